@@ -1,0 +1,88 @@
+"""Generate the Python code for protos/, or check the contracts and that code."""
+
+import argparse
+import filecmp
+import shutil
+import subprocess
+import sys
+import tempfile
+from importlib.metadata import distribution
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+PROTOS = ROOT / "protos"
+GENERATED = ROOT / "generated"
+IMPORTS = ROOT / "build" / "proto-imports"
+RELEASED = ROOT / "tests" / "fixtures" / "format1" / "contracts.binpb"
+TOOLS = Path(sys.executable).parent
+
+
+def stage_imports() -> None:
+    """Put the one imported proto where buf and protoc find it, without a network."""
+    name = "google/rpc/status.proto"
+    (IMPORTS / name).parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(str(distribution("googleapis-common-protos").locate_file(name)), IMPORTS / name)
+
+
+def protoc(*arguments: str) -> None:
+    command = [sys.executable, "-m", "grpc_tools.protoc", f"-I{PROTOS}", f"-I{IMPORTS}"]
+    subprocess.run([*command, *arguments], check=True)
+
+
+def generate(out: Path) -> None:
+    files = sorted(str(path) for path in PROTOS.rglob("*.proto"))
+    services = [name for name in files if name.endswith("_service.proto")]
+    protoc(
+        f"--plugin={TOOLS / 'protoc-gen-mypy'}",
+        f"--python_out={out}",
+        f"--mypy_out=quiet:{out}",
+        *files,
+    )
+    if services:
+        protoc(
+            f"--plugin={TOOLS / 'protoc-gen-mypy_grpc'}",
+            f"--grpc_python_out={out}",
+            f"--mypy_grpc_out=quiet:{out}",
+            *services,
+        )
+
+
+def code_files(folder: Path) -> set[Path]:
+    return {
+        path.relative_to(folder) for path in folder.rglob("*_pb2*.py*") if path.suffix != ".pyc"
+    }
+
+
+def stale_files(fresh: Path) -> list[Path]:
+    ours, theirs = code_files(GENERATED), code_files(fresh)
+    changed = {n for n in ours & theirs if not filecmp.cmp(GENERATED / n, fresh / n, shallow=False)}
+    return sorted(changed | (ours ^ theirs))
+
+
+def buf(*arguments: str) -> None:
+    subprocess.run([str(TOOLS / "buf"), *arguments], check=True, cwd=ROOT)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--check", action="store_true", help="lint, and fail if code is stale")
+    check = parser.parse_args().check
+    stage_imports()
+    with tempfile.TemporaryDirectory() as scratch:
+        fresh = Path(scratch)
+        generate(fresh)
+        stale = stale_files(fresh)
+        if not check:
+            for name in stale:
+                (GENERATED / name).unlink(missing_ok=True)
+            shutil.copytree(fresh, GENERATED, dirs_exist_ok=True)
+            return
+    if stale:
+        sys.exit(f"Stale generated code: {', '.join(map(str, stale))}. Run `make protos`.")
+    buf("lint")
+    if RELEASED.exists():
+        buf("breaking", "--against", str(RELEASED))
+
+
+if __name__ == "__main__":
+    main()
