@@ -1,0 +1,38 @@
+"""What a game's author needs. The match, its chain and its clocks are in the submodules."""
+
+from turnlog.engine.chance import Dice
+from turnlog.engine.drawing import Canvas
+from turnlog.engine.errors import Invalid, Refusal, require, require_name, require_range
+from turnlog.engine.game import Awaited, Bound, Game, Outcome, Step, Wide, ranks_by
+from turnlog.engine.plain import enum_name, load_data
+from turnlog.engine.rulebook import Rulebook
+from turnlog.engine.table import SPECTATOR, Position, Setup, Table, copy_of
+from turnlog.engine.words import count, listing, quoted
+
+__all__ = [
+    "SPECTATOR",
+    "Awaited",
+    "Bound",
+    "Canvas",
+    "Dice",
+    "Game",
+    "Invalid",
+    "Outcome",
+    "Position",
+    "Refusal",
+    "Rulebook",
+    "Setup",
+    "Step",
+    "Table",
+    "Wide",
+    "copy_of",
+    "count",
+    "enum_name",
+    "listing",
+    "load_data",
+    "quoted",
+    "ranks_by",
+    "require",
+    "require_name",
+    "require_range",
+]

@@ -1,0 +1,18 @@
+"""Bots, which are handed their seat's view and nothing else."""
+
+from random import Random
+
+from google.protobuf.message import Message
+
+from turnlog.engine.game import AnyGame, AnyPosition
+from turnlog.engine.play import legal_commands, seen_by
+from turnlog.v1.log_pb2 import BOT_RANDOM, Bot
+
+
+def bot_command(
+    game: AnyGame, position: AnyPosition, seat: int, bot: Bot.ValueType, rng: Random
+) -> Message:
+    view = seen_by(game, position, seat)
+    if bot == BOT_RANDOM:
+        return rng.choice(legal_commands(game, view, seat))
+    return game.bot(view, seat, rng)

@@ -1,0 +1,78 @@
+"""The ways in which the referee says no."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from traceback import extract_tb
+
+MAX_NAME = 60
+
+
+class Refusal(Exception):
+    """A rule forbids a well-formed command. The message is for the player who sent it."""
+
+    def __init__(self, rule: str, message: str) -> None:
+        super().__init__(rule, message)
+        self.rule = rule
+        self.message = message
+
+    def __str__(self) -> str:
+        return f"{self.message} ({self.rule})"
+
+
+class Invalid(ValueError):
+    """Input that is wrong whatever the state of play: options, a board, a position, a request."""
+
+    def __init__(self, place: str, reason: str) -> None:
+        super().__init__(place, reason)
+        self.place = place
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.reason}" if self.place else self.reason
+
+    def within(self, outer: str) -> "Invalid":
+        return Invalid(f"{outer}.{self.place}" if self.place else outer, self.reason)
+
+
+class Unsupported(Exception):
+    """A match needs a game, or a version of it, that is not installed."""
+
+
+class GameFault(Exception):
+    """A game's own code failed. The message never quotes values, which may be secrets."""
+
+    @classmethod
+    def caused_by(cls, game: str, error: Exception) -> "GameFault":
+        frames = extract_tb(error.__traceback__)
+        where = f" in {frames[-1].name}, line {frames[-1].lineno}" if frames else ""
+        return cls(f"The code of {game} raised {type(error).__name__}{where}.")
+
+
+@contextmanager
+def game_code(game: str) -> Iterator[None]:
+    """Turn whatever a game's code raises by mistake into a GameFault."""
+    try:
+        yield
+    except (Refusal, Invalid, GameFault):
+        raise
+    except Exception as error:
+        raise GameFault.caused_by(game, error) from error
+
+
+def require(holds: object, place: str, reason: str) -> None:
+    """Raise Invalid, naming the field at fault, unless `holds` is true."""
+    if not holds:
+        raise Invalid(place, reason)
+
+
+def require_range(value: int, low: int, high: int, place: str) -> None:
+    if not low <= value <= high:
+        raise Invalid(place, f"must be from {low:,} to {high:,}, not {value:,}")
+
+
+def require_name(name: str, place: str) -> None:
+    """A name on a board is short, printable text, since it goes into sentences and terminals."""
+    require(name.strip(), place, "must not be empty")
+    require(len(name) <= MAX_NAME, place, f"must be at most {MAX_NAME} characters")
+    plain_spaces = name.replace("\N{NO-BREAK SPACE}", " ").replace("\N{IDEOGRAPHIC SPACE}", " ")
+    require(plain_spaces.isprintable(), place, "must hold no control characters")

@@ -1,0 +1,224 @@
+"""The interface that every game implements. docs/add-a-game.md walks through it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from random import Random
+from typing import Any, ClassVar, Generic, NamedTuple, cast
+
+from google.protobuf.message import Message
+
+from turnlog.engine.drawing import Canvas
+from turnlog.engine.errors import Refusal
+from turnlog.engine.plain import phrase
+from turnlog.engine.rulebook import Rulebook
+from turnlog.engine.table import BoardT, OptionsT, Position, Setup, StateT, Table
+
+
+class Awaited(NamedTuple):
+    """An open decision. A seat has at most one."""
+
+    seat: int
+    kind: str
+    number: int
+    """Tells this decision from the seat's one before, such as a counter kept in the state. While
+    kind and number stay the same it is the same decision, whatever side commands arrive."""
+    clock: int | None = None
+    """Successive decisions of a seat with the same `clock` share one deadline. None gives the
+    decision a clock of its own."""
+
+
+class Bound(NamedTuple):
+    """The range, ends included, of one integer field of a command, such as "amount"."""
+
+    field: str
+    minimum: int
+    maximum: int
+
+
+class Wide(NamedTuple):
+    """One legal example of a choice too wide to list. Any one bounded field may be varied."""
+
+    example: Message
+    bounds: Sequence[Bound]
+
+
+class Outcome(NamedTuple):
+    """How the rules ended a match. The engine moves resigned seats to the bottom."""
+
+    rule: str
+    ranks: Sequence[int]
+    """Each seat's rank from 1, in seat order. See `ranks_by`."""
+    has_winner: bool = True
+    """False if even the seats ranked first did not win."""
+
+
+class Step(NamedTuple):
+    """One line of the working behind an amount."""
+
+    rule: str
+    text: str
+
+
+def ranks_by(scores: Sequence[Any]) -> list[int]:
+    """Ranks from scores (numbers or tuples, higher is better): 5, 9, 5, 1 gives 2, 1, 2, 4."""
+    return [1 + sum(other > score for other in scores) for score in scores]
+
+
+class Game(ABC, Generic[StateT, OptionsT, BoardT]):
+    """The rules of one game, as pure functions. One instance serves every match.
+
+    Commands and facts are the messages inside the `oneof` of the game's Command and Event.
+    Wherever a `viewer` is asked for, it is a seat or SPECTATOR.
+    """
+
+    id: ClassVar[str]
+    name: ClassVar[str]
+    seats: ClassVar[range]
+    rulebook: ClassVar[Rulebook]
+
+    messages: Any
+    """The generated protobuf module, with Command, Event, Options and State."""
+
+    rules_version: ClassVar[int] = 1
+    """Raise it when a fix changes a decision, and keep the old way for older matches."""
+
+    die_sides: ClassVar[int] = 6
+
+    open_ended: ClassVar[frozenset[type[Message]]] = frozenset()
+    """The kinds of command that have legal forms which `legal` does not list."""
+
+    # Before play
+
+    def default_board(self, options: OptionsT) -> Message | None:
+        """The value for `options.board` when the caller gave none. It is stored in the match."""
+        return None
+
+    def prepare(self, options: OptionsT, seats: int) -> BoardT:
+        """Check the options, raising Invalid, and build the lookups that become `table.board`."""
+        return cast(BoardT, None)
+
+    # Deciding
+
+    @abstractmethod
+    def setup(self, table: Table[StateT, OptionsT, BoardT]) -> None:
+        """Emit the events that turn an empty state into the starting position."""
+
+    @abstractmethod
+    def decide(self, table: Table[StateT, OptionsT, BoardT], seat: int, command: Message) -> None:
+        """Emit what the command causes, or raise Refusal before any draw."""
+
+    def out_of_turn(
+        self, position: Position[StateT, OptionsT, BoardT], seat: int, command: Message
+    ) -> None:
+        """Called before `decide` when the seat is not awaited. Return to let a side command by."""
+        raise Refusal("GEN-1", "It is not your turn.")
+
+    def resign(self, table: Table[StateT, OptionsT, BoardT], seat: int) -> None:
+        """Emit what resigning changes. The seat is already in `table.resigned`.
+
+        The engine then plays the seat's defaults whenever it is awaited, and ends the match if
+        one seat is left.
+        """
+
+    @abstractmethod
+    def evolve(self, state: StateT, fact: Message) -> None:
+        """Apply a fact in place: no checks, no chance, no decisions."""
+
+    # Asking
+
+    @abstractmethod
+    def awaited(self, position: Position[StateT, OptionsT, BoardT]) -> Sequence[Awaited]:
+        """The open decisions, in the order in which their defaults apply. Public facts only."""
+
+    @abstractmethod
+    def legal(
+        self, position: Position[StateT, OptionsT, BoardT], seat: int
+    ) -> Iterable[Message | Wide]:
+        """What the seat may send, awaited or not. It must work on the seat's own view.
+
+        Answers to the open decision come before side commands, and a match in which every
+        seat always sends the first must end.
+        """
+
+    @abstractmethod
+    def default(self, position: Position[StateT, OptionsT, BoardT], seat: int) -> Message:
+        """What a timeout sends for an awaited seat. It must work on the seat's own view."""
+
+    # Secrets
+
+    def view(self, position: Position[StateT, OptionsT, BoardT], viewer: int) -> StateT:
+        """The state as the viewer may see it. Blank the secrets in a `copy_of` it."""
+        return position.state
+
+    def redact(self, fact: Message, viewer: int) -> Message | None:
+        """The fact as the viewer may see it, or None to leave it out."""
+        return fact
+
+    def resample(
+        self, position: Position[StateT, OptionsT, BoardT], viewer: int, rng: Random
+    ) -> StateT:
+        """A valid state that differs only in what the viewer may not know, for conformance."""
+        return position.state
+
+    # Judging
+
+    @abstractmethod
+    def check(self, position: Position[StateT, OptionsT, BoardT]) -> None:
+        """Raise Invalid unless the invariants hold. A caller's position that passes is played."""
+
+    @abstractmethod
+    def standing(self, position: Position[StateT, OptionsT, BoardT]) -> Sequence[int]:
+        """How well each seat is doing, in seat order, from public facts. Higher is better."""
+
+    @abstractmethod
+    def outcome(self, position: Position[StateT, OptionsT, BoardT]) -> Outcome | None:
+        """The result, or None while play goes on."""
+
+    # Playing and telling
+
+    def bot(self, position: Position[StateT, OptionsT, BoardT], seat: int, rng: Random) -> Message:
+        """A good command for an awaited seat. The position is that seat's view."""
+        return self.default(position, seat)
+
+    def describe(self, setup: Setup[OptionsT, BoardT], fact: Message) -> str:
+        """A fact, redacted or whole, as a sentence. Empty for one that needs no telling."""
+        return f"{phrase(fact)}."
+
+    def explain(self, setup: Setup[OptionsT, BoardT], fact: Message) -> Sequence[Step]:
+        """The working behind a fact's amount, if it has any."""
+        return ()
+
+    def label(self, setup: Setup[OptionsT, BoardT], command: Message) -> str:
+        """A legal command as a line in a menu."""
+        return phrase(command)
+
+    def figures(
+        self, position: Position[StateT, OptionsT, BoardT], seat: int
+    ) -> Mapping[str, int | str]:
+        """A seat's holdings by name. The replay viewer lists them, and what each entry changed."""
+        return {"Standing": self.standing(position)[seat - 1]}
+
+    def show(self, position: Position[StateT, OptionsT, BoardT]) -> str:
+        """The table, whole or as a viewer sees it, as plain text for a terminal."""
+        return "\n".join(
+            f"Seat {seat}: "
+            + ", ".join(f"{name} {value}" for name, value in self.figures(position, seat).items())
+            for seat in position.all_seats
+        )
+
+    def draw_board(self, setup: Setup[OptionsT, BoardT]) -> Canvas:
+        """The empty board. Its size is the size of the whole drawing."""
+        return Canvas(0, 0)
+
+    def draw(self, position: Position[StateT, OptionsT, BoardT], canvas: Canvas) -> None:
+        """Draw what moves, to be laid over the empty board."""
+
+    def variants(self, seats: int) -> Iterable[OptionsT]:
+        """Options for the conformance suite. Together they must use every option and value."""
+        return ()
+
+
+AnyGame = Game[Any, Any, Any]
+AnySetup = Setup[Any, Any]
+AnyPosition = Position[Any, Any, Any]
+AnyTable = Table[Any, Any, Any]

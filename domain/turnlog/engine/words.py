@@ -1,0 +1,19 @@
+"""Small helpers for sentences."""
+
+from collections.abc import Iterable
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    """`count(1, "coin")` is "1 coin", and `count(2, "die", "dice")` is "2 dice"."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listing(items: Iterable[object], last: str = "and") -> str:
+    """`listing([1, 2, 3])` is "1, 2 and 3"."""
+    words = [str(item) for item in items]
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def quoted(text: str) -> str:
+    """A caller's text, cut short and with control characters escaped, for use in a message."""
+    return repr(text if len(text) <= 64 else text[:61] + "...")

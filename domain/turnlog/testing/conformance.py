@@ -1,0 +1,201 @@
+"""The suite that every game must pass, over seeded play at every seat count and option.
+
+@pytest.mark.parametrize("case", conformance_cases(MyGame()), ids=str)
+def test_conformance(case):
+    case.run()
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from random import Random
+
+from google.protobuf.message import Message
+
+from turnlog.engine import Game, Invalid
+from turnlog.engine.bots import bot_command
+from turnlog.engine.game import AnyGame
+from turnlog.engine.play import complete_options, set_up
+from turnlog.testing import probes
+from turnlog.testing.mutation import mutated, words_in
+from turnlog.testing.probes import expect
+from turnlog.testing.scenario import Answer, Scenario
+from turnlog.v1.log_pb2 import BOT_RANDOM, BOT_STANDARD
+
+MIXED_COMMANDS = 600
+PROBE_EVERY = 40
+LONGEST_MATCH = 200_000
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    check: Callable[[], None]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def run(self) -> None:
+        try:
+            self.check()
+        except Exception as error:
+            error.add_note(f"The case's name holds its seed. Repeat it: pytest -k {self.name}")
+            raise
+
+
+def conformance_cases(game: AnyGame, seeds: range = range(1)) -> list[Case]:
+    """Every check of a game, each under a name that repeats it exactly."""
+    cases = [
+        Case(f"{game.id}-rulebook", partial(options_are_documented_and_covered, game)),
+        Case(f"{game.id}-damaged_options", partial(damaged_options_are_refused_or_playable, game)),
+    ]
+    for seats in game.seats:
+        for number, options in enumerate([None, *game.variants(seats)]):
+            checks = [mixed_play]
+            if options is None or seats == game.seats[0]:
+                checks += [defaults_end_the_match, first_commands_end_the_match]
+            if options is None:
+                checks.append(resigning_ends_the_match)
+            cases += [
+                Case(
+                    f"{game.id}-{check.__name__}-{seats}seats-options{number}-seed{seed}",
+                    partial(check, game, seats, options, seed * 1000 + seats * 100 + number),
+                )
+                for check in checks
+                for seed in seeds
+            ]
+    return cases
+
+
+def options_are_documented_and_covered(game: AnyGame) -> None:
+    fields = game.messages.Options.DESCRIPTOR.fields
+    names = {field.name for field in fields}
+    expect(names == game.rulebook.options.keys(), f"the rulebook must describe exactly {names}")
+    variants = [options for seats in game.seats for options in game.variants(seats)]
+    for field in fields:
+        values = [v for options in variants for f, v in options.ListFields() if f is field]
+        expect(values, f"no variant sets the option {field.name}")
+        if field.enum_type is not None and not field.is_repeated:
+            for value in field.enum_type.values[1:]:
+                expect(value.number in values, f"no variant sets {value.name}")
+
+
+def mixed_play(game: AnyGame, seats: int, options: Message | None, seed: int) -> None:
+    """Play the bot's moves, random moves, side commands and timeouts, probing on the way."""
+    rng = Random(seed)
+    table = Scenario(game, seats, options, seed=seed, strict=False)
+    words = words_in(table.position.options)
+    folded = game.messages.State()
+    probed_kinds: set[str] = set()
+    had_secrets = False
+    answer = table.opening
+    for _ in range(MIXED_COMMANDS):
+        for fact in answer.facts:
+            game.evolve(folded, fact)
+        expect(folded == table.state, "folding the events does not give the live state")
+        game.check(table.position)
+        probes.facts_can_be_told(table, answer)
+        if table.result:
+            _check_result(table)
+            break
+        probes.someone_can_move(table)
+        kinds = {decision.kind for decision in table.decisions}
+        if kinds - probed_kinds or rng.randrange(PROBE_EVERY) == 0:
+            probed_kinds |= kinds
+            probes.listed_commands_are_accepted(table, rng)
+            probes.other_commands_are_refused(table, rng, words)
+            probes.damaged_position_is_refused_or_playable(table, rng, words)
+            had_secrets |= probes.secrets_stay_hidden(table, rng, words)
+        answer = _any_move(table, rng)
+    probes.table_can_be_shown(table, rng)
+    hides = type(game).view is not Game.view
+    expect(had_secrets or not hides, "the game has a `view`, but `resample` never varied a secret")
+
+
+def _any_move(table: Scenario, rng: Random) -> Answer:
+    luck = rng.random()
+    bystander = rng.choice(probes.playing_seats(table))
+    if luck < 0.08 and (commands := table.legal(bystander)):
+        return table.play(bystander, rng.choice(commands))
+    seat = rng.choice(table.decisions).seat
+    if luck < 0.14:
+        return table.time_out(seat)
+    bot = BOT_RANDOM if luck < 0.45 else BOT_STANDARD
+    return table.play(seat, bot_command(table.game, table.position, seat, bot, rng))
+
+
+def _check_result(table: Scenario) -> None:
+    result, resigned = table.result, table.position.resigned
+    assert result is not None
+    expect(probes.is_rule(table.game, result.rule), f"{result.rule} is not in the rulebook")
+    expect(not set(result.winners) & set(resigned), "a seat that resigned has won")
+    outcome = table.game.outcome(table.position)
+    if outcome is not None and outcome.has_winner:
+        stayed = [r for seat, r in enumerate(outcome.ranks, start=1) if seat not in resigned]
+        expect(1 in stayed, "the game's own outcome gives the win to a seat that resigned")
+
+
+def _play_out(table: Scenario, move: Callable[[int], object], how: str) -> None:
+    for _ in range(LONGEST_MATCH):
+        decisions = table.decisions
+        if not decisions:
+            table.game.check(table.position)
+            _check_result(table)
+            return
+        move(decisions[0].seat)
+    raise AssertionError(f"{how} did not end the match in {LONGEST_MATCH:,} commands")
+
+
+def defaults_end_the_match(game: AnyGame, seats: int, options: Message | None, seed: int) -> None:
+    table = Scenario(game, seats, options, seed=seed, strict=False)
+    probes.play_at_random(table, Random(seed), commands=40)
+    _play_out(table, table.time_out, "default commands")
+
+
+def first_commands_end_the_match(
+    game: AnyGame, seats: int, options: Message | None, seed: int
+) -> None:
+    table = Scenario(game, seats, options, seed=seed, strict=False)
+    _play_out(
+        table, lambda seat: table.play(seat, table.legal(seat)[0]), "the first legal commands"
+    )
+
+
+def resigning_ends_the_match(game: AnyGame, seats: int, options: Message | None, seed: int) -> None:
+    """Seats resign one by one, at any moment, and the others play on until one is left."""
+    rng = Random(seed)
+    for match in range(4):
+        table = Scenario(game, seats, options, seed=seed * 10 + match)
+        while table.result is None:
+            for _ in range(rng.randrange(40)):
+                if table.result is None:
+                    probes.facts_can_be_told(table, _any_move(table, rng))
+            if table.result is None:
+                seat = rng.choice(probes.playing_seats(table))
+                answer = table.resign(seat)
+                awaited = any(decision.seat == seat for decision in table.decisions)
+                expect(not awaited, f"seat {seat} could not resign: {answer.refusal}")
+                probes.facts_can_be_told(table, answer)
+        _check_result(table)
+
+
+def damaged_options_are_refused_or_playable(game: AnyGame) -> None:
+    """A caller's options and board are either refused with a place, or safe to play."""
+    rng = Random(0)
+    whole = complete_options(game)
+    words = words_in(whole)
+    for seed in range(120):
+        seats = rng.choice(game.seats)
+        options = mutated(whole if seed % 3 else game.messages.Options(), rng, words)
+        try:
+            set_up(game, complete_options(game, options), seats)
+        except Invalid:
+            continue
+        try:
+            table = Scenario(game, seats, options, seed=seed, strict=False)
+            probes.play_at_random(table, rng, commands=60)
+            game.check(table.position)
+            probes.table_can_be_shown(table, rng)
+        except Exception as error:
+            error.add_note(f"`prepare` accepted these options, which cannot be played:\n{options}")
+            raise

@@ -1,0 +1,187 @@
+"""The checks that the conformance suite makes on a single position."""
+
+from copy import copy
+from functools import reduce
+from random import Random
+from xml.etree import ElementTree
+
+from google.protobuf.message import Message
+
+from turnlog.engine import SPECTATOR, Canvas, Invalid, Position, Wide, copy_of
+from turnlog.engine.envelope import envelopes
+from turnlog.engine.game import AnyGame
+from turnlog.engine.play import check_position, legal_commands, seen_by
+from turnlog.engine.rulebook import GENERAL
+from turnlog.testing.mutation import mutated
+from turnlog.testing.scenario import Answer, Scenario
+
+MOST_TRIED = 25
+
+
+def expect(holds: object, complaint: str) -> None:
+    if not holds:
+        raise AssertionError(complaint)
+
+
+def is_rule(game: AnyGame, rule: str) -> bool:
+    return rule in game.rulebook.rules or rule in GENERAL.rules
+
+
+def shown(command: Message) -> str:
+    return f"{type(command).__name__}({' '.join(str(command).split())})"
+
+
+def playing_seats(table: Scenario) -> list[int]:
+    return [seat for seat in table.position.all_seats if seat not in table.position.resigned]
+
+
+def attempt(table: Scenario, seat: int, command: Message) -> Answer:
+    """Try a command without changing the table."""
+    trial = copy(table)
+    trial.strict = False
+    answer = trial.when(seat, command)
+    if answer.refusal is None:
+        table.game.check(trial.position)
+    return answer
+
+
+def someone_can_move(table: Scenario) -> None:
+    game, decisions = table.game, table.decisions
+    seats = [decision.seat for decision in decisions]
+    expect(decisions and len(set(seats)) == len(seats), f"the seats awaited are {seats}")
+    for decision in decisions:
+        kind = decision.kind
+        expect(kind in game.rulebook.decisions, f"the rulebook lacks the decision {kind!r}")
+        expect(table.legal(decision.seat), f"seat {decision.seat} has no legal command in {kind}")
+        default = game.default(table.position, decision.seat)
+        refusal = attempt(table, decision.seat, default).refusal
+        expect(refusal is None, f"the default {shown(default)} was refused: {refusal}")
+
+
+def listed_commands_are_accepted(table: Scenario, rng: Random) -> None:
+    for seat in playing_seats(table):
+        choices = list(table.game.legal(table.position, seat))
+        for choice in rng.sample(choices, min(len(choices), MOST_TRIED)):
+            for command in _forms_of(choice):
+                refusal = attempt(table, seat, command).refusal
+                expect(refusal is None, f"seat {seat} was offered {shown(command)}: {refusal}")
+                expect(table.game.label(table.position, command), f"{shown(command)} has no label")
+
+
+def _forms_of(choice: Message | Wide) -> list[Message]:
+    if not isinstance(choice, Wide):
+        return [choice]
+    forms = [choice.example]
+    for bound in choice.bounds:
+        *outer, name = bound.field.split(".")
+        for value in (bound.minimum, bound.maximum):
+            forms.append(copy_of(choice.example))
+            setattr(reduce(getattr, outer, forms[-1]), name, value)
+    return forms
+
+
+def other_commands_are_refused(table: Scenario, rng: Random, words: list[str]) -> None:
+    game = table.game
+    listed = {seat: table.legal(seat) for seat in playing_seats(table)}
+    offered = [command for commands in listed.values() for command in commands]
+    blank = [kind() for kind in envelopes(game).command_fields]
+    near = [mutated(rng.choice(offered), rng, words) for _ in range(8)]
+    wild = [mutated(mutated(rng.choice(blank), rng, words), rng, words) for _ in range(8)]
+    before = copy_of(table.state)
+    for command in [*blank, *near, *wild, rng.choice(offered)]:
+        for seat in {rng.choice(table.decisions).seat, rng.choice(list(listed))}:
+            refusal = attempt(table, seat, command).refusal
+            if refusal is None:
+                unlisted = command not in listed[seat] and type(command) not in game.open_ended
+                expect(not unlisted, f"seat {seat}'s {shown(command)} is legal but not listed")
+            else:
+                expect(is_rule(game, refusal.rule), f"{refusal.rule} is not in the rulebook")
+                expect(refusal.message.isprintable(), f"{refusal.rule} echoes raw text")
+    expect(table.state == before, "trying commands changed the state")
+
+
+def secrets_stay_hidden(table: Scenario, rng: Random, words: list[str]) -> bool:
+    """Returns whether the position had any secret to vary."""
+    game, varied = table.game, False
+    for viewer in (SPECTATOR, *playing_seats(table)):
+        twin = copy(table)
+        twin.position = Position(
+            table.position, game.resample(table.position, viewer, rng), table.position.resigned
+        )
+        varied |= twin.state != table.state
+        game.check(twin.position)
+        expect(twin.view(viewer) == table.view(viewer), f"viewer {viewer} can see a secret")
+        expect(twin.decisions == table.decisions, "who is awaited depends on a secret")
+        same_standing = game.standing(twin.position) == game.standing(table.position)
+        expect(same_standing, "the standing depends on a secret")
+        if viewer != SPECTATOR and twin.state != table.state:
+            _seat_cannot_tell(table, twin, viewer, rng, words)
+    return varied
+
+
+def _seat_cannot_tell(
+    table: Scenario, twin: Scenario, seat: int, rng: Random, words: list[str]
+) -> None:
+    game, view = table.game, seen_by(table.game, table.position, seat)
+    listed = table.legal(seat)
+    same = listed == twin.legal(seat) == legal_commands(game, view, seat)
+    expect(same, f"seat {seat}'s legal commands depend on a secret")
+    if any(decision.seat == seat for decision in table.decisions):
+        same = game.default(table.position, seat) == game.default(view, seat)
+        expect(same, f"seat {seat}'s default depends on a secret")
+    blank = [kind() for kind in envelopes(game).command_fields]
+    for command in (mutated(rng.choice(blank + listed), rng, words) for _ in range(4)):
+        one, other = attempt(table, seat, command), attempt(twin, seat, command)
+        expect(str(one.refusal) == str(other.refusal), f"refusing {shown(command)} tells a secret")
+
+
+def facts_can_be_told(table: Scenario, answer: Answer) -> None:
+    game = table.game
+    for rule, fact in zip(answer.rules, answer.facts, strict=True):
+        expect(is_rule(game, rule), f"{shown(fact)} cites {rule}, which is not in the rulebook")
+        seen = (game.redact(fact, viewer) for viewer in (SPECTATOR, *table.position.all_seats))
+        for form in [fact, *(form for form in seen if form is not None and form is not fact)]:
+            sentence = game.describe(table.position, form)
+            expect(sentence.isprintable(), f"{shown(form)} is not told in one line")
+            for step in game.explain(table.position, form):
+                expect(is_rule(game, step.rule), f"the working cites {step.rule}")
+
+
+def table_can_be_shown(table: Scenario, rng: Random) -> None:
+    game, seats = table.game, table.position.seats
+    for position in (table.position, seen_by(game, table.position, rng.randint(SPECTATOR, seats))):
+        expect(game.show(position), "`show` is empty")
+        expect(len(game.standing(position)) == seats, "`standing` needs one number per seat")
+        expect(game.figures(position, rng.randint(1, seats)), "`figures` is empty")
+        canvas: Canvas = game.draw_board(position)
+        game.draw(position, canvas)
+        ElementTree.fromstring(canvas.svg())
+
+
+def damaged_position_is_refused_or_playable(table: Scenario, rng: Random, words: list[str]) -> None:
+    """Whatever `check` lets through is played, so it must not let through what breaks the rules."""
+    check_position(table.game, table.position)
+    for _ in range(6):
+        trial = copy(table)
+        trial.strict = False
+        state = mutated(table.state, rng, words)
+        trial.position = Position(table.position, state, table.position.resigned)
+        try:
+            check_position(table.game, trial.position)
+        except Invalid:
+            continue
+        try:
+            table_can_be_shown(trial, rng)
+            play_at_random(trial, rng, commands=12)
+        except Exception as error:
+            error.add_note(f"`check` accepted this position, which cannot be played:\n{state}")
+            raise
+
+
+def play_at_random(table: Scenario, rng: Random, commands: int) -> None:
+    for _ in range(commands):
+        if table.result:
+            return
+        seat = rng.choice(table.decisions).seat
+        command = rng.choice([*table.legal(seat), table.game.default(table.position, seat)])
+        facts_can_be_told(table, table.play(seat, command))
