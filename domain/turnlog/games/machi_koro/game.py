@@ -1,0 +1,64 @@
+"""Binds the chapters of the rules to the engine."""
+
+from collections.abc import Iterator
+
+from turnlog.engine import Game, Outcome, Rulebook, copy_of, ranks_by, require_range
+from turnlog.games.machi_koro import bot, decisions, drawing, evolve, invariants, narration, turns
+from turnlog.games.machi_koro.board import BASE_GAME, Cards
+from turnlog.games.machi_koro.towns import Position
+from turnlog.machi_koro.v1 import machi_koro_pb2 as pb
+
+
+class MachiKoro(Game[pb.State, pb.Options, Cards]):
+    id = "machi_koro"
+    name = "Machi Koro"
+    seats = range(2, 5)
+    rulebook = Rulebook.beside(__file__)
+    messages = pb
+
+    setup = staticmethod(turns.setup)
+    decide = staticmethod(decisions.decide)
+    evolve = staticmethod(evolve.evolve)
+    awaited = staticmethod(decisions.awaited)
+    legal = staticmethod(decisions.legal)
+    default = staticmethod(decisions.default)
+    check = staticmethod(invariants.check)
+    bot = staticmethod(bot.choose)
+    describe = staticmethod(narration.describe)
+    explain = staticmethod(narration.explain)
+    label = staticmethod(narration.label)
+    figures = staticmethod(narration.figures)
+    show = staticmethod(narration.show)
+    draw_board = staticmethod(drawing.draw_board)
+    draw = staticmethod(drawing.draw)
+
+    def default_board(self, options: pb.Options) -> pb.Board:
+        return BASE_GAME
+
+    def prepare(self, options: pb.Options, seats: int) -> Cards:
+        require_range(options.first_seat or 1, 1, seats, "first_seat")
+        return Cards(options.board)
+
+    def standing(self, position: Position) -> list[int]:
+        """Coins put into landmarks, plus coins in hand up to the price of the rest (MK-56)."""
+        landmarks = position.board.landmarks
+        whole_price = sum(landmark.cost for landmark in landmarks.values())
+        return [
+            min(whole_price, town.coins + sum(landmarks[built].cost for built in town.landmarks))
+            for town in position.state.towns
+        ]
+
+    def outcome(self, position: Position) -> Outcome | None:
+        winner = position.state.winner
+        if not winner:
+            return None
+        scores = [(s == winner, near) for s, near in enumerate(self.standing(position), start=1)]
+        return Outcome("MK-53", ranks_by(scores))
+
+    def variants(self, seats: int) -> Iterator[pb.Options]:
+        yield pb.Options(first_seat=seats, mall_bonus=pb.MALL_BONUS_RED_GREEN)
+        yield pb.Options(beginner_limit=True)
+        yield pb.Options(mall_bonus=pb.MALL_BONUS_CUP_BREAD)
+        rich_start = copy_of(BASE_GAME)
+        rich_start.starting_coins = 25
+        yield pb.Options(board=rich_start)

@@ -1,0 +1,149 @@
+"""Facts, commands and towns in words."""
+
+from google.protobuf.message import Message
+
+from turnlog.engine import Step, count, listing
+from turnlog.games.machi_koro.towns import Position, Setup, copies, town
+from turnlog.machi_koro.v1 import machi_koro_pb2 as pb
+
+
+def name(setup: Setup, card_id: str) -> str:
+    board = setup.board
+    return (board.establishments.get(card_id) or board.landmarks[card_id]).name
+
+
+def numbers(card: pb.Establishment) -> str:
+    return "/".join(map(str, card.activates_on))
+
+
+def describe(setup: Setup, fact: Message) -> str:
+    match fact:
+        case pb.TownFounded():
+            cards = [c.name for c in setup.board.establishments.values() if c.starting_copies]
+            return f"Seat {fact.seat} starts with {listing([*cards, count(fact.coins, 'coin')])}."
+        case pb.SupplyLaid():
+            return f"The supply is laid out in {count(len(fact.piles), 'pile')}."
+        case pb.TurnStarted():
+            return f"Seat {fact.seat} begins {'an extra' if fact.extra else 'a'} turn."
+        case pb.DiceRolled():
+            total = f", making {sum(fact.faces)}" if len(fact.faces) > 1 else ""
+            verb = "rerolls and gets" if fact.reroll else "rolls"
+            return f"Seat {fact.seat} {verb} {listing(fact.faces)}{total}."
+        case pb.RollKept():
+            return f"Seat {fact.seat} keeps the roll."
+        case pb.ExtraTurnEarned():
+            return f"The double earns seat {fact.seat} another turn."
+        case pb.IncomePaid():
+            return _income(setup, fact)
+        case pb.CardsSwapped():
+            gave, took = name(setup, fact.gave), name(setup, fact.took)
+            return f"Seat {fact.seat} swaps its {gave} for seat {fact.other_seat}'s {took}."
+        case pb.SwapDeclined():
+            return f"Seat {fact.seat} swaps nothing."
+        case pb.EstablishmentBought():
+            card = name(setup, fact.establishment)
+            return f"Seat {fact.seat} buys one {card} for {count(fact.paid, 'coin')}."
+        case pb.LandmarkBuilt():
+            landmark = name(setup, fact.landmark)
+            return f"Seat {fact.seat} builds its {landmark} for {count(fact.paid, 'coin')}."
+        case pb.NothingBought():
+            return f"Seat {fact.seat} buys nothing."
+        case pb.MatchWon():
+            return f"Seat {fact.seat} has built every landmark."
+    return ""
+
+
+def _income(setup: Setup, paid: pb.IncomePaid) -> str:
+    payer = f"Seat {paid.payer}" if paid.payer else "The bank"
+    cards = name(setup, paid.establishment) + (f" ×{paid.copies}" if paid.copies > 1 else "")
+    if not paid.amount:
+        return f"{payer} has no coins to pay for seat {paid.payee}'s {cards}."
+    short = f", all it has of the {paid.owed} owed" if paid.amount < paid.owed else ""
+    return f"{payer} pays {count(paid.amount, 'coin')} to seat {paid.payee} for {cards}{short}."
+
+
+def explain(setup: Setup, fact: Message) -> list[Step]:
+    if not isinstance(fact, pb.IncomePaid):
+        return []
+    card = setup.board.establishments[fact.establishment]
+    each = fact.rate * fact.icons
+    steps = [Step("MK-17", f"{card.name} pays {fact.rate} on a roll of {numbers(card)}.")]
+    if card.per_icon:
+        icons = count(fact.icons, f"{card.per_icon} card")
+        steps.append(Step("MK-27", f"That is for each of {icons}: {each}."))
+    if fact.mall_bonus:
+        steps.append(Step("MK-28", f"The Shopping Mall adds 1: {each + fact.mall_bonus}."))
+    if fact.copies > 1:
+        steps.append(Step("MK-17", f"Each of {fact.copies} copies pays: {fact.owed}."))
+    if fact.amount < fact.owed:
+        steps.append(Step("MK-24", f"Seat {fact.payer} has {fact.amount}; the rest is cancelled."))
+    return steps
+
+
+def label(setup: Setup, command: Message) -> str:
+    match command:
+        case pb.Roll():
+            return "Roll two dice" if command.two_dice else "Roll one die"
+        case pb.Keep():
+            return "Keep the roll"
+        case pb.Reroll():
+            return "Roll again"
+        case pb.TakeFrom():
+            return f"Take coins from seat {command.seat}"
+        case pb.Swap():
+            give, take = name(setup, command.give), name(setup, command.take)
+            return f"Swap your {give} for seat {command.seat}'s {take}"
+        case pb.DeclineSwap():
+            return "Swap nothing"
+        case pb.Buy():
+            card = setup.board.establishments[command.establishment]
+            return f"Buy {card.name} for {card.cost} (on {numbers(card)}: {effect(card)})"
+        case pb.Build():
+            landmark = setup.board.landmarks[command.landmark]
+            return f"Build {landmark.name} for {landmark.cost}"
+    return "Buy nothing"
+
+
+def effect(card: pb.Establishment) -> str:
+    amount = f"{card.amount} per {card.per_icon}" if card.per_icon else str(card.amount)
+    purple = {
+        pb.EFFECT_TAKE_FROM_ALL: f"{amount} from each seat",
+        pb.EFFECT_TAKE_FROM_ONE: f"{amount} from one seat",
+        pb.EFFECT_SWAP: "swap a card",
+    }
+    return {
+        pb.COLOUR_BLUE: f"{amount}, any roll",
+        pb.COLOUR_GREEN: f"{amount}, own roll",
+        pb.COLOUR_RED: f"{amount} from the roller",
+    }.get(card.colour) or purple[card.effect]
+
+
+def figures(position: Position, seat: int) -> dict[str, int | str]:
+    own = town(position, seat)
+    return {
+        "Coins": own.coins,
+        "Establishments": sum(own.establishments.values()),
+        "Landmarks": ", ".join(name(position, built) for built in own.landmarks) or "none",
+    }
+
+
+def show(position: Position) -> str:
+    state, board, seats = position.state, position.board, position.all_seats
+    width = max(len(name(position, card_id)) for card_id in board.establishments | board.landmarks)
+
+    def row(roll: str, title: str, does: str, cost: object, pile: object, *cells: object) -> str:
+        owned = "".join(f"{cell or '.':>8}" for cell in cells)
+        return f"{roll:>5}  {title:<{width}}  {does:<22}{cost:>4}{pile:>5}{owned}"
+
+    lines = [row("Roll", "Card", "Pays", "Cost", "Pile", *(f"Seat {seat}" for seat in seats))]
+    for card in board.establishments.values():
+        owned = [copies(position, seat, card) for seat in seats]
+        pile = state.supply.get(card.id, 0)
+        lines.append(row(numbers(card), card.name, effect(card), card.cost, pile, *owned))
+    for landmark in board.landmarks.values():
+        built = ["built" if landmark.id in town(position, s).landmarks else "" for s in seats]
+        lines.append(row("", landmark.name, "", landmark.cost, "", *built))
+    lines.append(row("", "Coins", "", "", "", *(str(town(position, s).coins) for s in seats)))
+    if state.dice:
+        lines.append(f"Seat {state.roller} rolled {listing(state.dice)}.")
+    return "\n".join(lines)
