@@ -3,8 +3,11 @@
 isort:skip_file
 """
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -16,26 +19,301 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _Phase:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _PhaseEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Phase.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    PHASE_UNSPECIFIED: _Phase.ValueType  # 0
+    """The match is over."""
+    PHASE_ROLL: _Phase.ValueType  # 1
+    """The roller rolls."""
+    PHASE_BUILD: _Phase.ValueType  # 2
+    """Seats meet their duties and play tiles."""
+    PHASE_HEIST_TARGET: _Phase.ValueType  # 3
+    """The attacker names a heist's target."""
+    PHASE_DIALS: _Phase.ValueType  # 4
+    """The attacker and the target set their dials."""
+    PHASE_LOOT: _Phase.ValueType  # 5
+    """The attacker picks a block to steal."""
+    PHASE_SHUTDOWN: _Phase.ValueType  # 6
+    """The attacker aims a shutdown."""
+    PHASE_DEFENCE: _Phase.ValueType  # 7
+    """The target shields, or allows the shutdown."""
+    PHASE_MEGA: _Phase.ValueType  # 8
+    """A seat calls or declines its mega shutdown."""
+
+class Phase(_Phase, metaclass=_PhaseEnumTypeWrapper):
+    """What the table is waiting for."""
+
+PHASE_UNSPECIFIED: Phase.ValueType  # 0
+"""The match is over."""
+PHASE_ROLL: Phase.ValueType  # 1
+"""The roller rolls."""
+PHASE_BUILD: Phase.ValueType  # 2
+"""Seats meet their duties and play tiles."""
+PHASE_HEIST_TARGET: Phase.ValueType  # 3
+"""The attacker names a heist's target."""
+PHASE_DIALS: Phase.ValueType  # 4
+"""The attacker and the target set their dials."""
+PHASE_LOOT: Phase.ValueType  # 5
+"""The attacker picks a block to steal."""
+PHASE_SHUTDOWN: Phase.ValueType  # 6
+"""The attacker aims a shutdown."""
+PHASE_DEFENCE: Phase.ValueType  # 7
+"""The target shields, or allows the shutdown."""
+PHASE_MEGA: Phase.ValueType  # 8
+"""A seat calls or declines its mega shutdown."""
+Global___Phase: _TypeAlias = Phase  # noqa: Y015
+
+class _Duty:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _DutyEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Duty.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    DUTY_UNSPECIFIED: _Duty.ValueType  # 0
+    """Nothing."""
+    DUTY_COLOUR: _Duty.ValueType  # 1
+    """Take a block of the colour landed on (GO-18)."""
+    DUTY_BAG: _Duty.ValueType  # 2
+    """Take a block of any available colour (GO-29)."""
+    DUTY_GO: _Duty.ValueType  # 3
+    """Take any available block, or queue an attack (GO-25)."""
+
+class Duty(_Duty, metaclass=_DutyEnumTypeWrapper):
+    """What a seat must do before it finishes building."""
+
+DUTY_UNSPECIFIED: Duty.ValueType  # 0
+"""Nothing."""
+DUTY_COLOUR: Duty.ValueType  # 1
+"""Take a block of the colour landed on (GO-18)."""
+DUTY_BAG: Duty.ValueType  # 2
+"""Take a block of any available colour (GO-29)."""
+DUTY_GO: Duty.ValueType  # 3
+"""Take any available block, or queue an attack (GO-25)."""
+Global___Duty: _TypeAlias = Duty  # noqa: Y015
+
+class _Attack:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _AttackEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Attack.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    ATTACK_UNSPECIFIED: _Attack.ValueType  # 0
+    """Not valid."""
+    ATTACK_HEIST: _Attack.ValueType  # 1
+    """Steal a block, if the dials match (GO-42)."""
+    ATTACK_SHUTDOWN: _Attack.ValueType  # 2
+    """Send a block to the tray, unless a shield stops it (GO-46)."""
+
+class Attack(_Attack, metaclass=_AttackEnumTypeWrapper):
+    """The attacks that a seat can queue."""
+
+ATTACK_UNSPECIFIED: Attack.ValueType  # 0
+"""Not valid."""
+ATTACK_HEIST: Attack.ValueType  # 1
+"""Steal a block, if the dials match (GO-42)."""
+ATTACK_SHUTDOWN: Attack.ValueType  # 2
+"""Send a block to the tray, unless a shield stops it (GO-46)."""
+Global___Attack: _TypeAlias = Attack  # noqa: Y015
+
+class _Tile:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _TileEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Tile.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    TILE_UNSPECIFIED: _Tile.ValueType  # 0
+    """A tile that the viewer may not see."""
+    TILE_MONEY_BAG: _Tile.ValueType  # 1
+    """Gives a bag duty as soon as it is drawn (GO-29)."""
+    TILE_SHIELD: _Tile.ValueType  # 2
+    """Stops one shutdown (GO-47)."""
+    TILE_MR_MONOPOLY: _Tile.ValueType  # 3
+    """Advances the marker (GO-33)."""
+    TILE_GO_BUTTON: _Tile.ValueType  # 4
+    """Gives a GO duty (GO-34)."""
+
+class Tile(_Tile, metaclass=_TileEnumTypeWrapper):
+    """The kinds of chance tile."""
+
+TILE_UNSPECIFIED: Tile.ValueType  # 0
+"""A tile that the viewer may not see."""
+TILE_MONEY_BAG: Tile.ValueType  # 1
+"""Gives a bag duty as soon as it is drawn (GO-29)."""
+TILE_SHIELD: Tile.ValueType  # 2
+"""Stops one shutdown (GO-47)."""
+TILE_MR_MONOPOLY: Tile.ValueType  # 3
+"""Advances the marker (GO-33)."""
+TILE_GO_BUTTON: Tile.ValueType  # 4
+"""Gives a GO duty (GO-34)."""
+Global___Tile: _TypeAlias = Tile  # noqa: Y015
+
+class _SeatColour:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _SeatColourEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_SeatColour.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    SEAT_COLOUR_UNSPECIFIED: _SeatColour.ValueType  # 0
+    """Not valid."""
+    SEAT_COLOUR_RED: _SeatColour.ValueType  # 1
+    """Red."""
+    SEAT_COLOUR_BLUE: _SeatColour.ValueType  # 2
+    """Blue."""
+    SEAT_COLOUR_GREEN: _SeatColour.ValueType  # 3
+    """Green."""
+    SEAT_COLOUR_YELLOW: _SeatColour.ValueType  # 4
+    """Yellow."""
+
+class SeatColour(_SeatColour, metaclass=_SeatColourEnumTypeWrapper):
+    """The colours of the seats' boards and tokens. They have no effect on play."""
+
+SEAT_COLOUR_UNSPECIFIED: SeatColour.ValueType  # 0
+"""Not valid."""
+SEAT_COLOUR_RED: SeatColour.ValueType  # 1
+"""Red."""
+SEAT_COLOUR_BLUE: SeatColour.ValueType  # 2
+"""Blue."""
+SEAT_COLOUR_GREEN: SeatColour.ValueType  # 3
+"""Green."""
+SEAT_COLOUR_YELLOW: SeatColour.ValueType  # 4
+"""Yellow."""
+Global___SeatColour: _TypeAlias = SeatColour  # noqa: Y015
+
+class _BuildOrder:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _BuildOrderEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_BuildOrder.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    BUILD_ORDER_UNSPECIFIED: _BuildOrder.ValueType  # 0
+    """The same as BUILD_ORDER_RACE."""
+    BUILD_ORDER_RACE: _BuildOrder.ValueType  # 1
+    """Every unfinished seat at once. The first command to arrive wins (GO-37)."""
+    BUILD_ORDER_TURN_ORDER: _BuildOrder.ValueType  # 2
+    """One seat at a time, from the roller (GO-38)."""
+
+class BuildOrder(_BuildOrder, metaclass=_BuildOrderEnumTypeWrapper):
+    """Who is awaited in the build phase."""
+
+BUILD_ORDER_UNSPECIFIED: BuildOrder.ValueType  # 0
+"""The same as BUILD_ORDER_RACE."""
+BUILD_ORDER_RACE: BuildOrder.ValueType  # 1
+"""Every unfinished seat at once. The first command to arrive wins (GO-37)."""
+BUILD_ORDER_TURN_ORDER: BuildOrder.ValueType  # 2
+"""One seat at a time, from the roller (GO-38)."""
+Global___BuildOrder: _TypeAlias = BuildOrder  # noqa: Y015
+
 @_typing.final
 class Command(_message.Message):
-    """The game's command."""
+    """What a seat can do. Block colours are named as in the Board, such as "pink"."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    ROLL_FIELD_NUMBER: _builtins.int
+    TAKE_BLOCK_FIELD_NUMBER: _builtins.int
+    QUEUE_ATTACK_FIELD_NUMBER: _builtins.int
+    PLAY_TILE_FIELD_NUMBER: _builtins.int
+    FINISH_BUILDING_FIELD_NUMBER: _builtins.int
+    START_HEIST_FIELD_NUMBER: _builtins.int
+    SET_DIAL_FIELD_NUMBER: _builtins.int
+    SPIN_DIAL_FIELD_NUMBER: _builtins.int
+    STEAL_BLOCK_FIELD_NUMBER: _builtins.int
+    SHUT_DOWN_FIELD_NUMBER: _builtins.int
+    USE_SHIELD_FIELD_NUMBER: _builtins.int
+    ALLOW_SHUTDOWN_FIELD_NUMBER: _builtins.int
+    CALL_MEGA_SHUTDOWN_FIELD_NUMBER: _builtins.int
+    DECLINE_MEGA_SHUTDOWN_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def roll(self) -> Global___Roll:
+        """Answers "roll"."""
+
+    @_builtins.property
+    def take_block(self) -> Global___TakeBlock:
+        """Answers "colour_duty", "bag_duty" or "go_duty" with a block."""
+
+    @_builtins.property
+    def queue_attack(self) -> Global___QueueAttack:
+        """Answers "go_duty" with an attack."""
+
+    @_builtins.property
+    def play_tile(self) -> Global___PlayTile:
+        """Answers "tiles" with a tile."""
+
+    @_builtins.property
+    def finish_building(self) -> Global___FinishBuilding:
+        """Answers "tiles": no more this turn."""
+
+    @_builtins.property
+    def start_heist(self) -> Global___StartHeist:
+        """Answers "heist_target"."""
+
+    @_builtins.property
+    def set_dial(self) -> Global___SetDial:
+        """Answers "dial" with an image."""
+
+    @_builtins.property
+    def spin_dial(self) -> Global___SpinDial:
+        """Answers "dial" by chance."""
+
+    @_builtins.property
+    def steal_block(self) -> Global___StealBlock:
+        """Answers "loot"."""
+
+    @_builtins.property
+    def shut_down(self) -> Global___ShutDown:
+        """Answers "shutdown"."""
+
+    @_builtins.property
+    def use_shield(self) -> Global___UseShield:
+        """Answers "defence" with a shield."""
+
+    @_builtins.property
+    def allow_shutdown(self) -> Global___AllowShutdown:
+        """Answers "defence": the block goes."""
+
+    @_builtins.property
+    def call_mega_shutdown(self) -> Global___CallMegaShutdown:
+        """Answers "mega" with a colour."""
+
+    @_builtins.property
+    def decline_mega_shutdown(self) -> Global___DeclineMegaShutdown:
+        """Answers "mega" with none."""
+
     def __init__(
         self,
+        *,
+        roll: Global___Roll | None = ...,
+        take_block: Global___TakeBlock | None = ...,
+        queue_attack: Global___QueueAttack | None = ...,
+        play_tile: Global___PlayTile | None = ...,
+        finish_building: Global___FinishBuilding | None = ...,
+        start_heist: Global___StartHeist | None = ...,
+        set_dial: Global___SetDial | None = ...,
+        spin_dial: Global___SpinDial | None = ...,
+        steal_block: Global___StealBlock | None = ...,
+        shut_down: Global___ShutDown | None = ...,
+        use_shield: Global___UseShield | None = ...,
+        allow_shutdown: Global___AllowShutdown | None = ...,
+        call_mega_shutdown: Global___CallMegaShutdown | None = ...,
+        decline_mega_shutdown: Global___DeclineMegaShutdown | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["allow_shutdown", b"allow_shutdown", "call_mega_shutdown", b"call_mega_shutdown", "decline_mega_shutdown", b"decline_mega_shutdown", "finish_building", b"finish_building", "kind", b"kind", "play_tile", b"play_tile", "queue_attack", b"queue_attack", "roll", b"roll", "set_dial", b"set_dial", "shut_down", b"shut_down", "spin_dial", b"spin_dial", "start_heist", b"start_heist", "steal_block", b"steal_block", "take_block", b"take_block", "use_shield", b"use_shield"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allow_shutdown", b"allow_shutdown", "call_mega_shutdown", b"call_mega_shutdown", "decline_mega_shutdown", b"decline_mega_shutdown", "finish_building", b"finish_building", "kind", b"kind", "play_tile", b"play_tile", "queue_attack", b"queue_attack", "roll", b"roll", "set_dial", b"set_dial", "shut_down", b"shut_down", "spin_dial", b"spin_dial", "start_heist", b"start_heist", "steal_block", b"steal_block", "take_block", b"take_block", "use_shield", b"use_shield"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["roll", "take_block", "queue_attack", "play_tile", "finish_building", "start_heist", "set_dial", "spin_dial", "steal_block", "shut_down", "use_shield", "allow_shutdown", "call_mega_shutdown", "decline_mega_shutdown"]  # noqa: Y015
+    _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
 Global___Command: _TypeAlias = Command  # noqa: Y015
 
 @_typing.final
-class Event(_message.Message):
-    """The game's event."""
+class Roll(_message.Message):
+    """Rolls one die for every seat, in seat order (GO-9)."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -48,11 +326,79 @@ class Event(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Event: _TypeAlias = Event  # noqa: Y015
+Global___Roll: _TypeAlias = Roll  # noqa: Y015
 
 @_typing.final
-class Options(_message.Message):
-    """The game's options."""
+class TakeBlock(_message.Message):
+    """Takes one block from the tray, to meet a duty. A seat that another has
+    beaten to the last block is refused with GO-22.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COLOUR_FIELD_NUMBER: _builtins.int
+    colour: _builtins.str
+    """The block's colour."""
+    def __init__(
+        self,
+        *,
+        colour: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["colour", b"colour"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TakeBlock: _TypeAlias = TakeBlock  # noqa: Y015
+
+@_typing.final
+class QueueAttack(_message.Message):
+    """Spends a GO duty on an attack, whose target is named later (GO-26)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ATTACK_FIELD_NUMBER: _builtins.int
+    attack: Global___Attack.ValueType
+    """Required. The attack."""
+    def __init__(
+        self,
+        *,
+        attack: Global___Attack.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attack", b"attack"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___QueueAttack: _TypeAlias = QueueAttack  # noqa: Y015
+
+@_typing.final
+class PlayTile(_message.Message):
+    """Plays a tile from the hand (GO-32)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TILE_FIELD_NUMBER: _builtins.int
+    tile: Global___Tile.ValueType
+    """TILE_MR_MONOPOLY or TILE_GO_BUTTON."""
+    def __init__(
+        self,
+        *,
+        tile: Global___Tile.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["tile", b"tile"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PlayTile: _TypeAlias = PlayTile  # noqa: Y015
+
+@_typing.final
+class FinishBuilding(_message.Message):
+    """Keeps the rest of the hand for a later turn (GO-36)."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -62,24 +408,1668 @@ class Options(_message.Message):
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
     _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FinishBuilding: _TypeAlias = FinishBuilding  # noqa: Y015
+
+@_typing.final
+class StartHeist(_message.Message):
+    """Names the target of a heist (GO-41)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TARGET_FIELD_NUMBER: _builtins.int
+    target: _builtins.int
+    """Another seat that has a block."""
+    def __init__(
+        self,
+        *,
+        target: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["target", b"target"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StartHeist: _TypeAlias = StartHeist  # noqa: Y015
+
+@_typing.final
+class SetDial(_message.Message):
+    """Picks an image, which stays secret until both dials are set (GO-42)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    IMAGE_FIELD_NUMBER: _builtins.int
+    image: _builtins.int
+    """0, 1 or 2."""
+    def __init__(
+        self,
+        *,
+        image: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["image", b"image"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SetDial: _TypeAlias = SetDial  # noqa: Y015
+
+@_typing.final
+class SpinDial(_message.Message):
+    """Has the referee draw the image. It is as secret as a chosen one."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SpinDial: _TypeAlias = SpinDial  # noqa: Y015
+
+@_typing.final
+class StealBlock(_message.Message):
+    """Takes one block from the target of a successful heist (GO-44)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COLOUR_FIELD_NUMBER: _builtins.int
+    KEEP_FIELD_NUMBER: _builtins.int
+    colour: _builtins.str
+    """The block's colour."""
+    keep: _builtins.bool
+    """True puts the block on the attacker's board, where it must fit (GO-45).
+    False sends it to the tray.
+    """
+    def __init__(
+        self,
+        *,
+        colour: _builtins.str = ...,
+        keep: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["colour", b"colour", "keep", b"keep"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StealBlock: _TypeAlias = StealBlock  # noqa: Y015
+
+@_typing.final
+class ShutDown(_message.Message):
+    """Aims a shutdown at one block (GO-46)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TARGET_FIELD_NUMBER: _builtins.int
+    COLOUR_FIELD_NUMBER: _builtins.int
+    target: _builtins.int
+    """Another seat."""
+    colour: _builtins.str
+    """A colour that the target has."""
+    def __init__(
+        self,
+        *,
+        target: _builtins.int = ...,
+        colour: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["colour", b"colour", "target", b"target"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ShutDown: _TypeAlias = ShutDown  # noqa: Y015
+
+@_typing.final
+class UseShield(_message.Message):
+    """Spends a shield to stop the shutdown (GO-47)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UseShield: _TypeAlias = UseShield  # noqa: Y015
+
+@_typing.final
+class AllowShutdown(_message.Message):
+    """Lets the shutdown through. It is legal with or without a shield in hand."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AllowShutdown: _TypeAlias = AllowShutdown  # noqa: Y015
+
+@_typing.final
+class CallMegaShutdown(_message.Message):
+    """Sends the other seats' blocks of one colour to the tray (GO-50)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COLOUR_FIELD_NUMBER: _builtins.int
+    colour: _builtins.str
+    """Any colour of the board."""
+    def __init__(
+        self,
+        *,
+        colour: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["colour", b"colour"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CallMegaShutdown: _TypeAlias = CallMegaShutdown  # noqa: Y015
+
+@_typing.final
+class DeclineMegaShutdown(_message.Message):
+    """Leaves the mega shutdown unused. The marker still goes back (GO-52)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeclineMegaShutdown: _TypeAlias = DeclineMegaShutdown  # noqa: Y015
+
+@_typing.final
+class Event(_message.Message):
+    """One fact of a match."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TRAY_FILLED_FIELD_NUMBER: _builtins.int
+    PILE_SHUFFLED_FIELD_NUMBER: _builtins.int
+    BOARD_TAKEN_FIELD_NUMBER: _builtins.int
+    START_ROLLED_FIELD_NUMBER: _builtins.int
+    TURN_STARTED_FIELD_NUMBER: _builtins.int
+    DICE_ROLLED_FIELD_NUMBER: _builtins.int
+    TOKEN_MOVED_FIELD_NUMBER: _builtins.int
+    SENT_TO_JAIL_FIELD_NUMBER: _builtins.int
+    FREED_FROM_JAIL_FIELD_NUMBER: _builtins.int
+    TILE_DRAWN_FIELD_NUMBER: _builtins.int
+    NO_TILE_LEFT_FIELD_NUMBER: _builtins.int
+    TILE_USED_FIELD_NUMBER: _builtins.int
+    DUTY_GIVEN_FIELD_NUMBER: _builtins.int
+    DUTY_MISSED_FIELD_NUMBER: _builtins.int
+    BLOCK_TAKEN_FIELD_NUMBER: _builtins.int
+    MARKER_ADVANCED_FIELD_NUMBER: _builtins.int
+    BUILDING_FINISHED_FIELD_NUMBER: _builtins.int
+    ATTACK_QUEUED_FIELD_NUMBER: _builtins.int
+    ATTACK_OPENED_FIELD_NUMBER: _builtins.int
+    ATTACK_SKIPPED_FIELD_NUMBER: _builtins.int
+    HEIST_STARTED_FIELD_NUMBER: _builtins.int
+    DIAL_SET_FIELD_NUMBER: _builtins.int
+    DIALS_REVEALED_FIELD_NUMBER: _builtins.int
+    BLOCK_STOLEN_FIELD_NUMBER: _builtins.int
+    SHUTDOWN_AIMED_FIELD_NUMBER: _builtins.int
+    SHUTDOWN_STOPPED_FIELD_NUMBER: _builtins.int
+    BLOCKS_RETURNED_FIELD_NUMBER: _builtins.int
+    MEGA_SHUTDOWN_OPENED_FIELD_NUMBER: _builtins.int
+    MEGA_SHUTDOWN_DECIDED_FIELD_NUMBER: _builtins.int
+    MATCH_WON_FIELD_NUMBER: _builtins.int
+    TURN_LIMIT_REACHED_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def tray_filled(self) -> Global___TrayFilled:
+        """The blocks were put in the tray."""
+
+    @_builtins.property
+    def pile_shuffled(self) -> Global___PileShuffled:
+        """Tiles were shuffled into a new pile."""
+
+    @_builtins.property
+    def board_taken(self) -> Global___BoardTaken:
+        """A seat got its board."""
+
+    @_builtins.property
+    def start_rolled(self) -> Global___StartRolled:
+        """Seats rolled to see who starts."""
+
+    @_builtins.property
+    def turn_started(self) -> Global___TurnStarted:
+        """A turn began."""
+
+    @_builtins.property
+    def dice_rolled(self) -> Global___DiceRolled:
+        """Every seat's die was rolled."""
+
+    @_builtins.property
+    def token_moved(self) -> Global___TokenMoved:
+        """A token moved by its die."""
+
+    @_builtins.property
+    def sent_to_jail(self) -> Global___SentToJail:
+        """A token went to jail."""
+
+    @_builtins.property
+    def freed_from_jail(self) -> Global___FreedFromJail:
+        """A jailed token missed its move."""
+
+    @_builtins.property
+    def tile_drawn(self) -> Global___TileDrawn:
+        """A seat drew a chance tile."""
+
+    @_builtins.property
+    def no_tile_left(self) -> Global___NoTileLeft:
+        """A seat found no tile to draw."""
+
+    @_builtins.property
+    def tile_used(self) -> Global___TileUsed:
+        """A tile went to the discards."""
+
+    @_builtins.property
+    def duty_given(self) -> Global___DutyGiven:
+        """A seat got a duty."""
+
+    @_builtins.property
+    def duty_missed(self) -> Global___DutyMissed:
+        """A duty closed unmet."""
+
+    @_builtins.property
+    def block_taken(self) -> Global___BlockTaken:
+        """A seat took a block from the tray."""
+
+    @_builtins.property
+    def marker_advanced(self) -> Global___MarkerAdvanced:
+        """A marker moved up its track."""
+
+    @_builtins.property
+    def building_finished(self) -> Global___BuildingFinished:
+        """A seat kept the rest of its hand."""
+
+    @_builtins.property
+    def attack_queued(self) -> Global___AttackQueued:
+        """An attack joined a seat's queue."""
+
+    @_builtins.property
+    def attack_opened(self) -> Global___AttackOpened:
+        """A queued attack came up."""
+
+    @_builtins.property
+    def attack_skipped(self) -> Global___AttackSkipped:
+        """A queued attack found no target."""
+
+    @_builtins.property
+    def heist_started(self) -> Global___HeistStarted:
+        """A heist got its target."""
+
+    @_builtins.property
+    def dial_set(self) -> Global___DialSet:
+        """One dial was set."""
+
+    @_builtins.property
+    def dials_revealed(self) -> Global___DialsRevealed:
+        """Both dials were shown."""
+
+    @_builtins.property
+    def block_stolen(self) -> Global___BlockStolen:
+        """A heist took a block."""
+
+    @_builtins.property
+    def shutdown_aimed(self) -> Global___ShutdownAimed:
+        """A shutdown got its target."""
+
+    @_builtins.property
+    def shutdown_stopped(self) -> Global___ShutdownStopped:
+        """A shield stopped a shutdown."""
+
+    @_builtins.property
+    def blocks_returned(self) -> Global___BlocksReturned:
+        """A shutdown sent blocks to the tray."""
+
+    @_builtins.property
+    def mega_shutdown_opened(self) -> Global___MegaShutdownOpened:
+        """A seat's mega shutdown came up."""
+
+    @_builtins.property
+    def mega_shutdown_decided(self) -> Global___MegaShutdownDecided:
+        """A seat called or declined its mega shutdown."""
+
+    @_builtins.property
+    def match_won(self) -> Global___MatchWon:
+        """A stack reached four blocks."""
+
+    @_builtins.property
+    def turn_limit_reached(self) -> Global___TurnLimitReached:
+        """The last turn ended with no winner."""
+
+    def __init__(
+        self,
+        *,
+        tray_filled: Global___TrayFilled | None = ...,
+        pile_shuffled: Global___PileShuffled | None = ...,
+        board_taken: Global___BoardTaken | None = ...,
+        start_rolled: Global___StartRolled | None = ...,
+        turn_started: Global___TurnStarted | None = ...,
+        dice_rolled: Global___DiceRolled | None = ...,
+        token_moved: Global___TokenMoved | None = ...,
+        sent_to_jail: Global___SentToJail | None = ...,
+        freed_from_jail: Global___FreedFromJail | None = ...,
+        tile_drawn: Global___TileDrawn | None = ...,
+        no_tile_left: Global___NoTileLeft | None = ...,
+        tile_used: Global___TileUsed | None = ...,
+        duty_given: Global___DutyGiven | None = ...,
+        duty_missed: Global___DutyMissed | None = ...,
+        block_taken: Global___BlockTaken | None = ...,
+        marker_advanced: Global___MarkerAdvanced | None = ...,
+        building_finished: Global___BuildingFinished | None = ...,
+        attack_queued: Global___AttackQueued | None = ...,
+        attack_opened: Global___AttackOpened | None = ...,
+        attack_skipped: Global___AttackSkipped | None = ...,
+        heist_started: Global___HeistStarted | None = ...,
+        dial_set: Global___DialSet | None = ...,
+        dials_revealed: Global___DialsRevealed | None = ...,
+        block_stolen: Global___BlockStolen | None = ...,
+        shutdown_aimed: Global___ShutdownAimed | None = ...,
+        shutdown_stopped: Global___ShutdownStopped | None = ...,
+        blocks_returned: Global___BlocksReturned | None = ...,
+        mega_shutdown_opened: Global___MegaShutdownOpened | None = ...,
+        mega_shutdown_decided: Global___MegaShutdownDecided | None = ...,
+        match_won: Global___MatchWon | None = ...,
+        turn_limit_reached: Global___TurnLimitReached | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["attack_opened", b"attack_opened", "attack_queued", b"attack_queued", "attack_skipped", b"attack_skipped", "block_stolen", b"block_stolen", "block_taken", b"block_taken", "blocks_returned", b"blocks_returned", "board_taken", b"board_taken", "building_finished", b"building_finished", "dial_set", b"dial_set", "dials_revealed", b"dials_revealed", "dice_rolled", b"dice_rolled", "duty_given", b"duty_given", "duty_missed", b"duty_missed", "freed_from_jail", b"freed_from_jail", "heist_started", b"heist_started", "kind", b"kind", "marker_advanced", b"marker_advanced", "match_won", b"match_won", "mega_shutdown_decided", b"mega_shutdown_decided", "mega_shutdown_opened", b"mega_shutdown_opened", "no_tile_left", b"no_tile_left", "pile_shuffled", b"pile_shuffled", "sent_to_jail", b"sent_to_jail", "shutdown_aimed", b"shutdown_aimed", "shutdown_stopped", b"shutdown_stopped", "start_rolled", b"start_rolled", "tile_drawn", b"tile_drawn", "tile_used", b"tile_used", "token_moved", b"token_moved", "tray_filled", b"tray_filled", "turn_limit_reached", b"turn_limit_reached", "turn_started", b"turn_started"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attack_opened", b"attack_opened", "attack_queued", b"attack_queued", "attack_skipped", b"attack_skipped", "block_stolen", b"block_stolen", "block_taken", b"block_taken", "blocks_returned", b"blocks_returned", "board_taken", b"board_taken", "building_finished", b"building_finished", "dial_set", b"dial_set", "dials_revealed", b"dials_revealed", "dice_rolled", b"dice_rolled", "duty_given", b"duty_given", "duty_missed", b"duty_missed", "freed_from_jail", b"freed_from_jail", "heist_started", b"heist_started", "kind", b"kind", "marker_advanced", b"marker_advanced", "match_won", b"match_won", "mega_shutdown_decided", b"mega_shutdown_decided", "mega_shutdown_opened", b"mega_shutdown_opened", "no_tile_left", b"no_tile_left", "pile_shuffled", b"pile_shuffled", "sent_to_jail", b"sent_to_jail", "shutdown_aimed", b"shutdown_aimed", "shutdown_stopped", b"shutdown_stopped", "start_rolled", b"start_rolled", "tile_drawn", b"tile_drawn", "tile_used", b"tile_used", "token_moved", b"token_moved", "tray_filled", b"tray_filled", "turn_limit_reached", b"turn_limit_reached", "turn_started", b"turn_started"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["tray_filled", "pile_shuffled", "board_taken", "start_rolled", "turn_started", "dice_rolled", "token_moved", "sent_to_jail", "freed_from_jail", "tile_drawn", "no_tile_left", "tile_used", "duty_given", "duty_missed", "block_taken", "marker_advanced", "building_finished", "attack_queued", "attack_opened", "attack_skipped", "heist_started", "dial_set", "dials_revealed", "block_stolen", "shutdown_aimed", "shutdown_stopped", "blocks_returned", "mega_shutdown_opened", "mega_shutdown_decided", "match_won", "turn_limit_reached"]  # noqa: Y015
+    _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
+
+Global___Event: _TypeAlias = Event  # noqa: Y015
+
+@_typing.final
+class TrayFilled(_message.Message):
+    """The blocks were put in the tray."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class BlocksEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    BLOCKS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def blocks(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
+        """How many of each colour."""
+
+    def __init__(
+        self,
+        *,
+        blocks: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["blocks", b"blocks"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TrayFilled: _TypeAlias = TrayFilled  # noqa: Y015
+
+@_typing.final
+class PileShuffled(_message.Message):
+    """Tiles were shuffled into a new pile, which leaves no discards."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PILE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def pile(self) -> _containers.RepeatedScalarFieldContainer[Global___Tile.ValueType]:
+        """The pile, top first. Until the match ends, every viewer gets
+        TILE_UNSPECIFIED for each tile.
+        """
+
+    def __init__(
+        self,
+        *,
+        pile: _abc.Iterable[Global___Tile.ValueType] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["pile", b"pile"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PileShuffled: _TypeAlias = PileShuffled  # noqa: Y015
+
+@_typing.final
+class BoardTaken(_message.Message):
+    """A seat got its board, with the token on space 0 and the marker at 0."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    COLOUR_FIELD_NUMBER: _builtins.int
+    SIDE_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    colour: Global___SeatColour.ValueType
+    """The colour of its board and token."""
+    side: _builtins.str
+    """The name of the side that it plays on."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        colour: Global___SeatColour.ValueType = ...,
+        side: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["colour", b"colour", "seat", b"seat", "side", b"side"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BoardTaken: _TypeAlias = BoardTaken  # noqa: Y015
+
+@_typing.final
+class StartRolled(_message.Message):
+    """Seats rolled to see who starts. Those tied for highest roll again."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEATS_FIELD_NUMBER: _builtins.int
+    FACES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats that rolled."""
+
+    @_builtins.property
+    def faces(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """What each rolled, in the same order."""
+
+    def __init__(
+        self,
+        *,
+        seats: _abc.Iterable[_builtins.int] | None = ...,
+        faces: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["faces", b"faces", "seats", b"seats"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StartRolled: _TypeAlias = StartRolled  # noqa: Y015
+
+@_typing.final
+class TurnStarted(_message.Message):
+    """A turn began, and its roll is awaited."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    TURN_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The roller."""
+    turn: _builtins.int
+    """The turn's number, from 1."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        turn: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat", "turn", b"turn"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TurnStarted: _TypeAlias = TurnStarted  # noqa: Y015
+
+@_typing.final
+class DiceRolled(_message.Message):
+    """Every seat's die was rolled, and the build phase began."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    FACES_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The roller."""
+    @_builtins.property
+    def faces(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Each seat's face, in seat order."""
+
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        faces: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["faces", b"faces", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DiceRolled: _TypeAlias = DiceRolled  # noqa: Y015
+
+@_typing.final
+class TokenMoved(_message.Message):
+    """A token moved by its die."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    ORIGIN_FIELD_NUMBER: _builtins.int
+    PATH_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Its seat."""
+    origin: _builtins.int
+    """The space that it left."""
+    @_builtins.property
+    def path(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Each space that it entered. It landed on the last."""
+
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        origin: _builtins.int = ...,
+        path: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["origin", b"origin", "path", b"path", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TokenMoved: _TypeAlias = TokenMoved  # noqa: Y015
+
+@_typing.final
+class SentToJail(_message.Message):
+    """A token went straight to jail."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    SPACE_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Its seat."""
+    space: _builtins.int
+    """The jail's space on that seat's side."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        space: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat", "space", b"space"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SentToJail: _TypeAlias = SentToJail  # noqa: Y015
+
+@_typing.final
+class FreedFromJail(_message.Message):
+    """A jailed token missed its move, and is free from now on."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Its seat."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FreedFromJail: _TypeAlias = FreedFromJail  # noqa: Y015
+
+@_typing.final
+class TileDrawn(_message.Message):
+    """A seat drew the top tile of the pile."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    TILE_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    tile: Global___Tile.ValueType
+    """The tile. Other viewers get TILE_UNSPECIFIED, unless it is a money bag."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        tile: Global___Tile.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat", "tile", b"tile"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TileDrawn: _TypeAlias = TileDrawn  # noqa: Y015
+
+@_typing.final
+class NoTileLeft(_message.Message):
+    """A seat landed on chance while every tile was in a hand."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___NoTileLeft: _TypeAlias = NoTileLeft  # noqa: Y015
+
+@_typing.final
+class TileUsed(_message.Message):
+    """A tile went face up to the discards."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    TILE_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat that held it."""
+    tile: Global___Tile.ValueType
+    """The tile."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        tile: Global___Tile.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat", "tile", b"tile"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TileUsed: _TypeAlias = TileUsed  # noqa: Y015
+
+@_typing.final
+class DutyGiven(_message.Message):
+    """A seat got a duty."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    DUTY_FIELD_NUMBER: _builtins.int
+    COLOUR_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    duty: Global___Duty.ValueType
+    """The duty."""
+    colour: _builtins.str
+    """The colour to take, for DUTY_COLOUR. Otherwise empty."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        duty: Global___Duty.ValueType = ...,
+        colour: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["colour", b"colour", "duty", b"duty", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DutyGiven: _TypeAlias = DutyGiven  # noqa: Y015
+
+@_typing.final
+class DutyMissed(_message.Message):
+    """A duty closed because no block could meet it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    DUTY_FIELD_NUMBER: _builtins.int
+    COLOUR_FIELD_NUMBER: _builtins.int
+    NO_ROOM_FIELD_NUMBER: _builtins.int
+    BEATEN_BY_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    duty: Global___Duty.ValueType
+    """DUTY_COLOUR or DUTY_BAG."""
+    colour: _builtins.str
+    """The colour that it wanted, for DUTY_COLOUR. Otherwise empty."""
+    no_room: _builtins.bool
+    """True if that colour does not fit the seat's board."""
+    beaten_by: _builtins.int
+    """The seat that took the last block first (GO-22), or 0 if none did."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        duty: Global___Duty.ValueType = ...,
+        colour: _builtins.str = ...,
+        no_room: _builtins.bool = ...,
+        beaten_by: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["beaten_by", b"beaten_by", "colour", b"colour", "duty", b"duty", "no_room", b"no_room", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DutyMissed: _TypeAlias = DutyMissed  # noqa: Y015
+
+@_typing.final
+class BlockTaken(_message.Message):
+    """A seat met its duty with a block from the tray."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    COLOUR_FIELD_NUMBER: _builtins.int
+    HEIGHT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    colour: _builtins.str
+    """The block's colour."""
+    height: _builtins.int
+    """The height of the stack with this block on it."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        colour: _builtins.str = ...,
+        height: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["colour", b"colour", "height", b"height", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BlockTaken: _TypeAlias = BlockTaken  # noqa: Y015
+
+@_typing.final
+class MarkerAdvanced(_message.Message):
+    """A marker moved one place up the mega shutdown track."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    POSITION_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Its seat."""
+    position: _builtins.int
+    """Where it now stands."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        position: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["position", b"position", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MarkerAdvanced: _TypeAlias = MarkerAdvanced  # noqa: Y015
+
+@_typing.final
+class BuildingFinished(_message.Message):
+    """A seat kept the rest of its hand for a later turn."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BuildingFinished: _TypeAlias = BuildingFinished  # noqa: Y015
+
+@_typing.final
+class AttackQueued(_message.Message):
+    """An attack joined the end of a seat's queue. This meets a GO duty, if the
+    seat had one.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    ATTACK_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The attacker."""
+    attack: Global___Attack.ValueType
+    """The attack."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        attack: Global___Attack.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attack", b"attack", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AttackQueued: _TypeAlias = AttackQueued  # noqa: Y015
+
+@_typing.final
+class AttackOpened(_message.Message):
+    """The first attack of a seat's queue came up, and its target is awaited."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    ATTACK_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The attacker."""
+    attack: Global___Attack.ValueType
+    """The attack."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        attack: Global___Attack.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attack", b"attack", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AttackOpened: _TypeAlias = AttackOpened  # noqa: Y015
+
+@_typing.final
+class AttackSkipped(_message.Message):
+    """The first attack of a seat's queue lapsed: no other seat had a block."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    ATTACK_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The attacker."""
+    attack: Global___Attack.ValueType
+    """The attack."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        attack: Global___Attack.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attack", b"attack", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AttackSkipped: _TypeAlias = AttackSkipped  # noqa: Y015
+
+@_typing.final
+class HeistStarted(_message.Message):
+    """A heist got its target, and both dials are awaited."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    TARGET_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The attacker."""
+    target: _builtins.int
+    """The target."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        target: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat", "target", b"target"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HeistStarted: _TypeAlias = HeistStarted  # noqa: Y015
+
+@_typing.final
+class DialSet(_message.Message):
+    """One dial was set."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    IMAGE_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The attacker or the target."""
+    image: _builtins.int
+    """The image, 0 to 2. Unset for every viewer but that seat."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        image: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_image", b"_image", "image", b"image"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_image", b"_image", "image", b"image", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__image: _TypeAlias = _typing.Literal["image"]  # noqa: Y015
+    _WhichOneofArgType__image: _TypeAlias = _typing.Literal["_image", b"_image"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__image) -> _WhichOneofReturnType__image | None: ...
+
+Global___DialSet: _TypeAlias = DialSet  # noqa: Y015
+
+@_typing.final
+class DialsRevealed(_message.Message):
+    """Both dials were shown. The heist succeeds if the images are equal."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    TARGET_FIELD_NUMBER: _builtins.int
+    ATTACKER_IMAGE_FIELD_NUMBER: _builtins.int
+    TARGET_IMAGE_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The attacker."""
+    target: _builtins.int
+    """The target."""
+    attacker_image: _builtins.int
+    """The attacker's image, 0 to 2."""
+    target_image: _builtins.int
+    """The target's image, 0 to 2."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        target: _builtins.int = ...,
+        attacker_image: _builtins.int = ...,
+        target_image: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attacker_image", b"attacker_image", "seat", b"seat", "target", b"target", "target_image", b"target_image"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DialsRevealed: _TypeAlias = DialsRevealed  # noqa: Y015
+
+@_typing.final
+class BlockStolen(_message.Message):
+    """A heist took one block."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    TARGET_FIELD_NUMBER: _builtins.int
+    COLOUR_FIELD_NUMBER: _builtins.int
+    KEPT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The attacker."""
+    target: _builtins.int
+    """The seat that lost the block."""
+    colour: _builtins.str
+    """The block's colour."""
+    kept: _builtins.bool
+    """True if it went to the attacker's board, false if to the tray."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        target: _builtins.int = ...,
+        colour: _builtins.str = ...,
+        kept: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["colour", b"colour", "kept", b"kept", "seat", b"seat", "target", b"target"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BlockStolen: _TypeAlias = BlockStolen  # noqa: Y015
+
+@_typing.final
+class ShutdownAimed(_message.Message):
+    """A shutdown was aimed at one block. A target that holds any tile is now asked."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    TARGET_FIELD_NUMBER: _builtins.int
+    COLOUR_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The attacker."""
+    target: _builtins.int
+    """The target."""
+    colour: _builtins.str
+    """The block's colour."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        target: _builtins.int = ...,
+        colour: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["colour", b"colour", "seat", b"seat", "target", b"target"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ShutdownAimed: _TypeAlias = ShutdownAimed  # noqa: Y015
+
+@_typing.final
+class ShutdownStopped(_message.Message):
+    """A shield stopped a shutdown."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    COLOUR_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat that used the shield."""
+    colour: _builtins.str
+    """The colour of the block that it saved."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        colour: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["colour", b"colour", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ShutdownStopped: _TypeAlias = ShutdownStopped  # noqa: Y015
+
+@_typing.final
+class BlocksReturned(_message.Message):
+    """A shutdown or a mega shutdown sent blocks from a board to the tray."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    COLOUR_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat that lost them."""
+    colour: _builtins.str
+    """Their colour."""
+    count: _builtins.int
+    """How many."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        colour: _builtins.str = ...,
+        count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["colour", b"colour", "count", b"count", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BlocksReturned: _TypeAlias = BlocksReturned  # noqa: Y015
+
+@_typing.final
+class MegaShutdownOpened(_message.Message):
+    """A seat whose marker is at the end is asked for a colour."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MegaShutdownOpened: _TypeAlias = MegaShutdownOpened  # noqa: Y015
+
+@_typing.final
+class MegaShutdownDecided(_message.Message):
+    """A seat called or declined its mega shutdown, and its marker went back to 0."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    COLOUR_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    colour: _builtins.str
+    """The colour that it named. Empty if it declined."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        colour: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["colour", b"colour", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MegaShutdownDecided: _TypeAlias = MegaShutdownDecided  # noqa: Y015
+
+@_typing.final
+class MatchWon(_message.Message):
+    """A stack reached four blocks. Whatever was still open lapsed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    COLOUR_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The winner."""
+    colour: _builtins.str
+    """The stack's colour."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        colour: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["colour", b"colour", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MatchWon: _TypeAlias = MatchWon  # noqa: Y015
+
+@_typing.final
+class TurnLimitReached(_message.Message):
+    """The last turn allowed ended with no winner."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TURN_FIELD_NUMBER: _builtins.int
+    turn: _builtins.int
+    """That turn's number."""
+    def __init__(
+        self,
+        *,
+        turn: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["turn", b"turn"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TurnLimitReached: _TypeAlias = TurnLimitReached  # noqa: Y015
+
+@_typing.final
+class State(_message.Message):
+    """The whole table. In a view, a tile that the viewer may not see is
+    TILE_UNSPECIFIED, so piles and hands keep their sizes.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class TrayEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    PLAYERS_FIELD_NUMBER: _builtins.int
+    TRAY_FIELD_NUMBER: _builtins.int
+    PILE_FIELD_NUMBER: _builtins.int
+    DISCARDS_FIELD_NUMBER: _builtins.int
+    TURN_FIELD_NUMBER: _builtins.int
+    ROLLER_FIELD_NUMBER: _builtins.int
+    PHASE_FIELD_NUMBER: _builtins.int
+    ATTACKER_FIELD_NUMBER: _builtins.int
+    TARGET_FIELD_NUMBER: _builtins.int
+    THREATENED_COLOUR_FIELD_NUMBER: _builtins.int
+    REVEALED_DIALS_FIELD_NUMBER: _builtins.int
+    WINNER_FIELD_NUMBER: _builtins.int
+    turn: _builtins.int
+    """The turn's number, from 1."""
+    roller: _builtins.int
+    """The seat whose turn it is."""
+    phase: Global___Phase.ValueType
+    """What is being asked."""
+    attacker: _builtins.int
+    """The seat whose attack or mega shutdown is under way, or 0."""
+    target: _builtins.int
+    """That attack's target once it is named, or 0."""
+    threatened_colour: _builtins.str
+    """The colour that a shutdown is aimed at, in PHASE_DEFENCE. Otherwise empty."""
+    winner: _builtins.int
+    """The winner, or 0 if there is none."""
+    @_builtins.property
+    def players(self) -> _containers.RepeatedCompositeFieldContainer[Global___Player]:
+        """Each seat's board and hand, in seat order."""
+
+    @_builtins.property
+    def tray(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
+        """How many blocks of each colour the tray holds. A missing colour has none."""
+
+    @_builtins.property
+    def pile(self) -> _containers.RepeatedScalarFieldContainer[Global___Tile.ValueType]:
+        """The face-down tiles, top first. Hidden from every viewer."""
+
+    @_builtins.property
+    def discards(self) -> _containers.RepeatedScalarFieldContainer[Global___Tile.ValueType]:
+        """The used tiles, oldest first."""
+
+    @_builtins.property
+    def revealed_dials(self) -> Global___DialsRevealed:
+        """The dials of the latest heist since the last roll. Unset if there was none."""
+
+    def __init__(
+        self,
+        *,
+        players: _abc.Iterable[Global___Player] | None = ...,
+        tray: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+        pile: _abc.Iterable[Global___Tile.ValueType] | None = ...,
+        discards: _abc.Iterable[Global___Tile.ValueType] | None = ...,
+        turn: _builtins.int = ...,
+        roller: _builtins.int = ...,
+        phase: Global___Phase.ValueType = ...,
+        attacker: _builtins.int = ...,
+        target: _builtins.int = ...,
+        threatened_colour: _builtins.str = ...,
+        revealed_dials: Global___DialsRevealed | None = ...,
+        winner: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["revealed_dials", b"revealed_dials"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attacker", b"attacker", "discards", b"discards", "phase", b"phase", "pile", b"pile", "players", b"players", "revealed_dials", b"revealed_dials", "roller", b"roller", "target", b"target", "threatened_colour", b"threatened_colour", "tray", b"tray", "turn", b"turn", "winner", b"winner"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___State: _TypeAlias = State  # noqa: Y015
+
+@_typing.final
+class Player(_message.Message):
+    """One seat's board and hand."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class StacksEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    SPACE_FIELD_NUMBER: _builtins.int
+    JAILED_FIELD_NUMBER: _builtins.int
+    DIE_FIELD_NUMBER: _builtins.int
+    STACKS_FIELD_NUMBER: _builtins.int
+    MARKER_FIELD_NUMBER: _builtins.int
+    HAND_FIELD_NUMBER: _builtins.int
+    DUTY_FIELD_NUMBER: _builtins.int
+    DUTY_COLOUR_FIELD_NUMBER: _builtins.int
+    FINISHED_BUILDING_FIELD_NUMBER: _builtins.int
+    BEATEN_BY_FIELD_NUMBER: _builtins.int
+    ATTACKS_FIELD_NUMBER: _builtins.int
+    DIAL_SET_FIELD_NUMBER: _builtins.int
+    DIAL_FIELD_NUMBER: _builtins.int
+    DECISIONS_FIELD_NUMBER: _builtins.int
+    space: _builtins.int
+    """The token's space, from 0."""
+    jailed: _builtins.bool
+    """True if the token misses its next move."""
+    die: _builtins.int
+    """The face of the seat's die. 0 before the first roll."""
+    marker: _builtins.int
+    """The marker's place on the mega shutdown track, from 0."""
+    duty: Global___Duty.ValueType
+    """What the seat must do in this build phase, if anything."""
+    duty_colour: _builtins.str
+    """The colour to take, for DUTY_COLOUR. Otherwise empty."""
+    finished_building: _builtins.bool
+    """True if the seat has sent FinishBuilding since the last roll."""
+    beaten_by: _builtins.int
+    """The seat that beat this one to a last block since the last roll, or 0."""
+    dial_set: _builtins.bool
+    """True if the seat's dial is set and the other is not."""
+    dial: _builtins.int
+    """The image on that dial. Unset for other viewers."""
+    decisions: _builtins.int
+    """A counter that rises whenever this seat is asked something new."""
+    @_builtins.property
+    def stacks(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
+        """The height of each stack, by colour. A colour with no block is left out."""
+
+    @_builtins.property
+    def hand(self) -> _containers.RepeatedScalarFieldContainer[Global___Tile.ValueType]:
+        """The tiles held, in the order drawn. Hidden from other viewers."""
+
+    @_builtins.property
+    def attacks(self) -> _containers.RepeatedScalarFieldContainer[Global___Attack.ValueType]:
+        """The attacks still to come this turn, next first."""
+
+    def __init__(
+        self,
+        *,
+        space: _builtins.int = ...,
+        jailed: _builtins.bool = ...,
+        die: _builtins.int = ...,
+        stacks: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+        marker: _builtins.int = ...,
+        hand: _abc.Iterable[Global___Tile.ValueType] | None = ...,
+        duty: Global___Duty.ValueType = ...,
+        duty_colour: _builtins.str = ...,
+        finished_building: _builtins.bool = ...,
+        beaten_by: _builtins.int = ...,
+        attacks: _abc.Iterable[Global___Attack.ValueType] | None = ...,
+        dial_set: _builtins.bool = ...,
+        dial: _builtins.int | None = ...,
+        decisions: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_dial", b"_dial", "dial", b"dial"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dial", b"_dial", "attacks", b"attacks", "beaten_by", b"beaten_by", "decisions", b"decisions", "dial", b"dial", "dial_set", b"dial_set", "die", b"die", "duty", b"duty", "duty_colour", b"duty_colour", "finished_building", b"finished_building", "hand", b"hand", "jailed", b"jailed", "marker", b"marker", "space", b"space", "stacks", b"stacks"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__dial: _TypeAlias = _typing.Literal["dial"]  # noqa: Y015
+    _WhichOneofArgType__dial: _TypeAlias = _typing.Literal["_dial", b"_dial"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__dial) -> _WhichOneofReturnType__dial | None: ...
+
+Global___Player: _TypeAlias = Player  # noqa: Y015
+
+@_typing.final
+class Options(_message.Message):
+    """The choices made when a match is created."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_COLOURS_FIELD_NUMBER: _builtins.int
+    SIDES_FIELD_NUMBER: _builtins.int
+    FIRST_SEAT_FIELD_NUMBER: _builtins.int
+    HIGHEST_ROLL_FIELD_NUMBER: _builtins.int
+    BUILD_ORDER_FIELD_NUMBER: _builtins.int
+    TURN_LIMIT_FIELD_NUMBER: _builtins.int
+    BOARD_FIELD_NUMBER: _builtins.int
+    first_seat: _builtins.int
+    """The first roller (GO-7). 0 means seat 1, unless `highest_roll` is set."""
+    highest_roll: _builtins.bool
+    """Let the dice choose the first roller. Leave `first_seat` unset with it."""
+    build_order: Global___BuildOrder.ValueType
+    """Whether seats build at once or one after another."""
+    turn_limit: _builtins.int
+    """The number of the last turn (GO-53). 0 means 500."""
+    @_builtins.property
+    def seat_colours(self) -> _containers.RepeatedScalarFieldContainer[Global___SeatColour.ValueType]:
+        """A different colour for each seat, in seat order. Empty means red, blue,
+        green and yellow.
+        """
+
+    @_builtins.property
+    def sides(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The name of each seat's side, in seat order. Empty puts every seat on the
+        board's first side.
+        """
+
+    @_builtins.property
+    def board(self) -> Global___Board:
+        """Your own sides and counts. Unset means turnlog's stand-in, which is not
+        the publisher's.
+        """
+
+    def __init__(
+        self,
+        *,
+        seat_colours: _abc.Iterable[Global___SeatColour.ValueType] | None = ...,
+        sides: _abc.Iterable[_builtins.str] | None = ...,
+        first_seat: _builtins.int = ...,
+        highest_roll: _builtins.bool = ...,
+        build_order: Global___BuildOrder.ValueType = ...,
+        turn_limit: _builtins.int = ...,
+        board: Global___Board | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["board", b"board"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["board", b"board", "build_order", b"build_order", "first_seat", b"first_seat", "highest_roll", b"highest_roll", "seat_colours", b"seat_colours", "sides", b"sides", "turn_limit", b"turn_limit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Options: _TypeAlias = Options  # noqa: Y015
 
 @_typing.final
-class State(_message.Message):
-    """The game's state."""
+class Board(_message.Message):
+    """The contents of the box."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    COLOURS_FIELD_NUMBER: _builtins.int
+    SIDES_FIELD_NUMBER: _builtins.int
+    BUILDING_SPOTS_FIELD_NUMBER: _builtins.int
+    MEGA_TRACK_END_FIELD_NUMBER: _builtins.int
+    TILES_FIELD_NUMBER: _builtins.int
+    building_spots: _builtins.int
+    """How many stacks a seat has room for, 1 to 6."""
+    mega_track_end: _builtins.int
+    """The last position of the mega shutdown track, 1 to 10. It starts at 0."""
+    @_builtins.property
+    def colours(self) -> _containers.RepeatedCompositeFieldContainer[Global___BlockColour]:
+        """1 to 8 colours of block, in colour order."""
+
+    @_builtins.property
+    def sides(self) -> _containers.RepeatedCompositeFieldContainer[Global___Side]:
+        """1 to 8 layouts for a seat to choose from."""
+
+    @_builtins.property
+    def tiles(self) -> Global___TileCounts:
+        """The chance tiles."""
+
     def __init__(
         self,
+        *,
+        colours: _abc.Iterable[Global___BlockColour] | None = ...,
+        sides: _abc.Iterable[Global___Side] | None = ...,
+        building_spots: _builtins.int = ...,
+        mega_track_end: _builtins.int = ...,
+        tiles: Global___TileCounts | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["tiles", b"tiles"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["building_spots", b"building_spots", "colours", b"colours", "mega_track_end", b"mega_track_end", "sides", b"sides", "tiles", b"tiles"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___State: _TypeAlias = State  # noqa: Y015
+Global___Board: _TypeAlias = Board  # noqa: Y015
+
+@_typing.final
+class BlockColour(_message.Message):
+    """One colour of block."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    BLOCKS_FIELD_NUMBER: _builtins.int
+    PAINT_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Its name on sides, in commands and in events: 1 to 16 lower-case letters,
+    digits or "_".
+    """
+    blocks: _builtins.int
+    """How many blocks of it there are, 4 to 40."""
+    paint: _builtins.str
+    """Its shade in drawings, as "#rrggbb". Empty lets turnlog pick one."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        blocks: _builtins.int = ...,
+        paint: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["blocks", b"blocks", "name", b"name", "paint", b"paint"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BlockColour: _TypeAlias = BlockColour  # noqa: Y015
+
+@_typing.final
+class Side(_message.Message):
+    """One ring of spaces."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    SPACES_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Its name in `Options.sides`, such as "A"."""
+    @_builtins.property
+    def spaces(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """8 to 40 spaces, clockwise, beginning with "go". Each is the name of a
+        colour, or "go", "chance", "heist", "shutdown", "free_parking", "jail" or
+        "go_to_jail". The last two appear at most once.
+        """
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        spaces: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "spaces", b"spaces"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Side: _TypeAlias = Side  # noqa: Y015
+
+@_typing.final
+class TileCounts(_message.Message):
+    """How many chance tiles there are of each kind, 0 to 20."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MONEY_BAG_FIELD_NUMBER: _builtins.int
+    SHIELD_FIELD_NUMBER: _builtins.int
+    MR_MONOPOLY_FIELD_NUMBER: _builtins.int
+    GO_BUTTON_FIELD_NUMBER: _builtins.int
+    money_bag: _builtins.int
+    """Money bags."""
+    shield: _builtins.int
+    """Shields."""
+    mr_monopoly: _builtins.int
+    """Mr. Monopoly tiles."""
+    go_button: _builtins.int
+    """GO buttons."""
+    def __init__(
+        self,
+        *,
+        money_bag: _builtins.int = ...,
+        shield: _builtins.int = ...,
+        mr_monopoly: _builtins.int = ...,
+        go_button: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["go_button", b"go_button", "money_bag", b"money_bag", "mr_monopoly", b"mr_monopoly", "shield", b"shield"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TileCounts: _TypeAlias = TileCounts  # noqa: Y015
