@@ -427,15 +427,10 @@ class Opening(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     POSITION_FIELD_NUMBER: _builtins.int
-    RESIGNED_SEATS_FIELD_NUMBER: _builtins.int
     SCRIPT_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def position(self) -> _envelope_pb2.State:
         """The position that replaces the game's setup."""
-
-    @_builtins.property
-    def resigned_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The seats that had already resigned in that position, earliest first."""
 
     @_builtins.property
     def script(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
@@ -445,16 +440,45 @@ class Opening(_message.Message):
         self,
         *,
         position: _envelope_pb2.State | None = ...,
-        resigned_seats: _abc.Iterable[_builtins.int] | None = ...,
         script: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["position", b"position"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["position", b"position", "resigned_seats", b"resigned_seats", "script", b"script"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["position", b"position", "script", b"script"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Opening: _TypeAlias = Opening  # noqa: Y015
+
+@_typing.final
+class Sight(_message.Message):
+    """What one viewer could see of an entry whose body is still sealed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EVENTS_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def events(self) -> _containers.RepeatedCompositeFieldContainer[_envelope_pb2.Event]:
+        """The entry's events, as that viewer may see them."""
+
+    @_builtins.property
+    def state(self) -> _envelope_pb2.State:
+        """The position after the entry, as that viewer may see it."""
+
+    def __init__(
+        self,
+        *,
+        events: _abc.Iterable[_envelope_pb2.Event] | None = ...,
+        state: _envelope_pb2.State | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["state", b"state"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["events", b"events", "state", b"state"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Sight: _TypeAlias = Sight  # noqa: Y015
 
 @_typing.final
 class Draw(_message.Message):
@@ -718,6 +742,7 @@ class Created(_message.Message):
     ENTRY_LIMIT_FIELD_NUMBER: _builtins.int
     LABEL_DIGESTS_FIELD_NUMBER: _builtins.int
     ORIGIN_FIELD_NUMBER: _builtins.int
+    RESIGNED_SEATS_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """The game's id, such as "machi_koro"."""
     rules_version: _builtins.int
@@ -762,6 +787,10 @@ class Created(_message.Message):
     def origin(self) -> Global___Receipt:
         """The entry of another match that this one was forked from, if any."""
 
+    @_builtins.property
+    def resigned_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats that had resigned before the fork, earliest first."""
+
     def __init__(
         self,
         *,
@@ -780,10 +809,11 @@ class Created(_message.Message):
         entry_limit: _builtins.int = ...,
         label_digests: _abc.Iterable[_builtins.bytes] | None = ...,
         origin: Global___Receipt | None = ...,
+        resigned_seats: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "idle_timeout", b"idle_timeout", "lobby_timeout", b"lobby_timeout", "options", b"options", "origin", b"origin"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "engine_version", b"engine_version", "entry_limit", b"entry_limit", "from_position", b"from_position", "game", b"game", "idle_timeout", b"idle_timeout", "label_digests", b"label_digests", "lobby_timeout", b"lobby_timeout", "options", b"options", "origin", b"origin", "rules_version", b"rules_version", "scripted", b"scripted", "seats", b"seats", "seed_commitment", b"seed_commitment", "substitute", b"substitute"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "engine_version", b"engine_version", "entry_limit", b"entry_limit", "from_position", b"from_position", "game", b"game", "idle_timeout", b"idle_timeout", "label_digests", b"label_digests", "lobby_timeout", b"lobby_timeout", "options", b"options", "origin", b"origin", "resigned_seats", b"resigned_seats", "rules_version", b"rules_version", "scripted", b"scripted", "seats", b"seats", "seed_commitment", b"seed_commitment", "substitute", b"substitute"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -826,16 +856,24 @@ class Left(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     SEAT_FIELD_NUMBER: _builtins.int
+    BOT_FIELD_NUMBER: _builtins.int
+    RESIGNED_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat, from 1."""
+    bot: Global___Bot.ValueType
+    """The substitute that took the seat over, if play had begun."""
+    resigned: _builtins.bool
+    """True if the seat resigned instead."""
     def __init__(
         self,
         *,
         seat: _builtins.int = ...,
+        bot: Global___Bot.ValueType = ...,
+        resigned: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "resigned", b"resigned", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,0 +1,1 @@
+"""Records, signatures, verification and the Merkle tree."""

@@ -1,0 +1,170 @@
+"""Reads a record. It checks the file's shape; `verify` checks what the file says."""
+
+import json
+import re
+from base64 import b64decode
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+from google.protobuf.message import DecodeError
+
+from turnlog.audit.decoding import decode
+from turnlog.audit.record import FORMAT, VERSION, Inclusion, Line, Record, Seal
+from turnlog.engine import Invalid, require
+from turnlog.engine.entry import Entry
+from turnlog.engine.errors import Unsupported
+from turnlog.engine.texts import Text, TextKind
+from turnlog.engine.times import timestamp
+from turnlog.engine.views import REFEREE
+from turnlog.v1.log_pb2 import Receipt, Signature
+from turnlog.v1.verdict_pb2 import FAULT_KIND_CUT_OFF, FAULT_KIND_DAMAGED, Fault
+
+T = TypeVar("T")
+
+LATEST_TIME = 253_402_300_799_999
+"""The last millisecond of the year 9999."""
+
+_SPACE = re.compile(r"[\s\ufeff]*")
+
+
+class _CutOff(Exception):
+    pass
+
+
+def read_record(data: bytes) -> Record:
+    """Raises Invalid if this is no record at all. Later damage is noted in `Record.damage`."""
+    objects = _objects(decode(data, lenient=True))
+    record = _opening(objects, data)
+    try:
+        for item in objects:
+            require(record.seal is None, "", "something follows the signed last line")
+            require(isinstance(item, dict), "", "a line is not a JSON object")
+            if "receipt" in item:
+                record.seal = _seal(item)
+            else:
+                record.lines.append(_line(item, record.viewer))
+        if record.seal is None:
+            raise _CutOff
+    except _CutOff:
+        if record.seal is None:
+            message = f"The file is cut off after entry {len(record.lines)}: it has no signed end."
+            record.damage = Fault(kind=FAULT_KIND_CUT_OFF, message=message)
+        else:
+            record.damage = Fault(kind=FAULT_KIND_DAMAGED, message="Text follows the last line.")
+    except (ValueError, DecodeError) as error:
+        message = f"The file is damaged after entry {len(record.lines)}: {error}."
+        record.damage = Fault(kind=FAULT_KIND_DAMAGED, message=message)
+    if record.damage is not None:
+        record.damage.seq = len(record.lines) + 1
+    return record
+
+
+def _opening(objects: Iterator[Any], data: bytes) -> Record:
+    require(data.strip(), "", "is empty, so it is not a turnlog record")
+    try:
+        first = next(objects)
+    except (ValueError, _CutOff, StopIteration):
+        first = None
+    if not isinstance(first, dict) or first.get("format") != FORMAT:
+        packed = data.startswith((b"\x1f\x8b", b"PK\x03\x04"))
+        hint = "It is compressed: unpack it first." if packed else "`turnlog export` writes one."
+        raise Invalid("", f"is not a turnlog record. {hint}")
+    version = _get(first, "version", int)
+    if version != VERSION:
+        raise Unsupported(
+            f"The record has format version {version}, and this release reads version {VERSION}. "
+            "Upgrade turnlog."
+        )
+    viewer = _number(first, "viewer", 1000) if "viewer" in first else REFEREE
+    return Record(_get(first, "match_id", str), _get(first, "game", str), viewer)
+
+
+def _objects(text: str) -> Iterator[Any]:
+    """Each JSON value. No value holds a line break, so one that mail has wrapped is rejoined."""
+    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
+    joined, offset = text.replace("\n", ""), 0
+    while (offset := _SPACE.match(joined, offset).end()) < len(joined):  # type: ignore[union-attr]
+        try:
+            item, offset = decoder.raw_decode(joined, offset)
+        except json.JSONDecodeError:
+            if joined.startswith("{", offset) and not joined.rstrip().endswith("}"):
+                raise _CutOff from None
+            raise Invalid("", "the next line is not JSON") from None
+        except RecursionError:
+            raise Invalid("", "the next line is nested too deeply") from None
+        yield item
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Two readers could disagree on which of two equal keys counts."""
+    item = dict(pairs)
+    require(len(item) == len(pairs), "", "a line has the same key twice")
+    return item
+
+
+def _line(item: dict[str, Any], viewer: int) -> Line:
+    is_open = viewer == REFEREE
+    entry = Entry(_bytes(item, "header"), _bytes(item, "body") if is_open else b"")
+    require(0 <= entry.time <= LATEST_TIME, "header", "has an impossible time")
+    texts = [_text(entry.seq, t) for t in (_get(item, "texts", list) if "texts" in item else ())]
+    seen = None if is_open else _bytes(item, "sight")
+    return Line(entry, _get(item, "seq", int), _hex(_get(item, "hash", str)), seen, texts)
+
+
+def _text(seq: int, item: object) -> Text:
+    kind = _get(item, "kind", str)
+    require(kind in list(TextKind), "texts", "has an unknown kind")
+    return Text(seq, TextKind(kind), _get(item, "text", str), _bytes(item, "salt"))
+
+
+def _seal(item: dict[str, Any]) -> Seal:
+    inclusion = None
+    if "inclusion" in item:
+        proof = item["inclusion"]
+        hashes = [_hex(digest) for digest in _get(proof, "hashes", list)]
+        inclusion = Inclusion(_number(proof, "leaf_index"), hashes, _get(proof, "checkpoint", str))
+    sights = _bytes(item, "sights_signature") if "sights_signature" in item else b""
+    return Seal(receipt_from_json(item["receipt"]), _bytes(item, "public_key"), sights, inclusion)
+
+
+def receipt_from_json(item: object) -> Receipt:
+    signature = Signature(
+        time=timestamp(_number(item, "time", LATEST_TIME)),
+        key_id=_get(item, "key_id", str),
+        value=_bytes(item, "signature"),
+    )
+    return Receipt(
+        match_id=_get(item, "match_id", str),
+        seq=_number(item, "seq"),
+        hash=_hex(_get(item, "hash", str)),
+        signature=signature,
+    )
+
+
+def _get(item: object, name: str, kind: type[T]) -> T:
+    value = item.get(name) if isinstance(item, dict) else None
+    if not isinstance(value, kind) or isinstance(value, bool):
+        raise Invalid("", f'a line lacks a valid "{name}"')
+    if isinstance(value, str):
+        require(not re.search("[\ud800-\udfff]", value), "", f'"{name}" is not valid text')
+    return value
+
+
+def _number(item: object, name: str, most: int = 2**62) -> int:
+    number = _get(item, name, int)
+    require(0 <= number <= most, "", f'"{name}" is out of range')
+    return number
+
+
+def _bytes(item: object, name: str) -> bytes:
+    text = _get(item, name, str)
+    try:
+        return b64decode(text.replace(" ", ""), validate=True)
+    except ValueError:
+        raise Invalid("", f'"{name}" is not base64') from None
+
+
+def _hex(text: object) -> bytes:
+    digits = text.replace(" ", "") if isinstance(text, str) else ""
+    require(re.fullmatch("[0-9a-fA-F]{64}", digits), "", "a hash is not 64 hexadecimal digits")
+    return bytes.fromhex(digits)

@@ -1,0 +1,167 @@
+"""The record: one match as a JSON Lines file that stands alone. docs/formats.md defines it."""
+
+import json
+from base64 import b64encode
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from hashlib import sha256
+from typing import Any, NamedTuple
+
+from turnlog.audit.signing import Signer
+from turnlog.engine.entry import Entry
+from turnlog.engine.moment import Moment
+from turnlog.engine.texts import Text
+from turnlog.engine.times import millis
+from turnlog.engine.views import REFEREE, sight
+from turnlog.v1.log_pb2 import Receipt
+from turnlog.v1.verdict_pb2 import Fault
+
+FORMAT = "turnlog-record"
+VERSION = 1
+
+
+class Inclusion(NamedTuple):
+    """Proves that an entry is a leaf of the tree under a signed checkpoint."""
+
+    leaf_index: int
+    hashes: Sequence[bytes]
+    checkpoint: str
+
+
+@dataclass(frozen=True)
+class Line:
+    """An entry, with what the file says about it."""
+
+    entry: Entry
+    seq: int
+    hash: bytes
+    sight: bytes | None = None
+    texts: Sequence[Text] = ()
+
+
+@dataclass(frozen=True)
+class Seal:
+    """The last line."""
+
+    receipt: Receipt
+    public_key: bytes
+    sights_signature: bytes = b""
+    inclusion: Inclusion | None = None
+
+
+@dataclass
+class Record:
+    match_id: str
+    game: str
+    viewer: int
+    """REFEREE if it has the bodies. Otherwise the seat, or SPECTATOR, whose sights it has."""
+    lines: list[Line] = field(default_factory=list)
+    seal: Seal | None = None
+    damage: Fault | None = None
+    """Why the file could not be read to its end."""
+
+    @property
+    def texts(self) -> list[Text]:
+        return [text for line in self.lines for text in line.texts]
+
+
+class SightsDigest:
+    """Sights are outside the chain, so the server signs their digest."""
+
+    def __init__(self, viewer: int) -> None:
+        self._viewer = viewer
+        self._digest = sha256()
+
+    def add(self, seen: bytes) -> None:
+        self._digest.update(sha256(seen).digest())
+
+    def text(self, receipt: Receipt) -> bytes:
+        lines = ("turnlog sights v1", receipt.hash.hex(), self._viewer, self._digest.hexdigest())
+        return "".join(f"{line}\n" for line in lines).encode()
+
+
+class RecordWriter:
+    """Writes a record a line at a time: `first_line`, a line for each entry, `last_line`."""
+
+    def __init__(self, first: Entry, viewer: int, texts: Iterable[Text] = ()) -> None:
+        self._first = first
+        self._viewer = viewer
+        self._sights = SightsDigest(viewer)
+        self._texts: dict[int, list[Text]] = {}
+        for text in texts:
+            self._texts.setdefault(text.seq, []).append(text)
+
+    def first_line(self) -> bytes:
+        line = {
+            "format": FORMAT,
+            "version": VERSION,
+            "match_id": self._first.originator_id,
+            "game": self._first.header.created.game,
+        }
+        return _json(line if self._viewer == REFEREE else line | {"viewer": self._viewer})
+
+    def open_line(self, entry: Entry) -> bytes:
+        return self._line(entry, "body", entry.body_bytes)
+
+    def sealed_line(self, moment: Moment) -> bytes:
+        seen = sight(moment, self._viewer).SerializeToString(deterministic=True)
+        self._sights.add(seen)
+        return self._line(moment.entry, "sight", seen)
+
+    def last_line(
+        self, last: Entry, signer: Signer, time: int, inclusion: Inclusion | None = None
+    ) -> bytes:
+        receipt = signer.signed(last.receipt, time)
+        line: dict[str, Any] = {
+            "receipt": receipt_to_json(receipt),
+            "public_key": _base64(signer.public_key),
+        }
+        if self._viewer != REFEREE:
+            line["sights_signature"] = _base64(signer.sign(self._sights.text(receipt)))
+        if inclusion is not None:
+            line["inclusion"] = inclusion._asdict() | {
+                "hashes": [h.hex() for h in inclusion.hashes]
+            }
+        return _json(line)
+
+    def _line(self, entry: Entry, name: str, content: bytes) -> bytes:
+        line: dict[str, Any] = {
+            "seq": entry.seq,
+            "hash": entry.hash.hex(),
+            "header": _base64(entry.header_bytes),
+            name: _base64(content),
+        }
+        if texts := self._texts.get(entry.seq):
+            line["texts"] = [
+                {"kind": text.kind, "text": text.value, "salt": _base64(text.salt)}
+                for text in texts
+            ]
+        return _json(line)
+
+
+def whole_record(
+    entries: Sequence[Entry], signer: Signer, time: int, texts: Iterable[Text] = ()
+) -> bytes:
+    writer = RecordWriter(entries[0], REFEREE, texts)
+    lines = map(writer.open_line, entries)
+    return b"".join([writer.first_line(), *lines, writer.last_line(entries[-1], signer, time)])
+
+
+def receipt_to_json(receipt: Receipt) -> dict[str, Any]:
+    return {
+        "match_id": receipt.match_id,
+        "seq": receipt.seq,
+        "hash": receipt.hash.hex(),
+        "time": millis(receipt.signature.time),
+        "key_id": receipt.signature.key_id,
+        "signature": _base64(receipt.signature.value),
+    }
+
+
+def _base64(data: bytes) -> str:
+    return b64encode(data).decode()
+
+
+def _json(line: dict[str, Any]) -> bytes:
+    """ASCII only, so that no change of character set on the way can alter it."""
+    return json.dumps(line, separators=(",", ":")).encode() + b"\n"
