@@ -22,9 +22,10 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from turnlog.deeds.v1 import deeds_pb2 as turnlog_dot_deeds_dot_v1_dot_deeds__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"turnlog/monopoly/v1/monopoly.proto\x12\x13turnlog.monopoly.v1\"\t\n\x07\x43ommand\"\x07\n\x05\x45vent\"\t\n\x07Options\"\x07\n\x05StateBT\n\x16io.turnlog.monopoly.v1P\x01Z\"turnlog/gen/monopoly/v1;monopolyv1\xaa\x02\x13Turnlog.Monopoly.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"turnlog/monopoly/v1/monopoly.proto\x12\x13turnlog.monopoly.v1\x1a\x1cturnlog/deeds/v1/deeds.proto\"\xb8\t\n\x07\x43ommand\x12&\n\x04roll\x18\x01 \x01(\x0b\x32\x16.turnlog.deeds.v1.RollH\x00\x12-\n\x08\x65nd_turn\x18\x02 \x01(\x0b\x32\x19.turnlog.deeds.v1.EndTurnH\x00\x12-\n\x08pay_fine\x18\x03 \x01(\x0b\x32\x19.turnlog.deeds.v1.PayFineH\x00\x12\x36\n\ruse_jail_card\x18\x04 \x01(\x0b\x32\x1d.turnlog.deeds.v1.UseJailCardH\x00\x12$\n\x03\x62uy\x18\x05 \x01(\x0b\x32\x15.turnlog.deeds.v1.BuyH\x00\x12,\n\x07\x64\x65\x63line\x18\x06 \x01(\x0b\x32\x19.turnlog.deeds.v1.DeclineH\x00\x12$\n\x03\x62id\x18\x07 \x01(\x0b\x32\x15.turnlog.deeds.v1.BidH\x00\x12\x35\n\x0cpass_auction\x18\x08 \x01(\x0b\x32\x1d.turnlog.deeds.v1.PassAuctionH\x00\x12\x31\n\nclaim_rent\x18\t \x01(\x0b\x32\x1b.turnlog.deeds.v1.ClaimRentH\x00\x12\x31\n\nwaive_rent\x18\n \x01(\x0b\x32\x1b.turnlog.deeds.v1.WaiveRentH\x00\x12\x41\n\x12\x64\x65\x63lare_bankruptcy\x18\x0b \x01(\x0b\x32#.turnlog.deeds.v1.DeclareBankruptcyH\x00\x12\x31\n\nmake_offer\x18\x0c \x01(\x0b\x32\x1b.turnlog.deeds.v1.MakeOfferH\x00\x12\x35\n\x0c\x61\x63\x63\x65pt_offer\x18\r \x01(\x0b\x32\x1d.turnlog.deeds.v1.AcceptOfferH\x00\x12\x35\n\x0creject_offer\x18\x0e \x01(\x0b\x32\x1d.turnlog.deeds.v1.RejectOfferH\x00\x12\x39\n\x0ewithdraw_offer\x18\x0f \x01(\x0b\x32\x1f.turnlog.deeds.v1.WithdrawOfferH\x00\x12+\n\x05\x62uild\x18\x10 \x01(\x0b\x32\x1a.turnlog.monopoly.v1.BuildH\x00\x12<\n\x0esell_buildings\x18\x11 \x01(\x0b\x32\".turnlog.monopoly.v1.SellBuildingsH\x00\x12\x31\n\x08mortgage\x18\x12 \x01(\x0b\x32\x1d.turnlog.monopoly.v1.MortgageH\x00\x12-\n\x06redeem\x18\x13 \x01(\x0b\x32\x1b.turnlog.monopoly.v1.RedeemH\x00\x12:\n\rrequest_pause\x18\x14 \x01(\x0b\x32!.turnlog.monopoly.v1.RequestPauseH\x00\x12\x32\n\tend_pause\x18\x15 \x01(\x0b\x32\x1d.turnlog.monopoly.v1.EndPauseH\x00\x12.\n\x07pay_tax\x18\x16 \x01(\x0b\x32\x1b.turnlog.monopoly.v1.PayTaxH\x00\x12\x44\n\x12settle_inheritance\x18\x17 \x01(\x0b\x32&.turnlog.monopoly.v1.SettleInheritanceH\x00\x42\x06\n\x04kind\"\x18\n\x05\x42uild\x12\x0f\n\x07streets\x18\x01 \x03(\x05\".\n\rSellBuildings\x12\r\n\x05group\x18\x01 \x01(\t\x12\x0e\n\x06levels\x18\x02 \x03(\x05\"\x19\n\x08Mortgage\x12\r\n\x05space\x18\x01 \x01(\x05\"\x17\n\x06Redeem\x12\r\n\x05space\x18\x01 \x01(\x05\"\x0e\n\x0cRequestPause\"\n\n\x08\x45ndPause\"\x1c\n\x06PayTax\x12\x12\n\npercentage\x18\x01 \x01(\x08\"#\n\x11SettleInheritance\x12\x0e\n\x06redeem\x18\x01 \x03(\x05\"\xb3\x11\n\x05\x45vent\x12/\n\ttable_set\x18\x01 \x01(\x0b\x32\x1a.turnlog.deeds.v1.TableSetH\x00\x12\x37\n\rdeck_shuffled\x18\x02 \x01(\x0b\x32\x1e.turnlog.deeds.v1.DeckShuffledH\x00\x12\x35\n\x0cturn_started\x18\x03 \x01(\x0b\x32\x1d.turnlog.deeds.v1.TurnStartedH\x00\x12\x31\n\nturn_ended\x18\x04 \x01(\x0b\x32\x1b.turnlog.deeds.v1.TurnEndedH\x00\x12;\n\x0f\x64\x65\x63ision_opened\x18\x05 \x01(\x0b\x32 .turnlog.deeds.v1.DecisionOpenedH\x00\x12\x33\n\x0b\x64ice_rolled\x18\x06 \x01(\x0b\x32\x1c.turnlog.deeds.v1.DiceRolledH\x00\x12(\n\x05moved\x18\x07 \x01(\x0b\x32\x17.turnlog.deeds.v1.MovedH\x00\x12&\n\x04paid\x18\x08 \x01(\x0b\x32\x16.turnlog.deeds.v1.PaidH\x00\x12\x37\n\rdebt_incurred\x18\t \x01(\x0b\x32\x1e.turnlog.deeds.v1.DebtIncurredH\x00\x12\x35\n\x0c\x64\x65\x62t_cleared\x18\n \x01(\x0b\x32\x1d.turnlog.deeds.v1.DebtClearedH\x00\x12\x31\n\ncard_drawn\x18\x0b \x01(\x0b\x32\x1b.turnlog.deeds.v1.CardDrawnH\x00\x12@\n\x12jail_card_returned\x18\x0c \x01(\x0b\x32\".turnlog.deeds.v1.JailCardReturnedH\x00\x12*\n\x06jailed\x18\r \x01(\x0b\x32\x18.turnlog.deeds.v1.JailedH\x00\x12<\n\x10jail_roll_failed\x18\x0e \x01(\x0b\x32 .turnlog.deeds.v1.JailRollFailedH\x00\x12.\n\x08released\x18\x0f \x01(\x0b\x32\x1a.turnlog.deeds.v1.ReleasedH\x00\x12\x33\n\x0b\x64\x65\x65\x64_bought\x18\x10 \x01(\x0b\x32\x1c.turnlog.deeds.v1.DeedBoughtH\x00\x12\x37\n\rdeed_declined\x18\x11 \x01(\x0b\x32\x1e.turnlog.deeds.v1.DeedDeclinedH\x00\x12\x39\n\x0e\x61uction_opened\x18\x12 \x01(\x0b\x32\x1f.turnlog.deeds.v1.AuctionOpenedH\x00\x12\x31\n\nbid_placed\x18\x13 \x01(\x0b\x32\x1b.turnlog.deeds.v1.BidPlacedH\x00\x12\x37\n\rbidder_passed\x18\x14 \x01(\x0b\x32\x1e.turnlog.deeds.v1.BidderPassedH\x00\x12\x39\n\x0e\x61uction_closed\x18\x15 \x01(\x0b\x32\x1f.turnlog.deeds.v1.AuctionClosedH\x00\x12\x31\n\nrent_fixed\x18\x16 \x01(\x0b\x32\x1b.turnlog.deeds.v1.RentFixedH\x00\x12\x37\n\rrent_answered\x18\x17 \x01(\x0b\x32\x1e.turnlog.deeds.v1.RentAnsweredH\x00\x12\x31\n\noffer_made\x18\x18 \x01(\x0b\x32\x1b.turnlog.deeds.v1.OfferMadeH\x00\x12\x35\n\x0coffer_closed\x18\x19 \x01(\x0b\x32\x1d.turnlog.deeds.v1.OfferClosedH\x00\x12*\n\x06traded\x18\x1a \x01(\x0b\x32\x18.turnlog.deeds.v1.TradedH\x00\x12\x37\n\rwent_bankrupt\x18\x1b \x01(\x0b\x32\x1e.turnlog.deeds.v1.WentBankruptH\x00\x12\x33\n\x0bmatch_ended\x18\x1c \x01(\x0b\x32\x1c.turnlog.deeds.v1.MatchEndedH\x00\x12+\n\x05\x62uilt\x18\x1d \x01(\x0b\x32\x1a.turnlog.monopoly.v1.BuiltH\x00\x12<\n\x0e\x62uildings_sold\x18\x1e \x01(\x0b\x32\".turnlog.monopoly.v1.BuildingsSoldH\x00\x12\x44\n\x12\x62uilding_contested\x18\x1f \x01(\x0b\x32&.turnlog.monopoly.v1.BuildingContestedH\x00\x12\x33\n\tmortgaged\x18  \x01(\x0b\x32\x1e.turnlog.monopoly.v1.MortgagedH\x00\x12\x31\n\x08redeemed\x18! \x01(\x0b\x32\x1d.turnlog.monopoly.v1.RedeemedH\x00\x12\x36\n\x0brent_spared\x18\" \x01(\x0b\x32\x1f.turnlog.monopoly.v1.RentSparedH\x00\x12\x38\n\x0ctax_assessed\x18# \x01(\x0b\x32 .turnlog.monopoly.v1.TaxAssessedH\x00\x12\x46\n\x13mortgages_inherited\x18$ \x01(\x0b\x32\'.turnlog.monopoly.v1.MortgagesInheritedH\x00\x12\x46\n\x13inheritance_settled\x18% \x01(\x0b\x32\'.turnlog.monopoly.v1.InheritanceSettledH\x00\x12>\n\x0f\x64\x65\x65\x64s_forfeited\x18& \x01(\x0b\x32#.turnlog.monopoly.v1.DeedsForfeitedH\x00\x12\x38\n\x0cpause_booked\x18\' \x01(\x0b\x32 .turnlog.monopoly.v1.PauseBookedH\x00\x12\x36\n\x0bpause_ended\x18( \x01(\x0b\x32\x1f.turnlog.monopoly.v1.PauseEndedH\x00\x42\x06\n\x04kind\"A\n\x05\x42uilt\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\r\n\x05space\x18\x02 \x01(\x05\x12\r\n\x05level\x18\x03 \x01(\x05\x12\x0c\n\x04paid\x18\x04 \x01(\x03\"e\n\rBuildingsSold\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\x0f\n\x07streets\x18\x02 \x03(\x05\x12\x0e\n\x06levels\x18\x03 \x03(\x05\x12\x13\n\x0blevels_sold\x18\x04 \x01(\x05\x12\x10\n\x08received\x18\x05 \x01(\x03\"c\n\x11\x42uildingContested\x12/\n\x08\x62uilding\x18\x01 \x01(\x0e\x32\x1d.turnlog.monopoly.v1.Building\x12\x0e\n\x06\x64\x65mand\x18\x02 \x01(\x05\x12\r\n\x05stock\x18\x03 \x01(\x05\":\n\tMortgaged\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\r\n\x05space\x18\x02 \x01(\x05\x12\x10\n\x08received\x18\x03 \x01(\x03\"L\n\x08Redeemed\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\r\n\x05space\x18\x02 \x01(\x05\x12\x11\n\tprincipal\x18\x03 \x01(\x03\x12\x10\n\x08interest\x18\x04 \x01(\x03\")\n\nRentSpared\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\r\n\x05space\x18\x02 \x01(\x05\"*\n\x0bTaxAssessed\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\r\n\x05worth\x18\x02 \x01(\x03\"1\n\x12MortgagesInherited\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\r\n\x05\x64\x65\x65\x64s\x18\x02 \x03(\x05\"\"\n\x12InheritanceSettled\x12\x0c\n\x04seat\x18\x01 \x01(\x05\"-\n\x0e\x44\x65\x65\x64sForfeited\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\r\n\x05\x64\x65\x65\x64s\x18\x02 \x03(\x05\"\x1b\n\x0bPauseBooked\x12\x0c\n\x04seat\x18\x01 \x01(\x05\"\x1a\n\nPauseEnded\x12\x0c\n\x04seat\x18\x01 \x01(\x05\"\x92\x02\n\x05State\x12(\n\x06\x63ommon\x18\x01 \x01(\x0b\x32\x18.turnlog.deeds.v1.Common\x12\x0e\n\x06levels\x18\x02 \x03(\x05\x12\x11\n\tmortgaged\x18\x03 \x03(\x05\x12\x0b\n\x03pot\x18\x04 \x01(\x03\x12\x15\n\rbooked_pauses\x18\x05 \x03(\x05\x12\x12\n\ndue_pauses\x18\x06 \x03(\x05\x12\x30\n\tcontested\x18\x07 \x01(\x0e\x32\x1d.turnlog.monopoly.v1.Building\x12\x16\n\x0e\x61ssessed_worth\x18\x08 \x01(\x03\x12\x11\n\tinherited\x18\t \x03(\x05\x12\x11\n\tforfeited\x18\n \x03(\x05\x12\x14\n\x0c\x66orfeited_by\x18\x0b \x01(\x05\"\xc5\x03\n\x07Options\x12-\n\x07\x65\x64ition\x18\x01 \x01(\x0e\x32\x1c.turnlog.monopoly.v1.Edition\x12\x15\n\rstarting_cash\x18\x02 \x01(\x03\x12\x13\n\x0bround_limit\x18\x03 \x01(\x05\x12\x12\n\nfirst_seat\x18\x04 \x01(\x05\x12\'\n\x04rent\x18\x05 \x01(\x0e\x32\x19.turnlog.monopoly.v1.Rent\x12\x32\n\nearly_fine\x18\x06 \x01(\x0e\x32\x1e.turnlog.monopoly.v1.EarlyFine\x12\x36\n\x0c\x62uild_timing\x18\x07 \x01(\x0e\x32 .turnlog.monopoly.v1.BuildTiming\x12\x32\n\nincome_tax\x18\x08 \x01(\x0e\x32\x1e.turnlog.monopoly.v1.IncomeTax\x12/\n\x08\x61uctions\x18\t \x01(\x0e\x32\x1d.turnlog.monopoly.v1.Auctions\x12\x13\n\x0bparking_pot\x18\n \x01(\x08\x12\x11\n\tdouble_go\x18\x0b \x01(\x08\x12)\n\x05\x62oard\x18\x0c \x01(\x0b\x32\x1a.turnlog.monopoly.v1.Board\"\xd5\x01\n\x05\x42oard\x12*\n\x06spaces\x18\x01 \x03(\x0b\x32\x1a.turnlog.monopoly.v1.Space\x12)\n\x06\x63hance\x18\x02 \x03(\x0b\x32\x19.turnlog.monopoly.v1.Card\x12\x32\n\x0f\x63ommunity_chest\x18\x03 \x03(\x0b\x32\x19.turnlog.monopoly.v1.Card\x12\x0e\n\x06salary\x18\x04 \x01(\x03\x12\x11\n\tjail_fine\x18\x05 \x01(\x03\x12\x0e\n\x06houses\x18\x06 \x01(\x05\x12\x0e\n\x06hotels\x18\x07 \x01(\x05\"\xa9\x01\n\x05Space\x12\x0c\n\x04name\x18\x01 \x01(\t\x12,\n\x04kind\x18\x02 \x01(\x0e\x32\x1e.turnlog.monopoly.v1.SpaceKind\x12\r\n\x05group\x18\x03 \x01(\t\x12\r\n\x05price\x18\x04 \x01(\x03\x12\r\n\x05rents\x18\x05 \x03(\x03\x12\x12\n\nhouse_cost\x18\x06 \x01(\x03\x12\x0b\n\x03tax\x18\x07 \x01(\x03\x12\x16\n\x0etax_percentage\x18\x08 \x01(\x05\"\xe3\x01\n\x04\x43\x61rd\x12\x0c\n\x04text\x18\x01 \x01(\t\x12+\n\x06\x65\x66\x66\x65\x63t\x18\x02 \x01(\x0e\x32\x1b.turnlog.monopoly.v1.Effect\x12\x0e\n\x06\x61mount\x18\x03 \x01(\x03\x12\r\n\x05\x63ount\x18\x04 \x01(\x05\x12\r\n\x05space\x18\x05 \x01(\x05\x12\x31\n\tnext_kind\x18\x06 \x01(\x0e\x32\x1e.turnlog.monopoly.v1.SpaceKind\x12\x14\n\x0chotel_amount\x18\x07 \x01(\x03\x12\x13\n\x0brent_factor\x18\x08 \x01(\x05\x12\x14\n\x0crent_per_pip\x18\t \x01(\x03*L\n\x08\x42uilding\x12\x18\n\x14\x42UILDING_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x42UILDING_HOUSE\x10\x01\x12\x12\n\x0e\x42UILDING_HOTEL\x10\x02*P\n\x07\x45\x64ition\x12\x17\n\x13\x45\x44ITION_UNSPECIFIED\x10\x00\x12\x14\n\x10\x45\x44ITION_STANDARD\x10\x01\x12\x16\n\x12\x45\x44ITION_ELECTRONIC\x10\x02*9\n\x04Rent\x12\x14\n\x10RENT_UNSPECIFIED\x10\x00\x12\r\n\tRENT_AUTO\x10\x01\x12\x0c\n\x08RENT_ASK\x10\x02*Z\n\tEarlyFine\x12\x1a\n\x16\x45\x41RLY_FINE_UNSPECIFIED\x10\x00\x12\x17\n\x13\x45\x41RLY_FINE_ANY_TURN\x10\x01\x12\x18\n\x14\x45\x41RLY_FINE_FIRST_TWO\x10\x02*g\n\x0b\x42uildTiming\x12\x1c\n\x18\x42UILD_TIMING_UNSPECIFIED\x10\x00\x12\x1e\n\x1a\x42UILD_TIMING_BETWEEN_TURNS\x10\x01\x12\x1a\n\x16\x42UILD_TIMING_PUBLISHED\x10\x02*S\n\tIncomeTax\x12\x1a\n\x16INCOME_TAX_UNSPECIFIED\x10\x00\x12\x13\n\x0fINCOME_TAX_FLAT\x10\x01\x12\x15\n\x11INCOME_TAX_CHOICE\x10\x02*G\n\x08\x41uctions\x12\x18\n\x14\x41UCTIONS_UNSPECIFIED\x10\x00\x12\x0f\n\x0b\x41UCTIONS_ON\x10\x01\x12\x10\n\x0c\x41UCTIONS_OFF\x10\x02*\x9a\x02\n\tSpaceKind\x12\x1a\n\x16SPACE_KIND_UNSPECIFIED\x10\x00\x12\x11\n\rSPACE_KIND_GO\x10\x01\x12\x13\n\x0fSPACE_KIND_JAIL\x10\x02\x12\x1b\n\x17SPACE_KIND_FREE_PARKING\x10\x03\x12\x19\n\x15SPACE_KIND_GO_TO_JAIL\x10\x04\x12\x15\n\x11SPACE_KIND_CHANCE\x10\x05\x12\x1e\n\x1aSPACE_KIND_COMMUNITY_CHEST\x10\x06\x12\x15\n\x11SPACE_KIND_STREET\x10\x07\x12\x17\n\x13SPACE_KIND_RAILROAD\x10\x08\x12\x16\n\x12SPACE_KIND_UTILITY\x10\t\x12\x12\n\x0eSPACE_KIND_TAX\x10\n*\x94\x02\n\x06\x45\x66\x66\x65\x63t\x12\x16\n\x12\x45\x46\x46\x45\x43T_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x45\x46\x46\x45\x43T_ADVANCE\x10\x01\x12\x1a\n\x16\x45\x46\x46\x45\x43T_ADVANCE_TO_NEXT\x10\x02\x12\x17\n\x13\x45\x46\x46\x45\x43T_MOVE_FORWARD\x10\x03\x12\x14\n\x10\x45\x46\x46\x45\x43T_MOVE_BACK\x10\x04\x12\x15\n\x11\x45\x46\x46\x45\x43T_GO_TO_JAIL\x10\x05\x12\x14\n\x10\x45\x46\x46\x45\x43T_JAIL_CARD\x10\x06\x12\x0f\n\x0b\x45\x46\x46\x45\x43T_GAIN\x10\x07\x12\x0e\n\nEFFECT_PAY\x10\x08\x12\x1c\n\x18\x45\x46\x46\x45\x43T_COLLECT_FROM_EACH\x10\t\x12\x13\n\x0f\x45\x46\x46\x45\x43T_PAY_EACH\x10\n\x12\x12\n\x0e\x45\x46\x46\x45\x43T_REPAIRS\x10\x0b\x42T\n\x16io.turnlog.monopoly.v1P\x01Z\"turnlog/gen/monopoly/v1;monopolyv1\xaa\x02\x13Turnlog.Monopoly.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,12 +33,76 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'turnlog.monopoly.v1.monopol
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\026io.turnlog.monopoly.v1P\001Z\"turnlog/gen/monopoly/v1;monopolyv1\252\002\023Turnlog.Monopoly.V1'
-  _globals['_COMMAND']._serialized_start=59
-  _globals['_COMMAND']._serialized_end=68
-  _globals['_EVENT']._serialized_start=70
-  _globals['_EVENT']._serialized_end=77
-  _globals['_OPTIONS']._serialized_start=79
-  _globals['_OPTIONS']._serialized_end=88
-  _globals['_STATE']._serialized_start=90
-  _globals['_STATE']._serialized_end=97
+  _globals['_BUILDING']._serialized_start=5789
+  _globals['_BUILDING']._serialized_end=5865
+  _globals['_EDITION']._serialized_start=5867
+  _globals['_EDITION']._serialized_end=5947
+  _globals['_RENT']._serialized_start=5949
+  _globals['_RENT']._serialized_end=6006
+  _globals['_EARLYFINE']._serialized_start=6008
+  _globals['_EARLYFINE']._serialized_end=6098
+  _globals['_BUILDTIMING']._serialized_start=6100
+  _globals['_BUILDTIMING']._serialized_end=6203
+  _globals['_INCOMETAX']._serialized_start=6205
+  _globals['_INCOMETAX']._serialized_end=6288
+  _globals['_AUCTIONS']._serialized_start=6290
+  _globals['_AUCTIONS']._serialized_end=6361
+  _globals['_SPACEKIND']._serialized_start=6364
+  _globals['_SPACEKIND']._serialized_end=6646
+  _globals['_EFFECT']._serialized_start=6649
+  _globals['_EFFECT']._serialized_end=6925
+  _globals['_COMMAND']._serialized_start=90
+  _globals['_COMMAND']._serialized_end=1298
+  _globals['_BUILD']._serialized_start=1300
+  _globals['_BUILD']._serialized_end=1324
+  _globals['_SELLBUILDINGS']._serialized_start=1326
+  _globals['_SELLBUILDINGS']._serialized_end=1372
+  _globals['_MORTGAGE']._serialized_start=1374
+  _globals['_MORTGAGE']._serialized_end=1399
+  _globals['_REDEEM']._serialized_start=1401
+  _globals['_REDEEM']._serialized_end=1424
+  _globals['_REQUESTPAUSE']._serialized_start=1426
+  _globals['_REQUESTPAUSE']._serialized_end=1440
+  _globals['_ENDPAUSE']._serialized_start=1442
+  _globals['_ENDPAUSE']._serialized_end=1452
+  _globals['_PAYTAX']._serialized_start=1454
+  _globals['_PAYTAX']._serialized_end=1482
+  _globals['_SETTLEINHERITANCE']._serialized_start=1484
+  _globals['_SETTLEINHERITANCE']._serialized_end=1519
+  _globals['_EVENT']._serialized_start=1522
+  _globals['_EVENT']._serialized_end=3749
+  _globals['_BUILT']._serialized_start=3751
+  _globals['_BUILT']._serialized_end=3816
+  _globals['_BUILDINGSSOLD']._serialized_start=3818
+  _globals['_BUILDINGSSOLD']._serialized_end=3919
+  _globals['_BUILDINGCONTESTED']._serialized_start=3921
+  _globals['_BUILDINGCONTESTED']._serialized_end=4020
+  _globals['_MORTGAGED']._serialized_start=4022
+  _globals['_MORTGAGED']._serialized_end=4080
+  _globals['_REDEEMED']._serialized_start=4082
+  _globals['_REDEEMED']._serialized_end=4158
+  _globals['_RENTSPARED']._serialized_start=4160
+  _globals['_RENTSPARED']._serialized_end=4201
+  _globals['_TAXASSESSED']._serialized_start=4203
+  _globals['_TAXASSESSED']._serialized_end=4245
+  _globals['_MORTGAGESINHERITED']._serialized_start=4247
+  _globals['_MORTGAGESINHERITED']._serialized_end=4296
+  _globals['_INHERITANCESETTLED']._serialized_start=4298
+  _globals['_INHERITANCESETTLED']._serialized_end=4332
+  _globals['_DEEDSFORFEITED']._serialized_start=4334
+  _globals['_DEEDSFORFEITED']._serialized_end=4379
+  _globals['_PAUSEBOOKED']._serialized_start=4381
+  _globals['_PAUSEBOOKED']._serialized_end=4408
+  _globals['_PAUSEENDED']._serialized_start=4410
+  _globals['_PAUSEENDED']._serialized_end=4436
+  _globals['_STATE']._serialized_start=4439
+  _globals['_STATE']._serialized_end=4713
+  _globals['_OPTIONS']._serialized_start=4716
+  _globals['_OPTIONS']._serialized_end=5169
+  _globals['_BOARD']._serialized_start=5172
+  _globals['_BOARD']._serialized_end=5385
+  _globals['_SPACE']._serialized_start=5388
+  _globals['_SPACE']._serialized_end=5557
+  _globals['_CARD']._serialized_start=5560
+  _globals['_CARD']._serialized_end=5787
 # @@protoc_insertion_point(module_scope)

@@ -3,8 +3,12 @@
 isort:skip_file
 """
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from turnlog.deeds.v1 import deeds_pb2 as _deeds_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -16,26 +20,562 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _Building:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _BuildingEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Building.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    BUILDING_UNSPECIFIED: _Building.ValueType  # 0
+    """None."""
+    BUILDING_HOUSE: _Building.ValueType  # 1
+    """A house: one of levels 1 to 4."""
+    BUILDING_HOTEL: _Building.ValueType  # 2
+    """A hotel: level 5."""
+
+class Building(_Building, metaclass=_BuildingEnumTypeWrapper):
+    """The kinds of building."""
+
+BUILDING_UNSPECIFIED: Building.ValueType  # 0
+"""None."""
+BUILDING_HOUSE: Building.ValueType  # 1
+"""A house: one of levels 1 to 4."""
+BUILDING_HOTEL: Building.ValueType  # 2
+"""A hotel: level 5."""
+Global___Building: _TypeAlias = Building  # noqa: Y015
+
+class _Edition:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _EditionEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Edition.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    EDITION_UNSPECIFIED: _Edition.ValueType  # 0
+    """The default: standard."""
+    EDITION_STANDARD: _Edition.ValueType  # 1
+    """Amounts are as the board lists them."""
+    EDITION_ELECTRONIC: _Edition.ValueType  # 2
+    """Every amount is 10,000 times as large, so seats start with 15,000,000
+    (MON-2).
+    """
+
+class Edition(_Edition, metaclass=_EditionEnumTypeWrapper):
+    """The scale of money."""
+
+EDITION_UNSPECIFIED: Edition.ValueType  # 0
+"""The default: standard."""
+EDITION_STANDARD: Edition.ValueType  # 1
+"""Amounts are as the board lists them."""
+EDITION_ELECTRONIC: Edition.ValueType  # 2
+"""Every amount is 10,000 times as large, so seats start with 15,000,000
+(MON-2).
+"""
+Global___Edition: _TypeAlias = Edition  # noqa: Y015
+
+class _Rent:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _RentEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Rent.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    RENT_UNSPECIFIED: _Rent.ValueType  # 0
+    """The default: auto."""
+    RENT_AUTO: _Rent.ValueType  # 1
+    """It is charged on landing."""
+    RENT_ASK: _Rent.ValueType  # 2
+    """Play waits for the owner to claim or waive it."""
+
+class Rent(_Rent, metaclass=_RentEnumTypeWrapper):
+    """Whether rent has to be claimed (MON-27)."""
+
+RENT_UNSPECIFIED: Rent.ValueType  # 0
+"""The default: auto."""
+RENT_AUTO: Rent.ValueType  # 1
+"""It is charged on landing."""
+RENT_ASK: Rent.ValueType  # 2
+"""Play waits for the owner to claim or waive it."""
+Global___Rent: _TypeAlias = Rent  # noqa: Y015
+
+class _EarlyFine:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _EarlyFineEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_EarlyFine.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    EARLY_FINE_UNSPECIFIED: _EarlyFine.ValueType  # 0
+    """The default: any turn."""
+    EARLY_FINE_ANY_TURN: _EarlyFine.ValueType  # 1
+    """On each of its three turns in jail."""
+    EARLY_FINE_FIRST_TWO: _EarlyFine.ValueType  # 2
+    """Not on the third, as the publisher has it."""
+
+class EarlyFine(_EarlyFine, metaclass=_EarlyFineEnumTypeWrapper):
+    """When a jailed seat may pay before rolling (MON-52)."""
+
+EARLY_FINE_UNSPECIFIED: EarlyFine.ValueType  # 0
+"""The default: any turn."""
+EARLY_FINE_ANY_TURN: EarlyFine.ValueType  # 1
+"""On each of its three turns in jail."""
+EARLY_FINE_FIRST_TWO: EarlyFine.ValueType  # 2
+"""Not on the third, as the publisher has it."""
+Global___EarlyFine: _TypeAlias = EarlyFine  # noqa: Y015
+
+class _BuildTiming:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _BuildTimingEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_BuildTiming.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    BUILD_TIMING_UNSPECIFIED: _BuildTiming.ValueType  # 0
+    """The default: between turns."""
+    BUILD_TIMING_BETWEEN_TURNS: _BuildTiming.ValueType  # 1
+    """During "pause", "start" and "end"."""
+    BUILD_TIMING_PUBLISHED: _BuildTiming.ValueType  # 2
+    """During "extra_roll" too, as the publisher has it."""
+
+class BuildTiming(_BuildTiming, metaclass=_BuildTimingEnumTypeWrapper):
+    """When seats may build and redeem (MON-29)."""
+
+BUILD_TIMING_UNSPECIFIED: BuildTiming.ValueType  # 0
+"""The default: between turns."""
+BUILD_TIMING_BETWEEN_TURNS: BuildTiming.ValueType  # 1
+"""During "pause", "start" and "end"."""
+BUILD_TIMING_PUBLISHED: BuildTiming.ValueType  # 2
+"""During "extra_roll" too, as the publisher has it."""
+Global___BuildTiming: _TypeAlias = BuildTiming  # noqa: Y015
+
+class _IncomeTax:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _IncomeTaxEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_IncomeTax.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    INCOME_TAX_UNSPECIFIED: _IncomeTax.ValueType  # 0
+    """The default: flat."""
+    INCOME_TAX_FLAT: _IncomeTax.ValueType  # 1
+    """The amount on the space (MON-11)."""
+    INCOME_TAX_CHOICE: _IncomeTax.ValueType  # 2
+    """That amount or a share of the seat's worth, as in older editions (MON-73)."""
+
+class IncomeTax(_IncomeTax, metaclass=_IncomeTaxEnumTypeWrapper):
+    """How income tax is worked out."""
+
+INCOME_TAX_UNSPECIFIED: IncomeTax.ValueType  # 0
+"""The default: flat."""
+INCOME_TAX_FLAT: IncomeTax.ValueType  # 1
+"""The amount on the space (MON-11)."""
+INCOME_TAX_CHOICE: IncomeTax.ValueType  # 2
+"""That amount or a share of the seat's worth, as in older editions (MON-73)."""
+Global___IncomeTax: _TypeAlias = IncomeTax  # noqa: Y015
+
+class _Auctions:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _AuctionsEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Auctions.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    AUCTIONS_UNSPECIFIED: _Auctions.ValueType  # 0
+    """The default: on."""
+    AUCTIONS_ON: _Auctions.ValueType  # 1
+    """Declined and forfeited deeds are auctioned."""
+    AUCTIONS_OFF: _Auctions.ValueType  # 2
+    """House rule: the bank keeps them (MON-74)."""
+
+class Auctions(_Auctions, metaclass=_AuctionsEnumTypeWrapper):
+    """Whether deeds are auctioned."""
+
+AUCTIONS_UNSPECIFIED: Auctions.ValueType  # 0
+"""The default: on."""
+AUCTIONS_ON: Auctions.ValueType  # 1
+"""Declined and forfeited deeds are auctioned."""
+AUCTIONS_OFF: Auctions.ValueType  # 2
+"""House rule: the bank keeps them (MON-74)."""
+Global___Auctions: _TypeAlias = Auctions  # noqa: Y015
+
+class _SpaceKind:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _SpaceKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_SpaceKind.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    SPACE_KIND_UNSPECIFIED: _SpaceKind.ValueType  # 0
+    """Not allowed."""
+    SPACE_KIND_GO: _SpaceKind.ValueType  # 1
+    """GO. Space 0, and no other."""
+    SPACE_KIND_JAIL: _SpaceKind.ValueType  # 2
+    """The jail, where others just visit. A board has exactly one."""
+    SPACE_KIND_FREE_PARKING: _SpaceKind.ValueType  # 3
+    """Does nothing, unless `parking_pot` is on."""
+    SPACE_KIND_GO_TO_JAIL: _SpaceKind.ValueType  # 4
+    """Sends the token to jail."""
+    SPACE_KIND_CHANCE: _SpaceKind.ValueType  # 5
+    """Draws a Chance card."""
+    SPACE_KIND_COMMUNITY_CHEST: _SpaceKind.ValueType  # 6
+    """Draws a Community Chest card."""
+    SPACE_KIND_STREET: _SpaceKind.ValueType  # 7
+    """A deed that can be built on."""
+    SPACE_KIND_RAILROAD: _SpaceKind.ValueType  # 8
+    """A deed whose rent goes by how many its owner holds."""
+    SPACE_KIND_UTILITY: _SpaceKind.ValueType  # 9
+    """A deed whose rent goes by the dice."""
+    SPACE_KIND_TAX: _SpaceKind.ValueType  # 10
+    """Charges a tax."""
+
+class SpaceKind(_SpaceKind, metaclass=_SpaceKindEnumTypeWrapper):
+    """The kinds of space."""
+
+SPACE_KIND_UNSPECIFIED: SpaceKind.ValueType  # 0
+"""Not allowed."""
+SPACE_KIND_GO: SpaceKind.ValueType  # 1
+"""GO. Space 0, and no other."""
+SPACE_KIND_JAIL: SpaceKind.ValueType  # 2
+"""The jail, where others just visit. A board has exactly one."""
+SPACE_KIND_FREE_PARKING: SpaceKind.ValueType  # 3
+"""Does nothing, unless `parking_pot` is on."""
+SPACE_KIND_GO_TO_JAIL: SpaceKind.ValueType  # 4
+"""Sends the token to jail."""
+SPACE_KIND_CHANCE: SpaceKind.ValueType  # 5
+"""Draws a Chance card."""
+SPACE_KIND_COMMUNITY_CHEST: SpaceKind.ValueType  # 6
+"""Draws a Community Chest card."""
+SPACE_KIND_STREET: SpaceKind.ValueType  # 7
+"""A deed that can be built on."""
+SPACE_KIND_RAILROAD: SpaceKind.ValueType  # 8
+"""A deed whose rent goes by how many its owner holds."""
+SPACE_KIND_UTILITY: SpaceKind.ValueType  # 9
+"""A deed whose rent goes by the dice."""
+SPACE_KIND_TAX: SpaceKind.ValueType  # 10
+"""Charges a tax."""
+Global___SpaceKind: _TypeAlias = SpaceKind  # noqa: Y015
+
+class _Effect:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _EffectEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Effect.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    EFFECT_UNSPECIFIED: _Effect.ValueType  # 0
+    """Not allowed."""
+    EFFECT_ADVANCE: _Effect.ValueType  # 1
+    """Move forward to `space`."""
+    EFFECT_ADVANCE_TO_NEXT: _Effect.ValueType  # 2
+    """Move forward to the nearest space of the kind `next_kind`."""
+    EFFECT_MOVE_FORWARD: _Effect.ValueType  # 3
+    """Move `count` spaces forward."""
+    EFFECT_MOVE_BACK: _Effect.ValueType  # 4
+    """Move `count` spaces back."""
+    EFFECT_GO_TO_JAIL: _Effect.ValueType  # 5
+    """Go to jail."""
+    EFFECT_JAIL_CARD: _Effect.ValueType  # 6
+    """Keep the card until it frees you from jail. At most one in a deck."""
+    EFFECT_GAIN: _Effect.ValueType  # 7
+    """The bank pays you `amount`."""
+    EFFECT_PAY: _Effect.ValueType  # 8
+    """Pay the bank `amount`."""
+    EFFECT_COLLECT_FROM_EACH: _Effect.ValueType  # 9
+    """Every other seat pays you `amount`."""
+    EFFECT_PAY_EACH: _Effect.ValueType  # 10
+    """Pay every other seat `amount`."""
+    EFFECT_REPAIRS: _Effect.ValueType  # 11
+    """Pay the bank `amount` for each of your houses and `hotel_amount` for each
+    hotel.
+    """
+
+class Effect(_Effect, metaclass=_EffectEnumTypeWrapper):
+    """What a card does."""
+
+EFFECT_UNSPECIFIED: Effect.ValueType  # 0
+"""Not allowed."""
+EFFECT_ADVANCE: Effect.ValueType  # 1
+"""Move forward to `space`."""
+EFFECT_ADVANCE_TO_NEXT: Effect.ValueType  # 2
+"""Move forward to the nearest space of the kind `next_kind`."""
+EFFECT_MOVE_FORWARD: Effect.ValueType  # 3
+"""Move `count` spaces forward."""
+EFFECT_MOVE_BACK: Effect.ValueType  # 4
+"""Move `count` spaces back."""
+EFFECT_GO_TO_JAIL: Effect.ValueType  # 5
+"""Go to jail."""
+EFFECT_JAIL_CARD: Effect.ValueType  # 6
+"""Keep the card until it frees you from jail. At most one in a deck."""
+EFFECT_GAIN: Effect.ValueType  # 7
+"""The bank pays you `amount`."""
+EFFECT_PAY: Effect.ValueType  # 8
+"""Pay the bank `amount`."""
+EFFECT_COLLECT_FROM_EACH: Effect.ValueType  # 9
+"""Every other seat pays you `amount`."""
+EFFECT_PAY_EACH: Effect.ValueType  # 10
+"""Pay every other seat `amount`."""
+EFFECT_REPAIRS: Effect.ValueType  # 11
+"""Pay the bank `amount` for each of your houses and `hotel_amount` for each
+hotel.
+"""
+Global___Effect: _TypeAlias = Effect  # noqa: Y015
+
 @_typing.final
 class Command(_message.Message):
-    """The game's command."""
+    """What a seat can do. An answer comes from the awaited seat. A side command may
+    come from any seat still playing, and leaves the open decision and its clock
+    alone. Deeds are named by their spaces, from 0 (GO).
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    ROLL_FIELD_NUMBER: _builtins.int
+    END_TURN_FIELD_NUMBER: _builtins.int
+    PAY_FINE_FIELD_NUMBER: _builtins.int
+    USE_JAIL_CARD_FIELD_NUMBER: _builtins.int
+    BUY_FIELD_NUMBER: _builtins.int
+    DECLINE_FIELD_NUMBER: _builtins.int
+    BID_FIELD_NUMBER: _builtins.int
+    PASS_AUCTION_FIELD_NUMBER: _builtins.int
+    CLAIM_RENT_FIELD_NUMBER: _builtins.int
+    WAIVE_RENT_FIELD_NUMBER: _builtins.int
+    DECLARE_BANKRUPTCY_FIELD_NUMBER: _builtins.int
+    MAKE_OFFER_FIELD_NUMBER: _builtins.int
+    ACCEPT_OFFER_FIELD_NUMBER: _builtins.int
+    REJECT_OFFER_FIELD_NUMBER: _builtins.int
+    WITHDRAW_OFFER_FIELD_NUMBER: _builtins.int
+    BUILD_FIELD_NUMBER: _builtins.int
+    SELL_BUILDINGS_FIELD_NUMBER: _builtins.int
+    MORTGAGE_FIELD_NUMBER: _builtins.int
+    REDEEM_FIELD_NUMBER: _builtins.int
+    REQUEST_PAUSE_FIELD_NUMBER: _builtins.int
+    END_PAUSE_FIELD_NUMBER: _builtins.int
+    PAY_TAX_FIELD_NUMBER: _builtins.int
+    SETTLE_INHERITANCE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def roll(self) -> _deeds_pb2.Roll:
+        """Answers "start" or "extra_roll"."""
+
+    @_builtins.property
+    def end_turn(self) -> _deeds_pb2.EndTurn:
+        """Answers "end"."""
+
+    @_builtins.property
+    def pay_fine(self) -> _deeds_pb2.PayFine:
+        """In jail, during the seat's own "start", which stays open."""
+
+    @_builtins.property
+    def use_jail_card(self) -> _deeds_pb2.UseJailCard:
+        """In jail, during the seat's own "start", which stays open."""
+
+    @_builtins.property
+    def buy(self) -> _deeds_pb2.Buy:
+        """Answers "buy"."""
+
+    @_builtins.property
+    def decline(self) -> _deeds_pb2.Decline:
+        """Answers "buy"."""
+
+    @_builtins.property
+    def bid(self) -> _deeds_pb2.Bid:
+        """Answers "auction"."""
+
+    @_builtins.property
+    def pass_auction(self) -> _deeds_pb2.PassAuction:
+        """Answers "auction"."""
+
+    @_builtins.property
+    def claim_rent(self) -> _deeds_pb2.ClaimRent:
+        """Answers "rent"."""
+
+    @_builtins.property
+    def waive_rent(self) -> _deeds_pb2.WaiveRent:
+        """Answers "rent"."""
+
+    @_builtins.property
+    def declare_bankruptcy(self) -> _deeds_pb2.DeclareBankruptcy:
+        """Answers "debt"."""
+
+    @_builtins.property
+    def make_offer(self) -> _deeds_pb2.MakeOffer:
+        """A side command, at any time."""
+
+    @_builtins.property
+    def accept_offer(self) -> _deeds_pb2.AcceptOffer:
+        """A side command, except during "auction", "rent", "tax" and "inherit"."""
+
+    @_builtins.property
+    def reject_offer(self) -> _deeds_pb2.RejectOffer:
+        """A side command, at any time."""
+
+    @_builtins.property
+    def withdraw_offer(self) -> _deeds_pb2.WithdrawOffer:
+        """A side command, at any time."""
+
+    @_builtins.property
+    def build(self) -> Global___Build:
+        """A side command, during "pause", "start" and "end"."""
+
+    @_builtins.property
+    def sell_buildings(self) -> Global___SellBuildings:
+        """A side command. In an auction, only for the awaited bidder."""
+
+    @_builtins.property
+    def mortgage(self) -> Global___Mortgage:
+        """A side command. In an auction, only for the awaited bidder."""
+
+    @_builtins.property
+    def redeem(self) -> Global___Redeem:
+        """A side command, during "pause", "start" and "end"."""
+
+    @_builtins.property
+    def request_pause(self) -> Global___RequestPause:
+        """A side command, at any time."""
+
+    @_builtins.property
+    def end_pause(self) -> Global___EndPause:
+        """Answers "pause"."""
+
+    @_builtins.property
+    def pay_tax(self) -> Global___PayTax:
+        """Answers "tax"."""
+
+    @_builtins.property
+    def settle_inheritance(self) -> Global___SettleInheritance:
+        """Answers "inherit"."""
+
     def __init__(
         self,
+        *,
+        roll: _deeds_pb2.Roll | None = ...,
+        end_turn: _deeds_pb2.EndTurn | None = ...,
+        pay_fine: _deeds_pb2.PayFine | None = ...,
+        use_jail_card: _deeds_pb2.UseJailCard | None = ...,
+        buy: _deeds_pb2.Buy | None = ...,
+        decline: _deeds_pb2.Decline | None = ...,
+        bid: _deeds_pb2.Bid | None = ...,
+        pass_auction: _deeds_pb2.PassAuction | None = ...,
+        claim_rent: _deeds_pb2.ClaimRent | None = ...,
+        waive_rent: _deeds_pb2.WaiveRent | None = ...,
+        declare_bankruptcy: _deeds_pb2.DeclareBankruptcy | None = ...,
+        make_offer: _deeds_pb2.MakeOffer | None = ...,
+        accept_offer: _deeds_pb2.AcceptOffer | None = ...,
+        reject_offer: _deeds_pb2.RejectOffer | None = ...,
+        withdraw_offer: _deeds_pb2.WithdrawOffer | None = ...,
+        build: Global___Build | None = ...,
+        sell_buildings: Global___SellBuildings | None = ...,
+        mortgage: Global___Mortgage | None = ...,
+        redeem: Global___Redeem | None = ...,
+        request_pause: Global___RequestPause | None = ...,
+        end_pause: Global___EndPause | None = ...,
+        pay_tax: Global___PayTax | None = ...,
+        settle_inheritance: Global___SettleInheritance | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["accept_offer", b"accept_offer", "bid", b"bid", "build", b"build", "buy", b"buy", "claim_rent", b"claim_rent", "declare_bankruptcy", b"declare_bankruptcy", "decline", b"decline", "end_pause", b"end_pause", "end_turn", b"end_turn", "kind", b"kind", "make_offer", b"make_offer", "mortgage", b"mortgage", "pass_auction", b"pass_auction", "pay_fine", b"pay_fine", "pay_tax", b"pay_tax", "redeem", b"redeem", "reject_offer", b"reject_offer", "request_pause", b"request_pause", "roll", b"roll", "sell_buildings", b"sell_buildings", "settle_inheritance", b"settle_inheritance", "use_jail_card", b"use_jail_card", "waive_rent", b"waive_rent", "withdraw_offer", b"withdraw_offer"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept_offer", b"accept_offer", "bid", b"bid", "build", b"build", "buy", b"buy", "claim_rent", b"claim_rent", "declare_bankruptcy", b"declare_bankruptcy", "decline", b"decline", "end_pause", b"end_pause", "end_turn", b"end_turn", "kind", b"kind", "make_offer", b"make_offer", "mortgage", b"mortgage", "pass_auction", b"pass_auction", "pay_fine", b"pay_fine", "pay_tax", b"pay_tax", "redeem", b"redeem", "reject_offer", b"reject_offer", "request_pause", b"request_pause", "roll", b"roll", "sell_buildings", b"sell_buildings", "settle_inheritance", b"settle_inheritance", "use_jail_card", b"use_jail_card", "waive_rent", b"waive_rent", "withdraw_offer", b"withdraw_offer"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["roll", "end_turn", "pay_fine", "use_jail_card", "buy", "decline", "bid", "pass_auction", "claim_rent", "waive_rent", "declare_bankruptcy", "make_offer", "accept_offer", "reject_offer", "withdraw_offer", "build", "sell_buildings", "mortgage", "redeem", "request_pause", "end_pause", "pay_tax", "settle_inheritance"]  # noqa: Y015
+    _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
 Global___Command: _TypeAlias = Command  # noqa: Y015
 
 @_typing.final
-class Event(_message.Message):
-    """The game's event."""
+class Build(_message.Message):
+    """Buys buildings, all or none (MON-33). One that other seats also want, and
+    that the bank is short of, must be sent alone, and opens an auction (MON-36).
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STREETS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def streets(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """One entry for each level to add, in the order of building."""
+
+    def __init__(
+        self,
+        *,
+        streets: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["streets", b"streets"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Build: _TypeAlias = Build  # noqa: Y015
+
+@_typing.final
+class SellBuildings(_message.Message):
+    """Sells buildings of one colour group back to the bank (MON-37)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GROUP_FIELD_NUMBER: _builtins.int
+    LEVELS_FIELD_NUMBER: _builtins.int
+    group: _builtins.str
+    """The group, as the board names it, such as "light blue"."""
+    @_builtins.property
+    def levels(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The level that each of its streets is left at, in board order. 5 is a
+        hotel.
+        """
+
+    def __init__(
+        self,
+        *,
+        group: _builtins.str = ...,
+        levels: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["group", b"group", "levels", b"levels"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SellBuildings: _TypeAlias = SellBuildings  # noqa: Y015
+
+@_typing.final
+class Mortgage(_message.Message):
+    """Mortgages a deed for half its price (MON-39)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SPACE_FIELD_NUMBER: _builtins.int
+    space: _builtins.int
+    """The deed."""
+    def __init__(
+        self,
+        *,
+        space: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["space", b"space"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Mortgage: _TypeAlias = Mortgage  # noqa: Y015
+
+@_typing.final
+class Redeem(_message.Message):
+    """Pays off a mortgage, with interest (MON-41)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SPACE_FIELD_NUMBER: _builtins.int
+    space: _builtins.int
+    """The deed."""
+    def __init__(
+        self,
+        *,
+        space: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["space", b"space"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Redeem: _TypeAlias = Redeem  # noqa: Y015
+
+@_typing.final
+class RequestPause(_message.Message):
+    """Books a moment to build or redeem before the next turn's first roll (MON-68)."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -48,11 +588,11 @@ class Event(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Event: _TypeAlias = Event  # noqa: Y015
+Global___RequestPause: _TypeAlias = RequestPause  # noqa: Y015
 
 @_typing.final
-class Options(_message.Message):
-    """The game's options."""
+class EndPause(_message.Message):
+    """Lets play go on after the seat's pause (MON-68)."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -62,24 +602,984 @@ class Options(_message.Message):
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
     _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EndPause: _TypeAlias = EndPause  # noqa: Y015
+
+@_typing.final
+class PayTax(_message.Message):
+    """Chooses how income tax is worked out (MON-73)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PERCENTAGE_FIELD_NUMBER: _builtins.int
+    percentage: _builtins.bool
+    """True pays a share of the seat's worth, and false the flat amount."""
+    def __init__(
+        self,
+        *,
+        percentage: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["percentage", b"percentage"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PayTax: _TypeAlias = PayTax  # noqa: Y015
+
+@_typing.final
+class SettleInheritance(_message.Message):
+    """Deals with the mortgaged deeds taken from a bankrupt seat (MON-58)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REDEEM_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def redeem(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Those to redeem at once. Interest is charged on the rest."""
+
+    def __init__(
+        self,
+        *,
+        redeem: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["redeem", b"redeem"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SettleInheritance: _TypeAlias = SettleInheritance  # noqa: Y015
+
+@_typing.final
+class Event(_message.Message):
+    """One fact of a match."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_SET_FIELD_NUMBER: _builtins.int
+    DECK_SHUFFLED_FIELD_NUMBER: _builtins.int
+    TURN_STARTED_FIELD_NUMBER: _builtins.int
+    TURN_ENDED_FIELD_NUMBER: _builtins.int
+    DECISION_OPENED_FIELD_NUMBER: _builtins.int
+    DICE_ROLLED_FIELD_NUMBER: _builtins.int
+    MOVED_FIELD_NUMBER: _builtins.int
+    PAID_FIELD_NUMBER: _builtins.int
+    DEBT_INCURRED_FIELD_NUMBER: _builtins.int
+    DEBT_CLEARED_FIELD_NUMBER: _builtins.int
+    CARD_DRAWN_FIELD_NUMBER: _builtins.int
+    JAIL_CARD_RETURNED_FIELD_NUMBER: _builtins.int
+    JAILED_FIELD_NUMBER: _builtins.int
+    JAIL_ROLL_FAILED_FIELD_NUMBER: _builtins.int
+    RELEASED_FIELD_NUMBER: _builtins.int
+    DEED_BOUGHT_FIELD_NUMBER: _builtins.int
+    DEED_DECLINED_FIELD_NUMBER: _builtins.int
+    AUCTION_OPENED_FIELD_NUMBER: _builtins.int
+    BID_PLACED_FIELD_NUMBER: _builtins.int
+    BIDDER_PASSED_FIELD_NUMBER: _builtins.int
+    AUCTION_CLOSED_FIELD_NUMBER: _builtins.int
+    RENT_FIXED_FIELD_NUMBER: _builtins.int
+    RENT_ANSWERED_FIELD_NUMBER: _builtins.int
+    OFFER_MADE_FIELD_NUMBER: _builtins.int
+    OFFER_CLOSED_FIELD_NUMBER: _builtins.int
+    TRADED_FIELD_NUMBER: _builtins.int
+    WENT_BANKRUPT_FIELD_NUMBER: _builtins.int
+    MATCH_ENDED_FIELD_NUMBER: _builtins.int
+    BUILT_FIELD_NUMBER: _builtins.int
+    BUILDINGS_SOLD_FIELD_NUMBER: _builtins.int
+    BUILDING_CONTESTED_FIELD_NUMBER: _builtins.int
+    MORTGAGED_FIELD_NUMBER: _builtins.int
+    REDEEMED_FIELD_NUMBER: _builtins.int
+    RENT_SPARED_FIELD_NUMBER: _builtins.int
+    TAX_ASSESSED_FIELD_NUMBER: _builtins.int
+    MORTGAGES_INHERITED_FIELD_NUMBER: _builtins.int
+    INHERITANCE_SETTLED_FIELD_NUMBER: _builtins.int
+    DEEDS_FORFEITED_FIELD_NUMBER: _builtins.int
+    PAUSE_BOOKED_FIELD_NUMBER: _builtins.int
+    PAUSE_ENDED_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def table_set(self) -> _deeds_pb2.TableSet:
+        """The seats got their tokens and money."""
+
+    @_builtins.property
+    def deck_shuffled(self) -> _deeds_pb2.DeckShuffled:
+        """A deck was shuffled."""
+
+    @_builtins.property
+    def turn_started(self) -> _deeds_pb2.TurnStarted:
+        """A turn began."""
+
+    @_builtins.property
+    def turn_ended(self) -> _deeds_pb2.TurnEnded:
+        """A turn ended."""
+
+    @_builtins.property
+    def decision_opened(self) -> _deeds_pb2.DecisionOpened:
+        """A seat was asked something."""
+
+    @_builtins.property
+    def dice_rolled(self) -> _deeds_pb2.DiceRolled:
+        """Dice were thrown."""
+
+    @_builtins.property
+    def moved(self) -> _deeds_pb2.Moved:
+        """A token moved."""
+
+    @_builtins.property
+    def paid(self) -> _deeds_pb2.Paid:
+        """Money changed hands. The bases of its working are "listed", "base_rent",
+        "houses", "hotel", "whole_group", "railroads", "utilities", "card_rate",
+        "dice", "card_factor", "house_repairs", "hotel_repairs", "principal",
+        "interest", "worth", "percentage" and "stopped_on_go".
+        """
+
+    @_builtins.property
+    def debt_incurred(self) -> _deeds_pb2.DebtIncurred:
+        """A charge has to wait."""
+
+    @_builtins.property
+    def debt_cleared(self) -> _deeds_pb2.DebtCleared:
+        """A debt was paid."""
+
+    @_builtins.property
+    def card_drawn(self) -> _deeds_pb2.CardDrawn:
+        """A card was drawn."""
+
+    @_builtins.property
+    def jail_card_returned(self) -> _deeds_pb2.JailCardReturned:
+        """A jail card went under its deck."""
+
+    @_builtins.property
+    def jailed(self) -> _deeds_pb2.Jailed:
+        """A seat went to jail."""
+
+    @_builtins.property
+    def jail_roll_failed(self) -> _deeds_pb2.JailRollFailed:
+        """A roll in jail was not a double."""
+
+    @_builtins.property
+    def released(self) -> _deeds_pb2.Released:
+        """A seat left jail."""
+
+    @_builtins.property
+    def deed_bought(self) -> _deeds_pb2.DeedBought:
+        """The bank sold a deed."""
+
+    @_builtins.property
+    def deed_declined(self) -> _deeds_pb2.DeedDeclined:
+        """A seat turned a deed down."""
+
+    @_builtins.property
+    def auction_opened(self) -> _deeds_pb2.AuctionOpened:
+        """An auction began."""
+
+    @_builtins.property
+    def bid_placed(self) -> _deeds_pb2.BidPlaced:
+        """A seat bid."""
+
+    @_builtins.property
+    def bidder_passed(self) -> _deeds_pb2.BidderPassed:
+        """A seat left the auction."""
+
+    @_builtins.property
+    def auction_closed(self) -> _deeds_pb2.AuctionClosed:
+        """An auction ended."""
+
+    @_builtins.property
+    def rent_fixed(self) -> _deeds_pb2.RentFixed:
+        """A rent waits to be claimed."""
+
+    @_builtins.property
+    def rent_answered(self) -> _deeds_pb2.RentAnswered:
+        """A rent was claimed or let go."""
+
+    @_builtins.property
+    def offer_made(self) -> _deeds_pb2.OfferMade:
+        """A trade was proposed."""
+
+    @_builtins.property
+    def offer_closed(self) -> _deeds_pb2.OfferClosed:
+        """An offer came to nothing."""
+
+    @_builtins.property
+    def traded(self) -> _deeds_pb2.Traded:
+        """A trade was carried out."""
+
+    @_builtins.property
+    def went_bankrupt(self) -> _deeds_pb2.WentBankrupt:
+        """A seat left play."""
+
+    @_builtins.property
+    def match_ended(self) -> _deeds_pb2.MatchEnded:
+        """The match ended."""
+
+    @_builtins.property
+    def built(self) -> Global___Built:
+        """A street gained a level."""
+
+    @_builtins.property
+    def buildings_sold(self) -> Global___BuildingsSold:
+        """The bank bought buildings back."""
+
+    @_builtins.property
+    def building_contested(self) -> Global___BuildingContested:
+        """A building goes to auction."""
+
+    @_builtins.property
+    def mortgaged(self) -> Global___Mortgaged:
+        """A deed was mortgaged."""
+
+    @_builtins.property
+    def redeemed(self) -> Global___Redeemed:
+        """A mortgage was paid off."""
+
+    @_builtins.property
+    def rent_spared(self) -> Global___RentSpared:
+        """A mortgage saved a visitor its rent."""
+
+    @_builtins.property
+    def tax_assessed(self) -> Global___TaxAssessed:
+        """A seat's worth was fixed for income tax."""
+
+    @_builtins.property
+    def mortgages_inherited(self) -> Global___MortgagesInherited:
+        """A creditor took over mortgaged deeds."""
+
+    @_builtins.property
+    def inheritance_settled(self) -> Global___InheritanceSettled:
+        """That creditor chose which to redeem."""
+
+    @_builtins.property
+    def deeds_forfeited(self) -> Global___DeedsForfeited:
+        """A bankrupt seat's deeds go to auction."""
+
+    @_builtins.property
+    def pause_booked(self) -> Global___PauseBooked:
+        """A seat booked a pause."""
+
+    @_builtins.property
+    def pause_ended(self) -> Global___PauseEnded:
+        """A pause was over."""
+
+    def __init__(
+        self,
+        *,
+        table_set: _deeds_pb2.TableSet | None = ...,
+        deck_shuffled: _deeds_pb2.DeckShuffled | None = ...,
+        turn_started: _deeds_pb2.TurnStarted | None = ...,
+        turn_ended: _deeds_pb2.TurnEnded | None = ...,
+        decision_opened: _deeds_pb2.DecisionOpened | None = ...,
+        dice_rolled: _deeds_pb2.DiceRolled | None = ...,
+        moved: _deeds_pb2.Moved | None = ...,
+        paid: _deeds_pb2.Paid | None = ...,
+        debt_incurred: _deeds_pb2.DebtIncurred | None = ...,
+        debt_cleared: _deeds_pb2.DebtCleared | None = ...,
+        card_drawn: _deeds_pb2.CardDrawn | None = ...,
+        jail_card_returned: _deeds_pb2.JailCardReturned | None = ...,
+        jailed: _deeds_pb2.Jailed | None = ...,
+        jail_roll_failed: _deeds_pb2.JailRollFailed | None = ...,
+        released: _deeds_pb2.Released | None = ...,
+        deed_bought: _deeds_pb2.DeedBought | None = ...,
+        deed_declined: _deeds_pb2.DeedDeclined | None = ...,
+        auction_opened: _deeds_pb2.AuctionOpened | None = ...,
+        bid_placed: _deeds_pb2.BidPlaced | None = ...,
+        bidder_passed: _deeds_pb2.BidderPassed | None = ...,
+        auction_closed: _deeds_pb2.AuctionClosed | None = ...,
+        rent_fixed: _deeds_pb2.RentFixed | None = ...,
+        rent_answered: _deeds_pb2.RentAnswered | None = ...,
+        offer_made: _deeds_pb2.OfferMade | None = ...,
+        offer_closed: _deeds_pb2.OfferClosed | None = ...,
+        traded: _deeds_pb2.Traded | None = ...,
+        went_bankrupt: _deeds_pb2.WentBankrupt | None = ...,
+        match_ended: _deeds_pb2.MatchEnded | None = ...,
+        built: Global___Built | None = ...,
+        buildings_sold: Global___BuildingsSold | None = ...,
+        building_contested: Global___BuildingContested | None = ...,
+        mortgaged: Global___Mortgaged | None = ...,
+        redeemed: Global___Redeemed | None = ...,
+        rent_spared: Global___RentSpared | None = ...,
+        tax_assessed: Global___TaxAssessed | None = ...,
+        mortgages_inherited: Global___MortgagesInherited | None = ...,
+        inheritance_settled: Global___InheritanceSettled | None = ...,
+        deeds_forfeited: Global___DeedsForfeited | None = ...,
+        pause_booked: Global___PauseBooked | None = ...,
+        pause_ended: Global___PauseEnded | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["auction_closed", b"auction_closed", "auction_opened", b"auction_opened", "bid_placed", b"bid_placed", "bidder_passed", b"bidder_passed", "building_contested", b"building_contested", "buildings_sold", b"buildings_sold", "built", b"built", "card_drawn", b"card_drawn", "debt_cleared", b"debt_cleared", "debt_incurred", b"debt_incurred", "decision_opened", b"decision_opened", "deck_shuffled", b"deck_shuffled", "deed_bought", b"deed_bought", "deed_declined", b"deed_declined", "deeds_forfeited", b"deeds_forfeited", "dice_rolled", b"dice_rolled", "inheritance_settled", b"inheritance_settled", "jail_card_returned", b"jail_card_returned", "jail_roll_failed", b"jail_roll_failed", "jailed", b"jailed", "kind", b"kind", "match_ended", b"match_ended", "mortgaged", b"mortgaged", "mortgages_inherited", b"mortgages_inherited", "moved", b"moved", "offer_closed", b"offer_closed", "offer_made", b"offer_made", "paid", b"paid", "pause_booked", b"pause_booked", "pause_ended", b"pause_ended", "redeemed", b"redeemed", "released", b"released", "rent_answered", b"rent_answered", "rent_fixed", b"rent_fixed", "rent_spared", b"rent_spared", "table_set", b"table_set", "tax_assessed", b"tax_assessed", "traded", b"traded", "turn_ended", b"turn_ended", "turn_started", b"turn_started", "went_bankrupt", b"went_bankrupt"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["auction_closed", b"auction_closed", "auction_opened", b"auction_opened", "bid_placed", b"bid_placed", "bidder_passed", b"bidder_passed", "building_contested", b"building_contested", "buildings_sold", b"buildings_sold", "built", b"built", "card_drawn", b"card_drawn", "debt_cleared", b"debt_cleared", "debt_incurred", b"debt_incurred", "decision_opened", b"decision_opened", "deck_shuffled", b"deck_shuffled", "deed_bought", b"deed_bought", "deed_declined", b"deed_declined", "deeds_forfeited", b"deeds_forfeited", "dice_rolled", b"dice_rolled", "inheritance_settled", b"inheritance_settled", "jail_card_returned", b"jail_card_returned", "jail_roll_failed", b"jail_roll_failed", "jailed", b"jailed", "kind", b"kind", "match_ended", b"match_ended", "mortgaged", b"mortgaged", "mortgages_inherited", b"mortgages_inherited", "moved", b"moved", "offer_closed", b"offer_closed", "offer_made", b"offer_made", "paid", b"paid", "pause_booked", b"pause_booked", "pause_ended", b"pause_ended", "redeemed", b"redeemed", "released", b"released", "rent_answered", b"rent_answered", "rent_fixed", b"rent_fixed", "rent_spared", b"rent_spared", "table_set", b"table_set", "tax_assessed", b"tax_assessed", "traded", b"traded", "turn_ended", b"turn_ended", "turn_started", b"turn_started", "went_bankrupt", b"went_bankrupt"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["table_set", "deck_shuffled", "turn_started", "turn_ended", "decision_opened", "dice_rolled", "moved", "paid", "debt_incurred", "debt_cleared", "card_drawn", "jail_card_returned", "jailed", "jail_roll_failed", "released", "deed_bought", "deed_declined", "auction_opened", "bid_placed", "bidder_passed", "auction_closed", "rent_fixed", "rent_answered", "offer_made", "offer_closed", "traded", "went_bankrupt", "match_ended", "built", "buildings_sold", "building_contested", "mortgaged", "redeemed", "rent_spared", "tax_assessed", "mortgages_inherited", "inheritance_settled", "deeds_forfeited", "pause_booked", "pause_ended"]  # noqa: Y015
+    _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
+
+Global___Event: _TypeAlias = Event  # noqa: Y015
+
+@_typing.final
+class Built(_message.Message):
+    """A street gained a level."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    SPACE_FIELD_NUMBER: _builtins.int
+    LEVEL_FIELD_NUMBER: _builtins.int
+    PAID_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Its owner."""
+    space: _builtins.int
+    """The street."""
+    level: _builtins.int
+    """Its new level: 1 to 4 houses, or 5 for a hotel, which sends four houses
+    back to the bank.
+    """
+    paid: _builtins.int
+    """What the bank got."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        space: _builtins.int = ...,
+        level: _builtins.int = ...,
+        paid: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["level", b"level", "paid", b"paid", "seat", b"seat", "space", b"space"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Built: _TypeAlias = Built  # noqa: Y015
+
+@_typing.final
+class BuildingsSold(_message.Message):
+    """The bank bought back buildings of one colour group."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    STREETS_FIELD_NUMBER: _builtins.int
+    LEVELS_FIELD_NUMBER: _builtins.int
+    LEVELS_SOLD_FIELD_NUMBER: _builtins.int
+    RECEIVED_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Their owner."""
+    levels_sold: _builtins.int
+    """How many levels went in all."""
+    received: _builtins.int
+    """What the bank paid."""
+    @_builtins.property
+    def streets(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The group's streets, in board order."""
+
+    @_builtins.property
+    def levels(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The level that each is left at."""
+
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        streets: _abc.Iterable[_builtins.int] | None = ...,
+        levels: _abc.Iterable[_builtins.int] | None = ...,
+        levels_sold: _builtins.int = ...,
+        received: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["levels", b"levels", "levels_sold", b"levels_sold", "received", b"received", "seat", b"seat", "streets", b"streets"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BuildingsSold: _TypeAlias = BuildingsSold  # noqa: Y015
+
+@_typing.final
+class BuildingContested(_message.Message):
+    """More buildings are wanted than the bank has, so one goes to auction."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BUILDING_FIELD_NUMBER: _builtins.int
+    DEMAND_FIELD_NUMBER: _builtins.int
+    STOCK_FIELD_NUMBER: _builtins.int
+    building: Global___Building.ValueType
+    """Its kind."""
+    demand: _builtins.int
+    """How many the seats could buy between them."""
+    stock: _builtins.int
+    """How many the bank has."""
+    def __init__(
+        self,
+        *,
+        building: Global___Building.ValueType = ...,
+        demand: _builtins.int = ...,
+        stock: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["building", b"building", "demand", b"demand", "stock", b"stock"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BuildingContested: _TypeAlias = BuildingContested  # noqa: Y015
+
+@_typing.final
+class Mortgaged(_message.Message):
+    """A deed was mortgaged."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    SPACE_FIELD_NUMBER: _builtins.int
+    RECEIVED_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Its owner."""
+    space: _builtins.int
+    """The deed."""
+    received: _builtins.int
+    """The principal, which the bank paid."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        space: _builtins.int = ...,
+        received: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["received", b"received", "seat", b"seat", "space", b"space"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Mortgaged: _TypeAlias = Mortgaged  # noqa: Y015
+
+@_typing.final
+class Redeemed(_message.Message):
+    """A mortgage was paid off. The bank got the principal and the interest."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    SPACE_FIELD_NUMBER: _builtins.int
+    PRINCIPAL_FIELD_NUMBER: _builtins.int
+    INTEREST_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The deed's owner."""
+    space: _builtins.int
+    """The deed."""
+    principal: _builtins.int
+    """Half the deed's price."""
+    interest: _builtins.int
+    """A tenth of the principal, rounded up."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        space: _builtins.int = ...,
+        principal: _builtins.int = ...,
+        interest: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["interest", b"interest", "principal", b"principal", "seat", b"seat", "space", b"space"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Redeemed: _TypeAlias = Redeemed  # noqa: Y015
+
+@_typing.final
+class RentSpared(_message.Message):
+    """A seat landed on another's mortgaged deed, and so owes nothing."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    SPACE_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The visitor."""
+    space: _builtins.int
+    """The deed."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        space: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat", "space", b"space"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RentSpared: _TypeAlias = RentSpared  # noqa: Y015
+
+@_typing.final
+class TaxAssessed(_message.Message):
+    """A seat landed on income tax, and may choose how to pay."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    WORTH_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    worth: _builtins.int
+    """Its worth as it landed (MON-65)."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        worth: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat", "worth", b"worth"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TaxAssessed: _TypeAlias = TaxAssessed  # noqa: Y015
+
+@_typing.final
+class MortgagesInherited(_message.Message):
+    """Some of the deeds that a creditor took from a bankrupt seat are mortgaged."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    DEEDS_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The creditor."""
+    @_builtins.property
+    def deeds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The mortgaged ones."""
+
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        deeds: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deeds", b"deeds", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MortgagesInherited: _TypeAlias = MortgagesInherited  # noqa: Y015
+
+@_typing.final
+class InheritanceSettled(_message.Message):
+    """A creditor chose which inherited deeds to redeem. The payments follow."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The creditor."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___InheritanceSettled: _TypeAlias = InheritanceSettled  # noqa: Y015
+
+@_typing.final
+class DeedsForfeited(_message.Message):
+    """The bank will auction the deeds that it took from a bankrupt seat."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    DEEDS_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The bankrupt seat."""
+    @_builtins.property
+    def deeds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The deeds, in the order of sale."""
+
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        deeds: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deeds", b"deeds", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeedsForfeited: _TypeAlias = DeedsForfeited  # noqa: Y015
+
+@_typing.final
+class PauseBooked(_message.Message):
+    """A seat booked a pause before the next turn."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PauseBooked: _TypeAlias = PauseBooked  # noqa: Y015
+
+@_typing.final
+class PauseEnded(_message.Message):
+    """A seat finished its pause."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PauseEnded: _TypeAlias = PauseEnded  # noqa: Y015
+
+@_typing.final
+class State(_message.Message):
+    """The whole table. The bank has the board's houses and hotels, less those in
+    `levels`.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COMMON_FIELD_NUMBER: _builtins.int
+    LEVELS_FIELD_NUMBER: _builtins.int
+    MORTGAGED_FIELD_NUMBER: _builtins.int
+    POT_FIELD_NUMBER: _builtins.int
+    BOOKED_PAUSES_FIELD_NUMBER: _builtins.int
+    DUE_PAUSES_FIELD_NUMBER: _builtins.int
+    CONTESTED_FIELD_NUMBER: _builtins.int
+    ASSESSED_WORTH_FIELD_NUMBER: _builtins.int
+    INHERITED_FIELD_NUMBER: _builtins.int
+    FORFEITED_FIELD_NUMBER: _builtins.int
+    FORFEITED_BY_FIELD_NUMBER: _builtins.int
+    pot: _builtins.int
+    """The money on Free Parking, with `parking_pot`."""
+    contested: Global___Building.ValueType
+    """The kind of building on sale. Set only during its auction."""
+    assessed_worth: _builtins.int
+    """What the seat was worth as it landed. Set only during "tax"."""
+    forfeited_by: _builtins.int
+    """That seat, while any wait."""
+    @_builtins.property
+    def common(self) -> _deeds_pb2.Common:
+        """Tokens, cash, deeds, decks, the turn and what is awaited."""
+
+    @_builtins.property
+    def levels(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """For each space: 0 to 4 houses, or 5 for a hotel."""
+
+    @_builtins.property
+    def mortgaged(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The mortgaged deeds."""
+
+    @_builtins.property
+    def booked_pauses(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats that have booked a pause before the next turn."""
+
+    @_builtins.property
+    def due_pauses(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats whose pause comes before this turn's first roll, in order."""
+
+    @_builtins.property
+    def inherited(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The mortgaged deeds to settle. Set only during "inherit"."""
+
+    @_builtins.property
+    def forfeited(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """A bankrupt seat's deeds that still wait for their auctions."""
+
+    def __init__(
+        self,
+        *,
+        common: _deeds_pb2.Common | None = ...,
+        levels: _abc.Iterable[_builtins.int] | None = ...,
+        mortgaged: _abc.Iterable[_builtins.int] | None = ...,
+        pot: _builtins.int = ...,
+        booked_pauses: _abc.Iterable[_builtins.int] | None = ...,
+        due_pauses: _abc.Iterable[_builtins.int] | None = ...,
+        contested: Global___Building.ValueType = ...,
+        assessed_worth: _builtins.int = ...,
+        inherited: _abc.Iterable[_builtins.int] | None = ...,
+        forfeited: _abc.Iterable[_builtins.int] | None = ...,
+        forfeited_by: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["common", b"common"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assessed_worth", b"assessed_worth", "booked_pauses", b"booked_pauses", "common", b"common", "contested", b"contested", "due_pauses", b"due_pauses", "forfeited", b"forfeited", "forfeited_by", b"forfeited_by", "inherited", b"inherited", "levels", b"levels", "mortgaged", b"mortgaged", "pot", b"pot"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___State: _TypeAlias = State  # noqa: Y015
+
+@_typing.final
+class Options(_message.Message):
+    """The terms of a match. Whatever is unset takes its default."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EDITION_FIELD_NUMBER: _builtins.int
+    STARTING_CASH_FIELD_NUMBER: _builtins.int
+    ROUND_LIMIT_FIELD_NUMBER: _builtins.int
+    FIRST_SEAT_FIELD_NUMBER: _builtins.int
+    RENT_FIELD_NUMBER: _builtins.int
+    EARLY_FINE_FIELD_NUMBER: _builtins.int
+    BUILD_TIMING_FIELD_NUMBER: _builtins.int
+    INCOME_TAX_FIELD_NUMBER: _builtins.int
+    AUCTIONS_FIELD_NUMBER: _builtins.int
+    PARKING_POT_FIELD_NUMBER: _builtins.int
+    DOUBLE_GO_FIELD_NUMBER: _builtins.int
+    BOARD_FIELD_NUMBER: _builtins.int
+    edition: Global___Edition.ValueType
+    """The scale of money. Default: standard."""
+    starting_cash: _builtins.int
+    """Each seat's money at the start, before the edition scales it: 1 to 100,000.
+    Default: 1,500.
+    """
+    round_limit: _builtins.int
+    """The round after which the richest seat wins: 1 to 10,000. Default: 1,000."""
+    first_seat: _builtins.int
+    """The seat that starts. Default: the dice decide."""
+    rent: Global___Rent.ValueType
+    """Whether rent has to be claimed. Default: auto."""
+    early_fine: Global___EarlyFine.ValueType
+    """When a jailed seat may pay its way out. Default: any turn."""
+    build_timing: Global___BuildTiming.ValueType
+    """When seats may build and redeem. Default: between turns."""
+    income_tax: Global___IncomeTax.ValueType
+    """How income tax is worked out. Default: flat."""
+    auctions: Global___Auctions.ValueType
+    """Whether declined and forfeited deeds are auctioned. Default: on."""
+    parking_pot: _builtins.bool
+    """House rule: taxes, fines and card charges pile up for whoever lands on Free
+    Parking (MON-75).
+    """
+    double_go: _builtins.bool
+    """House rule: a move that ends on GO pays twice the salary (MON-76)."""
+    @_builtins.property
+    def board(self) -> Global___Board:
+        """Your own spaces and cards. Default: the US board."""
+
+    def __init__(
+        self,
+        *,
+        edition: Global___Edition.ValueType = ...,
+        starting_cash: _builtins.int = ...,
+        round_limit: _builtins.int = ...,
+        first_seat: _builtins.int = ...,
+        rent: Global___Rent.ValueType = ...,
+        early_fine: Global___EarlyFine.ValueType = ...,
+        build_timing: Global___BuildTiming.ValueType = ...,
+        income_tax: Global___IncomeTax.ValueType = ...,
+        auctions: Global___Auctions.ValueType = ...,
+        parking_pot: _builtins.bool = ...,
+        double_go: _builtins.bool = ...,
+        board: Global___Board | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["board", b"board"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["auctions", b"auctions", "board", b"board", "build_timing", b"build_timing", "double_go", b"double_go", "early_fine", b"early_fine", "edition", b"edition", "first_seat", b"first_seat", "income_tax", b"income_tax", "parking_pot", b"parking_pot", "rent", b"rent", "round_limit", b"round_limit", "starting_cash", b"starting_cash"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Options: _TypeAlias = Options  # noqa: Y015
 
 @_typing.final
-class State(_message.Message):
-    """The game's state."""
+class Board(_message.Message):
+    """The spaces, cards and buildings in the box. Every amount of money is from 1
+    to 100,000, before the edition scales it.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    SPACES_FIELD_NUMBER: _builtins.int
+    CHANCE_FIELD_NUMBER: _builtins.int
+    COMMUNITY_CHEST_FIELD_NUMBER: _builtins.int
+    SALARY_FIELD_NUMBER: _builtins.int
+    JAIL_FINE_FIELD_NUMBER: _builtins.int
+    HOUSES_FIELD_NUMBER: _builtins.int
+    HOTELS_FIELD_NUMBER: _builtins.int
+    salary: _builtins.int
+    """What GO pays."""
+    jail_fine: _builtins.int
+    """What it costs to leave jail."""
+    houses: _builtins.int
+    """How many houses there are: 1 to 300."""
+    hotels: _builtins.int
+    """How many hotels there are: 1 to 300."""
+    @_builtins.property
+    def spaces(self) -> _containers.RepeatedCompositeFieldContainer[Global___Space]:
+        """The loop in the direction of play, from GO: 12 to 60 spaces."""
+
+    @_builtins.property
+    def chance(self) -> _containers.RepeatedCompositeFieldContainer[Global___Card]:
+        """The Chance cards: at most 50. No chain of card moves may lead back to a
+        card space it has left.
+        """
+
+    @_builtins.property
+    def community_chest(self) -> _containers.RepeatedCompositeFieldContainer[Global___Card]:
+        """The Community Chest cards, with the same limits."""
+
     def __init__(
         self,
+        *,
+        spaces: _abc.Iterable[Global___Space] | None = ...,
+        chance: _abc.Iterable[Global___Card] | None = ...,
+        community_chest: _abc.Iterable[Global___Card] | None = ...,
+        salary: _builtins.int = ...,
+        jail_fine: _builtins.int = ...,
+        houses: _builtins.int = ...,
+        hotels: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chance", b"chance", "community_chest", b"community_chest", "hotels", b"hotels", "houses", b"houses", "jail_fine", b"jail_fine", "salary", b"salary", "spaces", b"spaces"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___State: _TypeAlias = State  # noqa: Y015
+Global___Board: _TypeAlias = Board  # noqa: Y015
+
+@_typing.final
+class Space(_message.Message):
+    """One space. Set only the fields that its kind uses."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    GROUP_FIELD_NUMBER: _builtins.int
+    PRICE_FIELD_NUMBER: _builtins.int
+    RENTS_FIELD_NUMBER: _builtins.int
+    HOUSE_COST_FIELD_NUMBER: _builtins.int
+    TAX_FIELD_NUMBER: _builtins.int
+    TAX_PERCENTAGE_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Its name: at most 60 characters."""
+    kind: Global___SpaceKind.ValueType
+    """What it is."""
+    group: _builtins.str
+    """A street's colour group, such as "light blue"."""
+    price: _builtins.int
+    """A deed's price. At least 2."""
+    house_cost: _builtins.int
+    """What one level costs on a street."""
+    tax: _builtins.int
+    """What a tax space charges."""
+    tax_percentage: _builtins.int
+    """On a tax space, the share of its worth, from 1 to 100, that a seat may pay
+    instead when `income_tax` is choice. Unset gives no choice.
+    """
+    @_builtins.property
+    def rents(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """A street's rent at each level from 0 to 5. A railroad's rent, or a
+        utility's rent for each pip rolled, when its owner holds 1, 2 and so on up
+        to all of them.
+        """
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        kind: Global___SpaceKind.ValueType = ...,
+        group: _builtins.str = ...,
+        price: _builtins.int = ...,
+        rents: _abc.Iterable[_builtins.int] | None = ...,
+        house_cost: _builtins.int = ...,
+        tax: _builtins.int = ...,
+        tax_percentage: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["group", b"group", "house_cost", b"house_cost", "kind", b"kind", "name", b"name", "price", b"price", "rents", b"rents", "tax", b"tax", "tax_percentage", b"tax_percentage"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Space: _TypeAlias = Space  # noqa: Y015
+
+@_typing.final
+class Card(_message.Message):
+    """One card. Set only the fields that its effect uses."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    EFFECT_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    SPACE_FIELD_NUMBER: _builtins.int
+    NEXT_KIND_FIELD_NUMBER: _builtins.int
+    HOTEL_AMOUNT_FIELD_NUMBER: _builtins.int
+    RENT_FACTOR_FIELD_NUMBER: _builtins.int
+    RENT_PER_PIP_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """The card's story, if any: at most 200 characters. What it does is told from
+    the other fields.
+    """
+    effect: Global___Effect.ValueType
+    """What it does."""
+    amount: _builtins.int
+    """The money that the effect names."""
+    count: _builtins.int
+    """How many spaces to move: fewer than the board has."""
+    space: _builtins.int
+    """Where EFFECT_ADVANCE leads."""
+    next_kind: Global___SpaceKind.ValueType
+    """What EFFECT_ADVANCE_TO_NEXT looks for."""
+    hotel_amount: _builtins.int
+    """What EFFECT_REPAIRS charges for each hotel."""
+    rent_factor: _builtins.int
+    """Multiplies any rent due where the card's move ends: at most 100 (MON-14)."""
+    rent_per_pip: _builtins.int
+    """Replaces any rent due where the card's move ends with this much for each
+    pip of a fresh throw (MON-15).
+    """
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        effect: Global___Effect.ValueType = ...,
+        amount: _builtins.int = ...,
+        count: _builtins.int = ...,
+        space: _builtins.int = ...,
+        next_kind: Global___SpaceKind.ValueType = ...,
+        hotel_amount: _builtins.int = ...,
+        rent_factor: _builtins.int = ...,
+        rent_per_pip: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "count", b"count", "effect", b"effect", "hotel_amount", b"hotel_amount", "next_kind", b"next_kind", "rent_factor", b"rent_factor", "rent_per_pip", b"rent_per_pip", "space", b"space", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Card: _TypeAlias = Card  # noqa: Y015

@@ -1,0 +1,71 @@
+"""Binds the chapters of the rules to the engine."""
+
+from collections.abc import Iterator
+
+from turnlog.engine import copy_of
+from turnlog.games.monopoly import bot, drawing, evolve, invariants, narration
+from turnlog.games.monopoly.board import US_BOARD, Town
+from turnlog.games.monopoly.rules import Rules
+from turnlog.monopoly.v1 import monopoly_pb2 as pb
+from turnlog.parts.game import DeedsGame
+
+
+class Monopoly(DeedsGame[pb.State, pb.Options, Town]):
+    id = "monopoly"
+    name = "Monopoly"
+    seats = range(2, 9)
+    rulebook = Rules.rulebook
+    messages = pb
+    open_ended = DeedsGame.open_ended | {pb.Build, pb.SellBuildings, pb.SettleInheritance}
+
+    evolve = staticmethod(evolve.evolve)
+    check = staticmethod(invariants.check)
+    bot = staticmethod(bot.choose)
+    describe = staticmethod(narration.describe)
+    explain = staticmethod(narration.explain)
+    label = staticmethod(narration.label)
+    figures = staticmethod(narration.figures)
+    show = staticmethod(narration.show)
+    draw_board = staticmethod(drawing.draw_board)
+    draw = staticmethod(drawing.draw)
+
+    def default_board(self, options: pb.Options) -> pb.Board:
+        return US_BOARD
+
+    def prepare(self, options: pb.Options, seats: int) -> Town:
+        return Town(Rules(), options, seats)
+
+    def variants(self, seats: int) -> Iterator[pb.Options]:
+        yield pb.Options(
+            edition=pb.EDITION_ELECTRONIC,
+            starting_cash=400,
+            round_limit=40,
+            rent=pb.RENT_ASK,
+            early_fine=pb.EARLY_FINE_FIRST_TWO,
+            build_timing=pb.BUILD_TIMING_PUBLISHED,
+            income_tax=pb.INCOME_TAX_CHOICE,
+            auctions=pb.AUCTIONS_ON,
+            parking_pot=True,
+        )
+        yield pb.Options(
+            edition=pb.EDITION_STANDARD,
+            round_limit=60,
+            first_seat=seats,
+            rent=pb.RENT_AUTO,
+            early_fine=pb.EARLY_FINE_ANY_TURN,
+            build_timing=pb.BUILD_TIMING_BETWEEN_TURNS,
+            income_tax=pb.INCOME_TAX_FLAT,
+            auctions=pb.AUCTIONS_OFF,
+            double_go=True,
+            board=_boom_town(),
+        )
+
+
+def _boom_town() -> pb.Board:
+    """Each street is a group of its own and buildings are few, so shortages come early."""
+    board = copy_of(US_BOARD)
+    board.houses, board.hotels = 12, 2
+    for space in board.spaces:
+        if space.group:
+            space.group = space.name
+    return board
