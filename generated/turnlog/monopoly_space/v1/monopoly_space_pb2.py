@@ -22,9 +22,10 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from turnlog.deeds.v1 import deeds_pb2 as turnlog_dot_deeds_dot_v1_dot_deeds__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n.turnlog/monopoly_space/v1/monopoly_space.proto\x12\x19turnlog.monopoly_space.v1\"\t\n\x07\x43ommand\"\x07\n\x05\x45vent\"\t\n\x07Options\"\x07\n\x05StateBi\n\x1bio.turnlog.monopolyspace.v1P\x01Z-turnlog/gen/monopoly_space/v1;monopolyspacev1\xaa\x02\x18Turnlog.MonopolySpace.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n.turnlog/monopoly_space/v1/monopoly_space.proto\x12\x19turnlog.monopoly_space.v1\x1a\x1cturnlog/deeds/v1/deeds.proto\"\x97\t\n\x07\x43ommand\x12&\n\x04roll\x18\x01 \x01(\x0b\x32\x16.turnlog.deeds.v1.RollH\x00\x12-\n\x08\x65nd_turn\x18\x02 \x01(\x0b\x32\x19.turnlog.deeds.v1.EndTurnH\x00\x12-\n\x08pay_fine\x18\x03 \x01(\x0b\x32\x19.turnlog.deeds.v1.PayFineH\x00\x12\x36\n\ruse_jail_card\x18\x04 \x01(\x0b\x32\x1d.turnlog.deeds.v1.UseJailCardH\x00\x12$\n\x03\x62uy\x18\x05 \x01(\x0b\x32\x15.turnlog.deeds.v1.BuyH\x00\x12,\n\x07\x64\x65\x63line\x18\x06 \x01(\x0b\x32\x19.turnlog.deeds.v1.DeclineH\x00\x12$\n\x03\x62id\x18\x07 \x01(\x0b\x32\x15.turnlog.deeds.v1.BidH\x00\x12\x35\n\x0cpass_auction\x18\x08 \x01(\x0b\x32\x1d.turnlog.deeds.v1.PassAuctionH\x00\x12\x31\n\nclaim_rent\x18\t \x01(\x0b\x32\x1b.turnlog.deeds.v1.ClaimRentH\x00\x12\x31\n\nwaive_rent\x18\n \x01(\x0b\x32\x1b.turnlog.deeds.v1.WaiveRentH\x00\x12\x41\n\x12\x64\x65\x63lare_bankruptcy\x18\x0b \x01(\x0b\x32#.turnlog.deeds.v1.DeclareBankruptcyH\x00\x12\x31\n\nmake_offer\x18\x0c \x01(\x0b\x32\x1b.turnlog.deeds.v1.MakeOfferH\x00\x12\x35\n\x0c\x61\x63\x63\x65pt_offer\x18\r \x01(\x0b\x32\x1d.turnlog.deeds.v1.AcceptOfferH\x00\x12\x35\n\x0creject_offer\x18\x0e \x01(\x0b\x32\x1d.turnlog.deeds.v1.RejectOfferH\x00\x12\x39\n\x0ewithdraw_offer\x18\x0f \x01(\x0b\x32\x1f.turnlog.deeds.v1.WithdrawOfferH\x00\x12:\n\nbuild_dome\x18\x10 \x01(\x0b\x32$.turnlog.monopoly_space.v1.BuildDomeH\x00\x12@\n\rbuy_resources\x18\x11 \x01(\x0b\x32\'.turnlog.monopoly_space.v1.BuyResourcesH\x00\x12\x38\n\tpick_seat\x18\x12 \x01(\x0b\x32#.turnlog.monopoly_space.v1.PickSeatH\x00\x12<\n\x0bpick_nobody\x18\x13 \x01(\x0b\x32%.turnlog.monopoly_space.v1.PickNobodyH\x00\x12/\n\x04warp\x18\x14 \x01(\x0b\x32\x1f.turnlog.monopoly_space.v1.WarpH\x00\x12/\n\x04stay\x18\x15 \x01(\x0b\x32\x1f.turnlog.monopoly_space.v1.StayH\x00\x12\x38\n\tsell_deed\x18\x16 \x01(\x0b\x32#.turnlog.monopoly_space.v1.SellDeedH\x00\x42\x06\n\x04kind\">\n\tBuildDome\x12\x31\n\x04size\x18\x01 \x01(\x0e\x32#.turnlog.monopoly_space.v1.DomeSize\"\x1d\n\x0c\x42uyResources\x12\r\n\x05\x63ount\x18\x01 \x01(\x05\"\x18\n\x08PickSeat\x12\x0c\n\x04seat\x18\x01 \x01(\x05\"\x0c\n\nPickNobody\"\x15\n\x04Warp\x12\r\n\x05space\x18\x01 \x01(\x05\"\x06\n\x04Stay\"\x19\n\x08SellDeed\x12\r\n\x05space\x18\x01 \x01(\x05\"\xc7\x11\n\x05\x45vent\x12/\n\ttable_set\x18\x01 \x01(\x0b\x32\x1a.turnlog.deeds.v1.TableSetH\x00\x12\x37\n\rdeck_shuffled\x18\x02 \x01(\x0b\x32\x1e.turnlog.deeds.v1.DeckShuffledH\x00\x12\x35\n\x0cturn_started\x18\x03 \x01(\x0b\x32\x1d.turnlog.deeds.v1.TurnStartedH\x00\x12\x31\n\nturn_ended\x18\x04 \x01(\x0b\x32\x1b.turnlog.deeds.v1.TurnEndedH\x00\x12;\n\x0f\x64\x65\x63ision_opened\x18\x05 \x01(\x0b\x32 .turnlog.deeds.v1.DecisionOpenedH\x00\x12\x33\n\x0b\x64ice_rolled\x18\x06 \x01(\x0b\x32\x1c.turnlog.deeds.v1.DiceRolledH\x00\x12(\n\x05moved\x18\x07 \x01(\x0b\x32\x17.turnlog.deeds.v1.MovedH\x00\x12&\n\x04paid\x18\x08 \x01(\x0b\x32\x16.turnlog.deeds.v1.PaidH\x00\x12\x37\n\rdebt_incurred\x18\t \x01(\x0b\x32\x1e.turnlog.deeds.v1.DebtIncurredH\x00\x12\x35\n\x0c\x64\x65\x62t_cleared\x18\n \x01(\x0b\x32\x1d.turnlog.deeds.v1.DebtClearedH\x00\x12\x31\n\ncard_drawn\x18\x0b \x01(\x0b\x32\x1b.turnlog.deeds.v1.CardDrawnH\x00\x12@\n\x12jail_card_returned\x18\x0c \x01(\x0b\x32\".turnlog.deeds.v1.JailCardReturnedH\x00\x12*\n\x06jailed\x18\r \x01(\x0b\x32\x18.turnlog.deeds.v1.JailedH\x00\x12<\n\x10jail_roll_failed\x18\x0e \x01(\x0b\x32 .turnlog.deeds.v1.JailRollFailedH\x00\x12.\n\x08released\x18\x0f \x01(\x0b\x32\x1a.turnlog.deeds.v1.ReleasedH\x00\x12\x33\n\x0b\x64\x65\x65\x64_bought\x18\x10 \x01(\x0b\x32\x1c.turnlog.deeds.v1.DeedBoughtH\x00\x12\x37\n\rdeed_declined\x18\x11 \x01(\x0b\x32\x1e.turnlog.deeds.v1.DeedDeclinedH\x00\x12\x39\n\x0e\x61uction_opened\x18\x12 \x01(\x0b\x32\x1f.turnlog.deeds.v1.AuctionOpenedH\x00\x12\x31\n\nbid_placed\x18\x13 \x01(\x0b\x32\x1b.turnlog.deeds.v1.BidPlacedH\x00\x12\x37\n\rbidder_passed\x18\x14 \x01(\x0b\x32\x1e.turnlog.deeds.v1.BidderPassedH\x00\x12\x39\n\x0e\x61uction_closed\x18\x15 \x01(\x0b\x32\x1f.turnlog.deeds.v1.AuctionClosedH\x00\x12\x31\n\nrent_fixed\x18\x16 \x01(\x0b\x32\x1b.turnlog.deeds.v1.RentFixedH\x00\x12\x37\n\rrent_answered\x18\x17 \x01(\x0b\x32\x1e.turnlog.deeds.v1.RentAnsweredH\x00\x12\x31\n\noffer_made\x18\x18 \x01(\x0b\x32\x1b.turnlog.deeds.v1.OfferMadeH\x00\x12\x35\n\x0coffer_closed\x18\x19 \x01(\x0b\x32\x1d.turnlog.deeds.v1.OfferClosedH\x00\x12*\n\x06traded\x18\x1a \x01(\x0b\x32\x18.turnlog.deeds.v1.TradedH\x00\x12\x37\n\rwent_bankrupt\x18\x1b \x01(\x0b\x32\x1e.turnlog.deeds.v1.WentBankruptH\x00\x12\x33\n\x0bmatch_ended\x18\x1c \x01(\x0b\x32\x1c.turnlog.deeds.v1.MatchEndedH\x00\x12:\n\ndome_built\x18\x1d \x01(\x0b\x32$.turnlog.monopoly_space.v1.DomeBuiltH\x00\x12H\n\x11resources_offered\x18\x1e \x01(\x0b\x32+.turnlog.monopoly_space.v1.ResourcesOfferedH\x00\x12\x46\n\x10resources_bought\x18\x1f \x01(\x0b\x32*.turnlog.monopoly_space.v1.ResourcesBoughtH\x00\x12Q\n\x16resource_offer_skipped\x18  \x01(\x0b\x32/.turnlog.monopoly_space.v1.ResourceOfferSkippedH\x00\x12\x44\n\x0fresources_moved\x18! \x01(\x0b\x32).turnlog.monopoly_space.v1.ResourcesMovedH\x00\x12\x46\n\x10resource_ordered\x18\" \x01(\x0b\x32*.turnlog.monopoly_space.v1.ResourceOrderedH\x00\x12J\n\x12resource_delivered\x18# \x01(\x0b\x32,.turnlog.monopoly_space.v1.ResourceDeliveredH\x00\x12@\n\rnobody_picked\x18$ \x01(\x0b\x32\'.turnlog.monopoly_space.v1.NobodyPickedH\x00\x12\x33\n\x06warped\x18% \x01(\x0b\x32!.turnlog.monopoly_space.v1.WarpedH\x00\x12\x33\n\x06stayed\x18& \x01(\x0b\x32!.turnlog.monopoly_space.v1.StayedH\x00\x12\x38\n\tdeed_sold\x18\' \x01(\x0b\x32#.turnlog.monopoly_space.v1.DeedSoldH\x00\x42\x06\n\x04kind\"_\n\tDomeBuilt\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\x31\n\x04size\x18\x02 \x01(\x0e\x32#.turnlog.monopoly_space.v1.DomeSize\x12\x11\n\tresources\x18\x03 \x01(\x05\"K\n\x10ResourcesOffered\x12\x37\n\x05offer\x18\x01 \x01(\x0b\x32(.turnlog.monopoly_space.v1.ResourceOffer\"I\n\rResourceOffer\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\r\n\x05price\x18\x02 \x01(\x03\x12\r\n\x05limit\x18\x03 \x01(\x05\x12\x0c\n\x04rule\x18\x04 \x01(\t\"<\n\x0fResourcesBought\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\r\n\x05\x63ount\x18\x02 \x01(\x05\x12\x0c\n\x04paid\x18\x03 \x01(\x03\"$\n\x14ResourceOfferSkipped\x12\x0c\n\x04seat\x18\x01 \x01(\x05\"$\n\x06Holder\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\x0c\n\x04pile\x18\x02 \x01(\x05\"\x83\x01\n\x0eResourcesMoved\x12\x30\n\x05giver\x18\x01 \x01(\x0b\x32!.turnlog.monopoly_space.v1.Holder\x12\x30\n\x05taker\x18\x02 \x01(\x0b\x32!.turnlog.monopoly_space.v1.Holder\x12\r\n\x05\x63ount\x18\x03 \x01(\x03\"P\n\rResourceOrder\x12\r\n\x05payer\x18\x01 \x01(\x05\x12\x30\n\x05taker\x18\x02 \x01(\x0b\x32!.turnlog.monopoly_space.v1.Holder\"J\n\x0fResourceOrdered\x12\x37\n\x05order\x18\x01 \x01(\x0b\x32(.turnlog.monopoly_space.v1.ResourceOrder\"E\n\x11ResourceDelivered\x12\x30\n\x05taker\x18\x01 \x01(\x0b\x32!.turnlog.monopoly_space.v1.Holder\"\x1c\n\x0cNobodyPicked\x12\x0c\n\x04seat\x18\x01 \x01(\x05\"$\n\x06Warped\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\x0c\n\x04paid\x18\x02 \x01(\x03\"\x16\n\x06Stayed\x12\x0c\n\x04seat\x18\x01 \x01(\x05\"9\n\x08\x44\x65\x65\x64Sold\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\r\n\x05space\x18\x02 \x01(\x05\x12\x10\n\x08received\x18\x03 \x01(\x03\"\x9d\x02\n\x05State\x12(\n\x06\x63ommon\x18\x01 \x01(\x0b\x32\x18.turnlog.deeds.v1.Common\x12\x33\n\x08\x63olonies\x18\x02 \x03(\x0b\x32!.turnlog.monopoly_space.v1.Colony\x12\r\n\x05piles\x18\x03 \x03(\x03\x12\x12\n\ndome_built\x18\x04 \x01(\x08\x12\r\n\x05warps\x18\x05 \x01(\x05\x12\x41\n\x0fresource_offers\x18\x06 \x03(\x0b\x32(.turnlog.monopoly_space.v1.ResourceOffer\x12@\n\x0eresource_order\x18\x07 \x01(\x0b\x32(.turnlog.monopoly_space.v1.ResourceOrder\"2\n\x06\x43olony\x12\x13\n\x0bsmall_domes\x18\x01 \x01(\x05\x12\x13\n\x0blarge_domes\x18\x02 \x01(\x05\"\xe3\x01\n\x07Options\x12-\n\x04rent\x18\x01 \x01(\x0e\x32\x1f.turnlog.monopoly_space.v1.Rent\x12\x15\n\rstarting_cash\x18\x02 \x01(\x03\x12\x13\n\x0bround_limit\x18\x03 \x01(\x05\x12\x12\n\nfirst_seat\x18\x04 \x01(\x05\x12\x38\n\ndome_order\x18\x05 \x01(\x0e\x32$.turnlog.monopoly_space.v1.DomeOrder\x12/\n\x05\x62oard\x18\x06 \x01(\x0b\x32 .turnlog.monopoly_space.v1.Board\"\xe2\x02\n\x05\x42oard\x12\x30\n\x06spaces\x18\x01 \x03(\x0b\x32 .turnlog.monopoly_space.v1.Space\x12/\n\x06\x63hance\x18\x02 \x03(\x0b\x32\x1f.turnlog.monopoly_space.v1.Card\x12\x38\n\x0f\x63ommunity_chest\x18\x03 \x03(\x0b\x32\x1f.turnlog.monopoly_space.v1.Card\x12\x0e\n\x06salary\x18\x04 \x01(\x03\x12\x11\n\tjail_fine\x18\x05 \x01(\x03\x12\x10\n\x08\x62id_step\x18\x06 \x01(\x03\x12\x16\n\x0eresource_price\x18\x07 \x01(\x03\x12 \n\x18rival_set_resource_price\x18\x08 \x01(\x03\x12\x11\n\twarp_fare\x18\t \x01(\x03\x12\x1c\n\x14small_dome_resources\x18\n \x01(\x05\x12\x1c\n\x14large_dome_resources\x18\x0b \x01(\x05\"v\n\x05Space\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x32\n\x04kind\x18\x02 \x01(\x0e\x32$.turnlog.monopoly_space.v1.SpaceKind\x12\r\n\x05group\x18\x03 \x01(\t\x12\r\n\x05price\x18\x04 \x01(\x03\x12\r\n\x05rents\x18\x05 \x03(\x03\"\xae\x01\n\x04\x43\x61rd\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x31\n\x06\x65\x66\x66\x65\x63t\x18\x02 \x01(\x0e\x32!.turnlog.monopoly_space.v1.Effect\x12\x0e\n\x06\x61mount\x18\x03 \x01(\x03\x12\r\n\x05\x63ount\x18\x04 \x01(\x05\x12\r\n\x05space\x18\x05 \x01(\x05\x12\x37\n\tnext_kind\x18\x06 \x01(\x0e\x32$.turnlog.monopoly_space.v1.SpaceKind*O\n\x08\x44omeSize\x12\x19\n\x15\x44OME_SIZE_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x44OME_SIZE_SMALL\x10\x01\x12\x13\n\x0f\x44OME_SIZE_LARGE\x10\x02*9\n\x04Rent\x12\x14\n\x10RENT_UNSPECIFIED\x10\x00\x12\r\n\tRENT_AUTO\x10\x01\x12\x0c\n\x08RENT_ASK\x10\x02*V\n\tDomeOrder\x12\x1a\n\x16\x44OME_ORDER_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x44OME_ORDER_ANY\x10\x01\x12\x19\n\x15\x44OME_ORDER_LARGE_LAST\x10\x02*\xa8\x02\n\tSpaceKind\x12\x1a\n\x16SPACE_KIND_UNSPECIFIED\x10\x00\x12\x11\n\rSPACE_KIND_GO\x10\x01\x12\x13\n\x0fSPACE_KIND_JAIL\x10\x02\x12\x1b\n\x17SPACE_KIND_FREE_PARKING\x10\x03\x12\x19\n\x15SPACE_KIND_GO_TO_JAIL\x10\x04\x12\x15\n\x11SPACE_KIND_CHANCE\x10\x05\x12\x1e\n\x1aSPACE_KIND_COMMUNITY_CHEST\x10\x06\x12\x17\n\x13SPACE_KIND_PROPERTY\x10\x07\x12\x17\n\x13SPACE_KIND_WARP_RUN\x10\x08\x12\x1b\n\x17SPACE_KIND_GRAVITY_LOSS\x10\t\x12\x19\n\x15SPACE_KIND_WILD_TIMES\x10\n*\x83\x03\n\x06\x45\x66\x66\x65\x63t\x12\x16\n\x12\x45\x46\x46\x45\x43T_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x45\x46\x46\x45\x43T_ADVANCE\x10\x01\x12\x1a\n\x16\x45\x46\x46\x45\x43T_ADVANCE_TO_NEXT\x10\x02\x12\x17\n\x13\x45\x46\x46\x45\x43T_MOVE_FORWARD\x10\x03\x12\x14\n\x10\x45\x46\x46\x45\x43T_MOVE_BACK\x10\x04\x12\x15\n\x11\x45\x46\x46\x45\x43T_GO_TO_JAIL\x10\x05\x12\x14\n\x10\x45\x46\x46\x45\x43T_JAIL_CARD\x10\x06\x12\x0f\n\x0b\x45\x46\x46\x45\x43T_GAIN\x10\x07\x12\x0e\n\nEFFECT_PAY\x10\x08\x12\x1c\n\x18\x45\x46\x46\x45\x43T_COLLECT_FROM_EACH\x10\t\x12\x13\n\x0f\x45\x46\x46\x45\x43T_PAY_EACH\x10\n\x12\x19\n\x15\x45\x46\x46\x45\x43T_GAIN_RESOURCES\x10\x0b\x12\x19\n\x15\x45\x46\x46\x45\x43T_LOSE_RESOURCES\x10\x0c\x12\x18\n\x14\x45\x46\x46\x45\x43T_TAKE_RESOURCE\x10\r\x12\x17\n\x13\x45\x46\x46\x45\x43T_PAY_PER_DOME\x10\x0e\x12\x18\n\x14\x45\x46\x46\x45\x43T_GAIN_PER_DOME\x10\x0f\x42i\n\x1bio.turnlog.monopolyspace.v1P\x01Z-turnlog/gen/monopoly_space/v1;monopolyspacev1\xaa\x02\x18Turnlog.MonopolySpace.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,12 +33,72 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'turnlog.monopoly_space.v1.m
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\033io.turnlog.monopolyspace.v1P\001Z-turnlog/gen/monopoly_space/v1;monopolyspacev1\252\002\030Turnlog.MonopolySpace.V1'
-  _globals['_COMMAND']._serialized_start=77
-  _globals['_COMMAND']._serialized_end=86
-  _globals['_EVENT']._serialized_start=88
-  _globals['_EVENT']._serialized_end=95
-  _globals['_OPTIONS']._serialized_start=97
-  _globals['_OPTIONS']._serialized_end=106
-  _globals['_STATE']._serialized_start=108
-  _globals['_STATE']._serialized_end=115
+  _globals['_DOMESIZE']._serialized_start=5853
+  _globals['_DOMESIZE']._serialized_end=5932
+  _globals['_RENT']._serialized_start=5934
+  _globals['_RENT']._serialized_end=5991
+  _globals['_DOMEORDER']._serialized_start=5993
+  _globals['_DOMEORDER']._serialized_end=6079
+  _globals['_SPACEKIND']._serialized_start=6082
+  _globals['_SPACEKIND']._serialized_end=6378
+  _globals['_EFFECT']._serialized_start=6381
+  _globals['_EFFECT']._serialized_end=6768
+  _globals['_COMMAND']._serialized_start=108
+  _globals['_COMMAND']._serialized_end=1283
+  _globals['_BUILDDOME']._serialized_start=1285
+  _globals['_BUILDDOME']._serialized_end=1347
+  _globals['_BUYRESOURCES']._serialized_start=1349
+  _globals['_BUYRESOURCES']._serialized_end=1378
+  _globals['_PICKSEAT']._serialized_start=1380
+  _globals['_PICKSEAT']._serialized_end=1404
+  _globals['_PICKNOBODY']._serialized_start=1406
+  _globals['_PICKNOBODY']._serialized_end=1418
+  _globals['_WARP']._serialized_start=1420
+  _globals['_WARP']._serialized_end=1441
+  _globals['_STAY']._serialized_start=1443
+  _globals['_STAY']._serialized_end=1449
+  _globals['_SELLDEED']._serialized_start=1451
+  _globals['_SELLDEED']._serialized_end=1476
+  _globals['_EVENT']._serialized_start=1479
+  _globals['_EVENT']._serialized_end=3726
+  _globals['_DOMEBUILT']._serialized_start=3728
+  _globals['_DOMEBUILT']._serialized_end=3823
+  _globals['_RESOURCESOFFERED']._serialized_start=3825
+  _globals['_RESOURCESOFFERED']._serialized_end=3900
+  _globals['_RESOURCEOFFER']._serialized_start=3902
+  _globals['_RESOURCEOFFER']._serialized_end=3975
+  _globals['_RESOURCESBOUGHT']._serialized_start=3977
+  _globals['_RESOURCESBOUGHT']._serialized_end=4037
+  _globals['_RESOURCEOFFERSKIPPED']._serialized_start=4039
+  _globals['_RESOURCEOFFERSKIPPED']._serialized_end=4075
+  _globals['_HOLDER']._serialized_start=4077
+  _globals['_HOLDER']._serialized_end=4113
+  _globals['_RESOURCESMOVED']._serialized_start=4116
+  _globals['_RESOURCESMOVED']._serialized_end=4247
+  _globals['_RESOURCEORDER']._serialized_start=4249
+  _globals['_RESOURCEORDER']._serialized_end=4329
+  _globals['_RESOURCEORDERED']._serialized_start=4331
+  _globals['_RESOURCEORDERED']._serialized_end=4405
+  _globals['_RESOURCEDELIVERED']._serialized_start=4407
+  _globals['_RESOURCEDELIVERED']._serialized_end=4476
+  _globals['_NOBODYPICKED']._serialized_start=4478
+  _globals['_NOBODYPICKED']._serialized_end=4506
+  _globals['_WARPED']._serialized_start=4508
+  _globals['_WARPED']._serialized_end=4544
+  _globals['_STAYED']._serialized_start=4546
+  _globals['_STAYED']._serialized_end=4568
+  _globals['_DEEDSOLD']._serialized_start=4570
+  _globals['_DEEDSOLD']._serialized_end=4627
+  _globals['_STATE']._serialized_start=4630
+  _globals['_STATE']._serialized_end=4915
+  _globals['_COLONY']._serialized_start=4917
+  _globals['_COLONY']._serialized_end=4967
+  _globals['_OPTIONS']._serialized_start=4970
+  _globals['_OPTIONS']._serialized_end=5197
+  _globals['_BOARD']._serialized_start=5200
+  _globals['_BOARD']._serialized_end=5554
+  _globals['_SPACE']._serialized_start=5556
+  _globals['_SPACE']._serialized_end=5674
+  _globals['_CARD']._serialized_start=5677
+  _globals['_CARD']._serialized_end=5851
 # @@protoc_insertion_point(module_scope)

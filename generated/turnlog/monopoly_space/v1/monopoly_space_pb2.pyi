@@ -3,8 +3,12 @@
 isort:skip_file
 """
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from turnlog.deeds.v1 import deeds_pb2 as _deeds_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -16,26 +20,442 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _DomeSize:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _DomeSizeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_DomeSize.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    DOME_SIZE_UNSPECIFIED: _DomeSize.ValueType  # 0
+    """Not allowed."""
+    DOME_SIZE_SMALL: _DomeSize.ValueType  # 1
+    """A colony has four."""
+    DOME_SIZE_LARGE: _DomeSize.ValueType  # 2
+    """A colony has one."""
+
+class DomeSize(_DomeSize, metaclass=_DomeSizeEnumTypeWrapper):
+    """The sizes of dome."""
+
+DOME_SIZE_UNSPECIFIED: DomeSize.ValueType  # 0
+"""Not allowed."""
+DOME_SIZE_SMALL: DomeSize.ValueType  # 1
+"""A colony has four."""
+DOME_SIZE_LARGE: DomeSize.ValueType  # 2
+"""A colony has one."""
+Global___DomeSize: _TypeAlias = DomeSize  # noqa: Y015
+
+class _Rent:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _RentEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Rent.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    RENT_UNSPECIFIED: _Rent.ValueType  # 0
+    """The default: ask."""
+    RENT_AUTO: _Rent.ValueType  # 1
+    """It is charged on landing."""
+    RENT_ASK: _Rent.ValueType  # 2
+    """Play waits for the owner to claim or waive it."""
+
+class Rent(_Rent, metaclass=_RentEnumTypeWrapper):
+    """Whether rent has to be claimed (SPC-28)."""
+
+RENT_UNSPECIFIED: Rent.ValueType  # 0
+"""The default: ask."""
+RENT_AUTO: Rent.ValueType  # 1
+"""It is charged on landing."""
+RENT_ASK: Rent.ValueType  # 2
+"""Play waits for the owner to claim or waive it."""
+Global___Rent: _TypeAlias = Rent  # noqa: Y015
+
+class _DomeOrder:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _DomeOrderEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_DomeOrder.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    DOME_ORDER_UNSPECIFIED: _DomeOrder.ValueType  # 0
+    """The default: any."""
+    DOME_ORDER_ANY: _DomeOrder.ValueType  # 1
+    """Any order."""
+    DOME_ORDER_LARGE_LAST: _DomeOrder.ValueType  # 2
+    """The four small domes come before the large one."""
+
+class DomeOrder(_DomeOrder, metaclass=_DomeOrderEnumTypeWrapper):
+    """The order in which domes are built (SPC-17)."""
+
+DOME_ORDER_UNSPECIFIED: DomeOrder.ValueType  # 0
+"""The default: any."""
+DOME_ORDER_ANY: DomeOrder.ValueType  # 1
+"""Any order."""
+DOME_ORDER_LARGE_LAST: DomeOrder.ValueType  # 2
+"""The four small domes come before the large one."""
+Global___DomeOrder: _TypeAlias = DomeOrder  # noqa: Y015
+
+class _SpaceKind:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _SpaceKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_SpaceKind.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    SPACE_KIND_UNSPECIFIED: _SpaceKind.ValueType  # 0
+    """Not allowed."""
+    SPACE_KIND_GO: _SpaceKind.ValueType  # 1
+    """GO. Space 0, and no other."""
+    SPACE_KIND_JAIL: _SpaceKind.ValueType  # 2
+    """The jail, where others just visit. A board has exactly one."""
+    SPACE_KIND_FREE_PARKING: _SpaceKind.ValueType  # 3
+    """Does nothing."""
+    SPACE_KIND_GO_TO_JAIL: _SpaceKind.ValueType  # 4
+    """Sends the token to jail."""
+    SPACE_KIND_CHANCE: _SpaceKind.ValueType  # 5
+    """Draws a Chance card."""
+    SPACE_KIND_COMMUNITY_CHEST: _SpaceKind.ValueType  # 6
+    """Draws a Community Chest card."""
+    SPACE_KIND_PROPERTY: _SpaceKind.ValueType  # 7
+    """A deed."""
+    SPACE_KIND_WARP_RUN: _SpaceKind.ValueType  # 8
+    """Offers a paid move forward."""
+    SPACE_KIND_GRAVITY_LOSS: _SpaceKind.ValueType  # 9
+    """Takes a resource from a seat that lands, and gives its pile to one that
+    passes.
+    """
+    SPACE_KIND_WILD_TIMES: _SpaceKind.ValueType  # 10
+    """Takes a resource from another seat."""
+
+class SpaceKind(_SpaceKind, metaclass=_SpaceKindEnumTypeWrapper):
+    """The kinds of space."""
+
+SPACE_KIND_UNSPECIFIED: SpaceKind.ValueType  # 0
+"""Not allowed."""
+SPACE_KIND_GO: SpaceKind.ValueType  # 1
+"""GO. Space 0, and no other."""
+SPACE_KIND_JAIL: SpaceKind.ValueType  # 2
+"""The jail, where others just visit. A board has exactly one."""
+SPACE_KIND_FREE_PARKING: SpaceKind.ValueType  # 3
+"""Does nothing."""
+SPACE_KIND_GO_TO_JAIL: SpaceKind.ValueType  # 4
+"""Sends the token to jail."""
+SPACE_KIND_CHANCE: SpaceKind.ValueType  # 5
+"""Draws a Chance card."""
+SPACE_KIND_COMMUNITY_CHEST: SpaceKind.ValueType  # 6
+"""Draws a Community Chest card."""
+SPACE_KIND_PROPERTY: SpaceKind.ValueType  # 7
+"""A deed."""
+SPACE_KIND_WARP_RUN: SpaceKind.ValueType  # 8
+"""Offers a paid move forward."""
+SPACE_KIND_GRAVITY_LOSS: SpaceKind.ValueType  # 9
+"""Takes a resource from a seat that lands, and gives its pile to one that
+passes.
+"""
+SPACE_KIND_WILD_TIMES: SpaceKind.ValueType  # 10
+"""Takes a resource from another seat."""
+Global___SpaceKind: _TypeAlias = SpaceKind  # noqa: Y015
+
+class _Effect:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _EffectEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Effect.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    EFFECT_UNSPECIFIED: _Effect.ValueType  # 0
+    """Not allowed."""
+    EFFECT_ADVANCE: _Effect.ValueType  # 1
+    """Move forward to `space`."""
+    EFFECT_ADVANCE_TO_NEXT: _Effect.ValueType  # 2
+    """Move forward to the nearest space of the kind `next_kind`."""
+    EFFECT_MOVE_FORWARD: _Effect.ValueType  # 3
+    """Move `count` spaces forward."""
+    EFFECT_MOVE_BACK: _Effect.ValueType  # 4
+    """Move `count` spaces back."""
+    EFFECT_GO_TO_JAIL: _Effect.ValueType  # 5
+    """Go to jail."""
+    EFFECT_JAIL_CARD: _Effect.ValueType  # 6
+    """Keep the card until it frees you from jail. At most one in a deck."""
+    EFFECT_GAIN: _Effect.ValueType  # 7
+    """The bank pays you `amount`."""
+    EFFECT_PAY: _Effect.ValueType  # 8
+    """Pay the bank `amount`."""
+    EFFECT_COLLECT_FROM_EACH: _Effect.ValueType  # 9
+    """Every other seat pays you `amount`."""
+    EFFECT_PAY_EACH: _Effect.ValueType  # 10
+    """Pay every other seat `amount`."""
+    EFFECT_GAIN_RESOURCES: _Effect.ValueType  # 11
+    """The bank gives you `count` resources."""
+    EFFECT_LOSE_RESOURCES: _Effect.ValueType  # 12
+    """Give the bank `count` resources, or all you have if that is fewer."""
+    EFFECT_TAKE_RESOURCE: _Effect.ValueType  # 13
+    """Act as on Wild Times, without moving."""
+    EFFECT_PAY_PER_DOME: _Effect.ValueType  # 14
+    """Pay the bank `amount` for each of your domes."""
+    EFFECT_GAIN_PER_DOME: _Effect.ValueType  # 15
+    """The bank pays you `amount` for each of your domes."""
+
+class Effect(_Effect, metaclass=_EffectEnumTypeWrapper):
+    """What a card does."""
+
+EFFECT_UNSPECIFIED: Effect.ValueType  # 0
+"""Not allowed."""
+EFFECT_ADVANCE: Effect.ValueType  # 1
+"""Move forward to `space`."""
+EFFECT_ADVANCE_TO_NEXT: Effect.ValueType  # 2
+"""Move forward to the nearest space of the kind `next_kind`."""
+EFFECT_MOVE_FORWARD: Effect.ValueType  # 3
+"""Move `count` spaces forward."""
+EFFECT_MOVE_BACK: Effect.ValueType  # 4
+"""Move `count` spaces back."""
+EFFECT_GO_TO_JAIL: Effect.ValueType  # 5
+"""Go to jail."""
+EFFECT_JAIL_CARD: Effect.ValueType  # 6
+"""Keep the card until it frees you from jail. At most one in a deck."""
+EFFECT_GAIN: Effect.ValueType  # 7
+"""The bank pays you `amount`."""
+EFFECT_PAY: Effect.ValueType  # 8
+"""Pay the bank `amount`."""
+EFFECT_COLLECT_FROM_EACH: Effect.ValueType  # 9
+"""Every other seat pays you `amount`."""
+EFFECT_PAY_EACH: Effect.ValueType  # 10
+"""Pay every other seat `amount`."""
+EFFECT_GAIN_RESOURCES: Effect.ValueType  # 11
+"""The bank gives you `count` resources."""
+EFFECT_LOSE_RESOURCES: Effect.ValueType  # 12
+"""Give the bank `count` resources, or all you have if that is fewer."""
+EFFECT_TAKE_RESOURCE: Effect.ValueType  # 13
+"""Act as on Wild Times, without moving."""
+EFFECT_PAY_PER_DOME: Effect.ValueType  # 14
+"""Pay the bank `amount` for each of your domes."""
+EFFECT_GAIN_PER_DOME: Effect.ValueType  # 15
+"""The bank pays you `amount` for each of your domes."""
+Global___Effect: _TypeAlias = Effect  # noqa: Y015
+
 @_typing.final
 class Command(_message.Message):
-    """The game's command."""
+    """What a seat can do. An answer comes from the awaited seat. A side command
+    leaves the open decision and its clock alone. Deeds are named by their
+    spaces, from 0 (GO).
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    ROLL_FIELD_NUMBER: _builtins.int
+    END_TURN_FIELD_NUMBER: _builtins.int
+    PAY_FINE_FIELD_NUMBER: _builtins.int
+    USE_JAIL_CARD_FIELD_NUMBER: _builtins.int
+    BUY_FIELD_NUMBER: _builtins.int
+    DECLINE_FIELD_NUMBER: _builtins.int
+    BID_FIELD_NUMBER: _builtins.int
+    PASS_AUCTION_FIELD_NUMBER: _builtins.int
+    CLAIM_RENT_FIELD_NUMBER: _builtins.int
+    WAIVE_RENT_FIELD_NUMBER: _builtins.int
+    DECLARE_BANKRUPTCY_FIELD_NUMBER: _builtins.int
+    MAKE_OFFER_FIELD_NUMBER: _builtins.int
+    ACCEPT_OFFER_FIELD_NUMBER: _builtins.int
+    REJECT_OFFER_FIELD_NUMBER: _builtins.int
+    WITHDRAW_OFFER_FIELD_NUMBER: _builtins.int
+    BUILD_DOME_FIELD_NUMBER: _builtins.int
+    BUY_RESOURCES_FIELD_NUMBER: _builtins.int
+    PICK_SEAT_FIELD_NUMBER: _builtins.int
+    PICK_NOBODY_FIELD_NUMBER: _builtins.int
+    WARP_FIELD_NUMBER: _builtins.int
+    STAY_FIELD_NUMBER: _builtins.int
+    SELL_DEED_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def roll(self) -> _deeds_pb2.Roll:
+        """Answers "start" or "extra_roll"."""
+
+    @_builtins.property
+    def end_turn(self) -> _deeds_pb2.EndTurn:
+        """Answers "end"."""
+
+    @_builtins.property
+    def pay_fine(self) -> _deeds_pb2.PayFine:
+        """In jail, during the seat's own "start", which stays open."""
+
+    @_builtins.property
+    def use_jail_card(self) -> _deeds_pb2.UseJailCard:
+        """In jail, during the seat's own "start", which stays open."""
+
+    @_builtins.property
+    def buy(self) -> _deeds_pb2.Buy:
+        """Answers "buy" or "half_price"."""
+
+    @_builtins.property
+    def decline(self) -> _deeds_pb2.Decline:
+        """Answers "buy" or "half_price"."""
+
+    @_builtins.property
+    def bid(self) -> _deeds_pb2.Bid:
+        """Answers "auction"."""
+
+    @_builtins.property
+    def pass_auction(self) -> _deeds_pb2.PassAuction:
+        """Answers "auction"."""
+
+    @_builtins.property
+    def claim_rent(self) -> _deeds_pb2.ClaimRent:
+        """Answers "rent"."""
+
+    @_builtins.property
+    def waive_rent(self) -> _deeds_pb2.WaiveRent:
+        """Answers "rent"."""
+
+    @_builtins.property
+    def declare_bankruptcy(self) -> _deeds_pb2.DeclareBankruptcy:
+        """Answers "debt"."""
+
+    @_builtins.property
+    def make_offer(self) -> _deeds_pb2.MakeOffer:
+        """A side command, at any time."""
+
+    @_builtins.property
+    def accept_offer(self) -> _deeds_pb2.AcceptOffer:
+        """A side command, except during "auction", "half_price", "rent" and "wild"."""
+
+    @_builtins.property
+    def reject_offer(self) -> _deeds_pb2.RejectOffer:
+        """A side command, at any time."""
+
+    @_builtins.property
+    def withdraw_offer(self) -> _deeds_pb2.WithdrawOffer:
+        """A side command, at any time."""
+
+    @_builtins.property
+    def build_dome(self) -> Global___BuildDome:
+        """A side command for the seat whose turn it is, while it is awaited and not
+        in debt.
+        """
+
+    @_builtins.property
+    def buy_resources(self) -> Global___BuyResources:
+        """Answers "resource"."""
+
+    @_builtins.property
+    def pick_seat(self) -> Global___PickSeat:
+        """Answers "wild"."""
+
+    @_builtins.property
+    def pick_nobody(self) -> Global___PickNobody:
+        """Answers "wild", if some other seat has a resource."""
+
+    @_builtins.property
+    def warp(self) -> Global___Warp:
+        """Answers "warp"."""
+
+    @_builtins.property
+    def stay(self) -> Global___Stay:
+        """Answers "warp"."""
+
+    @_builtins.property
+    def sell_deed(self) -> Global___SellDeed:
+        """During the seat's own "debt", which stays open until it is paid."""
+
     def __init__(
         self,
+        *,
+        roll: _deeds_pb2.Roll | None = ...,
+        end_turn: _deeds_pb2.EndTurn | None = ...,
+        pay_fine: _deeds_pb2.PayFine | None = ...,
+        use_jail_card: _deeds_pb2.UseJailCard | None = ...,
+        buy: _deeds_pb2.Buy | None = ...,
+        decline: _deeds_pb2.Decline | None = ...,
+        bid: _deeds_pb2.Bid | None = ...,
+        pass_auction: _deeds_pb2.PassAuction | None = ...,
+        claim_rent: _deeds_pb2.ClaimRent | None = ...,
+        waive_rent: _deeds_pb2.WaiveRent | None = ...,
+        declare_bankruptcy: _deeds_pb2.DeclareBankruptcy | None = ...,
+        make_offer: _deeds_pb2.MakeOffer | None = ...,
+        accept_offer: _deeds_pb2.AcceptOffer | None = ...,
+        reject_offer: _deeds_pb2.RejectOffer | None = ...,
+        withdraw_offer: _deeds_pb2.WithdrawOffer | None = ...,
+        build_dome: Global___BuildDome | None = ...,
+        buy_resources: Global___BuyResources | None = ...,
+        pick_seat: Global___PickSeat | None = ...,
+        pick_nobody: Global___PickNobody | None = ...,
+        warp: Global___Warp | None = ...,
+        stay: Global___Stay | None = ...,
+        sell_deed: Global___SellDeed | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["accept_offer", b"accept_offer", "bid", b"bid", "build_dome", b"build_dome", "buy", b"buy", "buy_resources", b"buy_resources", "claim_rent", b"claim_rent", "declare_bankruptcy", b"declare_bankruptcy", "decline", b"decline", "end_turn", b"end_turn", "kind", b"kind", "make_offer", b"make_offer", "pass_auction", b"pass_auction", "pay_fine", b"pay_fine", "pick_nobody", b"pick_nobody", "pick_seat", b"pick_seat", "reject_offer", b"reject_offer", "roll", b"roll", "sell_deed", b"sell_deed", "stay", b"stay", "use_jail_card", b"use_jail_card", "waive_rent", b"waive_rent", "warp", b"warp", "withdraw_offer", b"withdraw_offer"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept_offer", b"accept_offer", "bid", b"bid", "build_dome", b"build_dome", "buy", b"buy", "buy_resources", b"buy_resources", "claim_rent", b"claim_rent", "declare_bankruptcy", b"declare_bankruptcy", "decline", b"decline", "end_turn", b"end_turn", "kind", b"kind", "make_offer", b"make_offer", "pass_auction", b"pass_auction", "pay_fine", b"pay_fine", "pick_nobody", b"pick_nobody", "pick_seat", b"pick_seat", "reject_offer", b"reject_offer", "roll", b"roll", "sell_deed", b"sell_deed", "stay", b"stay", "use_jail_card", b"use_jail_card", "waive_rent", b"waive_rent", "warp", b"warp", "withdraw_offer", b"withdraw_offer"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["roll", "end_turn", "pay_fine", "use_jail_card", "buy", "decline", "bid", "pass_auction", "claim_rent", "waive_rent", "declare_bankruptcy", "make_offer", "accept_offer", "reject_offer", "withdraw_offer", "build_dome", "buy_resources", "pick_seat", "pick_nobody", "warp", "stay", "sell_deed"]  # noqa: Y015
+    _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
 Global___Command: _TypeAlias = Command  # noqa: Y015
 
 @_typing.final
-class Event(_message.Message):
-    """The game's event."""
+class BuildDome(_message.Message):
+    """Spends resources on a dome (SPC-13)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SIZE_FIELD_NUMBER: _builtins.int
+    size: Global___DomeSize.ValueType
+    """Which dome."""
+    def __init__(
+        self,
+        *,
+        size: Global___DomeSize.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["size", b"size"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BuildDome: _TypeAlias = BuildDome  # noqa: Y015
+
+@_typing.final
+class BuyResources(_message.Message):
+    """Buys resources from the bank, at the price on offer (SPC-34 to SPC-39)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COUNT_FIELD_NUMBER: _builtins.int
+    count: _builtins.int
+    """How many: from 0, which declines, to the offer's limit."""
+    def __init__(
+        self,
+        *,
+        count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BuyResources: _TypeAlias = BuyResources  # noqa: Y015
+
+@_typing.final
+class PickSeat(_message.Message):
+    """Names the seat that gives you a resource (SPC-47), or that pays for one if no
+    seat has any (SPC-48).
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Another seat that is not bankrupt."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PickSeat: _TypeAlias = PickSeat  # noqa: Y015
+
+@_typing.final
+class PickNobody(_message.Message):
+    """Leaves the other seats their resources (SPC-47)."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -48,11 +468,33 @@ class Event(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Event: _TypeAlias = Event  # noqa: Y015
+Global___PickNobody: _TypeAlias = PickNobody  # noqa: Y015
 
 @_typing.final
-class Options(_message.Message):
-    """The game's options."""
+class Warp(_message.Message):
+    """Pays the fare and moves forward (SPC-50)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SPACE_FIELD_NUMBER: _builtins.int
+    space: _builtins.int
+    """Any space ahead, as far as the next Warp Run. Unset means GO."""
+    def __init__(
+        self,
+        *,
+        space: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["space", b"space"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Warp: _TypeAlias = Warp  # noqa: Y015
+
+@_typing.final
+class Stay(_message.Message):
+    """Stays on the Warp Run (SPC-50)."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -62,24 +504,956 @@ class Options(_message.Message):
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
     _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Stay: _TypeAlias = Stay  # noqa: Y015
+
+@_typing.final
+class SellDeed(_message.Message):
+    """Sells a deed to the bank for half its price, toward a debt (SPC-61)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SPACE_FIELD_NUMBER: _builtins.int
+    space: _builtins.int
+    """The deed."""
+    def __init__(
+        self,
+        *,
+        space: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["space", b"space"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SellDeed: _TypeAlias = SellDeed  # noqa: Y015
+
+@_typing.final
+class Event(_message.Message):
+    """One fact of a match."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_SET_FIELD_NUMBER: _builtins.int
+    DECK_SHUFFLED_FIELD_NUMBER: _builtins.int
+    TURN_STARTED_FIELD_NUMBER: _builtins.int
+    TURN_ENDED_FIELD_NUMBER: _builtins.int
+    DECISION_OPENED_FIELD_NUMBER: _builtins.int
+    DICE_ROLLED_FIELD_NUMBER: _builtins.int
+    MOVED_FIELD_NUMBER: _builtins.int
+    PAID_FIELD_NUMBER: _builtins.int
+    DEBT_INCURRED_FIELD_NUMBER: _builtins.int
+    DEBT_CLEARED_FIELD_NUMBER: _builtins.int
+    CARD_DRAWN_FIELD_NUMBER: _builtins.int
+    JAIL_CARD_RETURNED_FIELD_NUMBER: _builtins.int
+    JAILED_FIELD_NUMBER: _builtins.int
+    JAIL_ROLL_FAILED_FIELD_NUMBER: _builtins.int
+    RELEASED_FIELD_NUMBER: _builtins.int
+    DEED_BOUGHT_FIELD_NUMBER: _builtins.int
+    DEED_DECLINED_FIELD_NUMBER: _builtins.int
+    AUCTION_OPENED_FIELD_NUMBER: _builtins.int
+    BID_PLACED_FIELD_NUMBER: _builtins.int
+    BIDDER_PASSED_FIELD_NUMBER: _builtins.int
+    AUCTION_CLOSED_FIELD_NUMBER: _builtins.int
+    RENT_FIXED_FIELD_NUMBER: _builtins.int
+    RENT_ANSWERED_FIELD_NUMBER: _builtins.int
+    OFFER_MADE_FIELD_NUMBER: _builtins.int
+    OFFER_CLOSED_FIELD_NUMBER: _builtins.int
+    TRADED_FIELD_NUMBER: _builtins.int
+    WENT_BANKRUPT_FIELD_NUMBER: _builtins.int
+    MATCH_ENDED_FIELD_NUMBER: _builtins.int
+    DOME_BUILT_FIELD_NUMBER: _builtins.int
+    RESOURCES_OFFERED_FIELD_NUMBER: _builtins.int
+    RESOURCES_BOUGHT_FIELD_NUMBER: _builtins.int
+    RESOURCE_OFFER_SKIPPED_FIELD_NUMBER: _builtins.int
+    RESOURCES_MOVED_FIELD_NUMBER: _builtins.int
+    RESOURCE_ORDERED_FIELD_NUMBER: _builtins.int
+    RESOURCE_DELIVERED_FIELD_NUMBER: _builtins.int
+    NOBODY_PICKED_FIELD_NUMBER: _builtins.int
+    WARPED_FIELD_NUMBER: _builtins.int
+    STAYED_FIELD_NUMBER: _builtins.int
+    DEED_SOLD_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def table_set(self) -> _deeds_pb2.TableSet:
+        """The seats got their tokens and money."""
+
+    @_builtins.property
+    def deck_shuffled(self) -> _deeds_pb2.DeckShuffled:
+        """A deck was shuffled."""
+
+    @_builtins.property
+    def turn_started(self) -> _deeds_pb2.TurnStarted:
+        """A turn began."""
+
+    @_builtins.property
+    def turn_ended(self) -> _deeds_pb2.TurnEnded:
+        """A turn ended."""
+
+    @_builtins.property
+    def decision_opened(self) -> _deeds_pb2.DecisionOpened:
+        """A seat was asked something."""
+
+    @_builtins.property
+    def dice_rolled(self) -> _deeds_pb2.DiceRolled:
+        """Dice were thrown."""
+
+    @_builtins.property
+    def moved(self) -> _deeds_pb2.Moved:
+        """A token moved."""
+
+    @_builtins.property
+    def paid(self) -> _deeds_pb2.Paid:
+        """Money changed hands. The bases of its working are "listed", "base_rent",
+        "set_rent", "dome_rent" and "domes".
+        """
+
+    @_builtins.property
+    def debt_incurred(self) -> _deeds_pb2.DebtIncurred:
+        """A charge has to wait."""
+
+    @_builtins.property
+    def debt_cleared(self) -> _deeds_pb2.DebtCleared:
+        """A debt was paid."""
+
+    @_builtins.property
+    def card_drawn(self) -> _deeds_pb2.CardDrawn:
+        """A card was drawn."""
+
+    @_builtins.property
+    def jail_card_returned(self) -> _deeds_pb2.JailCardReturned:
+        """A jail card went under its deck."""
+
+    @_builtins.property
+    def jailed(self) -> _deeds_pb2.Jailed:
+        """A seat went to jail."""
+
+    @_builtins.property
+    def jail_roll_failed(self) -> _deeds_pb2.JailRollFailed:
+        """A roll in jail was not a double."""
+
+    @_builtins.property
+    def released(self) -> _deeds_pb2.Released:
+        """A seat left jail."""
+
+    @_builtins.property
+    def deed_bought(self) -> _deeds_pb2.DeedBought:
+        """The bank sold a deed."""
+
+    @_builtins.property
+    def deed_declined(self) -> _deeds_pb2.DeedDeclined:
+        """A seat turned a deed down."""
+
+    @_builtins.property
+    def auction_opened(self) -> _deeds_pb2.AuctionOpened:
+        """An auction began."""
+
+    @_builtins.property
+    def bid_placed(self) -> _deeds_pb2.BidPlaced:
+        """A seat bid."""
+
+    @_builtins.property
+    def bidder_passed(self) -> _deeds_pb2.BidderPassed:
+        """A seat left the auction."""
+
+    @_builtins.property
+    def auction_closed(self) -> _deeds_pb2.AuctionClosed:
+        """An auction ended."""
+
+    @_builtins.property
+    def rent_fixed(self) -> _deeds_pb2.RentFixed:
+        """A rent waits to be claimed."""
+
+    @_builtins.property
+    def rent_answered(self) -> _deeds_pb2.RentAnswered:
+        """A rent was claimed or let go."""
+
+    @_builtins.property
+    def offer_made(self) -> _deeds_pb2.OfferMade:
+        """A trade was proposed."""
+
+    @_builtins.property
+    def offer_closed(self) -> _deeds_pb2.OfferClosed:
+        """An offer came to nothing."""
+
+    @_builtins.property
+    def traded(self) -> _deeds_pb2.Traded:
+        """A trade was carried out."""
+
+    @_builtins.property
+    def went_bankrupt(self) -> _deeds_pb2.WentBankrupt:
+        """A seat left play."""
+
+    @_builtins.property
+    def match_ended(self) -> _deeds_pb2.MatchEnded:
+        """The match ended."""
+
+    @_builtins.property
+    def dome_built(self) -> Global___DomeBuilt:
+        """A colony gained a dome."""
+
+    @_builtins.property
+    def resources_offered(self) -> Global___ResourcesOffered:
+        """A landing earned a seat the chance to buy resources."""
+
+    @_builtins.property
+    def resources_bought(self) -> Global___ResourcesBought:
+        """That seat bought some, or none."""
+
+    @_builtins.property
+    def resource_offer_skipped(self) -> Global___ResourceOfferSkipped:
+        """That seat could not be asked."""
+
+    @_builtins.property
+    def resources_moved(self) -> Global___ResourcesMoved:
+        """Resources changed place."""
+
+    @_builtins.property
+    def resource_ordered(self) -> Global___ResourceOrdered:
+        """A seat must pay for a resource that it will not get."""
+
+    @_builtins.property
+    def resource_delivered(self) -> Global___ResourceDelivered:
+        """That resource was paid for, and arrived."""
+
+    @_builtins.property
+    def nobody_picked(self) -> Global___NobodyPicked:
+        """A seat took nothing at Wild Times."""
+
+    @_builtins.property
+    def warped(self) -> Global___Warped:
+        """A seat paid to warp."""
+
+    @_builtins.property
+    def stayed(self) -> Global___Stayed:
+        """A seat chose not to warp."""
+
+    @_builtins.property
+    def deed_sold(self) -> Global___DeedSold:
+        """The bank bought a deed back."""
+
+    def __init__(
+        self,
+        *,
+        table_set: _deeds_pb2.TableSet | None = ...,
+        deck_shuffled: _deeds_pb2.DeckShuffled | None = ...,
+        turn_started: _deeds_pb2.TurnStarted | None = ...,
+        turn_ended: _deeds_pb2.TurnEnded | None = ...,
+        decision_opened: _deeds_pb2.DecisionOpened | None = ...,
+        dice_rolled: _deeds_pb2.DiceRolled | None = ...,
+        moved: _deeds_pb2.Moved | None = ...,
+        paid: _deeds_pb2.Paid | None = ...,
+        debt_incurred: _deeds_pb2.DebtIncurred | None = ...,
+        debt_cleared: _deeds_pb2.DebtCleared | None = ...,
+        card_drawn: _deeds_pb2.CardDrawn | None = ...,
+        jail_card_returned: _deeds_pb2.JailCardReturned | None = ...,
+        jailed: _deeds_pb2.Jailed | None = ...,
+        jail_roll_failed: _deeds_pb2.JailRollFailed | None = ...,
+        released: _deeds_pb2.Released | None = ...,
+        deed_bought: _deeds_pb2.DeedBought | None = ...,
+        deed_declined: _deeds_pb2.DeedDeclined | None = ...,
+        auction_opened: _deeds_pb2.AuctionOpened | None = ...,
+        bid_placed: _deeds_pb2.BidPlaced | None = ...,
+        bidder_passed: _deeds_pb2.BidderPassed | None = ...,
+        auction_closed: _deeds_pb2.AuctionClosed | None = ...,
+        rent_fixed: _deeds_pb2.RentFixed | None = ...,
+        rent_answered: _deeds_pb2.RentAnswered | None = ...,
+        offer_made: _deeds_pb2.OfferMade | None = ...,
+        offer_closed: _deeds_pb2.OfferClosed | None = ...,
+        traded: _deeds_pb2.Traded | None = ...,
+        went_bankrupt: _deeds_pb2.WentBankrupt | None = ...,
+        match_ended: _deeds_pb2.MatchEnded | None = ...,
+        dome_built: Global___DomeBuilt | None = ...,
+        resources_offered: Global___ResourcesOffered | None = ...,
+        resources_bought: Global___ResourcesBought | None = ...,
+        resource_offer_skipped: Global___ResourceOfferSkipped | None = ...,
+        resources_moved: Global___ResourcesMoved | None = ...,
+        resource_ordered: Global___ResourceOrdered | None = ...,
+        resource_delivered: Global___ResourceDelivered | None = ...,
+        nobody_picked: Global___NobodyPicked | None = ...,
+        warped: Global___Warped | None = ...,
+        stayed: Global___Stayed | None = ...,
+        deed_sold: Global___DeedSold | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["auction_closed", b"auction_closed", "auction_opened", b"auction_opened", "bid_placed", b"bid_placed", "bidder_passed", b"bidder_passed", "card_drawn", b"card_drawn", "debt_cleared", b"debt_cleared", "debt_incurred", b"debt_incurred", "decision_opened", b"decision_opened", "deck_shuffled", b"deck_shuffled", "deed_bought", b"deed_bought", "deed_declined", b"deed_declined", "deed_sold", b"deed_sold", "dice_rolled", b"dice_rolled", "dome_built", b"dome_built", "jail_card_returned", b"jail_card_returned", "jail_roll_failed", b"jail_roll_failed", "jailed", b"jailed", "kind", b"kind", "match_ended", b"match_ended", "moved", b"moved", "nobody_picked", b"nobody_picked", "offer_closed", b"offer_closed", "offer_made", b"offer_made", "paid", b"paid", "released", b"released", "rent_answered", b"rent_answered", "rent_fixed", b"rent_fixed", "resource_delivered", b"resource_delivered", "resource_offer_skipped", b"resource_offer_skipped", "resource_ordered", b"resource_ordered", "resources_bought", b"resources_bought", "resources_moved", b"resources_moved", "resources_offered", b"resources_offered", "stayed", b"stayed", "table_set", b"table_set", "traded", b"traded", "turn_ended", b"turn_ended", "turn_started", b"turn_started", "warped", b"warped", "went_bankrupt", b"went_bankrupt"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["auction_closed", b"auction_closed", "auction_opened", b"auction_opened", "bid_placed", b"bid_placed", "bidder_passed", b"bidder_passed", "card_drawn", b"card_drawn", "debt_cleared", b"debt_cleared", "debt_incurred", b"debt_incurred", "decision_opened", b"decision_opened", "deck_shuffled", b"deck_shuffled", "deed_bought", b"deed_bought", "deed_declined", b"deed_declined", "deed_sold", b"deed_sold", "dice_rolled", b"dice_rolled", "dome_built", b"dome_built", "jail_card_returned", b"jail_card_returned", "jail_roll_failed", b"jail_roll_failed", "jailed", b"jailed", "kind", b"kind", "match_ended", b"match_ended", "moved", b"moved", "nobody_picked", b"nobody_picked", "offer_closed", b"offer_closed", "offer_made", b"offer_made", "paid", b"paid", "released", b"released", "rent_answered", b"rent_answered", "rent_fixed", b"rent_fixed", "resource_delivered", b"resource_delivered", "resource_offer_skipped", b"resource_offer_skipped", "resource_ordered", b"resource_ordered", "resources_bought", b"resources_bought", "resources_moved", b"resources_moved", "resources_offered", b"resources_offered", "stayed", b"stayed", "table_set", b"table_set", "traded", b"traded", "turn_ended", b"turn_ended", "turn_started", b"turn_started", "warped", b"warped", "went_bankrupt", b"went_bankrupt"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["table_set", "deck_shuffled", "turn_started", "turn_ended", "decision_opened", "dice_rolled", "moved", "paid", "debt_incurred", "debt_cleared", "card_drawn", "jail_card_returned", "jailed", "jail_roll_failed", "released", "deed_bought", "deed_declined", "auction_opened", "bid_placed", "bidder_passed", "auction_closed", "rent_fixed", "rent_answered", "offer_made", "offer_closed", "traded", "went_bankrupt", "match_ended", "dome_built", "resources_offered", "resources_bought", "resource_offer_skipped", "resources_moved", "resource_ordered", "resource_delivered", "nobody_picked", "warped", "stayed", "deed_sold"]  # noqa: Y015
+    _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
+
+Global___Event: _TypeAlias = Event  # noqa: Y015
+
+@_typing.final
+class DomeBuilt(_message.Message):
+    """A colony gained a dome."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    SIZE_FIELD_NUMBER: _builtins.int
+    RESOURCES_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Its seat."""
+    size: Global___DomeSize.ValueType
+    """Which dome."""
+    resources: _builtins.int
+    """The resources that went to the bank for it."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        size: Global___DomeSize.ValueType = ...,
+        resources: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["resources", b"resources", "seat", b"seat", "size", b"size"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DomeBuilt: _TypeAlias = DomeBuilt  # noqa: Y015
+
+@_typing.final
+class ResourcesOffered(_message.Message):
+    """A landing earned a seat the chance to buy resources. It is asked once rent
+    and earlier offers are dealt with.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OFFER_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def offer(self) -> Global___ResourceOffer:
+        """The terms."""
+
+    def __init__(
+        self,
+        *,
+        offer: Global___ResourceOffer | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["offer", b"offer"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["offer", b"offer"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResourcesOffered: _TypeAlias = ResourcesOffered  # noqa: Y015
+
+@_typing.final
+class ResourceOffer(_message.Message):
+    """Resources that the bank will sell to one seat."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    PRICE_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    RULE_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    price: _builtins.int
+    """The price of each."""
+    limit: _builtins.int
+    """The most it may buy."""
+    rule: _builtins.str
+    """The id of the rule that makes the offer."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        price: _builtins.int = ...,
+        limit: _builtins.int = ...,
+        rule: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["limit", b"limit", "price", b"price", "rule", b"rule", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResourceOffer: _TypeAlias = ResourceOffer  # noqa: Y015
+
+@_typing.final
+class ResourcesBought(_message.Message):
+    """A seat answered the first waiting offer of resources."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    PAID_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    count: _builtins.int
+    """How many it bought. 0 if it declined."""
+    paid: _builtins.int
+    """What the bank got."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        count: _builtins.int = ...,
+        paid: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "paid", b"paid", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResourcesBought: _TypeAlias = ResourcesBought  # noqa: Y015
+
+@_typing.final
+class ResourceOfferSkipped(_message.Message):
+    """The first waiting offer was dropped, since its seat is bankrupt or cannot pay
+    for one resource.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResourceOfferSkipped: _TypeAlias = ResourceOfferSkipped  # noqa: Y015
+
+@_typing.final
+class Holder(_message.Message):
+    """Where resources lie. With neither field set, it is the bank."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    PILE_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """A seat."""
+    pile: _builtins.int
+    """A Gravity Loss space."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        pile: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["pile", b"pile", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Holder: _TypeAlias = Holder  # noqa: Y015
+
+@_typing.final
+class ResourcesMoved(_message.Message):
+    """Resources changed place, and no money did."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GIVER_FIELD_NUMBER: _builtins.int
+    TAKER_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    count: _builtins.int
+    """How many."""
+    @_builtins.property
+    def giver(self) -> Global___Holder:
+        """Where they were."""
+
+    @_builtins.property
+    def taker(self) -> Global___Holder:
+        """Where they are now."""
+
+    def __init__(
+        self,
+        *,
+        giver: Global___Holder | None = ...,
+        taker: Global___Holder | None = ...,
+        count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["giver", b"giver", "taker", b"taker"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "giver", b"giver", "taker", b"taker"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResourcesMoved: _TypeAlias = ResourcesMoved  # noqa: Y015
+
+@_typing.final
+class ResourceOrder(_message.Message):
+    """One resource that the bank hands out once it is paid for."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PAYER_FIELD_NUMBER: _builtins.int
+    TAKER_FIELD_NUMBER: _builtins.int
+    payer: _builtins.int
+    """The seat that pays."""
+    @_builtins.property
+    def taker(self) -> Global___Holder:
+        """Where the resource goes."""
+
+    def __init__(
+        self,
+        *,
+        payer: _builtins.int = ...,
+        taker: Global___Holder | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["taker", b"taker"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["payer", b"payer", "taker", b"taker"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResourceOrder: _TypeAlias = ResourceOrder  # noqa: Y015
+
+@_typing.final
+class ResourceOrdered(_message.Message):
+    """A seat must pay for a resource that goes elsewhere. If it goes bankrupt
+    instead, none appears.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ORDER_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def order(self) -> Global___ResourceOrder:
+        """Who pays, and who gains."""
+
+    def __init__(
+        self,
+        *,
+        order: Global___ResourceOrder | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["order", b"order"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["order", b"order"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResourceOrdered: _TypeAlias = ResourceOrdered  # noqa: Y015
+
+@_typing.final
+class ResourceDelivered(_message.Message):
+    """The resource on order was paid for, and arrived from the bank."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TAKER_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def taker(self) -> Global___Holder:
+        """Where it went."""
+
+    def __init__(
+        self,
+        *,
+        taker: Global___Holder | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["taker", b"taker"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["taker", b"taker"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResourceDelivered: _TypeAlias = ResourceDelivered  # noqa: Y015
+
+@_typing.final
+class NobodyPicked(_message.Message):
+    """A seat chose to take no resource."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___NobodyPicked: _TypeAlias = NobodyPicked  # noqa: Y015
+
+@_typing.final
+class Warped(_message.Message):
+    """A seat paid to warp. Its move is the next fact."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    PAID_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    paid: _builtins.int
+    """The fare, which the bank got."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        paid: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["paid", b"paid", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Warped: _TypeAlias = Warped  # noqa: Y015
+
+@_typing.final
+class Stayed(_message.Message):
+    """A seat chose not to warp."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Stayed: _TypeAlias = Stayed  # noqa: Y015
+
+@_typing.final
+class DeedSold(_message.Message):
+    """A seat in debt sold a deed, which is unowned again."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    SPACE_FIELD_NUMBER: _builtins.int
+    RECEIVED_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    space: _builtins.int
+    """The deed."""
+    received: _builtins.int
+    """What the bank paid."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        space: _builtins.int = ...,
+        received: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["received", b"received", "seat", b"seat", "space", b"space"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeedSold: _TypeAlias = DeedSold  # noqa: Y015
+
+@_typing.final
+class State(_message.Message):
+    """The whole table."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COMMON_FIELD_NUMBER: _builtins.int
+    COLONIES_FIELD_NUMBER: _builtins.int
+    PILES_FIELD_NUMBER: _builtins.int
+    DOME_BUILT_FIELD_NUMBER: _builtins.int
+    WARPS_FIELD_NUMBER: _builtins.int
+    RESOURCE_OFFERS_FIELD_NUMBER: _builtins.int
+    RESOURCE_ORDER_FIELD_NUMBER: _builtins.int
+    dome_built: _builtins.bool
+    """True if this turn's one dome has been built."""
+    warps: _builtins.int
+    """The warps made since the latest roll, from 0 to 4."""
+    @_builtins.property
+    def common(self) -> _deeds_pb2.Common:
+        """Tokens, cash, resources, deeds, decks, the turn and what is awaited."""
+
+    @_builtins.property
+    def colonies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Colony]:
+        """One for each seat, in seat order."""
+
+    @_builtins.property
+    def piles(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """For each space, the resources lying on it. Only Gravity Loss has any."""
+
+    @_builtins.property
+    def resource_offers(self) -> _containers.RepeatedCompositeFieldContainer[Global___ResourceOffer]:
+        """The offers of resources that wait, in the order in which they are put."""
+
+    @_builtins.property
+    def resource_order(self) -> Global___ResourceOrder:
+        """The resource that arrives once the open debt is paid."""
+
+    def __init__(
+        self,
+        *,
+        common: _deeds_pb2.Common | None = ...,
+        colonies: _abc.Iterable[Global___Colony] | None = ...,
+        piles: _abc.Iterable[_builtins.int] | None = ...,
+        dome_built: _builtins.bool = ...,
+        warps: _builtins.int = ...,
+        resource_offers: _abc.Iterable[Global___ResourceOffer] | None = ...,
+        resource_order: Global___ResourceOrder | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["common", b"common", "resource_order", b"resource_order"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["colonies", b"colonies", "common", b"common", "dome_built", b"dome_built", "piles", b"piles", "resource_offers", b"resource_offers", "resource_order", b"resource_order", "warps", b"warps"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___State: _TypeAlias = State  # noqa: Y015
+
+@_typing.final
+class Colony(_message.Message):
+    """A seat's domes."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SMALL_DOMES_FIELD_NUMBER: _builtins.int
+    LARGE_DOMES_FIELD_NUMBER: _builtins.int
+    small_domes: _builtins.int
+    """From 0 to 4."""
+    large_domes: _builtins.int
+    """0 or 1."""
+    def __init__(
+        self,
+        *,
+        small_domes: _builtins.int = ...,
+        large_domes: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["large_domes", b"large_domes", "small_domes", b"small_domes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Colony: _TypeAlias = Colony  # noqa: Y015
+
+@_typing.final
+class Options(_message.Message):
+    """The terms of a match. Whatever is unset takes its default."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RENT_FIELD_NUMBER: _builtins.int
+    STARTING_CASH_FIELD_NUMBER: _builtins.int
+    ROUND_LIMIT_FIELD_NUMBER: _builtins.int
+    FIRST_SEAT_FIELD_NUMBER: _builtins.int
+    DOME_ORDER_FIELD_NUMBER: _builtins.int
+    BOARD_FIELD_NUMBER: _builtins.int
+    rent: Global___Rent.ValueType
+    """Whether rent has to be claimed. Default: ask."""
+    starting_cash: _builtins.int
+    """Each seat's money at the start: 1 to 100,000. Default: 900."""
+    round_limit: _builtins.int
+    """The round after which the seat with most domes wins: 1 to 10,000. Default:
+    200.
+    """
+    first_seat: _builtins.int
+    """The seat that starts. Default: the dice decide."""
+    dome_order: Global___DomeOrder.ValueType
+    """Whether the large dome must come last. Default: any order."""
+    @_builtins.property
+    def board(self) -> Global___Board:
+        """Your own spaces and cards, such as those in your box. The default is a
+        stand-in: its layout, prices, rents and cards are turnlog's own, not the
+        publisher's.
+        """
+
+    def __init__(
+        self,
+        *,
+        rent: Global___Rent.ValueType = ...,
+        starting_cash: _builtins.int = ...,
+        round_limit: _builtins.int = ...,
+        first_seat: _builtins.int = ...,
+        dome_order: Global___DomeOrder.ValueType = ...,
+        board: Global___Board | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["board", b"board"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["board", b"board", "dome_order", b"dome_order", "first_seat", b"first_seat", "rent", b"rent", "round_limit", b"round_limit", "starting_cash", b"starting_cash"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Options: _TypeAlias = Options  # noqa: Y015
 
 @_typing.final
-class State(_message.Message):
-    """The game's state."""
+class Board(_message.Message):
+    """The spaces, cards and prices in the box. Every amount of money is from 1 to
+    100,000.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    SPACES_FIELD_NUMBER: _builtins.int
+    CHANCE_FIELD_NUMBER: _builtins.int
+    COMMUNITY_CHEST_FIELD_NUMBER: _builtins.int
+    SALARY_FIELD_NUMBER: _builtins.int
+    JAIL_FINE_FIELD_NUMBER: _builtins.int
+    BID_STEP_FIELD_NUMBER: _builtins.int
+    RESOURCE_PRICE_FIELD_NUMBER: _builtins.int
+    RIVAL_SET_RESOURCE_PRICE_FIELD_NUMBER: _builtins.int
+    WARP_FARE_FIELD_NUMBER: _builtins.int
+    SMALL_DOME_RESOURCES_FIELD_NUMBER: _builtins.int
+    LARGE_DOME_RESOURCES_FIELD_NUMBER: _builtins.int
+    salary: _builtins.int
+    """What GO pays."""
+    jail_fine: _builtins.int
+    """What it costs to leave jail."""
+    bid_step: _builtins.int
+    """The least first bid, and the least raise."""
+    resource_price: _builtins.int
+    """The usual price of a resource."""
+    rival_set_resource_price: _builtins.int
+    """Its price for a visitor to another seat's set (SPC-38)."""
+    warp_fare: _builtins.int
+    """What one warp costs."""
+    small_dome_resources: _builtins.int
+    """The resources that a small dome takes: 1 to 100."""
+    large_dome_resources: _builtins.int
+    """The resources that the large dome takes: 1 to 100."""
+    @_builtins.property
+    def spaces(self) -> _containers.RepeatedCompositeFieldContainer[Global___Space]:
+        """The loop in the direction of play, from GO: 12 to 60 spaces."""
+
+    @_builtins.property
+    def chance(self) -> _containers.RepeatedCompositeFieldContainer[Global___Card]:
+        """The Chance cards: at most 50. No chain of card moves may lead back to a
+        card space it has left.
+        """
+
+    @_builtins.property
+    def community_chest(self) -> _containers.RepeatedCompositeFieldContainer[Global___Card]:
+        """The Community Chest cards, with the same limits."""
+
     def __init__(
         self,
+        *,
+        spaces: _abc.Iterable[Global___Space] | None = ...,
+        chance: _abc.Iterable[Global___Card] | None = ...,
+        community_chest: _abc.Iterable[Global___Card] | None = ...,
+        salary: _builtins.int = ...,
+        jail_fine: _builtins.int = ...,
+        bid_step: _builtins.int = ...,
+        resource_price: _builtins.int = ...,
+        rival_set_resource_price: _builtins.int = ...,
+        warp_fare: _builtins.int = ...,
+        small_dome_resources: _builtins.int = ...,
+        large_dome_resources: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bid_step", b"bid_step", "chance", b"chance", "community_chest", b"community_chest", "jail_fine", b"jail_fine", "large_dome_resources", b"large_dome_resources", "resource_price", b"resource_price", "rival_set_resource_price", b"rival_set_resource_price", "salary", b"salary", "small_dome_resources", b"small_dome_resources", "spaces", b"spaces", "warp_fare", b"warp_fare"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___State: _TypeAlias = State  # noqa: Y015
+Global___Board: _TypeAlias = Board  # noqa: Y015
+
+@_typing.final
+class Space(_message.Message):
+    """One space. Only a property has a group, a price and rents."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    GROUP_FIELD_NUMBER: _builtins.int
+    PRICE_FIELD_NUMBER: _builtins.int
+    RENTS_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Its name: at most 60 characters."""
+    kind: Global___SpaceKind.ValueType
+    """What it is."""
+    group: _builtins.str
+    """Its colour group, such as "light blue"."""
+    price: _builtins.int
+    """Its price. At least 2."""
+    @_builtins.property
+    def rents(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Three rents: alone, in a set, and in the set of a seat that has a dome."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        kind: Global___SpaceKind.ValueType = ...,
+        group: _builtins.str = ...,
+        price: _builtins.int = ...,
+        rents: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["group", b"group", "kind", b"kind", "name", b"name", "price", b"price", "rents", b"rents"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Space: _TypeAlias = Space  # noqa: Y015
+
+@_typing.final
+class Card(_message.Message):
+    """One card. Set only the fields that its effect uses."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    EFFECT_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    SPACE_FIELD_NUMBER: _builtins.int
+    NEXT_KIND_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """The card's story, if any: at most 200 characters. What it does is told from
+    the other fields.
+    """
+    effect: Global___Effect.ValueType
+    """What it does."""
+    amount: _builtins.int
+    """The money that the effect names."""
+    count: _builtins.int
+    """How many spaces to move (fewer than the board has), or how many resources
+    (1 to 100).
+    """
+    space: _builtins.int
+    """Where EFFECT_ADVANCE leads."""
+    next_kind: Global___SpaceKind.ValueType
+    """What EFFECT_ADVANCE_TO_NEXT looks for."""
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        effect: Global___Effect.ValueType = ...,
+        amount: _builtins.int = ...,
+        count: _builtins.int = ...,
+        space: _builtins.int = ...,
+        next_kind: Global___SpaceKind.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "count", b"count", "effect", b"effect", "next_kind", b"next_kind", "space", b"space", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Card: _TypeAlias = Card  # noqa: Y015

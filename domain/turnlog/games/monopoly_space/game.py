@@ -1,0 +1,60 @@
+"""Binds the chapters of the rules to the engine."""
+
+from collections.abc import Iterator
+
+from turnlog.engine import copy_of
+from turnlog.games.monopoly_space import bot, drawing, evolve, invariants, narration
+from turnlog.games.monopoly_space.board import STAND_IN_BOARD, Orbit
+from turnlog.games.monopoly_space.colonies import Position, score
+from turnlog.games.monopoly_space.rules import Rules
+from turnlog.monopoly_space.v1 import monopoly_space_pb2 as pb
+from turnlog.parts.game import DeedsGame
+
+
+class MonopolySpace(DeedsGame[pb.State, pb.Options, Orbit]):
+    id = "monopoly_space"
+    name = "Monopoly Space"
+    seats = range(2, 5)
+    rulebook = Rules.rulebook
+    messages = pb
+
+    evolve = staticmethod(evolve.evolve)
+    check = staticmethod(invariants.check)
+    bot = staticmethod(bot.choose)
+    describe = staticmethod(narration.describe)
+    label = staticmethod(narration.label)
+    figures = staticmethod(narration.figures)
+    show = staticmethod(narration.show)
+    draw_board = staticmethod(drawing.draw_board)
+    draw = staticmethod(drawing.draw)
+
+    def default_board(self, options: pb.Options) -> pb.Board:
+        return STAND_IN_BOARD
+
+    def prepare(self, options: pb.Options, seats: int) -> Orbit:
+        return Orbit(Rules(), options, seats)
+
+    def measure(self, position: Position, seat: int) -> int:
+        domes, resources, wealth = score(position, seat)
+        return domes * 10**8 + min(resources, 99) * 10**6 + min(wealth, 10**6 - 1)
+
+    def variants(self, seats: int) -> Iterator[pb.Options]:
+        yield pb.Options(
+            rent=pb.RENT_AUTO,
+            starting_cash=60,
+            round_limit=40,
+            first_seat=seats,
+            dome_order=pb.DOME_ORDER_LARGE_LAST,
+        )
+        yield pb.Options(rent=pb.RENT_ASK, dome_order=pb.DOME_ORDER_ANY, board=_lean_board())
+
+
+def _lean_board() -> pb.Board:
+    """A small salary, so that debts are common, and the effects that the stand-in cards lack."""
+    board = copy_of(STAND_IN_BOARD)
+    board.salary = 10
+    board.chance.add(effect=pb.EFFECT_JAIL_CARD)
+    board.chance.add(effect=pb.EFFECT_MOVE_FORWARD, count=2)
+    board.community_chest.add(effect=pb.EFFECT_TAKE_RESOURCE)
+    board.community_chest.add(effect=pb.EFFECT_GAIN_PER_DOME, amount=10)
+    return board
