@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n0turnlog/aeroplane_chess/v1/aeroplane_chess.proto\x12\x1aturnlog.aeroplane_chess.v1\"\t\n\x07\x43ommand\"\x07\n\x05\x45vent\"\t\n\x07Options\"\x07\n\x05StateBm\n\x1cio.turnlog.aeroplanechess.v1P\x01Z/turnlog/gen/aeroplane_chess/v1;aeroplanechessv1\xaa\x02\x19Turnlog.AeroplaneChess.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n0turnlog/aeroplane_chess/v1/aeroplane_chess.proto\x12\x1aturnlog.aeroplane_chess.v1\"u\n\x07\x43ommand\x12\x30\n\x04roll\x18\x01 \x01(\x0b\x32 .turnlog.aeroplane_chess.v1.RollH\x00\x12\x30\n\x04move\x18\x02 \x01(\x0b\x32 .turnlog.aeroplane_chess.v1.MoveH\x00\x42\x06\n\x04kind\"\x06\n\x04Roll\"#\n\x04Move\x12\r\n\x05plane\x18\x01 \x01(\x05\x12\x0c\n\x04stay\x18\x02 \x01(\x08\"\xed\x05\n\x05\x45vent\x12?\n\x0c\x66leet_parked\x18\x01 \x01(\x0b\x32\'.turnlog.aeroplane_chess.v1.FleetParkedH\x00\x12?\n\x0cturn_started\x18\x02 \x01(\x0b\x32\'.turnlog.aeroplane_chess.v1.TurnStartedH\x00\x12;\n\ndie_rolled\x18\x03 \x01(\x0b\x32%.turnlog.aeroplane_chess.v1.DieRolledH\x00\x12\x39\n\troll_lost\x18\x04 \x01(\x0b\x32$.turnlog.aeroplane_chess.v1.RollLostH\x00\x12=\n\x0bplane_moved\x18\x05 \x01(\x0b\x32&.turnlog.aeroplane_chess.v1.PlaneMovedH\x00\x12\x44\n\x0fplane_sent_back\x18\x06 \x01(\x0b\x32).turnlog.aeroplane_chess.v1.PlaneSentBackH\x00\x12\x43\n\x0eplane_finished\x18\x07 \x01(\x0b\x32).turnlog.aeroplane_chess.v1.PlaneFinishedH\x00\x12H\n\x11\x65xtra_roll_earned\x18\x08 \x01(\x0b\x32+.turnlog.aeroplane_chess.v1.ExtraRollEarnedH\x00\x12L\n\x13third_six_penalised\x18\t \x01(\x0b\x32-.turnlog.aeroplane_chess.v1.ThirdSixPenalisedH\x00\x12\x43\n\x0e\x66leet_finished\x18\n \x01(\x0b\x32).turnlog.aeroplane_chess.v1.FleetFinishedH\x00\x12;\n\nrace_ended\x18\x0b \x01(\x0b\x32%.turnlog.aeroplane_chess.v1.RaceEndedH\x00\x42\x06\n\x04kind\"O\n\x0b\x46leetParked\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\x32\n\x06\x63olour\x18\x02 \x01(\x0e\x32\".turnlog.aeroplane_chess.v1.Colour\"\x1b\n\x0bTurnStarted\x12\x0c\n\x04seat\x18\x01 \x01(\x05\"\'\n\tDieRolled\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\x0c\n\x04\x66\x61\x63\x65\x18\x02 \x01(\x05\"\x18\n\x08RollLost\x12\x0c\n\x04seat\x18\x01 \x01(\x05\"\x82\x01\n\nPlaneMoved\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\r\n\x05plane\x18\x02 \x01(\x05\x12,\n\x03leg\x18\x03 \x01(\x0e\x32\x1f.turnlog.aeroplane_chess.v1.Leg\x12\x0e\n\x06origin\x18\x04 \x01(\x11\x12\x0c\n\x04path\x18\x05 \x03(\x11\x12\x0b\n\x03\x64ie\x18\x06 \x01(\x05\"\x81\x01\n\rPlaneSentBack\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\r\n\x05plane\x18\x02 \x01(\x05\x12\x0e\n\x06origin\x18\x03 \x01(\x11\x12\x34\n\x07setback\x18\x04 \x01(\x0e\x32#.turnlog.aeroplane_chess.v1.Setback\x12\r\n\x05mover\x18\x05 \x01(\x05\",\n\rPlaneFinished\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\r\n\x05plane\x18\x02 \x01(\x05\"\x1f\n\x0f\x45xtraRollEarned\x12\x0c\n\x04seat\x18\x01 \x01(\x05\"!\n\x11ThirdSixPenalised\x12\x0c\n\x04seat\x18\x01 \x01(\x05\",\n\rFleetFinished\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\r\n\x05place\x18\x02 \x01(\x05\"\x0b\n\tRaceEnded\"\xbb\x02\n\x05State\x12\x31\n\x06\x66leets\x18\x01 \x03(\x0b\x32!.turnlog.aeroplane_chess.v1.Fleet\x12\r\n\x05mover\x18\x02 \x01(\x05\x12\x30\n\x05phase\x18\x03 \x01(\x0e\x32!.turnlog.aeroplane_chess.v1.Phase\x12\x0b\n\x03\x64ie\x18\x04 \x01(\x05\x12\x1a\n\rperched_plane\x18\x05 \x01(\x05H\x00\x88\x01\x01\x12\r\n\x05sixes\x18\x06 \x01(\x05\x12\x14\n\x0cmoved_planes\x18\x07 \x03(\x05\x12\x11\n\tfinishers\x18\x08 \x03(\x05\x12\x38\n\tlast_roll\x18\t \x01(\x0b\x32%.turnlog.aeroplane_chess.v1.DieRolled\x12\x11\n\tdecisions\x18\n \x01(\x03\x42\x10\n\x0e_perched_plane\"\x17\n\x05\x46leet\x12\x0e\n\x06planes\x18\x01 \x03(\x11\"\x9b\x03\n\x07Options\x12\x12\n\nfirst_seat\x18\x01 \x01(\x05\x12=\n\x0claunch_rolls\x18\x02 \x01(\x0e\x32\'.turnlog.aeroplane_chess.v1.LaunchRolls\x12\x37\n\tthird_six\x18\x03 \x01(\x0e\x32$.turnlog.aeroplane_chess.v1.ThirdSix\x12\x32\n\x06stacks\x18\x04 \x01(\x0e\x32\".turnlog.aeroplane_chess.v1.Stacks\x12 \n\x13jump_after_shortcut\x18\x05 \x01(\x08H\x00\x88\x01\x01\x12\x1d\n\x10\x63rossing_capture\x18\x06 \x01(\x08H\x01\x88\x01\x01\x12\x17\n\x0foptional_flight\x18\x07 \x01(\x08\x12\x38\n\tovershoot\x18\x08 \x01(\x0e\x32%.turnlog.aeroplane_chess.v1.Overshoot\x12\x0f\n\x07play_on\x18\t \x01(\x08\x42\x16\n\x14_jump_after_shortcutB\x13\n\x11_crossing_capture*\x88\x01\n\x03Leg\x12\x13\n\x0fLEG_UNSPECIFIED\x10\x00\x12\x0e\n\nLEG_LAUNCH\x10\x01\x12\x0c\n\x08LEG_WALK\x10\x02\x12\r\n\tLEG_PERCH\x10\x03\x12\x0f\n\x0bLEG_REBOUND\x10\x04\x12\x0e\n\nLEG_BOUNCE\x10\x05\x12\x0c\n\x08LEG_JUMP\x10\x06\x12\x10\n\x0cLEG_SHORTCUT\x10\x07*y\n\x07Setback\x12\x17\n\x13SETBACK_UNSPECIFIED\x10\x00\x12\x13\n\x0fSETBACK_CAPTURE\x10\x01\x12\x15\n\x11SETBACK_COLLISION\x10\x02\x12\x14\n\x10SETBACK_CROSSING\x10\x03\x12\x13\n\x0fSETBACK_PENALTY\x10\x04*f\n\x06\x43olour\x12\x16\n\x12\x43OLOUR_UNSPECIFIED\x10\x00\x12\x0e\n\nCOLOUR_RED\x10\x01\x12\x11\n\rCOLOUR_YELLOW\x10\x02\x12\x0f\n\x0b\x43OLOUR_BLUE\x10\x03\x12\x10\n\x0c\x43OLOUR_GREEN\x10\x04*>\n\x05Phase\x12\x15\n\x11PHASE_UNSPECIFIED\x10\x00\x12\x0e\n\nPHASE_ROLL\x10\x01\x12\x0e\n\nPHASE_MOVE\x10\x02*s\n\x0bLaunchRolls\x12\x1c\n\x18LAUNCH_ROLLS_UNSPECIFIED\x10\x00\x12\x14\n\x10LAUNCH_ROLLS_SIX\x10\x01\x12\x19\n\x15LAUNCH_ROLLS_FIVE_SIX\x10\x02\x12\x15\n\x11LAUNCH_ROLLS_EVEN\x10\x03*Q\n\x08ThirdSix\x12\x19\n\x15THIRD_SIX_UNSPECIFIED\x10\x00\x12\x13\n\x0fTHIRD_SIX_PLAYS\x10\x01\x12\x15\n\x11THIRD_SIX_PENALTY\x10\x02*C\n\x06Stacks\x12\x16\n\x12STACKS_UNSPECIFIED\x10\x00\x12\x10\n\x0cSTACKS_BLOCK\x10\x01\x12\x0f\n\x0bSTACKS_OPEN\x10\x02*R\n\tOvershoot\x12\x19\n\x15OVERSHOOT_UNSPECIFIED\x10\x00\x12\x14\n\x10OVERSHOOT_BOUNCE\x10\x01\x12\x14\n\x10OVERSHOOT_FORBID\x10\x02\x42m\n\x1cio.turnlog.aeroplanechess.v1P\x01Z/turnlog/gen/aeroplane_chess/v1;aeroplanechessv1\xaa\x02\x19Turnlog.AeroplaneChess.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,12 +32,56 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'turnlog.aeroplane_chess.v1.
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\034io.turnlog.aeroplanechess.v1P\001Z/turnlog/gen/aeroplane_chess/v1;aeroplanechessv1\252\002\031Turnlog.AeroplaneChess.V1'
+  _globals['_LEG']._serialized_start=2369
+  _globals['_LEG']._serialized_end=2505
+  _globals['_SETBACK']._serialized_start=2507
+  _globals['_SETBACK']._serialized_end=2628
+  _globals['_COLOUR']._serialized_start=2630
+  _globals['_COLOUR']._serialized_end=2732
+  _globals['_PHASE']._serialized_start=2734
+  _globals['_PHASE']._serialized_end=2796
+  _globals['_LAUNCHROLLS']._serialized_start=2798
+  _globals['_LAUNCHROLLS']._serialized_end=2913
+  _globals['_THIRDSIX']._serialized_start=2915
+  _globals['_THIRDSIX']._serialized_end=2996
+  _globals['_STACKS']._serialized_start=2998
+  _globals['_STACKS']._serialized_end=3065
+  _globals['_OVERSHOOT']._serialized_start=3067
+  _globals['_OVERSHOOT']._serialized_end=3149
   _globals['_COMMAND']._serialized_start=80
-  _globals['_COMMAND']._serialized_end=89
-  _globals['_EVENT']._serialized_start=91
-  _globals['_EVENT']._serialized_end=98
-  _globals['_OPTIONS']._serialized_start=100
-  _globals['_OPTIONS']._serialized_end=109
-  _globals['_STATE']._serialized_start=111
-  _globals['_STATE']._serialized_end=118
+  _globals['_COMMAND']._serialized_end=197
+  _globals['_ROLL']._serialized_start=199
+  _globals['_ROLL']._serialized_end=205
+  _globals['_MOVE']._serialized_start=207
+  _globals['_MOVE']._serialized_end=242
+  _globals['_EVENT']._serialized_start=245
+  _globals['_EVENT']._serialized_end=994
+  _globals['_FLEETPARKED']._serialized_start=996
+  _globals['_FLEETPARKED']._serialized_end=1075
+  _globals['_TURNSTARTED']._serialized_start=1077
+  _globals['_TURNSTARTED']._serialized_end=1104
+  _globals['_DIEROLLED']._serialized_start=1106
+  _globals['_DIEROLLED']._serialized_end=1145
+  _globals['_ROLLLOST']._serialized_start=1147
+  _globals['_ROLLLOST']._serialized_end=1171
+  _globals['_PLANEMOVED']._serialized_start=1174
+  _globals['_PLANEMOVED']._serialized_end=1304
+  _globals['_PLANESENTBACK']._serialized_start=1307
+  _globals['_PLANESENTBACK']._serialized_end=1436
+  _globals['_PLANEFINISHED']._serialized_start=1438
+  _globals['_PLANEFINISHED']._serialized_end=1482
+  _globals['_EXTRAROLLEARNED']._serialized_start=1484
+  _globals['_EXTRAROLLEARNED']._serialized_end=1515
+  _globals['_THIRDSIXPENALISED']._serialized_start=1517
+  _globals['_THIRDSIXPENALISED']._serialized_end=1550
+  _globals['_FLEETFINISHED']._serialized_start=1552
+  _globals['_FLEETFINISHED']._serialized_end=1596
+  _globals['_RACEENDED']._serialized_start=1598
+  _globals['_RACEENDED']._serialized_end=1609
+  _globals['_STATE']._serialized_start=1612
+  _globals['_STATE']._serialized_end=1927
+  _globals['_FLEET']._serialized_start=1929
+  _globals['_FLEET']._serialized_end=1952
+  _globals['_OPTIONS']._serialized_start=1955
+  _globals['_OPTIONS']._serialized_end=2366
 # @@protoc_insertion_point(module_scope)

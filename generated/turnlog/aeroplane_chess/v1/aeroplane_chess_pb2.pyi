@@ -3,8 +3,11 @@
 isort:skip_file
 """
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -16,26 +19,275 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _Leg:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _LegEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Leg.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    LEG_UNSPECIFIED: _Leg.ValueType  # 0
+    """Never set."""
+    LEG_LAUNCH: _Leg.ValueType  # 1
+    """From the hangar to the pad (AIR-9)."""
+    LEG_WALK: _Leg.ValueType  # 2
+    """Forward by the whole roll (AIR-10)."""
+    LEG_PERCH: _Leg.ValueType  # 3
+    """Forward on to an enemy stack, to wait there for the next roll (AIR-18)."""
+    LEG_REBOUND: _Leg.ValueType  # 4
+    """Forward to an enemy stack, then back (AIR-21)."""
+    LEG_BOUNCE: _Leg.ValueType  # 5
+    """Forward to the finish, then back (AIR-32)."""
+    LEG_JUMP: _Leg.ValueType  # 6
+    """To the next square of the plane's colour (AIR-25)."""
+    LEG_SHORTCUT: _Leg.ValueType  # 7
+    """Across the board, from progress 18 to 30 (AIR-27, AIR-28)."""
+
+class Leg(_Leg, metaclass=_LegEnumTypeWrapper):
+    """The legs that a move is made of."""
+
+LEG_UNSPECIFIED: Leg.ValueType  # 0
+"""Never set."""
+LEG_LAUNCH: Leg.ValueType  # 1
+"""From the hangar to the pad (AIR-9)."""
+LEG_WALK: Leg.ValueType  # 2
+"""Forward by the whole roll (AIR-10)."""
+LEG_PERCH: Leg.ValueType  # 3
+"""Forward on to an enemy stack, to wait there for the next roll (AIR-18)."""
+LEG_REBOUND: Leg.ValueType  # 4
+"""Forward to an enemy stack, then back (AIR-21)."""
+LEG_BOUNCE: Leg.ValueType  # 5
+"""Forward to the finish, then back (AIR-32)."""
+LEG_JUMP: Leg.ValueType  # 6
+"""To the next square of the plane's colour (AIR-25)."""
+LEG_SHORTCUT: Leg.ValueType  # 7
+"""Across the board, from progress 18 to 30 (AIR-27, AIR-28)."""
+Global___Leg: _TypeAlias = Leg  # noqa: Y015
+
+class _Setback:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _SetbackEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Setback.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    SETBACK_UNSPECIFIED: _Setback.ValueType  # 0
+    """Never set."""
+    SETBACK_CAPTURE: _Setback.ValueType  # 1
+    """An enemy touched down on it (AIR-12)."""
+    SETBACK_COLLISION: _Setback.ValueType  # 2
+    """It touched down on a stack, or was in that stack (AIR-17)."""
+    SETBACK_CROSSING: _Setback.ValueType  # 3
+    """An enemy's shortcut crossed it in its home column (AIR-30)."""
+    SETBACK_PENALTY: _Setback.ValueType  # 4
+    """It had moved in a turn that ended with a third six (AIR-38)."""
+
+class Setback(_Setback, metaclass=_SetbackEnumTypeWrapper):
+    """Why a plane goes back to its hangar."""
+
+SETBACK_UNSPECIFIED: Setback.ValueType  # 0
+"""Never set."""
+SETBACK_CAPTURE: Setback.ValueType  # 1
+"""An enemy touched down on it (AIR-12)."""
+SETBACK_COLLISION: Setback.ValueType  # 2
+"""It touched down on a stack, or was in that stack (AIR-17)."""
+SETBACK_CROSSING: Setback.ValueType  # 3
+"""An enemy's shortcut crossed it in its home column (AIR-30)."""
+SETBACK_PENALTY: Setback.ValueType  # 4
+"""It had moved in a turn that ended with a third six (AIR-38)."""
+Global___Setback: _TypeAlias = Setback  # noqa: Y015
+
+class _Colour:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _ColourEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Colour.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    COLOUR_UNSPECIFIED: _Colour.ValueType  # 0
+    """Never set."""
+    COLOUR_RED: _Colour.ValueType  # 1
+    """Red."""
+    COLOUR_YELLOW: _Colour.ValueType  # 2
+    """Yellow."""
+    COLOUR_BLUE: _Colour.ValueType  # 3
+    """Blue."""
+    COLOUR_GREEN: _Colour.ValueType  # 4
+    """Green."""
+
+class Colour(_Colour, metaclass=_ColourEnumTypeWrapper):
+    """The colours, clockwise. Two seats play red and blue. Three or four take the
+    colours in this order (AIR-2).
+    """
+
+COLOUR_UNSPECIFIED: Colour.ValueType  # 0
+"""Never set."""
+COLOUR_RED: Colour.ValueType  # 1
+"""Red."""
+COLOUR_YELLOW: Colour.ValueType  # 2
+"""Yellow."""
+COLOUR_BLUE: Colour.ValueType  # 3
+"""Blue."""
+COLOUR_GREEN: Colour.ValueType  # 4
+"""Green."""
+Global___Colour: _TypeAlias = Colour  # noqa: Y015
+
+class _Phase:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _PhaseEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Phase.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    PHASE_UNSPECIFIED: _Phase.ValueType  # 0
+    """The match is over."""
+    PHASE_ROLL: _Phase.ValueType  # 1
+    """To roll."""
+    PHASE_MOVE: _Phase.ValueType  # 2
+    """To choose a plane."""
+
+class Phase(_Phase, metaclass=_PhaseEnumTypeWrapper):
+    """What the seat on turn is asked."""
+
+PHASE_UNSPECIFIED: Phase.ValueType  # 0
+"""The match is over."""
+PHASE_ROLL: Phase.ValueType  # 1
+"""To roll."""
+PHASE_MOVE: Phase.ValueType  # 2
+"""To choose a plane."""
+Global___Phase: _TypeAlias = Phase  # noqa: Y015
+
+class _LaunchRolls:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _LaunchRollsEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_LaunchRolls.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    LAUNCH_ROLLS_UNSPECIFIED: _LaunchRolls.ValueType  # 0
+    """The same as LAUNCH_ROLLS_SIX."""
+    LAUNCH_ROLLS_SIX: _LaunchRolls.ValueType  # 1
+    """A 6."""
+    LAUNCH_ROLLS_FIVE_SIX: _LaunchRolls.ValueType  # 2
+    """A 5 or a 6."""
+    LAUNCH_ROLLS_EVEN: _LaunchRolls.ValueType  # 3
+    """A 2, a 4 or a 6."""
+
+class LaunchRolls(_LaunchRolls, metaclass=_LaunchRollsEnumTypeWrapper):
+    """The rolls that launch a plane. Only a six earns another roll."""
+
+LAUNCH_ROLLS_UNSPECIFIED: LaunchRolls.ValueType  # 0
+"""The same as LAUNCH_ROLLS_SIX."""
+LAUNCH_ROLLS_SIX: LaunchRolls.ValueType  # 1
+"""A 6."""
+LAUNCH_ROLLS_FIVE_SIX: LaunchRolls.ValueType  # 2
+"""A 5 or a 6."""
+LAUNCH_ROLLS_EVEN: LaunchRolls.ValueType  # 3
+"""A 2, a 4 or a 6."""
+Global___LaunchRolls: _TypeAlias = LaunchRolls  # noqa: Y015
+
+class _ThirdSix:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _ThirdSixEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ThirdSix.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    THIRD_SIX_UNSPECIFIED: _ThirdSix.ValueType  # 0
+    """The same as THIRD_SIX_PLAYS."""
+    THIRD_SIX_PLAYS: _ThirdSix.ValueType  # 1
+    """It is played like any other six (AIR-6)."""
+    THIRD_SIX_PENALTY: _ThirdSix.ValueType  # 2
+    """It ends the turn, and sends back the planes moved in it (AIR-38)."""
+
+class ThirdSix(_ThirdSix, metaclass=_ThirdSixEnumTypeWrapper):
+    """What a turn's third six does."""
+
+THIRD_SIX_UNSPECIFIED: ThirdSix.ValueType  # 0
+"""The same as THIRD_SIX_PLAYS."""
+THIRD_SIX_PLAYS: ThirdSix.ValueType  # 1
+"""It is played like any other six (AIR-6)."""
+THIRD_SIX_PENALTY: ThirdSix.ValueType  # 2
+"""It ends the turn, and sends back the planes moved in it (AIR-38)."""
+Global___ThirdSix: _TypeAlias = ThirdSix  # noqa: Y015
+
+class _Stacks:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _StacksEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Stacks.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    STACKS_UNSPECIFIED: _Stacks.ValueType  # 0
+    """The same as STACKS_BLOCK."""
+    STACKS_BLOCK: _Stacks.ValueType  # 1
+    """A plane collides with a stack, perches on it or rebounds (AIR-16)."""
+    STACKS_OPEN: _Stacks.ValueType  # 2
+    """A plane passes a stack, or captures it whole (AIR-39)."""
+
+class Stacks(_Stacks, metaclass=_StacksEnumTypeWrapper):
+    """Whether enemy stacks stand in the way."""
+
+STACKS_UNSPECIFIED: Stacks.ValueType  # 0
+"""The same as STACKS_BLOCK."""
+STACKS_BLOCK: Stacks.ValueType  # 1
+"""A plane collides with a stack, perches on it or rebounds (AIR-16)."""
+STACKS_OPEN: Stacks.ValueType  # 2
+"""A plane passes a stack, or captures it whole (AIR-39)."""
+Global___Stacks: _TypeAlias = Stacks  # noqa: Y015
+
+class _Overshoot:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _OvershootEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Overshoot.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    OVERSHOOT_UNSPECIFIED: _Overshoot.ValueType  # 0
+    """The same as OVERSHOOT_BOUNCE."""
+    OVERSHOOT_BOUNCE: _Overshoot.ValueType  # 1
+    """The plane walks the spare steps backward (AIR-32)."""
+    OVERSHOOT_FORBID: _Overshoot.ValueType  # 2
+    """The plane cannot use that roll."""
+
+class Overshoot(_Overshoot, metaclass=_OvershootEnumTypeWrapper):
+    """What a roll too high for the finish does."""
+
+OVERSHOOT_UNSPECIFIED: Overshoot.ValueType  # 0
+"""The same as OVERSHOOT_BOUNCE."""
+OVERSHOOT_BOUNCE: Overshoot.ValueType  # 1
+"""The plane walks the spare steps backward (AIR-32)."""
+OVERSHOOT_FORBID: Overshoot.ValueType  # 2
+"""The plane cannot use that roll."""
+Global___Overshoot: _TypeAlias = Overshoot  # noqa: Y015
+
 @_typing.final
 class Command(_message.Message):
-    """The game's command."""
+    """What the seat on turn can do."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    ROLL_FIELD_NUMBER: _builtins.int
+    MOVE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def roll(self) -> Global___Roll:
+        """Answers "roll"."""
+
+    @_builtins.property
+    def move(self) -> Global___Move:
+        """Answers "move"."""
+
     def __init__(
         self,
+        *,
+        roll: Global___Roll | None = ...,
+        move: Global___Move | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "move", b"move", "roll", b"roll"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "move", b"move", "roll", b"roll"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["roll", "move"]  # noqa: Y015
+    _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
 Global___Command: _TypeAlias = Command  # noqa: Y015
 
 @_typing.final
-class Event(_message.Message):
-    """The game's event."""
+class Roll(_message.Message):
+    """Rolls the die."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -47,12 +299,406 @@ class Event(_message.Message):
     _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Roll: _TypeAlias = Roll  # noqa: Y015
+
+@_typing.final
+class Move(_message.Message):
+    """Uses the whole roll on one plane, to launch it or to walk it (AIR-4)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLANE_FIELD_NUMBER: _builtins.int
+    STAY_FIELD_NUMBER: _builtins.int
+    plane: _builtins.int
+    """The plane, 0 to 3."""
+    stay: _builtins.bool
+    """Stop where the walk ends, with no jump or shortcut. Needs the option
+    `optional_flight`. It is listed only where it makes a difference.
+    """
+    def __init__(
+        self,
+        *,
+        plane: _builtins.int = ...,
+        stay: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["plane", b"plane", "stay", b"stay"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Move: _TypeAlias = Move  # noqa: Y015
+
+@_typing.final
+class Event(_message.Message):
+    """One fact of a match. Places are given as progress: see Fleet."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FLEET_PARKED_FIELD_NUMBER: _builtins.int
+    TURN_STARTED_FIELD_NUMBER: _builtins.int
+    DIE_ROLLED_FIELD_NUMBER: _builtins.int
+    ROLL_LOST_FIELD_NUMBER: _builtins.int
+    PLANE_MOVED_FIELD_NUMBER: _builtins.int
+    PLANE_SENT_BACK_FIELD_NUMBER: _builtins.int
+    PLANE_FINISHED_FIELD_NUMBER: _builtins.int
+    EXTRA_ROLL_EARNED_FIELD_NUMBER: _builtins.int
+    THIRD_SIX_PENALISED_FIELD_NUMBER: _builtins.int
+    FLEET_FINISHED_FIELD_NUMBER: _builtins.int
+    RACE_ENDED_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def fleet_parked(self) -> Global___FleetParked:
+        """A seat got its four planes."""
+
+    @_builtins.property
+    def turn_started(self) -> Global___TurnStarted:
+        """A turn began."""
+
+    @_builtins.property
+    def die_rolled(self) -> Global___DieRolled:
+        """The die was rolled."""
+
+    @_builtins.property
+    def roll_lost(self) -> Global___RollLost:
+        """No plane could use the roll."""
+
+    @_builtins.property
+    def plane_moved(self) -> Global___PlaneMoved:
+        """A plane flew one leg of its move."""
+
+    @_builtins.property
+    def plane_sent_back(self) -> Global___PlaneSentBack:
+        """A plane went back to its hangar."""
+
+    @_builtins.property
+    def plane_finished(self) -> Global___PlaneFinished:
+        """A plane reached the finish."""
+
+    @_builtins.property
+    def extra_roll_earned(self) -> Global___ExtraRollEarned:
+        """A six earned another roll."""
+
+    @_builtins.property
+    def third_six_penalised(self) -> Global___ThirdSixPenalised:
+        """A third six ended the turn."""
+
+    @_builtins.property
+    def fleet_finished(self) -> Global___FleetFinished:
+        """A seat's fourth plane finished."""
+
+    @_builtins.property
+    def race_ended(self) -> Global___RaceEnded:
+        """The race ended."""
+
+    def __init__(
+        self,
+        *,
+        fleet_parked: Global___FleetParked | None = ...,
+        turn_started: Global___TurnStarted | None = ...,
+        die_rolled: Global___DieRolled | None = ...,
+        roll_lost: Global___RollLost | None = ...,
+        plane_moved: Global___PlaneMoved | None = ...,
+        plane_sent_back: Global___PlaneSentBack | None = ...,
+        plane_finished: Global___PlaneFinished | None = ...,
+        extra_roll_earned: Global___ExtraRollEarned | None = ...,
+        third_six_penalised: Global___ThirdSixPenalised | None = ...,
+        fleet_finished: Global___FleetFinished | None = ...,
+        race_ended: Global___RaceEnded | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["die_rolled", b"die_rolled", "extra_roll_earned", b"extra_roll_earned", "fleet_finished", b"fleet_finished", "fleet_parked", b"fleet_parked", "kind", b"kind", "plane_finished", b"plane_finished", "plane_moved", b"plane_moved", "plane_sent_back", b"plane_sent_back", "race_ended", b"race_ended", "roll_lost", b"roll_lost", "third_six_penalised", b"third_six_penalised", "turn_started", b"turn_started"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["die_rolled", b"die_rolled", "extra_roll_earned", b"extra_roll_earned", "fleet_finished", b"fleet_finished", "fleet_parked", b"fleet_parked", "kind", b"kind", "plane_finished", b"plane_finished", "plane_moved", b"plane_moved", "plane_sent_back", b"plane_sent_back", "race_ended", b"race_ended", "roll_lost", b"roll_lost", "third_six_penalised", b"third_six_penalised", "turn_started", b"turn_started"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["fleet_parked", "turn_started", "die_rolled", "roll_lost", "plane_moved", "plane_sent_back", "plane_finished", "extra_roll_earned", "third_six_penalised", "fleet_finished", "race_ended"]  # noqa: Y015
+    _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
 Global___Event: _TypeAlias = Event  # noqa: Y015
 
 @_typing.final
-class Options(_message.Message):
-    """The game's options."""
+class FleetParked(_message.Message):
+    """A seat got its four planes, all in the hangar."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    COLOUR_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    colour: Global___Colour.ValueType
+    """The colour that it plays."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        colour: Global___Colour.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["colour", b"colour", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FleetParked: _TypeAlias = FleetParked  # noqa: Y015
+
+@_typing.final
+class TurnStarted(_message.Message):
+    """A turn began, and its roll is awaited."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat on turn."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TurnStarted: _TypeAlias = TurnStarted  # noqa: Y015
+
+@_typing.final
+class DieRolled(_message.Message):
+    """The die was rolled. A move is awaited, unless RollLost or ThirdSixPenalised
+    follows.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    FACE_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat on turn."""
+    face: _builtins.int
+    """The face, 1 to 6."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        face: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["face", b"face", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DieRolled: _TypeAlias = DieRolled  # noqa: Y015
+
+@_typing.final
+class RollLost(_message.Message):
+    """No plane could use the roll."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat on turn."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RollLost: _TypeAlias = RollLost  # noqa: Y015
+
+@_typing.final
+class PlaneMoved(_message.Message):
+    """A plane flew one leg of its move. A move has one to three legs."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    PLANE_FIELD_NUMBER: _builtins.int
+    LEG_FIELD_NUMBER: _builtins.int
+    ORIGIN_FIELD_NUMBER: _builtins.int
+    PATH_FIELD_NUMBER: _builtins.int
+    DIE_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Its seat."""
+    plane: _builtins.int
+    """The plane, 0 to 3."""
+    leg: Global___Leg.ValueType
+    """What kind of leg it was."""
+    origin: _builtins.int
+    """Its progress before the leg."""
+    die: _builtins.int
+    """The roll that the move used."""
+    @_builtins.property
+    def path(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Its progress after each step, turning back included. It stopped on the
+        last. A launch, a jump and a shortcut are each one step.
+        """
+
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        plane: _builtins.int = ...,
+        leg: Global___Leg.ValueType = ...,
+        origin: _builtins.int = ...,
+        path: _abc.Iterable[_builtins.int] | None = ...,
+        die: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["die", b"die", "leg", b"leg", "origin", b"origin", "path", b"path", "plane", b"plane", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PlaneMoved: _TypeAlias = PlaneMoved  # noqa: Y015
+
+@_typing.final
+class PlaneSentBack(_message.Message):
+    """A plane went back to its hangar."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    PLANE_FIELD_NUMBER: _builtins.int
+    ORIGIN_FIELD_NUMBER: _builtins.int
+    SETBACK_FIELD_NUMBER: _builtins.int
+    MOVER_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Its seat."""
+    plane: _builtins.int
+    """The plane, 0 to 3."""
+    origin: _builtins.int
+    """Its progress until then."""
+    setback: Global___Setback.ValueType
+    """Why it went back."""
+    mover: _builtins.int
+    """The seat on turn. It equals `seat` for a plane that flew into a stack, and
+    for the penalty.
+    """
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        plane: _builtins.int = ...,
+        origin: _builtins.int = ...,
+        setback: Global___Setback.ValueType = ...,
+        mover: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["mover", b"mover", "origin", b"origin", "plane", b"plane", "seat", b"seat", "setback", b"setback"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PlaneSentBack: _TypeAlias = PlaneSentBack  # noqa: Y015
+
+@_typing.final
+class PlaneFinished(_message.Message):
+    """A plane reached the finish."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    PLANE_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Its seat."""
+    plane: _builtins.int
+    """The plane, 0 to 3."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        plane: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["plane", b"plane", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PlaneFinished: _TypeAlias = PlaneFinished  # noqa: Y015
+
+@_typing.final
+class ExtraRollEarned(_message.Message):
+    """A six earned another roll, which is awaited."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat on turn."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExtraRollEarned: _TypeAlias = ExtraRollEarned  # noqa: Y015
+
+@_typing.final
+class ThirdSixPenalised(_message.Message):
+    """A third six ended the turn unplayed (AIR-38)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat on turn."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ThirdSixPenalised: _TypeAlias = ThirdSixPenalised  # noqa: Y015
+
+@_typing.final
+class FleetFinished(_message.Message):
+    """A seat's fourth plane finished."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    PLACE_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    place: _builtins.int
+    """1 if it is the first seat to do so, 2 if the second, and so on."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        place: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["place", b"place", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FleetFinished: _TypeAlias = FleetFinished  # noqa: Y015
+
+@_typing.final
+class RaceEnded(_message.Message):
+    """The race ended."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -65,21 +711,167 @@ class Options(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Options: _TypeAlias = Options  # noqa: Y015
+Global___RaceEnded: _TypeAlias = RaceEnded  # noqa: Y015
 
 @_typing.final
 class State(_message.Message):
-    """The game's state."""
+    """The whole table. Nothing in it is secret."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    FLEETS_FIELD_NUMBER: _builtins.int
+    MOVER_FIELD_NUMBER: _builtins.int
+    PHASE_FIELD_NUMBER: _builtins.int
+    DIE_FIELD_NUMBER: _builtins.int
+    PERCHED_PLANE_FIELD_NUMBER: _builtins.int
+    SIXES_FIELD_NUMBER: _builtins.int
+    MOVED_PLANES_FIELD_NUMBER: _builtins.int
+    FINISHERS_FIELD_NUMBER: _builtins.int
+    LAST_ROLL_FIELD_NUMBER: _builtins.int
+    DECISIONS_FIELD_NUMBER: _builtins.int
+    mover: _builtins.int
+    """The seat on turn."""
+    phase: Global___Phase.ValueType
+    """What it is asked."""
+    die: _builtins.int
+    """The roll to play, in PHASE_MOVE. Otherwise 0."""
+    perched_plane: _builtins.int
+    """The mover's plane that sits on an enemy stack and must move next (AIR-19).
+    Unset if there is none.
+    """
+    sixes: _builtins.int
+    """How many sixes this turn has had."""
+    decisions: _builtins.int
+    """A counter that rises whenever a seat is asked something new."""
+    @_builtins.property
+    def fleets(self) -> _containers.RepeatedCompositeFieldContainer[Global___Fleet]:
+        """Each seat's planes, in seat order."""
+
+    @_builtins.property
+    def moved_planes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The planes that were launched or moved in this turn, each listed once."""
+
+    @_builtins.property
+    def finishers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats whose four planes have finished, earliest first."""
+
+    @_builtins.property
+    def last_roll(self) -> Global___DieRolled:
+        """The latest roll, played or not. Unset before the first."""
+
     def __init__(
         self,
+        *,
+        fleets: _abc.Iterable[Global___Fleet] | None = ...,
+        mover: _builtins.int = ...,
+        phase: Global___Phase.ValueType = ...,
+        die: _builtins.int = ...,
+        perched_plane: _builtins.int | None = ...,
+        sixes: _builtins.int = ...,
+        moved_planes: _abc.Iterable[_builtins.int] | None = ...,
+        finishers: _abc.Iterable[_builtins.int] | None = ...,
+        last_roll: Global___DieRolled | None = ...,
+        decisions: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_perched_plane", b"_perched_plane", "last_roll", b"last_roll", "perched_plane", b"perched_plane"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_perched_plane", b"_perched_plane", "decisions", b"decisions", "die", b"die", "finishers", b"finishers", "fleets", b"fleets", "last_roll", b"last_roll", "moved_planes", b"moved_planes", "mover", b"mover", "perched_plane", b"perched_plane", "phase", b"phase", "sixes", b"sixes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__perched_plane: _TypeAlias = _typing.Literal["perched_plane"]  # noqa: Y015
+    _WhichOneofArgType__perched_plane: _TypeAlias = _typing.Literal["_perched_plane", b"_perched_plane"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__perched_plane) -> _WhichOneofReturnType__perched_plane | None: ...
+
+Global___State: _TypeAlias = State  # noqa: Y015
+
+@_typing.final
+class Fleet(_message.Message):
+    """One seat's planes."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLANES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def planes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The progress of planes 0 to 3, each along the seat's own route: -1 is the
+        hangar, 0 the launch pad, 1 to 50 the ring, 51 to 55 the home column and 56
+        the finish. On the ring, progress p is square (13c + p + 2) mod 52, where c
+        is 0 for red, 1 for yellow, 2 for blue and 3 for green.
+        """
+
+    def __init__(
+        self,
+        *,
+        planes: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["planes", b"planes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___State: _TypeAlias = State  # noqa: Y015
+Global___Fleet: _TypeAlias = Fleet  # noqa: Y015
+
+@_typing.final
+class Options(_message.Message):
+    """The choices made when a match is created. They combine freely."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FIRST_SEAT_FIELD_NUMBER: _builtins.int
+    LAUNCH_ROLLS_FIELD_NUMBER: _builtins.int
+    THIRD_SIX_FIELD_NUMBER: _builtins.int
+    STACKS_FIELD_NUMBER: _builtins.int
+    JUMP_AFTER_SHORTCUT_FIELD_NUMBER: _builtins.int
+    CROSSING_CAPTURE_FIELD_NUMBER: _builtins.int
+    OPTIONAL_FLIGHT_FIELD_NUMBER: _builtins.int
+    OVERSHOOT_FIELD_NUMBER: _builtins.int
+    PLAY_ON_FIELD_NUMBER: _builtins.int
+    first_seat: _builtins.int
+    """The seat that starts (AIR-3). 0 means seat 1."""
+    launch_rolls: Global___LaunchRolls.ValueType
+    """The rolls that launch a plane (AIR-8)."""
+    third_six: Global___ThirdSix.ValueType
+    """What a turn's third six does."""
+    stacks: Global___Stacks.ValueType
+    """Whether enemy stacks stand in the way."""
+    jump_after_shortcut: _builtins.bool
+    """Whether a plane that walks on to its shortcut jumps at the far end
+    (AIR-27). Unset means true.
+    """
+    crossing_capture: _builtins.bool
+    """Whether a shortcut captures the planes that it crosses (AIR-30). Unset
+    means true.
+    """
+    optional_flight: _builtins.bool
+    """Let a seat turn down a jump or a shortcut, with `Move.stay` (AIR-40)."""
+    overshoot: Global___Overshoot.ValueType
+    """What a roll too high for the finish does."""
+    play_on: _builtins.bool
+    """Race on for the other places after a seat has won (AIR-41)."""
+    def __init__(
+        self,
+        *,
+        first_seat: _builtins.int = ...,
+        launch_rolls: Global___LaunchRolls.ValueType = ...,
+        third_six: Global___ThirdSix.ValueType = ...,
+        stacks: Global___Stacks.ValueType = ...,
+        jump_after_shortcut: _builtins.bool | None = ...,
+        crossing_capture: _builtins.bool | None = ...,
+        optional_flight: _builtins.bool = ...,
+        overshoot: Global___Overshoot.ValueType = ...,
+        play_on: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_crossing_capture", b"_crossing_capture", "_jump_after_shortcut", b"_jump_after_shortcut", "crossing_capture", b"crossing_capture", "jump_after_shortcut", b"jump_after_shortcut"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_crossing_capture", b"_crossing_capture", "_jump_after_shortcut", b"_jump_after_shortcut", "crossing_capture", b"crossing_capture", "first_seat", b"first_seat", "jump_after_shortcut", b"jump_after_shortcut", "launch_rolls", b"launch_rolls", "optional_flight", b"optional_flight", "overshoot", b"overshoot", "play_on", b"play_on", "stacks", b"stacks", "third_six", b"third_six"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__crossing_capture: _TypeAlias = _typing.Literal["crossing_capture"]  # noqa: Y015
+    _WhichOneofArgType__crossing_capture: _TypeAlias = _typing.Literal["_crossing_capture", b"_crossing_capture"]  # noqa: Y015
+    _WhichOneofReturnType__jump_after_shortcut: _TypeAlias = _typing.Literal["jump_after_shortcut"]  # noqa: Y015
+    _WhichOneofArgType__jump_after_shortcut: _TypeAlias = _typing.Literal["_jump_after_shortcut", b"_jump_after_shortcut"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__crossing_capture) -> _WhichOneofReturnType__crossing_capture | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__jump_after_shortcut) -> _WhichOneofReturnType__jump_after_shortcut | None: ...
+
+Global___Options: _TypeAlias = Options  # noqa: Y015
