@@ -14,6 +14,7 @@ from google.protobuf.message import Message
 
 from turnlog.engine import Game, Invalid
 from turnlog.engine.bots import bot_command
+from turnlog.engine.errors import GameFault
 from turnlog.engine.game import AnyGame
 from turnlog.engine.play import complete_options, set_up
 from turnlog.testing import probes
@@ -50,11 +51,14 @@ def conformance_cases(game: AnyGame, seeds: range = range(1)) -> list[Case]:
         Case(f"{game.id}-damaged_options", partial(damaged_options_are_refused_or_playable, game)),
     ]
     for seats in game.seats:
-        for number, options in enumerate([None, *game.variants(seats)]):
-            checks = [mixed_play]
-            if options is None or seats == game.seats[0]:
+        numbered = list(enumerate([None, *game.variants(seats)]))
+        if len(numbered) > 1 and _needs_an_option(game, seats):
+            del numbered[0]
+        for number, options in numbered:
+            checks, plainest = [mixed_play], number == numbered[0][0]
+            if plainest or seats == game.seats[0]:
                 checks += [defaults_end_the_match, first_commands_end_the_match]
-            if options is None:
+            if plainest:
                 checks.append(resigning_ends_the_match)
             cases += [
                 Case(
@@ -65,6 +69,22 @@ def conformance_cases(game: AnyGame, seeds: range = range(1)) -> list[Case]:
                 for seed in seeds
             ]
     return cases
+
+
+def _needs_an_option(game: AnyGame, seats: int) -> bool:
+    """Whether the default options, good for some seat count, are refused for this one.
+
+    The first variant for that count then gets every check in their place.
+    """
+
+    def refused(count: int) -> bool:
+        try:
+            set_up(game, complete_options(game), count)
+        except (Invalid, GameFault) as error:
+            return isinstance(error, Invalid)
+        return False
+
+    return refused(seats) and not all(map(refused, game.seats))
 
 
 def options_are_documented_and_covered(game: AnyGame) -> None:
