@@ -3,8 +3,11 @@
 isort:skip_file
 """
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -16,26 +19,263 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _Colour:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _ColourEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Colour.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    COLOUR_UNSPECIFIED: _Colour.ValueType  # 0
+    """None."""
+    COLOUR_RED: _Colour.ValueType  # 1
+    """Red."""
+    COLOUR_BLUE: _Colour.ValueType  # 2
+    """Blue."""
+    COLOUR_GREEN: _Colour.ValueType  # 3
+    """Green."""
+    COLOUR_YELLOW: _Colour.ValueType  # 4
+    """Yellow."""
+    COLOUR_WHITE: _Colour.ValueType  # 5
+    """White."""
+    COLOUR_PURPLE: _Colour.ValueType  # 6
+    """Purple. This colour and the order of the faces are turnlog's stand-ins."""
+
+class Colour(_Colour, metaclass=_ColourEnumTypeWrapper):
+    """The colours of cars, dice and tiles. Each number is that face of a die."""
+
+COLOUR_UNSPECIFIED: Colour.ValueType  # 0
+"""None."""
+COLOUR_RED: Colour.ValueType  # 1
+"""Red."""
+COLOUR_BLUE: Colour.ValueType  # 2
+"""Blue."""
+COLOUR_GREEN: Colour.ValueType  # 3
+"""Green."""
+COLOUR_YELLOW: Colour.ValueType  # 4
+"""Yellow."""
+COLOUR_WHITE: Colour.ValueType  # 5
+"""White."""
+COLOUR_PURPLE: Colour.ValueType  # 6
+"""Purple. This colour and the order of the faces are turnlog's stand-ins."""
+Global___Colour: _TypeAlias = Colour  # noqa: Y015
+
+class _Phase:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _PhaseEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Phase.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    PHASE_UNSPECIFIED: _Phase.ValueType  # 0
+    """The match is over."""
+    PHASE_ROLL: _Phase.ValueType  # 1
+    """The seat on turn rolls."""
+    PHASE_DRIVE: _Phase.ValueType  # 2
+    """The seat on turn drives."""
+    PHASE_BONUS: _Phase.ValueType  # 3
+    """`bonus_seat` takes or declines a bonus step."""
+
+class Phase(_Phase, metaclass=_PhaseEnumTypeWrapper):
+    """What the table is waiting for."""
+
+PHASE_UNSPECIFIED: Phase.ValueType  # 0
+"""The match is over."""
+PHASE_ROLL: Phase.ValueType  # 1
+"""The seat on turn rolls."""
+PHASE_DRIVE: Phase.ValueType  # 2
+"""The seat on turn drives."""
+PHASE_BONUS: Phase.ValueType  # 3
+"""`bonus_seat` takes or declines a bonus step."""
+Global___Phase: _TypeAlias = Phase  # noqa: Y015
+
+class _Mode:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _ModeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Mode.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    MODE_UNSPECIFIED: _Mode.ValueType  # 0
+    """The same as MODE_BASIC."""
+    MODE_BASIC: _Mode.ValueType  # 1
+    """Dice alone."""
+    MODE_PROFESSIONAL: _Mode.ValueType  # 2
+    """With tiles, turbo rolls and bonus steps (MZ-30 to MZ-45)."""
+
+class Mode(_Mode, metaclass=_ModeEnumTypeWrapper):
+    """The two ways to play."""
+
+MODE_UNSPECIFIED: Mode.ValueType  # 0
+"""The same as MODE_BASIC."""
+MODE_BASIC: Mode.ValueType  # 1
+"""Dice alone."""
+MODE_PROFESSIONAL: Mode.ValueType  # 2
+"""With tiles, turbo rolls and bonus steps (MZ-30 to MZ-45)."""
+Global___Mode: _TypeAlias = Mode  # noqa: Y015
+
+class _Track:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _TrackEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Track.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    TRACK_UNSPECIFIED: _Track.ValueType  # 0
+    """The oval in basic mode, and the long track in professional mode."""
+    TRACK_OVAL: _Track.ValueType  # 1
+    """55 spaces, 20 steps at the least."""
+    TRACK_LONG: _Track.ValueType  # 2
+    """84 spaces, 30 steps at the least."""
+
+class Track(_Track, metaclass=_TrackEnumTypeWrapper):
+    """The tracks that turnlog ships. Both are stand-ins, not the publisher's."""
+
+TRACK_UNSPECIFIED: Track.ValueType  # 0
+"""The oval in basic mode, and the long track in professional mode."""
+TRACK_OVAL: Track.ValueType  # 1
+"""55 spaces, 20 steps at the least."""
+TRACK_LONG: Track.ValueType  # 2
+"""84 spaces, 30 steps at the least."""
+Global___Track: _TypeAlias = Track  # noqa: Y015
+
+class _Bonus:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _BonusEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Bonus.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    BONUS_UNSPECIFIED: _Bonus.ValueType  # 0
+    """The same as BONUS_ANY_CAR."""
+    BONUS_ANY_CAR: _Bonus.ValueType  # 1
+    """Whichever car has the colour of the move's last step (MZ-40)."""
+    BONUS_MOVER_ONLY: _Bonus.ValueType  # 2
+    """That car only if it is the mover's (MZ-41)."""
+
+class Bonus(_Bonus, metaclass=_BonusEnumTypeWrapper):
+    """Whose car can earn the bonus step."""
+
+BONUS_UNSPECIFIED: Bonus.ValueType  # 0
+"""The same as BONUS_ANY_CAR."""
+BONUS_ANY_CAR: Bonus.ValueType  # 1
+"""Whichever car has the colour of the move's last step (MZ-40)."""
+BONUS_MOVER_ONLY: Bonus.ValueType  # 2
+"""That car only if it is the mover's (MZ-41)."""
+Global___Bonus: _TypeAlias = Bonus  # noqa: Y015
+
+class _SpaceColour:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _SpaceColourEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_SpaceColour.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    SPACE_COLOUR_UNSPECIFIED: _SpaceColour.ValueType  # 0
+    """Not valid."""
+    SPACE_COLOUR_RED: _SpaceColour.ValueType  # 1
+    """Red."""
+    SPACE_COLOUR_BLUE: _SpaceColour.ValueType  # 2
+    """Blue."""
+    SPACE_COLOUR_GREEN: _SpaceColour.ValueType  # 3
+    """Green."""
+    SPACE_COLOUR_YELLOW: _SpaceColour.ValueType  # 4
+    """Yellow."""
+    SPACE_COLOUR_WHITE: _SpaceColour.ValueType  # 5
+    """White."""
+    SPACE_COLOUR_PURPLE: _SpaceColour.ValueType  # 6
+    """Purple."""
+    SPACE_COLOUR_TYRE: _SpaceColour.ValueType  # 7
+    """A pile of tyres, which no car can enter (MZ-15)."""
+
+class SpaceColour(_SpaceColour, metaclass=_SpaceColourEnumTypeWrapper):
+    """What a space can be. The six colours have the same numbers as in Colour."""
+
+SPACE_COLOUR_UNSPECIFIED: SpaceColour.ValueType  # 0
+"""Not valid."""
+SPACE_COLOUR_RED: SpaceColour.ValueType  # 1
+"""Red."""
+SPACE_COLOUR_BLUE: SpaceColour.ValueType  # 2
+"""Blue."""
+SPACE_COLOUR_GREEN: SpaceColour.ValueType  # 3
+"""Green."""
+SPACE_COLOUR_YELLOW: SpaceColour.ValueType  # 4
+"""Yellow."""
+SPACE_COLOUR_WHITE: SpaceColour.ValueType  # 5
+"""White."""
+SPACE_COLOUR_PURPLE: SpaceColour.ValueType  # 6
+"""Purple."""
+SPACE_COLOUR_TYRE: SpaceColour.ValueType  # 7
+"""A pile of tyres, which no car can enter (MZ-15)."""
+Global___SpaceColour: _TypeAlias = SpaceColour  # noqa: Y015
+
 @_typing.final
 class Command(_message.Message):
-    """The game's command."""
+    """What a seat can do. A space is named by its lane's letter and its start, such
+    as "B13". "START" and "FINISH" span every lane.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    ROLL_FIELD_NUMBER: _builtins.int
+    STEP_FIELD_NUMBER: _builtins.int
+    DRIVE_FIELD_NUMBER: _builtins.int
+    STOP_FIELD_NUMBER: _builtins.int
+    REROLL_FIELD_NUMBER: _builtins.int
+    ROLL_TURBO_FIELD_NUMBER: _builtins.int
+    TAKE_BONUS_FIELD_NUMBER: _builtins.int
+    DECLINE_BONUS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def roll(self) -> Global___Roll:
+        """Answers "roll"."""
+
+    @_builtins.property
+    def step(self) -> Global___Step:
+        """Answers "drive" with one step."""
+
+    @_builtins.property
+    def drive(self) -> Global___Drive:
+        """Answers "drive" with a whole path."""
+
+    @_builtins.property
+    def stop(self) -> Global___Stop:
+        """Answers "drive": the move ends here."""
+
+    @_builtins.property
+    def reroll(self) -> Global___Reroll:
+        """Answers "drive" with the extra-roll tile."""
+
+    @_builtins.property
+    def roll_turbo(self) -> Global___RollTurbo:
+        """Answers "drive" with two more dice."""
+
+    @_builtins.property
+    def take_bonus(self) -> Global___TakeBonus:
+        """Answers "bonus" with a step."""
+
+    @_builtins.property
+    def decline_bonus(self) -> Global___DeclineBonus:
+        """Answers "bonus": the car stays."""
+
     def __init__(
         self,
+        *,
+        roll: Global___Roll | None = ...,
+        step: Global___Step | None = ...,
+        drive: Global___Drive | None = ...,
+        stop: Global___Stop | None = ...,
+        reroll: Global___Reroll | None = ...,
+        roll_turbo: Global___RollTurbo | None = ...,
+        take_bonus: Global___TakeBonus | None = ...,
+        decline_bonus: Global___DeclineBonus | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["decline_bonus", b"decline_bonus", "drive", b"drive", "kind", b"kind", "reroll", b"reroll", "roll", b"roll", "roll_turbo", b"roll_turbo", "step", b"step", "stop", b"stop", "take_bonus", b"take_bonus"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["decline_bonus", b"decline_bonus", "drive", b"drive", "kind", b"kind", "reroll", b"reroll", "roll", b"roll", "roll_turbo", b"roll_turbo", "step", b"step", "stop", b"stop", "take_bonus", b"take_bonus"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["roll", "step", "drive", "stop", "reroll", "roll_turbo", "take_bonus", "decline_bonus"]  # noqa: Y015
+    _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
 Global___Command: _TypeAlias = Command  # noqa: Y015
 
 @_typing.final
-class Event(_message.Message):
-    """The game's event."""
+class Roll(_message.Message):
+    """Rolls the six dice. A scripted die is a Colour's number, 1 to 6."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -47,39 +287,1021 @@ class Event(_message.Message):
     _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Roll: _TypeAlias = Roll  # noqa: Y015
+
+@_typing.final
+class Step(_message.Message):
+    """Enters one space, and pays with a die of its colour (MZ-7)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SPACE_FIELD_NUMBER: _builtins.int
+    TILE_FIELD_NUMBER: _builtins.int
+    space: _builtins.str
+    """The space, such as "B13" or "FINISH"."""
+    tile: _builtins.bool
+    """Pay with the accelerator tile of that colour instead (MZ-33)."""
+    def __init__(
+        self,
+        *,
+        space: _builtins.str = ...,
+        tile: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["space", b"space", "tile", b"tile"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Step: _TypeAlias = Step  # noqa: Y015
+
+@_typing.final
+class Drive(_message.Message):
+    """Takes several steps as one command. If any part is refused, nothing happens
+    (MZ-46). It is legal wherever its steps are, but is not listed with them.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STEPS_FIELD_NUMBER: _builtins.int
+    STOP_FIELD_NUMBER: _builtins.int
+    stop: _builtins.bool
+    """End the move after the last step, as Stop does. Without it, the move goes on
+    unless the seat has nothing else left to do.
+    """
+    @_builtins.property
+    def steps(self) -> _containers.RepeatedCompositeFieldContainer[Global___Step]:
+        """At least one step, in order."""
+
+    def __init__(
+        self,
+        *,
+        steps: _abc.Iterable[Global___Step] | None = ...,
+        stop: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["steps", b"steps", "stop", b"stop"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Drive: _TypeAlias = Drive  # noqa: Y015
+
+@_typing.final
+class Stop(_message.Message):
+    """Ends the move. By default it is refused while a die allows a step (MZ-17)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Stop: _TypeAlias = Stop  # noqa: Y015
+
+@_typing.final
+class Reroll(_message.Message):
+    """Gives up the extra-roll tile to throw some dice again (MZ-31). Any choice of
+    dice is legal, but only one or two likely choices are listed.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DICE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def dice(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """One to six different indices, each from 0 to 5, in any order."""
+
+    def __init__(
+        self,
+        *,
+        dice: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dice", b"dice"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Reroll: _TypeAlias = Reroll  # noqa: Y015
+
+@_typing.final
+class RollTurbo(_message.Message):
+    """Rolls two more dice, once all six are spent (MZ-37)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RollTurbo: _TypeAlias = RollTurbo  # noqa: Y015
+
+@_typing.final
+class TakeBonus(_message.Message):
+    """Takes a free step with the car that matched the move's last colour (MZ-40)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SPACE_FIELD_NUMBER: _builtins.int
+    space: _builtins.str
+    """A space with no car on it, one step ahead."""
+    def __init__(
+        self,
+        *,
+        space: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["space", b"space"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TakeBonus: _TypeAlias = TakeBonus  # noqa: Y015
+
+@_typing.final
+class DeclineBonus(_message.Message):
+    """Turns down the bonus step."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeclineBonus: _TypeAlias = DeclineBonus  # noqa: Y015
+
+@_typing.final
+class Event(_message.Message):
+    """One fact of a match."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CAR_PLACED_FIELD_NUMBER: _builtins.int
+    ROUND_STARTED_FIELD_NUMBER: _builtins.int
+    TURN_STARTED_FIELD_NUMBER: _builtins.int
+    TURN_SKIPPED_FIELD_NUMBER: _builtins.int
+    DICE_ROLLED_FIELD_NUMBER: _builtins.int
+    DICE_REROLLED_FIELD_NUMBER: _builtins.int
+    TURBO_ROLLED_FIELD_NUMBER: _builtins.int
+    CAR_STEPPED_FIELD_NUMBER: _builtins.int
+    MOVE_ENDED_FIELD_NUMBER: _builtins.int
+    CAR_BUMPED_FIELD_NUMBER: _builtins.int
+    BONUS_OFFERED_FIELD_NUMBER: _builtins.int
+    BONUS_TAKEN_FIELD_NUMBER: _builtins.int
+    BONUS_DECLINED_FIELD_NUMBER: _builtins.int
+    CAR_FINISHED_FIELD_NUMBER: _builtins.int
+    RACE_ENDED_FIELD_NUMBER: _builtins.int
+    TROPHY_TAKEN_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def car_placed(self) -> Global___CarPlaced:
+        """A car was put on START."""
+
+    @_builtins.property
+    def round_started(self) -> Global___RoundStarted:
+        """A round began."""
+
+    @_builtins.property
+    def turn_started(self) -> Global___TurnStarted:
+        """A turn began."""
+
+    @_builtins.property
+    def turn_skipped(self) -> Global___TurnSkipped:
+        """A finished car's turn was left out."""
+
+    @_builtins.property
+    def dice_rolled(self) -> Global___DiceRolled:
+        """The six dice were rolled."""
+
+    @_builtins.property
+    def dice_rerolled(self) -> Global___DiceRerolled:
+        """Some dice were thrown again."""
+
+    @_builtins.property
+    def turbo_rolled(self) -> Global___TurboRolled:
+        """Two turbo dice were rolled."""
+
+    @_builtins.property
+    def car_stepped(self) -> Global___CarStepped:
+        """A car took a step that it paid for."""
+
+    @_builtins.property
+    def move_ended(self) -> Global___MoveEnded:
+        """A move ended."""
+
+    @_builtins.property
+    def car_bumped(self) -> Global___CarBumped:
+        """A car was pushed back."""
+
+    @_builtins.property
+    def bonus_offered(self) -> Global___BonusOffered:
+        """A seat was offered a bonus step."""
+
+    @_builtins.property
+    def bonus_taken(self) -> Global___BonusTaken:
+        """A car took a bonus step."""
+
+    @_builtins.property
+    def bonus_declined(self) -> Global___BonusDeclined:
+        """A seat turned down a bonus step."""
+
+    @_builtins.property
+    def car_finished(self) -> Global___CarFinished:
+        """A car reached FINISH."""
+
+    @_builtins.property
+    def race_ended(self) -> Global___RaceEnded:
+        """The last round ended."""
+
+    @_builtins.property
+    def trophy_taken(self) -> Global___TrophyTaken:
+        """A winner took a trophy."""
+
+    def __init__(
+        self,
+        *,
+        car_placed: Global___CarPlaced | None = ...,
+        round_started: Global___RoundStarted | None = ...,
+        turn_started: Global___TurnStarted | None = ...,
+        turn_skipped: Global___TurnSkipped | None = ...,
+        dice_rolled: Global___DiceRolled | None = ...,
+        dice_rerolled: Global___DiceRerolled | None = ...,
+        turbo_rolled: Global___TurboRolled | None = ...,
+        car_stepped: Global___CarStepped | None = ...,
+        move_ended: Global___MoveEnded | None = ...,
+        car_bumped: Global___CarBumped | None = ...,
+        bonus_offered: Global___BonusOffered | None = ...,
+        bonus_taken: Global___BonusTaken | None = ...,
+        bonus_declined: Global___BonusDeclined | None = ...,
+        car_finished: Global___CarFinished | None = ...,
+        race_ended: Global___RaceEnded | None = ...,
+        trophy_taken: Global___TrophyTaken | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["bonus_declined", b"bonus_declined", "bonus_offered", b"bonus_offered", "bonus_taken", b"bonus_taken", "car_bumped", b"car_bumped", "car_finished", b"car_finished", "car_placed", b"car_placed", "car_stepped", b"car_stepped", "dice_rerolled", b"dice_rerolled", "dice_rolled", b"dice_rolled", "kind", b"kind", "move_ended", b"move_ended", "race_ended", b"race_ended", "round_started", b"round_started", "trophy_taken", b"trophy_taken", "turbo_rolled", b"turbo_rolled", "turn_skipped", b"turn_skipped", "turn_started", b"turn_started"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bonus_declined", b"bonus_declined", "bonus_offered", b"bonus_offered", "bonus_taken", b"bonus_taken", "car_bumped", b"car_bumped", "car_finished", b"car_finished", "car_placed", b"car_placed", "car_stepped", b"car_stepped", "dice_rerolled", b"dice_rerolled", "dice_rolled", b"dice_rolled", "kind", b"kind", "move_ended", b"move_ended", "race_ended", b"race_ended", "round_started", b"round_started", "trophy_taken", b"trophy_taken", "turbo_rolled", b"turbo_rolled", "turn_skipped", b"turn_skipped", "turn_started", b"turn_started"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["car_placed", "round_started", "turn_started", "turn_skipped", "dice_rolled", "dice_rerolled", "turbo_rolled", "car_stepped", "move_ended", "car_bumped", "bonus_offered", "bonus_taken", "bonus_declined", "car_finished", "race_ended", "trophy_taken"]  # noqa: Y015
+    _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
 Global___Event: _TypeAlias = Event  # noqa: Y015
 
 @_typing.final
-class Options(_message.Message):
-    """The game's options."""
+class CarPlaced(_message.Message):
+    """A car was put on START."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    SEAT_FIELD_NUMBER: _builtins.int
+    COLOUR_FIELD_NUMBER: _builtins.int
+    ACCELERATORS_FIELD_NUMBER: _builtins.int
+    EXTRA_ROLL_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Its seat."""
+    colour: Global___Colour.ValueType
+    """Its colour."""
+    extra_roll: _builtins.bool
+    """True if the seat got an extra-roll tile."""
+    @_builtins.property
+    def accelerators(self) -> _containers.RepeatedScalarFieldContainer[Global___Colour.ValueType]:
+        """The accelerator tiles that the seat got. None in basic mode."""
+
     def __init__(
         self,
+        *,
+        seat: _builtins.int = ...,
+        colour: Global___Colour.ValueType = ...,
+        accelerators: _abc.Iterable[Global___Colour.ValueType] | None = ...,
+        extra_roll: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accelerators", b"accelerators", "colour", b"colour", "extra_roll", b"extra_roll", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Options: _TypeAlias = Options  # noqa: Y015
+Global___CarPlaced: _TypeAlias = CarPlaced  # noqa: Y015
 
 @_typing.final
-class State(_message.Message):
-    """The game's state."""
+class RoundStarted(_message.Message):
+    """A round began, and every seat's count of steps went back to 0."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    ROUND_FIELD_NUMBER: _builtins.int
+    round: _builtins.int
+    """Its number, from 1."""
     def __init__(
         self,
+        *,
+        round: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["round", b"round"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RoundStarted: _TypeAlias = RoundStarted  # noqa: Y015
+
+@_typing.final
+class TurnStarted(_message.Message):
+    """A turn began, and its roll is awaited."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat on turn."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TurnStarted: _TypeAlias = TurnStarted  # noqa: Y015
+
+@_typing.final
+class TurnSkipped(_message.Message):
+    """A seat's turn was left out, because its car had already finished (MZ-45)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TurnSkipped: _TypeAlias = TurnSkipped  # noqa: Y015
+
+@_typing.final
+class DiceRolled(_message.Message):
+    """The six dice were rolled."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    FACES_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat on turn."""
+    @_builtins.property
+    def faces(self) -> _containers.RepeatedScalarFieldContainer[Global___Colour.ValueType]:
+        """The faces of dice 0 to 5."""
+
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        faces: _abc.Iterable[Global___Colour.ValueType] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["faces", b"faces", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DiceRolled: _TypeAlias = DiceRolled  # noqa: Y015
+
+@_typing.final
+class DiceRerolled(_message.Message):
+    """A seat gave up its extra-roll tile, and threw some dice again."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    DICE_FIELD_NUMBER: _builtins.int
+    FACES_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat on turn."""
+    @_builtins.property
+    def dice(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The indices of those dice, rising."""
+
+    @_builtins.property
+    def faces(self) -> _containers.RepeatedScalarFieldContainer[Global___Colour.ValueType]:
+        """Their new faces, in the same order."""
+
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        dice: _abc.Iterable[_builtins.int] | None = ...,
+        faces: _abc.Iterable[Global___Colour.ValueType] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dice", b"dice", "faces", b"faces", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DiceRerolled: _TypeAlias = DiceRerolled  # noqa: Y015
+
+@_typing.final
+class TurboRolled(_message.Message):
+    """Two turbo dice were rolled."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    FACES_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat on turn."""
+    @_builtins.property
+    def faces(self) -> _containers.RepeatedScalarFieldContainer[Global___Colour.ValueType]:
+        """The faces of dice 6 and 7."""
+
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        faces: _abc.Iterable[Global___Colour.ValueType] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["faces", b"faces", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TurboRolled: _TypeAlias = TurboRolled  # noqa: Y015
+
+@_typing.final
+class CarStepped(_message.Message):
+    """A car took a step that it paid for. A move's steps, in order, are its path."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    ORIGIN_FIELD_NUMBER: _builtins.int
+    SPACE_FIELD_NUMBER: _builtins.int
+    COLOUR_FIELD_NUMBER: _builtins.int
+    DIE_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat on turn."""
+    origin: _builtins.str
+    """The space that it left."""
+    space: _builtins.str
+    """The space that it entered."""
+    colour: Global___Colour.ValueType
+    """That space's colour."""
+    die: _builtins.int
+    """The index of the die that paid. Unset if an accelerator tile did."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        origin: _builtins.str = ...,
+        space: _builtins.str = ...,
+        colour: Global___Colour.ValueType = ...,
+        die: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_die", b"_die", "die", b"die"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_die", b"_die", "colour", b"colour", "die", b"die", "origin", b"origin", "seat", b"seat", "space", b"space"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__die: _TypeAlias = _typing.Literal["die"]  # noqa: Y015
+    _WhichOneofArgType__die: _TypeAlias = _typing.Literal["_die", b"_die"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__die) -> _WhichOneofReturnType__die | None: ...
+
+Global___CarStepped: _TypeAlias = CarStepped  # noqa: Y015
+
+@_typing.final
+class MoveEnded(_message.Message):
+    """A move ended."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    SPACE_FIELD_NUMBER: _builtins.int
+    STEPS_FIELD_NUMBER: _builtins.int
+    UNUSED_DICE_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat on turn."""
+    space: _builtins.str
+    """Where its car stands."""
+    steps: _builtins.int
+    """How many steps it took."""
+    unused_dice: _builtins.int
+    """How many dice were left over."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        space: _builtins.str = ...,
+        steps: _builtins.int = ...,
+        unused_dice: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat", "space", b"space", "steps", b"steps", "unused_dice", b"unused_dice"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MoveEnded: _TypeAlias = MoveEnded  # noqa: Y015
+
+@_typing.final
+class CarBumped(_message.Message):
+    """A car was pushed back, because a move ended on its space."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    MOVER_FIELD_NUMBER: _builtins.int
+    ORIGIN_FIELD_NUMBER: _builtins.int
+    PATH_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Its seat."""
+    mover: _builtins.int
+    """The seat whose move it was."""
+    origin: _builtins.str
+    """The space that it lost."""
+    @_builtins.property
+    def path(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Each space backward from there. It stopped on the last, which may be
+        "START"; the others held tyres or cars.
+        """
+
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        mover: _builtins.int = ...,
+        origin: _builtins.str = ...,
+        path: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["mover", b"mover", "origin", b"origin", "path", b"path", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CarBumped: _TypeAlias = CarBumped  # noqa: Y015
+
+@_typing.final
+class BonusOffered(_message.Message):
+    """A seat was offered a bonus step, and its answer is awaited."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    COLOUR_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    colour: Global___Colour.ValueType
+    """The colour of its car, and of the move's last step."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        colour: Global___Colour.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["colour", b"colour", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BonusOffered: _TypeAlias = BonusOffered  # noqa: Y015
+
+@_typing.final
+class BonusTaken(_message.Message):
+    """A car took a bonus step."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    ORIGIN_FIELD_NUMBER: _builtins.int
+    SPACE_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Its seat."""
+    origin: _builtins.str
+    """The space that it left."""
+    space: _builtins.str
+    """The space that it entered."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        origin: _builtins.str = ...,
+        space: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["origin", b"origin", "seat", b"seat", "space", b"space"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BonusTaken: _TypeAlias = BonusTaken  # noqa: Y015
+
+@_typing.final
+class BonusDeclined(_message.Message):
+    """A seat turned down a bonus step."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BonusDeclined: _TypeAlias = BonusDeclined  # noqa: Y015
+
+@_typing.final
+class CarFinished(_message.Message):
+    """A car reached FINISH."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Its seat."""
+    count: _builtins.int
+    """The steps that it paid for in this round (MZ-27)."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CarFinished: _TypeAlias = CarFinished  # noqa: Y015
+
+@_typing.final
+class RaceEnded(_message.Message):
+    """The last round ended."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ROUND_FIELD_NUMBER: _builtins.int
+    FINISHERS_FIELD_NUMBER: _builtins.int
+    WINNERS_FIELD_NUMBER: _builtins.int
+    round: _builtins.int
+    """That round's number."""
+    @_builtins.property
+    def finishers(self) -> _containers.RepeatedCompositeFieldContainer[Global___CarFinished]:
+        """The cars on FINISH, in seat order, without those of seats that resigned."""
+
+    @_builtins.property
+    def winners(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The finishers with the lowest count. Empty if the round limit ended the race."""
+
+    def __init__(
+        self,
+        *,
+        round: _builtins.int = ...,
+        finishers: _abc.Iterable[Global___CarFinished] | None = ...,
+        winners: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["finishers", b"finishers", "round", b"round", "winners", b"winners"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RaceEnded: _TypeAlias = RaceEnded  # noqa: Y015
+
+@_typing.final
+class TrophyTaken(_message.Message):
+    """A winner took a trophy."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The winner."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TrophyTaken: _TypeAlias = TrophyTaken  # noqa: Y015
+
+@_typing.final
+class State(_message.Message):
+    """The whole table. Nothing in it is secret."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CARS_FIELD_NUMBER: _builtins.int
+    ROUND_FIELD_NUMBER: _builtins.int
+    MOVER_FIELD_NUMBER: _builtins.int
+    PHASE_FIELD_NUMBER: _builtins.int
+    DICE_FIELD_NUMBER: _builtins.int
+    LAST_COLOUR_FIELD_NUMBER: _builtins.int
+    BONUS_SEAT_FIELD_NUMBER: _builtins.int
+    WINNERS_FIELD_NUMBER: _builtins.int
+    DECISIONS_FIELD_NUMBER: _builtins.int
+    round: _builtins.int
+    """The round's number, from 1."""
+    mover: _builtins.int
+    """The seat on turn."""
+    phase: Global___Phase.ValueType
+    """What is being asked."""
+    last_colour: Global___Colour.ValueType
+    """The colour of this turn's latest paid step. Unset before the first."""
+    bonus_seat: _builtins.int
+    """The seat that is offered a bonus step, in PHASE_BONUS. Otherwise 0."""
+    decisions: _builtins.int
+    """A counter that rises whenever a seat is asked something new."""
+    @_builtins.property
+    def cars(self) -> _containers.RepeatedCompositeFieldContainer[Global___Car]:
+        """Each seat's car and tiles, in seat order."""
+
+    @_builtins.property
+    def dice(self) -> _containers.RepeatedCompositeFieldContainer[Global___Die]:
+        """This turn's dice, by index: none before the roll, then six, or eight after a
+        turbo roll.
+        """
+
+    @_builtins.property
+    def winners(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The winners, in seat order, once the race is over."""
+
+    def __init__(
+        self,
+        *,
+        cars: _abc.Iterable[Global___Car] | None = ...,
+        round: _builtins.int = ...,
+        mover: _builtins.int = ...,
+        phase: Global___Phase.ValueType = ...,
+        dice: _abc.Iterable[Global___Die] | None = ...,
+        last_colour: Global___Colour.ValueType = ...,
+        bonus_seat: _builtins.int = ...,
+        winners: _abc.Iterable[_builtins.int] | None = ...,
+        decisions: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bonus_seat", b"bonus_seat", "cars", b"cars", "decisions", b"decisions", "dice", b"dice", "last_colour", b"last_colour", "mover", b"mover", "phase", b"phase", "round", b"round", "winners", b"winners"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___State: _TypeAlias = State  # noqa: Y015
+
+@_typing.final
+class Car(_message.Message):
+    """One seat's car and tiles. The car's colour is in Options."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SPACE_FIELD_NUMBER: _builtins.int
+    STEPS_FIELD_NUMBER: _builtins.int
+    ACCELERATORS_FIELD_NUMBER: _builtins.int
+    EXTRA_ROLL_FIELD_NUMBER: _builtins.int
+    space: _builtins.str
+    """Where it stands: "START", a space such as "B13", or "FINISH"."""
+    steps: _builtins.int
+    """The steps that the seat has paid for in this round (MZ-27)."""
+    extra_roll: _builtins.bool
+    """True while the seat has its extra-roll tile."""
+    @_builtins.property
+    def accelerators(self) -> _containers.RepeatedScalarFieldContainer[Global___Colour.ValueType]:
+        """The accelerator tiles still in hand."""
+
+    def __init__(
+        self,
+        *,
+        space: _builtins.str = ...,
+        steps: _builtins.int = ...,
+        accelerators: _abc.Iterable[Global___Colour.ValueType] | None = ...,
+        extra_roll: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accelerators", b"accelerators", "extra_roll", b"extra_roll", "space", b"space", "steps", b"steps"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Car: _TypeAlias = Car  # noqa: Y015
+
+@_typing.final
+class Die(_message.Message):
+    """One die on the table."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FACE_FIELD_NUMBER: _builtins.int
+    SPENT_FIELD_NUMBER: _builtins.int
+    face: Global___Colour.ValueType
+    """What it shows."""
+    spent: _builtins.bool
+    """True once it has paid for a step."""
+    def __init__(
+        self,
+        *,
+        face: Global___Colour.ValueType = ...,
+        spent: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["face", b"face", "spent", b"spent"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Die: _TypeAlias = Die  # noqa: Y015
+
+@_typing.final
+class Options(_message.Message):
+    """The choices made when a match is created."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODE_FIELD_NUMBER: _builtins.int
+    TRACK_FIELD_NUMBER: _builtins.int
+    CARS_FIELD_NUMBER: _builtins.int
+    FIRST_SEAT_FIELD_NUMBER: _builtins.int
+    MUST_MOVE_FIELD_NUMBER: _builtins.int
+    BONUS_FIELD_NUMBER: _builtins.int
+    SIX_CARS_FIELD_NUMBER: _builtins.int
+    ROUND_LIMIT_FIELD_NUMBER: _builtins.int
+    BOARD_FIELD_NUMBER: _builtins.int
+    mode: Global___Mode.ValueType
+    """Basic or professional."""
+    track: Global___Track.ValueType
+    """Which of turnlog's stand-in tracks to use. It has no effect if `board` is set."""
+    first_seat: _builtins.int
+    """The seat that begins each round (MZ-3). 0 means seat 1."""
+    must_move: _builtins.bool
+    """Whether a seat must drive on while a die allows a step (MZ-17). Unset means
+    true.
+    """
+    bonus: Global___Bonus.ValueType
+    """Whose car can earn the bonus step. It has no effect in basic mode."""
+    six_cars: _builtins.bool
+    """Add the white and purple cars, which five or six seats need. Basic mode only."""
+    round_limit: _builtins.int
+    """The number of the last round (MZ-29). 0 means 200."""
+    @_builtins.property
+    def cars(self) -> _containers.RepeatedScalarFieldContainer[Global___Colour.ValueType]:
+        """A different colour for each seat's car, in seat order. Empty takes the
+        colours in their order. White and purple need `six_cars`.
+        """
+
+    @_builtins.property
+    def board(self) -> Global___Board:
+        """Your own track. Unset means the one that `track` names."""
+
+    def __init__(
+        self,
+        *,
+        mode: Global___Mode.ValueType = ...,
+        track: Global___Track.ValueType = ...,
+        cars: _abc.Iterable[Global___Colour.ValueType] | None = ...,
+        first_seat: _builtins.int = ...,
+        must_move: _builtins.bool | None = ...,
+        bonus: Global___Bonus.ValueType = ...,
+        six_cars: _builtins.bool = ...,
+        round_limit: _builtins.int = ...,
+        board: Global___Board | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_must_move", b"_must_move", "board", b"board", "must_move", b"must_move"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_must_move", b"_must_move", "board", b"board", "bonus", b"bonus", "cars", b"cars", "first_seat", b"first_seat", "mode", b"mode", "must_move", b"must_move", "round_limit", b"round_limit", "six_cars", b"six_cars", "track", b"track"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__must_move: _TypeAlias = _typing.Literal["must_move"]  # noqa: Y015
+    _WhichOneofArgType__must_move: _TypeAlias = _typing.Literal["_must_move", b"_must_move"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__must_move) -> _WhichOneofReturnType__must_move | None: ...
+
+Global___Options: _TypeAlias = Options  # noqa: Y015
+
+@_typing.final
+class Board(_message.Message):
+    """One lap, laid out straight from position 0 to `length`. Positions only say
+    which edges lie ahead of which, so any unit will do. START and every space
+    that is not a tyre must have a step out.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LANES_FIELD_NUMBER: _builtins.int
+    LENGTH_FIELD_NUMBER: _builtins.int
+    FINISH_FIELD_NUMBER: _builtins.int
+    length: _builtins.int
+    """Where every lane ends, 1 to 100,000."""
+    finish: Global___Colour.ValueType
+    """The colour that pays for the step to FINISH."""
+    @_builtins.property
+    def lanes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Lane]:
+        """1 to 6 lanes, side by side. They are called A, B, C and so on."""
+
+    def __init__(
+        self,
+        *,
+        lanes: _abc.Iterable[Global___Lane] | None = ...,
+        length: _builtins.int = ...,
+        finish: Global___Colour.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["finish", b"finish", "lanes", b"lanes", "length", b"length"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Board: _TypeAlias = Board  # noqa: Y015
+
+@_typing.final
+class Lane(_message.Message):
+    """One lane."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SPACES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def spaces(self) -> _containers.RepeatedCompositeFieldContainer[Global___Space]:
+        """1 to 200 spaces in driving order, from 0 to the track's length with no gap
+        or overlap.
+        """
+
+    def __init__(
+        self,
+        *,
+        spaces: _abc.Iterable[Global___Space] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["spaces", b"spaces"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Lane: _TypeAlias = Lane  # noqa: Y015
+
+@_typing.final
+class Space(_message.Message):
+    """One space of a lane."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COLOUR_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    END_FIELD_NUMBER: _builtins.int
+    colour: Global___SpaceColour.ValueType
+    """The colour that pays for entering it, or a tyre."""
+    start: _builtins.int
+    """The position of its back edge."""
+    end: _builtins.int
+    """The position of its front edge, beyond `start`."""
+    def __init__(
+        self,
+        *,
+        colour: Global___SpaceColour.ValueType = ...,
+        start: _builtins.int = ...,
+        end: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["colour", b"colour", "end", b"end", "start", b"start"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Space: _TypeAlias = Space  # noqa: Y015
