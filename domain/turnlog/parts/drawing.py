@@ -149,7 +149,7 @@ def _draw_face(canvas: Canvas, space: Space, cell: Cell, icon: Icon | None) -> N
     middle, is_low = face.centre[0], face.height < 70
     room, longest = (face.width - 4) / LETTER_WIDTH, max(map(len, space.name.split()))
     size = 12 if cell.whole.width == cell.whole.height else max(6.5, min(8.5, room / longest))
-    letters = max(4, round(room / size))
+    letters = max(4, int(room / size + 0.2))
     lines = wrap(space.name, letters, max_lines=3 if is_low else 4, placeholder="…")
     for index, words in enumerate(lines):
         canvas.text(middle, face.y + 3 + (index + 1) * (size + 1.5), words, size, font_weight=600)

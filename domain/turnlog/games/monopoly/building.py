@@ -42,7 +42,7 @@ def _check_step(position: Position, seat: int, number: int) -> None:
     if not street.colour:
         raise Refusal("MON-28", f"{street.name} is not a street, so nothing can be built on it.")
     if not holds_group(position, seat, number):
-        raise Refusal("MON-28", f"You need every {street.colour} street before you build.")
+        raise Refusal("MON-28", f"You do not yet own all the {street.colour} streets.")
     if any(other in position.state.mortgaged for other in group):
         raise Refusal("MON-28", f"Redeem every {street.colour} street before you build.")
     if levels[number] == HOTEL:
@@ -51,7 +51,7 @@ def _check_step(position: Position, seat: int, number: int) -> None:
     building, emptiest = next_building(position, number), min(group, key=levels.__getitem__)
     if levels[emptiest] < levels[number]:
         rule = "MON-31" if building == pb.BUILDING_HOTEL else "MON-30"
-        raise Refusal(rule, f"Build evenly: {town.spaces[emptiest].name} needs a house first.")
+        raise Refusal(rule, f"{town.spaces[emptiest].name} is lower, so build there first.")
 
     if not stock(position, building):
         raise Refusal("MON-4", f"The bank has no {NOUNS[building]}s left.")

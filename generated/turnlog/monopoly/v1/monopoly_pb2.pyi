@@ -83,7 +83,7 @@ class _RentEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Rent.ValueType],
     RENT_AUTO: _Rent.ValueType  # 1
     """It is charged on landing."""
     RENT_ASK: _Rent.ValueType  # 2
-    """Play waits for the owner to claim or waive it."""
+    """The owner is asked, and gets nothing unless it claims."""
 
 class Rent(_Rent, metaclass=_RentEnumTypeWrapper):
     """Whether rent has to be claimed (MON-27)."""
@@ -93,7 +93,7 @@ RENT_UNSPECIFIED: Rent.ValueType  # 0
 RENT_AUTO: Rent.ValueType  # 1
 """It is charged on landing."""
 RENT_ASK: Rent.ValueType  # 2
-"""Play waits for the owner to claim or waive it."""
+"""The owner is asked, and gets nothing unless it claims."""
 Global___Rent: _TypeAlias = Rent  # noqa: Y015
 
 class _EarlyFine:
@@ -932,9 +932,7 @@ class Built(_message.Message):
     space: _builtins.int
     """The street."""
     level: _builtins.int
-    """Its new level: 1 to 4 houses, or 5 for a hotel, which sends four houses
-    back to the bank.
-    """
+    """Its new level, from 1 to 5. Level 5 is a hotel, which frees four houses."""
     paid: _builtins.int
     """What the bank got."""
     def __init__(
@@ -1296,7 +1294,7 @@ class State(_message.Message):
 
     @_builtins.property
     def levels(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """For each space: 0 to 4 houses, or 5 for a hotel."""
+        """For each space, the number of houses on it. 5 means a hotel."""
 
     @_builtins.property
     def mortgaged(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:

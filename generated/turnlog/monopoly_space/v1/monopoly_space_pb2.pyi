@@ -55,7 +55,7 @@ class _RentEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Rent.ValueType],
     RENT_AUTO: _Rent.ValueType  # 1
     """It is charged on landing."""
     RENT_ASK: _Rent.ValueType  # 2
-    """Play waits for the owner to claim or waive it."""
+    """The owner is asked, and gets nothing unless it claims."""
 
 class Rent(_Rent, metaclass=_RentEnumTypeWrapper):
     """Whether rent has to be claimed (SPC-28)."""
@@ -65,7 +65,7 @@ RENT_UNSPECIFIED: Rent.ValueType  # 0
 RENT_AUTO: Rent.ValueType  # 1
 """It is charged on landing."""
 RENT_ASK: Rent.ValueType  # 2
-"""Play waits for the owner to claim or waive it."""
+"""The owner is asked, and gets nothing unless it claims."""
 Global___Rent: _TypeAlias = Rent  # noqa: Y015
 
 class _DomeOrder:
