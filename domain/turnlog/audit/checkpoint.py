@@ -55,6 +55,15 @@ class Checkpoint:
         require(well_formed and lines[:-1] and not lines[-1], "checkpoint", "has no signature line")
         return cls(found[1], int(found[2]), b64decode(found[3]), note)
 
+    @classmethod
+    def mended(cls, text: str) -> Self:
+        """Read a note that an editor or a mail program has saved. Spacing is put back as it was
+        signed, and so is a dash that another character set has garbled."""
+        lines = [line.strip() for line in text.split("\n") if line.strip()]
+        words = [line.split() for line in lines[3:]]
+        signatures = [f"{_DASH} {line[-2]} {line[-1]}" for line in words if len(line) >= 2]
+        return cls.parse("\n".join([*lines[:3], "", *signatures, ""]))
+
     def is_signed_by(self, keys: Keys) -> bool:
         text, _, lines = self.note.rpartition("\n\n")
         signatures = [

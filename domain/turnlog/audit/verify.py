@@ -16,13 +16,16 @@ from turnlog.engine.views import REFEREE
 from turnlog.v1 import verdict_pb2 as pb
 from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY, Receipt
 
+OnEntry = Callable[[int, int], None]
+"""Told how many entries have passed, and how many there are."""
+
 
 def verify(
     record: Record,
     games: Catalog,
     trusted: Keys | None = None,
     receipts: Sequence[Receipt] = (),
-    on_entry: Callable[[], None] = lambda: None,
+    on_entry: OnEntry | None = None,
 ) -> pb.Verdict:
     """The verdict on a record. Raises Unsupported if its game or rules are not installed.
 
@@ -49,8 +52,19 @@ def verify(
     return verdict
 
 
+def verify_unsigned(record: Record, games: Catalog) -> pb.Verdict:
+    """The verdict on entries read straight from a database, which has no signature to check."""
+    verdict = pb.Verdict(match_id=record.match_id, game=record.game, valid=True)
+    try:
+        _check_entries(record, games, verdict)
+    except Failed as failure:
+        verdict.valid = False
+        verdict.fault.CopyFrom(failure.fault)
+    return verdict
+
+
 def _check_entries(
-    record: Record, games: Catalog, verdict: pb.Verdict, on_entry: Callable[[], None]
+    record: Record, games: Catalog, verdict: pb.Verdict, on_entry: OnEntry | None = None
 ) -> Entry | None:
     entries = [line.entry for line in record.lines]
     seed = next((e.header.seed for e in entries if opens(entries[0], e.header.seed)), b"")
@@ -65,7 +79,8 @@ def _check_entries(
         if rejudge is not None:
             rejudge.check(previous)
         _note_passed(verdict, previous)
-        on_entry()
+        if on_entry is not None:
+            on_entry(previous.seq, len(entries))
     if rejudge is not None:
         verdict.dice.extend(dice_stats.tally(*rolls) for rolls in sorted(rejudge.rolls.items()))
     return previous

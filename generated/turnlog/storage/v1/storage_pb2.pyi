@@ -13,10 +13,10 @@ import builtins as _builtins
 import sys
 import typing as _typing
 
-if sys.version_info >= (3, 11):
-    from typing import TypeAlias as _TypeAlias, Never as _Never
+if sys.version_info >= (3, 10):
+    from typing import TypeAlias as _TypeAlias
 else:
-    from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
+    from typing_extensions import TypeAlias as _TypeAlias
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -34,7 +34,7 @@ class Snapshot(_message.Message):
     SEATS_FIELD_NUMBER: _builtins.int
     RESIGNED_SEATS_FIELD_NUMBER: _builtins.int
     state: _builtins.bytes
-    """The game's own State, serialised."""
+    """The game's own State, serialised. Unset before the start."""
     @_builtins.property
     def first(self) -> _log_pb2.Entry:
         """The match's first entry, which holds its terms."""
@@ -56,14 +56,16 @@ class Snapshot(_message.Message):
         *,
         first: _log_pb2.Entry | None = ...,
         last: _log_pb2.Entry | None = ...,
-        state: _builtins.bytes = ...,
+        state: _builtins.bytes | None = ...,
         seats: _abc.Iterable[_match_pb2.Seat] | None = ...,
         resigned_seats: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["first", b"first", "last", b"last"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_state", b"_state", "first", b"first", "last", b"last", "state", b"state"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["first", b"first", "last", b"last", "resigned_seats", b"resigned_seats", "seats", b"seats", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_state", b"_state", "first", b"first", "last", b"last", "resigned_seats", b"resigned_seats", "seats", b"seats", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__state: _TypeAlias = _typing.Literal["state"]  # noqa: Y015
+    _WhichOneofArgType__state: _TypeAlias = _typing.Literal["_state", b"_state"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__state) -> _WhichOneofReturnType__state | None: ...
 
 Global___Snapshot: _TypeAlias = Snapshot  # noqa: Y015

@@ -1,0 +1,85 @@
+"""A verdict in words that a player can be sent."""
+
+from turnlog.audit.dice_stats import ROLLS_PER_FACE
+from turnlog.engine import count, listing
+from turnlog.engine.narration import tell_result
+from turnlog.v1 import verdict_pb2 as pb
+
+RARE = 0.001
+"""Below this share, over all the seats of a match, dice are called very uneven."""
+
+SCOPES = {
+    pb.SCOPE_FULL: "Every hash, move and die was checked.",
+    pb.SCOPE_CHAIN_AND_MOVES: (
+        "Every hash and move was checked. The dice were not: their seed is secret until the end."
+    ),
+    pb.SCOPE_CHAIN_ONLY: (
+        "chain-only: the hashes were checked. The moves and dice are sealed until the end."
+    ),
+}
+
+
+def headline(verdict: pb.Verdict) -> str:
+    if not verdict.valid:
+        return f"FAILED at seq {verdict.fault.seq}. {verdict.fault.message}"
+    return f"OK as of seq {verdict.seq}."
+
+
+def findings(verdict: pb.Verdict) -> list[str]:
+    """What else there is to say, a sentence or two at a time."""
+    if not verdict.valid:
+        return ["Export the match again and compare the two records."]
+    lines = [SCOPES[verdict.scope], _progress(verdict), _signer(verdict)]
+    if verdict.checkpoint_size:
+        size = count(verdict.checkpoint_size, "entry", "entries")
+        lines.append(f"Its last entry is in the server's signed log of {size}.")
+    lines += [f"It agrees with the kept receipt for seq {seq}." for seq in verdict.agreed_receipts]
+    return [*lines, fairness(verdict)]
+
+
+def _progress(verdict: pb.Verdict) -> str:
+    if verdict.HasField("result"):
+        return tell_result(verdict.result)
+    return "The match is unfinished, so there may be later entries."
+
+
+def _signer(verdict: pb.Verdict) -> str:
+    when = verdict.sign_time.ToDatetime().strftime("%Y-%m-%d %H:%M:%S UTC")
+    if verdict.trusted_signer:
+        return f"Signed on {when} by the trusted key {verdict.key_id}."
+    return (
+        f"No trusted key to check the signer against: key {verdict.key_id} came from the record "
+        "itself, so anyone could have written it. Give the server's public.key with --key."
+    )
+
+
+def fairness(verdict: pb.Verdict) -> str:
+    if verdict.fairness == pb.FAIRNESS_SCRIPTED:
+        return "Dice: scripted. Callers were allowed to give the dice, so they prove nothing."
+    if verdict.fairness == pb.FAIRNESS_CONTRIBUTED:
+        seats = "seat" if len(verdict.contributors) == 1 else "seats"
+        return (
+            f"Dice: contributed. After the server had committed to its secret, {seats} "
+            f"{listing(verdict.contributors)} added to it, so the server alone could not pick them."
+        )
+    return (
+        "Dice: server-only. They were fixed before the first move and could not be changed "
+        "during play, but the server chose its secret alone."
+    )
+
+
+def tally_in_words(tally: pb.DiceTally, seats: int) -> str:
+    """Says how often fair dice look like this, which is not the chance that these were unfair."""
+    if not tally.HasField("p_value"):
+        return f"too few rolls to judge (it takes {ROLLS_PER_FACE * len(tally.counts)})"
+    if tally.p_value >= 0.05:
+        return f"ordinary: fair dice look at least this uneven {tally.p_value:.0%} of the time"
+    one_in = f"{1 / max(tally.p_value, 1e-9):,.0f}"
+    luck = "very uneven" if tally.p_value * seats < RARE else "uneven, as luck sometimes is"
+    return f"{luck}: fair dice look like this for about 1 player in {one_in}"
+
+
+DICE_CAVEAT = (
+    "These counts show luck, not cheating. What proves that nobody steered the dice during play "
+    "is that each one follows from the secret fixed at the start."
+)
