@@ -1,0 +1,1 @@
+"""Live matches: group commit, watchers, clocks and bot seats."""

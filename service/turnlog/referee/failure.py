@@ -1,0 +1,50 @@
+"""A call that failed for one of the reasons in turnlog.v1.ErrorReason."""
+
+from eventsourcing.persistence import PersistenceError
+
+from turnlog.engine import Invalid, Refusal, quoted
+from turnlog.engine.catalog import UnknownGame
+from turnlog.engine.errors import GameFault, Unsupported
+from turnlog.v1 import errors_pb2 as reasons
+
+
+class Failure(Exception):
+    def __init__(self, reason: reasons.ErrorReason.ValueType, message: str, **metadata: object):
+        super().__init__(message)
+        self.reason = reason
+        self.message = message
+        self.metadata = {name: str(value) for name, value in metadata.items()}
+        self.secret = False
+        """True if even the rule's id would tell something that only the seat may know."""
+
+    @property
+    def reason_name(self) -> str:
+        return reasons.ErrorReason.Name(self.reason).removeprefix("ERROR_REASON_")
+
+
+def no_match(match_id: str) -> Failure:
+    return Failure(reasons.ERROR_REASON_MATCH_NOT_FOUND, f"There is no match {quoted(match_id)}.")
+
+
+def shutting_down() -> Failure:
+    return Failure(reasons.ERROR_REASON_SHUTTING_DOWN, "The server is stopping. Try again.")
+
+
+def as_failure(error: BaseException) -> Failure:
+    match error:
+        case Failure():
+            return error
+        case Refusal():
+            return Failure(reasons.ERROR_REASON_RULE_REFUSED, error.message, rule=error.rule)
+        case Invalid():
+            return Failure(reasons.ERROR_REASON_INVALID_ARGUMENT, str(error), field=error.place)
+        case UnknownGame():
+            return Failure(reasons.ERROR_REASON_GAME_NOT_FOUND, str(error))
+        case Unsupported():
+            return Failure(reasons.ERROR_REASON_UNSUPPORTED_VERSION, str(error))
+        case GameFault():
+            return Failure(reasons.ERROR_REASON_GAME_FAULT, f"{error} Nothing was stored.")
+        case PersistenceError():
+            message = "The database is not answering. Send the same request again."
+            return Failure(reasons.ERROR_REASON_STORE_UNAVAILABLE, message)
+    return Failure(reasons.ERROR_REASON_SERVER_FAULT, "The server failed. Its log says why.")

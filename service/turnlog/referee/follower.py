@@ -1,0 +1,81 @@
+"""Work that follows the log and never delays a command: projections, snapshots and refusals."""
+
+import asyncio
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+
+from turnlog.engine.moment import Moment
+from turnlog.referee.referee import Referee
+from turnlog.v1.audit_service_pb2 import RefusedCommand
+
+PAUSE_SECONDS = 0.1
+IDLE_SECONDS = 1
+BACKLOG = 20_000
+"""Refusals that may wait to be written. Beyond that the oldest are dropped."""
+
+
+class Follower:
+    def __init__(self, referee: Referee) -> None:
+        self._store = referee.store
+        self._threads = referee.threads
+        self._refusals: deque[tuple[str, RefusedCommand]] = deque(maxlen=BACKLOG)
+        self._news = asyncio.Event()
+        self._advanced = asyncio.Event()
+        self._following = asyncio.Lock()
+        self._passes = 0
+        self.position = 0
+        """Every projection has reached this position of the log."""
+        referee.on_commit.append(self._note)
+
+    def _note(self, moments: Sequence[Moment]) -> None:
+        for moment in moments:
+            self._store.log.offer_snapshot(moment)
+        self._news.set()
+
+    def keep_refusal(self, match_id: str, refusal: RefusedCommand) -> None:
+        self._refusals.append((match_id, refusal))
+        self._news.set()
+
+    def nudge(self) -> None:
+        self._news.set()
+
+    async def follow(self) -> None:
+        """Wait for news, or for a while in case another node has some, and then catch up."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(IDLE_SECONDS):
+                await self._news.wait()
+        await self.catch_up()
+
+    async def catch_up(self) -> None:
+        """Returns once the projections hold all that was committed before the call."""
+        begun = self._passes
+        async with self._following:
+            if self._passes > begun + 1:
+                return  # A whole pass has begun and ended since the call.
+            self._news.clear()
+            refusals = list(self._refusals)
+            self._refusals.clear()
+            goal = await self._threads.slow(self._write, refusals)
+            while (reached := await self._threads.slow(self._store.project)) < goal:
+                self._reach(reached)
+            self._reach(reached)
+            self._passes += 1
+
+    async def advanced(self) -> None:
+        """Wait until `position` rises."""
+        await self._advanced.wait()
+
+    def wake_readers(self) -> None:
+        self._advanced.set()
+        self._advanced = asyncio.Event()
+
+    def _reach(self, position: int) -> None:
+        if position != self.position:
+            self.position = position
+            self.wake_readers()
+
+    def _write(self, refusals: list[tuple[str, RefusedCommand]]) -> int:
+        self._store.log.save_snapshots()
+        self._store.refusals.add(refusals)
+        return self._store.log.last_position()

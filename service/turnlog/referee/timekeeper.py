@@ -1,0 +1,122 @@
+"""Makes the referee act unasked: on a deadline, on an expiry, and for a bot's move.
+
+The listing holds every match's due time, so deadlines survive a restart and need no live
+match. Only those of the next few seconds have a timer.
+"""
+
+import asyncio
+from functools import partial
+from random import Random
+
+import structlog
+from eventsourcing.persistence import PersistenceError
+
+from turnlog.engine import Refusal
+from turnlog.engine.acts import BOT, Act
+from turnlog.engine.bots import bot_act
+from turnlog.engine.clocks import awaited_bot, clock_act
+from turnlog.engine.envelope import envelopes
+from turnlog.engine.errors import GameFault, game_code
+from turnlog.engine.moment import Moment
+from turnlog.engine.times import SECOND, millis
+from turnlog.referee.desk import Job
+from turnlog.referee.failure import Failure, as_failure
+from turnlog.referee.referee import Referee
+from turnlog.referee.sitting import Sitting
+from turnlog.store.listing import Due, has_bots_only
+
+POLL_SECONDS = 1
+HORIZON = 3 * SECOND
+POLL_LIMIT = 5000
+AT_ONCE = {False: 256, True: 4}
+"""Jobs in flight, by whether the match has bots only. Those must not starve people's matches."""
+STEPS_PER_JOB = 100
+FAULT_PAUSE = 60 * SECOND
+
+logger = structlog.get_logger()
+
+
+class Timekeeper:
+    def __init__(self, referee: Referee) -> None:
+        self._referee = referee
+        self._now = referee.pulse.now
+        self._timers: dict[str, asyncio.TimerHandle] = {}
+        self._waiting: dict[bool, dict[str, None]] = {False: {}, True: {}}
+        self._running: dict[bool, set[str]] = {False: set(), True: set()}
+        self._faulty: dict[str, int] = {}
+        self._rng = Random()
+        referee.on_moment.append(self.note)
+
+    def note(self, moment: Moment) -> None:
+        """Follow a match's latest entry."""
+        if moment.match_id in self._timers:
+            self._timers.pop(moment.match_id).cancel()
+        due = millis(moment.header.due_time)
+        if due and due <= self._now() + 2 * HORIZON:
+            self._arm(Due(moment.match_id, due, has_bots_only(moment.seats)))
+
+    async def poll(self) -> None:
+        referee, now = self._referee, self._now()
+        self._faulty = {id_: until for id_, until in self._faulty.items() if until > now}
+        limit = POLL_LIMIT + len(self._faulty)
+        for due in await referee.threads.quick(referee.store.listing.due, now + HORIZON, limit):
+            if due.match_id not in self._timers:
+                self._arm(due)
+
+    def _arm(self, due: Due) -> None:
+        if due.match_id in self._faulty:
+            return
+        if (wait := due.time - self._now()) <= 0:
+            self._fall_due(due)
+        else:
+            # The loop's timers are in whole milliseconds, and may fire a fraction early.
+            timer = asyncio.get_running_loop().call_later((wait + 1) / SECOND, self._fall_due, due)
+            self._timers[due.match_id] = timer
+
+    def _fall_due(self, due: Due) -> None:
+        self._timers.pop(due.match_id, None)
+        self._waiting[due.bots_only][due.match_id] = None
+        self._pump(due.bots_only)
+
+    def _pump(self, bots_only: bool) -> None:
+        waiting, running = self._waiting[bots_only], self._running[bots_only]
+        while waiting and len(running) < AT_ONCE[bots_only]:
+            match_id = next(iter(waiting))
+            del waiting[match_id]
+            if match_id in running:
+                continue
+            try:
+                answer = self._referee.submit(match_id, Job(self._act))
+            except Failure:
+                return  # Overloaded or stopping. The next poll finds the match again.
+            running.add(match_id)
+            answer.add_done_callback(partial(self._acted, match_id, bots_only))
+
+    def _acted(self, match_id: str, bots_only: bool, answer: asyncio.Future[Moment]) -> None:
+        self._running[bots_only].discard(match_id)
+        error = answer.exception()
+        if error is None:
+            desk = self._referee.desks.peek(match_id)
+            self.note(desk.now if desk and desk.now else answer.result())
+        elif not isinstance(error, PersistenceError | Failure):
+            self._faulty[match_id] = self._now() + FAULT_PAUSE
+            logger.error("clock_failed", match_id=match_id, error=as_failure(error).message)
+        self._pump(bots_only)
+
+    def _act(self, sitting: Sitting) -> None:
+        for _ in range(STEPS_PER_JOB):
+            if (act := clock_act(sitting.now, sitting.time)) is None:
+                break
+            sitting.append(act)
+        if seat := awaited_bot(sitting.now):
+            self._move_bot(sitting, seat)
+
+    def _move_bot(self, sitting: Sitting, seat: int) -> None:
+        now, game = sitting.now, sitting.now.terms.game
+        try:
+            sitting.append(bot_act(now, seat, self._rng))
+        except (Refusal, GameFault) as error:
+            logger.error("bot_failed", match_id=now.match_id, seat=seat, error=type(error).__name__)
+            with game_code(game.id):
+                default = envelopes(game).command(game.default(now.position, seat))
+            sitting.append(Act.sending(BOT, seat, default))

@@ -1,0 +1,1 @@
+"""The eventsourcing application, its databases and its projections."""

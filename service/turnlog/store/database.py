@@ -1,0 +1,164 @@
+"""What the store needs from a database. All SQL above this layer is portable, with `?` marks."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from eventsourcing.persistence import AggregateRecorder, ProcessRecorder, StoredEvent
+
+from turnlog.engine.entry import Entry
+from turnlog.engine.texts import Text
+
+SCHEMA_VERSION = 1
+MAX_PARAMETERS = 30_000
+
+Row = Sequence[Any]
+
+
+class StoreRefused(Exception):
+    """The database must not be used as it is. The message tells the operator why."""
+
+
+class Overtaken(Exception):
+    """Another follower has moved a projection on, so this pass is dropped."""
+
+
+def require_known_schema(version: int, where: str) -> None:
+    if version > SCHEMA_VERSION:
+        raise StoreRefused(
+            f"{where} has schema version {version}, from a newer turnlog; this release knows "
+            f"version {SCHEMA_VERSION}. It was left untouched. Upgrade turnlog."
+        )
+
+
+@dataclass(frozen=True)
+class StoredEntry(StoredEvent):
+    """The hashes have columns of their own, so that the database can guard the chain."""
+
+    hash: bytes
+    previous_hash: bytes
+
+
+class Accepted(NamedTuple):
+    """A row of the request index."""
+
+    key: bytes
+    seq: int
+    fingerprint: bytes | None
+    """None once ForgetPlayer has erased it."""
+    personal: bool
+    """Whether the fingerprint was taken over words that may name a person."""
+
+
+@dataclass(slots=True)
+class Append:
+    """All that one match adds in one commit."""
+
+    match_id: str
+    create_time: int
+    entries: list[Entry]
+    requests: list[Accepted] = field(default_factory=list)
+    texts: list[Text] = field(default_factory=list)
+    seed: bytes = b""
+    """Set when the match is new."""
+
+
+class Rows(NamedTuple):
+    table: str
+    columns: str
+    rows: Sequence[Row]
+
+
+def rows_to_append(stored: Sequence[StoredEvent], appends: Sequence[Append]) -> list[Rows]:
+    entries = [
+        (s.originator_id, s.originator_version, s.topic, s.state, s.hash, s.previous_hash)
+        for s in stored
+        if isinstance(s, StoredEntry)
+    ]
+    requests = [
+        (a.match_id, r.key, r.seq, r.fingerprint, int(r.personal))
+        for a in appends
+        for r in a.requests
+    ]
+    texts = [
+        (a.match_id, t.seq, t.salt, t.kind.value, t.value, a.create_time)
+        for a in appends
+        for t in a.texts
+    ]
+    return [
+        Rows(
+            "entries",
+            "originator_id, originator_version, topic, state, hash, previous_hash",
+            entries,
+        ),
+        Rows("requests", "match_id, request_key, seq, fingerprint, personal", requests),
+        Rows("texts", "match_id, seq, salt, kind, value, create_time", texts),
+        Rows("seeds", "match_id, seed", [(a.match_id, a.seed) for a in appends if a.seed]),
+    ]
+
+
+def marks(values: Sequence[object]) -> str:
+    return ",".join("?" * len(values))
+
+
+class Transaction(ABC):
+    @abstractmethod
+    def execute(self, sql: str, parameters: Row = ()) -> list[Row]: ...
+
+    @abstractmethod
+    def track(self, projection: str, old: int, new: int) -> None:
+        """Record that a projection has reached `new`. Raises Overtaken unless it was at `old`."""
+
+    def insert(self, table: str, columns: str, rows: Sequence[Row], on_conflict: str = "") -> None:
+        """One statement for many rows: each statement gives up the GIL, and waits to regain it."""
+        if not rows:
+            return
+        row_marks, size = f"({marks(rows[0])})", MAX_PARAMETERS // len(rows[0])
+        for start in range(0, len(rows), size):
+            chunk = rows[start : start + size]
+            values = ",".join([row_marks] * len(chunk))
+            flat = [value for row in chunk for value in row]
+            self.execute(f"INSERT INTO {table} ({columns}) VALUES {values} {on_conflict}", flat)
+
+    def upsert(self, table: str, key: str, others: str, rows: Sequence[Row]) -> None:
+        changes = ", ".join(f"{name} = excluded.{name}" for name in others.split(", "))
+        self.insert(table, f"{key}, {others}", rows, f"ON CONFLICT ({key}) DO UPDATE SET {changes}")
+
+
+class Database(ABC):
+    """Failures surface as eventsourcing's PersistenceError and its subclasses."""
+
+    shared: bool
+    """Whether other nodes may write to it."""
+    position_column: str
+    """The column of `entries` that holds the notification id."""
+    entries: ProcessRecorder
+    """Its `insert_events` takes `appends`, and stores their other rows in the same transaction."""
+    snapshots: AggregateRecorder
+
+    @abstractmethod
+    def read(self, sql: str, parameters: Row = ()) -> list[Row]: ...
+
+    @abstractmethod
+    def write(self) -> AbstractContextManager[Transaction]: ...
+
+    @abstractmethod
+    def now(self) -> int:
+        """The time, in milliseconds, that all nodes of this database go by."""
+
+    @abstractmethod
+    def scrub(self) -> None:
+        """Remove what can be removed of deleted rows from the database's own files."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def tracked(self, projection: str) -> int:
+        """The position in the log that a projection has reached."""
+        return self.entries.max_tracking_id(projection) or 0
+
+    def setting(self, name: str) -> str | None:
+        rows = self.read("SELECT value FROM settings WHERE name = ?", [name])
+        return str(rows[0][0]) if rows else None

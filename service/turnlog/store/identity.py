@@ -1,0 +1,66 @@
+"""What all nodes of one log must agree on: its name, its keys and its revoked tokens."""
+
+import secrets
+from typing import NamedTuple
+
+from turnlog.store.database import Database
+
+
+class RegisteredKey(NamedTuple):
+    public_key: bytes
+    create_time: int
+
+
+def new_origin() -> str:
+    return f"turnlog/{secrets.token_hex(12)}"
+
+
+class Identity:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def found(self, public_key: bytes, token_key_digest: str) -> None:
+        """Give a new database its name and keys. One that has them keeps them."""
+        with self._database.write() as transaction:
+            settings = [("origin", new_origin()), ("token_key", token_key_digest)]
+            transaction.insert("settings", "name, value", settings, "ON CONFLICT DO NOTHING")
+            key = [(1, public_key, self._database.now())]
+            columns = "number, public_key, create_time"
+            transaction.insert("signing_keys", columns, key, "ON CONFLICT DO NOTHING")
+
+    def origin(self) -> str:
+        return self._database.setting("origin") or ""
+
+    def change_origin(self, old: str) -> None:
+        """Start a new series of checkpoints, unless another node has just done so."""
+        with self._database.write() as transaction:
+            transaction.execute(
+                "UPDATE settings SET value = ? WHERE name = 'origin' AND value = ?",
+                [new_origin(), old],
+            )
+
+    def token_key_digest(self) -> str | None:
+        return self._database.setting("token_key")
+
+    def signing_keys(self) -> list[RegisteredKey]:
+        """Every signing key so far. The last one signs now."""
+        rows = self._database.read(
+            "SELECT public_key, create_time FROM signing_keys ORDER BY number"
+        )
+        return [RegisteredKey(*row) for row in rows]
+
+    def add_key(self, public_key: bytes) -> None:
+        row = (len(self.signing_keys()) + 1, public_key, self._database.now())
+        with self._database.write() as transaction:
+            transaction.insert("signing_keys", "number, public_key, create_time", [row])
+
+    def revoke(self, token_id: str, now: int) -> None:
+        with self._database.write() as transaction:
+            columns = "token_id, revoke_time"
+            transaction.insert(
+                "revoked_tokens", columns, [(token_id, now)], "ON CONFLICT DO NOTHING"
+            )
+
+    def revoked(self, since: int) -> set[str]:
+        sql = "SELECT token_id FROM revoked_tokens WHERE revoke_time >= ?"
+        return {row[0] for row in self._database.read(sql, [since])}

@@ -1,0 +1,43 @@
+"""Refused commands, kept for a while outside the chain, to answer "my move was ignored"."""
+
+from collections.abc import Sequence
+
+from turnlog.engine.times import DAY, millis
+from turnlog.store.database import Database
+from turnlog.v1.audit_service_pb2 import RefusedCommand
+
+KEPT_FOR = 30 * DAY
+KEPT_PER_SEAT = 100
+"""The bound is for each seat, so that one seat's flood cannot push out another's evidence."""
+
+
+class Refusals:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, refusals: Sequence[tuple[str, RefusedCommand]]) -> None:
+        if not refusals:
+            return
+        rows = [(id_, r.seat, millis(r.time), r.SerializeToString()) for id_, r in refusals]
+        with self._database.write() as transaction:
+            transaction.insert("refusals", "match_id, seat, time, refusal", rows)
+            for seat in sorted({row[:2] for row in rows}):
+                transaction.execute(
+                    "DELETE FROM refusals WHERE match_id = ? AND seat = ? AND id <= (SELECT id"
+                    " FROM refusals WHERE match_id = ? AND seat = ? ORDER BY id DESC"
+                    " LIMIT 1 OFFSET ?)",
+                    [*seat, *seat, KEPT_PER_SEAT],
+                )
+
+    def expire(self, now: int) -> None:
+        with self._database.write() as transaction:
+            transaction.execute("DELETE FROM refusals WHERE time < ?", [now - KEPT_FOR])
+
+    def of(self, match_id: str, now: int, after: int, limit: int) -> dict[int, RefusedCommand]:
+        """A page of a match's refusals, by id."""
+        rows = self._database.read(
+            "SELECT id, refusal FROM refusals WHERE match_id = ? AND id > ? AND time >= ?"
+            " ORDER BY id LIMIT ?",
+            [match_id, after, now - KEPT_FOR, limit],
+        )
+        return {number: RefusedCommand.FromString(refusal) for number, refusal in rows}

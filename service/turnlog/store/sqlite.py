@@ -1,0 +1,158 @@
+"""The embedded database: one process, a write-ahead log, and an fsync on every commit."""
+
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from eventsourcing import persistence
+from eventsourcing.persistence import StoredEvent, Tracking
+from eventsourcing.sqlite import (
+    SQLiteAggregateRecorder,
+    SQLiteConnection,
+    SQLiteConnectionPool,
+    SQLiteCursor,
+    SQLiteDatastore,
+    SQLiteProcessRecorder,
+)
+
+from turnlog.store.database import (
+    SCHEMA_VERSION,
+    Database,
+    Overtaken,
+    Row,
+    StoreRefused,
+    Transaction,
+    require_known_schema,
+    rows_to_append,
+)
+
+APPLICATION_ID = int.from_bytes(b"TURN")
+LOCK_TIMEOUT = 5
+
+PRAGMAS = (
+    "synchronous = FULL",
+    "secure_delete = ON",  # ForgetPlayer must not leave the id in a free page.
+    "cache_size = -16000",
+    "wal_autocheckpoint = 8000",
+    "journal_size_limit = 67108864",
+)
+
+
+class SQLite(Database):
+    shared = False
+    position_column = "rowid"
+
+    def __init__(self, path: Path, *, read_only: bool = False) -> None:
+        self.path = path.resolve()
+        if not _has_schema(self.path):
+            if read_only:
+                raise StoreRefused(f"{path} is not a turnlog database.")
+            _create(self.path)
+        uri = self.path.as_uri() + ("?mode=ro" if read_only else "")
+        self._datastore = SQLiteDatastore(uri, originator_id_type="text")
+        self._datastore.pool = _Pool(db_name=uri, pool_size=8, max_overflow=24)
+        self.entries = self._recorder = _EntryRecorder(self._datastore, events_table_name="entries")
+        self.snapshots = SQLiteAggregateRecorder(self._datastore, "snapshots")
+
+    def read(self, sql: str, parameters: Row = ()) -> list[Row]:
+        try:
+            with self._datastore.get_connection(commit=False) as connection:
+                cursor = connection.cursor()
+                cursor.execute(sql, parameters)
+                rows: list[Row] = cursor.fetchall()
+                return rows
+        except sqlite3.Error as error:
+            raise persistence.OperationalError(error) from error
+
+    @contextmanager
+    def write(self) -> Iterator[Transaction]:
+        with self._datastore.transaction(commit=True) as cursor:
+            yield _Transaction(cursor, self._recorder)
+
+    def now(self) -> int:
+        return time.time_ns() // 1_000_000
+
+    def scrub(self) -> None:
+        with self._datastore.get_connection(commit=True) as connection:
+            connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        self._datastore.close()
+
+
+class _Pool(SQLiteConnectionPool):
+    def _create_connection(self) -> SQLiteConnection:
+        try:
+            connection = sqlite3.connect(
+                self.db_name, LOCK_TIMEOUT, isolation_level=None, check_same_thread=False, uri=True
+            )
+            for pragma in PRAGMAS:
+                connection.execute(f"PRAGMA {pragma}")
+        except sqlite3.Error as error:
+            raise persistence.OperationalError(error) from error
+        connection.row_factory = sqlite3.Row
+        return SQLiteConnection(connection, max_age=None)
+
+
+class _EntryRecorder(SQLiteProcessRecorder):
+    def _insert_events(
+        self, c: SQLiteCursor, stored_events: Sequence[StoredEvent], **kwargs: Any
+    ) -> None:
+        transaction = _Transaction(c, self)
+        for rows in rows_to_append(stored_events, kwargs["appends"]):
+            transaction.insert(*rows)
+
+    def track(self, cursor: SQLiteCursor, projection: str, old: int, new: int) -> None:
+        if (self._max_tracking_id(projection, cursor) or 0) != old:
+            raise Overtaken
+        self._insert_tracking(cursor, Tracking(projection, new))
+
+
+class _Transaction(Transaction):
+    def __init__(self, cursor: SQLiteCursor, recorder: _EntryRecorder) -> None:
+        self._cursor = cursor
+        self._recorder = recorder
+
+    def execute(self, sql: str, parameters: Row = ()) -> list[Row]:
+        self._cursor.execute(sql, parameters)
+        rows: list[Row] = self._cursor.fetchall()
+        return rows
+
+    def track(self, projection: str, old: int, new: int) -> None:
+        self._recorder.track(self._cursor, projection, old, new)
+
+
+def _has_schema(path: Path) -> bool:
+    """Looks without writing, so that a file which is refused stays exactly as it was."""
+    if not path.exists() or not path.stat().st_size:
+        return False
+    mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
+    try:
+        with closing(sqlite3.connect(f"{path.as_uri()}?{mode}", uri=True)) as connection:
+            application, version, tables = connection.execute(
+                "SELECT *, (SELECT count(*) FROM sqlite_master)"
+                " FROM pragma_application_id, pragma_user_version"
+            ).fetchone()
+    except sqlite3.Error as error:
+        raise StoreRefused(f"{path} cannot be opened: {error}.") from None
+    if tables and application != APPLICATION_ID:
+        raise StoreRefused(f"{path} is not a turnlog database. It was left untouched.")
+    require_known_schema(version, str(path))
+    return bool(tables)
+
+
+def _create(path: Path) -> None:
+    schema = Path(__file__).with_name("sqlite.sql").read_text("utf-8")
+    try:
+        path.touch(mode=0o600)  # It holds the seeds of running matches.
+        with closing(sqlite3.connect(path, isolation_level=None)) as connection:
+            connection.executescript(
+                f"PRAGMA journal_mode = WAL; BEGIN; {schema}"
+                f"PRAGMA application_id = {APPLICATION_ID};"
+                f"PRAGMA user_version = {SCHEMA_VERSION}; COMMIT;"
+            )
+    except (OSError, sqlite3.Error) as error:
+        raise StoreRefused(f"{path} cannot be created: {error}.") from None

@@ -1,0 +1,109 @@
+"""The Merkle tree over all entry hashes: a projection, stored as tiles of 256 hashes.
+
+Tile level 0 holds the entry hashes themselves. Each hash in level n + 1 is the root of one full
+tile of level n. So the tree costs 32 bytes an entry, and a proof reads two tiles a level.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from turnlog.audit import merkle
+from turnlog.audit.merkle import Node, Span
+from turnlog.store.database import Database
+from turnlog.store.log import Logged
+
+HEIGHT = 8
+WIDTH = 1 << HEIGHT
+HASH_BYTES = 32
+
+
+class Tile(NamedTuple):
+    level: int
+    number: int
+    first_position: int
+    hashes: list[bytes]
+
+    def root(self, start: int, count: int) -> bytes:
+        """The hash over `count` of this tile's hashes. `count` is a power of two."""
+        row = self.hashes[start : start + count]
+        if self.level == 0:
+            row = [merkle.leaf_hash(leaf) for leaf in row]
+        while len(row) > 1:
+            row = [merkle.node_hash(row[i], row[i + 1]) for i in range(0, len(row), 2)]
+        return row[0]
+
+
+class Tree:
+    name = "tree"
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def apply(self, old_position: int, batch: Sequence[Logged]) -> None:
+        changed: dict[tuple[int, int], Tile] = {}
+        edge: dict[int, Tile | None] = {}
+
+        def push(level: int, digest: bytes, position: int) -> None:
+            tile = edge[level] if level in edge else self._last_tile(level)
+            if tile is None or len(tile.hashes) == WIDTH:
+                tile = Tile(level, tile.number + 1 if tile else 0, position, [])
+            edge[level] = changed[level, tile.number] = tile
+            tile.hashes.append(digest)
+            if len(tile.hashes) == WIDTH:
+                push(level + 1, tile.root(0, WIDTH), position)
+
+        for position, entry in batch:
+            push(0, entry.hash, position)
+        rows = [(*tile[:3], b"".join(tile.hashes)) for tile in changed.values()]
+        with self._database.write() as transaction:
+            transaction.track(self.name, old_position, batch[-1].position)
+            transaction.upsert("tree_tiles", "level, number", "first_position, hashes", rows)
+
+    def size(self) -> int:
+        tile = self._last_tile(0)
+        return tile.number * WIDTH + len(tile.hashes) if tile else 0
+
+    def root(self, size: int) -> bytes:
+        return self.hashes([(0, size)])[0]
+
+    def hashes(self, spans: Sequence[Span]) -> list[bytes]:
+        tile_at = cache(self._tile)
+
+        def hash_of(node: Node) -> bytes:
+            level, height = divmod(node.level, HEIGHT)
+            number, start = divmod(node.number << height, WIDTH)
+            return tile_at(level, number).root(start, 1 << height)
+
+        return merkle.hashes_of(spans, lambda nodes: {node: hash_of(node) for node in nodes})
+
+    def leaf_index(self, position: int, entry_hash: bytes) -> int | None:
+        tile = self._find(
+            "level = 0 AND first_position <= ? ORDER BY first_position DESC", position
+        )
+        if tile is None or entry_hash not in tile.hashes:
+            return None
+        return tile.number * WIDTH + tile.hashes.index(entry_hash)
+
+    def leaves(self, size: int) -> Iterator[bytes]:
+        for start in range(0, size, WIDTH):
+            yield from self._tile(0, start // WIDTH).hashes[: size - start]
+
+    def _tile(self, level: int, number: int) -> Tile:
+        tile = self._find("level = ? AND number = ?", level, number)
+        if tile is None:
+            raise LookupError(f"The tree has lost tile {number} of level {level}.")
+        return tile
+
+    def _last_tile(self, level: int) -> Tile | None:
+        return self._find("level = ? ORDER BY number DESC", level)
+
+    def _find(self, condition: str, *parameters: int) -> Tile | None:
+        for level, number, position, packed in self._database.read(
+            "SELECT level, number, first_position, hashes FROM tree_tiles"
+            f" WHERE {condition} LIMIT 1",
+            parameters,
+        ):
+            hashes = [packed[i : i + HASH_BYTES] for i in range(0, len(packed), HASH_BYTES)]
+            return Tile(level, number, position, hashes)
+        return None
