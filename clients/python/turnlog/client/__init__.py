@@ -1,1 +1,35 @@
-"""The Python client."""
+"""The Python client. docs/python-client.md is its manual."""
+
+from turnlog.client.aio import AsyncClient
+from turnlog.client.errors import (
+    CursorLost,
+    Forbidden,
+    InvalidRequest,
+    NotFound,
+    Overloaded,
+    RequestIdReused,
+    RuleRefused,
+    StaleSeq,
+    TurnlogError,
+    Unauthenticated,
+    Unavailable,
+    response_of,
+)
+from turnlog.client.sync import Client
+
+__all__ = [
+    "AsyncClient",
+    "Client",
+    "CursorLost",
+    "Forbidden",
+    "InvalidRequest",
+    "NotFound",
+    "Overloaded",
+    "RequestIdReused",
+    "RuleRefused",
+    "StaleSeq",
+    "TurnlogError",
+    "Unauthenticated",
+    "Unavailable",
+    "response_of",
+]

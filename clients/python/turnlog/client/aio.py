@@ -1,0 +1,143 @@
+"""The asyncio client."""
+
+import asyncio
+from collections import deque
+from collections.abc import AsyncIterator, Iterable
+from typing import Any, Self
+
+import grpc
+
+from turnlog.client import calls
+from turnlog.client.calls import Calls, Method, Resumable, Retries, give_id
+from turnlog.client.errors import TurnlogError, Unavailable
+from turnlog.client.pending import PendingBatch, passing_failure, with_id
+from turnlog.v1.audit_service_pb2 import ExportRecordRequest
+from turnlog.v1.match_service_pb2 import PlayRequest, SubmitRequest, SubmitResult
+
+
+class AsyncClient(Calls):
+    """The same methods as Client, to be awaited."""
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        self._closed = True
+        if self._channel is not None:
+            await self._channel.close()
+
+    async def submit_batch(self, requests: Iterable[SubmitRequest]) -> list[SubmitResult]:
+        """One result for each request. `response_of` unwraps it."""
+        batch, retries = PendingBatch(requests), Retries(self)
+        while error := batch.take((await self._call(calls.SUBMIT_BATCH, batch.request())).results):
+            try:
+                await asyncio.sleep(retries.pause_after(error))
+            except TurnlogError:
+                break
+        return batch.results
+
+    def play(self) -> "AsyncPlayStream":
+        return AsyncPlayStream(self)
+
+    async def export_record(
+        self, *, match_id: str, seat: int = 0, referee: bool = False, anonymous: bool = False
+    ) -> bytes:
+        """The match's whole record."""
+        request = ExportRecordRequest(
+            match_id=match_id, seat=seat, referee=referee, anonymous=anonymous
+        )
+        stub, retries = self._stub(grpc.aio, calls.EXPORT_RECORD, "unary_stream"), Retries(self)
+        while True:
+            try:
+                call = stub(request, metadata=self._metadata(request))
+                return b"".join([part.data async for part in call])
+            except grpc.RpcError as error:
+                await asyncio.sleep(retries.pause_after(error))
+
+    async def _call(self, method: Method[..., Any], request: Any) -> Any:
+        stub, retries = self._stub(grpc.aio, method, "unary_unary"), Retries(self)
+        give_id(request)
+        while True:
+            try:
+                return await stub(request, metadata=self._metadata(request), timeout=self.timeout)
+            except grpc.RpcError as error:
+                await asyncio.sleep(retries.pause_after(error))
+
+    async def _stream(self, method: Resumable[..., Any], request: Any) -> AsyncIterator[Any]:
+        stub, retries = self._stub(grpc.aio, method, "unary_stream"), Retries(self)
+        while True:
+            call = stub(request, metadata=self._metadata(request))
+            try:
+                async for response in call:
+                    retries.reset()
+                    method.resume(request, response)
+                    yield response
+                return
+            except grpc.RpcError as error:
+                await asyncio.sleep(retries.pause_after(error))
+            finally:
+                call.cancel()
+
+
+class AsyncPlayStream:
+    """`send` commands, and `receive` their results in the same order.
+
+    If the stream breaks, the unanswered commands go again on a new one.
+    """
+
+    def __init__(self, client: AsyncClient) -> None:
+        self._client = client
+        self._unanswered: deque[PlayRequest] = deque()
+        self._connect()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self.close()
+
+    def send(self, request: SubmitRequest) -> None:
+        message = PlayRequest(submit=with_id(request))
+        self._unanswered.append(message)
+        self._outbox.put_nowait(message)
+
+    async def receive(self) -> SubmitResult:
+        retries = Retries(self._client)
+        while True:
+            try:
+                response = await self._call.read()
+                if response is grpc.aio.EOF:
+                    raise Unavailable("The stream ended early.", grpc.StatusCode.UNAVAILABLE)
+                result: SubmitResult = response.result
+                if error := passing_failure(result):
+                    raise error
+            except (grpc.RpcError, TurnlogError) as failure:
+                self.close()
+                await asyncio.sleep(retries.pause_after(failure))
+                self._connect()
+            else:
+                self._unanswered.popleft()
+                return result
+
+    def close(self) -> None:
+        self._writer.cancel()
+        self._call.cancel()
+
+    def _connect(self) -> None:
+        self._outbox: asyncio.Queue[PlayRequest] = asyncio.Queue()
+        for message in self._unanswered:
+            self._outbox.put_nowait(message)
+        stub = self._client._stub(grpc.aio, calls.PLAY, "stream_stream")
+        self._call = stub(metadata=self._client._metadata())
+        self._writer = asyncio.create_task(_write(self._call, self._outbox))
+
+
+async def _write(call: Any, outbox: asyncio.Queue[PlayRequest]) -> None:
+    try:
+        while True:
+            await call.write(await outbox.get())
+    except (grpc.RpcError, asyncio.InvalidStateError):
+        pass  # `receive` meets the same break, and reconnects.

@@ -1,0 +1,46 @@
+"""Commands of a batch or a stream that have no final answer yet."""
+
+from collections.abc import Iterable
+
+from turnlog.client.calls import give_id
+from turnlog.client.errors import TurnlogError, from_status
+from turnlog.v1.match_service_pb2 import SubmitBatchRequest, SubmitRequest, SubmitResult
+
+
+def passing_failure(result: SubmitResult) -> TurnlogError | None:
+    error = from_status(result.error) if result.HasField("error") else None
+    return error if error is not None and error.retryable else None
+
+
+def with_id(request: SubmitRequest) -> SubmitRequest:
+    copy = SubmitRequest()
+    copy.CopyFrom(request)
+    give_id(copy)
+    return copy
+
+
+class PendingBatch:
+    def __init__(self, requests: Iterable[SubmitRequest]) -> None:
+        self._requests = [with_id(request) for request in requests]
+        self._open = list(range(len(self._requests)))
+        self.results = [SubmitResult()] * len(self._requests)
+
+    def request(self) -> SubmitBatchRequest:
+        return SubmitBatchRequest(requests=[self._requests[index] for index in self._open])
+
+    def take(self, results: Iterable[SubmitResult]) -> TurnlogError | None:
+        """Note the answers. If some commands should be sent again, returns why.
+
+        A match's later commands go again too, since they were judged without the one that failed.
+        """
+        error, held, again = None, set(), []
+        for index, result in zip(self._open, results, strict=True):
+            self.results[index] = result
+            match_id = self._requests[index].match_id
+            if passing := passing_failure(result):
+                error = passing
+                held.add(match_id)
+            if match_id in held:
+                again.append(index)
+        self._open = again
+        return error

@@ -1,0 +1,138 @@
+"""The blocking client."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator
+from queue import SimpleQueue
+from typing import Any, Self
+
+import grpc
+
+from turnlog.client import calls
+from turnlog.client.calls import Calls, Method, Resumable, Retries, give_id
+from turnlog.client.errors import TurnlogError
+from turnlog.client.pending import PendingBatch, passing_failure, with_id
+from turnlog.v1.audit_service_pb2 import ExportRecordRequest
+from turnlog.v1.match_service_pb2 import PlayRequest, SubmitRequest, SubmitResult
+
+
+class Client(Calls):
+    """One method for each RPC. It makes request ids, and retries what is safe to retry."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._closed = True
+        if self._channel is not None:
+            self._channel.close()
+
+    def submit_batch(self, requests: Iterable[SubmitRequest]) -> list[SubmitResult]:
+        """One result for each request. `response_of` unwraps it."""
+        batch, retries = PendingBatch(requests), Retries(self)
+        while error := batch.take(self._call(calls.SUBMIT_BATCH, batch.request()).results):
+            try:
+                time.sleep(retries.pause_after(error))
+            except TurnlogError:
+                break
+        return batch.results
+
+    def play(self) -> "PlayStream":
+        return PlayStream(self)
+
+    def export_record(
+        self, *, match_id: str, seat: int = 0, referee: bool = False, anonymous: bool = False
+    ) -> bytes:
+        """The match's whole record."""
+        request = ExportRecordRequest(
+            match_id=match_id, seat=seat, referee=referee, anonymous=anonymous
+        )
+        stub, retries = self._stub(grpc, calls.EXPORT_RECORD, "unary_stream"), Retries(self)
+        while True:
+            try:
+                return b"".join(
+                    part.data for part in stub(request, metadata=self._metadata(request))
+                )
+            except grpc.RpcError as error:
+                time.sleep(retries.pause_after(error))
+
+    def _call(self, method: Method[..., Any], request: Any) -> Any:
+        stub, retries = self._stub(grpc, method, "unary_unary"), Retries(self)
+        give_id(request)
+        while True:
+            try:
+                return stub(request, metadata=self._metadata(request), timeout=self.timeout)
+            except grpc.RpcError as error:
+                time.sleep(retries.pause_after(error))
+
+    def _stream(self, method: Resumable[..., Any], request: Any) -> Iterator[Any]:
+        stub, retries = self._stub(grpc, method, "unary_stream"), Retries(self)
+        while True:
+            call = stub(request, metadata=self._metadata(request))
+            try:
+                for response in call:
+                    retries.reset()
+                    method.resume(request, response)
+                    yield response
+                return
+            except grpc.RpcError as error:
+                time.sleep(retries.pause_after(error))
+            finally:
+                call.cancel()
+
+
+class PlayStream:
+    """`send` commands, and `receive` their results in the same order.
+
+    If the stream breaks, the unanswered commands go again on a new one.
+    """
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._unanswered: deque[PlayRequest] = deque()
+        self._lock = threading.Lock()
+        self._connect()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def send(self, request: SubmitRequest) -> None:
+        message = PlayRequest(submit=with_id(request))
+        with self._lock:
+            self._unanswered.append(message)
+            self._outbox.put(message)
+
+    def receive(self) -> SubmitResult:
+        retries = Retries(self._client)
+        while True:
+            try:
+                result: SubmitResult = next(self._call).result
+                if error := passing_failure(result):
+                    raise error
+            except (grpc.RpcError, TurnlogError) as failure:
+                self.close()
+                time.sleep(retries.pause_after(failure))
+                self._connect()
+            else:
+                with self._lock:
+                    self._unanswered.popleft()
+                return result
+
+    def close(self) -> None:
+        self._call.cancel()
+        self._outbox.put(None)
+
+    def _connect(self) -> None:
+        with self._lock:
+            self._outbox: SimpleQueue[PlayRequest | None] = SimpleQueue()
+            for message in self._unanswered:
+                self._outbox.put(message)
+        stub = self._client._stub(grpc, calls.PLAY, "stream_stream")
+        self._call = stub(iter(self._outbox.get, None), metadata=self._client._metadata())

@@ -1,0 +1,1 @@
+"""The gRPC server: servicers, auth, limits, error mapping and telemetry."""

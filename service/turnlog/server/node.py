@@ -1,0 +1,34 @@
+"""The parts of one running server, as every servicer is handed them."""
+
+from dataclasses import dataclass
+
+from turnlog.referee.follower import Follower
+from turnlog.referee.referee import Referee
+from turnlog.referee.threads import Threads
+from turnlog.server.notary import Notary
+from turnlog.server.quotas import Quotas
+from turnlog.server.settings import Settings
+from turnlog.server.tokens import Tokens
+from turnlog.store.store import Store
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    settings: Settings
+    store: Store
+    threads: Threads
+    referee: Referee
+    follower: Follower
+    notary: Notary
+    tokens: Tokens
+    quotas: Quotas
+
+
+class Servicer:
+    """Has a method for each of its RPCs, named in snake case, that takes (caller, request)."""
+
+    def __init__(self, node: Node) -> None:
+        self.node = node
+        self.store = node.store
+        self.threads = node.threads
+        self.referee = node.referee

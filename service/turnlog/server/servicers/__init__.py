@@ -1,0 +1,1 @@
+"""One servicer for each group of RPCs. The protos say what each RPC promises."""

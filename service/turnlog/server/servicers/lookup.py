@@ -1,0 +1,74 @@
+"""GetMatch, ListMatches and GetView."""
+
+from turnlog.engine import copy_of, require
+from turnlog.engine.times import millis
+from turnlog.engine.views import fill_view
+from turnlog.server import access, checks
+from turnlog.server.node import Servicer
+from turnlog.server.paging import make_token, page_size, read_token
+from turnlog.server.servicers.summaries import add_names, match_at
+from turnlog.server.tokens import Caller
+from turnlog.store.listing import Place, Search
+from turnlog.v1 import match_service_pb2 as pb
+from turnlog.v1.log_pb2 import MatchStatus
+
+
+class LookupServicer(Servicer):
+    async def get_match(self, caller: Caller, request: pb.GetMatchRequest) -> pb.GetMatchResponse:
+        now = await access.visible_now(self.referee, caller, request.match_id)
+        match = await match_at(self.node, caller, now)
+        return pb.GetMatchResponse(match=match, receipt=now.entry.receipt)
+
+    async def get_view(self, caller: Caller, request: pb.GetViewRequest) -> pb.GetViewResponse:
+        moment = await access.visible_now(self.referee, caller, request.match_id)
+        viewer = access.viewer_for(caller, moment, request.seat, request.referee)
+        if request.HasField("seq"):
+            moment = await self.referee.at(moment, request.seq)
+        response = pb.GetViewResponse(receipt=moment.entry.receipt)
+        fill_view(response.view, moment, viewer, with_text=request.with_text)
+        return response
+
+    async def list_matches(
+        self, caller: Caller, request: pb.ListMatchesRequest
+    ) -> pb.ListMatchesResponse:
+        search, size = self._search(request), page_size(request.page_size, default=50)
+        filters = copy_of(request)
+        filters.ClearField("page_size")
+        filters.ClearField("page_token")
+        scope = filters.SerializeToString(deterministic=True)
+        after = Place(*read_token(scope, request.page_token)) if request.page_token else None
+
+        await self.node.follower.catch_up()
+        found = await self.threads.slow(self.store.listing.search, search, after, size + 1)
+        page = found[:size]
+        texts = await self.threads.slow(self.store.texts.of_many, [m.match_id for m in page])
+        response = pb.ListMatchesResponse(
+            matches=[add_names(match, texts[match.match_id], caller) for match in page]
+        )
+        if len(found) > size:
+            last = page[-1]
+            response.next_page_token = make_token(scope, millis(last.create_time), last.match_id)
+        return response
+
+    def _search(self, request: pb.ListMatchesRequest) -> Search:
+        checks.require_text(request.player_id, "player_id")
+        require(request.status in MatchStatus.values(), "status", "is not a known status")
+        require(
+            request.player_id or not request.waiting_for_player,
+            "waiting_for_player",
+            "needs a player_id",
+        )
+        times = {
+            field.name: checks.checked_time(value, field.name)
+            for field, value in request.ListFields()
+            if field.name in ("created_after", "created_before", "updated_after")
+        }
+        return Search(
+            game=request.game and self.store.games[request.game].id,
+            status=request.status,
+            player_id=request.player_id,
+            waiting_for_player=request.waiting_for_player,
+            labels=checks.checked_labels(request.labels),
+            open_seats=request.open_seats,
+            **times,
+        )

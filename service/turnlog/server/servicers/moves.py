@@ -1,0 +1,202 @@
+"""Submit, SubmitBatch and Play: three ways to send the same request."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from functools import partial
+from typing import NamedTuple
+
+import structlog
+
+from turnlog.engine import Invalid, require
+from turnlog.engine.errors import GameFault
+from turnlog.engine.moment import Moment
+from turnlog.engine.times import timestamp
+from turnlog.engine.views import fill_view, visible_events
+from turnlog.referee.changes import Move
+from turnlog.referee.desk import Job, Request
+from turnlog.referee.failure import Failure, as_failure, shutting_down
+from turnlog.server import access, checks
+from turnlog.server.node import Servicer
+from turnlog.server.rpc import failure_of
+from turnlog.server.statuses import status_of
+from turnlog.server.tokens import Caller
+from turnlog.v1 import errors_pb2 as reasons
+from turnlog.v1 import match_service_pb2 as pb
+from turnlog.v1.audit_service_pb2 import RefusedCommand
+
+STREAM_WINDOW = 1000
+"""Unanswered commands on one Play stream, beyond which the server stops reading it."""
+KEPT_COMMAND_BYTES = 2000
+KEPT_REASONS = (
+    reasons.ERROR_REASON_RULE_REFUSED,
+    reasons.ERROR_REASON_STALE_SEQ,
+    reasons.ERROR_REASON_INVALID_ARGUMENT,
+    reasons.ERROR_REASON_REQUEST_ID_REUSED,
+    reasons.ERROR_REASON_GAME_FAULT,
+)
+
+logger = structlog.get_logger()
+
+
+class Sent(NamedTuple):
+    move: Move
+    answer: asyncio.Future[Moment]
+
+
+class MoveServicer(Servicer):
+    async def submit(self, caller: Caller, request: pb.SubmitRequest) -> pb.SubmitResponse:
+        response = pb.SubmitResponse()
+        await self._finish(self._send(caller, request), response)
+        return response
+
+    async def submit_batch(
+        self, caller: Caller, request: pb.SubmitBatchRequest
+    ) -> pb.SubmitBatchResponse:
+        size = len(request.requests)
+        limit = f"has {size:,} commands; the limit is {checks.MAX_BATCH:,}"
+        require(size <= checks.MAX_BATCH, "requests", limit)
+        response = pb.SubmitBatchResponse()
+        batch = [self._send(caller, item, metered=True) for item in request.requests]
+        try:
+            for sent in batch:
+                await self._fill_result(sent, response.results.add())
+        finally:
+            for sent in batch:
+                _abandon(sent)
+        return response
+
+    async def play(
+        self, caller: Caller, requests: AsyncIterator[pb.PlayRequest]
+    ) -> AsyncIterator[pb.PlayResponse]:
+        queue: asyncio.Queue[Sent | Exception | None] = asyncio.Queue()
+        window = asyncio.Semaphore(STREAM_WINDOW)
+
+        async def read() -> None:
+            try:
+                async for request in requests:
+                    self.node.tokens.require_live(caller)
+                    await window.acquire()
+                    queue.put_nowait(self._send(caller, request.submit, metered=True))
+                queue.put_nowait(None)
+            except Exception as error:
+                queue.put_nowait(error)
+
+        async def end_when_stopping() -> None:
+            await self.referee.closed.wait()
+            reader.cancel()
+            queue.put_nowait(shutting_down())
+
+        reader, stopper = asyncio.create_task(read()), asyncio.create_task(end_when_stopping())
+        try:
+            while (item := await queue.get()) is not None:
+                if isinstance(item, Exception):
+                    raise item
+                response = pb.PlayResponse()
+                await self._fill_result(item, response.result)
+                window.release()
+                yield response
+        finally:
+            reader.cancel()
+            stopper.cancel()
+            while not queue.empty():
+                if isinstance(item := queue.get_nowait(), Sent):
+                    _abandon(item)
+
+    def _send(self, caller: Caller, request: pb.SubmitRequest, *, metered: bool = False) -> Sent:
+        """Queue a command at once, so that commands keep their order. Never raises."""
+        move = Move(request.seat, request)
+        try:
+            if metered:
+                self.node.quotas.spend(caller)
+            access.require_match(caller, request.match_id)
+            move.seat = access.acting_seat(caller, request.seat)
+            guard = partial(access.require_seated, caller) if caller.seat else None
+            job = Job(move, _retry_key(move.seat, request), guard)
+            return Sent(move, self.referee.submit(request.match_id, job))
+        except (Failure, Invalid) as error:
+            failed: asyncio.Future[Moment] = asyncio.Future()
+            failed.set_exception(error)
+            return Sent(move, failed)
+
+    async def _fill_result(self, sent: Sent, result: pb.SubmitResult) -> None:
+        result.request_id = sent.move.request.request_id[: checks.MAX_ID]
+        try:
+            await self._finish(sent, result.response)
+        except Exception as error:
+            result.ClearField("response")
+            result.error.CopyFrom(status_of(failure_of(error, "Submit")))
+
+    async def _finish(self, sent: Sent, response: pb.SubmitResponse) -> None:
+        request, seat = sent.move.request, sent.move.seat
+        try:
+            moment = await sent.answer
+        except Exception as error:
+            self._note_refusal(sent.move, error)
+            raise
+        header, entry = moment.header, moment.entry
+        signed = request.sign_receipt
+        response.receipt.CopyFrom(self.node.notary.receipt(entry) if signed else entry.receipt)
+        response.status = header.status
+        response.awaited.extend(header.awaited)
+        if moment.is_over:
+            response.result.CopyFrom(header.result)
+        try:
+            response.events.extend(visible_events(moment.terms.game, entry.body.events, seat))
+            if request.return_view:
+                fill_view(response.view, moment, seat)
+        except GameFault as fault:
+            # The command is in the log, so the caller must still get its receipt.
+            response.ClearField("view")
+            logger.error("game_fault", match_id=request.match_id, error=str(fault))
+        logger.info(
+            "command_accepted",
+            match_id=request.match_id,
+            seat=seat,
+            request_id=request.request_id,
+            seq=entry.seq,
+        )
+
+    def _note_refusal(self, move: Move, error: Exception) -> None:
+        failure, request = as_failure(error), move.request
+        rule = failure.metadata.get("rule", "")
+        logger.info(
+            "command_refused",
+            match_id=request.match_id[: checks.MAX_ID],
+            seat=move.seat,
+            request_id=request.request_id[: checks.MAX_ID],
+            reason=failure.reason_name,
+            **({"rule": rule} if rule and not failure.secret else {}),
+        )
+        if move.judged_at is not None and failure.reason in KEPT_REASONS:
+            refusal = RefusedCommand(
+                time=timestamp(self.referee.pulse.now()),
+                seat=move.seat,
+                after_seq=move.judged_at.seq,
+                command=request.command
+                if request.command.ByteSize() <= KEPT_COMMAND_BYTES
+                else None,
+                request_id=request.request_id,
+                reason=failure.reason_name,
+                rule=rule,
+                message=failure.message,
+            )
+            self.node.follower.keep_refusal(request.match_id, refusal)
+
+
+def _retry_key(seat: int, request: pb.SubmitRequest) -> Request | None:
+    """Checks the request's size too. What only shapes the reply is no part of its content."""
+    command = request.command.SerializeToString(deterministic=True)
+    require(command, "command", "is empty. Send one of the view's legal_commands.")
+    checks.require_size(len(command) + len(request.dice), checks.MAX_COMMAND_BYTES, "command")
+    if not request.request_id:
+        return None
+    checks.require_text(request.request_id, "request_id")
+    expected = request.expected_seq if request.HasField("expected_seq") else ""
+    conditions = f"{request.decision_id} {expected} {list(request.dice)}\n".encode()
+    return Request.of(f"seat {seat}", request.request_id, conditions + command, personal=False)
+
+
+def _abandon(sent: Sent) -> None:
+    """Nobody will read this answer. The command is still judged."""
+    if not sent.answer.cancel() and not sent.answer.cancelled():
+        sent.answer.exception()

@@ -1,0 +1,72 @@
+"""Receipts, keys, checkpoints and the proofs between them."""
+
+from turnlog.audit.checkpoint import Checkpoint, verifier_key
+from turnlog.audit.signing import key_id, to_pem
+from turnlog.engine.entry import Entry
+from turnlog.engine.times import timestamp
+from turnlog.server import access
+from turnlog.server.node import Servicer
+from turnlog.server.tokens import Caller
+from turnlog.v1 import audit_service_pb2 as pb
+
+
+class ProofServicer(Servicer):
+    async def get_receipt(
+        self, caller: Caller, request: pb.GetReceiptRequest
+    ) -> pb.GetReceiptResponse:
+        entry = await self._entry(caller, request)
+        return pb.GetReceiptResponse(receipt=self.node.notary.receipt(entry))
+
+    async def get_public_keys(
+        self, caller: Caller, request: pb.GetPublicKeysRequest
+    ) -> pb.GetPublicKeysResponse:
+        origin = await self.threads.quick(self.store.identity.origin)
+        response = pb.GetPublicKeysResponse()
+        for key, created in await self.threads.quick(self.store.identity.signing_keys):
+            response.keys.add(
+                key_id=key_id(key),
+                value=key,
+                pem=to_pem(key),
+                note_verifier=verifier_key(origin, key),
+                create_time=timestamp(created),
+            )
+        return response
+
+    async def get_checkpoint(
+        self, caller: Caller, request: pb.GetCheckpointRequest
+    ) -> pb.GetCheckpointResponse:
+        return pb.GetCheckpointResponse(checkpoint=(await self._tree_at(caller, 0))[1])
+
+    async def get_inclusion_proof(
+        self, caller: Caller, request: pb.GetInclusionProofRequest
+    ) -> pb.GetInclusionProofResponse:
+        entry = await self._entry(caller, request)
+        size, checkpoint = await self._tree_at(caller, request.size)
+        index, hashes = await self.threads.slow(self.node.notary.inclusion, entry, size)
+        return pb.GetInclusionProofResponse(
+            receipt=entry.receipt, leaf_index=index, hashes=hashes, checkpoint=checkpoint
+        )
+
+    async def get_consistency_proof(
+        self, caller: Caller, request: pb.GetConsistencyProofRequest
+    ) -> pb.GetConsistencyProofResponse:
+        size, checkpoint = await self._tree_at(caller, request.size)
+        hashes = await self.threads.slow(self.node.notary.consistency, request.old_size, size)
+        return pb.GetConsistencyProofResponse(hashes=hashes, checkpoint=checkpoint)
+
+    async def _entry(
+        self, caller: Caller, request: pb.GetReceiptRequest | pb.GetInclusionProofRequest
+    ) -> Entry:
+        now = await access.visible_now(self.referee, caller, request.match_id)
+        return (await self.referee.at(now, request.seq) if request.HasField("seq") else now).entry
+
+    async def _tree_at(self, caller: Caller, size: int) -> tuple[int, pb.Checkpoint | None]:
+        """The size that the caller gave, or else a new checkpoint and its size."""
+        access.require_undelayed(caller)
+        await self.node.follower.catch_up()
+        if size:
+            return size, None
+        signed: Checkpoint = await self.threads.slow(self.node.notary.checkpoint)
+        return signed.size, pb.Checkpoint(
+            note=signed.note, origin=signed.origin, size=signed.size, root=signed.root
+        )

@@ -1,0 +1,140 @@
+"""ListEntries, ExportRecord, VerifyMatch and ListRefusals."""
+
+from collections.abc import AsyncIterator, Iterator
+
+from turnlog.audit.reading import read_record
+from turnlog.audit.record import Inclusion, RecordWriter
+from turnlog.audit.signing import keys_by_id
+from turnlog.audit.verify import verify
+from turnlog.engine import require
+from turnlog.engine.entry import Entry
+from turnlog.engine.moment import Moment
+from turnlog.engine.texts import Text
+from turnlog.engine.views import REFEREE, visible_events
+from turnlog.referee.failure import Failure
+from turnlog.server import access
+from turnlog.server.node import Servicer
+from turnlog.server.paging import make_token, page_size, read_token
+from turnlog.server.servicers.summaries import readable
+from turnlog.server.tokens import Caller
+from turnlog.v1 import audit_service_pb2 as pb
+from turnlog.v1.admin_service_pb2 import ROLE_AUDITOR
+from turnlog.v1.log_pb2 import Entry as EntryBytes
+
+PAGE = 200
+PAGE_BYTES = 2 * 1024 * 1024
+"""Keeps a page within the 4 MiB that gRPC clients accept by default."""
+
+
+def _reader(caller: Caller, now: Moment, seat: int = 0, referee: bool = False) -> int:
+    """Whose eyes the log is read with. Once the match is over, everyone has the referee's."""
+    referee = referee or (caller.role == ROLE_AUDITOR and not seat)
+    viewer = access.viewer_for(caller, now, seat, referee)
+    return REFEREE if now.is_over else viewer
+
+
+class RecordServicer(Servicer):
+    async def list_entries(
+        self, caller: Caller, request: pb.ListEntriesRequest
+    ) -> pb.ListEntriesResponse:
+        now = await access.visible_now(self.referee, caller, request.match_id)
+        viewer, scope = _reader(caller, now, request.seat, request.referee), now.match_id.encode()
+        after = (
+            read_token(scope, request.page_token)[0] if request.page_token else request.after_seq
+        )
+        require(after >= 0, "after_seq", "must not be negative")
+        count = max(0, min(page_size(request.page_size), now.seq - after))
+        response, size = pb.ListEntriesResponse(), 0
+        for entry in await self.threads.slow(self.store.log.entries, now.match_id, after, count):
+            listed = response.entries.add(
+                entry=entry.to_message()
+                if viewer == REFEREE
+                else EntryBytes(header=entry.header_bytes),
+                hash=entry.hash,
+                header=entry.header,
+                events=visible_events(now.terms.game, entry.body.events, viewer),
+            )
+            after, size = entry.seq, size + listed.ByteSize()
+            if size > PAGE_BYTES:
+                break
+        if response.entries and after < now.seq:
+            response.next_page_token = make_token(scope, after)
+        return response
+
+    async def export_record(
+        self, caller: Caller, request: pb.ExportRecordRequest
+    ) -> AsyncIterator[pb.ExportRecordResponse]:
+        now = await access.visible_now(self.referee, caller, request.match_id)
+        viewer = _reader(caller, now, request.seat, request.referee)
+        chunks = await self._record(caller, now, viewer, anonymous=request.anonymous)
+        while chunk := await self.threads.slow(lambda: next(chunks, b"")):
+            for start in range(0, len(chunk), PAGE_BYTES):
+                yield pb.ExportRecordResponse(data=chunk[start : start + PAGE_BYTES])
+
+    async def verify_match(
+        self, caller: Caller, request: pb.VerifyMatchRequest
+    ) -> pb.VerifyMatchResponse:
+        now = await access.visible_now(self.referee, caller, request.match_id)
+        chunks = await self._record(caller, now, _reader(caller, now), anonymous=False)
+
+        def check() -> pb.VerifyMatchResponse:
+            keys = keys_by_id(key.public_key for key in self.store.identity.signing_keys())
+            record = read_record(b"".join(chunks))
+            return pb.VerifyMatchResponse(verdict=verify(record, self.store.games, keys))
+
+        return await self.threads.slow(check)
+
+    async def list_refusals(
+        self, caller: Caller, request: pb.ListRefusalsRequest
+    ) -> pb.ListRefusalsResponse:
+        match_id = (await access.visible_now(self.referee, caller, request.match_id)).match_id
+        size, scope = page_size(request.page_size), f"refusals {match_id}".encode()
+        after = read_token(scope, request.page_token)[0] if request.page_token else 0
+        await self.node.follower.catch_up()
+        now = self.referee.pulse.now()
+        found = await self.threads.slow(self.store.refusals.of, match_id, now, after, size + 1)
+        page = list(found)[:size]
+        return pb.ListRefusalsResponse(
+            refusals=[found[number] for number in page],
+            next_page_token=make_token(scope, page[-1]) if len(found) > size else "",
+        )
+
+    async def _record(
+        self, caller: Caller, now: Moment, viewer: int, *, anonymous: bool
+    ) -> Iterator[bytes]:
+        """The record up to `now`, as an iterator that blocks."""
+        texts: list[Text] = []
+        if not anonymous:
+            texts = await self.threads.quick(self.store.texts.of, now.match_id)
+        await self.node.follower.catch_up()
+        writer = RecordWriter(now.first, viewer, readable(texts, caller, now.seq))
+        return self._lines(writer, now, viewer, with_proof=not caller.delay)
+
+    def _lines(
+        self, writer: RecordWriter, now: Moment, viewer: int, *, with_proof: bool
+    ) -> Iterator[bytes]:
+        yield writer.first_line()
+        moment = None
+        for after in range(0, now.seq, PAGE):
+            lines = []
+            for entry in self.store.log.entries(now.match_id, after, min(PAGE, now.seq - after)):
+                if viewer == REFEREE:
+                    lines.append(writer.open_line(entry))
+                else:
+                    moment = (
+                        moment.after(entry) if moment else Moment.opening(self.store.games, entry)
+                    )
+                    lines.append(writer.sealed_line(moment))
+            if lines:
+                yield b"".join(lines)
+        inclusion = self._proof(now.entry) if with_proof else None
+        yield writer.last_line(
+            now.entry, self.node.notary.signer, self.referee.pulse.now(), inclusion
+        )
+
+    def _proof(self, entry: Entry) -> Inclusion | None:
+        """An entry that was altered is in no tree. Its record is still wanted, as evidence."""
+        try:
+            return self.node.notary.inclusion_now(entry)
+        except Failure:
+            return None
