@@ -1,0 +1,5 @@
+import sys
+
+from turnlog.cli.main import main
+
+sys.exit(main())
