@@ -1,4 +1,12 @@
+import io
+import os
+from dataclasses import dataclass
+from itertools import count
+
 import pytest
+
+from tests.support.server import Server
+from turnlog.cli.main import main
 
 
 def pytest_addoption(parser):
@@ -9,3 +17,63 @@ def pytest_addoption(parser):
 @pytest.fixture
 def accept(request):
     return request.config.getoption("--accept")
+
+
+@pytest.fixture(autouse=True)
+def no_settings_from_this_machine(monkeypatch, tmp_path):
+    """No test may find the developer's own server or data folder."""
+    for name in [name for name in os.environ if name.startswith("TURNLOG_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("TURNLOG_DATA", str(tmp_path / "default-data"))
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """A server shared by the tests that neither stop it nor mind each other's matches."""
+    shared = Server(tmp_path_factory.mktemp("shared"), "--heartbeat-seconds=0.3").start()
+    yield shared
+    shared.close()
+
+
+@pytest.fixture(scope="session")
+def client(server):
+    return server.client()
+
+
+@pytest.fixture
+def new_server(tmp_path):
+    """Starts servers of a test's own, with the flags given."""
+    servers, numbers = [], count()
+
+    def start(*flags, started=True, **env):
+        folder = tmp_path / f"server-{next(numbers)}"
+        folder.mkdir()
+        servers.append(Server(folder, *flags, **env))
+        return servers[-1].start() if started else servers[-1]
+
+    yield start
+    for own in servers:
+        own.close()
+
+
+@dataclass
+class Ran:
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def turnlog(capsys, monkeypatch, tmp_path):
+    """Runs the command line in this process, in a scratch folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, typed=""):
+        monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+        try:
+            code = main([str(argument) for argument in arguments])
+        except SystemExit as exit_:
+            code = exit_.code
+        return Ran(code, *capsys.readouterr())
+
+    return run

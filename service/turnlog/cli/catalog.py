@@ -87,7 +87,7 @@ def rules(args: Args) -> None:
     for section, chapter in groupby(found, lambda rule: rule.section):
         say(section)
         for rule in chapter:
-            _hang(rule.id, rule.text + " (our ruling)" * rule.ruling, 7)
+            _hang(rule.id, rule.text + " (ruling)" * rule.ruling, 7)
 
 
 def _hang(title: str, text: str, width: int) -> None:

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from turnlog.v1.catalog_service_pb2 import Game, Rule
 
-RULING_NOTE = "A rule marked *(ruling)* is turnlog's own decision, where the box is silent."
+RULING_NOTE = "A rule marked *(ruling)* holds a decision of turnlog's, where the box is silent."
 
 
 def game_page(game: Game) -> str:

@@ -77,7 +77,8 @@ class Notary:
         return self._store.tree.hashes(merkle.consistency_spans(old_size, size))
 
     def _require_size(self, size: int) -> None:
-        if not 0 <= size <= (actual := self._store.tree.size()):
+        actual = self._store.tree.size()
+        if not 0 <= size <= actual:
             message = f"The tree has {actual:,} leaves, not {size:,}."
             raise Failure(ERROR_REASON_ENTRY_NOT_FOUND, message)
 

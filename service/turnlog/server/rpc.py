@@ -102,6 +102,7 @@ class _Method:
                 async with asyncio.timeout(self._node.settings.stall_seconds):
                     await context.write(data)
             except TimeoutError:
+                logger.warning("reader_dropped", rpc=self._name, caller=caller.name)
                 try:
                     await responses.athrow(Stalled())
                 except Stalled:

@@ -1,0 +1,78 @@
+"""A real server process on a loopback port."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.support.plugin import PYTHONPATH
+from turnlog.audit.signing import from_pem
+from turnlog.client import Client
+from turnlog.client.folder import running_server
+
+
+def environment(**extra):
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith("TURNLOG_")}
+    return inherited | {"PYTHONPATH": os.pathsep.join(PYTHONPATH)} | extra
+
+
+class Server:
+    """It comes back on the same port after a restart, so that its clients can carry on."""
+
+    def __init__(self, folder: Path, *flags, **env):
+        self.data = folder / "data"
+        self.log_file = folder / "server.log"
+        self.flags = flags
+        self.env = env
+        self.address = "127.0.0.1:0"
+        self.process = None
+        self._clients = []
+
+    def command(self):
+        serve = [sys.executable, "-m", "turnlog.cli", "serve"]
+        return [*serve, f"--data={self.data}", f"--listen={self.address}", *self.flags]
+
+    def start(self, **env):
+        self.env |= env
+        with self.log_file.open("ab") as log:
+            self.process = subprocess.Popen(
+                self.command(), stdout=subprocess.PIPE, stderr=log, env=environment(**self.env)
+            )
+        with self.process.stdout as announcement:
+            assert announcement.readline(), self.log_file.read_text()
+        self.address = running_server(self.data)
+        return self
+
+    def stop(self, how=signal.SIGTERM):
+        self.process.send_signal(how)
+        return self.process.wait(60)
+
+    def kill(self):
+        self.stop(signal.SIGKILL)
+
+    def crash_and_restart(self, **env):
+        self.kill()
+        self.start(**env)
+
+    def close(self):
+        for client in self._clients:
+            client.close()
+        if self.process is not None and self.process.poll() is None:
+            self.kill()
+
+    def client(self, token=None, **options):
+        self._clients.append(Client(self.address, token=token, data=self.data, **options))
+        return self._clients[-1]
+
+    def client_as(self, role, **request):
+        token = self.client().create_token(role=f"ROLE_{role.upper()}", **request).token
+        return self.client(token)
+
+    def keys(self):
+        return from_pem((self.data / "public.key").read_text())
+
+    def logs(self):
+        lines = self.log_file.read_text().splitlines()
+        return [json.loads(line) for line in lines if line.startswith("{")]
