@@ -1,6 +1,6 @@
 """Figures for Monopoly and Monopoly Space: where rolls end, and how well the bots play.
 
-python benchmarks/monopoly_figures.py [--rolls N] [--matches N]
+python benchmarks/monopoly_figures.py [--rolls N] [--matches N] [--full-decks]
 """
 
 import argparse
@@ -10,6 +10,7 @@ from random import Random
 from statistics import median
 
 from turnlog.deeds.v1 import deeds_pb2 as parts
+from turnlog.engine import copy_of
 from turnlog.engine.bots import bot_command
 from turnlog.engine.game import AnyGame
 from turnlog.games.monopoly import Monopoly
@@ -34,13 +35,25 @@ COLLINS = [
 ]
 
 
-def roll_endings(matches: int, rolls_a_match: int = ROLLS_A_MATCH) -> Counter[int]:
+def without_jail_cards() -> pb.Board:
+    """A jail card that a seat holds is missing from its deck, so the cards that move a token
+    come up a little more often. On this board both decks always have all 16."""
+    board = copy_of(US_BOARD)
+    for card in [*board.chance, *board.community_chest]:
+        if card.effect == pb.EFFECT_JAIL_CARD:
+            card.effect, card.amount = pb.EFFECT_GAIN, board.jail_fine
+    return board
+
+
+def roll_endings(matches: int, board: pb.Board = US_BOARD) -> Counter[int]:
     """Where rolls end for seats that buy nothing and leave jail at once."""
-    options = pb.Options(starting_cash=100_000, round_limit=10_000, auctions=pb.AUCTIONS_OFF)
+    options = pb.Options(
+        starting_cash=100_000, round_limit=10_000, auctions=pb.AUCTIONS_OFF, board=board
+    )
     endings: Counter[int] = Counter()
     for seed in range(matches):
         table, rolls = Scenario(MONOPOLY, 2, options, seed=seed, strict=False), 0
-        while rolls < WARM_UP + rolls_a_match:
+        while rolls < WARM_UP + ROLLS_A_MATCH:
             seat, kind = table.awaited[0]
             own = table.state.common.players[seat - 1]
             if kind == "start" and own.jailed:
@@ -74,8 +87,8 @@ def bot_match(game: AnyGame, seats: int, seed: int) -> Scenario:
     return table
 
 
-def print_endings(rolls: int) -> None:
-    endings = roll_endings(max(1, rolls // ROLLS_A_MATCH))
+def print_endings(rolls: int, board: pb.Board) -> None:
+    endings = roll_endings(max(1, rolls // ROLLS_A_MATCH), board)
     errors, names = standard_errors(endings), [*(s.name for s in US_BOARD.spaces), "In jail"]
     print(f"Where {endings.total():,} rolls ended, in percent")
     print(f"{'':26}{'turnlog':>8}{'Collins':>9}{'errors':>8}")
@@ -103,9 +116,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Print the figures of both Monopoly games.")
     parser.add_argument("--rolls", type=int, default=1_000_000, help="0 skips them")
     parser.add_argument("--matches", type=int, default=100, help="for each line; 0 skips them")
+    parser.add_argument("--full-decks", action="store_true", help="no seat keeps a jail card")
     arguments = parser.parse_args()
     if arguments.rolls > 0:
-        print_endings(arguments.rolls)
+        print_endings(arguments.rolls, without_jail_cards() if arguments.full_decks else US_BOARD)
     if arguments.matches > 0:
         print_bots(MONOPOLY, arguments.matches)
         print_bots(MonopolySpace(), arguments.matches)
