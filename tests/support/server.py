@@ -70,6 +70,13 @@ class Server:
         token = self.client().create_token(role=f"ROLE_{role.upper()}", **request).token
         return self.client(token)
 
+    def store_flags(self):
+        """What a command that opens the database itself needs to find it."""
+        return [f"--data={self.data}"]
+
+    def stored_bytes(self):
+        return b"".join(path.read_bytes() for path in self.data.iterdir())
+
     def keys(self):
         return from_pem((self.data / "public.key").read_text())
 
