@@ -10,7 +10,7 @@ from turnlog.engine import Invalid, Refusal, copy_of
 from turnlog.engine.acts import Act
 from turnlog.engine.catalog import Catalog
 from turnlog.engine.chance import SEED_BYTES, Source, commitment
-from turnlog.engine.entry import Entry
+from turnlog.engine.entry import OVER, Entry
 from turnlog.engine.envelope import envelopes
 from turnlog.engine.errors import GameFault
 from turnlog.engine.match import Match, first_entry
@@ -66,6 +66,10 @@ class Rejudge:
         if revealed and not opens(match.now.first, revealed):
             message = f"The seed in entry {seq} is not the one that entry 1 committed to."
             raise Failed(seq, FAULT_KIND_DICE, message)
+        if entry.header.status in OVER and not match.now.is_over and not revealed:
+            raise Failed(
+                seq, FAULT_KIND_DICE, f"Entry {seq} ends the match but does not reveal its seed."
+            )
         drawn = [draw for draw in entry.body.draws if not draw.scripted]
         done = match.now.entry.body.draw_count
         source = match.dice() if self._seed else _on_trust(drawn, done)

@@ -10,7 +10,6 @@ from turnlog.engine.moment import Moment
 from turnlog.engine.seating import Seats
 from turnlog.engine.times import millis, set_millis
 from turnlog.v1 import log_pb2 as log
-from turnlog.v1.match_pb2 import SEAT_STATUS_PLAYER
 
 
 def open_decisions(header: log.Header, before: Moment, asks: Sequence[Awaited]) -> None:
@@ -111,7 +110,7 @@ def clock_act(moment: Moment, time: int) -> Act | None:
 
 def _everyone_else_is_absent(moment: Moment, seat: int) -> bool:
     return all(
-        other.status == SEAT_STATUS_PLAYER and clock.timeouts
-        for other, clock in zip(moment.seats, moment.header.clocks, strict=True)
-        if other.seat != seat and not other.resigned
+        not moment.seats[other - 1].bot and moment.header.clocks[other - 1].timeouts
+        for other in moment.seats_in_play()
+        if other != seat
     )

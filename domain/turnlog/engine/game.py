@@ -1,7 +1,7 @@
 """The interface that every game implements. docs/add-a-game.md walks through it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from random import Random
 from typing import Any, ClassVar, Generic, NamedTuple, cast
 
@@ -119,6 +119,13 @@ class Game(ABC, Generic[StateT, OptionsT, BoardT]):
         The engine then plays the seat's defaults whenever it is awaited, and ends the match if
         one seat is left.
         """
+
+    def out_of_play(self, position: Position[StateT, OptionsT, BoardT]) -> Collection[int]:
+        """The seats whose place is settled while others play on, such as bankrupt ones.
+
+        They have nothing to resign, so their players may leave without losing that place.
+        """
+        return ()
 
     @abstractmethod
     def evolve(self, state: StateT, fact: Message) -> None:

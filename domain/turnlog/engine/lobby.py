@@ -45,20 +45,15 @@ def leave(draft: Draft, left: log.Left) -> None:
         seat.status == SEAT_STATUS_PLAYER or by_operator_in_lobby
     ):
         raise Refusal("GEN-10", f"There is no player in seat {left.seat}.")
-    if _in_lobby(draft) or seat.resigned:
+    if _in_lobby(draft) or left.seat not in draft.before.seats_in_play():
         return
     if substitute := draft.before.terms.created.substitute:
         draft.header.left.bot = substitute
-        return
-    play = draft.play()
-    try:
+    else:
+        draft.header.left.resigned = True
+        play = draft.play()
         play.resign(left.seat)
-    except Refusal:
-        # The game has already put this seat out, so there is nothing left to give up.
-        del draft.body.events[:]
-        return
-    draft.header.left.resigned = True
-    draft.adopt(play)
+        draft.adopt(play)
 
 
 def start(draft: Draft, started: log.Started) -> None:

@@ -72,6 +72,13 @@ class Moment:
     def decision_of(self, seat: int) -> Decision | None:
         return next((decision for decision in self.header.awaited if decision.seat == seat), None)
 
+    def seats_in_play(self) -> list[int]:
+        """Those that have not resigned, and whose place the game has not settled."""
+        game = self.terms.game
+        with game_code(game.id):
+            out = {*self.resigned, *game.out_of_play(self.position)}
+        return [seat for seat in self.terms.setup.all_seats if seat not in out]
+
     def require_seat(self, seat: int) -> None:
         require_range(seat, 1, len(self.seats), "seat")
 

@@ -124,8 +124,10 @@ class Play:
 
     def resign(self, seat: int) -> None:
         self._require_playing(seat)
-        self.table.resigned += (seat,)
         with game_code(self._game.id):
+            if seat in self._game.out_of_play(self.table):
+                raise Refusal("GEN-6", "Your place is settled, so there is nothing to resign.")
+            self.table.resigned += (seat,)
             self._game.resign(self.table, seat)
             self._carry_on()
 

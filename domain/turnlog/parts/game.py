@@ -40,6 +40,9 @@ class DeedsGame(Game[StateT, OptionsT, TrackT]):
         if len(table.resigned) < table.seats - 1:
             ending.end_if_one_is_left(table)
 
+    def out_of_play(self, position: AnyPosition) -> list[int]:
+        return [seat for seat in position.all_seats if player(position, seat).bankruptcy]
+
     def awaited(self, position: AnyPosition) -> list[Awaited]:
         decision = position.state.common.decision
         return [Awaited(decision.seat, decision.kind, decision.number)] if decision.seat else []

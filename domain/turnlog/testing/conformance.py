@@ -106,10 +106,10 @@ def mixed_play(game: AnyGame, seats: int, options: Message | None, seed: int) ->
     table = Scenario(game, seats, options, seed=seed, strict=False)
     words = words_in(table.position.options)
     folded = game.messages.State()
-    probed_kinds: set[str] = set()
+    probed_kinds: set[tuple[str, bool]] = set()
     had_secrets = False
     answer = table.opening
-    for _ in range(MIXED_COMMANDS):
+    for number in range(MIXED_COMMANDS):
         for fact in answer.facts:
             game.evolve(folded, fact)
         expect(folded == table.state, "folding the events does not give the live state")
@@ -119,12 +119,14 @@ def mixed_play(game: AnyGame, seats: int, options: Message | None, seed: int) ->
             _check_result(table)
             break
         probes.someone_can_move(table)
-        kinds = {decision.kind for decision in table.decisions}
-        if kinds - probed_kinds or rng.randrange(PROBE_EVERY) == 0:
+        kinds = {(decision.kind, len(table.decisions) > 1) for decision in table.decisions}
+        in_depth = kinds - probed_kinds or rng.randrange(PROBE_EVERY) == 0
+        if in_depth:
             probed_kinds |= kinds
             probes.listed_commands_are_accepted(table, rng)
             probes.other_commands_are_refused(table, rng, words)
             probes.damaged_position_is_refused_or_playable(table, rng, words)
+        if in_depth or number < PROBE_EVERY:
             had_secrets |= probes.secrets_stay_hidden(table, rng, words)
         answer = _any_move(table, rng)
     probes.table_can_be_shown(table, rng)

@@ -39,7 +39,7 @@ class Command(_message.Message):
     MONZA_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def resign(self) -> Global___Resign:
-        """Give up the match. Always legal, so `legal_commands` leaves it out."""
+        """Give up the match. `legal_commands` never lists it."""
 
     @_builtins.property
     def plugin(self) -> _any_pb2.Any:
@@ -93,7 +93,7 @@ Global___Command: _TypeAlias = Command  # noqa: Y015
 
 @_typing.final
 class Resign(_message.Message):
-    """Gives up the match, in any game and at any time (GEN-6)."""
+    """Gives up the match. A seat still in play may, in any game and at any time (GEN-6)."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -244,7 +244,7 @@ class View(_message.Message):
     @_builtins.property
     def legal_commands(self) -> _containers.RepeatedCompositeFieldContainer[_envelope_pb2.Command]:
         """What this seat may send now, ready for Submit. Answers to its open decision
-        come first, then side commands. Resigning is always legal and is not listed.
+        come first, then side commands. Resigning is not listed.
         """
 
     @_builtins.property

@@ -211,11 +211,11 @@ def test_playing_on_skips_finished_seats_until_one_is_left():
 def test_playing_on_ends_when_resignations_leave_one_seat_racing():
     table = sky("R55 R56×3 Y1", play_on=True)
     fly(table, 1)
-    table.resign(RED)
+    assert table.resign(RED).refused_by == "GEN-6"
     table.resign(BLUE)
     assert table.result is None
     table.resign(GREEN)
-    assert (table.result.winners, table.result.ranks) == ([YELLOW], [4, 1, 3, 2])
+    assert (table.result.winners, table.result.ranks) == ([RED], [1, 2, 4, 3])
 
 
 def test_a_rebound_and_a_bounce_show_their_working():

@@ -56,10 +56,10 @@ class AeroplaneChess(Game[pb.State, pb.Options, Airfield]):
     def outcome(self, position: Position) -> Outcome | None:
         if position.state.phase:
             return None
-        # With `play_on`, even the first seat home can still resign.
-        stayed = [seat not in position.resigned for seat in position.all_seats]
-        scores = list(zip(stayed, self.standing(position), strict=True))
-        return Outcome(turns.ending_rule(position.options), ranks_by(scores))
+        return Outcome(turns.ending_rule(position.options), ranks_by(self.standing(position)))
+
+    def out_of_play(self, position: Position) -> list[int]:
+        return list(position.state.finishers)
 
     def variants(self, seats: int) -> Iterator[pb.Options]:
         yield pb.Options(
