@@ -122,11 +122,18 @@ def _in_the_past(
     moment: datetime, words: str, day_is_named: bool, says_last: bool, now: datetime
 ) -> datetime:
     """Where the day or the year is left out, a complaint means the latest one gone by."""
+    other_day = (now - relativedelta(months=5)).replace(day=now.day % 28 + 1)
+    elsewhen = _parse(words, other_day, _is_day_first(words))
+    has_month, has_day = elsewhen.month == moment.month, elsewhen.day == moment.day
+    if moment.year < 1970 or (has_month and not has_day and not day_is_named):
+        raise ValueError(words)
     if day_is_named or re.search(r"[0-9]{4}|[0-9]+[./-][0-9]+[./-][0-9]+", words):
         return moment
-    elsewhen = _parse(words, (now - relativedelta(months=5)).replace(day=2), _is_day_first(words))
-    if (elsewhen.month, elsewhen.day) == (moment.month, moment.day):
+    if has_month:
         return moment - relativedelta(years=moment.date() > now.date() + timedelta(days=1))
     if _WEEKDAY.search(words):
-        return moment - timedelta(weeks=says_last or moment.date() > now.date())
+        is_ahead = moment.date() > now.date()
+        return moment - timedelta(weeks=is_ahead or (says_last and moment.date() == now.date()))
+    if has_day:
+        return moment - relativedelta(months=moment.date() > now.date())
     return moment - timedelta(days=moment > now + timedelta(hours=1))

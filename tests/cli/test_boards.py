@@ -1,0 +1,101 @@
+"""Your own board: printed, edited, saved in many ways, and read back."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from turnlog.audit.reading import read_record
+from turnlog.cli.options_file import load_options
+from turnlog.engine.plain import to_plain
+from turnlog.engine.play import complete_options
+from turnlog.registry import installed_games
+
+MONZA = installed_games()["monza"]
+WITH_BOARDS = ["machi_koro", "monopoly", "monopoly_go", "monopoly_space", "monza"]
+
+SPRINT = """{
+  "board": {
+    "length": 2,
+    "finish": "red",
+    "lanes": [{"spaces": [{"colour": "blue", "end": 1}, {"colour": "green", "start": 1, "end": 2}]}]
+  }
+}
+"""
+
+
+@pytest.mark.parametrize("name", WITH_BOARDS)
+def test_a_printed_board_reads_back_as_the_games_own(turnlog, name):
+    game = installed_games()[name]
+    Path("board.json").write_text(turnlog("games", name, "--board").out)
+
+    assert load_options(game, Path("board.json"), 2) == complete_options(game)
+
+
+def test_an_edited_board_is_played_and_travels_in_the_record(turnlog, server):
+    board = turnlog("games", "monopoly_space", "--board").out
+    Path("mine.json").write_text(board.replace("Sun Corona", "Cráter <b>Tycho</b>"), "utf-8")
+
+    turnlog("simulate", "monopoly_space", "--options=mine.json", "--out=.")
+    played = turnlog("play", "monopoly_space", "--options=mine.json", f"--data={server.data}")
+    Path("mine.json").unlink()
+
+    assert "Cráter <b>Tycho</b>" in played.out
+    first = read_record(Path("monopoly_space-1.jsonl").read_bytes()).lines[0].entry
+    assert "Cráter <b>Tycho</b>".encode() in first.header_bytes
+    assert turnlog("verify", "monopoly_space-1.jsonl").code == 0
+
+
+SAVED_FORMS = {
+    "BOM and CRLF": SPRINT.replace("\n", "\r\n").encode("utf-8-sig"),
+    "UTF-16": SPRINT.encode("utf-16"),
+    "comments and trailing commas": (
+        "// mine\n" + SPRINT.replace("}]\n", "},],  /* é */\n")
+    ).encode("cp1252"),
+    "typographic quotes": SPRINT.replace('"red"', "\u201cred\u201d").encode(),
+    "single quotes and bare keys": SPRINT.replace('"finish": "red"', "finish: 'red'").encode(),
+    "capitals": SPRINT.replace("red", " Red").replace("length", "Length").encode(),
+    "the API's spellings": SPRINT.replace('"red"', '"COLOUR_RED"')
+    .replace(": 2,", ': "2",')
+    .encode(),
+    "a whole number with a point": SPRINT.replace(": 2,", ": 2.0,").encode(),
+    "the board alone": json.dumps(json.loads(SPRINT)["board"]).encode(),
+    "in its envelope": f'{{"monza": {SPRINT}}}'.encode(),
+}
+
+
+@pytest.mark.parametrize("form", SAVED_FORMS)
+def test_a_board_loads_however_it_was_saved(tmp_path, form):
+    path = tmp_path / "board.json"
+    path.write_bytes(SAVED_FORMS[form])
+
+    assert to_plain(load_options(MONZA, path, 2)) == json.loads(SPRINT)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('"start": 1', '"start": 0', "board.lanes[0].spaces[1]"),
+        ('"green"', '"tyre"', "board.lanes[0].spaces[0]"),
+        ('"green"', '"mauve"', "board.lanes[0].spaces[1].colour: must be red, blue"),
+        ('"colour": "blue"', '"color": "blue"', "'color' is not a field. Did you mean colour?"),
+        (
+            '"length": 2',
+            '"length": "2.000"',
+            "board.length: must be a whole number in plain digits",
+        ),
+        ('"length": 2', '"length": 99999999999', "board.length: 99999999999 is out of range"),
+        ('"length": 2', '"length": 2, "length": 3', "'length' is given twice"),
+        ('"red",', '"red"', "is not valid JSON: line 5"),
+        (SPRINT, "", "is empty"),
+        (SPRINT, "[]", "must be an object"),
+    ],
+)
+def test_a_bad_board_is_refused_with_the_place_and_the_reason(turnlog, old, new, cause):
+    Path("mine.json").write_text(SPRINT.replace(old, new))
+
+    ran = turnlog("simulate", "monza", "--options=mine.json")
+
+    assert ran.code == 2
+    assert ran.err.startswith("turnlog: mine.json: ")
+    assert cause in ran.err
