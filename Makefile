@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install serve test lint format protos
+.PHONY: install serve test lint format protos docs
 
 install: $(INSTALLED)
 
@@ -24,6 +24,7 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python scripts/protos.py --check
+	$(BIN)/python scripts/docs.py --check
 
 format: install
 	$(BIN)/ruff check --fix-only --quiet
@@ -31,3 +32,6 @@ format: install
 
 protos: install
 	$(BIN)/python scripts/protos.py
+
+docs: install
+	$(BIN)/python scripts/docs.py
