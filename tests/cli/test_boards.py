@@ -48,6 +48,7 @@ def test_an_edited_board_is_played_and_travels_in_the_record(turnlog, server):
 
 SAVED_FORMS = {
     "BOM and CRLF": SPRINT.replace("\n", "\r\n").encode("utf-8-sig"),
+    "in a code fence": f"```json\n{SPRINT}```\n".encode(),
     "UTF-16": SPRINT.encode("utf-16"),
     "comments and trailing commas": (
         "// mine\n" + SPRINT.replace("}]\n", "},],  /* é */\n")

@@ -249,6 +249,7 @@ SAVED_FORMS = {
     "UTF-16": TEXT.replace("\n", "\r\n").encode("utf-16"),
     "UTF-16 with no mark": TEXT.encode("utf-16-be"),
     "blank lines": ("\n \n" + TEXT.replace("\n", "  \n\t\n") + "\n\n").encode(),
+    "in a code fence": f"```\n{TEXT}```".encode(),
     "no last newline": TEXT.rstrip().encode(),
     "wrapped by mail": "\n".join(textwrap.wrap(TEXT, 76)).encode(),
     "pretty-printed": "\n".join(json.dumps(json.loads(line), indent=2) for line in LINES).encode(),

@@ -1,6 +1,7 @@
 """Text from files as mail programs and Windows editors leave them."""
 
 import codecs
+import re
 
 from turnlog.engine import Invalid
 
@@ -10,6 +11,8 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+# Text that was copied from a chat or a ticket along with its code fence.
+_FENCED = re.compile(r"```\w*\n(.*\n)```", re.DOTALL)
 
 
 def decode(data: bytes, *, lenient: bool = False) -> str:
@@ -23,4 +26,5 @@ def decode(data: bytes, *, lenient: bool = False) -> str:
         line = data[: error.start].count(b"\n") + 1
         raise Invalid(f"line {line}", "is not UTF-8 or UTF-16 text. Save it as UTF-8.") from None
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return text.lstrip("\ufeff").rstrip("\x1a")
+    text = text.lstrip("\ufeff").rstrip("\x1a")
+    return fenced[1] if (fenced := _FENCED.fullmatch(text.strip())) else text

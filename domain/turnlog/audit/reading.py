@@ -24,6 +24,7 @@ T = TypeVar("T")
 LATEST_TIME = 253_402_300_799_999
 """The last millisecond of the year 9999."""
 
+_KINDS: dict[type, str] = {int: "a whole number", str: "text", list: "a list"}
 _SPACE = re.compile(r"[\s\ufeff]*")
 
 
@@ -143,8 +144,10 @@ def receipt_from_json(item: object) -> Receipt:
 
 def _get(item: object, name: str, kind: type[T]) -> T:
     value = item.get(name) if isinstance(item, dict) else None
+    if kind is int and isinstance(value, float) and value.is_integer():
+        value = int(value)
     if not isinstance(value, kind) or isinstance(value, bool):
-        raise Invalid("", f'a line lacks a valid "{name}"')
+        raise Invalid("", f'"{name}" is missing, or is not {_KINDS[kind]}')
     if isinstance(value, str):
         require(not re.search("[\ud800-\udfff]", value), "", f'"{name}" is not valid text')
     return value

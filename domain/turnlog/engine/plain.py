@@ -8,8 +8,10 @@ import re
 import tomllib
 from collections.abc import Mapping
 from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
+from unicodedata import normalize
 
 from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
@@ -23,7 +25,7 @@ _FRACTIONS = (FieldDescriptor.CPPTYPE_FLOAT, FieldDescriptor.CPPTYPE_DOUBLE)
 
 
 def snake_case(name: str) -> str:
-    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name.strip())
+    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", normalize("NFKC", name).strip())
     return re.sub(r"[\s-]+", "_", spaced).lower()
 
 
@@ -172,17 +174,32 @@ def require_known(message: Message, place: str) -> None:
 
 
 def _require_known_enums(message: Message, place: str) -> None:
-    for field, value in message.ListFields():
-        inner = _map_part(field, "value") if is_map(field) else field
-        if inner.message_type is None and inner.enum_type is None:
+    for field, inner in _fields_that_may_hold_enums(message.DESCRIPTOR):
+        if field.has_presence and not message.HasField(field.name):
             continue
+        value = getattr(message, field.name)
         items = value.values() if inner is not field else value if field.is_repeated else [value]
         for index, item in enumerate(items):
+            if inner.enum_type is not None and item in inner.enum_type.values_by_number:
+                continue
             here = f"{place}.{field.name}" + (f"[{index}]" if field.is_repeated else "")
-            if inner.enum_type is None:
-                _require_known_enums(item, here)
-            elif item not in inner.enum_type.values_by_number:
+            if inner.enum_type is not None:
                 raise Invalid(here, f"{item} is not a value of {inner.enum_type.name}")
+            _require_known_enums(item, here)
+
+
+@cache
+def _fields_that_may_hold_enums(descriptor: Any) -> list[tuple[Any, Any]]:
+    """Each such field, with the field that describes its items."""
+    pairs = [(f, _map_part(f, "value") if is_map(f) else f) for f in descriptor.fields]
+    return [(field, inner) for field, inner in pairs if _reaches_an_enum(inner, frozenset())]
+
+
+def _reaches_an_enum(field: Any, passed: frozenset[str]) -> bool:
+    message = field.message_type
+    if message is None or message.full_name in passed:
+        return field.enum_type is not None
+    return any(_reaches_an_enum(inner, passed | {message.full_name}) for inner in message.fields)
 
 
 def load_data(module_file: str, name: str, message: M) -> M:

@@ -69,7 +69,6 @@ def _parse(path: Path) -> Any:
         require(b"\x00" not in data, "", "is not a text file. Save it as plain text.")
         text = decode(data.decode("cp1252", "replace").encode())
         remark(f"{path} is not UTF-8, so it is read as Windows-1252. Check its accented letters.")
-    require(text.strip(), "", "is empty")
     try:
         return tomllib.loads(text) if path.suffix.lower() == ".toml" else parse_json(text)
     except tomllib.TOMLDecodeError as error:
@@ -80,6 +79,7 @@ def _parse(path: Path) -> Any:
 
 def parse_json(text: str) -> Any:
     """JSON, or what people type for it: comments, trailing commas, other quotes."""
+    require(text.strip(), "", "is empty")
     try:
         return json.loads(text, object_pairs_hook=_without_repeats)
     except Invalid:

@@ -1,0 +1,176 @@
+"""Starts each server, gives it the workload through a load generator, and measures the run."""
+
+import json
+import os
+import subprocess
+import sys
+from base64 import b64encode
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from google.protobuf.message import Message
+
+from benchmarks.support.processes import ROOT, cpu_seconds, running, scratch
+from benchmarks.support.workload import CALLERS, MOVES, new_matches, plan
+from turnlog.client.folder import admin_token
+from turnlog.v1.match_service_pb2 import PlayRequest, SubmitBatchRequest
+
+HERE = Path(__file__).parent
+NODE = HERE / "boardgameio"
+LOAD = ROOT / "build" / "load"
+
+
+@dataclass(frozen=True)
+class Load:
+    """`matches` is for each caller, and caps the run together with `seconds`."""
+
+    seconds: float
+    matches: int = 1
+    callers: int = CALLERS
+    rate: float = 0
+
+
+@dataclass(frozen=True)
+class Run:
+    commands: int
+    seconds: float
+    latencies: list[float]
+    server_cpu: float
+    database_cpu: float
+    generator_cpu: float
+    stored_bytes: int = 0
+
+    @property
+    def rate(self) -> float:
+        return self.commands / self.seconds
+
+
+def build() -> None:
+    subprocess.run(["go", "build", "-o", LOAD, "."], cwd=HERE / "load", check=True)
+    if not (NODE / "node_modules").exists():
+        subprocess.run(["npm", "ci", "--silent"], cwd=NODE, check=True)
+
+
+def postgres_cpu(cluster: Any) -> float:
+    """The postmaster's live children, and what those that have ended left to it."""
+    if cluster is None:
+        return 0
+    pid = int((cluster.data / "postmaster.pid").read_text().split()[0])
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    total = sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+    for stat in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError):
+            if int(stat.read_text().rpartition(")")[2].split()[1]) == pid:
+                total += cpu_seconds(int(stat.parent.name))
+    return total
+
+
+def generate(
+    command: Sequence[Any], given: object, pid: int, cluster: Any, per_call: int = 1
+) -> Run:
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as load:
+        assert load.stdin is not None
+        assert load.stdout is not None
+        print(json.dumps(given), file=load.stdin, flush=True)
+        assert load.stdout.readline() == "ready\n"
+        server, database = cpu_seconds(pid), postgres_cpu(cluster)
+        print(file=load.stdin, flush=True)
+        result = json.loads(load.stdout.readline())
+        server, database = cpu_seconds(pid) - server, postgres_cpu(cluster) - database
+    commands = len(result["latencies"]) * per_call
+    return Run(commands, result["seconds"], result["latencies"], server, database, result["cpu"])
+
+
+@contextmanager
+def serving(*command: Any, **env: str) -> Iterator[tuple[int, int]]:
+    """A server that prints its port. Yields its process id and that port."""
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, text=True, cwd=ROOT, env=os.environ | env
+    ) as server:
+        try:
+            assert server.stdout is not None
+            yield server.pid, int(server.stdout.readline().split()[1])
+        finally:
+            server.kill()
+
+
+def over_grpc(
+    rpc: str, match_ids: list[str], load: Load, pid: int, port: int, cluster: Any, token: str = ""
+) -> Run:
+    planned = plan(match_ids, load.callers)
+    callers: Sequence[Sequence[Message]] = planned
+    if rpc == "Play":
+        callers = [[PlayRequest(submit=request) for request in own] for own in planned]
+    elif rpc == "SubmitBatch":
+        callers = [[SubmitBatchRequest(requests=step) for step in zip(*planned, strict=True)]]
+    per_call = load.callers if rpc == "SubmitBatch" else 1
+    given = {
+        "port": port,
+        "method": f"/turnlog.v1.MatchService/{rpc}",
+        "token": token,
+        "stream": rpc == "Play",
+        "rate": load.rate / per_call,
+        "seconds": load.seconds,
+        "callers": [[b64encode(m.SerializeToString()).decode() for m in own] for own in callers],
+    }
+    return generate([LOAD], given, pid, cluster, per_call)
+
+
+def _database_flags(cluster: Any) -> list[str]:
+    return [f"--database={cluster.new_database()}"] if cluster else []
+
+
+def turnlog(rpc: str, load: Load, cluster: Any = None) -> Run:
+    with scratch() as folder:
+        with running(folder, *_database_flags(cluster)) as server:
+            client, port = server.client(), int(server.address.rpartition(":")[2])
+            match_ids = new_matches(client, load.callers * load.matches)
+            before, token = client.get_checkpoint().checkpoint.size, admin_token(server.data) or ""
+            run = over_grpc(rpc, match_ids, load, server.process.pid, port, cluster, token)
+            # The generator reads no reply, so the log itself shows that every command counted.
+            stored = client.get_checkpoint().checkpoint.size - before
+            assert stored == run.commands, f"{run.commands:,} were sent, and {stored:,} stored"
+        size = 0 if cluster else (server.data / "turnlog.db").stat().st_size
+        return Run(**vars(run) | {"stored_bytes": size})
+
+
+def plain_eventsourcing(load: Load, cluster: Any = None) -> Run:
+    flags = _database_flags(cluster)
+    with scratch() as folder:
+        with running(folder, *flags) as server:
+            match_ids = new_matches(server.client(), load.callers * load.matches)
+        where = [server.data, *(flag.removeprefix("--database=") for flag in flags)]
+        with serving(sys.executable, "-m", "benchmarks.peers.plain_server", *where) as (pid, port):
+            return over_grpc("Submit", match_ids, load, pid, port, cluster)
+
+
+def empty_call(load: Load) -> Run:
+    match_ids = ["00000000-0000-4000-8000-000000000000"] * (load.callers * load.matches)
+    with serving(sys.executable, "-m", "benchmarks.peers.empty_server") as (pid, port):
+        return over_grpc("Submit", match_ids, load, pid, port, None)
+
+
+def boardgame_io(load: Load, cluster: Any = None) -> Run:
+    names = {"roll": "roll", "buy": "buy", "buy_nothing": "buyNothing"}
+    moves = [
+        [
+            seat,
+            names[str(command.machi_koro.WhichOneof("kind"))],
+            command.machi_koro.buy.establishment,
+        ]
+        for seat, command in MOVES
+    ]
+    url = [cluster.new_database()] if cluster else []
+    with serving("node", NODE / "server.js", *url, NODE_ENV="production") as (pid, port):
+
+        def play(load: Load) -> Run:
+            numbers = (port, load.callers, load.matches, load.seconds)
+            return generate(["node", NODE / "load.js", *map(str, numbers)], moves, pid, cluster)
+
+        play(Load(seconds=2))  # Gives V8 the time to compile the hot paths.
+        return play(load)
