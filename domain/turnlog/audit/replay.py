@@ -1,6 +1,6 @@
 """A record as a series of frames: each entry, told and shown for one viewer."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from google.protobuf.message import DecodeError
@@ -14,6 +14,8 @@ from turnlog.engine.errors import GameFault
 from turnlog.engine.game import AnyPosition
 from turnlog.engine.moment import Moment
 from turnlog.engine.narration import Sentence, tell
+from turnlog.engine.seating import Seats
+from turnlog.engine.terms import Terms
 from turnlog.engine.views import REFEREE, visible_events, visible_position
 from turnlog.v1.log_pb2 import Sight
 
@@ -23,6 +25,8 @@ class Frame(NamedTuple):
     sentences: list[Sentence]
     position: AnyPosition | None
     """None before the start."""
+    terms: Terms
+    seats: Seats
 
 
 def viewers_of(record: Record) -> list[int]:
@@ -34,23 +38,34 @@ def viewers_of(record: Record) -> list[int]:
 
 def frames(record: Record, games: Catalog, viewer: int) -> Iterator[Frame]:
     """Folds the events as recorded and decides nothing, so it is no check: `verify` is."""
+    return (frame for (frame,) in frames_for_each(record, games, [viewer]))
+
+
+def frames_for_each(
+    record: Record, games: Catalog, viewers: Sequence[int]
+) -> Iterator[list[Frame]]:
+    """Each entry's frame for each of several viewers, from one fold of the record."""
     moment = None
     for line in record.lines:
         entry = line.entry
         try:
             if moment is None:
                 moment = Moment.opening(games, entry)
-                _require_viewer(record, viewer)
+                for viewer in viewers:
+                    _require_viewer(record, viewer)
             elif line.sight is None:
                 moment = moment.after(entry)
             else:
                 moment = moment.leading_to(entry, None)
-            frame = _open(moment, viewer) if line.sight is None else _sealed(moment, line.sight)
+            seen = [
+                _open(moment, viewer) if line.sight is None else _sealed(moment, line.sight)
+                for viewer in viewers
+            ]
         except (GameFault, DecodeError, IndexError):
             raise Invalid(
                 "", f"entry {entry.seq} cannot be replayed. Run `turnlog verify`."
             ) from None
-        yield frame
+        yield seen
 
 
 def _require_viewer(record: Record, viewer: int) -> None:
@@ -64,11 +79,13 @@ def _require_viewer(record: Record, viewer: int) -> None:
 def _open(moment: Moment, viewer: int) -> Frame:
     events = visible_events(moment.terms.game, moment.entry.body.events, viewer)
     position = None if moment.state is None else visible_position(moment, viewer)
-    return Frame(moment.entry, tell(moment.terms, moment.header, events), position)
+    sentences = tell(moment.terms, moment.header, events)
+    return Frame(moment.entry, sentences, position, moment.terms, moment.seats)
 
 
 def _sealed(moment: Moment, serialised: bytes) -> Frame:
     seen, terms, position = Sight.FromString(serialised), moment.terms, None
     if seen.HasField("state"):
         position = Position(terms.setup, envelopes(terms.game).unwrap(seen.state), moment.resigned)
-    return Frame(moment.entry, tell(terms, moment.header, seen.events), position)
+    sentences = tell(terms, moment.header, seen.events)
+    return Frame(moment.entry, sentences, position, terms, moment.seats)

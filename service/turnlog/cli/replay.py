@@ -11,21 +11,34 @@ from turnlog.cli import evidence
 from turnlog.cli.arguments import Args, Commands, add_json, command, number
 from turnlog.cli.case_file import CaseFile, gather
 from turnlog.cli.connection import add_connection
-from turnlog.cli.terminal import CHECK_FAILED, as_dict, complain, say, say_block, say_json, utc
+from turnlog.cli.terminal import (
+    CHECK_FAILED,
+    as_dict,
+    complain,
+    remark,
+    say,
+    say_block,
+    say_json,
+    utc,
+)
 from turnlog.engine import require
 from turnlog.engine.plain import to_plain
 from turnlog.engine.texts import TextKind
 from turnlog.engine.times import millis
 from turnlog.engine.views import REFEREE
 from turnlog.registry import installed_games
+from turnlog.viewer.data import page_data
+from turnlog.viewer.page import render
 
 INDENT = " " * 28
 
 
 def add_commands(commands: Commands) -> None:
-    parser = command(commands, "replay", run, "tell a match in plain sentences")
+    parser = command(commands, "replay", run, "tell a match in plain sentences, or as a web page")
     parser.add_argument("source", metavar="FILE", help="a record, or the id of a match on a server")
-    about = "stop after this entry, and show the table there"
+    about = "write the match as one web page that needs no network"
+    parser.add_argument("--html", type=Path, metavar="OUT", help=about)
+    about = "stop after this entry, and show the table there; a page opens at it"
     parser.add_argument("--at", type=number(1, 2**62), metavar="SEQ", help=about)
     about = "see only what this seat could see; 0 is a spectator"
     parser.add_argument("--seat", type=number(0), metavar="N", help=about)
@@ -38,23 +51,43 @@ def add_commands(commands: Commands) -> None:
 
 
 def run(args: Args) -> int:
+    require(not (args.html and args.json), "--html", "does not go with --json")
     case = gather(args)
     # What follows a fault may not even fold, so the telling stops at the last good entry.
     sound = case.verdict.seq
     if case.verdict.valid and args.at:
         require(args.at <= sound, "--at", f"the record has entries 1 to {sound}")
-    with evidence.about(Path(args.source)):
-        told = islice(
-            frames(case.record, installed_games(), case.viewer), min(args.at or sound, sound)
-        )
-        if args.json:
-            say_json(_as_data(case, told))
-        else:
-            _tell(case, told, args)
+    if args.html:
+        _write_page(case, args)
+    else:
+        _print(case, min(args.at or sound, sound), args)
     if case.verdict.valid:
         return 0
     complain(f"{args.source}: {wording.headline(case.verdict)}")
     return CHECK_FAILED
+
+
+def _write_page(case: CaseFile, args: Args) -> None:
+    source, out = Path(args.source), args.html
+    is_source = source.exists() and out.exists() and out.samefile(source)
+    require(not is_source, "--html", "names the record itself. Give the page another name.")
+    with evidence.about(source):
+        data = page_data(
+            case.record, installed_games(), case.verdict, case.viewer, case.refusals, args.at
+        )
+    out.write_bytes(render(data))
+    say(f"Wrote {out}. Open it in a browser.")
+    if warning := data["match"]["warning"]:
+        remark(f"{warning} Make a player's page with --seat.")
+
+
+def _print(case: CaseFile, last: int, args: Args) -> None:
+    with evidence.about(Path(args.source)):
+        told = islice(frames(case.record, installed_games(), case.viewer), last)
+        if args.json:
+            say_json(_as_data(case, told))
+        else:
+            _tell(case, told, args)
 
 
 def _tell(case: CaseFile, told: Iterator[Frame], args: Args) -> None:

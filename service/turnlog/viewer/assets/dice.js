@@ -1,0 +1,33 @@
+// The fairness level, and how often each seat rolled each face.
+
+function showDice({ verdict: { dice }, match: { colours } }) {
+  if (!dice) return;
+  const checked = dice.checked
+    ? "Every die in this record was checked."
+    : "The dice cannot be checked until the match is over.";
+  const tallest = Math.max(1, ...dice.tallies.flatMap((tally) => tally.counts));
+  byId("dice").hidden = false;
+  byId("dice").append(
+    el("p", el("strong", `${dice.level}. `), checked),
+    el("p", dice.fairness),
+    el("div.tallies", dice.tallies.map((tally) => tallyFigure(tally, tallest, colours))),
+    el("p.muted", dice.note),
+  );
+}
+
+function tallyFigure({ seat, counts, words }, tallest, colours) {
+  const columns = counts.map((count, index) => {
+    const bar = el("span.bar");
+    bar.style.height = `${(48 * count) / tallest}px`;
+    bar.style.background = colours[seat - 1];
+    return el("div", el("span.count", figure(count)), bar, el("span.face", String(index + 1)));
+  });
+  const spoken = counts.map((count, index) => `face ${index + 1}: ${count}`).join(", ");
+  const rolled = figure(counts.reduce((sum, count) => sum + count));
+  return el(
+    "figure",
+    el("figcaption", seatBadge(seat, colours), el("strong", `Seat ${seat}`), el("span.muted", `${rolled} rolled`)),
+    withAttributes(el("div.bars", columns), { role: "img", "aria-label": spoken }),
+    el("p", `${capitalised(words)}.`),
+  );
+}

@@ -1,0 +1,67 @@
+// Answers questions about the match, for the view that is chosen.
+
+const REFEREE = -1;
+
+class Replay {
+  constructor(data) {
+    this.data = data;
+    this.colours = data.match.colours;
+    this.seats = this.colours.map((_, index) => index + 1);
+    this.tracks = data.tracks.map((rows) => new Track(rows, data.pool));
+    this.holders = new Track(data.holders, data.pool);
+    this.awaited = new Track(data.awaited, data.pool);
+    this.view = data.views[0];
+    this.playable = data.entries.length;
+    // A bad entry that cannot be played still has a place, after the last good one.
+    this.badSeq = data.verdict.fault ? Math.min(data.verdict.fault.seq, this.playable + 1) : 0;
+    this.length = Math.max(this.playable, this.badSeq);
+    this.refusalsAfter = new Map();
+    for (const refusal of data.refusals) {
+      if (!this.refusalsAfter.has(refusal.after)) this.refusalsAfter.set(refusal.after, []);
+      this.refusalsAfter.get(refusal.after).push(refusal);
+    }
+  }
+
+  seen(kind, seq) {
+    return this.tracks[this.view[kind]].at(seq);
+  }
+
+  startOfPlay() {
+    return this.data.tracks[this.view.standing].findIndex((row) => row.length) + 1 || this.length;
+  }
+
+  entry(seq) {
+    if (seq > this.playable) return null;
+    const [time, actor, seat] = this.data.entries[seq - 1];
+    const who = {
+      player: `Seat ${seat}`,
+      bot: `Seat ${seat}'s bot`,
+      clock: seat ? `The clock, for seat ${seat}` : "The clock",
+      operator: "The operator",
+    }[actor];
+    const player = actor === "player" ? this.playerIn(seat, seq) : "";
+    const sentences = this.seen("told", seq).map(([rule, text, working]) => ({ rule, text, working }));
+    return { time, seat, who, player, sentences, remark: this.data.remarks[seq] };
+  }
+
+  // A player who leaves a lobby is no longer in the seat after that entry.
+  playerIn(seat, seq) {
+    return this.holders.at(seq)[seat - 1]?.[0] || this.holders.at(seq - 1)[seat - 1]?.[0] || "";
+  }
+
+  refusals(seq) {
+    const { viewer } = this.view;
+    const all = this.refusalsAfter.get(seq) ?? [];
+    return all.filter((refusal) => viewer === REFEREE || viewer === refusal.seat);
+  }
+
+  changes(seq) {
+    const before = new Map(
+      this.seen("figures", seq - 1).map(([seat, name, value]) => [`${seat} ${name}`, value]),
+    );
+    if (!before.size) return [];
+    return this.seen("figures", seq)
+      .map(([seat, name, to]) => ({ seat, name, from: before.get(`${seat} ${name}`) ?? "none", to }))
+      .filter(({ from, to }) => from !== to);
+  }
+}

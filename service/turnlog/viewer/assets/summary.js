@@ -1,0 +1,51 @@
+// The top of the page: which match this is, the verdict, and what a reader must not miss.
+
+function showSummary(data) {
+  byId("game").textContent = data.match.game;
+  showFacts(data);
+  showVerdict(data.verdict);
+  fill(byId("notices"), notices(data));
+}
+
+function showFacts({ match, entries, verdict }) {
+  const toDice = verdict.dice && el("button.as-link", verdict.dice.level);
+  toDice?.addEventListener("click", () => byId("dice").scrollIntoView());
+  const facts = [
+    ["Result", match.result],
+    ["Dice", toDice],
+    ["Created", entries.length && dateAndTime(entries[0][0])],
+    ["Match", el("code", match.id)],
+    ["Labels", match.labels?.length && match.labels.map((label) => el("bdi.label", label))],
+  ];
+  const stated = facts.filter(([, value]) => value);
+  fill(byId("facts"), stated.map(([name, value]) => el("div", el("dt", name), el("dd", value))));
+}
+
+function showVerdict({ valid, trusted, headline, findings }) {
+  let [tone, mark, title] = ["good", "✓", "The record passes its checks."];
+  if (!valid) [tone, mark, title] = ["bad", "✕", "The record fails its checks."];
+  else if (!trusted) [tone, mark, title] = ["unsure", "?", "The record is consistent, but its signer is unconfirmed."];
+  byId("verdict").className = tone;
+  byId("verdict").open = !valid;
+  byId("verdict-mark").textContent = mark;
+  byId("verdict-title").textContent = title;
+  byId("verdict-headline").textContent = headline;
+  fill(byId("findings"), findings.map((line) => el("li", line)));
+}
+
+function notices({ match: { warning, origin }, remarks = {} }) {
+  const notice = (title, ...words) => el("p.notice", el("strong", title), " ", words);
+  const rulings = Object.entries(remarks).filter(([, remark]) => remark.ruling);
+  return [
+    warning && notice("Not for players.", warning),
+    origin &&
+      notice("A fork.", `It goes on, with fresh dice, from entry ${origin.seq} of match `, el("code", origin.id), "."),
+    rulings.map(([seq, remark]) =>
+      notice(withAttributes(el("a", `Ruling in entry ${seq}.`), { href: `#seq=${seq}` }), reasonFor(remark)),
+    ),
+  ];
+}
+
+function reasonFor(ruling) {
+  return ruling.text ? ["Reason: ", el("bdi", ruling.text)] : "Its reason is not in this record.";
+}

@@ -1,0 +1,75 @@
+"""What is public about an entry, and so the same in every view: who, when and what next."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from turnlog.audit.record import Record
+from turnlog.audit.replay import Frame
+from turnlog.engine.texts import TextKind
+from turnlog.engine.times import millis
+from turnlog.v1 import log_pb2 as log
+from turnlog.v1 import match_pb2
+from turnlog.viewer.tracks import Pool, Track
+
+ACTORS = {
+    log.ACTOR_KIND_SEAT: "player",
+    log.ACTOR_KIND_CLOCK: "clock",
+    log.ACTOR_KIND_BOT: "bot",
+}
+HOLDERS = {
+    match_pb2.SEAT_STATUS_OPEN: "open",
+    match_pb2.SEAT_STATUS_RESERVED: "reserved",
+    match_pb2.SEAT_STATUS_BOT: "bot",
+    match_pb2.SEAT_STATUS_VACATED: "left",
+}
+
+
+class Entries:
+    def __init__(self, record: Record, pool: Pool) -> None:
+        self._pool = pool
+        self._players = _texts(record, TextKind.PLAYER_ID)
+        self._notes = _texts(record, TextKind.NOTE)
+        self._rows: list[tuple[int, str, int]] = []
+        self._remarks: dict[int, dict[str, Any]] = {}
+        self._holders, self._awaited = Track(), Track()
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def add(self, frame: Frame) -> None:
+        entry, header = frame.entry, frame.entry.header
+        actor = ACTORS.get(header.actor.kind, "operator")
+        self._rows.append((entry.time, actor, header.actor.seat))
+        self._holders.add(self._pool.numbers(map(self._holder, frame.seats)))
+        self._awaited.add(self._pool.numbers(_question(frame, asked) for asked in header.awaited))
+        is_ruling = header.HasField("ruled")
+        if is_ruling or entry.seq in self._notes:
+            self._remarks[entry.seq] = {"ruling": is_ruling, "text": self._notes.get(entry.seq, "")}
+
+    def as_data(self) -> dict[str, Any]:
+        return {
+            "entries": self._rows,
+            "remarks": self._remarks,
+            "holders": self._holders.rows,
+            "awaited": self._awaited.rows,
+        }
+
+    def _holder(self, seat: match_pb2.Seat) -> tuple[str, str]:
+        """The player's id, if the record has it, and anything else to say about the seat."""
+        status = "resigned" if seat.resigned else HOLDERS.get(seat.status, "")
+        return self._players.get(seat.player_seq, ""), status
+
+
+def _texts(record: Record, kind: TextKind) -> Mapping[int, str]:
+    """By the line that they stand beside, since a damaged line may claim an earlier `seq`."""
+    return {
+        seq: text.value
+        for seq, line in enumerate(record.lines, start=1)
+        for text in line.texts
+        if text.kind is kind
+    }
+
+
+def _question(frame: Frame, decision: log.Decision) -> tuple[int, str, int]:
+    kind = frame.terms.game.rulebook.decisions.get(decision.kind)
+    return decision.seat, kind.asks if kind else decision.kind, millis(decision.deadline)

@@ -1,0 +1,64 @@
+"""The verdict as a page shows it, less whatever its viewer may not know."""
+
+from typing import Any
+
+from turnlog.audit import wording
+from turnlog.engine import copy_of
+from turnlog.engine.entry import OVER
+from turnlog.engine.views import REFEREE
+from turnlog.v1 import verdict_pb2 as pb
+
+FAIRNESS_LEVELS = {
+    pb.FAIRNESS_CONTRIBUTED: "Players helped to fix the dice",
+    pb.FAIRNESS_SERVER_ONLY: "The server fixed the dice before play",
+    pb.FAIRNESS_SCRIPTED: "The dice could be chosen",
+}
+DISCREET_FAULTS = {
+    pb.FAULT_KIND_RULES: "The entry is not what the rules give.",
+    pb.FAULT_KIND_DICE: "The entry's dice are not those that the server committed to.",
+}
+"""The full message of these faults may quote a sealed command or draw."""
+
+
+def verdict_data(verdict: pb.Verdict, viewer: int) -> dict[str, Any]:
+    """It holds no hash, so that a seat's page depends on nothing that the seat cannot see."""
+    if viewer != REFEREE and verdict.fault.kind in DISCREET_FAULTS:
+        verdict = copy_of(verdict)
+        verdict.fault.message = DISCREET_FAULTS[verdict.fault.kind]
+    fairness = wording.fairness(verdict)
+    return {
+        "valid": verdict.valid,
+        "trusted": verdict.trusted_signer,
+        "headline": wording.headline(verdict),
+        "findings": [line for line in wording.findings(verdict) if line != fairness],
+        "fault": None
+        if verdict.valid
+        else {"seq": verdict.fault.seq, "text": verdict.fault.message},
+        "dice": _dice(verdict, viewer) if verdict.valid else None,
+    }
+
+
+def _dice(verdict: pb.Verdict, viewer: int) -> dict[str, Any]:
+    """A game may roll in secret, so a seat gets only its own counts, and only after the end."""
+    is_over = verdict.status in OVER
+    tallies = [t for t in verdict.dice if viewer == REFEREE or (is_over and t.seat == viewer)]
+    if tallies:
+        note = wording.DICE_CAVEAT
+    elif viewer != REFEREE and not is_over:
+        note = "The counts of each face are not shown until the match is over."
+    else:
+        note = "This page has no rolls to count."
+    return {
+        "level": FAIRNESS_LEVELS[verdict.fairness],
+        "fairness": wording.fairness(verdict),
+        "checked": verdict.scope == pb.SCOPE_FULL,
+        "note": note,
+        "tallies": [
+            {
+                "seat": tally.seat,
+                "counts": list(tally.counts),
+                "words": wording.tally_in_words(tally, len(verdict.dice)),
+            }
+            for tally in tallies
+        ],
+    }
