@@ -69,12 +69,12 @@ def draw_board(setup: Setup) -> Canvas:
     canvas.polygon(
         track, fill="#eef4f8", stroke="#d5dde4", stroke_width=CELL + 4, stroke_linejoin="round"
     )
+    for colour in range(len(COLOURS)):
+        _draw_shortcut(colour, canvas)
     seats = {colour: seat for seat, colour in setup.board.colours.items()}
     for colour in range(len(COLOURS)):
         _draw_home_column(colour, canvas)
         _draw_hangar(colour, seats.get(colour), canvas)
-    for colour in range(len(COLOURS)):
-        _draw_shortcut(colour, canvas)
     for number, (x, y) in enumerate(track):
         colour = number % len(COLOURS)
         canvas.circle(x, y, 22, fill=BRIGHT[colour], stroke="#fff", stroke_width=2)
@@ -111,7 +111,12 @@ def _draw_hangar(colour: int, seat: int | None, canvas: Canvas) -> None:
     x, y = at(colour, 6.075, -6.075)
     x += (0, -28, 0, 28)[colour]  # Yellow's and green's pads lie on the side of their captions.
     y += 88 if y < WIDTH / 2 else -78
-    canvas.text(x, y, f"Seat {seat}" if seat else "empty", 15, font_weight=700 if seat else 400)
+    if seat:
+        canvas.text(
+            x, y, f"Seat {seat}", 15, font_weight=700, data_seat=seat, data_colour=STRONG[colour]
+        )
+    else:
+        canvas.text(x, y, "empty", 15)
 
 
 def _draw_shortcut(colour: int, canvas: Canvas) -> None:

@@ -85,7 +85,7 @@ def draw_board(setup: Setup) -> Canvas:
 
 def _draw_seat_board(setup: Setup, seat: int, canvas: Canvas) -> None:
     (left, top), box, colour = corner(seat), setup.board, seat_paint(setup, seat)
-    canvas.rect(left, top, BOARD, BOARD, fill=FELT)
+    canvas.rect(left, top, BOARD, BOARD, fill=FELT, data_seat=seat, data_colour=colour)
     for space in range(len(box.rings[seat])):
         _draw_space(setup, seat, space, canvas)
     canvas.rect(left, top, BOARD, BOARD, rx=4, fill="none", stroke=colour, stroke_width=5)

@@ -29,6 +29,8 @@ STYLES = {
     pb.COLOUR_PURPLE: ("#8450b0", "#fff", "◆"),
 }
 """Each colour's paint, an ink that can be read on it, and the symbol that stands for it."""
+DARKER = {pb.COLOUR_YELLOW: "#9a7000", pb.COLOUR_WHITE: MUTED}
+"""What stands for a pale car where its colour must show on a white page."""
 
 
 def on_road(along: float, across: float) -> tuple[float, float, float]:
@@ -78,10 +80,21 @@ def draw_board(setup: Setup) -> Canvas:
     for index, colour in enumerate(COLOURS):
         left = 128 + index * 88
         _draw_chip(left, SEATS_TOP - 32, 20, colour, canvas)
-        canvas.text(left + 26, SEATS_TOP - 17, colour_name(colour), 12, text_anchor="start")
+        name = colour_name(colour)
+        canvas.text(
+            left + 26,
+            SEATS_TOP - 17,
+            name,
+            12,
+            text_anchor="start",
+            data_face=index + 1,
+            data_name=name,
+        )
     for seat in setup.all_seats:
         x, y = seat_corner(seat)
         canvas.rect(x, y, MIDDLE_X - MARGIN - 4, SEAT_HEIGHT, rx=8, fill="#fff", stroke="#d5cfc0")
+        paint = setup.board.cars[seat]
+        canvas.shape("g", data_seat=seat, data_colour=DARKER.get(paint, STYLES[paint][0]))
         _draw_car(setup, seat, x + 32, y + SEAT_HEIGHT / 2, 0, canvas)
     return canvas
 
