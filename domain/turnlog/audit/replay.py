@@ -15,7 +15,6 @@ from turnlog.engine.game import AnyPosition
 from turnlog.engine.moment import Moment
 from turnlog.engine.narration import Sentence, tell
 from turnlog.engine.seating import Seats
-from turnlog.engine.terms import Terms
 from turnlog.engine.views import REFEREE, visible_events, visible_position
 from turnlog.v1.log_pb2 import Sight
 
@@ -25,7 +24,6 @@ class Frame(NamedTuple):
     sentences: list[Sentence]
     position: AnyPosition | None
     """None before the start."""
-    terms: Terms
     seats: Seats
 
 
@@ -52,7 +50,7 @@ def frames_for_each(
             if moment is None:
                 moment = Moment.opening(games, entry)
                 for viewer in viewers:
-                    _require_viewer(record, viewer)
+                    require_viewer(record, viewer)
             elif line.sight is None:
                 moment = moment.after(entry)
             else:
@@ -68,7 +66,7 @@ def frames_for_each(
         yield seen
 
 
-def _require_viewer(record: Record, viewer: int) -> None:
+def require_viewer(record: Record, viewer: int) -> None:
     if record.viewer == REFEREE:
         require(viewer in viewers_of(record), "seat", f"the match has no seat {viewer}")
     else:
@@ -80,7 +78,7 @@ def _open(moment: Moment, viewer: int) -> Frame:
     events = visible_events(moment.terms.game, moment.entry.body.events, viewer)
     position = None if moment.state is None else visible_position(moment, viewer)
     sentences = tell(moment.terms, moment.header, events)
-    return Frame(moment.entry, sentences, position, moment.terms, moment.seats)
+    return Frame(moment.entry, sentences, position, moment.seats)
 
 
 def _sealed(moment: Moment, serialised: bytes) -> Frame:
@@ -88,4 +86,4 @@ def _sealed(moment: Moment, serialised: bytes) -> Frame:
     if seen.HasField("state"):
         position = Position(terms.setup, envelopes(terms.game).unwrap(seen.state), moment.resigned)
     sentences = tell(terms, moment.header, seen.events)
-    return Frame(moment.entry, sentences, position, terms, moment.seats)
+    return Frame(moment.entry, sentences, position, moment.seats)

@@ -1,16 +1,18 @@
 """Everything that a page holds. What a viewer may not see is left out here, not hidden later."""
 
-from collections.abc import Iterable, Sequence
-from itertools import chain, islice
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
 from typing import Any
 
 from turnlog.audit.record import Record
-from turnlog.audit.replay import Frame, frames_for_each, viewers_of
+from turnlog.audit.replay import frames_for_each, require_viewer, viewers_of
 from turnlog.engine import Invalid
 from turnlog.engine.catalog import Catalog
 from turnlog.engine.drawing import seat_colour
 from turnlog.engine.entry import OVER
 from turnlog.engine.errors import GameFault
+from turnlog.engine.moment import Moment
 from turnlog.engine.narration import tell_result
 from turnlog.engine.rulebook import GENERAL
 from turnlog.engine.terms import Terms
@@ -43,15 +45,19 @@ def page_data(
         "entries": [],
     }
     playable = verdict.seq if verdict.valid else min(verdict.seq, verdict.fault.seq)
-    if not playable:
+    terms = None
+    with _up_to_the_fault(verdict):
+        terms = Moment.opening(games, record.lines[0].entry).terms if playable else None
+    if terms is None:
         return data
 
-    viewers = viewers_of(record) if viewer == REFEREE else [viewer]
-    replay = islice(frames_for_each(record, games, viewers), playable)
-    opening = next(replay)
-    terms, pool = opening[0].terms, Pool()
-    reel, entries = Reel(terms, viewers, pool), Entries(record, pool)
-    _film(chain([opening], replay), reel, entries, is_sound=verdict.valid)
+    require_viewer(record, viewer)
+    viewers, pool = viewers_of(record) if viewer == REFEREE else [viewer], Pool()
+    reel, entries = Reel(terms, viewers, pool), Entries(record, terms.game.rulebook, pool)
+    with _up_to_the_fault(verdict):
+        for frames in islice(frames_for_each(record, games, viewers), playable):
+            reel.add(frames)
+            entries.add(frames[0])
 
     shown = [r for r in refusals if viewer in (REFEREE, r.seat) and r.after_seq <= len(entries)]
     data["match"] |= _match(record, terms, verdict, viewer)
@@ -64,14 +70,13 @@ def page_data(
     }
 
 
-def _film(replay: Iterable[list[Frame]], reel: Reel, entries: Entries, *, is_sound: bool) -> None:
+@contextmanager
+def _up_to_the_fault(verdict: Verdict) -> Iterator[None]:
+    """A sealed record is checked as a whole, so its damage may lie before the entry at fault."""
     try:
-        for frames in replay:
-            reel.add(frames)
-            entries.add(frames[0])
+        yield
     except (Invalid, GameFault):
-        # Sights are signed as a whole, so an altered one may come before the entry at fault.
-        if is_sound:
+        if verdict.valid:
             raise
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from turnlog.audit.record import Record
 from turnlog.audit.replay import Frame
+from turnlog.engine.rulebook import Rulebook
 from turnlog.engine.texts import TextKind
 from turnlog.engine.times import millis
 from turnlog.v1 import log_pb2 as log
@@ -25,7 +26,8 @@ HOLDERS = {
 
 
 class Entries:
-    def __init__(self, record: Record, pool: Pool) -> None:
+    def __init__(self, record: Record, rulebook: Rulebook, pool: Pool) -> None:
+        self._decisions = rulebook.decisions
         self._pool = pool
         self._players = _texts(record, TextKind.PLAYER_ID)
         self._notes = _texts(record, TextKind.NOTE)
@@ -41,7 +43,7 @@ class Entries:
         actor = ACTORS.get(header.actor.kind, "operator")
         self._rows.append((entry.time, actor, header.actor.seat))
         self._holders.add(self._pool.numbers(map(self._holder, frame.seats)))
-        self._awaited.add(self._pool.numbers(_question(frame, asked) for asked in header.awaited))
+        self._awaited.add(self._pool.numbers(map(self._question, header.awaited)))
         is_ruling = header.HasField("ruled")
         if is_ruling or entry.seq in self._notes:
             self._remarks[entry.seq] = {"ruling": is_ruling, "text": self._notes.get(entry.seq, "")}
@@ -59,6 +61,10 @@ class Entries:
         status = "resigned" if seat.resigned else HOLDERS.get(seat.status, "")
         return self._players.get(seat.player_seq, ""), status
 
+    def _question(self, decision: log.Decision) -> tuple[int, str, int]:
+        kind = self._decisions.get(decision.kind)
+        return decision.seat, kind.asks if kind else decision.kind, millis(decision.deadline)
+
 
 def _texts(record: Record, kind: TextKind) -> Mapping[int, str]:
     """By the line that they stand beside, since a damaged line may claim an earlier `seq`."""
@@ -68,8 +74,3 @@ def _texts(record: Record, kind: TextKind) -> Mapping[int, str]:
         for text in line.texts
         if text.kind is kind
     }
-
-
-def _question(frame: Frame, decision: log.Decision) -> tuple[int, str, int]:
-    kind = frame.terms.game.rulebook.decisions.get(decision.kind)
-    return decision.seat, kind.asks if kind else decision.kind, millis(decision.deadline)

@@ -10,7 +10,7 @@ from string import Template
 from typing import Any
 
 SCRIPTS = (
-    "dom", "tracks", "replay", "summary", "dice", "board", "entry", "seats", "chart", "timeline",
+    "dom", "tracks", "board", "replay", "summary", "dice", "entry", "seats", "chart", "timeline",
     "links", "controls", "main",
 )  # fmt: skip
 """They are joined into one module, so each may use what those before it declare."""

@@ -5,24 +5,41 @@ from typing import Any, NamedTuple
 
 from turnlog.audit.replay import Frame
 from turnlog.engine import SPECTATOR, Canvas
+from turnlog.engine.drawing import Value
 from turnlog.engine.errors import game_code
 from turnlog.engine.game import AnyPosition
 from turnlog.engine.terms import Terms
 from turnlog.engine.views import REFEREE
-from turnlog.viewer.tracks import Piece, Pool, Track
+from turnlog.viewer.tracks import Piece, Pool, Row, Track
 
 
 class Picture(NamedTuple):
     """A position as rows of pool numbers."""
 
-    scene: list[int]
+    scene: Row
     """SVG shapes, or lines of text for a game that has no drawing."""
-    figures: list[int]
-    standing: list[int]
+    figures: Row
+    standing: Row
 
 
-BEFORE_THE_START = Picture([], [], [])
+BEFORE_THE_START = Picture((), (), ())
 TRACKS = ("told", *Picture._fields)
+
+
+class _Tracing(Canvas):
+    """Nearly every shape was drawn before, and looking it up is quicker than writing it again."""
+
+    def __init__(self, board: Canvas) -> None:
+        super().__init__(board.width, board.height)
+        self._written: dict[Hashable, str] = {}
+
+    def shape(self, tag: str, content: str = "", **attributes: Value) -> None:
+        key = (tag, content, *attributes, *attributes.values())
+        if written := self._written.get(key):
+            self.shapes.append(written)
+        else:
+            super().shape(tag, content, **attributes)
+            self._written[key] = self.shapes[-1]
 
 
 class Reel:
@@ -30,6 +47,7 @@ class Reel:
         self._game, self._pool = terms.game, pool
         with game_code(terms.game.id):
             self._board = terms.game.draw_board(terms.setup)
+        self._canvas = _Tracing(self._board)
         self._tracks = {viewer: [Track() for _ in TRACKS] for viewer in viewers}
         self.cited: set[str] = set()
         """The ids of the rules behind all that has been told."""
@@ -44,7 +62,7 @@ class Reel:
 
     def as_data(self) -> dict[str, Any]:
         """Viewers who saw the same share a track."""
-        distinct: list[list[list[Piece]]] = []
+        distinct: list[list[tuple[Piece, ...]]] = []
         views = []
         for viewer, tracks in self._tracks.items():
             view: dict[str, int | str] = {"viewer": viewer, "name": _name(viewer)}
@@ -57,7 +75,7 @@ class Reel:
         drawn = {"width": board.width, "height": board.height, "shapes": "".join(board.shapes)}
         return {"board": drawn if board.width else None, "views": views, "tracks": distinct}
 
-    def _told(self, frame: Frame) -> list[int]:
+    def _told(self, frame: Frame) -> Row:
         for sentence in frame.sentences:
             self.cited.update([sentence.rule], (step.rule for step in sentence.working))
         return self._pool.numbers((s.rule, s.text, tuple(s.working)) for s in frame.sentences)
@@ -73,7 +91,8 @@ class Reel:
         return drawn[state]
 
     def _depict(self, position: AnyPosition) -> tuple[Sequence[Hashable], ...]:
-        game, canvas = self._game, Canvas(self._board.width, self._board.height)
+        game, canvas = self._game, self._canvas
+        canvas.shapes.clear()
         if canvas.width:
             game.draw(position, canvas)
         figures = [

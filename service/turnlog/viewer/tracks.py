@@ -4,9 +4,11 @@
 """
 
 from collections.abc import Hashable, Iterable
+from functools import lru_cache
 
-Piece = int | list[int]
-"""A value's number in the pool, or [start, length] of a run to copy from the row before."""
+Row = tuple[int, ...]
+Piece = int | tuple[int, int]
+"""A value's number in the pool, or the start and length of a run to copy from the row before."""
 
 
 class Pool:
@@ -15,9 +17,9 @@ class Pool:
     def __init__(self) -> None:
         self._numbers: dict[Hashable, int] = {}
 
-    def numbers(self, values: Iterable[Hashable]) -> list[int]:
+    def numbers(self, values: Iterable[Hashable]) -> Row:
         known = self._numbers
-        return [known.setdefault(value, len(known)) for value in values]
+        return tuple(known.setdefault(value, len(known)) for value in values)
 
     def values(self) -> list[Hashable]:
         return list(self._numbers)
@@ -27,17 +29,19 @@ class Track:
     """One row of pool numbers for each entry."""
 
     def __init__(self) -> None:
-        self.rows: list[list[Piece]] = []
-        self._last: list[int] = []
+        self.rows: list[tuple[Piece, ...]] = []
+        self._last: Row = ()
 
-    def add(self, row: list[int]) -> None:
+    def add(self, row: Row) -> None:
         self.rows.append(difference(self._last, row))
         self._last = row
 
 
-def difference(before: list[int], row: list[int]) -> list[Piece]:
+@lru_cache(maxsize=64)
+def difference(before: Row, row: Row) -> tuple[Piece, ...]:
+    """Cached, because most viewers of an entry see the same change."""
     if row and row == before:
-        return [[0, len(row)]]
+        return ((0, len(row)),)
     places = {number: place for place, number in enumerate(before)}
     pieces: list[Piece] = []
     done = 0
@@ -46,6 +50,6 @@ def difference(before: list[int], row: list[int]) -> list[Piece]:
         most = min(len(before) - start, len(row) - done)
         while length < most and before[start + length] == row[done + length]:
             length += 1
-        pieces.append([start, length] if length > 1 else row[done])
+        pieces.append((start, length) if length > 1 else row[done])
         done += max(length, 1)
-    return pieces
+    return tuple(pieces)

@@ -39,7 +39,11 @@ class Chart {
       onPick(1 + Math.round((across / this.width) * (replay.length - 1)));
     });
     this.draw();
-    new ResizeObserver(() => this.draw()).observe(this.svg);
+    new ResizeObserver(() => this.width !== this.room() && this.draw()).observe(this.svg);
+  }
+
+  room() {
+    return Math.max(1, this.svg.clientWidth - PLOT.left - PLOT.right);
   }
 
   x(seq) {
@@ -48,7 +52,7 @@ class Chart {
 
   draw() {
     const { replay } = this;
-    this.width = Math.max(1, this.svg.clientWidth - PLOT.left - PLOT.right);
+    this.width = this.room();
     const points = [];
     let [low, high] = [0, 1];
     for (let seq = 1; seq <= replay.playable; seq++) {

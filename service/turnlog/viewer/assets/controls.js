@@ -12,6 +12,7 @@ function bindControls(viewer) {
   on("play", "click", () => viewer.togglePlay());
   on("next", "click", () => viewer.step(1));
   on("last", "click", () => viewer.step(Infinity));
+  on("link", "click", copyLink);
   on("scrubber", "input", (event) => viewer.go(Number(event.target.value)));
   on("view", "change", (event) => viewer.look(views[event.target.selectedIndex]));
   on("search", "keydown", (event) => {

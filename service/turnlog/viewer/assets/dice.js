@@ -1,6 +1,6 @@
 // The fairness level, and how often each seat rolled each face.
 
-function showDice({ verdict: { dice }, match: { colours } }) {
+function showDice(dice, colours) {
   if (!dice) return;
   const checked = dice.checked
     ? "Every die in this record was checked."
@@ -16,13 +16,14 @@ function showDice({ verdict: { dice }, match: { colours } }) {
 }
 
 function tallyFigure({ seat, counts, words }, tallest, colours) {
+  const face = (index) => marked("face", index + 1, "name") ?? String(index + 1);
   const columns = counts.map((count, index) => {
     const bar = el("span.bar");
     bar.style.height = `${(48 * count) / tallest}px`;
-    bar.style.background = colours[seat - 1];
-    return el("div", el("span.count", figure(count)), bar, el("span.face", String(index + 1)));
+    bar.style.backgroundColor = colours[seat - 1];
+    return el("div", el("span.count", figure(count)), bar, el("span.face", face(index)));
   });
-  const spoken = counts.map((count, index) => `face ${index + 1}: ${count}`).join(", ");
+  const spoken = counts.map((count, index) => `face ${face(index)}: ${count}`).join(", ");
   const rolled = figure(counts.reduce((sum, count) => sum + count));
   return el(
     "figure",

@@ -27,7 +27,7 @@ function svgEl(tag, attributes, ...children) {
 
 function seatBadge(seat, colours) {
   const badge = withAttributes(el("span.badge", String(seat)), { "aria-hidden": true });
-  badge.style.background = colours[seat - 1];
+  badge.style.backgroundColor = colours[seat - 1];
   return badge;
 }
 

@@ -71,5 +71,8 @@ function ruleTexts(rules, sentences, refusals) {
   const told = sentences.flatMap(({ rule, working }) => [rule, ...working.map(([stepRule]) => stepRule)]);
   const cited = new Set([...told, ...refusals.map(({ rule }) => rule)]);
   const known = [...cited].filter((id) => Object.hasOwn(rules, id));
-  return known.map((id) => el("div", el("dt.rule", id), " ", el("dd", rules[id])));
+  return known.map((id) => el("div", el("dt.rule", id), " ", el("dd", withCode(rules[id]))));
 }
+
+// A rulebook puts the names of options in backticks.
+const withCode = (text) => text.split("`").map((part, index) => (index % 2 ? el("code", part) : part));

@@ -13,12 +13,25 @@ function linked({ views }) {
   return { seq, view: views.find((view) => slug(view) === parts.get("view")) };
 }
 
+async function copyLink(event) {
+  const link = event.currentTarget;
+  event.preventDefault();
+  history.replaceState(null, "", link.hash);
+  try {
+    await navigator.clipboard.writeText(link.href);
+    link.textContent = "Copied";
+  } catch {
+    link.textContent = "Copy it from the address bar";
+  }
+}
+
 let addressTimer;
 
 // Browsers limit how often the address may change, so it waits until stepping pauses.
 function showLink(link) {
   const before = location.hash;
   byId("link").href = link;
+  byId("link").textContent = "Copy link";
   clearTimeout(addressTimer);
   addressTimer = setTimeout(() => location.hash === before && history.replaceState(null, "", link), 200);
 }

@@ -2,11 +2,11 @@
 
 class Viewer {
   constructor(data) {
-    this.replay = new Replay(data);
-    this.timer = null;
     byId("replay").hidden = false;
     setUpBoard(data);
-    showDice(data);
+    this.replay = new Replay(data);
+    this.timer = null;
+    showDice(data.verdict.dice, this.replay.colours);
     this.timeline = new Timeline(this.replay, (seq) => this.go(seq));
     this.chart = new Chart(this.replay, (seq) => this.go(seq));
     bindControls(this);

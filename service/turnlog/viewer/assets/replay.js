@@ -5,7 +5,7 @@ const REFEREE = -1;
 class Replay {
   constructor(data) {
     this.data = data;
-    this.colours = data.match.colours;
+    this.colours = data.match.colours.map((colour, index) => marked("seat", index + 1, "colour") ?? colour);
     this.seats = this.colours.map((_, index) => index + 1);
     this.tracks = data.tracks.map((rows) => new Track(rows, data.pool));
     this.holders = new Track(data.holders, data.pool);
@@ -56,12 +56,14 @@ class Replay {
   }
 
   changes(seq) {
-    const before = new Map(
-      this.seen("figures", seq - 1).map(([seat, name, value]) => [`${seat} ${name}`, value]),
-    );
-    if (!before.size) return [];
+    const before = this.seen("figures", seq - 1);
+    if (!before.length) return [];
+    // Equal figures are one object in the pool.
     return this.seen("figures", seq)
-      .map(([seat, name, to]) => ({ seat, name, from: before.get(`${seat} ${name}`) ?? "none", to }))
-      .filter(({ from, to }) => from !== to);
+      .filter((now, index) => now !== before[index] && !before.includes(now))
+      .map(([seat, name, to]) => {
+        const was = before.find((old) => old[0] === seat && old[1] === name);
+        return { seat, name, from: was?.[2] ?? "none", to };
+      });
   }
 }

@@ -1,29 +1,30 @@
 // Reads the differences that tracks.py writes.
 
-const KEEP_EVERY = 32;
+const BLOCK = 32;
 
 class Track {
   constructor(differences, pool) {
     this.differences = differences;
     this.pool = pool;
-    this.kept = [[]];
-    this.last = { seq: 0, row: [] };
+    this.blockStarts = [[]];
+    this.block = { number: -1, rows: [] };
   }
 
-  // The values after entry `seq`. Kept rows bound the work of a jump.
+  // The values after entry `seq`. Only one block of rows, and each block's first, stay unpacked.
   at(seq) {
     const wanted = clamp(seq, 0, this.differences.length);
-    const nearest = Math.min(Math.floor(wanted / KEEP_EVERY), this.kept.length - 1);
-    let { seq: reached, row } = this.last;
-    if (reached > wanted || reached < nearest * KEEP_EVERY) {
-      [reached, row] = [nearest * KEEP_EVERY, this.kept[nearest]];
+    const number = Math.floor(wanted / BLOCK);
+    while (this.block.number !== number) this.unpack(Math.min(number, this.blockStarts.length - 1));
+    return this.block.rows[wanted % BLOCK];
+  }
+
+  unpack(number) {
+    const rows = [this.blockStarts[number]];
+    for (const pieces of this.differences.slice(number * BLOCK, (number + 1) * BLOCK)) {
+      rows.push(this.following(rows.at(-1), pieces));
     }
-    while (reached < wanted) {
-      row = this.following(row, this.differences[reached++]);
-      if (reached % KEEP_EVERY === 0) this.kept[reached / KEEP_EVERY] = row;
-    }
-    this.last = { seq: reached, row };
-    return row;
+    this.blockStarts[number + 1] = rows.at(-1);
+    this.block = { number, rows };
   }
 
   following(before, pieces) {
