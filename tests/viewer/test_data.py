@@ -59,7 +59,7 @@ def test_viewers_share_a_track_only_if_they_saw_the_same():
 
 def test_a_long_monopoly_match_with_every_view_is_under_five_megabytes():
     game = GAMES["monopoly"]
-    rich = monopoly_pb2.Options(starting_cash=100_000, round_limit=150)
+    rich = monopoly_pb2.Options(starting_cash=100_000, round_limit=300)
     entries = simulate(game, [BOT_STANDARD] * 8, "long", envelopes(game).wrap(rich, Options()))
 
     html = page_of(record_of(entries[:3000]))
