@@ -1,10 +1,12 @@
 import io
 import os
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import count
 
 import pytest
 
+from tests.support import postgres
 from tests.support.server import Server
 from turnlog.cli.main import main
 
@@ -12,6 +14,39 @@ from turnlog.cli.main import main
 def pytest_addoption(parser):
     parser.addoption("--accept", action="store_true", help="rewrite the recorded playthroughs")
     parser.addoption("--seeds", type=int, default=1, help="seeds for each conformance case")
+
+
+def pytest_generate_tests(metafunc):
+    if "database_kind" in metafunc.fixturenames:
+        kinds = ["sqlite", "postgres"]
+        only = [kind for kind in kinds if metafunc.definition.get_closest_marker(f"{kind}_only")]
+        metafunc.parametrize("database_kind", only or kinds, indirect=True)
+
+
+@pytest.fixture
+def database_kind(request):
+    if request.param == "postgres":
+        request.getfixturevalue("cluster")
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def postgres_installed():
+    if postgres.find_binaries() is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(postgres.MISSING)
+
+
+@pytest.fixture(scope="session")
+def cluster(postgres_installed):
+    with closing(postgres.Cluster()) as running:
+        yield running
+
+
+@pytest.fixture
+def own_cluster(postgres_installed):
+    """For a test that stops PostgreSQL."""
+    with closing(postgres.Cluster()) as running:
+        yield running
 
 
 @pytest.fixture

@@ -18,7 +18,7 @@ HUGE = 2**31 - 1
 WITH_UNKNOWN_FIELD = Command(machi_koro={"roll": machi_koro.Roll.FromString(b"\xf8\x01\x01")})
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def match_id(client):
     return start(client)
 

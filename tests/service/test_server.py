@@ -55,6 +55,7 @@ def test_a_bad_setting_is_named(new_server, flag, cause):
     assert cause in failed_start(new_server(started=False), flag)
 
 
+@pytest.mark.sqlite_only
 def test_a_database_from_a_newer_release_is_refused_untouched(new_server):
     server = new_server()
     server.stop()

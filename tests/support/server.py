@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from tests.support.plugin import PYTHONPATH
+from tests.support.postgres import dump
 from turnlog.audit.signing import from_pem
 from turnlog.client import Client
 from turnlog.client.folder import running_server
@@ -21,7 +22,8 @@ def environment(**extra):
 class Server:
     """It comes back on the same port after a restart, so that its clients can carry on."""
 
-    def __init__(self, folder: Path, *flags, **env):
+    def __init__(self, folder: Path, *flags, database=None, **env):
+        self.database = database
         self.data = folder / "data"
         self.log_file = folder / "server.log"
         self.flags = flags
@@ -32,7 +34,7 @@ class Server:
 
     def command(self):
         serve = [sys.executable, "-m", "turnlog.cli", "serve"]
-        return [*serve, f"--data={self.data}", f"--listen={self.address}", *self.flags]
+        return [*serve, *self.store_flags(), f"--listen={self.address}", *self.flags]
 
     def start(self, **env):
         self.env |= env
@@ -72,10 +74,12 @@ class Server:
 
     def store_flags(self):
         """What a command that opens the database itself needs to find it."""
-        return [f"--data={self.data}"]
+        return [f"--data={self.data}", *([f"--database={self.database}"] if self.database else [])]
 
     def stored_bytes(self):
-        return b"".join(path.read_bytes() for path in self.data.iterdir())
+        """The data folder's files and, from PostgreSQL, every live row."""
+        files = b"".join(path.read_bytes() for path in self.data.iterdir())
+        return files + (dump(self.database) if self.database else b"")
 
     def keys(self):
         return from_pem((self.data / "public.key").read_text())

@@ -9,7 +9,7 @@ from turnlog.cli import evidence
 from turnlog.cli.arguments import Args, Commands, add_json, command
 from turnlog.cli.audit_sources import DatabaseSource, HeadsOnDisk, ServerSource
 from turnlog.cli.connection import add_connection, connected, named_server
-from turnlog.cli.local_store import opened_store
+from turnlog.cli.local_store import add_database, opened_store
 from turnlog.cli.terminal import CHECK_FAILED, progress_bar, say, say_json
 from turnlog.engine import count
 from turnlog.registry import installed_games
@@ -23,6 +23,7 @@ def add_commands(commands: Commands) -> None:
     )
     evidence.add_key(parser)
     add_connection(parser)
+    add_database(parser)
     add_json(parser)
 
 
@@ -31,7 +32,7 @@ def run(args: Args) -> int:
     trusted = evidence.named_keys(args) if args.key else None
     with ExitStack() as stack:
         source: ServerSource | DatabaseSource
-        if named_server(args):
+        if named_server(args) and not args.database:
             source = ServerSource(stack.enter_context(connected(args)), installed_games(), trusted)
         else:
             source = DatabaseSource(stack.enter_context(opened_store(args, read_only=True)))

@@ -60,6 +60,12 @@ def _server_of(folder: Path, may_create: bool) -> Iterator[str]:
         if time.monotonic() > deadline:
             raise Invalid("", f"{folder} is held by a process that is not serving.")
         time.sleep(0.05)
+    if os.environ.get("TURNLOG_DATABASE"):
+        raise Invalid(
+            "",
+            f"No server is running on {folder}, and TURNLOG_DATABASE names a shared database. "
+            "Start a server with `turnlog serve`, or name one with --server.",
+        )
     is_new = not (folder / data_folder.SIGNING_KEY).exists()
     if not (folder / data_folder.DATABASE).exists() and not (may_create and is_new):
         raise Invalid(

@@ -44,7 +44,8 @@ def run(args: Args) -> None:
             threading.Thread(target=_stop_with_stdin, daemon=True).start()
             say(address)
         else:
-            say(f"turnlog is serving on {address}. Its token and keys are in {settings.data}.")
+            what = "token is" if settings.keys else "token and keys are"
+            say(f"turnlog is serving on {address}. Its {what} in {settings.data}.")
         sys.stdout.flush()
 
     serve(settings, installed_games(), announce)

@@ -51,8 +51,8 @@ class Published(NamedTuple):
 
 class Desk:
     __slots__ = (
-        "_changed", "busy", "jobs", "loading", "match", "match_id", "now", "recent", "seed",
-        "stale", "texts", "watchers",
+        "_changed", "busy", "jobs", "loading", "match", "match_id", "now", "owned", "recent",
+        "seed", "stale", "texts", "watchers",
     )  # fmt: skip
 
     def __init__(self, match_id: str) -> None:
@@ -65,6 +65,8 @@ class Desk:
         self.texts: list[Text] = []
         """Player ids, held only in the lobby, where they decide who may join."""
         self.stale = True
+        self.owned = False
+        """Whether this node wrote the latest entry."""
         self.loading: asyncio.Task[None] | None = None
         self.jobs: list[Job] = []
         self.busy = False

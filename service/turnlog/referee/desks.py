@@ -86,15 +86,19 @@ class Desks:
             loaded = await self._threads.quick(self._load, desk.match_id, known)
         finally:
             desk.loading = None
+        before = desk.now
         if loaded.follows:
             desk.advance(loaded.moments)
         elif desk.now is known:
             desk.replace(loaded.moments[0] if loaded.moments else None)
         elif desk.now and loaded.moments and loaded.moments[0].seq > desk.now.seq:
             desk.replace(loaded.moments[0])
+        desk.owned = desk.owned and desk.now is before
         desk.seed = loaded.seed or desk.seed
         if loaded.texts is not None:
             desk.texts = list({*desk.texts, *loaded.texts})
+        elif desk.now is not before:
+            desk.texts = []
         desk.stale = False
         if desk.now is not None and loaded.moments:
             self._on_moment(desk.now)

@@ -23,7 +23,7 @@ class Follower:
         self._news = asyncio.Event()
         self._advanced = asyncio.Event()
         self._following = asyncio.Lock()
-        self._passes = 0
+        self._passes = self._readers = self._heard = 0
         self.position = 0
         """Every projection has reached this position of the log."""
         referee.on_commit.append(self._note)
@@ -37,8 +37,11 @@ class Follower:
         self._refusals.append((match_id, refusal))
         self._news.set()
 
-    def nudge(self) -> None:
-        self._news.set()
+    def hear_of(self, position: int) -> None:
+        """The node that commits also projects, so there is no hurry unless a feed is waiting."""
+        self._heard = position
+        if self._readers and position > self.position:
+            self._news.set()
 
     async def follow(self) -> None:
         """Wait for news, or for a while in case another node has some, and then catch up."""
@@ -64,7 +67,12 @@ class Follower:
 
     async def advanced(self) -> None:
         """Wait until `position` rises."""
-        await self._advanced.wait()
+        self._readers += 1
+        try:
+            self.hear_of(self._heard)
+            await self._advanced.wait()
+        finally:
+            self._readers -= 1
 
     def wake_readers(self) -> None:
         self._advanced.set()

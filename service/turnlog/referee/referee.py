@@ -72,8 +72,10 @@ class Referee:
             raise no_match(match_id)
         if self.pulse.owed(desk.now):
             await self.submit(match_id, Job(lambda sitting: None))
-        # The cache may have dropped it in the meantime, and only a cached desk hears of commits.
-        return desk if self.desks.peek(match_id) is desk else await self.desk(match_id)
+        # In the meantime the cache may have dropped it, or left it behind as unused.
+        if self.desks.peek(match_id) is desk and not desk.stale:
+            return desk
+        return await self.desk(match_id)
 
     async def now(self, match_id: str) -> Moment:
         now = (await self.desk(match_id)).now
@@ -214,9 +216,11 @@ class Referee:
         desk, failed = sitting.desk, []
         if sitting.moments:
             desk.advance(sitting.moments)
-            in_lobby = sitting.moments[-1].header.status == MATCH_STATUS_LOBBY
+            latest = desk.now or sitting.moments[-1]
+            desk.owned = latest.seq == sitting.moments[-1].seq
+            in_lobby = latest.header.status == MATCH_STATUS_LOBBY
             desk.texts = desk.texts + sitting.texts if in_lobby else []
-            self._announce(sitting.moments[-1])
+            self._announce(latest)
         for job, outcome in sitting.outcomes:
             if isinstance(outcome, Barred):
                 self._answer(job, outcome.__cause__ or outcome)

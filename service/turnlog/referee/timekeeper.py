@@ -31,6 +31,9 @@ POLL_LIMIT = 5000
 AT_ONCE = {False: 256, True: 4}
 """Jobs in flight, by whether the match has bots only. Those must not starve people's matches."""
 STEPS_PER_JOB = 100
+HEAD_START = range(400, 700)
+"""Milliseconds that a node leaves to the one that wrote a match's last entry. Each node draws its
+own, so that they do not all step in together."""
 FAULT_PAUSE = 60 * SECOND
 
 logger = structlog.get_logger()
@@ -45,6 +48,7 @@ class Timekeeper:
         self._running: dict[bool, set[str]] = {False: set(), True: set()}
         self._faulty: dict[str, int] = {}
         self._rng = Random()
+        self._head_start = self._rng.choice(HEAD_START) if referee.store.database.shared else 0
         referee.on_moment.append(self.note)
 
     def note(self, moment: Moment) -> None:
@@ -66,12 +70,16 @@ class Timekeeper:
     def _arm(self, due: Due) -> None:
         if due.match_id in self._faulty:
             return
-        if (wait := due.time - self._now()) <= 0:
+        if (wait := due.time + self._delay(due.match_id) - self._now()) <= 0:
             self._fall_due(due)
         else:
             # The loop's timers are in whole milliseconds, and may fire a fraction early.
             timer = asyncio.get_running_loop().call_later((wait + 1) / SECOND, self._fall_due, due)
             self._timers[due.match_id] = timer
+
+    def _delay(self, match_id: str) -> int:
+        desk = self._referee.desks.peek(match_id)
+        return 0 if desk is not None and desk.owned else self._head_start
 
     def _fall_due(self, due: Due) -> None:
         self._timers.pop(due.match_id, None)
@@ -104,6 +112,9 @@ class Timekeeper:
         self._pump(bots_only)
 
     def _act(self, sitting: Sitting) -> None:
+        delay = self._delay(sitting.desk.match_id)
+        if delay and sitting.time < millis(sitting.now.header.due_time) + delay:
+            return  # The owner has acted, and what is due now is the owner's too.
         for _ in range(STEPS_PER_JOB):
             if (act := clock_act(sitting.now, sitting.time)) is None:
                 break

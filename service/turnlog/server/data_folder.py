@@ -90,12 +90,13 @@ def write_new_keys(folder: Path) -> None:
         write_file(folder / TOKEN_KEY, secrets.token_hex(32) + "\n", private=True)
 
 
-def open_keys(folder: Path, identity: Identity) -> NodeKeys:
+def open_keys(folder: Path, identity: Identity, *, read_only: bool = False) -> NodeKeys:
     """The node's keys, made on the first start. Refuses keys that are not this database's."""
-    if not identity.signing_keys():
-        write_new_keys(folder)
-    _finish_rotation(folder, identity)
-    signer, token_key = _read_signer(folder / SIGNING_KEY), _read(folder / TOKEN_KEY).strip()
+    if not read_only:
+        if not identity.signing_keys():
+            write_new_keys(folder)
+        _finish_rotation(folder, identity)
+    signer, token_key = read_signer(folder / SIGNING_KEY), _read(folder / TOKEN_KEY).strip()
     if len(token_key) < 32:
         raise StoreRefused(f"{folder / TOKEN_KEY} is too short to be a token key.")
     digest = sha256(token_key).hexdigest()
@@ -122,14 +123,14 @@ def rotate_signing_key(folder: Path, identity: Identity) -> Signer:
     """Sign with a new key from now on. The old public keys stay, so old records still verify."""
     open_keys(folder, identity)
     _write_signing_key(folder / NEXT_SIGNING_KEY)
-    identity.add_key(_read_signer(folder / NEXT_SIGNING_KEY).public_key)
+    identity.add_key(read_signer(folder / NEXT_SIGNING_KEY).public_key)
     return open_keys(folder, identity).signer
 
 
 def _finish_rotation(folder: Path, identity: Identity) -> None:
     """The new key is written, registered and only then put in place, so a crash loses neither."""
     waiting, keys = folder / NEXT_SIGNING_KEY, identity.signing_keys()
-    if waiting.exists() and keys and keys[-1].public_key == _read_signer(waiting).public_key:
+    if waiting.exists() and keys and keys[-1].public_key == read_signer(waiting).public_key:
         waiting.replace(folder / SIGNING_KEY)
 
 
@@ -140,7 +141,7 @@ def _write_signing_key(path: Path) -> None:
     write_file(path, pem.decode(), private=True)
 
 
-def _read_signer(path: Path) -> Signer:
+def read_signer(path: Path) -> Signer:
     try:
         key = serialization.load_pem_private_key(_read(path), password=None)
     except (ValueError, TypeError):

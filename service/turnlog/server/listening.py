@@ -4,8 +4,7 @@ import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from turnlog.engine import Invalid
-from turnlog.server.addresses import split_address
+from turnlog.server.addresses import cannot_listen, local_address, split_address
 from turnlog.server.checks import MAX_MESSAGE_BYTES
 from turnlog.server.node import Node
 from turnlog.server.rpc import handlers
@@ -45,7 +44,7 @@ class Listener:
         self._server = grpc.aio.server(
             options=[
                 # On by default, which lets a second server share the port unnoticed.
-                ("grpc.so_reuseport", 0),
+                ("grpc.so_reuseport", int(node.settings.workers > 1)),
                 ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
                 ("grpc.server.max_pending_requests", pending),
                 ("grpc.server.max_pending_requests_hard_limit", 2 * pending),
@@ -72,9 +71,8 @@ class Listener:
         try:
             port = self._server.add_insecure_port(listen)
         except RuntimeError:
-            reason = f"cannot listen on {listen}. Is the port in use? Choose another with --listen."
-            raise Invalid("", reason) from None
-        return f"{ {'0.0.0.0': '127.0.0.1', '[::]': 'localhost'}.get(host, host) }:{port}"
+            raise cannot_listen(listen, "--listen") from None
+        return local_address(host, port)
 
     async def start(self) -> None:
         await self.set_health(True)

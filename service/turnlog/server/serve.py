@@ -4,8 +4,10 @@ import asyncio
 import gc
 import signal
 import sys
-from collections.abc import Callable
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import replace
+from functools import partial
 
 import structlog
 from eventsourcing.persistence import PersistenceError
@@ -16,16 +18,18 @@ from turnlog.referee.follower import Follower
 from turnlog.referee.pulse import Pulse
 from turnlog.referee.referee import Referee
 from turnlog.referee.threads import Threads
-from turnlog.server import data_folder
-from turnlog.server.addresses import split_address
+from turnlog.registry import installed_games
+from turnlog.server import data_folder, workers
+from turnlog.server.addresses import local_address, split_address
 from turnlog.server.listening import Listener
+from turnlog.server.logs import configure_logs
 from turnlog.server.node import Node
 from turnlog.server.notary import Notary
 from turnlog.server.quotas import Quotas
 from turnlog.server.settings import Settings
 from turnlog.server.tokens import Tokens
 from turnlog.server.upkeep import Upkeep
-from turnlog.store.sqlite import SQLite
+from turnlog.store.opening import open_database
 from turnlog.store.store import Store
 
 logger = structlog.get_logger()
@@ -33,19 +37,49 @@ logger = structlog.get_logger()
 
 def serve(settings: Settings, games: Catalog, on_ready: Callable[[str], None]) -> None:
     """Run until SIGTERM or SIGINT. `on_ready` is given the address."""
-    split_address(settings.listen)
-    with ExitStack() as stack:
-        stack.enter_context(data_folder.locked(settings.data))
+
+    def announce(address: str) -> None:
+        data_folder.write_file(settings.data / ADDRESS, address + "\n")
+        on_ready(address)
+
+    with data_folder.locked(settings.data), ExitStack() as stack:
         (settings.data / ADDRESS).unlink(missing_ok=True)
         stack.callback((settings.data / ADDRESS).unlink, missing_ok=True)
-        store = stack.enter_context(
-            closing(Store(SQLite(settings.data / data_folder.DATABASE), games))
+        if settings.workers == 1:
+            _serve_node(settings, games, announce)
+            return
+        with _opened(settings, games):
+            pass  # The schema and the keys are made, or refused, once and not by every worker.
+        settings = replace(settings, listen=workers.claim_address(settings.listen))
+        address = local_address(*split_address(settings.listen))
+        workers.supervise(settings.workers, partial(_work, settings), partial(announce, address))
+
+
+def _work(settings: Settings, number: int, on_ready: Callable[[], None]) -> None:
+    configure_logs(settings.log_level, settings.log_format)
+    _serve_node(settings, installed_games(), lambda address: on_ready())
+
+
+def _serve_node(settings: Settings, games: Catalog, on_ready: Callable[[str], None]) -> None:
+    with (
+        _opened(settings, games) as (store, keys),
+        closing(Threads()) as threads,
+        asyncio.Runner(loop_factory=_new_loop) as runner,
+    ):
+        runner.run(_run(wire(settings, store, threads, keys), on_ready))
+
+
+@contextmanager
+def _opened(settings: Settings, games: Catalog) -> Iterator[tuple[Store, data_folder.NodeKeys]]:
+    database = open_database(settings.database, settings.data / data_folder.DATABASE)
+    with closing(Store(database, games)) as store:
+        keys = data_folder.open_keys(
+            settings.keys or settings.data, store.identity, read_only=settings.keys is not None
         )
-        keys = data_folder.open_keys(settings.data, store.identity)
         data_folder.publish_public_keys(settings.data, store.identity)
-        threads = stack.enter_context(closing(Threads()))
-        with asyncio.Runner(loop_factory=_new_loop) as runner:
-            runner.run(_run(wire(settings, store, threads, keys), on_ready))
+        if store.identity.leave_copied_origin():
+            logger.warning("log_restored", new_origin=store.identity.origin())
+        yield store, keys
 
 
 def wire(settings: Settings, store: Store, threads: Threads, keys: data_folder.NodeKeys) -> Node:
@@ -80,10 +114,11 @@ async def _run(node: Node, on_ready: Callable[[str], None]) -> None:
     await upkeep.start()
     await listener.start()
     pulse.listeners.append(listener.set_health)
-    data_folder.write_file(node.settings.data / ADDRESS, address + "\n")
     # What is loaded by now lives for good, so the collector need not walk it again and again.
     gc.freeze()
-    logger.info("serving", address=address, data=str(node.settings.data))
+    logger.info(
+        "serving", address=address, data=str(node.settings.data), database=node.store.database.name
+    )
     on_ready(address)
 
     await stopping.wait()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from turnlog.client.folder import ADMIN_TOKEN
 from turnlog.engine.times import DAY, LONGEST, SECOND
-from turnlog.referee import follower, pulse, timekeeper
+from turnlog.referee import follower, news, pulse, timekeeper
 from turnlog.referee.failure import Failure
 from turnlog.referee.repeating import every
 from turnlog.server.data_folder import write_file
@@ -38,7 +38,9 @@ class Upkeep:
             every(HOUR_SECONDS, self._tidy),
         ]
         if node.store.database.shared:
-            work.append(every(1, self._read_revocations))
+            others = news.News(node.referee, node.follower)
+            others.listen()
+            work += [every(news.PAUSE_SECONDS, others.read), every(1, self._read_revocations)]
         self._tasks = [asyncio.create_task(task) for task in work]
 
     async def stop(self) -> None:

@@ -1,7 +1,7 @@
 """What the store needs from a database. All SQL above this layer is portable, with `?` marks."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -130,6 +130,8 @@ class Transaction(ABC):
 class Database(ABC):
     """Failures surface as eventsourcing's PersistenceError and its subclasses."""
 
+    name: str
+    """For messages and logs. It holds no password."""
     shared: bool
     """Whether other nodes may write to it."""
     position_column: str
@@ -154,6 +156,17 @@ class Database(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+    def change(self, sql: str, parameters: Row = ()) -> list[Row]:
+        """Commit one statement, without holding a lock while the database waits for this node."""
+        with self.write() as transaction:
+            return transaction.execute(sql, parameters)
+
+    def listen(self, on_news: Callable[[bool], None]) -> None:  # noqa: B027
+        """Call back, from another thread, when another node has added entries.
+
+        The argument is True after each connection, since news may have been missed before it.
+        """
 
     def tracked(self, projection: str) -> int:
         """The position in the log that a projection has reached."""

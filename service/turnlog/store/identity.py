@@ -39,6 +39,20 @@ class Identity:
                 [new_origin(), old],
             )
 
+    def mark_as_copy(self) -> None:
+        """Say that the log may have gone on elsewhere. Each use of the copy then gets an origin of
+        its own, however often it is restored."""
+        with self._database.write() as transaction:
+            transaction.upsert("settings", "name", "value", [("copy", "1")])
+
+    def leave_copied_origin(self) -> bool:
+        """Start a new origin if the database is marked as a copy. Returns whether it was."""
+        with self._database.write() as transaction:
+            if not transaction.execute("DELETE FROM settings WHERE name = 'copy' RETURNING 1"):
+                return False
+            transaction.upsert("settings", "name", "value", [("origin", new_origin())])
+            return True
+
     def token_key_digest(self) -> str | None:
         return self._database.setting("token_key")
 

@@ -17,6 +17,7 @@ from turnlog.store.mapping import SNAPSHOT_TOPIC, ProtobufMapper, Snapshot, entr
 
 SNAPSHOT_EVERY = 64
 SNAPSHOT_BACKLOG = 5000
+NEWS_LIMIT = 100_000
 
 
 class Logged(NamedTuple):
@@ -134,6 +135,17 @@ class Log(Application[str]):
     def last_position(self) -> int:
         return self.recorder.max_notification_id() or 0
 
+    def moved_since(self, position: int) -> tuple[int, dict[str, int]]:
+        """Read on from `position`. Returns how far, and the latest seq of each match on the way."""
+        column = self.database.position_column
+        rows = self.database.read(
+            f"SELECT originator_id, max(originator_version), max({column}) FROM"
+            f" (SELECT originator_id, originator_version, {column} FROM entries"
+            f" WHERE {column} > ? ORDER BY {column} LIMIT ?) AS moved GROUP BY originator_id",
+            [position, NEWS_LIMIT],
+        )
+        return max((row[2] for row in rows), default=position), {row[0]: row[1] for row in rows}
+
     def position_of(self, match_id: str, seq: int) -> int:
         rows = self.database.read(
             f"SELECT {self.database.position_column} FROM entries"
@@ -148,6 +160,7 @@ class Log(Application[str]):
         rows = [
             (s.originator_id, s.originator_version, SNAPSHOT_TOPIC, s.serialised) for s in snapshots
         ]
+        rows.sort()  # Nodes that save the same snapshots then cannot deadlock.
         if rows:
             with self.database.write() as transaction:
                 columns = "originator_id, originator_version, topic, state"

@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -47,6 +47,7 @@ class SQLite(Database):
 
     def __init__(self, path: Path, *, read_only: bool = False) -> None:
         self.path = path.resolve()
+        self.name = str(path)
         if not _has_schema(self.path):
             if read_only:
                 raise StoreRefused(f"{path} is not a turnlog database.")
@@ -67,6 +68,19 @@ class SQLite(Database):
         except sqlite3.Error as error:
             raise persistence.OperationalError(error) from error
 
+    def pages(self, sql: str, size: int) -> Generator[list[Row]]:
+        """For a result that may not fit in memory."""
+        with self._own_connection() as connection:
+            cursor = connection.execute(sql)
+            while page := cursor.fetchmany(size):
+                yield page
+
+    def copy_to(self, path: Path) -> None:
+        """Copy the database as of one instant. Its server carries on meanwhile."""
+        path.touch(mode=0o600)
+        with self._own_connection() as connection, closing(sqlite3.connect(path)) as copy:
+            connection.backup(copy)
+
     @contextmanager
     def write(self) -> Iterator[Transaction]:
         with self._datastore.transaction(commit=True) as cursor:
@@ -81,6 +95,15 @@ class SQLite(Database):
 
     def close(self) -> None:
         self._datastore.close()
+
+    @contextmanager
+    def _own_connection(self) -> Iterator[sqlite3.Connection]:
+        uri = f"{self.path.as_uri()}?mode=ro"
+        try:
+            with closing(sqlite3.connect(uri, LOCK_TIMEOUT, uri=True)) as connection:
+                yield connection
+        except sqlite3.Error as error:
+            raise persistence.OperationalError(error) from error
 
 
 class _Pool(SQLiteConnectionPool):

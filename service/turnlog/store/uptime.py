@@ -16,6 +16,13 @@ class Uptime:
 
     def beat(self, now: int, tolerance: int) -> None:
         """Note that a node is alive. A silence of more than `tolerance` ms was an outage."""
+        if self._database.change(
+            "UPDATE settings SET value = CASE WHEN CAST(value AS BIGINT) < ? THEN ? ELSE value END"
+            " WHERE name = 'alive'"
+            " AND CAST(CASE WHEN name = 'alive' THEN value END AS BIGINT) >= ? RETURNING 1",
+            [now, str(now), now - tolerance],
+        ):
+            return
         with self._database.write() as transaction:
             transaction.insert(
                 "settings", "name, value", [("alive", str(now))], "ON CONFLICT DO NOTHING"

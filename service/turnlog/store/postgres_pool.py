@@ -1,0 +1,157 @@
+"""Connections to PostgreSQL that fail quickly and come back at once.
+
+The usual pool connects in the background and backs off, so callers wait out its timeout while
+the database is down, and for some time after it is back. This one connects in the caller's
+thread, so it holds at most one or two connections for each of the node's threads.
+"""
+
+import selectors
+import threading
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
+
+import psycopg
+from psycopg.abc import PQGen
+from psycopg.conninfo import conninfo_to_dict
+from psycopg.pq import TransactionStatus
+from psycopg.rows import DictRow, dict_row
+
+from turnlog.engine import Invalid
+
+T = TypeVar("T")
+
+STATEMENT_SECONDS = 5
+CONNECTION_DEFAULTS = {
+    "application_name": "turnlog",
+    "connect_timeout": 2,
+    "keepalives_idle": 5,
+    "keepalives_interval": 2,
+    "keepalives_count": 3,
+}
+SESSION = """
+    SET search_path = turnlog;
+    SET default_transaction_isolation = 'read committed';
+    SET statement_timeout = '{seconds}s';
+    SET lock_timeout = '4s';
+    SET idle_in_transaction_session_timeout = '{idle_seconds}s';
+    SET enable_seqscan = off;
+    SET jit = off;
+    SELECT set_config('synchronous_commit', 'on', false)
+    WHERE current_setting('synchronous_commit') = 'off';
+"""
+"""Every query has an index, and a plan made while a table was small must not go on scanning it."""
+IDLE_IN_TRANSACTION_SECONDS = 2
+"""Below the lock timeout, so that a paused node loses its locks before the others give up."""
+
+
+def parse_url(url: str) -> dict[str, Any]:
+    """The error does not quote the URL, nor libpq's message, since either may hold the password."""
+    if url.startswith(("postgresql://", "postgres://")):
+        with suppress(psycopg.Error, ValueError):
+            parts = conninfo_to_dict(url)
+            ports = str(parts.get("port", "")).replace(",", "")
+            # A password with a raw "@" or "/" would be read, and then shown, as something else.
+            misread = "@" in f"{parts.get('host')}{parts.get('dbname')}"
+            if not misread and (not ports or ports.isdigit()):
+                return CONNECTION_DEFAULTS | parts | {"client_encoding": "UTF8"}
+    raise Invalid(
+        "database",
+        "must be a URL such as postgresql://USER:PASSWORD@HOST:5432/NAME, "
+        "with any special characters percent-encoded",
+    )
+
+
+class Connection(psycopg.Connection[DictRow]):
+    """Gives up on a database that has frozen, which no timeout on the database's side can do."""
+
+    patience: float = STATEMENT_SECONDS + 1
+
+    def wait(self, gen: PQGen[T], interval: float = 0.1, timeout: float | None = None) -> T:
+        if timeout is not None:
+            return super().wait(gen, interval, timeout)
+        try:
+            return super().wait(gen, interval, self.patience)
+        except psycopg.errors._WaitTimeout:
+            self.close()
+            raise psycopg.OperationalError("the database did not answer in time") from None
+
+    def was_dropped(self) -> bool:
+        """An idle connection has something to read only if the server has said goodbye."""
+        with getattr(selectors, "PollSelector", selectors.SelectSelector)() as selector:
+            selector.register(self.fileno(), selectors.EVENT_READ)
+            return bool(selector.select(0))
+
+
+class Pool:
+    """Has the three methods that the eventsourcing library's datastore calls."""
+
+    def __init__(self, url: str, *, patient: bool) -> None:
+        """A patient pool is for a maintenance command, whose statements may take long."""
+        self._parameters = parse_url(url)
+        self._seconds = 3600 if patient else STATEMENT_SECONDS
+        self._idle_seconds = 60 if patient else IDLE_IN_TRANSACTION_SECONDS
+        self._idle: deque[Connection] = deque()
+        self._failure = ""
+        self._probing = threading.Lock()
+
+    @property
+    def name(self) -> str:
+        """For messages and logs."""
+        host, port, name = (self._parameters.get(key, "") for key in ("host", "port", "dbname"))
+        return f"postgresql://{host}{f':{port}' if port else ''}/{name}"
+
+    def open(self, *_: object) -> None:
+        pass
+
+    @contextmanager
+    def connection(self) -> Iterator[Connection]:
+        connection = self._take_idle() or self.connect()
+        try:
+            yield connection
+        finally:
+            if connection.pgconn.transaction_status == TransactionStatus.IDLE:
+                self._idle.append(connection)
+            else:
+                # Whatever broke this one has probably broken the others.
+                connection.close()
+                self.close()
+
+    def connect(self) -> Connection:
+        """While the database is down, one thread at a time tries it. The others fail at once."""
+        if not self._failure:
+            return self._connect()
+        if not self._probing.acquire(blocking=False):
+            raise psycopg.OperationalError(self._failure)
+        try:
+            return self._connect()
+        finally:
+            self._probing.release()
+
+    def close(self) -> None:
+        with suppress(IndexError):
+            while True:
+                self._idle.pop().close()
+
+    def _take_idle(self) -> Connection | None:
+        with suppress(IndexError):
+            while (connection := self._idle.pop()).was_dropped():
+                connection.close()
+            return connection
+        return None
+
+    def _connect(self) -> Connection:
+        try:
+            connection = Connection.connect(
+                autocommit=True, row_factory=dict_row, **self._parameters
+            )
+            connection.execute(
+                SESSION.format(seconds=self._seconds, idle_seconds=self._idle_seconds).encode()
+            )
+        except psycopg.OperationalError as error:
+            self._failure = str(error)
+            raise
+        connection.patience = self._seconds + 1
+        self._failure = ""
+        return connection

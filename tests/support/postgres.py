@@ -1,0 +1,95 @@
+"""A throwaway PostgreSQL cluster on a loopback port."""
+
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+from itertools import count
+from pathlib import Path
+
+import psycopg
+
+PASSWORD = "not-for-logs"
+MISSING = "PostgreSQL's initdb is not installed, so nothing was tested on PostgreSQL"
+
+
+def find_binaries():
+    """The folder of initdb: on the PATH, or where Debian keeps it."""
+    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), reverse=True)
+    found = shutil.which("initdb") or next(iter(debian), None)
+    return Path(found).resolve().parent if found else None
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+class Cluster:
+    def __init__(self, *, durable=False):
+        """Unless it is `durable` it skips fsync, which only a crash of the machine would show."""
+        self.binaries, self.port, self._numbers = find_binaries(), free_port(), count()
+        self.folder = Path(tempfile.mkdtemp(prefix="turnlog-postgres-"))
+        self.data = self.folder / "data"
+        # PostgreSQL refuses to run as root.
+        self._user = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
+        (self.folder / "password").write_text(PASSWORD)
+        if self._user:
+            shutil.chown(self.folder, self._user)
+            shutil.chown(self.folder / "password", self._user)
+        self._run(
+            *("initdb", "--no-sync", "--username=turnlog", "--pwfile=password", "--auth=password"),
+            *("--encoding=UTF8", "--locale=C"),
+        )
+        with (self.data / "postgresql.conf").open("a") as settings:
+            settings.write(
+                f"listen_addresses = '127.0.0.1'\nport = {self.port}\n"
+                f"unix_socket_directories = ''\nfsync = {'on' if durable else 'off'}\n"
+                "max_connections = 200\n"
+            )
+        self.start()
+
+    def start(self):
+        self._run("pg_ctl", "start", "--wait", "--log=postgres.log")
+
+    def stop(self, mode="immediate"):
+        """The mode `immediate` is a crash: the next start recovers from the write-ahead log."""
+        self._run("pg_ctl", "stop", "--wait", f"--mode={mode}")
+
+    def close(self):
+        if (self.data / "postmaster.pid").exists():
+            self.stop()
+        shutil.rmtree(self.folder)
+
+    def url(self, name="postgres", port=None):
+        return f"postgresql://turnlog:{PASSWORD}@127.0.0.1:{port or self.port}/{name}"
+
+    def new_database(self, options=""):
+        """The URL of an empty database."""
+        name = f"db{next(self._numbers)}"
+        run_sql(self.url(), f"CREATE DATABASE {name} {options}")
+        return self.url(name)
+
+    def _run(self, program, *arguments):
+        done = subprocess.run(
+            [self.binaries / program, f"--pgdata={self.data}", *arguments],
+            user=self._user,
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+
+
+def dump(url):
+    """The whole database, as SQL that `run_sql` can restore."""
+    command = [find_binaries() / "pg_dump", "--inserts", url]
+    dumped = subprocess.run(command, capture_output=True, check=True).stdout
+    return b"".join(line for line in dumped.splitlines(True) if not line.startswith(b"\\"))
+
+
+def run_sql(url, sql):
+    with psycopg.connect(url, autocommit=True, options="-c search_path=turnlog") as connection:
+        cursor = connection.execute(sql)
+        return cursor.fetchall() if cursor.description else None
