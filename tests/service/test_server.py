@@ -1,7 +1,6 @@
 """Starting, stopping and logging."""
 
 import sqlite3
-import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -11,18 +10,10 @@ import pytest
 
 from tests.support.playing import headers, someone, start_hands, verdict_on
 from tests.support.plugin import ROCK, throw
-from tests.support.server import environment
+from tests.support.server import failed_start
 from turnlog.client import RuleRefused, Unavailable
 from turnlog.v1.log_pb2 import END_REASON_ENTRY_LIMIT
 from turnlog.v1.match_service_pb2 import SubmitRequest
-
-
-def failed_start(server, *flags):
-    command = [*server.command(), *flags]
-    done = subprocess.run(command, env=environment(), capture_output=True, text=True, timeout=60)
-    assert done.returncode == 2
-    assert "Traceback" not in done.stderr
-    return done.stderr
 
 
 def test_the_first_start_writes_the_keys_and_keeps_the_private_ones_private(server):

@@ -19,6 +19,20 @@ def environment(**extra):
     return inherited | {"PYTHONPATH": os.pathsep.join(PYTHONPATH)} | extra
 
 
+def failed_start(server, *flags):
+    command = [*server.command(), *flags]
+    done = subprocess.run(command, env=environment(), capture_output=True, text=True, timeout=60)
+    assert done.returncode == 2
+    assert "Traceback" not in done.stderr
+    return done.stderr
+
+
+def audit(*flags):
+    """`turnlog audit`, in a process that has the test game installed."""
+    command = [sys.executable, "-m", "turnlog.cli", "audit", *flags]
+    return subprocess.run(command, env=environment(), capture_output=True, text=True)
+
+
 class Server:
     """It comes back on the same port after a restart, so that its clients can carry on."""
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
@@ -117,7 +118,11 @@ async def _run(node: Node, on_ready: Callable[[str], None]) -> None:
     # What is loaded by now lives for good, so the collector need not walk it again and again.
     gc.freeze()
     logger.info(
-        "serving", address=address, data=str(node.settings.data), database=node.store.database.name
+        "serving",
+        address=address,
+        data=str(node.settings.data),
+        database=node.store.database.name,
+        pid=os.getpid(),
     )
     on_ready(address)
 

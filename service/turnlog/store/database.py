@@ -157,6 +157,10 @@ class Database(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
+    def walk(self, sql: str, parameters: Row = ()) -> list[Row]:
+        """Read a page in the order of an index, and never by sorting all the rows that match."""
+        return self.read(sql, parameters)
+
     def change(self, sql: str, parameters: Row = ()) -> list[Row]:
         """Commit one statement, without holding a lock while the database waits for this node."""
         with self.write() as transaction:

@@ -96,7 +96,7 @@ class Listing:
         return {match_id: Match.FromString(summary) for match_id, summary in rows}
 
     def search(self, search: Search, after: Place | None, limit: int) -> list[Match]:
-        rows = self._database.read(*search_query(search, after, limit))
+        rows = self._database.walk(*search_query(search, after, limit))
         return [Match.FromString(row[0]) for row in rows]
 
     def due(self, until: int, limit: int) -> list[Due]:

@@ -60,6 +60,11 @@ class Postgres(Database):
         with self._datastore.get_connection() as connection:
             return PostgresTransaction(connection).execute(sql, parameters)
 
+    def walk(self, sql: str, parameters: Row = ()) -> list[Row]:
+        with self.write() as transaction:
+            transaction.execute("SET LOCAL enable_sort = off")
+            return transaction.execute(sql, parameters)
+
     def change(self, sql: str, parameters: Row = ()) -> list[Row]:
         return self.read(sql, parameters)
 

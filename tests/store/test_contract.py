@@ -1,0 +1,260 @@
+"""What both databases must do alike."""
+
+from functools import cache
+from hashlib import sha256
+from types import SimpleNamespace
+
+import pytest
+from eventsourcing.persistence import IntegrityError
+
+from tests.support.plugin import GAMES
+from turnlog.audit import merkle
+from turnlog.engine.moment import Moment
+from turnlog.engine.times import DAY, timestamp
+from turnlog.simulation import simulate
+from turnlog.store.database import Accepted, Append, Overtaken
+from turnlog.store.listing import Place, Search, search_query
+from turnlog.store.log import SNAPSHOT_EVERY, Logged
+from turnlog.store.refusals import KEPT_PER_SEAT
+from turnlog.v1.audit_service_pb2 import RefusedCommand
+from turnlog.v1.log_pb2 import BOT_RANDOM, MATCH_STATUS_RUNNING
+
+COLUMNS = "originator_id, originator_version, topic, state, hash, previous_hash"
+
+
+@cache
+def played(seed):
+    return simulate(GAMES["machi_koro"], [BOT_RANDOM] * 3, seed)
+
+
+def append_of(entries, *requests):
+    first = entries[0]
+    accepted = [Accepted(key, first.seq, b"content", False) for key in requests]
+    seed = b"seed" if first.seq == 1 else b""
+    return Append(first.originator_id, first.time, list(entries), accepted, seed=seed)
+
+
+def stored(store):
+    return [logged.entry.hash for logged in store.log.read(0, 5000)]
+
+
+def hashes(*runs):
+    return [entry.hash for run in runs for entry in run]
+
+
+def test_entries_come_back_byte_for_byte_in_commit_order(store):
+    one, other = played("one"), played("other")
+    for run in (one[:3], other[:2], one[3:5]):
+        assert store.log.append([append_of(run)]) == set()
+
+    assert stored(store) == hashes(one[:3], other[:2], one[3:5])
+    assert [e.to_message() for e in store.log.entries(one[0].originator_id, 1, 3)] == [
+        e.to_message() for e in one[1:4]
+    ]
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "UPDATE entries SET topic = 'other' WHERE originator_version = 2",
+        "DELETE FROM entries WHERE originator_version = 3",
+        "DELETE FROM entries",
+    ],
+)
+def test_an_entry_cannot_be_changed_or_deleted(store, sql):
+    store.log.append([append_of(played("one")[:3])])
+
+    with pytest.raises(IntegrityError, match="entries cannot be"):
+        store.database.change(sql)
+
+    assert stored(store) == hashes(played("one")[:3])
+
+
+def test_an_entry_cannot_be_replaced_by_the_databases_own_shortcuts(store, database_kind):
+    store.log.append([append_of(played("one")[:3])])
+    blanked = COLUMNS.replace("topic", "''")
+    last = f"SELECT {blanked} FROM entries WHERE originator_version = 3"
+    shortcuts = {
+        "sqlite": [
+            f"INSERT OR REPLACE INTO entries ({COLUMNS}) {last}",
+            f"INSERT OR REPLACE INTO entries (rowid, {COLUMNS}) VALUES (2,'m',1,'','','',x'')",
+        ],
+        "postgres": [
+            "TRUNCATE entries",
+            f"INSERT INTO entries ({COLUMNS}) {last}"
+            " ON CONFLICT (originator_id, originator_version) DO UPDATE SET topic = ''",
+        ],
+    }
+
+    for sql in shortcuts[database_kind]:
+        with pytest.raises(IntegrityError):
+            store.database.change(sql)
+
+    assert store.database.read("SELECT count(*) FROM entries WHERE topic != ''")[0][0] == 3
+
+
+@pytest.mark.parametrize(
+    ("seq", "after", "fits"),
+    [(4, 3, True), (4, 2, False), (5, 3, False), (3, 2, False), (1, 0, False), (0, 0, False)],
+)
+def test_an_entry_must_follow_the_last_of_its_match(store, seq, after, fits):
+    entries = played("one")[:3]
+    store.log.append([append_of(entries)])
+    row = [entries[0].originator_id, seq, "", b"", b"new", [b"", *hashes(entries)][after]]
+
+    try:
+        store.database.change(f"INSERT INTO entries ({COLUMNS}) VALUES (?,?,?,?,?,?)", row)
+    except IntegrityError:
+        assert not fits
+    else:
+        assert fits
+
+
+def test_an_entry_cannot_be_slipped_in_behind_a_follower(store):
+    insert = (
+        f"INSERT INTO entries ({store.database.position_column}, {COLUMNS}) VALUES (?,?,?,?,?,?,?)"
+    )
+    store.database.change(insert, [10, "a", 1, "", b"", b"a", b""])
+
+    with pytest.raises(IntegrityError):
+        store.database.change(insert, [9, "b", 1, "", b"", b"b", b""])
+    store.database.change(insert, [11, "b", 1, "", b"", b"b", b""])
+
+
+def test_conflicts_in_a_group_are_left_out_whole_and_the_rest_commits(store):
+    behind, repeating, fine, new = (played(seed) for seed in ("one", "other", "third", "fourth"))
+    store.log.append([append_of(behind[:3]), append_of(repeating[:2], b"k"), append_of(fine[:2])])
+    before = stored(store)
+
+    conflicts = store.log.append(
+        [
+            append_of(behind[2:5], b"lost"),
+            append_of(fine[2:4], b"k"),
+            append_of(repeating[2:3], b"k"),
+            append_of(new[:1]),
+        ]
+    )
+
+    assert conflicts == {behind[0].originator_id, repeating[0].originator_id}
+    assert stored(store) == before + hashes(fine[2:4], new[:1])
+    assert store.log.accepted(behind[0].originator_id, [b"lost"]) == {}
+    assert store.log.accepted(fine[0].originator_id, [b"k"])[b"k"].seq == 3
+
+
+def test_loading_from_a_snapshot_equals_folding_the_log(store):
+    entries = played("one")
+    match_id, folded = entries[0].originator_id, [Moment.opening(GAMES, entries[0])]
+    for entry in entries[1:]:
+        folded.append(folded[-1].after(entry))
+    store.log.append([append_of(entries)])
+    store.log.moment(match_id)
+    store.log.save_snapshots()
+
+    saved = store.database.read("SELECT count(*) FROM snapshots")[0][0]
+    assert saved == len(entries) // SNAPSHOT_EVERY > 1
+    for expected in folded[SNAPSHOT_EVERY - 2 :: 3]:
+        loaded = store.log.moment(match_id, expected.seq)
+        assert (loaded.entry.hash, loaded.state) == (expected.entry.hash, expected.state)
+        assert (loaded.seats, loaded.resigned) == (expected.seats, expected.resigned)
+
+
+def test_a_projection_moves_only_from_where_it_is(store):
+    store.log.append([append_of(played("one")[:4])])
+    batch = store.log.read(0, 4)
+    store.tree.apply(0, batch[:2])
+
+    for stale in (0, batch[0].position):
+        with pytest.raises(Overtaken):
+            store.tree.apply(stale, batch[2:])
+    assert store.tree.size() == 2
+    assert store.project() == batch[-1].position
+    assert list(store.tree.leaves(4)) == hashes(played("one")[:4])
+
+
+def test_the_tree_agrees_with_a_plain_frontier_past_its_third_level_of_tiles(store):
+    leaves = [sha256(str(n).encode()).digest() for n in range(66_100)]
+    frontier, roots, position = merkle.Frontier(), {}, 0
+    for size in (1, 255, 256, 257, 30_000, 65_535, 65_536, 65_537, 66_100):
+        # Positions have gaps, and leaf indexes have none.
+        batch = [
+            Logged(3 * n + 1, SimpleNamespace(hash=leaves[n])) for n in range(frontier.size, size)
+        ]
+        store.tree.apply(position, batch)
+        for logged in batch:
+            frontier.append(logged.entry.hash)
+        position, roots[size] = batch[-1].position, frontier.root
+        assert store.tree.size() == size
+
+    assert {size: store.tree.root(size) for size in roots} == roots
+    for size, root in roots.items():
+        assert store.tree.leaf_index(3 * size - 2, leaves[size - 1]) == size - 1
+        path = store.tree.hashes(merkle.inclusion_spans(size - 1, 66_100))
+        assert merkle.is_included(leaves[size - 1], size - 1, 66_100, path, frontier.root)
+        proof = store.tree.hashes(merkle.consistency_spans(size, 66_100))
+        assert merkle.is_consistent(size, root, 66_100, frontier.root, proof)
+
+
+def test_a_refusal_is_kept_for_thirty_days(store):
+    store.refusals.add([("m", RefusedCommand(seat=1, time=timestamp(t))) for t in (999, 1000)])
+    now = 1000 + 30 * DAY
+
+    shown = store.refusals.of("m", now, 0, 10)
+    store.refusals.expire(now)
+
+    assert [refusal.time for refusal in shown.values()] == [timestamp(1000)]
+    assert store.refusals.of("m", 0, 0, 10) == shown
+
+
+def test_one_seats_flood_of_refusals_pushes_out_only_its_own(store):
+    seats = [2] + [1] * (KEPT_PER_SEAT + 5)
+    store.refusals.add([("m", RefusedCommand(seat=s, after_seq=n)) for n, s in enumerate(seats)])
+
+    kept = store.refusals.of("m", 0, 0, 1000).values()
+
+    assert [refusal.after_seq for refusal in kept] == [0, *range(6, len(seats))]
+
+
+def test_only_a_silence_past_the_tolerance_is_an_outage(store):
+    for now in (1000, 4000, 3500, 7000, 10_001, 10_002):
+        store.uptime.beat(now, 3000)
+
+    assert store.uptime.outages(0) == [(7000, 10_001)]
+
+
+def fill_listing(store, ids):
+    rows = [
+        (id_, n // 9, n, f"game{n % 20}", 2 if n % 50 else 1, int(n % 50 == 0), 0, ",2,", ",", b"")
+        for n, id_ in enumerate(ids)
+    ]
+    texts = [
+        (id_, seq, b"salt", kind, f"{kind}{n % 40}", n // 9)
+        for n, id_ in enumerate(ids)
+        for seq, kind in ((1, "label"), (2, "player_id"))
+    ]
+    with store.database.write() as transaction:
+        columns = "match_id, create_time, update_time, game, status, open_seats, bots_only"
+        transaction.insert("listing", f"{columns}, seated, awaited, summary", rows)
+        transaction.insert("texts", "match_id, seq, salt, kind, value, create_time", texts)
+
+
+def test_every_search_walks_an_index_in_listing_order(store, database_kind):
+    fill_listing(store, [f"match-{n}" for n in range(8000)])
+    if database_kind == "postgres":
+        store.database.change("ANALYZE listing, texts")
+    explain = "EXPLAIN" if database_kind == "postgres" else "EXPLAIN QUERY PLAN"
+
+    for search, index in (
+        (Search(), "listing_by_time"),
+        (Search(created_after=10, created_before=700), "listing_by_time"),
+        (Search(game="game3"), "listing_by_game"),
+        (Search(status=1), "listing_by_status"),
+        (Search(open_seats=True), "listing_open"),
+        (Search(player_id="player_id7"), "texts_by_value"),
+        (Search(player_id="player_id7", status=MATCH_STATUS_RUNNING), "texts_by_value"),
+        (Search(labels=["label7"]), "texts_by_value"),
+    ):
+        for after in (None, Place(800, "match-7200")):
+            sql, parameters = search_query(search, after, 10)
+            plan = "\n".join(row[-1] for row in store.database.walk(f"{explain} {sql}", parameters))
+            assert index in plan, (search, plan)
+            assert not any(step in plan for step in ("TEMP B-TREE", "Sort", "Seq Scan")), plan
