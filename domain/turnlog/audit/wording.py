@@ -28,7 +28,7 @@ def headline(verdict: pb.Verdict) -> str:
 def findings(verdict: pb.Verdict) -> list[str]:
     """What else there is to say, a sentence or two at a time."""
     if not verdict.valid:
-        return ["Export the match again and compare the two records."]
+        return ["A fresh export will show whether the fault is in this copy or at the server."]
     lines = [SCOPES[verdict.scope], _progress(verdict), _signer(verdict)]
     if verdict.checkpoint_size:
         size = count(verdict.checkpoint_size, "entry", "entries")

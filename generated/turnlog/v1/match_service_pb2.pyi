@@ -232,8 +232,8 @@ class JoinMatchRequest(_message.Message):
     die. Read `terms.seed_commitment` first, and keep the signed receipt.
     """
     request_id: _builtins.str
-    """Makes retries safe: up to 128 characters, such as a UUID. An accepted
-    request, sent again, gets its first answer.
+    """Makes retries safe: up to 128 characters, such as a UUID. A repeat of
+    an accepted request changes nothing, and is answered as the first was.
     """
     def __init__(
         self,
@@ -300,8 +300,8 @@ class LeaveMatchRequest(_message.Message):
     seat: _builtins.int
     """The seat, from 1. A seat's own token may leave it unset."""
     request_id: _builtins.str
-    """Makes retries safe: up to 128 characters, such as a UUID. An accepted
-    request, sent again, gets its first answer.
+    """Makes retries safe: up to 128 characters, such as a UUID. A repeat of
+    an accepted request changes nothing, and is answered as the first was.
     """
     def __init__(
         self,
@@ -365,8 +365,8 @@ class UpdateSeatRequest(_message.Message):
     seat: _builtins.int
     """Required. The seat, from 1."""
     request_id: _builtins.str
-    """Makes retries safe: up to 128 characters, such as a UUID. An accepted
-    request, sent again, gets its first answer.
+    """Makes retries safe: up to 128 characters, such as a UUID. A repeat of
+    an accepted request changes nothing, and is answered as the first was.
     """
     reserve_for: _builtins.str
     """Keep the seat for the player with this id. Only before the start."""
@@ -437,8 +437,8 @@ class StartMatchRequest(_message.Message):
     match_id: _builtins.str
     """Required. The match."""
     request_id: _builtins.str
-    """Makes retries safe: up to 128 characters, such as a UUID. An accepted
-    request, sent again, gets its first answer.
+    """Makes retries safe: up to 128 characters, such as a UUID. A repeat of
+    an accepted request changes nothing, and is answered as the first was.
     """
     def __init__(
         self,
@@ -496,8 +496,8 @@ class PauseMatchRequest(_message.Message):
     match_id: _builtins.str
     """Required. The match."""
     request_id: _builtins.str
-    """Makes retries safe: up to 128 characters, such as a UUID. An accepted
-    request, sent again, gets its first answer.
+    """Makes retries safe: up to 128 characters, such as a UUID. A repeat of
+    an accepted request changes nothing, and is answered as the first was.
     """
     note: _builtins.str
     """Why, in up to 2,000 characters. The players can read it."""
@@ -557,8 +557,8 @@ class ResumeMatchRequest(_message.Message):
     match_id: _builtins.str
     """Required. The match."""
     request_id: _builtins.str
-    """Makes retries safe: up to 128 characters, such as a UUID. An accepted
-    request, sent again, gets its first answer.
+    """Makes retries safe: up to 128 characters, such as a UUID. A repeat of
+    an accepted request changes nothing, and is answered as the first was.
     """
     def __init__(
         self,
@@ -616,8 +616,8 @@ class AbortMatchRequest(_message.Message):
     match_id: _builtins.str
     """Required. The match."""
     request_id: _builtins.str
-    """Makes retries safe: up to 128 characters, such as a UUID. An accepted
-    request, sent again, gets its first answer.
+    """Makes retries safe: up to 128 characters, such as a UUID. A repeat of
+    an accepted request changes nothing, and is answered as the first was.
     """
     note: _builtins.str
     """Why, in up to 2,000 characters. The players can read it."""
@@ -727,8 +727,8 @@ class ForkMatchRequest(_message.Message):
     start: _builtins.bool
     """Start at once. Every seat must then be filled."""
     request_id: _builtins.str
-    """Makes retries safe: up to 128 characters, such as a UUID. An accepted
-    request, sent again, gets its first answer.
+    """Makes retries safe: up to 128 characters, such as a UUID. A repeat of
+    an accepted request changes nothing, and is answered as the first was.
     """
     @_builtins.property
     def player_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -1058,20 +1058,20 @@ class SubmitRequest(_message.Message):
     match_id: _builtins.str
     """Required. The match."""
     seat: _builtins.int
-    """The seat that acts, from 1. A seat's own token may leave it unset."""
+    """Whose command it is, counting from 1. Optional with a seat's token."""
     request_id: _builtins.str
     """Makes retries safe: up to 128 characters, such as a UUID, scoped to the
-    match and the seat. An accepted request, sent again, gets its first answer.
-    A refused one is judged afresh. It ends up in the record, so put no
-    personal data in it.
+    match and the seat. A repeat of an accepted request is answered as the
+    first was, and a repeat of a refused one is judged anew. The id ends up in
+    the record, so put no personal data in it.
     """
     decision_id: _builtins.int
-    """The decision being answered, so that a late tap cannot answer the next
-    question (GEN-3). 0 means whichever is open.
+    """Count the command only while this decision is open (GEN-3), so that a slow
+    player's answer is not taken for the next one. 0 means whichever is open.
     """
     expected_seq: _builtins.int
-    """The `seq` of the last entry the caller saw. Leave it unset when seats act
-    at once: the command is then judged against the latest entry.
+    """Count the command only if this is still the match's latest entry. Another
+    seat's move then makes it fail, so where seats race, use `decision_id`.
     """
     return_view: _builtins.bool
     """Also return the seat's view after the command."""
@@ -1079,7 +1079,7 @@ class SubmitRequest(_message.Message):
     """Have the receipt signed."""
     @_builtins.property
     def command(self) -> _envelope_pb2.Command:
-        """Required. What the seat wants to do."""
+        """Required. One of the view's `legal_commands`, or one that you built."""
 
     @_builtins.property
     def dice(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:

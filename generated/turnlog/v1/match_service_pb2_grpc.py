@@ -221,12 +221,10 @@ class MatchServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Submit(self, request, context):
-        """Judges one command and, if it is legal, appends one entry. For services and
-        that seat's token.
-
-        Errors include:
-        - FAILED_PRECONDITION: a rule forbids the command. Nothing changed.
-        - ABORTED: the match is not at `expected_seq`. Get the view again.
+        """Plays one command for a seat, which adds one entry to the match. For
+        services and that seat's token. An illegal command fails with RULE_REFUSED,
+        and one sent from an outdated `expected_seq` with STALE_SEQ. Neither leaves
+        a trace in the chain.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

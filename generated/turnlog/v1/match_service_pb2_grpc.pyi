@@ -75,12 +75,10 @@ class MatchServiceStub:
     GetView: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.GetViewRequest, _match_service_pb2.GetViewResponse]
     """Gives the table as a seat or a spectator may see it, now or at a `seq`."""
     Submit: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.SubmitRequest, _match_service_pb2.SubmitResponse]
-    """Judges one command and, if it is legal, appends one entry. For services and
-    that seat's token.
-
-    Errors include:
-    - FAILED_PRECONDITION: a rule forbids the command. Nothing changed.
-    - ABORTED: the match is not at `expected_seq`. Get the view again.
+    """Plays one command for a seat, which adds one entry to the match. For
+    services and that seat's token. An illegal command fails with RULE_REFUSED,
+    and one sent from an outdated `expected_seq` with STALE_SEQ. Neither leaves
+    a trace in the chain.
     """
     SubmitBatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.SubmitBatchRequest, _match_service_pb2.SubmitBatchResponse]
     """Submits up to 1,000 commands, for any matches. Each succeeds or fails on
@@ -144,12 +142,10 @@ class MatchServiceAsyncStub(MatchServiceStub):
     GetView: _aio.UnaryUnaryMultiCallable[_match_service_pb2.GetViewRequest, _match_service_pb2.GetViewResponse]  # type: ignore[assignment]
     """Gives the table as a seat or a spectator may see it, now or at a `seq`."""
     Submit: _aio.UnaryUnaryMultiCallable[_match_service_pb2.SubmitRequest, _match_service_pb2.SubmitResponse]  # type: ignore[assignment]
-    """Judges one command and, if it is legal, appends one entry. For services and
-    that seat's token.
-
-    Errors include:
-    - FAILED_PRECONDITION: a rule forbids the command. Nothing changed.
-    - ABORTED: the match is not at `expected_seq`. Get the view again.
+    """Plays one command for a seat, which adds one entry to the match. For
+    services and that seat's token. An illegal command fails with RULE_REFUSED,
+    and one sent from an outdated `expected_seq` with STALE_SEQ. Neither leaves
+    a trace in the chain.
     """
     SubmitBatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.SubmitBatchRequest, _match_service_pb2.SubmitBatchResponse]  # type: ignore[assignment]
     """Submits up to 1,000 commands, for any matches. Each succeeds or fails on
@@ -288,12 +284,10 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _match_service_pb2.SubmitRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.SubmitResponse, _abc.Awaitable[_match_service_pb2.SubmitResponse]]:
-        """Judges one command and, if it is legal, appends one entry. For services and
-        that seat's token.
-
-        Errors include:
-        - FAILED_PRECONDITION: a rule forbids the command. Nothing changed.
-        - ABORTED: the match is not at `expected_seq`. Get the view again.
+        """Plays one command for a seat, which adds one entry to the match. For
+        services and that seat's token. An illegal command fails with RULE_REFUSED,
+        and one sent from an outdated `expected_seq` with STALE_SEQ. Neither leaves
+        a trace in the chain.
         """
 
     @_abc_1.abstractmethod

@@ -1,4 +1,4 @@
-"""Finds the installed games. Everything else is handed them."""
+"""Loads games from their entry points. No other layer looks for a game itself."""
 
 from functools import cache
 from importlib.metadata import entry_points

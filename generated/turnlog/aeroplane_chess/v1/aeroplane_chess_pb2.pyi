@@ -304,7 +304,7 @@ Global___Roll: _TypeAlias = Roll  # noqa: Y015
 
 @_typing.final
 class Move(_message.Message):
-    """Uses the whole roll on one plane, to launch it or to walk it (AIR-4)."""
+    """Plays the roll with one plane, which launches or walks (AIR-4)."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

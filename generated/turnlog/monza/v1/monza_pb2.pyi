@@ -1217,7 +1217,7 @@ Global___Options: _TypeAlias = Options  # noqa: Y015
 
 @_typing.final
 class Board(_message.Message):
-    """One lap, laid out straight from position 0 to `length`. Positions only say
+    """The lap as a straight strip, measured from 0 to `length`. Positions only say
     which edges lie ahead of which, so any unit will do. START and every space
     that is not a tyre must have a step out.
     """
