@@ -15,13 +15,12 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from tests.support.postgres import Cluster
-
 from benchmarks.peers import contenders
 from benchmarks.peers.chart import chart
 from benchmarks.peers.contenders import Load, Run
 from benchmarks.support.processes import ROOT, percentile
 from benchmarks.support.workload import CALLERS
+from tests.support.postgres import Cluster
 
 PEER_MEMORY, PEER_POSTGRES = "boardgame.io, in memory (not durable)", "boardgame.io, PostgreSQL"
 EMPTY = "an empty gRPC call"

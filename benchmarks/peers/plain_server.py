@@ -14,7 +14,6 @@ from threading import Lock
 from time import time_ns
 
 import grpc
-from turnlog.store.opening import open_database
 
 from turnlog.engine.acts import SEAT, Act
 from turnlog.engine.match import Match
@@ -22,6 +21,7 @@ from turnlog.registry import installed_games
 from turnlog.server.data_folder import DATABASE
 from turnlog.store.database import Append
 from turnlog.store.log import Log
+from turnlog.store.opening import open_database
 from turnlog.v1.match_service_pb2 import SubmitRequest, SubmitResponse
 
 

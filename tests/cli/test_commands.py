@@ -228,3 +228,14 @@ def test_long_work_shows_progress_on_a_terminal_and_nowhere_else():
 
     assert b"Simulating" in shown
     assert subprocess.run(command, capture_output=True, env=env, check=True).stderr == b""
+
+
+def test_a_reader_that_stops_early_is_no_error(turnlog):
+    turnlog("simulate", "monopoly", "--players=4", "--out=.")
+    command = [sys.executable, "-m", "turnlog.cli", "replay", "monopoly-1.jsonl", "--why"]
+
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=environment()
+    ) as replay:
+        replay.stdout.close()
+        assert (replay.stderr.read(), replay.wait()) == (b"", 0)

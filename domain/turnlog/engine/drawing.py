@@ -1,6 +1,7 @@
 """SVG drawings of a table. All text is escaped here, so board names stay text."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from html import escape
 
 INK = "#1f2933"
@@ -40,11 +41,7 @@ class Canvas:
         self.shapes: list[str] = []
 
     def shape(self, tag: str, content: str = "", **attributes: Value) -> None:
-        pairs = "".join(
-            f' {name.replace("_", "-")}="{_value(value)}"' for name, value in attributes.items()
-        )
-        close = f">{escape(content)}</{tag}>" if content else "/>"
-        self.shapes.append(f"<{tag}{pairs}{close}")
+        self.shapes.append(_markup(tag, content, tuple(attributes.items())))
 
     def rect(self, x: float, y: float, width: float, height: float, **style: Value) -> None:
         self.shape("rect", "", x=x, y=y, width=width, height=height, **style)
@@ -79,6 +76,13 @@ class Canvas:
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {self.width} {self.height}" '
             f'font-family="system-ui, sans-serif">{"".join(self.shapes)}</svg>'
         )
+
+
+@lru_cache(maxsize=8192)
+def _markup(tag: str, content: str, attributes: tuple[tuple[str, Value], ...]) -> str:
+    """Cached, because one entry's drawing is nearly all the same as the last one's."""
+    pairs = "".join(f' {name.replace("_", "-")}="{_value(value)}"' for name, value in attributes)
+    return f"<{tag}{pairs}>{escape(content)}</{tag}>" if content else f"<{tag}{pairs}/>"
 
 
 def _value(value: Value) -> str:

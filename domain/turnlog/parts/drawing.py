@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from textwrap import wrap
 from typing import NamedTuple
 
@@ -69,11 +70,16 @@ class Theme:
 
 def cell_of(setup: Setup, space: int) -> Cell:
     """GO is at the bottom right, and play runs clockwise."""
-    per_side = -(-len(setup.board.spaces) // 4)
+    spaces = setup.board.spaces
+    return _cell(len(spaces), space, BAND if spaces[space].price else 0)
+
+
+@cache
+def _cell(spaces: int, space: int, band: int) -> Cell:
+    per_side = -(-spaces // 4)
     side, place = divmod(space, per_side)
     width = (SIZE - 2 * DEPTH) / (per_side - 1) if place else DEPTH
     x, y = SIZE - DEPTH - place * width, SIZE - DEPTH
-    band = BAND if setup.board.spaces[space].price else 0
 
     def turned(box: Box) -> Box:
         for _ in range(side):
@@ -197,8 +203,11 @@ def _draw_tokens(position: Position, canvas: Canvas) -> None:
         step = min(22, (face.width - 24) / max(1, len(seats) - 1))
         for index, seat in enumerate(seats):
             x = face.centre[0] + (index - (len(seats) - 1) / 2) * step
-            # A jailed token sits on the bars, and a visitor below them.
-            canvas.token(x, face.y + face.height - (40 if players[seat - 1].jailed else 14), seat)
+            # A jailed token sits on the bars, and a visitor below them. Others clear the price.
+            rise = (
+                40 if players[seat - 1].jailed else 26 if position.board.spaces[space].price else 14
+            )
+            canvas.token(x, face.y + face.height - rise, seat)
 
 
 def _draw_seat(position: Position, canvas: Canvas, seat: int, note: str) -> None:

@@ -115,6 +115,8 @@ def _turn_fact(setup: Setup, fact: Message) -> str:
             return f"The {DECK_NAMES[fact.deck]} cards are shuffled."
         case pb.TurnStarted():
             return f"Seat {fact.seat} begins its turn in round {fact.round}."
+        case pb.TurnEnded():
+            return f"Seat {fact.seat}'s turn ends."
         case pb.DiceRolled():
             return f"Seat {fact.seat} rolls {listing(fact.faces)}{_PURPOSES.get(fact.purpose, '')}."
         case pb.Moved():

@@ -28,6 +28,8 @@ def about(path: Path) -> Iterator[None]:
         yield
     except (Invalid, Unsupported) as fault:
         raise Invalid(str(path), str(fault)) from None
+    except BrokenPipeError:
+        raise  # That is about the output, not the file.
     except OSError as error:
         raise Invalid(str(path), error.strerror or "cannot be read") from None
 

@@ -102,6 +102,8 @@ def _tell(case: CaseFile, told: Iterator[Frame], args: Args) -> None:
                 for step in sentence.working:
                     say(f"{INDENT}    {step.text} [{step.rule}]")
         for text in case.record.lines[seq - 1].texts:
+            if text.kind is TextKind.LABEL and case.viewer != REFEREE:
+                continue
             title = "Player" if text.kind is TextKind.PLAYER_ID else text.kind.capitalize()
             say(f"{INDENT}    {title}: {text.value}")
         for refusal in case.refusals:

@@ -39,8 +39,8 @@ def colour_name(setup: Setup, seat: int) -> str:
 
 
 def call_sign(setup: Setup, seat: int, *planes: int) -> str:
-    """Red's plane 2 is "R2", and its planes 0 and 3 together are "R03"."""
-    return colour_name(setup, seat)[0].upper() + "".join(map(str, planes))
+    """Red's plane 2 is "R2", and its planes 0 and 3 together are "R0+3"."""
+    return colour_name(setup, seat)[0].upper() + "+".join(map(str, planes))
 
 
 def place(setup: Setup, seat: int, progress: int) -> str:

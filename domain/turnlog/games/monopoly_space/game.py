@@ -36,6 +36,7 @@ class MonopolySpace(DeedsGame[pb.State, pb.Options, Orbit]):
 
     def measure(self, position: Position, seat: int) -> int:
         domes, resources, wealth = score(position, seat)
+        domes += seat in position.state.common.winners  # Getting home outranks every holding.
         return domes * 10**8 + min(resources, 99) * 10**6 + min(wealth, 10**6 - 1)
 
     def variants(self, seats: int) -> Iterator[pb.Options]:
