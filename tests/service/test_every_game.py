@@ -168,7 +168,9 @@ def test_the_dial_cannot_be_found_by_trying_all_three_images_against_the_hash(cl
     assert fits(real.salt) == [False, True, False]
 
 
-def test_a_refusal_that_would_tell_a_secret_is_logged_without_its_rule(server, client):
+def test_a_refusal_that_would_tell_a_secret_is_logged_and_counted_without_its_rule(new_server):
+    server = new_server("--metrics-listen=127.0.0.1:0")
+    client = server.client()
     request_id, match_id = someone(), mid_heist(client, 1)
     command = Command(monopoly_go={"set_dial": {"image": 7}})
     for seat in (1, 2):
@@ -178,3 +180,6 @@ def test_a_refusal_that_would_tell_a_secret_is_logged_without_its_rule(server, c
     logged = [line for line in server.logs() if line.get("request_id") == request_id]
 
     assert [(line["seat"], "rule" in line) for line in logged] == [(1, False), (2, True)]
+    counted = {name: n for name, n in server.metrics().items() if "commands_refused_total" in name}
+    series = 'turnlog_commands_refused_total{{reason="RULE_REFUSED",rule="{}"}}'
+    assert counted == {series.format(""): 1, series.format(logged[1]["rule"]): 1}

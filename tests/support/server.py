@@ -5,7 +5,12 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
+
+import grpc
+from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from tests.support.plugin import PYTHONPATH
 from tests.support.postgres import dump
@@ -94,6 +99,24 @@ class Server:
         """The data folder's files and, from PostgreSQL, every live row."""
         files = b"".join(path.read_bytes() for path in self.data.iterdir())
         return files + (dump(self.database) if self.database else b"")
+
+    def status_page(self, path):
+        """The status code and the text at a path of --metrics-listen."""
+        address = [line["address"] for line in self.logs() if line["event"] == "metrics_served"][-1]
+        with closing(HTTPConnection(address, timeout=60)) as connection:
+            connection.request("GET", path)
+            response = connection.getresponse()
+            return response.status, response.read().decode()
+
+    def metrics(self):
+        """Each sample's value, by its name with its labels."""
+        samples = (line.rpartition(" ") for line in self.status_page("/metrics")[1].splitlines())
+        return {name: float(value) for name, _, value in samples if not name.startswith("#")}
+
+    def is_serving(self):
+        with grpc.insecure_channel(self.address) as channel:
+            health = health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest())
+        return health.status == health_pb2.HealthCheckResponse.SERVING
 
     def keys(self):
         return from_pem((self.data / "public.key").read_text())

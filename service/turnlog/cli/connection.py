@@ -11,6 +11,7 @@ from pathlib import Path
 from turnlog.cli.arguments import Args, Parser, add_data
 from turnlog.client import Client
 from turnlog.client.folder import default_folder, running_server
+from turnlog.client.tls import configured_credentials
 from turnlog.engine import Invalid
 from turnlog.server import data_folder
 from turnlog.server.addresses import split_address
@@ -25,6 +26,11 @@ def add_connection(parser: Parser) -> None:
     about = "the token to send (default: TURNLOG_TOKEN, or the data folder's admin.token)"
     parser.add_argument("--token", help=about)
     add_data(parser)
+    tls = parser.add_argument_group("TLS", "Any of these, or its TURNLOG_ variable, turns TLS on.")
+    tls.add_argument("--tls", action="store_true", help="trust the public authorities")
+    tls.add_argument("--server-ca", metavar="FILE", help="trust this authority instead (PEM)")
+    tls.add_argument("--client-cert", metavar="FILE", help="for mutual TLS: a certificate (PEM)")
+    tls.add_argument("--client-key", metavar="FILE", help="and its private key (PEM)")
 
 
 def folder_of(args: Args) -> Path:
@@ -40,18 +46,29 @@ def named_server(args: Args) -> str | None:
 @contextmanager
 def connected(args: Args, *, may_create: bool = False) -> Iterator[Client]:
     """With `may_create`, a data folder that does not exist yet is set up."""
+    credentials = configured_credentials(
+        args.tls, args.server_ca, args.client_cert, args.client_key
+    )
     with ExitStack() as stack:
         if server := named_server(args):
             split_address(server, "--server")
         else:
-            server = stack.enter_context(_server_of(folder_of(args), may_create))
+            finding = _server_of(folder_of(args), may_create, tls=credentials is not None)
+            server = stack.enter_context(finding)
         yield stack.enter_context(
-            Client(server, token=args.token, data=args.data, retry_for=RETRY_SECONDS, timeout=120)
+            Client(
+                server,
+                token=args.token,
+                data=args.data,
+                credentials=credentials,
+                retry_for=RETRY_SECONDS,
+                timeout=120,
+            )
         )
 
 
 @contextmanager
-def _server_of(folder: Path, may_create: bool) -> Iterator[str]:
+def _server_of(folder: Path, may_create: bool, *, tls: bool) -> Iterator[str]:
     deadline = time.monotonic() + START_SECONDS
     while data_folder.is_locked(folder):
         if address := running_server(folder):
@@ -60,10 +77,11 @@ def _server_of(folder: Path, may_create: bool) -> Iterator[str]:
         if time.monotonic() > deadline:
             raise Invalid("", f"{folder} is held by a process that is not serving.")
         time.sleep(0.05)
-    if os.environ.get("TURNLOG_DATABASE"):
+    if tls or os.environ.get("TURNLOG_DATABASE"):
+        why = "TLS is asked for" if tls else "TURNLOG_DATABASE names a shared database"
         raise Invalid(
             "",
-            f"No server is running on {folder}, and TURNLOG_DATABASE names a shared database. "
+            f"No server is running on {folder}, and {why}. "
             "Start a server with `turnlog serve`, or name one with --server.",
         )
     is_new = not (folder / data_folder.SIGNING_KEY).exists()

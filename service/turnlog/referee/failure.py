@@ -18,6 +18,11 @@ class Failure(Exception):
         """True if even the rule's id would tell something that only the seat may know."""
 
     @property
+    def public_rule(self) -> str:
+        """The rule's id, as far as logs and metrics may show it."""
+        return "" if self.secret else self.metadata.get("rule", "")
+
+    @property
     def reason_name(self) -> str:
         return reasons.ErrorReason.Name(self.reason).removeprefix("ERROR_REASON_")
 

@@ -1,6 +1,7 @@
 """Work that follows the log and never delays a command: projections, snapshots and refusals."""
 
 import asyncio
+import time
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
@@ -24,9 +25,15 @@ class Follower:
         self._advanced = asyncio.Event()
         self._following = asyncio.Lock()
         self._passes = self._readers = self._heard = 0
+        self._complete_as_of = time.monotonic()
         self.position = 0
         """Every projection has reached this position of the log."""
         referee.on_commit.append(self._note)
+
+    @property
+    def lag(self) -> float:
+        """The projections hold all that was committed this many seconds ago."""
+        return time.monotonic() - self._complete_as_of
 
     def _note(self, moments: Sequence[Moment]) -> None:
         for moment in moments:
@@ -57,13 +64,14 @@ class Follower:
             if self._passes > begun + 1:
                 return  # A whole pass has begun and ended since the call.
             self._news.clear()
-            refusals = list(self._refusals)
+            started, refusals = time.monotonic(), list(self._refusals)
             self._refusals.clear()
             goal = await self._threads.slow(self._write, refusals)
             while (reached := await self._threads.slow(self._store.project)) < goal:
                 self._reach(reached)
             self._reach(reached)
             self._passes += 1
+            self._complete_as_of = started
 
     async def advanced(self) -> None:
         """Wait until `position` rises."""

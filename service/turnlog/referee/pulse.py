@@ -52,6 +52,12 @@ class Pulse:
             owed += outage.end - max(outage.start, since)
         return min(owed, self.now() - since)
 
+    async def catch_up(self) -> None:
+        """Beat now. While the database is down this fails at once, and the regular beat tries."""
+        if not self.healthy:
+            raise PersistenceError("the database is down")
+        await self.beat()
+
     async def beat(self) -> None:
         async with self._beating:
             try:

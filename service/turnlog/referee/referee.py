@@ -6,8 +6,9 @@ So the usual command costs no read, and a match's memory does not grow with its 
 """
 
 import asyncio
+import time
 from collections.abc import Callable, Coroutine, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import structlog
 
@@ -29,6 +30,13 @@ MAX_CONFLICTS = 50
 logger = structlog.get_logger()
 
 
+class Commit(NamedTuple):
+    seconds: float
+    entries: int = 0
+    conflicts: int = 0
+    failed: bool = False
+
+
 class Referee:
     def __init__(
         self, store: Store, threads: Threads, pulse: Pulse, live_matches: int, max_pending: int
@@ -41,6 +49,8 @@ class Referee:
         """Told each match's latest moment when it changes here, or is loaded."""
         self.on_commit: list[Callable[[Sequence[Moment]], None]] = []
         """Told every moment that this node commits, a transaction at a time."""
+        self.on_attempt: list[Callable[[Commit], None]] = []
+        """Told how each round went."""
         self.pending = 0
         self.closed = asyncio.Event()
         self._max_pending = max_pending
@@ -132,20 +142,25 @@ class Referee:
 
     async def _round(self) -> None:
         sittings: list[Sitting] = []
+        started = time.perf_counter()
         try:
             if self.pulse.is_late:
-                await self.pulse.beat()
+                await self.pulse.catch_up()
             self._decide(sittings)
             appends = [sitting.to_append() for sitting in sittings if sitting.moments]
             unchanged = {s.desk.match_id: s.desk.now for s in sittings if not s.moments}
             if not self.store.database.shared:
                 unchanged.clear()
             conflicts: set[str] = set()
+            started = time.perf_counter()
             if appends or unchanged:
                 conflicts = await self.threads.commit(self._commit, appends, unchanged)
         except Exception as error:
             self._fail(sittings, error)
+            if sittings:
+                self._report(Commit(time.perf_counter() - started, failed=True))
             return
+        seconds = time.perf_counter() - started
         committed: list[Moment] = []
         for sitting in sittings:
             if sitting.desk.match_id in conflicts:
@@ -157,6 +172,12 @@ class Referee:
         if committed:
             for listener in self.on_commit:
                 listener(committed)
+        if committed or conflicts:
+            self._report(Commit(seconds, len(committed), len(conflicts)))
+
+    def _report(self, commit: Commit) -> None:
+        for listener in self.on_attempt:
+            listener(commit)
 
     def _decide(self, sittings: list[Sitting]) -> None:
         room = GROUP_SIZE
@@ -187,7 +208,8 @@ class Referee:
 
     def _fail(self, sittings: list[Sitting], error: Exception) -> None:
         """Whether the commit happened is unknown, so the copies are checked before the next use."""
-        logger.error("commit_failed", error=type(error).__name__, matches=len(sittings))
+        if sittings:
+            logger.error("commit_failed", error=type(error).__name__, matches=len(sittings))
         for sitting in sittings:
             for job, _ in sitting.outcomes:
                 self._answer(job, error)

@@ -4,6 +4,7 @@ import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
+from turnlog.client.tls import read_pem
 from turnlog.server.addresses import cannot_listen, local_address, split_address
 from turnlog.server.checks import MAX_MESSAGE_BYTES
 from turnlog.server.node import Node
@@ -17,6 +18,7 @@ from turnlog.server.servicers.moves import MoveServicer
 from turnlog.server.servicers.proofs import ProofServicer
 from turnlog.server.servicers.records import RecordServicer
 from turnlog.server.servicers.watch import WatchServicer
+from turnlog.server.settings import Settings
 from turnlog.v1 import admin_service_pb2, audit_service_pb2, catalog_service_pb2, match_service_pb2
 
 SERVICES = [
@@ -66,10 +68,13 @@ class Listener:
 
     def bind(self) -> str:
         """Take the port, and return the address that callers on this machine can use."""
-        listen = self._node.settings.listen
+        listen, credentials = self._node.settings.listen, _credentials(self._node.settings)
         host, _ = split_address(listen)
         try:
-            port = self._server.add_insecure_port(listen)
+            if credentials is None:
+                port = self._server.add_insecure_port(listen)
+            else:
+                port = self._server.add_secure_port(listen, credentials)
         except RuntimeError:
             raise cannot_listen(listen, "--listen") from None
         return local_address(host, port)
@@ -83,6 +88,17 @@ class Listener:
         for name in ("", *self._names):
             await self._health.set(name, statuses.SERVING if serving else statuses.NOT_SERVING)
 
-    async def stop(self, grace: float) -> None:
+    async def announce_stop(self) -> None:
+        """Report NOT_SERVING for good, while calls are still taken."""
         await self._health.enter_graceful_shutdown()
+
+    async def stop(self, grace: float) -> None:
         await self._server.stop(grace)
+
+
+def _credentials(settings: Settings) -> grpc.ServerCredentials | None:
+    key, chain = read_pem(settings.tls_key), read_pem(settings.tls_cert)
+    if key is None or chain is None:
+        return None
+    authority = read_pem(settings.tls_client_ca)
+    return grpc.ssl_server_credentials([(key, chain)], authority, authority is not None)

@@ -3,13 +3,29 @@
 import logging
 import sys
 from collections.abc import MutableMapping
-from typing import Any
+from typing import Any, TextIO
 
 import structlog
 
 from turnlog.engine import require
 
 LEVELS = ("debug", "info", "warning", "error")
+
+
+class _Writer:
+    """Drops a line that cannot be written: a full disk under the logs must not stop a match."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def _write(self, line: str) -> None:
+        try:
+            self._stream.write(line + "\n")
+            self._stream.flush()
+        except OSError:
+            pass
+
+    debug = info = warning = error = exception = _write
 
 
 def configure_logs(level: str, style: str) -> None:
@@ -30,7 +46,7 @@ def configure_logs(level: str, style: str) -> None:
     structlog.configure(
         processors=processors,
         wrapper_class=structlog.make_filtering_bound_logger(getattr(logging, level.upper())),
-        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+        logger_factory=lambda *_: _Writer(sys.stderr),
         cache_logger_on_first_use=True,
     )
 

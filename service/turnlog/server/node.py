@@ -8,6 +8,7 @@ from turnlog.referee.threads import Threads
 from turnlog.server.notary import Notary
 from turnlog.server.quotas import Quotas
 from turnlog.server.settings import Settings
+from turnlog.server.telemetry import Telemetry
 from turnlog.server.tokens import Tokens
 from turnlog.store.store import Store
 
@@ -22,6 +23,7 @@ class Node:
     notary: Notary
     tokens: Tokens
     quotas: Quotas
+    telemetry: Telemetry
 
 
 class Servicer:

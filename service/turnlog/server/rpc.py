@@ -76,18 +76,20 @@ class _Method:
 
     async def _unary(self, data: bytes, context: Context) -> bytes:
         try:
-            response: Message = await self._handle(self._admit(context), self._parse(data))
+            with self._node.telemetry.call(self._method, context):
+                response: Message = await self._handle(self._admit(context), self._parse(data))
         except Exception as error:
             await self._abort(context, error)
         return response.SerializeToString()
 
     async def _stream(self, data: Any, context: Context) -> None:
         try:
-            caller = self._admit(context)
-            request = self._parse_each(data) if self._method.client_streaming else self._parse(data)
-            with self._node.quotas.stream(caller):
-                async with aclosing(self._handle(caller, request)) as responses:
-                    await self._send(caller, responses, context)
+            with self._node.telemetry.call(self._method, context):
+                caller = self._admit(context)
+                parse = self._parse_each if self._method.client_streaming else self._parse
+                with self._node.quotas.stream(caller):
+                    async with aclosing(self._handle(caller, parse(data))) as responses:
+                        await self._send(caller, responses, context)
         except Exception as error:
             if not context.done():
                 await self._abort(context, error)

@@ -28,6 +28,8 @@ from turnlog.server.node import Node
 from turnlog.server.notary import Notary
 from turnlog.server.quotas import Quotas
 from turnlog.server.settings import Settings
+from turnlog.server.status_port import StatusPort
+from turnlog.server.telemetry import Telemetry
 from turnlog.server.tokens import Tokens
 from turnlog.server.upkeep import Upkeep
 from turnlog.store.opening import open_database
@@ -58,6 +60,9 @@ def serve(settings: Settings, games: Catalog, on_ready: Callable[[str], None]) -
 
 def _work(settings: Settings, number: int, on_ready: Callable[[], None]) -> None:
     configure_logs(settings.log_level, settings.log_format)
+    if settings.metrics_listen:
+        host, port = split_address(settings.metrics_listen)
+        settings = replace(settings, metrics_listen=f"{host}:{port and port + number}")
     _serve_node(settings, installed_games(), lambda address: on_ready())
 
 
@@ -67,7 +72,9 @@ def _serve_node(settings: Settings, games: Catalog, on_ready: Callable[[str], No
         closing(Threads()) as threads,
         asyncio.Runner(loop_factory=_new_loop) as runner,
     ):
-        runner.run(_run(wire(settings, store, threads, keys), on_ready))
+        node = wire(settings, store, threads, keys)
+        with closing(node.telemetry):
+            runner.run(_run(node, on_ready))
 
 
 @contextmanager
@@ -86,15 +93,17 @@ def _opened(settings: Settings, games: Catalog) -> Iterator[tuple[Store, data_fo
 def wire(settings: Settings, store: Store, threads: Threads, keys: data_folder.NodeKeys) -> Node:
     pulse = Pulse(store, threads)
     referee = Referee(store, threads, pulse, settings.live_matches, settings.max_pending)
+    follower, quotas = Follower(referee), Quotas(settings.max_rate, settings.max_streams)
     return Node(
         settings=settings,
         store=store,
         threads=threads,
         referee=referee,
-        follower=Follower(referee),
+        follower=follower,
         notary=Notary(store, keys.signer, settings.data, pulse.now),
         tokens=Tokens(keys.token_key, pulse.now),
-        quotas=Quotas(settings.max_rate, settings.max_streams),
+        quotas=quotas,
+        telemetry=Telemetry(settings, referee, follower, quotas),
     )
 
 
@@ -113,6 +122,10 @@ async def _run(node: Node, on_ready: Callable[[str], None]) -> None:
     listener, upkeep = Listener(node), Upkeep(node)
     address = listener.bind()
     await upkeep.start()
+    status = None
+    if metrics := node.telemetry.metrics:
+        status = StatusPort(metrics.text, lambda: pulse.healthy and not stopping.is_set())
+        logger.info("metrics_served", address=await status.start(node.settings.metrics_listen))
     await listener.start()
     pulse.listeners.append(listener.set_health)
     # What is loaded by now lives for good, so the collector need not walk it again and again.
@@ -128,15 +141,23 @@ async def _run(node: Node, on_ready: Callable[[str], None]) -> None:
 
     await stopping.wait()
     logger.info("stopping")
+    await _drain(node, listener)
+    await upkeep.stop()
+    if status is not None:
+        status.close()
+    logger.info("stopped")
+
+
+async def _drain(node: Node, listener: Listener) -> None:
+    await listener.announce_stop()
+    await asyncio.sleep(node.settings.drain_delay_seconds)
     stopped = asyncio.create_task(listener.stop(node.settings.drain_seconds))
     with suppress(TimeoutError, PersistenceError):
         async with asyncio.timeout(node.settings.drain_seconds):
             node.referee.close()
             node.follower.wake_readers()
             await node.referee.drain()
-            await stopped
+            await asyncio.shield(stopped)
             await node.follower.catch_up()
-            await pulse.beat()
+            await node.referee.pulse.beat()
     await stopped
-    await upkeep.stop()
-    logger.info("stopped")

@@ -1,11 +1,13 @@
 """What an operator can set. Each field is a flag of `turnlog serve` and a TURNLOG_ variable."""
 
+import re
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from turnlog.client.folder import DEFAULT_ADDRESS, default_folder
+from turnlog.client.folder import DEFAULT_ADDRESS, default_folder, is_loopback
+from turnlog.client.tls import fault_in
 from turnlog.engine import require
 from turnlog.server.addresses import split_address
 
@@ -32,6 +34,17 @@ class Settings:
     )
     workers: int = _setting(1, "processes that share the port; more than one needs --database")
     listen: str = _setting(DEFAULT_ADDRESS, "HOST:PORT to listen on; port 0 picks a free one")
+    tls_cert: Path | None = _setting(None, "the server's certificate chain (PEM); turns TLS on")
+    tls_key: Path | None = _setting(None, "the certificate's private key (PEM)")
+    tls_client_ca: Path | None = _setting(
+        None, "let in only clients with a certificate from this authority (PEM)"
+    )
+    allow_plaintext: bool = _setting(False, "allow listening beyond loopback without TLS")
+    metrics_listen: str = _setting(
+        "", "HOST:PORT for /metrics, /ready and /live; each further worker takes the next port"
+    )
+    trace_endpoint: str = _setting("", "the http:// or https:// URL of an OTLP/gRPC collector")
+    trace_ratio: float = _setting(0.01, "the share of calls to trace, unless the caller decides")
     log_level: str = _setting("info", "debug, info, warning or error")
     log_format: str = _setting("auto", "json, pretty, or auto: pretty on a terminal")
     live_matches: int = _setting(20_000, "how many matches stay in memory")
@@ -41,11 +54,32 @@ class Settings:
     entry_limit: int = _setting(200_000, "entries at which a new match will end")
     heartbeat_seconds: float = _setting(15.0, "silence after which a stream sends a heartbeat")
     stall_seconds: float = _setting(60.0, "how long a stream may go unread before it is dropped")
+    drain_delay_seconds: float = _setting(
+        0.0, "how long a stopping node reports NOT_SERVING but still serves"
+    )
     drain_seconds: float = _setting(10.0, "how long a stop waits for calls in progress")
 
     def __post_init__(self) -> None:
         split_address(self.listen)
+        self._check_transport()
+        if self.metrics_listen:
+            _, port = split_address(self.metrics_listen, "--metrics-listen")
+            require(port + self.workers <= 65536, "--metrics-listen", "leaves a worker no port")
+        is_url = re.fullmatch(r"(https?://[^/\s]+/?)?", self.trace_endpoint)
+        require(is_url, "--trace-endpoint", "must be a URL such as http://127.0.0.1:4317")
+        require(self.trace_ratio <= 1, "--trace-ratio", "must be at most 1")
         require(self.workers <= MAX_WORKERS, "--workers", f"must be at most {MAX_WORKERS}")
         if self.workers > 1:
             require(self.database, "--workers", "needs --database: SQLite serves one process")
             require(sys.platform == "linux", "--workers", "needs Linux, to share out connections")
+
+    def _check_transport(self) -> None:
+        require(self.tls_cert or not self.tls_client_ca, "--tls-client-ca", "needs --tls-cert")
+        fault = fault_in(self.tls_cert, self.tls_key, self.tls_client_ca)
+        require(not fault, "", fault)
+        require(
+            self.tls_cert or self.allow_plaintext or is_loopback(self.listen),
+            "",
+            f"{self.listen} is beyond loopback, so tokens and secrets would cross the network "
+            "unencrypted. Give --tls-cert and --tls-key, or --allow-plaintext on a trusted network.",
+        )

@@ -16,6 +16,7 @@ from turnlog.client.errors import (
     response_of,
 )
 from turnlog.client.sync import Client
+from turnlog.client.tls import tls_credentials
 
 __all__ = [
     "AsyncClient",
@@ -32,4 +33,5 @@ __all__ = [
     "Unauthenticated",
     "Unavailable",
     "response_of",
+    "tls_credentials",
 ]

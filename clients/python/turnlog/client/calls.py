@@ -13,6 +13,7 @@ from google.protobuf.message import Message
 
 from turnlog.client import folder
 from turnlog.client.errors import TurnlogError, Unauthenticated, from_rpc_error
+from turnlog.client.tls import configured_credentials
 from turnlog.v1 import admin_service_pb2 as admin
 from turnlog.v1 import audit_service_pb2 as audit
 from turnlog.v1 import catalog_service_pb2 as catalog
@@ -140,6 +141,8 @@ class Calls:
         retry_for: float = 30.0,
     ) -> None:
         """What is not given comes from TURNLOG_SERVER and TURNLOG_TOKEN, then the data folder.
+        Without `credentials` (see `tls_credentials`), TLS follows TURNLOG_TLS, TURNLOG_SERVER_CA,
+        TURNLOG_CLIENT_CERT and TURNLOG_CLIENT_KEY.
 
         `timeout` bounds one attempt, and `retry_for` the time spent on further ones, in seconds.
         """
@@ -164,7 +167,7 @@ class Calls:
             )
         self.timeout, self.retry_for = timeout, retry_for
         self._authorization = ("authorization", f"Bearer {token}")
-        self._credentials = credentials
+        self._credentials = credentials or configured_credentials()
         self._stubs: dict[str, Any] = {}
         self._closed = False
         self._channel: Any = None

@@ -148,6 +148,8 @@ class MoveServicer(Servicer):
             # The command is in the log, so the caller must still get its receipt.
             response.ClearField("view")
             logger.error("game_fault", match_id=request.match_id, error=str(fault))
+        if metrics := self.node.telemetry.metrics:
+            metrics.note_accepted(moment.terms.game.id)
         logger.info(
             "command_accepted",
             match_id=request.match_id,
@@ -158,14 +160,15 @@ class MoveServicer(Servicer):
 
     def _note_refusal(self, move: Move, error: Exception) -> None:
         failure, request = as_failure(error), move.request
-        rule = failure.metadata.get("rule", "")
+        if metrics := self.node.telemetry.metrics:
+            metrics.note_refused(failure)
         logger.info(
             "command_refused",
             match_id=request.match_id[: checks.MAX_ID],
             seat=move.seat,
             request_id=request.request_id[: checks.MAX_ID],
             reason=failure.reason_name,
-            **({"rule": rule} if rule and not failure.secret else {}),
+            **({"rule": failure.public_rule} if failure.public_rule else {}),
         )
         if move.judged_at is not None and failure.reason in KEPT_REASONS:
             refusal = RefusedCommand(
@@ -177,7 +180,7 @@ class MoveServicer(Servicer):
                 else None,
                 request_id=request.request_id,
                 reason=failure.reason_name,
-                rule=rule,
+                rule=failure.metadata.get("rule", ""),
                 message=failure.message,
             )
             self.node.follower.keep_refusal(request.match_id, refusal)

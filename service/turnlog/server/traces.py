@@ -1,0 +1,60 @@
+"""OpenTelemetry traces: a span for each call and one for each commit. None names a match."""
+
+import time
+from collections.abc import Iterable
+from importlib.metadata import version
+from typing import Any
+
+from opentelemetry.exporter.otlp.proto.grpc.trace_exporter import OTLPSpanExporter
+from opentelemetry.sdk.resources import OTELResourceDetector, Resource
+from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.export import BatchSpanProcessor
+from opentelemetry.sdk.trace.sampling import ParentBasedTraceIdRatio
+from opentelemetry.trace import Span, SpanKind, StatusCode
+from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
+
+from turnlog.referee.referee import Commit, Referee
+
+EXPORT_SECONDS = 2
+FAULTS = ("STORE_UNAVAILABLE", "GAME_FAULT", "SERVER_FAULT")
+"""A refusal is ordinary play, so only these mark a span as an error."""
+
+
+class Traces:
+    def __init__(self, referee: Referee, endpoint: str, ratio: float) -> None:
+        ours = Resource.create({"service.name": "turnlog", "service.version": version("turnlog")})
+        self._provider = TracerProvider(
+            ParentBasedTraceIdRatio(ratio),
+            ours.merge(OTELResourceDetector().detect()),
+            shutdown_on_exit=False,
+        )
+        exporter = OTLPSpanExporter(endpoint, timeout=EXPORT_SECONDS)
+        self._provider.add_span_processor(BatchSpanProcessor(exporter))
+        self._tracer = self._provider.get_tracer("turnlog")
+        self._propagator = TraceContextTextMapPropagator()
+        referee.on_attempt.append(self._note_commit)
+
+    def begin_call(self, method: str, metadata: Iterable[Any]) -> Span:
+        """The span continues the caller's trace, if it sent a `traceparent`."""
+        parent = self._propagator.extract({k: v for k, v in metadata if k.startswith("trace")})
+        attributes = {"rpc.system": "grpc", "rpc.method": method}
+        return self._tracer.start_span(method, parent, SpanKind.SERVER, attributes)
+
+    def end_call(self, span: Span, outcome: str) -> None:
+        span.set_attribute("turnlog.outcome", outcome)
+        if outcome in FAULTS:
+            span.set_status(StatusCode.ERROR)
+        span.end()
+
+    def close(self) -> None:
+        self._provider.shutdown()
+
+    def _note_commit(self, commit: Commit) -> None:
+        span = self._tracer.start_span(
+            "commit",
+            attributes={"turnlog.entries": commit.entries, "turnlog.conflicts": commit.conflicts},
+            start_time=time.time_ns() - int(commit.seconds * 1e9),
+        )
+        if commit.failed:
+            span.set_status(StatusCode.ERROR)
+        span.end()
