@@ -48,7 +48,8 @@ def measure(seconds: int) -> None:
             time.sleep(IDLE_SECONDS)
             idle = (cpu_seconds(pid) - idle) / IDLE_SECONDS
 
-            fired, announced, busy = [], [], 0.0
+            fired: list[float] = []
+            announced, busy = [], 0.0
             for run in client.read_log(cursor=cursor, follow=True):
                 busy = busy if fired else cpu_seconds(pid)
                 for item in run.items:

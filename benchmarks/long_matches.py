@@ -8,6 +8,7 @@ from statistics import median
 
 from benchmarks.support.processes import running, scratch
 from turnlog.client import Client
+from turnlog.monopoly.v1 import monopoly_pb2 as monopoly
 from turnlog.v1.envelope_pb2 import Options
 
 SAMPLES = 256
@@ -18,7 +19,7 @@ class Player:
     """Plays the first legal command for every seat. Nobody is poor enough to go bankrupt."""
 
     def __init__(self, client: Client, entries: int) -> None:
-        options = Options(monopoly={"starting_cash": 100_000, "round_limit": 10_000})
+        options = Options(monopoly=monopoly.Options(starting_cash=100_000, round_limit=10_000))
         players = [f"player-{seat}" for seat in range(1, 5)]
         match = client.create_match(
             game="monopoly", options=options, player_ids=players, start=True

@@ -7,7 +7,7 @@ import sys
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -136,7 +136,7 @@ def turnlog(rpc: str, load: Load, cluster: Any = None) -> Run:
             stored = client.get_checkpoint().checkpoint.size - before
             assert stored == run.commands, f"{run.commands:,} were sent, and {stored:,} stored"
         size = 0 if cluster else (server.data / "turnlog.db").stat().st_size
-        return Run(**vars(run) | {"stored_bytes": size})
+        return replace(run, stored_bytes=size)
 
 
 def plain_eventsourcing(load: Load, cluster: Any = None) -> Run:

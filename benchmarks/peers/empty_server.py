@@ -10,7 +10,9 @@ async def nothing(request: bytes, context: object) -> bytes:
 
 async def main() -> None:
     server = grpc.aio.server()
-    handlers = {"Submit": grpc.unary_unary_rpc_method_handler(nothing)}
+    handlers: dict[str, grpc.RpcMethodHandler[bytes, bytes]] = {
+        "Submit": grpc.unary_unary_rpc_method_handler(nothing)
+    }
     server.add_generic_rpc_handlers(
         [grpc.method_handlers_generic_handler("turnlog.v1.MatchService", handlers)]
     )

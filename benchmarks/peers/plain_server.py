@@ -44,7 +44,9 @@ def main(folder: str, url: str = "") -> None:
         return response.SerializeToString()
 
     server = grpc.server(ThreadPoolExecutor(4))
-    handlers = {"Submit": grpc.unary_unary_rpc_method_handler(submit)}
+    handlers: dict[str, grpc.RpcMethodHandler[bytes, bytes]] = {
+        "Submit": grpc.unary_unary_rpc_method_handler(submit)
+    }
     server.add_generic_rpc_handlers(
         [grpc.method_handlers_generic_handler("turnlog.v1.MatchService", handlers)]
     )

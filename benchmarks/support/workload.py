@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from uuid import uuid4
 
 from turnlog.client import Client
+from turnlog.machi_koro.v1 import machi_koro_pb2 as machi_koro
 from turnlog.v1.envelope_pb2 import Command
 from turnlog.v1.match_service_pb2 import SubmitRequest
 
@@ -20,11 +21,12 @@ PURCHASES = ("wheat_field", "ranch", "bakery")
 def moves() -> Iterator[tuple[int, Command]]:
     for turn in range(TURNS):
         seat, own_turn = turn % 2 + 1, turn // 2
-        yield seat, Command(machi_koro={"roll": {}})
+        yield seat, Command(machi_koro=machi_koro.Command(roll=machi_koro.Roll()))
         if own_turn < len(PURCHASES):
-            yield seat, Command(machi_koro={"buy": {"establishment": PURCHASES[own_turn]}})
+            purchase = machi_koro.Command(buy=machi_koro.Buy(establishment=PURCHASES[own_turn]))
         else:
-            yield seat, Command(machi_koro={"buy_nothing": {}})
+            purchase = machi_koro.Command(buy_nothing=machi_koro.BuyNothing())
+        yield seat, Command(machi_koro=purchase)
 
 
 MOVES = list(moves())
