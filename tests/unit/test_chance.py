@@ -3,6 +3,7 @@ import hmac
 from collections import Counter
 from functools import partial
 from itertools import pairwise
+from types import SimpleNamespace
 
 import pytest
 
@@ -35,7 +36,7 @@ def test_moving_bytes_from_one_contribution_to_another_changes_the_key():
 
 def test_a_value_that_would_favour_the_low_faces_is_drawn_again(monkeypatch):
     blocks = iter([(2**64 - 4).to_bytes(8), (2**64 - 5).to_bytes(8)])
-    monkeypatch.setattr(chance.hmac, "digest", lambda *_: next(blocks))
+    monkeypatch.setattr(chance.hmac, "new", lambda *_: SimpleNamespace(digest=lambda: next(blocks)))
 
     assert draw(KEY, 0, 6) == 6
 

@@ -32,7 +32,8 @@ def draw(key: bytes, n: int, sides: int) -> int:
     fair_limit = 2**64 - 2**64 % sides
     attempt = 0
     while True:
-        block = hmac.digest(key, n.to_bytes(8) + attempt.to_bytes(4), "sha256")
+        # Not hmac.digest, which gives up the GIL however short the message.
+        block = hmac.new(key, n.to_bytes(8) + attempt.to_bytes(4), "sha256").digest()
         value = int.from_bytes(block[:8])
         if value < fair_limit:
             return value % sides + 1

@@ -62,17 +62,20 @@ def _same_clock(old: Awaited, new: Awaited) -> bool:
     return old == new or (old.clock is not None and old.clock == new.clock)
 
 
-def set_due_time(header: log.Header, before: Moment, seats: Seats) -> None:
-    if header.status == log.MATCH_STATUS_LOBBY:
+def set_due_time(
+    header: log.Header, before: Moment, asks: Sequence[Awaited], seats: Seats, now: int
+) -> None:
+    status = header.status
+    if status == log.MATCH_STATUS_LOBBY:
         header.due_time.CopyFrom(before.header.due_time)
-    elif header.status == log.MATCH_STATUS_RUNNING:
-        if any(seats[decision.seat - 1].bot for decision in header.awaited):
-            header.due_time.CopyFrom(header.time)
+    elif status == log.MATCH_STATUS_RUNNING:
+        if any(seats[ask.seat - 1].bot for ask in asks):
+            due = now
         elif before.terms.clocked:
-            set_millis(header.due_time, min(millis(d.deadline) for d in header.awaited))
+            due = min(millis(decision.deadline) for decision in header.awaited)
         else:
-            idle = millis(before.terms.created.idle_timeout)
-            set_millis(header.due_time, millis(header.time) + idle)
+            due = now + before.terms.idle_timeout
+        set_millis(header.due_time, due)
 
 
 def awaited_bot(moment: Moment) -> int:

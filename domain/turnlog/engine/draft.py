@@ -41,7 +41,8 @@ class Draft:
             previous_hash=before.entry.hash,
             note_digest=act.note_digest,
         )
-        header.actor.kind, header.actor.seat = act.actor, act.seat
+        actor = header.actor
+        actor.kind, actor.seat = act.actor, act.seat
         set_millis(header.time, self.time)
         getattr(header, CHANGE_FIELDS[type(act.change)]).CopyFrom(act.change)
         last = before.entry.body
@@ -60,14 +61,14 @@ class Draft:
             for face in dice:
                 require_range(face, 1, terms.game.die_sides, "dice")
             self.body.dice.extend(dice)
-        return Play(terms.game, self.before.position, self.body, self._source, terms.opening.script)
+        return Play(terms.game, self.before.position, self.body, self._source, terms.script)
 
     def adopt(self, play: Play) -> None:
         self.state, self.asks = play.table.state, play.awaited
         terms = self.before.terms
         if play.result is not None:
             self.end(log.MATCH_STATUS_ENDED, play.result)
-        elif self.header.seq >= terms.created.entry_limit:
+        elif self.before.seq + 1 >= terms.entry_limit:
             with game_code(terms.game.id):
                 standing = terms.game.standing(play.table)
             result = ranked(play.table, log.END_REASON_ENTRY_LIMIT, "GEN-17", standing, won=False)
@@ -84,8 +85,8 @@ class Draft:
             if not before.is_over:
                 header.seed = seed
             return
-        seats = seats_after(before.seats, header)
+        seats = before.seats if self.act.command else seats_after(before.seats, header)
         clocks.open_decisions(header, before, self.asks)
         if before.terms.clocked and header.status != log.MATCH_STATUS_LOBBY:
             clocks.run_clocks(header, before, self.act, self.asks, seats)
-        clocks.set_due_time(header, before, seats)
+        clocks.set_due_time(header, before, self.asks, seats, self.time)

@@ -1,7 +1,6 @@
 """The entry: a match's one kind of domain event, and a link of its hash chain."""
 
 from datetime import UTC, datetime
-from functools import cached_property
 from hashlib import sha256
 from typing import Any, Self
 
@@ -18,21 +17,28 @@ OVER = (log_pb2.MATCH_STATUS_ENDED, log_pb2.MATCH_STATUS_ABORTED)
 class Entry(CanMutateAggregate[str]):
     """The exact bytes of a header and a body. Both are serialised once, and never again."""
 
-    def __init__(self, header_bytes: bytes, body_bytes: bytes, header: Header | None = None):
+    def __init__(
+        self,
+        header_bytes: bytes,
+        body_bytes: bytes,
+        header: Header | None = None,
+        body: Body | None = None,
+    ) -> None:
+        """`header` and `body` spare the parsing, for a caller that already has them."""
         self.header_bytes = header_bytes
         self.body_bytes = body_bytes
-        self.header = Header.FromString(header_bytes) if header is None else header
+        self.header = header = Header.FromString(header_bytes) if header is None else header
         self.hash = sha256(header_bytes).digest()
-        self.originator_id = self.header.match_id
-        self.originator_version = self.header.seq
+        self.originator_id = header.match_id
+        self.originator_version = self.seq = header.seq
+        self.time = millis(header.time)
+        self._body = body
 
     @classmethod
     def seal(cls, header: Header, body: Body) -> Self:
         body_bytes = body.SerializeToString(deterministic=True)
         header.body_digest = sha256(body_bytes).digest()
-        entry = cls(header.SerializeToString(deterministic=True), body_bytes, header)
-        entry.__dict__["body"] = body
-        return entry
+        return cls(header.SerializeToString(deterministic=True), body_bytes, header, body)
 
     @classmethod
     def from_message(cls, message: log_pb2.Entry) -> Self:
@@ -41,17 +47,11 @@ class Entry(CanMutateAggregate[str]):
     def to_message(self) -> log_pb2.Entry:
         return log_pb2.Entry(header=self.header_bytes, body=self.body_bytes)
 
-    @cached_property
+    @property
     def body(self) -> Body:
-        return Body.FromString(self.body_bytes)
-
-    @property
-    def seq(self) -> int:
-        return self.originator_version
-
-    @property
-    def time(self) -> int:
-        return millis(self.header.time)
+        if self._body is None:
+            self._body = Body.FromString(self.body_bytes)
+        return self._body
 
     @property
     def timestamp(self) -> datetime:  # type: ignore[override]

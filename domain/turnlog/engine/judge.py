@@ -42,7 +42,7 @@ def judge(draft: Draft) -> None:
 
 def _require_room(before: Moment, kind: type[Message]) -> None:
     """Only a move ends a match at its limit, so other entries must not run on past it."""
-    limit = before.terms.created.entry_limit + HEADROOM * (2 if kind is log.Ruled else 1)
+    limit = before.terms.entry_limit + HEADROOM * (2 if kind is log.Ruled else 1)
     if before.seq >= limit and kind is not log.Resumed:
         raise Refusal("GEN-17", "The match has reached its limit of entries.")
 

@@ -16,7 +16,10 @@ from turnlog.v1.log_pb2 import Decision
 
 
 class Moment:
-    __slots__ = ("_asks", "entry", "first", "header", "resigned", "seats", "state", "terms")
+    __slots__ = (
+        "_asks", "entry", "first", "header", "is_over", "match_id", "resigned", "seats", "seq",
+        "state", "terms",
+    )  # fmt: skip
 
     def __init__(
         self,
@@ -32,6 +35,9 @@ class Moment:
         self.first = first
         self.entry = entry
         self.header = entry.header
+        self.match_id = entry.originator_id
+        self.seq = entry.seq
+        self.is_over = entry.header.status in OVER
         self.state = state
         """The referee's state, or None until the match starts."""
         self.seats = seats
@@ -44,18 +50,6 @@ class Moment:
         terms = Terms.of(games[created.game], created, first.body.opening)
         seats = seats_after((), first.header)
         return cls(terms, first, first, None, seats, tuple(created.resigned_seats))
-
-    @property
-    def match_id(self) -> str:
-        return self.entry.originator_id
-
-    @property
-    def seq(self) -> int:
-        return self.entry.originator_version
-
-    @property
-    def is_over(self) -> bool:
-        return self.header.status in OVER
 
     @property
     def position(self) -> AnyPosition:

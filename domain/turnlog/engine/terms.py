@@ -10,7 +10,7 @@ from turnlog.engine.game import AnyGame, AnySetup
 from turnlog.engine.plain import require_known
 from turnlog.engine.play import check_position, complete_options, set_up
 from turnlog.engine.table import Position, copy_of
-from turnlog.engine.times import DAY, require_duration, set_millis
+from turnlog.engine.times import DAY, millis, require_duration, set_millis
 from turnlog.v1.log_pb2 import Created, Opening
 
 ENGINE_VERSION = 1
@@ -28,6 +28,10 @@ class Terms:
     created: Created
     opening: Opening
     clocked: bool
+    idle_timeout: int
+    entry_limit: int
+    script: tuple[int, ...]
+    """These four repeat what every command would otherwise read out of the messages."""
 
     @classmethod
     def of(cls, game: AnyGame, created: Created, opening: Opening) -> "Terms":
@@ -42,7 +46,9 @@ class Terms:
                 )
         options = envelopes(game).unwrap(created.options)
         setup = set_up(game, options, created.seats, created.rules_version)
-        return cls(game, setup, created, opening, created.HasField("clock"))
+        limits = millis(created.idle_timeout), created.entry_limit
+        clocked = created.HasField("clock")
+        return cls(game, setup, created, opening, clocked, *limits, tuple(opening.script))
 
     def starting_state(self) -> Message:
         """The given position, or the empty state that the game's setup will fill."""
