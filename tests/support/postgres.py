@@ -4,6 +4,7 @@ import os
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 from itertools import count
 from pathlib import Path
@@ -12,6 +13,13 @@ import psycopg
 
 PASSWORD = "not-for-logs"
 MISSING = "PostgreSQL's initdb is not installed, so nothing was tested on PostgreSQL"
+# The `user` argument of subprocess needs a true fork, which gRPC's threads do not survive.
+BECOME_USER = """
+import os, pwd, sys
+user = pwd.getpwnam(sys.argv[1])
+os.setgroups([]), os.setgid(user.pw_gid), os.setuid(user.pw_uid)
+os.execv(sys.argv[2], sys.argv[2:])
+"""
 
 
 def find_binaries():
@@ -72,9 +80,9 @@ class Cluster:
         return self.url(name)
 
     def _run(self, program, *arguments):
+        as_user = [sys.executable, "-c", BECOME_USER, self._user] if self._user else []
         done = subprocess.run(
-            [self.binaries / program, f"--pgdata={self.data}", *arguments],
-            user=self._user,
+            [*as_user, self.binaries / program, f"--pgdata={self.data}", *arguments],
             cwd=self.folder,
             capture_output=True,
             text=True,

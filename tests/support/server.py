@@ -123,4 +123,4 @@ class Server:
 
     def logs(self):
         lines = self.log_file.read_text().splitlines()
-        return [json.loads(line) for line in lines if line.startswith("{")]
+        return [json.loads(line) for line in lines if line[:1] + line[-1:] == "{}"]

@@ -81,5 +81,5 @@ class Settings:
             self.tls_cert or self.allow_plaintext or is_loopback(self.listen),
             "",
             f"{self.listen} is beyond loopback, so tokens and secrets would cross the network "
-            "unencrypted. Give --tls-cert and --tls-key, or --allow-plaintext on a trusted network.",
+            "unencrypted. Give --tls-cert and --tls-key, or --allow-plaintext if you trust it.",
         )
