@@ -1,0 +1,7 @@
+# It needs three secrets, which docs/operations.md shows how to make:
+# turnlog-database, turnlog-keys and turnlog-tls.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources: [nodes.yaml, service.yaml]
+images:
+  - {name: turnlog, newName: registry.example.com/turnlog, newTag: 1.0.0}
