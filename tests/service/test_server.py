@@ -11,7 +11,8 @@ import pytest
 from tests.support.playing import headers, someone, start_hands, verdict_on
 from tests.support.plugin import ROCK, throw
 from tests.support.server import failed_start
-from turnlog.client import RuleRefused, Unavailable
+from turnlog.client import RuleRefused, Unauthenticated, Unavailable
+from turnlog.store.opening import open_database
 from turnlog.v1.log_pb2 import END_REASON_ENTRY_LIMIT
 from turnlog.v1.match_service_pb2 import SubmitRequest
 
@@ -68,6 +69,20 @@ def test_a_node_with_the_wrong_key_or_none_refuses_to_start(server, new_server, 
     assert f"{name} is not the key that this database uses" in failed_start(own)
     (own.data / name).unlink()
     assert f"{name} cannot be read" in failed_start(own)
+
+
+def test_replacing_the_token_key_as_the_manual_says_ends_every_token(new_server):
+    server = new_server()
+    old = server.client()
+    server.stop()
+
+    with closing(open_database(server.database, server.data / "turnlog.db")) as database:
+        database.change("DELETE FROM settings WHERE name = 'token_key'")
+    (server.data / "token.key").write_text("5e" * 32)
+
+    assert server.start().client().list_games().games
+    with pytest.raises(Unauthenticated):
+        old.list_games()
 
 
 def test_sigterm_stops_cleanly_under_load_and_answers_all_that_it_took(new_server):

@@ -1,0 +1,89 @@
+"""Nearly right requests to a real server: each gets an answer or a reason, and never a fault."""
+
+from collections import Counter
+
+import grpc
+import pytest
+from google.protobuf.message_factory import GetMessageClass
+
+from tests.fuzz.damage import damaged_bytes
+from tests.support.playing import start, verdict_on
+from turnlog.client.errors import from_rpc_error
+from turnlog.registry import installed_games
+from turnlog.server.listening import SERVICES
+from turnlog.testing.mutation import mutated, words_in
+from turnlog.v1.match_service_pb2 import SubmitRequest
+
+RPCS = {method.name: method for service in SERVICES for method in service.methods}
+WORDS = ["", "\x00", "%_'?\\", "é" * 200, "monza", "p1"]
+FAULTS = {"", "SERVER_FAULT", "GAME_FAULT", "STORE_UNAVAILABLE"}
+
+
+@pytest.fixture
+def served(new_server, database_kind, request):
+    """A server, and a function that sends it bytes and returns "OK" or the error's reason."""
+    url = request.getfixturevalue("cluster").new_database() if database_kind == "postgres" else None
+    server = new_server(database=url)
+    metadata = [("authorization", f"Bearer {(server.data / 'admin.token').read_text().strip()}")]
+
+    def send(rpc, message, rng):
+        data = message.SerializeToString()
+        data = damaged_bytes(data, rng) if rng.random() < 0.2 else data
+        call = channel.unary_unary(f"/{RPCS[rpc].containing_service.full_name}/{rpc}")
+        try:
+            call(data, metadata=metadata)
+        except grpc.RpcError as error:
+            reason = from_rpc_error(error, server.address).reason
+            assert reason not in FAULTS, (rpc, message, data, server.logs()[-2:])
+            return reason
+        return "OK"
+
+    with grpc.insecure_channel(server.address) as channel:
+        yield server, send
+
+
+def test_a_mangled_command_is_judged_and_only_an_accepted_one_leaves_a_trace(served, cases):
+    (server, send), outcomes = served, Counter()
+    client = server.client()
+    for game in installed_games():
+        matches = [start(client, game.id, game.seats[0])]
+        for rng in cases(60):
+            view = client.get_view(match_id=matches[-1]).view
+            if not view.awaited:
+                matches.append(start(client, game.id, game.seats[0]))
+                continue
+            view = client.get_view(match_id=matches[-1], seat=view.awaited[0].seat).view
+            command = rng.choice(view.legal_commands)
+            request = SubmitRequest(match_id=matches[-1], seat=view.seat, command=command)
+            part = rng.choice([request, request.command, getattr(request.command, game.id)])
+            if rng.random() < 0.75:
+                part.CopyFrom(mutated(part, rng, [*WORDS, *words_in(view.state)]))
+
+            outcome = send("Submit", request, rng)
+
+            outcomes[outcome] += 1
+            moved = client.get_view(match_id=matches[-1]).view.seq - view.seq
+            assert not moved or outcome == "OK"
+        assert all(verdict_on(server, m, client, referee=True).valid for m in matches)
+    assert min(outcomes[name] for name in ("OK", "RULE_REFUSED", "INVALID_ARGUMENT")) > 10
+
+
+def test_no_unary_rpc_can_be_made_to_fault(served, cases):
+    (server, send), answered = served, set()
+    client = server.client()
+    unary = [method for method in RPCS.values() if not method.server_streaming]
+    for number, rng in enumerate(cases(1000)):
+        if number % 40 == 0:
+            lobby = {"game": "monza", "player_ids": ["p1", "p2"], "start": rng.random() < 0.6}
+            match_id = client.create_match(**lobby).match.match_id
+        method = rng.choice(unary)
+        request = GetMessageClass(method.input_type)()
+        for name, value in {"match_id": match_id, "game": "monza", "player_id": "p3"}.items():
+            if name in method.input_type.fields_by_name:
+                setattr(request, name, value)
+        for _ in range(rng.randrange(5)):
+            request = mutated(request, rng, [*WORDS, match_id])
+
+        if send(method.name, request, rng) == "OK":
+            answered.add(method.name)
+    assert len(answered) > len(unary) / 2
