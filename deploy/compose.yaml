@@ -54,7 +54,7 @@ services:
     volumes: [keys:/keys:ro, node2:/data]
 
   envoy:
-    image: envoyproxy/envoy:v1.32-latest
+    image: envoyproxy/envoy:v1.40-latest
     restart: unless-stopped
     ports: [127.0.0.1:7460:7460]
     volumes: [./envoy.yaml:/etc/envoy/envoy.yaml:ro]
