@@ -1,0 +1,119 @@
+package main
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// contributions gives what each seat added to the dice, in seat order.
+func contributions(c *chain) [][]byte {
+	seats := make([][]byte, c.terms().seats)
+	for _, e := range c.entries {
+		if e.header.status == statusLobby && changesSeat(e.header) {
+			seats[e.header.seat-1] = e.header.entropy
+		}
+	}
+	return seats
+}
+
+func fairness(c *chain) string {
+	switch {
+	case c.terms().scripted:
+		return "scripted"
+	case slices.ContainsFunc(contributions(c), func(entropy []byte) bool { return len(entropy) > 0 }):
+		return "contributed"
+	}
+	return "server-only"
+}
+
+func diceKey(c *chain) []byte {
+	var joined []byte
+	for _, part := range append([][]byte{[]byte("turnlog dice v1"), []byte(c.matchID), c.seed}, contributions(c)...) {
+		joined = append(binary.BigEndian.AppendUint32(joined, uint32(len(part))), part...)
+	}
+	return digest(joined)
+}
+
+// drawValue gives draw number n, from 1 to sides.
+func drawValue(key []byte, n int64, sides int32) int32 {
+	excess := -uint64(sides) % uint64(sides) // 2^64 mod sides
+	for attempt := uint32(0); ; attempt++ {
+		mac := hmac.New(sha256.New, key)
+		mac.Write(binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint64(nil, uint64(n)), attempt))
+		if x := binary.BigEndian.Uint64(mac.Sum(nil)); x <= math.MaxUint64-excess {
+			return int32(x%uint64(sides)) + 1
+		}
+	}
+}
+
+// A dealer follows a match's draws from its first entry.
+type dealer struct {
+	key      []byte // nil while the seed is secret
+	scripted bool
+	script   []int32
+	drawn    int64
+	used     int
+}
+
+// checkDraws checks every draw of the entries so far. Without the seed it checks all but the values.
+func checkDraws(c *chain) *fault {
+	if c.sealed || c.length() == 0 {
+		return nil
+	}
+	d := dealer{scripted: c.terms().scripted, script: c.entries[0].body.script}
+	if c.seed != nil {
+		d.key = diceKey(c)
+	}
+	for _, e := range c.entries {
+		if err := d.check(e.body); err != nil {
+			return faultAt(e.header.seq, "%v", err)
+		}
+	}
+	return nil
+}
+
+func (d *dealer) check(b body) error {
+	var given []int32
+	for _, next := range b.draws {
+		if next.value < 1 || next.value > next.sides {
+			return fmt.Errorf("a draw of %d sides cannot show %d", next.sides, next.value)
+		}
+		if next.scripted {
+			given = append(given, next.value)
+			continue
+		}
+		if d.key != nil {
+			if value := drawValue(d.key, d.drawn, next.sides); value != next.value {
+				return fmt.Errorf("draw %d shows %d, and the seed gives %d", d.drawn, next.value, value)
+			}
+		}
+		d.drawn++
+	}
+	if b.drawCount != d.drawn {
+		return fmt.Errorf("it counts %d draws, and the match has taken %d", b.drawCount, d.drawn)
+	}
+	return d.checkGiven(b, given)
+}
+
+func (d *dealer) checkGiven(b body, given []int32) error {
+	if len(given) > 0 && !d.scripted {
+		return errors.New("it has a scripted die, and the match is not scripted")
+	}
+	faces := b.dice
+	if len(faces) == 0 {
+		faces = d.script[d.used:min(d.used+len(given), len(d.script))]
+		d.used += len(faces)
+	}
+	if !slices.Equal(given, faces) {
+		return fmt.Errorf("its scripted dice show %v, and the caller gave %v", given, faces)
+	}
+	if int(b.scriptCount) != d.used {
+		return fmt.Errorf("it counts %d faces of the script, and the match has used %d", b.scriptCount, d.used)
+	}
+	return nil
+}

@@ -1,0 +1,142 @@
+package main
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// maxDepth is far beyond any record, and keeps a hostile file from exhausting the stack.
+const maxDepth = 100
+
+// An object is a JSON object. It is read token by token because json.Unmarshal would accept a key
+// given twice, or in another case, and two readers could then see two different records.
+type object struct {
+	members map[string]any
+	// err is shared with the objects inside this one, and holds the first failure of any.
+	err *error
+}
+
+// An objectReader reads the series of objects in a file whose lines may have been wrapped.
+type objectReader struct{ decoder *json.Decoder }
+
+func newObjectReader(text []byte) objectReader {
+	decoder := json.NewDecoder(bytes.NewReader(bytes.ReplaceAll(text, []byte("\n"), nil)))
+	decoder.UseNumber()
+	return objectReader{decoder}
+}
+
+// next returns io.EOF after the last object.
+func (r objectReader) next() (object, error) {
+	token, err := r.decoder.Token()
+	if err != nil {
+		return object{}, err
+	}
+	if token != json.Delim('{') {
+		return object{}, errors.New("it is not a JSON object")
+	}
+	members, err := r.members(1)
+	if err == io.EOF {
+		err = io.ErrUnexpectedEOF
+	}
+	return object{members, new(error)}, err
+}
+
+func (r objectReader) members(depth int) (map[string]any, error) {
+	members := map[string]any{}
+	for r.decoder.More() {
+		token, err := r.decoder.Token()
+		if err != nil {
+			return nil, err
+		}
+		key, _ := token.(string)
+		if _, twice := members[key]; twice {
+			return nil, fmt.Errorf("it has the key %q twice", key)
+		}
+		if members[key], err = r.value(depth); err != nil {
+			return nil, err
+		}
+	}
+	_, err := r.decoder.Token()
+	return members, err
+}
+
+func (r objectReader) value(depth int) (any, error) {
+	if depth > maxDepth {
+		return nil, errors.New("it is nested too deeply")
+	}
+	token, err := r.decoder.Token()
+	switch token {
+	case json.Delim('{'):
+		return r.members(depth + 1)
+	case json.Delim('['):
+		items := []any{}
+		for r.decoder.More() {
+			item, err := r.value(depth + 1)
+			if err != nil {
+				return nil, err
+			}
+			items = append(items, item)
+		}
+		_, err = r.decoder.Token()
+		return items, err
+	}
+	return token, err
+}
+
+func (o object) has(key string) bool {
+	_, present := o.members[key]
+	return present
+}
+
+func (o object) require(ok bool, key, kind string) {
+	if !ok && *o.err == nil {
+		*o.err = fmt.Errorf("%q is missing, or is not %s", key, kind)
+	}
+}
+
+func (o object) string(key string) string {
+	value, ok := o.members[key].(string)
+	o.require(ok, key, "a string")
+	return value
+}
+
+func (o object) int64(key string) int64 {
+	number, _ := o.members[key].(json.Number)
+	value, err := number.Int64()
+	o.require(err == nil && value >= 0, key, "a whole number")
+	return value
+}
+
+func (o object) base64(key string) []byte {
+	value, err := base64.StdEncoding.DecodeString(o.string(key))
+	o.require(err == nil, key, "base64")
+	return value
+}
+
+func (o object) hash(key string) []byte {
+	text := o.string(key)
+	value, _ := hex.DecodeString(text)
+	o.require(len(value) == 32 && hex.EncodeToString(value) == text, key, "a hash in hex")
+	return value
+}
+
+func (o object) object(key string) object {
+	members, ok := o.members[key].(map[string]any)
+	o.require(ok, key, "an object")
+	return object{members, o.err}
+}
+
+// items gives each item of a list as an object that holds it under the list's own key.
+func (o object) items(key string) (items []object) {
+	values, ok := o.members[key].([]any)
+	o.require(ok, key, "a list")
+	for _, value := range values {
+		items = append(items, object{map[string]any{key: value}, o.err})
+	}
+	return items
+}

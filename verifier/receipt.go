@@ -1,0 +1,65 @@
+package main
+
+import (
+	"bytes"
+	"crypto/ed25519"
+	"fmt"
+)
+
+// A receipt is the server's signed word that a match held an entry.
+type receipt struct {
+	matchID   string
+	seq       int64
+	hash      []byte
+	time      int64
+	keyID     string
+	signature []byte
+}
+
+func parseReceipt(o object) receipt {
+	r := receipt{
+		matchID:   o.string("match_id"),
+		seq:       o.int64("seq"),
+		hash:      o.hash("hash"),
+		time:      o.int64("time"),
+		keyID:     o.string("key_id"),
+		signature: o.base64("signature"),
+	}
+	o.require(r.seq >= 1, "seq", "at least 1")
+	return r
+}
+
+func readReceipt(path string) (*receipt, error) {
+	text, err := readText(path)
+	if err != nil {
+		return nil, err
+	}
+	o, err := newObjectReader(text).next()
+	if err == nil {
+		if r := parseReceipt(o); *o.err == nil {
+			return &r, nil
+		}
+		err = *o.err
+	}
+	return nil, fmt.Errorf("%s is not a signed receipt: %w", path, err)
+}
+
+func (r receipt) signedBy(key ed25519.PublicKey) bool {
+	text := fmt.Appendf(nil, "turnlog receipt v1\n%s\n%d\n%x\n%d\n%s\n", r.matchID, r.seq, r.hash, r.time, r.keyID)
+	return len(key) == ed25519.PublicKeySize && keyID(key) == r.keyID && ed25519.Verify(key, text, r.signature)
+}
+
+// checkKept compares a receipt that a player kept with a record that is sound in itself.
+func checkKept(kept receipt, c *chain, keys keyring) *fault {
+	switch {
+	case !kept.signedBy(keys[kept.keyID]):
+		return faultAt(0, "the kept receipt is not signed by a key of this log")
+	case kept.matchID != c.matchID:
+		return faultAt(0, "the kept receipt is for another match, %q", kept.matchID)
+	case kept.seq > c.length():
+		return faultAt(c.length()+1, "the kept receipt is for entry %d: this is an earlier export, or its end was cut off", kept.seq)
+	case !bytes.Equal(kept.hash, c.entries[kept.seq-1].hash):
+		return faultAt(kept.seq, "the kept receipt has another hash: the server has signed two histories")
+	}
+	return nil
+}
