@@ -135,10 +135,14 @@ func (c *chain) checkEnding(h header) error {
 	switch {
 	case c.sealed:
 		return errors.New("it ends the match, so the record may not be sealed")
-	case len(h.seed) != seedSize || !bytes.Equal(digest(h.seed), created.seedCommitment):
+	case !created.opens(h.seed):
 		return errors.New("it ends the match without the seed that entry 1 committed to")
 	}
 	return nil
+}
+
+func (t terms) opens(seed []byte) bool {
+	return len(seed) == seedSize && bytes.Equal(digest(seed), t.seedCommitment)
 }
 
 func changesSeat(h header) bool {

@@ -8,10 +8,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"strings"
 )
 
 // maxDepth is far beyond any record, and keeps a hostile file from exhausting the stack.
 const maxDepth = 100
+
+var codeFence = regexp.MustCompile("\\A\\s*```\\w*|```\\s*\\z")
 
 // An object is a JSON object. It is read token by token because json.Unmarshal would accept a key
 // given twice, or in another case, and two readers could then see two different records.
@@ -25,6 +29,7 @@ type object struct {
 type objectReader struct{ decoder *json.Decoder }
 
 func newObjectReader(text []byte) objectReader {
+	text = codeFence.ReplaceAll(text, nil)
 	decoder := json.NewDecoder(bytes.NewReader(bytes.ReplaceAll(text, []byte("\n"), nil)))
 	decoder.UseNumber()
 	return objectReader{decoder}
@@ -107,21 +112,21 @@ func (o object) string(key string) string {
 
 func (o object) int64(key string) int64 {
 	number, _ := o.members[key].(json.Number)
-	value, err := number.Int64()
+	// Some tools write 7 as 7.0.
+	value, err := json.Number(strings.TrimSuffix(string(number), ".0")).Int64()
 	o.require(err == nil && value >= 0, key, "a whole number")
 	return value
 }
 
 func (o object) base64(key string) []byte {
-	value, err := base64.StdEncoding.DecodeString(o.string(key))
+	value, err := base64.StdEncoding.DecodeString(strings.ReplaceAll(o.string(key), " ", ""))
 	o.require(err == nil, key, "base64")
 	return value
 }
 
 func (o object) hash(key string) []byte {
-	text := o.string(key)
-	value, _ := hex.DecodeString(text)
-	o.require(len(value) == 32 && hex.EncodeToString(value) == text, key, "a hash in hex")
+	value, err := hex.DecodeString(strings.ReplaceAll(o.string(key), " ", ""))
+	o.require(err == nil && len(value) == 32, key, "a hash in hex")
 	return value
 }
 

@@ -128,11 +128,7 @@ func runRecord(args []string) (passed bool, err error) {
 
 func report(v verdict) {
 	if !v.Valid {
-		place := ""
-		if v.Fault.Seq > 0 {
-			place = fmt.Sprintf(" at entry %d", v.Fault.Seq)
-		}
-		fmt.Printf("%s: NOT VALID%s: %s.\n", v.File, place, v.Fault.Message)
+		fmt.Printf("%s: NOT VALID at entry %d: %s.\n", v.File, v.Fault.Seq, v.Fault.Message)
 		return
 	}
 	fmt.Printf("%s: valid up to entry %d of match %q (%q).\n", v.File, v.Seq, v.MatchID, v.Game)

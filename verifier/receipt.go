@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"crypto/ed25519"
+	"errors"
 	"fmt"
 )
 
@@ -50,16 +51,17 @@ func (r receipt) signedBy(key ed25519.PublicKey) bool {
 }
 
 // checkKept compares a receipt that a player kept with a record that is sound in itself.
-func checkKept(kept receipt, c *chain, keys keyring) *fault {
+// It returns an error for a receipt that says nothing about the record either way.
+func checkKept(kept receipt, c *chain, keys keyring) (*fault, error) {
 	switch {
-	case !kept.signedBy(keys[kept.keyID]):
-		return faultAt(0, "the kept receipt is not signed by a key of this log")
 	case kept.matchID != c.matchID:
-		return faultAt(0, "the kept receipt is for another match, %q", kept.matchID)
+		return nil, fmt.Errorf("the kept receipt is for another match, %q", kept.matchID)
+	case !kept.signedBy(keys[kept.keyID]):
+		return nil, errors.New("the kept receipt is not signed by a known key, so it proves nothing")
 	case kept.seq > c.length():
-		return faultAt(c.length()+1, "the kept receipt is for entry %d: this is an earlier export, or its end was cut off", kept.seq)
+		return faultAt(c.length()+1, "the kept receipt is for entry %d: this is an earlier export, or its end was cut off", kept.seq), nil
 	case !bytes.Equal(kept.hash, c.entries[kept.seq-1].hash):
-		return faultAt(kept.seq, "the kept receipt has another hash: the server has signed two histories")
+		return faultAt(kept.seq, "the kept receipt has another hash: the server has signed two histories"), nil
 	}
-	return nil
+	return nil, nil
 }

@@ -8,7 +8,7 @@ import (
 	"io"
 )
 
-// A fault is the first thing wrong with a record. Its seq is 0 if no entry is to blame.
+// A fault is the first thing wrong with a record.
 type fault struct {
 	Seq     int64  `json:"seq"`
 	Message string `json:"message"`
@@ -53,13 +53,10 @@ func verifyRecord(text []byte, trusted keyring, kept *receipt) (verdict, error) 
 		return v, nil
 	}
 	keys, fault := checkLastLine(last, c, trusted)
-	if fault == nil {
-		if _, err := lines.next(); err != io.EOF {
-			fault = faultAt(c.length()+1, "the file goes on after its last line")
-		}
-	}
 	if fault == nil && kept != nil {
-		fault = checkKept(*kept, c, keys)
+		if fault, err = checkKept(*kept, c, keys); err != nil {
+			return verdict{}, err
+		}
 	}
 	if v.Fault = fault; v.Fault != nil {
 		return v, nil
@@ -103,12 +100,26 @@ func readEntries(lines objectReader, c *chain) (object, *fault) {
 		case err != nil:
 			err = fmt.Errorf("its line cannot be read: %w", err)
 		case line.has("receipt"):
+			if _, err := lines.next(); err != io.EOF {
+				return object{}, faultAt(c.length()+1, "the file goes on after its last line")
+			}
 			return line, nil
 		default:
-			err = c.add(line)
+			if err = c.add(line); err != nil {
+				findSeed(line, lines, c)
+			}
 		}
 		if err != nil {
 			return object{}, faultAt(c.length()+1, "%v", err)
+		}
+	}
+}
+
+// findSeed looks beyond a fault for the seed, so that the draws before the fault can be checked.
+func findSeed(line object, lines objectReader, c *chain) {
+	for err := error(nil); err == nil && c.seed == nil && c.length() > 0; line, err = lines.next() {
+		if h, _ := parseHeader(line.base64("header")); c.terms().opens(h.seed) {
+			c.seed = h.seed
 		}
 	}
 }
@@ -120,14 +131,16 @@ func checkLastLine(line object, c *chain, trusted keyring) (keyring, *fault) {
 	switch {
 	case *line.err != nil:
 		return nil, faultAt(end+1, "the last line cannot be read: %v", *line.err)
+	case end == 0:
+		return nil, faultAt(1, "the record has no entries")
+	case !signed.signedBy(key):
+		return nil, faultAt(end, "the receipt's signature does not hold")
 	case signed.seq > end:
 		return nil, faultAt(end+1, "it is missing: the receipt is for entry %d", signed.seq)
 	case signed.seq < end:
 		return nil, faultAt(signed.seq+1, "it is not signed: the receipt is for entry %d", signed.seq)
 	case signed.matchID != c.matchID || !bytes.Equal(signed.hash, c.last().hash):
 		return nil, faultAt(end, "the receipt is for another history")
-	case !signed.signedBy(key):
-		return nil, faultAt(end, "the receipt's signature does not hold")
 	case trusted != nil && !key.Equal(trusted[signed.keyID]):
 		return nil, faultAt(end, "it is signed by key %s, which is not one of the trusted keys", signed.keyID)
 	case c.sealed && !ed25519.Verify(key, sightsText(c), line.base64("sights_signature")):

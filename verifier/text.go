@@ -21,7 +21,7 @@ func readText(path string) ([]byte, error) {
 	case data[0] == 0xFE && data[1] == 0xFF, data[0] == 0:
 		data = fromUTF16(data, binary.BigEndian)
 	}
-	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
+	data = bytes.ReplaceAll(data, []byte("\uFEFF"), nil)
 	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 	return bytes.ReplaceAll(data, []byte("\r"), []byte("\n")), nil
 }
