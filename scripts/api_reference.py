@@ -1,0 +1,194 @@
+"""Write docs/api-reference.md from the comments in protos/, or check that it is up to date."""
+
+import argparse
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from importlib.metadata import distribution
+from pathlib import Path
+
+from google.protobuf import descriptor_pb2 as pb
+
+ROOT = Path(__file__).resolve().parent.parent
+PROTOS = ROOT / "protos"
+PAGE = ROOT / "docs" / "api-reference.md"
+CORE, INTERNAL = "turnlog.v1", "turnlog.storage.v1"
+REASON = re.compile(r"([A-Z_]+)\. (.+?\.)(?: Metadata: (.+?)\.)? ([^.]+\.)")
+
+INTRODUCTION = """\
+# API reference
+
+`make docs` writes this page from the comments in [`protos/`](../protos).
+[Calling turnlog](api.md) is the guide, and [Clients](clients.md) has the packages.
+"""
+
+Location = tuple[int, ...]
+"""A declaration's place in its file, as field numbers and indexes in descriptor.proto."""
+
+
+def public_files() -> list[pb.FileDescriptorProto]:
+    imports = distribution("googleapis-common-protos").locate_file("")
+    names = sorted(path.relative_to(PROTOS).as_posix() for path in PROTOS.rglob("*.proto"))
+    with tempfile.TemporaryDirectory() as scratch:
+        out = Path(scratch, "protos.binpb")
+        command = [sys.executable, "-m", "grpc_tools.protoc", f"-I{PROTOS}", f"-I{imports}"]
+        subprocess.run([*command, "--include_source_info", f"-o{out}", *names], check=True)
+        files = pb.FileDescriptorSet.FromString(out.read_bytes()).file
+    public = (file for file in files if file.package != INTERNAL)
+    return sorted(public, key=lambda file: (file.package != CORE, file.name))
+
+
+def anchor(heading: str) -> str:
+    return heading.replace(".", "").lower()
+
+
+def table(titles: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
+    titles = list(titles)
+    cells = [[" ".join(cell.split()).replace("|", r"\|") for cell in row] for row in rows]
+    lines = [titles, ["---"] * len(titles), *cells] if cells else []
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+class FileSections:
+    """The parts of the page that one proto file gives."""
+
+    def __init__(self, file: pb.FileDescriptorProto) -> None:
+        self.file = file
+        self._comments = {
+            tuple(place.path): re.sub(r"(?m)^ ", "", place.leading_comments).strip()
+            for place in file.source_code_info.location
+        }
+
+    def services(self) -> Iterator[str]:
+        for index, service in enumerate(self.file.service):
+            here = (self.file.SERVICE_FIELD_NUMBER, index)
+            rows = [
+                (
+                    f"`{method.name}`",
+                    "stream of " * method.client_streaming + self._link(method.input_type),
+                    "stream of " * method.server_streaming + self._link(method.output_type),
+                    self._comments[*here, service.METHOD_FIELD_NUMBER, number],
+                )
+                for number, method in enumerate(service.method)
+            ]
+            yield f"## {service.name}\n\n{self._comments[here]}\n"
+            yield table(("Call", "Takes", "Gives", "Description"), rows)
+
+    def error_reasons(self) -> Iterator[str]:
+        for index, enum in enumerate(self.file.enum_type):
+            if (self.file.package, enum.name) == (CORE, "ErrorReason"):
+                here = (self.file.ENUM_TYPE_FIELD_NUMBER, index)
+                yield f"## Error reasons\n\n{self._comments[here]}\n"
+                yield table(
+                    ("Reason", "Code", "Meaning", "Metadata", "Retry", "What to do"),
+                    (
+                        reason_row(value.name, self._comments[*here, enum.VALUE_FIELD_NUMBER, n])
+                        for n, value in enumerate(enum.value)
+                        if value.number
+                    ),
+                )
+
+    def types(self) -> Iterator[str]:
+        for index, message in enumerate(self.file.message_type):
+            here = (self.file.MESSAGE_TYPE_FIELD_NUMBER, index)
+            yield from self._message(message, self.file.package, here)
+        for index, enum in enumerate(self.file.enum_type):
+            yield from self._enum(
+                enum, self.file.package, (self.file.ENUM_TYPE_FIELD_NUMBER, index)
+            )
+
+    def _message(self, message: pb.DescriptorProto, scope: str, here: Location) -> Iterator[str]:
+        name = f"{scope}.{message.name}"
+        rows, introduced = [], set()
+        for number, field in enumerate(message.field):
+            label = f"`{field.name}`"
+            if field.HasField("oneof_index") and not field.proto3_optional:
+                group = f"`{message.oneof_decl[field.oneof_index].name}`"
+                if group not in introduced:
+                    introduced.add(group)
+                    place = (*here, message.ONEOF_DECL_FIELD_NUMBER, field.oneof_index)
+                    rows.append((group, "oneof", self._comments[place]))
+                label += f" (in {group})"
+            comment = self._comments[*here, message.FIELD_FIELD_NUMBER, number]
+            rows.append((label, self._type(field, message), comment))
+        yield f"### {name}\n\n{self._comments[here]}\n"
+        yield table(("Field", "Type", "Description"), rows)
+        for index, inner in enumerate(message.nested_type):
+            if not inner.options.map_entry:
+                place = (*here, message.NESTED_TYPE_FIELD_NUMBER, index)
+                yield from self._message(inner, name, place)
+        for index, enum in enumerate(message.enum_type):
+            yield from self._enum(enum, name, (*here, message.ENUM_TYPE_FIELD_NUMBER, index))
+
+    def _enum(self, enum: pb.EnumDescriptorProto, scope: str, here: Location) -> Iterator[str]:
+        rows = [
+            (f"`{value.name}`", self._comments[*here, enum.VALUE_FIELD_NUMBER, number])
+            for number, value in enumerate(enum.value)
+        ]
+        yield f"### {scope}.{enum.name}\n\n{self._comments[here]}\n"
+        yield table(("Value", "Description"), rows)
+
+    def _type(self, field: pb.FieldDescriptorProto, owner: pb.DescriptorProto) -> str:
+        for inner in owner.nested_type:
+            if inner.options.map_entry and field.type_name.endswith(f".{owner.name}.{inner.name}"):
+                key, value = (self._type(part, inner) for part in inner.field)
+                return f"map from {key} to {value}"
+        scalar = pb.FieldDescriptorProto.Type.Name(field.type).removeprefix("TYPE_").lower()
+        name = self._link(field.type_name) if field.type_name else scalar
+        if field.label == field.LABEL_REPEATED:
+            return f"repeated {name}"
+        return f"optional {name}" if field.proto3_optional else name
+
+    def _link(self, type_name: str) -> str:
+        name = type_name.removeprefix(".")
+        if not name.startswith("turnlog."):
+            return name
+        return f"[{name.removeprefix(f'{self.file.package}.')}](#{anchor(name)})"
+
+
+def reason_row(name: str, comment: str) -> tuple[str, ...]:
+    parts = REASON.fullmatch(" ".join(comment.split()))
+    if parts is None:
+        sys.exit(f'Write the comment on {name} as "CODE. Meaning. [Metadata: keys.] What to do."')
+    code, meaning, metadata, advice = parts.groups("")
+    retry = "yes" if advice.startswith("Retry") else "no"
+    return f"`{name.removeprefix('ERROR_REASON_')}`", f"`{code}`", meaning, metadata, retry, advice
+
+
+def sections(files: list[FileSections]) -> Iterator[str]:
+    services = [service.name for each in files for service in each.file.service]
+    packages = list(dict.fromkeys(each.file.package for each in files))
+    yield INTRODUCTION
+    yield (
+        "".join(
+            f"- {title}: {', '.join(f'[{name}](#{anchor(name)})' for name in names)}\n"
+            for title, names in (("Services", services), ("Messages", packages))
+        )
+        + "- [Error reasons](#error-reasons), and which to retry\n"
+    )
+    for each in files:
+        yield from each.services()
+    for each in files:
+        yield from each.error_reasons()
+    for package in packages:
+        yield f"## {package}\n"
+        for each in files:
+            if each.file.package == package:
+                yield from each.types()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--check", action="store_true", help="change nothing, and fail if stale")
+    check = parser.parse_args().check
+    text = "\n".join(filter(None, sections([FileSections(file) for file in public_files()])))
+    if not check:
+        PAGE.write_text(text, "utf-8")
+    elif not PAGE.exists() or PAGE.read_text("utf-8") != text:
+        sys.exit(f"{PAGE.relative_to(ROOT)} is stale. Run `make docs`.")
+
+
+if __name__ == "__main__":
+    main()
