@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install serve test lint format protos docs
+.PHONY: install serve test lint format protos clients docs
 
 install: $(INSTALLED)
 
@@ -24,6 +24,7 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python scripts/protos.py --check
+	$(BIN)/python scripts/api_reference.py --check
 	$(BIN)/python scripts/docs.py --check
 
 format: install
@@ -33,5 +34,9 @@ format: install
 protos: install
 	$(BIN)/python scripts/protos.py
 
+clients: install
+	$(BIN)/python scripts/clients.py $(ARGS)
+
 docs: install
+	$(BIN)/python scripts/api_reference.py
 	$(BIN)/python scripts/docs.py

@@ -13,9 +13,11 @@ from turnlog.registry import installed_games
 
 ROOT = Path(__file__).resolve().parent.parent
 DOCS = ROOT / "docs"
+CLIENT_READMES = sorted(ROOT.glob("clients/*/README.md"))
 
 # A code block that follows `<!-- file: PATH -->` holds that file.
 QUOTED_FILE = re.compile(r"(<!-- file: (\S+) -->\n```\w*\n).*?(^```$)", re.DOTALL | re.MULTILINE)
+CODE_BLOCK = re.compile(r"^```.*?^```$", re.DOTALL | re.MULTILINE)
 
 
 def pages() -> Iterator[tuple[Path, str]]:
@@ -23,14 +25,15 @@ def pages() -> Iterator[tuple[Path, str]]:
     for game in installed_games():
         if type(game).__module__.startswith("turnlog.games."):
             yield DOCS / "games" / f"{game.id}.md", game_page(describe_game(game))
-    for page in sorted(DOCS.glob("*.md")):
+    for page in sorted([*DOCS.glob("*.md"), *CLIENT_READMES]):
         text = page.read_text("utf-8")
         yield page, QUOTED_FILE.sub(lambda m: m[1] + (ROOT / m[2]).read_text("utf-8") + m[3], text)
 
 
 def broken_links() -> Iterator[str]:
-    for page in (ROOT / "README.md", *DOCS.rglob("*.md")):
-        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8")):
+    for page in (ROOT / "README.md", *DOCS.rglob("*.md"), *CLIENT_READMES):
+        prose = CODE_BLOCK.sub("", page.read_text("utf-8"))
+        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose):
             if not (page.parent / target).exists():
                 yield f"{page.relative_to(ROOT)} links to {target}, which does not exist."
 

@@ -1,0 +1,104 @@
+// Package turnlog is a client for turnlog, a referee for turn-based board games.
+//
+// The messages are in turnlog/gen/v1, and each game's own are in a package beside it.
+package turnlog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/backoff"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/keepalive"
+
+	turnlogv1 "turnlog/gen/v1"
+)
+
+// A Client has one method for each RPC, and is safe for concurrent use.
+//
+// Each call carries the token, gets a request id if it has none, and is retried while that is safe
+// and may help. It fails with an [*Error]. Play is the bare stream: it carries the token, no more.
+type Client struct {
+	turnlogv1.CatalogServiceClient
+	turnlogv1.MatchServiceClient
+	turnlogv1.AuditServiceClient
+	turnlogv1.AdminServiceClient
+
+	conn     *grpc.ClientConn
+	settings settings
+}
+
+type settings struct {
+	credentials credentials.TransportCredentials
+	timeout     time.Duration
+	retryFor    time.Duration
+}
+
+// An Option changes how a [Client] connects or retries.
+type Option func(*settings)
+
+// WithCredentials secures the connection, as with [credentials.NewTLS]. The default is plain text.
+func WithCredentials(c credentials.TransportCredentials) Option {
+	return func(s *settings) { s.credentials = c }
+}
+
+// WithTimeout bounds one attempt at a call that is not a stream. The default is 30 seconds.
+func WithTimeout(d time.Duration) Option { return func(s *settings) { s.timeout = d } }
+
+// WithRetryFor bounds the time spent on further attempts. The default is 30 seconds, and 0 means
+// none. A call's context bounds all of its attempts together.
+func WithRetryFor(d time.Duration) Option { return func(s *settings) { s.retryFor = d } }
+
+// NewClient makes a client for the server at "host:port". It connects at the first call.
+func NewClient(server, token string, options ...Option) (*Client, error) {
+	c := &Client{settings: settings{insecure.NewCredentials(), 30 * time.Second, 30 * time.Second}}
+	for _, option := range options {
+		option(&c.settings)
+	}
+	token = strings.TrimSpace(token)
+	switch {
+	case server == "":
+		return nil, errors.New("turnlog: give the server as host:port")
+	case !fitsHeader(token):
+		return nil, errors.New("turnlog: the token is empty, or is not printable ASCII")
+	case c.settings.timeout <= 0 || c.settings.retryFor < 0:
+		return nil, errors.New("turnlog: the timeout must be positive, and the time to retry not negative")
+	}
+	reconnect := backoff.DefaultConfig
+	reconnect.BaseDelay, reconnect.MaxDelay = 100*time.Millisecond, time.Second
+	conn, err := grpc.NewClient(server,
+		grpc.WithTransportCredentials(c.settings.credentials),
+		grpc.WithPerRPCCredentials(bearer(token)),
+		grpc.WithUnaryInterceptor(c.invoke),
+		grpc.WithConnectParams(grpc.ConnectParams{Backoff: reconnect, MinConnectTimeout: 20 * time.Second}),
+		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 20 * time.Second, Timeout: 10 * time.Second}),
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(64<<20)),
+		grpc.WithDefaultServiceConfig(`{"loadBalancingConfig": [{"round_robin": {}}]}`),
+	)
+	if err != nil {
+		return nil, fmt.Errorf("turnlog: %w", err)
+	}
+	c.conn = conn
+	c.CatalogServiceClient = turnlogv1.NewCatalogServiceClient(conn)
+	c.MatchServiceClient = turnlogv1.NewMatchServiceClient(conn)
+	c.AuditServiceClient = turnlogv1.NewAuditServiceClient(conn)
+	c.AdminServiceClient = turnlogv1.NewAdminServiceClient(conn)
+	return c, nil
+}
+
+// Close ends the connection, and every call that is under way.
+func (c *Client) Close() error { return c.conn.Close() }
+
+func (c *Client) invoke(ctx context.Context, method string, request, response any, conn *grpc.ClientConn, send grpc.UnaryInvoker, options ...grpc.CallOption) error {
+	ctx, request = routed(ctx, request), withRequestIDs(request)
+	return c.retry(ctx, func() error {
+		attempt, cancel := context.WithTimeout(ctx, c.settings.timeout)
+		defer cancel()
+		return send(attempt, method, request, response, conn, options...)
+	})
+}

@@ -1,0 +1,384 @@
+package io.turnlog.client;
+
+import com.google.protobuf.Message;
+import io.grpc.CallOptions;
+import io.grpc.Channel;
+import io.grpc.ChannelCredentials;
+import io.grpc.Grpc;
+import io.grpc.InsecureChannelCredentials;
+import io.grpc.ManagedChannel;
+import io.grpc.MethodDescriptor;
+import io.grpc.stub.ClientCalls;
+import io.turnlog.v1.AbortMatchRequest;
+import io.turnlog.v1.AbortMatchResponse;
+import io.turnlog.v1.AdminServiceGrpc;
+import io.turnlog.v1.AuditServiceGrpc;
+import io.turnlog.v1.CatalogServiceGrpc;
+import io.turnlog.v1.CreateMatchRequest;
+import io.turnlog.v1.CreateMatchResponse;
+import io.turnlog.v1.CreateTokenRequest;
+import io.turnlog.v1.CreateTokenResponse;
+import io.turnlog.v1.ExportRecordRequest;
+import io.turnlog.v1.ForgetPlayerRequest;
+import io.turnlog.v1.ForgetPlayerResponse;
+import io.turnlog.v1.ForkMatchRequest;
+import io.turnlog.v1.ForkMatchResponse;
+import io.turnlog.v1.GetCheckpointRequest;
+import io.turnlog.v1.GetCheckpointResponse;
+import io.turnlog.v1.GetConsistencyProofRequest;
+import io.turnlog.v1.GetConsistencyProofResponse;
+import io.turnlog.v1.GetGameRequest;
+import io.turnlog.v1.GetGameResponse;
+import io.turnlog.v1.GetInclusionProofRequest;
+import io.turnlog.v1.GetInclusionProofResponse;
+import io.turnlog.v1.GetMatchRequest;
+import io.turnlog.v1.GetMatchResponse;
+import io.turnlog.v1.GetPublicKeysRequest;
+import io.turnlog.v1.GetPublicKeysResponse;
+import io.turnlog.v1.GetReceiptRequest;
+import io.turnlog.v1.GetReceiptResponse;
+import io.turnlog.v1.GetViewRequest;
+import io.turnlog.v1.GetViewResponse;
+import io.turnlog.v1.JoinMatchRequest;
+import io.turnlog.v1.JoinMatchResponse;
+import io.turnlog.v1.LeaveMatchRequest;
+import io.turnlog.v1.LeaveMatchResponse;
+import io.turnlog.v1.ListEntriesRequest;
+import io.turnlog.v1.ListEntriesResponse;
+import io.turnlog.v1.ListGamesRequest;
+import io.turnlog.v1.ListGamesResponse;
+import io.turnlog.v1.ListMatchesRequest;
+import io.turnlog.v1.ListMatchesResponse;
+import io.turnlog.v1.ListRefusalsRequest;
+import io.turnlog.v1.ListRefusalsResponse;
+import io.turnlog.v1.MatchServiceGrpc;
+import io.turnlog.v1.PauseMatchRequest;
+import io.turnlog.v1.PauseMatchResponse;
+import io.turnlog.v1.ReadLogRequest;
+import io.turnlog.v1.ReadLogResponse;
+import io.turnlog.v1.RecordRulingRequest;
+import io.turnlog.v1.RecordRulingResponse;
+import io.turnlog.v1.ResumeMatchRequest;
+import io.turnlog.v1.ResumeMatchResponse;
+import io.turnlog.v1.RevokeTokenRequest;
+import io.turnlog.v1.RevokeTokenResponse;
+import io.turnlog.v1.StartMatchRequest;
+import io.turnlog.v1.StartMatchResponse;
+import io.turnlog.v1.SubmitBatchRequest;
+import io.turnlog.v1.SubmitBatchResponse;
+import io.turnlog.v1.SubmitRequest;
+import io.turnlog.v1.SubmitResponse;
+import io.turnlog.v1.SubmitResult;
+import io.turnlog.v1.UpdateSeatRequest;
+import io.turnlog.v1.UpdateSeatResponse;
+import io.turnlog.v1.VerifyMatchRequest;
+import io.turnlog.v1.VerifyMatchResponse;
+import io.turnlog.v1.WatchRequest;
+import io.turnlog.v1.WatchResponse;
+import java.io.ByteArrayOutputStream;
+import java.time.Duration;
+import java.util.Iterator;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * A blocking client with one method for each RPC, which threads may share.
+ *
+ * <p>Each call carries the token, gets a request id if it has none, and is retried while that is
+ * safe and may help. It fails with a {@link TurnlogException}.
+ */
+public final class TurnlogClient implements AutoCloseable {
+  private final ManagedChannel connection;
+  private final Channel channel;
+  private final Duration timeout;
+  private final Duration retryFor;
+
+  private TurnlogClient(Builder settings) {
+    connection =
+        Grpc.newChannelBuilder(settings.server, settings.credentials)
+            .defaultLoadBalancingPolicy("round_robin")
+            .keepAliveTime(20, TimeUnit.SECONDS)
+            .keepAliveTimeout(10, TimeUnit.SECONDS)
+            .maxInboundMessageSize(64 << 20)
+            .build();
+    channel = Requests.withHeader(connection, "authorization", "Bearer " + settings.token);
+    timeout = settings.timeout;
+    retryFor = settings.retryFor;
+  }
+
+  /** Starts a client for the server at "host:port". It connects at its first call. */
+  public static Builder newBuilder(String server, String token) {
+    return new Builder(server, token);
+  }
+
+  /** The settings of a client. */
+  public static final class Builder {
+    private final String server;
+    private final String token;
+    private ChannelCredentials credentials = InsecureChannelCredentials.create();
+    private Duration timeout = Duration.ofSeconds(30);
+    private Duration retryFor = Duration.ofSeconds(30);
+
+    private Builder(String server, String token) {
+      require(server != null && !server.isBlank(), "Give the server as host:port.");
+      require(
+          token != null && Requests.fitsHeader(token.strip()),
+          "The token is empty, or is not printable ASCII.");
+      this.server = server;
+      this.token = token.strip();
+    }
+
+    /** Secures the connection, as with {@code TlsChannelCredentials}. Default: plain text. */
+    public Builder credentials(ChannelCredentials credentials) {
+      this.credentials = Objects.requireNonNull(credentials, "credentials");
+      return this;
+    }
+
+    /** Bounds one attempt at a call that is not a stream. Default: 30 seconds. */
+    public Builder timeout(Duration timeout) {
+      require(timeout.compareTo(Duration.ZERO) > 0, "The timeout must be positive.");
+      this.timeout = timeout;
+      return this;
+    }
+
+    /** Bounds the time spent on further attempts. Default: 30 seconds. Zero means none. */
+    public Builder retryFor(Duration retryFor) {
+      require(!retryFor.isNegative(), "The time to retry must not be negative.");
+      this.retryFor = retryFor;
+      return this;
+    }
+
+    /** Makes the client. */
+    public TurnlogClient build() {
+      return new TurnlogClient(this);
+    }
+
+    private static void require(boolean condition, String message) {
+      if (!condition) {
+        throw new IllegalArgumentException(message);
+      }
+    }
+  }
+
+  /** Lists the installed games, by id, without their rules and boards. */
+  public ListGamesResponse listGames(ListGamesRequest request) {
+    return call(CatalogServiceGrpc.getListGamesMethod(), request);
+  }
+
+  /** Gives one game, with its numbered rules, options and board. */
+  public GetGameResponse getGame(GetGameRequest request) {
+    return call(CatalogServiceGrpc.getGetGameMethod(), request);
+  }
+
+  /** Creates a match, and may seat its players and start it too. */
+  public CreateMatchResponse createMatch(CreateMatchRequest request) {
+    return call(MatchServiceGrpc.getCreateMatchMethod(), request);
+  }
+
+  /** Seats a player before the start. */
+  public JoinMatchResponse joinMatch(JoinMatchRequest request) {
+    return call(MatchServiceGrpc.getJoinMatchMethod(), request);
+  }
+
+  /** Takes a player out of a seat, which ends that seat's tokens. */
+  public LeaveMatchResponse leaveMatch(LeaveMatchRequest request) {
+    return call(MatchServiceGrpc.getLeaveMatchMethod(), request);
+  }
+
+  /** Reserves a seat, empties it or gives it to a bot. */
+  public UpdateSeatResponse updateSeat(UpdateSeatRequest request) {
+    return call(MatchServiceGrpc.getUpdateSeatMethod(), request);
+  }
+
+  /** Starts a match whose seats are all taken, and fixes its dice. */
+  public StartMatchResponse startMatch(StartMatchRequest request) {
+    return call(MatchServiceGrpc.getStartMatchMethod(), request);
+  }
+
+  /** Stops play and the clocks of a running match. */
+  public PauseMatchResponse pauseMatch(PauseMatchRequest request) {
+    return call(MatchServiceGrpc.getPauseMatchMethod(), request);
+  }
+
+  /** Lets a paused match go on, with each clock where it stood. */
+  public ResumeMatchResponse resumeMatch(ResumeMatchRequest request) {
+    return call(MatchServiceGrpc.getResumeMatchMethod(), request);
+  }
+
+  /** Calls off a match that is not over, and reveals its seed. */
+  public AbortMatchResponse abortMatch(AbortMatchRequest request) {
+    return call(MatchServiceGrpc.getAbortMatchMethod(), request);
+  }
+
+  /**
+   * Creates a new match from a position of one that is over, with the same options and rules, fresh
+   * dice and its origin on record.
+   */
+  public ForkMatchResponse forkMatch(ForkMatchRequest request) {
+    return call(MatchServiceGrpc.getForkMatchMethod(), request);
+  }
+
+  /** Gives a match's seats, status and terms. */
+  public GetMatchResponse getMatch(GetMatchRequest request) {
+    return call(MatchServiceGrpc.getGetMatchMethod(), request);
+  }
+
+  /** Lists matches, newest first. */
+  public ListMatchesResponse listMatches(ListMatchesRequest request) {
+    return call(MatchServiceGrpc.getListMatchesMethod(), request);
+  }
+
+  /** Gives the table as a seat or a spectator may see it, now or at a {@code seq}. */
+  public GetViewResponse getView(GetViewRequest request) {
+    return call(MatchServiceGrpc.getGetViewMethod(), request);
+  }
+
+  /** Plays one command for a seat, which adds one entry to the match. */
+  public SubmitResponse submit(SubmitRequest request) {
+    return call(MatchServiceGrpc.getSubmitMethod(), request);
+  }
+
+  /** Lists a match's entries in order. */
+  public ListEntriesResponse listEntries(ListEntriesRequest request) {
+    return call(AuditServiceGrpc.getListEntriesMethod(), request);
+  }
+
+  /** Checks the record that the caller could export. */
+  public VerifyMatchResponse verifyMatch(VerifyMatchRequest request) {
+    return call(AuditServiceGrpc.getVerifyMatchMethod(), request);
+  }
+
+  /** Signs a receipt for one entry. */
+  public GetReceiptResponse getReceipt(GetReceiptRequest request) {
+    return call(AuditServiceGrpc.getGetReceiptMethod(), request);
+  }
+
+  /** Lists every key that this log has signed with. */
+  public GetPublicKeysResponse getPublicKeys(GetPublicKeysRequest request) {
+    return call(AuditServiceGrpc.getGetPublicKeysMethod(), request);
+  }
+
+  /** Signs the size and root of the tree over all entries of all matches. */
+  public GetCheckpointResponse getCheckpoint(GetCheckpointRequest request) {
+    return call(AuditServiceGrpc.getGetCheckpointMethod(), request);
+  }
+
+  /** Proves that an entry is in the tree. */
+  public GetInclusionProofResponse getInclusionProof(GetInclusionProofRequest request) {
+    return call(AuditServiceGrpc.getGetInclusionProofMethod(), request);
+  }
+
+  /** Proves that the tree at one size extends the tree at a smaller one. */
+  public GetConsistencyProofResponse getConsistencyProof(GetConsistencyProofRequest request) {
+    return call(AuditServiceGrpc.getGetConsistencyProofMethod(), request);
+  }
+
+  /**
+   * Lists the commands that a match refused in the last 30 days: the latest 100 of each seat,
+   * oldest first.
+   */
+  public ListRefusalsResponse listRefusals(ListRefusalsRequest request) {
+    return call(AuditServiceGrpc.getListRefusalsMethod(), request);
+  }
+
+  /** Voids a match that is over, or awards its result, as a new entry. */
+  public RecordRulingResponse recordRuling(RecordRulingRequest request) {
+    return call(AuditServiceGrpc.getRecordRulingMethod(), request);
+  }
+
+  /** Issues a token, to send as {@code authorization: Bearer TOKEN}. */
+  public CreateTokenResponse createToken(CreateTokenRequest request) {
+    return call(AdminServiceGrpc.getCreateTokenMethod(), request);
+  }
+
+  /** Ends a token before it expires: at once on this node, and within two seconds on the others. */
+  public RevokeTokenResponse revokeToken(RevokeTokenRequest request) {
+    return call(AdminServiceGrpc.getRevokeTokenMethod(), request);
+  }
+
+  /** Erases a player's id, and the labels and notes of every match that named that player. */
+  public ForgetPlayerResponse forgetPlayer(ForgetPlayerRequest request) {
+    return call(AdminServiceGrpc.getForgetPlayerMethod(), request);
+  }
+
+  /** Submits commands that each succeed or fail alone. {@link #responseOf} unwraps a result. */
+  public SubmitBatchResponse submitBatch(SubmitBatchRequest request) {
+    var withIds = request.getRequestsList().stream().map(Requests::withId).toList();
+    return call(
+        MatchServiceGrpc.getSubmitBatchMethod(),
+        request.toBuilder().clearRequests().addAllRequests(withIds).build());
+  }
+
+  /** Unwraps one result of a batch or of Play. Throws what {@link #submit} would have. */
+  public static SubmitResponse responseOf(SubmitResult result) {
+    if (result.hasError()) {
+      throw new TurnlogException(result.getError(), null);
+    }
+    return result.getResponse();
+  }
+
+  /** Follows a match until it is over, with no update lost or repeated. */
+  public ResumingStream<WatchResponse> watch(WatchRequest request) {
+    return new ResumingStream<>(
+        retries(),
+        last -> {
+          var next = request.toBuilder();
+          if (last != null && last.hasReceipt()) {
+            next.setAfterSeq(last.getReceipt().getSeq()).setAfterHash(last.getReceipt().getHash());
+          }
+          return open(MatchServiceGrpc.getWatchMethod(), next.build());
+        });
+  }
+
+  /** Follows the entries of all matches, with none lost or repeated. */
+  public ResumingStream<ReadLogResponse> readLog(ReadLogRequest request) {
+    return new ResumingStream<>(
+        retries(),
+        last ->
+            open(
+                AuditServiceGrpc.getReadLogMethod(),
+                last == null ? request : request.toBuilder().setCursor(last.getCursor()).build()));
+  }
+
+  /** Gives a match's whole record. */
+  public byte[] exportRecord(ExportRecordRequest request) {
+    return retries()
+        .run(
+            () -> {
+              var whole = new ByteArrayOutputStream();
+              open(AuditServiceGrpc.getExportRecordMethod(), request)
+                  .forEachRemaining(part -> whole.writeBytes(part.getData().toByteArray()));
+              return whole.toByteArray();
+            });
+  }
+
+  /** The connection with the token and no more, for a generated stub: the way to call Play. */
+  public Channel getChannel() {
+    return channel;
+  }
+
+  /** Ends the connection, and every call that is under way. */
+  @Override
+  public void close() {
+    connection.shutdownNow();
+  }
+
+  private Retries retries() {
+    return new Retries(connection, retryFor);
+  }
+
+  private <Q extends Message, R> R call(MethodDescriptor<Q, R> method, Q request) {
+    var withId = Requests.withId(request);
+    var routed = Requests.routed(channel, request);
+    return retries()
+        .run(
+            () ->
+                ClientCalls.blockingUnaryCall(
+                    routed, method, CallOptions.DEFAULT.withDeadlineAfter(timeout), withId));
+  }
+
+  private <Q extends Message, R> Iterator<R> open(MethodDescriptor<Q, R> method, Q request) {
+    return ClientCalls.blockingServerStreamingCall(
+        Requests.routed(channel, request), method, CallOptions.DEFAULT, request);
+  }
+}

@@ -1,0 +1,63 @@
+import { anyUnpack } from "@bufbuild/protobuf/wkt";
+import { Code, ConnectError } from "@connectrpc/connect";
+import { type ErrorInfo, ErrorInfoSchema } from "./gen/google/rpc/error_details_pb.js";
+import type { ErrorReason } from "./gen/turnlog/v1/errors_pb.js";
+import type { SubmitResponse, SubmitResult } from "./gen/turnlog/v1/match_service_pb.js";
+
+/** Why the server failed a call. A later server may add reasons. */
+export type Reason = Exclude<keyof typeof ErrorReason, "UNSPECIFIED">;
+
+/** A failed call. Branch on `reason` and `rule`: the message's wording may change. */
+export class TurnlogError extends Error {
+  override readonly name = "TurnlogError";
+  readonly code: Code;
+  /** Undefined if the server never answered. */
+  readonly reason: Reason | undefined;
+  /** The id of the rule that refused a command, such as "MK-10". */
+  readonly rule: string | undefined;
+  readonly metadata: Readonly<Record<string, string>>;
+
+  constructor(
+    message: string,
+    code: Code,
+    info?: Pick<ErrorInfo, "reason" | "metadata">,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+    this.code = code;
+    this.reason = info?.reason as Reason | undefined;
+    this.metadata = info?.metadata ?? {};
+    this.rule = this.metadata.rule;
+  }
+
+  /** Whether the same request, with the same id, may well succeed after a pause. */
+  get retryable(): boolean {
+    if (this.code === Code.ResourceExhausted) {
+      return this.reason !== undefined; // Without one it is gRPC's own: the message is too large.
+    }
+    // A server that is stopping cancels the calls that it has not begun.
+    return [Code.Unavailable, Code.DeadlineExceeded, Code.Canceled].includes(this.code);
+  }
+}
+
+/** Unwraps one result of `submitBatch` or `play`. Throws what `submit` would have. */
+export function responseOf({ error, response }: SubmitResult): SubmitResponse {
+  if (response) return response;
+  const info = error?.details.map((detail) => anyUnpack(detail, ErrorInfoSchema)).find(Boolean);
+  throw new TurnlogError(error?.message ?? "The result is empty.", error?.code ?? Code.Unknown, info);
+}
+
+export function errorFrom(cause: unknown): TurnlogError {
+  const error = ConnectError.from(cause);
+  const [info] = error.findDetails(ErrorInfoSchema);
+  const code = !info && isBrokenConnection(error) ? Code.Unavailable : error.code;
+  return new TurnlogError(error.rawMessage, code, info, { cause });
+}
+
+/** Connect's code for a broken connection depends on how far the answer had got. */
+function isBrokenConnection({ code, rawMessage }: ConnectError): boolean {
+  return (
+    [Code.Unknown, Code.Internal, Code.Aborted].includes(code) ||
+    rawMessage.startsWith("protocol error")
+  );
+}

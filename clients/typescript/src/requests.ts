@@ -1,0 +1,36 @@
+import { randomUUID } from "node:crypto";
+import {
+  type DescMessage,
+  type Message,
+  type MessageInitShape,
+  type MessageShape,
+  create,
+  fromBinary,
+  isMessage,
+  toBinary,
+} from "@bufbuild/protobuf";
+import type { CallOptions } from "@connectrpc/connect";
+import { SubmitBatchRequestSchema } from "./gen/turnlog/v1/match_service_pb.js";
+
+export function fitsHeader(value: unknown): value is string {
+  return typeof value === "string" && /^[ -~]+$/.test(value);
+}
+
+/** Adds the header by which a load balancer keeps a match on one node. */
+export function routed(given: CallOptions["headers"], request: object): Headers {
+  const headers = new Headers(given);
+  if ("matchId" in request && fitsHeader(request.matchId) && request.matchId.length <= 64) {
+    headers.set("turnlog-match-id", request.matchId);
+  }
+  return headers;
+}
+
+/** Goes through the bytes, so that a value of the wrong type fails now, and is never retried. */
+export function copyOf<D extends DescMessage>(schema: D, init: MessageInitShape<D>): MessageShape<D> {
+  return fromBinary(schema, toBinary(schema, create(schema, init)));
+}
+
+export function giveIds(request: Message): void {
+  if ("requestId" in request) request.requestId ||= randomUUID();
+  if (isMessage(request, SubmitBatchRequestSchema)) request.requests.forEach(giveIds);
+}
