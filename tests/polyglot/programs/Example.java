@@ -1,0 +1,118 @@
+import io.grpc.TlsChannelCredentials;
+import io.turnlog.client.TurnlogClient;
+import io.turnlog.client.TurnlogException;
+import io.turnlog.v1.*;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashSet;
+
+/** The Java side of test_clients.py and test_table.py. */
+public class Example {
+  public static void main(String[] args) throws IOException {
+    if (System.getenv("MATCH") != null) {
+      sit(System.getenv("MATCH"));
+    } else {
+      tour();
+    }
+  }
+
+  static TurnlogClient.Builder connect() {
+    return TurnlogClient.newBuilder(System.getenv("TURNLOG_SERVER"), System.getenv("TURNLOG_TOKEN"));
+  }
+
+  static void say(String label, Object value) {
+    System.out.println(label + " " + value);
+  }
+
+  static TurnlogException failure(Runnable call) {
+    try {
+      call.run();
+    } catch (TurnlogException error) {
+      return error;
+    }
+    throw new AssertionError("The call did not fail.");
+  }
+
+  static void sit(String matchId) {
+    var client = connect().build();
+    var answered = new HashSet<Long>();
+    var watch = WatchRequest.newBuilder().setMatchId(matchId).setAfterSeq(0).setWithViews(true);
+    for (var message : client.watch(watch.build())) {
+      var view = message.getUpdate().getView();
+      for (var decision : view.getAwaitedList()) {
+        if (decision.getSeat() == view.getSeat() && answered.add(decision.getDecisionId())) {
+          var move = SubmitRequest.newBuilder().setMatchId(matchId);
+          move.setCommand(view.getLegalCommands(0)).setDecisionId(decision.getDecisionId());
+          try {
+            System.out.println(client.submit(move.build()).getReceipt().getSeq());
+          } catch (TurnlogException error) {
+            if (!error.getReason().equals("RULE_REFUSED")) {
+              throw error;
+            }
+          }
+        }
+      }
+    }
+  }
+
+  static void tour() throws IOException {
+    var authority = new File(System.getenv("AUTHORITY"));
+    var tls = TlsChannelCredentials.newBuilder().trustManager(authority).build();
+    var client = connect().credentials(tls).build();
+    var create = CreateMatchRequest.newBuilder().setGame("machi_koro").setStart(true);
+    create.addPlayerIds("p1").addPlayerIds("p2");
+    var id = client.createMatch(create.build()).getMatch().getMatchId();
+    say("distinct", !id.equals(client.createMatch(create.build()).getMatch().getMatchId()));
+
+    var view = client.getView(GetViewRequest.newBuilder().setMatchId(id).setSeat(1).build());
+    var move = SubmitRequest.newBuilder().setMatchId(id).setSeat(1);
+    move.setCommand(view.getView().getLegalCommands(0));
+    var batch = SubmitBatchRequest.newBuilder().addRequests(move).addRequests(move).build();
+    var results = client.submitBatch(batch).getResultsList();
+    say("accepted", TurnlogClient.responseOf(results.get(0)).getReceipt().getSeq());
+    var refusal = failure(() -> TurnlogClient.responseOf(results.get(1)));
+    say(refusal.getReason(), refusal.getRule());
+
+    var stale = failure(() -> client.submit(move.setExpectedSeq(1).build()));
+    say(stale.getReason(), stale.getMetadata().get("seq") + " " + stale.isRetryable());
+
+    var watch = WatchRequest.newBuilder().setMatchId(id);
+    var live = client.watch(watch.build());
+    for (var message : live) {
+      say("view", message.getView().getSeq());
+      live.close();
+    }
+    client.abortMatch(AbortMatchRequest.newBuilder().setMatchId(id).setRequestId("chosen").build());
+    for (var message : client.watch(watch.setAfterSeq(0).build())) {
+      if (message.hasUpdate()) {
+        say("update", message.getUpdate().getHeader().getSeq());
+      }
+    }
+    var items = 0;
+    try (var pages = client.readLog(ReadLogRequest.newBuilder().setFollow(true).build())) {
+      for (var page : pages) {
+        if ((items += page.getItemsCount()) >= 11) {
+          break;
+        }
+      }
+    }
+    say("items", items);
+    var record = client.exportRecord(ExportRecordRequest.newBuilder().setMatchId(id).build());
+    Files.write(Path.of(System.getenv("RECORD")), record);
+
+    var hasty = connect().credentials(tls).retryFor(Duration.ZERO).build();
+    say("gave up", failure(() -> hasty.listGames(ListGamesRequest.getDefaultInstance())).isRetryable());
+    var plain = connect().retryFor(Duration.ZERO).build();
+    say("plain text", failure(() -> plain.getGame(GetGameRequest.getDefaultInstance())).isRetryable());
+    client.close();
+    say("closed", failure(() -> client.getGame(GetGameRequest.getDefaultInstance())) != null);
+    try {
+      TurnlogClient.newBuilder(System.getenv("TURNLOG_SERVER"), " ");
+    } catch (IllegalArgumentException error) {
+      say("no token", true);
+    }
+  }
+}

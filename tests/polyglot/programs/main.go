@@ -1,0 +1,109 @@
+// The Go side of test_clients.py and test_table.py.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/protobuf/proto"
+
+	"turnlog"
+	pb "turnlog/gen/v1"
+)
+
+var ctx = context.Background()
+
+func main() {
+	if matchID := os.Getenv("MATCH"); matchID != "" {
+		sit(matchID)
+	} else {
+		tour()
+	}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		log.Fatal(err)
+	}
+	return value
+}
+
+func failure(_ any, err error) *turnlog.Error {
+	typed, _ := errors.AsType[*turnlog.Error](err)
+	return typed
+}
+
+func connect(options ...turnlog.Option) *turnlog.Client {
+	return must(turnlog.NewClient(os.Getenv("TURNLOG_SERVER"), os.Getenv("TURNLOG_TOKEN"), options...))
+}
+
+func sit(matchID string) {
+	client := connect()
+	answered := map[int64]bool{}
+	for message, err := range client.Watch(ctx, &pb.WatchRequest{MatchId: matchID, AfterSeq: proto.Int64(0), WithViews: true}) {
+		view := must(message, err).GetUpdate().GetView()
+		for _, decision := range view.GetAwaited() {
+			if decision.Seat == view.Seat && !answered[decision.DecisionId] {
+				answered[decision.DecisionId] = true
+				move := &pb.SubmitRequest{MatchId: matchID, Command: view.LegalCommands[0], DecisionId: decision.DecisionId}
+				if response, err := client.Submit(ctx, move); err == nil {
+					fmt.Println(response.Receipt.Seq)
+				} else if failure(nil, err).Reason != "RULE_REFUSED" {
+					log.Fatal(err)
+				}
+			}
+		}
+	}
+}
+
+func tour() {
+	tls := turnlog.WithCredentials(must(credentials.NewClientTLSFromFile(os.Getenv("AUTHORITY"), "")))
+	client := connect(tls)
+	create := &pb.CreateMatchRequest{Game: "machi_koro", PlayerIds: []string{"p1", "p2"}, Start: true}
+	id := must(client.CreateMatch(ctx, create)).Match.MatchId
+	fmt.Println("distinct", id != must(client.CreateMatch(ctx, create)).Match.MatchId)
+
+	roll := must(client.GetView(ctx, &pb.GetViewRequest{MatchId: id, Seat: 1})).View.LegalCommands[0]
+	move := &pb.SubmitRequest{MatchId: id, Seat: 1, Command: roll}
+	results := must(client.SubmitBatch(ctx, &pb.SubmitBatchRequest{Requests: []*pb.SubmitRequest{move, move}})).Results
+	fmt.Println("accepted", must(turnlog.ResponseOf(results[0])).Receipt.Seq)
+	refusal := failure(turnlog.ResponseOf(results[1]))
+	fmt.Println(refusal.Reason, refusal.Rule)
+
+	move.ExpectedSeq = proto.Int64(1)
+	stale := failure(client.Submit(ctx, move))
+	fmt.Println(stale.Reason, stale.Metadata["seq"], stale.Retryable())
+
+	for message, err := range client.Watch(ctx, &pb.WatchRequest{MatchId: id}) {
+		fmt.Println("view", must(message, err).GetView().Seq)
+		break
+	}
+	must(client.AbortMatch(ctx, &pb.AbortMatchRequest{MatchId: id, RequestId: "chosen"}))
+	for message, err := range client.Watch(ctx, &pb.WatchRequest{MatchId: id, AfterSeq: proto.Int64(0)}) {
+		if update := must(message, err).GetUpdate(); update != nil {
+			fmt.Println("update", update.Header.Seq)
+		}
+	}
+	items := 0
+	for page, err := range client.ReadLog(ctx, &pb.ReadLogRequest{Follow: true}) {
+		if items += len(must(page, err).Items); items >= 11 {
+			break
+		}
+	}
+	fmt.Println("items", items)
+	must(0, os.WriteFile(os.Getenv("RECORD"), must(client.ExportRecord(ctx, &pb.ExportRecordRequest{MatchId: id})), 0o600))
+
+	fmt.Println("gave up", failure(connect(tls, turnlog.WithRetryFor(0)).ListGames(ctx, &pb.ListGamesRequest{})).Retryable())
+	fmt.Println("plain text", failure(connect(turnlog.WithRetryFor(0)).GetGame(ctx, &pb.GetGameRequest{})).Retryable())
+	if failure(client.GetMatch(ctx, &pb.GetMatchRequest{MatchId: "\xff"})).Retryable() {
+		log.Fatal("A request that is not UTF-8 was retried.")
+	}
+	client.Close()
+	fmt.Println("closed", failure(client.GetGame(ctx, &pb.GetGameRequest{})) != nil)
+	_, err := turnlog.NewClient(os.Getenv("TURNLOG_SERVER"), " ")
+	fmt.Println("no token", err != nil)
+}

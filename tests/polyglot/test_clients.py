@@ -1,0 +1,103 @@
+"""The thin layers, over TLS, on a network that loses an answer to every kind of call."""
+
+import re
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+
+import grpc
+import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from tests.polyglot.projects import LANGUAGES
+from tests.polyglot.relay import Relay
+from tests.polyglot.toolchains import BUILD_SECONDS, ROOT, shell
+
+pytestmark = pytest.mark.timeout(BUILD_SECONDS)
+
+TOUR = """\
+distinct true
+accepted 5
+RULE_REFUSED MK-54
+STALE_SEQ 5 false
+view 5
+update 1
+update 2
+update 3
+update 4
+update 5
+update 6
+items 11
+gave up true
+plain text true
+closed true
+no token true
+"""
+
+
+def self_signed(certificate_file):
+    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
+    name = x509.Name.from_rfc4514_string("CN=localhost")
+    certificate = (
+        x509.CertificateBuilder(
+            name, name, key.public_key(), 1, now - timedelta(days=1), now + timedelta(days=1)
+        )
+        .add_extension(x509.SubjectAlternativeName([x509.DNSName("localhost")]), critical=False)
+        .sign(key, hashes.SHA256())
+        .public_bytes(serialization.Encoding.PEM)
+    )
+    certificate_file.write_bytes(certificate)
+    private = key.private_bytes(
+        serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    )
+    return grpc.ssl_server_credentials([(private, certificate)])
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_lost_answers_change_nothing_that_the_caller_sees(
+    language, driver, new_server, turnlog, tmp_path
+):
+    project, server = driver(language), new_server("--heartbeat-seconds=0.3")
+    admin, lost = server.client(), set()
+
+    def loses(call, index):
+        if call.method == "Watch" and not call.request.HasField("after_seq"):
+            return False
+        if call.method in lost or index != {"Watch": 3, "ReadLog": 1}.get(call.method, 0):
+            return False
+        lost.add(call.method)
+        if call.method == "ReadLog":
+            admin.create_match(game="monza")
+        return True
+
+    with closing(Relay(server.address, loses, self_signed(tmp_path / "tls.pem"))) as relay:
+        printed = shell(
+            project.run,
+            project.folder,
+            TURNLOG_SERVER=f"localhost:{relay.port}",
+            TURNLOG_TOKEN=(server.data / "admin.token").read_text(),
+            AUTHORITY=str(tmp_path / "tls.pem"),
+            RECORD=str(tmp_path / "record.jsonl"),
+        )
+
+    assert printed == TOUR
+    assert turnlog("verify", "record.jsonl", "--data", server.data).code == 0
+    assert len(admin.list_matches(game="machi_koro").matches) == 2
+    assert [request.request_id for request in relay.requests("AbortMatch")] == ["chosen"] * 2
+    assert len(relay.requests("Submit")) == len(relay.requests("ListGames")) == 1
+    resumed = relay.requests("Watch")[-1]
+    third = admin.get_receipt(match_id=resumed.match_id, seq=3).receipt
+    assert (resumed.after_seq, resumed.after_hash) == (3, third.hash)
+    for call in relay.calls:
+        assert call.headers.get("turnlog-match-id") == getattr(call.request, "match_id", None)
+
+
+def test_the_java_client_has_a_method_for_every_rpc_but_play():
+    """Go and TypeScript get theirs from the generated code."""
+    protos = "".join(path.read_text("utf-8") for path in ROOT.glob("protos/turnlog/v1/*.proto"))
+    java = (ROOT / "clients/java/src/main/java/io/turnlog/client/TurnlogClient.java").read_text()
+
+    rpcs = set(re.findall(r"^  rpc (\w+)", protos, re.MULTILINE))
+
+    assert rpcs - set(re.findall(r"Grpc\.get(\w+)Method", java)) == {"Play"}
