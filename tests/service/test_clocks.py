@@ -22,6 +22,7 @@ from tests.support.playing import (
 from tests.support.plugin import PAPER, ROCK, first_to, throw
 from turnlog.client import RuleRefused
 from turnlog.engine.times import millis
+from turnlog.referee.pulse import TOLERANCE
 from turnlog.v1 import log_pb2 as log
 
 
@@ -145,6 +146,8 @@ def test_a_view_after_a_restart_already_shows_the_later_deadline(new_server):
     match_id = start_hands(client, clock=clock(seconds=3 * 86_400))
     before = client.get_view(match_id=match_id).view.awaited[0]
     server.stop()
+    if server.database:
+        time.sleep(TOLERANCE / 1000)  # On a shared database, a shorter silence is no outage.
     server.start()
 
     after = client.get_view(match_id=match_id).view.awaited[0]
