@@ -184,6 +184,19 @@ def test_a_paused_node_holds_nobody_up_and_catches_up_when_it_wakes(nodes):
     assert list(islice(updates(watch), 2))[-1] == last
 
 
+def test_the_listing_can_be_rebuilt_under_running_nodes(nodes, turnlog):
+    here, there = (node.client() for node in nodes)
+    quiet = start_hands(here)
+    before = there.list_matches().matches
+    busy = start_hands(here, target=200, player_ids=[], bots=BOTS)
+
+    assert turnlog("rebuild", *nodes[0].store_flags()).code == 0
+
+    result = until_over(there, busy)
+    listed = {match.match_id: match for match in there.list_matches().matches}
+    assert ([listed[quiet]], listed[busy].result) == (before, result)
+
+
 def test_a_revocation_reaches_every_node_and_no_log_shows_the_password(nodes):
     issued = nodes[0].client().create_token(role="ROLE_SERVICE")
     holder = nodes[1].client(issued.token)

@@ -194,8 +194,10 @@ def test_the_tree_agrees_with_a_plain_frontier_past_its_third_level_of_tiles(sto
         assert merkle.is_consistent(size, root, 66_100, frontier.root, proof)
 
 
-def test_a_refusal_is_kept_for_thirty_days(store):
-    store.refusals.add([("m", RefusedCommand(seat=1, time=timestamp(t))) for t in (999, 1000)])
+def test_a_refusal_is_kept_for_thirty_days(store, monkeypatch):
+    monkeypatch.setattr("turnlog.store.refusals.EXPIRY_STEP", 2)
+    times = (0, 998, 999, 1000)
+    store.refusals.add([("m", RefusedCommand(seat=1, time=timestamp(t))) for t in times])
     now = 1000 + 30 * DAY
 
     shown = store.refusals.of("m", now, 0, 10)

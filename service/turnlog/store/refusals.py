@@ -7,6 +7,7 @@ from turnlog.store.database import Database
 from turnlog.v1.audit_service_pb2 import RefusedCommand
 
 KEPT_FOR = 30 * DAY
+EXPIRY_STEP = 5000
 KEPT_PER_SEAT = 100
 """The bound is for each seat, so that one seat's flood cannot push out another's evidence."""
 
@@ -30,8 +31,13 @@ class Refusals:
                 )
 
     def expire(self, now: int) -> None:
-        with self._database.write() as transaction:
-            transaction.execute("DELETE FROM refusals WHERE time < ?", [now - KEPT_FOR])
+        """In steps, so that a long backlog neither times out nor holds up a commit."""
+        while self._database.change(
+            "DELETE FROM refusals WHERE id IN"
+            " (SELECT id FROM refusals WHERE time < ? ORDER BY time LIMIT ?) RETURNING 1",
+            [now - KEPT_FOR, EXPIRY_STEP],
+        ):
+            pass
 
     def of(self, match_id: str, now: int, after: int, limit: int) -> dict[int, RefusedCommand]:
         """A page of a match's refusals, by id."""
