@@ -81,7 +81,7 @@ def main() -> None:
         sys.exit(f"Stale generated code: {', '.join(map(str, stale))}. Run `make protos`.")
     buf("lint")
     if RELEASED.exists():
-        buf("breaking", "--against", str(RELEASED))
+        buf("breaking", "protos", "--against", str(RELEASED))
 
 
 if __name__ == "__main__":

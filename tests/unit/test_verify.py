@@ -219,6 +219,12 @@ def test_an_ended_match_cannot_hide_behind_chain_only():
     assert fault(sealed_record(ENTRIES, 2)) == (LAST, pb.FAULT_KIND_DAMAGED)
 
 
+def test_no_entry_of_an_unfinished_match_may_hold_a_seed():
+    entries = forged(ENTRIES[:40], 30, lambda header, body: setattr(header, "seed", bytes(32)))
+
+    assert fault(sealed_record(entries, 2)) == fault(record_of(entries)) == (30, pb.FAULT_KIND_DICE)
+
+
 def test_a_player_id_beside_an_entry_must_be_the_one_in_the_chain():
     table = Offline(options=first_to(1))
     table.send(0, 1, throw(ROCK))

@@ -97,6 +97,9 @@ def _check_line(record: Record, previous: Entry | None, line: Line) -> None:
     if record.viewer != REFEREE and entry.header.status in OVER:
         message = f"The match is over at entry {seq}, but the record withholds its bodies."
         raise Failed(seq, pb.FAULT_KIND_DAMAGED, message)
+    if record.viewer != REFEREE and entry.header.seed:
+        message = f"Entry {seq} reveals a seed, but does not end the match."
+        raise Failed(seq, pb.FAULT_KIND_DICE, message)
     for text in line.texts:
         # With a salt of any length, letters could be moved from the text into it.
         if len(text.salt) != SALT_BYTES or text.digest not in digests_in(entry.header, text.kind):
