@@ -96,6 +96,8 @@ def _check_goods(position: Position, giver: int, goods: pb.Goods) -> None:
     cite = position.board.cite
     if not (0 <= goods.cash <= HUGE and 0 <= goods.resources <= HUGE):
         raise Refusal(cite.offer_form, f"An amount in a trade is from 0 to {HUGE:,}.")
+    if goods.resources and not position.board.variant.has_resources:
+        raise Refusal(cite.offer_form, "This game has no resources to trade.")
     if _repeats(goods.deeds) or _repeats(goods.jail_cards):
         raise Refusal(cite.offer_form, "List each deed and card once.")
     for deed in goods.deeds:

@@ -59,6 +59,9 @@ class Variant(ABC):
     before_debts: frozenset[str] = frozenset()
     """The decisions that may be open while a debt waits."""
 
+    has_resources = False
+    """Whether seats can hold resources, and so name them in a trade."""
+
     working: Mapping[str, str]
     """For each basis of a Term, its sentence, which may quote {figure} and {total}."""
 

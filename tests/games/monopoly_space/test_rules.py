@@ -253,6 +253,15 @@ def test_resources_are_traded_on_any_turn_if_they_are_still_there():
     assert (cash(table), resources(table)) == ((900, 810, 990), (0, 2, 0))
 
 
+@pytest.mark.rules("SPC-55")
+def test_resources_on_both_sides_count_for_their_difference():
+    table = orbit(resources=[1, 2, 0])
+    level = offer(B, give={"resources": 1, "cash": 9}, take={"resources": 1})
+    assert table.when(A, level).refused_by == "SPC-55"
+    trade(table, A, B, give={"resources": 1}, take={"resources": 2})
+    assert resources(table) == (2, 1, 0)
+
+
 @pytest.mark.rules("SPC-56")
 @pytest.mark.parametrize(
     ("seats", "space", "kind"),

@@ -24,6 +24,7 @@ from turnlog.parts.variant import Variant
 class Rules(Variant):
     rulebook = Rulebook.beside(__file__)
     working = narration.WORKING
+    has_resources = True
 
     cite = Citations(
         starting_cash="SPC-1",
