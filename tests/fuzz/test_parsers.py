@@ -47,8 +47,6 @@ def test_a_damaged_record_verifies_only_if_its_entries_are_untouched(cases):
 @each_game
 @pytest.mark.parametrize("ended", [True, False], ids=["ended", "running"])
 def test_a_forged_entry_with_mended_hashes_gets_a_verdict(cases, game, ended):
-    if (game.id, ended) == ("monopoly_go", False):
-        pytest.xfail("without the seed, missing draws are all 1, so a roll-off never ends")
     played = Offline(game.id, game.seats[0])
     for second in range(6):
         now = played.match.now

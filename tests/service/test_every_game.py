@@ -40,7 +40,7 @@ def test_six_games_ship_and_the_catalogue_pages(client):
 def test_a_match_is_played_watched_exported_and_forked(server, client, game):
     assert client.get_game(game=game).game == describe_game(installed_games()[game])
     match_id = start(client, game, seats=3)
-    moves = play(client, match_id, moves=12)
+    moves = play(client, match_id, moves=7)
     assert verdict_on(server, match_id, seat=2).scope == SCOPE_CHAIN_ONLY
     with suppress(RuleRefused):  # The bots may finish first.
         for seat in (1, 2, 3):

@@ -88,7 +88,9 @@ class Rejudge:
 
 def _on_trust(drawn: list[Draw], first: int) -> Source:
     def source(n: int, sides: int) -> int:
-        return min(max(drawn[n - first].value, 1), sides) if n - first < len(drawn) else 1
+        if n - first >= len(drawn):
+            raise GameFault("its move takes more draws than it records.")
+        return min(max(drawn[n - first].value, 1), sides)
 
     return source
 

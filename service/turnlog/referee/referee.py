@@ -25,6 +25,7 @@ from turnlog.v1 import errors_pb2 as reasons
 from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY
 
 GROUP_SIZE = 1000
+GATHER_SIZE, GATHER_STEPS, GATHER_STEP_SECONDS = 32, 15, 0.001
 MAX_CONFLICTS = 50
 
 logger = structlog.get_logger()
@@ -105,6 +106,21 @@ class Referee:
             self._work.clear()
             while self._ready:
                 await self._round()
+                await self._gather()
+
+    async def _gather(self) -> None:
+        """If more jobs came during a commit, wait while they keep coming.
+
+        A commit costs as much as several commands, and grpc.aio takes in only one message for each
+        turn of the loop, so without this a backlog is committed in tiny groups. A lone caller
+        leaves nothing behind its own commit, and never waits.
+        """
+        seen = 0
+        for _ in range(GATHER_STEPS):
+            if not self._ready or not seen < self.pending < GATHER_SIZE:
+                return
+            seen = self.pending
+            await asyncio.sleep(GATHER_STEP_SECONDS)
 
     def close(self) -> None:
         """Take no more jobs, and wake the watchers so that they can leave."""
@@ -185,12 +201,10 @@ class Referee:
             desk = next(iter(self._ready))
             del self._ready[desk]
             owed = self.pulse.owed(desk.now) if desk.now else 0
-            sitting = Sitting(desk, self.pulse.now())
+            sitting = Sitting(desk, self.pulse.now(), owed)
             sittings.append(sitting)
             jobs, desk.jobs, desk.busy = desk.jobs[:room], desk.jobs[room:], True
             room -= len(jobs)
-            if owed > 0:
-                sitting.credit(owed)
             for job in jobs:
                 sitting.run(job)
 

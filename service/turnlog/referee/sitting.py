@@ -1,5 +1,6 @@
 """One match's share of one commit: its jobs, decided in order on the working copy."""
 
+from collections.abc import Iterator
 from os import urandom
 
 from turnlog.engine.acts import CLOCK, Act
@@ -14,6 +15,16 @@ from turnlog.store.database import Accepted, Append
 from turnlog.v1.log_pb2 import Credited
 
 
+def _salts() -> Iterator[bytes]:
+    """Drawn many at a time, since each call to the system gives up the GIL."""
+    while True:
+        block = urandom(256 * SALT_BYTES)
+        yield from (block[at : at + SALT_BYTES] for at in range(0, len(block), SALT_BYTES))
+
+
+SALTS = _salts()
+
+
 class Repeated(Exception):
     """The request has been accepted before. The request index knows with what answer."""
 
@@ -23,9 +34,11 @@ class Barred(Exception):
 
 
 class Sitting:
-    __slots__ = ("desk", "moments", "outcomes", "request_id", "requests", "texts", "time")
+    __slots__ = ("_owed", "desk", "moments", "outcomes", "request_id", "requests", "texts", "time")
 
-    def __init__(self, desk: Desk, time: int) -> None:
+    def __init__(self, desk: Desk, time: int, owed: int) -> None:
+        """`owed` is the downtime, in milliseconds, to give back before any job is judged."""
+        self._owed = owed
         self.desk = desk
         self.time = time
         self.request_id = ""
@@ -55,11 +68,11 @@ class Sitting:
         if match is None:
             raise no_match(self.desk.match_id)
         act.request_id = self.request_id
-        self.moments.append(match.append(act, self.time, urandom(SALT_BYTES)))
+        self.moments.append(match.append(act, self.time, next(SALTS)))
 
     def digest_of(self, kind: TextKind, value: str) -> bytes:
         """Keep words for the next entry outside the chain, and return what stands for them."""
-        text = Text(self.now.seq + 1 if self.exists else 1, kind, value, urandom(SALT_BYTES))
+        text = Text(self.now.seq + 1 if self.exists else 1, kind, value, next(SALTS))
         self.texts.append(text)
         return text.digest
 
@@ -69,14 +82,14 @@ class Sitting:
         named = {t.seq for t in texts if t.kind is TextKind.PLAYER_ID and t.value == player_id}
         return next((seat.seat for seat in self.now.seats if seat.player_seq in named), 0)
 
-    def credit(self, downtime: int) -> None:
-        self.append(Act(CLOCK, Credited(downtime=duration(downtime))))
-
     def run(self, job: Job) -> None:
         """Decide a job whole or not at all."""
         request, moments, texts = job.request, len(self.moments), len(self.texts)
-        self.request_id = request.id if request else ""
         try:
+            if self._owed > 0:
+                self.append(Act(CLOCK, Credited(downtime=duration(self._owed))))
+                self._owed, moments = 0, len(self.moments)
+            self.request_id = request.id if request else ""
             self._admit(job)
             job.run(self)
             now = self.now

@@ -1,10 +1,15 @@
 """Structured logs on standard error: JSON, or pretty on a terminal."""
 
+import asyncio
+import json
 import logging
 import sys
 from collections.abc import MutableMapping
+from contextlib import suppress
+from datetime import UTC, datetime
 from typing import Any, TextIO
 
+import orjson
 import structlog
 
 from turnlog.engine import require
@@ -13,42 +18,61 @@ LEVELS = ("debug", "info", "warning", "error")
 
 
 class _Writer:
-    """Drops a line that cannot be written: a full disk under the logs must not stop a match."""
+    """Writes the lines of one turn of the event loop together, since a group commit makes many."""
 
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
+        self._waiting: list[str] = []
 
-    def _write(self, line: str) -> None:
+    def _add(self, line: str) -> None:
         try:
-            self._stream.write(line + "\n")
-            self._stream.flush()
-        except OSError:
-            pass
+            loop = asyncio.get_running_loop()
+        except RuntimeError:
+            self._write([line])
+            return
+        if not self._waiting:
+            loop.call_soon(self._flush)
+        self._waiting.append(line)
 
-    debug = info = warning = error = exception = _write
+    def _flush(self) -> None:
+        lines, self._waiting = self._waiting, []
+        self._write(lines)
+
+    def _write(self, lines: list[str]) -> None:
+        """What cannot be written is dropped: a full disk under the logs must not stop a match."""
+        with suppress(OSError):
+            self._stream.write("\n".join(lines) + "\n")
+            self._stream.flush()
+
+    debug = info = warning = error = exception = _add
 
 
 def configure_logs(level: str, style: str) -> None:
     require(level in LEVELS, "log_level", f"must be one of {', '.join(LEVELS)}")
     require(style in ("auto", "json", "pretty"), "log_format", "must be json, pretty or auto")
-    processors: list[Any] = [
-        structlog.processors.add_log_level,
-        structlog.processors.TimeStamper(fmt="iso"),
-    ]
     # Neither renderer may show a traceback's local variables, among which are seeds.
+    processors: list[Any] = [structlog.processors.add_log_level]
     if style == "pretty" or (style == "auto" and sys.stderr.isatty()):
         renderer = structlog.dev.ConsoleRenderer(
             colors=sys.stderr.isatty(), exception_formatter=structlog.dev.plain_traceback
         )
-        processors += [_escape_controls, renderer]
+        processors += [structlog.processors.TimeStamper(fmt="iso"), _escape_controls, renderer]
     else:
-        processors += [structlog.processors.format_exc_info, structlog.processors.JSONRenderer()]
+        processors += [structlog.processors.format_exc_info, _as_json]
+    writer = _Writer(sys.stderr)
     structlog.configure(
         processors=processors,
         wrapper_class=structlog.make_filtering_bound_logger(getattr(logging, level.upper())),
-        logger_factory=lambda *_: _Writer(sys.stderr),
+        logger_factory=lambda *_: writer,
         cache_logger_on_first_use=True,
     )
+
+
+def _as_json(_: object, __: str, event: MutableMapping[str, Any]) -> str:
+    event["timestamp"] = datetime.now(UTC)
+    line = orjson.dumps(event, default=repr, option=orjson.OPT_UTC_Z).decode()
+    # Outside ASCII lie characters that some readers take for the end of a line.
+    return line if line.isascii() else json.dumps(orjson.loads(line))
 
 
 def _escape_controls(_: object, __: str, event: MutableMapping[str, Any]) -> dict[str, Any]:

@@ -115,6 +115,12 @@ def _new_loop() -> asyncio.AbstractEventLoop:
     return uvloop.new_event_loop()
 
 
+def tune_collector() -> None:
+    """What is loaded by now lives for good, and a command leaves few cycles behind."""
+    gc.freeze()
+    gc.set_threshold(20_000, 10, 10)
+
+
 async def _run(node: Node, on_ready: Callable[[str], None]) -> None:
     loop, stopping, pulse = asyncio.get_running_loop(), asyncio.Event(), node.referee.pulse
     for number in (signal.SIGTERM, signal.SIGINT):
@@ -128,8 +134,7 @@ async def _run(node: Node, on_ready: Callable[[str], None]) -> None:
         logger.info("metrics_served", address=await status.start(node.settings.metrics_listen))
     await listener.start()
     pulse.listeners.append(listener.set_health)
-    # What is loaded by now lives for good, so the collector need not walk it again and again.
-    gc.freeze()
+    tune_collector()
     logger.info(
         "serving",
         address=address,

@@ -16,6 +16,7 @@ from turnlog.store.database import Accepted, Append, Database, marks
 from turnlog.store.mapping import SNAPSHOT_TOPIC, ProtobufMapper, Snapshot, entry_in
 
 SNAPSHOT_EVERY = 64
+TAIL = 1000
 SNAPSHOT_BACKLOG = 5000
 NEWS_LIMIT = 100_000
 
@@ -32,6 +33,9 @@ class Log(Application[str]):
     def __init__(self, database: Database, games: Catalog) -> None:
         self.database = database
         self.games = games
+        self._tail: list[Logged] = []
+        """The latest entries, where this process is the only writer. It spares the followers a
+        read, in which sqlite3 would give up the GIL for every column of every row."""
         self._unsaved: deque[Moment] = deque(maxlen=SNAPSHOT_BACKLOG)
         super().__init__()
 
@@ -53,7 +57,7 @@ class Log(Application[str]):
         conflicts: set[str] = set()
         while appends:
             try:
-                self.events.put([e for append in appends for e in append.entries], appends=appends)
+                self._insert(appends)
                 break
             except IntegrityError:
                 found = self._conflicts(appends)
@@ -62,6 +66,14 @@ class Log(Application[str]):
                 conflicts |= found
                 appends = [append for append in appends if append.match_id not in found]
         return conflicts
+
+    def _insert(self, appends: Sequence[Append]) -> None:
+        entries = [entry for append in appends for entry in append.entries]
+        stored = [self.mapper.to_stored_event(entry) for entry in entries]
+        if positions := self.recorder.insert_events(stored, appends=appends):
+            follows = self._tail and self._tail[-1].position + 1 == positions[0]
+            earlier = self._tail if follows else []
+            self._tail = [*earlier, *map(Logged, positions, entries)][-TAIL:]
 
     def _conflicts(self, appends: Sequence[Append]) -> set[str]:
         heads = self.heads([append.match_id for append in appends])
@@ -129,6 +141,10 @@ class Log(Application[str]):
         return [entry_in(event) for event in stored]
 
     def read(self, after: int, limit: int) -> list[Logged]:
+        tail = self._tail
+        if tail and tail[0].position <= after + 1 and after < tail[-1].position:
+            start = after + 1 - tail[0].position
+            return tail[start : start + limit]
         notifications = self.notification_log.select(after + 1, limit)
         return [Logged(notification.id, entry_in(notification)) for notification in notifications]
 

@@ -35,6 +35,7 @@ LOCK_TIMEOUT = 5
 PRAGMAS = (
     "synchronous = FULL",
     "secure_delete = ON",  # ForgetPlayer must not leave the id in a free page.
+    "temp_store = MEMORY",  # For the journal of each statement that fires a trigger.
     "cache_size = -16000",
     "wal_autocheckpoint = 8000",
     "journal_size_limit = 67108864",
@@ -123,10 +124,15 @@ class _Pool(SQLiteConnectionPool):
 class _EntryRecorder(SQLiteProcessRecorder):
     def _insert_events(
         self, c: SQLiteCursor, stored_events: Sequence[StoredEvent], **kwargs: Any
-    ) -> None:
+    ) -> range:
+        """There is one writer and nothing is deleted, so a group's positions have no gaps."""
         transaction = _Transaction(c, self)
-        for rows in rows_to_append(stored_events, kwargs["appends"]):
+        entries, *others = rows_to_append(stored_events, kwargs["appends"])
+        transaction.insert(*entries)
+        last: int = c.lastrowid
+        for rows in others:
             transaction.insert(*rows)
+        return range(last - len(stored_events) + 1, last + 1)
 
     def track(self, cursor: SQLiteCursor, projection: str, old: int, new: int) -> None:
         if (self._max_tracking_id(projection, cursor) or 0) != old:
