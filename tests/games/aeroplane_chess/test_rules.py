@@ -236,7 +236,7 @@ def test_a_perch_can_be_shown_and_drawn():
     canvas = GAME.draw_board(table.position)
     GAME.draw(table.position, canvas)
     assert "R0Y0123" in GAME.show(table.position)
-    assert ">Y0123<" in canvas.svg()
+    assert ">Y0+1+2+3<" in canvas.svg()
 
 
 def test_two_colours_on_one_square_are_not_a_position():

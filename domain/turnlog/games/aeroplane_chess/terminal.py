@@ -58,7 +58,7 @@ def show(position: Position) -> str:
 def _occupants(position: Position, planes: list[Plane]) -> str:
     seats = dict.fromkeys(plane.seat for plane in planes)
     signs = (call_sign(position, s, *(p.number for p in planes if p.seat == s)) for s in seats)
-    return "".join(signs) or "."
+    return "".join(signs).replace("+", "") or "."  # A square is seven characters wide.
 
 
 def _preview(position: Position, move: pb.Move) -> str:
