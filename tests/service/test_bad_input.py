@@ -165,7 +165,7 @@ def test_a_plug_in_that_fails_loses_that_command_alone(server, client, step):
     with pytest.raises(TurnlogError, match="The code of hands") as error:
         response_of(failed)
     assert error.value.reason == "GAME_FAULT"
-    assert "threw" not in error.value.message + server.log_file.read_text()
+    assert "threw" not in error.value.message + server.log_text()
     assert response_of(other).receipt.seq == 5
     assert client.get_view(match_id=broken, seat=1).view == before
     assert client.submit(match_id=broken, seat=1, command=throw(ROCK)).receipt.seq == 5

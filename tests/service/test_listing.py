@@ -133,7 +133,7 @@ def test_a_forgotten_player_is_gone_from_everywhere_and_the_matches_still_verify
         client.create_match(**create),
         list(client.read_log()),
         [read_record(client.export_record(match_id=m)).texts for m in (lobby, ended)],
-        server.log_file.read_text(),
+        server.log_text(),
     ]
     assert name not in str(everything)
     assert name.encode() not in server.stored_bytes()

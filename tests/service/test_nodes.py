@@ -206,7 +206,7 @@ def test_a_revocation_reaches_every_node_and_no_log_shows_the_password(nodes):
 
     with pytest.raises(Unauthenticated, match="revoked"):
         eventually(lambda: not holder.list_games())
-    assert PASSWORD not in nodes[0].log_file.read_text()
+    assert PASSWORD not in nodes[0].log_text()
     assert "postgresql://127.0.0.1" in nodes[0].logs()[0]["database"]
 
 

@@ -204,7 +204,7 @@ def test_p5_no_seed_salt_or_token_is_logged_and_the_seed_waits_for_the_end(new_s
     early = client.export_record(match_id=match_id, referee=True)
     client.abort_match(match_id=match_id)
     entries = [line.entry for line in read_record(client.export_record(match_id=match_id)).lines]
-    seed, log = entries[-1].header.seed, server.log_file.read_text()
+    seed, log = entries[-1].header.seed, server.log_text()
 
     assert len(seed) == 32
     assert all(

@@ -134,7 +134,7 @@ def test_pretty_logs_escape_what_callers_send(new_server):
 
     server.client().submit_batch([SubmitRequest(match_id="\x1b[2J\nforged", request_id="\x07")])
 
-    log = server.log_file.read_text()
+    log = server.log_text()
     assert "command_refused" in log
     assert not {"\x1b", "\x07"} & set(log)
     assert "\nforged" not in log

@@ -5,7 +5,7 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from http.client import HTTPConnection
 from pathlib import Path
 
@@ -121,6 +121,13 @@ class Server:
     def keys(self):
         return from_pem((self.data / "public.key").read_text())
 
+    def log_text(self):
+        """A line may be written just after its reply, but always before the next call is read."""
+        if self.process is not None and self.process.poll() is None:
+            with suppress(grpc.RpcError), grpc.insecure_channel(self.address) as channel:
+                health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest(), 5)
+        return self.log_file.read_text()
+
     def logs(self):
-        lines = self.log_file.read_text().splitlines()
+        lines = self.log_text().splitlines()
         return [json.loads(line) for line in lines if line[:1] + line[-1:] == "{}"]
