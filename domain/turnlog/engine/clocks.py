@@ -25,7 +25,7 @@ def run_clocks(
     header: log.Header, before: Moment, act: Act, asks: Sequence[Awaited], seats: Seats
 ) -> None:
     """Charge the clocks that stopped, start the new ones, and set the deadlines."""
-    settings, now = before.terms.created.clock, millis(header.time)
+    settings, now = before.terms.brief.clock, millis(header.time)
     free_time = millis(settings.per_decision)
     was_paused = before.header.status == log.MATCH_STATUS_PAUSED
     uncharged = now - before.entry.time if was_paused else millis(header.credited.downtime)
@@ -100,13 +100,13 @@ def clock_act(moment: Moment, time: int) -> Act | None:
     decision = min(overdue, key=lambda d: millis(d.deadline))
     seat = decision.seat
     in_a_row = header.clocks[seat - 1].timeouts + (not decision.timed_out)
-    if in_a_row < terms.created.clock.max_timeouts:
+    if in_a_row < terms.brief.clock.max_timeouts:
         with game_code(terms.game.id):
             default = terms.game.default(moment.position, seat)
         return Act.sending(CLOCK, seat, envelopes(terms.game).command(default))
     if _everyone_else_is_absent(moment, seat):
         return Act(CLOCK, log.Aborted())
-    if bot := terms.created.substitute:
+    if bot := terms.brief.substitute:
         return Act(CLOCK, log.BotSeated(seat=seat, bot=bot), seat)
     return Act(CLOCK, log.Resigned(seat=seat), seat)
 

@@ -56,7 +56,7 @@ class Draft:
     def play(self) -> Play:
         terms, dice = self.before.terms, self.act.dice
         if dice:
-            if not terms.created.scripted:
+            if not terms.brief.scripted:
                 raise Refusal("GEN-11", "This match rolls its own dice.")
             for face in dice:
                 require_range(face, 1, terms.game.die_sides, "dice")

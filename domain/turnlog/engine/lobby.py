@@ -47,7 +47,7 @@ def leave(draft: Draft, left: log.Left) -> None:
         raise Refusal("GEN-10", f"There is no player in seat {left.seat}.")
     if _in_lobby(draft) or left.seat not in draft.before.seats_in_play():
         return
-    if substitute := draft.before.terms.created.substitute:
+    if substitute := draft.before.terms.brief.substitute:
         draft.header.left.bot = substitute
     else:
         draft.header.left.resigned = True
@@ -65,7 +65,7 @@ def start(draft: Draft, started: log.Started) -> None:
 
     draft.header.status = log.MATCH_STATUS_RUNNING
     play = draft.play()
-    play.begin(from_position=draft.before.terms.created.from_position)
+    play.begin(from_position=draft.before.terms.brief.from_position)
     draft.adopt(play)
 
 

@@ -50,7 +50,7 @@ class Match(BaseAggregate[str]):
     def at(cls, moment: Moment, seed: bytes = b"") -> Self:
         """A match that goes on from `moment`, with nothing to save yet."""
         match = cls.__new__(cls)
-        match.__base_init__(moment.match_id, moment.seq, moment.first.timestamp)
+        match.__base_init__(moment.match_id, moment.seq, moment.origin.timestamp)
         cls.__init__(match, moment, seed)
         return match
 
@@ -101,6 +101,6 @@ def first_entry(
         created=terms.created,
     )
     set_millis(header.time, time)
-    set_millis(header.due_time, time + millis(terms.created.lobby_timeout))
+    set_millis(header.due_time, time + millis(terms.brief.lobby_timeout))
     opening = terms.opening if terms.opening.ByteSize() else None
     return header, log.Body(salt=salt, request_id=request_id, opening=opening)

@@ -1,6 +1,8 @@
 """A match as it stood after one entry. Moments never change, so they are shared freely."""
 
 from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
 
 from google.protobuf.message import Message
 
@@ -15,16 +17,25 @@ from turnlog.engine.terms import Terms
 from turnlog.v1.log_pb2 import Decision
 
 
+class Origin(NamedTuple):
+    """A match's first entry. It holds the board, so it is kept as bytes and parsed on demand."""
+
+    header_bytes: bytes
+    body_bytes: bytes
+    time: int
+    timestamp: datetime
+
+
 class Moment:
     __slots__ = (
-        "_asks", "entry", "first", "header", "is_over", "match_id", "resigned", "seats", "seq",
+        "_asks", "entry", "header", "is_over", "match_id", "origin", "resigned", "seats", "seq",
         "state", "terms",
     )  # fmt: skip
 
     def __init__(
         self,
         terms: Terms,
-        first: Entry,
+        origin: Origin,
         entry: Entry,
         state: Message | None,
         seats: Seats,
@@ -32,7 +43,7 @@ class Moment:
         asks: Sequence[Awaited] | None = None,
     ) -> None:
         self.terms = terms
-        self.first = first
+        self.origin = origin
         self.entry = entry
         self.header = entry.header
         self.match_id = entry.originator_id
@@ -49,7 +60,12 @@ class Moment:
         created = first.header.created
         terms = Terms.of(games[created.game], created, first.body.opening)
         seats = seats_after((), first.header)
-        return cls(terms, first, first, None, seats, tuple(created.resigned_seats))
+        origin = Origin(first.header_bytes, first.body_bytes, first.time, first.timestamp)
+        return cls(terms, origin, first, None, seats, tuple(created.resigned_seats))
+
+    @property
+    def first(self) -> Entry:
+        return Entry(self.origin.header_bytes, self.origin.body_bytes)
 
     @property
     def position(self) -> AnyPosition:
@@ -94,4 +110,4 @@ class Moment:
         seats, resigned = seats_after(self.seats, entry.header), self.resigned
         if seats is not self.seats and (seat := resigner(entry.header)):
             resigned += (seat,)
-        return Moment(self.terms, self.first, entry, state, seats, resigned, asks)
+        return Moment(self.terms, self.origin, entry, state, seats, resigned, asks)

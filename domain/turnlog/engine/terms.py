@@ -25,7 +25,9 @@ MAX_SCRIPT = 10_000
 class Terms:
     game: AnyGame
     setup: AnySetup
-    created: Created
+    serialised: bytes
+    brief: Created
+    """`created` without its options. A parsed board would be half of a live match's memory."""
     opening: Opening
     clocked: bool
     idle_timeout: int
@@ -48,7 +50,15 @@ class Terms:
         setup = set_up(game, options, created.seats, created.rules_version)
         limits = millis(created.idle_timeout), created.entry_limit
         clocked = created.HasField("clock")
-        return cls(game, setup, created, opening, clocked, *limits, tuple(opening.script))
+        brief = copy_of(created)
+        brief.ClearField("options")
+        # A message keeps the memory of a cleared field, and a copy of it does not.
+        kept = created.SerializeToString(), copy_of(brief)
+        return cls(game, setup, *kept, opening, clocked, *limits, tuple(opening.script))
+
+    @property
+    def created(self) -> Created:
+        return Created.FromString(self.serialised)
 
     def starting_state(self) -> Message:
         """The given position, or the empty state that the game's setup will fill."""

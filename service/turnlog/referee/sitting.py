@@ -128,7 +128,7 @@ class Sitting:
         first = self.moments[0]
         return Append(
             first.match_id,
-            first.first.time,
+            first.origin.time,
             [moment.entry for moment in self.moments],
             list(self.requests.values()),
             self.texts,

@@ -31,7 +31,7 @@ async def delayed(referee: Referee, now: Moment, delay: int) -> Moment:
     latest = referee.pulse.now() - delay
     if not delay or now.entry.time <= latest:
         return now
-    if now.first.time > latest:
+    if now.origin.time > latest:
         message = f"This token sees the match {span(delay)} late, and it is not that old yet."
         raise Failure(reasons.ERROR_REASON_ENTRY_NOT_FOUND, message)
 

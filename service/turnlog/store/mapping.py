@@ -42,7 +42,7 @@ class Snapshot:
             state = opening.terms.game.messages.State.FromString(message.state)
         return Moment(
             opening.terms,
-            opening.first,
+            opening.origin,
             Entry.from_message(message.last),
             state,
             tuple(copy_of(seat) for seat in message.seats),

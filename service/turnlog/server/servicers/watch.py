@@ -57,7 +57,7 @@ class WatchServicer(Servicer):
 
     async def _old_enough(self, caller: Caller, now: Moment) -> Moment | None:
         """None if the match is younger than the caller's delay."""
-        if caller.delay and now.first.time > self.referee.pulse.now() - caller.delay:
+        if caller.delay and now.origin.time > self.referee.pulse.now() - caller.delay:
             return None
         return await delayed(self.referee, now, caller.delay)
 
