@@ -1,6 +1,7 @@
 """The embedded database: one process, a write-ahead log, and an fsync on every commit."""
 
 import sqlite3
+import threading
 import time
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -54,8 +55,7 @@ class SQLite(Database):
                 raise StoreRefused(f"{path} is not a turnlog database.")
             _create(self.path)
         uri = self.path.as_uri() + ("?mode=ro" if read_only else "")
-        self._datastore = SQLiteDatastore(uri, originator_id_type="text")
-        self._datastore.pool = _Pool(db_name=uri, pool_size=8, max_overflow=24)
+        self._datastore = _Datastore(uri)
         self.entries = self._recorder = _EntryRecorder(self._datastore, events_table_name="entries")
         self.snapshots = SQLiteAggregateRecorder(self._datastore, "snapshots")
 
@@ -107,18 +107,59 @@ class SQLite(Database):
             raise persistence.OperationalError(error) from error
 
 
-class _Pool(SQLiteConnectionPool):
-    def _create_connection(self) -> SQLiteConnection:
+class _Datastore(SQLiteDatastore):
+    """Writes share one connection, since a commit empties the page cache of every other."""
+
+    def __init__(self, uri: str) -> None:
+        super().__init__(uri, originator_id_type="text")
+        self.pool = _Readers(db_name=uri, pool_size=8, max_overflow=24)
+        self._writer: SQLiteConnection | None = None
+        self._writing = threading.Lock()
+
+    def get_connection(self, *, commit: bool) -> Any:
+        return self._the_writer() if commit else super().get_connection(commit=False)
+
+    @contextmanager
+    def _the_writer(self) -> Iterator[SQLiteConnection]:
+        if not self._writing.acquire(timeout=LOCK_TIMEOUT):
+            raise persistence.OperationalError("another write is taking too long")
         try:
-            connection = sqlite3.connect(
-                self.db_name, LOCK_TIMEOUT, isolation_level=None, check_same_thread=False, uri=True
-            )
-            for pragma in PRAGMAS:
-                connection.execute(f"PRAGMA {pragma}")
-        except sqlite3.Error as error:
-            raise persistence.OperationalError(error) from error
-        connection.row_factory = sqlite3.Row
-        return SQLiteConnection(connection, max_age=None)
+            if self.pool.closed:
+                raise persistence.ConnectionPoolClosedError
+            self._writer = self._writer or _connect(self.pool.db_name)
+            yield self._writer
+        finally:
+            self._writing.release()
+
+    def close(self) -> None:
+        super().close()
+        with self._writing:
+            if self._writer is not None:
+                self._writer.close()
+                self._writer = None
+
+
+class _Readers(SQLiteConnectionPool):
+    def _create_connection(self) -> SQLiteConnection:
+        return _connect(self.db_name)
+
+
+def _connect(uri: str) -> SQLiteConnection:
+    try:
+        connection = sqlite3.connect(
+            uri,
+            LOCK_TIMEOUT,
+            isolation_level=None,
+            check_same_thread=False,
+            cached_statements=512,  # Each size of group is a statement of its own.
+            uri=True,
+        )
+        for pragma in PRAGMAS:
+            connection.execute(f"PRAGMA {pragma}")
+    except sqlite3.Error as error:
+        raise persistence.OperationalError(error) from error
+    connection.row_factory = sqlite3.Row
+    return SQLiteConnection(connection, max_age=None)
 
 
 class _EntryRecorder(SQLiteProcessRecorder):
