@@ -104,6 +104,8 @@ def marks(values: Sequence[object]) -> str:
 
 
 class Transaction(ABC):
+    insert_verb = "INSERT"
+
     @abstractmethod
     def execute(self, sql: str, parameters: Row = ()) -> list[Row]: ...
 
@@ -120,7 +122,8 @@ class Transaction(ABC):
             chunk = rows[start : start + size]
             values = ",".join([row_marks] * len(chunk))
             flat = [value for row in chunk for value in row]
-            self.execute(f"INSERT INTO {table} ({columns}) VALUES {values} {on_conflict}", flat)
+            target = f"{self.insert_verb} INTO {table} ({columns})"
+            self.execute(f"{target} VALUES {values} {on_conflict}", flat)
 
     def upsert(self, table: str, key: str, others: str, rows: Sequence[Row]) -> None:
         changes = ", ".join(f"{name} = excluded.{name}" for name in others.split(", "))

@@ -36,7 +36,7 @@ LOCK_TIMEOUT = 5
 PRAGMAS = (
     "synchronous = FULL",
     "secure_delete = ON",  # ForgetPlayer must not leave the id in a free page.
-    "temp_store = MEMORY",  # For the journal of each statement that fires a trigger.
+    "temp_store = MEMORY",
     "cache_size = -16000",
     "wal_autocheckpoint = 8000",
     "journal_size_limit = 67108864",
@@ -182,6 +182,9 @@ class _EntryRecorder(SQLiteProcessRecorder):
 
 
 class _Transaction(Transaction):
+    insert_verb = "INSERT OR ROLLBACK"
+    """To undo one statement alone, SQLite would first copy every page that it changes."""
+
     def __init__(self, cursor: SQLiteCursor, recorder: _EntryRecorder) -> None:
         self._cursor = cursor
         self._recorder = recorder

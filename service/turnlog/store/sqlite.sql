@@ -21,7 +21,7 @@ WHEN (NEW.rowid != -1 AND NEW.rowid <= (SELECT max(rowid) FROM entries))
         SELECT coalesce(max(originator_version), 0), coalesce(hash, x'')
         FROM entries WHERE originator_id = NEW.originator_id
     )
-BEGIN SELECT RAISE(ABORT, 'an entry must follow the last entry of its match'); END;
+BEGIN SELECT RAISE(ROLLBACK, 'an entry must follow the last entry of its match'); END;
 
 CREATE TRIGGER entries_stay BEFORE UPDATE ON entries
 BEGIN SELECT RAISE(ABORT, 'entries cannot be changed'); END;
