@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from turnlog.audit.reading import LATEST_TIME
-from turnlog.engine import quoted, require
+from turnlog.engine import Invalid, quoted, require
 from turnlog.engine.times import millis
 from turnlog.referee.failure import no_match
 
@@ -32,7 +32,8 @@ def require_match_id(match_id: str) -> None:
 
 
 def require_text(text: str, place: str, most: int = MAX_ID) -> None:
-    require(len(text) <= most, place, f"has {len(text):,} characters; the limit is {most:,}")
+    if len(text) > most:
+        raise Invalid(place, f"has {len(text):,} characters; the limit is {most:,}")
     require(not _CONTROL.search(text), place, "must hold no control characters")
 
 
@@ -49,7 +50,8 @@ def require_note(note: str, place: str) -> None:
 
 
 def require_size(size: int, most: int, place: str) -> None:
-    require(size <= most, place, f"has {size:,} bytes; the limit is {most:,}")
+    if size > most:
+        raise Invalid(place, f"has {size:,} bytes; the limit is {most:,}")
 
 
 def checked_labels(labels: Mapping[str, str]) -> list[str]:
