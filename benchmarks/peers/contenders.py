@@ -31,6 +31,8 @@ class Load:
     matches: int = 1
     callers: int = CALLERS
     rate: float = 0
+    pack: bool = True
+    """Whether commands that are ready together share a message of Play, as the client's do."""
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,7 @@ def over_grpc(
     planned = plan(match_ids, load.callers)
     callers: Sequence[Sequence[Message]] = planned
     if rpc == "Play":
-        callers = [[PlayRequest(submit=request) for request in own] for own in planned]
+        callers = [[PlayRequest(requests=[request]) for request in own] for own in planned]
     elif rpc == "SubmitBatch":
         callers = [[SubmitBatchRequest(requests=step) for step in zip(*planned, strict=True)]]
     per_call = load.callers if rpc == "SubmitBatch" else 1
@@ -114,6 +116,7 @@ def over_grpc(
         "method": f"/turnlog.v1.MatchService/{rpc}",
         "token": token,
         "stream": rpc == "Play",
+        "pack": load.pack,
         "rate": load.rate / per_call,
         "seconds": load.seconds,
         "callers": [[b64encode(m.SerializeToString()).decode() for m in own] for own in callers],

@@ -8,6 +8,7 @@ package main
 import (
 	"bufio"
 	"context"
+	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"log"
@@ -28,6 +29,7 @@ type plan struct {
 	Method  string
 	Token   string
 	Stream  bool       // All callers share one stream, which answers in order.
+	Pack    bool       // Requests that are ready together share a message of that stream.
 	Rate    float64    // Calls a second over all callers, at random moments. 0 is flat out.
 	Seconds float64    // The most that the run may take.
 	Callers [][][]byte // Each caller sends its requests one after another.
@@ -35,9 +37,17 @@ type plan struct {
 
 type rawCodec struct{}
 
-func (rawCodec) Name() string                       { return "proto" }
-func (rawCodec) Marshal(v any) ([]byte, error)      { return v.([]byte), nil }
-func (rawCodec) Unmarshal(data []byte, v any) error { return nil }
+func (rawCodec) Name() string                  { return "proto" }
+func (rawCodec) Marshal(v any) ([]byte, error) { return v.([]byte), nil }
+
+// Unmarshal counts the results in a response, which are its only fields, if v asks for that.
+func (rawCodec) Unmarshal(data []byte, v any) error {
+	for results, wanted := v.(*int); wanted && len(data) > 0; *results++ {
+		size, width := binary.Uvarint(data[1:])
+		data = data[1+width+int(size):]
+	}
+	return nil
+}
 
 func must(err error) {
 	if err != nil {
@@ -55,11 +65,22 @@ func cpuSeconds() float64 {
 func overStream(ctx context.Context, conn *grpc.ClientConn, p plan) func([]byte) {
 	stream, err := conn.NewStream(ctx, &grpc.StreamDesc{ClientStreams: true, ServerStreams: true}, p.Method)
 	must(err)
-	waiting := make(chan chan struct{}, len(p.Callers))
+	waiting, unsent := make(chan chan struct{}, len(p.Callers)), make(chan []byte, len(p.Callers))
 	go func() {
-		for answered := range waiting {
-			must(stream.RecvMsg(new(struct{})))
-			close(answered)
+		for {
+			results := 0
+			must(stream.RecvMsg(&results))
+			for range results {
+				close(<-waiting)
+			}
+		}
+	}()
+	go func() {
+		for message := range unsent {
+			for p.Pack && len(unsent) > 0 {
+				message = append(slices.Clip(message), <-unsent...) // Protobuf merges what is joined.
+			}
+			must(stream.SendMsg(message))
 		}
 	}()
 	var sending sync.Mutex
@@ -67,7 +88,7 @@ func overStream(ctx context.Context, conn *grpc.ClientConn, p plan) func([]byte)
 		answered := make(chan struct{})
 		sending.Lock()
 		waiting <- answered
-		must(stream.SendMsg(request))
+		unsent <- request
 		sending.Unlock()
 		<-answered
 	}

@@ -239,9 +239,10 @@ class MatchServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Play(self, request_iterator, context):
-        """Submits commands for any matches over one stream. There is one response to
-        each request, in the same order, and a refusal does not end the stream.
-        If the stream breaks, resend the unanswered requests.
+        """Submits commands for any matches over one stream. There is one result for
+        each command, in the same order, and a refusal does not end the stream.
+        Either side may put several in one message. If the stream breaks, resend
+        the unanswered commands.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -85,9 +85,10 @@ class MatchServiceStub:
     its own, and those for one match are judged in order.
     """
     Play: _grpc.StreamStreamMultiCallable[_match_service_pb2.PlayRequest, _match_service_pb2.PlayResponse]
-    """Submits commands for any matches over one stream. There is one response to
-    each request, in the same order, and a refusal does not end the stream.
-    If the stream breaks, resend the unanswered requests.
+    """Submits commands for any matches over one stream. There is one result for
+    each command, in the same order, and a refusal does not end the stream.
+    Either side may put several in one message. If the stream breaks, resend
+    the unanswered commands.
     """
     Watch: _grpc.UnaryStreamMultiCallable[_match_service_pb2.WatchRequest, _match_service_pb2.WatchResponse]
     """Follows a match: one update for each `seq`, with no gap and no repeat, even
@@ -152,9 +153,10 @@ class MatchServiceAsyncStub(MatchServiceStub):
     its own, and those for one match are judged in order.
     """
     Play: _aio.StreamStreamMultiCallable[_match_service_pb2.PlayRequest, _match_service_pb2.PlayResponse]  # type: ignore[assignment]
-    """Submits commands for any matches over one stream. There is one response to
-    each request, in the same order, and a refusal does not end the stream.
-    If the stream breaks, resend the unanswered requests.
+    """Submits commands for any matches over one stream. There is one result for
+    each command, in the same order, and a refusal does not end the stream.
+    Either side may put several in one message. If the stream breaks, resend
+    the unanswered commands.
     """
     Watch: _aio.UnaryStreamMultiCallable[_match_service_pb2.WatchRequest, _match_service_pb2.WatchResponse]  # type: ignore[assignment]
     """Follows a match: one update for each `seq`, with no gap and no repeat, even
@@ -306,9 +308,10 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         request_iterator: _MaybeAsyncIterator[_match_service_pb2.PlayRequest],
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_match_service_pb2.PlayResponse], _abc.AsyncIterator[_match_service_pb2.PlayResponse]]:
-        """Submits commands for any matches over one stream. There is one response to
-        each request, in the same order, and a refusal does not end the stream.
-        If the stream breaks, resend the unanswered requests.
+        """Submits commands for any matches over one stream. There is one result for
+        each command, in the same order, and a refusal does not end the stream.
+        Either side may put several in one message. If the stream breaks, resend
+        the unanswered commands.
         """
 
     @_abc_1.abstractmethod

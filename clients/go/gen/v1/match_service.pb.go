@@ -2145,11 +2145,12 @@ func (x *SubmitBatchResponse) GetResults() []*SubmitResult {
 	return nil
 }
 
-// One command on a stream.
+// The next commands on a stream.
 type PlayRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Required. The command.
-	Submit        *SubmitRequest `protobuf:"bytes,1,opt,name=submit,proto3" json:"submit,omitempty"`
+	// One or more. Send all that you have ready, since a message costs the
+	// server more than a command does.
+	Requests      []*SubmitRequest `protobuf:"bytes,1,rep,name=requests,proto3" json:"requests,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2184,18 +2185,18 @@ func (*PlayRequest) Descriptor() ([]byte, []int) {
 	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{29}
 }
 
-func (x *PlayRequest) GetSubmit() *SubmitRequest {
+func (x *PlayRequest) GetRequests() []*SubmitRequest {
 	if x != nil {
-		return x.Submit
+		return x.Requests
 	}
 	return nil
 }
 
-// The answer to the earliest unanswered PlayRequest.
+// What became of the earliest unanswered commands.
 type PlayResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// What became of its command.
-	Result        *SubmitResult `protobuf:"bytes,1,opt,name=result,proto3" json:"result,omitempty"`
+	// One or more: those that are ready, however their commands were grouped.
+	Results       []*SubmitResult `protobuf:"bytes,1,rep,name=results,proto3" json:"results,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2230,9 +2231,9 @@ func (*PlayResponse) Descriptor() ([]byte, []int) {
 	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{30}
 }
 
-func (x *PlayResponse) GetResult() *SubmitResult {
+func (x *PlayResponse) GetResults() []*SubmitResult {
 	if x != nil {
-		return x.Result
+		return x.Results
 	}
 	return nil
 }
@@ -2827,11 +2828,11 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x12SubmitBatchRequest\x125\n" +
 	"\brequests\x18\x01 \x03(\v2\x19.turnlog.v1.SubmitRequestR\brequests\"I\n" +
 	"\x13SubmitBatchResponse\x122\n" +
-	"\aresults\x18\x01 \x03(\v2\x18.turnlog.v1.SubmitResultR\aresults\"@\n" +
-	"\vPlayRequest\x121\n" +
-	"\x06submit\x18\x01 \x01(\v2\x19.turnlog.v1.SubmitRequestR\x06submit\"@\n" +
-	"\fPlayResponse\x120\n" +
-	"\x06result\x18\x01 \x01(\v2\x18.turnlog.v1.SubmitResultR\x06result\"\x89\x02\n" +
+	"\aresults\x18\x01 \x03(\v2\x18.turnlog.v1.SubmitResultR\aresults\"D\n" +
+	"\vPlayRequest\x125\n" +
+	"\brequests\x18\x01 \x03(\v2\x19.turnlog.v1.SubmitRequestR\brequests\"B\n" +
+	"\fPlayResponse\x122\n" +
+	"\aresults\x18\x01 \x03(\v2\x18.turnlog.v1.SubmitResultR\aresults\"\x89\x02\n" +
 	"\fWatchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
 	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12 \n" +
@@ -3010,8 +3011,8 @@ var file_turnlog_v1_match_service_proto_depIdxs = []int32{
 	25, // 48: turnlog.v1.SubmitResult.response:type_name -> turnlog.v1.SubmitResponse
 	24, // 49: turnlog.v1.SubmitBatchRequest.requests:type_name -> turnlog.v1.SubmitRequest
 	26, // 50: turnlog.v1.SubmitBatchResponse.results:type_name -> turnlog.v1.SubmitResult
-	24, // 51: turnlog.v1.PlayRequest.submit:type_name -> turnlog.v1.SubmitRequest
-	26, // 52: turnlog.v1.PlayResponse.result:type_name -> turnlog.v1.SubmitResult
+	24, // 51: turnlog.v1.PlayRequest.requests:type_name -> turnlog.v1.SubmitRequest
+	26, // 52: turnlog.v1.PlayResponse.results:type_name -> turnlog.v1.SubmitResult
 	47, // 53: turnlog.v1.WatchResponse.receipt:type_name -> turnlog.v1.Receipt
 	50, // 54: turnlog.v1.WatchResponse.view:type_name -> turnlog.v1.View
 	33, // 55: turnlog.v1.WatchResponse.update:type_name -> turnlog.v1.Update

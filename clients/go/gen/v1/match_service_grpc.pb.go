@@ -86,9 +86,10 @@ type MatchServiceClient interface {
 	// Submits up to 1,000 commands, for any matches. Each succeeds or fails on
 	// its own, and those for one match are judged in order.
 	SubmitBatch(ctx context.Context, in *SubmitBatchRequest, opts ...grpc.CallOption) (*SubmitBatchResponse, error)
-	// Submits commands for any matches over one stream. There is one response to
-	// each request, in the same order, and a refusal does not end the stream.
-	// If the stream breaks, resend the unanswered requests.
+	// Submits commands for any matches over one stream. There is one result for
+	// each command, in the same order, and a refusal does not end the stream.
+	// Either side may put several in one message. If the stream breaks, resend
+	// the unanswered commands.
 	Play(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[PlayRequest, PlayResponse], error)
 	// Follows a match: one update for each `seq`, with no gap and no repeat, even
 	// where the viewer may see none of an entry's events. To resume, pass the
@@ -325,9 +326,10 @@ type MatchServiceServer interface {
 	// Submits up to 1,000 commands, for any matches. Each succeeds or fails on
 	// its own, and those for one match are judged in order.
 	SubmitBatch(context.Context, *SubmitBatchRequest) (*SubmitBatchResponse, error)
-	// Submits commands for any matches over one stream. There is one response to
-	// each request, in the same order, and a refusal does not end the stream.
-	// If the stream breaks, resend the unanswered requests.
+	// Submits commands for any matches over one stream. There is one result for
+	// each command, in the same order, and a refusal does not end the stream.
+	// Either side may put several in one message. If the stream breaks, resend
+	// the unanswered commands.
 	Play(grpc.BidiStreamingServer[PlayRequest, PlayResponse]) error
 	// Follows a match: one update for each `seq`, with no gap and no repeat, even
 	// where the viewer may see none of an entry's events. To resume, pass the

@@ -10,9 +10,9 @@ import grpc
 from turnlog.client import calls
 from turnlog.client.calls import Calls, Method, Resumable, Retries, give_id
 from turnlog.client.errors import TurnlogError, Unavailable
-from turnlog.client.pending import PendingBatch, passing_failure, with_id
+from turnlog.client.pending import PendingBatch, next_message, passing_failure, with_id
 from turnlog.v1.audit_service_pb2 import ExportRecordRequest
-from turnlog.v1.match_service_pb2 import PlayRequest, SubmitRequest, SubmitResult
+from turnlog.v1.match_service_pb2 import SubmitRequest, SubmitResult
 
 
 class AsyncClient(Calls):
@@ -90,7 +90,7 @@ class AsyncPlayStream:
 
     def __init__(self, client: AsyncClient) -> None:
         self._client = client
-        self._unanswered: deque[PlayRequest] = deque()
+        self._unanswered: deque[SubmitRequest] = deque()
         self._connect()
 
     async def __aenter__(self) -> Self:
@@ -100,18 +100,21 @@ class AsyncPlayStream:
         self.close()
 
     def send(self, request: SubmitRequest) -> None:
-        message = PlayRequest(submit=with_id(request))
-        self._unanswered.append(message)
-        self._outbox.put_nowait(message)
+        request = with_id(request)
+        self._unanswered.append(request)
+        self._unsent.append(request)
+        self._more.set()
 
     async def receive(self) -> SubmitResult:
         retries = Retries(self._client)
         while True:
             try:
-                response = await self._call.read()
-                if response is grpc.aio.EOF:
-                    raise Unavailable("The stream ended early.", grpc.StatusCode.UNAVAILABLE)
-                result: SubmitResult = response.result
+                while not self._results:
+                    response = await self._call.read()
+                    if response is grpc.aio.EOF:
+                        raise Unavailable("The stream ended early.", grpc.StatusCode.UNAVAILABLE)
+                    self._results.extend(response.results)
+                result = self._results.popleft()
                 if error := passing_failure(result):
                     raise error
             except (grpc.RpcError, TurnlogError) as failure:
@@ -127,17 +130,19 @@ class AsyncPlayStream:
         self._call.cancel()
 
     def _connect(self) -> None:
-        self._outbox: asyncio.Queue[PlayRequest] = asyncio.Queue()
-        for message in self._unanswered:
-            self._outbox.put_nowait(message)
+        self._unsent, self._more = self._unanswered.copy(), asyncio.Event()
+        self._results: deque[SubmitResult] = deque()
         stub = self._client._stub(grpc.aio, calls.PLAY, "stream_stream")
         self._call = stub(metadata=self._client._metadata())
-        self._writer = asyncio.create_task(_write(self._call, self._outbox))
+        self._writer = asyncio.create_task(_write(self._call, self._unsent, self._more))
 
 
-async def _write(call: Any, outbox: asyncio.Queue[PlayRequest]) -> None:
+async def _write(call: Any, unsent: deque[SubmitRequest], more: asyncio.Event) -> None:
     try:
         while True:
-            await call.write(await outbox.get())
+            while unsent:
+                await call.write(next_message(unsent))
+            more.clear()
+            await more.wait()
     except (grpc.RpcError, asyncio.InvalidStateError):
         pass  # `receive` meets the same break, and reconnects.

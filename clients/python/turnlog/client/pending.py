@@ -1,10 +1,19 @@
 """Commands of a batch or a stream that have no final answer yet."""
 
+from collections import deque
 from collections.abc import Iterable
 
 from turnlog.client.calls import give_id
 from turnlog.client.errors import TurnlogError, from_status
-from turnlog.v1.match_service_pb2 import SubmitBatchRequest, SubmitRequest, SubmitResult
+from turnlog.v1.match_service_pb2 import (
+    PlayRequest,
+    SubmitBatchRequest,
+    SubmitRequest,
+    SubmitResult,
+)
+
+COMMANDS_A_MESSAGE = 200
+"""This many of the largest commands still fit in one message."""
 
 
 def passing_failure(result: SubmitResult) -> TurnlogError | None:
@@ -17,6 +26,12 @@ def with_id(request: SubmitRequest) -> SubmitRequest:
     copy.CopyFrom(request)
     give_id(copy)
     return copy
+
+
+def next_message(unsent: deque[SubmitRequest]) -> PlayRequest:
+    """Take the commands that have gathered since the last message of a stream."""
+    number = min(len(unsent), COMMANDS_A_MESSAGE)
+    return PlayRequest(requests=[unsent.popleft() for _ in range(number)])
 
 
 class PendingBatch:

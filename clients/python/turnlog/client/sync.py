@@ -4,7 +4,6 @@ import threading
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
-from queue import SimpleQueue
 from typing import Any, Self
 
 import grpc
@@ -12,7 +11,7 @@ import grpc
 from turnlog.client import calls
 from turnlog.client.calls import Calls, Method, Resumable, Retries, give_id
 from turnlog.client.errors import TurnlogError
-from turnlog.client.pending import PendingBatch, passing_failure, with_id
+from turnlog.client.pending import PendingBatch, next_message, passing_failure, with_id
 from turnlog.v1.audit_service_pb2 import ExportRecordRequest
 from turnlog.v1.match_service_pb2 import PlayRequest, SubmitRequest, SubmitResult
 
@@ -93,7 +92,7 @@ class PlayStream:
 
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._unanswered: deque[PlayRequest] = deque()
+        self._unanswered: deque[SubmitRequest] = deque()
         self._lock = threading.Lock()
         self._connect()
 
@@ -104,16 +103,18 @@ class PlayStream:
         self.close()
 
     def send(self, request: SubmitRequest) -> None:
-        message = PlayRequest(submit=with_id(request))
+        request = with_id(request)
         with self._lock:
-            self._unanswered.append(message)
-            self._outbox.put(message)
+            self._unanswered.append(request)
+            self._outbox.add(request)
 
     def receive(self) -> SubmitResult:
         retries = Retries(self._client)
         while True:
             try:
-                result: SubmitResult = next(self._call).result
+                while not self._results:
+                    self._results.extend(next(self._call).results)
+                result = self._results.popleft()
                 if error := passing_failure(result):
                     raise error
             except (grpc.RpcError, TurnlogError) as failure:
@@ -127,12 +128,36 @@ class PlayStream:
 
     def close(self) -> None:
         self._call.cancel()
-        self._outbox.put(None)
+        self._outbox.close()
 
     def _connect(self) -> None:
         with self._lock:
-            self._outbox: SimpleQueue[PlayRequest | None] = SimpleQueue()
-            for message in self._unanswered:
-                self._outbox.put(message)
+            self._outbox = _Outbox(self._unanswered)
+        self._results: deque[SubmitResult] = deque()
         stub = self._client._stub(grpc, calls.PLAY, "stream_stream")
-        self._call = stub(iter(self._outbox.get, None), metadata=self._client._metadata())
+        self._call = stub(self._outbox.messages(), metadata=self._client._metadata())
+
+
+class _Outbox:
+    """The commands that gRPC's thread has yet to write."""
+
+    def __init__(self, requests: Iterable[SubmitRequest]) -> None:
+        self._unsent = deque(requests)
+        self._closed = False
+        self._changed = threading.Event()
+
+    def add(self, request: SubmitRequest) -> None:
+        self._unsent.append(request)
+        self._changed.set()
+
+    def close(self) -> None:
+        self._closed = True
+        self._changed.set()
+
+    def messages(self) -> Iterator[PlayRequest]:
+        while not self._closed:
+            if self._unsent:
+                yield next_message(self._unsent)
+            else:
+                self._changed.wait()
+                self._changed.clear()

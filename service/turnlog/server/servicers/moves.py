@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator
 from functools import partial
-from typing import NamedTuple
 
 import structlog
 
@@ -18,14 +17,15 @@ from turnlog.referee.failure import Failure, as_failure, shutting_down
 from turnlog.server import access, checks
 from turnlog.server.node import Servicer
 from turnlog.server.rpc import failure_of
+from turnlog.server.servicers.backlog import Backlog, Sent
 from turnlog.server.statuses import status_of
 from turnlog.server.tokens import Caller
 from turnlog.v1 import errors_pb2 as reasons
 from turnlog.v1 import match_service_pb2 as pb
 from turnlog.v1.audit_service_pb2 import RefusedCommand
 
-STREAM_WINDOW = 1000
-"""Unanswered commands on one Play stream, beyond which the server stops reading it."""
+STREAM_MESSAGE_BYTES = 256 * 1024
+"""A Play response of this size takes no more results. Clients accept 4 MB by default."""
 KEPT_COMMAND_BYTES = 2000
 KEPT_REASONS = (
     reasons.ERROR_REASON_RULE_REFUSED,
@@ -36,11 +36,6 @@ KEPT_REASONS = (
 )
 
 logger = structlog.get_logger()
-
-
-class Sent(NamedTuple):
-    move: Move
-    answer: asyncio.Future[Moment]
 
 
 class MoveServicer(Servicer):
@@ -62,45 +57,44 @@ class MoveServicer(Servicer):
                 await self._fill_result(sent, response.results.add())
         finally:
             for sent in batch:
-                _abandon(sent)
+                sent.abandon()
         return response
 
     async def play(
         self, caller: Caller, requests: AsyncIterator[pb.PlayRequest]
     ) -> AsyncIterator[pb.PlayResponse]:
-        queue: asyncio.Queue[Sent | Exception | None] = asyncio.Queue()
-        window = asyncio.Semaphore(STREAM_WINDOW)
+        backlog = Backlog()
 
         async def read() -> None:
             try:
-                async for request in requests:
-                    self.node.tokens.require_live(caller)
-                    await window.acquire()
-                    queue.put_nowait(self._send(caller, request.submit, metered=True))
-                queue.put_nowait(None)
+                async for message in requests:
+                    require(message.requests, "requests", "must hold at least one command")
+                    for request in message.requests:
+                        await backlog.room()
+                        self.node.tokens.require_live(caller)
+                        backlog.add(self._send(caller, request, metered=True))
+                backlog.end()
             except Exception as error:
-                queue.put_nowait(error)
+                backlog.end(error)
 
         async def end_when_stopping() -> None:
             await self.referee.closed.wait()
             reader.cancel()
-            queue.put_nowait(shutting_down())
+            backlog.end(shutting_down())
 
         reader, stopper = asyncio.create_task(read()), asyncio.create_task(end_when_stopping())
         try:
-            while (item := await queue.get()) is not None:
-                if isinstance(item, Exception):
-                    raise item
-                response = pb.PlayResponse()
-                await self._fill_result(item, response.result)
-                window.release()
+            while await backlog.answered():
+                response, size = pb.PlayResponse(), 0
+                while size < STREAM_MESSAGE_BYTES and (sent := backlog.take_answered()):
+                    result = response.results.add()
+                    await self._fill_result(sent, result)
+                    size += result.ByteSize()
                 yield response
         finally:
             reader.cancel()
             stopper.cancel()
-            while not queue.empty():
-                if isinstance(item := queue.get_nowait(), Sent):
-                    _abandon(item)
+            backlog.abandon()
 
     def _send(self, caller: Caller, request: pb.SubmitRequest, *, metered: bool = False) -> Sent:
         """Queue a command at once, so that commands keep their order. Never raises."""
@@ -197,9 +191,3 @@ def _retry_key(seat: int, request: pb.SubmitRequest) -> Request | None:
     expected = request.expected_seq if request.HasField("expected_seq") else ""
     conditions = f"{request.decision_id} {expected} {list(request.dice)}\n".encode()
     return Request.of(f"seat {seat}", request.request_id, conditions + command, personal=False)
-
-
-def _abandon(sent: Sent) -> None:
-    """Nobody will read this answer. The command is still judged."""
-    if not sent.answer.cancel() and not sent.answer.cancelled():
-        sent.answer.exception()

@@ -1,0 +1,69 @@
+"""Commands that the referee has, and whose answers a caller is still owed."""
+
+import asyncio
+from collections import deque
+from typing import NamedTuple
+
+from turnlog.engine.moment import Moment
+from turnlog.referee.changes import Move
+
+STREAM_WINDOW = 1000
+"""Unanswered commands on one Play stream, beyond which the server stops reading it."""
+
+
+class Sent(NamedTuple):
+    move: Move
+    answer: asyncio.Future[Moment]
+
+    def abandon(self) -> None:
+        """Nobody will read this answer. The command is still judged."""
+        if not self.answer.cancel() and not self.answer.cancelled():
+            self.answer.exception()
+
+
+class Backlog:
+    """One Play stream's commands, in order. One task adds them, and another takes them."""
+
+    def __init__(self) -> None:
+        self._sent: deque[Sent] = deque()
+        self._ended = False
+        self._error: Exception | None = None
+        self._grown, self._shrunk = asyncio.Event(), asyncio.Event()
+
+    async def room(self) -> None:
+        while len(self._sent) >= STREAM_WINDOW:
+            self._shrunk.clear()
+            await self._shrunk.wait()
+
+    def add(self, sent: Sent) -> None:
+        self._sent.append(sent)
+        self._grown.set()
+
+    def end(self, error: Exception | None = None) -> None:
+        """No more will be added. The error is raised once all before it have been taken."""
+        if not self._ended:
+            self._ended, self._error = True, error
+            self._grown.set()
+
+    async def answered(self) -> bool:
+        """Wait until the earliest command has its answer. False when none is left to come."""
+        while not self._sent:
+            if self._error:
+                raise self._error
+            if self._ended:
+                return False
+            self._grown.clear()
+            await self._grown.wait()
+        if not (answer := self._sent[0].answer).done():
+            await asyncio.wait([answer])
+        return True
+
+    def take_answered(self) -> Sent | None:
+        if not self._sent or not self._sent[0].answer.done():
+            return None
+        self._shrunk.set()
+        return self._sent.popleft()
+
+    def abandon(self) -> None:
+        while self._sent:
+            self._sent.popleft().abandon()
