@@ -237,3 +237,12 @@ def test_a_board_on_which_nobody_can_earn_is_refused():
 
 def test_the_bot_beats_random_play():
     assert win_rate(GAME, matches=60) >= 0.85
+
+
+@pytest.mark.rules("MK-36")
+def test_a_landmark_cannot_be_swapped():
+    table = towns(0, 0, a="business_center train_station", b="shopping_mall")
+    roll(table, 6)
+    for give, take in (("train_station", "bakery"), ("bakery", "shopping_mall")):
+        assert table.when(A, pb.Swap(give=give, seat=B, take=take)).refused_by == "MK-36"
+    table.play(A, pb.Swap(give="bakery", seat=B, take="wheat_field"))

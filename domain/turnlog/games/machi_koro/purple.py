@@ -53,6 +53,8 @@ def offer_swap(table: Table) -> None:
 
 def swap(table: Table, seat: int, command: pb.Swap) -> None:
     require_other_seat(table, command.seat, "MK-36")
+    if command.give in table.board.landmarks or command.take in table.board.landmarks:
+        raise Refusal("MK-36", "Landmarks cannot be swapped.")
     give, take = establishment(table, command.give), establishment(table, command.take)
     if pb.COLOUR_PURPLE in (give.colour, take.colour):
         raise Refusal("MK-36", "Purple cards cannot be swapped.")
