@@ -246,3 +246,15 @@ def test_a_landmark_cannot_be_swapped():
     for give, take in (("train_station", "bakery"), ("bakery", "shopping_mall")):
         assert table.when(A, pb.Swap(give=give, seat=B, take=take)).refused_by == "MK-36"
     table.play(A, pb.Swap(give="bakery", seat=B, take="wheat_field"))
+
+
+@pytest.mark.rules("MK-27", "MK-28")
+def test_an_icon_counts_however_its_board_capitalises_it():
+    board = pb.Board()
+    board.CopyFrom(GAME.default_board(pb.Options()))
+    board.establishments[0].icon, board.establishments[2].icon = "Wheat ", "BREAD"
+    options = {"board": board, "mall_bonus": pb.MALL_BONUS_CUP_BREAD}
+    for faces, earned in (((5, 6), 2), ((2,), 1 + 1)):
+        table = towns(0, 0, a="train_station shopping_mall market", **options)
+        roll(table, *faces)
+        assert coins(table) == (earned, 0)

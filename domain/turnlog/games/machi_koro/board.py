@@ -2,7 +2,7 @@
 
 import re
 
-from turnlog.engine import load_data, require, require_name, require_range
+from turnlog.engine import copy_of, load_data, require, require_name, require_range
 from turnlog.machi_koro.v1 import machi_koro_pb2 as pb
 
 BASE_GAME = load_data(__file__, "board.toml", pb.Board())
@@ -10,7 +10,11 @@ RESULTS = range(1, 13)
 
 
 class Cards:
-    def __init__(self, board: pb.Board) -> None:
+    def __init__(self, typed: pb.Board) -> None:
+        board = copy_of(typed)
+        for card in board.establishments:
+            # Otherwise a Market that counts "wheat" would pass over "Wheat" without a word.
+            card.icon, card.per_icon = card.icon.strip().lower(), card.per_icon.strip().lower()
         _check(board)
         self.starting_coins = board.starting_coins
         self.establishments = {card.id: card for card in board.establishments}
