@@ -1,8 +1,11 @@
 """Facts, commands and towns in words."""
 
+from textwrap import fill
+
 from google.protobuf.message import Message
 
 from turnlog.engine import Step, count, listing
+from turnlog.games.machi_koro.income import MALL_ICONS
 from turnlog.games.machi_koro.towns import Position, Setup, copies, town
 from turnlog.machi_koro.v1 import machi_koro_pb2 as pb
 
@@ -100,7 +103,8 @@ def label(setup: Setup, command: Message) -> str:
             return f"Buy {card.name} for {card.cost} (on {numbers(card)}: {effect(card)})"
         case pb.Build():
             landmark = setup.board.landmarks[command.landmark]
-            return f"Build {landmark.name} for {landmark.cost}"
+            does = f" ({power(setup, landmark)})" if landmark.power else ""
+            return f"Build {landmark.name} for {landmark.cost}{does}"
     return "Buy nothing"
 
 
@@ -112,10 +116,35 @@ def effect(card: pb.Establishment) -> str:
         pb.EFFECT_SWAP: "swap a card",
     }
     return {
-        pb.COLOUR_BLUE: f"{amount}, any roll",
-        pb.COLOUR_GREEN: f"{amount}, own roll",
+        pb.COLOUR_BLUE: f"{amount}, any turn",
+        pb.COLOUR_GREEN: f"{amount}, own turn",
         pb.COLOUR_RED: f"{amount} from the roller",
     }.get(card.colour) or purple[card.effect]
+
+
+def power(setup: Setup, landmark: pb.Landmark) -> str:
+    narrow = setup.options.mall_bonus == pb.MALL_BONUS_CUP_BREAD
+    return {
+        pb.POWER_TWO_DICE: "may roll two dice",
+        pb.POWER_BONUS_COIN: f"+1 on {listing(MALL_ICONS) if narrow else 'red and green'}",
+        pb.POWER_EXTRA_TURN: "doubles earn a turn",
+        pb.POWER_REROLL: "one reroll a turn",
+    }.get(landmark.power, "")
+
+
+def legend(setup: Setup) -> str:
+    """What the table's own words leave out: the colours, and the icons that anything counts."""
+    cards = setup.board.establishments.values()
+    counted = {card.per_icon for card in cards}
+    if setup.options.mall_bonus == pb.MALL_BONUS_CUP_BREAD:
+        counted.update(MALL_ICONS)
+    icons = [
+        f"{icon.capitalize()}: {listing(card.name for card in cards if card.icon == icon)}."
+        for icon in dict.fromkeys(card.icon for card in cards)
+        if icon in counted
+    ]
+    colours = "Blue cards pay on any turn, green on your own turn, and red from the roller."
+    return "\n".join(fill(line, 100) for line in (colours, " ".join(icons)) if line)
 
 
 def figures(position: Position, seat: int) -> dict[str, int | str]:
@@ -142,8 +171,9 @@ def show(position: Position) -> str:
         lines.append(row(numbers(card), card.name, effect(card), card.cost, pile, *owned))
     for landmark in board.landmarks.values():
         built = ["built" if landmark.id in town(position, s).landmarks else "" for s in seats]
-        lines.append(row("", landmark.name, "", landmark.cost, "", *built))
+        lines.append(row("", landmark.name, power(position, landmark), landmark.cost, "", *built))
     lines.append(row("", "Coins", "", "", "", *(str(town(position, s).coins) for s in seats)))
+    lines.append(legend(position))
     if state.dice:
         lines.append(f"Seat {state.roller} rolled {listing(state.dice)}.")
     return "\n".join(lines)
