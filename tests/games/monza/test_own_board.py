@@ -111,3 +111,11 @@ def test_the_widest_track_keeps_the_search_small_and_fits_a_terminal():
     assert len(layer) == len({route.end for route in layer}) > 6
     assert max(map(len, GAME.show(table.position).splitlines())) <= 100
     assert table.when(RED, GAME.bot(table.position, RED, Random(0))).refusal is None
+
+
+def test_the_bot_rerolls_no_dice_when_the_furthest_path_uses_them_all():
+    slow = lane(*(("red", n, n + 1) for n in range(60)))
+    quick = lane(("red", 0, 5), *(("blue", n, n + 5) for n in range(5, 60, 5)))
+    table = race(board=board(slow, lane(("tyre", 0, 60)), quick, length=60), **PRO)
+    roll(table, "6 red")
+    assert table.when(RED, GAME.bot(table.position, RED, Random(0))).refusal is None

@@ -25,8 +25,9 @@ def choose(position: Position, seat: int, rng: Random) -> Message:
         effort = _effort(position.board)
         return pb.TakeBonus(space=min(bonus_steps(position, seat), key=lambda s: effort[s.id]).id)
     best = _best_route(position, seat)
-    if may_reroll(position, seat) and len(best.dice) >= 4 and best.end.id != FINISH:
-        return pb.Reroll(dice=routes.dice_left_by(position, routes.furthest(position, seat)))
+    poor_roll = may_reroll(position, seat) and len(best.dice) >= 4 and best.end.id != FINISH
+    if poor_roll and (spare := routes.dice_left_by(position, routes.furthest(position, seat))):
+        return pb.Reroll(dice=spare)
     return routes.command_for(position, best)
 
 
