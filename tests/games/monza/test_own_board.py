@@ -119,3 +119,13 @@ def test_the_bot_rerolls_no_dice_when_the_furthest_path_uses_them_all():
     table = race(board=board(slow, lane(("tyre", 0, 60)), quick, length=60), **PRO)
     roll(table, "6 red")
     assert table.when(RED, GAME.bot(table.position, RED, Random(0))).refusal is None
+
+
+def test_a_space_that_runs_off_the_screen_is_still_named():
+    short = lane(*(("red", n, n + 1) for n in range(60)))
+    table = race(board=board(short, lane(("purple", 0, 60)), length=60))
+    names, colours = GAME.show(table.position).splitlines()[2:4]
+    assert (names.split(), colours.split()) == (
+        ["|START(123)|B0", "..."],
+        ["|", "|purple", "..."],
+    )

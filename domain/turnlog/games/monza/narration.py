@@ -15,7 +15,7 @@ def colours(faces: Iterable[int]) -> str:
 
 
 def dice_named(indices: Iterable[int]) -> str:
-    numbers = sorted(indices)
+    numbers = [f"#{index}" for index in sorted(indices)]
     return f"{'die' if len(numbers) == 1 else 'dice'} {listing(numbers)}"
 
 

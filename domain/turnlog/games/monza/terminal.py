@@ -44,7 +44,7 @@ def show(position: Position) -> str:
     ]
     lines.append(f"{headline(position)}. The lap ends at {position.board.length}.")
     if state.phase == pb.PHASE_DRIVE:
-        dice = [f"{i} {colour_name(die.face)}" for i, die in enumerate(state.dice) if not die.spent]
+        dice = [f"{colour_name(d.face)} #{i}" for i, d in enumerate(state.dice) if not d.spent]
         lines.append(f"Dice left: {', '.join(dice) or 'none'}")
         if path := routes.furthest(position, state.mover).path:
             lines.append(f"Furthest on these dice: {', '.join(space.id for space in path)}")
@@ -62,17 +62,17 @@ def _track_from(position: Position, here: Space) -> list[str]:
     words = {space: _words(position, space) for lane in lanes for space in lane}
     columns = _columns_of_edges(words)
     rows = []
+    edge = COLUMNS - len("|...")
     for lane in lanes:
+        # A space that runs off the screen is still named if there is room: it may be the next step.
+        shown = [s for s in lane if columns[s.start] + 1 + max(map(len, words[s])) <= edge]
+        last_edge = columns[shown[-1].end]
+        ending = "..." if last_edge > edge else "|" if shown == lane else "|..."
         for line in range(2):
             row = " " * columns[lane[0].start]
-            for space in lane:
-                row = f"{row}|{words[space][line]}".ljust(columns[space.end])
-                if len(row) + 1 >= COLUMNS:
-                    row = row[: columns[space.start]] + "|..."
-                    break
-            else:
-                row += "|"
-            rows.append(row[:COLUMNS])
+            for space in shown:
+                row = f"{row}|{words[space][line]}".ljust(min(columns[space.end], edge))
+            rows.append(row + ending)
     return rows
 
 
