@@ -97,7 +97,10 @@ def explain(setup: Setup, fact: Message) -> list[Step]:
             return [exact, Step("AIR-32", f"{back} to {end}.")]
         case pb.LEG_JUMP:
             colour = colour_name(setup, fact.seat)
-            return [Step("AIR-25", f"Progress {fact.origin} is {colour}, and next so is {end}.")]
+            reason = (
+                f"Progress {fact.origin} is {colour}, and the next {colour} square is at {end}."
+            )
+            return [Step("AIR-25", reason)]
     return []
 
 

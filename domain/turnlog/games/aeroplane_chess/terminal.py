@@ -26,7 +26,7 @@ def headline(position: Position) -> str:
     state = position.state
     if not state.phase:
         return f"The race is over. All planes home: seat {listing(state.finishers, 'then')}."
-    task = f"to move {state.die}" if state.die else "to roll"
+    task = f"to play a {state.die}" if state.die else "to roll"
     plane = perched(position)
     perch = "" if plane is None else f" Plane {plane} is perched."
     return f"Seat {state.mover} ({colour_name(position, state.mover)}) {task}.{perch}"
