@@ -7,6 +7,7 @@ import pytest
 
 from turnlog.audit.reading import read_record
 from turnlog.cli.options_file import load_options
+from turnlog.engine import Invalid
 from turnlog.engine.plain import to_plain
 from turnlog.engine.play import complete_options
 from turnlog.registry import installed_games
@@ -30,6 +31,21 @@ def test_a_printed_board_reads_back_as_the_games_own(turnlog, name):
     Path("board.json").write_text(turnlog("games", name, "--board").out)
 
     assert load_options(game, Path("board.json"), 2) == complete_options(game)
+
+
+@pytest.mark.parametrize("name", WITH_BOARDS)
+def test_a_board_may_stand_alone_in_its_file(tmp_path, name):
+    game, path = installed_games()[name], tmp_path / "board.json"
+    path.write_text(json.dumps(to_plain(complete_options(game).board)))
+
+    assert load_options(game, path, 2) == complete_options(game)
+
+
+def test_an_option_that_shares_its_name_with_a_part_of_the_board_stays_an_option(tmp_path):
+    path = tmp_path / "options.json"
+    path.write_text('{"sides": ["B", "A"]}')
+
+    assert load_options(installed_games()["monopoly_go"], path, 2).sides == ["B", "A"]
 
 
 def test_an_edited_board_is_played_and_travels_in_the_record(turnlog, server):
@@ -100,3 +116,21 @@ def test_a_bad_board_is_refused_with_the_place_and_the_reason(turnlog, old, new,
     assert ran.code == 2
     assert ran.err.startswith("turnlog: mine.json: ")
     assert cause in ran.err
+
+
+@pytest.mark.parametrize(
+    ("suffix", "form"),
+    [("json", '{"round_limit": N}'), ("json", "{round_limit: N,}"), ("toml", "round_limit = N")],
+)
+def test_a_number_that_cannot_be_read_for_certain_is_refused(tmp_path, suffix, form):
+    def load(number):
+        path = tmp_path / f"options.{suffix}"
+        path.write_text(form.replace("N", number))
+        return load_options(MONZA, path, 2).round_limit
+
+    assert [load(number) for number in ("2000", "2000.0", "2000.000")] == [2000] * 3
+    with pytest.raises(Invalid, match="round_limit: must be a whole number in plain digits"):
+        load("2.000")
+    for endless in ("9" * 5000, "0x" + "9" * 5000):
+        with pytest.raises(Invalid, match="digits"):
+            load(endless)

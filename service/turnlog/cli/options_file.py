@@ -1,6 +1,7 @@
 """A game's options, board included, as a file that people edit."""
 
 import json
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -35,7 +36,7 @@ def load_options(game: AnyGame, path: Path | None, seats: int) -> Message:
     options: Message = game.messages.Options()
     try:
         if path is not None:
-            from_plain(_unwrapped(game, _parse(path)), options)
+            _read_into(options, game, path)
         set_up(game, complete_options(game, options), seats)
     except Invalid as fault:
         if path is None or fault.place == "seats":
@@ -45,18 +46,28 @@ def load_options(game: AnyGame, path: Path | None, seats: int) -> Message:
     return options
 
 
+def _read_into(options: Message, game: AnyGame, path: Path) -> None:
+    try:
+        from_plain(_unwrapped(game, _parse(path)), options)
+    except Invalid:
+        raise
+    except ValueError:
+        # Python neither reads nor prints an integer of more than 4,300 digits.
+        raise Invalid("", "holds a number with far too many digits") from None
+
+
 def _unwrapped(game: AnyGame, data: Any) -> Any:
     """Also take options in their envelope, as the API has them, and a board on its own."""
     if not isinstance(data, dict):
         return data
-    names, fields = (
-        {snake_case(key) for key in data},
-        game.messages.Options.DESCRIPTOR.fields_by_name,
-    )
-    if names == {game.id}:
+    names = {snake_case(key) for key in data}
+    if names == {game.id} and len(data) == 1:
         return next(iter(data.values()))
-    board = fields["board"].message_type.fields_by_name if "board" in fields else {}
-    return {"board": data} if names & set(board) and not names & set(fields) else data
+    fields = game.messages.Options.DESCRIPTOR.fields_by_name
+    of_board = set(fields["board"].message_type.fields_by_name if "board" in fields else ())
+    # A name that both have, such as Monopoly GO's `sides`, says nothing about which this is.
+    only_board, only_options = of_board - set(fields), set(fields) - of_board
+    return {"board": data} if names & only_board and not names & only_options else data
 
 
 def _parse(path: Path) -> Any:
@@ -69,8 +80,10 @@ def _parse(path: Path) -> Any:
         require(b"\x00" not in data, "", "is not a text file. Save it as plain text.")
         text = decode(data.decode("cp1252", "replace").encode())
         remark(f"{path} is not UTF-8, so it is read as Windows-1252. Check its accented letters.")
+    if path.suffix.lower() != ".toml":
+        return parse_json(text)
     try:
-        return tomllib.loads(text) if path.suffix.lower() == ".toml" else parse_json(text)
+        return tomllib.loads(text, parse_float=_decimal)
     except tomllib.TOMLDecodeError as error:
         raise Invalid("", f"is not valid TOML: {error}") from None
     except RecursionError:
@@ -81,14 +94,21 @@ def parse_json(text: str) -> Any:
     """JSON, or what people type for it: comments, trailing commas, other quotes."""
     require(text.strip(), "", "is empty")
     try:
-        return json.loads(text, object_pairs_hook=_without_repeats)
+        return _lenient_json(text)
+    except RecursionError:
+        raise Invalid("", "is nested too deeply") from None
+
+
+def _lenient_json(text: str) -> Any:
+    try:
+        return json.loads(text, object_pairs_hook=_without_repeats, parse_float=_decimal)
     except Invalid:
         raise
     except ValueError:
         pass
     for attempt in dict.fromkeys([text, text.translate(_TYPOGRAPHY)]):
         try:
-            return json5.loads(attempt, object_pairs_hook=_without_repeats)
+            return json5.loads(attempt, object_pairs_hook=_without_repeats, parse_float=_decimal)
         except Invalid:
             raise
         except ValueError as error:
@@ -96,6 +116,11 @@ def parse_json(text: str) -> Any:
                 str(error).replace("<string>:", "line ", 1).replace(" Unexpected", ": unexpected")
             )
     raise Invalid("", f"is not valid JSON: {problem}")
+
+
+def _decimal(literal: str) -> float | str:
+    """2.000 is two in some countries and two thousand in others. As text, no integer takes it."""
+    return literal if re.fullmatch(r"[+-]?[1-9][0-9]{0,2}\.000", literal) else float(literal)
 
 
 def _without_repeats(pairs: Any) -> dict[str, Any]:
