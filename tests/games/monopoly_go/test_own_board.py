@@ -36,6 +36,14 @@ def test_a_match_follows_the_board_that_it_was_given():
     assert table.state.players[0].marker == 1
 
 
+def test_spaces_and_colours_may_be_typed_as_they_are_printed():
+    printed = ring("GO", "Old Gold", "Jail", " Sky", "Chance", "old-gold", "Go To Jail", "Heist")
+    table = start({"board": BOARD | printed | {"colours": [GOLD | {"name": "Old gold"}, SKY]}})
+    table.play(1, pb.Roll(), [1, 6])
+    assert table.legal(1) == [take("old_gold")]
+    assert table.state.players[1].jailed
+
+
 def test_the_largest_board_fits_a_terminal():
     colours = [{"name": f"{'long_' * 3}{n}", "blocks": 40} for n in range(8)]
     side = {"name": "x" * 60, "spaces": ["go", *[colours[0]["name"]] * 39]}
@@ -50,7 +58,7 @@ def test_the_largest_board_fits_a_terminal():
         ({"colours": [GOLD] * 9}, "colours", "1 to 8"),
         ({"colours": [GOLD, GOLD]}, "colours[1].name", "already names"),
         ({"colours": [GOLD | {"name": "jail"}]}, "colours[0].name", "already names"),
-        ({"colours": [GOLD | {"name": "Old Gold"}]}, "colours[0].name", "lower-case"),
+        ({"colours": [GOLD | {"name": "gold!"}]}, "colours[0].name", "from a to z"),
         ({"colours": [GOLD | {"blocks": 3}]}, "colours[0].blocks", "could ever win"),
         ({"colours": [GOLD | {"blocks": 41}]}, "colours[0].blocks", "4 to 40"),
         ({"colours": [GOLD | {"paint": "url(x)"}]}, "colours[0].paint", "must look like"),

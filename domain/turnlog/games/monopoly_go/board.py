@@ -2,7 +2,7 @@
 
 import re
 
-from turnlog.engine import listing, load_data, quoted, require, require_name, require_range
+from turnlog.engine import copy_of, listing, load_data, quoted, require, require_name, require_range
 from turnlog.monopoly_go.v1 import monopoly_go_pb2 as pb
 
 STAND_IN = load_data(__file__, "board.toml", pb.Board())
@@ -14,7 +14,7 @@ ACTION_SPACES = ("go", "chance", "heist", "shutdown", "free_parking", "jail", "g
 
 class Box:
     def __init__(self, options: pb.Options, seats: int) -> None:
-        board = options.board
+        board = _in_plain_words(options.board)
         _check_board(board)
         _check_options(options, seats)
         self.blocks = {colour.name: colour.blocks for colour in board.colours}
@@ -27,10 +27,24 @@ class Box:
             + [pb.TILE_MR_MONOPOLY] * board.tiles.mr_monopoly
             + [pb.TILE_GO_BUTTON] * board.tiles.go_button
         )
-        self.sides = _chosen_sides(options, seats)
+        self.sides = _chosen_sides(board, options, seats)
         self.rings = {seat: tuple(side.spaces) for seat, side in self.sides.items()}
         self.seat_colours = dict(enumerate(options.seat_colours or pb.SeatColour.values()[1:], 1))
         self.turn_limit = options.turn_limit or DEFAULT_TURN_LIMIT
+
+
+def _in_plain_words(typed: pb.Board) -> pb.Board:
+    """A box says "GO" and "Free Parking" where commands and events say "go" and "free_parking"."""
+
+    def word(text: str) -> str:
+        return "_".join(text.lower().replace("-", " ").split())
+
+    board = copy_of(typed)
+    for colour in board.colours:
+        colour.name = word(colour.name)
+    for side in board.sides:
+        side.spaces[:] = [word(space) for space in side.spaces]
+    return board
 
 
 def _check_options(options: pb.Options, seats: int) -> None:
@@ -46,9 +60,9 @@ def _check_options(options: pb.Options, seats: int) -> None:
     )
 
 
-def _chosen_sides(options: pb.Options, seats: int) -> dict[int, pb.Side]:
-    sides = {side.name.casefold(): side for side in options.board.sides}
-    names = options.sides or [options.board.sides[0].name] * seats
+def _chosen_sides(board: pb.Board, options: pb.Options, seats: int) -> dict[int, pb.Side]:
+    sides = {side.name.casefold(): side for side in board.sides}
+    names = options.sides or [board.sides[0].name] * seats
     require(len(names) == seats, "sides", f"must name a side for each of the {seats} seats")
     known = listing([side.name for side in sides.values()], "or")
     for index, name in enumerate(names):
@@ -80,7 +94,7 @@ def _check_colour(colour: pb.BlockColour, place: str, taken: list[str]) -> None:
     require(
         re.fullmatch(r"[a-z0-9_]{1,16}", colour.name),
         f"{place}.name",
-        'must be 1 to 16 lower-case letters, digits or "_"',
+        'must be 1 to 16 letters from a to z, digits or "_"',
     )
     require(colour.name not in taken, f"{place}.name", f"{colour.name} already names a space")
     require(
