@@ -134,3 +134,10 @@ def test_a_number_that_cannot_be_read_for_certain_is_refused(tmp_path, suffix, f
     for endless in ("9" * 5000, "0x" + "9" * 5000):
         with pytest.raises(Invalid, match="digits"):
             load(endless)
+
+
+def test_toml_may_be_pasted_from_a_web_page(tmp_path):
+    path = tmp_path / "options.toml"
+    path.write_text("round_limit\u00a0=\u00a07\ntrack = \u201clong\u201d\n", "utf-8")
+
+    assert to_plain(load_options(MONZA, path, 2)) == {"round_limit": 7, "track": "long"}

@@ -80,14 +80,18 @@ def _parse(path: Path) -> Any:
         require(b"\x00" not in data, "", "is not a text file. Save it as plain text.")
         text = decode(data.decode("cp1252", "replace").encode())
         remark(f"{path} is not UTF-8, so it is read as Windows-1252. Check its accented letters.")
-    if path.suffix.lower() != ".toml":
-        return parse_json(text)
-    try:
-        return tomllib.loads(text, parse_float=_decimal)
-    except tomllib.TOMLDecodeError as error:
-        raise Invalid("", f"is not valid TOML: {error}") from None
-    except RecursionError:
-        raise Invalid("", "is nested too deeply") from None
+    return _parse_toml(text) if path.suffix.lower() == ".toml" else parse_json(text)
+
+
+def _parse_toml(text: str) -> Any:
+    for attempt in dict.fromkeys([text, text.translate(_TYPOGRAPHY).replace("\u00a0", " ")]):
+        try:
+            return tomllib.loads(attempt, parse_float=_decimal)
+        except tomllib.TOMLDecodeError as error:
+            problem = str(error)
+        except RecursionError:
+            raise Invalid("", "is nested too deeply") from None
+    raise Invalid("", f"is not valid TOML: {problem}")
 
 
 def parse_json(text: str) -> Any:
