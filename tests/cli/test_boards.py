@@ -1,6 +1,7 @@
 """Your own board: printed, edited, saved in many ways, and read back."""
 
 import json
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import pytest
@@ -141,3 +142,16 @@ def test_toml_may_be_pasted_from_a_web_page(tmp_path):
     path.write_text("round_limit\u00a0=\u00a07\ntrack = \u201clong\u201d\n", "utf-8")
 
     assert to_plain(load_options(MONZA, path, 2)) == {"round_limit": 7, "track": "long"}
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp437", "cp1252", "utf-8"])
+def test_a_printed_board_keeps_its_names_in_any_output_encoding(turnlog, encoding):
+    name = "Café Пекарня 🌾"
+    board = turnlog("games", "machi_koro", "--board").out
+    Path("mine.json").write_text(board.replace("Wheat Field", name), "utf-8")
+
+    with Path("copy.json").open("w", encoding=encoding) as copy, redirect_stdout(copy):
+        turnlog("games", "machi_koro", "--board", "--options=mine.json")
+
+    options = load_options(installed_games()["machi_koro"], Path("copy.json"), 2)
+    assert options.board.establishments[0].name == name

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -136,8 +137,9 @@ def _without_repeats(pairs: Any) -> dict[str, Any]:
 
 
 def editable_json(data: Any, indent: str = "") -> str:
-    """JSON with each card or space on a line of its own."""
-    flat = json.dumps(data, ensure_ascii=False)
+    """JSON for standard output, with each card or space on a line of its own."""
+    # Through any other encoding, only JSON's own escapes are sure to read back as they were.
+    flat = json.dumps(data, ensure_ascii=not (sys.stdout.encoding or "").lower().startswith("utf"))
     if not isinstance(data, dict | list) or (
         indent and len(indent + flat) <= WIDTH and not _has_rows(data)
     ):
