@@ -1,7 +1,10 @@
 """`turnlog games` and `turnlog rules`. They need no server."""
 
+from contextlib import suppress
 from itertools import groupby
 from textwrap import wrap
+
+from google.protobuf.message import Message
 
 from turnlog.cli.arguments import Args, Commands, add_json, command
 from turnlog.cli.options_file import add_options, editable_json, load_options
@@ -50,11 +53,19 @@ def games(args: Args) -> None:
 
 
 def _print_board(game: AnyGame, args: Args) -> None:
-    options = to_plain(complete_options(game, load_options(game, args.options, game.seats[0])))
+    options = to_plain(complete_options(game, _for_any_table(game, args)))
     require("board" in options, "--board", f"{game.name} has one fixed board")
     print(editable_json(options))
     if game.rulebook.stand_ins and args.options is None:
         remark(f"Stand-in data: {' '.join(game.rulebook.stand_ins.split())}")
+
+
+def _for_any_table(game: AnyGame, args: Args) -> Message:
+    """The options, if they suit some number of seats."""
+    for seats in reversed(game.seats[1:]):
+        with suppress(Invalid):
+            return load_options(game, args.options, seats)
+    return load_options(game, args.options, game.seats[0])
 
 
 def _print_game(game: AnyGame) -> None:
