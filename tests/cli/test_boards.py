@@ -155,3 +155,23 @@ def test_a_printed_board_keeps_its_names_in_any_output_encoding(turnlog, encodin
 
     options = load_options(installed_games()["machi_koro"], Path("copy.json"), 2)
     assert options.board.establishments[0].name == name
+
+
+@pytest.mark.parametrize(
+    "name", ["Farm \U0001f469\u200d\U0001f33e", "گندم\u200cفروش", "Blé\u202f!"]
+)
+def test_joiners_and_fixed_spaces_are_part_of_a_name(turnlog, name):
+    board = turnlog("games", "machi_koro", "--board").out
+    Path("mine.json").write_text(board.replace("Wheat Field", name), "utf-8")
+
+    turnlog("simulate", "machi_koro", "--options=mine.json", "--out=.")
+
+    assert name in turnlog("replay", "machi_koro-1.jsonl").out
+
+
+def test_options_for_a_larger_table_can_be_printed(turnlog):
+    Path("mine.json").write_text('{"first_seat": 4}')
+
+    printed = turnlog("games", "machi_koro", "--board", "--options=mine.json")
+
+    assert json.loads(printed.out)["first_seat"] == 4

@@ -7,7 +7,7 @@ from turnlog.engine.game import Awaited, Bound, Game, Outcome, Step, Wide, ranks
 from turnlog.engine.plain import enum_name, load_data
 from turnlog.engine.rulebook import Rulebook
 from turnlog.engine.table import SPECTATOR, Position, Setup, Table, copy_of
-from turnlog.engine.words import count, listing, quoted
+from turnlog.engine.words import count, is_plain, listing, quoted
 
 __all__ = [
     "SPECTATOR",
@@ -28,6 +28,7 @@ __all__ = [
     "copy_of",
     "count",
     "enum_name",
+    "is_plain",
     "listing",
     "load_data",
     "quoted",

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from traceback import extract_tb
 
+from turnlog.engine.words import is_plain
+
 MAX_NAME = 60
 
 
@@ -74,5 +76,4 @@ def require_name(name: str, place: str) -> None:
     """A name on a board is short, printable text, since it goes into sentences and terminals."""
     require(name.strip(), place, "must not be empty")
     require(len(name) <= MAX_NAME, place, f"must be at most {MAX_NAME} characters")
-    plain_spaces = name.replace("\N{NO-BREAK SPACE}", " ").replace("\N{IDEOGRAPHIC SPACE}", " ")
-    require(plain_spaces.isprintable(), place, "must hold no control characters")
+    require(is_plain(name), place, "must hold no control characters")

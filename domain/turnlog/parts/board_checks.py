@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from turnlog.engine import Invalid, require, require_name, require_range
+from turnlog.engine import Invalid, is_plain, require, require_name, require_range
 from turnlog.parts.track import DECKS, GO, MOST_MONEY, Track, name_of
 
 MOST_CARDS = 50
@@ -73,7 +73,7 @@ def _check_card(card: Any, place: str, uses: Collection[str], kinds: list[str]) 
     effect = name_of(card, "effect")
     require(card.effect, f"{place}.effect", "must be set")
     require(
-        len(card.text) <= LONGEST_TEXT and card.text.isprintable(),
+        len(card.text) <= LONGEST_TEXT and is_plain(card.text),
         f"{place}.text",
         f"must be one line of at most {LONGEST_TEXT} characters",
     )

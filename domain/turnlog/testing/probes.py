@@ -12,6 +12,7 @@ from turnlog.engine.envelope import envelopes
 from turnlog.engine.game import AnyGame
 from turnlog.engine.play import check_position, legal_commands, seen_by
 from turnlog.engine.rulebook import GENERAL
+from turnlog.engine.words import is_plain
 from turnlog.testing.mutation import mutated
 from turnlog.testing.scenario import Answer, Scenario
 
@@ -96,7 +97,7 @@ def other_commands_are_refused(table: Scenario, rng: Random, words: list[str]) -
                 expect(not unlisted, f"seat {seat}'s {shown(command)} is legal but not listed")
             else:
                 expect(is_rule(game, refusal.rule), f"{refusal.rule} is not in the rulebook")
-                expect(refusal.message.isprintable(), f"{refusal.rule} echoes raw text")
+                expect(is_plain(refusal.message), f"{refusal.rule} echoes raw text")
     expect(table.state == before, "trying commands changed the state")
 
 
@@ -142,7 +143,7 @@ def facts_can_be_told(table: Scenario, answer: Answer) -> None:
         seen = (game.redact(fact, viewer) for viewer in (SPECTATOR, *table.position.all_seats))
         for form in [fact, *(form for form in seen if form is not None and form is not fact)]:
             sentence = game.describe(table.position, form)
-            expect(sentence.isprintable(), f"{shown(form)} is not told in one line")
+            expect(is_plain(sentence), f"{shown(form)} is not told in one line")
             for step in game.explain(table.position, form):
                 expect(is_rule(game, step.rule), f"the working cites {step.rule}")
 

@@ -13,6 +13,8 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
+from turnlog.engine.words import is_plain
+
 CHECK_FAILED = 1
 BAD_INPUT = 2
 
@@ -20,7 +22,7 @@ EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def one_line(text: object) -> str:
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text))
+    return "".join(c if is_plain(c) else ascii(c)[1:-1] for c in str(text))
 
 
 def say(*lines: object) -> None:
