@@ -87,11 +87,17 @@ def owing(setup: Setup, debt: pb.Debt) -> str:
     return " ".join(f"{transfer(setup, 'owes', due)}." for due in debt.payments)
 
 
+def _kind_name(setup: Setup, kind: str) -> str:
+    """The name that all the spaces of a kind share, or else the kind's own."""
+    printed = {space.name for space in setup.board.spaces if space.kind == kind}
+    return printed.pop() if len(printed) == 1 else kind.replace("_", " ")
+
+
 def card_effect(setup: Setup, card: Card) -> str:
     printed, amount = card.printed, money(card.printed.amount)
     return {
         "advance": f"Advance to {name(setup, printed.space)}.",
-        "advance_to_next": f"Advance to the next {card.next_kind.replace('_', ' ')}.",
+        "advance_to_next": f"Advance to the next {_kind_name(setup, card.next_kind)}.",
         "move_forward": f"Move forward {count(printed.count, 'space')}.",
         "move_back": f"Move back {count(printed.count, 'space')}.",
         "go_to_jail": "Go to jail.",
@@ -125,7 +131,8 @@ def _turn_fact(setup: Setup, fact: Message) -> str:
             return f"Seat {fact.seat} moves {way} to {name(setup, fact.path[-1])}{visit}."
         case pb.CardDrawn():
             card = setup.board.decks[fact.deck][fact.card - 1]
-            told = f"{card.printed.text} {card_effect(setup, card)}".strip()
+            small_print = setup.board.variant.tell_small_print(card)
+            told = f"{card.printed.text} {card_effect(setup, card)} {small_print}".strip()
             return f'Seat {fact.seat} draws from {DECK_NAMES[fact.deck]}: "{told}"'
         case pb.JailCardReturned():
             return f"Seat {fact.seat} puts its jail card back under {DECK_NAMES[fact.deck]}."

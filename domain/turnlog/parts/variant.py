@@ -86,6 +86,10 @@ class Variant(ABC):
     def tell_card(self, card: "Card") -> str:
         """Such an effect, in words."""
 
+    def tell_small_print(self, card: "Card") -> str:
+        """What this game adds to a shared effect, in words."""
+        return ""
+
     # Auctions
 
     def reserves(self, position: Any, seat: int) -> Mapping[int, int]:

@@ -47,6 +47,15 @@ def repairs(card: Card) -> str:
     return f"Pay {house} for each house and {hotel} for each hotel."
 
 
+def special_rent(card: Card) -> str:
+    rate, factor = card.printed.rent_per_pip, card.printed.rent_factor
+    if rate:
+        return f"Any rent there is {money(rate * (factor or 1))} for each pip of a fresh throw."
+    if factor > 1:
+        return f"Any rent there is {'doubled' if factor == 2 else f'multiplied by {factor}'}."
+    return ""
+
+
 def standing_on(level: int) -> str:
     return "a hotel" if level == HOTEL else count(level, "house")
 

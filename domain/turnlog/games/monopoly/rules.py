@@ -116,6 +116,7 @@ class Rules(Variant):
     land = staticmethod(landing.land)
     play_card = staticmethod(landing.charge_for_repairs)
     tell_card = staticmethod(narration.repairs)
+    tell_small_print = staticmethod(narration.special_rent)
     check_tradable = staticmethod(mortgages.require_bare_group)
     transfer_fees = staticmethod(mortgages.transfer_fees)
     raisable = staticmethod(estate.raisable)
