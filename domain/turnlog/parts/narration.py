@@ -52,7 +52,7 @@ _LABELS: dict[type[Message], str] = {
 
 
 def name(setup: Setup, space: int) -> str:
-    return setup.board.spaces[space].name
+    return setup.board.names[space]
 
 
 def names(setup: Setup, spaces: Sequence[int]) -> str:
@@ -127,8 +127,9 @@ def _turn_fact(setup: Setup, fact: Message) -> str:
             return f"Seat {fact.seat} rolls {listing(fact.faces)}{_PURPOSES.get(fact.purpose, '')}."
         case pb.Moved():
             way = f"{'back ' if fact.backward else ''}{count(len(fact.path), 'space')}"
-            visit = ", just visiting" if fact.path[-1] == setup.board.jail else ""
-            return f"Seat {fact.seat} moves {way} to {name(setup, fact.path[-1])}{visit}."
+            stop = setup.board.spaces[fact.path[-1]]
+            visit = ", just visiting" if stop.kind == "jail" else ""
+            return f"Seat {fact.seat} moves {way} to {stop.name}{visit}."
         case pb.CardDrawn():
             card = setup.board.decks[fact.deck][fact.card - 1]
             small_print = setup.board.variant.tell_small_print(card)

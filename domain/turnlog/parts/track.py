@@ -1,5 +1,6 @@
 """A checked board and the terms of a match, indexed for play."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -65,6 +66,12 @@ class Track:
             Space(number, space.name, name_of(space, "kind"), space.group, space.price, space)
             for number, space in enumerate(board.spaces)
         )
+        uses = Counter(space.name for space in self.spaces)
+        self.names = {
+            s.number: s.name if uses[s.name] == 1 else f"{s.name} (space {s.number})"
+            for s in self.spaces
+        }
+        """For each space, a name that no other has."""
         self.decks = {
             deck: tuple(
                 Card(name_of(card, "effect"), name_of(card, "next_kind"), card)

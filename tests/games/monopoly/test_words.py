@@ -22,3 +22,8 @@ def test_a_card_that_changes_the_rent_says_so(card, edition, ending):
     table = town(edition=edition)
     (drawn,) = draw(table, CH, card).of(parts.CardDrawn)
     assert GAME.describe(table.position, drawn).endswith(f'{ending}"')
+
+
+def test_a_space_before_go_is_not_taken_for_boardwalk():
+    with pytest.raises(LookupError):
+        GAME.label(town().position, pb.Mortgage(space=-1))

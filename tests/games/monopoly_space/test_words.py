@@ -1,0 +1,25 @@
+"""What a player is told must be enough to check the referee, and to choose."""
+
+import pytest
+
+from tests.games.monopoly_space.orbit import GAME, orbit
+from tests.parts.tables import A, roll
+from turnlog.monopoly_space.v1 import monopoly_space_pb2 as pb
+
+
+@pytest.mark.rules("SPC-50")
+def test_the_two_gravity_losses_within_one_warp_are_told_apart():
+    table = orbit(at=[31])
+    roll(table, 1, 3)
+    labels = [GAME.label(table.position, command) for command in table.legal(A)]
+    assert len(set(labels)) == len(labels)
+    assert "Warp to Gravity Loss (space 38) for $50" in labels
+    assert "Warp to Mercury Caloris Basin for $50" in labels
+
+
+@pytest.mark.rules("SPC-45")
+def test_a_pile_is_named_by_its_space():
+    table = orbit(piles={4: 2})
+    (moved,) = roll(table, 4, 6).of(pb.ResourcesMoved)
+    told = GAME.describe(table.position, moved)
+    assert told == "2 resources go from the pile on Gravity Loss (space 4) to seat 1."
