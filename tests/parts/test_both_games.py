@@ -72,9 +72,8 @@ def test_money_and_resources_are_conserved_in_every_entry_counting_the_bank(game
 def test_the_working_of_every_payment_ends_in_its_amount(game):
     for table, answer in entries(game):
         for paid in answer.of(parts.Paid):
-            if paid.payment.reason != parts.REASON_POT:
-                last_step = game.explain(table.position, paid)[-1]
-                assert last_step.text.endswith(f"${paid.payment.amount:,}.")
+            last_step = game.explain(table.position, paid)[-1]
+            assert last_step.text.endswith(f"${paid.payment.amount:,}.")
 
 
 @each_game

@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 from google.protobuf.message import Message
 
 from turnlog.deeds.v1 import deeds_pb2 as pb
-from turnlog.engine import Awaited, Game, Outcome, Refusal, Step, Wide, copy_of
-from turnlog.engine.game import AnyPosition, AnySetup
+from turnlog.engine import Awaited, Game, Outcome, Refusal, Wide, copy_of
+from turnlog.engine.game import AnyPosition
 from turnlog.engine.table import OptionsT, StateT
-from turnlog.parts import ending, narration, offers, turns
+from turnlog.parts import ending, offers, turns
 from turnlog.parts.payments import is_covered
 from turnlog.parts.position import Position, Table, player
 from turnlog.parts.track import Track
@@ -73,9 +73,6 @@ class DeedsGame(Game[StateT, OptionsT, TrackT]):
         for deck in twin.common.decks:
             deck.cards[:] = rng.sample(deck.cards[:], len(deck.cards))
         return twin
-
-    def explain(self, setup: AnySetup, fact: Message) -> list[Step]:
-        return narration.explain(setup, fact)
 
     def outcome(self, position: AnyPosition) -> Outcome | None:
         return ending.outcome(position)

@@ -143,6 +143,8 @@ def _check_payment(position: Position, due: pb.Payment, place: str) -> None:
     to_pot = due.payee == BANK and due.reason in track.pot_reasons
     require(due.pot == to_pot, f"{place}.pot", "must say whether the options send it to the pot")
     require(len(due.working) <= MOST_TERMS, f"{place}.working", f"must be at most {MOST_TERMS}")
+    adds_up = not due.working or due.working[-1].total == due.amount
+    require(adds_up, f"{place}.working", "must end in the amount")
     for term in due.working:
         require_rule(position, term.rule, f"{place}.working.rule")
         known = term.basis in track.variant.working

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.games.monopoly_space.orbit import GAME, orbit
+from tests.games.monopoly_space.orbit import BROWNS, GAME, orbit
 from tests.parts.tables import A, roll
 from turnlog.monopoly_space.v1 import monopoly_space_pb2 as pb
 
@@ -23,3 +23,19 @@ def test_a_pile_is_named_by_its_space():
     (moved,) = roll(table, 4, 6).of(pb.ResourcesMoved)
     told = GAME.describe(table.position, moved)
     assert told == "2 resources go from the pile on Gravity Loss (space 4) to seat 1."
+
+
+@pytest.mark.rules("SPC-36")
+def test_several_resources_show_their_working():
+    table = orbit(a=BROWNS)
+    roll(table, 1, 2)
+    (bought,) = table.play(A, pb.BuyResources(count=3)).of(pb.ResourcesBought)
+    assert GAME.explain(table.position, bought) == [("SPC-36", "3 resources at $25 each make $75.")]
+
+
+@pytest.mark.rules("SPC-61")
+def test_a_sale_to_the_bank_shows_its_working():
+    table = orbit(cash=[0], a=[6])
+    roll(table, 1, 3)
+    (sold,) = table.time_out().of(pb.DeedSold)
+    assert GAME.explain(table.position, sold) == [("SPC-61", "Half the price of $100 is $50.")]

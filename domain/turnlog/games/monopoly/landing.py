@@ -19,10 +19,9 @@ def land(table: Table, seat: int, card: Card | None) -> None:
     elif space.kind == "tax":
         taxes.levy(table, seat)
     elif space.kind == "free_parking" and table.state.pot:
-        pot = table.state.pot
-        won = parts.Payment(
-            payee=seat, amount=pot, reason=parts.REASON_POT, space=space.number, pot=True
-        )
+        working = [parts.Term(rule="MON-75", basis="pot", total=table.state.pot)]
+        won = payment(table, BANK, seat, parts.REASON_POT, working, space.number)
+        won.pot = True
         pay(table, "MON-75", won)
     elif space.kind == "go" and table.options.double_go:
         doubled = parts.Term(rule="MON-76", basis="stopped_on_go", total=2 * table.board.salary)

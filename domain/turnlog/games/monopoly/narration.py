@@ -38,6 +38,7 @@ WORKING = {
     "interest": "Interest is {figure}% of that, rounded up: {total}.",
     "worth": "The seat was worth {total} as it landed.",
     "percentage": "The tax is {figure}% of that, rounded up: {total}.",
+    "pot": "The seat takes all that the pot holds: {total}.",
     "stopped_on_go": "Stopping on GO doubles it: {total}.",
 }
 

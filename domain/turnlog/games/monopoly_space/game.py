@@ -22,6 +22,7 @@ class MonopolySpace(DeedsGame[pb.State, pb.Options, Orbit]):
     check = staticmethod(invariants.check)
     bot = staticmethod(bot.choose)
     describe = staticmethod(narration.describe)
+    explain = staticmethod(narration.explain)
     label = staticmethod(narration.label)
     figures = staticmethod(narration.figures)
     show = staticmethod(narration.show)

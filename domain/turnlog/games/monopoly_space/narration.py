@@ -2,7 +2,7 @@
 
 from google.protobuf.message import Message
 
-from turnlog.engine import count
+from turnlog.engine import Step, count
 from turnlog.games.monopoly_space import properties
 from turnlog.games.monopoly_space.colonies import SIZE_NAMES, Position, Setup, built
 from turnlog.monopoly_space.v1 import monopoly_space_pb2 as pb
@@ -75,6 +75,17 @@ def describe(setup: Setup, fact: Message) -> str:
             deed = name(setup, fact.space)
             return f"Seat {fact.seat} sells {deed} to the bank for {money(fact.received)}."
     return shared.describe(setup, fact)
+
+
+def explain(setup: Setup, fact: Message) -> list[Step]:
+    match fact:
+        case pb.DeedSold():
+            price = money(setup.board.spaces[fact.space].price)
+            return [Step("SPC-61", f"Half the price of {price} is {money(fact.received)}.")]
+        case pb.ResourcesBought() if fact.count > 1:
+            each, in_all = money(fact.paid // fact.count), money(fact.paid)
+            return [Step("SPC-36", f"{fact.count} resources at {each} each make {in_all}.")]
+    return shared.explain(setup, fact)
 
 
 def label(setup: Setup, command: Message) -> str:

@@ -732,7 +732,7 @@ class Event(_message.Message):
         """Money changed hands. The bases of its working are "listed", "base_rent",
         "houses", "hotel", "whole_group", "railroads", "utilities", "card_rate",
         "dice", "card_factor", "house_repairs", "hotel_repairs", "principal",
-        "interest", "worth", "percentage" and "stopped_on_go".
+        "interest", "worth", "percentage", "pot" and "stopped_on_go".
         """
 
     @_builtins.property
