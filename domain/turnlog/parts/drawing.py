@@ -187,7 +187,7 @@ def draw_play(
     for seat in position.all_seats:
         _draw_seat(position, canvas, seat, note_on(seat))
     top = PANEL_TOP + len(position.all_seats) * ROW + 18
-    lines = [line for text in [*summary.news(position), *own_news] for line in wrap(text, 72)]
+    lines = [line for text in summary.all_news(position, own_news) for line in wrap(text, 72)]
     for index, line in enumerate(lines[: (SIZE - DEPTH - 16 - top) // 16]):
         canvas.text(MIDDLE, top + index * 16, line, 12, fill=theme.ink)
 
@@ -213,7 +213,7 @@ def _draw_tokens(position: Position, canvas: Canvas) -> None:
 def _draw_seat(position: Position, canvas: Canvas, seat: int, note: str) -> None:
     common = position.state.common
     own, y = common.players[seat - 1], PANEL_TOP + (seat - 1) * ROW
-    leads = seat in common.winners if common.ending else seat == common.turn.seat
+    leads = seat in (summary.winners(position) or [common.turn.seat])
     edge, weight = (seat_colour(seat), 3) if leads else ("#c9cfd4", 1)
     canvas.rect(
         PANEL_LEFT, y, PANEL_WIDTH, ROW - 4, rx=6, fill="#fff", stroke=edge, stroke_width=weight

@@ -177,7 +177,7 @@ def _dealing_fact(setup: Setup, fact: Message) -> str:
             lot = name(setup, fact.space) if fact.space else "The building"
             return f"{lot} is auctioned among {seats(fact.bidders)}."
         case pb.BidPlaced():
-            return f"Seat {fact.seat} bids {_bid(setup, fact)}."
+            return f"Seat {fact.seat} bids {bid_terms(setup, fact)}."
         case pb.BidderPassed():
             return f"Seat {fact.seat} passes."
         case pb.AuctionClosed():
@@ -195,7 +195,7 @@ def _dealing_fact(setup: Setup, fact: Message) -> str:
     return ""
 
 
-def _bid(setup: Setup, bid: pb.Bid | pb.BidPlaced) -> str:
+def bid_terms(setup: Setup, bid: pb.Bid | pb.BidPlaced) -> str:
     return money(bid.amount) + (f" to build on {name(setup, bid.street)}" if bid.street else "")
 
 
@@ -226,7 +226,7 @@ def label(setup: Setup, command: Message) -> str:
         case pb.UseJailCard():
             return f"Use your {DECK_NAMES[command.deck]} jail card"
         case pb.Bid():
-            return f"Bid {_bid(setup, command)}"
+            return f"Bid {bid_terms(setup, command)}"
         case pb.MakeOffer():
             offer = f"Offer seat {command.recipient} {terms(setup, command)}"
             return offer + redeeming(setup, command.redeem)

@@ -6,10 +6,13 @@ from string import ascii_letters
 from textwrap import wrap
 from typing import Any
 
-from turnlog.engine import listing
+from turnlog.deeds.v1 import deeds_pb2 as pb
+from turnlog.engine import count, listing
 from turnlog.parts import deeds, narration
-from turnlog.parts.position import Position, Setup, deeds_of, money, player, space_of
-from turnlog.parts.track import Space
+from turnlog.parts.payments import liquid_value
+from turnlog.parts.position import Position, Setup, contenders, deeds_of, money, player, space_of
+from turnlog.parts.track import JAIL_ROLLS, Space
+from turnlog.parts.turns import DOUBLES_TO_JAIL
 
 COLUMNS = 100
 
@@ -42,21 +45,27 @@ def figures(position: Position, seat: int) -> Figures:
     return {"Cash": own.cash, "Space": whereabouts(position, seat), "Deeds": deeds_held, **held}
 
 
+def winners(position: Position) -> list[int]:
+    """Empty while play goes on. When all but one resign, the state records no ending (GEN-7)."""
+    left = contenders(position)
+    return position.state.common.winners[:] or (left if len(left) == 1 else [])
+
+
 def news(position: Position) -> Iterator[str]:
     """The state of play, and the terms of whatever is waiting for an answer."""
     common = position.state.common
     turn, auction = common.turn, common.auction
-    if common.ending:
-        yield f"Won by {narration.seats(common.winners)} in round {turn.round}."
+    if won_by := winners(position):
+        yield f"Won by {narration.seats(won_by)} in round {turn.round}."
         return
     rolled = f", and it rolled {listing(turn.dice)}" if turn.dice else ""
     yield f"Round {turn.round}: it is seat {turn.seat}'s turn{rolled}."
-    if common.decision.kind == "buy":
-        deed = deeds.on_offer(position)
-        yield f"{deed.name} is for sale at {money(deed.price)}."
+    if stakes := _stakes(position):
+        yield stakes
     if auction.bidders:
         lot = narration.name(position, auction.space) if auction.space else "a building"
-        high = f"seat {auction.high_bidder} bids {money(auction.high_bid)}"
+        bid = narration.bid_terms(position, pb.Bid(amount=auction.high_bid, street=auction.street))
+        high = f"seat {auction.high_bidder} bids {bid}"
         yield f"Auction of {lot}: {high if auction.high_bidder else 'no bid yet'}."
     if common.HasField("rent_due"):
         yield f"{narration.transfer(position, 'must pay', common.rent_due)}, if asked."
@@ -65,6 +74,35 @@ def news(position: Position) -> Iterator[str]:
     for offer in common.offers:
         parties = f"seat {offer.sender} to seat {offer.recipient}"
         yield f"Offer {offer.id}, {parties}: {narration.terms(position, offer)}."
+        if fees := position.board.variant.transfer_fees(position, offer.give.deeds, ()):
+            yield f"Accepting it also costs seat {offer.recipient} {money(fees)} in interest."
+
+
+def all_news(position: Position, own_news: list[str]) -> list[str]:
+    """The shared news and then the game's own, which is of no use once the match is won."""
+    return [*news(position), *([] if winners(position) else own_news)]
+
+
+def _stakes(position: Position) -> str:
+    """What the awaited seat needs to know that the board does not show."""
+    common = position.state.common
+    seat = common.decision.seat
+    own = player(position, seat)
+    match common.decision.kind:
+        case "start" if own.jailed:
+            left = count(JAIL_ROLLS - own.failed_rolls, "try", "tries")
+            return f"It is in jail, with {left} left for a double."
+        case "extra_roll" if common.turn.doubles == DOUBLES_TO_JAIL - 1:
+            return "It must roll again, and a third double means jail."
+        case "extra_roll":
+            return "After that double it must roll again."
+        case "buy":
+            deed = deeds.on_offer(position)
+            return f"{deed.name} is for sale at {money(deed.price)}."
+        case "debt":
+            means = money(liquid_value(position, seat))
+            return f"Seat {seat} has {money(own.cash)}, and can raise that to {means}."
+    return ""
 
 
 def show(
@@ -96,8 +134,11 @@ def show(
     half, heading = (len(rows) + 1) // 2, [cell("", "", "Space", "[Owner]", "Tokens")]
     pairs = zip_longest(heading + rows[:half], heading + rows[half:], fillvalue="")
     lines = [f"{left}| {right}".rstrip() for left, right in pairs]
+    # Commands and refusals name a group by its colour. No line breaks within an entry.
+    key = [f"{mark} {colour}".replace(" ", "\xa0") for colour, mark in letters.items()]
+    lines += [line.replace("\xa0", " ") for line in wrap(", ".join(key), COLUMNS)]
     lines += ["", *_seat_table(position, figures_of), ""]
-    for sentence in [*news(position), *own_news]:
+    for sentence in all_news(position, own_news):
         lines += wrap(sentence, COLUMNS, subsequent_indent="  ")
     return "\n".join(lines)
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.games.monopoly.town import GAME, town
-from tests.parts.tables import CH, draw, roll, working
+from tests.games.monopoly.town import BROWNS, DARK_BLUES, GAME, short_of_houses, town
+from tests.parts.tables import CH, A, B, C, draw, lock_up, offer, roll, working
 from turnlog.deeds.v1 import deeds_pb2 as parts
 from turnlog.engine import Invalid
 from turnlog.monopoly.v1 import monopoly_pb2 as pb
@@ -45,3 +45,69 @@ def test_a_position_cannot_hold_a_debt_that_its_working_contradicts():
     with pytest.raises(Invalid) as fault:
         GAME.check(table.position)
     assert fault.value.place == "common.debts[0].payments[0].working"
+
+
+def test_the_table_says_which_colour_each_letter_is():
+    assert "A brown, B light blue, C pink, D orange, E red" in GAME.show(town().position)
+
+
+@pytest.mark.rules("MON-54")
+def test_a_jailed_seat_sees_how_many_tries_it_has_left():
+    table = town()
+    lock_up(table, A, failed_rolls=2)
+    assert "It is in jail, with 1 try left for a double." in GAME.show(table.position)
+
+
+@pytest.mark.rules("MON-9")
+def test_only_the_second_double_brings_a_warning():
+    table = town()
+    roll(table, 5, 5)
+    assert "After that double it must roll again." in GAME.show(table.position)
+    roll(table, 5, 5)
+    assert "a third double means jail" in GAME.show(table.position)
+
+
+@pytest.mark.rules("MON-73")
+def test_both_taxes_are_shown_before_the_choice():
+    table = town(income_tax=pb.INCOME_TAX_CHOICE)
+    roll(table, 1, 3)
+    assert "a flat $200, or 10% of a worth of $1,500: $150." in GAME.show(table.position)
+
+
+@pytest.mark.rules("MON-36")
+def test_a_shortage_auction_shows_its_building_and_the_street_bid_for():
+    table = short_of_houses(1, a=BROWNS, b=DARK_BLUES)
+    table.play(A, pb.Build(streets=[1]))
+    shown = GAME.show(table.position)
+    assert "seat 1 bids $50 to build on Mediterranean Avenue" in shown
+    assert "The building on sale is one house." in shown
+
+
+@pytest.mark.rules("MON-45")
+def test_an_offer_of_a_mortgaged_deed_shows_the_interest():
+    table = town(a=[12], mortgaged=[12])
+    table.play(A, offer(B, {"deeds": [12]}, {"cash": 100}))
+    assert "Accepting it also costs seat 2 $8 in interest." in GAME.show(table.position)
+
+
+@pytest.mark.rules("MON-56", "MON-58")
+def test_a_debtor_sees_its_means_and_its_creditor_the_bill():
+    built = {BROWNS: (1, 1), DARK_BLUES: (2, 2)}
+    table = town(cash=[100], at=[36], a=[*BROWNS, 5], b=DARK_BLUES, built=built, mortgaged=[5])
+    roll(table, 1, 2)
+    assert "Seat 1 has $100, and can raise that to $210." in GAME.show(table.position)
+    table.play(A, parts.DeclareBankruptcy())
+    assert "The interest on Reading Railroad is $10." in GAME.show(table.position)
+    assert [GAME.label(table.position, command) for command in table.legal(B)[:2]] == [
+        "Redeem nothing, and pay only the interest",
+        "Redeem Reading Railroad for $110, and pay interest on any others",
+    ]
+
+
+@pytest.mark.rules("MON-66")
+def test_a_match_won_by_resignation_is_not_shown_as_under_way():
+    table = town()
+    table.resign(B)
+    assert "it is seat 1's turn" in GAME.show(table.position)
+    table.resign(C)
+    assert GAME.show(table.position).endswith("Won by seat 1 in round 1.")

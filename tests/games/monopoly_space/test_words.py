@@ -39,3 +39,18 @@ def test_a_sale_to_the_bank_shows_its_working():
     roll(table, 1, 3)
     (sold,) = table.time_out().of(pb.DeedSold)
     assert GAME.explain(table.position, sold) == [("SPC-61", "Half the price of $100 is $50.")]
+
+
+@pytest.mark.rules("SPC-18")
+def test_the_table_says_who_is_racing_for_go():
+    shown = GAME.show(orbit(domes=[4, 5]).position)
+    assert "Seat 2 has a complete colony, and wins if it reaches GO." in shown
+    assert "Seat 1 has a complete colony" not in shown
+
+
+@pytest.mark.rules("SPC-48")
+@pytest.mark.parametrize(("held", "must_pay"), [(0, True), (1, False)])
+def test_wild_times_says_when_the_seat_picked_must_pay(held, must_pay):
+    table = orbit(at=[9], resources=[2, held])
+    roll(table, 1, 2)
+    assert ("the one picked pays $25" in GAME.show(table.position)) == must_pay

@@ -3,6 +3,7 @@
 from google.protobuf.message import Message
 
 from turnlog.engine import Step, count, listing
+from turnlog.games.monopoly import mortgages, taxes
 from turnlog.games.monopoly.board import HOTEL
 from turnlog.games.monopoly.estate import (
     NOUNS,
@@ -133,8 +134,11 @@ def label(setup: Setup, command: Message) -> str:
             return "End your pause"
         case pb.PayTax():
             return "Pay a share of your worth" if command.percentage else "Pay the flat tax"
+        case pb.SettleInheritance() if command.redeem:
+            deeds, cost = command.redeem, sum(redemption(setup, deed) for deed in command.redeem)
+            return f"Redeem {names(setup, deeds)} for {money(cost)}, and pay interest on any others"
         case pb.SettleInheritance():
-            return f"Pay the interest{shared.redeeming(setup, command.redeem)}"
+            return "Redeem nothing, and pay only the interest"
     return shared.label(setup, command)
 
 
@@ -156,9 +160,23 @@ def news(position: Position) -> list[str]:
     lines = [f"The bank has {left}."]
     if position.options.parking_pot:
         lines.append(f"The pot holds {money(state.pot)}.")
-    if state.common.decision.kind == "tax":
-        lines.append(f"The tax is assessed on a worth of {money(state.assessed_worth)}.")
-    return lines
+    return [*_stakes(position), *lines]
+
+
+def _stakes(position: Position) -> list[str]:
+    state, seat = position.state, position.state.common.decision.seat
+    match state.common.decision.kind:
+        case "tax":
+            flat = money(taxes.flat_tax(position, seat)[-1].total)
+            assessed, share = taxes.percentage_tax(position, seat)
+            of_worth = f"{share.figure}% of a worth of {money(assessed.total)}"
+            return [f"The tax is a flat {flat}, or {of_worth}: {money(share.total)}."]
+        case "inherit":
+            due = money(mortgages.transfer_fees(position, state.inherited, ()))
+            return [f"The interest on {names(position, state.inherited)} is {due}."]
+        case "auction" if state.contested:
+            return [f"The building on sale is one {NOUNS[state.contested]}."]
+    return []
 
 
 def _note_on(position: Position, space: Space) -> str:

@@ -3,13 +3,13 @@
 from google.protobuf.message import Message
 
 from turnlog.engine import Step, count
-from turnlog.games.monopoly_space import properties
-from turnlog.games.monopoly_space.colonies import SIZE_NAMES, Position, Setup, built
+from turnlog.games.monopoly_space import properties, wild_times
+from turnlog.games.monopoly_space.colonies import SIZE_NAMES, Position, Setup, built, is_complete
 from turnlog.monopoly_space.v1 import monopoly_space_pb2 as pb
 from turnlog.parts import deeds, summary
 from turnlog.parts import narration as shared
 from turnlog.parts.narration import name
-from turnlog.parts.position import money, player
+from turnlog.parts.position import contenders, money, player
 from turnlog.parts.track import Card, Space
 
 WORKING = {
@@ -119,12 +119,21 @@ def figures(position: Position, seat: int) -> summary.Figures:
 
 
 def news(position: Position) -> list[str]:
+    racing = [seat for seat in contenders(position) if is_complete(position, seat)]
+    race = [f"Seat {seat} has a complete colony, and wins if it reaches GO." for seat in racing]
+    return [*_stakes(position), *race]
+
+
+def _stakes(position: Position) -> list[str]:
     match position.state.common.decision.kind:
         case "half_price":
             price = money(properties.bargain(position))
             return [f"{deeds.on_offer(position).name} is for sale at half price: {price}."]
         case "resource":
             return [_offer(position.state.resource_offers[0])]
+        case "wild" if not wild_times.holders(position, position.state.common.turn.seat):
+            price = money(position.board.resource_price)
+            return [f"No other seat has a resource, so the one picked pays {price} for one."]
     return []
 
 
