@@ -152,3 +152,23 @@ def test_resigning_leaves_the_last_solvent_seat_the_winner_at_once():
     table = bankrupt_to_b(cash=[0])
     table.resign(C)
     assert (table.result.rule, table.result.winners) == ("MON-64", [B])
+
+
+@pytest.mark.rules("MON-66")
+def test_a_bid_stands_after_its_seat_resigns():
+    table = town()
+    roll(table, 2, 4)
+    table.play(A, parts.Decline())
+    table.play(B, parts.Bid(amount=40))
+    table.resign(B)
+    table.play(C, parts.PassAuction())
+    table.play(A, parts.PassAuction())
+    assert (table.state.common.owners[6], cash(table)[1]) == (B, 1460)
+
+
+@pytest.mark.rules("MON-75")
+def test_a_seat_ruined_by_a_tax_adds_nothing_to_the_pot():
+    table = town(cash=[50], parking_pot=True)
+    roll(table, 1, 3)
+    table.play(A, parts.DeclareBankruptcy())
+    assert table.state.pot == 0

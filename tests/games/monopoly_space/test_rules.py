@@ -417,3 +417,12 @@ def test_a_property_needs_its_three_rents():
 
 def test_the_bot_beats_random_play():
     assert win_rate(GAME, matches=50) >= 0.8
+
+
+@pytest.mark.rules("SPC-27", "SPC-66")
+def test_a_seat_that_resigned_in_this_turn_still_makes_it_an_auction():
+    table = orbit()
+    roll(table, 2, 4)
+    table.resign(C)
+    table.play(A, parts.Decline())
+    assert table.awaited == [(B, "auction")]
