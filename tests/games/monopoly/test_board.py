@@ -71,3 +71,22 @@ def test_an_impossible_position_is_refused_with_the_place(position, place):
     with pytest.raises(Invalid) as fault:
         GAME.check(town(**position).position)
     assert fault.value.place == place
+
+
+@pytest.mark.rules("MON-2")
+def test_the_electronic_edition_scales_every_sum_on_the_board_and_nothing_else():
+    def amounts(track):
+        spaces = [space.printed for space in track.spaces]
+        cards = [card.printed for deck in track.decks.values() for card in deck]
+        return [
+            *(track.starting_cash, track.salary, track.jail_fine, track.bid_step),
+            *(amount for s in spaces for amount in (s.price, s.house_cost, s.tax, *s.rents)),
+            *(amount for c in cards for amount in (c.amount, c.hotel_amount, c.rent_per_pip)),
+        ]
+
+    standard = town().position.board
+    electronic = town(edition=pb.EDITION_ELECTRONIC).position.board
+    assert amounts(electronic) == [10_000 * amount for amount in amounts(standard)]
+    assert electronic.supply == standard.supply
+    assert electronic.spaces[4].printed.tax_percentage == 10
+    assert electronic.decks[parts.DECK_CHANCE][7].printed.rent_factor == 2

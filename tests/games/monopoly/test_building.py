@@ -176,3 +176,10 @@ def test_pauses_are_served_in_turn_order_before_the_next_start():
     assert table.awaited == [(B, "start")]
     idle_turn(table)
     assert table.awaited == [(D, "pause")]
+
+
+@pytest.mark.rules("MON-35")
+def test_part_of_a_group_gives_no_demand():
+    table = short_of_houses(1, a=BROWNS, b=[37])
+    table.play(A, pb.Build(streets=[1]))
+    assert (levels(table, BROWNS), table.awaited) == ((1, 0), [(A, "start")])

@@ -172,3 +172,27 @@ def test_a_seat_ruined_by_a_tax_adds_nothing_to_the_pot():
     roll(table, 1, 3)
     table.play(A, parts.DeclareBankruptcy())
     assert table.state.pot == 0
+
+
+@pytest.mark.rules("MON-64", "MON-66")
+def test_the_general_rule_ends_a_match_that_every_other_seat_resigns():
+    table = town(seats=2)
+    table.resign(B)
+    assert (table.result.rule, table.result.winners) == ("GEN-7", [A])
+
+
+@pytest.mark.rules("MON-48", "MON-65")
+def test_nothing_is_left_open_when_the_match_ends():
+    table = town(seats=2, round_limit=1, b=[5])
+    idle_turn(table)
+    table.play(B, offer(A, give={"deeds": [5]}))
+    idle_turn(table)
+    assert (table.state.common.offers, table.legal(A), table.legal(B)) == ([], [], [])
+
+
+@pytest.mark.rules("MON-56", "MON-70")
+def test_a_timeout_pays_a_debt_that_takes_the_last_dollar():
+    table = town(cash=[100], a=[5])
+    roll(table, 1, 3)
+    table.time_out()
+    assert (cash(table)[0], table.state.mortgaged, table.awaited) == (0, [5], [(A, "end")])

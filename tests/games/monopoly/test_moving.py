@@ -196,3 +196,30 @@ def test_double_go_pays_only_for_stopping_there(faces, salary):
     table = town(at=[37], double_go=True)
     roll(table, *faces)
     assert cash(table)[0] == 1500 + salary
+
+
+@pytest.mark.rules("MON-75")
+def test_only_free_parking_pays_out_the_pot():
+    table = town(parking_pot=True)
+    table.state.pot = 300
+    roll(table, 4, 6)
+    assert (cash(table)[0], table.state.pot) == (1500, 300)
+
+
+@pytest.mark.rules("MON-11")
+def test_a_seat_owes_itself_no_rent():
+    table = town(cash=[0], a=[6])
+    assert not roll(table, 2, 4).of(parts.Paid)
+    assert table.awaited == [(A, "end")]
+
+
+@pytest.mark.rules("MON-52")
+@pytest.mark.parametrize(
+    ("prisoner", "purse", "failed_rolls", "listed"),
+    [(A, 50, 1, True), (A, 49, 1, False), (A, 50, 2, False), (B, 50, 1, False)],
+)
+def test_the_fine_is_listed_exactly_when_it_can_be_paid(prisoner, purse, failed_rolls, listed):
+    table = town(cash=[purse, purse], early_fine=pb.EARLY_FINE_FIRST_TWO)
+    lock_up(table, prisoner, failed_rolls)
+    assert (parts.PayFine() in table.legal(prisoner)) == listed
+    assert (table.when(prisoner, parts.PayFine()).refusal is None) == listed

@@ -156,3 +156,67 @@ def test_a_debtor_cannot_trade_its_means_away_but_can_trade_its_way_out():
     assert table.when(A, cheap).refused_by == "MON-49"
     trade(table, A, C, give={"deeds": [5]}, take={"cash": 150})
     assert (cash(table)[0], table.awaited) == (0, [(A, "end")])
+
+
+@pytest.mark.rules("MON-47", "MON-49")
+@pytest.mark.parametrize(
+    ("take", "refusal"),
+    [
+        ({"deeds": [25]}, "MON-49"),
+        ({"deeds": [35]}, "MON-49"),
+        ({"jail_cards": [CC]}, "MON-49"),
+        ({"jail_cards": [CH, CH]}, "MON-47"),
+        ({"deeds": [15], "cash": -1}, "MON-47"),
+        ({"deeds": [15], "jail_cards": [CH]}, None),
+    ],
+)
+def test_an_offer_asks_only_for_what_its_recipient_holds(take, refusal):
+    table = town(b=[15], c=[25])
+    give_jail_card(table, B, CH)
+    assert table.when(A, offer(B, take=take)).refused_by == refusal
+
+
+@pytest.mark.rules("MON-45", "MON-49")
+def test_a_deed_that_a_debtor_redeems_in_a_trade_counts_toward_its_means():
+    table = town(cash=[110], a=[15, 25], b=[5], mortgaged=[5])
+    roll(table, 1, 3)
+    table.play(B, offer(A, give={"deeds": [5]}, take={"deeds": [15]}))
+    table.play(A, parts.AcceptOffer(id=1, redeem=[5]))
+    assert (cash(table)[0], table.state.mortgaged, table.awaited) == (0, [], [(A, "debt")])
+
+
+@pytest.mark.rules("MON-45", "MON-49")
+def test_other_seats_trade_and_pay_their_interest_while_a_debt_waits():
+    table = town(cash=[0, 0, 10], a=[15, 25], b=[5], mortgaged=[5])
+    roll(table, 1, 3)
+    trade(table, B, C, give={"deeds": [5]})
+    assert (cash(table), deeds(table, C), table.awaited) == ((0, 0, 0), [5], [(A, "debt")])
+
+
+@pytest.mark.rules("MON-49")
+def test_a_debtor_may_swap_a_deed_only_for_one_that_raises_enough():
+    table = town(cash=[100], a=[5], b=[12, 15])
+    roll(table, 1, 3)
+    cheaper = offer(B, give={"deeds": [5]}, take={"deeds": [12]})
+    assert table.when(A, cheaper).refused_by == "MON-49"
+    trade(table, A, B, give={"deeds": [5]}, take={"deeds": [15]})
+
+
+@pytest.mark.rules("MON-47")
+@pytest.mark.parametrize("redeem", [[15], [25], [5, 5]])
+def test_an_acceptance_redeems_only_mortgaged_deeds_that_it_brings(redeem):
+    table = town(a=[5, 15], c=[25], mortgaged=[5, 25])
+    table.play(A, offer(B, give={"deeds": [5, 15]}))
+    assert table.when(B, parts.AcceptOffer(id=1, redeem=redeem)).refused_by == "MON-47"
+
+
+@pytest.mark.rules("MON-47", "MON-48")
+def test_a_seat_that_has_left_has_no_offer_and_gets_none():
+    table, gift = town(seats=4, cash=[0], b=[5]), {"deeds": [5]}
+    table.play(B, offer(A, give=gift))
+    table.resign(C)
+    roll(table, 1, 3)
+    (closed,) = table.play(A, parts.DeclareBankruptcy()).of(parts.OfferClosed)
+    assert closed.closure == parts.CLOSURE_PARTY_LEFT
+    for recipient in (A, C, 0, 5):
+        assert table.when(B, offer(recipient, give=gift)).refused_by == "MON-47"

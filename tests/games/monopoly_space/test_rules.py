@@ -426,3 +426,36 @@ def test_a_seat_that_resigned_in_this_turn_still_makes_it_an_auction():
     table.resign(C)
     table.play(A, parts.Decline())
     assert table.awaited == [(B, "auction")]
+
+
+@pytest.mark.rules("SPC-13")
+@pytest.mark.parametrize(
+    ("dome", "colony", "left"), [(SMALL, {"small_domes": 1}, 3), (LARGE, {"large_domes": 1}, 1)]
+)
+def test_a_dome_joins_the_colony(dome, colony, left):
+    table = orbit(resources=[6])
+    table.play(A, dome)
+    assert (table.state.colonies[0], resources(table)[0]) == (pb.Colony(**colony), left)
+
+
+@pytest.mark.rules("SPC-36", "SPC-60")
+def test_a_seat_buys_no_more_resources_than_it_has_cash_for():
+    table = orbit(cash=[74], a=[1, 3])
+    roll(table, 1, 2)
+    assert table.when(A, pb.BuyResources(count=3)).refused_by == "SPC-60"
+    table.play(A, pb.BuyResources(count=2))
+    assert (cash(table)[0], resources(table)[0]) == (24, 2)
+
+
+@pytest.mark.rules("SPC-53")
+def test_a_fare_that_was_traded_away_buys_no_warp():
+    table = orbit(cash=[50], b=[1])
+    roll(table, 2, 3)
+    trade(table, A, B, give={"cash": 1}, take={"deeds": [1]})
+    assert table.when(A, pb.Warp(space=10)).refused_by == "SPC-53"
+
+
+@pytest.mark.rules("SPC-55")
+def test_a_negative_number_of_resources_is_no_trade():
+    table = orbit(resources=[0, 2])
+    assert table.when(A, offer(B, give={"resources": -1})).refused_by == "SPC-55"
