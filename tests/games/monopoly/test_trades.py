@@ -185,12 +185,13 @@ def test_a_deed_that_a_debtor_redeems_in_a_trade_counts_toward_its_means():
     assert (cash(table)[0], table.state.mortgaged, table.awaited) == (0, [], [(A, "debt")])
 
 
-@pytest.mark.rules("MON-45", "MON-49")
+@pytest.mark.rules("MON-45", "MON-49", "MON-67")
 def test_other_seats_trade_and_pay_their_interest_while_a_debt_waits():
     table = town(cash=[0, 0, 10], a=[15, 25], b=[5], mortgaged=[5])
     roll(table, 1, 3)
+    waiting = table.decisions
     trade(table, B, C, give={"deeds": [5]})
-    assert (cash(table), deeds(table, C), table.awaited) == ((0, 0, 0), [5], [(A, "debt")])
+    assert (cash(table), deeds(table, C), table.decisions) == ((0, 0, 0), [5], waiting)
 
 
 @pytest.mark.rules("MON-49")
