@@ -25,7 +25,8 @@ from turnlog.v1 import errors_pb2 as reasons
 from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY
 
 GROUP_SIZE = 1000
-GATHER_SIZE, GATHER_STEPS, GATHER_STEP_SECONDS = 32, 15, 0.001
+GATHER_SIZE = 128
+GATHER_STEPS, GATHER_QUIET_STEPS, GATHER_STEP_SECONDS = 15, 2, 0.001
 MAX_CONFLICTS = 50
 
 logger = structlog.get_logger()
@@ -105,19 +106,19 @@ class Referee:
             await self._work.wait()
             self._work.clear()
             while self._ready:
-                await self._round()
-                await self._gather()
+                await self._gather(await self._round())
 
-    async def _gather(self) -> None:
-        """If more jobs came during a commit, wait while they keep coming.
+    async def _gather(self, committed: int) -> None:
+        """If more jobs came during a commit, wait for as many again as it held, while they come.
 
-        A commit costs as much as several commands, and grpc.aio takes in only one message for each
-        turn of the loop, so without this a backlog is committed in tiny groups. A lone caller
-        leaves nothing behind its own commit, and never waits.
+        A commit costs as much as a dozen commands. Without this, busy callers split into groups
+        that take turns, and each pays for a commit. A lone caller leaves nothing behind its own
+        commit, and never waits.
         """
-        seen = 0
+        enough, seen, quiet = min(self.pending + committed, GATHER_SIZE), 0, 0
         for _ in range(GATHER_STEPS):
-            if not self._ready or not seen < self.pending < GATHER_SIZE:
+            quiet = quiet + 1 if self.pending == seen else 0
+            if not self._ready or self.pending >= enough or quiet == GATHER_QUIET_STEPS:
                 return
             seen = self.pending
             await asyncio.sleep(GATHER_STEP_SECONDS)
@@ -156,7 +157,8 @@ class Referee:
                 self._answer(job, error)
         self._free(desk)
 
-    async def _round(self) -> None:
+    async def _round(self) -> int:
+        """Returns how many entries it committed."""
         sittings: list[Sitting] = []
         started = time.perf_counter()
         try:
@@ -175,7 +177,7 @@ class Referee:
             self._fail(sittings, error)
             if sittings:
                 self._report(Commit(time.perf_counter() - started, failed=True))
-            return
+            return 0
         seconds = time.perf_counter() - started
         committed: list[Moment] = []
         for sitting in sittings:
@@ -190,6 +192,7 @@ class Referee:
                 listener(committed)
         if committed or conflicts:
             self._report(Commit(seconds, len(committed), len(conflicts)))
+        return len(committed)
 
     def _report(self, commit: Commit) -> None:
         for listener in self.on_attempt:
