@@ -14,6 +14,7 @@ import (
 	"log"
 	"math/rand/v2"
 	"os"
+	"runtime"
 	"slices"
 	"sync"
 	"syscall"
@@ -77,6 +78,7 @@ func overStream(ctx context.Context, conn *grpc.ClientConn, p plan) func([]byte)
 	}()
 	go func() {
 		for message := range unsent {
+			runtime.Gosched() // The callers that the same response woke are about to send too.
 			for p.Pack && len(unsent) > 0 {
 				message = append(slices.Clip(message), <-unsent...) // Protobuf merges what is joined.
 			}
