@@ -10,6 +10,7 @@ import argparse
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -24,10 +25,12 @@ from tests.support.postgres import Cluster
 
 PEER_MEMORY, PEER_POSTGRES = "boardgame.io, in memory (not durable)", "boardgame.io, PostgreSQL"
 EMPTY = "an empty gRPC call"
+UNPACKED = "turnlog Play, SQLite, sent one by one"
 TARGETS = (
     ("turnlog Submit, PostgreSQL", PEER_POSTGRES, 4),
     ("turnlog SubmitBatch, PostgreSQL", PEER_POSTGRES, 25),
     ("turnlog Play, SQLite", PEER_MEMORY, 1),
+    (UNPACKED, PEER_MEMORY, 1),
     ("turnlog Submit, SQLite", EMPTY, 0.6),
 )
 LONE = ("turnlog Submit, SQLite", "turnlog Submit, PostgreSQL", PEER_MEMORY, PEER_POSTGRES)
@@ -44,6 +47,7 @@ def line_up(cluster: Any) -> dict[str, Contender]:
             field[f"turnlog {rpc}, {name}"] = (run, matches)
         plain = partial(contenders.plain_eventsourcing, cluster=database)
         field[f"plain eventsourcing, {name}"] = (plain, 1)
+    field[UNPACKED] = (lambda load: contenders.turnlog("Play", replace(load, pack=False)), 2)
     field[PEER_MEMORY] = (contenders.boardgame_io, 3)
     field[PEER_POSTGRES] = (partial(contenders.boardgame_io, cluster=cluster), 1)
     field[EMPTY] = (contenders.empty_call, 4)
@@ -89,7 +93,7 @@ def print_latencies(title: str, runs: dict[str, Run]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--seconds", type=float, default=4, help="the most that one run takes")
     parser.add_argument("--chart", type=Path, default=ROOT / "build" / "throughput.svg")
     args = parser.parse_args()
