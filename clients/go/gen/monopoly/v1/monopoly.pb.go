@@ -1868,7 +1868,7 @@ type Event_Paid struct {
 	// Money changed hands. The bases of its working are "listed", "base_rent",
 	// "houses", "hotel", "whole_group", "railroads", "utilities", "card_rate",
 	// "dice", "card_factor", "house_repairs", "hotel_repairs", "principal",
-	// "interest", "worth", "percentage" and "stopped_on_go".
+	// "interest", "worth", "percentage", "pot" and "stopped_on_go".
 	Paid *v1.Paid `protobuf:"bytes,8,opt,name=paid,proto3,oneof"`
 }
 
