@@ -49,11 +49,12 @@ def test_play_starts_its_own_server_and_ends_by_printing_commands_that_work(turn
 
 @pytest.mark.parametrize("game", GAMES)
 def test_every_game_is_played_stopped_resumed_and_resigned_in_the_terminal(turnlog, on, game):
-    stopped = turnlog("play", game, "--players=2", "--seat=2", on, typed="d\n1\n\nd\n" + "q\n")
+    # The dice are real, so stop after one move: Monopoly GO can be won in four turns.
+    stopped = turnlog("play", game, "--players=2", "--seat=2", on, typed="1\nq\n")
     resume, *steps = printed_commands(stopped.out)
     assert [turnlog(*words).code for words in steps] == [0, 0, 0, 0]
 
-    resigned = turnlog(*resume, typed="resign\n")
+    resigned = turnlog(*resume, typed="d\nresign\n")
 
     assert "Seat 1 wins" in resigned.out
     assert [turnlog(*words).code for words in printed_commands(resigned.out)] == [0, 0, 0, 0]
