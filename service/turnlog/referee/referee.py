@@ -25,8 +25,8 @@ from turnlog.v1 import errors_pb2 as reasons
 from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY
 
 GROUP_SIZE = 1000
-GATHER_SIZE, GATHER_PACE = 128, 5
-GATHER_STEPS, GATHER_QUIET_STEPS, GATHER_STEP_SECONDS = 15, 2, 0.001
+GATHER_SIZE, GATHER_STEPS, GATHER_QUIET_STEPS = 128, 15, 2
+GATHER_STEP_SECONDS, GATHER_BUSY_SECONDS = 0.001, 0.0007
 MAX_CONFLICTS = 50
 
 logger = structlog.get_logger()
@@ -112,17 +112,18 @@ class Referee:
         """If more jobs came during a commit, wait for as many again as it held, while they come.
 
         A commit costs as much as a dozen commands. Without this, busy callers split into groups
-        that take turns, and each pays for a commit. A step that brings only a trickle counts as
-        quiet: those callers are not busy, and waiting doubles their latency. A lone caller leaves
-        nothing behind its own commit, and never waits.
+        that take turns, and each pays for a commit. Waiting is free only while the loop has other
+        work, so a step that it spends partly idle counts as quiet. A lone caller leaves nothing
+        behind its own commit, and never waits.
         """
-        enough, seen, quiet = min(self.pending + committed, GATHER_SIZE), 0, 0
+        enough, quiet = min(self.pending + committed, GATHER_SIZE), 0
         for _ in range(GATHER_STEPS):
-            quiet = quiet + 1 if self.pending < seen + GATHER_PACE else 0
             if not self._ready or self.pending >= enough or quiet == GATHER_QUIET_STEPS:
                 return
-            seen = self.pending
+            seen, worked = self.pending, time.thread_time()
             await asyncio.sleep(GATHER_STEP_SECONDS)
+            is_busy = self.pending > seen and time.thread_time() - worked >= GATHER_BUSY_SECONDS
+            quiet = 0 if is_busy else quiet + 1
 
     def close(self) -> None:
         """Take no more jobs, and wake the watchers so that they can leave."""
