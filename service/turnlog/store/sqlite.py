@@ -101,7 +101,7 @@ class SQLite(Database):
     def _own_connection(self) -> Iterator[sqlite3.Connection]:
         uri = f"{self.path.as_uri()}?mode=ro"
         try:
-            with closing(sqlite3.connect(uri, LOCK_TIMEOUT, uri=True)) as connection:
+            with closing(sqlite3.connect(uri, timeout=LOCK_TIMEOUT, uri=True)) as connection:
                 yield connection
         except sqlite3.Error as error:
             raise persistence.OperationalError(error) from error
@@ -148,7 +148,7 @@ def _connect(uri: str) -> SQLiteConnection:
     try:
         connection = sqlite3.connect(
             uri,
-            LOCK_TIMEOUT,
+            timeout=LOCK_TIMEOUT,
             isolation_level=None,
             check_same_thread=False,
             cached_statements=512,  # Each size of group is a statement of its own.
