@@ -7,6 +7,7 @@ from turnlog.engine import Invalid, require
 
 MAX_PAGE = 1000
 _CHECK_BYTES = 6
+_FROM_URL_SAFE = str.maketrans("-_", "+/")
 
 
 def page_size(wanted: int, default: int = 100) -> int:
@@ -21,7 +22,7 @@ def make_token(scope: bytes, number: int, name: str = "") -> str:
 
 def read_token(scope: bytes, token: str, place: str = "page_token") -> tuple[int, str]:
     try:
-        data = b64decode(token + "=" * (-len(token) % 4), b"-_", validate=True)
+        data = b64decode(token.translate(_FROM_URL_SAFE) + "=" * (-len(token) % 4), validate=True)
         check, payload = data[:_CHECK_BYTES], data[_CHECK_BYTES:]
         number, name = int.from_bytes(payload[:8]), payload[8:].decode("ascii")
         if check == _check(scope, payload) and number < 2**62 and name.isprintable():
