@@ -36,7 +36,7 @@ def main(folder: str, url: str = "") -> None:
         match = Match.at(moment, log.seed(request.match_id))
         act = Act.sending(SEAT, request.seat, request.command)
         now = match.append(act, time_ns() // 1_000_000, urandom(16))
-        log.append([Append(match.id, now.first.time, match.collect_entries())])
+        log.append([Append(match.id, now.origin.time, match.collect_entries())])
         with saving_snapshots:
             log.offer_snapshot(now)
             log.save_snapshots()

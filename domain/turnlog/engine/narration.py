@@ -89,7 +89,7 @@ def _change(terms: Terms, header: log.Header) -> Sentence | None:
 
 
 def _created(terms: Terms) -> str:
-    created = terms.created
+    created = terms.brief
     text = f"A match of {terms.game.name} is created for {count(created.seats, 'seat')}."
     if created.HasField("origin"):
         text += f" It is forked from entry {created.origin.seq} of another match."

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from turnlog.engine.moment import Moment
 from turnlog.engine.texts import Text, TextKind
+from turnlog.engine.times import timestamp
 from turnlog.server.access import STAFF
 from turnlog.server.node import Node
 from turnlog.server.tokens import Caller
@@ -32,6 +33,6 @@ def add_names(match: Match, texts: Iterable[Text], caller: Caller) -> Match:
 
 async def match_at(node: Node, caller: Caller, moment: Moment) -> Match:
     created = moment.terms.created
-    match = Match(game=created.game, create_time=moment.first.header.time, terms=created)
+    match = Match(game=created.game, create_time=timestamp(moment.origin.time), terms=created)
     texts = await node.threads.quick(node.store.texts.of, moment.match_id)
     return add_names(summarise(match, moment.header, moment.seats), texts, caller)
