@@ -6,6 +6,7 @@ import pytest
 
 from tests.games.monopoly.town import GAME as MONOPOLY
 from tests.games.monopoly_space.orbit import GAME as SPACE
+from tests.parts.tables import B, C, D, arrange, idle_turn, roll
 from turnlog.deeds.v1 import deeds_pb2 as parts
 from turnlog.engine import SPECTATOR
 from turnlog.engine.bots import bot_command
@@ -97,3 +98,15 @@ def test_two_deals_look_the_same_until_a_card_is_drawn(game, viewer):
 def test_the_terminal_table_fits_100_columns(game):
     for table, _ in entries(game, commands=150):
         assert max(map(len, game.show(table.position).splitlines())) <= 100
+
+
+@pytest.mark.rules("MON-72", "SPC-68")
+@each_game
+def test_a_seat_that_resigns_ranks_below_one_that_was_bankrupt_before_it(game):
+    table = arrange(game, seats=4, cash=[0, 900, 900, 10], round_limit=1)
+    roll(table, 1, 3)
+    table.time_out()
+    table.resign(C)
+    for _ in (B, D):
+        idle_turn(table)
+    assert table.result.ranks == [3, 1, 4, 2]

@@ -196,14 +196,3 @@ def test_a_timeout_pays_a_debt_that_takes_the_last_dollar():
     roll(table, 1, 3)
     table.time_out()
     assert (cash(table)[0], table.state.mortgaged, table.awaited) == (0, [5], [(A, "end")])
-
-
-@pytest.mark.rules("MON-72")
-def test_a_seat_that_resigns_ranks_below_one_that_was_bankrupt_before_it():
-    table = town(seats=4, cash=[0, 1500, 1500, 10], round_limit=1)
-    roll(table, 1, 3)
-    table.time_out()
-    table.resign(C)
-    for _ in (B, D):
-        idle_turn(table)
-    assert table.result.ranks == [3, 1, 4, 2]

@@ -459,14 +459,3 @@ def test_a_fare_that_was_traded_away_buys_no_warp():
 def test_a_negative_number_of_resources_is_no_trade():
     table = orbit(resources=[0, 2])
     assert table.when(A, offer(B, give={"resources": -1})).refused_by == "SPC-55"
-
-
-@pytest.mark.rules("SPC-68")
-def test_a_seat_that_resigns_ranks_below_one_that_was_bankrupt_before_it():
-    table = orbit(seats=4, cash=[0, 900, 900, 10], round_limit=1)
-    roll(table, 1, 3)
-    table.time_out()
-    table.resign(C)
-    for _ in (B, D):
-        idle_turn(table)
-    assert table.result.ranks == [3, 1, 4, 2]
