@@ -75,6 +75,11 @@ def terms(setup: Setup, offer: pb.Offer | pb.MakeOffer) -> str:
     return f"{goods(setup, offer.give)} for {goods(setup, offer.take)}"
 
 
+def proposal(setup: Setup, offer: pb.Offer | pb.MakeOffer) -> str:
+    """The terms, and what the sender means to redeem."""
+    return terms(setup, offer) + redeeming(setup, offer.redeem)
+
+
 def transfer(setup: Setup, verb: str, due: pb.Payment) -> str:
     def party(seat: int) -> str:
         return f"seat {seat}" if seat else "the pot" if due.pot else "the bank"
@@ -185,7 +190,7 @@ def _dealing_fact(setup: Setup, fact: Message) -> str:
         case pb.OfferMade():
             offer = fact.offer
             parties = f"Seat {offer.sender} offers seat {offer.recipient}"
-            return f"{parties} {terms(setup, offer)} (offer {offer.id})."
+            return f"{parties} {proposal(setup, offer)} (offer {offer.id})."
         case pb.OfferClosed():
             return f"Offer {fact.id} {_CLOSURES[fact.closure]}."
         case pb.Traded():
@@ -228,8 +233,7 @@ def label(setup: Setup, command: Message) -> str:
         case pb.Bid():
             return f"Bid {bid_terms(setup, command)}"
         case pb.MakeOffer():
-            offer = f"Offer seat {command.recipient} {terms(setup, command)}"
-            return offer + redeeming(setup, command.redeem)
+            return f"Offer seat {command.recipient} {proposal(setup, command)}"
         case pb.AcceptOffer():
             return f"Accept offer {command.id}{redeeming(setup, command.redeem)}"
         case pb.RejectOffer():

@@ -73,7 +73,7 @@ def news(position: Position) -> Iterator[str]:
         yield narration.owing(position, debt)
     for offer in common.offers:
         parties = f"seat {offer.sender} to seat {offer.recipient}"
-        yield f"Offer {offer.id}, {parties}: {narration.terms(position, offer)}."
+        yield f"Offer {offer.id}, {parties}: {narration.proposal(position, offer)}."
         if fees := position.board.variant.transfer_fees(position, offer.give.deeds, ()):
             yield f"Accepting it also costs seat {offer.recipient} {money(fees)} in interest."
 

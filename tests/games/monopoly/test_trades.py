@@ -2,6 +2,7 @@ import pytest
 
 from tests.games.monopoly.town import (
     BROWNS,
+    GAME,
     town,
 )
 from tests.parts.tables import (
@@ -174,6 +175,17 @@ def test_an_offer_asks_only_for_what_its_recipient_holds(take, refusal):
     table = town(b=[15], c=[25])
     give_jail_card(table, B, CH)
     assert table.when(A, offer(B, take=take)).refused_by == refusal
+
+
+@pytest.mark.rules("MON-47")
+def test_an_offer_is_told_with_the_deeds_that_its_sender_would_redeem():
+    table = town(b=[5], mortgaged=[5])
+    made = table.play(A, offer(B, give={"cash": 50}, take={"deeds": [5]}, redeem=[5]))
+    terms = "$50 for Reading Railroad, redeeming Reading Railroad"
+    assert (
+        GAME.describe(table.position, made.facts[0]) == f"Seat 1 offers seat 2 {terms} (offer 1)."
+    )
+    assert f"Offer 1, seat 1 to seat 2: {terms}." in GAME.show(table.position)
 
 
 @pytest.mark.rules("MON-45", "MON-49")
