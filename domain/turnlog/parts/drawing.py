@@ -7,6 +7,7 @@ from textwrap import wrap
 from typing import NamedTuple
 
 from turnlog.engine import Canvas
+from turnlog.engine.columns import clipped
 from turnlog.engine.drawing import INK, seat_colour
 from turnlog.parts import summary
 from turnlog.parts.position import Position, Setup, money
@@ -219,7 +220,7 @@ def _draw_seat(position: Position, canvas: Canvas, seat: int, note: str) -> None
         PANEL_LEFT, y, PANEL_WIDTH, ROW - 4, rx=6, fill="#fff", stroke=edge, stroke_width=weight
     )
     canvas.token(PANEL_LEFT + 17, y + 13.5, seat, 10, "#8a939c" if own.bankruptcy else "")
-    where = summary.clipped(summary.whereabouts(position, seat), 23)
+    where = clipped(summary.whereabouts(position, seat), 23)
     canvas.text(PANEL_LEFT + 132, y + 18, where, 11, fill=MUTED, text_anchor="start")
     if not own.bankruptcy:
         canvas.text(

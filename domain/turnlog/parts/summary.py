@@ -8,13 +8,12 @@ from typing import Any
 
 from turnlog.deeds.v1 import deeds_pb2 as pb
 from turnlog.engine import count, listing
+from turnlog.engine.columns import COLUMNS, clipped, padded, widest
 from turnlog.parts import deeds, narration
 from turnlog.parts.payments import liquid_value
 from turnlog.parts.position import Position, Setup, contenders, deeds_of, money, player, space_of
 from turnlog.parts.track import JAIL_ROLLS, Space
 from turnlog.parts.turns import DOUBLES_TO_JAIL
-
-COLUMNS = 100
 
 Figures = dict[str, int | str]
 
@@ -23,10 +22,6 @@ def group_letters(setup: Setup) -> Mapping[str, str]:
     """A letter for each colour group, for where colour cannot be shown or seen."""
     letters = ascii_letters.swapcase() + "0123456789"
     return dict(zip(setup.board.colour_groups, letters, strict=False))
-
-
-def clipped(text: str, width: int) -> str:
-    return text if len(text) <= width else text[: width - 1] + "…"
 
 
 def whereabouts(position: Position, seat: int) -> str:
@@ -115,7 +110,7 @@ def show(
     common, letters = position.state.common, group_letters(position)
 
     def cell(number: object, letter: str, name: str, status: str, tokens: str) -> str:
-        return f"{number:>2} {letter:1} {clipped(name, 23):23} {clipped(status, 11):11} {tokens:8}"
+        return f"{number:>2} {letter:1} {padded(name, 23)} {padded(status, 11)} {tokens:8}"
 
     def row(space: Space) -> str:
         status = note_on(position, space)
@@ -149,7 +144,7 @@ def _seat_table(position: Position, figures_of: Callable[[Any, int], Figures]) -
         [f"{value:,}" if isinstance(value, int) else clipped(value, 23) for value in seat.values()]
         for seat in seats
     ]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    widths = [widest(column) for column in zip(*rows, strict=True)]
     for cells in rows:
-        line = "  ".join(text.ljust(width) for text, width in zip(cells, widths, strict=True))
+        line = "  ".join(padded(text, width) for text, width in zip(cells, widths, strict=True))
         yield clipped(line.rstrip(), COLUMNS)

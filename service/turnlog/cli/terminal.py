@@ -9,10 +9,10 @@ from typing import Any
 
 from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
-from rich.cells import cell_len
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
+from turnlog.engine.columns import padded, widest
 from turnlog.engine.words import is_plain
 
 CHECK_FAILED = 1
@@ -54,10 +54,9 @@ def say_json(data: object) -> None:
 
 def say_table(rows: Sequence[Sequence[object]], indent: str = "") -> None:
     cells = [[one_line(cell) for cell in row] for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    widths = [widest(column) for column in zip(*cells, strict=True)]
     for row in cells:
-        padded = (c + " " * (width - cell_len(c)) for c, width in zip(row, widths, strict=True))
-        print(indent + "  ".join(padded).rstrip())
+        print(indent + "  ".join(map(padded, row, widths)).rstrip())
 
 
 def utc(millis: int) -> str:

@@ -1,6 +1,7 @@
 from random import Random
 
 import pytest
+from rich.cells import cell_len
 
 from tests.games.machi_koro.towns import GAME, A, B, C, D, cards, coins, payments, roll, towns
 from turnlog.engine import Invalid
@@ -267,3 +268,24 @@ def test_the_table_says_what_landmarks_do_and_which_cards_have_a_counted_icon():
     narrow = GAME.show(towns(0, 0, mall_bonus=pb.MALL_BONUS_CUP_BREAD).position)
     assert "+1 on cup and bread" in narrow
     assert "Bread: Bakery and Convenience Store." in narrow
+
+
+@pytest.mark.parametrize("word", ["麦畑", "麦畑" * 30, "W" * 60])
+def test_the_table_lines_up_in_100_columns_whatever_the_cards_are_called(word):
+    board = pb.Board()
+    board.CopyFrom(GAME.default_board(pb.Options()))
+    first, last = board.establishments[0], board.establishments[-1]
+    first.name = first.icon = last.per_icon = word
+    first.activates_on[:] = range(1, 13)
+    rows = GAME.show(towns(0, 0, 0, 0, board=board).position).splitlines()[:21]
+    assert rows[-1].split() == ["Coins", "0", "0", "0", "0"]
+    assert word[:2] in rows[1]
+    assert set(map(cell_len, rows)) == {100}
+
+
+def test_a_card_that_lists_a_result_twice_is_refused():
+    board = pb.Board()
+    board.CopyFrom(GAME.default_board(pb.Options()))
+    board.establishments[2].activates_on[:] = [2, 2]
+    with pytest.raises(Invalid, match=r"establishments\[2\].activates_on: .* each result once"):
+        towns(0, 0, board=board)

@@ -1,9 +1,12 @@
 """What a player is told must be enough to check the referee, and to choose."""
 
 import pytest
+from rich.cells import cell_len
 
 from tests.games.monopoly_space.orbit import BROWNS, GAME, orbit
 from tests.parts.tables import A, roll
+from turnlog.engine import copy_of
+from turnlog.games.monopoly_space.board import STAND_IN_BOARD
 from turnlog.monopoly_space.v1 import monopoly_space_pb2 as pb
 
 
@@ -54,3 +57,13 @@ def test_wild_times_says_when_the_seat_picked_must_pay(held, must_pay):
     table = orbit(at=[9], resources=[2, held])
     roll(table, 1, 2)
     assert ("the one picked pays $25" in GAME.show(table.position)) == must_pay
+
+
+@pytest.mark.parametrize("name", ["水星", "水星" * 30])
+def test_the_table_lines_up_where_a_name_has_wide_characters(name):
+    board = copy_of(STAND_IN_BOARD)
+    board.spaces[1].name = name
+    lines = GAME.show(orbit(board=board, at=[1]).position).splitlines()
+    assert "水星" in lines[2]
+    assert len({cell_len(line.split("|")[0]) for line in lines if "|" in line}) == 1
+    assert max(map(cell_len, lines)) <= 100

@@ -4,6 +4,7 @@ from textwrap import fill
 
 from turnlog.aeroplane_chess.v1 import aeroplane_chess_pb2 as pb
 from turnlog.engine import listing
+from turnlog.engine.columns import COLUMNS
 from turnlog.games.aeroplane_chess import decisions
 from turnlog.games.aeroplane_chess.board import COLOURS, FINISH, HANGAR, PAD, RING, SQUARES, square
 from turnlog.games.aeroplane_chess.fleets import Plane, Position, fleet, on_ring, perched
@@ -51,7 +52,7 @@ def show(position: Position) -> str:
     lines += ["", headline(position)]
     for move in decisions.moves(position):
         preview = f"  {label(position, move)}: {_preview(position, move)}."
-        lines.append(fill(preview, 100, subsequent_indent="    "))
+        lines.append(fill(preview, COLUMNS, subsequent_indent="    "))
     return "\n".join(lines)
 
 

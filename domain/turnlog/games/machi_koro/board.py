@@ -68,6 +68,8 @@ def _check_establishment(card: pb.Establishment, place: str, board: pb.Board) ->
     require(card.activates_on, f"{place}.activates_on", "must list at least one result")
     for result in card.activates_on:
         require_range(result, RESULTS[0], RESULTS[-1], f"{place}.activates_on")
+    repeats = len(set(card.activates_on)) < len(card.activates_on)
+    require(not repeats, f"{place}.activates_on", "must list each result once")
     require_range(card.supply, 0, 100, f"{place}.supply")
     require_range(card.amount, 0, 1000, f"{place}.amount")
     require_range(card.starting_copies, 0, 0 if purple else 2, f"{place}.starting_copies")

@@ -3,7 +3,16 @@
 from collections.abc import Iterator
 
 from turnlog.engine import Game, Outcome, Rulebook, copy_of, ranks_by, require_range
-from turnlog.games.machi_koro import bot, decisions, drawing, evolve, invariants, narration, turns
+from turnlog.games.machi_koro import (
+    bot,
+    decisions,
+    drawing,
+    evolve,
+    invariants,
+    narration,
+    terminal,
+    turns,
+)
 from turnlog.games.machi_koro.board import BASE_GAME, Cards
 from turnlog.games.machi_koro.towns import Position
 from turnlog.machi_koro.v1 import machi_koro_pb2 as pb
@@ -27,8 +36,8 @@ class MachiKoro(Game[pb.State, pb.Options, Cards]):
     describe = staticmethod(narration.describe)
     explain = staticmethod(narration.explain)
     label = staticmethod(narration.label)
-    figures = staticmethod(narration.figures)
-    show = staticmethod(narration.show)
+    figures = staticmethod(terminal.figures)
+    show = staticmethod(terminal.show)
     draw_board = staticmethod(drawing.draw_board)
     draw = staticmethod(drawing.draw)
 

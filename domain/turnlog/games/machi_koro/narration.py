@@ -1,12 +1,10 @@
-"""Facts, commands and towns in words."""
-
-from textwrap import fill
+"""Facts, commands and cards in words."""
 
 from google.protobuf.message import Message
 
 from turnlog.engine import Step, count, listing
 from turnlog.games.machi_koro.income import MALL_ICONS
-from turnlog.games.machi_koro.towns import Position, Setup, copies, town
+from turnlog.games.machi_koro.towns import Setup
 from turnlog.machi_koro.v1 import machi_koro_pb2 as pb
 
 
@@ -130,50 +128,3 @@ def power(setup: Setup, landmark: pb.Landmark) -> str:
         pb.POWER_EXTRA_TURN: "doubles earn a turn",
         pb.POWER_REROLL: "one reroll a turn",
     }.get(landmark.power, "")
-
-
-def legend(setup: Setup) -> str:
-    """What the table's own words leave out: the colours, and the icons that anything counts."""
-    cards = setup.board.establishments.values()
-    counted = {card.per_icon for card in cards}
-    if setup.options.mall_bonus == pb.MALL_BONUS_CUP_BREAD:
-        counted.update(MALL_ICONS)
-    icons = [
-        f"{icon.capitalize()}: {listing(card.name for card in cards if card.icon == icon)}."
-        for icon in dict.fromkeys(card.icon for card in cards)
-        if icon in counted
-    ]
-    colours = "Blue cards pay on any turn, green on your own turn, and red from the roller."
-    return "\n".join(fill(line, 100) for line in (colours, " ".join(icons)) if line)
-
-
-def figures(position: Position, seat: int) -> dict[str, int | str]:
-    own = town(position, seat)
-    return {
-        "Coins": own.coins,
-        "Establishments": sum(own.establishments.values()),
-        "Landmarks": ", ".join(name(position, built) for built in own.landmarks) or "none",
-    }
-
-
-def show(position: Position) -> str:
-    state, board, seats = position.state, position.board, position.all_seats
-    width = max(len(name(position, card_id)) for card_id in board.establishments | board.landmarks)
-
-    def row(roll: str, title: str, does: str, cost: object, pile: object, *cells: object) -> str:
-        owned = "".join(f"{cell or '.':>8}" for cell in cells)
-        return f"{roll:>5}  {title:<{width}}  {does:<22}{cost:>4}{pile:>5}{owned}"
-
-    lines = [row("Roll", "Card", "Pays", "Cost", "Pile", *(f"Seat {seat}" for seat in seats))]
-    for card in board.establishments.values():
-        owned = [copies(position, seat, card) for seat in seats]
-        pile = state.supply.get(card.id, 0)
-        lines.append(row(numbers(card), card.name, effect(card), card.cost, pile, *owned))
-    for landmark in board.landmarks.values():
-        built = ["built" if landmark.id in town(position, s).landmarks else "" for s in seats]
-        lines.append(row("", landmark.name, power(position, landmark), landmark.cost, "", *built))
-    lines.append(row("", "Coins", "", "", "", *(str(town(position, s).coins) for s in seats)))
-    lines.append(legend(position))
-    if state.dice:
-        lines.append(f"Seat {state.roller} rolled {listing(state.dice)}.")
-    return "\n".join(lines)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from textwrap import fill
 
 from turnlog.engine import count, enum_name, listing
+from turnlog.engine.columns import COLUMNS
 from turnlog.games.monopoly_go.narration import TILES, attack_name, describe, duty_words, space_name
 from turnlog.games.monopoly_go.players import Position, colours_held, height, in_tray, player
 from turnlog.monopoly_go.v1 import monopoly_go_pb2 as pb
@@ -65,7 +66,7 @@ def show(position: Position) -> str:
         lines.append(describe(position, state.revealed_dials))
     for seat in position.all_seats:
         lines += ["", *_seat_lines(position, seat)]
-    return "\n".join(fill(line, 100, subsequent_indent=" " * 10) for line in lines)
+    return "\n".join(fill(line, COLUMNS, subsequent_indent=" " * 10) for line in lines)
 
 
 def _seat_lines(position: Position, seat: int) -> list[str]:

@@ -4,12 +4,11 @@ from collections import defaultdict
 from textwrap import fill
 
 from turnlog.engine import listing
+from turnlog.engine.columns import COLUMNS
 from turnlog.games.monza import routes
 from turnlog.games.monza.board import Space
 from turnlog.games.monza.cars import Position, car, colour_name, seats_on, space_of
 from turnlog.monza.v1 import monza_pb2 as pb
-
-COLUMNS = 100
 
 
 def figures(position: Position, seat: int) -> dict[str, int | str]:

@@ -1,0 +1,20 @@
+"""Tables for a terminal, where a Chinese or Japanese character takes two columns."""
+
+from collections.abc import Iterable
+
+from rich.cells import cell_len, set_cell_size
+
+COLUMNS = 100
+
+
+def widest(texts: Iterable[str]) -> int:
+    return max(map(cell_len, texts))
+
+
+def clipped(text: str, width: int) -> str:
+    return text if cell_len(text) <= width else set_cell_size(text, width - 1) + "…"
+
+
+def padded(text: str, width: int) -> str:
+    """The text in exactly that many columns, clipped if it needs more."""
+    return set_cell_size(clipped(text, width), width)
