@@ -44,6 +44,19 @@ def test_spaces_and_colours_may_be_typed_as_they_are_printed():
     assert table.state.players[1].jailed
 
 
+@pytest.mark.parametrize(
+    ("in_the_list", "on_the_side", "word"),
+    [("Grün", "GRU\u0308N", "grün"), ("金色", "金色", "金色"), ("लाल", "लाल", "लाल")],
+)
+def test_a_colour_may_be_named_in_any_language(in_the_list, on_the_side, word):
+    spaces = [on_the_side if space == "gold" else space for space in RING]
+    colours = {"colours": [GOLD | {"name": in_the_list}, SKY]}
+    table = start({"board": BOARD | ring(*spaces) | colours})
+    table.play(1, pb.Roll(), [1, 6])
+    table.play(1, take(word))
+    assert table.state.players[0].stacks == {word: 1}
+
+
 def test_the_largest_board_fits_a_terminal():
     colours = [{"name": f"{'long_' * 3}{n}", "blocks": 40} for n in range(8)]
     side = {"name": "x" * 60, "spaces": ["go", *[colours[0]["name"]] * 39]}
@@ -58,7 +71,8 @@ def test_the_largest_board_fits_a_terminal():
         ({"colours": [GOLD] * 9}, "colours", "1 to 8"),
         ({"colours": [GOLD, GOLD]}, "colours[1].name", "already names"),
         ({"colours": [GOLD | {"name": "jail"}]}, "colours[0].name", "already names"),
-        ({"colours": [GOLD | {"name": "gold!"}]}, "colours[0].name", "from a to z"),
+        ({"colours": [GOLD | {"name": "gold!"}]}, "colours[0].name", "letters, digits"),
+        ({"colours": [GOLD | {"name": "a\u202eb"}]}, "colours[0].name", "letters, digits"),
         ({"colours": [GOLD | {"blocks": 3}]}, "colours[0].blocks", "could ever win"),
         ({"colours": [GOLD | {"blocks": 41}]}, "colours[0].blocks", "4 to 40"),
         ({"colours": [GOLD | {"paint": "url(x)"}]}, "colours[0].paint", "must look like"),

@@ -1,6 +1,7 @@
 """The box and the options: checked when loaded, then indexed for play."""
 
 import re
+from unicodedata import category, normalize
 
 from turnlog.engine import copy_of, listing, load_data, quoted, require, require_name, require_range
 from turnlog.monopoly_go.v1 import monopoly_go_pb2 as pb
@@ -37,7 +38,7 @@ def _in_plain_words(typed: pb.Board) -> pb.Board:
     """A box says "GO" and "Free Parking" where commands and events say "go" and "free_parking"."""
 
     def word(text: str) -> str:
-        return "_".join(text.lower().replace("-", " ").split())
+        return "_".join(normalize("NFC", text.lower()).replace("-", " ").split())
 
     board = copy_of(typed)
     for colour in board.colours:
@@ -92,9 +93,9 @@ def _check_board(board: pb.Board) -> None:
 
 def _check_colour(colour: pb.BlockColour, place: str, taken: list[str]) -> None:
     require(
-        re.fullmatch(r"[a-z0-9_]{1,16}", colour.name),
+        1 <= len(colour.name) <= 16 and all(map(_belongs_in_a_word, colour.name)),
         f"{place}.name",
-        'must be 1 to 16 letters from a to z, digits or "_"',
+        'must be 1 to 16 letters, digits or "_"',
     )
     require(colour.name not in taken, f"{place}.name", f"{colour.name} already names a space")
     require(
@@ -108,6 +109,11 @@ def _check_colour(colour: pb.BlockColour, place: str, taken: list[str]) -> None:
         f"{place}.paint",
         'must look like "#f49ac1", or be left out',
     )
+
+
+def _belongs_in_a_word(character: str) -> bool:
+    """Letters and digits of any script, and marks such as the vowel signs of Hindi."""
+    return character == "_" or category(character)[0] in "LNM"
 
 
 def _check_ring(spaces: list[str], place: str, words: list[str]) -> None:

@@ -1214,7 +1214,7 @@ class Establishment(_message.Message):
     """How many each seat starts with, on top of the pile: 0 to 2."""
     @_builtins.property
     def activates_on(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The results that activate it, each from 1 to 12."""
+        """The results that activate it, each from 1 to 12 and listed once."""
 
     def __init__(
         self,

@@ -1987,8 +1987,8 @@ class BlockColour(_message.Message):
     BLOCKS_FIELD_NUMBER: _builtins.int
     PAINT_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """Its name on sides, in commands and in events: 1 to 16 lower-case letters,
-    digits or "_".
+    """Its name on sides, in commands and in events: 1 to 16 lower-case letters
+    of any script, digits or "_".
     """
     blocks: _builtins.int
     """How many blocks of it there are, 4 to 40."""

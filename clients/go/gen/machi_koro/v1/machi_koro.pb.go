@@ -2366,7 +2366,7 @@ type Establishment struct {
 	Colour Colour `protobuf:"varint,3,opt,name=colour,proto3,enum=turnlog.machi_koro.v1.Colour" json:"colour,omitempty"`
 	// Its icon, such as "wheat".
 	Icon string `protobuf:"bytes,4,opt,name=icon,proto3" json:"icon,omitempty"`
-	// The results that activate it, each from 1 to 12.
+	// The results that activate it, each from 1 to 12 and listed once.
 	ActivatesOn []int32 `protobuf:"varint,5,rep,packed,name=activates_on,json=activatesOn,proto3" json:"activates_on,omitempty"`
 	// Its price, 0 to 1,000.
 	Cost int32 `protobuf:"varint,6,opt,name=cost,proto3" json:"cost,omitempty"`

@@ -4122,8 +4122,8 @@ func (x *Board) GetTiles() *TileCounts {
 // One colour of block.
 type BlockColour struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Its name on sides, in commands and in events: 1 to 16 lower-case letters,
-	// digits or "_".
+	// Its name on sides, in commands and in events: 1 to 16 lower-case letters
+	// of any script, digits or "_".
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// How many blocks of it there are, 4 to 40.
 	Blocks int32 `protobuf:"varint,2,opt,name=blocks,proto3" json:"blocks,omitempty"`
