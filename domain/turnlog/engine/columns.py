@@ -1,6 +1,6 @@
 """Tables for a terminal, where a Chinese or Japanese character takes two columns."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len, set_cell_size
 
@@ -18,3 +18,9 @@ def clipped(text: str, width: int) -> str:
 def padded(text: str, width: int) -> str:
     """The text in exactly that many columns, clipped if it needs more."""
     return set_cell_size(clipped(text, width), width)
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """A line for each row, with every column as wide as its widest cell."""
+    widths = [widest(column) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(padded, row, widths)).rstrip() for row in rows]

@@ -8,7 +8,7 @@ from typing import Any
 
 from turnlog.deeds.v1 import deeds_pb2 as pb
 from turnlog.engine import count, listing
-from turnlog.engine.columns import COLUMNS, clipped, padded, widest
+from turnlog.engine.columns import COLUMNS, aligned, clipped, padded
 from turnlog.parts import deeds, narration
 from turnlog.parts.payments import liquid_value
 from turnlog.parts.position import Position, Setup, contenders, deeds_of, money, player, space_of
@@ -144,7 +144,4 @@ def _seat_table(position: Position, figures_of: Callable[[Any, int], Figures]) -
         [f"{value:,}" if isinstance(value, int) else clipped(value, 23) for value in seat.values()]
         for seat in seats
     ]
-    widths = [widest(column) for column in zip(*rows, strict=True)]
-    for cells in rows:
-        line = "  ".join(padded(text, width) for text, width in zip(cells, widths, strict=True))
-        yield clipped(line.rstrip(), COLUMNS)
+    return (clipped(line, COLUMNS) for line in aligned(rows))

@@ -12,7 +12,7 @@ from google.protobuf.message import Message
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from turnlog.engine.columns import padded, widest
+from turnlog.engine.columns import aligned
 from turnlog.engine.words import is_plain
 
 CHECK_FAILED = 1
@@ -53,10 +53,8 @@ def say_json(data: object) -> None:
 
 
 def say_table(rows: Sequence[Sequence[object]], indent: str = "") -> None:
-    cells = [[one_line(cell) for cell in row] for row in rows]
-    widths = [widest(column) for column in zip(*cells, strict=True)]
-    for row in cells:
-        print(indent + "  ".join(map(padded, row, widths)).rstrip())
+    for line in aligned([[one_line(cell) for cell in row] for row in rows]):
+        print(indent + line)
 
 
 def utc(millis: int) -> str:

@@ -4,7 +4,7 @@ import pytest
 from rich.cells import cell_len
 
 from tests.games.machi_koro.towns import GAME, A, B, C, D, cards, coins, payments, roll, towns
-from turnlog.engine import Invalid
+from turnlog.engine import Invalid, copy_of
 from turnlog.machi_koro.v1 import machi_koro_pb2 as pb
 from turnlog.testing import given, win_rate
 
@@ -229,8 +229,7 @@ def test_a_payment_shows_its_working():
 
 
 def test_a_board_on_which_nobody_can_earn_is_refused():
-    board = pb.Board()
-    board.CopyFrom(GAME.default_board(pb.Options()))
+    board = copy_of(GAME.default_board(pb.Options()))
     board.establishments[0].starting_copies = board.establishments[2].starting_copies = 0
     with pytest.raises(Invalid, match="no town could ever earn a coin"):
         towns(0, 0, board=board)
@@ -251,8 +250,7 @@ def test_a_landmark_cannot_be_swapped():
 
 @pytest.mark.rules("MK-27", "MK-28")
 def test_an_icon_counts_however_its_board_capitalises_it():
-    board = pb.Board()
-    board.CopyFrom(GAME.default_board(pb.Options()))
+    board = copy_of(GAME.default_board(pb.Options()))
     board.establishments[0].icon, board.establishments[2].icon = "Wheat ", "BREAD"
     options = {"board": board, "mall_bonus": pb.MALL_BONUS_CUP_BREAD}
     for faces, earned in (((5, 6), 2), ((2,), 1 + 1)):
@@ -272,8 +270,7 @@ def test_the_table_says_what_landmarks_do_and_which_cards_have_a_counted_icon():
 
 @pytest.mark.parametrize("word", ["麦畑", "麦畑" * 30, "W" * 60])
 def test_the_table_lines_up_in_100_columns_whatever_the_cards_are_called(word):
-    board = pb.Board()
-    board.CopyFrom(GAME.default_board(pb.Options()))
+    board = copy_of(GAME.default_board(pb.Options()))
     first, last = board.establishments[0], board.establishments[-1]
     first.name = first.icon = last.per_icon = word
     first.activates_on[:] = range(1, 13)
@@ -284,8 +281,7 @@ def test_the_table_lines_up_in_100_columns_whatever_the_cards_are_called(word):
 
 
 def test_a_card_that_lists_a_result_twice_is_refused():
-    board = pb.Board()
-    board.CopyFrom(GAME.default_board(pb.Options()))
+    board = copy_of(GAME.default_board(pb.Options()))
     board.establishments[2].activates_on[:] = [2, 2]
     with pytest.raises(Invalid, match=r"establishments\[2\].activates_on: .* each result once"):
         towns(0, 0, board=board)

@@ -9,6 +9,10 @@ from turnlog.games.machi_koro.narration import effect, name, numbers, power
 from turnlog.games.machi_koro.towns import Position, Setup, copies, town
 from turnlog.machi_koro.v1 import machi_koro_pb2 as pb
 
+LEAST_ROLL_WIDTH, LEAST_PAY_WIDTH, LEAST_ROOM = 5, 21, 20
+GAPS = 5
+"""The spaces between a row's four parts."""
+
 
 def legend(setup: Setup) -> str:
     """What the table's own words leave out: the colours, and the icons that anything counts."""
@@ -59,9 +63,9 @@ def _counts(cost: object, pile: object, *owned: object) -> str:
 def _lined_up(rows: list[tuple[str, str, str, str]]) -> list[str]:
     """Where an owner's board has long names, they give way, so that every number is shown."""
     roll_width, name_width, pay_width, count_width = map(widest, zip(*rows, strict=True))
-    roll_width = max(roll_width, 5)
-    room = max(COLUMNS - roll_width - count_width - 5, 20)
-    pay_width = min(max(pay_width, 21), max(room // 2, room - name_width))
+    roll_width = max(roll_width, LEAST_ROLL_WIDTH)
+    room = max(COLUMNS - roll_width - count_width - GAPS, LEAST_ROOM)
+    pay_width = min(max(pay_width, LEAST_PAY_WIDTH), max(room // 2, room - name_width))
     name_width = min(name_width, room - pay_width)
     return [
         f"{roll:>{roll_width}}  {padded(title, name_width)}  {padded(pays, pay_width)} {counts}"

@@ -2,8 +2,9 @@
 
 from textwrap import shorten
 
+from rich.cells import cell_len
+
 from turnlog.engine import Canvas
-from turnlog.engine.columns import widest
 from turnlog.engine.drawing import INK, PAPER
 from turnlog.games.monopoly_go.narration import space_name
 from turnlog.games.monopoly_go.players import Position, Setup, colours_held, in_tray, player
@@ -68,7 +69,7 @@ def cell(setup: Setup, seat: int, space: int) -> tuple[float, float, float, floa
 
 def fitted(text: str, width: float, largest: float) -> float:
     """The font size at which a word stays within a width."""
-    return min(largest, 1.7 * width / max(widest([text]), 1))
+    return min(largest, 1.7 * width / max(cell_len(text), 1))
 
 
 def draw_board(setup: Setup) -> Canvas:
