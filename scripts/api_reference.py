@@ -1,11 +1,12 @@
-"""Write docs/api-reference.md from the comments in protos/, or check that it is up to date."""
+"""Write the API reference from the comments in protos/, or check that it is up to date."""
 
 import argparse
+import posixpath
 import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -13,14 +14,15 @@ from google.protobuf import descriptor_pb2 as pb
 
 ROOT = Path(__file__).resolve().parent.parent
 PROTOS = ROOT / "protos"
-PAGE = ROOT / "docs" / "api-reference.md"
+DOCS = ROOT / "docs"
+INDEX, FOLDER = "api-reference.md", "api-reference"
 CORE, INTERNAL = "turnlog.v1", "turnlog.storage.v1"
 REASON = re.compile(r"([A-Z_]+)\. (.+?\.)(?: Metadata: (.+?)\.)? ([^.]+\.)")
 
 INTRODUCTION = """\
 # API reference
 
-`make docs` writes this page from the comments in [`protos/`](../protos).
+`make docs` writes these pages from the comments in [`protos/`](../protos).
 [Calling turnlog](api.md) is the guide, and [Clients](clients.md) has the packages.
 """
 
@@ -44,6 +46,30 @@ def anchor(heading: str) -> str:
     return heading.replace(".", "").lower()
 
 
+def page_of(file: pb.FileDescriptorProto) -> str:
+    """Within docs/. Each file of the core has a page, and so has each game."""
+    if file.package == CORE:
+        return f"{FOLDER}/{Path(file.name).stem}.md"
+    return f"{FOLDER}/games/{file.package.split('.')[1]}.md"
+
+
+def type_names(scope: str, message: pb.DescriptorProto) -> Iterator[str]:
+    name = f"{scope}.{message.name}"
+    yield name
+    yield from (f"{name}.{enum.name}" for enum in message.enum_type)
+    for inner in message.nested_type:
+        yield from type_names(name, inner)
+
+
+def pages_by_type(files: Iterable[pb.FileDescriptorProto]) -> dict[str, str]:
+    pages: dict[str, str] = {}
+    for file in files:
+        names = [name for each in file.message_type for name in type_names(file.package, each)]
+        names += [f"{file.package}.{enum.name}" for enum in file.enum_type]
+        pages |= dict.fromkeys(names, page_of(file))
+    return pages
+
+
 def table(titles: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
     titles = list(titles)
     cells = [[" ".join(cell.split()).replace("|", r"\|") for cell in row] for row in rows]
@@ -52,14 +78,22 @@ def table(titles: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
 
 
 class FileSections:
-    """The parts of the page that one proto file gives."""
+    """The parts of a page that one proto file gives."""
 
-    def __init__(self, file: pb.FileDescriptorProto) -> None:
+    def __init__(self, file: pb.FileDescriptorProto, pages: Mapping[str, str]) -> None:
         self.file = file
+        self.page = page_of(file)
+        self._pages = pages
         self._comments = {
             tuple(place.path): re.sub(r"(?m)^ ", "", place.leading_comments).strip()
             for place in file.source_code_info.location
         }
+
+    def relative(self, target: str) -> str:
+        """A path within docs/, as a link from this page."""
+        return (
+            "" if target == self.page else posixpath.relpath(target, posixpath.dirname(self.page))
+        )
 
     def services(self) -> Iterator[str]:
         for index, service in enumerate(self.file.service):
@@ -73,7 +107,7 @@ class FileSections:
                 )
                 for number, method in enumerate(service.method)
             ]
-            yield f"## {service.name}\n\n{self._comments[here]}\n"
+            yield f"## Calls\n\n{self._comments[here]}\n"
             yield table(("Call", "Takes", "Gives", "Description"), rows)
 
     def error_reasons(self) -> Iterator[str]:
@@ -145,7 +179,8 @@ class FileSections:
         name = type_name.removeprefix(".")
         if not name.startswith("turnlog."):
             return name
-        return f"[{name.removeprefix(f'{self.file.package}.')}](#{anchor(name)})"
+        target = f"{self.relative(self._pages[name])}#{anchor(name)}"
+        return f"[{name.removeprefix(f'{self.file.package}.')}]({target})"
 
 
 def reason_row(name: str, comment: str) -> tuple[str, ...]:
@@ -157,37 +192,73 @@ def reason_row(name: str, comment: str) -> tuple[str, ...]:
     return f"`{name.removeprefix('ERROR_REASON_')}`", f"`{code}`", meaning, metadata, retry, advice
 
 
-def sections(files: list[FileSections]) -> Iterator[str]:
-    services = [service.name for each in files for service in each.file.service]
-    packages = list(dict.fromkeys(each.file.package for each in files))
-    yield INTRODUCTION
-    yield (
-        "".join(
-            f"- {title}: {', '.join(f'[{name}](#{anchor(name)})' for name in names)}\n"
-            for title, names in (("Services", services), ("Messages", packages))
-        )
-        + "- [Error reasons](#error-reasons), and which to retry\n"
+def title_of(file: pb.FileDescriptorProto) -> str:
+    if file.service:
+        return str(file.service[0].name)
+    return Path(file.name).name if file.package == CORE else str(file.package)
+
+
+def page_sections(files: list[FileSections]) -> Iterator[str]:
+    first = files[0]
+    sources = (
+        f"[`{Path(each.file.name).name}`]({each.relative(f'../protos/{each.file.name}')})"
+        for each in files
     )
+    yield f"# {title_of(first.file)}\n"
+    yield f"Part of the [API reference]({first.relative(INDEX)}), from {', '.join(sources)}.\n"
     for each in files:
         yield from each.services()
-    for each in files:
         yield from each.error_reasons()
-    for package in packages:
-        yield f"## {package}\n"
-        for each in files:
-            if each.file.package == package:
-                yield from each.types()
+    yield "## Types\n"
+    for each in files:
+        yield from each.types()
+
+
+def index_sections(files: list[pb.FileDescriptorProto]) -> Iterator[str]:
+    def link(file: pb.FileDescriptorProto) -> str:
+        return f"[{title_of(file)}]({page_of(file)})"
+
+    def listed(declarations: Iterable[pb.MethodDescriptorProto | pb.DescriptorProto]) -> str:
+        return ", ".join(f"`{each.name}`" for each in declarations)
+
+    services = [file for file in files if file.service]
+    shared = [file for file in files if file.package == CORE and not file.service]
+    yield INTRODUCTION
+    yield "## Services\n"
+    yield table(("Service", "Calls"), ((link(f), listed(f.service[0].method)) for f in services))
+    yield "## Error reasons\n"
+    yield f"[Error reasons]({FOLDER}/errors.md#error-reasons) lists them, and which to retry.\n"
+    yield "## Messages that the services share\n"
+    rows = ((link(file), listed(file.message_type)) for file in shared if file.message_type)
+    yield table(("Page", "Messages"), rows)
+    yield "## Each game's commands, events and state\n"
+    yield "".join(dict.fromkeys(f"- {link(file)}\n" for file in files if file.package != CORE))
+
+
+def pages() -> dict[Path, str]:
+    files = public_files()
+    types = pages_by_type(files)
+    sections = {INDEX: index_sections(files)}
+    for page in dict.fromkeys(map(page_of, files)):
+        on_page = [FileSections(file, types) for file in files if page_of(file) == page]
+        sections[page] = page_sections(on_page)
+    return {DOCS / page: "\n".join(filter(None, parts)) for page, parts in sections.items()}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true", help="change nothing, and fail if stale")
-    check = parser.parse_args().check
-    text = "\n".join(filter(None, sections([FileSections(file) for file in public_files()])))
-    if not check:
-        PAGE.write_text(text, "utf-8")
-    elif not PAGE.exists() or PAGE.read_text("utf-8") != text:
-        sys.exit(f"{PAGE.relative_to(ROOT)} is stale. Run `make docs`.")
+    check, wanted = parser.parse_args().check, pages()
+    for path in sorted({*wanted, *(DOCS / FOLDER).rglob("*.md")}):
+        if (path.read_text("utf-8") if path.exists() else None) == wanted.get(path):
+            continue
+        if check:
+            sys.exit(f"{path.relative_to(ROOT)} is stale. Run `make docs`.")
+        if path in wanted:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(wanted[path], "utf-8")
+        else:
+            path.unlink()
 
 
 if __name__ == "__main__":

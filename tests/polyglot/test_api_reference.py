@@ -7,11 +7,15 @@ from tests.polyglot.toolchains import ROOT
 from turnlog.client.errors import from_status
 from turnlog.v1.errors_pb2 import ErrorReason
 
-PAGE = (ROOT / "docs" / "api-reference.md").read_text("utf-8")
+FOLDER = ROOT / "docs" / "api-reference"
+PAGES = {
+    path: path.read_text("utf-8") for path in [FOLDER.with_suffix(".md"), *FOLDER.rglob("*.md")]
+}
 
 
 def test_the_table_says_to_retry_exactly_what_the_client_retries():
-    rows = re.findall(r"^\| `(\w+)` \| `(\w+)` \|.*\| (yes|no) \|", PAGE, re.MULTILINE)
+    page = PAGES[FOLDER / "errors.md"]
+    rows = re.findall(r"^\| `(\w+)` \| `(\w+)` \|.*\| (yes|no) \|", page, re.MULTILINE)
 
     assert [f"ERROR_REASON_{reason}" for reason, _, _ in rows] == ErrorReason.keys()[1:]
     for reason, code, retry in rows:
@@ -20,11 +24,18 @@ def test_the_table_says_to_retry_exactly_what_the_client_retries():
         assert error.retryable == (retry == "yes"), reason
 
 
-def test_every_link_within_the_page_leads_to_one_heading():
-    headings = re.findall(r"^#+ (.+)", PAGE, re.MULTILINE)
-    anchors = [heading.lower().replace(".", "").replace(" ", "-") for heading in headings]
-    links = set(re.findall(r"\]\(#(.+?)\)", PAGE))
+def test_every_link_to_a_heading_leads_to_exactly_one():
+    places = [
+        (path, heading.lower().replace(".", "").replace(" ", "-"))
+        for path, page in PAGES.items()
+        for heading in re.findall(r"^#+ (.+)", page, re.MULTILINE)
+    ]
+    links = {
+        ((path.parent / target).resolve() if target else path, anchor)
+        for path, page in PAGES.items()
+        for target, anchor in re.findall(r"\]\(([^)#]*)#(.+?)\)", page)
+    }
 
-    assert "turnlogdeedsv1roll" in links
-    assert links <= set(anchors)
-    assert len(anchors) == len(set(anchors))
+    assert (FOLDER / "games" / "deeds.md", "turnlogdeedsv1roll") in links
+    assert links <= set(places)
+    assert len(places) == len(set(places))
