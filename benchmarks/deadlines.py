@@ -10,7 +10,7 @@ import time
 
 from benchmarks.support.filling import fill, started_match
 from benchmarks.support.processes import cpu_seconds, percentile, running, scratch
-from turnlog.engine.times import DAY, duration, millis
+from turnlog.match.model.times import DAY, duration, millis
 from turnlog.store.database import Append
 from turnlog.v1.log_pb2 import Clock
 

@@ -11,11 +11,11 @@ from statistics import median
 
 from turnlog.deeds.v1 import deeds_pb2 as parts
 from turnlog.engine import copy_of
-from turnlog.engine.bots import bot_command
 from turnlog.engine.game import AnyGame
 from turnlog.games.monopoly import Monopoly
 from turnlog.games.monopoly.board import US_BOARD
 from turnlog.games.monopoly_space import MonopolySpace
+from turnlog.match.bots import bot_command
 from turnlog.monopoly.v1 import monopoly_pb2 as pb
 from turnlog.testing import Scenario, win_rate
 from turnlog.v1.log_pb2 import BOT_STANDARD

@@ -15,7 +15,7 @@ from playwright.sync_api import sync_playwright
 from turnlog.audit.reading import read_record
 from turnlog.audit.record import whole_record
 from turnlog.audit.verify import verify
-from turnlog.engine.envelope import envelopes
+from turnlog.match.gameplay.envelope import envelopes
 from turnlog.monopoly.v1 import monopoly_pb2 as pb
 from turnlog.registry import installed_games
 from turnlog.simulation import simulate, simulation_signer

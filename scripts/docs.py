@@ -6,9 +6,9 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from turnlog.cli.rules_page import game_page, general_page
-from turnlog.engine.describing import describe_game, rules_in
+from turnlog.cli.output.rules_page import game_page, general_page
 from turnlog.engine.rulebook import GENERAL
+from turnlog.match.describing import describe_game, rules_in
 from turnlog.registry import installed_games
 
 ROOT = Path(__file__).resolve().parent.parent

@@ -15,13 +15,13 @@ from time import time_ns
 
 import grpc
 
-from turnlog.engine.acts import SEAT, Act
-from turnlog.engine.match import Match
+from turnlog.match.aggregate import Match
+from turnlog.match.model.actions import SEAT, Action
 from turnlog.registry import installed_games
 from turnlog.server.data_folder import DATABASE
+from turnlog.store.backends.opening import open_database
 from turnlog.store.database import Append
 from turnlog.store.log import Log
-from turnlog.store.opening import open_database
 from turnlog.v1.match_service_pb2 import SubmitRequest, SubmitResponse
 
 
@@ -31,12 +31,12 @@ def main(folder: str, url: str = "") -> None:
 
     def submit(data: bytes, context: object) -> bytes:
         request = SubmitRequest.FromString(data)
-        moment = log.moment(request.match_id)
-        assert moment is not None
-        match = Match.at(moment, log.seed(request.match_id))
-        act = Act.sending(SEAT, request.seat, request.command)
-        now = match.append(act, time_ns() // 1_000_000, urandom(16))
-        log.append([Append(match.id, now.origin.time, match.collect_entries())])
+        match_state = log.match_state(request.match_id)
+        assert match_state is not None
+        match = Match.at(match_state, log.seed(request.match_id))
+        action = Action.sending(SEAT, request.seat, request.command)
+        now = match.append(action, time_ns() // 1_000_000, urandom(16))
+        log.append([Append(match.id, now.first_entry.time, match.collect_entries())])
         with saving_snapshots:
             log.offer_snapshot(now)
             log.save_snapshots()

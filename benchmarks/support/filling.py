@@ -8,13 +8,13 @@ from pathlib import Path
 from uuid import uuid4
 
 from benchmarks.support.workload import MOVES
-from turnlog.engine.acts import OPERATOR, SEAT, Act
-from turnlog.engine.match import Match
-from turnlog.engine.texts import Text, TextKind
+from turnlog.match.aggregate import Match
+from turnlog.match.model.actions import OPERATOR, SEAT, Action
+from turnlog.match.model.erasable import Text, TextKind
 from turnlog.registry import installed_games
 from turnlog.server.data_folder import DATABASE
+from turnlog.store.backends.sqlite import SQLite
 from turnlog.store.database import Accepted, Append
-from turnlog.store.sqlite import SQLite
 from turnlog.store.store import Store
 from turnlog.v1 import log_pb2 as log
 
@@ -27,13 +27,16 @@ def started_match(
     terms = log.Created(seats=2, clock=clock, label_digests=[texts[0].digest])
     game, seed = installed_games()["machi_koro"], urandom(32)
     match = Match.create(game, str(uuid4()), terms, seed=seed, time=time, salt=urandom(16))
-    acts = []
+    actions = []
     for seat, player in enumerate(players, start=1):
         texts.append(Text(seat + 1, TextKind.PLAYER_ID, player, urandom(16)))
-        acts.append(Act(SEAT, log.Joined(seat=seat, player_digest=texts[-1].digest), seat))
-    acts += [Act(OPERATOR, log.Started()), *(Act.sending(SEAT, *move) for move in MOVES[:moves])]
-    for act in acts:
-        match.append(act, time, urandom(16))
+        actions.append(Action(SEAT, log.Joined(seat=seat, player_digest=texts[-1].digest), seat))
+    actions += [
+        Action(OPERATOR, log.Started()),
+        *(Action.sending(SEAT, *move) for move in MOVES[:moves]),
+    ]
+    for action in actions:
+        match.append(action, time, urandom(16))
     requests = [Accepted(urandom(16), seq, urandom(16), False) for seq in range(4, 5 + moves)]
     return Append(match.id, time, match.collect_entries(), requests, texts, seed)
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from turnlog.audit.reading import read_record
-from turnlog.cli.options_file import load_options
+from turnlog.cli.input.options_file import load_options
 from turnlog.engine import Invalid
-from turnlog.engine.plain import to_plain
-from turnlog.engine.play import complete_options
+from turnlog.engine.proto_dict import to_plain
+from turnlog.match.gameplay.play import complete_options
 from turnlog.registry import installed_games
 
 MONZA = installed_games()["monza"]

@@ -176,7 +176,7 @@ def _has(owner, name):
 def _call_fault(function, parameters):
     """Why some call that fitted `parameters` does not fit `function`, or has another meaning."""
     old = inspect.signature(eval(f"lambda {parameters[1:-1]}: None", {"_": None})).parameters
-    new = inspect.signature(function)
+    new = _accepted_signature(function)
     kinds = {parameter.kind for parameter in new.parameters.values()}
     fixed = []
     for parameter in old.values():
@@ -203,3 +203,13 @@ def _call_fault(function, parameters):
 
 if __name__ == "__main__":
     print(*listing(), sep="\n")
+
+
+def _accepted_signature(function):
+    """A function that the table of old names has wrapped takes its old arguments too."""
+    is_class = inspect.isclass(function)
+    old = getattr(function.__init__ if is_class else function, "old_signature", None)
+    if old is None:
+        return inspect.signature(function)
+    is_bound = is_class or inspect.ismethod(function)
+    return old.replace(parameters=list(old.parameters.values())[is_bound:])

@@ -4,7 +4,7 @@ import asyncio
 import sys
 
 from turnlog.cli.main import main
-from turnlog.engine.moment import Moment
+from turnlog.match.model.state import MatchState
 from turnlog.referee.changes import Move
 from turnlog.referee.referee import Referee
 
@@ -13,8 +13,8 @@ decide = Referee._decide
 
 def decide_and_acknowledge(referee, sittings):
     decide(referee, sittings)
-    for job, outcome in [pair for sitting in sittings for pair in sitting.outcomes]:
-        if isinstance(job.run, Move) and isinstance(outcome, Moment) and not job.answer.done():
+    for job, outcome in [pair for work in sittings for pair in work.outcomes]:
+        if isinstance(job.run, Move) and isinstance(outcome, MatchState) and not job.answer.done():
             job.answer.set_result(outcome)
             job.answer = asyncio.Future()
             job.answer.cancel()

@@ -9,15 +9,15 @@ from tests.fuzz.damage import damaged_bytes, damaged_json
 from tests.support.records import SIGNER, TRUSTED, Offline, forged, record_of, verdict_of
 from turnlog.audit.checkpoint import Checkpoint
 from turnlog.audit.reading import read_record
-from turnlog.cli.options_file import load_options
+from turnlog.cli.input.options_file import load_options
 from turnlog.engine import Invalid
-from turnlog.engine.acts import OPERATOR, SEAT, Act
-from turnlog.engine.envelope import envelopes
 from turnlog.engine.errors import Unsupported
-from turnlog.engine.plain import to_plain
-from turnlog.engine.play import complete_options
+from turnlog.engine.proto_dict import to_plain
+from turnlog.match.gameplay.envelope import envelopes
+from turnlog.match.gameplay.play import complete_options
+from turnlog.match.model.actions import OPERATOR, SEAT, Action
 from turnlog.registry import installed_games
-from turnlog.server.paging import make_token, read_token
+from turnlog.server.servicers.paging import make_token, read_token
 from turnlog.simulation import simulate
 from turnlog.testing.mutation import mutated, words_in
 from turnlog.v1.envelope_pb2 import Options
@@ -49,7 +49,7 @@ def test_a_damaged_record_verifies_only_if_its_entries_are_untouched(cases):
 def test_a_forged_entry_with_mended_hashes_gets_a_verdict(cases, game, ended):
     played = Offline(game.id, game.seats[0])
     for second in range(6):
-        now = played.match.now
+        now = played.match.head
         seat = now.header.awaited[0].seat
         played.send(second, seat, envelopes(game).command(game.default(now.position, seat)))
     if ended:
@@ -84,13 +84,13 @@ def test_a_damaged_board_file_is_refused_or_can_be_played(cases, game, tmp_path)
             continue
         played = Offline(game.id, game.seats[0], options=envelopes(game).wrap(loaded, Options()))
         while played.header.awaited and played.header.seq < 30:
-            played.append(0, bot_act_for(played.match.now, rng))
+            played.append(0, bot_act_for(played.match.head, rng))
     assert refused > 30
 
 
 def bot_act_for(now, rng):
-    game, seat = now.terms.game, now.header.awaited[0].seat
-    return Act.sending(SEAT, seat, envelopes(game).command(game.bot(now.position, seat, rng)))
+    game, seat = now.config.game, now.header.awaited[0].seat
+    return Action.sending(SEAT, seat, envelopes(game).command(game.bot(now.position, seat, rng)))
 
 
 @pytest.mark.parametrize("parse", [Checkpoint.parse, Checkpoint.mended], ids=["parse", "mended"])

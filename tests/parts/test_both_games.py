@@ -9,7 +9,7 @@ from tests.games.monopoly_space.orbit import GAME as SPACE
 from tests.parts.tables import B, C, D, arrange, idle_turn, roll
 from turnlog.deeds.v1 import deeds_pb2 as parts
 from turnlog.engine import SPECTATOR
-from turnlog.engine.bots import bot_command
+from turnlog.match.bots import bot_command
 from turnlog.monopoly_space.v1 import monopoly_space_pb2 as space
 from turnlog.testing import Scenario
 from turnlog.v1.log_pb2 import BOT_RANDOM, BOT_STANDARD

@@ -15,9 +15,9 @@ from turnlog.audit.reading import read_record
 from turnlog.audit.record import RecordWriter, receipt_to_json, whole_record
 from turnlog.audit.signing import Signer, to_pem
 from turnlog.engine import copy_of
-from turnlog.engine.entry import Entry
-from turnlog.engine.moment import Moment
-from turnlog.engine.times import set_millis
+from turnlog.match.model.entry import Entry
+from turnlog.match.model.state import MatchState
+from turnlog.match.model.times import set_millis
 from turnlog.simulation import simulate
 from turnlog.v1 import log_pb2 as log
 
@@ -68,10 +68,10 @@ def played(game):
 
 
 def sealed(entries):
-    writer, moment, lines = RecordWriter(entries[0], 2), None, []
+    writer, match_state, lines = RecordWriter(entries[0], 2), None, []
     for entry in entries:
-        moment = moment.after(entry) if moment else Moment.opening(GAMES, entry)
-        lines.append(writer.sealed_line(moment))
+        match_state = match_state.after(entry) if match_state else MatchState.opening(GAMES, entry)
+        lines.append(writer.sealed_line(match_state))
     return b"".join([writer.first_line(), *lines, writer.last_line(entries[-1], SIGNER, 0)])
 
 

@@ -21,8 +21,8 @@ from tests.support.playing import (
 )
 from tests.support.plugin import PAPER, ROCK, first_to, throw
 from turnlog.client import RuleRefused
-from turnlog.engine.times import millis
-from turnlog.referee.pulse import TOLERANCE
+from turnlog.match.model.times import millis
+from turnlog.referee.heartbeat import TOLERANCE
 from turnlog.v1 import log_pb2 as log
 
 

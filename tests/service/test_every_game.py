@@ -10,7 +10,7 @@ import pytest
 from tests.support.playing import clock, headers, play, someone, start, until_over, verdict_on
 from tests.support.wire import everything_seen, scrubbed
 from turnlog.client import RuleRefused
-from turnlog.engine.describing import describe_game
+from turnlog.match.describing import describe_game
 from turnlog.monopoly_go.v1 import monopoly_go_pb2 as go
 from turnlog.registry import installed_games
 from turnlog.v1 import log_pb2 as log

@@ -13,8 +13,8 @@ from tests.support.wire import everything_seen, scrubbed
 from turnlog.audit.reading import read_record
 from turnlog.audit.verify import verify
 from turnlog.client import RequestIdReused, RuleRefused, TurnlogError, Unavailable, response_of
-from turnlog.engine.catalog import Catalog
 from turnlog.machi_koro.v1 import machi_koro_pb2 as machi_koro
+from turnlog.match.gameplay.catalog import Catalog
 from turnlog.v1.envelope_pb2 import Command
 from turnlog.v1.log_pb2 import Body
 from turnlog.v1.match_service_pb2 import SubmitRequest

@@ -12,7 +12,7 @@ from tests.support.playing import headers, someone, start_hands, verdict_on
 from tests.support.plugin import ROCK, throw
 from tests.support.server import failed_start
 from turnlog.client import RuleRefused, Unauthenticated, Unavailable
-from turnlog.store.opening import open_database
+from turnlog.store.backends.opening import open_database
 from turnlog.v1.log_pb2 import END_REASON_ENTRY_LIMIT
 from turnlog.v1.match_service_pb2 import SubmitRequest
 

@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from tests.support.plugin import GAMES
-from turnlog.store.opening import open_database
+from turnlog.store.backends.opening import open_database
 from turnlog.store.store import Store
 
 

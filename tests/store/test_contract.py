@@ -9,12 +9,12 @@ from eventsourcing.persistence import IntegrityError
 
 from tests.support.plugin import GAMES
 from turnlog.audit import merkle
-from turnlog.engine.moment import Moment
-from turnlog.engine.times import DAY, timestamp
+from turnlog.match.model.state import MatchState
+from turnlog.match.model.times import DAY, timestamp
 from turnlog.simulation import simulate
 from turnlog.store.database import Accepted, Append, Overtaken
-from turnlog.store.listing import Place, Search, search_query
 from turnlog.store.log import SNAPSHOT_EVERY, Logged
+from turnlog.store.projections.listing import Place, Search, search_query
 from turnlog.store.refusals import KEPT_PER_SEAT
 from turnlog.v1.audit_service_pb2 import RefusedCommand
 from turnlog.v1.log_pb2 import BOT_RANDOM, MATCH_STATUS_RUNNING
@@ -143,17 +143,17 @@ def test_conflicts_in_a_group_are_left_out_whole_and_the_rest_commits(store):
 
 def test_loading_from_a_snapshot_equals_folding_the_log(store):
     entries = played("one")
-    match_id, folded = entries[0].originator_id, [Moment.opening(GAMES, entries[0])]
+    match_id, folded = entries[0].originator_id, [MatchState.opening(GAMES, entries[0])]
     for entry in entries[1:]:
         folded.append(folded[-1].after(entry))
     store.log.append([append_of(entries)])
-    store.log.moment(match_id)
+    store.log.match_state(match_id)
     store.log.save_snapshots()
 
     saved = store.database.read("SELECT count(*) FROM snapshots")[0][0]
     assert saved == len(entries) // SNAPSHOT_EVERY > 1
     for expected in folded[SNAPSHOT_EVERY - 2 :: 3]:
-        loaded = store.log.moment(match_id, expected.seq)
+        loaded = store.log.match_state(match_id, expected.seq)
         assert (loaded.entry.hash, loaded.state) == (expected.entry.hash, expected.state)
         assert (loaded.seats, loaded.resigned) == (expected.seats, expected.resigned)
 

@@ -6,8 +6,8 @@ from eventsourcing.persistence import PersistenceError
 
 from tests.support.postgres import PASSWORD, dump, run_sql
 from turnlog.engine import Invalid
+from turnlog.store.backends.postgres import Postgres
 from turnlog.store.database import StoreRefused
-from turnlog.store.postgres import Postgres
 
 
 def test_nodes_that_start_together_make_one_schema(cluster):

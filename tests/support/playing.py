@@ -9,8 +9,8 @@ from tests.support.plugin import GAMES, PAPER, ROCK, first_to, throw
 from turnlog.audit.reading import read_record
 from turnlog.audit.verify import verify
 from turnlog.engine import Position
-from turnlog.engine.envelope import envelopes
-from turnlog.engine.terms import Terms
+from turnlog.match.gameplay.envelope import envelopes
+from turnlog.match.model.config import MatchConfig
 from turnlog.v1.log_pb2 import Clock, Opening
 
 
@@ -54,7 +54,7 @@ def play(client, match_id, moves=10**6, seed=0):
     match = client.get_match(match_id=match_id).match
     game, rng, responses = GAMES[match.game], Random(seed), []
     setup, wrapper, awaited = (
-        Terms.of(game, match.terms, Opening()).setup,
+        MatchConfig.of(game, match.terms, Opening()).setup,
         envelopes(game),
         match.awaited,
     )

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from grpc_tools import protoc
 
-from turnlog.engine.catalog import Catalog
-from turnlog.engine.envelope import envelopes
+from turnlog.match.gameplay.catalog import Catalog
+from turnlog.match.gameplay.envelope import envelopes
 from turnlog.registry import installed_games
 from turnlog.v1.envelope_pb2 import Options
 

@@ -10,10 +10,10 @@ from turnlog.audit.record import whole_record
 from turnlog.audit.signing import keys_by_id
 from turnlog.audit.verify import verify
 from turnlog.engine import copy_of
-from turnlog.engine.acts import OPERATOR, SEAT, Act
-from turnlog.engine.clocks import clock_act
-from turnlog.engine.entry import Entry
-from turnlog.engine.match import Match
+from turnlog.match.aggregate import Match
+from turnlog.match.model.actions import OPERATOR, SEAT, Action
+from turnlog.match.model.entry import Entry
+from turnlog.match.rules.clocks import clock_action
 from turnlog.simulation import simulation_signer
 from turnlog.v1 import log_pb2 as log
 
@@ -42,25 +42,25 @@ class Offline:
 
     @property
     def header(self):
-        return self.match.now.header
+        return self.match.head.header
 
     @property
     def entries(self):
         return list(self.match.pending_events)
 
-    def append(self, seconds, act):
-        return self.match.append(act, round(seconds * 1000), self._rng.randbytes(16)).header
+    def append(self, seconds, action):
+        return self.match.append(action, round(seconds * 1000), self._rng.randbytes(16)).header
 
     def act(self, seconds, actor, change, seat=0):
-        return self.append(seconds, Act(actor, change, seat))
+        return self.append(seconds, Action(actor, change, seat))
 
     def send(self, seconds, seat, command):
-        return self.append(seconds, Act.sending(SEAT, seat, command))
+        return self.append(seconds, Action.sending(SEAT, seat, command))
 
     def tick(self, seconds):
         """Let the clock do one thing, if it has anything to do."""
-        act = clock_act(self.match.now, round(seconds * 1000))
-        return act and self.append(seconds, act)
+        action = clock_action(self.match.head, round(seconds * 1000))
+        return action and self.append(seconds, action)
 
 
 def record_of(entries):

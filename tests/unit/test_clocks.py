@@ -6,10 +6,10 @@ from tests.support.playing import clock
 from tests.support.plugin import GAMES, PAPER, ROCK, first_to, throw
 from tests.support.records import Offline, record_of, verdict_of
 from turnlog.engine import Refusal
-from turnlog.engine.acts import CLOCK, OPERATOR, SEAT
-from turnlog.engine.envelope import envelopes
-from turnlog.engine.play import legal_commands
-from turnlog.engine.times import DAY, duration, millis
+from turnlog.match.gameplay.envelope import envelopes
+from turnlog.match.gameplay.play import legal_commands
+from turnlog.match.model.actions import CLOCK, OPERATOR, SEAT
+from turnlog.match.model.times import DAY, duration, millis
 from turnlog.monopoly.v1 import monopoly_pb2 as monopoly
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1.envelope_pb2 import Command, Options, State
@@ -28,8 +28,8 @@ def banks(table):
 
 
 def first_legal(table, seat):
-    game = table.match.now.terms.game
-    return envelopes(game).command(legal_commands(game, table.match.now.position, seat)[0])
+    game = table.match.head.config.game
+    return envelopes(game).command(legal_commands(game, table.match.head.position, seat)[0])
 
 
 def test_each_decision_gets_its_own_time_and_another_seats_move_does_not_extend_it():
@@ -150,7 +150,7 @@ def test_a_race_to_build_has_one_deadline_for_all_seats():
 
 
 def with_seat_3_bankrupt(**terms):
-    state = Offline("monopoly", 3, options=Options(monopoly={"first_seat": 1})).match.now.state
+    state = Offline("monopoly", 3, options=Options(monopoly={"first_seat": 1})).match.head.state
     state.common.players[2].cash, state.common.players[2].bankruptcy = 0, 1
     position = envelopes(GAMES["monopoly"]).wrap(state, State())
     return Offline("monopoly", 3, log.Opening(position=position), **terms)
@@ -158,7 +158,7 @@ def with_seat_3_bankrupt(**terms):
 
 def test_a_bankrupt_seat_does_not_keep_a_deserted_match_from_being_abandoned():
     table = with_seat_3_bankrupt(clock=clock(seconds=1, max_timeouts=20))
-    while not table.match.now.is_over:
+    while not table.match.head.is_over:
         table.tick(millis(table.header.due_time) / 1000)
 
     assert table.header.result.reason == log.END_REASON_ABANDONED

@@ -21,11 +21,11 @@ from turnlog.audit.reading import read_record
 from turnlog.audit.record import RecordWriter, whole_record
 from turnlog.audit.signing import Signer
 from turnlog.engine import Invalid
-from turnlog.engine.acts import SEAT, Act
 from turnlog.engine.errors import Unsupported
-from turnlog.engine.moment import Moment
-from turnlog.engine.texts import Text, TextKind
-from turnlog.engine.times import set_millis
+from turnlog.match.model.actions import SEAT, Action
+from turnlog.match.model.erasable import Text, TextKind
+from turnlog.match.model.state import MatchState
+from turnlog.match.model.times import set_millis
 from turnlog.simulation import simulate
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1 import verdict_pb2 as pb
@@ -197,10 +197,10 @@ def test_an_unfinished_match_is_called_unfinished():
 
 
 def sealed_record(entries, viewer):
-    writer, moment, lines = RecordWriter(entries[0], viewer), None, []
+    writer, match_state, lines = RecordWriter(entries[0], viewer), None, []
     for entry in entries:
-        moment = moment.after(entry) if moment else Moment.opening(GAMES, entry)
-        lines.append(writer.sealed_line(moment))
+        match_state = match_state.after(entry) if match_state else MatchState.opening(GAMES, entry)
+        lines.append(writer.sealed_line(match_state))
     return b"".join([writer.first_line(), *lines, writer.last_line(entries[-1], SIGNER, 0)])
 
 
@@ -241,7 +241,7 @@ def test_a_player_id_beside_an_entry_must_be_the_one_in_the_chain():
 
 def test_a_command_sent_as_an_act_of_no_known_kind_is_a_fault():
     table = Offline()
-    table.append(0, Act.sending(SEAT, 1, throw(ROCK)))
+    table.append(0, Action.sending(SEAT, 1, throw(ROCK)))
     entries = forged(table.entries, 5, lambda h, b: h.ClearField("played"))
 
     assert fault(record_of(entries)) == (5, pb.FAULT_KIND_RULES)

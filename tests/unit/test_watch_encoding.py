@@ -2,7 +2,7 @@ import asyncio
 
 from tests.support.plugin import ROCK, throw
 from tests.support.records import Offline
-from turnlog.referee.desk import Desk
+from turnlog.referee.live_match import LiveMatch
 from turnlog.referee.watching import Watcher
 from turnlog.server.servicers import watch
 
@@ -10,15 +10,15 @@ from turnlog.server.servicers import watch
 def test_an_update_is_encoded_once_for_each_distinct_view_however_many_watch(monkeypatch):
     table, encoded, encode = Offline(), [], watch.encode_update
     monkeypatch.setattr(watch, "encode_update", lambda *a: encoded.append(a[1]) or encode(*a))
-    desk = Desk(table.match.id)
-    desk.advance([table.match.now])
-    watchers = [Watcher(None, desk, delay=0).__enter__() for _ in range(300)]
+    live = LiveMatch(table.match.id)
+    live.advance([table.match.head])
+    watchers = [Watcher(None, live, delay=0).__enter__() for _ in range(300)]
     for watcher in watchers:
-        watcher.at = desk.now
+        watcher.at = live.now
     styles = [watch.Style(viewer, sentences=True, views=True, text=False) for viewer in (0, 1, 2)]
 
     table.send(1, 1, throw(ROCK))
-    desk.advance([table.match.now])
+    live.advance([table.match.head])
 
     async def messages():
         return [watch._update(await w.step(), styles[n % 3]) for n, w in enumerate(watchers)]

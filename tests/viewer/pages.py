@@ -9,8 +9,8 @@ from tests.support.plugin import GAMES
 from turnlog.audit.reading import read_record
 from turnlog.audit.record import RecordWriter, whole_record
 from turnlog.audit.verify import verify
-from turnlog.engine.moment import Moment
-from turnlog.engine.views import REFEREE
+from turnlog.match.model.state import MatchState
+from turnlog.match.views import REFEREE
 from turnlog.simulation import simulate, simulation_signer
 from turnlog.v1.log_pb2 import BOT_STANDARD
 from turnlog.viewer.data import page_data
@@ -27,11 +27,11 @@ def simulated(game, seats=3):
 def record_of(entries, viewer=REFEREE):
     if viewer == REFEREE:
         return whole_record(entries, SIGNER, entries[-1].time)
-    writer, moment = RecordWriter(entries[0], viewer), Moment.opening(GAMES, entries[0])
-    lines = [writer.first_line(), writer.sealed_line(moment)]
+    writer, match_state = RecordWriter(entries[0], viewer), MatchState.opening(GAMES, entries[0])
+    lines = [writer.first_line(), writer.sealed_line(match_state)]
     for entry in islice(entries, 1, None):
-        moment = moment.after(entry)
-        lines.append(writer.sealed_line(moment))
+        match_state = match_state.after(entry)
+        lines.append(writer.sealed_line(match_state))
     return b"".join([*lines, writer.last_line(entries[-1], SIGNER, entries[-1].time)])
 
 

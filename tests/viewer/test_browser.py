@@ -20,8 +20,8 @@ from tests.viewer.pages import (
 from turnlog.client import TurnlogError
 from turnlog.deeds.v1 import deeds_pb2 as deeds
 from turnlog.engine import copy_of
-from turnlog.engine.envelope import envelopes
 from turnlog.games.monopoly.board import US_BOARD
+from turnlog.match.gameplay.envelope import envelopes
 from turnlog.monopoly.v1 import monopoly_pb2
 from turnlog.registry import installed_games
 from turnlog.v1.audit_service_pb2 import RefusedCommand

@@ -17,8 +17,8 @@ from tests.viewer.pages import (
 from turnlog.audit.reading import read_record
 from turnlog.audit.replay import frames
 from turnlog.engine import Canvas
-from turnlog.engine.envelope import envelopes
-from turnlog.engine.views import REFEREE
+from turnlog.match.gameplay.envelope import envelopes
+from turnlog.match.views import REFEREE
 from turnlog.monopoly.v1 import monopoly_pb2
 from turnlog.registry import installed_games
 from turnlog.simulation import simulate

@@ -7,12 +7,12 @@ import pytest
 from tests.support.plugin import GAMES
 from tests.viewer.pages import data_in, page_of, record_of, rows_of, simulated
 from turnlog.engine import SPECTATOR, copy_of
-from turnlog.engine.acts import BOT, Act
-from turnlog.engine.entry import Entry
-from turnlog.engine.envelope import envelopes
-from turnlog.engine.match import Match
-from turnlog.engine.moment import Moment
-from turnlog.engine.views import REFEREE
+from turnlog.match.aggregate import Match
+from turnlog.match.gameplay.envelope import envelopes
+from turnlog.match.model.actions import BOT, Action
+from turnlog.match.model.entry import Entry
+from turnlog.match.model.state import MatchState
+from turnlog.match.views import REFEREE
 from turnlog.monopoly_go.v1 import monopoly_go_pb2 as pb
 from turnlog.v1.audit_service_pb2 import RefusedCommand
 
@@ -25,18 +25,20 @@ class Heist:
 
     def __init__(self):
         whole = simulated("monopoly_go")
-        self.seed, self.moment = whole[-1].header.seed, Moment.opening(GAMES, whole[0])
-        while not (self.moment.state and self.moment.state.target and self._both_dials_awaited()):
-            self.moment = self.moment.after(whole[self.moment.seq])
-        self.before = whole[: self.moment.seq]
-        self.attacker, self.target = self.moment.state.attacker, self.moment.state.target
+        self.seed, self.match_state = whole[-1].header.seed, MatchState.opening(GAMES, whole[0])
+        while not (
+            self.match_state.state and self.match_state.state.target and self._both_dials_awaited()
+        ):
+            self.match_state = self.match_state.after(whole[self.match_state.seq])
+        self.before = whole[: self.match_state.seq]
+        self.attacker, self.target = self.match_state.state.attacker, self.match_state.state.target
 
     def _both_dials_awaited(self):
-        return [decision.kind for decision in self.moment.header.awaited] == ["dial", "dial"]
+        return [decision.kind for decision in self.match_state.header.awaited] == ["dial", "dial"]
 
     def picking(self, image):
-        act = Act.sending(BOT, self.attacker, GO.command(pb.SetDial(image=image)))
-        after = Match.at(self.moment, self.seed).append(act, 0, bytes([image] * 16))
+        action = Action.sending(BOT, self.attacker, GO.command(pb.SetDial(image=image)))
+        after = Match.at(self.match_state, self.seed).append(action, 0, bytes([image] * 16))
         return [*self.before, after.entry]
 
     def second_try(self, image):

@@ -2,7 +2,7 @@
 
 from hashlib import sha256
 
-from turnlog.engine.entry import Entry
+from turnlog.match.model.entry import Entry
 from turnlog.v1.verdict_pb2 import FAULT_KIND_CHAIN, Fault, FaultKind
 
 

@@ -11,11 +11,11 @@ from google.protobuf.message import DecodeError
 from turnlog.audit.decoding import decode
 from turnlog.audit.record import FORMAT, VERSION, Inclusion, Line, Record, Seal
 from turnlog.engine import Invalid, require
-from turnlog.engine.entry import Entry
 from turnlog.engine.errors import Unsupported
-from turnlog.engine.texts import Text, TextKind
-from turnlog.engine.times import timestamp
-from turnlog.engine.views import REFEREE
+from turnlog.match.model.entry import Entry
+from turnlog.match.model.erasable import Text, TextKind
+from turnlog.match.model.times import timestamp
+from turnlog.match.views import REFEREE
 from turnlog.v1.log_pb2 import Receipt, Signature
 from turnlog.v1.verdict_pb2 import FAULT_KIND_CUT_OFF, FAULT_KIND_DAMAGED, Fault
 

@@ -8,11 +8,12 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 
 from turnlog.audit.signing import Signer
-from turnlog.engine.entry import Entry
-from turnlog.engine.moment import Moment
-from turnlog.engine.texts import Text
-from turnlog.engine.times import millis
-from turnlog.engine.views import REFEREE, sight
+from turnlog.match.model.entry import Entry
+from turnlog.match.model.erasable import Text
+from turnlog.match.model.state import MatchState
+from turnlog.match.model.times import millis
+from turnlog.match.views import REFEREE, sight
+from turnlog.old_names import keeps_old_names
 from turnlog.v1.log_pb2 import Receipt
 from turnlog.v1.verdict_pb2 import Fault
 
@@ -80,6 +81,7 @@ class SightsDigest:
         return "".join(f"{line}\n" for line in lines).encode()
 
 
+@keeps_old_names
 class RecordWriter:
     """Writes a record a line at a time: `first_line`, a line for each entry, `last_line`."""
 
@@ -103,10 +105,10 @@ class RecordWriter:
     def open_line(self, entry: Entry) -> bytes:
         return self._line(entry, "body", entry.body_bytes)
 
-    def sealed_line(self, moment: Moment) -> bytes:
-        seen = sight(moment, self._viewer).SerializeToString(deterministic=True)
+    def sealed_line(self, match_state: MatchState) -> bytes:
+        seen = sight(match_state, self._viewer).SerializeToString(deterministic=True)
         self._sights.add(seen)
-        return self._line(moment.entry, "sight", seen)
+        return self._line(match_state.entry, "sight", seen)
 
     def last_line(
         self, last: Entry, signer: Signer, time: int, inclusion: Inclusion | None = None

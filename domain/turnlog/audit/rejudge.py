@@ -7,14 +7,14 @@ from google.protobuf.message import DecodeError
 
 from turnlog.audit.chain import Failed
 from turnlog.engine import Invalid, Refusal, copy_of
-from turnlog.engine.acts import Act
-from turnlog.engine.catalog import Catalog
 from turnlog.engine.chance import SEED_BYTES, Source, commitment
-from turnlog.engine.entry import OVER, Entry
-from turnlog.engine.envelope import envelopes
 from turnlog.engine.errors import GameFault
-from turnlog.engine.match import Match, first_entry
-from turnlog.engine.moment import Moment
+from turnlog.match.aggregate import Match, first_entry
+from turnlog.match.gameplay.catalog import Catalog
+from turnlog.match.gameplay.envelope import envelopes
+from turnlog.match.model.actions import Action
+from turnlog.match.model.entry import OVER, Entry
+from turnlog.match.model.state import MatchState
 from turnlog.v1.envelope_pb2 import Event
 from turnlog.v1.log_pb2 import Body, Draw, Header
 from turnlog.v1.verdict_pb2 import FAULT_KIND_DAMAGED, FAULT_KIND_DICE, FAULT_KIND_RULES
@@ -35,7 +35,7 @@ class Rejudge:
         self.rolls: dict[int, list[int]] = {}
         """For each seat, how often each face came up."""
 
-    def check(self, entry: Entry) -> Moment:
+    def check(self, entry: Entry) -> MatchState:
         seq = entry.seq
         try:
             if self.match is None:
@@ -49,37 +49,37 @@ class Rejudge:
             raise Failed(seq, FAULT_KIND_RULES, f"Entry {seq} cannot be played: {fault}") from None
         except DecodeError:
             raise Failed(seq, FAULT_KIND_DAMAGED, f"Entry {seq} cannot be read.") from None
-        return self.match.now
+        return self.match.head
 
     def _open(self, entry: Entry) -> Match:
-        moment = Moment.opening(self._games, entry)
-        moment.terms.check()
+        match_state = MatchState.opening(self._games, entry)
+        match_state.config.check()
         body = entry.body
         expected = first_entry(
-            moment.terms, moment.match_id, entry.time, body.salt, body.request_id
+            match_state.config, match_state.match_id, entry.time, body.salt, body.request_id
         )
-        _compare(moment, entry, *expected)
-        return Match.at(moment, self._seed)
+        _compare(match_state, entry, *expected)
+        return Match.at(match_state, self._seed)
 
     def _follow(self, match: Match, entry: Entry) -> None:
         seq, revealed = entry.seq, entry.header.seed
-        if revealed and not opens(match.now.first, revealed):
+        if revealed and not opens(match.head.first, revealed):
             message = f"The seed in entry {seq} is not the one that entry 1 committed to."
             raise Failed(seq, FAULT_KIND_DICE, message)
-        if entry.header.status in OVER and not match.now.is_over and not revealed:
+        if entry.header.status in OVER and not match.head.is_over and not revealed:
             raise Failed(
                 seq, FAULT_KIND_DICE, f"Entry {seq} ends the match but does not reveal its seed."
             )
         drawn = [draw for draw in entry.body.draws if not draw.scripted]
-        done = match.now.entry.body.draw_count
+        done = match.head.entry.body.draw_count
         source = match.dice() if self._seed else _on_trust(drawn, done)
         for n, draw in enumerate(drawn, start=done):
             true = source(n, draw.sides) if draw.sides > 0 else 0
             if draw.value != true or not true:
                 message = f"Entry {seq} records a draw of {draw.value}, but the seed gives {true}."
                 raise Failed(seq, FAULT_KIND_DICE, message)
-        draft = match.judge(Act.behind(entry), entry.time, entry.body.salt, source)
-        _compare(match.now, entry, draft.header, draft.body)
+        draft = match.judge(Action.behind(entry), entry.time, entry.body.salt, source)
+        _compare(match.head, entry, draft.header, draft.body)
         match.accept(entry, draft)
         for draw in drawn:
             if draw.seat:
@@ -95,7 +95,7 @@ def _on_trust(drawn: list[Draw], first: int) -> Source:
     return source
 
 
-def _compare(before: Moment, entry: Entry, header: Header, body: Body) -> None:
+def _compare(before: MatchState, entry: Entry, header: Header, body: Body) -> None:
     seq, recorded = entry.seq, entry.body
     if body != recorded:
         if body.draws != recorded.draws or body.draw_count != recorded.draw_count:
@@ -119,15 +119,15 @@ def _compare(before: Moment, entry: Entry, header: Header, body: Body) -> None:
         raise Failed(seq, FAULT_KIND_RULES, message)
 
 
-def _first_difference(before: Moment, recorded: Iterable[Event], true: Iterable[Event]) -> str:
-    game, opened = before.terms.game, envelopes(before.terms.game).open_event
+def _first_difference(before: MatchState, recorded: Iterable[Event], true: Iterable[Event]) -> str:
+    game, opened = before.config.game, envelopes(before.config.game).open_event
 
     def told(event: Event | None) -> str:
         if event is None:
             return "nothing more"
         try:
             return repr(
-                game.describe(before.terms.setup, opened(event)) or type(opened(event)).__name__
+                game.describe(before.config.setup, opened(event)) or type(opened(event)).__name__
             )
         except Exception:
             return "an event that makes no sense"

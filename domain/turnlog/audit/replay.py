@@ -7,15 +7,15 @@ from google.protobuf.message import DecodeError
 
 from turnlog.audit.record import Record
 from turnlog.engine import SPECTATOR, Invalid, Position, require
-from turnlog.engine.catalog import Catalog
-from turnlog.engine.entry import Entry
-from turnlog.engine.envelope import envelopes
 from turnlog.engine.errors import GameFault
 from turnlog.engine.game import AnyPosition
-from turnlog.engine.moment import Moment
-from turnlog.engine.narration import Sentence, tell
-from turnlog.engine.seating import Seats
-from turnlog.engine.views import REFEREE, visible_events, visible_position
+from turnlog.match.gameplay.catalog import Catalog
+from turnlog.match.gameplay.envelope import envelopes
+from turnlog.match.model.entry import Entry
+from turnlog.match.model.seating import Seats
+from turnlog.match.model.state import MatchState
+from turnlog.match.narration import Sentence, tell
+from turnlog.match.views import REFEREE, visible_events, visible_position
 from turnlog.v1.log_pb2 import Sight
 
 
@@ -43,20 +43,22 @@ def frames_for_each(
     record: Record, games: Catalog, viewers: Sequence[int]
 ) -> Iterator[list[Frame]]:
     """Each entry's frame for each of several viewers, from one fold of the record."""
-    moment = None
+    match_state = None
     for line in record.lines:
         entry = line.entry
         try:
-            if moment is None:
-                moment = Moment.opening(games, entry)
+            if match_state is None:
+                match_state = MatchState.opening(games, entry)
                 for viewer in viewers:
                     require_viewer(record, viewer)
             elif line.sight is None:
-                moment = moment.after(entry)
+                match_state = match_state.after(entry)
             else:
-                moment = moment.leading_to(entry, None)
+                match_state = match_state.leading_to(entry, None)
             seen = [
-                _open(moment, viewer) if line.sight is None else _sealed(moment, line.sight)
+                _open(match_state, viewer)
+                if line.sight is None
+                else _sealed(match_state, line.sight)
                 for viewer in viewers
             ]
         except (GameFault, DecodeError, IndexError):
@@ -74,16 +76,18 @@ def require_viewer(record: Record, viewer: int) -> None:
         require(viewer == record.viewer, "seat", f"this record holds only what {whose} could see")
 
 
-def _open(moment: Moment, viewer: int) -> Frame:
-    events = visible_events(moment.terms.game, moment.entry.body.events, viewer)
-    position = None if moment.state is None else visible_position(moment, viewer)
-    sentences = tell(moment.terms, moment.header, events)
-    return Frame(moment.entry, sentences, position, moment.seats)
+def _open(match_state: MatchState, viewer: int) -> Frame:
+    events = visible_events(match_state.config.game, match_state.entry.body.events, viewer)
+    position = None if match_state.state is None else visible_position(match_state, viewer)
+    sentences = tell(match_state.config, match_state.header, events)
+    return Frame(match_state.entry, sentences, position, match_state.seats)
 
 
-def _sealed(moment: Moment, serialised: bytes) -> Frame:
-    seen, terms, position = Sight.FromString(serialised), moment.terms, None
+def _sealed(match_state: MatchState, serialised: bytes) -> Frame:
+    seen, config, position = Sight.FromString(serialised), match_state.config, None
     if seen.HasField("state"):
-        position = Position(terms.setup, envelopes(terms.game).unwrap(seen.state), moment.resigned)
-    sentences = tell(terms, moment.header, seen.events)
-    return Frame(moment.entry, sentences, position, moment.seats)
+        position = Position(
+            config.setup, envelopes(config.game).unwrap(seen.state), match_state.resigned
+        )
+    sentences = tell(config, match_state.header, seen.events)
+    return Frame(match_state.entry, sentences, position, match_state.seats)

@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
 from turnlog.engine import Invalid, require
-from turnlog.engine.times import millis, timestamp
+from turnlog.match.model.times import millis, timestamp
 from turnlog.v1.log_pb2 import Receipt, Signature
 
 Keys = Mapping[str, bytes]

@@ -9,10 +9,10 @@ from turnlog.audit.record import Inclusion, Line, Record, Seal, SightsDigest
 from turnlog.audit.rejudge import Rejudge, opens
 from turnlog.audit.signing import Keys, is_genuine, is_signed, key_id
 from turnlog.engine import Invalid
-from turnlog.engine.catalog import Catalog
-from turnlog.engine.entry import OVER, SALT_BYTES, Entry
-from turnlog.engine.texts import digests_in
-from turnlog.engine.views import REFEREE
+from turnlog.match.gameplay.catalog import Catalog
+from turnlog.match.model.entry import OVER, SALT_BYTES, Entry
+from turnlog.match.model.erasable import digests_in
+from turnlog.match.views import REFEREE
 from turnlog.v1 import verdict_pb2 as pb
 from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY, Receipt
 

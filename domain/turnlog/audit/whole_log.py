@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from turnlog.audit.merkle import Frontier
-from turnlog.engine.entry import Entry
+from turnlog.match.model.entry import Entry
 from turnlog.v1.verdict_pb2 import Verdict
 
 MOST_FINDINGS = 100

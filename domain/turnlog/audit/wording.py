@@ -2,7 +2,7 @@
 
 from turnlog.audit.dice_stats import ROLLS_PER_FACE
 from turnlog.engine import count, listing
-from turnlog.engine.narration import tell_result
+from turnlog.match.narration import tell_result
 from turnlog.v1 import verdict_pb2 as pb
 
 RARE = 0.001

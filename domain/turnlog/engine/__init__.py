@@ -1,13 +1,16 @@
-"""What a game's author needs. The match, its chain and its clocks are in the submodules."""
+"""What a game's author needs. The match, its chain and its clocks are in `turnlog.match`."""
 
 from turnlog.engine.chance import Dice
 from turnlog.engine.drawing import Canvas
 from turnlog.engine.errors import Invalid, Refusal, require, require_name, require_range
 from turnlog.engine.game import Awaited, Bound, Game, Outcome, Step, Wide, ranks_by
-from turnlog.engine.plain import enum_name, load_data
+from turnlog.engine.proto_dict import enum_name, load_data
 from turnlog.engine.rulebook import Rulebook
 from turnlog.engine.table import SPECTATOR, Position, Setup, Table, copy_of
-from turnlog.engine.words import count, is_plain, listing, quoted
+from turnlog.engine.text import count, is_plain, listing, quoted
+from turnlog.old_names import keep_old_submodules
+
+keep_old_submodules(__name__)
 
 __all__ = [
     "SPECTATOR",

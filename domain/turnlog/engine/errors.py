@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from traceback import extract_tb
 
-from turnlog.engine.words import is_plain
+from turnlog.engine.text import is_plain
 
 MAX_NAME = 60
 

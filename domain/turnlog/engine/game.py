@@ -9,7 +9,7 @@ from google.protobuf.message import Message
 
 from turnlog.engine.drawing import Canvas
 from turnlog.engine.errors import Refusal
-from turnlog.engine.plain import phrase
+from turnlog.engine.proto_dict import phrase
 from turnlog.engine.rulebook import Rulebook
 from turnlog.engine.table import BoardT, OptionsT, Position, Setup, StateT, Table
 

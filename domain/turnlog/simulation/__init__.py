@@ -8,14 +8,14 @@ from uuid import UUID
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from turnlog.audit.signing import Signer
-from turnlog.engine.acts import OPERATOR, Act
-from turnlog.engine.bots import bot_act
 from turnlog.engine.chance import SEED_BYTES
-from turnlog.engine.clocks import awaited_bot
-from turnlog.engine.entry import SALT_BYTES, Entry
 from turnlog.engine.game import AnyGame
-from turnlog.engine.match import Match
-from turnlog.engine.times import SECOND
+from turnlog.match.aggregate import Match
+from turnlog.match.bots import bot_action
+from turnlog.match.model.actions import OPERATOR, Action
+from turnlog.match.model.entry import SALT_BYTES, Entry
+from turnlog.match.model.times import SECOND
+from turnlog.match.rules.clocks import awaited_bot
 from turnlog.v1.envelope_pb2 import Options
 from turnlog.v1.log_pb2 import Bot, BotSeated, Created, Started
 
@@ -37,14 +37,14 @@ def simulate(
         salt=rng.randbytes(SALT_BYTES),
     )
 
-    def append(act: Act) -> None:
-        match.append(act, START_TIME + match.version * SECOND, rng.randbytes(SALT_BYTES))
+    def append(action: Action) -> None:
+        match.append(action, START_TIME + match.version * SECOND, rng.randbytes(SALT_BYTES))
 
     for seat, bot in enumerate(bots, start=1):
-        append(Act(OPERATOR, BotSeated(seat=seat, bot=bot), seat))
-    append(Act(OPERATOR, Started()))
-    while seat := awaited_bot(match.now):
-        append(bot_act(match.now, seat, rng))
+        append(Action(OPERATOR, BotSeated(seat=seat, bot=bot), seat))
+    append(Action(OPERATOR, Started()))
+    while seat := awaited_bot(match.head):
+        append(bot_action(match.head, seat, rng))
     return match.collect_entries()
 
 

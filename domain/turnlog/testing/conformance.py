@@ -13,10 +13,10 @@ from random import Random
 from google.protobuf.message import Message
 
 from turnlog.engine import Game, Invalid
-from turnlog.engine.bots import bot_command
 from turnlog.engine.errors import GameFault
 from turnlog.engine.game import AnyGame
-from turnlog.engine.play import complete_options, set_up
+from turnlog.match.bots import bot_command
+from turnlog.match.gameplay.play import complete_options, set_up
 from turnlog.testing import probes
 from turnlog.testing.mutation import mutated, words_in
 from turnlog.testing.probes import expect

@@ -8,7 +8,7 @@ from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 
 from turnlog.engine import copy_of
-from turnlog.engine.plain import is_map
+from turnlog.engine.proto_dict import is_map
 
 M = TypeVar("M", bound=Message)
 

@@ -4,8 +4,8 @@ from random import Random
 
 from google.protobuf.message import Message
 
-from turnlog.engine.bots import bot_command
 from turnlog.engine.game import AnyGame
+from turnlog.match.bots import bot_command
 from turnlog.testing.scenario import Answer, Scenario
 from turnlog.v1.log_pb2 import BOT_RANDOM, BOT_STANDARD
 

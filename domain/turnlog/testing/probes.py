@@ -8,11 +8,11 @@ from xml.etree import ElementTree
 from google.protobuf.message import Message
 
 from turnlog.engine import SPECTATOR, Canvas, Invalid, Position, Wide, copy_of
-from turnlog.engine.envelope import envelopes
 from turnlog.engine.game import AnyGame
-from turnlog.engine.play import check_position, legal_commands, seen_by
 from turnlog.engine.rulebook import GENERAL
-from turnlog.engine.words import is_plain
+from turnlog.engine.text import is_plain
+from turnlog.match.gameplay.envelope import envelopes
+from turnlog.match.gameplay.play import check_position, legal_commands, seen_by
 from turnlog.testing.mutation import mutated
 from turnlog.testing.scenario import Answer, Scenario
 

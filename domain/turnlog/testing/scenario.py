@@ -9,9 +9,9 @@ from google.protobuf.message import Message
 
 from turnlog.engine import Position, Refusal
 from turnlog.engine.chance import dice_key, draw
-from turnlog.engine.envelope import envelopes
 from turnlog.engine.game import AnyGame, AnyPosition, Awaited
-from turnlog.engine.play import Play, complete_options, legal_commands, result_of, set_up
+from turnlog.match.gameplay.envelope import envelopes
+from turnlog.match.gameplay.play import Play, complete_options, legal_commands, result_of, set_up
 from turnlog.v1.log_pb2 import Body, Result
 
 M = TypeVar("M", bound=Message)

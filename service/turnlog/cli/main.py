@@ -9,7 +9,7 @@ from importlib.metadata import version
 
 from eventsourcing.persistence import PersistenceError
 
-from turnlog.cli import (
+from turnlog.cli.commands import (
     audit,
     catalog,
     disputes,
@@ -22,11 +22,11 @@ from turnlog.cli import (
     tokens,
     verify,
 )
-from turnlog.cli.terminal import BAD_INPUT, CHECK_FAILED, complain
+from turnlog.cli.output.terminal import BAD_INPUT, CHECK_FAILED, complain
 from turnlog.client import TurnlogError
 from turnlog.engine import Invalid, Refusal
 from turnlog.engine.errors import GameFault, Unsupported
-from turnlog.server.logs import configure_logs
+from turnlog.server.telemetry.logs import configure_logs
 from turnlog.store.database import StoreRefused
 
 COMMANDS = (

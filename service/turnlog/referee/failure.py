@@ -3,8 +3,8 @@
 from eventsourcing.persistence import PersistenceError
 
 from turnlog.engine import Invalid, Refusal, quoted
-from turnlog.engine.catalog import UnknownGame
 from turnlog.engine.errors import GameFault, Unsupported
+from turnlog.match.gameplay.catalog import UnknownGame
 from turnlog.v1 import errors_pb2 as reasons
 
 

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 
-from turnlog.engine.moment import Moment
+from turnlog.match.model.state import MatchState
 from turnlog.referee.referee import Referee
 from turnlog.v1.audit_service_pb2 import RefusedCommand
 
@@ -35,9 +35,9 @@ class Follower:
         """The projections hold all that was committed this many seconds ago."""
         return time.monotonic() - self._complete_as_of
 
-    def _note(self, moments: Sequence[Moment]) -> None:
-        for moment in moments:
-            self._store.log.offer_snapshot(moment)
+    def _note(self, states: Sequence[MatchState]) -> None:
+        for match_state in states:
+            self._store.log.offer_snapshot(match_state)
         self._news.set()
 
     def keep_refusal(self, match_id: str, refusal: RefusedCommand) -> None:

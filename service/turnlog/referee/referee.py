@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 
 import structlog
 
-from turnlog.engine.moment import Moment
-from turnlog.referee.desk import Desk, Job
-from turnlog.referee.desks import Desks
+from turnlog.match.model.state import MatchState
+from turnlog.referee.cache import MatchCache
 from turnlog.referee.failure import Failure, no_match, shutting_down
-from turnlog.referee.pulse import Pulse
-from turnlog.referee.sitting import Barred, Sitting
+from turnlog.referee.heartbeat import Heartbeat
+from turnlog.referee.live_match import Job, LiveMatch
 from turnlog.referee.threads import Threads
+from turnlog.referee.unit_of_work import Barred, UnitOfWork
 from turnlog.store.database import Append
 from turnlog.store.store import Store
 from turnlog.v1 import errors_pb2 as reasons
@@ -41,60 +41,65 @@ class Commit(NamedTuple):
 
 class Referee:
     def __init__(
-        self, store: Store, threads: Threads, pulse: Pulse, live_matches: int, max_pending: int
+        self,
+        store: Store,
+        threads: Threads,
+        heartbeat: Heartbeat,
+        live_matches: int,
+        max_pending: int,
     ) -> None:
         self.store = store
         self.threads = threads
-        self.pulse = pulse
-        self.desks = Desks(store, threads, live_matches, self._announce)
-        self.on_moment: list[Callable[[Moment], None]] = []
+        self.heartbeat = heartbeat
+        self.cache = MatchCache(store, threads, live_matches, self._announce)
+        self.on_moment: list[Callable[[MatchState], None]] = []
         """Told each match's latest moment when it changes here, or is loaded."""
-        self.on_commit: list[Callable[[Sequence[Moment]], None]] = []
+        self.on_commit: list[Callable[[Sequence[MatchState]], None]] = []
         """Told every moment that this node commits, a transaction at a time."""
         self.on_attempt: list[Callable[[Commit], None]] = []
         """Told how each round went."""
         self.pending = 0
         self.closed = asyncio.Event()
         self._max_pending = max_pending
-        self._ready: dict[Desk, None] = {}
+        self._ready: dict[LiveMatch, None] = {}
         self._work = asyncio.Event()
         self._tasks: set[asyncio.Task[None]] = set()
 
-    def submit(self, match_id: str, job: Job) -> asyncio.Future[Moment]:
+    def submit(self, match_id: str, job: Job) -> asyncio.Future[MatchState]:
         """Queue a job. Jobs for one match run in the order queued. The answer is durable."""
         if self.closed.is_set():
             raise shutting_down()
         if self.pending >= self._max_pending:
             raise Failure(reasons.ERROR_REASON_OVERLOADED, "The server is overloaded. Try again.")
         self.pending += 1
-        desk = self.desks.get(match_id)
-        desk.jobs.append(job)
-        self._schedule(desk)
+        live = self.cache.get(match_id)
+        live.jobs.append(job)
+        self._schedule(live)
         return job.answer
 
-    async def desk(self, match_id: str) -> Desk:
+    async def live(self, match_id: str) -> LiveMatch:
         """A match's desk, with every entry that was acknowledged anywhere before the call."""
-        desk = self.desks.get(match_id)
+        live = self.cache.get(match_id)
         try:
-            if desk.stale or desk.now is None or self.store.database.shared:
-                await self.desks.refresh(desk)
+            if live.stale or live.now is None or self.store.database.shared:
+                await self.cache.refresh(live)
         finally:
-            self.desks.release(desk)
-        if desk.now is None:
+            self.cache.release(live)
+        if live.now is None:
             raise no_match(match_id)
-        if self.pulse.owed(desk.now):
-            await self.submit(match_id, Job(lambda sitting: None))
+        if self.heartbeat.owed(live.now):
+            await self.submit(match_id, Job(lambda work: None))
         # In the meantime the cache may have dropped it, or left it behind as unused.
-        if self.desks.peek(match_id) is desk and not desk.stale:
-            return desk
-        return await self.desk(match_id)
+        if self.cache.peek(match_id) is live and not live.stale:
+            return live
+        return await self.live(match_id)
 
-    async def now(self, match_id: str) -> Moment:
-        now = (await self.desk(match_id)).now
+    async def now(self, match_id: str) -> MatchState:
+        now = (await self.live(match_id)).now
         assert now is not None
         return now
 
-    async def at(self, now: Moment, seq: int) -> Moment:
+    async def at(self, now: MatchState, seq: int) -> MatchState:
         """An earlier moment of the same match."""
         if not 1 <= seq <= now.seq:
             message = f"The match has entries 1 to {now.seq}, so no entry {seq}."
@@ -128,47 +133,47 @@ class Referee:
     def close(self) -> None:
         """Take no more jobs, and wake the watchers so that they can leave."""
         self.closed.set()
-        for desk in self.desks:
-            desk.wake()
+        for live in self.cache:
+            live.wake()
 
     async def drain(self) -> None:
         """Wait until every queued job has its answer."""
         while self.pending:
             await asyncio.sleep(0.01)
 
-    def _schedule(self, desk: Desk) -> None:
-        if desk.busy or not desk.jobs:
+    def _schedule(self, live: LiveMatch) -> None:
+        if live.busy or not live.jobs:
             return
-        if desk.stale:
-            desk.busy = True
-            self._spawn(self._prepare(desk))
+        if live.stale:
+            live.busy = True
+            self._spawn(self._prepare(live))
         else:
-            self._ready[desk] = None
+            self._ready[live] = None
             self._work.set()
 
-    async def _prepare(self, desk: Desk) -> None:
+    async def _prepare(self, live: LiveMatch) -> None:
         """Load a desk, and answer the jobs that conflicted because they are repeats."""
         try:
-            await self.desks.refresh(desk)
-            suspects = [job for job in desk.jobs if job.conflicts]
-            answered = await self._answer_repeats(desk.match_id, suspects)
-            desk.jobs = [job for job in desk.jobs if id(job) not in answered]
+            await self.cache.refresh(live)
+            suspects = [job for job in live.jobs if job.conflicts]
+            answered = await self._answer_repeats(live.match_id, suspects)
+            live.jobs = [job for job in live.jobs if id(job) not in answered]
         except Exception as error:
-            jobs, desk.jobs = desk.jobs, []
+            jobs, live.jobs = live.jobs, []
             for job in jobs:
                 self._answer(job, error)
-        self._free(desk)
+        self._free(live)
 
     async def _round(self) -> int:
         """Returns how many entries it committed."""
-        sittings: list[Sitting] = []
+        sittings: list[UnitOfWork] = []
         started = time.perf_counter()
         try:
-            if self.pulse.is_late:
-                await self.pulse.catch_up()
+            if self.heartbeat.is_late:
+                await self.heartbeat.catch_up()
             self._decide(sittings)
-            appends = [sitting.to_append() for sitting in sittings if sitting.moments]
-            unchanged = {s.desk.match_id: s.desk.now for s in sittings if not s.moments}
+            appends = [work.to_append() for work in sittings if work.states]
+            unchanged = {s.live.match_id: s.live.now for s in sittings if not s.states}
             if not self.store.database.shared:
                 unchanged.clear()
             conflicts: set[str] = set()
@@ -181,14 +186,14 @@ class Referee:
                 self._report(Commit(time.perf_counter() - started, failed=True))
             return 0
         seconds = time.perf_counter() - started
-        committed: list[Moment] = []
-        for sitting in sittings:
-            if sitting.desk.match_id in conflicts:
-                self._decide_again(sitting)
+        committed: list[MatchState] = []
+        for work in sittings:
+            if work.live.match_id in conflicts:
+                self._decide_again(work)
             else:
-                self._publish(sitting)
-                committed += sitting.moments
-            self._free(sitting.desk)
+                self._publish(work)
+                committed += work.states
+            self._free(work.live)
         if committed:
             for listener in self.on_commit:
                 listener(committed)
@@ -200,20 +205,20 @@ class Referee:
         for listener in self.on_attempt:
             listener(commit)
 
-    def _decide(self, sittings: list[Sitting]) -> None:
+    def _decide(self, sittings: list[UnitOfWork]) -> None:
         room = GROUP_SIZE
         while self._ready and room > 0:
-            desk = next(iter(self._ready))
-            del self._ready[desk]
-            owed = self.pulse.owed(desk.now) if desk.now else 0
-            sitting = Sitting(desk, self.pulse.now(), owed)
-            sittings.append(sitting)
-            jobs, desk.jobs, desk.busy = desk.jobs[:room], desk.jobs[room:], True
+            live = next(iter(self._ready))
+            del self._ready[live]
+            owed = self.heartbeat.owed(live.now) if live.now else 0
+            work = UnitOfWork(live, self.heartbeat.now(), owed)
+            sittings.append(work)
+            jobs, live.jobs, live.busy = live.jobs[:room], live.jobs[room:], True
             room -= len(jobs)
             for job in jobs:
-                sitting.run(job)
+                work.run(job)
 
-    def _commit(self, appends: list[Append], unchanged: dict[str, Moment | None]) -> set[str]:
+    def _commit(self, appends: list[Append], unchanged: dict[str, MatchState | None]) -> set[str]:
         """Returns the matches that were decided on a copy which the database has moved past."""
         conflicts = self.store.log.append(appends)
         if unchanged:
@@ -225,52 +230,52 @@ class Referee:
             }
         return conflicts
 
-    def _fail(self, sittings: list[Sitting], error: Exception) -> None:
+    def _fail(self, sittings: list[UnitOfWork], error: Exception) -> None:
         """Whether the commit happened is unknown, so the copies are checked before the next use."""
         if sittings:
             logger.error("commit_failed", error=type(error).__name__, matches=len(sittings))
-        for sitting in sittings:
-            for job, _ in sitting.outcomes:
+        for work in sittings:
+            for job, _ in work.outcomes:
                 self._answer(job, error)
-            sitting.desk.stale = True
-            self._free(sitting.desk)
+            work.live.stale = True
+            self._free(work.live)
         if not sittings:
             ready, self._ready = self._ready, {}
-            for desk in ready:
-                jobs, desk.jobs = desk.jobs, []
+            for live in ready:
+                jobs, live.jobs = live.jobs, []
                 for job in jobs:
                     self._answer(job, error)
 
-    def _decide_again(self, sitting: Sitting) -> None:
-        desk, again = sitting.desk, []
-        for job, _ in sitting.outcomes:
+    def _decide_again(self, work: UnitOfWork) -> None:
+        live, again = work.live, []
+        for job, _ in work.outcomes:
             job.conflicts += 1
             if job.conflicts <= MAX_CONFLICTS:
                 again.append(job)
             else:
                 message = "Too many nodes are writing to this match. Try again."
                 self._answer(job, Failure(reasons.ERROR_REASON_OVERLOADED, message))
-        desk.jobs[:0] = again
-        desk.stale = True
+        live.jobs[:0] = again
+        live.stale = True
 
-    def _publish(self, sitting: Sitting) -> None:
-        desk, failed = sitting.desk, []
-        if sitting.moments:
-            desk.advance(sitting.moments)
-            latest = desk.now or sitting.moments[-1]
-            desk.owned = latest.seq == sitting.moments[-1].seq
+    def _publish(self, work: UnitOfWork) -> None:
+        live, failed = work.live, []
+        if work.states:
+            live.advance(work.states)
+            latest = live.now or work.states[-1]
+            live.owned = latest.seq == work.states[-1].seq
             in_lobby = latest.header.status == MATCH_STATUS_LOBBY
-            desk.texts = desk.texts + sitting.texts if in_lobby else []
+            live.texts = live.texts + work.texts if in_lobby else []
             self._announce(latest)
-        for job, outcome in sitting.outcomes:
+        for job, outcome in work.outcomes:
             if isinstance(outcome, Barred):
                 self._answer(job, outcome.__cause__ or outcome)
-            elif isinstance(outcome, Exception) and job.request and desk.now:
+            elif isinstance(outcome, Exception) and job.request and live.now:
                 failed.append((job, outcome))
             else:
                 self._answer(job, outcome)
         if failed:
-            self._spawn(self._refuse_unless_repeated(desk.match_id, failed))
+            self._spawn(self._refuse_unless_repeated(live.match_id, failed))
 
     async def _refuse_unless_repeated(
         self, match_id: str, failed: list[tuple[Job, Exception]]
@@ -287,7 +292,7 @@ class Referee:
         """Give each job that was accepted before its first answer. Returns the `id` of each."""
         keys = [job.request.key for job in jobs if job.request]
         known = await self.threads.quick(self.store.log.accepted, match_id, keys) if keys else {}
-        answers: list[tuple[Job, Moment | Failure]] = []
+        answers: list[tuple[Job, MatchState | Failure]] = []
         for job in jobs:
             if job.request is None or (first := known.get(job.request.key)) is None:
                 continue
@@ -300,29 +305,29 @@ class Referee:
             self._answer(job, answer)
         return {id(job) for job, _ in answers}
 
-    async def _stored(self, match_id: str, seq: int) -> Moment:
-        moment = await self.threads.quick(self.store.log.moment, match_id, seq)
-        if moment is None:
+    async def _stored(self, match_id: str, seq: int) -> MatchState:
+        match_state = await self.threads.quick(self.store.log.match_state, match_id, seq)
+        if match_state is None:
             raise no_match(match_id)
-        return moment
+        return match_state
 
-    def _answer(self, job: Job, answer: Moment | BaseException) -> None:
+    def _answer(self, job: Job, answer: MatchState | BaseException) -> None:
         self.pending -= 1
         if job.answer.cancelled():
             return
-        if isinstance(answer, Moment):
+        if isinstance(answer, MatchState):
             job.answer.set_result(answer)
         else:
             job.answer.set_exception(answer)
 
-    def _free(self, desk: Desk) -> None:
-        desk.busy = False
-        self._schedule(desk)
-        self.desks.release(desk)
+    def _free(self, live: LiveMatch) -> None:
+        live.busy = False
+        self._schedule(live)
+        self.cache.release(live)
 
-    def _announce(self, moment: Moment) -> None:
+    def _announce(self, match_state: MatchState) -> None:
         for listener in self.on_moment:
-            listener(moment)
+            listener(match_state)
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(work)

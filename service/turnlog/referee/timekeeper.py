@@ -12,18 +12,18 @@ import structlog
 from eventsourcing.persistence import PersistenceError
 
 from turnlog.engine import Refusal
-from turnlog.engine.acts import BOT, Act
-from turnlog.engine.bots import bot_act
-from turnlog.engine.clocks import awaited_bot, clock_act
-from turnlog.engine.envelope import envelopes
 from turnlog.engine.errors import GameFault, game_code
-from turnlog.engine.moment import Moment
-from turnlog.engine.times import SECOND, millis
-from turnlog.referee.desk import Job
+from turnlog.match.bots import bot_action
+from turnlog.match.gameplay.envelope import envelopes
+from turnlog.match.model.actions import BOT, Action
+from turnlog.match.model.state import MatchState
+from turnlog.match.model.times import SECOND, millis
+from turnlog.match.rules.clocks import awaited_bot, clock_action
 from turnlog.referee.failure import Failure, as_failure
+from turnlog.referee.live_match import Job
 from turnlog.referee.referee import Referee
-from turnlog.referee.sitting import Sitting
-from turnlog.store.listing import Due, has_bots_only
+from turnlog.referee.unit_of_work import UnitOfWork
+from turnlog.store.projections.listing import Due, has_bots_only
 
 POLL_SECONDS = 1
 HORIZON = 3 * SECOND
@@ -42,7 +42,7 @@ logger = structlog.get_logger()
 class Timekeeper:
     def __init__(self, referee: Referee) -> None:
         self._referee = referee
-        self._now = referee.pulse.now
+        self._now = referee.heartbeat.now
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._waiting: dict[bool, dict[str, None]] = {False: {}, True: {}}
         self._running: dict[bool, set[str]] = {False: set(), True: set()}
@@ -51,13 +51,13 @@ class Timekeeper:
         self._head_start = self._rng.choice(HEAD_START) if referee.store.database.shared else 0
         referee.on_moment.append(self.note)
 
-    def note(self, moment: Moment) -> None:
+    def note(self, match_state: MatchState) -> None:
         """Follow a match's latest entry."""
-        if moment.match_id in self._timers:
-            self._timers.pop(moment.match_id).cancel()
-        due = millis(moment.header.due_time)
+        if match_state.match_id in self._timers:
+            self._timers.pop(match_state.match_id).cancel()
+        due = millis(match_state.header.due_time)
         if due and due <= self._now() + 2 * HORIZON:
-            self._arm(Due(moment.match_id, due, has_bots_only(moment.seats)))
+            self._arm(Due(match_state.match_id, due, has_bots_only(match_state.seats)))
 
     async def poll(self) -> None:
         referee, now = self._referee, self._now()
@@ -78,8 +78,8 @@ class Timekeeper:
             self._timers[due.match_id] = timer
 
     def _delay(self, match_id: str) -> int:
-        desk = self._referee.desks.peek(match_id)
-        return 0 if desk is not None and desk.owned else self._head_start
+        live = self._referee.cache.peek(match_id)
+        return 0 if live is not None and live.owned else self._head_start
 
     def _fall_due(self, due: Due) -> None:
         self._timers.pop(due.match_id, None)
@@ -100,34 +100,34 @@ class Timekeeper:
             running.add(match_id)
             answer.add_done_callback(partial(self._acted, match_id, bots_only))
 
-    def _acted(self, match_id: str, bots_only: bool, answer: asyncio.Future[Moment]) -> None:
+    def _acted(self, match_id: str, bots_only: bool, answer: asyncio.Future[MatchState]) -> None:
         self._running[bots_only].discard(match_id)
         error = answer.exception()
         if error is None:
-            desk = self._referee.desks.peek(match_id)
-            self.note(desk.now if desk and desk.now else answer.result())
+            live = self._referee.cache.peek(match_id)
+            self.note(live.now if live and live.now else answer.result())
         elif not isinstance(error, PersistenceError | Failure):
             self._faulty[match_id] = self._now() + FAULT_PAUSE
             logger.error("clock_failed", match_id=match_id, error=as_failure(error).message)
         self._pump(bots_only)
 
-    def _act(self, sitting: Sitting) -> None:
-        delay = self._delay(sitting.desk.match_id)
-        if delay and sitting.time < millis(sitting.now.header.due_time) + delay:
+    def _act(self, work: UnitOfWork) -> None:
+        delay = self._delay(work.live.match_id)
+        if delay and work.time < millis(work.now.header.due_time) + delay:
             return  # The owner has acted, and what is due now is the owner's too.
         for _ in range(STEPS_PER_JOB):
-            if (act := clock_act(sitting.now, sitting.time)) is None:
+            if (action := clock_action(work.now, work.time)) is None:
                 break
-            sitting.append(act)
-        if seat := awaited_bot(sitting.now):
-            self._move_bot(sitting, seat)
+            work.append(action)
+        if seat := awaited_bot(work.now):
+            self._move_bot(work, seat)
 
-    def _move_bot(self, sitting: Sitting, seat: int) -> None:
-        now, game = sitting.now, sitting.now.terms.game
+    def _move_bot(self, work: UnitOfWork, seat: int) -> None:
+        now, game = work.now, work.now.config.game
         try:
-            sitting.append(bot_act(now, seat, self._rng))
+            work.append(bot_action(now, seat, self._rng))
         except (Refusal, GameFault) as error:
             logger.error("bot_failed", match_id=now.match_id, seat=seat, error=type(error).__name__)
             with game_code(game.id):
                 default = envelopes(game).command(game.default(now.position, seat))
-            sitting.append(Act.sending(BOT, seat, default))
+            work.append(Action.sending(BOT, seat, default))

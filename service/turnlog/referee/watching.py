@@ -8,10 +8,10 @@ import asyncio
 from collections import deque
 from contextlib import suppress
 
-from turnlog.engine.moment import Moment
-from turnlog.engine.times import SECOND, span
-from turnlog.referee.desk import Desk, Published
+from turnlog.match.model.state import MatchState
+from turnlog.match.model.times import SECOND, span
 from turnlog.referee.failure import Failure
+from turnlog.referee.live_match import LiveMatch, Published
 from turnlog.referee.referee import Referee
 from turnlog.v1 import errors_pb2 as reasons
 
@@ -26,12 +26,12 @@ def cursor_lost(what: str) -> Failure:
     )
 
 
-async def delayed(referee: Referee, now: Moment, delay: int) -> Moment:
+async def delayed(referee: Referee, now: MatchState, delay: int) -> MatchState:
     """The latest moment that is at least `delay` milliseconds old."""
-    latest = referee.pulse.now() - delay
+    latest = referee.heartbeat.now() - delay
     if not delay or now.entry.time <= latest:
         return now
-    if now.origin.time > latest:
+    if now.first_entry.time > latest:
         message = f"This token sees the match {span(delay)} late, and it is not that old yet."
         raise Failure(reasons.ERROR_REASON_ENTRY_NOT_FOUND, message)
 
@@ -49,20 +49,20 @@ async def delayed(referee: Referee, now: Moment, delay: int) -> Moment:
 class Watcher:
     """A context manager, which keeps the match live while it is open."""
 
-    def __init__(self, referee: Referee, desk: Desk, delay: int) -> None:
+    def __init__(self, referee: Referee, live: LiveMatch, delay: int) -> None:
         self._referee = referee
         self._delay = delay
         self._ahead: deque[Published] = deque()
-        self.desk = desk
-        self.at: Moment | None = None
+        self.live = live
+        self.at: MatchState | None = None
         """The last moment passed, or None before entry 1."""
 
     def __enter__(self) -> "Watcher":
-        self.desk.add_watcher()
+        self.live.add_watcher()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.desk.remove_watcher()
+        self.live.remove_watcher()
 
     async def step(self) -> Published | None:
         """Pass the next entry, if there is one and it is old enough to be seen."""
@@ -71,7 +71,7 @@ class Watcher:
         if not self._ahead or self._seconds_to_wait() > 0:
             return None
         published = self._ahead.popleft()
-        self.at = published.moment
+        self.at = published.match_state
         return published
 
     async def wait(self, seconds: float) -> None:
@@ -82,35 +82,43 @@ class Watcher:
             return
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
-                await self.desk.changed()
+                await self.live.changed()
 
     def _seconds_to_wait(self) -> float:
         if not self._delay:
             return 0
-        return (self._ahead[0].moment.entry.time + self._delay - self._referee.pulse.now()) / SECOND
+        return (
+            self._ahead[0].match_state.entry.time + self._delay - self._referee.heartbeat.now()
+        ) / SECOND
 
     def _is_behind(self) -> bool:
-        at, now = self.at, self.desk.now
+        at, now = self.at, self.live.now
         return at is None or now is None or at.entry.hash != now.entry.hash
 
     async def _look_ahead(self) -> None:
         if not self._is_behind():
             return
-        at, now = self.at, self.desk.now
+        at, now = self.at, self.live.now
         seq = at.seq if at else 0
         if now is None or now.seq <= seq:
             raise cursor_lost("this watch")
-        if published := self.desk.published(seq + 1):
+        if published := self.live.published(seq + 1):
             self._ahead.append(published)
         else:
             count = min(PAGE, now.seq - seq)
             self._ahead.extend(await self._referee.threads.quick(self._read, at, count))
-        if not self._ahead or (at and self._ahead[0].moment.header.previous_hash != at.entry.hash):
+        if not self._ahead or (
+            at and self._ahead[0].match_state.header.previous_hash != at.entry.hash
+        ):
             raise cursor_lost("this watch")
 
-    def _read(self, moment: Moment | None, count: int) -> list[Published]:
+    def _read(self, match_state: MatchState | None, count: int) -> list[Published]:
         store, page = self._referee.store, []
-        for entry in store.log.entries(self.desk.match_id, moment.seq if moment else 0, count):
-            moment = moment.after(entry) if moment else Moment.opening(store.games, entry)
-            page.append(Published(moment, {}))
+        for entry in store.log.entries(
+            self.live.match_id, match_state.seq if match_state else 0, count
+        ):
+            match_state = (
+                match_state.after(entry) if match_state else MatchState.opening(store.games, entry)
+            )
+            page.append(Published(match_state, {}))
         return page

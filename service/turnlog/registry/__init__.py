@@ -6,9 +6,9 @@ from importlib.metadata import entry_points
 import structlog
 
 from turnlog.engine import Game
-from turnlog.engine.catalog import Catalog
-from turnlog.engine.envelope import envelopes
 from turnlog.engine.game import AnyGame
+from turnlog.match.gameplay.catalog import Catalog
+from turnlog.match.gameplay.envelope import envelopes
 
 ENTRY_POINT_GROUP = "turnlog.games"
 

@@ -7,7 +7,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 
 from turnlog.audit.reading import LATEST_TIME
 from turnlog.engine import Invalid, quoted, require
-from turnlog.engine.times import millis
+from turnlog.match.model.times import millis
 from turnlog.referee.failure import no_match
 
 MAX_MESSAGE_BYTES = 4 * 1024 * 1024

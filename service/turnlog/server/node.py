@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from turnlog.referee.follower import Follower
 from turnlog.referee.referee import Referee
 from turnlog.referee.threads import Threads
-from turnlog.server.notary import Notary
-from turnlog.server.quotas import Quotas
+from turnlog.server.auth.quotas import Quotas
+from turnlog.server.auth.tokens import Tokens
 from turnlog.server.settings import Settings
-from turnlog.server.telemetry import Telemetry
-from turnlog.server.tokens import Tokens
+from turnlog.server.signer import LogSigner
+from turnlog.server.telemetry.observer import Telemetry
 from turnlog.store.store import Store
 
 
@@ -20,7 +20,7 @@ class Node:
     threads: Threads
     referee: Referee
     follower: Follower
-    notary: Notary
+    signer: LogSigner
     tokens: Tokens
     quotas: Quotas
     telemetry: Telemetry

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from eventsourcing.persistence import AggregateRecorder, ProcessRecorder, StoredEvent
 
-from turnlog.engine.entry import Entry
-from turnlog.engine.texts import Text
+from turnlog.match.model.entry import Entry
+from turnlog.match.model.erasable import Text
 
 SCHEMA_VERSION = 1
 MAX_PARAMETERS = 30_000

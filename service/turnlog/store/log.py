@@ -8,10 +8,10 @@ from eventsourcing.application import AggregateNotFoundError, Application
 from eventsourcing.persistence import ApplicationRecorder, EventStore, IntegrityError, Mapper
 from eventsourcing.utils import Environment, EnvType
 
-from turnlog.engine.catalog import Catalog
-from turnlog.engine.entry import Entry
-from turnlog.engine.match import Match
-from turnlog.engine.moment import Moment
+from turnlog.match.aggregate import Match
+from turnlog.match.gameplay.catalog import Catalog
+from turnlog.match.model.entry import Entry
+from turnlog.match.model.state import MatchState
 from turnlog.store.database import Accepted, Append, Database, marks
 from turnlog.store.mapping import SNAPSHOT_TOPIC, ProtobufMapper, Snapshot, entry_in
 
@@ -36,7 +36,7 @@ class Log(Application[str]):
         self._tail: list[Logged] = []
         """The latest entries, where this process is the only writer. It spares the followers a
         read, in which sqlite3 would give up the GIL for every column of every row."""
-        self._unsaved: deque[Moment] = deque(maxlen=SNAPSHOT_BACKLOG)
+        self._unsaved: deque[MatchState] = deque(maxlen=SNAPSHOT_BACKLOG)
         super().__init__()
 
     def construct_env(self, name: str, env: EnvType | None = None) -> Environment:
@@ -104,28 +104,28 @@ class Log(Application[str]):
         )
         return {row[0]: Accepted(*row) for row in rows}
 
-    def moment(self, match_id: str, seq: int | None = None) -> Moment | None:
+    def match_state(self, match_id: str, seq: int | None = None) -> MatchState | None:
         """The match after entry `seq`, or as it stands. None if there is no such match."""
         try:
             match: Match = self.repository.get(match_id, version=seq, projector_func=self._fold)
         except AggregateNotFoundError:
             return None
-        return match.now
+        return match.head
 
     def _fold(self, match: Match | None, events: Iterable[Any]) -> Match | None:
         for event in events:
             if isinstance(event, Snapshot):
-                match = Match.at(event.moment(self.games))
+                match = Match.at(event.match_state(self.games))
             elif match is None:
-                match = Match.at(Moment.opening(self.games, event))
+                match = Match.at(MatchState.opening(self.games, event))
             else:
                 event.mutate(match)
-                self.offer_snapshot(match.now)  # Had it been saved, the fold would start there.
+                self.offer_snapshot(match.head)  # Had it been saved, the fold would start there.
         return match
 
-    def offer_snapshot(self, moment: Moment) -> None:
-        if moment.seq % SNAPSHOT_EVERY == 0:
-            self._unsaved.append(moment)
+    def offer_snapshot(self, match_state: MatchState) -> None:
+        if match_state.seq % SNAPSHOT_EVERY == 0:
+            self._unsaved.append(match_state)
 
     def seed(self, match_id: str) -> bytes:
         rows = self.database.read("SELECT seed FROM seeds WHERE match_id = ?", [match_id])

@@ -6,9 +6,9 @@ from typing import Any
 from eventsourcing.persistence import Mapper, StoredEvent
 
 from turnlog.engine import copy_of
-from turnlog.engine.catalog import Catalog
-from turnlog.engine.entry import Entry
-from turnlog.engine.moment import Moment
+from turnlog.match.gameplay.catalog import Catalog
+from turnlog.match.model.entry import Entry
+from turnlog.match.model.state import MatchState
 from turnlog.storage.v1 import storage_pb2
 from turnlog.store.database import StoredEntry
 from turnlog.v1 import log_pb2
@@ -24,25 +24,25 @@ class Snapshot:
     serialised: bytes
 
     @classmethod
-    def of(cls, moment: Moment) -> "Snapshot":
+    def of(cls, match_state: MatchState) -> "Snapshot":
         message = storage_pb2.Snapshot(
-            first=moment.first.to_message(),
-            last=moment.entry.to_message(),
-            state=moment.state.SerializeToString() if moment.state is not None else None,
-            seats=moment.seats,
-            resigned_seats=moment.resigned,
+            first=match_state.first.to_message(),
+            last=match_state.entry.to_message(),
+            state=match_state.state.SerializeToString() if match_state.state is not None else None,
+            seats=match_state.seats,
+            resigned_seats=match_state.resigned,
         )
-        return cls(moment.match_id, moment.seq, message.SerializeToString())
+        return cls(match_state.match_id, match_state.seq, message.SerializeToString())
 
-    def moment(self, games: Catalog) -> Moment:
+    def match_state(self, games: Catalog) -> MatchState:
         message = storage_pb2.Snapshot.FromString(self.serialised)
-        opening = Moment.opening(games, Entry.from_message(message.first))
+        opening = MatchState.opening(games, Entry.from_message(message.first))
         state = None
         if message.HasField("state"):
-            state = opening.terms.game.messages.State.FromString(message.state)
-        return Moment(
-            opening.terms,
-            opening.origin,
+            state = opening.config.game.messages.State.FromString(message.state)
+        return MatchState(
+            opening.config,
+            opening.first_entry,
             Entry.from_message(message.last),
             state,
             tuple(copy_of(seat) for seat in message.seats),
@@ -63,11 +63,11 @@ class ProtobufMapper(Mapper[str]):
         state = entry.to_message().SerializeToString()
         previous_hash = entry.header.previous_hash
         return StoredEntry(
-            entry.originator_id, entry.seq, ENTRY_TOPIC, state, entry.hash, previous_hash
+            entry.first_entryator_id, entry.seq, ENTRY_TOPIC, state, entry.hash, previous_hash
         )
 
     def to_domain_event(self, stored_event: StoredEvent) -> Any:
         if stored_event.topic == SNAPSHOT_TOPIC:
-            match_id = str(stored_event.originator_id)
-            return Snapshot(match_id, stored_event.originator_version, stored_event.state)
+            match_id = str(stored_event.first_entryator_id)
+            return Snapshot(match_id, stored_event.first_entryator_version, stored_event.state)
         return entry_in(stored_event)

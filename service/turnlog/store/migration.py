@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from contextlib import closing
 
+from turnlog.store.backends.postgres import Postgres, PostgresTransaction
+from turnlog.store.backends.sqlite import SQLite
 from turnlog.store.database import StoreRefused
 from turnlog.store.identity import Identity
-from turnlog.store.postgres import Postgres, PostgresTransaction
-from turnlog.store.sqlite import SQLite
 
 TABLES = (
     "entries", "seeds", "requests", "texts", "settings", "signing_keys", "revoked_tokens",

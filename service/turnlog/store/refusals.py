@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from turnlog.engine.times import DAY, millis
+from turnlog.match.model.times import DAY, millis
 from turnlog.store.database import Database
 from turnlog.v1.audit_service_pb2 import RefusedCommand
 

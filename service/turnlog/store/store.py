@@ -2,14 +2,14 @@
 
 from contextlib import suppress
 
-from turnlog.engine.catalog import Catalog
+from turnlog.match.gameplay.catalog import Catalog
 from turnlog.store.database import Database, Overtaken
+from turnlog.store.erasable import Texts
 from turnlog.store.identity import Identity
-from turnlog.store.listing import Listing
 from turnlog.store.log import Log
+from turnlog.store.projections.listing import Listing
+from turnlog.store.projections.tree import Tree
 from turnlog.store.refusals import Refusals
-from turnlog.store.texts import Texts
-from turnlog.store.tree import Tree
 from turnlog.store.uptime import Uptime
 
 BATCH = 2000

@@ -8,20 +8,20 @@ from typing import Any
 from turnlog.audit.record import Record
 from turnlog.audit.replay import frames_for_each, require_viewer, viewers_of
 from turnlog.engine import Invalid
-from turnlog.engine.catalog import Catalog
 from turnlog.engine.drawing import seat_colour
-from turnlog.engine.entry import OVER
 from turnlog.engine.errors import GameFault
-from turnlog.engine.moment import Moment
-from turnlog.engine.narration import tell_result
 from turnlog.engine.rulebook import GENERAL
-from turnlog.engine.terms import Terms
-from turnlog.engine.texts import TextKind
-from turnlog.engine.views import REFEREE
+from turnlog.match.gameplay.catalog import Catalog
+from turnlog.match.model.config import MatchConfig
+from turnlog.match.model.entry import OVER
+from turnlog.match.model.erasable import TextKind
+from turnlog.match.model.state import MatchState
+from turnlog.match.narration import tell_result
+from turnlog.match.views import REFEREE
 from turnlog.v1.audit_service_pb2 import RefusedCommand
 from turnlog.v1.verdict_pb2 import Verdict
 from turnlog.viewer.entries import Entries
-from turnlog.viewer.reel import Reel
+from turnlog.viewer.frames import FrameRecorder
 from turnlog.viewer.refusals import refusal_data
 from turnlog.viewer.tracks import Pool
 from turnlog.viewer.verdict import verdict_data
@@ -45,28 +45,29 @@ def page_data(
         "entries": [],
     }
     playable = verdict.seq if verdict.valid else min(verdict.seq, verdict.fault.seq)
-    terms = None
+    config = None
     with _up_to_the_fault(verdict):
-        terms = Moment.opening(games, record.lines[0].entry).terms if playable else None
-    if terms is None:
+        config = MatchState.opening(games, record.lines[0].entry).config if playable else None
+    if config is None:
         return data
 
     require_viewer(record, viewer)
     viewers, pool = viewers_of(record) if viewer == REFEREE else [viewer], Pool()
-    reel, entries = Reel(terms, viewers, pool), Entries(record, terms.game.rulebook, pool)
+    recorded = FrameRecorder(config, viewers, pool)
+    entries = Entries(record, config.game.rulebook, pool)
     with _up_to_the_fault(verdict):
         for frames in islice(frames_for_each(record, games, viewers), playable):
-            reel.add(frames)
+            recorded.add(frames)
             entries.add(frames[0])
 
     shown = [r for r in refusals if viewer in (REFEREE, r.seat) and r.after_seq <= len(entries)]
-    data["match"] |= _match(record, terms, verdict, viewer)
+    data["match"] |= _match(record, config, verdict, viewer)
     return data | {
         **entries.as_data(),
-        **reel.as_data(),
+        **recorded.as_data(),
         "pool": pool.values(),
-        "refusals": [refusal_data(terms, refusal) for refusal in shown],
-        "rules": _rules(terms, reel.cited | {refusal.rule for refusal in shown}),
+        "refusals": [refusal_data(config, refusal) for refusal in shown],
+        "rules": _rules(config, recorded.cited | {refusal.rule for refusal in shown}),
     }
 
 
@@ -80,14 +81,14 @@ def _up_to_the_fault(verdict: Verdict) -> Iterator[None]:
             raise
 
 
-def _match(record: Record, terms: Terms, verdict: Verdict, viewer: int) -> dict[str, Any]:
-    created, rulebook, is_referee = terms.created, terms.game.rulebook, viewer == REFEREE
+def _match(record: Record, config: MatchConfig, verdict: Verdict, viewer: int) -> dict[str, Any]:
+    created, rulebook, is_referee = config.created, config.game.rulebook, viewer == REFEREE
     labels = [text.value for text in record.lines[0].texts if text.kind is TextKind.LABEL]
     origin = {"id": created.origin.match_id, "seq": created.origin.seq}
     result = tell_result(verdict.result) if verdict.HasField("result") else "Not over yet."
     return {
-        "game": terms.game.name,
-        "colours": [seat_colour(seat) for seat in terms.setup.all_seats],
+        "game": config.game.name,
+        "colours": [seat_colour(seat) for seat in config.setup.all_seats],
         "result": result if verdict.valid else "",
         "origin": origin if created.HasField("origin") else None,
         # Labels are for the operator's side, as they are on a server.
@@ -97,6 +98,6 @@ def _match(record: Record, terms: Terms, verdict: Verdict, viewer: int) -> dict[
     }
 
 
-def _rules(terms: Terms, cited: set[str]) -> dict[str, str]:
-    rules = {**GENERAL.rules, **terms.game.rulebook.rules}
+def _rules(config: MatchConfig, cited: set[str]) -> dict[str, str]:
+    rules = {**GENERAL.rules, **config.game.rulebook.rules}
     return {rule.id: rule.text for rule in rules.values() if rule.id in cited}

@@ -6,8 +6,8 @@ from typing import Any
 from turnlog.audit.record import Record
 from turnlog.audit.replay import Frame
 from turnlog.engine.rulebook import Rulebook
-from turnlog.engine.texts import TextKind
-from turnlog.engine.times import millis
+from turnlog.match.model.erasable import TextKind
+from turnlog.match.model.times import millis
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1 import match_pb2
 from turnlog.viewer.tracks import Pool, Track

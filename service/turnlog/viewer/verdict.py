@@ -4,8 +4,8 @@ from typing import Any
 
 from turnlog.audit import wording
 from turnlog.engine import copy_of
-from turnlog.engine.entry import OVER
-from turnlog.engine.views import REFEREE
+from turnlog.match.model.entry import OVER
+from turnlog.match.views import REFEREE
 from turnlog.v1 import verdict_pb2 as pb
 
 FAIRNESS_LEVELS = {

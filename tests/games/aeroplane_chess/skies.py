@@ -7,7 +7,7 @@ are in their hangars. The first one listed is plane 0 of the seat on turn.
 from collections import Counter
 
 from turnlog.aeroplane_chess.v1 import aeroplane_chess_pb2 as pb
-from turnlog.engine.plain import from_plain
+from turnlog.engine.proto_dict import from_plain
 from turnlog.games.aeroplane_chess import AeroplaneChess
 from turnlog.testing import given
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.playing import clock
 from tests.support.records import Offline
-from turnlog.engine.times import millis
+from turnlog.match.model.times import millis
 from turnlog.v1.envelope_pb2 import Command, Options
 from turnlog.v1.log_pb2 import Opening
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.games.monopoly_go.boards import GAME, take
 from turnlog.engine import Invalid
-from turnlog.engine.plain import from_plain
+from turnlog.engine.proto_dict import from_plain
 from turnlog.monopoly_go.v1 import monopoly_go_pb2 as pb
 from turnlog.testing import given
 

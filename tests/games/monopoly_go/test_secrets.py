@@ -18,7 +18,7 @@ from tests.games.monopoly_go.boards import (
     take,
 )
 from turnlog.engine import SPECTATOR
-from turnlog.engine.play import seen_by
+from turnlog.match.gameplay.play import seen_by
 from turnlog.monopoly_go.v1 import monopoly_go_pb2 as pb
 
 TRIES = [

@@ -7,7 +7,7 @@ and a digit is that seat's car. Seats 1, 2 and 3 drive red, blue and green.
 import re
 from textwrap import dedent
 
-from turnlog.engine.plain import from_plain
+from turnlog.engine.proto_dict import from_plain
 from turnlog.games.monza import Monza
 from turnlog.monza.v1 import monza_pb2 as pb
 from turnlog.testing import given

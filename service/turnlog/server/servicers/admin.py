@@ -5,10 +5,11 @@ import re
 import structlog
 
 from turnlog.engine import Refusal, enum_name, require
-from turnlog.engine.times import DAY, SECOND, require_duration, timestamp
-from turnlog.server import access, checks
+from turnlog.match.model.times import DAY, SECOND, require_duration, timestamp
+from turnlog.server import checks
+from turnlog.server.auth import access
+from turnlog.server.auth.tokens import Caller, new_token_id
 from turnlog.server.node import Servicer
-from turnlog.server.tokens import Caller, new_token_id
 from turnlog.v1 import admin_service_pb2 as pb
 from turnlog.v1.match_pb2 import SEAT_STATUS_PLAYER
 
@@ -43,7 +44,7 @@ class AdminServicer(Servicer):
             role=role,
             subject=request.subject or token_id,
             token_id=token_id,
-            expires=-(-(self.referee.pulse.now() + ttl) // SECOND) * SECOND,
+            expires=-(-(self.referee.heartbeat.now() + ttl) // SECOND) * SECOND,
             match_id=request.match_id,
             seat=request.seat,
             player_seq=0 if for_staff else await self._player_seq(caller, request),
@@ -71,7 +72,7 @@ class AdminServicer(Servicer):
     ) -> pb.RevokeTokenResponse:
         token_id = request.token_id
         require(re.fullmatch("[0-9a-f]{24}", token_id), "token_id", "is not the id of a token")
-        await self.threads.slow(self.store.identity.revoke, token_id, self.referee.pulse.now())
+        await self.threads.slow(self.store.identity.revoke, token_id, self.referee.heartbeat.now())
         self.node.tokens.revoked.add(token_id)
         logger.info("token_revoked", token_id=token_id, by=caller.name)
         return pb.RevokeTokenResponse()
@@ -82,7 +83,7 @@ class AdminServicer(Servicer):
         checks.require_player_id(request.player_id)
         matches = await self.threads.slow(self.store.texts.forget, request.player_id)
         for match_id in matches:
-            if desk := self.referee.desks.peek(match_id):
-                desk.texts = [text for text in desk.texts if text.value != request.player_id]
+            if live := self.referee.cache.peek(match_id):
+                live.texts = [text for text in live.texts if text.value != request.player_id]
         logger.info("player_forgotten", matches=len(matches), by=caller.name)
         return pb.ForgetPlayerResponse(matches=len(matches))

@@ -4,7 +4,7 @@ import asyncio
 from collections import deque
 from typing import NamedTuple
 
-from turnlog.engine.moment import Moment
+from turnlog.match.model.state import MatchState
 from turnlog.referee.changes import Move
 
 STREAM_WINDOW = 1000
@@ -13,7 +13,7 @@ STREAM_WINDOW = 1000
 
 class Sent(NamedTuple):
     move: Move
-    answer: asyncio.Future[Moment]
+    answer: asyncio.Future[MatchState]
 
     def abandon(self) -> None:
         """Nobody will read this answer. The command is still judged."""

@@ -1,10 +1,10 @@
 """ListGames and GetGame."""
 
 from turnlog.engine import require
-from turnlog.engine.describing import describe_game, outline_game
+from turnlog.match.describing import describe_game, outline_game
+from turnlog.server.auth.tokens import Caller
 from turnlog.server.node import Servicer
-from turnlog.server.paging import make_token, page_size, read_token
-from turnlog.server.tokens import Caller
+from turnlog.server.servicers.paging import make_token, page_size, read_token
 from turnlog.v1 import catalog_service_pb2 as pb
 
 

@@ -5,13 +5,13 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
 
-from turnlog.engine.texts import TextKind
+from turnlog.match.model.erasable import TextKind
 from turnlog.referee.failure import shutting_down
 from turnlog.referee.watching import cursor_lost
+from turnlog.server.auth.tokens import Caller
+from turnlog.server.grpc.handlers import Stalled, too_slow
 from turnlog.server.node import Servicer
-from turnlog.server.paging import make_token, read_token
-from turnlog.server.rpc import Stalled, too_slow
-from turnlog.server.tokens import Caller
+from turnlog.server.servicers.paging import make_token, read_token
 from turnlog.store.log import Logged
 from turnlog.v1 import audit_service_pb2 as pb
 

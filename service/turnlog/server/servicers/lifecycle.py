@@ -8,16 +8,17 @@ from uuid import UUID, uuid4
 import structlog
 
 from turnlog.engine import Invalid, Refusal, copy_of, require
-from turnlog.engine.envelope import envelopes
 from turnlog.engine.game import AnyGame
-from turnlog.engine.moment import Moment
+from turnlog.match.gameplay.envelope import envelopes
+from turnlog.match.model.state import MatchState
 from turnlog.referee import changes
 from turnlog.referee.changes import Change, NewMatch, by_operator
-from turnlog.referee.desk import Job, Request
-from turnlog.server import access, checks
+from turnlog.referee.live_match import Job, Request
+from turnlog.server import checks
+from turnlog.server.auth import access
+from turnlog.server.auth.tokens import Caller
 from turnlog.server.node import Servicer
 from turnlog.server.servicers.summaries import match_at
-from turnlog.server.tokens import Caller
 from turnlog.v1 import audit_service_pb2 as audit
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1 import match_service_pb2 as pb
@@ -57,7 +58,7 @@ class LifecycleServicer(Servicer):
         origin = await self.referee.at(now, request.seq)
         if origin.state is None or origin.is_over:
             raise Refusal("GEN-20", f"Play was not under way after entry {origin.seq}.")
-        old, game = origin.terms.created, origin.terms.game
+        old, game = origin.config.created, origin.config.game
         terms = log.Created(
             seats=old.seats,
             options=old.options,
@@ -74,11 +75,11 @@ class LifecycleServicer(Servicer):
     ) -> pb.JoinMatchResponse:
         checks.require_player_id(request.player_id)
         join = changes.join(request.player_id, request.seat, request.entropy)
-        moment = await self._commit(caller, request.match_id, request, join)
+        match_state = await self._commit(caller, request.match_id, request, join)
         return pb.JoinMatchResponse(
-            match=await match_at(self.node, caller, moment),
-            receipt=self.node.notary.receipt(moment.entry),
-            seat=moment.header.joined.seat,
+            match=await match_at(self.node, caller, match_state),
+            receipt=self.node.signer.receipt(match_state.entry),
+            seat=match_state.header.joined.seat,
         )
 
     async def leave_match(
@@ -160,17 +161,24 @@ class LifecycleServicer(Servicer):
         terms.entry_limit = self.node.settings.entry_limit
         labels = checks.checked_labels(request.labels)
         new = NewMatch(game, terms, opening, players, request.bots, labels, request.start)
-        moment = await self._commit(caller, _new_match_id(caller, request.request_id), request, new)
-        return await self._reply(caller, moment)
+        match_state = await self._commit(
+            caller, _new_match_id(caller, request.request_id), request, new
+        )
+        return await self._reply(caller, match_state)
 
     async def _change(self, caller: Caller, request: Any, change: Change) -> dict[str, Any]:
-        moment = await self._commit(caller, request.match_id, request, change)
-        return await self._reply(caller, moment)
+        match_state = await self._commit(caller, request.match_id, request, change)
+        return await self._reply(caller, match_state)
 
-    async def _reply(self, caller: Caller, moment: Moment) -> dict[str, Any]:
-        return {"match": await match_at(self.node, caller, moment), "receipt": moment.entry.receipt}
+    async def _reply(self, caller: Caller, match_state: MatchState) -> dict[str, Any]:
+        return {
+            "match": await match_at(self.node, caller, match_state),
+            "receipt": match_state.entry.receipt,
+        }
 
-    async def _commit(self, caller: Caller, match_id: str, request: Any, change: Change) -> Moment:
+    async def _commit(
+        self, caller: Caller, match_id: str, request: Any, change: Change
+    ) -> MatchState:
         access.require_match(caller, match_id)
         checks.require_text(request.request_id, "request_id")
         rpc, retry = request.DESCRIPTOR.name.removesuffix("Request"), None
@@ -179,15 +187,15 @@ class LifecycleServicer(Servicer):
             content.ClearField("request_id")
             fingerprinted = rpc.encode() + content.SerializeToString(deterministic=True)
             retry = Request.of(caller.name, request.request_id, fingerprinted, personal=True)
-        moment = await self.referee.submit(match_id, Job(change, retry))
+        match_state = await self.referee.submit(match_id, Job(change, retry))
         logger.info(
             "match_changed",
             rpc=rpc,
             match_id=match_id,
             request_id=request.request_id,
-            seq=moment.seq,
+            seq=match_state.seq,
         )
-        return moment
+        return match_state
 
 
 def _new_match_id(caller: Caller, request_id: str) -> str:

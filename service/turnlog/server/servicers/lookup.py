@@ -1,14 +1,15 @@
 """GetMatch, ListMatches and GetView."""
 
 from turnlog.engine import copy_of, require
-from turnlog.engine.times import millis
-from turnlog.engine.views import fill_view
-from turnlog.server import access, checks
+from turnlog.match.model.times import millis
+from turnlog.match.views import fill_view
+from turnlog.server import checks
+from turnlog.server.auth import access
+from turnlog.server.auth.tokens import Caller
 from turnlog.server.node import Servicer
-from turnlog.server.paging import make_token, page_size, read_token
+from turnlog.server.servicers.paging import make_token, page_size, read_token
 from turnlog.server.servicers.summaries import add_names, match_at
-from turnlog.server.tokens import Caller
-from turnlog.store.listing import Place, Search
+from turnlog.store.projections.listing import Place, Search
 from turnlog.v1 import match_service_pb2 as pb
 from turnlog.v1.log_pb2 import MatchStatus
 
@@ -20,12 +21,12 @@ class LookupServicer(Servicer):
         return pb.GetMatchResponse(match=match, receipt=now.entry.receipt)
 
     async def get_view(self, caller: Caller, request: pb.GetViewRequest) -> pb.GetViewResponse:
-        moment = await access.visible_now(self.referee, caller, request.match_id)
-        viewer = access.viewer_for(caller, moment, request.seat, request.referee)
+        match_state = await access.visible_now(self.referee, caller, request.match_id)
+        viewer = access.viewer_for(caller, match_state, request.seat, request.referee)
         if request.HasField("seq"):
-            moment = await self.referee.at(moment, request.seq)
-        response = pb.GetViewResponse(receipt=moment.entry.receipt)
-        fill_view(response.view, moment, viewer, with_text=request.with_text)
+            match_state = await self.referee.at(match_state, request.seq)
+        response = pb.GetViewResponse(receipt=match_state.entry.receipt)
+        fill_view(response.view, match_state, viewer, with_text=request.with_text)
         return response
 
     async def list_matches(

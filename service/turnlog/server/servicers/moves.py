@@ -8,18 +8,19 @@ import structlog
 
 from turnlog.engine import Invalid, require
 from turnlog.engine.errors import GameFault
-from turnlog.engine.moment import Moment
-from turnlog.engine.times import timestamp
-from turnlog.engine.views import fill_view, visible_events
+from turnlog.match.model.state import MatchState
+from turnlog.match.model.times import timestamp
+from turnlog.match.views import fill_view, visible_events
 from turnlog.referee.changes import Move
-from turnlog.referee.desk import Job, Request
 from turnlog.referee.failure import Failure, as_failure, shutting_down
-from turnlog.server import access, checks
+from turnlog.referee.live_match import Job, Request
+from turnlog.server import checks
+from turnlog.server.auth import access
+from turnlog.server.auth.tokens import Caller
+from turnlog.server.grpc.handlers import failure_of
 from turnlog.server.node import Servicer
-from turnlog.server.rpc import failure_of
 from turnlog.server.servicers.backlog import Backlog, Sent
 from turnlog.server.statuses import status_of
-from turnlog.server.tokens import Caller
 from turnlog.v1 import errors_pb2 as reasons
 from turnlog.v1 import match_service_pb2 as pb
 from turnlog.v1.audit_service_pb2 import RefusedCommand
@@ -108,7 +109,7 @@ class MoveServicer(Servicer):
             job = Job(move, _retry_key(move.seat, request), guard)
             return Sent(move, self.referee.submit(request.match_id, job))
         except (Failure, Invalid) as error:
-            failed: asyncio.Future[Moment] = asyncio.Future()
+            failed: asyncio.Future[MatchState] = asyncio.Future()
             failed.set_exception(error)
             return Sent(move, failed)
 
@@ -123,27 +124,27 @@ class MoveServicer(Servicer):
     async def _finish(self, sent: Sent, response: pb.SubmitResponse) -> None:
         request, seat = sent.move.request, sent.move.seat
         try:
-            moment = await sent.answer
+            match_state = await sent.answer
         except Exception as error:
             self._note_refusal(sent.move, error)
             raise
-        header, entry = moment.header, moment.entry
+        header, entry = match_state.header, match_state.entry
         signed = request.sign_receipt
-        response.receipt.CopyFrom(self.node.notary.receipt(entry) if signed else entry.receipt)
+        response.receipt.CopyFrom(self.node.signer.receipt(entry) if signed else entry.receipt)
         response.status = header.status
         response.awaited.extend(header.awaited)
-        if moment.is_over:
+        if match_state.is_over:
             response.result.CopyFrom(header.result)
         try:
-            response.events.extend(visible_events(moment.terms.game, entry.body.events, seat))
+            response.events.extend(visible_events(match_state.config.game, entry.body.events, seat))
             if request.return_view:
-                fill_view(response.view, moment, seat)
+                fill_view(response.view, match_state, seat)
         except GameFault as fault:
             # The command is in the log, so the caller must still get its receipt.
             response.ClearField("view")
             logger.error("game_fault", match_id=request.match_id, error=str(fault))
         if metrics := self.node.telemetry.metrics:
-            metrics.note_accepted(moment.terms.game.id)
+            metrics.note_accepted(match_state.config.game.id)
         logger.info(
             "command_accepted",
             match_id=request.match_id,
@@ -166,7 +167,7 @@ class MoveServicer(Servicer):
         )
         if move.judged_at is not None and failure.reason in KEPT_REASONS:
             refusal = RefusedCommand(
-                time=timestamp(self.referee.pulse.now()),
+                time=timestamp(self.referee.heartbeat.now()),
                 seat=move.seat,
                 after_seq=move.judged_at.seq,
                 command=request.command

@@ -2,11 +2,11 @@
 
 from turnlog.audit.checkpoint import Checkpoint, verifier_key
 from turnlog.audit.signing import key_id, to_pem
-from turnlog.engine.entry import Entry
-from turnlog.engine.times import timestamp
-from turnlog.server import access
+from turnlog.match.model.entry import Entry
+from turnlog.match.model.times import timestamp
+from turnlog.server.auth import access
+from turnlog.server.auth.tokens import Caller
 from turnlog.server.node import Servicer
-from turnlog.server.tokens import Caller
 from turnlog.v1 import audit_service_pb2 as pb
 
 
@@ -15,7 +15,7 @@ class ProofServicer(Servicer):
         self, caller: Caller, request: pb.GetReceiptRequest
     ) -> pb.GetReceiptResponse:
         entry = await self._entry(caller, request)
-        return pb.GetReceiptResponse(receipt=self.node.notary.receipt(entry))
+        return pb.GetReceiptResponse(receipt=self.node.signer.receipt(entry))
 
     async def get_public_keys(
         self, caller: Caller, request: pb.GetPublicKeysRequest
@@ -42,7 +42,7 @@ class ProofServicer(Servicer):
     ) -> pb.GetInclusionProofResponse:
         entry = await self._entry(caller, request)
         size, checkpoint = await self._tree_at(caller, request.size)
-        index, hashes = await self.threads.slow(self.node.notary.inclusion, entry, size)
+        index, hashes = await self.threads.slow(self.node.signer.inclusion, entry, size)
         return pb.GetInclusionProofResponse(
             receipt=entry.receipt, leaf_index=index, hashes=hashes, checkpoint=checkpoint
         )
@@ -51,7 +51,7 @@ class ProofServicer(Servicer):
         self, caller: Caller, request: pb.GetConsistencyProofRequest
     ) -> pb.GetConsistencyProofResponse:
         size, checkpoint = await self._tree_at(caller, request.size)
-        hashes = await self.threads.slow(self.node.notary.consistency, request.old_size, size)
+        hashes = await self.threads.slow(self.node.signer.consistency, request.old_size, size)
         return pb.GetConsistencyProofResponse(hashes=hashes, checkpoint=checkpoint)
 
     async def _entry(
@@ -66,7 +66,7 @@ class ProofServicer(Servicer):
         await self.node.follower.catch_up()
         if size:
             return size, None
-        signed: Checkpoint = await self.threads.slow(self.node.notary.checkpoint)
+        signed: Checkpoint = await self.threads.slow(self.node.signer.checkpoint)
         return signed.size, pb.Checkpoint(
             note=signed.note, origin=signed.origin, size=signed.size, root=signed.root
         )

@@ -7,16 +7,16 @@ from turnlog.audit.record import Inclusion, RecordWriter
 from turnlog.audit.signing import keys_by_id
 from turnlog.audit.verify import verify
 from turnlog.engine import require
-from turnlog.engine.entry import Entry
-from turnlog.engine.moment import Moment
-from turnlog.engine.texts import Text
-from turnlog.engine.views import REFEREE, visible_events
+from turnlog.match.model.entry import Entry
+from turnlog.match.model.erasable import Text
+from turnlog.match.model.state import MatchState
+from turnlog.match.views import REFEREE, visible_events
 from turnlog.referee.failure import Failure
-from turnlog.server import access
+from turnlog.server.auth import access
+from turnlog.server.auth.tokens import Caller
 from turnlog.server.node import Servicer
-from turnlog.server.paging import make_token, page_size, read_token
+from turnlog.server.servicers.paging import make_token, page_size, read_token
 from turnlog.server.servicers.summaries import readable
-from turnlog.server.tokens import Caller
 from turnlog.v1 import audit_service_pb2 as pb
 from turnlog.v1.admin_service_pb2 import ROLE_AUDITOR
 from turnlog.v1.log_pb2 import Entry as EntryBytes
@@ -26,7 +26,7 @@ PAGE_BYTES = 2 * 1024 * 1024
 """Keeps a page within the 4 MiB that gRPC clients accept by default."""
 
 
-def _reader(caller: Caller, now: Moment, seat: int = 0, referee: bool = False) -> int:
+def _reader(caller: Caller, now: MatchState, seat: int = 0, referee: bool = False) -> int:
     """Whose eyes the log is read with. Once the match is over, everyone has the referee's."""
     referee = referee or (caller.role == ROLE_AUDITOR and not seat)
     viewer = access.viewer_for(caller, now, seat, referee)
@@ -52,7 +52,7 @@ class RecordServicer(Servicer):
                 else EntryBytes(header=entry.header_bytes),
                 hash=entry.hash,
                 header=entry.header,
-                events=visible_events(now.terms.game, entry.body.events, viewer),
+                events=visible_events(now.config.game, entry.body.events, viewer),
             )
             after, size = entry.seq, size + listed.ByteSize()
             if size > PAGE_BYTES:
@@ -91,7 +91,7 @@ class RecordServicer(Servicer):
         size, scope = page_size(request.page_size), f"refusals {match_id}".encode()
         after = read_token(scope, request.page_token)[0] if request.page_token else 0
         await self.node.follower.catch_up()
-        now = self.referee.pulse.now()
+        now = self.referee.heartbeat.now()
         found = await self.threads.slow(self.store.refusals.of, match_id, now, after, size + 1)
         page = list(found)[:size]
         return pb.ListRefusalsResponse(
@@ -100,7 +100,7 @@ class RecordServicer(Servicer):
         )
 
     async def _record(
-        self, caller: Caller, now: Moment, viewer: int, *, anonymous: bool
+        self, caller: Caller, now: MatchState, viewer: int, *, anonymous: bool
     ) -> Iterator[bytes]:
         """The record up to `now`, as an iterator that blocks."""
         texts: list[Text] = []
@@ -111,30 +111,32 @@ class RecordServicer(Servicer):
         return self._lines(writer, now, viewer, with_proof=not caller.delay)
 
     def _lines(
-        self, writer: RecordWriter, now: Moment, viewer: int, *, with_proof: bool
+        self, writer: RecordWriter, now: MatchState, viewer: int, *, with_proof: bool
     ) -> Iterator[bytes]:
         yield writer.first_line()
-        moment = None
+        match_state = None
         for after in range(0, now.seq, PAGE):
             lines = []
             for entry in self.store.log.entries(now.match_id, after, min(PAGE, now.seq - after)):
                 if viewer == REFEREE:
                     lines.append(writer.open_line(entry))
                 else:
-                    moment = (
-                        moment.after(entry) if moment else Moment.opening(self.store.games, entry)
+                    match_state = (
+                        match_state.after(entry)
+                        if match_state
+                        else MatchState.opening(self.store.games, entry)
                     )
-                    lines.append(writer.sealed_line(moment))
+                    lines.append(writer.sealed_line(match_state))
             if lines:
                 yield b"".join(lines)
         inclusion = self._proof(now.entry) if with_proof else None
         yield writer.last_line(
-            now.entry, self.node.notary.signer, self.referee.pulse.now(), inclusion
+            now.entry, self.node.signer.signer, self.referee.heartbeat.now(), inclusion
         )
 
     def _proof(self, entry: Entry) -> Inclusion | None:
         """An entry that was altered is in no tree. Its record is still wanted, as evidence."""
         try:
-            return self.node.notary.inclusion_now(entry)
+            return self.node.signer.inclusion_now(entry)
         except Failure:
             return None

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
-from turnlog.engine.moment import Moment
-from turnlog.engine.texts import Text, TextKind
-from turnlog.engine.times import timestamp
-from turnlog.server.access import STAFF
+from turnlog.match.model.erasable import Text, TextKind
+from turnlog.match.model.state import MatchState
+from turnlog.match.model.times import timestamp
+from turnlog.server.auth.access import STAFF
+from turnlog.server.auth.tokens import Caller
 from turnlog.server.node import Node
-from turnlog.server.tokens import Caller
-from turnlog.store.listing import summarise
+from turnlog.store.projections.listing import summarise
 from turnlog.v1.match_pb2 import Match
 
 
@@ -31,8 +31,10 @@ def add_names(match: Match, texts: Iterable[Text], caller: Caller) -> Match:
     return match
 
 
-async def match_at(node: Node, caller: Caller, moment: Moment) -> Match:
-    created = moment.terms.created
-    match = Match(game=created.game, create_time=timestamp(moment.origin.time), terms=created)
-    texts = await node.threads.quick(node.store.texts.of, moment.match_id)
-    return add_names(summarise(match, moment.header, moment.seats), texts, caller)
+async def match_at(node: Node, caller: Caller, match_state: MatchState) -> Match:
+    created = match_state.config.created
+    match = Match(
+        game=created.game, create_time=timestamp(match_state.first_entry.time), terms=created
+    )
+    texts = await node.threads.quick(node.store.texts.of, match_state.match_id)
+    return add_names(summarise(match, match_state.header, match_state.seats), texts, caller)

@@ -5,16 +5,16 @@ from collections.abc import AsyncIterator
 from typing import Any, NamedTuple
 
 from turnlog.engine import require
-from turnlog.engine.moment import Moment
-from turnlog.engine.narration import tell
-from turnlog.engine.views import fill_view, visible_events
-from turnlog.referee.desk import Published
+from turnlog.match.model.state import MatchState
+from turnlog.match.narration import tell
+from turnlog.match.views import fill_view, visible_events
 from turnlog.referee.failure import shutting_down
+from turnlog.referee.live_match import Published
 from turnlog.referee.watching import Watcher, cursor_lost, delayed
-from turnlog.server import access
+from turnlog.server.auth import access
+from turnlog.server.auth.tokens import Caller
+from turnlog.server.grpc.handlers import Stalled, too_slow
 from turnlog.server.node import Servicer
-from turnlog.server.rpc import Stalled, too_slow
-from turnlog.server.tokens import Caller
 from turnlog.v1 import match_service_pb2 as pb
 
 
@@ -32,12 +32,12 @@ class WatchServicer(Servicer):
         self, caller: Caller, request: pb.WatchRequest
     ) -> AsyncIterator[pb.WatchResponse | bytes]:
         access.require_match(caller, request.match_id)
-        desk = await self.referee.desk(request.match_id)
-        assert desk.now is not None
-        access.require_seated(caller, desk.now)
-        with Watcher(self.referee, desk, caller.delay) as watcher:
-            now = await self._old_enough(caller, desk.now)
-            known = now or Moment.opening(self.store.games, desk.now.first)
+        live = await self.referee.live(request.match_id)
+        assert live.now is not None
+        access.require_seated(caller, live.now)
+        with Watcher(self.referee, live, caller.delay) as watcher:
+            now = await self._old_enough(caller, live.now)
+            known = now or MatchState.opening(self.store.games, live.now.first)
             viewer = access.viewer_for(caller, known, request.seat, request.referee)
             style = Style(viewer, request.with_sentences, request.with_views, request.with_text)
             if request.HasField("after_seq"):
@@ -55,28 +55,28 @@ class WatchServicer(Servicer):
             except Stalled:
                 raise too_slow(after_seq=delivered.seq if delivered else 0) from None
 
-    async def _old_enough(self, caller: Caller, now: Moment) -> Moment | None:
+    async def _old_enough(self, caller: Caller, now: MatchState) -> MatchState | None:
         """None if the match is younger than the caller's delay."""
-        if caller.delay and now.origin.time > self.referee.pulse.now() - caller.delay:
+        if caller.delay and now.first_entry.time > self.referee.heartbeat.now() - caller.delay:
             return None
         return await delayed(self.referee, now, caller.delay)
 
-    async def _first_sight(self, caller: Caller, watcher: Watcher) -> Moment:
+    async def _first_sight(self, caller: Caller, watcher: Watcher) -> MatchState:
         while (first := await watcher.step()) is None:
             self._require_open(caller, watcher)
             await watcher.wait(self.node.settings.heartbeat_seconds)
-        return first.moment
+        return first.match_state
 
-    async def _resume(self, now: Moment | None, request: pb.WatchRequest) -> Moment | None:
+    async def _resume(self, now: MatchState | None, request: pb.WatchRequest) -> MatchState | None:
         require(request.after_seq >= 0, "after_seq", "must not be negative")
         if not request.after_seq:
             return None
         if now is None or (request.after_hash and request.after_seq > now.seq):
             raise cursor_lost("after_seq")
-        moment = await self.referee.at(now, request.after_seq)
-        if request.after_hash and request.after_hash != moment.entry.hash:
+        match_state = await self.referee.at(now, request.after_seq)
+        if request.after_hash and request.after_hash != match_state.entry.hash:
             raise cursor_lost("after_hash")
-        return moment
+        return match_state
 
     async def _follow(
         self, caller: Caller, watcher: Watcher, style: Style
@@ -104,8 +104,8 @@ class WatchServicer(Servicer):
     def _require_open(self, caller: Caller, watcher: Watcher) -> None:
         if self.referee.closed.is_set():
             raise shutting_down()
-        if watcher.desk.now is not None:
-            access.require_seated(caller, watcher.desk.now)
+        if watcher.live.now is not None:
+            access.require_seated(caller, watcher.live.now)
 
 
 def _at(watcher: Watcher, **kind: Any) -> pb.WatchResponse:
@@ -114,17 +114,21 @@ def _at(watcher: Watcher, **kind: Any) -> pb.WatchResponse:
 
 def _update(published: Published, style: Style) -> bytes:
     if style not in published.encodings:
-        published.encodings[style] = encode_update(published.moment, style)
+        published.encodings[style] = encode_update(published.match_state, style)
     return published.encodings[style]
 
 
-def encode_update(moment: Moment, style: Style) -> bytes:
-    response = pb.WatchResponse(receipt=moment.entry.receipt)
+def encode_update(match_state: MatchState, style: Style) -> bytes:
+    response = pb.WatchResponse(receipt=match_state.entry.receipt)
     update = response.update
-    update.header.CopyFrom(moment.header)
-    update.events.extend(visible_events(moment.terms.game, moment.entry.body.events, style.viewer))
+    update.header.CopyFrom(match_state.header)
+    update.events.extend(
+        visible_events(match_state.config.game, match_state.entry.body.events, style.viewer)
+    )
     if style.sentences:
-        update.sentences.extend(s.text for s in tell(moment.terms, moment.header, update.events))
+        update.sentences.extend(
+            s.text for s in tell(match_state.config, match_state.header, update.events)
+        )
     if style.views:
-        fill_view(update.view, moment, style.viewer, with_text=style.text)
+        fill_view(update.view, match_state, style.viewer, with_text=style.text)
     return response.SerializeToString()

@@ -1,0 +1,110 @@
+"""The Match aggregate: one domain event for each entry, with `seq` as its version."""
+
+from functools import partial
+from typing import Self, cast
+
+from eventsourcing.domain import BaseAggregate
+
+from turnlog.engine.chance import Source, commitment, dice_key, draw
+from turnlog.engine.game import AnyGame
+from turnlog.match.gameplay.catalog import Catalog
+from turnlog.match.model.actions import OPERATOR, Action
+from turnlog.match.model.config import MatchConfig, new_config
+from turnlog.match.model.entry import Entry
+from turnlog.match.model.state import MatchState
+from turnlog.match.model.times import millis, set_millis
+from turnlog.match.rules.draft import Draft
+from turnlog.match.rules.judge import judge
+from turnlog.old_names import keeps_old_names
+from turnlog.v1 import log_pb2 as log
+
+
+@keeps_old_names
+class Match(BaseAggregate[str]):
+    """Time and salt are always passed in, so the same actions give the same entries."""
+
+    def __init__(self, match_state: MatchState, seed: bytes) -> None:
+        self.head = match_state
+        self.seed = seed
+        """Stored apart from the log. Empty in a match that is only being read."""
+        self._source: Source | None = None
+
+    @classmethod
+    def create(
+        cls,
+        game: AnyGame,
+        match_id: str,
+        wanted: log.Created,
+        *,
+        seed: bytes,
+        time: int,
+        salt: bytes,
+        opening: log.Opening | None = None,
+        request_id: str = "",
+    ) -> Self:
+        config = new_config(game, wanted, opening or log.Opening(), commitment(seed))
+        entry = Entry.seal(*first_entry(config, match_id, time, salt, request_id))
+        match = cls.at(MatchState.opening(Catalog([game]), entry), seed)
+        match.pending_events.append(entry)
+        return match
+
+    @classmethod
+    def at(cls, match_state: MatchState, seed: bytes = b"") -> Self:
+        """A match that goes on from `match_state`, with nothing to save yet."""
+        match = cls.__new__(cls)
+        match.__base_init__(
+            match_state.match_id, match_state.seq, match_state.first_entry.timestamp
+        )
+        cls.__init__(match, match_state, seed)
+        return match
+
+    def judge(self, action: Action, time: int, salt: bytes, source: Source | None = None) -> Draft:
+        """What the action would append. Raises Refusal or Invalid, and changes nothing."""
+        draft = Draft(self.head, action, time, salt, source or self.dice())
+        judge(draft)
+        draft.finish(self.seed)
+        return draft
+
+    def append(self, action: Action, time: int, salt: bytes) -> MatchState:
+        draft = self.judge(action, time, salt)
+        entry = Entry.seal(draft.header, draft.body)
+        self.accept(entry, draft)
+        self.pending_events.append(entry)
+        return self.head
+
+    def accept(self, entry: Entry, draft: Draft) -> None:
+        """Move on to an entry that says what `draft` does, without folding it a second time."""
+        self.head = self.head.leading_to(entry, draft.state, draft.decisions)
+        self.version = entry.seq
+
+    def collect_entries(self) -> list[Entry]:
+        """Take the entries that have not been saved yet."""
+        entries = cast(list[Entry], self.pending_events[:])
+        self.pending_events.clear()
+        return entries
+
+    def dice(self) -> Source:
+        """The match's draws. Contributions can change until the start, and so can the key."""
+        if self._source is not None:
+            return self._source
+        key = dice_key(self.id, self.seed, (seat.entropy for seat in self.head.seats))
+        source = partial(draw, key)
+        if self.head.state is not None:
+            self._source = source
+        return source
+
+
+def first_entry(
+    config: MatchConfig, match_id: str, time: int, salt: bytes, request_id: str
+) -> tuple[log.Header, log.Body]:
+    header = log.Header(
+        match_id=match_id,
+        seq=1,
+        actor=log.Actor(kind=OPERATOR),
+        status=log.MATCH_STATUS_LOBBY,
+        created=config.created,
+    )
+    set_millis(header.time, time)
+    set_millis(header.due_time, time + millis(config.settings.lobby_timeout))
+    opening = config.opening if config.opening.ByteSize() else None
+    return header, log.Body(salt=salt, request_id=request_id, opening=opening)

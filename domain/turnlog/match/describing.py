@@ -1,0 +1,39 @@
+"""A game as the catalogue describes it."""
+
+from turnlog.engine.game import AnyGame
+from turnlog.engine.rulebook import GENERAL, Rulebook
+from turnlog.match.gameplay.envelope import envelopes
+from turnlog.match.gameplay.play import complete_options
+from turnlog.v1 import catalog_service_pb2 as pb
+
+
+def outline_game(game: AnyGame) -> pb.Game:
+    return pb.Game(
+        id=game.id,
+        name=game.name,
+        summary=game.rulebook.summary,
+        min_seats=game.seats[0],
+        max_seats=game.seats[-1],
+        rules_version=game.rules_version,
+    )
+
+
+def describe_game(game: AnyGame) -> pb.Game:
+    book, described = game.rulebook, outline_game(game)
+    described.rules.extend(rules_in(book))
+    described.general_rules.extend(rules_in(GENERAL))
+    for kind, decision in book.decisions.items():
+        described.decisions.add(kind=kind, asks=decision.asks, on_timeout=decision.default)
+    for name, description in book.options.items():
+        described.options.add(name=name, description=description)
+    envelopes(game).wrap(complete_options(game), described.default_options)
+    described.secrets, described.standing = book.secrets, book.standing
+    described.stand_ins = book.stand_ins
+    return described
+
+
+def rules_in(book: Rulebook) -> list[pb.Rule]:
+    return [
+        pb.Rule(id=rule.id, text=rule.text, section=rule.section, ruling=rule.ruling)
+        for rule in book.rules.values()
+    ]

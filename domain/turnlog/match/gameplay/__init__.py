@@ -1,0 +1,1 @@
+"""How a match finds a game, wraps its messages and runs its rules."""

@@ -1,0 +1,26 @@
+"""A set of games, found by id."""
+
+from collections.abc import Iterable, Iterator
+
+from turnlog.engine.errors import Unsupported
+from turnlog.engine.game import AnyGame
+from turnlog.engine.text import listing, quoted
+
+
+class UnknownGame(Unsupported):
+    pass
+
+
+class Catalog:
+    def __init__(self, games: Iterable[AnyGame]) -> None:
+        self._games = {game.id: game for game in sorted(games, key=lambda game: game.id)}
+
+    def __iter__(self) -> Iterator[AnyGame]:
+        return iter(self._games.values())
+
+    def __getitem__(self, game_id: str) -> AnyGame:
+        if game_id not in self._games:
+            raise UnknownGame(
+                f"There is no game called {quoted(game_id)}. Installed: {listing(self._games)}."
+            )
+        return self._games[game_id]

@@ -1,0 +1,1 @@
+"""What a match is made of: entries, seats, fixed settings and the state after an entry."""

@@ -1,0 +1,123 @@
+"""The settings that a match's first entry fixes for good."""
+
+from dataclasses import dataclass
+
+from google.protobuf.message import Message
+
+from turnlog.engine.errors import Unsupported, require, require_range
+from turnlog.engine.game import AnyGame, AnySetup
+from turnlog.engine.proto_dict import require_known
+from turnlog.engine.table import Position, copy_of
+from turnlog.match.gameplay.envelope import envelopes
+from turnlog.match.gameplay.play import check_position, complete_options, set_up
+from turnlog.match.model.times import DAY, millis, require_duration, set_millis
+from turnlog.old_names import keeps_old_names
+from turnlog.v1.log_pb2 import Created, Opening
+
+ENGINE_VERSION = 1
+LOBBY_TIMEOUT = 7 * DAY
+IDLE_TIMEOUT = 30 * DAY
+ENTRY_LIMIT = 200_000
+MAX_TIMEOUTS = 3
+MAX_SCRIPT = 10_000
+
+
+@keeps_old_names
+@dataclass(frozen=True, slots=True)
+class MatchConfig:
+    game: AnyGame
+    setup: AnySetup
+    serialised: bytes
+    settings: Created
+    """`created` without its options. A parsed board would be half of a live match's memory."""
+    opening: Opening
+    clocked: bool
+    idle_timeout: int
+    entry_limit: int
+    script: tuple[int, ...]
+    """These four repeat what every command would otherwise read out of the messages."""
+
+    @classmethod
+    def of(cls, game: AnyGame, created: Created, opening: Opening) -> "MatchConfig":
+        for what, pinned, known in (
+            (f"{game.name}'s rules", created.rules_version, game.rules_version),
+            ("the general rules", created.engine_version, ENGINE_VERSION),
+        ):
+            if not 1 <= pinned <= known:
+                raise Unsupported(
+                    f"The match is played by version {pinned} of {what}, and this release knows "
+                    f"versions up to {known}. Upgrade turnlog."
+                )
+        options = envelopes(game).unwrap(created.options)
+        setup = set_up(game, options, created.seats, created.rules_version)
+        limits = millis(created.idle_timeout), created.entry_limit
+        clocked = created.HasField("clock")
+        settings = copy_of(created)
+        settings.ClearField("options")
+        # A message keeps the memory of a cleared field, and a copy of it does not.
+        kept = created.SerializeToString(), copy_of(settings)
+        return cls(game, setup, *kept, opening, clocked, *limits, tuple(opening.script))
+
+    @property
+    def created(self) -> Created:
+        return Created.FromString(self.serialised)
+
+    def starting_state(self) -> Message:
+        """The given position, or the empty state that the game's setup will fill."""
+        return copy_of(envelopes(self.game).unwrap(self.opening.position))  # type: ignore[no-any-return]
+
+    def check(self) -> None:
+        """Refuse settings under which no match can be played."""
+        created, opening = self.created, self.opening
+        require_known(copy_of(created), "match")
+        require(len(created.seed_commitment) == 32, "seed_commitment", "must be 32 bytes")
+        require(created.entry_limit > 0, "entry_limit", "must be positive")
+        for name in ("lobby_timeout", "idle_timeout"):
+            require(require_duration(getattr(created, name), name), name, "must not be 0")
+        if self.clocked:
+            _check_clock(created)
+        require(created.scripted or not opening.script, "script", "needs a scripted match")
+        require(len(opening.script) <= MAX_SCRIPT, "script", f"holds at most {MAX_SCRIPT:,} faces")
+        for face in opening.script:
+            require_range(face, 1, self.game.die_sides, "script")
+        resigned = tuple(created.resigned_seats)
+        require(
+            created.from_position == opening.HasField("position")
+            and (created.from_position or not resigned)
+            and len(set(resigned) & set(self.setup.all_seats)) == len(resigned),
+            "position",
+            "does not agree with the match's public terms",
+        )
+        if created.from_position:
+            check_position(self.game, Position(self.setup, self.starting_state(), resigned))
+
+
+def _check_clock(created: Created) -> None:
+    clock = created.clock
+    per_decision = require_duration(clock.per_decision, "clock.per_decision")
+    bank = require_duration(clock.bank, "clock.bank")
+    require_duration(clock.increment, "clock.increment")
+    require(per_decision or bank, "clock", "needs per_decision, bank or both")
+    require_range(clock.max_timeouts, 1, 1_000_000, "clock.max_timeouts")
+
+
+def new_config(
+    game: AnyGame, wanted: Created, opening: Opening, seed_commitment: bytes
+) -> MatchConfig:
+    """Complete what a caller asked for with today's versions and defaults, and check it."""
+    created, wrapper = copy_of(wanted), envelopes(game)
+    created.game = game.id
+    created.rules_version = wanted.rules_version or game.rules_version
+    created.engine_version = ENGINE_VERSION
+    created.seed_commitment = seed_commitment
+    created.from_position = opening.HasField("position")
+    created.entry_limit = wanted.entry_limit or ENTRY_LIMIT
+    wrapper.wrap(complete_options(game, wrapper.unwrap(wanted.options)), created.options)
+    for name, default in (("lobby_timeout", LOBBY_TIMEOUT), ("idle_timeout", IDLE_TIMEOUT)):
+        if not getattr(created, name).ByteSize():
+            set_millis(getattr(created, name), default)
+    if created.HasField("clock") and not created.clock.max_timeouts:
+        created.clock.max_timeouts = MAX_TIMEOUTS
+    config = MatchConfig.of(game, created, opening)
+    config.check()
+    return config

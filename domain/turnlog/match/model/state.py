@@ -1,0 +1,124 @@
+"""A match as it stood after one entry. A state never changes, so it is shared freely."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from google.protobuf.message import Message
+
+from turnlog.engine.errors import game_code, require_range
+from turnlog.engine.game import AnyPosition, Awaited
+from turnlog.engine.table import Position, copy_of
+from turnlog.match.gameplay.catalog import Catalog
+from turnlog.match.gameplay.envelope import envelopes
+from turnlog.match.model.config import MatchConfig
+from turnlog.match.model.entry import OVER, Entry
+from turnlog.match.model.seating import Seats, resigner, seats_after
+from turnlog.old_names import keeps_old_names
+from turnlog.v1.log_pb2 import Decision
+
+
+class FirstEntry(NamedTuple):
+    """A match's first entry. It holds the board, so it is kept as bytes and parsed on demand."""
+
+    header_bytes: bytes
+    body_bytes: bytes
+    time: int
+    timestamp: datetime
+
+
+@keeps_old_names
+class MatchState:
+    __slots__ = (
+        "_decisions",
+        "config",
+        "entry",
+        "first_entry",
+        "header",
+        "is_over",
+        "match_id",
+        "resigned",
+        "seats",
+        "seq",
+        "state",
+    )  # fmt: skip
+
+    def __init__(
+        self,
+        config: MatchConfig,
+        first_entry: FirstEntry,
+        entry: Entry,
+        state: Message | None,
+        seats: Seats,
+        resigned: tuple[int, ...],
+        decisions: Sequence[Awaited] | None = None,
+    ) -> None:
+        self.config = config
+        self.first_entry = first_entry
+        self.entry = entry
+        self.header = entry.header
+        self.match_id = entry.originator_id
+        self.seq = entry.seq
+        self.is_over = entry.header.status in OVER
+        self.state = state
+        """The game's state with nothing hidden, or None until the match starts."""
+        self.seats = seats
+        self.resigned = resigned
+        self._decisions = decisions
+
+    @classmethod
+    def opening(cls, games: Catalog, first: Entry) -> "MatchState":
+        created = first.header.created
+        config = MatchConfig.of(games[created.game], created, first.body.opening)
+        seats = seats_after((), first.header)
+        first_entry = FirstEntry(first.header_bytes, first.body_bytes, first.time, first.timestamp)
+        return cls(config, first_entry, first, None, seats, tuple(created.resigned_seats))
+
+    @property
+    def first(self) -> Entry:
+        return Entry(self.first_entry.header_bytes, self.first_entry.body_bytes)
+
+    @property
+    def position(self) -> AnyPosition:
+        state = self.config.starting_state() if self.state is None else self.state
+        return Position(self.config.setup, state, self.resigned)
+
+    @property
+    def decisions(self) -> Sequence[Awaited]:
+        """The game's own account of `header.awaited`, in the same order."""
+        if self._decisions is None:
+            self._decisions = self.config.game.awaited(self.position) if self.header.awaited else ()
+        return self._decisions
+
+    def decision_of(self, seat: int) -> Decision | None:
+        return next((decision for decision in self.header.awaited if decision.seat == seat), None)
+
+    def seats_in_play(self) -> list[int]:
+        """Those that have not resigned, and whose place the game has not settled."""
+        game = self.config.game
+        with game_code(game.id):
+            out = {*self.resigned, *game.out_of_play(self.position)}
+        return [seat for seat in self.config.setup.all_seats if seat not in out]
+
+    def require_seat(self, seat: int) -> None:
+        require_range(seat, 1, len(self.seats), "seat")
+
+    def after(self, entry: Entry) -> "MatchState":
+        """Fold the next entry in: its events are applied, and nothing is decided again."""
+        game, state = self.config.game, self.state
+        if entry.body.events or entry.header.HasField("started"):
+            state = self.config.starting_state() if state is None else copy_of(state)
+            opened = envelopes(game).open_event
+            with game_code(game.id):
+                for event in entry.body.events:
+                    game.evolve(state, opened(event))
+        return self.leading_to(entry, state)
+
+    def leading_to(
+        self, entry: Entry, state: Message | None, decisions: Sequence[Awaited] | None = None
+    ) -> "MatchState":
+        """The next state, for a caller that already has the game's state after `entry`."""
+        seats, resigned = seats_after(self.seats, entry.header), self.resigned
+        if seats is not self.seats and (seat := resigner(entry.header)):
+            resigned += (seat,)
+        return MatchState(self.config, self.first_entry, entry, state, seats, resigned, decisions)

@@ -1,0 +1,107 @@
+"""An entry in plain sentences."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from turnlog.engine.errors import game_code
+from turnlog.engine.game import Step
+from turnlog.engine.text import count, listing
+from turnlog.match.gameplay.envelope import envelopes
+from turnlog.match.model.config import MatchConfig
+from turnlog.match.model.times import millis, span
+from turnlog.v1 import log_pb2 as log
+from turnlog.v1.envelope_pb2 import Event
+
+CALLED_OFF = {
+    log.END_REASON_ABORTED: "The operator calls the match off.",
+    log.END_REASON_LOBBY_EXPIRED: "Nobody started the match in time, so it expires.",
+    log.END_REASON_ABANDONED: "Nobody is playing, so the match is abandoned.",
+    log.END_REASON_VOIDED: "The operator rules the match void.",
+}
+LEAD_INS = {
+    log.END_REASON_ENTRY_LIMIT: "The match has reached its limit of entries. ",
+    log.END_REASON_AWARDED: "The operator rules on the result. ",
+}
+
+
+class Sentence(NamedTuple):
+    rule: str
+    text: str
+    working: Sequence[Step] = ()
+
+
+def tell(config: MatchConfig, header: log.Header, events: Iterable[Event]) -> list[Sentence]:
+    """The entry's sentences, given the events that the listener may see."""
+    game = config.game
+    sentences = [sentence] if (sentence := _change(config, header)) else []
+    with game_code(game.id):
+        for event in events:
+            fact = envelopes(game).open_event(event)
+            if text := game.describe(config.setup, fact):
+                sentences.append(Sentence(event.rule, text, game.explain(config.setup, fact)))
+    if header.HasField("result"):
+        sentences.append(Sentence(header.result.rule, tell_result(header.result)))
+    return sentences
+
+
+def tell_result(result: log.Result) -> str:
+    if result.reason in CALLED_OFF:
+        return CALLED_OFF[result.reason]
+    if len(result.winners) > 1:
+        winners = f"Seats {listing(result.winners)} share the win."
+    else:
+        winners = f"Seat {result.winners[0]} wins." if result.winners else "Nobody wins."
+    return LEAD_INS.get(result.reason, "") + winners
+
+
+def _change(config: MatchConfig, header: log.Header) -> Sentence | None:
+    seat, by_clock = header.actor.seat, header.actor.kind == log.ACTOR_KIND_CLOCK
+    match header.WhichOneof("change"):
+        case "played" if by_clock:
+            return Sentence("GEN-12", f"Seat {seat} is out of time, so its default is played.")
+        case "created":
+            return Sentence("", _created(config))
+        case "joined":
+            adds = " and adds to the dice's secret" if header.joined.entropy else ""
+            return Sentence("GEN-8", f"A player takes seat {seat}{adds}.")
+        case "reserved":
+            return Sentence("GEN-10", f"Seat {seat} is kept for an invited player.")
+        case "left":
+            return Sentence("GEN-10", _left(header))
+        case "bot_seated" if by_clock:
+            return Sentence("GEN-13", f"Seat {seat} is out of time once too often. A bot takes it.")
+        case "bot_seated":
+            return Sentence("GEN-16", f"A bot takes seat {seat}.")
+        case "started":
+            return Sentence("GEN-9", "The match starts.")
+        case "resigned" if by_clock:
+            return Sentence("GEN-13", f"Seat {seat} is out of time once too often, and forfeits.")
+        case "resigned":
+            return Sentence("GEN-6", f"Seat {seat} resigns.")
+        case "paused":
+            return Sentence("GEN-5", "The match is paused.")
+        case "resumed":
+            return Sentence("GEN-5", "The match resumes.")
+        case "credited":
+            downtime = span(millis(header.credited.downtime))
+            return Sentence("GEN-15", f"The server was down for {downtime}. Clocks get that back.")
+    return None
+
+
+def _created(config: MatchConfig) -> str:
+    created = config.settings
+    text = f"A match of {config.game.name} is created for {count(created.seats, 'seat')}."
+    if created.HasField("origin"):
+        text += f" It is forked from entry {created.origin.seq} of another match."
+    elif created.from_position:
+        text += " It starts from a given position."
+    return text + (" Its callers may give the dice." if created.scripted else "")
+
+
+def _left(header: log.Header) -> str:
+    left = header.left
+    own_choice = header.actor.kind == log.ACTOR_KIND_SEAT
+    text = f"The player leaves seat {left.seat}" if own_choice else f"Seat {left.seat} is emptied"
+    if left.bot:
+        return f"{text}, and a bot takes it."
+    return f"{text}, so it resigns." if left.resigned else f"{text}."

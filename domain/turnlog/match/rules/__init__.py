@@ -1,0 +1,1 @@
+"""The general rules, which turn an action into an entry or refuse it."""

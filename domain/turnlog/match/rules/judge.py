@@ -1,0 +1,164 @@
+"""The general rules: whether an action is allowed now, and what entry it makes.
+
+The server, the simulator and the verifier all come through `judge`.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from google.protobuf.message import Message
+
+from turnlog.engine.errors import Invalid, Refusal, require, require_range
+from turnlog.engine.game import ranks_by
+from turnlog.match.gameplay.envelope import envelopes
+from turnlog.match.model.actions import BOT, CLOCK, OPERATOR, SEAT
+from turnlog.match.model.state import MatchState
+from turnlog.match.model.times import millis
+from turnlog.match.rules import lobby
+from turnlog.match.rules.clocks import clock_action
+from turnlog.match.rules.draft import CHANGE_FIELDS, Draft
+from turnlog.v1 import log_pb2 as log
+from turnlog.v1.match_pb2 import SEAT_STATUS_VACATED
+
+HEADROOM = 100
+"""Entries past the limit that are kept for the move that ends the match, and for rulings."""
+
+
+def judge(draft: Draft) -> None:
+    action, before = draft.action, draft.before
+    kind = type(action.change)
+    if kind not in RULES or action.actor not in RULES[kind][0]:
+        raise Invalid("actor", f"cannot cause an entry of the kind {CHANGE_FIELDS[kind]}")
+    if kind is not log.Played:
+        require(action.seat == getattr(action.change, "seat", 0), "actor", "names the wrong seat")
+        if action.actor != CLOCK and kind not in (log.Resigned, log.Aborted):
+            _require_room(before, kind)
+    if before.is_over and kind is not log.Ruled:
+        raise Refusal("GEN-2", "The match is over.")
+    if action.actor == CLOCK and kind is not log.Credited:
+        _require_due(draft)
+    RULES[kind][1](draft, action.change)
+
+
+def _require_room(before: MatchState, kind: type[Message]) -> None:
+    """Only a move ends a match at its limit, so other entries must not run on past it."""
+    limit = before.config.entry_limit + HEADROOM * (2 if kind is log.Ruled else 1)
+    if before.seq >= limit and kind is not log.Resumed:
+        raise Refusal("GEN-17", "The match has reached its limit of entries.")
+
+
+def _require_due(draft: Draft) -> None:
+    action, due = draft.action, clock_action(draft.before, draft.time)
+    if due is None or due.seat != action.seat:
+        raise Refusal("GEN-12", "The clock acted before the deadline.")
+    if (due.change, due.command, tuple(action.dice)) != (action.change, action.command, ()):
+        raise Refusal("GEN-12", "The clock did not do what the rules give as the default.")
+
+
+def require_under_way(match_state: MatchState) -> None:
+    if match_state.is_over:
+        raise Refusal("GEN-2", "The match is over.")
+    if match_state.header.status == log.MATCH_STATUS_LOBBY:
+        raise Refusal("GEN-4", "The match has not started.")
+
+
+def _require_voice(draft: Draft) -> None:
+    action = draft.action
+    draft.before.require_seat(action.seat)
+    require_under_way(draft.before)
+    seat = draft.before.seats[action.seat - 1]
+    if seat.bot and action.actor != BOT:
+        raise Refusal("GEN-16", f"A bot plays seat {action.seat}.")
+    if action.actor == BOT and not seat.bot:
+        raise Refusal("GEN-16", f"No bot plays seat {action.seat}.")
+    if seat.status == SEAT_STATUS_VACATED:
+        raise Refusal("GEN-10", "You have left the match.")
+
+
+def _play(draft: Draft, played: log.Played) -> None:
+    action, before = draft.action, draft.before
+    if action.command is None:
+        raise Invalid("command", "is required")
+    command = envelopes(before.config.game).open_command(action.command)
+    _require_voice(draft)
+    if before.header.status == log.MATCH_STATUS_PAUSED:
+        raise Refusal("GEN-5", "The match is paused.")
+
+    play = draft.play()
+    play.command(action.seat, command, before.decisions)
+    envelopes(before.config.game).command(command, draft.body.command)
+    draft.adopt(play)
+
+
+def _resign(draft: Draft, resigned: log.Resigned) -> None:
+    _require_voice(draft)
+    play = draft.play()
+    play.resign(resigned.seat)
+    draft.adopt(play)
+
+
+def _pause(draft: Draft, paused: log.Paused) -> None:
+    if draft.header.status != log.MATCH_STATUS_RUNNING:
+        raise Refusal("GEN-5", "Only a running match can be paused.")
+    draft.header.status = log.MATCH_STATUS_PAUSED
+
+
+def _resume(draft: Draft, resumed: log.Resumed) -> None:
+    if draft.header.status != log.MATCH_STATUS_PAUSED:
+        raise Refusal("GEN-5", "The match is not paused.")
+    draft.header.status = log.MATCH_STATUS_RUNNING
+
+
+def _credit(draft: Draft, credited: log.Credited) -> None:
+    before = draft.before
+    if not before.config.clocked or before.header.status != log.MATCH_STATUS_RUNNING:
+        raise Refusal("GEN-15", "No clock was running.")
+    if not 0 < millis(credited.downtime) <= draft.time - before.entry.time:
+        raise Refusal("GEN-15", "The credit is longer than the time since the last entry.")
+
+
+def _abort(draft: Draft, aborted: log.Aborted) -> None:
+    if draft.action.actor == OPERATOR:
+        result = log.Result(reason=log.END_REASON_ABORTED, rule="GEN-18")
+    elif draft.header.status == log.MATCH_STATUS_LOBBY:
+        result = log.Result(reason=log.END_REASON_LOBBY_EXPIRED, rule="GEN-14")
+    else:
+        rule = "GEN-13" if draft.before.config.clocked else "GEN-14"
+        result = log.Result(reason=log.END_REASON_ABANDONED, rule=rule)
+    draft.end(log.MATCH_STATUS_ABORTED, result)
+
+
+def _rule(draft: Draft, ruled: log.Ruled) -> None:
+    seats, ranks = len(draft.before.seats), list(ruled.ranks)
+    require(draft.action.note_digest, "reason", "is required")
+    require(len(ranks) in (0, seats), "ranks", f"must give a rank to each of the {seats} seats")
+    for rank in ranks:
+        require_range(rank, 1, seats, "ranks")
+    proper = ranks_by([-rank for rank in ranks])
+    require(ranks == proper, "ranks", f"must start at 1 and skip only after ties, as in {proper}")
+    if not draft.before.is_over:
+        raise Refusal("GEN-19", "The match is not over. Call it off first, then rule on it.")
+
+    reason = log.END_REASON_AWARDED if ranks else log.END_REASON_VOIDED
+    winners = [seat for seat, rank in enumerate(ranks, start=1) if rank == 1]
+    result = log.Result(reason=reason, rule="GEN-19", ranks=ranks, winners=winners)
+    draft.end(draft.header.status, result)
+
+
+Actors = tuple[log.ActorKind.ValueType, ...]
+
+# For each kind of entry after the first: who may cause it, and the rule that judges it.
+RULES: dict[type[Message], tuple[Actors, Callable[[Draft, Any], None]]] = {
+    log.Played: ((SEAT, BOT, CLOCK), _play),
+    log.Joined: ((SEAT,), lobby.join),
+    log.Left: ((SEAT, OPERATOR), lobby.leave),
+    log.Reserved: ((OPERATOR,), lobby.reserve),
+    log.BotSeated: ((OPERATOR, CLOCK), lobby.seat_bot),
+    log.Started: ((OPERATOR,), lobby.start),
+    log.Resigned: ((SEAT, CLOCK), _resign),
+    log.Paused: ((OPERATOR,), _pause),
+    log.Resumed: ((OPERATOR,), _resume),
+    log.Credited: ((CLOCK,), _credit),
+    log.Aborted: ((OPERATOR, CLOCK), _abort),
+    log.Ruled: ((OPERATOR,), _rule),
+}

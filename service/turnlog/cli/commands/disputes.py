@@ -1,0 +1,102 @@
+"""`turnlog ruling`, `turnlog fork`, `turnlog receipt` and `turnlog checkpoint`."""
+
+import json
+import sys
+from pathlib import Path
+
+from turnlog.audit.record import receipt_to_json
+from turnlog.cli.input.arguments import Args, Commands, add_json, command, number
+from turnlog.cli.input.connection import add_connection, connected
+from turnlog.cli.output.terminal import say, say_json
+from turnlog.engine import ranks_by, require_range
+from turnlog.match.narration import tell_result
+from turnlog.v1.log_pb2 import BOT_STANDARD
+
+
+def add_commands(commands: Commands) -> None:
+    parser = command(commands, "ruling", ruling, "void a match that is over, or award its result")
+    parser.add_argument("match", metavar="MATCH")
+    outcome = parser.add_mutually_exclusive_group(required=True)
+    outcome.add_argument("--void", action="store_true", help="set the result aside")
+    about = "award the win to this seat; the others keep their order"
+    outcome.add_argument("--winner", type=number(1), metavar="SEAT", help=about)
+    about = "award each seat this rank, in seat order"
+    outcome.add_argument("--ranks", type=number(1), nargs="+", metavar="RANK", help=about)
+    parser.add_argument("--reason", required=True, help="why; the players can read it")
+    add_connection(parser)
+    add_json(parser)
+
+    parser = command(commands, "fork", fork, "start a new match from an entry of one that is over")
+    parser.add_argument("match", metavar="MATCH")
+    parser.add_argument("--at", type=number(1, 2**62), required=True, metavar="SEQ")
+    about = "let bots play it out, instead of leaving its seats open"
+    parser.add_argument("--bots", action="store_true", help=about)
+    add_connection(parser)
+    add_json(parser)
+
+    parser = command(commands, "receipt", receipt, "get a signed receipt for an entry")
+    parser.add_argument("match", metavar="MATCH")
+    parser.add_argument("--at", type=number(1, 2**62), metavar="SEQ", help="default: the latest")
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="FILE", help="default: standard output"
+    )
+    add_connection(parser)
+
+    parser = command(commands, "checkpoint", checkpoint, "get a signed checkpoint of the whole log")
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="FILE", help="default: standard output"
+    )
+    add_connection(parser)
+
+
+def ruling(args: Args) -> None:
+    with connected(args) as client:
+        ranks = args.ranks or []
+        if args.winner:
+            match = client.get_match(match_id=args.match).match
+            require_range(args.winner, 1, len(match.seats), "--winner")
+            before = list(match.result.ranks) or [1] * len(match.seats)
+            ranks = ranks_by([(seat == args.winner, -rank) for seat, rank in enumerate(before, 1)])
+        response = client.record_ruling(
+            match_id=args.match, void_match=args.void, ranks=ranks, reason=args.reason
+        )
+    if args.json:
+        say_json(response)
+    else:
+        say(f"Entry {response.receipt.seq}: {tell_result(response.match.result)}")
+
+
+def fork(args: Args) -> None:
+    with connected(args) as client:
+        seats = client.get_match(match_id=args.match).match.seats if args.bots else ()
+        bots = {seat.seat: BOT_STANDARD for seat in seats}
+        match = client.fork_match(
+            match_id=args.match, seq=args.at, bots=bots, start=args.bots
+        ).match
+        if args.bots:
+            for _ in client.watch(match_id=match.match_id):
+                pass
+            match = client.get_match(match_id=match.match_id).match
+    if args.json:
+        say_json(match)
+    else:
+        outcome = tell_result(match.result) if args.bots else "Its seats are open."
+        say(f"Match {match.match_id} goes on from entry {args.at}, with fresh dice. {outcome}")
+
+
+def receipt(args: Args) -> None:
+    with connected(args) as client:
+        signed = client.get_receipt(match_id=args.match, seq=args.at).receipt
+    _deliver(json.dumps(receipt_to_json(signed), indent=2) + "\n", args.output)
+
+
+def checkpoint(args: Args) -> None:
+    with connected(args) as client:
+        _deliver(client.get_checkpoint().checkpoint.note, args.output)
+
+
+def _deliver(text: str, output: Path | None) -> None:
+    if output is None:
+        sys.stdout.buffer.write(text.encode())
+    else:
+        output.write_bytes(text.encode())

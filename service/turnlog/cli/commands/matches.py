@@ -1,0 +1,120 @@
+"""`turnlog matches` and `turnlog export`."""
+
+import sys
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from turnlog.cli.input.arguments import Args, Commands, add_json, command, length_of_time, number
+from turnlog.cli.input.connection import add_connection, connected
+from turnlog.cli.input.when import period_around, zone_named
+from turnlog.cli.output.terminal import as_dict, remark, say, say_json, say_table, utc
+from turnlog.engine import count, enum_name, require
+from turnlog.match.model.times import millis
+from turnlog.match.narration import tell_result
+from turnlog.v1.log_pb2 import MatchStatus
+from turnlog.v1.match_pb2 import Match, Seat, SeatStatus
+
+STATUSES = {enum_name(MatchStatus, status): status for status in MatchStatus.values() if status}
+
+
+def add_commands(commands: Commands) -> None:
+    parser = command(commands, "matches", matches, "list matches, newest first")
+    parser.add_argument("--player", metavar="ID", help="only this player's")
+    parser.add_argument("--waiting", action="store_true", help="only those waiting for --player")
+    parser.add_argument("--game", help="only this game")
+    parser.add_argument("--status", choices=STATUSES)
+    parser.add_argument("--label", action="append", default=[], metavar="KEY=VALUE")
+    parser.add_argument("--open", action="store_true", help="only lobbies with an open seat")
+    about = 'only those in play near then: "14 March 9pm", "yesterday evening", "2 hours ago"'
+    parser.add_argument("--around", metavar="TIME", help=about)
+    parser.add_argument("--within", type=length_of_time, default="3h", help="how near; default: 3h")
+    parser.add_argument("--timezone", metavar="ZONE", help="of --around; default: this machine's")
+    parser.add_argument("--limit", type=number(1), default=50, metavar="N", help="default: 50")
+    add_connection(parser)
+    add_json(parser)
+
+    parser = command(commands, "export", export, "write a match's record")
+    parser.add_argument("match", metavar="MATCH")
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="FILE", help="default: standard output"
+    )
+    about = "of an unfinished match: what this seat may see (default: what a spectator may)"
+    parser.add_argument("--seat", type=number(1), default=0, metavar="N", help=about)
+    about = "of an unfinished match: every secret but the seed"
+    parser.add_argument("--referee", action="store_true", help=about)
+    parser.add_argument("--anonymous", action="store_true", help="no player ids, labels or notes")
+    add_connection(parser)
+
+
+def matches(args: Args) -> None:
+    filters, token = _filters(args), ""
+    found: list[Match] = []
+    with connected(args) as client:
+        while len(found) < args.limit:
+            page = client.list_matches(
+                **filters, page_size=args.limit - len(found), page_token=token
+            )
+            found += page.matches
+            if not (token := page.next_page_token):
+                break
+    if args.json:
+        say_json([as_dict(match) for match in found])
+    elif found:
+        titles = ("MATCH", "GAME", "STATUS", "CREATED (UTC)", "SEQ", "SEATS", "RESULT")
+        say_table([titles, *map(_row, found)])
+    else:
+        say("No match fits.")
+    if token:
+        remark(f"There are more than {args.limit:,}. Raise --limit, or narrow the search.")
+
+
+def _filters(args: Args) -> dict[str, Any]:
+    require(all("=" in label for label in args.label), "--label", "must be KEY=VALUE")
+    require(args.player or not args.waiting, "--waiting", "needs --player")
+    filters = {
+        "player_id": args.player,
+        "waiting_for_player": args.waiting,
+        "game": args.game,
+        "status": STATUSES.get(args.status),
+        "labels": dict(label.split("=", 1) for label in args.label),
+        "open_seats": args.open,
+    }
+    if args.around is not None:
+        now = datetime.now(zone_named(args.timezone))
+        start, end = period_around(args.around, timedelta(milliseconds=args.within), now)
+        remark(f"In play between {start:%a %d %b %Y %H:%M} and {end:%a %d %b %Y %H:%M %z}.")
+        filters |= {"updated_after": start, "created_before": end}
+    return filters
+
+
+def _row(match: Match) -> tuple[object, ...]:
+    return (
+        match.match_id,
+        match.game,
+        enum_name(MatchStatus, match.status),
+        utc(millis(match.create_time)),
+        match.seq,
+        ", ".join(f"{seat.seat}:{_holder(seat)}" for seat in match.seats),
+        tell_result(match.result) if match.HasField("result") else "",
+    )
+
+
+def _holder(seat: Seat) -> str:
+    return seat.player_id or f"({enum_name(SeatStatus, seat.status)})"
+
+
+def export(args: Args) -> None:
+    with connected(args) as client:
+        record = client.export_record(
+            match_id=args.match.strip().lower(),
+            seat=args.seat,
+            referee=args.referee,
+            anonymous=args.anonymous,
+        )
+    if args.output is None or str(args.output) == "-":
+        sys.stdout.buffer.write(record)
+    else:
+        args.output.write_bytes(record)
+        entries = count(record.count(b"\n") - 2, "entry", "entries")
+        say(f"Wrote {entries} to {args.output}.")

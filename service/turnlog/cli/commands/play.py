@@ -1,0 +1,154 @@
+"""`turnlog play`: a match in the terminal, through a server, against bots on this side."""
+
+import secrets
+import shlex
+import shutil
+import sys
+from contextlib import suppress
+from pathlib import Path
+from random import Random
+
+from turnlog.cli.input.arguments import Args, Commands, command, number
+from turnlog.cli.input.connection import add_connection, connected, folder_of, named_server
+from turnlog.cli.input.moves_menu import Quit, choose
+from turnlog.cli.input.options_file import add_options, load_options
+from turnlog.cli.output.terminal import say, say_block
+from turnlog.client import Client, InvalidRequest, RuleRefused
+from turnlog.client.folder import PUBLIC_KEY
+from turnlog.engine import Position, require, require_range
+from turnlog.engine.game import AnyGame
+from turnlog.match.gameplay.envelope import envelopes
+from turnlog.match.model.config import MatchConfig
+from turnlog.match.narration import tell
+from turnlog.registry import installed_games
+from turnlog.v1.envelope_pb2 import Command, Options
+from turnlog.v1.log_pb2 import MATCH_STATUS_RUNNING, Opening
+from turnlog.v1.match_pb2 import Match, View
+
+
+def add_commands(commands: Commands) -> None:
+    parser = command(commands, "play", run, "play a match in the terminal, against bots")
+    parser.add_argument("game", metavar="GAME")
+    parser.add_argument("--players", type=number(1), metavar="N", help="default: the fewest")
+    parser.add_argument("--seat", type=number(1), default=1, metavar="N", help="yours; default: 1")
+    parser.add_argument("--auto", action="store_true", help="let a bot play your seat too")
+    parser.add_argument("--resume", metavar="MATCH", help="go on with a match that you stopped")
+    add_options(parser)
+    add_connection(parser)
+
+
+def run(args: Args) -> None:
+    game = installed_games()[args.game]
+    seats = args.players or game.seats[0]
+    options = envelopes(game).wrap(load_options(game, args.options, seats), Options())
+    if not args.resume:
+        require_range(args.seat, 1, seats, "--seat")
+    with connected(args, may_create=not args.resume) as client:
+        if args.resume:
+            match = client.get_match(match_id=args.resume).match
+            require(match.game == game.id, "--resume", f"that is a match of {match.game}")
+        else:
+            match = _new_match(client, game, seats, options, args.seat)
+        session = Session(client, game, match, args.seat)
+        with suppress(Quit, KeyboardInterrupt):
+            session.play(auto=args.auto)
+    _print_next_steps(args, match.match_id, session)
+
+
+def _new_match(client: Client, game: AnyGame, seats: int, options: Options, own: int) -> Match:
+    match_id = client.create_match(game=game.id, seats=seats, options=options).match.match_id
+    for seat in range(1, seats + 1):
+        player = "you" if seat == own else f"bot-{seat}"
+        entropy = secrets.token_bytes(16)
+        client.join_match(match_id=match_id, seat=seat, player_id=player, entropy=entropy)
+    return client.start_match(match_id=match_id).match
+
+
+class Session:
+    def __init__(self, client: Client, game: AnyGame, match: Match, seat: int) -> None:
+        self._client = client
+        self._game = game
+        self._match_id = match.match_id
+        self._seat = seat
+        self._config = MatchConfig.of(game, match.terms, Opening())
+        self._rng = Random()
+        self.told = 0
+        self.is_over = False
+
+    def play(self, *, auto: bool) -> None:
+        say(f"{self._game.name}, match {self._match_id}. You are seat {self._seat}.")
+        while True:
+            view = self._view(self._seat, with_text=True)
+            self._tell_news(view.seq)
+            if view.status != MATCH_STATUS_RUNNING:
+                self.is_over = view.HasField("result")
+                say_block(f"\n{view.table}")
+                return
+            awaited = [decision.seat for decision in view.awaited]
+            if self._seat in awaited and not auto:
+                say_block(f"\n{view.table}\n")
+                self._move_own_seat(view)
+            else:
+                self._move_bot(awaited[0])
+
+    def _view(self, seat: int, *, with_text: bool = False) -> View:
+        return self._client.get_view(match_id=self._match_id, seat=seat, with_text=with_text).view
+
+    def _tell_news(self, up_to: int) -> None:
+        while self.told < up_to:
+            page = self._client.list_entries(
+                match_id=self._match_id, seat=self._seat, after_seq=self.told
+            )
+            for entry in page.entries:
+                for sentence in tell(self._config, entry.header, entry.events):
+                    say(f"  {sentence.text}")
+                self.told = entry.header.seq
+
+    def _move_own_seat(self, view: View) -> None:
+        while True:
+            try:
+                self._send(self._seat, choose(self._game, view))
+                return
+            except (RuleRefused, InvalidRequest) as refusal:
+                say(f"Refused: {refusal}")
+
+    def _move_bot(self, seat: int) -> None:
+        view, wrapper = self._view(seat), envelopes(self._game)
+        state, resigned = wrapper.unwrap(view.state), tuple(view.resigned_seats)
+        move = self._game.bot(Position(self._config.setup, state, resigned), seat, self._rng)
+        self._send(seat, wrapper.command(move))
+
+    def _send(self, seat: int, move: Command) -> None:
+        self._client.submit(match_id=self._match_id, seat=seat, command=move)
+
+
+def _print_next_steps(args: Args, match_id: str, session: Session) -> None:
+    program, record = _own_name(), f"{args.game}-{match_id[:8]}.jsonl"
+    where = [f"--server={args.server}"] if args.server else []
+    where += [f"--data={args.data}"] if args.data else []
+    key = folder_of(args) / PUBLIC_KEY
+    is_own_server = not named_server(args) or args.data
+    trust = ["--key", str(key)] if is_own_server and key.exists() else []
+    seat = ["--seat", str(args.seat)]
+    steps = [
+        ["export", match_id, "-o", record, *([] if session.is_over else seat), *where],
+        ["replay", record],
+        ["replay", record, "--at", str(max(1, session.told // 2)), *seat],
+        ["verify", record, *trust],
+    ]
+    if not session.is_over:
+        say("", "The match is unfinished. To go on with it:")
+        say("  " + shlex.join([*program, "play", args.game, "--resume", match_id, *seat, *where]))
+    say("", "To keep its record, read it and check it:")
+    say(*("  " + shlex.join([*program, *step]) for step in steps))
+    if args.token:
+        say("Put your token in TURNLOG_TOKEN first.")
+
+
+def _own_name() -> list[str]:
+    """The words that start this program in the user's shell."""
+    started_as, on_path = Path(sys.argv[0]), shutil.which("turnlog")
+    if started_as.stem != "turnlog":
+        return [sys.executable, "-m", "turnlog.cli"]
+    is_on_path = on_path and Path(on_path).resolve() == started_as.resolve()
+    return ["turnlog" if is_on_path else sys.argv[0]]

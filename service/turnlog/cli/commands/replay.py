@@ -1,0 +1,141 @@
+"""`turnlog replay`."""
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from turnlog.audit import wording
+from turnlog.audit.replay import Frame, frames
+from turnlog.cli.input import evidence
+from turnlog.cli.input.arguments import Args, Commands, add_json, command, number
+from turnlog.cli.input.case_file import CaseFile, gather
+from turnlog.cli.input.connection import add_connection
+from turnlog.cli.output.terminal import (
+    CHECK_FAILED,
+    as_dict,
+    complain,
+    remark,
+    say,
+    say_block,
+    say_json,
+    utc,
+)
+from turnlog.engine import require
+from turnlog.engine.proto_dict import to_plain
+from turnlog.match.model.erasable import TextKind
+from turnlog.match.model.times import millis
+from turnlog.match.views import REFEREE
+from turnlog.registry import installed_games
+from turnlog.viewer.data import page_data
+from turnlog.viewer.page import render
+
+INDENT = " " * 28
+
+
+def add_commands(commands: Commands) -> None:
+    parser = command(commands, "replay", run, "tell a match in plain sentences, or as a web page")
+    parser.add_argument("source", metavar="FILE", help="a record, or the id of a match on a server")
+    about = "write the match as one web page that needs no network"
+    parser.add_argument("--html", type=Path, metavar="OUT", help=about)
+    about = "stop after this entry, and show the table there; a page opens at it"
+    parser.add_argument("--at", type=number(1, 2**62), metavar="SEQ", help=about)
+    about = "see only what this seat could see; 0 is a spectator"
+    parser.add_argument("--seat", type=number(0), metavar="N", help=about)
+    about = "from a server, of an unfinished match: hide nothing"
+    parser.add_argument("--referee", action="store_true", help=about)
+    parser.add_argument("--why", action="store_true", help="show the working behind every amount")
+    evidence.add_key(parser)
+    add_connection(parser)
+    add_json(parser)
+
+
+def run(args: Args) -> int:
+    require(not (args.html and args.json), "--html", "does not go with --json")
+    case = gather(args)
+    # What follows a fault may not even fold, so the telling stops at the last good entry.
+    sound = case.verdict.seq
+    if case.verdict.valid and args.at:
+        require(args.at <= sound, "--at", f"the record has entries 1 to {sound}")
+    if args.html:
+        _write_page(case, args)
+    else:
+        _print(case, min(args.at or sound, sound), args)
+    if case.verdict.valid:
+        return 0
+    complain(f"{args.source}: {wording.headline(case.verdict)}")
+    return CHECK_FAILED
+
+
+def _write_page(case: CaseFile, args: Args) -> None:
+    source, out = Path(args.source), args.html
+    is_source = source.exists() and out.exists() and out.samefile(source)
+    require(not is_source, "--html", "names the record itself. Give the page another name.")
+    with evidence.about(source):
+        data = page_data(
+            case.record, installed_games(), case.verdict, case.viewer, case.refusals, args.at
+        )
+    out.write_bytes(render(data))
+    say(f"Wrote {out}. Open it in a browser.")
+    if warning := data["match"]["warning"]:
+        remark(f"{warning} Make a player's page with --seat.")
+
+
+def _print(case: CaseFile, last: int, args: Args) -> None:
+    with evidence.about(Path(args.source)):
+        told = islice(frames(case.record, installed_games(), case.viewer), last)
+        if args.json:
+            say_json(_as_data(case, told))
+        else:
+            _tell(case, told, args)
+
+
+def _tell(case: CaseFile, told: Iterator[Frame], args: Args) -> None:
+    frame = None
+    for frame in told:
+        seq = frame.entry.seq
+        lead = f"{seq:>5}  {utc(frame.entry.time)}  "
+        for sentence in frame.sentences:
+            say(f"{lead}{sentence.text}" + f" [{sentence.rule}]" * bool(sentence.rule))
+            lead = INDENT
+            if args.why or seq == args.at:
+                for step in sentence.working:
+                    say(f"{INDENT}    {step.text} [{step.rule}]")
+        for text in case.record.lines[seq - 1].texts:
+            if text.kind is TextKind.LABEL and case.viewer != REFEREE:
+                continue
+            title = "Player" if text.kind is TextKind.PLAYER_ID else text.kind.capitalize()
+            say(f"{INDENT}    {title}: {text.value}")
+        for refusal in case.refusals:
+            if refusal.after_seq == seq:
+                why = f"{refusal.message} [{refusal.rule or refusal.reason}]"
+                when = utc(millis(refusal.time))
+                say(f"{'':>5}  {when}  Refused, from seat {refusal.seat}: {why}")
+    if frame is not None and frame.position is not None:
+        viewer = case.viewer
+        whose = (
+            "the referee" if viewer == REFEREE else f"seat {viewer}" if viewer else "a spectator"
+        )
+        say("", f"The table after entry {frame.entry.seq}, as {whose} sees it:")
+        say_block(installed_games()[case.record.game].show(frame.position))
+
+
+def _as_data(case: CaseFile, told: Iterator[Frame]) -> dict[str, Any]:
+    entries, state = [], None
+    for frame in told:
+        sentences = [
+            {"rule": s.rule, "text": s.text, "working": [step._asdict() for step in s.working]}
+            for s in frame.sentences
+        ]
+        time = frame.entry.header.time.ToJsonString()
+        entries.append({"seq": frame.entry.seq, "time": time, "sentences": sentences})
+        state = frame.position.state if frame.position else None
+    refusals = [as_dict(refusal) for refusal in case.refusals]
+    return {
+        "match_id": case.record.match_id,
+        "game": case.record.game,
+        "valid": case.verdict.valid,
+        "entries": entries,
+        "state": None if state is None else to_plain(state),
+        "refusals": refusals,
+    }

@@ -1,0 +1,59 @@
+"""`turnlog token` and `turnlog forget`."""
+
+from turnlog.cli.input.arguments import Args, Commands, add_json, command, length_of_time, number
+from turnlog.cli.input.connection import add_connection, connected
+from turnlog.cli.output.terminal import remark, say, say_json, utc
+from turnlog.engine import count, enum_name
+from turnlog.match.model.times import duration, millis
+from turnlog.v1.admin_service_pb2 import Role
+
+ROLES = {enum_name(Role, role): role for role in Role.values() if role}
+
+
+def add_commands(commands: Commands) -> None:
+    parser = command(commands, "token", token, "issue a token, or revoke one")
+    what = parser.add_mutually_exclusive_group(required=True)
+    what.add_argument("--role", choices=ROLES)
+    what.add_argument("--revoke", metavar="TOKEN_ID", help="end the token with this id")
+    parser.add_argument("--subject", default="", help="names a service, auditor or administrator")
+    parser.add_argument("--match", default="", help="for a seat or a spectator")
+    parser.add_argument("--seat", type=number(1), default=0, metavar="N")
+    parser.add_argument("--ttl", type=length_of_time, help="how long it lasts; default: 30d")
+    parser.add_argument("--delay", type=length_of_time, help="how late a spectator sees the match")
+    add_connection(parser)
+    add_json(parser)
+
+    parser = command(commands, "forget", forget, "erase a player's id, labels and notes")
+    parser.add_argument("player", metavar="PLAYER_ID")
+    add_connection(parser)
+    add_json(parser)
+
+
+def token(args: Args) -> None:
+    with connected(args, may_create=not args.revoke) as client:
+        if args.revoke:
+            client.revoke_token(token_id=args.revoke)
+            remark("The token is revoked.")
+            return
+        issued = client.create_token(
+            role=ROLES[args.role],
+            subject=args.subject,
+            match_id=args.match,
+            seat=args.seat,
+            ttl=None if args.ttl is None else duration(args.ttl),
+            delay=None if args.delay is None else duration(args.delay),
+        )
+    if args.json:
+        say_json(issued)
+    else:
+        say(issued.token)
+        remark(f"Its id is {issued.token_id}. It expires on {utc(millis(issued.expire_time))} UTC.")
+
+
+def forget(args: Args) -> None:
+    with connected(args) as client:
+        response = client.forget_player(player_id=args.player)
+    if args.json:
+        say_json({"matches": response.matches})
+    else:
+        say(f"The player is erased from {count(response.matches, 'match', 'matches')}.")

@@ -1,0 +1,73 @@
+"""`turnlog verify`."""
+
+from functools import partial
+from pathlib import Path
+
+from turnlog.audit import wording
+from turnlog.audit.verify import verify
+from turnlog.cli.input import evidence
+from turnlog.cli.input.arguments import Args, Commands, add_data, add_json, command
+from turnlog.cli.output.terminal import (
+    BAD_INPUT,
+    CHECK_FAILED,
+    as_dict,
+    complain,
+    progress_bar,
+    say,
+    say_json,
+    say_table,
+)
+from turnlog.engine import Invalid
+from turnlog.registry import installed_games
+from turnlog.v1.verdict_pb2 import Verdict
+
+
+def add_commands(commands: Commands) -> None:
+    parser = command(commands, "verify", run, "check records offline: every hash, move and die")
+    parser.add_argument("files", type=Path, nargs="+", metavar="FILE")
+    evidence.add_key(parser)
+    about = "a signed receipt that a player kept, to check the record against"
+    parser.add_argument(
+        "--receipt", type=Path, action="append", default=[], metavar="FILE", help=about
+    )
+    add_data(parser)
+    add_json(parser)
+
+
+def run(args: Args) -> int:
+    keys_for, receipts = (
+        evidence.trust(args),
+        [evidence.load_receipt(path) for path in args.receipt],
+    )
+    status, reports = 0, []
+    for path in args.files:
+        try:
+            record = evidence.load_record(path)
+            with evidence.about(path), progress_bar() as progress:
+                on_entry = partial(progress, "Verifying")
+                verdict = verify(record, installed_games(), keys_for(record), receipts, on_entry)
+        except Invalid as fault:
+            complain(str(fault))
+            status = BAD_INPUT
+            reports.append({"file": str(path), "valid": False, "error": fault.reason})
+            continue
+        status = max(status, 0 if verdict.valid else CHECK_FAILED)
+        reports.append({"file": str(path), "valid": verdict.valid} | as_dict(verdict))
+        if not args.json:
+            _print(path, verdict, with_dice=len(args.files) == 1)
+    if args.json:
+        say_json(reports)
+    return status
+
+
+def _print(path: Path, verdict: Verdict, *, with_dice: bool) -> None:
+    say(f"{path}: {wording.headline(verdict)}", f"  Match {verdict.match_id} of {verdict.game}.")
+    say(*(f"  {line}" for line in wording.findings(verdict)))
+    if with_dice and verdict.valid and verdict.dice:
+        faces = range(1, len(verdict.dice[0].counts) + 1)
+        rows = [
+            (f"Seat {tally.seat}", *tally.counts, wording.tally_in_words(tally, len(verdict.dice)))
+            for tally in verdict.dice
+        ]
+        say_table([("Face", *faces, ""), *rows], indent="    ")
+        say(f"  {wording.DICE_CAVEAT}")

@@ -1,0 +1,1 @@
+"""What commands read: arguments, files, typed moves, a server or a database."""

@@ -1,0 +1,58 @@
+"""Gathers what there is to know about one match, from a record file or from a server."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from turnlog.audit.reading import read_record
+from turnlog.audit.record import Record
+from turnlog.audit.signing import keys_by_id
+from turnlog.audit.verify import verify
+from turnlog.cli.input import evidence
+from turnlog.cli.input.arguments import Args
+from turnlog.cli.input.connection import connected
+from turnlog.client import Client, Forbidden
+from turnlog.match.views import REFEREE
+from turnlog.registry import installed_games
+from turnlog.v1.audit_service_pb2 import RefusedCommand
+from turnlog.v1.verdict_pb2 import Verdict
+
+_MATCH_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+
+
+@dataclass(frozen=True)
+class CaseFile:
+    record: Record
+    verdict: Verdict
+    viewer: int
+    """Whose eyes the user asked for, or else the most that the record allows."""
+    refusals: list[RefusedCommand]
+    """Those that the viewer may see. Only a server has any, and only for auditors."""
+
+
+def gather(args: Args) -> CaseFile:
+    path, match_id = Path(args.source), args.source.strip().lower()
+    refusals: list[RefusedCommand] = []
+    if path.exists() or not _MATCH_ID.fullmatch(match_id):
+        record = evidence.load_record(path)
+        keys = evidence.trust(args)(record)
+    else:
+        with connected(args) as client:
+            seat = args.seat or 0
+            record = read_record(
+                client.export_record(match_id=match_id, seat=seat, referee=args.referee)
+            )
+            served = keys_by_id(key.value for key in client.get_public_keys().keys)
+            refusals = _refusals(client, match_id)
+        keys = evidence.named_keys(args) if args.key else served
+    with evidence.about(path):
+        verdict = verify(record, installed_games(), keys)
+    viewer = record.viewer if args.seat is None else args.seat
+    return CaseFile(record, verdict, viewer, [r for r in refusals if viewer in (REFEREE, r.seat)])
+
+
+def _refusals(client: Client, match_id: str) -> list[RefusedCommand]:
+    try:
+        return list(client.list_refusals(match_id=match_id, page_size=1000).refusals)
+    except Forbidden:
+        return []

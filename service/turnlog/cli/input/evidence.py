@@ -1,0 +1,90 @@
+"""Reads the files that a check is given: records, keys, receipts and checkpoints."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from google.protobuf.json_format import ParseDict, ParseError
+
+from turnlog.audit.checkpoint import Checkpoint
+from turnlog.audit.decoding import decode
+from turnlog.audit.reading import LATEST_TIME, read_record, receipt_from_json
+from turnlog.audit.record import Record
+from turnlog.audit.signing import Keys, from_pem, key_id
+from turnlog.cli.input.arguments import Args, Parser
+from turnlog.cli.input.options_file import parse_json
+from turnlog.client.folder import PUBLIC_KEY, default_folder
+from turnlog.engine import Invalid, require
+from turnlog.engine.errors import Unsupported
+from turnlog.match.model.times import millis
+from turnlog.v1.log_pb2 import Receipt
+
+
+@contextmanager
+def about(path: Path) -> Iterator[None]:
+    """Put the file's name in front of whatever is wrong with it."""
+    try:
+        yield
+    except (Invalid, Unsupported) as fault:
+        raise Invalid(str(path), str(fault)) from None
+    except BrokenPipeError:
+        raise  # That is about the output, not the file.
+    except OSError as error:
+        raise Invalid(str(path), error.strerror or "cannot be read") from None
+
+
+def _read(path: Path) -> bytes:
+    return sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
+
+
+def load_record(path: Path) -> Record:
+    with about(path):
+        return read_record(_read(path))
+
+
+def add_key(parser: Parser) -> None:
+    text = "the server's public.key (default: the data folder's, if it signed)"
+    parser.add_argument("--key", type=Path, action="append", metavar="FILE", help=text)
+
+
+def named_keys(args: Args) -> Keys | None:
+    """The keys that the user asked to trust. Any other signer is then a failure."""
+    paths = args.key or ([args.data / PUBLIC_KEY] if args.data else [])
+    return {name: key for path in paths for name, key in _load_keys(path).items()} or None
+
+
+def trust(args: Args) -> Callable[[Record], Keys | None]:
+    """The keys to check each record with. This machine's own vouch only for their own records."""
+    named, own = named_keys(args), default_folder() / PUBLIC_KEY
+    if named or not own.is_file():
+        return lambda record: named
+    keys = _load_keys(own)
+    return lambda record: keys if record.seal and key_id(record.seal.public_key) in keys else None
+
+
+def _load_keys(path: Path) -> Keys:
+    with about(path):
+        return from_pem(decode(_read(path), lenient=True))
+
+
+def load_receipt(path: Path) -> Receipt:
+    """As `turnlog receipt` writes it, or as protobuf JSON, alone or inside a whole reply."""
+    with about(path):
+        try:
+            data = parse_json(decode(_read(path)))
+            while isinstance(data, dict) and ("receipt" in data or "response" in data):
+                data = data.get("receipt") or data.get("response")
+            require(isinstance(data, dict) and "hash" in data, "", "does not hold a receipt")
+            if isinstance(data.get("signature"), str):
+                return receipt_from_json(data)
+            receipt = ParseDict(data, Receipt(), ignore_unknown_fields=True)
+        except (ParseError, RecursionError) as error:
+            raise Invalid("", f"is not a receipt: {error}") from None
+        require(0 <= millis(receipt.signature.time) <= LATEST_TIME, "", "has an impossible time")
+        return receipt
+
+
+def load_checkpoint(path: Path) -> Checkpoint:
+    with about(path):
+        return Checkpoint.mended(decode(_read(path), lenient=True))

@@ -1,0 +1,102 @@
+"""Bearer tokens: JWTs, signed with a key that all nodes share."""
+
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+
+import jwt
+
+from turnlog.engine import enum_name
+from turnlog.match.model.times import SECOND
+from turnlog.referee.failure import Failure
+from turnlog.v1.admin_service_pb2 import Role
+from turnlog.v1.errors_pb2 import ERROR_REASON_TOKEN_INVALID
+
+AUDIENCE = "turnlog"
+ALGORITHM = "HS256"
+
+
+def invalid_token(message: str) -> Failure:
+    return Failure(ERROR_REASON_TOKEN_INVALID, message)
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    role: Role.ValueType
+    subject: str
+    token_id: str
+    expires: int
+    match_id: str = ""
+    seat: int = 0
+    player_seq: int = 0
+    """The entry that seated the token's player. When another takes its place, the token is dead."""
+    delay: int = 0
+
+    @property
+    def name(self) -> str:
+        """Who the caller is, for request ids, limits and logs."""
+        return f"{enum_name(Role, self.role)}:{self.subject}"
+
+
+def new_token_id() -> str:
+    return secrets.token_hex(12)
+
+
+class Tokens:
+    def __init__(self, key: bytes, now: Callable[[], int]) -> None:
+        self._key = key
+        self._now = now
+        self.revoked: set[str] = set()
+        # Checking a signature costs more than judging a command, so it is done once a token.
+        self._decoded = lru_cache(maxsize=50_000)(self._decode)
+
+    def issue(self, caller: Caller) -> str:
+        claims = {
+            "aud": AUDIENCE,
+            "sub": caller.subject,
+            "jti": caller.token_id,
+            "exp": caller.expires // SECOND,
+            "role": enum_name(Role, caller.role),
+            "match": caller.match_id,
+            "seat": caller.seat,
+            "player_seq": caller.player_seq,
+            "delay_ms": caller.delay,
+        }
+        return jwt.encode({k: v for k, v in claims.items() if v}, self._key, ALGORITHM)
+
+    def caller(self, authorization: str) -> Caller:
+        """Who sent this value of the `authorization` header."""
+        caller = self._decoded(authorization)
+        self.require_live(caller)
+        return caller
+
+    def require_live(self, caller: Caller) -> None:
+        if caller.expires <= self._now():
+            raise invalid_token("The token has expired.")
+        if caller.token_id in self.revoked:
+            raise invalid_token("The token has been revoked.")
+
+    def _decode(self, authorization: str) -> Caller:
+        scheme, _, token = authorization.partition(" ")
+        if scheme.lower() != "bearer" or not token.strip():
+            raise invalid_token(
+                "Send a token in the metadata, as `authorization: Bearer TOKEN`. "
+                "The first one is admin.token, in the server's data folder."
+            )
+        try:
+            claims = jwt.decode(
+                token.strip(), self._key, [ALGORITHM], {"verify_exp": False}, audience=AUDIENCE
+            )
+            return Caller(
+                Role.Value(f"ROLE_{claims['role'].upper()}"),
+                claims["sub"],
+                claims["jti"],
+                claims["exp"] * SECOND,
+                claims.get("match", ""),
+                claims.get("seat", 0),
+                claims.get("player_seq", 0),
+                claims.get("delay_ms", 0),
+            )
+        except (jwt.InvalidTokenError, KeyError, ValueError):
+            raise invalid_token("The token is damaged, or was not issued by this server.") from None

@@ -1,0 +1,76 @@
+"""The background work of a node."""
+
+import asyncio
+from pathlib import Path
+
+from turnlog.client.folder import ADMIN_TOKEN
+from turnlog.match.model.times import DAY, LONGEST, SECOND
+from turnlog.referee import change_listener as change_listener
+from turnlog.referee import follower, timekeeper
+from turnlog.referee import heartbeat as heartbeat
+from turnlog.referee.failure import Failure
+from turnlog.referee.repeating import every
+from turnlog.server.auth.tokens import Caller, new_token_id
+from turnlog.server.data_folder import write_file
+from turnlog.server.node import Node
+from turnlog.v1.admin_service_pb2 import ROLE_ADMIN
+
+HOUR_SECONDS = 3600
+CLOCK_SKEW = 60 * SECOND
+
+
+class BackgroundTasks:
+    def __init__(self, node: Node) -> None:
+        self._node = node
+        self._now = node.referee.heartbeat.now
+        self._timekeeper = timekeeper.Timekeeper(node.referee)
+        self._revocations_read = 0
+        self._tasks: list[asyncio.Task[None]] = []
+
+    async def start(self) -> None:
+        node = self._node
+        await node.referee.heartbeat.beat()
+        await self._read_revocations()
+        await self._tidy()
+        work = [
+            node.referee.run(),
+            every(heartbeat.BEAT_SECONDS, node.referee.heartbeat.beat),
+            every(follower.PAUSE_SECONDS, node.follower.follow),
+            every(timekeeper.POLL_SECONDS, self._timekeeper.poll),
+            every(HOUR_SECONDS, self._tidy),
+        ]
+        if node.store.database.shared:
+            others = change_listener.ChangeListener(node.referee, node.follower)
+            others.listen()
+            work += [
+                every(change_listener.PAUSE_SECONDS, others.read),
+                every(1, self._read_revocations),
+            ]
+        self._tasks = [asyncio.create_task(task) for task in work]
+
+    async def stop(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    async def _read_revocations(self) -> None:
+        node, now = self._node, self._now()
+        since = max(self._revocations_read - CLOCK_SKEW, now - LONGEST - DAY)
+        node.tokens.revoked |= await node.threads.quick(node.store.identity.revoked, since)
+        self._revocations_read = now
+
+    async def _tidy(self) -> None:
+        node = self._node
+        await node.threads.slow(self._renew_admin_token, node.settings.data / ADMIN_TOKEN)
+        await node.threads.slow(node.store.refusals.expire, self._now())
+
+    def _renew_admin_token(self, path: Path) -> None:
+        """Keep a token in the folder that has at least half a year to live."""
+        tokens = self._node.tokens
+        try:
+            if tokens.caller(f"Bearer {path.read_text()}").expires > self._now() + LONGEST // 2:
+                return
+        except (OSError, ValueError, Failure):
+            pass
+        admin = Caller(ROLE_ADMIN, "admin", new_token_id(), self._now() + LONGEST)
+        write_file(path, tokens.issue(admin) + "\n", private=True)

@@ -1,0 +1,169 @@
+"""Wires a server together, runs it, and stops it cleanly."""
+
+import asyncio
+import gc
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import replace
+from functools import partial
+
+import structlog
+from eventsourcing.persistence import PersistenceError
+
+from turnlog.client.folder import ADDRESS
+from turnlog.match.gameplay.catalog import Catalog
+from turnlog.referee.follower import Follower
+from turnlog.referee.heartbeat import Heartbeat
+from turnlog.referee.referee import Referee
+from turnlog.referee.threads import Threads
+from turnlog.registry import installed_games
+from turnlog.server import data_folder
+from turnlog.server.addresses import local_address, split_address
+from turnlog.server.auth.quotas import Quotas
+from turnlog.server.auth.tokens import Tokens
+from turnlog.server.grpc.listener import Listener
+from turnlog.server.node import Node
+from turnlog.server.process import workers
+from turnlog.server.process.background import BackgroundTasks
+from turnlog.server.settings import Settings
+from turnlog.server.signer import LogSigner
+from turnlog.server.telemetry.logs import configure_logs
+from turnlog.server.telemetry.observer import Telemetry
+from turnlog.server.telemetry.status_port import StatusPort
+from turnlog.store.backends.opening import open_database
+from turnlog.store.store import Store
+
+logger = structlog.get_logger()
+
+
+def serve(settings: Settings, games: Catalog, on_ready: Callable[[str], None]) -> None:
+    """Run until SIGTERM or SIGINT. `on_ready` is given the address."""
+
+    def announce(address: str) -> None:
+        data_folder.write_file(settings.data / ADDRESS, address + "\n")
+        on_ready(address)
+
+    with data_folder.locked(settings.data), ExitStack() as stack:
+        (settings.data / ADDRESS).unlink(missing_ok=True)
+        stack.callback((settings.data / ADDRESS).unlink, missing_ok=True)
+        if settings.workers == 1:
+            _serve_node(settings, games, announce)
+            return
+        with _opened(settings, games):
+            pass  # The schema and the keys are made, or refused, once and not by every worker.
+        settings = replace(settings, listen=workers.claim_address(settings.listen))
+        address = local_address(*split_address(settings.listen))
+        workers.supervise(settings.workers, partial(_work, settings), partial(announce, address))
+
+
+def _work(settings: Settings, number: int, on_ready: Callable[[], None]) -> None:
+    configure_logs(settings.log_level, settings.log_format)
+    if settings.metrics_listen:
+        host, port = split_address(settings.metrics_listen)
+        settings = replace(settings, metrics_listen=f"{host}:{port and port + number}")
+    _serve_node(settings, installed_games(), lambda address: on_ready())
+
+
+def _serve_node(settings: Settings, games: Catalog, on_ready: Callable[[str], None]) -> None:
+    with (
+        _opened(settings, games) as (store, keys),
+        closing(Threads()) as threads,
+        asyncio.Runner(loop_factory=_new_loop) as runner,
+    ):
+        node = wire(settings, store, threads, keys)
+        with closing(node.telemetry):
+            runner.run(_run(node, on_ready))
+
+
+@contextmanager
+def _opened(settings: Settings, games: Catalog) -> Iterator[tuple[Store, data_folder.NodeKeys]]:
+    database = open_database(settings.database, settings.data / data_folder.DATABASE)
+    with closing(Store(database, games)) as store:
+        keys = data_folder.open_keys(
+            settings.keys or settings.data, store.identity, read_only=settings.keys is not None
+        )
+        data_folder.publish_public_keys(settings.data, store.identity)
+        if store.identity.leave_copied_origin():
+            logger.warning("log_restored", new_origin=store.identity.origin())
+        yield store, keys
+
+
+def wire(settings: Settings, store: Store, threads: Threads, keys: data_folder.NodeKeys) -> Node:
+    heartbeat = Heartbeat(store, threads)
+    referee = Referee(store, threads, heartbeat, settings.live_matches, settings.max_pending)
+    follower, quotas = Follower(referee), Quotas(settings.max_rate, settings.max_streams)
+    return Node(
+        settings=settings,
+        store=store,
+        threads=threads,
+        referee=referee,
+        follower=follower,
+        signer=LogSigner(store, keys.signer, settings.data, heartbeat.now),
+        tokens=Tokens(keys.token_key, heartbeat.now),
+        quotas=quotas,
+        telemetry=Telemetry(settings, referee, follower, quotas),
+    )
+
+
+def _new_loop() -> asyncio.AbstractEventLoop:
+    if sys.platform == "win32":
+        return asyncio.new_event_loop()
+    import uvloop
+
+    return uvloop.new_event_loop()
+
+
+def tune_collector() -> None:
+    """What is loaded by now lives for good, and a command leaves few cycles behind."""
+    gc.freeze()
+    gc.set_threshold(20_000, 10, 10)
+
+
+async def _run(node: Node, on_ready: Callable[[str], None]) -> None:
+    loop, stopping, heartbeat = asyncio.get_running_loop(), asyncio.Event(), node.referee.heartbeat
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopping.set))
+    listener, background = Listener(node), BackgroundTasks(node)
+    address = listener.bind()
+    await background.start()
+    status = None
+    if metrics := node.telemetry.metrics:
+        status = StatusPort(metrics.text, lambda: heartbeat.healthy and not stopping.is_set())
+        logger.info("metrics_served", address=await status.start(node.settings.metrics_listen))
+    await listener.start()
+    heartbeat.listeners.append(listener.set_health)
+    tune_collector()
+    logger.info(
+        "serving",
+        address=address,
+        data=str(node.settings.data),
+        database=node.store.database.name,
+        pid=os.getpid(),
+    )
+    on_ready(address)
+
+    await stopping.wait()
+    logger.info("stopping")
+    await _drain(node, listener)
+    await background.stop()
+    if status is not None:
+        status.close()
+    logger.info("stopped")
+
+
+async def _drain(node: Node, listener: Listener) -> None:
+    await listener.announce_stop()
+    await asyncio.sleep(node.settings.drain_delay_seconds)
+    stopped = asyncio.create_task(listener.stop(node.settings.drain_seconds))
+    with suppress(TimeoutError, PersistenceError):
+        async with asyncio.timeout(node.settings.drain_seconds):
+            node.referee.close()
+            node.follower.wake_readers()
+            await node.referee.drain()
+            await asyncio.shield(stopped)
+            await node.follower.catch_up()
+            await node.referee.heartbeat.beat()
+    await stopped

@@ -1,0 +1,89 @@
+"""Signs receipts and checkpoints, and proves what is in the tree."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import structlog
+from filelock import FileLock
+
+from turnlog.audit import merkle
+from turnlog.audit.checkpoint import Checkpoint
+from turnlog.audit.record import Inclusion
+from turnlog.audit.signing import Signer
+from turnlog.engine import Invalid
+from turnlog.match.model.entry import Entry
+from turnlog.referee.failure import Failure
+from turnlog.server.data_folder import write_file
+from turnlog.store.store import Store
+from turnlog.v1.errors_pb2 import ERROR_REASON_ENTRY_NOT_FOUND
+from turnlog.v1.log_pb2 import Receipt
+
+LAST_CHECKPOINT = "last.checkpoint"
+
+logger = structlog.get_logger()
+
+
+class LogSigner:
+    """All but `receipt` block, and speak of the tree as far as the follower has committed it."""
+
+    def __init__(self, store: Store, signer: Signer, folder: Path, now: Callable[[], int]) -> None:
+        self.signer = signer
+        self._store = store
+        self._now = now
+        self._file = folder / LAST_CHECKPOINT
+        self._lock_file = folder / f"{LAST_CHECKPOINT}.lock"
+
+    def receipt(self, entry: Entry) -> Receipt:
+        return self.signer.signed(entry.receipt, self._now())
+
+    def checkpoint(self) -> Checkpoint:
+        """The latest one signed is kept outside the database. If the tree no longer extends it,
+        the database was restored or altered, and the log goes on under a new origin."""
+        tree, identity = self._store.tree, self._store.identity
+        with FileLock(self._lock_file):
+            size, origin, last = tree.size(), identity.origin(), self._last()
+            if (
+                last
+                and last.origin == origin
+                and (last.size > size or tree.root(last.size) != last.root)
+            ):
+                identity.change_origin(origin)
+                origin = identity.origin()
+                logger.error("log_rolled_back", signed_size=last.size, size=size, new_origin=origin)
+            checkpoint = Checkpoint.sign(origin, size, tree.root(size), self.signer)
+            if checkpoint != last:
+                write_file(self._file, checkpoint.note)
+            return checkpoint
+
+    def inclusion(self, entry: Entry, size: int) -> tuple[int, list[bytes]]:
+        """The entry's leaf index, and its audit path in the tree of `size` leaves."""
+        self._require_size(size)
+        position = self._store.log.position_of(entry.originator_id, entry.seq)
+        index = self._store.tree.leaf_index(position, entry.hash)
+        if index is None or index >= size:
+            message = f"Entry {entry.seq} is not among the tree's first {size:,} leaves."
+            raise Failure(ERROR_REASON_ENTRY_NOT_FOUND, message)
+        return index, self._store.tree.hashes(merkle.inclusion_spans(index, size))
+
+    def inclusion_now(self, entry: Entry) -> Inclusion:
+        checkpoint = self.checkpoint()
+        return Inclusion(*self.inclusion(entry, checkpoint.size), checkpoint.note)
+
+    def consistency(self, old_size: int, size: int) -> list[bytes]:
+        self._require_size(size)
+        if not 0 <= old_size <= size:
+            message = f"The tree has {size:,} leaves, so it extends no tree of {old_size:,}."
+            raise Failure(ERROR_REASON_ENTRY_NOT_FOUND, message)
+        return self._store.tree.hashes(merkle.consistency_spans(old_size, size))
+
+    def _require_size(self, size: int) -> None:
+        actual = self._store.tree.size()
+        if not 0 <= size <= actual:
+            message = f"The tree has {actual:,} leaves, not {size:,}."
+            raise Failure(ERROR_REASON_ENTRY_NOT_FOUND, message)
+
+    def _last(self) -> Checkpoint | None:
+        try:
+            return Checkpoint.parse(self._file.read_text("utf-8"))
+        except (FileNotFoundError, Invalid):
+            return None

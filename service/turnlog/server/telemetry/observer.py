@@ -1,0 +1,63 @@
+"""Metrics and traces, as the rest of the server sees them. What is off is not even imported."""
+
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import TYPE_CHECKING, Any
+
+from google.protobuf.descriptor import MethodDescriptor
+
+from turnlog.referee.failure import as_failure
+from turnlog.referee.follower import Follower
+from turnlog.referee.referee import Referee
+from turnlog.server.auth.quotas import Quotas
+from turnlog.server.settings import Settings
+
+if TYPE_CHECKING:
+    from turnlog.server.telemetry.metrics import Metrics
+    from turnlog.server.telemetry.traces import Traces
+
+_UNOBSERVED = nullcontext()
+
+
+class Telemetry:
+    def __init__(
+        self, settings: Settings, referee: Referee, follower: Follower, quotas: Quotas
+    ) -> None:
+        self.metrics: Metrics | None = None
+        self._traces: Traces | None = None
+        if settings.metrics_listen:
+            from turnlog.server.telemetry import metrics
+
+            self.metrics = metrics.Metrics(referee, follower, quotas)
+        if settings.trace_endpoint:
+            from turnlog.server.telemetry import traces
+
+            self._traces = traces.Traces(referee, settings.trace_endpoint, settings.trace_ratio)
+
+    def call(self, method: MethodDescriptor, context: Any) -> AbstractContextManager[None]:
+        return self._observe(method, context) if self.metrics or self._traces else _UNOBSERVED
+
+    def close(self) -> None:
+        if self._traces:
+            self._traces.close()
+
+    @contextmanager
+    def _observe(self, method: MethodDescriptor, context: Any) -> Iterator[None]:
+        started, outcome, span = time.perf_counter(), "CANCELLED", None
+        if self._traces:
+            name = f"{method.containing_service.full_name}/{method.name}"
+            span = self._traces.begin_call(name, context.invocation_metadata() or ())
+        try:
+            yield
+            outcome = "OK"
+        except Exception as error:
+            if not context.done():
+                outcome = as_failure(error).reason_name
+            raise
+        finally:
+            if self.metrics:
+                seconds = None if method.server_streaming else time.perf_counter() - started
+                self.metrics.note_call(method.name, outcome, seconds)
+            if self._traces and span:
+                self._traces.end_call(span, outcome)

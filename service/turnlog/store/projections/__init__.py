@@ -1,0 +1,1 @@
+"""Tables that follow from the log, and can be built from it again."""

@@ -1,0 +1,180 @@
+"""The listing: a projection with one row for each match, indexed for search and for deadlines."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from turnlog.engine import copy_of
+from turnlog.match.model.seating import seats_after
+from turnlog.match.model.times import millis
+from turnlog.store.database import Database, Row, marks
+from turnlog.store.log import Logged
+from turnlog.v1.log_pb2 import MATCH_STATUS_RUNNING, Header
+from turnlog.v1.match_pb2 import SEAT_STATUS_OPEN, SEAT_STATUS_PLAYER, Match, Seat
+
+_COLUMNS = (
+    "create_time, update_time, game, status, open_seats, due_time, bots_only, seated, awaited, "
+    "summary"
+)
+
+
+@dataclass(frozen=True)
+class Search:
+    game: str = ""
+    status: int = 0
+    player_id: str = ""
+    waiting_for_player: bool = False
+    labels: Sequence[str] = ()
+    """Each as "key=value"."""
+    open_seats: bool = False
+    created_after: int | None = None
+    created_before: int | None = None
+    updated_after: int | None = None
+
+
+class Place(NamedTuple):
+    """Where a match stands in the listing's order. It never changes, so paging is stable."""
+
+    create_time: int
+    match_id: str
+
+
+class Due(NamedTuple):
+    match_id: str
+    time: int
+    bots_only: bool
+
+
+def summarise(match: Match, header: Header, seats: Iterable[Seat]) -> Match:
+    """Bring a summary up to `header`. Names, labels and terms are added when it is read."""
+    match.match_id, match.status, match.seq = header.match_id, header.status, header.seq
+    match.update_time.CopyFrom(header.time)
+    match.seats.extend(seats)
+    match.awaited.extend(header.awaited)
+    if header.HasField("result"):
+        match.result.CopyFrom(header.result)
+    return match
+
+
+def has_bots_only(seats: Iterable[Seat]) -> bool:
+    return all(seat.bot or seat.resigned for seat in seats)
+
+
+class Listing:
+    name = "listing"
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def apply(self, old_position: int, batch: Sequence[Logged]) -> None:
+        headers: dict[str, list[Header]] = {}
+        for _, entry in batch:
+            headers.setdefault(entry.originator_id, []).append(entry.header)
+        known = self.summaries(list(headers))
+        rows = [
+            _row(known.get(match_id), run)
+            for match_id, run in headers.items()
+            if match_id in known or run[0].seq == 1
+        ]
+        with self._database.write() as transaction:
+            transaction.track(self.name, old_position, batch[-1].position)
+            transaction.upsert("listing", "match_id", _COLUMNS, rows)
+
+    def reset(self) -> None:
+        """Empty the listing. The follower then builds it again from the log."""
+        with self._database.write() as transaction:
+            transaction.execute("DELETE FROM tracking WHERE application_name = ?", [self.name])
+            transaction.execute("DELETE FROM listing")
+
+    def summaries(self, match_ids: Sequence[str]) -> dict[str, Match]:
+        if not match_ids:
+            return {}
+        rows = self._database.read(
+            f"SELECT match_id, summary FROM listing WHERE match_id IN ({marks(match_ids)})",
+            match_ids,
+        )
+        return {match_id: Match.FromString(summary) for match_id, summary in rows}
+
+    def search(self, search: Search, after: Place | None, limit: int) -> list[Match]:
+        rows = self._database.walk(*search_query(search, after, limit))
+        return [Match.FromString(row[0]) for row in rows]
+
+    def due(self, until: int, limit: int) -> list[Due]:
+        """Matches of bots alone are always due, so they get a quota of their own."""
+        return [
+            Due(match_id, time, bots_only)
+            for bots_only in (False, True)
+            for match_id, time in self._database.read(
+                "SELECT match_id, due_time FROM listing WHERE bots_only = ? AND due_time <= ?"
+                " ORDER BY due_time LIMIT ?",
+                [int(bots_only), until, limit],
+            )
+        ]
+
+
+def _row(before: Match | None, headers: Sequence[Header]) -> Row:
+    if before is None:
+        before = Match(game=headers[0].created.game, create_time=headers[0].time)
+    seats, last = tuple(copy_of(seat) for seat in before.seats), headers[-1]
+    for header in headers:
+        seats = seats_after(seats, header)
+    summary = summarise(Match(game=before.game, create_time=before.create_time), last, seats)
+    deciding = [seats[d.seat - 1] for d in last.awaited if last.status == MATCH_STATUS_RUNNING]
+    return (
+        last.match_id,
+        millis(summary.create_time),
+        millis(last.time),
+        summary.game,
+        last.status,
+        0 if last.HasField("result") else sum(s.status == SEAT_STATUS_OPEN for s in seats),
+        millis(last.due_time) if last.HasField("due_time") else None,
+        int(has_bots_only(seats)),
+        _players(seats),
+        _players(seat for seat in deciding if seat.status == SEAT_STATUS_PLAYER),
+        summary.SerializeToString(),
+    )
+
+
+def _players(seats: Iterable[Seat]) -> str:
+    """The entries that named these seats' players, as ",2,3,". The listing holds no ids."""
+    return "".join(f",{seat.player_seq}" for seat in seats if seat.player_seq) + ","
+
+
+def search_query(search: Search, after: Place | None, limit: int) -> tuple[str, list[object]]:
+    """A walk down one index in listing order: the player's, a label's, or the listing's own."""
+    labels = list(search.labels)
+    conditions: list[tuple[str, Sequence[object]]] = []
+    source, lead = "listing l", "l"
+    if search.player_id or labels:
+        # CROSS JOIN is how SQLite is told which table leads.
+        source, lead = "texts t CROSS JOIN listing l", "t"
+        conditions.append(("l.match_id = t.match_id AND t.kind != 'note'", ()))
+        if search.player_id:
+            players = "l.awaited" if search.waiting_for_player else "l.seated"
+            conditions.append(("t.kind = 'player_id' AND t.value = ?", [search.player_id]))
+            conditions.append((f"{players} LIKE ? || t.seq || ?", ["%,", ",%"]))
+        else:
+            conditions.append(("t.kind = 'label' AND t.value = ?", [labels.pop()]))
+    has_label = (
+        "EXISTS (SELECT 1 FROM texts x WHERE x.match_id = l.match_id AND x.seq = 1"
+        " AND x.kind = 'label' AND x.value = ?)"
+    )
+    conditions += [(has_label, [label]) for label in labels]
+    if search.open_seats:
+        conditions.append(("l.open_seats > 0", ()))
+    for condition, value in (
+        ("l.game = ?", search.game or None),
+        ("l.status = ?", search.status or None),
+        (f"{lead}.create_time >= ?", search.created_after),
+        (f"{lead}.create_time < ?", search.created_before),
+        ("l.update_time >= ?", search.updated_after),
+    ):
+        if value is not None:
+            conditions.append((condition, [value]))
+    if after is not None:
+        conditions.append((f"({lead}.create_time, {lead}.match_id) < (?, ?)", after))
+    where = " AND ".join(sql for sql, _ in conditions) or "1 = 1"
+    order = f"{lead}.create_time DESC, {lead}.match_id DESC"
+    parameters = [value for _, values in conditions for value in values]
+    sql = f"SELECT l.summary FROM {source} WHERE {where} ORDER BY {order} LIMIT ?"
+    return sql, [*parameters, limit]

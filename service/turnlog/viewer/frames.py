@@ -1,0 +1,108 @@
+"""Records what each viewer is told and shown, entry by entry."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple
+
+from turnlog.audit.replay import Frame
+from turnlog.engine import SPECTATOR, Canvas
+from turnlog.engine.drawing import Value
+from turnlog.engine.errors import game_code
+from turnlog.engine.game import AnyPosition
+from turnlog.match.model.config import MatchConfig
+from turnlog.match.views import REFEREE
+from turnlog.viewer.tracks import Piece, Pool, Row, Track
+
+
+class Picture(NamedTuple):
+    """A position as rows of pool numbers."""
+
+    scene: Row
+    """SVG shapes, or lines of text for a game that has no drawing."""
+    figures: Row
+    standing: Row
+
+
+BEFORE_THE_START = Picture((), (), ())
+TRACKS = ("told", *Picture._fields)
+
+
+class _Tracing(Canvas):
+    """Nearly every shape was drawn before, and looking it up is quicker than writing it again."""
+
+    def __init__(self, board: Canvas) -> None:
+        super().__init__(board.width, board.height)
+        self._written: dict[Hashable, str] = {}
+
+    def shape(self, tag: str, content: str = "", **attributes: Value) -> None:
+        key = (tag, content, *attributes, *attributes.values())
+        if written := self._written.get(key):
+            self.shapes.append(written)
+        else:
+            super().shape(tag, content, **attributes)
+            self._written[key] = self.shapes[-1]
+
+
+class FrameRecorder:
+    def __init__(self, config: MatchConfig, viewers: Sequence[int], pool: Pool) -> None:
+        self._game, self._pool = config.game, pool
+        with game_code(config.game.id):
+            self._board = config.game.draw_board(config.setup)
+        self._canvas = _Tracing(self._board)
+        self._tracks = {viewer: [Track() for _ in TRACKS] for viewer in viewers}
+        self.cited: set[str] = set()
+        """The ids of the rules behind all that has been told."""
+
+    def add(self, frames: Sequence[Frame]) -> None:
+        """Takes one frame for each viewer. If the game's code fails, nothing is added."""
+        pictures: dict[bytes, Picture] = {}
+        rows = [(self._told(frame), *self._picture(frame.position, pictures)) for frame in frames]
+        for tracks, own_rows in zip(self._tracks.values(), rows, strict=True):
+            for track, row in zip(tracks, own_rows, strict=True):
+                track.add(row)
+
+    def as_data(self) -> dict[str, Any]:
+        """Viewers who saw the same share a track."""
+        distinct: list[list[tuple[Piece, ...]]] = []
+        views = []
+        for viewer, tracks in self._tracks.items():
+            view: dict[str, int | str] = {"viewer": viewer, "name": _name(viewer)}
+            for kind, track in zip(TRACKS, tracks, strict=True):
+                if track.rows not in distinct:
+                    distinct.append(track.rows)
+                view[kind] = distinct.index(track.rows)
+            views.append(view)
+        board = self._board
+        drawn = {"width": board.width, "height": board.height, "shapes": "".join(board.shapes)}
+        return {"board": drawn if board.width else None, "views": views, "tracks": distinct}
+
+    def _told(self, frame: Frame) -> Row:
+        for sentence in frame.sentences:
+            self.cited.update([sentence.rule], (step.rule for step in sentence.working))
+        return self._pool.numbers((s.rule, s.text, tuple(s.working)) for s in frame.sentences)
+
+    def _picture(self, position: AnyPosition | None, drawn: dict[bytes, Picture]) -> Picture:
+        """Drawing is most of the work, so viewers who see the same state share one."""
+        if position is None:
+            return BEFORE_THE_START
+        state = position.state.SerializeToString(deterministic=True)
+        if state not in drawn:
+            with game_code(self._game.id):
+                drawn[state] = Picture(*map(self._pool.numbers, self._depict(position)))
+        return drawn[state]
+
+    def _depict(self, position: AnyPosition) -> tuple[Sequence[Hashable], ...]:
+        game, canvas = self._game, self._canvas
+        canvas.shapes.clear()
+        if canvas.width:
+            game.draw(position, canvas)
+        figures = [
+            (seat, name, value)
+            for seat in position.all_seats
+            for name, value in game.figures(position, seat).items()
+        ]
+        scene = canvas.shapes if canvas.width else game.show(position).split("\n")
+        return scene, figures, list(game.standing(position))
+
+
+def _name(viewer: int) -> str:
+    return {REFEREE: "Referee", SPECTATOR: "Spectator"}.get(viewer, f"Seat {viewer}")
