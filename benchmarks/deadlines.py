@@ -11,7 +11,7 @@ import time
 from benchmarks.support.filling import fill, started_match
 from benchmarks.support.processes import cpu_seconds, percentile, running, scratch
 from turnlog.match.model.times import DAY, duration, millis
-from turnlog.store.database import Append
+from turnlog.store.rows import Append
 from turnlog.v1.log_pb2 import Clock
 
 MATCHES, EACH_SECOND = 50_000, 500
@@ -33,7 +33,7 @@ def measure(seconds: int) -> None:
     def waiting(number: int) -> Append:
         deadline = first + number * 1000 // EACH_SECOND
         match = started_match(deadline - DAY, ("a", "b"), "cup=1", 0, clock)
-        deadlines[match.match_id] = deadline
+        deadlines[match.match.id] = deadline
         return match
 
     with scratch() as folder:

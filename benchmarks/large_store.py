@@ -21,7 +21,7 @@ from benchmarks.support.processes import running, scratch
 from benchmarks.support.workload import CALLERS, new_matches, plan
 from benchmarks.throughput import by_batch
 from turnlog.client import AsyncClient, Client
-from turnlog.store.database import Append
+from turnlog.store.rows import Append
 from turnlog.v1.log_pb2 import MATCH_STATUS_ENDED, MATCH_STATUS_RUNNING
 
 MATCHES, MOVES_EACH, RUNS = 100_000, 6, 5

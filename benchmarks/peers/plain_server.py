@@ -1,6 +1,6 @@
 """A baseline: the same rules and database, used the plain eventsourcing way.
 
-Each command is `repository.get`, decide and save, in a pool of threads: no live matches and no
+Each command is `repository.get`, decide and `save`, in a pool of threads: no live matches and no
 group commit. It checks no token and writes no log line.
 
 python -m benchmarks.peers.plain_server DATA_FOLDER [POSTGRES_URL]
@@ -10,8 +10,8 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from os import urandom
 from pathlib import Path
-from threading import Lock
 from time import time_ns
+from typing import ClassVar
 
 import grpc
 
@@ -20,27 +20,24 @@ from turnlog.match.model.actions import SEAT, Action
 from turnlog.registry import installed_games
 from turnlog.server.data_folder import DATABASE
 from turnlog.store.backends.opening import open_database
-from turnlog.store.database import Append
-from turnlog.store.log import Log
+from turnlog.store.log import SNAPSHOT_EVERY, Log
 from turnlog.v1.match_service_pb2 import SubmitRequest, SubmitResponse
 
 
+class PlainLog(Log):
+    snapshotting_intervals: ClassVar = {Match: SNAPSHOT_EVERY}
+
+
 def main(folder: str, url: str = "") -> None:
-    log = Log(open_database(url, Path(folder) / DATABASE), installed_games())
-    saving_snapshots = Lock()
+    log = PlainLog(open_database(url, Path(folder) / DATABASE), installed_games())
 
     def submit(data: bytes, context: object) -> bytes:
         request = SubmitRequest.FromString(data)
-        match_state = log.match_state(request.match_id)
-        assert match_state is not None
-        match = Match.at(match_state, log.seed(request.match_id))
+        match: Match = log.repository.get(request.match_id)
         action = Action.sending(SEAT, request.seat, request.command)
-        now = match.append(action, time_ns() // 1_000_000, urandom(16))
-        log.append([Append(match.id, now.first_entry.time, match.collect_entries())])
-        with saving_snapshots:
-            log.offer_snapshot(now)
-            log.save_snapshots()
-        response = SubmitResponse(receipt=now.entry.receipt, events=now.entry.body.events)
+        head = match.append(action, time_ns() // 1_000_000, urandom(16))
+        log.save(match)
+        response = SubmitResponse(receipt=head.entry.receipt, events=head.entry.body.events)
         return response.SerializeToString()
 
     server = grpc.server(ThreadPoolExecutor(4))

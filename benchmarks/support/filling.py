@@ -14,7 +14,7 @@ from turnlog.match.model.erasable import Text, TextKind
 from turnlog.registry import installed_games
 from turnlog.server.data_folder import DATABASE
 from turnlog.store.backends.sqlite import SQLite
-from turnlog.store.database import Accepted, Append
+from turnlog.store.rows import Accepted, Append
 from turnlog.store.store import Store
 from turnlog.v1 import log_pb2 as log
 
@@ -38,7 +38,7 @@ def started_match(
     for action in actions:
         match.append(action, time, urandom(16))
     requests = [Accepted(urandom(16), seq, urandom(16), False) for seq in range(4, 5 + moves)]
-    return Append(match.id, time, match.collect_entries(), requests, texts, seed)
+    return Append(match, requests, texts)
 
 
 def fill(data: Path, matches: Iterable[Append]) -> None:
@@ -46,6 +46,6 @@ def fill(data: Path, matches: Iterable[Append]) -> None:
     with closing(Store(SQLite(data / DATABASE), installed_games())) as store:
         remaining = iter(matches)
         while group := list(islice(remaining, 1000)):
-            store.log.append(group)
+            store.log.save_group(group)
         while store.project() < store.log.last_position():
             pass

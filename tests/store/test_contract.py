@@ -9,29 +9,35 @@ from eventsourcing.persistence import IntegrityError
 
 from tests.support.plugin import GAMES
 from turnlog.audit import merkle
+from turnlog.match.aggregate import Match
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import DAY, timestamp
 from turnlog.simulation import simulate
-from turnlog.store.database import Accepted, Append, Overtaken
+from turnlog.store.database import Overtaken
 from turnlog.store.log import SNAPSHOT_EVERY, Logged
 from turnlog.store.projections.listing import Place, Search, search_query
 from turnlog.store.refusals import KEPT_PER_SEAT
+from turnlog.store.rows import Accepted, Append
 from turnlog.v1.audit_service_pb2 import RefusedCommand
 from turnlog.v1.log_pb2 import BOT_RANDOM, MATCH_STATUS_RUNNING
 
 COLUMNS = "originator_id, originator_version, topic, state, hash, previous_hash"
+OPENINGS = {}
 
 
 @cache
 def played(seed):
-    return simulate(GAMES["machi_koro"], [BOT_RANDOM] * 3, seed)
+    entries = simulate(GAMES["machi_koro"], [BOT_RANDOM] * 3, seed)
+    OPENINGS[entries[0].originator_id] = entries[0]
+    return entries
 
 
 def append_of(entries, *requests):
     first = entries[0]
     accepted = [Accepted(key, first.seq, b"content", False) for key in requests]
-    seed = b"seed" if first.seq == 1 else b""
-    return Append(first.originator_id, first.time, list(entries), accepted, seed=seed)
+    match = Match.at(MatchState.opening(GAMES, OPENINGS[first.originator_id]), b"seed")
+    match.pending_events.extend(entries)
+    return Append(match, accepted)
 
 
 def stored(store):
@@ -45,7 +51,7 @@ def hashes(*runs):
 def test_entries_come_back_byte_for_byte_in_commit_order(store):
     one, other = played("one"), played("other")
     for run in (one[:3], other[:2], one[3:5]):
-        assert store.log.append([append_of(run)]) == set()
+        assert store.log.save_group([append_of(run)]) == set()
 
     assert stored(store) == hashes(one[:3], other[:2], one[3:5])
     assert [e.to_message() for e in store.log.entries(one[0].originator_id, 1, 3)] == [
@@ -62,7 +68,7 @@ def test_entries_come_back_byte_for_byte_in_commit_order(store):
     ],
 )
 def test_an_entry_cannot_be_changed_or_deleted(store, sql):
-    store.log.append([append_of(played("one")[:3])])
+    store.log.save_group([append_of(played("one")[:3])])
 
     with pytest.raises(IntegrityError, match="entries cannot be"):
         store.database.change(sql)
@@ -71,7 +77,7 @@ def test_an_entry_cannot_be_changed_or_deleted(store, sql):
 
 
 def test_an_entry_cannot_be_replaced_by_the_databases_own_shortcuts(store, database_kind):
-    store.log.append([append_of(played("one")[:3])])
+    store.log.save_group([append_of(played("one")[:3])])
     blanked = COLUMNS.replace("topic", "''")
     last = f"SELECT {blanked} FROM entries WHERE originator_version = 3"
     shortcuts = {
@@ -99,7 +105,7 @@ def test_an_entry_cannot_be_replaced_by_the_databases_own_shortcuts(store, datab
 )
 def test_an_entry_must_follow_the_last_of_its_match(store, seq, after, fits):
     entries = played("one")[:3]
-    store.log.append([append_of(entries)])
+    store.log.save_group([append_of(entries)])
     row = [entries[0].originator_id, seq, "", b"", b"new", [b"", *hashes(entries)][after]]
 
     try:
@@ -123,10 +129,12 @@ def test_an_entry_cannot_be_slipped_in_behind_a_follower(store):
 
 def test_conflicts_in_a_group_are_left_out_whole_and_the_rest_commits(store):
     behind, repeating, fine, new = (played(seed) for seed in ("one", "other", "third", "fourth"))
-    store.log.append([append_of(behind[:3]), append_of(repeating[:2], b"k"), append_of(fine[:2])])
+    store.log.save_group(
+        [append_of(behind[:3]), append_of(repeating[:2], b"k"), append_of(fine[:2])]
+    )
     before = stored(store)
 
-    conflicts = store.log.append(
+    conflicts = store.log.save_group(
         [
             append_of(behind[2:5], b"lost"),
             append_of(fine[2:4], b"k"),
@@ -146,20 +154,20 @@ def test_loading_from_a_snapshot_equals_folding_the_log(store):
     match_id, folded = entries[0].originator_id, [MatchState.opening(GAMES, entries[0])]
     for entry in entries[1:]:
         folded.append(folded[-1].after(entry))
-    store.log.append([append_of(entries)])
-    store.log.match_state(match_id)
+    store.log.save_group([append_of(entries)])
+    store.log.load(match_id)
     store.log.save_snapshots()
 
     saved = store.database.read("SELECT count(*) FROM snapshots")[0][0]
     assert saved == len(entries) // SNAPSHOT_EVERY > 1
     for expected in folded[SNAPSHOT_EVERY - 2 :: 3]:
-        loaded = store.log.match_state(match_id, expected.seq)
+        loaded = store.log.load(match_id, expected.seq).head
         assert (loaded.entry.hash, loaded.state) == (expected.entry.hash, expected.state)
         assert (loaded.seats, loaded.resigned) == (expected.seats, expected.resigned)
 
 
 def test_a_projection_moves_only_from_where_it_is(store):
-    store.log.append([append_of(played("one")[:4])])
+    store.log.save_group([append_of(played("one")[:4])])
     batch = store.log.read(0, 4)
     store.tree.apply(0, batch[:2])
 

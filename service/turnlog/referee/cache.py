@@ -109,7 +109,7 @@ class MatchCache:
             follows = states is not None
             if states is None:
                 states = (
-                    [match_state] if (match_state := self._store.log.match_state(match_id)) else []
+                    [match_state.head] if (match_state := self._store.log.load(match_id)) else []
                 )
         except UnknownGame as error:
             raise Unsupported(f"The match's game is not installed here. {error}") from None

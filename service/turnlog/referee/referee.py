@@ -19,7 +19,7 @@ from turnlog.referee.heartbeat import Heartbeat
 from turnlog.referee.live_match import Job, LiveMatch
 from turnlog.referee.threads import Threads
 from turnlog.referee.unit_of_work import Barred, UnitOfWork
-from turnlog.store.database import Append
+from turnlog.store.rows import Append
 from turnlog.store.store import Store
 from turnlog.v1 import errors_pb2 as reasons
 from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY
@@ -220,7 +220,7 @@ class Referee:
 
     def _commit(self, appends: list[Append], unchanged: dict[str, MatchState | None]) -> set[str]:
         """Returns the matches that were decided on a copy which the database has moved past."""
-        conflicts = self.store.log.append(appends)
+        conflicts = self.store.log.save_group(appends)
         if unchanged:
             heads = self.store.log.heads(list(unchanged))
             conflicts |= {
@@ -306,10 +306,10 @@ class Referee:
         return {id(job) for job, _ in answers}
 
     async def _stored(self, match_id: str, seq: int) -> MatchState:
-        match_state = await self.threads.quick(self.store.log.match_state, match_id, seq)
+        match_state = await self.threads.quick(self.store.log.load, match_id, seq)
         if match_state is None:
             raise no_match(match_id)
-        return match_state
+        return match_state.head
 
     def _answer(self, job: Job, answer: MatchState | BaseException) -> None:
         self.pending -= 1

@@ -11,7 +11,7 @@ from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import duration
 from turnlog.referee.failure import no_match
 from turnlog.referee.live_match import Job, LiveMatch
-from turnlog.store.database import Accepted, Append
+from turnlog.store.rows import Accepted, Append
 from turnlog.v1.log_pb2 import Credited
 
 
@@ -123,14 +123,7 @@ class UnitOfWork:
             live.match = Match.at(last, live.seed)
 
     def to_append(self) -> Append:
-        if self.live.match is not None:
-            self.live.match.collect_entries()
-        first = self.states[0]
-        return Append(
-            first.match_id,
-            first.first_entry.time,
-            [match_state.entry for match_state in self.states],
-            list(self.requests.values()),
-            self.texts,
-            self.live.seed if first.seq == 1 else b"",
-        )
+        match = Match.at(self.states[-1], self.live.seed)
+        match.pending_events.extend(state.entry for state in self.states)
+        self.live.match = None
+        return Append(match, list(self.requests.values()), self.texts)

@@ -3,13 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
-from eventsourcing.persistence import AggregateRecorder, ProcessRecorder, StoredEvent
-
-from turnlog.match.model.entry import Entry
-from turnlog.match.model.erasable import Text
+from eventsourcing.persistence import ProcessRecorder
 
 SCHEMA_VERSION = 1
 MAX_PARAMETERS = 30_000
@@ -31,72 +27,6 @@ def require_known_schema(version: int, where: str) -> None:
             f"{where} has schema version {version}, from a newer turnlog; this release knows "
             f"version {SCHEMA_VERSION}. It was left untouched. Upgrade turnlog."
         )
-
-
-@dataclass(frozen=True)
-class StoredEntry(StoredEvent):
-    """The hashes have columns of their own, so that the database can guard the chain."""
-
-    hash: bytes
-    previous_hash: bytes
-
-
-class Accepted(NamedTuple):
-    """A row of the request index."""
-
-    key: bytes
-    seq: int
-    fingerprint: bytes | None
-    """None once ForgetPlayer has erased it."""
-    personal: bool
-    """Whether the fingerprint was taken over words that may name a person."""
-
-
-@dataclass(slots=True)
-class Append:
-    """All that one match adds in one commit."""
-
-    match_id: str
-    create_time: int
-    entries: list[Entry]
-    requests: list[Accepted] = field(default_factory=list)
-    texts: list[Text] = field(default_factory=list)
-    seed: bytes = b""
-    """Set when the match is new."""
-
-
-class Rows(NamedTuple):
-    table: str
-    columns: str
-    rows: Sequence[Row]
-
-
-def rows_to_append(stored: Sequence[StoredEvent], appends: Sequence[Append]) -> list[Rows]:
-    entries = [
-        (s.originator_id, s.originator_version, s.topic, s.state, s.hash, s.previous_hash)
-        for s in stored
-        if isinstance(s, StoredEntry)
-    ]
-    requests = [
-        (a.match_id, r.key, r.seq, r.fingerprint, int(r.personal))
-        for a in appends
-        for r in a.requests
-    ]
-    texts = [
-        (a.match_id, t.seq, t.salt, t.kind.value, t.value, a.create_time)
-        for a in appends
-        for t in a.texts
-    ]
-    return [
-        Rows(
-            "entries",
-            "originator_id, originator_version, topic, state, hash, previous_hash",
-            entries,
-        ),
-        Rows("requests", "match_id, request_key, seq, fingerprint, personal", requests),
-        Rows("texts", "match_id, seq, salt, kind, value, create_time", texts),
-        Rows("seeds", "match_id, seed", [(a.match_id, a.seed) for a in appends if a.seed]),
-    ]
 
 
 def marks(values: Sequence[object]) -> str:
@@ -140,8 +70,7 @@ class Database(ABC):
     position_column: str
     """The column of `entries` that holds the notification id."""
     entries: ProcessRecorder
-    """Its `insert_events` takes `appends`, and stores their other rows in the same transaction."""
-    snapshots: AggregateRecorder
+    """Its `insert_events` stores all of `rows_to_append` in one transaction."""
 
     @abstractmethod
     def read(self, sql: str, parameters: Row = ()) -> list[Row]: ...

@@ -2,18 +2,26 @@
 
 from collections import deque
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from eventsourcing.application import AggregateNotFoundError, Application
-from eventsourcing.persistence import ApplicationRecorder, EventStore, IntegrityError, Mapper
+from eventsourcing.persistence import (
+    ApplicationRecorder,
+    EventStore,
+    IntegrityError,
+    Mapper,
+    Recording,
+)
 from eventsourcing.utils import Environment, EnvType
 
 from turnlog.match.aggregate import Match
 from turnlog.match.gameplay.catalog import Catalog
 from turnlog.match.model.entry import Entry
 from turnlog.match.model.state import MatchState
-from turnlog.store.database import Accepted, Append, Database, marks
-from turnlog.store.mapping import SNAPSHOT_TOPIC, ProtobufMapper, Snapshot, entry_in
+from turnlog.store.database import Database, marks
+from turnlog.store.mapping import ProtobufMapper, entry_in
+from turnlog.store.rows import Accepted, Append
+from turnlog.store.snapshots import Snapshot, SnapshotRecorder
 
 SNAPSHOT_EVERY = 64
 TAIL = 1000
@@ -29,6 +37,7 @@ class Logged(NamedTuple):
 
 class Log(Application[str]):
     log_section_size = 5000
+    snapshot_class: Any = Snapshot
 
     def __init__(self, database: Database, games: Catalog) -> None:
         self.database = database
@@ -44,44 +53,53 @@ class Log(Application[str]):
         return Environment(name, {"IS_SNAPSHOTTING_ENABLED": "y"})
 
     def construct_mapper(self) -> Mapper[str]:
-        return ProtobufMapper()
+        return ProtobufMapper(self.games, self.seed)
 
     def construct_recorder(self) -> ApplicationRecorder:
         return self.database.entries
 
     def construct_snapshot_store(self) -> EventStore[str]:
-        return EventStore(self.mapper, self.database.snapshots)
+        return EventStore(self.mapper, SnapshotRecorder(self.database))
 
-    def append(self, appends: Sequence[Append]) -> set[str]:
-        """Commit in one transaction. Returns the matches that conflicted, and were left out."""
+    def save(self, *objs: Any, **kwargs: Any) -> list[Recording[str]]:
+        """Save the matches' pending entries, and a new match's seed, in one transaction."""
+        changed = [obj for obj in objs if isinstance(obj, Match) and obj.pending_events]
+        if not changed and all(obj is None or isinstance(obj, Match) for obj in objs):
+            return []
+        seeds = [(m.id, m.seed) for m in changed if m.pending_events[0].originator_version == 1]
+        return super().save(*objs, seeds=seeds, **kwargs)
+
+    def _notify(self, recordings: list[Recording[str]]) -> None:
+        if not self.database.shared:
+            added = [Logged(r.notification.id, cast(Entry, r.domain_event)) for r in recordings]
+            follows = self._tail and self._tail[-1].position + 1 == added[0].position
+            self._tail = [*(self._tail if follows else ()), *added][-TAIL:]
+
+    def save_group(self, appends: Sequence[Append]) -> set[str]:
+        """One conflict fails a whole `save`, so the matches that conflict are left out and the
+        others are saved again. Returns the ids of those left out."""
+        pending = {append.match.id: append.match.pending_events[:] for append in appends}
         conflicts: set[str] = set()
         while appends:
             try:
-                self._insert(appends)
+                self.save(*(append.match for append in appends), appends=appends)
                 break
             except IntegrityError:
-                found = self._conflicts(appends)
-                if not found:
+                for append in appends:
+                    append.match.pending_events[:] = pending[append.match.id]
+                if not (found := self._conflicts(appends)):
                     raise
                 conflicts |= found
-                appends = [append for append in appends if append.match_id not in found]
+                appends = [append for append in appends if append.match.id not in found]
         return conflicts
 
-    def _insert(self, appends: Sequence[Append]) -> None:
-        entries = [entry for append in appends for entry in append.entries]
-        stored = [self.mapper.to_stored_event(entry) for entry in entries]
-        if positions := self.recorder.insert_events(stored, appends=appends):
-            follows = self._tail and self._tail[-1].position + 1 == positions[0]
-            earlier = self._tail if follows else []
-            self._tail = [*earlier, *map(Logged, positions, entries)][-TAIL:]
-
     def _conflicts(self, appends: Sequence[Append]) -> set[str]:
-        heads = self.heads([append.match_id for append in appends])
+        heads = self.heads([append.match.id for append in appends])
         return {
-            append.match_id
-            for append in appends
-            if heads.get(append.match_id, b"") != append.entries[0].header.previous_hash
-            or self.accepted(append.match_id, [request.key for request in append.requests])
+            match.id
+            for match, requests, _ in appends
+            if heads.get(match.id, b"") != cast(Entry, match.pending_events[0]).header.previous_hash
+            or self.accepted(match.id, [request.key for request in requests])
         }
 
     def heads(self, match_ids: Sequence[str]) -> dict[str, bytes]:
@@ -104,22 +122,17 @@ class Log(Application[str]):
         )
         return {row[0]: Accepted(*row) for row in rows}
 
-    def match_state(self, match_id: str, seq: int | None = None) -> MatchState | None:
+    def load(self, match_id: str, seq: int | None = None) -> Match | None:
         """The match after entry `seq`, or as it stands. None if there is no such match."""
         try:
-            match: Match = self.repository.get(match_id, version=seq, projector_func=self._fold)
+            return self.repository.get(match_id, version=seq, projector_func=self._fold)
         except AggregateNotFoundError:
             return None
-        return match.head
 
     def _fold(self, match: Match | None, events: Iterable[Any]) -> Match | None:
         for event in events:
-            if isinstance(event, Snapshot):
-                match = Match.at(event.match_state(self.games))
-            elif match is None:
-                match = Match.at(MatchState.opening(self.games, event))
-            else:
-                event.mutate(match)
+            is_first, match = match is None, event.mutate(match)
+            if match is not None and not is_first:
                 self.offer_snapshot(match.head)  # Had it been saved, the fold would start there.
         return match
 
@@ -172,15 +185,9 @@ class Log(Application[str]):
 
     def save_snapshots(self) -> None:
         """Write the snapshots on offer. One thread at a time may call this."""
-        snapshots = [Snapshot.of(self._unsaved.popleft()) for _ in range(len(self._unsaved))]
-        rows = [
-            (s.originator_id, s.originator_version, SNAPSHOT_TOPIC, s.serialised) for s in snapshots
-        ]
-        rows.sort()  # Nodes that save the same snapshots then cannot deadlock.
-        if rows:
-            with self.database.write() as transaction:
-                columns = "originator_id, originator_version, topic, state"
-                transaction.insert("snapshots", columns, rows, "ON CONFLICT DO NOTHING")
+        assert self.snapshots is not None
+        taken: list[Any] = [Snapshot.of(self._unsaved.popleft()) for _ in range(len(self._unsaved))]
+        self.snapshots.put(taken)
 
     def drop_snapshots(self) -> None:
         with self.database.write() as transaction:

@@ -1,53 +1,19 @@
 """Entries and snapshots as protobuf bytes, under topics that never change."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import Any
 
 from eventsourcing.persistence import Mapper, StoredEvent
 
-from turnlog.engine import copy_of
+from turnlog.match.aggregate import Match
 from turnlog.match.gameplay.catalog import Catalog
 from turnlog.match.model.entry import Entry
 from turnlog.match.model.state import MatchState
-from turnlog.storage.v1 import storage_pb2
-from turnlog.store.database import StoredEntry
+from turnlog.store.rows import StoredEntry
+from turnlog.store.snapshots import SNAPSHOT_TOPIC, Snapshot
 from turnlog.v1 import log_pb2
 
 ENTRY_TOPIC = "entry.v1"
-SNAPSHOT_TOPIC = "snapshot.v1"
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    originator_id: str
-    originator_version: int
-    serialised: bytes
-
-    @classmethod
-    def of(cls, match_state: MatchState) -> "Snapshot":
-        message = storage_pb2.Snapshot(
-            first=match_state.first.to_message(),
-            last=match_state.entry.to_message(),
-            state=match_state.state.SerializeToString() if match_state.state is not None else None,
-            seats=match_state.seats,
-            resigned_seats=match_state.resigned,
-        )
-        return cls(match_state.match_id, match_state.seq, message.SerializeToString())
-
-    def match_state(self, games: Catalog) -> MatchState:
-        message = storage_pb2.Snapshot.FromString(self.serialised)
-        opening = MatchState.opening(games, Entry.from_message(message.first))
-        state = None
-        if message.HasField("state"):
-            state = opening.config.game.messages.State.FromString(message.state)
-        return MatchState(
-            opening.config,
-            opening.first_entry,
-            Entry.from_message(message.last),
-            state,
-            tuple(copy_of(seat) for seat in message.seats),
-            tuple(message.resigned_seats),
-        )
 
 
 def entry_in(stored: StoredEvent) -> Entry:
@@ -55,19 +21,31 @@ def entry_in(stored: StoredEvent) -> Entry:
 
 
 class ProtobufMapper(Mapper[str]):
-    def __init__(self) -> None:
-        pass
+    """A first entry and a snapshot each build a match from nothing. For that they need its game
+    and its seed, which are not in the log, so the mapper hands them over."""
+
+    def __init__(self, games: Catalog, seed_of: Callable[[str], bytes]) -> None:
+        class LoadedFirstEntry(Entry):
+            def mutate(self, aggregate: Any) -> Any:
+                return Match.at(MatchState.opening(games, self), seed_of(self.originator_id))
+
+        class LoadedSnapshot(Snapshot):
+            def mutate(self, aggregate: None) -> Match:
+                return Match.at(self.restore(games), seed_of(self.originator_id))
+
+        self._first_entry, self._snapshot = LoadedFirstEntry, LoadedSnapshot
 
     def to_stored_event(self, domain_event: Any) -> StoredEvent:
+        match_id, seq = domain_event.originator_id, domain_event.originator_version
+        if isinstance(domain_event, Snapshot):
+            return StoredEvent(match_id, seq, SNAPSHOT_TOPIC, domain_event.state)
         entry: Entry = domain_event
-        state = entry.to_message().SerializeToString()
-        previous_hash = entry.header.previous_hash
-        return StoredEntry(
-            entry.first_entryator_id, entry.seq, ENTRY_TOPIC, state, entry.hash, previous_hash
-        )
+        state, previous_hash = entry.to_message().SerializeToString(), entry.header.previous_hash
+        return StoredEntry(match_id, seq, ENTRY_TOPIC, state, entry.hash, previous_hash)
 
     def to_domain_event(self, stored_event: StoredEvent) -> Any:
+        seq = stored_event.originator_version
         if stored_event.topic == SNAPSHOT_TOPIC:
-            match_id = str(stored_event.first_entryator_id)
-            return Snapshot(match_id, stored_event.first_entryator_version, stored_event.state)
-        return entry_in(stored_event)
+            return self._snapshot(str(stored_event.originator_id), seq, stored_event.state)
+        kind = self._first_entry if seq == 1 else Entry
+        return kind.from_message(log_pb2.Entry.FromString(stored_event.state))

@@ -12,7 +12,6 @@ from typing import Any
 import psycopg
 from eventsourcing.persistence import PersistenceError, StoredEvent
 from eventsourcing.postgres import (
-    PostgresAggregateRecorder,
     PostgresDatastore,
     PostgresProcessRecorder,
 )
@@ -27,12 +26,12 @@ from turnlog.store.database import (
     StoreRefused,
     Transaction,
     require_known_schema,
-    rows_to_append,
 )
+from turnlog.store.rows import rows_to_append
 
 SCHEMA = "turnlog"
 SCHEMA_LOCK = (int.from_bytes(b"TURN"), 1)
-APPEND = f"SELECT append_entries(%s{', %b' * 19})".encode()
+APPEND = f"SELECT lastval() FROM append_entries(%s{', %b' * 19})".encode()
 LISTEN_SECONDS = 0.25
 QUIET_SECONDS = 10
 """Silence after which the listener checks that its connection is still alive."""
@@ -54,7 +53,6 @@ class Postgres(Database):
             cause = " ".join(str(error).split())
             raise StoreRefused(f"{self.name} cannot be opened: {cause}") from None
         self.entries = _EntryRecorder(self._datastore, self._node)
-        self.snapshots = _SnapshotRecorder(self._datastore, events_table_name="snapshots")
 
     def read(self, sql: str, parameters: Row = ()) -> list[Row]:
         with self._datastore.get_connection() as connection:
@@ -166,10 +164,6 @@ class _Datastore(PostgresDatastore):
 
 
 # The library retries each call for two seconds. A caller is better served by a quick UNAVAILABLE.
-class _SnapshotRecorder(PostgresAggregateRecorder):
-    select_events = unwrap(PostgresAggregateRecorder.select_events)
-
-
 class _EntryRecorder(PostgresProcessRecorder):
     select_events = unwrap(PostgresProcessRecorder.select_events)
     select_notifications = unwrap(PostgresProcessRecorder.select_notifications)
@@ -180,11 +174,13 @@ class _EntryRecorder(PostgresProcessRecorder):
         super().__init__(datastore, events_table_name="entries", tracking_table_name="tracking")
         self._node = node
 
-    def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> None:
+    def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> range:
+        """Writers take turns, so a group's positions have no gaps."""
         arrays = [
             [row[column] for row in rows]
-            for _, columns, rows in rows_to_append(stored_events, kwargs["appends"])
+            for _, columns, rows in rows_to_append(stored_events, **kwargs)
             for column in range(columns.count(",") + 1)
         ]
         with self.datastore.get_connection() as connection:
-            connection.execute(APPEND, [self._node, *arrays], prepare=True)
+            [row] = connection.execute(APPEND, [self._node, *arrays], prepare=True).fetchall()
+        return range(row["lastval"] - len(stored_events) + 1, row["lastval"] + 1)

@@ -11,7 +11,6 @@ from typing import Any
 from eventsourcing import persistence
 from eventsourcing.persistence import StoredEvent, Tracking
 from eventsourcing.sqlite import (
-    SQLiteAggregateRecorder,
     SQLiteConnection,
     SQLiteConnectionPool,
     SQLiteCursor,
@@ -27,8 +26,8 @@ from turnlog.store.database import (
     StoreRefused,
     Transaction,
     require_known_schema,
-    rows_to_append,
 )
+from turnlog.store.rows import rows_to_append
 
 APPLICATION_ID = int.from_bytes(b"TURN")
 LOCK_TIMEOUT = 5
@@ -57,7 +56,6 @@ class SQLite(Database):
         uri = self.path.as_uri() + ("?mode=ro" if read_only else "")
         self._datastore = _Datastore(uri)
         self.entries = self._recorder = _EntryRecorder(self._datastore, events_table_name="entries")
-        self.snapshots = SQLiteAggregateRecorder(self._datastore, "snapshots")
 
     def read(self, sql: str, parameters: Row = ()) -> list[Row]:
         try:
@@ -168,7 +166,7 @@ class _EntryRecorder(SQLiteProcessRecorder):
     ) -> range:
         """There is one writer and nothing is deleted, so a group's positions have no gaps."""
         transaction = _Transaction(c, self)
-        entries, *others = rows_to_append(stored_events, kwargs["appends"])
+        entries, *others = rows_to_append(stored_events, **kwargs)
         transaction.insert(*entries)
         last: int = c.lastrowid
         for rows in others:
