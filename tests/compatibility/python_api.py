@@ -207,7 +207,7 @@ if __name__ == "__main__":
 
 def _accepted_signature(function):
     """A function that the table of old names has wrapped takes its old arguments too."""
-    is_class = inspect.isclass(function)
+    is_class = type(function) is type
     old = getattr(function.__init__ if is_class else function, "old_signature", None)
     if old is None:
         return inspect.signature(function)
