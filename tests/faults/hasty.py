@@ -5,21 +5,26 @@ import sys
 
 from turnlog.cli.main import main
 from turnlog.match.model.state import MatchState
-from turnlog.referee.changes import Move
-from turnlog.referee.referee import Referee
+from turnlog.referee.group_commit import GroupCommit
+from turnlog.referee.move import Move
 
-decide = Referee._decide
+decide = GroupCommit._decide
 
 
-def decide_and_acknowledge(referee, sittings):
-    decide(referee, sittings)
-    for job, outcome in [pair for work in sittings for pair in work.outcomes]:
-        if isinstance(job.run, Move) and isinstance(outcome, MatchState) and not job.answer.done():
+def decide_and_acknowledge(commits):
+    group = decide(commits)
+    for job, outcome, _ in [each for work in group.values() for each in work.outcomes]:
+        if (
+            isinstance(job.change, Move)
+            and isinstance(outcome, MatchState)
+            and not job.answer.done()
+        ):
             job.answer.set_result(outcome)
             job.answer = asyncio.Future()
             job.answer.cancel()
+    return group
 
 
 if __name__ == "__main__":
-    Referee._decide = decide_and_acknowledge
+    GroupCommit._decide = decide_and_acknowledge
     sys.exit(main())

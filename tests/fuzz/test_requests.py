@@ -10,7 +10,7 @@ from tests.fuzz.damage import damaged_bytes
 from tests.support.playing import start, verdict_on
 from turnlog.client.errors import from_rpc_error
 from turnlog.registry import installed_games
-from turnlog.server.grpc.listener import SERVICES
+from turnlog.server.dispatcher import SERVICES
 from turnlog.testing.mutation import mutated, words_in
 from turnlog.v1.match_service_pb2 import SubmitRequest
 

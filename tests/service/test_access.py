@@ -13,7 +13,7 @@ from tests.support.playing import ended_hands, eventually, play_round, start_han
 from tests.support.plugin import PAPER, ROCK, state_in, throw
 from turnlog.audit.reading import read_record
 from turnlog.client import Forbidden, NotFound, Overloaded, Unauthenticated, response_of
-from turnlog.server.grpc.listener import SERVICES
+from turnlog.server.dispatcher import SERVICES
 from turnlog.v1.match_service_pb2 import SubmitRequest
 
 RPCS = {method.name: method for service in SERVICES for method in service.methods}

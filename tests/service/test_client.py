@@ -14,7 +14,7 @@ from tests.support.server import environment
 from turnlog.audit.reading import read_record
 from turnlog.client import AsyncClient, Client, RuleRefused, Unauthenticated, response_of
 from turnlog.engine.proto_dict import snake_case
-from turnlog.server.grpc.listener import SERVICES
+from turnlog.server.dispatcher import SERVICES
 from turnlog.v1.match_service_pb2 import SubmitRequest
 
 README = Path(__file__).parents[2] / "README.md"

@@ -25,11 +25,11 @@ MATCH_ID = "00000000-0000-4000-8000-000000000001"
 class Offline:
     """A started match, with time in seconds from its start and under the test's control."""
 
-    def __init__(self, game="hands", seats=2, opening=None, **terms):
+    def __init__(self, game="hands", seats=2, opening=None, match_id=MATCH_ID, **terms):
         self._rng = Random(1)
         self.match = Match.create(
             GAMES[game],
-            MATCH_ID,
+            match_id,
             log.Created(seats=seats, **terms),
             seed=bytes(range(32)),
             time=0,

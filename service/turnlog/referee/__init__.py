@@ -1,1 +1,1 @@
-"""Live matches: group commit, watchers, clocks and bot seats."""
+"""Live matches: their cache, group commit, watchers, clocks and bot seats."""

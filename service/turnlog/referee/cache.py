@@ -3,128 +3,107 @@
 import asyncio
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from turnlog.engine.errors import Unsupported
 from turnlog.match.gameplay.catalog import UnknownGame
-from turnlog.match.model.erasable import Text
 from turnlog.match.model.state import MatchState
-from turnlog.referee.live_match import RECENT, LiveMatch
+from turnlog.referee.live_match import RECENT, LiveMatch, Loaded
 from turnlog.referee.threads import Threads
 from turnlog.store.store import Store
 from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY
 
 
-class Loaded(NamedTuple):
-    states: list[MatchState]
-    """Those after the desk's own if `follows`; otherwise only the latest, or none."""
-    follows: bool
-    seed: bytes = b""
-    texts: list[Text] | None = None
-
-
 class MatchCache:
-    def __init__(
-        self, store: Store, threads: Threads, capacity: int, on_moment: Callable[[MatchState], None]
-    ) -> None:
+    def __init__(self, store: Store, threads: Threads, capacity: int) -> None:
         self._store = store
         self._threads = threads
         self._capacity = capacity
-        self._on_moment = on_moment
-        self._desks: OrderedDict[str, LiveMatch] = OrderedDict()
+        self._matches: OrderedDict[str, LiveMatch] = OrderedDict()
+        self._reads: dict[LiveMatch, asyncio.Task[None]] = {}
+        self.on_head: list[Callable[[MatchState], None]] = []
+        """Told each match's latest state when it changes here, or is loaded."""
         self.hits = self.misses = 0
 
     def __iter__(self) -> Iterator[LiveMatch]:
-        return iter(list(self._desks.values()))
+        return iter(list(self._matches.values()))
 
     def __len__(self) -> int:
-        return len(self._desks)
+        return len(self._matches)
 
     def peek(self, match_id: str) -> LiveMatch | None:
-        return self._desks.get(match_id)
+        return self._matches.get(match_id)
 
     def get(self, match_id: str) -> LiveMatch:
-        """The match's desk. A new one is stale until `refresh` has loaded it."""
-        live = self._desks.get(match_id)
+        """A match that was not in the cache is stale until `refresh` has loaded it."""
+        live = self._matches.get(match_id)
         if live is None:
             self.misses += 1
             self._make_room()
-            live = self._desks[match_id] = LiveMatch(match_id)
+            live = self._matches[match_id] = LiveMatch(match_id)
         else:
             self.hits += 1
-            self._desks.move_to_end(match_id)
+            self._matches.move_to_end(match_id)
         return live
 
-    def _make_room(self) -> None:
-        """Desks in use stay. Their number is bounded by the limits on jobs and streams."""
-        for _ in range(min(len(self._desks), 32)):
-            if len(self._desks) < self._capacity:
-                return
-            match_id, live = next(iter(self._desks.items()))
-            if live.is_idle:
-                del self._desks[match_id]
-            else:
-                self._desks.move_to_end(match_id)
-
     def release(self, live: LiveMatch) -> None:
-        """Forget a desk that holds no match, so that asking for nonsense evicts nothing more."""
-        if live.now is None and live.is_idle and self._desks.get(live.match_id) is live:
-            del self._desks[live.match_id]
+        """Forget an id that names no match, so that asking for nonsense evicts nothing more."""
+        if live.head is None and not live.in_use and self._matches.get(live.match_id) is live:
+            del self._matches[live.match_id]
+
+    def announce(self, live: LiveMatch) -> None:
+        if (head := live.head) is not None:
+            for listener in self.on_head:
+                listener(head)
 
     async def refresh(self, live: LiveMatch) -> None:
-        """Bring a desk up to what the database held when this was called."""
-        if live.loading is not None and self._store.database.shared:
-            # That load may have read the database before this caller's request arrived.
-            await asyncio.wait([live.loading])
-        if live.loading is None:
-            live.loading = asyncio.create_task(self._refresh(live))
-        await asyncio.shield(live.loading)
+        """Bring a match up to what the database held when this was called."""
+        if live in self._reads and self._store.database.shared:
+            # That read may have been made before this caller's request arrived.
+            await asyncio.wait([self._reads[live]])
+        if live not in self._reads:
+            live.begin_read()
+            self._reads[live] = asyncio.create_task(self._read(live))
+        await asyncio.shield(self._reads[live])
 
-    async def _refresh(self, live: LiveMatch) -> None:
-        known = live.now
-        try:
-            loaded = await self._threads.quick(self._load, live.match_id, known)
-        finally:
-            live.loading = None
-        before = live.now
-        if loaded.follows:
-            live.advance(loaded.states)
-        elif live.now is known:
-            live.replace(loaded.states[0] if loaded.states else None)
-        elif live.now and loaded.states and loaded.states[0].seq > live.now.seq:
-            live.replace(loaded.states[0])
-        live.owned = live.owned and live.now is before
-        live.seed = loaded.seed or live.seed
-        if loaded.texts is not None:
-            live.texts = list({*live.texts, *loaded.texts})
-        elif live.now is not before:
-            live.texts = []
-        live.stale = False
-        if live.now is not None and loaded.states:
-            self._on_moment(live.now)
+    def _make_room(self) -> None:
+        """Matches in use stay. Their number is bounded by the limits on jobs and streams."""
+        for _ in range(min(len(self._matches), 32)):
+            if len(self._matches) < self._capacity:
+                return
+            match_id, live = next(iter(self._matches.items()))
+            if live.in_use:
+                self._matches.move_to_end(match_id)
+            else:
+                del self._matches[match_id]
 
-    def _load(self, match_id: str, known: MatchState | None) -> Loaded:
+    async def _read(self, live: LiveMatch) -> None:
+        loaded = None
         try:
-            states = self._since(known) if known else None
-            follows = states is not None
-            if states is None:
-                states = (
-                    [match_state.head] if (match_state := self._store.log.load(match_id)) else []
-                )
+            loaded = await self._threads.quick(self._load, live.match_id, live.head)
         except UnknownGame as error:
             raise Unsupported(f"The match's game is not installed here. {error}") from None
-        if not states:
-            return Loaded(states, follows)
-        in_lobby = states[-1].header.status == MATCH_STATUS_LOBBY
-        seed = b"" if follows else self._store.log.seed(match_id)
-        return Loaded(states, follows, seed, self._store.texts.of(match_id) if in_lobby else None)
+        finally:
+            del self._reads[live]
+            live.end_read(loaded)
+        if loaded.states:
+            self.announce(live)
 
-    def _since(self, known: MatchState) -> list[MatchState] | None:
-        """The few moments after `known`. None if it is far behind, or no longer in the log."""
-        entries = self._store.log.entries(known.match_id, known.seq - 1, RECENT)
-        if not entries or entries[0].hash != known.entry.hash or len(entries) == RECENT:
+    def _load(self, match_id: str, base: MatchState | None) -> Loaded:
+        states, seed = self._since(base) if base else None, b""
+        follows = states is not None
+        if states is None:
+            match = self._store.log.load(match_id)
+            states, seed = ([match.head], match.seed) if match else ([], b"")
+        in_lobby = states and states[-1].header.status == MATCH_STATUS_LOBBY
+        texts = self._store.texts.of(match_id) if in_lobby else None
+        return Loaded(base, states, follows, seed, texts)
+
+    def _since(self, base: MatchState) -> list[MatchState] | None:
+        """The few states after `base`. None if it is far behind, or no longer in the log."""
+        entries = self._store.log.entries(base.match_id, base.seq - 1, RECENT)
+        if not entries or entries[0].hash != base.entry.hash or len(entries) == RECENT:
             return None
-        states = [known]
+        states = [base]
         for entry in entries[1:]:
             states.append(states[-1].after(entry))
         return states[1:]

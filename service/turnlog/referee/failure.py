@@ -14,13 +14,6 @@ class Failure(Exception):
         self.reason = reason
         self.message = message
         self.metadata = {name: str(value) for name, value in metadata.items()}
-        self.secret = False
-        """True if even the rule's id would tell something that only the seat may know."""
-
-    @property
-    def public_rule(self) -> str:
-        """The rule's id, as far as logs and metrics may show it."""
-        return "" if self.secret else self.metadata.get("rule", "")
 
     @property
     def reason_name(self) -> str:

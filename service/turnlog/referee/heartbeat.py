@@ -41,7 +41,7 @@ class Heartbeat:
         """Whether there may have been an outage that this node does not know of yet."""
         return self.now() - self._last_beat > TOLERANCE
 
-    def owed(self, match_state: MatchState) -> int:
+    def downtime_owed(self, match_state: MatchState) -> int:
         """The downtime since a match's last entry, if its clocks were running (GEN-15)."""
         if not match_state.config.clocked or match_state.header.status != MATCH_STATUS_RUNNING:
             return 0

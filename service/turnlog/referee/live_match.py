@@ -1,120 +1,223 @@
-"""A live match: its committed state, the work that waits for it, and those who watch it."""
+"""A match in memory: its committed state, the jobs that wait for it, and those who watch it.
+
+Only the methods here change it. docs/architecture.md draws its phases.
+"""
 
 import asyncio
 from collections import deque
-from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass, field
-from hashlib import sha256
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Hashable, Iterable, Sequence
+from enum import Enum, auto
+from typing import NamedTuple
 
-from turnlog.match.aggregate import Match
 from turnlog.match.model.erasable import Text
 from turnlog.match.model.state import MatchState
-
-if TYPE_CHECKING:
-    from turnlog.referee.unit_of_work import UnitOfWork
+from turnlog.referee.unit_of_work import Job, UnitOfWork
+from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY
 
 RECENT = 64
 
 
-class Request(NamedTuple):
-    """What makes a retry safe."""
-
-    id: str
-    key: bytes
-    fingerprint: bytes
-    personal: bool
-
-    @classmethod
-    def of(cls, scope: str, request_id: str, content: bytes, *, personal: bool) -> "Request":
-        key = sha256(f"{len(scope)}:{scope}{request_id}".encode()).digest()[:16]
-        return cls(request_id, key, sha256(content).digest()[:16], personal)
-
-
-@dataclass(slots=True)
-class Job:
-    """A change to one match. It may be run more than once, until one run is committed."""
-
-    run: Callable[["UnitOfWork"], None]
-    request: Request | None = None
-    guard: Callable[[MatchState], None] | None = None
-    """Raises if the caller may no longer act, in which case not even a retry is answered."""
-    answer: asyncio.Future[MatchState] = field(default_factory=asyncio.Future)
-    conflicts: int = 0
+class Phase(Enum):
+    IDLE = auto()
+    """No job waits."""
+    LOADING = auto()
+    """Jobs wait while the match is read from the database."""
+    READY = auto()
+    """Jobs wait for the next commit."""
+    COMMITTING = auto()
+    """Some jobs have been decided, and their commit is under way."""
 
 
 class Published(NamedTuple):
-    match_state: MatchState
+    state: MatchState
     encodings: dict[Hashable, bytes]
     """What watchers have already made of it, so that each distinct view is encoded once."""
 
 
+class Loaded(NamedTuple):
+    """What a read of the database found."""
+
+    base: MatchState | None
+    """The live match's head when the read began."""
+    states: Sequence[MatchState]
+    """Those after `base` if `follows`; otherwise only the latest, or none."""
+    follows: bool
+    seed: bytes = b""
+    texts: Sequence[Text] | None = None
+
+
 class LiveMatch:
     __slots__ = (
-        "_changed", "busy", "jobs", "loading", "match", "match_id", "now", "owned", "recent",
-        "seed", "stale", "texts", "watchers",
+        "_changed", "_head", "_jobs", "_phase", "_readers", "_recent", "_seed", "_stale", "_texts",
+        "_watchers", "_written_here", "match_id",
     )  # fmt: skip
 
     def __init__(self, match_id: str) -> None:
         self.match_id = match_id
-        self.now: MatchState | None = None
-        """The latest committed moment. Nothing later is ever shown to anyone."""
-        self.match: Match | None = None
-        """The working copy, which may be ahead of `now` while a commit is in flight."""
-        self.seed = b""
-        self.texts: list[Text] = []
+        self._phase = Phase.IDLE
+        self._head: MatchState | None = None
+        self._stale = True
+        self._written_here = False
+        self._seed = b""
+        self._texts: Sequence[Text] = ()
         """Player ids, held only in the lobby, where they decide who may join."""
-        self.stale = True
-        self.owned = False
-        """Whether this node wrote the latest entry."""
-        self.loading: asyncio.Task[None] | None = None
-        self.jobs: list[Job] = []
-        self.busy = False
-        self.watchers = 0
-        self.recent: deque[Published] | None = None
+        self._jobs: list[Job] = []
+        self._readers = self._watchers = 0
+        self._recent: deque[Published] | None = None
         self._changed: asyncio.Event | None = None
 
     @property
-    def is_idle(self) -> bool:
-        return not (self.jobs or self.busy or self.loading or self.watchers)
+    def head(self) -> MatchState | None:
+        """The latest committed state. Nothing later is ever shown to anyone."""
+        return self._head
 
-    def advance(self, states: Iterable[MatchState]) -> None:
-        """Take in committed moments. One that is already here is skipped."""
-        for match_state in states:
-            if self.now is None or match_state.seq > self.now.seq:
-                self.now = match_state
-                if self.recent is not None:
-                    self.recent.append(Published(match_state, {}))
-        self.wake()
+    @property
+    def phase(self) -> Phase:
+        return self._phase
 
-    def replace(self, match_state: MatchState | None) -> None:
-        self.now = match_state
-        if self.recent is not None:
-            self.recent.clear()
-        self.wake()
+    @property
+    def is_stale(self) -> bool:
+        """Whether the database must be read before `head` is used."""
+        return self._stale
 
-    def published(self, seq: int) -> Published | None:
-        recent = self.recent
-        if recent and 0 <= (index := seq - recent[0].match_state.seq) < len(recent):
-            return recent[index]
-        return None
+    @property
+    def written_here(self) -> bool:
+        """Whether this node wrote the latest entry."""
+        return self._written_here
+
+    @property
+    def in_use(self) -> bool:
+        return self._phase is not Phase.IDLE or bool(self._readers or self._watchers)
+
+    # Jobs
+
+    def enqueue(self, job: Job) -> bool:
+        """Returns whether the match left IDLE, and so needs scheduling."""
+        self._jobs.append(job)
+        if self._phase is not Phase.IDLE:
+            return False
+        self._choose_phase()
+        return True
+
+    def begin_commit(self, most: int, time: int) -> tuple[UnitOfWork, list[Job]]:
+        """READY to COMMITTING. Hands out the first jobs, and a working copy to decide them on."""
+        assert self._phase is Phase.READY
+        self._phase = Phase.COMMITTING
+        jobs, self._jobs = self._jobs[:most], self._jobs[most:]
+        return UnitOfWork(self.match_id, self._head, self._seed, self._texts, time), jobs
+
+    def commit_succeeded(self, work: UnitOfWork) -> None:
+        assert self._phase is Phase.COMMITTING
+        if work.states:
+            self._advance(work.states)
+            self._written_here = self._head is work.states[-1]
+            self._seed = work.seed
+            self._texts = [*self._texts, *work.texts] if self._is_in_lobby() else ()
+        self._choose_phase()
+
+    def commit_conflicted(self, jobs: Sequence[Job]) -> None:
+        """The database has moved past `head`. The jobs go first once it has been read again."""
+        assert self._phase is Phase.COMMITTING
+        self._jobs[:0] = jobs
+        self._stale = True
+        self._choose_phase()
+
+    def commit_failed(self) -> None:
+        """Whether the commit happened is unknown, so the database is read before the next use."""
+        self.commit_conflicted(())
+
+    def conflicted_jobs(self) -> list[Job]:
+        return [job for job in self._jobs if job.conflicts]
+
+    def finish_loading(self, answered: Sequence[Job]) -> None:
+        """Leave LOADING, without the jobs that turned out to be retries."""
+        assert self._phase is Phase.LOADING
+        self._jobs = [job for job in self._jobs if job not in answered]
+        self._choose_phase()
+
+    def abandon_jobs(self) -> list[Job]:
+        """LOADING or READY to IDLE, when the database cannot be reached."""
+        assert self._phase is not Phase.COMMITTING
+        jobs, self._jobs, self._phase = self._jobs, [], Phase.IDLE
+        return jobs
+
+    def _choose_phase(self) -> None:
+        if not self._jobs:
+            self._phase = Phase.IDLE
+        else:
+            self._phase = Phase.LOADING if self._stale else Phase.READY
+
+    # Reading the database, which may overlap any phase
+
+    def mark_stale(self) -> None:
+        self._stale = True
+
+    def begin_read(self) -> None:
+        self._readers += 1
+
+    def end_read(self, loaded: Loaded | None) -> None:
+        """`loaded` is None if the read failed. A commit that finished meanwhile is not undone."""
+        self._readers -= 1
+        if loaded is None:
+            return
+        before, latest = self._head, loaded.states[-1] if loaded.states else None
+        if loaded.follows:
+            self._advance(loaded.states)
+        elif before is loaded.base or (before and latest and latest.seq > before.seq):
+            self._replace(latest)
+        self._written_here &= self._head is before
+        self._seed = loaded.seed or self._seed
+        if loaded.texts is not None:
+            self._texts = list({*self._texts, *loaded.texts})
+        elif self._head is not before:
+            self._texts = ()
+        self._stale = False
+
+    def forget_player(self, player_id: str) -> None:
+        self._texts = [text for text in self._texts if text.value != player_id]
+
+    def _is_in_lobby(self) -> bool:
+        return self._head is not None and self._head.header.status == MATCH_STATUS_LOBBY
+
+    def _advance(self, states: Iterable[MatchState]) -> None:
+        for state in states:
+            if self._head is None or state.seq > self._head.seq:
+                self._head = state
+                if self._recent is not None:
+                    self._recent.append(Published(state, {}))
+        self.wake_watchers()
+
+    def _replace(self, head: MatchState | None) -> None:
+        self._head = head
+        if self._recent is not None:
+            self._recent.clear()
+        self.wake_watchers()
+
+    # Watchers
 
     def add_watcher(self) -> None:
-        self.watchers += 1
-        if self.recent is None:
-            self.recent = deque(maxlen=RECENT)
+        self._watchers += 1
+        if self._recent is None:
+            self._recent = deque(maxlen=RECENT)
 
     def remove_watcher(self) -> None:
-        self.watchers -= 1
-        if not self.watchers:
-            self.recent = None
+        self._watchers -= 1
+        if not self._watchers:
+            self._recent = None
+
+    def published(self, seq: int) -> Published | None:
+        """One of the last entries, if it was committed while the match had a watcher."""
+        recent = self._recent
+        if recent and 0 <= (index := seq - recent[0].state.seq) < len(recent):
+            return recent[index]
+        return None
 
     async def changed(self) -> None:
         if self._changed is None:
             self._changed = asyncio.Event()
         await self._changed.wait()
 
-    def wake(self) -> None:
+    def wake_watchers(self) -> None:
         if self._changed is not None:
             self._changed.set()
             self._changed = None

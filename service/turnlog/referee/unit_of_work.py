@@ -1,7 +1,11 @@
-"""One match's share of one commit: its jobs, decided in order on the working copy."""
+"""One match's share of one commit: its jobs, decided in order on a working copy."""
 
-from collections.abc import Iterator
+import asyncio
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from hashlib import sha256
 from os import urandom
+from typing import NamedTuple
 
 from turnlog.match.aggregate import Match
 from turnlog.match.model.actions import CLOCK, Action
@@ -10,9 +14,51 @@ from turnlog.match.model.erasable import Text, TextKind
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import duration
 from turnlog.referee.failure import no_match
-from turnlog.referee.live_match import Job, LiveMatch
+from turnlog.referee.move import Move
 from turnlog.store.rows import Accepted, Append
 from turnlog.v1.log_pb2 import Credited
+
+Change = Callable[["UnitOfWork"], None]
+"""Anything but a seat's command. It may append several entries."""
+
+
+class RetryKey(NamedTuple):
+    """What tells a retry from a new request."""
+
+    request_id: str
+    key: bytes
+    fingerprint: bytes
+    personal: bool
+
+    @classmethod
+    def of(cls, scope: str, request_id: str, content: bytes, *, personal: bool) -> "RetryKey":
+        key = sha256(f"{len(scope)}:{scope}{request_id}".encode()).digest()[:16]
+        return cls(request_id, key, sha256(content).digest()[:16], personal)
+
+
+@dataclass(slots=True, eq=False)
+class Job:
+    """A request to change one match. After a conflict it is decided again."""
+
+    change: Move | Change
+    retry: RetryKey | None = None
+    guard: Callable[[MatchState], None] | None = None
+    """Raises if the caller may no longer act, in which case not even a retry is answered."""
+    answer: asyncio.Future[MatchState] = field(default_factory=asyncio.Future)
+    judged_at: MatchState | None = None
+    """The state against which it was last judged."""
+    conflicts: int = 0
+
+
+class Outcome(NamedTuple):
+    job: Job
+    result: MatchState | Exception
+    may_be_retry: bool = False
+    """True for an error that must give way to the first answer, if the request has one."""
+
+
+class Repeated(Exception):
+    """The request has been accepted before. The request index knows with what answer."""
 
 
 def _salts() -> Iterator[bytes]:
@@ -25,105 +71,107 @@ def _salts() -> Iterator[bytes]:
 SALTS = _salts()
 
 
-class Repeated(Exception):
-    """The request has been accepted before. The request index knows with what answer."""
-
-
-class Barred(Exception):
-    """A job's guard raised its `__cause__`."""
-
-
 class UnitOfWork:
-    __slots__ = ("_owed", "live", "outcomes", "request_id", "requests", "states", "texts", "time")
+    """Nothing in it is durable, or may be shown to anyone, until it has been committed."""
 
-    def __init__(self, live: LiveMatch, time: int, owed: int) -> None:
-        """`owed` is the downtime, in milliseconds, to give back before any job is judged."""
-        self._owed = owed
-        self.live = live
+    __slots__ = (
+        "_known_texts", "_match", "_request_id", "_requests", "base", "match_id", "outcomes",
+        "seed", "states", "texts", "time",
+    )  # fmt: skip
+
+    def __init__(
+        self, match_id: str, base: MatchState | None, seed: bytes, texts: Sequence[Text], time: int
+    ) -> None:
+        self.match_id = match_id
+        self.base = base
+        """The committed state that it starts from, or None if the match does not exist."""
+        self.seed = seed
         self.time = time
-        self.request_id = ""
         self.states: list[MatchState] = []
         self.texts: list[Text] = []
-        self.requests: dict[bytes, Accepted] = {}
-        self.outcomes: list[tuple[Job, MatchState | Exception]] = []
-        self._rebase()
+        self.outcomes: list[Outcome] = []
+        self._match = Match.at(base, seed) if base else None
+        self._known_texts = texts
+        self._request_id = ""
+        self._requests: dict[bytes, Accepted] = {}
+
+    def decide(self, job: Job, downtime: int = 0) -> None:
+        """Decide a job whole or not at all, after giving the clocks `downtime` ms back."""
+        retry, change, admitted = job.retry, job.change, False
+        states, texts = len(self.states), len(self.texts)
+        try:
+            if downtime > 0:
+                self._request_id = ""
+                self.append(Action(CLOCK, Credited(downtime=duration(downtime))))
+                states += 1
+            if job.guard is not None:
+                job.guard(self.head)
+            admitted = True
+            if retry is not None and retry.key in self._requests:
+                raise Repeated
+            self._request_id = retry.request_id if retry else ""
+            if isinstance(change, Move):
+                job.judged_at = head = self.head
+                self.append(change.action_at(head))
+            else:
+                change(self)
+            head = self.head
+        except Exception as error:
+            self._roll_back(states, texts)
+            self.outcomes.append(Outcome(job, error, admitted and retry is not None))
+            return
+        if retry is not None and len(self.states) > states:
+            accepted = Accepted(retry.key, head.seq, retry.fingerprint, retry.personal)
+            self._requests[retry.key] = accepted
+        self.outcomes.append(Outcome(job, head))
+
+    def to_append(self) -> Append:
+        return Append(self._working_copy(), list(self._requests.values()), self.texts)
+
+    # What a change may use
 
     @property
     def exists(self) -> bool:
-        return self.live.match is not None
+        return self._match is not None
 
     @property
-    def now(self) -> MatchState:
-        """The match with all that this sitting has added, which is not durable yet."""
-        if self.live.match is None:
-            raise no_match(self.live.match_id)
-        return self.live.match.head
+    def head(self) -> MatchState:
+        return self._working_copy().head
+
+    @property
+    def request_id(self) -> str:
+        return self._request_id
 
     def begin(self, match: Match) -> None:
-        self.live.match, self.live.seed = match, match.seed
+        self._match, self.seed = match, match.seed
         self.states.append(match.head)
 
     def append(self, action: Action) -> None:
-        match = self.live.match
-        if match is None:
-            raise no_match(self.live.match_id)
-        action.request_id = self.request_id
-        self.states.append(match.append(action, self.time, next(SALTS)))
+        action.request_id = self._request_id
+        self.states.append(self._working_copy().append(action, self.time, next(SALTS)))
 
     def digest_of(self, kind: TextKind, value: str) -> bytes:
         """Keep words for the next entry outside the chain, and return what stands for them."""
-        text = Text(self.now.seq + 1 if self.exists else 1, kind, value, next(SALTS))
+        text = Text(self.head.seq + 1 if self.exists else 1, kind, value, next(SALTS))
         self.texts.append(text)
         return text.digest
 
     def seat_of(self, player_id: str) -> int:
         """The seat that a player holds or is invited to in the lobby, or 0."""
-        texts = (*self.live.texts, *self.texts)
+        texts = (*self._known_texts, *self.texts)
         named = {t.seq for t in texts if t.kind is TextKind.PLAYER_ID and t.value == player_id}
-        return next((seat.seat for seat in self.now.seats if seat.player_seq in named), 0)
+        return next((seat.seat for seat in self.head.seats if seat.player_seq in named), 0)
 
-    def run(self, job: Job) -> None:
-        """Decide a job whole or not at all."""
-        request, states, texts = job.request, len(self.states), len(self.texts)
-        try:
-            if self._owed > 0:
-                self.append(Action(CLOCK, Credited(downtime=duration(self._owed))))
-                self._owed, states = 0, len(self.states)
-            self.request_id = request.id if request else ""
-            self._admit(job)
-            job.run(self)
-            now = self.now
-        except Exception as error:
-            del self.states[states:], self.texts[texts:]
-            self._rebase()
-            self.outcomes.append((job, error))
-            return
-        if request is not None and len(self.states) > states:
-            accepted = Accepted(request.key, now.seq, request.fingerprint, request.personal)
-            self.requests[request.key] = accepted
-        self.outcomes.append((job, now))
+    def _working_copy(self) -> Match:
+        if self._match is None:
+            raise no_match(self.match_id)
+        return self._match
 
-    def _admit(self, job: Job) -> None:
-        if job.guard is not None:
-            now = self.now
-            try:
-                job.guard(now)
-            except Exception as error:
-                raise Barred from error
-        if job.request is not None and job.request.key in self.requests:
-            raise Repeated
-
-    def _rebase(self) -> None:
-        """Drop whatever the working copy holds beyond this sitting's last good moment."""
-        live = self.live
-        last = self.states[-1] if self.states else live.now
-        if last is None:
-            live.match = None
-        elif live.match is None or live.match.head is not last:
-            live.match = Match.at(last, live.seed)
-
-    def to_append(self) -> Append:
-        match = Match.at(self.states[-1], self.live.seed)
-        match.pending_events.extend(state.entry for state in self.states)
-        self.live.match = None
-        return Append(match, list(self.requests.values()), self.texts)
+    def _roll_back(self, states: int, texts: int) -> None:
+        del self.texts[texts:]
+        if len(self.states) > states:
+            del self.states[states:]
+            last = self.states[-1] if self.states else self.base
+            self._match = Match.at(last, self.seed) if last else None
+            if self._match is not None:
+                self._match.pending_events.extend(state.entry for state in self.states)

@@ -26,24 +26,24 @@ def cursor_lost(what: str) -> Failure:
     )
 
 
-async def delayed(referee: Referee, now: MatchState, delay: int) -> MatchState:
-    """The latest moment that is at least `delay` milliseconds old."""
+async def delayed(referee: Referee, head: MatchState, delay: int) -> MatchState:
+    """The latest state that is at least `delay` milliseconds old."""
     latest = referee.heartbeat.now() - delay
-    if not delay or now.entry.time <= latest:
-        return now
-    if now.first_entry.time > latest:
+    if not delay or head.entry.time <= latest:
+        return head
+    if head.first_entry.time > latest:
         message = f"This token sees the match {span(delay)} late, and it is not that old yet."
         raise Failure(reasons.ERROR_REASON_ENTRY_NOT_FOUND, message)
 
     def last_old_enough() -> int:
-        low, high = 1, now.seq
+        low, high = 1, head.seq
         while high - low > 1:
             middle = (low + high) // 2
-            [entry] = referee.store.log.entries(now.match_id, middle - 1, 1)
+            [entry] = referee.store.log.entries(head.match_id, middle - 1, 1)
             low, high = (middle, high) if entry.time <= latest else (low, middle)
         return low
 
-    return await referee.at(now, await referee.threads.quick(last_old_enough))
+    return await referee.at(head, await referee.threads.quick(last_old_enough))
 
 
 class Watcher:
@@ -55,7 +55,7 @@ class Watcher:
         self._ahead: deque[Published] = deque()
         self.live = live
         self.at: MatchState | None = None
-        """The last moment passed, or None before entry 1."""
+        """The last state passed, or None before entry 1."""
 
     def __enter__(self) -> "Watcher":
         self.live.add_watcher()
@@ -71,7 +71,7 @@ class Watcher:
         if not self._ahead or self._seconds_to_wait() > 0:
             return None
         published = self._ahead.popleft()
-        self.at = published.match_state
+        self.at = published.state
         return published
 
     async def wait(self, seconds: float) -> None:
@@ -88,28 +88,26 @@ class Watcher:
         if not self._delay:
             return 0
         return (
-            self._ahead[0].match_state.entry.time + self._delay - self._referee.heartbeat.now()
+            self._ahead[0].state.entry.time + self._delay - self._referee.heartbeat.now()
         ) / SECOND
 
     def _is_behind(self) -> bool:
-        at, now = self.at, self.live.now
-        return at is None or now is None or at.entry.hash != now.entry.hash
+        at, head = self.at, self.live.head
+        return at is None or head is None or at.entry.hash != head.entry.hash
 
     async def _look_ahead(self) -> None:
         if not self._is_behind():
             return
-        at, now = self.at, self.live.now
+        at, head = self.at, self.live.head
         seq = at.seq if at else 0
-        if now is None or now.seq <= seq:
+        if head is None or head.seq <= seq:
             raise cursor_lost("this watch")
         if published := self.live.published(seq + 1):
             self._ahead.append(published)
         else:
-            count = min(PAGE, now.seq - seq)
+            count = min(PAGE, head.seq - seq)
             self._ahead.extend(await self._referee.threads.quick(self._read, at, count))
-        if not self._ahead or (
-            at and self._ahead[0].match_state.header.previous_hash != at.entry.hash
-        ):
+        if not self._ahead or (at and self._ahead[0].state.header.previous_hash != at.entry.hash):
             raise cursor_lost("this watch")
 
     def _read(self, match_state: MatchState | None, count: int) -> list[Published]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from turnlog.referee.follower import Follower
+from turnlog.referee.background.follower import Follower
 from turnlog.referee.referee import Referee
 from turnlog.referee.threads import Threads
 from turnlog.server.auth.quotas import Quotas
@@ -24,13 +24,3 @@ class Node:
     tokens: Tokens
     quotas: Quotas
     telemetry: Telemetry
-
-
-class Servicer:
-    """Has a method for each of its RPCs, named in snake case, that takes (caller, request)."""
-
-    def __init__(self, node: Node) -> None:
-        self.node = node
-        self.store = node.store
-        self.threads = node.threads
-        self.referee = node.referee

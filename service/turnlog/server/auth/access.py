@@ -1,4 +1,4 @@
-"""Who may call what, and whose view they get."""
+"""The groups of roles, what a caller may touch, and whose view it gets."""
 
 from turnlog.engine import SPECTATOR, enum_name, require
 from turnlog.match.model.state import MatchState
@@ -19,6 +19,8 @@ from turnlog.v1.admin_service_pb2 import (
 from turnlog.v1.errors_pb2 import ERROR_REASON_FORBIDDEN
 from turnlog.v1.match_pb2 import SEAT_STATUS_PLAYER
 
+Roles = frozenset[Role.ValueType]
+
 ADMINS = frozenset({ROLE_ADMIN})
 SERVICES = ADMINS | {ROLE_SERVICE}
 AUDITORS = ADMINS | {ROLE_AUDITOR}
@@ -26,49 +28,13 @@ STAFF = SERVICES | AUDITORS
 PLAYERS = SERVICES | {ROLE_SEAT}
 ANYONE = STAFF | {ROLE_SEAT, ROLE_SPECTATOR}
 
-# An RPC that is not listed here is closed to everyone.
-ROLES = {
-    "ListGames": ANYONE,
-    "GetGame": ANYONE,
-    "CreateMatch": SERVICES,
-    "JoinMatch": SERVICES,
-    "LeaveMatch": PLAYERS,
-    "UpdateSeat": SERVICES,
-    "StartMatch": SERVICES,
-    "PauseMatch": SERVICES,
-    "ResumeMatch": SERVICES,
-    "AbortMatch": SERVICES,
-    "ForkMatch": STAFF,
-    "GetMatch": ANYONE,
-    "ListMatches": STAFF,
-    "GetView": ANYONE,
-    "Submit": PLAYERS,
-    "SubmitBatch": PLAYERS,
-    "Play": PLAYERS,
-    "Watch": ANYONE,
-    "ListEntries": ANYONE,
-    "ExportRecord": ANYONE,
-    "VerifyMatch": ANYONE,
-    "GetReceipt": ANYONE,
-    "GetPublicKeys": ANYONE,
-    "GetCheckpoint": ANYONE,
-    "GetInclusionProof": ANYONE,
-    "GetConsistencyProof": ANYONE,
-    "ReadLog": STAFF,
-    "ListRefusals": AUDITORS,
-    "RecordRuling": AUDITORS,
-    "CreateToken": SERVICES,
-    "RevokeToken": ADMINS,
-    "ForgetPlayer": ADMINS,
-}
-
 
 def forbidden(message: str) -> Failure:
     return Failure(ERROR_REASON_FORBIDDEN, message)
 
 
-def require_role(caller: Caller, rpc: str) -> None:
-    if caller.role not in ROLES.get(rpc, ()):
+def require_role(caller: Caller, roles: Roles, rpc: str) -> None:
+    if caller.role not in roles:
         raise forbidden(f"A token with the role {enum_name(Role, caller.role)} cannot call {rpc}.")
 
 
@@ -78,9 +44,9 @@ def require_match(caller: Caller, match_id: str) -> None:
     require_match_id(match_id)
 
 
-def require_seated(caller: Caller, now: MatchState) -> None:
+def require_seated(caller: Caller, head: MatchState) -> None:
     if caller.role == ROLE_SEAT:
-        seat = now.seats[caller.seat - 1]
+        seat = head.seats[caller.seat - 1]
         if seat.status != SEAT_STATUS_PLAYER or seat.player_seq != caller.player_seq:
             raise invalid_token(f"The token's player has left seat {caller.seat}.")
 
@@ -106,20 +72,20 @@ def acting_seat(caller: Caller, seat: int) -> int:
     return seat
 
 
-def viewer_for(caller: Caller, now: MatchState, seat: int, referee: bool) -> int:
+def viewer_for(caller: Caller, head: MatchState, seat: int, referee: bool) -> int:
     require(not (seat and referee), "referee", "cannot be set together with a seat")
     if referee:
-        if caller.role not in AUDITORS and not now.is_over:
+        if caller.role not in AUDITORS and not head.is_over:
             raise forbidden("Until the match is over, only auditors may see everything.")
         return REFEREE
     if seat := named_seat(caller, seat):
-        now.require_seat(seat)
+        head.require_seat(seat)
     return seat or SPECTATOR
 
 
-async def visible_now(referee: Referee, caller: Caller, match_id: str) -> MatchState:
-    """The latest moment that the caller may know of. Every read of a match starts here."""
+async def visible_head(referee: Referee, caller: Caller, match_id: str) -> MatchState:
+    """The latest state that the caller may know of. Every read of a match starts here."""
     require_match(caller, match_id)
-    now = await referee.now(match_id)
-    require_seated(caller, now)
-    return await delayed(referee, now, caller.delay) if caller.delay else now
+    head = await referee.head(match_id)
+    require_seated(caller, head)
+    return await delayed(referee, head, caller.delay) if caller.delay else head

@@ -7,40 +7,14 @@ from grpc_reflection.v1alpha import reflection
 from turnlog.client.tls import read_pem
 from turnlog.server.addresses import cannot_listen, local_address, split_address
 from turnlog.server.checks import MAX_MESSAGE_BYTES
-from turnlog.server.grpc.handlers import handlers
+from turnlog.server.dispatcher import SERVICES, Dispatcher
+from turnlog.server.grpc.handlers import Handlers
 from turnlog.server.node import Node
-from turnlog.server.servicers.admin import AdminServicer
-from turnlog.server.servicers.catalog import CatalogServicer
-from turnlog.server.servicers.feed import FeedServicer
-from turnlog.server.servicers.lifecycle import LifecycleServicer
-from turnlog.server.servicers.lookup import LookupServicer
-from turnlog.server.servicers.moves import MoveServicer
-from turnlog.server.servicers.proofs import ProofServicer
-from turnlog.server.servicers.records import RecordServicer
-from turnlog.server.servicers.watch import WatchServicer
 from turnlog.server.settings import Settings
-from turnlog.v1 import admin_service_pb2, audit_service_pb2, catalog_service_pb2, match_service_pb2
-
-SERVICES = [
-    service
-    for module in (catalog_service_pb2, match_service_pb2, audit_service_pb2, admin_service_pb2)
-    for service in module.DESCRIPTOR.services_by_name.values()
-]
-SERVICERS = (
-    AdminServicer,
-    CatalogServicer,
-    FeedServicer,
-    LifecycleServicer,
-    LookupServicer,
-    MoveServicer,
-    ProofServicer,
-    RecordServicer,
-    WatchServicer,
-)
 
 
 class Listener:
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: Node, dispatcher: Dispatcher) -> None:
         self._node = node
         pending = node.settings.max_pending
         self._server = grpc.aio.server(
@@ -55,11 +29,7 @@ class Listener:
                 ("grpc.http2.min_ping_interval_without_data_ms", 5000),
             ]
         )
-        servicers = [servicer(node) for servicer in SERVICERS]
-        for service in SERVICES:
-            methods = handlers(node, service, servicers)
-            generic = grpc.method_handlers_generic_handler(service.full_name, methods)
-            self._server.add_generic_rpc_handlers([generic])
+        self._server.add_generic_rpc_handlers([Handlers(dispatcher)])
         self._health = health.aio.HealthServicer()
         health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
         self._names = [service.full_name for service in SERVICES]

@@ -5,11 +5,10 @@ from pathlib import Path
 
 from turnlog.client.folder import ADMIN_TOKEN
 from turnlog.match.model.times import DAY, LONGEST, SECOND
-from turnlog.referee import change_listener as change_listener
-from turnlog.referee import follower, timekeeper
-from turnlog.referee import heartbeat as heartbeat
+from turnlog.referee import heartbeat
+from turnlog.referee.background import change_listener, follower, timekeeper
+from turnlog.referee.background.repeating import every
 from turnlog.referee.failure import Failure
-from turnlog.referee.repeating import every
 from turnlog.server.auth.tokens import Caller, new_token_id
 from turnlog.server.data_folder import write_file
 from turnlog.server.node import Node
@@ -33,7 +32,7 @@ class BackgroundTasks:
         await self._read_revocations()
         await self._tidy()
         work = [
-            node.referee.run(),
+            node.referee.commits.run(),
             every(heartbeat.BEAT_SECONDS, node.referee.heartbeat.beat),
             every(follower.PAUSE_SECONDS, node.follower.follow),
             every(timekeeper.POLL_SECONDS, self._timekeeper.poll),

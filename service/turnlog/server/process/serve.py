@@ -15,7 +15,7 @@ from eventsourcing.persistence import PersistenceError
 
 from turnlog.client.folder import ADDRESS
 from turnlog.match.gameplay.catalog import Catalog
-from turnlog.referee.follower import Follower
+from turnlog.referee.background.follower import Follower
 from turnlog.referee.heartbeat import Heartbeat
 from turnlog.referee.referee import Referee
 from turnlog.referee.threads import Threads
@@ -24,10 +24,12 @@ from turnlog.server import data_folder
 from turnlog.server.addresses import local_address, split_address
 from turnlog.server.auth.quotas import Quotas
 from turnlog.server.auth.tokens import Tokens
+from turnlog.server.dispatcher import Dispatcher
 from turnlog.server.grpc.listener import Listener
 from turnlog.server.node import Node
 from turnlog.server.process import workers
 from turnlog.server.process.background import BackgroundTasks
+from turnlog.server.servicers.every import SERVICERS
 from turnlog.server.settings import Settings
 from turnlog.server.signer import LogSigner
 from turnlog.server.telemetry.logs import configure_logs
@@ -126,7 +128,7 @@ async def _run(node: Node, on_ready: Callable[[str], None]) -> None:
     loop, stopping, heartbeat = asyncio.get_running_loop(), asyncio.Event(), node.referee.heartbeat
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopping.set))
-    listener, background = Listener(node), BackgroundTasks(node)
+    listener, background = Listener(node, Dispatcher(node, SERVICERS)), BackgroundTasks(node)
     address = listener.bind()
     await background.start()
     status = None

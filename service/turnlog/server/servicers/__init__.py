@@ -1,1 +1,1 @@
-"""One servicer for each group of RPCs. The protos say what each RPC promises."""
+"""The handlers of the RPCs, in a class for each subject."""

@@ -9,7 +9,7 @@ from turnlog.match.model.times import DAY, SECOND, require_duration, timestamp
 from turnlog.server import checks
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller, new_token_id
-from turnlog.server.node import Servicer
+from turnlog.server.servicer import Servicer, rpc
 from turnlog.v1 import admin_service_pb2 as pb
 from turnlog.v1.match_pb2 import SEAT_STATUS_PLAYER
 
@@ -19,6 +19,7 @@ logger = structlog.get_logger()
 
 
 class AdminServicer(Servicer):
+    @rpc("CreateToken", access.SERVICES)
     async def create_token(
         self, caller: Caller, request: pb.CreateTokenRequest
     ) -> pb.CreateTokenResponse:
@@ -58,15 +59,16 @@ class AdminServicer(Servicer):
         )
 
     async def _player_seq(self, caller: Caller, request: pb.CreateTokenRequest) -> int:
-        now = await access.visible_now(self.referee, caller, request.match_id)
+        head = await access.visible_head(self.referee, caller, request.match_id)
         if request.role == pb.ROLE_SPECTATOR:
             return 0
-        now.require_seat(request.seat)
-        seat = now.seats[request.seat - 1]
+        head.require_seat(request.seat)
+        seat = head.seats[request.seat - 1]
         if seat.status != SEAT_STATUS_PLAYER:
             raise Refusal("GEN-8", f"No player holds seat {request.seat}, so it can have no token.")
         return seat.player_seq
 
+    @rpc("RevokeToken", access.ADMINS)
     async def revoke_token(
         self, caller: Caller, request: pb.RevokeTokenRequest
     ) -> pb.RevokeTokenResponse:
@@ -77,6 +79,7 @@ class AdminServicer(Servicer):
         logger.info("token_revoked", token_id=token_id, by=caller.name)
         return pb.RevokeTokenResponse()
 
+    @rpc("ForgetPlayer", access.ADMINS)
     async def forget_player(
         self, caller: Caller, request: pb.ForgetPlayerRequest
     ) -> pb.ForgetPlayerResponse:
@@ -84,6 +87,6 @@ class AdminServicer(Servicer):
         matches = await self.threads.slow(self.store.texts.forget, request.player_id)
         for match_id in matches:
             if live := self.referee.cache.peek(match_id):
-                live.texts = [text for text in live.texts if text.value != request.player_id]
+                live.forget_player(request.player_id)
         logger.info("player_forgotten", matches=len(matches), by=caller.name)
         return pb.ForgetPlayerResponse(matches=len(matches))

@@ -4,8 +4,8 @@ import asyncio
 from collections import deque
 from typing import NamedTuple
 
-from turnlog.match.model.state import MatchState
-from turnlog.referee.changes import Move
+from turnlog.referee.move import Move
+from turnlog.referee.unit_of_work import Job
 
 STREAM_WINDOW = 1000
 """Unanswered commands on one Play stream, beyond which the server stops reading it."""
@@ -13,12 +13,13 @@ STREAM_WINDOW = 1000
 
 class Sent(NamedTuple):
     move: Move
-    answer: asyncio.Future[MatchState]
+    job: Job
 
     def abandon(self) -> None:
         """Nobody will read this answer. The command is still judged."""
-        if not self.answer.cancel() and not self.answer.cancelled():
-            self.answer.exception()
+        answer = self.job.answer
+        if not answer.cancel() and not answer.cancelled():
+            answer.exception()
 
 
 class Backlog:
@@ -54,12 +55,12 @@ class Backlog:
                 return False
             self._grown.clear()
             await self._grown.wait()
-        if not (answer := self._sent[0].answer).done():
+        if not (answer := self._sent[0].job.answer).done():
             await asyncio.wait([answer])
         return True
 
     def take_answered(self) -> Sent | None:
-        if not self._sent or not self._sent[0].answer.done():
+        if not self._sent or not self._sent[0].job.answer.done():
             return None
         self._shrunk.set()
         return self._sent.popleft()

@@ -2,13 +2,15 @@
 
 from turnlog.engine import require
 from turnlog.match.describing import describe_game, outline_game
+from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
-from turnlog.server.node import Servicer
+from turnlog.server.servicer import Servicer, rpc
 from turnlog.server.servicers.paging import make_token, page_size, read_token
 from turnlog.v1 import catalog_service_pb2 as pb
 
 
 class CatalogServicer(Servicer):
+    @rpc("ListGames", access.ANYONE)
     async def list_games(
         self, caller: Caller, request: pb.ListGamesRequest
     ) -> pb.ListGamesResponse:
@@ -18,6 +20,7 @@ class CatalogServicer(Servicer):
         token = make_token(b"games", 0, games[size - 1].id) if len(games) > size else ""
         return pb.ListGamesResponse(games=map(outline_game, games[:size]), next_page_token=token)
 
+    @rpc("GetGame", access.ANYONE)
     async def get_game(self, caller: Caller, request: pb.GetGameRequest) -> pb.GetGameResponse:
         require(request.game, "game", "is required")
         return pb.GetGameResponse(game=describe_game(self.store.games[request.game]))

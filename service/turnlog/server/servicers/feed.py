@@ -8,9 +8,9 @@ from contextlib import suppress
 from turnlog.match.model.erasable import TextKind
 from turnlog.referee.failure import shutting_down
 from turnlog.referee.watching import cursor_lost
+from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
-from turnlog.server.grpc.handlers import Stalled, too_slow
-from turnlog.server.node import Servicer
+from turnlog.server.servicer import Servicer, Stalled, rpc, too_slow
 from turnlog.server.servicers.paging import make_token, read_token
 from turnlog.store.log import Logged
 from turnlog.v1 import audit_service_pb2 as pb
@@ -29,6 +29,7 @@ def _mark(logged: Logged) -> str:
 
 
 class FeedServicer(Servicer):
+    @rpc("ReadLog", access.STAFF)
     async def read_log(
         self, caller: Caller, request: pb.ReadLogRequest
     ) -> AsyncIterator[pb.ReadLogResponse]:

@@ -12,12 +12,12 @@ from turnlog.engine.game import AnyGame
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.model.state import MatchState
 from turnlog.referee import changes
-from turnlog.referee.changes import Change, NewMatch, by_operator
-from turnlog.referee.live_match import Job, Request
+from turnlog.referee.changes import NewMatch, by_operator
+from turnlog.referee.unit_of_work import Change, Job, RetryKey
 from turnlog.server import checks
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
-from turnlog.server.node import Servicer
+from turnlog.server.servicer import Servicer, rpc
 from turnlog.server.servicers.summaries import match_at
 from turnlog.v1 import audit_service_pb2 as audit
 from turnlog.v1 import log_pb2 as log
@@ -29,6 +29,7 @@ logger = structlog.get_logger()
 
 
 class LifecycleServicer(Servicer):
+    @rpc("CreateMatch", access.SERVICES)
     async def create_match(
         self, caller: Caller, request: pb.CreateMatchRequest
     ) -> pb.CreateMatchResponse:
@@ -48,14 +49,15 @@ class LifecycleServicer(Servicer):
             opening.position.CopyFrom(request.position)
         return pb.CreateMatchResponse(**await self._create(caller, request, game, terms, opening))
 
+    @rpc("ForkMatch", access.STAFF)
     async def fork_match(
         self, caller: Caller, request: pb.ForkMatchRequest
     ) -> pb.ForkMatchResponse:
         require(request.seq, "seq", "is required")
-        now = await access.visible_now(self.referee, caller, request.match_id)
-        if not now.is_over:
+        head = await access.visible_head(self.referee, caller, request.match_id)
+        if not head.is_over:
             raise Refusal("GEN-20", "The match is not over, so a fork would give its secrets away.")
-        origin = await self.referee.at(now, request.seq)
+        origin = await self.referee.at(head, request.seq)
         if origin.state is None or origin.is_over:
             raise Refusal("GEN-20", f"Play was not under way after entry {origin.seq}.")
         old, game = origin.config.created, origin.config.game
@@ -70,6 +72,7 @@ class LifecycleServicer(Servicer):
         envelopes(game).wrap(origin.state, opening.position)
         return pb.ForkMatchResponse(**await self._create(caller, request, game, terms, opening))
 
+    @rpc("JoinMatch", access.SERVICES)
     async def join_match(
         self, caller: Caller, request: pb.JoinMatchRequest
     ) -> pb.JoinMatchResponse:
@@ -82,6 +85,7 @@ class LifecycleServicer(Servicer):
             seat=match_state.header.joined.seat,
         )
 
+    @rpc("LeaveMatch", access.PLAYERS)
     async def leave_match(
         self, caller: Caller, request: pb.LeaveMatchRequest
     ) -> pb.LeaveMatchResponse:
@@ -89,6 +93,7 @@ class LifecycleServicer(Servicer):
         leave = changes.leave(seat, partial(access.require_seated, caller))
         return pb.LeaveMatchResponse(**await self._change(caller, request, leave))
 
+    @rpc("UpdateSeat", access.SERVICES)
     async def update_seat(
         self, caller: Caller, request: pb.UpdateSeatRequest
     ) -> pb.UpdateSeatResponse:
@@ -104,12 +109,14 @@ class LifecycleServicer(Servicer):
             raise Invalid("change", "is required: set reserve_for, bot or remove")
         return pb.UpdateSeatResponse(**await self._change(caller, request, change))
 
+    @rpc("StartMatch", access.SERVICES)
     async def start_match(
         self, caller: Caller, request: pb.StartMatchRequest
     ) -> pb.StartMatchResponse:
         start = by_operator(log.Started())
         return pb.StartMatchResponse(**await self._change(caller, request, start))
 
+    @rpc("PauseMatch", access.SERVICES)
     async def pause_match(
         self, caller: Caller, request: pb.PauseMatchRequest
     ) -> pb.PauseMatchResponse:
@@ -117,12 +124,14 @@ class LifecycleServicer(Servicer):
         pause = by_operator(log.Paused(), request.note)
         return pb.PauseMatchResponse(**await self._change(caller, request, pause))
 
+    @rpc("ResumeMatch", access.SERVICES)
     async def resume_match(
         self, caller: Caller, request: pb.ResumeMatchRequest
     ) -> pb.ResumeMatchResponse:
         resume = by_operator(log.Resumed())
         return pb.ResumeMatchResponse(**await self._change(caller, request, resume))
 
+    @rpc("AbortMatch", access.SERVICES)
     async def abort_match(
         self, caller: Caller, request: pb.AbortMatchRequest
     ) -> pb.AbortMatchResponse:
@@ -130,6 +139,7 @@ class LifecycleServicer(Servicer):
         abort = by_operator(log.Aborted(), request.note)
         return pb.AbortMatchResponse(**await self._change(caller, request, abort))
 
+    @rpc("RecordRuling", access.AUDITORS)
     async def record_ruling(
         self, caller: Caller, request: audit.RecordRulingRequest
     ) -> audit.RecordRulingResponse:
@@ -186,7 +196,7 @@ class LifecycleServicer(Servicer):
             content = copy_of(request)
             content.ClearField("request_id")
             fingerprinted = rpc.encode() + content.SerializeToString(deterministic=True)
-            retry = Request.of(caller.name, request.request_id, fingerprinted, personal=True)
+            retry = RetryKey.of(caller.name, request.request_id, fingerprinted, personal=True)
         match_state = await self.referee.submit(match_id, Job(change, retry))
         logger.info(
             "match_changed",

@@ -6,7 +6,7 @@ from turnlog.match.views import fill_view
 from turnlog.server import checks
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
-from turnlog.server.node import Servicer
+from turnlog.server.servicer import Servicer, rpc
 from turnlog.server.servicers.paging import make_token, page_size, read_token
 from turnlog.server.servicers.summaries import add_names, match_at
 from turnlog.store.projections.listing import Place, Search
@@ -15,13 +15,15 @@ from turnlog.v1.log_pb2 import MatchStatus
 
 
 class LookupServicer(Servicer):
+    @rpc("GetMatch", access.ANYONE)
     async def get_match(self, caller: Caller, request: pb.GetMatchRequest) -> pb.GetMatchResponse:
-        now = await access.visible_now(self.referee, caller, request.match_id)
-        match = await match_at(self.node, caller, now)
-        return pb.GetMatchResponse(match=match, receipt=now.entry.receipt)
+        head = await access.visible_head(self.referee, caller, request.match_id)
+        match = await match_at(self.node, caller, head)
+        return pb.GetMatchResponse(match=match, receipt=head.entry.receipt)
 
+    @rpc("GetView", access.ANYONE)
     async def get_view(self, caller: Caller, request: pb.GetViewRequest) -> pb.GetViewResponse:
-        match_state = await access.visible_now(self.referee, caller, request.match_id)
+        match_state = await access.visible_head(self.referee, caller, request.match_id)
         viewer = access.viewer_for(caller, match_state, request.seat, request.referee)
         if request.HasField("seq"):
             match_state = await self.referee.at(match_state, request.seq)
@@ -29,6 +31,7 @@ class LookupServicer(Servicer):
         fill_view(response.view, match_state, viewer, with_text=request.with_text)
         return response
 
+    @rpc("ListMatches", access.STAFF)
     async def list_matches(
         self, caller: Caller, request: pb.ListMatchesRequest
     ) -> pb.ListMatchesResponse:

@@ -6,19 +6,18 @@ from functools import partial
 
 import structlog
 
-from turnlog.engine import Invalid, require
+from turnlog.engine import SPECTATOR, Invalid, require
 from turnlog.engine.errors import GameFault
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import timestamp
-from turnlog.match.views import fill_view, visible_events
-from turnlog.referee.changes import Move
+from turnlog.match.views import fill_view, visible_events, visible_position
 from turnlog.referee.failure import Failure, as_failure, shutting_down
-from turnlog.referee.live_match import Job, Request
+from turnlog.referee.move import Move
+from turnlog.referee.unit_of_work import Job, RetryKey
 from turnlog.server import checks
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
-from turnlog.server.grpc.handlers import failure_of
-from turnlog.server.node import Servicer
+from turnlog.server.servicer import Servicer, failure_of, rpc
 from turnlog.server.servicers.backlog import Backlog, Sent
 from turnlog.server.statuses import status_of
 from turnlog.v1 import errors_pb2 as reasons
@@ -40,11 +39,13 @@ logger = structlog.get_logger()
 
 
 class MoveServicer(Servicer):
+    @rpc("Submit", access.PLAYERS)
     async def submit(self, caller: Caller, request: pb.SubmitRequest) -> pb.SubmitResponse:
         response = pb.SubmitResponse()
         await self._finish(self._send(caller, request), response)
         return response
 
+    @rpc("SubmitBatch", access.PLAYERS)
     async def submit_batch(
         self, caller: Caller, request: pb.SubmitBatchRequest
     ) -> pb.SubmitBatchResponse:
@@ -61,6 +62,7 @@ class MoveServicer(Servicer):
                 sent.abandon()
         return response
 
+    @rpc("Play", access.PLAYERS)
     async def play(
         self, caller: Caller, requests: AsyncIterator[pb.PlayRequest]
     ) -> AsyncIterator[pb.PlayResponse]:
@@ -99,19 +101,21 @@ class MoveServicer(Servicer):
 
     def _send(self, caller: Caller, request: pb.SubmitRequest, *, metered: bool = False) -> Sent:
         """Queue a command at once, so that commands keep their order. Never raises."""
-        move = Move(request.seat, request)
+        seat = request.seat
         try:
             if metered:
                 self.node.quotas.spend(caller)
             access.require_match(caller, request.match_id)
-            move.seat = access.acting_seat(caller, request.seat)
+            seat = access.acting_seat(caller, seat)
+            move = Move(seat, request)
             guard = partial(access.require_seated, caller) if caller.seat else None
-            job = Job(move, _retry_key(move.seat, request), guard)
-            return Sent(move, self.referee.submit(request.match_id, job))
+            job = Job(move, _retry_key(seat, request), guard)
+            self.referee.submit(request.match_id, job)
         except (Failure, Invalid) as error:
-            failed: asyncio.Future[MatchState] = asyncio.Future()
-            failed.set_exception(error)
-            return Sent(move, failed)
+            move = Move(seat, request)
+            job = Job(move)
+            job.answer.set_exception(error)
+        return Sent(move, job)
 
     async def _fill_result(self, sent: Sent, result: pb.SubmitResult) -> None:
         result.request_id = sent.move.request.request_id[: checks.MAX_ID]
@@ -124,9 +128,9 @@ class MoveServicer(Servicer):
     async def _finish(self, sent: Sent, response: pb.SubmitResponse) -> None:
         request, seat = sent.move.request, sent.move.seat
         try:
-            match_state = await sent.answer
+            match_state = await sent.job.answer
         except Exception as error:
-            self._note_refusal(sent.move, error)
+            self._note_refusal(sent, error)
             raise
         header, entry = match_state.header, match_state.entry
         signed = request.sign_receipt
@@ -153,23 +157,24 @@ class MoveServicer(Servicer):
             seq=entry.seq,
         )
 
-    def _note_refusal(self, move: Move, error: Exception) -> None:
-        failure, request = as_failure(error), move.request
+    def _note_refusal(self, sent: Sent, error: Exception) -> None:
+        failure, move, judged_at = as_failure(error), sent.move, sent.job.judged_at
+        request, rule = move.request, _public_rule(failure, judged_at, move.seat)
         if metrics := self.node.telemetry.metrics:
-            metrics.note_refused(failure)
+            metrics.note_refused(failure.reason_name, rule)
         logger.info(
             "command_refused",
             match_id=request.match_id[: checks.MAX_ID],
             seat=move.seat,
             request_id=request.request_id[: checks.MAX_ID],
             reason=failure.reason_name,
-            **({"rule": failure.public_rule} if failure.public_rule else {}),
+            **({"rule": rule} if rule else {}),
         )
-        if move.judged_at is not None and failure.reason in KEPT_REASONS:
+        if judged_at and 1 <= move.seat <= len(judged_at.seats) and failure.reason in KEPT_REASONS:
             refusal = RefusedCommand(
                 time=timestamp(self.referee.heartbeat.now()),
                 seat=move.seat,
-                after_seq=move.judged_at.seq,
+                after_seq=judged_at.seq,
                 command=request.command
                 if request.command.ByteSize() <= KEPT_COMMAND_BYTES
                 else None,
@@ -181,7 +186,19 @@ class MoveServicer(Servicer):
             self.node.follower.keep_refusal(request.match_id, refusal)
 
 
-def _retry_key(seat: int, request: pb.SubmitRequest) -> Request | None:
+def _public_rule(failure: Failure, judged_at: MatchState | None, seat: int) -> str:
+    """The rule for logs and metrics: none, if its id could tell what only the seat may know."""
+    rule = failure.metadata.get("rule", "")
+    if not rule or rule.startswith("GEN-") or judged_at is None:
+        return rule
+    try:
+        own, public = (visible_position(judged_at, viewer).state for viewer in (seat, SPECTATOR))
+    except Exception:
+        return ""  # The game's `view` is at fault, which the seat's next view will report.
+    return rule if own == public else ""
+
+
+def _retry_key(seat: int, request: pb.SubmitRequest) -> RetryKey | None:
     """Checks the request's size too. What only shapes the reply is no part of its content."""
     command = request.command.SerializeToString(deterministic=True)
     require(command, "command", "is empty. Send one of the view's legal_commands.")
@@ -191,4 +208,4 @@ def _retry_key(seat: int, request: pb.SubmitRequest) -> Request | None:
     checks.require_text(request.request_id, "request_id")
     expected = request.expected_seq if request.HasField("expected_seq") else ""
     conditions = f"{request.decision_id} {expected} {list(request.dice)}\n".encode()
-    return Request.of(f"seat {seat}", request.request_id, conditions + command, personal=False)
+    return RetryKey.of(f"seat {seat}", request.request_id, conditions + command, personal=False)

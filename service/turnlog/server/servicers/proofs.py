@@ -6,17 +6,19 @@ from turnlog.match.model.entry import Entry
 from turnlog.match.model.times import timestamp
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
-from turnlog.server.node import Servicer
+from turnlog.server.servicer import Servicer, rpc
 from turnlog.v1 import audit_service_pb2 as pb
 
 
 class ProofServicer(Servicer):
+    @rpc("GetReceipt", access.ANYONE)
     async def get_receipt(
         self, caller: Caller, request: pb.GetReceiptRequest
     ) -> pb.GetReceiptResponse:
         entry = await self._entry(caller, request)
         return pb.GetReceiptResponse(receipt=self.node.signer.receipt(entry))
 
+    @rpc("GetPublicKeys", access.ANYONE)
     async def get_public_keys(
         self, caller: Caller, request: pb.GetPublicKeysRequest
     ) -> pb.GetPublicKeysResponse:
@@ -32,11 +34,13 @@ class ProofServicer(Servicer):
             )
         return response
 
+    @rpc("GetCheckpoint", access.ANYONE)
     async def get_checkpoint(
         self, caller: Caller, request: pb.GetCheckpointRequest
     ) -> pb.GetCheckpointResponse:
         return pb.GetCheckpointResponse(checkpoint=(await self._tree_at(caller, 0))[1])
 
+    @rpc("GetInclusionProof", access.ANYONE)
     async def get_inclusion_proof(
         self, caller: Caller, request: pb.GetInclusionProofRequest
     ) -> pb.GetInclusionProofResponse:
@@ -47,6 +51,7 @@ class ProofServicer(Servicer):
             receipt=entry.receipt, leaf_index=index, hashes=hashes, checkpoint=checkpoint
         )
 
+    @rpc("GetConsistencyProof", access.ANYONE)
     async def get_consistency_proof(
         self, caller: Caller, request: pb.GetConsistencyProofRequest
     ) -> pb.GetConsistencyProofResponse:
@@ -57,8 +62,8 @@ class ProofServicer(Servicer):
     async def _entry(
         self, caller: Caller, request: pb.GetReceiptRequest | pb.GetInclusionProofRequest
     ) -> Entry:
-        now = await access.visible_now(self.referee, caller, request.match_id)
-        return (await self.referee.at(now, request.seq) if request.HasField("seq") else now).entry
+        head = await access.visible_head(self.referee, caller, request.match_id)
+        return (await self.referee.at(head, request.seq) if request.HasField("seq") else head).entry
 
     async def _tree_at(self, caller: Caller, size: int) -> tuple[int, pb.Checkpoint | None]:
         """The size that the caller gave, or else a new checkpoint and its size."""

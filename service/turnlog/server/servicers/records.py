@@ -14,7 +14,7 @@ from turnlog.match.views import REFEREE, visible_events
 from turnlog.referee.failure import Failure
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
-from turnlog.server.node import Servicer
+from turnlog.server.servicer import Servicer, rpc
 from turnlog.server.servicers.paging import make_token, page_size, read_token
 from turnlog.server.servicers.summaries import readable
 from turnlog.v1 import audit_service_pb2 as pb
@@ -26,56 +26,59 @@ PAGE_BYTES = 2 * 1024 * 1024
 """Keeps a page within the 4 MiB that gRPC clients accept by default."""
 
 
-def _reader(caller: Caller, now: MatchState, seat: int = 0, referee: bool = False) -> int:
+def _reader(caller: Caller, head: MatchState, seat: int = 0, referee: bool = False) -> int:
     """Whose eyes the log is read with. Once the match is over, everyone has the referee's."""
     referee = referee or (caller.role == ROLE_AUDITOR and not seat)
-    viewer = access.viewer_for(caller, now, seat, referee)
-    return REFEREE if now.is_over else viewer
+    viewer = access.viewer_for(caller, head, seat, referee)
+    return REFEREE if head.is_over else viewer
 
 
 class RecordServicer(Servicer):
+    @rpc("ListEntries", access.ANYONE)
     async def list_entries(
         self, caller: Caller, request: pb.ListEntriesRequest
     ) -> pb.ListEntriesResponse:
-        now = await access.visible_now(self.referee, caller, request.match_id)
-        viewer, scope = _reader(caller, now, request.seat, request.referee), now.match_id.encode()
+        head = await access.visible_head(self.referee, caller, request.match_id)
+        viewer, scope = _reader(caller, head, request.seat, request.referee), head.match_id.encode()
         after = (
             read_token(scope, request.page_token)[0] if request.page_token else request.after_seq
         )
         require(after >= 0, "after_seq", "must not be negative")
-        count = max(0, min(page_size(request.page_size), now.seq - after))
+        count = max(0, min(page_size(request.page_size), head.seq - after))
         response, size = pb.ListEntriesResponse(), 0
-        for entry in await self.threads.slow(self.store.log.entries, now.match_id, after, count):
+        for entry in await self.threads.slow(self.store.log.entries, head.match_id, after, count):
             listed = response.entries.add(
                 entry=entry.to_message()
                 if viewer == REFEREE
                 else EntryBytes(header=entry.header_bytes),
                 hash=entry.hash,
                 header=entry.header,
-                events=visible_events(now.config.game, entry.body.events, viewer),
+                events=visible_events(head.config.game, entry.body.events, viewer),
             )
             after, size = entry.seq, size + listed.ByteSize()
             if size > PAGE_BYTES:
                 break
-        if response.entries and after < now.seq:
+        if response.entries and after < head.seq:
             response.next_page_token = make_token(scope, after)
         return response
 
+    @rpc("ExportRecord", access.ANYONE)
     async def export_record(
         self, caller: Caller, request: pb.ExportRecordRequest
     ) -> AsyncIterator[pb.ExportRecordResponse]:
-        now = await access.visible_now(self.referee, caller, request.match_id)
-        viewer = _reader(caller, now, request.seat, request.referee)
-        chunks = await self._record(caller, now, viewer, anonymous=request.anonymous)
+        head = await access.visible_head(self.referee, caller, request.match_id)
+        viewer = _reader(caller, head, request.seat, request.referee)
+        chunks = await self._record(caller, head, viewer, anonymous=request.anonymous)
         while chunk := await self.threads.slow(lambda: next(chunks, b"")):
             for start in range(0, len(chunk), PAGE_BYTES):
                 yield pb.ExportRecordResponse(data=chunk[start : start + PAGE_BYTES])
 
+    @rpc("VerifyMatch", access.ANYONE)
     async def verify_match(
         self, caller: Caller, request: pb.VerifyMatchRequest
     ) -> pb.VerifyMatchResponse:
-        now = await access.visible_now(self.referee, caller, request.match_id)
-        chunks = await self._record(caller, now, _reader(caller, now), anonymous=False)
+        head = await access.visible_head(self.referee, caller, request.match_id)
+        chunks = await self._record(caller, head, _reader(caller, head), anonymous=False)
 
         def check() -> pb.VerifyMatchResponse:
             keys = keys_by_id(key.public_key for key in self.store.identity.signing_keys())
@@ -84,15 +87,16 @@ class RecordServicer(Servicer):
 
         return await self.threads.slow(check)
 
+    @rpc("ListRefusals", access.AUDITORS)
     async def list_refusals(
         self, caller: Caller, request: pb.ListRefusalsRequest
     ) -> pb.ListRefusalsResponse:
-        match_id = (await access.visible_now(self.referee, caller, request.match_id)).match_id
+        match_id = (await access.visible_head(self.referee, caller, request.match_id)).match_id
         size, scope = page_size(request.page_size), f"refusals {match_id}".encode()
         after = read_token(scope, request.page_token)[0] if request.page_token else 0
         await self.node.follower.catch_up()
-        now = self.referee.heartbeat.now()
-        found = await self.threads.slow(self.store.refusals.of, match_id, now, after, size + 1)
+        head = self.referee.heartbeat.now()
+        found = await self.threads.slow(self.store.refusals.of, match_id, head, after, size + 1)
         page = list(found)[:size]
         return pb.ListRefusalsResponse(
             refusals=[found[number] for number in page],
@@ -100,24 +104,24 @@ class RecordServicer(Servicer):
         )
 
     async def _record(
-        self, caller: Caller, now: MatchState, viewer: int, *, anonymous: bool
+        self, caller: Caller, head: MatchState, viewer: int, *, anonymous: bool
     ) -> Iterator[bytes]:
-        """The record up to `now`, as an iterator that blocks."""
+        """The record up to `head`, as an iterator that blocks."""
         texts: list[Text] = []
         if not anonymous:
-            texts = await self.threads.quick(self.store.texts.of, now.match_id)
+            texts = await self.threads.quick(self.store.texts.of, head.match_id)
         await self.node.follower.catch_up()
-        writer = RecordWriter(now.first, viewer, readable(texts, caller, now.seq))
-        return self._lines(writer, now, viewer, with_proof=not caller.delay)
+        writer = RecordWriter(head.first, viewer, readable(texts, caller, head.seq))
+        return self._lines(writer, head, viewer, with_proof=not caller.delay)
 
     def _lines(
-        self, writer: RecordWriter, now: MatchState, viewer: int, *, with_proof: bool
+        self, writer: RecordWriter, head: MatchState, viewer: int, *, with_proof: bool
     ) -> Iterator[bytes]:
         yield writer.first_line()
         match_state = None
-        for after in range(0, now.seq, PAGE):
+        for after in range(0, head.seq, PAGE):
             lines = []
-            for entry in self.store.log.entries(now.match_id, after, min(PAGE, now.seq - after)):
+            for entry in self.store.log.entries(head.match_id, after, min(PAGE, head.seq - after)):
                 if viewer == REFEREE:
                     lines.append(writer.open_line(entry))
                 else:
@@ -129,9 +133,9 @@ class RecordServicer(Servicer):
                     lines.append(writer.sealed_line(match_state))
             if lines:
                 yield b"".join(lines)
-        inclusion = self._proof(now.entry) if with_proof else None
+        inclusion = self._proof(head.entry) if with_proof else None
         yield writer.last_line(
-            now.entry, self.node.signer.signer, self.referee.heartbeat.now(), inclusion
+            head.entry, self.node.signer.signer, self.referee.heartbeat.now(), inclusion
         )
 
     def _proof(self, entry: Entry) -> Inclusion | None:

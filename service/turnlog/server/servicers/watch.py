@@ -13,8 +13,7 @@ from turnlog.referee.live_match import Published
 from turnlog.referee.watching import Watcher, cursor_lost, delayed
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
-from turnlog.server.grpc.handlers import Stalled, too_slow
-from turnlog.server.node import Servicer
+from turnlog.server.servicer import Servicer, Stalled, rpc, too_slow
 from turnlog.v1 import match_service_pb2 as pb
 
 
@@ -28,24 +27,25 @@ class Style(NamedTuple):
 
 
 class WatchServicer(Servicer):
+    @rpc("Watch", access.ANYONE)
     async def watch(
         self, caller: Caller, request: pb.WatchRequest
     ) -> AsyncIterator[pb.WatchResponse | bytes]:
         access.require_match(caller, request.match_id)
-        live = await self.referee.live(request.match_id)
-        assert live.now is not None
-        access.require_seated(caller, live.now)
+        live = await self.referee.live_match(request.match_id)
+        assert live.head is not None
+        access.require_seated(caller, live.head)
         with Watcher(self.referee, live, caller.delay) as watcher:
-            now = await self._old_enough(caller, live.now)
-            known = now or MatchState.opening(self.store.games, live.now.first)
+            head = await self._old_enough(caller, live.head)
+            known = head or MatchState.opening(self.store.games, live.head.first)
             viewer = access.viewer_for(caller, known, request.seat, request.referee)
             style = Style(viewer, request.with_sentences, request.with_views, request.with_text)
             if request.HasField("after_seq"):
-                watcher.at = await self._resume(now, request)
+                watcher.at = await self._resume(head, request)
             else:
-                watcher.at = now = now or await self._first_sight(caller, watcher)
+                watcher.at = head = head or await self._first_sight(caller, watcher)
                 opening = _at(watcher)
-                fill_view(opening.view, now, viewer, with_text=style.text)
+                fill_view(opening.view, head, viewer, with_text=style.text)
                 yield opening
             delivered = watcher.at
             try:
@@ -55,25 +55,25 @@ class WatchServicer(Servicer):
             except Stalled:
                 raise too_slow(after_seq=delivered.seq if delivered else 0) from None
 
-    async def _old_enough(self, caller: Caller, now: MatchState) -> MatchState | None:
+    async def _old_enough(self, caller: Caller, head: MatchState) -> MatchState | None:
         """None if the match is younger than the caller's delay."""
-        if caller.delay and now.first_entry.time > self.referee.heartbeat.now() - caller.delay:
+        if caller.delay and head.first_entry.time > self.referee.heartbeat.now() - caller.delay:
             return None
-        return await delayed(self.referee, now, caller.delay)
+        return await delayed(self.referee, head, caller.delay)
 
     async def _first_sight(self, caller: Caller, watcher: Watcher) -> MatchState:
         while (first := await watcher.step()) is None:
             self._require_open(caller, watcher)
             await watcher.wait(self.node.settings.heartbeat_seconds)
-        return first.match_state
+        return first.state
 
-    async def _resume(self, now: MatchState | None, request: pb.WatchRequest) -> MatchState | None:
+    async def _resume(self, head: MatchState | None, request: pb.WatchRequest) -> MatchState | None:
         require(request.after_seq >= 0, "after_seq", "must not be negative")
         if not request.after_seq:
             return None
-        if now is None or (request.after_hash and request.after_seq > now.seq):
+        if head is None or (request.after_hash and request.after_seq > head.seq):
             raise cursor_lost("after_seq")
-        match_state = await self.referee.at(now, request.after_seq)
+        match_state = await self.referee.at(head, request.after_seq)
         if request.after_hash and request.after_hash != match_state.entry.hash:
             raise cursor_lost("after_hash")
         return match_state
@@ -104,8 +104,8 @@ class WatchServicer(Servicer):
     def _require_open(self, caller: Caller, watcher: Watcher) -> None:
         if self.referee.closed.is_set():
             raise shutting_down()
-        if watcher.live.now is not None:
-            access.require_seated(caller, watcher.live.now)
+        if watcher.live.head is not None:
+            access.require_seated(caller, watcher.live.head)
 
 
 def _at(watcher: Watcher, **kind: Any) -> pb.WatchResponse:
@@ -114,7 +114,7 @@ def _at(watcher: Watcher, **kind: Any) -> pb.WatchResponse:
 
 def _update(published: Published, style: Style) -> bytes:
     if style not in published.encodings:
-        published.encodings[style] = encode_update(published.match_state, style)
+        published.encodings[style] = encode_update(published.state, style)
     return published.encodings[style]
 
 

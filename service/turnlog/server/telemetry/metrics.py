@@ -6,9 +6,9 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessColl
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.exposition import generate_latest
 
-from turnlog.referee.failure import Failure
-from turnlog.referee.follower import Follower
-from turnlog.referee.referee import Commit, Referee
+from turnlog.referee.background.follower import Follower
+from turnlog.referee.group_commit import Commit
+from turnlog.referee.referee import Referee
 from turnlog.server.auth.quotas import Quotas
 
 SECONDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10)
@@ -36,7 +36,7 @@ class Metrics:
         self._commit_time = histogram("commit_seconds", "Time that one commit took.", SECONDS)
         self._conflicts = counter("commit_conflicts", "Matches that had to be decided again.")
         self._failures = counter("commit_failures", "Commits whose outcome is unknown.")
-        referee.on_attempt.append(self._note_commit)
+        referee.commits.listeners.append(self._note_commit)
 
     def note_call(self, rpc: str, outcome: str, seconds: float | None) -> None:
         self._calls.labels(rpc, outcome).inc()
@@ -46,8 +46,8 @@ class Metrics:
     def note_accepted(self, game: str) -> None:
         self._accepted.labels(game).inc()
 
-    def note_refused(self, failure: Failure) -> None:
-        self._refused.labels(failure.reason_name, failure.public_rule).inc()
+    def note_refused(self, reason: str, rule: str) -> None:
+        self._refused.labels(reason, rule).inc()
 
     def text(self) -> bytes:
         return generate_latest(self._registry)
@@ -61,7 +61,7 @@ class Metrics:
             yield CounterMetricFamily(f"turnlog_{name}", about, value)
         for name, about, level in (
             ("live_matches", "Matches in memory.", len(cache)),
-            ("pending_commands", "Commands that wait for an answer.", referee.pending),
+            ("pending_commands", "Commands that wait for an answer.", referee.scheduler.pending),
             ("open_streams", "Streams that are open.", self._quotas.open_streams),
             ("database_up", "1 while the database takes writes.", referee.heartbeat.healthy),
             ("follower_lag_seconds", "How old the projections may be.", self._follower.lag),
@@ -71,7 +71,7 @@ class Metrics:
     def _note_commit(self, commit: Commit) -> None:
         if commit.failed:
             self._failures.inc()
-        elif commit.entries:
-            self._group_size.observe(commit.entries)
+        elif commit.states:
+            self._group_size.observe(len(commit.states))
             self._commit_time.observe(commit.seconds)
         self._conflicts.inc(commit.conflicts)

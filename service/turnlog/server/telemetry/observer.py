@@ -1,14 +1,14 @@
 """Metrics and traces, as the rest of the server sees them. What is off is not even imported."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any
 
 from google.protobuf.descriptor import MethodDescriptor
 
+from turnlog.referee.background.follower import Follower
 from turnlog.referee.failure import as_failure
-from turnlog.referee.follower import Follower
 from turnlog.referee.referee import Referee
 from turnlog.server.auth.quotas import Quotas
 from turnlog.server.settings import Settings
@@ -35,25 +35,26 @@ class Telemetry:
 
             self._traces = traces.Traces(referee, settings.trace_endpoint, settings.trace_ratio)
 
-    def call(self, method: MethodDescriptor, context: Any) -> AbstractContextManager[None]:
-        return self._observe(method, context) if self.metrics or self._traces else _UNOBSERVED
+    def call(
+        self, method: MethodDescriptor, headers: Mapping[str, Any]
+    ) -> AbstractContextManager[None]:
+        return self._observe(method, headers) if self.metrics or self._traces else _UNOBSERVED
 
     def close(self) -> None:
         if self._traces:
             self._traces.close()
 
     @contextmanager
-    def _observe(self, method: MethodDescriptor, context: Any) -> Iterator[None]:
+    def _observe(self, method: MethodDescriptor, headers: Mapping[str, Any]) -> Iterator[None]:
         started, outcome, span = time.perf_counter(), "CANCELLED", None
         if self._traces:
             name = f"{method.containing_service.full_name}/{method.name}"
-            span = self._traces.begin_call(name, context.invocation_metadata() or ())
+            span = self._traces.begin_call(name, headers.items())
         try:
             yield
             outcome = "OK"
         except Exception as error:
-            if not context.done():
-                outcome = as_failure(error).reason_name
+            outcome = as_failure(error).reason_name
             raise
         finally:
             if self.metrics:

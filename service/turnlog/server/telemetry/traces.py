@@ -13,7 +13,8 @@ from opentelemetry.sdk.trace.sampling import ParentBasedTraceIdRatio
 from opentelemetry.trace import Span, SpanKind, StatusCode
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
-from turnlog.referee.referee import Commit, Referee
+from turnlog.referee.group_commit import Commit
+from turnlog.referee.referee import Referee
 
 EXPORT_SECONDS = 2
 FAULTS = ("STORE_UNAVAILABLE", "GAME_FAULT", "SERVER_FAULT")
@@ -32,7 +33,7 @@ class Traces:
         self._provider.add_span_processor(BatchSpanProcessor(exporter))
         self._tracer = self._provider.get_tracer("turnlog")
         self._propagator = TraceContextTextMapPropagator()
-        referee.on_attempt.append(self._note_commit)
+        referee.commits.listeners.append(self._note_commit)
 
     def begin_call(self, method: str, metadata: Iterable[Any]) -> Span:
         """The span continues the caller's trace, if it sent a `traceparent`."""
@@ -52,7 +53,10 @@ class Traces:
     def _note_commit(self, commit: Commit) -> None:
         span = self._tracer.start_span(
             "commit",
-            attributes={"turnlog.entries": commit.entries, "turnlog.conflicts": commit.conflicts},
+            attributes={
+                "turnlog.entries": len(commit.states),
+                "turnlog.conflicts": commit.conflicts,
+            },
             start_time=time.time_ns() - int(commit.seconds * 1e9),
         )
         if commit.failed:

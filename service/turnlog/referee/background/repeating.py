@@ -1,4 +1,4 @@
-"""Background work that outlives the database's bad moments."""
+"""Background work that outlives the database's failures."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -14,7 +14,7 @@ async def every(seconds: float, work: Callable[[], Awaitable[object]]) -> None:
         try:
             await work()
         except PersistenceError:
-            pass  # The pulse reports the database's state, once.
+            pass  # The heartbeat reports the database's state, once.
         except Exception:
             logger.exception("background_work_failed", work=work.__qualname__)
         await asyncio.sleep(seconds)

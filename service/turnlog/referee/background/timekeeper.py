@@ -20,9 +20,8 @@ from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import SECOND, millis
 from turnlog.match.rules.clocks import awaited_bot, clock_action
 from turnlog.referee.failure import Failure, as_failure
-from turnlog.referee.live_match import Job
 from turnlog.referee.referee import Referee
-from turnlog.referee.unit_of_work import UnitOfWork
+from turnlog.referee.unit_of_work import Job, UnitOfWork
 from turnlog.store.projections.listing import Due, has_bots_only
 
 POLL_SECONDS = 1
@@ -49,7 +48,7 @@ class Timekeeper:
         self._faulty: dict[str, int] = {}
         self._rng = Random()
         self._head_start = self._rng.choice(HEAD_START) if referee.store.database.shared else 0
-        referee.on_moment.append(self.note)
+        referee.cache.on_head.append(self.note)
 
     def note(self, match_state: MatchState) -> None:
         """Follow a match's latest entry."""
@@ -79,7 +78,7 @@ class Timekeeper:
 
     def _delay(self, match_id: str) -> int:
         live = self._referee.cache.peek(match_id)
-        return 0 if live is not None and live.owned else self._head_start
+        return 0 if live is not None and live.written_here else self._head_start
 
     def _fall_due(self, due: Due) -> None:
         self._timers.pop(due.match_id, None)
@@ -105,29 +104,31 @@ class Timekeeper:
         error = answer.exception()
         if error is None:
             live = self._referee.cache.peek(match_id)
-            self.note(live.now if live and live.now else answer.result())
+            self.note(live.head if live and live.head else answer.result())
         elif not isinstance(error, PersistenceError | Failure):
             self._faulty[match_id] = self._now() + FAULT_PAUSE
             logger.error("clock_failed", match_id=match_id, error=as_failure(error).message)
         self._pump(bots_only)
 
     def _act(self, work: UnitOfWork) -> None:
-        delay = self._delay(work.live.match_id)
-        if delay and work.time < millis(work.now.header.due_time) + delay:
+        delay = self._delay(work.match_id)
+        if delay and work.time < millis(work.head.header.due_time) + delay:
             return  # The owner has acted, and what is due now is the owner's too.
         for _ in range(STEPS_PER_JOB):
-            if (action := clock_action(work.now, work.time)) is None:
+            if (action := clock_action(work.head, work.time)) is None:
                 break
             work.append(action)
-        if seat := awaited_bot(work.now):
+        if seat := awaited_bot(work.head):
             self._move_bot(work, seat)
 
     def _move_bot(self, work: UnitOfWork, seat: int) -> None:
-        now, game = work.now, work.now.config.game
+        head, game = work.head, work.head.config.game
         try:
-            work.append(bot_action(now, seat, self._rng))
+            work.append(bot_action(head, seat, self._rng))
         except (Refusal, GameFault) as error:
-            logger.error("bot_failed", match_id=now.match_id, seat=seat, error=type(error).__name__)
+            logger.error(
+                "bot_failed", match_id=head.match_id, seat=seat, error=type(error).__name__
+            )
             with game_code(game.id):
-                default = envelopes(game).command(game.default(now.position, seat))
+                default = envelopes(game).command(game.default(head.position, seat))
             work.append(Action.sending(BOT, seat, default))

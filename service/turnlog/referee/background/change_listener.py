@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from eventsourcing.persistence import PersistenceError
 
-from turnlog.referee.follower import Follower
+from turnlog.referee.background.follower import Follower
 from turnlog.referee.live_match import LiveMatch
 from turnlog.referee.referee import Referee
 
@@ -27,12 +27,12 @@ class ChangeListener:
     def listen(self) -> None:
         loop = asyncio.get_running_loop()
 
-        def on_news(reconnected: bool) -> None:
+        def on_change(reconnected: bool) -> None:
             if reconnected or not self._arrived.is_set():
                 with suppress(RuntimeError):  # The loop has closed.
                     loop.call_soon_threadsafe(self._note, reconnected)
 
-        self._referee.store.database.listen(on_news)
+        self._referee.store.database.listen(on_change)
 
     async def read(self) -> None:
         with suppress(TimeoutError):
@@ -46,7 +46,7 @@ class ChangeListener:
         behind = []
         for match_id, seq in seqs.items():
             live = self._referee.cache.peek(match_id)
-            if live is not None and (live.now is None or live.now.seq < seq):
+            if live is not None and (live.head is None or live.head.seq < seq):
                 behind.append(live)
         if position != self._position:
             self._follower.hear_of(position)
@@ -62,22 +62,24 @@ class ChangeListener:
         quick = self._referee.threads.quick
         position = await quick(self._log.last_position)
         self._follower.hear_of(position)
-        cache = [live for live in self._referee.cache if not live.is_idle]
+        in_use = [live for live in self._referee.cache if live.in_use]
         for live in self._referee.cache:
-            live.stale = live.stale or live.is_idle
-        for start in range(0, len(cache), PAGE):
-            page = cache[start : start + PAGE]
+            if not live.in_use:
+                live.mark_stale()
+        for start in range(0, len(in_use), PAGE):
+            page = in_use[start : start + PAGE]
             heads = await quick(self._log.heads, [live.match_id for live in page])
             await self._update(
-                [d for d in page if d.now is None or d.now.entry.hash != heads.get(d.match_id)]
+                [m for m in page if m.head is None or m.head.entry.hash != heads.get(m.match_id)]
             )
         self._position = position
 
     async def _update(self, behind: list[LiveMatch]) -> None:
-        """A desk that nobody is using can wait until somebody does."""
-        in_use = [live for live in behind if not live.is_idle]
+        """A match that nobody is using can wait until somebody does."""
+        in_use = [live for live in behind if live.in_use]
         for live in behind:
-            live.stale = live.stale or live.is_idle
+            if not live.in_use:
+                live.mark_stale()
         refreshing = map(self._referee.cache.refresh, in_use)
         for outcome in await asyncio.gather(*refreshing, return_exceptions=True):
             if isinstance(outcome, PersistenceError):

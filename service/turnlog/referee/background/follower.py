@@ -3,10 +3,9 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import Sequence
 from contextlib import suppress
 
-from turnlog.match.model.state import MatchState
+from turnlog.referee.group_commit import Commit
 from turnlog.referee.referee import Referee
 from turnlog.v1.audit_service_pb2 import RefusedCommand
 
@@ -21,40 +20,40 @@ class Follower:
         self._store = referee.store
         self._threads = referee.threads
         self._refusals: deque[tuple[str, RefusedCommand]] = deque(maxlen=BACKLOG)
-        self._news = asyncio.Event()
+        self._has_work = asyncio.Event()
         self._advanced = asyncio.Event()
         self._following = asyncio.Lock()
         self._passes = self._readers = self._heard = 0
         self._complete_as_of = time.monotonic()
         self.position = 0
         """Every projection has reached this position of the log."""
-        referee.on_commit.append(self._note)
+        referee.commits.listeners.append(self._note)
 
     @property
     def lag(self) -> float:
         """The projections hold all that was committed this many seconds ago."""
         return time.monotonic() - self._complete_as_of
 
-    def _note(self, states: Sequence[MatchState]) -> None:
-        for match_state in states:
+    def _note(self, commit: Commit) -> None:
+        for match_state in commit.states:
             self._store.log.offer_snapshot(match_state)
-        self._news.set()
+        self._has_work.set()
 
     def keep_refusal(self, match_id: str, refusal: RefusedCommand) -> None:
         self._refusals.append((match_id, refusal))
-        self._news.set()
+        self._has_work.set()
 
     def hear_of(self, position: int) -> None:
         """The node that commits also projects, so there is no hurry unless a feed is waiting."""
         self._heard = position
         if self._readers and position > self.position:
-            self._news.set()
+            self._has_work.set()
 
     async def follow(self) -> None:
-        """Wait for news, or for a while in case another node has some, and then catch up."""
+        """Wait for a commit, or for a while in case another node has some, and then catch up."""
         with suppress(TimeoutError):
             async with asyncio.timeout(IDLE_SECONDS):
-                await self._news.wait()
+                await self._has_work.wait()
         await self.catch_up()
 
     async def catch_up(self) -> None:
@@ -63,7 +62,7 @@ class Follower:
         async with self._following:
             if self._passes > begun + 1:
                 return  # A whole pass has begun and ended since the call.
-            self._news.clear()
+            self._has_work.clear()
             started, refusals = time.monotonic(), list(self._refusals)
             self._refusals.clear()
             goal = await self._threads.slow(self._write, refusals)

@@ -1,0 +1,1 @@
+"""Work that a node does unasked: projections, deadlines, and following other nodes."""
