@@ -201,15 +201,15 @@ def _call_fault(function, parameters):
     return None
 
 
-if __name__ == "__main__":
-    print(*listing(), sep="\n")
-
-
 def _accepted_signature(function):
     """A function that the table of old names has wrapped takes its old arguments too."""
     is_class = type(function) is type
     old = getattr(function.__init__ if is_class else function, "old_signature", None)
-    if old is None:
+    if old is None or (is_class and type(function).__call__ is not type.__call__):
         return inspect.signature(function)
     is_bound = is_class or inspect.ismethod(function)
     return old.replace(parameters=list(old.parameters.values())[is_bound:])
+
+
+if __name__ == "__main__":
+    print(*listing(), sep="\n")

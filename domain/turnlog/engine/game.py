@@ -1,15 +1,15 @@
 """The interface that every game implements. docs/add-a-game.md walks through it."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from abc import abstractmethod
+from collections.abc import Collection, Iterable, Sequence
 from random import Random
-from typing import Any, ClassVar, Generic, NamedTuple, cast
+from typing import Any, ClassVar, NamedTuple, cast
 
 from google.protobuf.message import Message
 
-from turnlog.engine.drawing import Canvas
 from turnlog.engine.errors import Refusal
-from turnlog.engine.proto_dict import phrase
+from turnlog.engine.optional_parts import Step as Step
+from turnlog.engine.optional_parts import WithOptionalParts
 from turnlog.engine.rulebook import Rulebook
 from turnlog.engine.table import BoardT, OptionsT, Position, Setup, StateT, Table
 
@@ -52,23 +52,17 @@ class Outcome(NamedTuple):
     """False if even the seats ranked first did not win."""
 
 
-class Step(NamedTuple):
-    """One line of the working behind an amount."""
-
-    rule: str
-    text: str
-
-
 def ranks_by(scores: Sequence[Any]) -> list[int]:
     """Ranks from scores (numbers or tuples, higher is better): 5, 9, 5, 1 gives 2, 1, 2, 4."""
     return [1 + sum(other > score for other in scores) for score in scores]
 
 
-class Game(ABC, Generic[StateT, OptionsT, BoardT]):
-    """The rules of one game, as pure functions. One instance serves every match.
+class Game(WithOptionalParts[StateT, OptionsT, BoardT]):
+    """The rules and the secrets of one game, as pure functions. One instance serves every match.
 
     Commands and facts are the messages inside the `oneof` of the game's Command and Event.
-    Wherever a `viewer` is asked for, it is a seat or SPECTATOR.
+    Wherever a `viewer` is asked for, it is a seat or SPECTATOR. The bot, the narration and the
+    drawing are in `optional_parts`.
     """
 
     id: ClassVar[str]
@@ -80,7 +74,7 @@ class Game(ABC, Generic[StateT, OptionsT, BoardT]):
     """The generated protobuf module, with Command, Event, Options and State."""
 
     rules_version: ClassVar[int] = 1
-    """Raise it when a fix changes a decision, and keep the old way for older matches."""
+    """The latest version. Raise it when a fix changes a decision, and see `for_version`."""
 
     die_sides: ClassVar[int] = 6
 
@@ -88,6 +82,14 @@ class Game(ABC, Generic[StateT, OptionsT, BoardT]):
     """The kinds of command that have legal forms which `legal` does not list."""
 
     # Before play
+
+    def for_version(self, version: int) -> "Game[StateT, OptionsT, BoardT]":
+        """The rules that judge a match of this version, which is from 1 to `rules_version`.
+
+        The engine asks once, and then calls every other method on the answer. For a small fix it
+        is enough to return `self`, and to test `table.rules_version` where the versions differ.
+        """
+        return self
 
     def default_board(self, options: OptionsT) -> Message | None:
         """The value for `options.board` when the caller gave none. It is stored in the match."""
@@ -180,45 +182,6 @@ class Game(ABC, Generic[StateT, OptionsT, BoardT]):
     @abstractmethod
     def outcome(self, position: Position[StateT, OptionsT, BoardT]) -> Outcome | None:
         """The result, or None while play goes on."""
-
-    # Playing and telling
-
-    def bot(self, position: Position[StateT, OptionsT, BoardT], seat: int, rng: Random) -> Message:
-        """A good command for an awaited seat. The position is that seat's view."""
-        return self.default(position, seat)
-
-    def describe(self, setup: Setup[OptionsT, BoardT], fact: Message) -> str:
-        """A fact, redacted or whole, as a sentence. Empty for one that needs no telling."""
-        return f"{phrase(fact)}."
-
-    def explain(self, setup: Setup[OptionsT, BoardT], fact: Message) -> Sequence[Step]:
-        """The working behind a fact's amount, if it has any."""
-        return ()
-
-    def label(self, setup: Setup[OptionsT, BoardT], command: Message) -> str:
-        """A legal command as a line in a menu."""
-        return phrase(command)
-
-    def figures(
-        self, position: Position[StateT, OptionsT, BoardT], seat: int
-    ) -> Mapping[str, int | str]:
-        """A seat's holdings by name. The replay viewer lists them, and what each entry changed."""
-        return {"Standing": self.standing(position)[seat - 1]}
-
-    def show(self, position: Position[StateT, OptionsT, BoardT]) -> str:
-        """The table, whole or as a viewer sees it, as plain text for a terminal."""
-        return "\n".join(
-            f"Seat {seat}: "
-            + ", ".join(f"{name} {value}" for name, value in self.figures(position, seat).items())
-            for seat in position.all_seats
-        )
-
-    def draw_board(self, setup: Setup[OptionsT, BoardT]) -> Canvas:
-        """The empty board. Its size is the size of the whole drawing."""
-        return Canvas(0, 0)
-
-    def draw(self, position: Position[StateT, OptionsT, BoardT], canvas: Canvas) -> None:
-        """Draw what moves, to be laid over the empty board."""
 
     def variants(self, seats: int) -> Iterable[OptionsT]:
         """Options for the conformance suite. Together they must use every option and value."""

@@ -10,7 +10,7 @@ from inspect import isfunction, signature
 from types import ModuleType
 from typing import Any, TypeVar
 
-from turnlog.old_names.table import ARGUMENTS, ATTRIBUTES, MODULES, NAMES
+from turnlog.old_names.table import ARGUMENTS, ATTRIBUTES, MODULES, NAMES, STATIC_METHODS
 
 C = TypeVar("C", bound=type)
 
@@ -38,14 +38,19 @@ sys.meta_path.append(_OldModules())
 
 
 def keep_old_submodules(package: str) -> None:
-    """Let `package.old_module` be read as an attribute, with no import of its own."""
+    """Let `package.old_module` be read as an attribute, with no import of its own.
 
-    def old_submodule(name: str) -> ModuleType:
-        if f"{package}.{name}" not in MODULES:
-            raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        return import_module(f"{package}.{name}")
+    A package that has taken an old module's path also offers that module's classes.
+    """
 
-    vars(sys.modules[package])["__getattr__"] = old_submodule
+    def old_attribute(name: str) -> object:
+        if f"{package}.{name}" in MODULES:
+            return import_module(f"{package}.{name}")
+        if package in MODULES and name[:1].isupper():
+            return getattr(import_module(MODULES[package]), name)
+        raise AttributeError(f"module {package!r} has no attribute {name!r}")
+
+    vars(sys.modules[package])["__getattr__"] = old_attribute
 
 
 def keeps_old_names(cls: C) -> C:
@@ -58,6 +63,27 @@ def keeps_old_names(cls: C) -> C:
     for old, new in ATTRIBUTES[cls.__name__].items():
         setattr(cls, old, _alias_of(new))
     return cls
+
+
+def keeps_static_methods(cls: C) -> C:
+    """Let the methods that were static be called on the class, with no instance."""
+    for name in STATIC_METHODS[cls.__module__.removeprefix("turnlog.games.")].split():
+        setattr(cls, name, _OnceStatic(cls, getattr(cls, name)))
+    return cls
+
+
+class _OnceStatic:
+    def __init__(self, cls: type, method: Any) -> None:
+        @wraps(method)
+        def on_class(*args: Any, **kwargs: Any) -> Any:
+            has_instance = args and isinstance(args[0], cls)
+            return method(*args, **kwargs) if has_instance else method(cls(), *args, **kwargs)
+
+        vars(on_class)["old_signature"] = signature(method.__get__(cls))
+        self._method, self._on_class = method, on_class
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        return self._on_class if instance is None else self._method.__get__(instance)
 
 
 def _alias_of(name: str) -> property:

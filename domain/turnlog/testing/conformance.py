@@ -17,6 +17,7 @@ from turnlog.engine.errors import GameFault
 from turnlog.engine.game import AnyGame
 from turnlog.match.bots import bot_command
 from turnlog.match.gameplay.play import complete_options, set_up
+from turnlog.match.gameplay.versions import game_rules
 from turnlog.testing import probes
 from turnlog.testing.mutation import mutated, words_in
 from turnlog.testing.probes import expect
@@ -50,12 +51,21 @@ def conformance_cases(game: AnyGame, seeds: range = range(1)) -> list[Case]:
         Case(f"{game.id}-rulebook", partial(options_are_documented_and_covered, game)),
         Case(f"{game.id}-damaged_options", partial(damaged_options_are_refused_or_playable, game)),
     ]
+    cases += [
+        Case(
+            f"{game.id}-mixed_play-version{version}-seed{seed}",
+            partial(mixed_play, game, game_rules(game, version).seats[0], None, seed, version),
+        )
+        for version in range(1, game.rules_version)
+        for seed in seeds
+    ]
     for seats in game.seats:
         numbered = list(enumerate([None, *game.variants(seats)]))
         if len(numbered) > 1 and _needs_an_option(game, seats):
             del numbered[0]
         for number, options in numbered:
-            checks, plainest = [mixed_play], number == numbered[0][0]
+            checks: list[Callable[..., None]] = [mixed_play]
+            plainest = number == numbered[0][0]
             if plainest or seats == game.seats[0]:
                 checks += [defaults_end_the_match, first_commands_end_the_match]
             if plainest:
@@ -100,10 +110,13 @@ def options_are_documented_and_covered(game: AnyGame) -> None:
                 expect(value.number in values, f"no variant sets {value.name}")
 
 
-def mixed_play(game: AnyGame, seats: int, options: Message | None, seed: int) -> None:
+def mixed_play(
+    game: AnyGame, seats: int, options: Message | None, seed: int, rules_version: int = 0
+) -> None:
     """Play the bot's moves, random moves, side commands and timeouts, probing on the way."""
     rng = Random(seed)
-    table = Scenario(game, seats, options, seed=seed, strict=False)
+    table = Scenario(game, seats, options, seed=seed, strict=False, rules_version=rules_version)
+    game = table.game
     words = words_in(table.position.options)
     folded = game.messages.State()
     probed_kinds: set[tuple[str, bool]] = set()
@@ -216,7 +229,7 @@ def damaged_options_are_refused_or_playable(game: AnyGame) -> None:
         try:
             table = Scenario(game, seats, options, seed=seed, strict=False)
             probes.play_at_random(table, rng, commands=60)
-            game.check(table.position)
+            table.game.check(table.position)
             probes.table_can_be_shown(table, rng)
         except Exception as error:
             error.add_note(f"`prepare` accepted these options, which cannot be played:\n{options}")

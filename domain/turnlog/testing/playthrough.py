@@ -10,10 +10,13 @@ from turnlog.testing.scenario import Answer, Scenario
 from turnlog.v1.log_pb2 import BOT_RANDOM, BOT_STANDARD
 
 
-def playthrough(game: AnyGame, seats: int, seed: int = 1, commands: int = 400) -> str:
+def playthrough(
+    game: AnyGame, seats: int, seed: int = 1, commands: int = 400, rules_version: int = 0
+) -> str:
     """The first commands of a seeded match between the game's bots, one line to a fact."""
     rng = Random(seed)
-    table = Scenario(game, seats, seed=seed)
+    table = Scenario(game, seats, seed=seed, rules_version=rules_version)
+    game = table.game
 
     def told(answer: Answer) -> list[str]:
         sentences = [game.describe(table.position, fact) for fact in answer.facts]
@@ -41,6 +44,6 @@ def win_rate(game: AnyGame, matches: int, seats: int = 2, options: Message | Non
         while (result := table.result) is None:
             seat = rng.choice(table.decisions).seat
             bot = BOT_STANDARD if seat == own else BOT_RANDOM
-            table.play(seat, bot_command(game, table.position, seat, bot, rng))
+            table.play(seat, bot_command(table.game, table.position, seat, bot, rng))
         wins += list(result.winners) == [own]
     return wins / matches

@@ -12,6 +12,7 @@ from turnlog.engine.chance import dice_key, draw
 from turnlog.engine.game import AnyGame, AnyPosition, Awaited
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.gameplay.play import Play, complete_options, legal_commands, result_of, set_up
+from turnlog.match.gameplay.versions import game_rules
 from turnlog.v1.log_pb2 import Body, Result
 
 M = TypeVar("M", bound=Message)
@@ -52,10 +53,12 @@ class Scenario:
         seed: int = 0,
         dice: Sequence[int] = (),
         strict: bool = True,
+        rules_version: int = 0,
     ) -> None:
-        self.game = game
+        rules_version = rules_version or game.rules_version
+        self.game = game = game_rules(game, rules_version)
         self.strict = strict
-        setup = set_up(game, complete_options(game, options), seats)
+        setup = set_up(game, complete_options(game, options), seats, rules_version)
         self.position: AnyPosition = Position(setup, game.messages.State())
         self._source = partial(draw, dice_key("scenario", str(seed).encode(), ()))
         self._draws = 0
@@ -136,9 +139,15 @@ def given(
     options: Message | None = None,
     seed: int = 0,
     dice: Sequence[int] = (),
+    rules_version: int = 0,
 ) -> Scenario:
-    """A new match, with `facts` applied after its setup. `dice` are for the setup's own rolls."""
-    scenario = Scenario(game, seats or game.seats[0], options, seed=seed, dice=dice)
+    """A new match, with `facts` applied after its setup. `dice` are for the setup's own rolls.
+
+    It is judged by the game's latest rules, unless `rules_version` names earlier ones.
+    """
+    scenario = Scenario(
+        game, seats or game.seats[0], options, seed=seed, dice=dice, rules_version=rules_version
+    )
     for fact in facts:
-        game.evolve(scenario.state, fact)
+        scenario.game.evolve(scenario.state, fact)
     return scenario

@@ -1,7 +1,8 @@
 from google.protobuf.message import Message
 
 from turnlog import engine
-from turnlog.engine import Awaited, Outcome, Refusal, ranks_by, require_range
+from turnlog.engine import Awaited, OptionalParts, Outcome, Refusal, ranks_by, require_range
+from turnlog_pig import bot
 from turnlog_pig import pig_pb2 as pb
 
 Position = engine.Position[pb.State, pb.Options, None]
@@ -24,6 +25,7 @@ class Pig(engine.Game[pb.State, pb.Options, None]):
     seats = range(2, 5)
     rulebook = engine.Rulebook.parse(RULEBOOK)
     messages = pb
+    optional_parts = OptionalParts(bot=bot)
 
     def prepare(self, options: pb.Options, seats: int) -> None:
         require_range(options.target, 0, 1000, "target")

@@ -8,7 +8,7 @@ from tests.games.monopoly.town import (
     REDS,
     town,
 )
-from tests.parts.tables import (
+from tests.monopoly_common.tables import (
     roll,
 )
 from turnlog.deeds.v1 import deeds_pb2 as parts

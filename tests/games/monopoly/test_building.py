@@ -12,7 +12,7 @@ from tests.games.monopoly.town import (
     short_of_houses,
     town,
 )
-from tests.parts.tables import (
+from tests.monopoly_common.tables import (
     A,
     B,
     C,

@@ -6,7 +6,7 @@ from tests.games.monopoly.town import (
     GAME,
     town,
 )
-from tests.parts.tables import (
+from tests.monopoly_common.tables import (
     CH,
     A,
     B,

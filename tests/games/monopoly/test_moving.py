@@ -5,7 +5,7 @@ from tests.games.monopoly.town import (
     GAME,
     town,
 )
-from tests.parts.tables import (
+from tests.monopoly_common.tables import (
     CC,
     CH,
     A,

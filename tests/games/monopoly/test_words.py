@@ -3,7 +3,7 @@
 import pytest
 
 from tests.games.monopoly.town import BROWNS, DARK_BLUES, GAME, short_of_houses, town
-from tests.parts.tables import CH, A, B, C, draw, lock_up, offer, roll, working
+from tests.monopoly_common.tables import CH, A, B, C, draw, lock_up, offer, roll, working
 from turnlog.deeds.v1 import deeds_pb2 as parts
 from turnlog.engine import Invalid
 from turnlog.monopoly.v1 import monopoly_pb2 as pb

@@ -1,6 +1,6 @@
 """Builds a Monopoly position."""
 
-from tests.parts.tables import arrange
+from tests.monopoly_common.tables import arrange
 from turnlog.games.monopoly import Monopoly
 
 GAME = Monopoly()

@@ -1,6 +1,6 @@
 """Builds a Monopoly Space position."""
 
-from tests.parts.tables import arrange
+from tests.monopoly_common.tables import arrange
 from turnlog.games.monopoly_space import MonopolySpace
 
 GAME = MonopolySpace()

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.games.monopoly_space.orbit import GAME, orbit, resources
-from tests.parts.tables import (
+from tests.monopoly_common.tables import (
     CC,
     CH,
     A,

@@ -4,7 +4,7 @@ import pytest
 from rich.cells import cell_len
 
 from tests.games.monopoly_space.orbit import BROWNS, GAME, orbit
-from tests.parts.tables import A, roll
+from tests.monopoly_common.tables import A, roll
 from turnlog.engine import copy_of
 from turnlog.games.monopoly_space.board import STAND_IN_BOARD
 from turnlog.monopoly_space.v1 import monopoly_space_pb2 as pb

@@ -7,7 +7,7 @@ import pytest
 
 from tests.games.monza.tracks import GAME, PRO, RED, drawn, race, roll
 from turnlog.engine import Invalid
-from turnlog.games.monza import routes
+from turnlog.games.monza.rules import routes
 from turnlog.monza.v1 import monza_pb2 as pb
 from turnlog.testing import given
 

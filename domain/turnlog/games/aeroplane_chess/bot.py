@@ -5,7 +5,6 @@ from random import Random
 from google.protobuf.message import Message
 
 from turnlog.aeroplane_chess.v1 import aeroplane_chess_pb2 as pb
-from turnlog.games.aeroplane_chess import decisions
 from turnlog.games.aeroplane_chess.board import (
     FINISH,
     HANGAR,
@@ -16,7 +15,8 @@ from turnlog.games.aeroplane_chess.board import (
     square,
 )
 from turnlog.games.aeroplane_chess.fleets import Position, fleet
-from turnlog.games.aeroplane_chess.flight import Flight
+from turnlog.games.aeroplane_chess.rules import decisions
+from turnlog.games.aeroplane_chess.rules.flight import Flight
 
 LAUNCH_WORTH = 20
 """What being out of the hangar is worth, in steps."""

@@ -2,22 +2,19 @@
 
 from collections.abc import Iterator
 
+from google.protobuf.message import Message
+
 from turnlog.aeroplane_chess.v1 import aeroplane_chess_pb2 as pb
-from turnlog.engine import Game, Outcome, Rulebook, ranks_by
-from turnlog.games.aeroplane_chess import (
-    bot,
-    decisions,
-    drawing,
-    evolve,
-    invariants,
-    narration,
-    terminal,
-    turns,
-)
+from turnlog.engine import Awaited, Game, OptionalParts, Outcome, Rulebook, ranks_by
+from turnlog.games.aeroplane_chess import bot, evolve, invariants
 from turnlog.games.aeroplane_chess.board import HANGAR, Airfield
-from turnlog.games.aeroplane_chess.fleets import Position
+from turnlog.games.aeroplane_chess.fleets import Position, Table
+from turnlog.games.aeroplane_chess.presentation import drawing, narration, terminal
+from turnlog.games.aeroplane_chess.rules import decisions, turns
+from turnlog.old_names import keeps_static_methods
 
 
+@keeps_static_methods
 class AeroplaneChess(Game[pb.State, pb.Options, Airfield]):
     id = "aeroplane_chess"
     name = "Aeroplane Chess"
@@ -25,23 +22,31 @@ class AeroplaneChess(Game[pb.State, pb.Options, Airfield]):
     rulebook = Rulebook.beside(__file__)
     messages = pb
     open_ended = frozenset({pb.Move})  # A `stay` that changes nothing is legal, but not listed.
+    optional_parts = OptionalParts(bot=bot, narration=narration, terminal=terminal, drawing=drawing)
 
-    setup = staticmethod(turns.setup)
-    decide = staticmethod(decisions.decide)
-    resign = staticmethod(turns.resign)
-    evolve = staticmethod(evolve.evolve)
-    awaited = staticmethod(decisions.awaited)
-    legal = staticmethod(decisions.legal)
-    default = staticmethod(decisions.default)
-    check = staticmethod(invariants.check)
-    bot = staticmethod(bot.choose)
-    describe = staticmethod(narration.describe)
-    explain = staticmethod(narration.explain)
-    label = staticmethod(narration.label)
-    figures = staticmethod(terminal.figures)
-    show = staticmethod(terminal.show)
-    draw_board = staticmethod(drawing.draw_board)
-    draw = staticmethod(drawing.draw)
+    def setup(self, table: Table) -> None:
+        turns.setup(table)
+
+    def decide(self, table: Table, seat: int, command: Message) -> None:
+        decisions.decide(table, seat, command)
+
+    def resign(self, table: Table, seat: int) -> None:
+        turns.resign(table, seat)
+
+    def evolve(self, state: pb.State, fact: Message) -> None:
+        evolve.evolve(state, fact)
+
+    def awaited(self, position: Position) -> list[Awaited]:
+        return decisions.awaited(position)
+
+    def legal(self, position: Position, seat: int) -> Iterator[Message]:
+        return decisions.legal(position, seat)
+
+    def default(self, position: Position, seat: int) -> Message:
+        return decisions.default(position, seat)
+
+    def check(self, position: Position) -> None:
+        invariants.check(position)
 
     def prepare(self, options: pb.Options, seats: int) -> Airfield:
         return Airfield(options, seats)

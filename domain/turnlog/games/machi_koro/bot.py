@@ -4,8 +4,8 @@ from random import Random
 
 from google.protobuf.message import Message
 
-from turnlog.games.machi_koro import decisions
-from turnlog.games.machi_koro.income import icons_counted, mall_bonus
+from turnlog.games.machi_koro.rules import decisions
+from turnlog.games.machi_koro.rules.income import icons_counted, mall_bonus
 from turnlog.games.machi_koro.towns import Position, copies, has_power, town, unbuilt
 from turnlog.machi_koro.v1 import machi_koro_pb2 as pb
 

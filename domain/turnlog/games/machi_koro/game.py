@@ -2,44 +2,56 @@
 
 from collections.abc import Iterator
 
-from turnlog.engine import Game, Outcome, Rulebook, copy_of, ranks_by, require_range
-from turnlog.games.machi_koro import (
-    bot,
-    decisions,
-    drawing,
-    evolve,
-    invariants,
-    narration,
-    terminal,
-    turns,
+from google.protobuf.message import Message
+
+from turnlog.engine import (
+    Awaited,
+    Game,
+    OptionalParts,
+    Outcome,
+    Rulebook,
+    copy_of,
+    ranks_by,
+    require_range,
 )
+from turnlog.games.machi_koro import bot, evolve, invariants
 from turnlog.games.machi_koro.board import BASE_GAME, Cards
-from turnlog.games.machi_koro.towns import Position
+from turnlog.games.machi_koro.presentation import drawing, narration, terminal
+from turnlog.games.machi_koro.rules import decisions, turns
+from turnlog.games.machi_koro.towns import Position, Table
 from turnlog.machi_koro.v1 import machi_koro_pb2 as pb
+from turnlog.old_names import keeps_static_methods
 
 
+@keeps_static_methods
 class MachiKoro(Game[pb.State, pb.Options, Cards]):
     id = "machi_koro"
     name = "Machi Koro"
     seats = range(2, 5)
     rulebook = Rulebook.beside(__file__)
     messages = pb
+    optional_parts = OptionalParts(bot=bot, narration=narration, terminal=terminal, drawing=drawing)
 
-    setup = staticmethod(turns.setup)
-    decide = staticmethod(decisions.decide)
-    evolve = staticmethod(evolve.evolve)
-    awaited = staticmethod(decisions.awaited)
-    legal = staticmethod(decisions.legal)
-    default = staticmethod(decisions.default)
-    check = staticmethod(invariants.check)
-    bot = staticmethod(bot.choose)
-    describe = staticmethod(narration.describe)
-    explain = staticmethod(narration.explain)
-    label = staticmethod(narration.label)
-    figures = staticmethod(terminal.figures)
-    show = staticmethod(terminal.show)
-    draw_board = staticmethod(drawing.draw_board)
-    draw = staticmethod(drawing.draw)
+    def setup(self, table: Table) -> None:
+        turns.setup(table)
+
+    def decide(self, table: Table, seat: int, command: Message) -> None:
+        decisions.decide(table, seat, command)
+
+    def evolve(self, state: pb.State, fact: Message) -> None:
+        evolve.evolve(state, fact)
+
+    def awaited(self, position: Position) -> list[Awaited]:
+        return decisions.awaited(position)
+
+    def legal(self, position: Position, seat: int) -> Iterator[Message]:
+        return decisions.legal(position, seat)
+
+    def default(self, position: Position, seat: int) -> Message:
+        return decisions.default(position, seat)
+
+    def check(self, position: Position) -> None:
+        invariants.check(position)
 
     def default_board(self, options: pb.Options) -> pb.Board:
         return BASE_GAME

@@ -1,7 +1,7 @@
 """What is true of every position, and so is demanded of one that a caller supplies."""
 
 from turnlog.engine import quoted, require, require_range
-from turnlog.games.machi_koro.purple import is_active
+from turnlog.games.machi_koro.rules.purple import is_active
 from turnlog.games.machi_koro.towns import BEGINNER_LIMIT, Position, copies, has_power, unbuilt
 from turnlog.machi_koro.v1 import machi_koro_pb2 as pb
 

@@ -5,15 +5,15 @@ from dataclasses import replace
 from turnlog.deeds.v1 import deeds_pb2 as parts
 from turnlog.engine import copy_of, load_data, require, require_range
 from turnlog.monopoly.v1 import monopoly_pb2 as pb
-from turnlog.parts.board_checks import (
+from turnlog.monopoly_common.model.board_checks import (
     CARD_FIELDS,
     MOVES,
     check_board,
     check_cards_come_to_rest,
     require_money,
 )
-from turnlog.parts.track import MOST_MONEY, Track
-from turnlog.parts.variant import Variant
+from turnlog.monopoly_common.model.track import MOST_MONEY, Track
+from turnlog.monopoly_common.model.variant import Variant
 
 US_BOARD = load_data(__file__, "board.toml", pb.Board())
 HOTEL = 5

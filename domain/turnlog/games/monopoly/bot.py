@@ -5,13 +5,13 @@ from random import Random
 from google.protobuf.message import Message
 
 from turnlog.deeds.v1 import deeds_pb2 as parts
-from turnlog.games.monopoly import building, mortgages, taxes
 from turnlog.games.monopoly.estate import Position, redemption
-from turnlog.games.monopoly.sites import open_sites
+from turnlog.games.monopoly.rules import building, mortgages, taxes
+from turnlog.games.monopoly.rules.sites import open_sites
 from turnlog.monopoly.v1 import monopoly_pb2 as pb
-from turnlog.parts import auction, deeds, jail
-from turnlog.parts.haggling import Haggler
-from turnlog.parts.position import holds_group, player
+from turnlog.monopoly_common.model.position import holds_group, player
+from turnlog.monopoly_common.rules import auction, deeds, jail
+from turnlog.monopoly_common.trading.haggling import Haggler
 
 WHOLE_GROUP_PERCENT = 300
 

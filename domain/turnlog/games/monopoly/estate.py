@@ -6,7 +6,7 @@ from typing import TypeAlias
 from turnlog import engine
 from turnlog.games.monopoly.board import HOTEL, Town
 from turnlog.monopoly.v1 import monopoly_pb2 as pb
-from turnlog.parts.position import deeds_of, player
+from turnlog.monopoly_common.model.position import deeds_of, player
 
 Setup = engine.Setup[pb.Options, Town]
 Position = engine.Position[pb.State, pb.Options, Town]

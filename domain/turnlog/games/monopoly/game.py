@@ -2,14 +2,20 @@
 
 from collections.abc import Iterator
 
-from turnlog.engine import copy_of
-from turnlog.games.monopoly import bot, drawing, evolve, invariants, narration
+from google.protobuf.message import Message
+
+from turnlog.engine import OptionalParts, copy_of
+from turnlog.games.monopoly import bot, evolve, invariants
 from turnlog.games.monopoly.board import US_BOARD, Town
-from turnlog.games.monopoly.rules import Rules
+from turnlog.games.monopoly.estate import Position
+from turnlog.games.monopoly.presentation import drawing, narration
+from turnlog.games.monopoly.variant import Rules
 from turnlog.monopoly.v1 import monopoly_pb2 as pb
-from turnlog.parts.game import DeedsGame
+from turnlog.monopoly_common.game import DeedsGame
+from turnlog.old_names import keeps_static_methods
 
 
+@keeps_static_methods
 class Monopoly(DeedsGame[pb.State, pb.Options, Town]):
     id = "monopoly"
     name = "Monopoly"
@@ -17,17 +23,15 @@ class Monopoly(DeedsGame[pb.State, pb.Options, Town]):
     rulebook = Rules.rulebook
     messages = pb
     open_ended = DeedsGame.open_ended | {pb.Build, pb.SellBuildings, pb.SettleInheritance}
+    optional_parts = OptionalParts(
+        bot=bot, narration=narration, terminal=narration, drawing=drawing
+    )
 
-    evolve = staticmethod(evolve.evolve)
-    check = staticmethod(invariants.check)
-    bot = staticmethod(bot.choose)
-    describe = staticmethod(narration.describe)
-    explain = staticmethod(narration.explain)
-    label = staticmethod(narration.label)
-    figures = staticmethod(narration.figures)
-    show = staticmethod(narration.show)
-    draw_board = staticmethod(drawing.draw_board)
-    draw = staticmethod(drawing.draw)
+    def evolve(self, state: pb.State, fact: Message) -> None:
+        evolve.evolve(state, fact)
+
+    def check(self, position: Position) -> None:
+        invariants.check(position)
 
     def default_board(self, options: pb.Options) -> pb.Board:
         return US_BOARD

@@ -3,9 +3,9 @@
 from turnlog.engine import Invalid, require, require_range
 from turnlog.games.monopoly.board import HOTEL
 from turnlog.games.monopoly.estate import NOUNS, Position, stock
-from turnlog.games.monopoly.sites import sites_for
-from turnlog.parts.invariants import check_holdings, check_play, require_distinct
-from turnlog.parts.position import HUGE, live_seats
+from turnlog.games.monopoly.rules.sites import sites_for
+from turnlog.monopoly_common.invariants import check_holdings, check_play, require_distinct
+from turnlog.monopoly_common.model.position import HUGE, live_seats
 
 
 def check(position: Position) -> None:

@@ -4,7 +4,6 @@ from random import Random
 
 from google.protobuf.message import Message
 
-from turnlog.games.monopoly_go import decisions
 from turnlog.games.monopoly_go.board import WINNING_HEIGHT
 from turnlog.games.monopoly_go.players import (
     Position,
@@ -16,6 +15,7 @@ from turnlog.games.monopoly_go.players import (
     player,
     targets,
 )
+from turnlog.games.monopoly_go.rules import decisions
 from turnlog.monopoly_go.v1 import monopoly_go_pb2 as pb
 
 WORTH = (0, 1, 3, 9, 100)

@@ -1,52 +1,64 @@
 """Binds the chapters of the rules to the engine."""
 
 from collections.abc import Iterator
+from random import Random
 
-from turnlog.engine import Game, Outcome, Rulebook, copy_of, ranks_by
-from turnlog.games.monopoly_go import (
-    bot,
-    building,
-    decisions,
-    drawing,
-    evolve,
-    invariants,
-    narration,
-    secrecy,
-    terminal,
-    turns,
-)
+from google.protobuf.message import Message
+
+from turnlog.engine import Awaited, Game, OptionalParts, Outcome, Rulebook, copy_of, ranks_by
+from turnlog.games.monopoly_go import bot, evolve, invariants
 from turnlog.games.monopoly_go.board import STAND_IN, Box
-from turnlog.games.monopoly_go.players import Position, player, tallest
+from turnlog.games.monopoly_go.players import Position, Table, player, tallest
+from turnlog.games.monopoly_go.presentation import drawing, narration, terminal
+from turnlog.games.monopoly_go.rules import building, decisions, secrecy, turns
 from turnlog.monopoly_go.v1 import monopoly_go_pb2 as pb
+from turnlog.old_names import keeps_static_methods
 
 
+@keeps_static_methods
 class MonopolyGo(Game[pb.State, pb.Options, Box]):
     id = "monopoly_go"
     name = "Monopoly GO"
     seats = range(2, 5)
     rulebook = Rulebook.beside(__file__)
     messages = pb
+    optional_parts = OptionalParts(bot=bot, narration=narration, terminal=terminal, drawing=drawing)
 
-    setup = staticmethod(turns.setup)
-    decide = staticmethod(decisions.decide)
-    out_of_turn = staticmethod(decisions.out_of_turn)
-    resign = staticmethod(building.resign)
-    evolve = staticmethod(evolve.evolve)
-    awaited = staticmethod(decisions.awaited)
-    legal = staticmethod(decisions.legal)
-    default = staticmethod(decisions.default)
-    view = staticmethod(secrecy.view)
-    redact = staticmethod(secrecy.redact)
-    resample = staticmethod(secrecy.resample)
-    check = staticmethod(invariants.check)
-    bot = staticmethod(bot.choose)
-    describe = staticmethod(narration.describe)
-    explain = staticmethod(narration.explain)
-    label = staticmethod(narration.label)
-    figures = staticmethod(terminal.figures)
-    show = staticmethod(terminal.show)
-    draw_board = staticmethod(drawing.draw_board)
-    draw = staticmethod(drawing.draw)
+    def setup(self, table: Table) -> None:
+        turns.setup(table)
+
+    def decide(self, table: Table, seat: int, command: Message) -> None:
+        decisions.decide(table, seat, command)
+
+    def out_of_turn(self, position: Position, seat: int, command: Message) -> None:
+        decisions.out_of_turn(position, seat, command)
+
+    def resign(self, table: Table, seat: int) -> None:
+        building.resign(table, seat)
+
+    def evolve(self, state: pb.State, fact: Message) -> None:
+        evolve.evolve(state, fact)
+
+    def awaited(self, position: Position) -> list[Awaited]:
+        return decisions.awaited(position)
+
+    def legal(self, position: Position, seat: int) -> Iterator[Message]:
+        return decisions.legal(position, seat)
+
+    def default(self, position: Position, seat: int) -> Message:
+        return decisions.default(position, seat)
+
+    def view(self, position: Position, viewer: int) -> pb.State:
+        return secrecy.view(position, viewer)
+
+    def redact(self, fact: Message, viewer: int) -> Message:
+        return secrecy.redact(fact, viewer)
+
+    def resample(self, position: Position, viewer: int, rng: Random) -> pb.State:
+        return secrecy.resample(position, viewer, rng)
+
+    def check(self, position: Position) -> None:
+        invariants.check(position)
 
     def default_board(self, options: pb.Options) -> pb.Board:
         return STAND_IN

@@ -1,10 +1,10 @@
 """The board and the options: checked when loaded, then indexed for play."""
 
 from turnlog.engine import load_data, require, require_range
+from turnlog.monopoly_common.model import board_checks
+from turnlog.monopoly_common.model.track import Track
+from turnlog.monopoly_common.model.variant import Variant
 from turnlog.monopoly_space.v1 import monopoly_space_pb2 as pb
-from turnlog.parts import board_checks
-from turnlog.parts.track import Track
-from turnlog.parts.variant import Variant
 
 STAND_IN_BOARD = load_data(__file__, "board.toml", pb.Board())
 

@@ -5,13 +5,13 @@ from random import Random
 from google.protobuf.message import Message
 
 from turnlog.deeds.v1 import deeds_pb2 as parts
-from turnlog.games.monopoly_space import domes, properties, resources, warp_run
 from turnlog.games.monopoly_space.colonies import FULL_COLONY, Position, built, is_complete
+from turnlog.games.monopoly_space.rules import domes, properties, resources, warp_run
+from turnlog.monopoly_common.model.position import holds_group, player
+from turnlog.monopoly_common.model.track import GO
+from turnlog.monopoly_common.rules import deeds, jail
+from turnlog.monopoly_common.trading.haggling import Haggler
 from turnlog.monopoly_space.v1 import monopoly_space_pb2 as pb
-from turnlog.parts import deeds, jail
-from turnlog.parts.haggling import Haggler
-from turnlog.parts.position import holds_group, player
-from turnlog.parts.track import GO
 
 SET_PERCENT = 180
 

@@ -4,8 +4,8 @@ from typing import TypeAlias
 
 from turnlog import engine
 from turnlog.games.monopoly_space.board import Orbit
+from turnlog.monopoly_common.model.position import deeds_of, player
 from turnlog.monopoly_space.v1 import monopoly_space_pb2 as pb
-from turnlog.parts.position import deeds_of, player
 
 Setup = engine.Setup[pb.Options, Orbit]
 Position = engine.Position[pb.State, pb.Options, Orbit]

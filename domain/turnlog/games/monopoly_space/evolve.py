@@ -3,8 +3,8 @@
 from google.protobuf.message import Message
 
 from turnlog.deeds.v1 import deeds_pb2 as parts
+from turnlog.monopoly_common.model import evolve as shared
 from turnlog.monopoly_space.v1 import monopoly_space_pb2 as pb
-from turnlog.parts import evolve as shared
 
 
 def evolve(state: pb.State, fact: Message) -> None:

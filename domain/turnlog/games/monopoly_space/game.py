@@ -2,32 +2,35 @@
 
 from collections.abc import Iterator
 
-from turnlog.engine import copy_of
-from turnlog.games.monopoly_space import bot, drawing, evolve, invariants, narration
+from google.protobuf.message import Message
+
+from turnlog.engine import OptionalParts, copy_of
+from turnlog.games.monopoly_space import bot, evolve, invariants
 from turnlog.games.monopoly_space.board import STAND_IN_BOARD, Orbit
 from turnlog.games.monopoly_space.colonies import Position, score
-from turnlog.games.monopoly_space.rules import Rules
+from turnlog.games.monopoly_space.presentation import drawing, narration
+from turnlog.games.monopoly_space.variant import Rules
+from turnlog.monopoly_common.game import DeedsGame
 from turnlog.monopoly_space.v1 import monopoly_space_pb2 as pb
-from turnlog.parts.game import DeedsGame
+from turnlog.old_names import keeps_static_methods
 
 
+@keeps_static_methods
 class MonopolySpace(DeedsGame[pb.State, pb.Options, Orbit]):
     id = "monopoly_space"
     name = "Monopoly Space"
     seats = range(2, 5)
     rulebook = Rules.rulebook
     messages = pb
+    optional_parts = OptionalParts(
+        bot=bot, narration=narration, terminal=narration, drawing=drawing
+    )
 
-    evolve = staticmethod(evolve.evolve)
-    check = staticmethod(invariants.check)
-    bot = staticmethod(bot.choose)
-    describe = staticmethod(narration.describe)
-    explain = staticmethod(narration.explain)
-    label = staticmethod(narration.label)
-    figures = staticmethod(narration.figures)
-    show = staticmethod(narration.show)
-    draw_board = staticmethod(drawing.draw_board)
-    draw = staticmethod(drawing.draw)
+    def evolve(self, state: pb.State, fact: Message) -> None:
+        evolve.evolve(state, fact)
+
+    def check(self, position: Position) -> None:
+        invariants.check(position)
 
     def default_board(self, options: pb.Options) -> pb.Board:
         return STAND_IN_BOARD

@@ -2,12 +2,12 @@
 
 from turnlog.engine import require, require_range
 from turnlog.games.monopoly_space.colonies import FULL_COLONY, SIZE_NAMES, Position, built
-from turnlog.games.monopoly_space.resources import MOST_AT_ONCE
-from turnlog.games.monopoly_space.warp_run import WARPS_A_ROLL
+from turnlog.games.monopoly_space.rules.resources import MOST_AT_ONCE
+from turnlog.games.monopoly_space.rules.warp_run import WARPS_A_ROLL
+from turnlog.monopoly_common.invariants import check_holdings, check_play, require_rule
+from turnlog.monopoly_common.model.board_checks import require_money
+from turnlog.monopoly_common.model.position import HUGE, live_seats, player
 from turnlog.monopoly_space.v1 import monopoly_space_pb2 as pb
-from turnlog.parts.board_checks import require_money
-from turnlog.parts.invariants import check_holdings, check_play, require_rule
-from turnlog.parts.position import HUGE, live_seats, player
 
 
 def check(position: Position) -> None:

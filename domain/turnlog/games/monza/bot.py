@@ -6,10 +6,10 @@ from random import Random
 
 from google.protobuf.message import Message
 
-from turnlog.games.monza import routes
 from turnlog.games.monza.board import FINISH, Circuit
 from turnlog.games.monza.cars import Position, bonus_steps, car, exits, may_reroll, seats_on
-from turnlog.games.monza.routes import Route
+from turnlog.games.monza.rules import routes
+from turnlog.games.monza.rules.routes import Route
 from turnlog.monza.v1 import monza_pb2 as pb
 
 BEAM = 40

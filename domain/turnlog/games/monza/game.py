@@ -2,23 +2,20 @@
 
 from collections.abc import Iterator
 
-from turnlog.engine import Game, Outcome, Rulebook, copy_of, ranks_by
-from turnlog.games.monza import (
-    bot,
-    decisions,
-    drawing,
-    evolve,
-    invariants,
-    narration,
-    terminal,
-    turns,
-)
+from google.protobuf.message import Message
+
+from turnlog.engine import Awaited, Game, OptionalParts, Outcome, Rulebook, copy_of, ranks_by
+from turnlog.games.monza import bot, evolve, invariants
 from turnlog.games.monza.board import COLOURS, FINISH, STAND_INS
-from turnlog.games.monza.cars import MOST_STEPS, Position
+from turnlog.games.monza.cars import MOST_STEPS, Position, Table
+from turnlog.games.monza.presentation import drawing, narration, terminal
 from turnlog.games.monza.race import Race, stand_in
+from turnlog.games.monza.rules import decisions, turns
 from turnlog.monza.v1 import monza_pb2 as pb
+from turnlog.old_names import keeps_static_methods
 
 
+@keeps_static_methods
 class Monza(Game[pb.State, pb.Options, Race]):
     id = "monza"
     name = "Monza"
@@ -26,22 +23,28 @@ class Monza(Game[pb.State, pb.Options, Race]):
     rulebook = Rulebook.beside(__file__)
     messages = pb
     open_ended = frozenset({pb.Drive, pb.Reroll})
+    optional_parts = OptionalParts(bot=bot, narration=narration, terminal=terminal, drawing=drawing)
 
-    setup = staticmethod(turns.setup)
-    decide = staticmethod(decisions.decide)
-    evolve = staticmethod(evolve.evolve)
-    awaited = staticmethod(decisions.awaited)
-    legal = staticmethod(decisions.legal)
-    default = staticmethod(decisions.default)
-    check = staticmethod(invariants.check)
-    bot = staticmethod(bot.choose)
-    describe = staticmethod(narration.describe)
-    explain = staticmethod(narration.explain)
-    label = staticmethod(narration.label)
-    figures = staticmethod(terminal.figures)
-    show = staticmethod(terminal.show)
-    draw_board = staticmethod(drawing.draw_board)
-    draw = staticmethod(drawing.draw)
+    def setup(self, table: Table) -> None:
+        turns.setup(table)
+
+    def decide(self, table: Table, seat: int, command: Message) -> None:
+        decisions.decide(table, seat, command)
+
+    def evolve(self, state: pb.State, fact: Message) -> None:
+        evolve.evolve(state, fact)
+
+    def awaited(self, position: Position) -> list[Awaited]:
+        return decisions.awaited(position)
+
+    def legal(self, position: Position, seat: int) -> Iterator[Message]:
+        return decisions.legal(position, seat)
+
+    def default(self, position: Position, seat: int) -> Message:
+        return decisions.default(position, seat)
+
+    def check(self, position: Position) -> None:
+        invariants.check(position)
 
     def default_board(self, options: pb.Options) -> pb.Board:
         return stand_in(options)

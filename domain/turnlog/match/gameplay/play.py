@@ -13,6 +13,7 @@ from turnlog.engine.proto_dict import require_known
 from turnlog.engine.table import Position, Setup, Table, copy_of
 from turnlog.engine.text import count
 from turnlog.match.gameplay.envelope import envelopes
+from turnlog.match.gameplay.versions import game_rules
 from turnlog.v1.log_pb2 import Body, EndReason, Result
 
 MAX_DEFAULTS = 10_000
@@ -40,11 +41,13 @@ def complete_options(game: AnyGame, options: Message | None = None) -> Any:
 
 def set_up(game: AnyGame, options: Message, seats: int, rules_version: int = 0) -> AnySetup:
     """Check completed options for a number of seats, and prepare the board."""
+    rules_version = rules_version or game.rules_version
+    game = game_rules(game, rules_version)
     low, high = game.seats[0], game.seats[-1]
     allowed = f"{low} to {high} seats" if low < high else count(low, "seat")
     require(seats in game.seats, "seats", f"{game.name} takes {allowed}, not {seats:,}")
     serialised = options.SerializeToString(deterministic=True)
-    return _shared_setup(game, serialised, seats, rules_version or game.rules_version)
+    return _shared_setup(game, serialised, seats, rules_version)
 
 
 @lru_cache(maxsize=256)

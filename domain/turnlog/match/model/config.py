@@ -4,28 +4,30 @@ from dataclasses import dataclass
 
 from google.protobuf.message import Message
 
-from turnlog.engine.errors import Unsupported, require, require_range
+from turnlog.engine.errors import require, require_range
 from turnlog.engine.game import AnyGame, AnySetup
 from turnlog.engine.proto_dict import require_known
 from turnlog.engine.table import Position, copy_of
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.gameplay.play import check_position, complete_options, set_up
+from turnlog.match.gameplay.versions import ENGINE_VERSION, GeneralRules, game_rules
 from turnlog.match.model.times import DAY, millis, require_duration, set_millis
 from turnlog.old_names import keeps_old_names
 from turnlog.v1.log_pb2 import Created, Opening
 
-ENGINE_VERSION = 1
 LOBBY_TIMEOUT = 7 * DAY
 IDLE_TIMEOUT = 30 * DAY
 ENTRY_LIMIT = 200_000
 MAX_TIMEOUTS = 3
 MAX_SCRIPT = 10_000
+_FIRST_GENERAL_RULES = GeneralRules.for_version(1)
 
 
 @keeps_old_names
 @dataclass(frozen=True, slots=True)
 class MatchConfig:
     game: AnyGame
+    """The game's rules at the version that the match pins."""
     setup: AnySetup
     serialised: bytes
     settings: Created
@@ -36,18 +38,12 @@ class MatchConfig:
     entry_limit: int
     script: tuple[int, ...]
     """These four repeat what every command would otherwise read out of the messages."""
+    general: GeneralRules = _FIRST_GENERAL_RULES
 
     @classmethod
     def of(cls, game: AnyGame, created: Created, opening: Opening) -> "MatchConfig":
-        for what, pinned, known in (
-            (f"{game.name}'s rules", created.rules_version, game.rules_version),
-            ("the general rules", created.engine_version, ENGINE_VERSION),
-        ):
-            if not 1 <= pinned <= known:
-                raise Unsupported(
-                    f"The match is played by version {pinned} of {what}, and this release knows "
-                    f"versions up to {known}. Upgrade turnlog."
-                )
+        game = game_rules(game, created.rules_version)
+        general = GeneralRules.for_version(created.engine_version)
         options = envelopes(game).unwrap(created.options)
         setup = set_up(game, options, created.seats, created.rules_version)
         limits = millis(created.idle_timeout), created.entry_limit
@@ -56,7 +52,7 @@ class MatchConfig:
         settings.ClearField("options")
         # A message keeps the memory of a cleared field, and a copy of it does not.
         kept = created.SerializeToString(), copy_of(settings)
-        return cls(game, setup, *kept, opening, clocked, *limits, tuple(opening.script))
+        return cls(game, setup, *kept, opening, clocked, *limits, tuple(opening.script), general)
 
     @property
     def created(self) -> Created:
@@ -104,11 +100,15 @@ def _check_clock(created: Created) -> None:
 def new_config(
     game: AnyGame, wanted: Created, opening: Opening, seed_commitment: bytes
 ) -> MatchConfig:
-    """Complete what a caller asked for with today's versions and defaults, and check it."""
-    created, wrapper = copy_of(wanted), envelopes(game)
+    """Complete what a caller asked for with the latest versions and the defaults, and check it."""
+    created = copy_of(wanted)
     created.game = game.id
     created.rules_version = wanted.rules_version or game.rules_version
-    created.engine_version = ENGINE_VERSION
+    created.engine_version = wanted.engine_version or ENGINE_VERSION
+    require_range(created.rules_version, 1, game.rules_version, "rules_version")
+    require_range(created.engine_version, 1, ENGINE_VERSION, "engine_version")
+    game = game_rules(game, created.rules_version)
+    wrapper = envelopes(game)
     created.seed_commitment = seed_commitment
     created.from_position = opening.HasField("position")
     created.entry_limit = wanted.entry_limit or ENTRY_LIMIT

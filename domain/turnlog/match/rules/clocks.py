@@ -86,6 +86,11 @@ def set_due_time(
         set_millis(header.due_time, due)
 
 
+def has_running_clock(match_state: MatchState) -> bool:
+    """Whether the match loses time while the server is down, and so is owed it (GEN-15)."""
+    return match_state.config.clocked and match_state.header.status == log.MATCH_STATUS_RUNNING
+
+
 def awaited_bot(match_state: MatchState) -> int:
     """The first seat that play is waiting on and that a bot holds, or 0."""
     if match_state.header.status != log.MATCH_STATUS_RUNNING:

@@ -67,10 +67,10 @@ def _new_match(client: Client, game: AnyGame, seats: int, options: Options, own:
 class Session:
     def __init__(self, client: Client, game: AnyGame, match: Match, seat: int) -> None:
         self._client = client
-        self._game = game
         self._match_id = match.match_id
         self._seat = seat
         self._config = MatchConfig.of(game, match.terms, Opening())
+        self._game = self._config.game
         self._rng = Random()
         self.told = 0
         self.is_over = False

@@ -23,6 +23,7 @@ from turnlog.cli.output.terminal import (
 )
 from turnlog.engine import require
 from turnlog.engine.proto_dict import to_plain
+from turnlog.match.gameplay.versions import game_rules
 from turnlog.match.model.erasable import TextKind
 from turnlog.match.model.times import millis
 from turnlog.match.views import REFEREE
@@ -117,7 +118,8 @@ def _tell(case: CaseFile, told: Iterator[Frame], args: Args) -> None:
             "the referee" if viewer == REFEREE else f"seat {viewer}" if viewer else "a spectator"
         )
         say("", f"The table after entry {frame.entry.seq}, as {whose} sees it:")
-        say_block(installed_games()[case.record.game].show(frame.position))
+        game = game_rules(installed_games()[case.record.game], frame.position.rules_version)
+        say_block(game.show(frame.position))
 
 
 def _as_data(case: CaseFile, told: Iterator[Frame]) -> dict[str, Any]:

@@ -1,0 +1,62 @@
+"""The one purchase that ends a turn."""
+
+from turnlog.engine import Refusal, count, quoted
+from turnlog.games.machi_koro.rules.turns import end_turn
+from turnlog.games.machi_koro.towns import (
+    Position,
+    Table,
+    at_beginner_limit,
+    copies,
+    establishment,
+    town,
+    unbuilt,
+)
+from turnlog.machi_koro.v1 import machi_koro_pb2 as pb
+
+
+def buy(table: Table, seat: int, command: pb.Buy) -> None:
+    card = establishment(table, command.establishment)
+    if refusal := bar_to_owning(table, seat, card):
+        raise refusal
+    require_coins(table, seat, card)
+
+    table.emit("MK-39", pb.EstablishmentBought(seat=seat, establishment=card.id, paid=card.cost))
+    end_turn(table)
+
+
+def bar_to_owning(position: Position, seat: int, card: pb.Establishment) -> Refusal | None:
+    """What, besides its price, keeps the seat from buying this card."""
+    if not position.state.supply.get(card.id, 0):
+        return Refusal("MK-42", f"The {card.name} pile is empty.")
+    if card.colour == pb.COLOUR_PURPLE and copies(position, seat, card):
+        return Refusal("MK-44", f"You may own only one {card.name}.")
+    if at_beginner_limit(position, seat, card):
+        return Refusal("MK-45", f"You already have two copies of {card.name}.")
+    return None
+
+
+def build(table: Table, seat: int, command: pb.Build) -> None:
+    landmark = table.board.landmarks.get(command.landmark)
+    if landmark is None:
+        raise Refusal("MK-54", f"There is no landmark called {quoted(command.landmark)}.")
+    if landmark.id in town(table, seat).landmarks:
+        raise Refusal("MK-39", f"You have already built your {landmark.name}.")
+    require_coins(table, seat, landmark)
+
+    table.emit("MK-39", pb.LandmarkBuilt(seat=seat, landmark=landmark.id, paid=landmark.cost))
+    if unbuilt(table, seat):
+        end_turn(table)
+    else:
+        table.emit("MK-53", pb.MatchWon(seat=seat))
+
+
+def buy_nothing(table: Table, seat: int, command: pb.BuyNothing) -> None:
+    table.emit("MK-40", pb.NothingBought(seat=seat))
+    end_turn(table)
+
+
+def require_coins(table: Table, seat: int, card: pb.Establishment | pb.Landmark) -> None:
+    coins = town(table, seat).coins
+    if coins < card.cost:
+        price = count(card.cost, "coin")
+        raise Refusal("MK-41", f"{card.name} costs {price}, and you have {coins}.")

@@ -1,0 +1,1 @@
+"""The facts and the table, in words and as a picture."""

@@ -1,0 +1,46 @@
+"""Finds the rules that judge a match, by the versions that its first entry pins."""
+
+from dataclasses import dataclass
+
+from turnlog.engine.errors import Unsupported, game_code
+from turnlog.engine.game import AnyGame
+
+
+@dataclass(frozen=True, slots=True)
+class GeneralRules:
+    """One version of the general rules, with a switch for each point on which versions differ."""
+
+    version: int
+
+    @staticmethod
+    def for_version(version: int) -> "GeneralRules":
+        _require_known("the general rules", version, ENGINE_VERSION)
+        return _GENERAL_RULES[version - 1]
+
+
+_GENERAL_RULES = (GeneralRules(version=1),)
+ENGINE_VERSION = len(_GENERAL_RULES)
+
+_game_rules: dict[tuple[AnyGame, int], AnyGame] = {}
+
+
+def game_rules(game: AnyGame, version: int) -> AnyGame:
+    """The game's rules at a version.
+
+    Prepared boards and envelopes are cached by game object, so every match of a version gets the
+    same object, even if `for_version` makes a new one at each call.
+    """
+    if (game, version) not in _game_rules:
+        _require_known(f"{game.name}'s rules", version, game.rules_version)
+        with game_code(game.id):
+            rules = _game_rules.setdefault((game, version), game.for_version(version))
+        _game_rules[rules, version] = rules
+    return _game_rules[game, version]
+
+
+def _require_known(what: str, version: int, latest: int) -> None:
+    if not 1 <= version <= latest:
+        raise Unsupported(
+            f"The match is played by version {version} of {what}, and this release knows "
+            f"versions up to {latest}. Upgrade turnlog."
+        )

@@ -1,0 +1,1 @@
+"""The shared rules, with a file for each chapter."""

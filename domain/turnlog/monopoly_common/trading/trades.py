@@ -1,0 +1,170 @@
+"""Offering a trade, and accepting, rejecting or withdrawing it."""
+
+from collections.abc import Mapping, Sequence
+
+from google.protobuf.message import Message
+
+from turnlog.deeds.v1 import deeds_pb2 as pb
+from turnlog.engine import Refusal, copy_of, count
+from turnlog.monopoly_common.model.position import (
+    HUGE,
+    Position,
+    Table,
+    contenders,
+    money,
+    owned_deed,
+    player,
+)
+from turnlog.monopoly_common.model.variant import Handler
+from turnlog.monopoly_common.rules import offers
+from turnlog.monopoly_common.rules.payments import liquid_value, open_debt
+
+OFFERS_A_TURN = 5
+
+
+def make_offer(table: Table, seat: int, command: pb.MakeOffer) -> None:
+    table.emit(table.board.cite.offer_form, pb.OfferMade(offer=checked_offer(table, seat, command)))
+
+
+def checked_offer(position: Position, seat: int, command: pb.MakeOffer) -> pb.Offer:
+    cite, common = position.board.cite, position.state.common
+    if any(offer.sender == seat for offer in common.offers):
+        raise Refusal(cite.offer_life, "You already have an open offer. Withdraw it first.")
+    if player(position, seat).offers_made >= OFFERS_A_TURN:
+        raise Refusal(cite.offer_life, f"You have made your {OFFERS_A_TURN} offers for this turn.")
+    offer = pb.Offer(
+        id=common.last_offer_id + 1,
+        sender=seat,
+        recipient=command.recipient,
+        give=command.give,
+        take=command.take,
+        redeem=command.redeem,
+    )
+    check_form(position, offer)
+    _check_trade(position, offer, ())
+    return offer
+
+
+def accept(table: Table, seat: int, command: pb.AcceptOffer) -> None:
+    offer, variant = copy_of(checked_acceptance(table, seat, command)), table.board.variant
+    give, take = offer.give, offer.take
+    table.emit(table.board.cite.trade, pb.Traded(offer=offer))
+    offers.lapse_over(table, [*give.deeds, *take.deeds], [*give.jail_cards, *take.jail_cards])
+    variant.pay_transfer_fees(table, offer.sender, take.deeds, offer.redeem)
+    variant.pay_transfer_fees(table, seat, give.deeds, command.redeem)
+
+
+def checked_acceptance(position: Position, seat: int, command: pb.AcceptOffer) -> pb.Offer:
+    track, kind = position.board, position.state.common.decision.kind
+    offer = _open_offer(position, command.id, seat, "recipient")
+    if track.variant.questions[kind].holds_trades:
+        message = f'No trade can be completed until the "{kind}" decision is over.'
+        raise Refusal(track.cite.trade_check, message)
+    _check_redemptions(position, offer.give, command.redeem)
+    _check_trade(position, offer, command.redeem)
+    return offer
+
+
+def reject(table: Table, seat: int, command: pb.RejectOffer) -> None:
+    _open_offer(table, command.id, seat, "recipient")
+    rejected = pb.OfferClosed(id=command.id, closure=pb.CLOSURE_REJECTED)
+    table.emit(table.board.cite.offer_life, rejected)
+
+
+def withdraw(table: Table, seat: int, command: pb.WithdrawOffer) -> None:
+    _open_offer(table, command.id, seat, "sender")
+    withdrawn = pb.OfferClosed(id=command.id, closure=pb.CLOSURE_WITHDRAWN)
+    table.emit(table.board.cite.offer_life, withdrawn)
+
+
+def _open_offer(position: Position, offer_id: int, seat: int, role: str) -> pb.Offer:
+    cite = position.board.cite
+    for offer in position.state.common.offers:
+        if offer.id == offer_id:
+            if getattr(offer, role) != seat:
+                raise Refusal(cite.offer_form, f"You are not the {role} of offer {offer_id}.")
+            return offer
+    raise Refusal(cite.offer_life, f"Offer {offer_id} is not open.")
+
+
+def check_form(position: Position, offer: pb.Offer) -> None:
+    """What stays true of an offer for as long as it is open."""
+    rule = position.board.cite.offer_form
+    if offer.recipient == offer.sender or offer.recipient not in contenders(position):
+        raise Refusal(rule, "Make your offer to another seat that is still playing.")
+    _check_goods(position, offer.sender, offer.give)
+    _check_goods(position, offer.recipient, offer.take)
+    things = [*offer.give.deeds, *offer.take.deeds, *offer.give.jail_cards, *offer.take.jail_cards]
+    if not things and offer.give.resources == offer.take.resources:
+        raise Refusal(rule, "A trade needs more than cash: there are no gifts of money or loans.")
+    _check_redemptions(position, offer.take, offer.redeem)
+
+
+def _check_goods(position: Position, giver: int, goods: pb.Goods) -> None:
+    cite = position.board.cite
+    if not (0 <= goods.cash <= HUGE and 0 <= goods.resources <= HUGE):
+        raise Refusal(cite.offer_form, f"An amount in a trade is from 0 to {HUGE:,}.")
+    if goods.resources and not position.board.variant.has_resources:
+        raise Refusal(cite.offer_form, "This game has no resources to trade.")
+    if _repeats(goods.deeds) or _repeats(goods.jail_cards):
+        raise Refusal(cite.offer_form, "List each deed and card once.")
+    for deed in goods.deeds:
+        owned_deed(position, giver, deed, cite.trade_check)
+    if not set(goods.jail_cards) <= set(player(position, giver).jail_cards):
+        raise Refusal(cite.trade_check, f"Seat {giver} does not hold that jail card.")
+
+
+def _check_redemptions(position: Position, incoming: pb.Goods, redeem: Sequence[int]) -> None:
+    is_mortgaged = position.board.variant.is_mortgaged
+    if _repeats(redeem) or not all(
+        d in incoming.deeds and is_mortgaged(position, d) for d in redeem
+    ):
+        message = "List for redeeming only mortgaged deeds that the trade brings you, once each."
+        raise Refusal(position.board.cite.offer_form, message)
+
+
+def _repeats(items: Sequence[int]) -> bool:
+    return len(set(items)) < len(items)
+
+
+def _check_trade(position: Position, offer: pb.Offer, recipient_redeems: Sequence[int]) -> None:
+    """What may change while an offer is open, and so is checked again on acceptance."""
+    for deed in [*offer.give.deeds, *offer.take.deeds]:
+        position.board.variant.check_tradable(position, deed)
+    _check_side(position, offer.sender, offer.give, offer.take, offer.redeem)
+    _check_side(position, offer.recipient, offer.take, offer.give, recipient_redeems)
+
+
+def _check_side(
+    position: Position, seat: int, gives: pb.Goods, gets: pb.Goods, redeem: Sequence[int]
+) -> None:
+    track, own = position.board, player(position, seat)
+    variant, rule = track.variant, track.cite.trade_check
+    fees = variant.transfer_fees(position, gets.deeds, redeem)
+    cost = gives.cash - gets.cash + fees
+    if cost > own.cash:
+        note = ", with what the bank charges," if fees else ""
+        raise Refusal(
+            rule, f"The trade costs seat {seat}{note} {money(cost)}. It has {money(own.cash)}."
+        )
+    if gives.resources - gets.resources > own.resources:
+        raise Refusal(rule, f"Seat {seat} has {count(own.resources, 'resource')}: too few.")
+    if debt := open_debt(position, seat):
+        left = liquid_value(position, seat) - cost
+        left += sum(variant.raisable(position, deed) for deed in gets.deeds)
+        left -= sum(variant.raisable(position, deed) for deed in gives.deeds)
+        left += sum(track.spaces[deed].price // 2 for deed in redeem)
+        if left < debt:
+            raise Refusal(
+                rule,
+                f"Seat {seat} owes {money(debt)}, and could raise only {money(left)} "
+                "after this trade.",
+            )
+
+
+COMMANDS: Mapping[type[Message], Handler] = {
+    pb.MakeOffer: make_offer,
+    pb.AcceptOffer: accept,
+    pb.RejectOffer: reject,
+    pb.WithdrawOffer: withdraw,
+}
