@@ -9,6 +9,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
+from turnlog.match.aggregate import Match
 from turnlog.match.model.erasable import Text
 from turnlog.match.model.state import MatchState
 from turnlog.referee.unit_of_work import Job, UnitOfWork
@@ -49,7 +50,7 @@ class Loaded(NamedTuple):
 class LiveMatch:
     __slots__ = (
         "_changed", "_head", "_jobs", "_phase", "_readers", "_recent", "_seed", "_stale", "_texts",
-        "_watchers", "_written_here", "match_id",
+        "_watchers", "_working_copy", "_written_here", "match_id",
     )  # fmt: skip
 
     def __init__(self, match_id: str) -> None:
@@ -59,6 +60,8 @@ class LiveMatch:
         self._stale = True
         self._written_here = False
         self._seed = b""
+        self._working_copy: Match | None = None
+        """Kept between commits, since it holds the key of the dice. It may be ahead of `head`."""
         self._texts: Sequence[Text] = ()
         """Player ids, held only in the lobby, where they decide who may join."""
         self._jobs: list[Job] = []
@@ -104,14 +107,17 @@ class LiveMatch:
         assert self._phase is Phase.READY
         self._phase = Phase.COMMITTING
         jobs, self._jobs = self._jobs[:most], self._jobs[most:]
-        return UnitOfWork(self.match_id, self._head, self._seed, self._texts, time), jobs
+        match, head = self._working_copy, self._head
+        if match is None or match.head is not head:
+            match = self._working_copy = Match.at(head, self._seed) if head else None
+        return UnitOfWork(self.match_id, match, self._texts, time), jobs
 
     def commit_succeeded(self, work: UnitOfWork) -> None:
         assert self._phase is Phase.COMMITTING
-        if work.states:
+        if work.match and work.states:
             self._advance(work.states)
             self._written_here = self._head is work.states[-1]
-            self._seed = work.seed
+            self._seed = work.match.seed
             self._texts = [*self._texts, *work.texts] if self._is_in_lobby() else ()
         self._choose_phase()
 

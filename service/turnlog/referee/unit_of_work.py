@@ -75,22 +75,30 @@ class UnitOfWork:
     """Nothing in it is durable, or may be shown to anyone, until it has been committed."""
 
     __slots__ = (
-        "_known_texts", "_match", "_request_id", "_requests", "base", "match_id", "outcomes",
-        "seed", "states", "texts", "time",
+        "_known_texts",
+        "_request_id",
+        "_requests",
+        "base",
+        "match",
+        "match_id",
+        "outcomes",
+        "states",
+        "texts",
+        "time",
     )  # fmt: skip
 
     def __init__(
-        self, match_id: str, base: MatchState | None, seed: bytes, texts: Sequence[Text], time: int
+        self, match_id: str, match: Match | None, texts: Sequence[Text], time: int
     ) -> None:
         self.match_id = match_id
-        self.base = base
+        self.match = match
+        """The working copy."""
+        self.base = match.head if match else None
         """The committed state that it starts from, or None if the match does not exist."""
-        self.seed = seed
         self.time = time
         self.states: list[MatchState] = []
         self.texts: list[Text] = []
         self.outcomes: list[Outcome] = []
-        self._match = Match.at(base, seed) if base else None
         self._known_texts = texts
         self._request_id = ""
         self._requests: dict[bytes, Accepted] = {}
@@ -132,7 +140,7 @@ class UnitOfWork:
 
     @property
     def exists(self) -> bool:
-        return self._match is not None
+        return self.match is not None
 
     @property
     def head(self) -> MatchState:
@@ -143,7 +151,7 @@ class UnitOfWork:
         return self._request_id
 
     def begin(self, match: Match) -> None:
-        self._match, self.seed = match, match.seed
+        self.match = match
         self.states.append(match.head)
 
     def append(self, action: Action) -> None:
@@ -163,15 +171,15 @@ class UnitOfWork:
         return next((seat.seat for seat in self.head.seats if seat.player_seq in named), 0)
 
     def _working_copy(self) -> Match:
-        if self._match is None:
+        if self.match is None:
             raise no_match(self.match_id)
-        return self._match
+        return self.match
 
     def _roll_back(self, states: int, texts: int) -> None:
         del self.texts[texts:]
         if len(self.states) > states:
             del self.states[states:]
             last = self.states[-1] if self.states else self.base
-            self._match = Match.at(last, self.seed) if last else None
-            if self._match is not None:
-                self._match.pending_events.extend(state.entry for state in self.states)
+            self.match = Match.at(last, self._working_copy().seed) if last else None
+            if self.match is not None:
+                self.match.pending_events.extend(state.entry for state in self.states)

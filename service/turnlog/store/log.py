@@ -35,6 +35,17 @@ class Logged(NamedTuple):
     entry: Entry
 
 
+class _Group(NamedTuple):
+    """Gives `save` the pending entries of many matches at once. The library spends 20 µs on
+    finding out what each of its arguments is, a tenth of the cost of a command."""
+
+    matches: Sequence[Match]
+    id: str = ""
+
+    def collect_events(self) -> list[Entry]:
+        return [entry for match in self.matches for entry in match.collect_entries()]
+
+
 class Log(Application[str]):
     log_section_size = 5000
     snapshot_class: Any = Snapshot
@@ -63,8 +74,9 @@ class Log(Application[str]):
 
     def save(self, *objs: Any, **kwargs: Any) -> list[Recording[str]]:
         """Save the matches' pending entries, and a new match's seed, in one transaction."""
-        changed = [obj for obj in objs if isinstance(obj, Match) and obj.pending_events]
-        if not changed and all(obj is None or isinstance(obj, Match) for obj in objs):
+        matches = [m for obj in objs for m in (obj.matches if type(obj) is _Group else [obj])]
+        changed = [match for match in matches if isinstance(match, Match) and match.pending_events]
+        if not changed and all(match is None or isinstance(match, Match) for match in matches):
             return []
         seeds = [(m.id, m.seed) for m in changed if m.pending_events[0].originator_version == 1]
         return super().save(*objs, seeds=seeds, **kwargs)
@@ -82,7 +94,7 @@ class Log(Application[str]):
         conflicts: set[str] = set()
         while appends:
             try:
-                self.save(*(append.match for append in appends), appends=appends)
+                self.save(_Group([append.match for append in appends]), appends=appends)
                 break
             except IntegrityError:
                 for append in appends:
