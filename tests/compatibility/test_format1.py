@@ -1,13 +1,10 @@
 """What version 1 stored still opens, goes on and verifies."""
 
-import gzip
 import json
-import shutil
 from pathlib import Path
 
 import pytest
 
-from tests.support import postgres
 from tests.support.playing import play, verdict_on
 from turnlog.audit import merkle
 from turnlog.audit.checkpoint import Checkpoint
@@ -45,19 +42,6 @@ def test_a_kept_receipt_agrees_with_its_record(turnlog):
     ran = turnlog("verify", record("machi_koro"), KEY, "--receipt", FIXTURES / "receipt.json")
 
     assert "agrees with the kept receipt for seq 2" in ran.out
-
-
-@pytest.fixture(params=["sqlite", "postgres"])
-def old_store(request, new_server):
-    server = new_server(started=False)
-    shutil.copytree(FIXTURES / "data", server.data)
-    if request.param == "postgres":
-        (server.data / "turnlog.db").unlink()
-        server.database = request.getfixturevalue("cluster").new_database()
-        postgres.run_sql(
-            server.database, gzip.decompress((FIXTURES / "postgres.sql.gz").read_bytes())
-        )
-    return server
 
 
 def test_a_database_passes_the_audit(turnlog, old_store):

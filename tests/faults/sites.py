@@ -4,7 +4,7 @@ import resource
 import signal
 import time
 
-from tests.support.postgres import Cluster, run_sql
+from tests.support.postgres import Cluster, run_sql, url_of
 from tests.support.proxy import ANSWER, REQUEST, Proxy
 from tests.support.server import Server
 from turnlog.server.data_folder import write_new_keys
@@ -67,26 +67,29 @@ class SQLiteSite(Site):
 
 class PostgresSite(Site):
     def __init__(self, folder, node_type=Server, size=3):
-        self._cluster = Cluster(durable=True)
-        self._proxy = Proxy(self._cluster.port)
+        """The nodes are given both servers of a synchronous pair, each behind a proxy."""
+        self._primary = Cluster(durable=True)
+        self._standby = self._primary.with_standby()
+        self._proxies = {each: Proxy(each.port) for each in (self._primary, self._standby)}
         write_new_keys(folder)
-        url, homes = (
-            self._cluster.url(port=self._proxy.port),
-            [folder / f"{n}" for n in range(size)],
-        )
+        url = url_of(*(proxy.port for proxy in self._proxies.values()))
+        homes = [folder / f"{n}" for n in range(size)]
         for home in homes:
             home.mkdir()
         super().__init__([node_type(home, f"--keys={folder}", database=url) for home in homes])
-        self.faults += [self.crash_database, self.restart_database]
+        self.faults += [self.crash_database, self.restart_database, self.fail_over]
         self.faults += [self.cut_commit_request, self.cut_commit_answer]
-        self.audit_flags = [f"--database={self._cluster.url()}"]
+
+    @property
+    def audit_flags(self):
+        return [f"--database={self._primary.url()}"]
 
     def start(self):
         super().start()
-        run_sql(self._cluster.url(), FULL_DISK)
+        run_sql(self._primary.url(), FULL_DISK)
 
     def set_disk_full(self, is_full):
-        run_sql(self._cluster.url(), f"UPDATE public.disk SET is_full = {is_full}")
+        run_sql(self._primary.url(), f"UPDATE public.disk SET is_full = {is_full}")
 
     def crash_database(self, rng):
         self._stop_database("immediate", rng)
@@ -94,18 +97,32 @@ class PostgresSite(Site):
     def restart_database(self, rng):
         self._stop_database("fast", rng)
 
+    def fail_over(self, rng):
+        """The old primary is back, as a standby, before the new one takes writes."""
+        old, new, crashed = self._primary, self._standby, rng.random() < 0.5
+        old.stop("immediate" if crashed else "fast")
+        old.follow(new, afresh=crashed)
+        time.sleep(rng.uniform(0, 1))
+        new.promote()
+        self._primary, self._standby = new, old
+
     def cut_commit_request(self, rng):
-        assert self._proxy.cut_next_commit(REQUEST).wait(60), "no commit came to be cut"
+        self._cut_commit(REQUEST)
 
     def cut_commit_answer(self, rng):
-        assert self._proxy.cut_next_commit(ANSWER).wait(60), "no commit came to be cut"
+        self._cut_commit(ANSWER)
 
     def close(self):
         super().close()
-        self._proxy.close()
-        self._cluster.close()
+        for cluster, proxy in self._proxies.items():
+            proxy.close()
+            cluster.close()
+
+    def _cut_commit(self, losing):
+        cut = self._proxies[self._primary].cut_next_commit(losing)
+        assert cut.wait(60), "no commit came to be cut"
 
     def _stop_database(self, mode, rng):
-        self._cluster.stop(mode)
+        self._primary.stop(mode)
         time.sleep(rng.uniform(0, 1))
-        self._cluster.start()
+        self._primary.start()

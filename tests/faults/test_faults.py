@@ -20,9 +20,9 @@ class HastyServer(Server):
 
 
 def test_every_kind_of_fault_loses_nothing_on_postgresql(postgres_installed, tmp_path):
-    report = run(PostgresSite(tmp_path, size=2), tmp_path, faults=7, seed=1)
+    report = run(PostgresSite(tmp_path, size=2), tmp_path, faults=8, seed=1)
 
-    assert (report.problems, len(report.faults)) == ([], 7)
+    assert (report.problems, len(report.faults)) == ([], 8)
     assert report.totals["retries of a change"]
 
 

@@ -53,10 +53,10 @@ def test_a_database_from_a_newer_release_is_refused_untouched(new_server):
     server.stop()
     database = server.data / "turnlog.db"
     with closing(sqlite3.connect(database)) as connection:
-        connection.execute("PRAGMA user_version = 2")
+        connection.execute("PRAGMA user_version = 999")
     before = {path.name: path.read_bytes() for path in server.data.iterdir()}
 
-    assert "schema version 2, from a newer turnlog" in failed_start(server)
+    assert "schema version 999, from a newer turnlog" in failed_start(server)
     assert {path.name: path.read_bytes() for path in server.data.iterdir()} == before
 
 

@@ -8,6 +8,7 @@ from tests.support.postgres import PASSWORD, dump, run_sql
 from turnlog.engine import Invalid
 from turnlog.store.backends.postgres import Postgres
 from turnlog.store.database import StoreRefused
+from turnlog.store.migrations.steps import latest_version
 
 
 def test_nodes_that_start_together_make_one_schema(cluster):
@@ -17,13 +18,13 @@ def test_nodes_that_start_together_make_one_schema(cluster):
         for database in list(pool.map(Postgres, [url] * 8)):
             database.close()
 
-    assert run_sql(url, "SELECT * FROM schema_version") == [(1,)]
+    assert run_sql(url, "SELECT * FROM schema_version") == [(latest_version(),)]
 
 
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ("UPDATE schema_version SET version = 2", "schema version 2, from a newer turnlog"),
+        ("UPDATE schema_version SET version = 999", "schema version 999, from a newer turnlog"),
         ("DROP TABLE schema_version", "is not turnlog's"),
     ],
 )
@@ -57,12 +58,15 @@ def test_ids_are_ordered_as_bytes_whatever_the_databases_own_collation(cluster):
     assert collations == [("C",)]
 
 
-def test_commits_are_durable_even_where_the_databases_default_is_not(cluster):
+@pytest.mark.parametrize(
+    ("default", "used"), [("off", "on"), ("local", "on"), ("remote_apply", "remote_apply")]
+)
+def test_commits_are_durable_even_where_the_databases_default_is_not(cluster, default, used):
     url = cluster.new_database()
-    run_sql(url, f"ALTER DATABASE {url.rpartition('/')[2]} SET synchronous_commit = off")
+    run_sql(url, f"ALTER DATABASE {url.rpartition('/')[2]} SET synchronous_commit = {default}")
 
     with closing(Postgres(url)) as database:
-        assert database.read("SHOW synchronous_commit") == [("on",)]
+        assert database.read("SHOW synchronous_commit") == [(used,)]
 
 
 def test_a_node_that_stalls_in_a_transaction_loses_its_locks_before_others_give_up(cluster):

@@ -35,7 +35,7 @@ def free_port():
 
 
 class Cluster:
-    def __init__(self, *, durable=False):
+    def __init__(self, *, durable=False, standby_of=None):
         """Unless it is `durable` it skips fsync, which only a crash of the machine would show."""
         self.binaries, self.port, self._numbers = find_binaries(), free_port(), count()
         self.folder = Path(tempfile.mkdtemp(prefix="turnlog-postgres-"))
@@ -46,16 +46,22 @@ class Cluster:
         if self._user:
             shutil.chown(self.folder, self._user)
             shutil.chown(self.folder / "password", self._user)
+        if standby_of:
+            self.follow(standby_of, afresh=True)
+            return
         self._run(
             *("initdb", "--no-sync", "--username=turnlog", "--pwfile=password", "--auth=password"),
             *("--encoding=UTF8", "--locale=C"),
         )
-        with (self.data / "postgresql.conf").open("a") as settings:
-            settings.write(
-                f"listen_addresses = '127.0.0.1'\nport = {self.port}\n"
-                f"unix_socket_directories = ''\nfsync = {'on' if durable else 'off'}\n"
-                "max_connections = 200\n"
-            )
+        self._configure(
+            listen_addresses="127.0.0.1",
+            port=self.port,
+            unix_socket_directories="",
+            fsync="on" if durable else "off",
+            max_connections=200,
+            wal_keep_size="64MB",
+            wal_retrieve_retry_interval="100ms",
+        )
         self.start()
 
     def start(self):
@@ -64,6 +70,25 @@ class Cluster:
     def stop(self, mode="immediate"):
         """The mode `immediate` is a crash: the next start recovers from the write-ahead log."""
         self._run("pg_ctl", "stop", "--wait", f"--mode={mode}")
+
+    def with_standby(self):
+        """A second cluster, for which every commit of this one waits from now on."""
+        self._configure(synchronous_standby_names="*")
+        standby = Cluster(standby_of=self)
+        self._run("pg_ctl", "reload")
+        return standby
+
+    def follow(self, other, *, afresh):
+        """Start as a standby. After a crash it may be ahead of the other, so it starts `afresh`."""
+        if afresh:
+            shutil.rmtree(self.data, ignore_errors=True)
+            self._run("pg_basebackup", f"--dbname={other.url()}", "--checkpoint=fast", "--no-sync")
+        self._configure(port=self.port, primary_conninfo=other.url())
+        (self.data / "standby.signal").touch()
+        self.start()
+
+    def promote(self):
+        self._run("pg_ctl", "promote", "--wait")
 
     def close(self):
         if (self.data / "postmaster.pid").exists():
@@ -79,6 +104,10 @@ class Cluster:
         run_sql(self.url(), f"CREATE DATABASE {name} {options}")
         return self.url(name)
 
+    def _configure(self, **settings):
+        with (self.data / "postgresql.conf").open("a") as file:
+            file.writelines(f"{name} = '{value}'\n" for name, value in settings.items())
+
     def _run(self, program, *arguments):
         as_user = [sys.executable, "-c", BECOME_USER, self._user] if self._user else []
         done = subprocess.run(
@@ -90,9 +119,14 @@ class Cluster:
         assert done.returncode == 0, done.stdout + done.stderr
 
 
-def dump(url):
+def url_of(*ports):
+    """Names several servers, of which libpq takes the first that will do."""
+    return f"postgresql://turnlog:{PASSWORD}@{','.join(f'127.0.0.1:{p}' for p in ports)}/postgres"
+
+
+def dump(url, *flags):
     """The whole database, as SQL that `run_sql` can restore."""
-    command = [find_binaries() / "pg_dump", "--inserts", url]
+    command = [find_binaries() / "pg_dump", "--inserts", *flags, url]
     dumped = subprocess.run(command, capture_output=True, check=True).stdout
     return b"".join(line for line in dumped.splitlines(True) if not line.startswith(b"\\"))
 

@@ -7,7 +7,6 @@ from typing import Any
 
 from eventsourcing.persistence import ProcessRecorder
 
-SCHEMA_VERSION = 1
 MAX_PARAMETERS = 30_000
 
 Row = Sequence[Any]
@@ -19,14 +18,6 @@ class StoreRefused(Exception):
 
 class Overtaken(Exception):
     """Another follower has moved a projection on, so this pass is dropped."""
-
-
-def require_known_schema(version: int, where: str) -> None:
-    if version > SCHEMA_VERSION:
-        raise StoreRefused(
-            f"{where} has schema version {version}, from a newer turnlog; this release knows "
-            f"version {SCHEMA_VERSION}. It was left untouched. Upgrade turnlog."
-        )
 
 
 def marks(values: Sequence[object]) -> str:
@@ -67,10 +58,16 @@ class Database(ABC):
     """For messages and logs. It holds no password."""
     shared: bool
     """Whether other nodes may write to it."""
+    schema_version: int
+    """Below the latest only if it was opened without an upgrade."""
     position_column: str
     """The column of `entries` that holds the notification id."""
     entries: ProcessRecorder
     """Its `insert_events` stores all of `rows_to_append` in one transaction."""
+
+    @abstractmethod
+    def upgrade(self) -> None:
+        """Run the schema steps that the database lacks: all of them, or none."""
 
     @abstractmethod
     def read(self, sql: str, parameters: Row = ()) -> list[Row]: ...
@@ -103,6 +100,9 @@ class Database(ABC):
 
         The argument is True after each connection, since news may have been missed before it.
         """
+
+    def when_superseded(self, callback: Callable[[], None]) -> None:  # noqa: B027
+        """Call back, from any thread, when a write fails because the schema has been upgraded."""
 
     def tracked(self, projection: str) -> int:
         """The position in the log that a projection has reached."""

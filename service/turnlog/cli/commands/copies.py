@@ -6,8 +6,15 @@ from pathlib import Path
 
 from turnlog.cli.input.arguments import Args, Commands, add_data, command, folder_path
 from turnlog.cli.input.connection import folder_of
-from turnlog.cli.input.local_store import add_database, database_url, opened_sqlite, opened_store
+from turnlog.cli.input.local_store import (
+    add_database,
+    database_url,
+    opened_sqlite,
+    opened_store,
+    upgrade_if_unused,
+)
 from turnlog.cli.output.terminal import progress_bar, say
+from turnlog.client.files import read_file
 from turnlog.engine import count, require
 from turnlog.server import data_folder
 from turnlog.store.backends.sqlite import SQLite
@@ -58,7 +65,7 @@ def _copy_store(database: SQLite, source: Path, folder: Path) -> int:
     database.copy_to(folder / data_folder.DATABASE)
     for name in (data_folder.SIGNING_KEY, data_folder.TOKEN_KEY):
         if (source / name).exists():
-            data_folder.write_file(folder / name, (source / name).read_text("utf-8"), private=True)
+            data_folder.write_file(folder / name, read_file(source / name).decode(), private=True)
     with closing(SQLite(folder / data_folder.DATABASE)) as copy:
         Identity(copy).mark_as_copy()
         data_folder.publish_public_keys(folder, Identity(copy))
@@ -66,7 +73,7 @@ def _copy_store(database: SQLite, source: Path, folder: Path) -> int:
 
 
 def migrate(args: Args) -> None:
-    from turnlog.store import migration  # Slow to import.
+    from turnlog.store import transfer  # Slow to import.
     from turnlog.store.backends import postgres
 
     url = database_url(args)
@@ -76,7 +83,8 @@ def migrate(args: Args) -> None:
         closing(postgres.Postgres(url, patient=True)) as target,
         progress_bar() as progress,
     ):
-        entries = migration.migrate(source, target, progress)
+        upgrade_if_unused(target)
+        entries = transfer.transfer(source, target, progress)
     say(
         f"{target.name} now holds the store's {count(entries, 'entry', 'entries')}.",
         "Serve it with --database and the same keys. The SQLite file is no longer needed.",

@@ -5,14 +5,20 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
+from eventsourcing.persistence import PersistenceError
+
 from turnlog.cli.input.arguments import Args, Parser, folder_path
 from turnlog.cli.input.connection import folder_of
 from turnlog.engine import require
 from turnlog.registry import installed_games
 from turnlog.server import data_folder
 from turnlog.store.backends.sqlite import SQLite
-from turnlog.store.database import Database
+from turnlog.store.database import Database, StoreRefused
+from turnlog.store.migrations.steps import latest_version
 from turnlog.store.store import Store
+
+RUNNING_WITHIN = 10_000
+"""Milliseconds since the last heartbeat for which a node counts as running."""
 
 
 def add_database(parser: Parser) -> None:
@@ -42,7 +48,9 @@ def opened_sqlite(args: Args, *, read_only: bool) -> Iterator[SQLite]:
     with ExitStack() as stack:
         if not read_only:
             stack.enter_context(data_folder.locked(folder))
-        yield stack.enter_context(closing(SQLite(path, read_only=read_only)))
+        database = stack.enter_context(closing(SQLite(path, read_only=read_only)))
+        stack.enter_context(_in_use(database, read_only))
+        yield database
 
 
 @contextmanager
@@ -53,7 +61,41 @@ def opened_store(args: Args, *, read_only: bool) -> Iterator[Store]:
         if url := database_url(args):
             from turnlog.store.backends.postgres import Postgres  # Slow to import.
 
-            database = stack.enter_context(closing(Postgres(url, create=False, patient=True)))
+            database = Postgres(url, create=False, patient=True, read_only=read_only)
+            stack.enter_context(closing(database))
+            stack.enter_context(_in_use(database, read_only))
         else:
             database = stack.enter_context(opened_sqlite(args, read_only=read_only))
         yield Store(database, installed_games())
+
+
+def upgrade_if_unused(database: Database) -> None:
+    """An upgrade shuts the older nodes out, which only a node that takes their place may do."""
+    if database.schema_version == latest_version():
+        return
+    if database.shared and database.now() - int(database.setting("alive") or 0) < RUNNING_WITHIN:
+        raise StoreRefused(
+            f"{_older(database)}, and is being served. Upgrade its nodes first, or stop them and "
+            f"wait {RUNNING_WITHIN // 1000} seconds."
+        )
+    database.upgrade()
+
+
+@contextmanager
+def _in_use(database: Database, read_only: bool) -> Iterator[None]:
+    """A command that writes upgrades an older database. One that reads takes it as it is."""
+    if not read_only:
+        upgrade_if_unused(database)
+    try:
+        yield
+    except PersistenceError as error:
+        if database.schema_version == latest_version():
+            raise
+        raise StoreRefused(
+            f"{_older(database)}, and could not be read: {str(error).partition(chr(10))[0]}. "
+            "Start a server of this release on it once, or use the release that wrote it."
+        ) from None
+
+
+def _older(database: Database) -> str:
+    return f"{database.name} has schema version {database.schema_version}, from an earlier turnlog"

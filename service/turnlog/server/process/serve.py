@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import multiprocessing
 import os
 import signal
 import sys
@@ -36,6 +37,8 @@ from turnlog.server.telemetry.logs import configure_logs
 from turnlog.server.telemetry.observer import Telemetry
 from turnlog.server.telemetry.status_port import StatusPort
 from turnlog.store.backends.opening import open_database
+from turnlog.store.database import Database
+from turnlog.store.identity import Identity
 from turnlog.store.store import Store
 
 logger = structlog.get_logger()
@@ -82,11 +85,19 @@ def _serve_node(settings: Settings, games: Catalog, on_ready: Callable[[str], No
 
 @contextmanager
 def _opened(settings: Settings, games: Catalog) -> Iterator[tuple[Store, data_folder.NodeKeys]]:
-    database = open_database(settings.database, settings.data / data_folder.DATABASE)
+    def open_keys(identity: Identity) -> data_folder.NodeKeys:
+        folder = settings.keys or settings.data
+        return data_folder.open_keys(folder, identity, read_only=settings.keys is not None)
+
+    def require_able_to_serve(older: Database) -> None:
+        """An upgrade shuts the older nodes out, so this one must be able to take their place."""
+        open_keys(Identity(older))
+        workers.claim_address(settings.listen)
+
+    path = settings.data / data_folder.DATABASE
+    database = open_database(settings.database, path, before_upgrade=require_able_to_serve)
     with closing(Store(database, games)) as store:
-        keys = data_folder.open_keys(
-            settings.keys or settings.data, store.identity, read_only=settings.keys is not None
-        )
+        keys = open_keys(store.identity)
         data_folder.publish_public_keys(settings.data, store.identity)
         if store.identity.leave_copied_origin():
             logger.warning("log_restored", new_origin=store.identity.origin())
@@ -128,6 +139,7 @@ async def _run(node: Node, on_ready: Callable[[str], None]) -> None:
     loop, stopping, heartbeat = asyncio.get_running_loop(), asyncio.Event(), node.referee.heartbeat
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopping.set))
+    node.store.database.when_superseded(partial(_give_way, stopping))
     listener, background = Listener(node, Dispatcher(node, SERVICERS)), BackgroundTasks(node)
     address = listener.bind()
     await background.start()
@@ -154,6 +166,17 @@ async def _run(node: Node, on_ready: Callable[[str], None]) -> None:
     if status is not None:
         status.close()
     logger.info("stopped")
+
+
+def _give_way(stopping: asyncio.Event) -> None:
+    """Stop the whole node, so that its watchers move to one that knows the new schema."""
+    if not stopping.is_set():
+        logger.error("schema_superseded", advice="A newer turnlog has upgraded the database.")
+        if supervisor := multiprocessing.parent_process():
+            if supervisor.pid and supervisor.is_alive():
+                os.kill(supervisor.pid, signal.SIGTERM)
+        else:
+            signal.raise_signal(signal.SIGTERM)
 
 
 async def _drain(node: Node, listener: Listener) -> None:

@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from inspect import unwrap
-from pathlib import Path
 from typing import Any
 
 import psycopg
@@ -19,19 +18,17 @@ from psycopg.rows import tuple_row
 
 from turnlog.store.backends.postgres_pool import Pool
 from turnlog.store.database import (
-    SCHEMA_VERSION,
     Database,
     Overtaken,
     Row,
     StoreRefused,
     Transaction,
-    require_known_schema,
 )
+from turnlog.store.migrations import on_postgres, steps
 from turnlog.store.rows import rows_to_append
 
-SCHEMA = "turnlog"
-SCHEMA_LOCK = (int.from_bytes(b"TURN"), 1)
 APPEND = f"SELECT lastval() FROM append_entries(%s{', %b' * 19})".encode()
+UPGRADE_SECONDS = 3600
 LISTEN_SECONDS = 0.25
 QUIET_SECONDS = 10
 """Silence after which the listener checks that its connection is still alive."""
@@ -41,18 +38,35 @@ class Postgres(Database):
     shared = True
     position_column = "notification_id"
 
-    def __init__(self, url: str, *, create: bool = True, patient: bool = False) -> None:
-        self._pool = Pool(url, patient=patient)
+    def __init__(
+        self, url: str, *, create: bool = True, patient: bool = False, read_only: bool = False
+    ) -> None:
+        """A new database gets the latest schema. An older one keeps its own until `upgrade`."""
+        self._pool = Pool(url, patient=patient, read_only=read_only)
         self.name = self._pool.name
         self._datastore = _Datastore(self._pool)
         self._node = secrets.token_hex(8)
         self._closed = threading.Event()
         try:
-            self._require_schema(create)
+            with self._datastore.get_connection() as connection:
+                self.schema_version = on_postgres.stored_version(connection, self.name)
         except PersistenceError as error:
             cause = " ".join(str(error).split())
             raise StoreRefused(f"{self.name} cannot be opened: {cause}") from None
+        if not self.schema_version:
+            if not create:
+                raise StoreRefused(f"{self.name} holds no turnlog database.")
+            self.upgrade()
         self.entries = _EntryRecorder(self._datastore, self._node)
+
+    def upgrade(self) -> None:
+        try:
+            with closing(self._pool.connect()) as connection:
+                connection.patience = UPGRADE_SECONDS
+                on_postgres.upgrade(connection, self.name)
+        except psycopg.Error as error:
+            raise steps.upgrade_failed(self.name, error) from None
+        self.schema_version = steps.latest_version()
 
     def read(self, sql: str, parameters: Row = ()) -> list[Row]:
         with self._datastore.get_connection() as connection:
@@ -80,6 +94,9 @@ class Postgres(Database):
     def listen(self, on_news: Callable[[bool], None]) -> None:
         threading.Thread(target=self._listen, args=[on_news], name="listen", daemon=True).start()
 
+    def when_superseded(self, callback: Callable[[], None]) -> None:
+        self._pool.on_superseded = callback
+
     def close(self) -> None:
         self._closed.set()
         self._pool.close()
@@ -90,7 +107,7 @@ class Postgres(Database):
                 connection.execute("LISTEN turnlog_entries")
                 on_news(True)
                 checked = time.monotonic()
-                while not self._closed.is_set():
+                while not self._closed.is_set() and self._pool.is_current(connection):
                     for notice in connection.notifies(timeout=LISTEN_SECONDS):
                         if notice.payload != self._node:
                             on_news(False)
@@ -98,37 +115,6 @@ class Postgres(Database):
                         connection.execute("SELECT 1")
                         checked = time.monotonic()
             self._closed.wait(LISTEN_SECONDS)
-
-    def _require_schema(self, create: bool) -> None:
-        if self._has_schema(self.read):
-            return
-        if not create:
-            raise StoreRefused(f"{self.name} holds no turnlog database.")
-        with self.write() as transaction:
-            # Nodes that start together take turns, and all but the first find the work done.
-            transaction.execute("SELECT pg_advisory_xact_lock(?, ?)", SCHEMA_LOCK)
-            if self._has_schema(transaction.execute):
-                return
-            if transaction.execute("SHOW server_encoding") != [("UTF8",)]:
-                raise StoreRefused(f"{self.name} must have the encoding UTF8.")
-            if not transaction.execute("SELECT 1 FROM pg_namespace WHERE nspname = ?", [SCHEMA]):
-                transaction.execute(f"CREATE SCHEMA {SCHEMA}")
-            transaction.connection.execute(Path(__file__).with_name("postgres.sql").read_bytes())
-            transaction.insert("schema_version", "version", [(SCHEMA_VERSION,)])
-
-    def _has_schema(self, read: Callable[[str, Row], list[Row]]) -> bool:
-        tables = read("SELECT tablename FROM pg_tables WHERE schemaname = ?", [SCHEMA])
-        if not tables:
-            return False
-        versions = []
-        if ("schema_version",) in tables:
-            versions = read(f"SELECT version FROM {SCHEMA}.schema_version", ())
-        if len(versions) != 1:
-            raise StoreRefused(
-                f'The schema "{SCHEMA}" of {self.name} is not turnlog\'s. It was left untouched.'
-            )
-        require_known_schema(versions[0][0], self.name)
-        return True
 
 
 class PostgresTransaction(Transaction):
@@ -156,7 +142,7 @@ class PostgresTransaction(Transaction):
 
 class _Datastore(PostgresDatastore):
     def __init__(self, pool: Any) -> None:
-        super().__init__("", "", "", "", "", schema=SCHEMA, originator_id_type="text")
+        super().__init__("", "", "", "", "", schema=on_postgres.SCHEMA, originator_id_type="text")
         self.pool = pool
 
     def register_type_adapters(self) -> None:

@@ -8,8 +8,9 @@ thread, so it holds at most one or two connections for each of the node's thread
 import selectors
 import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import zip_longest
 from typing import Any, TypeVar
 
 import psycopg
@@ -19,6 +20,7 @@ from psycopg.pq import TransactionStatus
 from psycopg.rows import DictRow, dict_row
 
 from turnlog.engine import Invalid
+from turnlog.store.migrations.steps import latest_version
 
 T = TypeVar("T")
 
@@ -38,10 +40,17 @@ SESSION = """
     SET idle_in_transaction_session_timeout = '{idle_seconds}s';
     SET enable_seqscan = off;
     SET jit = off;
-    SELECT set_config('synchronous_commit', 'on', false)
-    WHERE current_setting('synchronous_commit') = 'off';
+    SET turnlog.schema_version = {schema_version};
+    SELECT set_config(
+        'synchronous_commit', CASE WHEN level IN ('off', 'local') THEN 'on' ELSE level END, false
+    ) FROM current_setting('synchronous_commit') AS level;
 """
-"""Every query has an index, and a plan made while a table was small must not go on scanning it."""
+"""Every query has an index, and a plan made while a table was small must not go on scanning it.
+`synchronous_commit` is set even when it is high enough, so that a reload cannot lower it."""
+READ_ONLY = "25006"
+"""The SQLSTATE of a write to a server that is no longer the primary."""
+SUPERSEDED = "55T01"
+"""The SQLSTATE that migrations/fence.sql raises."""
 IDLE_IN_TRANSACTION_SECONDS = 2
 """Below the lock timeout, so that a paused node loses its locks before the others give up."""
 
@@ -67,6 +76,7 @@ class Connection(psycopg.Connection[DictRow]):
     """Gives up on a database that has frozen, which no timeout on the database's side can do."""
 
     patience: float = STATEMENT_SECONDS + 1
+    generation = 0
 
     def wait(self, gen: PQGen[T], interval: float = 0.1, timeout: float | None = None) -> T:
         if timeout is not None:
@@ -87,20 +97,29 @@ class Connection(psycopg.Connection[DictRow]):
 class Pool:
     """Has the three methods that the eventsourcing library's datastore calls."""
 
-    def __init__(self, url: str, *, patient: bool) -> None:
-        """A patient pool is for a maintenance command, whose statements may take long."""
-        self._parameters = parse_url(url)
+    def __init__(self, url: str, *, patient: bool, read_only: bool) -> None:
+        """A patient pool is for a maintenance command, whose statements may take long.
+
+        Only a read-only pool will take a standby.
+        """
+        wanted = {} if read_only else {"target_session_attrs": "read-write"}
+        self._parameters: dict[str, Any] = wanted | parse_url(url)
         self._seconds = 3600 if patient else STATEMENT_SECONDS
         self._idle_seconds = 60 if patient else IDLE_IN_TRANSACTION_SECONDS
         self._idle: deque[Connection] = deque()
         self._failure = ""
         self._probing = threading.Lock()
+        self._generation = 0
+        """Rises whenever the server is found to be read-only. Earlier connections are dropped."""
+        self.on_superseded: Callable[[], None] = lambda: None
 
     @property
     def name(self) -> str:
         """For messages and logs."""
-        host, port, name = (self._parameters.get(key, "") for key in ("host", "port", "dbname"))
-        return f"postgresql://{host}{f':{port}' if port else ''}/{name}"
+        hosts, ports, name = (self._parameters.get(key, "") for key in ("host", "port", "dbname"))
+        places = zip_longest(hosts.split(","), ports.split(","), fillvalue="")
+        servers = ",".join(f"{host}:{port}" if port else host for host, port in places)
+        return f"postgresql://{servers}/{name}"
 
     def open(self, *_: object) -> None:
         pass
@@ -110,13 +129,23 @@ class Pool:
         connection = self._take_idle() or self.connect()
         try:
             yield connection
+        except psycopg.Error as error:
+            if error.sqlstate == READ_ONLY:
+                self._generation += 1
+            elif error.sqlstate == SUPERSEDED:
+                self.on_superseded()
+            raise
         finally:
-            if connection.pgconn.transaction_status == TransactionStatus.IDLE:
+            is_idle = connection.pgconn.transaction_status == TransactionStatus.IDLE
+            if is_idle and self.is_current(connection):
                 self._idle.append(connection)
             else:
                 # Whatever broke this one has probably broken the others.
                 connection.close()
                 self.close()
+
+    def is_current(self, connection: Connection) -> bool:
+        return connection.generation == self._generation
 
     def connect(self) -> Connection:
         """While the database is down, one thread at a time tries it. The others fail at once."""
@@ -146,12 +175,16 @@ class Pool:
             connection = Connection.connect(
                 autocommit=True, row_factory=dict_row, **self._parameters
             )
-            connection.execute(
-                SESSION.format(seconds=self._seconds, idle_seconds=self._idle_seconds).encode()
+            session = SESSION.format(
+                seconds=self._seconds,
+                idle_seconds=self._idle_seconds,
+                schema_version=latest_version(),
             )
+            connection.execute(session.encode())
         except psycopg.OperationalError as error:
             self._failure = str(error)
             raise
         connection.patience = self._seconds + 1
+        connection.generation = self._generation
         self._failure = ""
         return connection

@@ -19,21 +19,22 @@ from eventsourcing.sqlite import (
 )
 
 from turnlog.store.database import (
-    SCHEMA_VERSION,
     Database,
     Overtaken,
     Row,
     StoreRefused,
     Transaction,
-    require_known_schema,
 )
+from turnlog.store.migrations import on_sqlite, steps
 from turnlog.store.rows import rows_to_append
 
-APPLICATION_ID = int.from_bytes(b"TURN")
+OLDEST_SQLITE = (3, 35)
+"""The first with RETURNING."""
 LOCK_TIMEOUT = 5
 
 PRAGMAS = (
     "synchronous = FULL",
+    "fullfsync = ON",  # On macOS a plain fsync leaves the data in the drive's cache.
     "secure_delete = ON",  # ForgetPlayer must not leave the id in a free page.
     "temp_store = MEMORY",
     "cache_size = -16000",
@@ -47,15 +48,31 @@ class SQLite(Database):
     position_column = "rowid"
 
     def __init__(self, path: Path, *, read_only: bool = False) -> None:
+        """A new file gets the latest schema. An older one keeps its own until `upgrade`."""
+        _require_recent_sqlite()
         self.path = path.resolve()
         self.name = str(path)
-        if not _has_schema(self.path):
+        self.schema_version = _stored_version(self.path)
+        if not self.schema_version:
             if read_only:
                 raise StoreRefused(f"{path} is not a turnlog database.")
-            _create(self.path)
+            self.upgrade()
         uri = self.path.as_uri() + ("?mode=ro" if read_only else "")
         self._datastore = _Datastore(uri)
         self.entries = self._recorder = _EntryRecorder(self._datastore, events_table_name="entries")
+
+    def upgrade(self) -> None:
+        try:
+            if not self.schema_version:
+                self.path.touch(mode=0o600)  # It holds the seeds of running matches.
+            with closing(_configured(self.path.as_uri())) as connection:
+                connection.execute("PRAGMA journal_mode = WAL")
+                on_sqlite.upgrade(connection, self.name)
+        except (OSError, sqlite3.Error) as error:
+            if self.schema_version:
+                raise steps.upgrade_failed(self.name, error) from None
+            raise StoreRefused(f"{self.path} cannot be created: {error}.") from None
+        self.schema_version = steps.latest_version()
 
     def read(self, sql: str, parameters: Row = ()) -> list[Row]:
         try:
@@ -77,7 +94,10 @@ class SQLite(Database):
     def copy_to(self, path: Path) -> None:
         """Copy the database as of one instant. Its server carries on meanwhile."""
         path.touch(mode=0o600)
-        with self._own_connection() as connection, closing(sqlite3.connect(path)) as copy:
+        with (
+            self._own_connection() as connection,
+            closing(_configured(path.absolute().as_uri())) as copy,
+        ):
             connection.backup(copy)
 
     @contextmanager
@@ -142,18 +162,23 @@ class _Readers(SQLiteConnectionPool):
         return _connect(self.db_name)
 
 
+def _configured(uri: str) -> sqlite3.Connection:
+    connection = sqlite3.connect(
+        uri,
+        timeout=LOCK_TIMEOUT,
+        isolation_level=None,
+        check_same_thread=False,
+        cached_statements=512,  # Each size of group is a statement of its own.
+        uri=True,
+    )
+    for pragma in PRAGMAS:
+        connection.execute(f"PRAGMA {pragma}")
+    return connection
+
+
 def _connect(uri: str) -> SQLiteConnection:
     try:
-        connection = sqlite3.connect(
-            uri,
-            timeout=LOCK_TIMEOUT,
-            isolation_level=None,
-            check_same_thread=False,
-            cached_statements=512,  # Each size of group is a statement of its own.
-            uri=True,
-        )
-        for pragma in PRAGMAS:
-            connection.execute(f"PRAGMA {pragma}")
+        connection = _configured(uri)
     except sqlite3.Error as error:
         raise persistence.OperationalError(error) from error
     connection.row_factory = sqlite3.Row
@@ -196,10 +221,21 @@ class _Transaction(Transaction):
         self._recorder.track(self._cursor, projection, old, new)
 
 
-def _has_schema(path: Path) -> bool:
-    """Looks without writing, so that a file which is refused stays exactly as it was."""
+def _require_recent_sqlite() -> None:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        found, needed = (
+            ".".join(map(str, v)) for v in (sqlite3.sqlite_version_info, OLDEST_SQLITE)
+        )
+        raise StoreRefused(
+            f"This Python has SQLite {found}, and turnlog needs {needed} or newer. "
+            "Use a Python with a newer SQLite, or PostgreSQL with --database."
+        )
+
+
+def _stored_version(path: Path) -> int:
+    """0 if there are no tables yet. It only reads, so a file that is refused stays as it was."""
     if not path.exists() or not path.stat().st_size:
-        return False
+        return 0
     mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
     try:
         with closing(sqlite3.connect(f"{path.as_uri()}?{mode}", uri=True)) as connection:
@@ -209,21 +245,7 @@ def _has_schema(path: Path) -> bool:
             ).fetchone()
     except sqlite3.Error as error:
         raise StoreRefused(f"{path} cannot be opened: {error}.") from None
-    if tables and application != APPLICATION_ID:
+    if tables and application != on_sqlite.APPLICATION_ID:
         raise StoreRefused(f"{path} is not a turnlog database. It was left untouched.")
-    require_known_schema(version, str(path))
-    return bool(tables)
-
-
-def _create(path: Path) -> None:
-    schema = Path(__file__).with_name("sqlite.sql").read_text("utf-8")
-    try:
-        path.touch(mode=0o600)  # It holds the seeds of running matches.
-        with closing(sqlite3.connect(path, isolation_level=None)) as connection:
-            connection.executescript(
-                f"PRAGMA journal_mode = WAL; BEGIN; {schema}"
-                f"PRAGMA application_id = {APPLICATION_ID};"
-                f"PRAGMA user_version = {SCHEMA_VERSION}; COMMIT;"
-            )
-    except (OSError, sqlite3.Error) as error:
-        raise StoreRefused(f"{path} cannot be created: {error}.") from None
+    steps.require_known_schema(version, str(path))
+    return int(version) if tables else 0

@@ -1,4 +1,4 @@
-"""Moves a store from SQLite to PostgreSQL, row for row."""
+"""Moves a store from SQLite to PostgreSQL, row for row. This is `turnlog migrate`."""
 
 from collections.abc import Callable
 from contextlib import closing
@@ -8,36 +8,37 @@ from turnlog.store.backends.sqlite import SQLite
 from turnlog.store.database import StoreRefused
 from turnlog.store.identity import Identity
 
-TABLES = (
-    "entries", "seeds", "requests", "texts", "settings", "signing_keys", "revoked_tokens",
-    "outages", "refusals", "snapshots", "tracking", "listing", "tree_tiles",
-)  # fmt: skip
-COUNTERS = {"entries": "notification_id", "refusals": "id"}
+TABLES = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite_%'"
+COUNTERS = """
+    SELECT table_name, column_name FROM information_schema.columns
+    WHERE table_schema = 'turnlog' AND is_identity = 'YES'
+"""
 PAGE = 2000
 
 Progress = Callable[[str, int, int], None]
 
 
-def migrate(source: SQLite, target: Postgres, progress: Progress) -> int:
+def transfer(source: SQLite, target: Postgres, progress: Progress) -> int:
     """Copy everything in one transaction, and return the number of entries.
 
     The log's origin moves with it. So the source is marked as a copy: a server that is started
     on it by mistake cannot sign a checkpoint that contradicts the target's.
     """
+    tables = [row[0] for row in source.read(f"{TABLES} ORDER BY rowid")]
     with target.write() as transaction:
-        transaction.execute(f"LOCK TABLE {', '.join(TABLES)}")
-        if any(transaction.execute(f"SELECT 1 FROM {table} LIMIT 1") for table in TABLES):
+        transaction.execute(f"LOCK TABLE {', '.join(tables)}")
+        if any(transaction.execute(f"SELECT 1 FROM {table} LIMIT 1") for table in tables):
             raise StoreRefused(
                 f"{target.name} has been used already, and was left untouched. "
                 "Migrate into a database that no server has started on."
             )
-        counts = {table: _copy(source, transaction, table, progress) for table in TABLES}
-        for table, column in COUNTERS.items():
+        counts = {table: _copy(source, transaction, table, progress) for table in tables}
+        for table, column in transaction.execute(COUNTERS):
             transaction.execute(
                 f"SELECT setval(pg_get_serial_sequence(?, ?), max({column})) FROM {table}",
                 [table, column],
             )
-        transaction.execute(f"ANALYZE {', '.join(TABLES)}")
+        transaction.execute(f"ANALYZE {', '.join(tables)}")
     Identity(source).mark_as_copy()
     return counts["entries"]
 
@@ -45,7 +46,7 @@ def migrate(source: SQLite, target: Postgres, progress: Progress) -> int:
 def _copy(source: SQLite, transaction: PostgresTransaction, table: str, progress: Progress) -> int:
     [(total,)] = source.read(f"SELECT count(*) FROM {table}")
     names = [row[0] for row in source.read("SELECT name FROM pragma_table_info(?)", [table])]
-    columns = ", ".join(COUNTERS[table] if name == "rowid" else name for name in names)
+    columns = ", ".join(Postgres.position_column if name == "rowid" else name for name in names)
     order, done = " ORDER BY rowid" if table == "entries" else "", 0
     with closing(source.pages(f"SELECT * FROM {table}{order}", PAGE)) as pages:
         for page in pages:
