@@ -163,16 +163,21 @@ def test_a_revoked_token_ends_its_streams_and_stays_dead_after_a_restart(new_ser
     assert admin.list_games().games
 
 
-def test_a_delay_holds_on_every_read(server, client):
-    match_id = start_hands(client, target=1)
-    time.sleep(6)
-    late = server.client_as("spectator", match_id=match_id, delay=timedelta(seconds=6))
-    play_round(client, match_id)
-    ended_at = client.get_match(match_id=match_id).match.update_time.ToMilliseconds() / 1000
-
-    reads = {
+def seqs_seen(late, match_id):
+    """How far each kind of read goes."""
+    try:
+        later_view = late.get_view(match_id=match_id, seq=5).view.seq
+    except NotFound as refusal:
+        later_view = 4 if "entries 1 to 4" in refusal.message else refusal
+    try:
+        referees_view = late.get_view(match_id=match_id, referee=True).view.seq
+    except Forbidden:
+        referees_view = 4
+    return {
+        "referee's view": referees_view,
         "match": late.get_match(match_id=match_id).match.seq,
         "view": late.get_view(match_id=match_id).view.seq,
+        "later view": later_view,
         "entries": len(late.list_entries(match_id=match_id).entries),
         "receipt": late.get_receipt(match_id=match_id).receipt.seq,
         "verdict": late.verify_match(match_id=match_id).verdict.seq,
@@ -180,18 +185,28 @@ def test_a_delay_holds_on_every_read(server, client):
         "watch": next(late.watch(match_id=match_id)).view.seq,
     }
 
+
+def test_a_delay_holds_on_every_read(server, client):
+    # Reads that outlast the delay show nothing either way, so a slow machine gets a longer one.
+    for delay in (1, 3, 10, 30):
+        match_id = start_hands(client, target=1)
+        late = server.client_as("spectator", match_id=match_id, delay=timedelta(seconds=delay))
+        time.sleep(delay + 0.05)
+        moved_at = time.time()
+        play_round(client, match_id)
+        reads = seqs_seen(late, match_id)
+        if time.time() < moved_at + delay - 0.05:
+            break
+
     assert reads == dict.fromkeys(reads, 4)
-    with pytest.raises(NotFound, match="entries 1 to 4"):
-        late.get_view(match_id=match_id, seq=5)
-    with pytest.raises(Forbidden):
-        late.get_view(match_id=match_id, referee=True)
     with pytest.raises(Forbidden):
         late.get_checkpoint()
     arrivals = {
         m.update.header.seq: time.time() for m in late.watch(match_id=match_id, after_seq=4)
     }
-    assert arrivals[6] >= ended_at + 6 - 0.01
-    assert late.get_match(match_id=match_id).match.result.winners == [1]
+    ended_at = client.get_match(match_id=match_id).match.update_time.ToMilliseconds() / 1000
+    assert arrivals[6] >= ended_at + delay - 0.01
+    assert seqs_seen(late, match_id) == dict.fromkeys(reads, 6) | {"later view": 5}
 
 
 def test_a_match_younger_than_the_delay_shows_nothing(server, client):

@@ -1,9 +1,8 @@
 """Clocks and bots on a real server. The arithmetic of clocks is in tests/unit/test_clocks.py."""
 
 import time
-from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
-from itertools import pairwise
+from itertools import islice, pairwise
 from statistics import median
 
 import pytest
@@ -19,7 +18,7 @@ from tests.support.playing import (
     until_over,
     verdict_on,
 )
-from tests.support.plugin import PAPER, ROCK, first_to, throw
+from tests.support.plugin import PAPER, ROCK, throw
 from turnlog.client import RuleRefused
 from turnlog.match.model.times import millis
 from turnlog.referee.heartbeat import TOLERANCE
@@ -79,31 +78,74 @@ def test_an_absent_seat_forfeits_or_passes_to_a_bot(server, client, substitute, 
     assert verdict_on(server, match_id).valid
 
 
-def test_when_a_move_and_a_timeout_race_exactly_one_counts(server, client):
-    def race(number):
-        match = client.create_match(
-            game="hands",
-            options=first_to(1),
-            player_ids=["a", "b"],
-            clock=clock(seconds=0.4),
-            start=True,
-        ).match
-        decision = match.awaited[0]
-        time.sleep(max(0, millis(decision.deadline) / 1000 - time.time() + (number - 20) / 2000))
-        try:
-            move = {"seat": 1, "command": throw(PAPER), "decision_id": decision.decision_id}
-            client.submit(match_id=match.match_id, **move)
-            expected = log.ACTOR_KIND_SEAT
-        except RuleRefused:
-            expected = log.ACTOR_KIND_CLOCK
-        until_over(client, match.match_id)
-        for_seat_1 = [
-            h.actor.kind for h in headers(client, match.match_id)[4:] if h.actor.seat == 1
-        ]
-        return for_seat_1 == [expected] and verdict_on(server, match.match_id, client).valid
+class Race:
+    """A match in which seat 1 has a move ready for its first decision."""
 
-    with ThreadPoolExecutor(10) as pool:
-        assert all(pool.map(race, range(30)))
+    def __init__(self, client, seconds):
+        self.client = client
+        self.match_id = start_hands(client, clock=clock(seconds=seconds, max_timeouts=99))
+        self.decision = headers(client, self.match_id)[3].awaited[0]
+
+    def move(self):
+        """The rule that refused the move, or None."""
+        move = {"seat": 1, "command": throw(PAPER), "decision_id": self.decision.decision_id}
+        try:
+            self.client.submit(match_id=self.match_id, **move)
+        except RuleRefused as refusal:
+            return refusal.rule
+        return None
+
+    def answers(self):
+        """Who answered each seat's first decision, once the deadline has settled that."""
+        watch = self.client.watch(match_id=self.match_id, after_seq=4)
+        played = (m.update.header.actor for m in watch if m.update.header.HasField("played"))
+        return sorted((actor.seat, actor.kind) for actor in islice(played, 2))
+
+    def ends_soundly(self, server):
+        self.client.abort_match(match_id=self.match_id)
+        return verdict_on(server, self.match_id, self.client).valid
+
+
+MOVE_WON = [(1, log.ACTOR_KIND_SEAT), (2, log.ACTOR_KIND_CLOCK)]
+CLOCK_WON = [(1, log.ACTOR_KIND_CLOCK), (2, log.ACTOR_KIND_CLOCK)]
+
+
+def test_a_move_that_comes_first_counts_and_its_timeout_does_not(server, client):
+    for seconds in (0.3, 1, 3, 10, 30):  # Only a slow machine needs more than the first.
+        race = Race(client, seconds)
+        refusal = race.move()
+        if time.time() * 1000 < millis(race.decision.deadline):
+            break
+        client.abort_match(match_id=race.match_id)
+
+    assert (refusal, race.answers()) == (None, MOVE_WON)
+    assert race.ends_soundly(server)
+
+
+def test_a_timeout_that_comes_first_counts_and_the_move_does_not(server, client):
+    race = Race(client, 0.3)
+
+    assert race.answers() == CLOCK_WON
+    assert race.move() == "GEN-3"
+
+    assert log.ACTOR_KIND_SEAT not in dict(actors(client, race.match_id))
+    assert race.ends_soundly(server)
+
+
+def test_when_a_move_and_a_timeout_race_exactly_one_counts(server, client):
+    """Each move is sent a little later than one that won, and earlier than one that lost."""
+    wins, offset = {None: 0, "GEN-3": 0}, 0
+    while min(wins.values()) < 4:
+        assert sum(wins.values()) < 200, f"one side always wins: {wins}"
+        race = Race(client, 0.2)
+        time.sleep(max(0, millis(race.decision.deadline) / 1000 + offset - time.time()))
+
+        refusal = race.move()
+
+        assert race.answers() == (CLOCK_WON if refusal else MOVE_WON)
+        assert race.ends_soundly(server)
+        wins[refusal] += 1
+        offset += -0.002 if refusal else 0.002
 
 
 def test_a_deadline_fires_once_for_a_match_that_is_not_in_memory(new_server):
