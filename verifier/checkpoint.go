@@ -102,7 +102,7 @@ func checkConsistency(older, newer checkpoint, proof tlog.TreeProof) error {
 
 // readProof reads a consistency proof: its hashes in base64, one on each line.
 func readProof(path string) (proof tlog.TreeProof, err error) {
-	text, err := readText(path)
+	text, err := readText(path, smallFileMiB)
 	if err != nil {
 		return nil, err
 	}

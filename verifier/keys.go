@@ -23,7 +23,7 @@ func digest(parts ...[]byte) []byte {
 func keyID(key ed25519.PublicKey) string { return hex.EncodeToString(digest(key)[:8]) }
 
 func readKeys(path string) (keyring, error) {
-	text, err := readText(path)
+	text, err := readText(path, smallFileMiB)
 	if err != nil {
 		return nil, err
 	}

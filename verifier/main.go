@@ -104,7 +104,7 @@ func runRecord(args []string) (passed bool, err error) {
 	passed = true
 	var verdicts []verdict
 	for _, file := range files {
-		text, err := readText(file)
+		text, err := readRecord(file)
 		if err != nil {
 			return false, err
 		}
@@ -168,7 +168,7 @@ func runConsistency(args []string) (passed bool, err error) {
 	}
 	var trees [2]checkpoint
 	for i, file := range files[:2] {
-		text, err := readText(file)
+		text, err := readText(file, smallFileMiB)
 		if err != nil {
 			return false, err
 		}

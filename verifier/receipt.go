@@ -31,7 +31,7 @@ func parseReceipt(o object) receipt {
 }
 
 func readReceipt(path string) (*receipt, error) {
-	text, err := readText(path)
+	text, err := readText(path, smallFileMiB)
 	if err != nil {
 		return nil, err
 	}

@@ -3,13 +3,60 @@ package main
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
 	"os"
+	"strconv"
 	"unicode/utf16"
 )
 
+const (
+	smallFileMiB   = 1 // Keys, receipts, checkpoints and proofs.
+	recordMiB      = 256
+	recordVariable = "TURNLOG_MAX_RECORD_MIB"
+)
+
+// errTooLarge holds the limit that a file passed, in MiB.
+type errTooLarge int64
+
+func (limit errTooLarge) Error() string {
+	return fmt.Sprintf("it is larger than the limit of %d MiB", int64(limit))
+}
+
+// readRecord is readText with a record's limit, which the user may raise.
+func readRecord(path string) ([]byte, error) {
+	limit := int64(recordMiB)
+	if setting := os.Getenv(recordVariable); setting != "" {
+		var err error
+		if limit, err = strconv.ParseInt(setting, 10, 32); err != nil || limit < 1 {
+			return nil, fmt.Errorf("%s must be a positive whole number", recordVariable)
+		}
+	}
+	text, err := readText(path, limit)
+	if errors.Is(err, errTooLarge(limit)) {
+		err = fmt.Errorf("%w. If it really is a record, raise %s", err, recordVariable)
+	}
+	return text, err
+}
+
+// readAtMost counts what it reads, since a pipe or a device has no size to ask for.
+func readAtMost(path string, limitMiB int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, limitMiB<<20+1))
+	if int64(len(data)) > limitMiB<<20 {
+		return nil, fmt.Errorf("%s: %w", path, errTooLarge(limitMiB))
+	}
+	return data, err
+}
+
 // readText reads a file as UTF-8 with line feeds, whatever mail or Windows made of it.
-func readText(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
+func readText(path string, limitMiB int64) ([]byte, error) {
+	data, err := readAtMost(path, limitMiB)
 	if err != nil {
 		return nil, err
 	}

@@ -30,6 +30,9 @@ RECORD = record_of(ENTRIES)
 TEXT, LINES = RECORD.decode(), RECORD.splitlines(keepends=True)
 ROLL, LAST = 5, len(ENTRIES)
 VALID, NO_VERDICT = "valid", "no verdict"
+FORMAT_1 = ROOT / "tests" / "fixtures" / "format1"
+OLD_RECORD = FORMAT_1 / "records" / "machi_koro.jsonl"
+OLD_KEY, ENDLESS = FORMAT_1 / "data" / "public.key", "/dev/zero"
 
 
 @pytest.fixture
@@ -301,3 +304,34 @@ def test_bad_usage_is_explained(go_verifier, tmp_path, arguments, cause):
 
     assert done.returncode == 2
     assert cause in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "limit"),
+    [
+        (("record", ENDLESS), 256),
+        (("record", "--key", ENDLESS, OLD_RECORD), 1),
+        (("record", "--receipt", ENDLESS, OLD_RECORD), 1),
+        (("consistency", "--key", OLD_KEY, ENDLESS, ENDLESS, "/dev/null"), 1),
+        (("consistency", "--key", OLD_KEY, "older", "newer", ENDLESS), 1),
+    ],
+)
+def test_a_file_with_no_end_is_refused(go_verifier, arguments, limit):
+    done = go_verifier(*arguments)
+
+    assert done.returncode == 2
+    assert f"{ENDLESS}: it is larger than the limit of {limit} MiB" in done.stderr
+
+
+def test_a_record_at_the_limit_verifies_and_the_limit_can_be_raised(
+    go_verifier, tmp_path, monkeypatch
+):
+    (tmp_path / "fits").write_bytes(OLD_RECORD.read_bytes().ljust(2**20))
+    (tmp_path / "over").write_bytes(OLD_RECORD.read_bytes().ljust(2**20 + 1))
+
+    codes = []
+    for limit, name in (("1", "fits"), ("1", "over"), ("2", "over"), ("much", "fits")):
+        monkeypatch.setenv("TURNLOG_MAX_RECORD_MIB", limit)
+        codes.append(go_verifier("record", name).returncode)
+
+    assert codes == [0, 2, 0, 2]

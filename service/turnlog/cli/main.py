@@ -74,6 +74,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except UnicodeEncodeError:
         complain("An argument is not valid text in this terminal's character set.")
+    except MemoryError:
+        complain("This machine has too little memory for that input.")
     except KeyboardInterrupt:
         return INTERRUPTED
     return BAD_INPUT

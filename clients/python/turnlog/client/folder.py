@@ -4,6 +4,8 @@ import os
 from ipaddress import ip_address
 from pathlib import Path
 
+from turnlog.client.files import read_file
+
 DEFAULT_ADDRESS = "127.0.0.1:7460"
 ADMIN_TOKEN = "admin.token"
 PUBLIC_KEY = "public.key"
@@ -33,6 +35,6 @@ def is_loopback(address: str) -> bool:
 
 def _line(path: Path) -> str | None:
     try:
-        return path.read_text("utf-8-sig").strip() or None
+        return read_file(path).decode("utf-8-sig").strip() or None
     except (OSError, ValueError):
         return None

@@ -7,6 +7,7 @@ from pathlib import Path
 import grpc
 
 from turnlog.client.errors import InvalidRequest
+from turnlog.client.files import read_file
 
 File = str | os.PathLike[str] | None
 
@@ -57,7 +58,7 @@ def fault_in(cert: File, key: File, authority: File) -> str:
 
 
 def read_pem(file: File) -> bytes | None:
-    return _path(file).read_bytes() if file else None
+    return read_file(_path(file)) if file else None
 
 
 def _path(file: str | os.PathLike[str]) -> Path:

@@ -1,5 +1,8 @@
 """Reads the files that a check is given: records, keys, receipts and checkpoints."""
 
+import errno
+import os
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,12 +16,17 @@ from turnlog.audit.reading import LATEST_TIME, read_record, receipt_from_json
 from turnlog.audit.record import Record
 from turnlog.audit.signing import Keys, from_pem, key_id
 from turnlog.cli.input.arguments import Args, Parser
-from turnlog.cli.input.options_file import parse_json
+from turnlog.cli.input.parsing import parse_json
+from turnlog.client.files import MIB, read_file, read_stream
 from turnlog.client.folder import PUBLIC_KEY, default_folder
 from turnlog.engine import Invalid, require
 from turnlog.engine.errors import Unsupported
 from turnlog.match.model.times import millis
 from turnlog.v1.log_pb2 import Receipt
+
+RECORD_MIB = 256
+"""Room for a match at the default entry limit, even if the file was saved as UTF-16."""
+RECORD_VARIABLE = "TURNLOG_MAX_RECORD_MIB"
 
 
 @contextmanager
@@ -34,13 +42,22 @@ def about(path: Path) -> Iterator[None]:
         raise Invalid(str(path), error.strerror or "cannot be read") from None
 
 
-def _read(path: Path) -> bytes:
-    return sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
+def _read(path: Path, limit: int = MIB) -> bytes:
+    return read_stream(sys.stdin.buffer, limit, "-") if str(path) == "-" else read_file(path, limit)
 
 
 def load_record(path: Path) -> Record:
+    limit = os.environ.get(RECORD_VARIABLE) or str(RECORD_MIB)
+    is_number = re.fullmatch("[1-9][0-9]{0,8}", limit)
+    require(is_number, RECORD_VARIABLE, "must be a positive whole number")
     with about(path):
-        return read_record(_read(path))
+        try:
+            return read_record(_read(path, int(limit) * MIB))
+        except OSError as error:
+            if error.errno != errno.EFBIG:
+                raise
+            advice = f"If it really is a record, raise {RECORD_VARIABLE}."
+            raise Invalid("", f"{error.strerror}. {advice}") from None
 
 
 def add_key(parser: Parser) -> None:

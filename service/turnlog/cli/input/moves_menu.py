@@ -5,7 +5,7 @@ from functools import reduce
 
 from google.protobuf.message import Message
 
-from turnlog.cli.input.options_file import parse_json
+from turnlog.cli.input.parsing import parse_json
 from turnlog.cli.output.terminal import one_line, say
 from turnlog.engine import Invalid, copy_of
 from turnlog.engine.game import AnyGame

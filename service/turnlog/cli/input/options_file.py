@@ -1,30 +1,23 @@
 """A game's options, board included, as a file that people edit."""
 
 import json
-import re
 import sys
-import tomllib
 from pathlib import Path
 from typing import Any
 
-import json5
 from google.protobuf.message import Message
 
 from turnlog.audit.decoding import decode
 from turnlog.cli.input.arguments import Parser
+from turnlog.cli.input.parsing import parse_json, parse_toml
 from turnlog.cli.output.terminal import remark
-from turnlog.engine import Invalid, quoted, require
+from turnlog.engine import Invalid, require
 from turnlog.engine.game import AnyGame
 from turnlog.engine.proto_dict import from_plain, snake_case
 from turnlog.match.gameplay.play import complete_options, set_up
 
 MAX_FILE_BYTES = 1024 * 1024
 WIDTH = 160
-
-# What word processors and mail programs put in place of plain quotes and spaces.
-_TYPOGRAPHY = str.maketrans(
-    dict.fromkeys("\u201c\u201d\u201e", '"') | dict.fromkeys("\u2018\u2019", "'") | {"\u200b": ""}
-)
 
 
 def add_options(parser: Parser) -> None:
@@ -81,59 +74,7 @@ def _parse(path: Path) -> Any:
         require(b"\x00" not in data, "", "is not a text file. Save it as plain text.")
         text = decode(data.decode("cp1252", "replace").encode())
         remark(f"{path} is not UTF-8, so it is read as Windows-1252. Check its accented letters.")
-    return _parse_toml(text) if path.suffix.lower() == ".toml" else parse_json(text)
-
-
-def _parse_toml(text: str) -> Any:
-    for attempt in dict.fromkeys([text, text.translate(_TYPOGRAPHY).replace("\u00a0", " ")]):
-        try:
-            return tomllib.loads(attempt, parse_float=_decimal)
-        except tomllib.TOMLDecodeError as error:
-            problem = str(error)
-        except RecursionError:
-            raise Invalid("", "is nested too deeply") from None
-    raise Invalid("", f"is not valid TOML: {problem}")
-
-
-def parse_json(text: str) -> Any:
-    """JSON, or what people type for it: comments, trailing commas, other quotes."""
-    require(text.strip(), "", "is empty")
-    try:
-        return _lenient_json(text)
-    except RecursionError:
-        raise Invalid("", "is nested too deeply") from None
-
-
-def _lenient_json(text: str) -> Any:
-    try:
-        return json.loads(text, object_pairs_hook=_without_repeats, parse_float=_decimal)
-    except Invalid:
-        raise
-    except ValueError:
-        pass
-    for attempt in dict.fromkeys([text, text.translate(_TYPOGRAPHY)]):
-        try:
-            return json5.loads(attempt, object_pairs_hook=_without_repeats, parse_float=_decimal)
-        except Invalid:
-            raise
-        except ValueError as error:
-            problem = (
-                str(error).replace("<string>:", "line ", 1).replace(" Unexpected", ": unexpected")
-            )
-    raise Invalid("", f"is not valid JSON: {problem}")
-
-
-def _decimal(literal: str) -> float | str:
-    """2.000 is two in some countries and two thousand in others. As text, no integer takes it."""
-    return literal if re.fullmatch(r"[+-]?[1-9][0-9]{0,2}\.000", literal) else float(literal)
-
-
-def _without_repeats(pairs: Any) -> dict[str, Any]:
-    data: dict[str, Any] = {}
-    for key, value in pairs:
-        require(key not in data, "", f"{quoted(key)} is given twice in one object")
-        data[key] = value
-    return data
+    return parse_toml(text) if path.suffix.lower() == ".toml" else parse_json(text)
 
 
 def editable_json(data: Any, indent: str = "") -> str:
