@@ -10,6 +10,9 @@ static_resources:
               typed_config:
                 "@type": type.googleapis.com/envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager
                 stat_prefix: turnlog
+                # Each watch holds a stream. At the default of 1,024 on a connection, a client
+                # with that many watches could make no other call.
+                http2_protocol_options: {max_concurrent_streams: 100000}
                 route_config:
                   virtual_hosts:
                     - name: turnlog
@@ -41,7 +44,7 @@ static_resources:
                             - safe_regex: {regex: 'https?://(localhost|127\.0\.0\.1)(:[0-9]+)?'}
                           allow_methods: POST,OPTIONS
                           allow_headers: authorization,content-type,grpc-timeout,traceparent,turnlog-match-id,x-grpc-web,x-user-agent
-                          expose_headers: grpc-status,grpc-message,grpc-status-details-bin
+                          expose_headers: grpc-status,grpc-message,grpc-status-details-bin,turnlog-heartbeat-ms
                           max_age: "7200"
                 http_filters:
                   - name: envoy.filters.http.cors
@@ -65,7 +68,10 @@ static_resources:
         envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
           "@type": type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
           explicit_http_config:
-            http2_protocol_options: {}
+            http2_protocol_options:
+              # Envoy answers a client's pings itself, so it must notice a frozen node for them.
+              # A node drops a peer that pings more often than every 5 s.
+              connection_keepalive: {interval: 10s, timeout: 10s}
       # Each watch is an open request, and the default allows 1,024.
       circuit_breakers:
         thresholds:
