@@ -35,11 +35,20 @@ def test_rules_are_numbered_without_a_gap(game):
     assert numbers == list(range(1, len(numbers) + 1))
 
 
-@every_game
-def test_the_recorded_playthrough_is_unchanged(game, accept):
-    recorded = HERE / game.id / "playthrough.txt"
-    played = playthrough(game, seats=3)
-    if accept:
+@pytest.mark.parametrize(
+    ("game", "version"),
+    [(game, version) for game in GAMES for version in range(1, game.rules_version + 1)],
+    ids=lambda value: getattr(value, "id", value),
+)
+def test_the_recorded_playthrough_is_unchanged(game, version, accept):
+    """A later version has a recording of its own only if it plays this match differently."""
+    names = ["playthrough.txt", *(f"playthrough_{n}.txt" for n in range(2, version + 1))]
+    files = [HERE / game.id / name for name in names]
+    recorded = next((file for file in reversed(files) if file.exists()), files[0])
+    played = playthrough(game, seats=3, rules_version=version)
+    is_new = not recorded.exists() or played != recorded.read_text("utf-8")
+    if accept and is_new and version == game.rules_version:
+        recorded = files[-1]
         recorded.write_text(played, "utf-8")
 
     assert played == recorded.read_text("utf-8"), "Read the diff, then run pytest --accept."

@@ -1,15 +1,20 @@
 """Arranges and reads the state that the games of deeds share."""
 
+import pytest
+
 from turnlog.deeds.v1 import deeds_pb2 as parts
 from turnlog.testing import given
 
 A, B, C, D = 1, 2, 3, 4
 CH, CC = parts.DECK_CHANCE, parts.DECK_COMMUNITY_CHEST
 
+both_versions = pytest.mark.parametrize("version", [1, 2])
 
-def arrange(game, *, seats=3, cash=(), at=(), a=(), b=(), c=(), **options):
+
+def arrange(game, *, seats=3, cash=(), at=(), a=(), b=(), c=(), rules_version=0, **options):
     """A match at A's first roll. `cash` and `at` go by seat; `a`, `b` and `c` are deeds."""
-    table = given(game, seats=seats, options=game.messages.Options(**{"first_seat": A} | options))
+    options = game.messages.Options(**{"first_seat": A} | options)
+    table = given(game, seats=seats, options=options, rules_version=rules_version)
     common = table.state.common
     for own, amount in zip(common.players, cash, strict=False):
         own.cash = amount

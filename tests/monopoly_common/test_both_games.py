@@ -10,6 +10,7 @@ from tests.monopoly_common.tables import B, C, D, arrange, idle_turn, roll
 from turnlog.deeds.v1 import deeds_pb2 as parts
 from turnlog.engine import SPECTATOR
 from turnlog.match.bots import bot_command
+from turnlog.monopoly.v1.monopoly_pb2 import PotSeeded
 from turnlog.monopoly_space.v1 import monopoly_space_pb2 as space
 from turnlog.testing import Scenario
 from turnlog.v1.log_pb2 import BOT_RANDOM, BOT_STANDARD
@@ -31,6 +32,8 @@ def entries(game, commands=600):
 
 def paid_out_by_the_bank(fact):
     match fact:
+        case PotSeeded():
+            return fact.amount
         case parts.TableSet():
             return fact.seats * fact.cash
         case parts.Paid() if not fact.payment.pot:

@@ -298,7 +298,7 @@ def test_a_broken_line_is_named(garbage):
     [
         with_line(RECORD, 0, lambda line: line.update(version=2)),
         record_of(forged(ENTRIES, 1, lambda h, b: setattr(h.created, "rules_version", 2))),
-        record_of(forged(ENTRIES, 1, lambda h, b: setattr(h.created, "engine_version", 2))),
+        record_of(forged(ENTRIES, 1, lambda h, b: setattr(h.created, "engine_version", 99))),
     ],
     ids=["format", "rules", "engine"],
 )

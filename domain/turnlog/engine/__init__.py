@@ -3,7 +3,7 @@
 from turnlog.engine.chance import Dice
 from turnlog.engine.drawing import Canvas
 from turnlog.engine.errors import Invalid, Refusal, require, require_name, require_range
-from turnlog.engine.game import Awaited, Bound, Game, Outcome, Wide, ranks_by
+from turnlog.engine.game import Awaited, Bound, Game, Interruption, Outcome, Wide, ranks_by
 from turnlog.engine.optional_parts import OptionalParts, Step
 from turnlog.engine.proto_dict import enum_name, load_data
 from turnlog.engine.rulebook import Rulebook
@@ -20,6 +20,7 @@ __all__ = [
     "Canvas",
     "Dice",
     "Game",
+    "Interruption",
     "Invalid",
     "OptionalParts",
     "Outcome",

@@ -26,6 +26,19 @@ class Awaited(NamedTuple):
     """Successive decisions of a seat with the same `clock` share one deadline. None gives the
     decision a clock of its own."""
 
+    def shares_clock_with(self, other: "Awaited") -> bool:
+        is_named = self.clock is not None and self.seat == other.seat
+        return self == other or (is_named and self.clock == other.clock)
+
+
+class Interruption(NamedTuple):
+    """Says that the open decisions exist only because of a side command (GEN-21)."""
+
+    seat: int
+    """Who sent that command, or 0 if the state does not tell."""
+    suspends: bool = False
+    """True if the decisions that it closed are asked again when it is over."""
+
 
 class Bound(NamedTuple):
     """The range, ends included, of one integer field of a command, such as "amount"."""
@@ -139,6 +152,10 @@ class Game(WithOptionalParts[StateT, OptionsT, BoardT]):
     def awaited(self, position: Position[StateT, OptionsT, BoardT]) -> Sequence[Awaited]:
         """The open decisions, in the order in which their defaults apply. Public facts only."""
 
+    def interruption(self, position: Position[StateT, OptionsT, BoardT]) -> Interruption | None:
+        """Needed if a side command can open a decision, so that nobody plays the clock with it."""
+        return None
+
     @abstractmethod
     def legal(
         self, position: Position[StateT, OptionsT, BoardT], seat: int
@@ -182,6 +199,17 @@ class Game(WithOptionalParts[StateT, OptionsT, BoardT]):
     @abstractmethod
     def outcome(self, position: Position[StateT, OptionsT, BoardT]) -> Outcome | None:
         """The result, or None while play goes on."""
+
+    def settled_ranks(self, position: Position[StateT, OptionsT, BoardT]) -> Sequence[int] | None:
+        """The ranks if nobody plays on, or None unless a seat has already won (GEN-22).
+
+        A seat has won if it is out of play, and stands above every seat that is still in it.
+        """
+        standing, out = self.standing(position), self.out_of_play(position)
+        stayed = [seat for seat in position.all_seats if seat not in position.resigned]
+        best = max(standing[seat - 1] for seat in stayed)
+        has_won = all(seat in out for seat in stayed if standing[seat - 1] == best)
+        return ranks_by(standing) if has_won else None
 
     def variants(self, seats: int) -> Iterable[OptionsT]:
         """Options for the conformance suite. Together they must use every option and value."""

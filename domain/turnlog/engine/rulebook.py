@@ -12,7 +12,7 @@ class Rule:
     text: str
     section: str = ""
     ruling: bool = False
-    """True if turnlog decided it, because the box is silent."""
+    """True if turnlog decided it: the box is silent or unclear, or allows more than turnlog."""
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ CALLED_OFF = {
     log.END_REASON_LOBBY_EXPIRED: "Nobody started the match in time, so it expires.",
     log.END_REASON_ABANDONED: "Nobody is playing, so the match is abandoned.",
     log.END_REASON_VOIDED: "The operator rules the match void.",
+    log.END_REASON_GAME_FAULT: "The game's code has failed, so the match is called off.",
 }
 LEAD_INS = {
     log.END_REASON_ENTRY_LIMIT: "The match has reached its limit of entries. ",
@@ -74,6 +75,11 @@ def _change(config: MatchConfig, header: log.Header) -> Sentence | None:
             return Sentence("GEN-16", f"A bot takes seat {seat}.")
         case "started":
             return Sentence("GEN-9", "The match starts.")
+        case "resigned" if header.resigned.with_seats:
+            seats = listing(sorted([seat, *header.resigned.with_seats]))
+            return Sentence("GEN-13", f"Seats {seats} are out of time once too often, and forfeit.")
+        case "aborted" if header.status == log.MATCH_STATUS_ENDED:
+            return Sentence("GEN-22", "Nobody is playing on, so the match ends as it stands.")
         case "resigned" if by_clock:
             return Sentence("GEN-13", f"Seat {seat} is out of time once too often, and forfeits.")
         case "resigned":
@@ -84,7 +90,9 @@ def _change(config: MatchConfig, header: log.Header) -> Sentence | None:
             return Sentence("GEN-5", "The match resumes.")
         case "credited":
             downtime = span(millis(header.credited.downtime))
-            return Sentence("GEN-15", f"The server was down for {downtime}. Clocks get that back.")
+            is_clocked = config.clocked and header.status != log.MATCH_STATUS_LOBBY
+            effect = "Clocks get that back" if is_clocked else "The match expires that much later"
+            return Sentence("GEN-15", f"The server was down for {downtime}. {effect}.")
     return None
 
 

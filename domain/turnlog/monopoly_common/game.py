@@ -1,8 +1,9 @@
 """Binds the shared chapters, and a game's Variant, to the engine."""
 
 from collections.abc import Iterator
+from copy import copy
 from random import Random
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from google.protobuf.message import Message
 
@@ -22,6 +23,22 @@ class DeedsGame(Game[StateT, OptionsT, TrackT]):
     """A game whose State holds a `common`, and whose board is a Track. One decision is open."""
 
     open_ended = frozenset({pb.Bid, pb.MakeOffer, pb.AcceptOffer})
+
+    variant_version = 1
+    """The version that `prepare` gives to the Variant. A subclass that numbers its rules itself
+    stays at 1 unless it sets this too, since its own version 2 may be older than ours."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "rules_version" in vars(cls) and "variant_version" not in vars(cls):
+            cls.variant_version = 1
+
+    def for_version(self, version: int) -> Self:
+        if version >= self.variant_version:
+            return self
+        earlier = copy(self)
+        earlier.variant_version = version
+        return earlier
 
     def setup(self, table: Any) -> None:
         turns.setup(table)

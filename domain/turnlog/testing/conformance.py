@@ -22,6 +22,7 @@ from turnlog.testing import probes
 from turnlog.testing.mutation import mutated, words_in
 from turnlog.testing.probes import expect
 from turnlog.testing.scenario import Answer, Scenario
+from turnlog.testing.stalling import a_staller_forfeits_alone
 from turnlog.v1.log_pb2 import BOT_RANDOM, BOT_STANDARD
 
 MIXED_COMMANDS = 600
@@ -67,7 +68,11 @@ def conformance_cases(game: AnyGame, seeds: range = range(1)) -> list[Case]:
             checks: list[Callable[..., None]] = [mixed_play]
             plainest = number == numbered[0][0]
             if plainest or seats == game.seats[0]:
-                checks += [defaults_end_the_match, first_commands_end_the_match]
+                checks += [
+                    defaults_end_the_match,
+                    first_commands_end_the_match,
+                    a_staller_forfeits_alone,
+                ]
             if plainest:
                 checks.append(resigning_ends_the_match)
             cases += [

@@ -220,7 +220,9 @@ class Rule(_message.Message):
     section: _builtins.str
     """The chapter that it is in."""
     ruling: _builtins.bool
-    """True if turnlog decided it, because the box is silent."""
+    """True if turnlog decided it: the box is silent, can be read in several ways,
+    or allows more than turnlog does.
+    """
     def __init__(
         self,
         *,

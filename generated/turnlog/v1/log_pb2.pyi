@@ -138,6 +138,8 @@ class _EndReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_EndReason.V
     """An operator's ruling set the result aside."""
     END_REASON_AWARDED: _EndReason.ValueType  # 8
     """An operator's ruling gave the result."""
+    END_REASON_GAME_FAULT: _EndReason.ValueType  # 9
+    """The game's code failed on a default command, so play could not go on."""
 
 class EndReason(_EndReason, metaclass=_EndReasonEnumTypeWrapper):
     """The reasons for which a match ends."""
@@ -160,6 +162,8 @@ END_REASON_VOIDED: EndReason.ValueType  # 7
 """An operator's ruling set the result aside."""
 END_REASON_AWARDED: EndReason.ValueType  # 8
 """An operator's ruling gave the result."""
+END_REASON_GAME_FAULT: EndReason.ValueType  # 9
+"""The game's code failed on a default command, so play could not go on."""
 Global___EndReason: _TypeAlias = EndReason  # noqa: Y015
 
 @_typing.final
@@ -310,7 +314,9 @@ class Header(_message.Message):
 
     @_builtins.property
     def aborted(self) -> Global___Aborted:
-        """The match was called off. `result.reason` says why."""
+        """The match was called off. `result.reason` says why. If a seat had already
+        won a match that nobody plays on, the status is ENDED instead (GEN-22).
+        """
 
     @_builtins.property
     def ruled(self) -> Global___Ruled:
@@ -600,25 +606,59 @@ class SeatClock(_message.Message):
 
     BANK_FIELD_NUMBER: _builtins.int
     TIMEOUTS_FIELD_NUMBER: _builtins.int
+    SUSPENDED_FIELD_NUMBER: _builtins.int
     timeouts: _builtins.int
     """How many times in a row the seat has run out of time."""
     @_builtins.property
     def bank(self) -> _duration_pb2.Duration:
         """The bank, as it stood before the seat's open decision, if it has one."""
 
+    @_builtins.property
+    def suspended(self) -> Global___SuspendedClock:
+        """Set while the seat's decision waits for an interruption to end (GEN-21)."""
+
     def __init__(
         self,
         *,
         bank: _duration_pb2.Duration | None = ...,
         timeouts: _builtins.int = ...,
+        suspended: Global___SuspendedClock | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["bank", b"bank"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["bank", b"bank", "suspended", b"suspended"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bank", b"bank", "timeouts", b"timeouts"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bank", b"bank", "suspended", b"suspended", "timeouts", b"timeouts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SeatClock: _TypeAlias = SeatClock  # noqa: Y015
+
+@_typing.final
+class SuspendedClock(_message.Message):
+    """The clock of a decision that will be asked again."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    USED_FIELD_NUMBER: _builtins.int
+    TIMED_OUT_FIELD_NUMBER: _builtins.int
+    timed_out: _builtins.bool
+    """True if it had already run out."""
+    @_builtins.property
+    def used(self) -> _duration_pb2.Duration:
+        """How much of `per_decision` it had used. Any more was taken from the bank."""
+
+    def __init__(
+        self,
+        *,
+        used: _duration_pb2.Duration | None = ...,
+        timed_out: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["used", b"used"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["timed_out", b"timed_out", "used", b"used"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SuspendedClock: _TypeAlias = SuspendedClock  # noqa: Y015
 
 @_typing.final
 class Clock(_message.Message):
@@ -634,7 +674,7 @@ class Clock(_message.Message):
     MAX_TIMEOUTS_FIELD_NUMBER: _builtins.int
     max_timeouts: _builtins.int
     """The number of timeouts in a row at which a seat forfeits or passes to the
-    match's substitute. 0 means 3.
+    match's substitute (GEN-13). 0 means 3.
     """
     @_builtins.property
     def per_decision(self) -> _duration_pb2.Duration:
@@ -955,16 +995,24 @@ class Resigned(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     SEAT_FIELD_NUMBER: _builtins.int
+    WITH_SEATS_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat, from 1."""
+    @_builtins.property
+    def with_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The other seats that reached their last timeout at the same deadline. They
+        forfeit in this entry too, and all rank equally (GEN-13).
+        """
+
     def __init__(
         self,
         *,
         seat: _builtins.int = ...,
+        with_seats: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat", "with_seats", b"with_seats"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1013,7 +1061,7 @@ class Credited(_message.Message):
     DOWNTIME_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def downtime(self) -> _duration_pb2.Duration:
-        """How much later each open deadline now falls."""
+        """How much later each open deadline, or the match's expiry, now falls."""
 
     def __init__(
         self,
@@ -1034,12 +1082,17 @@ class Aborted(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    GAME_FAULT_FIELD_NUMBER: _builtins.int
+    game_fault: _builtins.bool
+    """True if the game's code failed on a default command (GEN-23)."""
     def __init__(
         self,
+        *,
+        game_fault: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game_fault", b"game_fault"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -171,6 +171,7 @@ class Seat(_message.Message):
     BOT_FIELD_NUMBER: _builtins.int
     ENTROPY_FIELD_NUMBER: _builtins.int
     RESIGNED_FIELD_NUMBER: _builtins.int
+    JOINT_FORFEIT_SEQ_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat's number, from 1."""
     status: Global___SeatStatus.ValueType
@@ -187,6 +188,10 @@ class Seat(_message.Message):
     """The player's contribution to the dice."""
     resigned: _builtins.bool
     """True once the seat has resigned or forfeited."""
+    joint_forfeit_seq: _builtins.int
+    """If the seat forfeited together with others, the `seq` of that entry. Seats
+    with the same one rank equally. Otherwise 0.
+    """
     def __init__(
         self,
         *,
@@ -197,10 +202,11 @@ class Seat(_message.Message):
         bot: _log_pb2.Bot.ValueType = ...,
         entropy: _builtins.bytes = ...,
         resigned: _builtins.bool = ...,
+        joint_forfeit_seq: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "entropy", b"entropy", "player_id", b"player_id", "player_seq", b"player_seq", "resigned", b"resigned", "seat", b"seat", "status", b"status"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "entropy", b"entropy", "joint_forfeit_seq", b"joint_forfeit_seq", "player_id", b"player_id", "player_seq", b"player_seq", "resigned", b"resigned", "seat", b"seat", "status", b"status"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

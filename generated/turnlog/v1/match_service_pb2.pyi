@@ -85,6 +85,8 @@ class CreateMatchRequest(_message.Message):
     SCRIPT_FIELD_NUMBER: _builtins.int
     LOBBY_TIMEOUT_FIELD_NUMBER: _builtins.int
     IDLE_TIMEOUT_FIELD_NUMBER: _builtins.int
+    RULES_VERSION_FIELD_NUMBER: _builtins.int
+    ENGINE_VERSION_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """Required. The game's id, such as "machi_koro"."""
     start: _builtins.bool
@@ -104,6 +106,15 @@ class CreateMatchRequest(_message.Message):
     scripted: _builtins.bool
     """Let callers give the dice, here and with each Submit: for tests, tutorials
     and real tables. The record says so. Setting `script` implies it.
+    """
+    rules_version: _builtins.int
+    """The version of the game's rules to play by. 0 means the latest, which
+    GetGame gives. Pin the earlier one while any node still runs an earlier
+    release, since a node refuses a match of a version that it does not know.
+    """
+    engine_version: _builtins.int
+    """The version of the general rules to play by: 1 or 2. 0 means the latest.
+    Pin it in the same way.
     """
     @_builtins.property
     def player_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -169,10 +180,12 @@ class CreateMatchRequest(_message.Message):
         script: _abc.Iterable[_builtins.int] | None = ...,
         lobby_timeout: _duration_pb2.Duration | None = ...,
         idle_timeout: _duration_pb2.Duration | None = ...,
+        rules_version: _builtins.int = ...,
+        engine_version: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "idle_timeout", b"idle_timeout", "lobby_timeout", b"lobby_timeout", "options", b"options", "position", b"position"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "clock", b"clock", "game", b"game", "idle_timeout", b"idle_timeout", "labels", b"labels", "lobby_timeout", b"lobby_timeout", "options", b"options", "player_ids", b"player_ids", "position", b"position", "request_id", b"request_id", "script", b"script", "scripted", b"scripted", "seats", b"seats", "start", b"start", "substitute", b"substitute"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "clock", b"clock", "engine_version", b"engine_version", "game", b"game", "idle_timeout", b"idle_timeout", "labels", b"labels", "lobby_timeout", b"lobby_timeout", "options", b"options", "player_ids", b"player_ids", "position", b"position", "request_id", b"request_id", "rules_version", b"rules_version", "script", b"script", "scripted", b"scripted", "seats", b"seats", "start", b"start", "substitute", b"substitute"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -67,8 +67,9 @@ class GroupCommit:
         group: Group = {}
         room, heartbeat = GROUP_SIZE, self._heartbeat
         while room > 0 and (live := self._scheduler.next_ready()):
-            downtime = heartbeat.downtime_owed(live.head) if live.head else 0
-            work, jobs = live.begin_commit(room, heartbeat.now())
+            now = heartbeat.now()
+            downtime = heartbeat.downtime_owed(live.head, now) if live.head else 0
+            work, jobs = live.begin_commit(room, now)
             group[live] = work
             room -= len(jobs)
             for job in jobs:

@@ -8,10 +8,10 @@ import structlog
 from eventsourcing.persistence import PersistenceError
 
 from turnlog.match.model.state import MatchState
+from turnlog.match.rules import clocks
 from turnlog.referee.threads import Threads
 from turnlog.store.store import Store
 from turnlog.store.uptime import Outage
-from turnlog.v1.log_pb2 import MATCH_STATUS_RUNNING
 
 BEAT_SECONDS = 1
 TOLERANCE = 3000
@@ -41,16 +41,17 @@ class Heartbeat:
         """Whether there may have been an outage that this node does not know of yet."""
         return self.now() - self._last_beat > TOLERANCE
 
-    def downtime_owed(self, match_state: MatchState) -> int:
-        """The downtime since a match's last entry, if its clocks were running (GEN-15)."""
-        if not match_state.config.clocked or match_state.header.status != MATCH_STATUS_RUNNING:
-            return 0
-        since, owed = match_state.entry.time, 0
+    def downtime_owed(self, match_state: MatchState, time: int) -> int:
+        """What to credit to a match before anything else is judged at `time` (GEN-15)."""
+        return clocks.downtime_owed(match_state, time, self._downtime_since)
+
+    def _downtime_since(self, since: int) -> int:
+        downtime = 0
         for outage in reversed(self._outages):
             if outage.end <= since:
                 break
-            owed += outage.end - max(outage.start, since)
-        return min(owed, self.now() - since)
+            downtime += outage.end - max(outage.start, since)
+        return downtime
 
     async def catch_up(self) -> None:
         """Beat now. While the database is down this fails at once, and the regular beat tries."""

@@ -87,7 +87,7 @@ class Hands(engine.Game):
         return [] if position.state.shapes[seat - 1] else [pb.Throw(shape=s) for s in SHAPES]
 
     def default(self, position, seat):
-        return pb.Throw(shape=1)
+        return pb.Throw(shape=int(os.environ.get("HANDS_DEFAULT_SHAPE", "1")))
 
     def view(self, position, viewer):
         state = copy_of(position.state)

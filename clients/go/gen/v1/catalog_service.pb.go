@@ -395,7 +395,8 @@ type Rule struct {
 	Text string `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
 	// The chapter that it is in.
 	Section string `protobuf:"bytes,3,opt,name=section,proto3" json:"section,omitempty"`
-	// True if turnlog decided it, because the box is silent.
+	// True if turnlog decided it: the box is silent, can be read in several ways,
+	// or allows more than turnlog does.
 	Ruling        bool `protobuf:"varint,4,opt,name=ruling,proto3" json:"ruling,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -224,6 +224,8 @@ const (
 	EndReason_END_REASON_VOIDED EndReason = 7
 	// An operator's ruling gave the result.
 	EndReason_END_REASON_AWARDED EndReason = 8
+	// The game's code failed on a default command, so play could not go on.
+	EndReason_END_REASON_GAME_FAULT EndReason = 9
 )
 
 // Enum value maps for EndReason.
@@ -238,6 +240,7 @@ var (
 		6: "END_REASON_ABANDONED",
 		7: "END_REASON_VOIDED",
 		8: "END_REASON_AWARDED",
+		9: "END_REASON_GAME_FAULT",
 	}
 	EndReason_value = map[string]int32{
 		"END_REASON_UNSPECIFIED":   0,
@@ -249,6 +252,7 @@ var (
 		"END_REASON_ABANDONED":     6,
 		"END_REASON_VOIDED":        7,
 		"END_REASON_AWARDED":       8,
+		"END_REASON_GAME_FAULT":    9,
 	}
 )
 
@@ -693,7 +697,8 @@ type Header_Credited struct {
 }
 
 type Header_Aborted struct {
-	// The match was called off. `result.reason` says why.
+	// The match was called off. `result.reason` says why. If a seat had already
+	// won a match that nobody plays on, the status is ENDED instead (GEN-22).
 	Aborted *Aborted `protobuf:"bytes,25,opt,name=aborted,proto3,oneof"`
 }
 
@@ -1184,7 +1189,9 @@ type SeatClock struct {
 	// The bank, as it stood before the seat's open decision, if it has one.
 	Bank *durationpb.Duration `protobuf:"bytes,1,opt,name=bank,proto3" json:"bank,omitempty"`
 	// How many times in a row the seat has run out of time.
-	Timeouts      int32 `protobuf:"varint,2,opt,name=timeouts,proto3" json:"timeouts,omitempty"`
+	Timeouts int32 `protobuf:"varint,2,opt,name=timeouts,proto3" json:"timeouts,omitempty"`
+	// Set while the seat's decision waits for an interruption to end (GEN-21).
+	Suspended     *SuspendedClock `protobuf:"bytes,3,opt,name=suspended,proto3" json:"suspended,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1233,6 +1240,68 @@ func (x *SeatClock) GetTimeouts() int32 {
 	return 0
 }
 
+func (x *SeatClock) GetSuspended() *SuspendedClock {
+	if x != nil {
+		return x.Suspended
+	}
+	return nil
+}
+
+// The clock of a decision that will be asked again.
+type SuspendedClock struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How much of `per_decision` it had used. Any more was taken from the bank.
+	Used *durationpb.Duration `protobuf:"bytes,1,opt,name=used,proto3" json:"used,omitempty"`
+	// True if it had already run out.
+	TimedOut      bool `protobuf:"varint,2,opt,name=timed_out,json=timedOut,proto3" json:"timed_out,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SuspendedClock) Reset() {
+	*x = SuspendedClock{}
+	mi := &file_turnlog_v1_log_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SuspendedClock) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SuspendedClock) ProtoMessage() {}
+
+func (x *SuspendedClock) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_log_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SuspendedClock.ProtoReflect.Descriptor instead.
+func (*SuspendedClock) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *SuspendedClock) GetUsed() *durationpb.Duration {
+	if x != nil {
+		return x.Used
+	}
+	return nil
+}
+
+func (x *SuspendedClock) GetTimedOut() bool {
+	if x != nil {
+		return x.TimedOut
+	}
+	return false
+}
+
 // A match's time control. Set `per_decision`, `bank` or both. Each duration is
 // at most 366 days, in whole milliseconds.
 type Clock struct {
@@ -1244,7 +1313,7 @@ type Clock struct {
 	// Added to a seat's bank each time one of its clocks stops.
 	Increment *durationpb.Duration `protobuf:"bytes,3,opt,name=increment,proto3" json:"increment,omitempty"`
 	// The number of timeouts in a row at which a seat forfeits or passes to the
-	// match's substitute. 0 means 3.
+	// match's substitute (GEN-13). 0 means 3.
 	MaxTimeouts   int32 `protobuf:"varint,4,opt,name=max_timeouts,json=maxTimeouts,proto3" json:"max_timeouts,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1252,7 +1321,7 @@ type Clock struct {
 
 func (x *Clock) Reset() {
 	*x = Clock{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[9]
+	mi := &file_turnlog_v1_log_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1264,7 +1333,7 @@ func (x *Clock) String() string {
 func (*Clock) ProtoMessage() {}
 
 func (x *Clock) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[9]
+	mi := &file_turnlog_v1_log_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1277,7 +1346,7 @@ func (x *Clock) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Clock.ProtoReflect.Descriptor instead.
 func (*Clock) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{9}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Clock) GetPerDecision() *durationpb.Duration {
@@ -1326,7 +1395,7 @@ type Result struct {
 
 func (x *Result) Reset() {
 	*x = Result{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[10]
+	mi := &file_turnlog_v1_log_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1338,7 +1407,7 @@ func (x *Result) String() string {
 func (*Result) ProtoMessage() {}
 
 func (x *Result) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[10]
+	mi := &file_turnlog_v1_log_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1351,7 +1420,7 @@ func (x *Result) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Result.ProtoReflect.Descriptor instead.
 func (*Result) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{10}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Result) GetReason() EndReason {
@@ -1391,7 +1460,7 @@ type Played struct {
 
 func (x *Played) Reset() {
 	*x = Played{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[11]
+	mi := &file_turnlog_v1_log_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1403,7 +1472,7 @@ func (x *Played) String() string {
 func (*Played) ProtoMessage() {}
 
 func (x *Played) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[11]
+	mi := &file_turnlog_v1_log_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1416,7 +1485,7 @@ func (x *Played) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Played.ProtoReflect.Descriptor instead.
 func (*Played) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{11}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{12}
 }
 
 // The public terms of a match, fixed for good by its first entry.
@@ -1461,7 +1530,7 @@ type Created struct {
 
 func (x *Created) Reset() {
 	*x = Created{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[12]
+	mi := &file_turnlog_v1_log_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1473,7 +1542,7 @@ func (x *Created) String() string {
 func (*Created) ProtoMessage() {}
 
 func (x *Created) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[12]
+	mi := &file_turnlog_v1_log_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1486,7 +1555,7 @@ func (x *Created) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Created.ProtoReflect.Descriptor instead.
 func (*Created) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{12}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Created) GetGame() string {
@@ -1616,7 +1685,7 @@ type Joined struct {
 
 func (x *Joined) Reset() {
 	*x = Joined{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[13]
+	mi := &file_turnlog_v1_log_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1628,7 +1697,7 @@ func (x *Joined) String() string {
 func (*Joined) ProtoMessage() {}
 
 func (x *Joined) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[13]
+	mi := &file_turnlog_v1_log_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1641,7 +1710,7 @@ func (x *Joined) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Joined.ProtoReflect.Descriptor instead.
 func (*Joined) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{13}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Joined) GetSeat() int32 {
@@ -1680,7 +1749,7 @@ type Left struct {
 
 func (x *Left) Reset() {
 	*x = Left{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[14]
+	mi := &file_turnlog_v1_log_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1692,7 +1761,7 @@ func (x *Left) String() string {
 func (*Left) ProtoMessage() {}
 
 func (x *Left) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[14]
+	mi := &file_turnlog_v1_log_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1705,7 +1774,7 @@ func (x *Left) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Left.ProtoReflect.Descriptor instead.
 func (*Left) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{14}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Left) GetSeat() int32 {
@@ -1742,7 +1811,7 @@ type Reserved struct {
 
 func (x *Reserved) Reset() {
 	*x = Reserved{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[15]
+	mi := &file_turnlog_v1_log_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1754,7 +1823,7 @@ func (x *Reserved) String() string {
 func (*Reserved) ProtoMessage() {}
 
 func (x *Reserved) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[15]
+	mi := &file_turnlog_v1_log_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1767,7 +1836,7 @@ func (x *Reserved) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reserved.ProtoReflect.Descriptor instead.
 func (*Reserved) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{15}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Reserved) GetSeat() int32 {
@@ -1797,7 +1866,7 @@ type BotSeated struct {
 
 func (x *BotSeated) Reset() {
 	*x = BotSeated{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[16]
+	mi := &file_turnlog_v1_log_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1809,7 +1878,7 @@ func (x *BotSeated) String() string {
 func (*BotSeated) ProtoMessage() {}
 
 func (x *BotSeated) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[16]
+	mi := &file_turnlog_v1_log_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1822,7 +1891,7 @@ func (x *BotSeated) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BotSeated.ProtoReflect.Descriptor instead.
 func (*BotSeated) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{16}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *BotSeated) GetSeat() int32 {
@@ -1848,7 +1917,7 @@ type Started struct {
 
 func (x *Started) Reset() {
 	*x = Started{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[17]
+	mi := &file_turnlog_v1_log_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1860,7 +1929,7 @@ func (x *Started) String() string {
 func (*Started) ProtoMessage() {}
 
 func (x *Started) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[17]
+	mi := &file_turnlog_v1_log_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1873,21 +1942,24 @@ func (x *Started) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Started.ProtoReflect.Descriptor instead.
 func (*Started) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{17}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{18}
 }
 
 // A seat gave up. If the actor is the clock, it forfeited by timing out.
 type Resigned struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The seat, from 1.
-	Seat          int32 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	Seat int32 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	// The other seats that reached their last timeout at the same deadline. They
+	// forfeit in this entry too, and all rank equally (GEN-13).
+	WithSeats     []int32 `protobuf:"varint,2,rep,packed,name=with_seats,json=withSeats,proto3" json:"with_seats,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Resigned) Reset() {
 	*x = Resigned{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[18]
+	mi := &file_turnlog_v1_log_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1899,7 +1971,7 @@ func (x *Resigned) String() string {
 func (*Resigned) ProtoMessage() {}
 
 func (x *Resigned) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[18]
+	mi := &file_turnlog_v1_log_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1912,7 +1984,7 @@ func (x *Resigned) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resigned.ProtoReflect.Descriptor instead.
 func (*Resigned) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{18}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Resigned) GetSeat() int32 {
@@ -1920,6 +1992,13 @@ func (x *Resigned) GetSeat() int32 {
 		return x.Seat
 	}
 	return 0
+}
+
+func (x *Resigned) GetWithSeats() []int32 {
+	if x != nil {
+		return x.WithSeats
+	}
+	return nil
 }
 
 // Play and clocks stopped.
@@ -1931,7 +2010,7 @@ type Paused struct {
 
 func (x *Paused) Reset() {
 	*x = Paused{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[19]
+	mi := &file_turnlog_v1_log_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1943,7 +2022,7 @@ func (x *Paused) String() string {
 func (*Paused) ProtoMessage() {}
 
 func (x *Paused) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[19]
+	mi := &file_turnlog_v1_log_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1956,7 +2035,7 @@ func (x *Paused) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Paused.ProtoReflect.Descriptor instead.
 func (*Paused) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{19}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{20}
 }
 
 // Play and clocks went on.
@@ -1968,7 +2047,7 @@ type Resumed struct {
 
 func (x *Resumed) Reset() {
 	*x = Resumed{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[20]
+	mi := &file_turnlog_v1_log_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1980,7 +2059,7 @@ func (x *Resumed) String() string {
 func (*Resumed) ProtoMessage() {}
 
 func (x *Resumed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[20]
+	mi := &file_turnlog_v1_log_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1993,13 +2072,13 @@ func (x *Resumed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resumed.ProtoReflect.Descriptor instead.
 func (*Resumed) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{20}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{21}
 }
 
 // The running clocks got back time for which the server was down.
 type Credited struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// How much later each open deadline now falls.
+	// How much later each open deadline, or the match's expiry, now falls.
 	Downtime      *durationpb.Duration `protobuf:"bytes,1,opt,name=downtime,proto3" json:"downtime,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -2007,7 +2086,7 @@ type Credited struct {
 
 func (x *Credited) Reset() {
 	*x = Credited{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[21]
+	mi := &file_turnlog_v1_log_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2019,7 +2098,7 @@ func (x *Credited) String() string {
 func (*Credited) ProtoMessage() {}
 
 func (x *Credited) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[21]
+	mi := &file_turnlog_v1_log_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2032,7 +2111,7 @@ func (x *Credited) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Credited.ProtoReflect.Descriptor instead.
 func (*Credited) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{21}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Credited) GetDowntime() *durationpb.Duration {
@@ -2044,14 +2123,16 @@ func (x *Credited) GetDowntime() *durationpb.Duration {
 
 // The match was called off.
 type Aborted struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// True if the game's code failed on a default command (GEN-23).
+	GameFault     bool `protobuf:"varint,1,opt,name=game_fault,json=gameFault,proto3" json:"game_fault,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Aborted) Reset() {
 	*x = Aborted{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[22]
+	mi := &file_turnlog_v1_log_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2063,7 +2144,7 @@ func (x *Aborted) String() string {
 func (*Aborted) ProtoMessage() {}
 
 func (x *Aborted) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[22]
+	mi := &file_turnlog_v1_log_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2076,7 +2157,14 @@ func (x *Aborted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Aborted.ProtoReflect.Descriptor instead.
 func (*Aborted) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{22}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *Aborted) GetGameFault() bool {
+	if x != nil {
+		return x.GameFault
+	}
+	return false
 }
 
 // An operator's ruling on a match that is over. The header's `note_digest`
@@ -2091,7 +2179,7 @@ type Ruled struct {
 
 func (x *Ruled) Reset() {
 	*x = Ruled{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[23]
+	mi := &file_turnlog_v1_log_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2103,7 +2191,7 @@ func (x *Ruled) String() string {
 func (*Ruled) ProtoMessage() {}
 
 func (x *Ruled) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[23]
+	mi := &file_turnlog_v1_log_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2116,7 +2204,7 @@ func (x *Ruled) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ruled.ProtoReflect.Descriptor instead.
 func (*Ruled) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{23}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Ruled) GetRanks() []int32 {
@@ -2143,7 +2231,7 @@ type Receipt struct {
 
 func (x *Receipt) Reset() {
 	*x = Receipt{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[24]
+	mi := &file_turnlog_v1_log_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2155,7 +2243,7 @@ func (x *Receipt) String() string {
 func (*Receipt) ProtoMessage() {}
 
 func (x *Receipt) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[24]
+	mi := &file_turnlog_v1_log_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2168,7 +2256,7 @@ func (x *Receipt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Receipt.ProtoReflect.Descriptor instead.
 func (*Receipt) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{24}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Receipt) GetMatchId() string {
@@ -2214,7 +2302,7 @@ type Signature struct {
 
 func (x *Signature) Reset() {
 	*x = Signature{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[25]
+	mi := &file_turnlog_v1_log_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2226,7 +2314,7 @@ func (x *Signature) String() string {
 func (*Signature) ProtoMessage() {}
 
 func (x *Signature) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[25]
+	mi := &file_turnlog_v1_log_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2239,7 +2327,7 @@ func (x *Signature) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Signature.ProtoReflect.Descriptor instead.
 func (*Signature) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{25}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Signature) GetTime() *timestamppb.Timestamp {
@@ -2337,10 +2425,14 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\x04kind\x18\x03 \x01(\tR\x04kind\x126\n" +
 	"\bdeadline\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\bdeadline\x12D\n" +
 	"\x10clock_start_time\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x0eclockStartTime\x12\x1b\n" +
-	"\ttimed_out\x18\x06 \x01(\bR\btimedOut\"V\n" +
+	"\ttimed_out\x18\x06 \x01(\bR\btimedOut\"\x90\x01\n" +
 	"\tSeatClock\x12-\n" +
 	"\x04bank\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\x04bank\x12\x1a\n" +
-	"\btimeouts\x18\x02 \x01(\x05R\btimeouts\"\xd0\x01\n" +
+	"\btimeouts\x18\x02 \x01(\x05R\btimeouts\x128\n" +
+	"\tsuspended\x18\x03 \x01(\v2\x1a.turnlog.v1.SuspendedClockR\tsuspended\"\\\n" +
+	"\x0eSuspendedClock\x12-\n" +
+	"\x04used\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\x04used\x12\x1b\n" +
+	"\ttimed_out\x18\x02 \x01(\bR\btimedOut\"\xd0\x01\n" +
 	"\x05Clock\x12<\n" +
 	"\fper_decision\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\vperDecision\x12-\n" +
 	"\x04bank\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x04bank\x127\n" +
@@ -2387,14 +2479,18 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\tBotSeated\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12!\n" +
 	"\x03bot\x18\x02 \x01(\x0e2\x0f.turnlog.v1.BotR\x03bot\"\t\n" +
-	"\aStarted\"\x1e\n" +
+	"\aStarted\"=\n" +
 	"\bResigned\x12\x12\n" +
-	"\x04seat\x18\x01 \x01(\x05R\x04seat\"\b\n" +
+	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x1d\n" +
+	"\n" +
+	"with_seats\x18\x02 \x03(\x05R\twithSeats\"\b\n" +
 	"\x06Paused\"\t\n" +
 	"\aResumed\"A\n" +
 	"\bCredited\x125\n" +
-	"\bdowntime\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\bdowntime\"\t\n" +
-	"\aAborted\"\x1d\n" +
+	"\bdowntime\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\bdowntime\"(\n" +
+	"\aAborted\x12\x1d\n" +
+	"\n" +
+	"game_fault\x18\x01 \x01(\bR\tgameFault\"\x1d\n" +
 	"\x05Ruled\x12\x14\n" +
 	"\x05ranks\x18\x01 \x03(\x05R\x05ranks\"\x7f\n" +
 	"\aReceipt\x12\x19\n" +
@@ -2423,7 +2519,7 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\x0fBOT_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fBOT_STANDARD\x10\x01\x12\x0e\n" +
 	"\n" +
-	"BOT_RANDOM\x10\x02*\xf4\x01\n" +
+	"BOT_RANDOM\x10\x02*\x8f\x02\n" +
 	"\tEndReason\x12\x1a\n" +
 	"\x16END_REASON_UNSPECIFIED\x10\x00\x12\x14\n" +
 	"\x10END_REASON_RULES\x10\x01\x12\x1a\n" +
@@ -2433,7 +2529,8 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\x18END_REASON_LOBBY_EXPIRED\x10\x05\x12\x18\n" +
 	"\x14END_REASON_ABANDONED\x10\x06\x12\x15\n" +
 	"\x11END_REASON_VOIDED\x10\a\x12\x16\n" +
-	"\x12END_REASON_AWARDED\x10\bB8\n" +
+	"\x12END_REASON_AWARDED\x10\b\x12\x19\n" +
+	"\x15END_REASON_GAME_FAULT\x10\tB8\n" +
 	"\rio.turnlog.v1P\x01Z\x18turnlog/gen/v1;turnlogv1\xaa\x02\n" +
 	"Turnlog.V1b\x06proto3"
 
@@ -2450,7 +2547,7 @@ func file_turnlog_v1_log_proto_rawDescGZIP() []byte {
 }
 
 var file_turnlog_v1_log_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_turnlog_v1_log_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
+var file_turnlog_v1_log_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
 var file_turnlog_v1_log_proto_goTypes = []any{
 	(ActorKind)(0),                // 0: turnlog.v1.ActorKind
 	(MatchStatus)(0),              // 1: turnlog.v1.MatchStatus
@@ -2465,82 +2562,85 @@ var file_turnlog_v1_log_proto_goTypes = []any{
 	(*Actor)(nil),                 // 10: turnlog.v1.Actor
 	(*Decision)(nil),              // 11: turnlog.v1.Decision
 	(*SeatClock)(nil),             // 12: turnlog.v1.SeatClock
-	(*Clock)(nil),                 // 13: turnlog.v1.Clock
-	(*Result)(nil),                // 14: turnlog.v1.Result
-	(*Played)(nil),                // 15: turnlog.v1.Played
-	(*Created)(nil),               // 16: turnlog.v1.Created
-	(*Joined)(nil),                // 17: turnlog.v1.Joined
-	(*Left)(nil),                  // 18: turnlog.v1.Left
-	(*Reserved)(nil),              // 19: turnlog.v1.Reserved
-	(*BotSeated)(nil),             // 20: turnlog.v1.BotSeated
-	(*Started)(nil),               // 21: turnlog.v1.Started
-	(*Resigned)(nil),              // 22: turnlog.v1.Resigned
-	(*Paused)(nil),                // 23: turnlog.v1.Paused
-	(*Resumed)(nil),               // 24: turnlog.v1.Resumed
-	(*Credited)(nil),              // 25: turnlog.v1.Credited
-	(*Aborted)(nil),               // 26: turnlog.v1.Aborted
-	(*Ruled)(nil),                 // 27: turnlog.v1.Ruled
-	(*Receipt)(nil),               // 28: turnlog.v1.Receipt
-	(*Signature)(nil),             // 29: turnlog.v1.Signature
-	(*timestamppb.Timestamp)(nil), // 30: google.protobuf.Timestamp
-	(*Command)(nil),               // 31: turnlog.v1.Command
-	(*Event)(nil),                 // 32: turnlog.v1.Event
-	(*State)(nil),                 // 33: turnlog.v1.State
-	(*durationpb.Duration)(nil),   // 34: google.protobuf.Duration
-	(*Options)(nil),               // 35: turnlog.v1.Options
+	(*SuspendedClock)(nil),        // 13: turnlog.v1.SuspendedClock
+	(*Clock)(nil),                 // 14: turnlog.v1.Clock
+	(*Result)(nil),                // 15: turnlog.v1.Result
+	(*Played)(nil),                // 16: turnlog.v1.Played
+	(*Created)(nil),               // 17: turnlog.v1.Created
+	(*Joined)(nil),                // 18: turnlog.v1.Joined
+	(*Left)(nil),                  // 19: turnlog.v1.Left
+	(*Reserved)(nil),              // 20: turnlog.v1.Reserved
+	(*BotSeated)(nil),             // 21: turnlog.v1.BotSeated
+	(*Started)(nil),               // 22: turnlog.v1.Started
+	(*Resigned)(nil),              // 23: turnlog.v1.Resigned
+	(*Paused)(nil),                // 24: turnlog.v1.Paused
+	(*Resumed)(nil),               // 25: turnlog.v1.Resumed
+	(*Credited)(nil),              // 26: turnlog.v1.Credited
+	(*Aborted)(nil),               // 27: turnlog.v1.Aborted
+	(*Ruled)(nil),                 // 28: turnlog.v1.Ruled
+	(*Receipt)(nil),               // 29: turnlog.v1.Receipt
+	(*Signature)(nil),             // 30: turnlog.v1.Signature
+	(*timestamppb.Timestamp)(nil), // 31: google.protobuf.Timestamp
+	(*Command)(nil),               // 32: turnlog.v1.Command
+	(*Event)(nil),                 // 33: turnlog.v1.Event
+	(*State)(nil),                 // 34: turnlog.v1.State
+	(*durationpb.Duration)(nil),   // 35: google.protobuf.Duration
+	(*Options)(nil),               // 36: turnlog.v1.Options
 }
 var file_turnlog_v1_log_proto_depIdxs = []int32{
-	30, // 0: turnlog.v1.Header.time:type_name -> google.protobuf.Timestamp
+	31, // 0: turnlog.v1.Header.time:type_name -> google.protobuf.Timestamp
 	10, // 1: turnlog.v1.Header.actor:type_name -> turnlog.v1.Actor
 	1,  // 2: turnlog.v1.Header.status:type_name -> turnlog.v1.MatchStatus
 	11, // 3: turnlog.v1.Header.awaited:type_name -> turnlog.v1.Decision
 	12, // 4: turnlog.v1.Header.clocks:type_name -> turnlog.v1.SeatClock
-	30, // 5: turnlog.v1.Header.due_time:type_name -> google.protobuf.Timestamp
-	14, // 6: turnlog.v1.Header.result:type_name -> turnlog.v1.Result
-	15, // 7: turnlog.v1.Header.played:type_name -> turnlog.v1.Played
-	16, // 8: turnlog.v1.Header.created:type_name -> turnlog.v1.Created
-	17, // 9: turnlog.v1.Header.joined:type_name -> turnlog.v1.Joined
-	18, // 10: turnlog.v1.Header.left:type_name -> turnlog.v1.Left
-	19, // 11: turnlog.v1.Header.reserved:type_name -> turnlog.v1.Reserved
-	20, // 12: turnlog.v1.Header.bot_seated:type_name -> turnlog.v1.BotSeated
-	21, // 13: turnlog.v1.Header.started:type_name -> turnlog.v1.Started
-	22, // 14: turnlog.v1.Header.resigned:type_name -> turnlog.v1.Resigned
-	23, // 15: turnlog.v1.Header.paused:type_name -> turnlog.v1.Paused
-	24, // 16: turnlog.v1.Header.resumed:type_name -> turnlog.v1.Resumed
-	25, // 17: turnlog.v1.Header.credited:type_name -> turnlog.v1.Credited
-	26, // 18: turnlog.v1.Header.aborted:type_name -> turnlog.v1.Aborted
-	27, // 19: turnlog.v1.Header.ruled:type_name -> turnlog.v1.Ruled
-	31, // 20: turnlog.v1.Body.command:type_name -> turnlog.v1.Command
-	32, // 21: turnlog.v1.Body.events:type_name -> turnlog.v1.Event
+	31, // 5: turnlog.v1.Header.due_time:type_name -> google.protobuf.Timestamp
+	15, // 6: turnlog.v1.Header.result:type_name -> turnlog.v1.Result
+	16, // 7: turnlog.v1.Header.played:type_name -> turnlog.v1.Played
+	17, // 8: turnlog.v1.Header.created:type_name -> turnlog.v1.Created
+	18, // 9: turnlog.v1.Header.joined:type_name -> turnlog.v1.Joined
+	19, // 10: turnlog.v1.Header.left:type_name -> turnlog.v1.Left
+	20, // 11: turnlog.v1.Header.reserved:type_name -> turnlog.v1.Reserved
+	21, // 12: turnlog.v1.Header.bot_seated:type_name -> turnlog.v1.BotSeated
+	22, // 13: turnlog.v1.Header.started:type_name -> turnlog.v1.Started
+	23, // 14: turnlog.v1.Header.resigned:type_name -> turnlog.v1.Resigned
+	24, // 15: turnlog.v1.Header.paused:type_name -> turnlog.v1.Paused
+	25, // 16: turnlog.v1.Header.resumed:type_name -> turnlog.v1.Resumed
+	26, // 17: turnlog.v1.Header.credited:type_name -> turnlog.v1.Credited
+	27, // 18: turnlog.v1.Header.aborted:type_name -> turnlog.v1.Aborted
+	28, // 19: turnlog.v1.Header.ruled:type_name -> turnlog.v1.Ruled
+	32, // 20: turnlog.v1.Body.command:type_name -> turnlog.v1.Command
+	33, // 21: turnlog.v1.Body.events:type_name -> turnlog.v1.Event
 	9,  // 22: turnlog.v1.Body.draws:type_name -> turnlog.v1.Draw
 	7,  // 23: turnlog.v1.Body.opening:type_name -> turnlog.v1.Opening
-	33, // 24: turnlog.v1.Opening.position:type_name -> turnlog.v1.State
-	32, // 25: turnlog.v1.Sight.events:type_name -> turnlog.v1.Event
-	33, // 26: turnlog.v1.Sight.state:type_name -> turnlog.v1.State
+	34, // 24: turnlog.v1.Opening.position:type_name -> turnlog.v1.State
+	33, // 25: turnlog.v1.Sight.events:type_name -> turnlog.v1.Event
+	34, // 26: turnlog.v1.Sight.state:type_name -> turnlog.v1.State
 	0,  // 27: turnlog.v1.Actor.kind:type_name -> turnlog.v1.ActorKind
-	30, // 28: turnlog.v1.Decision.deadline:type_name -> google.protobuf.Timestamp
-	30, // 29: turnlog.v1.Decision.clock_start_time:type_name -> google.protobuf.Timestamp
-	34, // 30: turnlog.v1.SeatClock.bank:type_name -> google.protobuf.Duration
-	34, // 31: turnlog.v1.Clock.per_decision:type_name -> google.protobuf.Duration
-	34, // 32: turnlog.v1.Clock.bank:type_name -> google.protobuf.Duration
-	34, // 33: turnlog.v1.Clock.increment:type_name -> google.protobuf.Duration
-	3,  // 34: turnlog.v1.Result.reason:type_name -> turnlog.v1.EndReason
-	35, // 35: turnlog.v1.Created.options:type_name -> turnlog.v1.Options
-	13, // 36: turnlog.v1.Created.clock:type_name -> turnlog.v1.Clock
-	2,  // 37: turnlog.v1.Created.substitute:type_name -> turnlog.v1.Bot
-	34, // 38: turnlog.v1.Created.lobby_timeout:type_name -> google.protobuf.Duration
-	34, // 39: turnlog.v1.Created.idle_timeout:type_name -> google.protobuf.Duration
-	28, // 40: turnlog.v1.Created.origin:type_name -> turnlog.v1.Receipt
-	2,  // 41: turnlog.v1.Left.bot:type_name -> turnlog.v1.Bot
-	2,  // 42: turnlog.v1.BotSeated.bot:type_name -> turnlog.v1.Bot
-	34, // 43: turnlog.v1.Credited.downtime:type_name -> google.protobuf.Duration
-	29, // 44: turnlog.v1.Receipt.signature:type_name -> turnlog.v1.Signature
-	30, // 45: turnlog.v1.Signature.time:type_name -> google.protobuf.Timestamp
-	46, // [46:46] is the sub-list for method output_type
-	46, // [46:46] is the sub-list for method input_type
-	46, // [46:46] is the sub-list for extension type_name
-	46, // [46:46] is the sub-list for extension extendee
-	0,  // [0:46] is the sub-list for field type_name
+	31, // 28: turnlog.v1.Decision.deadline:type_name -> google.protobuf.Timestamp
+	31, // 29: turnlog.v1.Decision.clock_start_time:type_name -> google.protobuf.Timestamp
+	35, // 30: turnlog.v1.SeatClock.bank:type_name -> google.protobuf.Duration
+	13, // 31: turnlog.v1.SeatClock.suspended:type_name -> turnlog.v1.SuspendedClock
+	35, // 32: turnlog.v1.SuspendedClock.used:type_name -> google.protobuf.Duration
+	35, // 33: turnlog.v1.Clock.per_decision:type_name -> google.protobuf.Duration
+	35, // 34: turnlog.v1.Clock.bank:type_name -> google.protobuf.Duration
+	35, // 35: turnlog.v1.Clock.increment:type_name -> google.protobuf.Duration
+	3,  // 36: turnlog.v1.Result.reason:type_name -> turnlog.v1.EndReason
+	36, // 37: turnlog.v1.Created.options:type_name -> turnlog.v1.Options
+	14, // 38: turnlog.v1.Created.clock:type_name -> turnlog.v1.Clock
+	2,  // 39: turnlog.v1.Created.substitute:type_name -> turnlog.v1.Bot
+	35, // 40: turnlog.v1.Created.lobby_timeout:type_name -> google.protobuf.Duration
+	35, // 41: turnlog.v1.Created.idle_timeout:type_name -> google.protobuf.Duration
+	29, // 42: turnlog.v1.Created.origin:type_name -> turnlog.v1.Receipt
+	2,  // 43: turnlog.v1.Left.bot:type_name -> turnlog.v1.Bot
+	2,  // 44: turnlog.v1.BotSeated.bot:type_name -> turnlog.v1.Bot
+	35, // 45: turnlog.v1.Credited.downtime:type_name -> google.protobuf.Duration
+	30, // 46: turnlog.v1.Receipt.signature:type_name -> turnlog.v1.Signature
+	31, // 47: turnlog.v1.Signature.time:type_name -> google.protobuf.Timestamp
+	48, // [48:48] is the sub-list for method output_type
+	48, // [48:48] is the sub-list for method input_type
+	48, // [48:48] is the sub-list for extension type_name
+	48, // [48:48] is the sub-list for extension extendee
+	0,  // [0:48] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_log_proto_init() }
@@ -2570,7 +2670,7 @@ func file_turnlog_v1_log_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnlog_v1_log_proto_rawDesc), len(file_turnlog_v1_log_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   26,
+			NumMessages:   27,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

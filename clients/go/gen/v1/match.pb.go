@@ -249,9 +249,12 @@ type Seat struct {
 	// The player's contribution to the dice.
 	Entropy []byte `protobuf:"bytes,6,opt,name=entropy,proto3" json:"entropy,omitempty"`
 	// True once the seat has resigned or forfeited.
-	Resigned      bool `protobuf:"varint,7,opt,name=resigned,proto3" json:"resigned,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Resigned bool `protobuf:"varint,7,opt,name=resigned,proto3" json:"resigned,omitempty"`
+	// If the seat forfeited together with others, the `seq` of that entry. Seats
+	// with the same one rank equally. Otherwise 0.
+	JointForfeitSeq int64 `protobuf:"varint,8,opt,name=joint_forfeit_seq,json=jointForfeitSeq,proto3" json:"joint_forfeit_seq,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *Seat) Reset() {
@@ -331,6 +334,13 @@ func (x *Seat) GetResigned() bool {
 		return x.Resigned
 	}
 	return false
+}
+
+func (x *Seat) GetJointForfeitSeq() int64 {
+	if x != nil {
+		return x.JointForfeitSeq
+	}
+	return 0
 }
 
 // A match at one `seq`, as one viewer may see it.
@@ -604,7 +614,7 @@ const file_turnlog_v1_match_proto_rawDesc = "" +
 	"\x04note\x18\f \x01(\tR\x04note\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xdf\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x8b\x02\n" +
 	"\x04Seat\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12.\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x16.turnlog.v1.SeatStatusR\x06status\x12\x1b\n" +
@@ -613,7 +623,8 @@ const file_turnlog_v1_match_proto_rawDesc = "" +
 	"player_seq\x18\x04 \x01(\x03R\tplayerSeq\x12!\n" +
 	"\x03bot\x18\x05 \x01(\x0e2\x0f.turnlog.v1.BotR\x03bot\x12\x18\n" +
 	"\aentropy\x18\x06 \x01(\fR\aentropy\x12\x1a\n" +
-	"\bresigned\x18\a \x01(\bR\bresigned\"\xe1\x04\n" +
+	"\bresigned\x18\a \x01(\bR\bresigned\x12*\n" +
+	"\x11joint_forfeit_seq\x18\b \x01(\x03R\x0fjointForfeitSeq\"\xe1\x04\n" +
 	"\x04View\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x10\n" +
 	"\x03seq\x18\x02 \x01(\x03R\x03seq\x12\x12\n" +

@@ -65,7 +65,14 @@ type CreateMatchRequest struct {
 	LobbyTimeout *durationpb.Duration `protobuf:"bytes,14,opt,name=lobby_timeout,json=lobbyTimeout,proto3" json:"lobby_timeout,omitempty"`
 	// How long a match without a clock may go without an entry before it is
 	// abandoned. Unset means 30 days.
-	IdleTimeout   *durationpb.Duration `protobuf:"bytes,15,opt,name=idle_timeout,json=idleTimeout,proto3" json:"idle_timeout,omitempty"`
+	IdleTimeout *durationpb.Duration `protobuf:"bytes,15,opt,name=idle_timeout,json=idleTimeout,proto3" json:"idle_timeout,omitempty"`
+	// The version of the game's rules to play by. 0 means the latest, which
+	// GetGame gives. Pin the earlier one while any node still runs an earlier
+	// release, since a node refuses a match of a version that it does not know.
+	RulesVersion int32 `protobuf:"varint,16,opt,name=rules_version,json=rulesVersion,proto3" json:"rules_version,omitempty"`
+	// The version of the general rules to play by: 1 or 2. 0 means the latest.
+	// Pin it in the same way.
+	EngineVersion int32 `protobuf:"varint,17,opt,name=engine_version,json=engineVersion,proto3" json:"engine_version,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -203,6 +210,20 @@ func (x *CreateMatchRequest) GetIdleTimeout() *durationpb.Duration {
 		return x.IdleTimeout
 	}
 	return nil
+}
+
+func (x *CreateMatchRequest) GetRulesVersion() int32 {
+	if x != nil {
+		return x.RulesVersion
+	}
+	return 0
+}
+
+func (x *CreateMatchRequest) GetEngineVersion() int32 {
+	if x != nil {
+		return x.EngineVersion
+	}
+	return 0
 }
 
 // The new match.
@@ -2650,7 +2671,7 @@ var File_turnlog_v1_match_service_proto protoreflect.FileDescriptor
 const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\n" +
 	"\x1eturnlog/v1/match_service.proto\x12\n" +
-	"turnlog.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17google/rpc/status.proto\x1a\x19turnlog/v1/envelope.proto\x1a\x14turnlog/v1/log.proto\x1a\x16turnlog/v1/match.proto\"\x83\x06\n" +
+	"turnlog.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17google/rpc/status.proto\x1a\x19turnlog/v1/envelope.proto\x1a\x14turnlog/v1/log.proto\x1a\x16turnlog/v1/match.proto\"\xcf\x06\n" +
 	"\x12CreateMatchRequest\x12\x12\n" +
 	"\x04game\x18\x01 \x01(\tR\x04game\x12\x1d\n" +
 	"\n" +
@@ -2671,7 +2692,9 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\bscripted\x18\f \x01(\bR\bscripted\x12\x16\n" +
 	"\x06script\x18\r \x03(\x05R\x06script\x12>\n" +
 	"\rlobby_timeout\x18\x0e \x01(\v2\x19.google.protobuf.DurationR\flobbyTimeout\x12<\n" +
-	"\fidle_timeout\x18\x0f \x01(\v2\x19.google.protobuf.DurationR\vidleTimeout\x1aH\n" +
+	"\fidle_timeout\x18\x0f \x01(\v2\x19.google.protobuf.DurationR\vidleTimeout\x12#\n" +
+	"\rrules_version\x18\x10 \x01(\x05R\frulesVersion\x12%\n" +
+	"\x0eengine_version\x18\x11 \x01(\x05R\rengineVersion\x1aH\n" +
 	"\tBotsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x05R\x03key\x12%\n" +
 	"\x05value\x18\x02 \x01(\x0e2\x0f.turnlog.v1.BotR\x05value:\x028\x01\x1a9\n" +

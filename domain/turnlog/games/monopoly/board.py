@@ -19,6 +19,7 @@ US_BOARD = load_data(__file__, "board.toml", pb.Board())
 HOTEL = 5
 ELECTRONIC_SCALE = 10_000
 
+_OPTIONS_OF_VERSION_2 = ("no_rent_in_jail", "lap_before_buying", "double_ones_prize", "pot_seed")
 _SPACE_FIELDS = {
     "street": ["group", "price", "rents", "house_cost"],
     "railroad": ["price", "rents"],
@@ -35,6 +36,8 @@ _CARD_FIELDS = {
 class Town(Track):
     def __init__(self, variant: Variant, options: pb.Options, seats: int) -> None:
         _check(options.board)
+        for name in _OPTIONS_OF_VERSION_2 if variant.version < 2 else ():
+            require(not getattr(options, name), name, "needs version 2 of the rules")
         electronic = options.edition == pb.EDITION_ELECTRONIC
         scale = ELECTRONIC_SCALE if electronic else 1
         super().__init__(variant, _scaled(options.board, scale))
@@ -50,6 +53,11 @@ class Town(Track):
             self.fine_turns = 2
         if options.parking_pot:
             self.pot_reasons = frozenset({parts.REASON_TAX, parts.REASON_FINE, parts.REASON_CARD})
+        require_range(options.double_ones_prize, 0, MOST_MONEY, "double_ones_prize")
+        require_range(options.pot_seed, 0, MOST_MONEY, "pot_seed")
+        self.double_ones_prize = options.double_ones_prize * scale
+        self.pot_seed = options.pot_seed * scale
+        self.has_pot = options.parking_pot or options.pot_seed > 0
 
         self.building_times = {"pause", "start", "end"}
         if options.build_timing == pb.BUILD_TIMING_PUBLISHED:

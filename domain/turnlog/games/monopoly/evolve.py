@@ -1,5 +1,7 @@
 """How each fact changes the buildings, mortgages, pot and pauses."""
 
+from collections.abc import MutableSequence
+
 from google.protobuf.message import Message
 
 from turnlog.deeds.v1 import deeds_pb2 as parts
@@ -16,10 +18,13 @@ def evolve(state: pb.State, fact: Message) -> None:
         case parts.Paid():
             if fact.payment.pot:
                 state.pot += fact.payment.amount if fact.payment.payer else -fact.payment.amount
+            elif fact.payment.reason == parts.REASON_SALARY:
+                _drop(fact.payment.payee, state.on_first_lap)
         case parts.TurnEnded():
             state.due_pauses.extend(state.booked_pauses)
             del state.booked_pauses[:]
         case parts.TurnStarted():
+            del state.sellers[:]
             if state.due_pauses:
                 others = set(state.due_pauses) - {fact.seat}
                 state.due_pauses[:] = sorted(others, key=lambda seat: (seat < fact.seat, seat))
@@ -28,7 +33,7 @@ def evolve(state: pb.State, fact: Message) -> None:
                 state.forfeited.remove(fact.space)
                 state.forfeited_by = state.forfeited_by if state.forfeited else 0
         case parts.AuctionClosed():
-            state.contested = pb.BUILDING_UNSPECIFIED
+            state.contested, state.contested_by = pb.BUILDING_UNSPECIFIED, 0
         case pb.Built():
             state.common.players[fact.seat - 1].cash -= fact.paid
             state.levels[fact.space] = fact.level
@@ -36,6 +41,8 @@ def evolve(state: pb.State, fact: Message) -> None:
             state.common.players[fact.seat - 1].cash += fact.received
             for street, level in zip(fact.streets, fact.levels, strict=True):
                 state.levels[street] = level
+            if fact.bars_auction and fact.seat not in state.sellers:
+                state.sellers.append(fact.seat)
         case pb.Mortgaged():
             state.common.players[fact.seat - 1].cash += fact.received
             state.mortgaged.append(fact.space)
@@ -47,7 +54,7 @@ def evolve(state: pb.State, fact: Message) -> None:
         case pb.PauseEnded():
             state.due_pauses.remove(fact.seat)
         case pb.BuildingContested():
-            state.contested = fact.building
+            state.contested, state.contested_by = fact.building, fact.seat
         case pb.TaxAssessed():
             state.assessed_worth = fact.worth
         case pb.MortgagesInherited():
@@ -59,14 +66,22 @@ def evolve(state: pb.State, fact: Message) -> None:
             state.forfeited_by = fact.seat
         case parts.WentBankrupt():
             _went_bankrupt(state, fact)
+        case pb.PotSeeded():
+            state.pot += fact.amount
+        case pb.FirstLapBegun():
+            state.on_first_lap.extend(fact.seats)
         case parts.TableSet():
             state.levels.extend([0] * fact.spaces)
 
 
+def _drop(seat: int, *lists: MutableSequence[int]) -> None:
+    for seats in lists:
+        if seat in seats:
+            seats.remove(seat)
+
+
 def _went_bankrupt(state: pb.State, fact: parts.WentBankrupt) -> None:
-    for pauses in (state.booked_pauses, state.due_pauses):
-        if fact.seat in pauses:
-            pauses.remove(fact.seat)
+    _drop(fact.seat, state.booked_pauses, state.due_pauses, state.sellers, state.on_first_lap)
     if not fact.creditor:
         for deed in fact.goods.deeds:
             state.levels[deed] = 0

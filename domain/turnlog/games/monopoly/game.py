@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from google.protobuf.message import Message
 
-from turnlog.engine import OptionalParts, copy_of
+from turnlog.engine import Interruption, OptionalParts, copy_of
 from turnlog.games.monopoly import bot, evolve, invariants
 from turnlog.games.monopoly.board import US_BOARD, Town
 from turnlog.games.monopoly.estate import Position
@@ -22,6 +22,7 @@ class Monopoly(DeedsGame[pb.State, pb.Options, Town]):
     seats = range(2, 9)
     rulebook = Rules.rulebook
     messages = pb
+    rules_version = variant_version = 2
     open_ended = DeedsGame.open_ended | {pb.Build, pb.SellBuildings, pb.SettleInheritance}
     optional_parts = OptionalParts(
         bot=bot, narration=narration, terminal=narration, drawing=drawing
@@ -33,11 +34,18 @@ class Monopoly(DeedsGame[pb.State, pb.Options, Town]):
     def check(self, position: Position) -> None:
         invariants.check(position)
 
+    def interruption(self, position: Position) -> Interruption | None:
+        state = position.state
+        if state.contested:
+            return Interruption(state.contested_by, suspends=True)
+        decision = state.common.decision
+        return Interruption(decision.seat) if decision.kind == "pause" else None
+
     def default_board(self, options: pb.Options) -> pb.Board:
         return US_BOARD
 
     def prepare(self, options: pb.Options, seats: int) -> Town:
-        return Town(Rules(), options, seats)
+        return Town(Rules(self.variant_version), options, seats)
 
     def variants(self, seats: int) -> Iterator[pb.Options]:
         yield pb.Options(
@@ -62,6 +70,15 @@ class Monopoly(DeedsGame[pb.State, pb.Options, Town]):
             auctions=pb.AUCTIONS_OFF,
             double_go=True,
             board=_boom_town(),
+        )
+        yield pb.Options(
+            starting_cash=600,
+            round_limit=30,
+            no_rent_in_jail=True,
+            lap_before_buying=True,
+            double_ones_prize=500,
+            pot_seed=100,
+            parking_pot=seats % 2 == 0,
         )
 
 

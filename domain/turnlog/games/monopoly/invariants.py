@@ -16,12 +16,13 @@ def check(position: Position) -> None:
     owned = [deed for deed, owner in enumerate(state.common.owners[:]) if owner]
     require_distinct(state.mortgaged, owned, "mortgaged", "owned deeds")
     require_distinct(state.inherited, state.mortgaged, "inherited", "mortgaged deeds")
-    require_range(state.pot, 0, HUGE if position.options.parking_pot else 0, "pot")
+    require_range(state.pot, 0, HUGE if position.board.has_pot else 0, "pot")
     _check_buildings(position)
     check_play(position)
     if not state.common.ending:
         _check_waiting(position)
         _check_auction(position)
+        _check_buyers(position)
 
 
 def _check_buildings(position: Position) -> None:
@@ -50,6 +51,20 @@ def _check_waiting(position: Position) -> None:
     between_turns = turn.ended or (not turn.dice and kind in ("pause", "auction"))
     require(between_turns or not state.due_pauses, "due_pauses", "come before the turn's start")
     require(kind == "auction" or not turn.ended, "common.turn.ended", "only auctions follow it")
+
+
+def _check_buyers(position: Position) -> None:
+    state, common, live = position.state, position.state.common, live_seats(position)
+    noted = live if position.board.variant.version >= 2 else []
+    require_distinct(state.sellers, noted, "sellers", "live seats, from version 2 of the rules")
+    known = state.contested_by in [0, *(noted if state.contested else ())]
+    require(known, "contested_by", "must be a live seat, during a building's auction")
+
+    lapping = live if position.options.lap_before_buying else []
+    require_distinct(state.on_first_lap, lapping, "on_first_lap", "live seats, with a first lap")
+    buyers = [*common.auction.bidders] if common.auction.space else []
+    buyers += [common.decision.seat] if common.decision.kind == "buy" else []
+    require(not set(buyers) & set(state.on_first_lap), "on_first_lap", "may not buy or bid")
 
 
 def _check_auction(position: Position) -> None:

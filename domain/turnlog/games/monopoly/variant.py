@@ -13,6 +13,7 @@ from turnlog.games.monopoly.estate import Position, Table
 from turnlog.games.monopoly.presentation import narration
 from turnlog.games.monopoly.rules import (
     building,
+    house_rules,
     insolvency,
     landing,
     mortgages,
@@ -21,6 +22,7 @@ from turnlog.games.monopoly.rules import (
     shortage,
     taxes,
 )
+from turnlog.games.monopoly.rules import rent as rents
 from turnlog.monopoly.v1 import monopoly_pb2 as pb
 from turnlog.monopoly_common.model.citations import Citations
 from turnlog.monopoly_common.model.spaces import Card
@@ -118,6 +120,20 @@ class Rules(Variant):
         turns.ask_roller,
     )
     before_debts = frozenset({"inherit", "auction"})
+
+    def set_up(self, table: Table) -> None:
+        house_rules.set_up(table)
+
+    def after_roll(self, table: Table, seat: int, faces: Sequence[int]) -> None:
+        house_rules.pay_prize(table, seat, faces)
+
+    def landing_charge(
+        self, position: Position, seat: int, space: int, redeemed: Sequence[int]
+    ) -> int:
+        there = position.board.spaces[space]
+        if there.kind == "tax":
+            return taxes.least_tax(position, seat, there)
+        return rents.rent_to_come(position, seat, there, redeemed)
 
     def land(self, table: Table, seat: int, card: Card | None) -> None:
         landing.land(table, seat, card)

@@ -22,6 +22,7 @@ class MonopolySpace(DeedsGame[pb.State, pb.Options, Orbit]):
     seats = range(2, 5)
     rulebook = Rules.rulebook
     messages = pb
+    rules_version = variant_version = 2
     optional_parts = OptionalParts(
         bot=bot, narration=narration, terminal=narration, drawing=drawing
     )
@@ -36,7 +37,7 @@ class MonopolySpace(DeedsGame[pb.State, pb.Options, Orbit]):
         return STAND_IN_BOARD
 
     def prepare(self, options: pb.Options, seats: int) -> Orbit:
-        return Orbit(Rules(), options, seats)
+        return Orbit(Rules(self.variant_version), options, seats)
 
     def measure(self, position: Position, seat: int) -> int:
         domes, resources, wealth = score(position, seat)

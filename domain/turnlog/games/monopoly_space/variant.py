@@ -1,5 +1,6 @@
 """Monopoly Space's chapters, joined to the shared ones."""
 
+from collections.abc import Sequence
 from types import MappingProxyType
 
 from turnlog.engine import Rulebook
@@ -16,6 +17,7 @@ from turnlog.games.monopoly_space.rules import (
     wild_times,
 )
 from turnlog.monopoly_common.model.citations import Citations
+from turnlog.monopoly_common.model.position import BANK
 from turnlog.monopoly_common.model.spaces import Card
 from turnlog.monopoly_common.model.variant import Variant
 from turnlog.monopoly_common.rules import auction, bankruptcy, jail, payments, rent, turns
@@ -52,6 +54,7 @@ class Rules(Variant):
         offer_form="SPC-55",
         offer_life="SPC-55",
         trade_check="SPC-56",
+        trade_debts="SPC-60",
         go_to_jail="SPC-57",
         jail_fine="SPC-58",
         jail_roll="SPC-58",
@@ -119,6 +122,12 @@ class Rules(Variant):
 
     def score(self, position: Position, seat: int) -> tuple[int, int, int]:
         return colonies.score(position, seat)
+
+    def landing_charge(
+        self, position: Position, seat: int, space: int, redeemed: Sequence[int]
+    ) -> int:
+        is_rivals = position.state.common.owners[space] not in (BANK, seat)
+        return properties.rent_for(position, space)[-1].total if is_rivals else 0
 
     def raisable(self, position: Position, deed: int) -> int:
         return properties.half_price(position, deed)

@@ -47,7 +47,8 @@ def _best_route(position: Position, seat: int) -> Route:
 
     def worth(route: Route) -> float:
         if route.end.id == FINISH:
-            return FINISH_WORTH - len(route.path)
+            dice_only = position.options.count_dice_only
+            return FINISH_WORTH + (len(route.dice) if dice_only else -len(route.path))
         bumps = route.path and seats_on(position, route.end.id)
         return (
             TILE_WORTH * len(route.tiles)

@@ -78,10 +78,15 @@ def can_go_on(position: Position, seat: int) -> bool:
     )
 
 
+def count_of(own: pb.Car) -> int:
+    """What breaks a tie between cars that finish in the same round (MZ-27, MZ-49)."""
+    return own.steps - own.uncounted_steps
+
+
 def finishers(position: Position) -> dict[int, int]:
     """The count of each seat that has finished and not resigned."""
     seats = (seat for seat in seats_on(position, FINISH) if seat not in position.resigned)
-    return {seat: car(position, seat).steps for seat in seats}
+    return {seat: count_of(car(position, seat)) for seat in seats}
 
 
 def winners(position: Position) -> list[int]:

@@ -21,7 +21,7 @@ def evolve(state: pb.State, fact: Message) -> None:
         case pb.RoundStarted():
             state.round = fact.round
             for own in state.cars:
-                own.steps = 0
+                own.steps = own.uncounted_steps = 0
         case pb.CarBumped():
             state.cars[fact.seat - 1].space = fact.path[-1]
         case pb.BonusOffered():
@@ -48,7 +48,10 @@ def _car_stepped(state: pb.State, stepped: pb.CarStepped) -> None:
         state.dice[stepped.die].spent = True
     else:
         own.accelerators.remove(stepped.colour)
-    state.last_colour = stepped.colour
+    if stepped.uncounted:
+        own.uncounted_steps += 1
+    else:
+        state.last_colour = stepped.colour
     state.decisions += 1
 
 

@@ -1,13 +1,24 @@
 """Binds the chapters of the rules to the engine."""
 
 from collections.abc import Iterator
+from copy import copy
+from typing import Self
 
 from google.protobuf.message import Message
 
-from turnlog.engine import Awaited, Game, OptionalParts, Outcome, Rulebook, copy_of, ranks_by
+from turnlog.engine import (
+    Awaited,
+    Game,
+    OptionalParts,
+    Outcome,
+    Rulebook,
+    copy_of,
+    ranks_by,
+    require,
+)
 from turnlog.games.monza import bot, evolve, invariants
 from turnlog.games.monza.board import COLOURS, FINISH, STAND_INS
-from turnlog.games.monza.cars import MOST_STEPS, Position, Table
+from turnlog.games.monza.cars import MOST_STEPS, Position, Table, count_of, finishers
 from turnlog.games.monza.presentation import drawing, narration, terminal
 from turnlog.games.monza.race import Race, stand_in
 from turnlog.games.monza.rules import decisions, turns
@@ -22,8 +33,15 @@ class Monza(Game[pb.State, pb.Options, Race]):
     seats = range(2, 7)
     rulebook = Rulebook.beside(__file__)
     messages = pb
+    rules_version = 2
+    plays_version_1 = False
     open_ended = frozenset({pb.Drive, pb.Reroll})
     optional_parts = OptionalParts(bot=bot, narration=narration, terminal=terminal, drawing=drawing)
+
+    def for_version(self, version: int) -> Self:
+        rules = copy(self)
+        rules.plays_version_1 = version == 1
+        return rules
 
     def setup(self, table: Table) -> None:
         turns.setup(table)
@@ -50,12 +68,15 @@ class Monza(Game[pb.State, pb.Options, Race]):
         return stand_in(options)
 
     def prepare(self, options: pb.Options, seats: int) -> Race:
+        if self.plays_version_1:
+            require(not options.count_dice_only, "count_dice_only", "needs version 2 of the rules")
         return Race(options, seats)
 
     def standing(self, position: Position) -> list[int]:
         """The front edge of the car's space. Among finishers, a lower count is better (MZ-48)."""
         return [
-            position.board.spaces[own.space].end + (own.space == FINISH) * (MOST_STEPS - own.steps)
+            position.board.spaces[own.space].end
+            + (own.space == FINISH) * (MOST_STEPS - count_of(own))
             for own in position.state.cars
         ]
 
@@ -66,6 +87,10 @@ class Monza(Game[pb.State, pb.Options, Race]):
         ranks = ranks_by([(seat not in position.resigned, score) for seat, score in standing])
         return Outcome(turns.ending_rule(position), ranks, bool(position.state.winners))
 
+    def settled_ranks(self, position: Position) -> list[int] | None:
+        """Walking away from the last round does not take the race from a car that is home."""
+        return ranks_by(self.standing(position)) if finishers(position) else None
+
     def variants(self, seats: int) -> Iterator[pb.Options]:
         yield pb.Options(six_cars=True, mode=pb.MODE_BASIC, cars=COLOURS[::-1][:seats])
         yield pb.Options(six_cars=seats > 4, track=pb.TRACK_LONG, must_move=False, round_limit=5)
@@ -73,6 +98,7 @@ class Monza(Game[pb.State, pb.Options, Race]):
             return
         yield pb.Options(mode=pb.MODE_PROFESSIONAL, bonus=pb.BONUS_ANY_CAR, first_seat=seats)
         yield pb.Options(mode=pb.MODE_PROFESSIONAL, bonus=pb.BONUS_MOVER_ONLY, track=pb.TRACK_OVAL)
+        yield pb.Options(mode=pb.MODE_PROFESSIONAL, count_dice_only=True)
         one_lane = copy_of(STAND_INS[pb.TRACK_LONG])
         del one_lane.lanes[:2]
         for space in one_lane.lanes[0].spaces:

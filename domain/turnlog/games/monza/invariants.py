@@ -10,6 +10,7 @@ from turnlog.games.monza.cars import (
     bonus_steps,
     can_go_on,
     car,
+    count_of,
     winners,
 )
 from turnlog.monza.v1 import monza_pb2 as pb
@@ -42,6 +43,8 @@ def _check_car(position: Position, seat: int, place: str) -> None:
     has_rolled = turns_to_go < 0 or (turns_to_go == 0 and state.phase != pb.PHASE_ROLL)
     most = (MOST_STEPS if race.professional else DICE) if has_rolled else 0
     require_range(own.steps, 0, most, f"{place}.steps")
+    by_tile = own.steps if position.options.count_dice_only else 0
+    require_range(own.uncounted_steps, 0, by_tile, f"{place}.uncounted_steps")
 
 
 def _check_no_space_is_shared(position: Position) -> None:
@@ -68,7 +71,11 @@ def _check_dice(position: Position) -> None:
     require(all(die.face for die in state.dice), "dice", "each must show a colour")
     tiles_used = len(COLOURS) - len(own.accelerators) if professional else 0
     require_range(own.steps, spent, spent + tiles_used, f"cars[{state.mover - 1}].steps")
-    require(bool(state.last_colour) == bool(own.steps), "last_colour", "is set after a step, only")
+    if position.options.count_dice_only:
+        place = f"cars[{state.mover - 1}].uncounted_steps"
+        require(count_of(own) == spent, place, "must be the steps that no die paid for")
+    has_stepped = count_of(own) > 0
+    require(bool(state.last_colour) == has_stepped, "last_colour", "is set after a step, only")
 
 
 def _check_phase(position: Position) -> None:

@@ -125,20 +125,26 @@ class Play:
         except Exception as error:
             raise GameFault.caused_by(game.id, error) from error
 
-    def resign(self, seat: int) -> None:
+    def resign(
+        self, seat: int, with_seats: Sequence[int] = (), overdue: Sequence[Awaited] = ()
+    ) -> None:
+        """`overdue` are decisions of seats that stay, whose defaults keep their place in line."""
+        game, table = self._game, self.table
         self._require_playing(seat)
-        with game_code(self._game.id):
-            if seat in self._game.out_of_play(self.table):
+        with game_code(game.id):
+            if seat in game.out_of_play(table):
                 raise Refusal("GEN-6", "Your place is settled, so there is nothing to resign.")
-            self.table.resigned += (seat,)
-            self._game.resign(self.table, seat)
-            self._carry_on()
+            for leaving in (seat, *with_seats):
+                table.resigned += (leaving,)
+                if leaving == seat or game.outcome(table) is None:
+                    game.resign(table, leaving)
+            self._carry_on(overdue)
 
     def _require_playing(self, seat: int) -> None:
         if seat in self.table.resigned:
             raise Refusal("GEN-6", "You have resigned.")
 
-    def _carry_on(self) -> None:
+    def _carry_on(self, overdue: Sequence[Awaited] = ()) -> None:
         """Play the defaults of resigned seats, until the match ends or waits for another seat."""
         game, table = self._game, self.table
         for _ in range(MAX_DEFAULTS):
@@ -146,11 +152,16 @@ class Play:
             self.awaited = () if self.result else game.awaited(table)
             if not self.awaited and self.result is None:
                 raise GameFault(f"The code of {game.id} awaits nobody, and gives no outcome.")
-            gone = [decision.seat for decision in self.awaited if decision.seat in table.resigned]
-            if not gone:
+            due = [
+                decision.seat
+                for decision in self.awaited
+                if decision.seat in table.resigned
+                or (overdue and any(map(decision.shares_clock_with, overdue)))
+            ]
+            if not due or due[0] not in table.resigned:
                 table.dice.settle()
                 return
-            game.decide(table, gone[0], game.default(table, gone[0]))
+            game.decide(table, due[0], game.default(table, due[0]))
         raise GameFault(f"The code of {game.id} awaits only resigned seats, without end.")
 
 

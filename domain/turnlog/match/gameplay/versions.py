@@ -11,6 +11,18 @@ class GeneralRules:
     """One version of the general rules, with a switch for each point on which versions differ."""
 
     version: int
+    only_answers_end_timeouts: bool = False
+    """Otherwise anything that a seat sends ends its run of timeouts (GEN-13)."""
+    joint_forfeits: bool = False
+    """Otherwise seats that share their last deadline forfeit one by one (GEN-13)."""
+    credits_expiries: bool = False
+    """Otherwise only a match's clock gets downtime back (GEN-15)."""
+    heeds_interruptions: bool = False
+    """GEN-21."""
+    keeps_settled_wins: bool = False
+    """GEN-22."""
+    calls_off_on_fault: bool = False
+    """GEN-23."""
 
     @staticmethod
     def for_version(version: int) -> "GeneralRules":
@@ -18,7 +30,18 @@ class GeneralRules:
         return _GENERAL_RULES[version - 1]
 
 
-_GENERAL_RULES = (GeneralRules(version=1),)
+_GENERAL_RULES = (
+    GeneralRules(version=1),
+    GeneralRules(
+        version=2,
+        only_answers_end_timeouts=True,
+        joint_forfeits=True,
+        credits_expiries=True,
+        heeds_interruptions=True,
+        keeps_settled_wins=True,
+        calls_off_on_fault=True,
+    ),
+)
 ENGINE_VERSION = len(_GENERAL_RULES)
 
 _game_rules: dict[tuple[AnyGame, int], AnyGame] = {}

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from google.protobuf.message import Message
 
-from turnlog.engine.errors import require, require_range
-from turnlog.engine.game import AnyGame, AnySetup
+from turnlog.engine.errors import game_code, require, require_range
+from turnlog.engine.game import AnyGame, AnyPosition, AnySetup, Interruption
 from turnlog.engine.proto_dict import require_known
 from turnlog.engine.table import Position, copy_of
 from turnlog.match.gameplay.envelope import envelopes
@@ -61,6 +61,13 @@ class MatchConfig:
     def starting_state(self) -> Message:
         """The given position, or the empty state that the game's setup will fill."""
         return copy_of(envelopes(self.game).unwrap(self.opening.position))  # type: ignore[no-any-return]
+
+    def interruption_in(self, position: AnyPosition) -> Interruption | None:
+        """The game's interruption, if this version of the general rules heeds it (GEN-21)."""
+        if not self.general.heeds_interruptions:
+            return None
+        with game_code(self.game.id):
+            return self.game.interruption(position)
 
     def check(self) -> None:
         """Refuse settings under which no match can be played."""

@@ -26,6 +26,8 @@ def seats_after(seats: Seats, header: Header) -> Seats:
         )
     if change not in _SEAT_CHANGES:
         return seats
+    if header.resigned.with_seats:
+        return tuple(_after_joint_forfeit(seat, header) for seat in seats)
     number = getattr(header, change).seat
     seat = copy_of(seats[number - 1])
     in_lobby = header.status == MATCH_STATUS_LOBBY
@@ -43,6 +45,13 @@ def seats_after(seats: Seats, header: Header) -> Seats:
     return (*seats[: number - 1], seat, *seats[number:])
 
 
+def _after_joint_forfeit(seat: Seat, header: Header) -> Seat:
+    if seat.seat in (header.resigned.seat, *header.resigned.with_seats):
+        seat = copy_of(seat)
+        seat.resigned, seat.joint_forfeit_seq = True, header.seq
+    return seat
+
+
 def resigner(header: Header) -> int:
-    """The seat that gave up in this entry, or 0."""
+    """The seat that gave up in this entry, or 0. `resigned.with_seats` may have gone with it."""
     return header.resigned.seat or (header.left.seat if header.left.resigned else 0)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from google.protobuf.message import Message
 
 from turnlog.engine.errors import game_code, require_range
-from turnlog.engine.game import AnyPosition, Awaited
+from turnlog.engine.game import AnyPosition, Awaited, Interruption
 from turnlog.engine.table import Position, copy_of
 from turnlog.match.gameplay.catalog import Catalog
 from turnlog.match.gameplay.envelope import envelopes
@@ -90,6 +90,10 @@ class MatchState:
             self._decisions = self.config.game.awaited(self.position) if self.header.awaited else ()
         return self._decisions
 
+    @property
+    def interruption(self) -> Interruption | None:
+        return self.config.interruption_in(self.position) if self.header.awaited else None
+
     def decision_of(self, seat: int) -> Decision | None:
         return next((decision for decision in self.header.awaited if decision.seat == seat), None)
 
@@ -120,5 +124,5 @@ class MatchState:
         """The next state, for a caller that already has the game's state after `entry`."""
         seats, resigned = seats_after(self.seats, entry.header), self.resigned
         if seats is not self.seats and (seat := resigner(entry.header)):
-            resigned += (seat,)
+            resigned += (seat, *entry.header.resigned.with_seats)
         return MatchState(self.config, self.first_entry, entry, state, seats, resigned, decisions)

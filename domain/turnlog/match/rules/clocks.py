@@ -1,14 +1,15 @@
 """Open decisions, their deadlines, and what the clock does when one passes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from turnlog.engine.errors import game_code
-from turnlog.engine.game import Awaited
+from turnlog.engine.errors import GameFault, Refusal, game_code
+from turnlog.engine.game import Awaited, Interruption
 from turnlog.match.gameplay.envelope import envelopes
-from turnlog.match.model.actions import CLOCK, SEAT, Action
+from turnlog.match.model.actions import CLOCK, Action
 from turnlog.match.model.seating import Seats
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import millis, set_millis
+from turnlog.match.rules.seat_clocks import SeatClocks, is_imposed
 from turnlog.v1 import log_pb2 as log
 
 
@@ -29,45 +30,12 @@ def run_clocks(
     action: Action,
     decisions: Sequence[Awaited],
     seats: Seats,
+    interruption: Interruption | None = None,
 ) -> None:
     """Charge the clocks that stopped, start the new ones, and set the deadlines."""
-    settings, now = before.config.settings.clock, millis(header.time)
-    free_time = millis(settings.per_decision)
-    was_paused = before.header.status == log.MATCH_STATUS_PAUSED
-    uncharged = now - before.entry.time if was_paused else millis(header.credited.downtime)
-    was_open = {
-        a.seat: (a, d) for a, d in zip(before.decisions, before.header.awaited, strict=True)
-    }
-    is_open = {a.seat: (a, d) for a, d in zip(decisions, header.awaited, strict=True)}
-
+    clocks = SeatClocks(header, before, action, decisions, interruption)
     for seat in seats:
-        had = before.header.clocks[seat.seat - 1] if before.header.clocks else None
-        bank, timeouts = (millis(had.bank), had.timeouts) if had else (millis(settings.bank), 0)
-        start, timed_out = now, False
-        acted = action.seat == seat.seat
-        if acted and action.actor == SEAT:
-            timeouts = 0
-        if seat.seat in was_open:
-            was_asked, old = was_open[seat.seat]
-            began = millis(old.clock_start_time) + uncharged
-            ran_out = acted and action.actor == CLOCK
-            timeouts += ran_out and not old.timed_out
-            if seat.seat in is_open and _same_clock(was_asked, is_open[seat.seat][0]):
-                start, timed_out = began, old.timed_out or ran_out
-            else:
-                overrun = max(0, now - began - free_time)
-                bank = max(0, bank - overrun) + millis(settings.increment)
-        set_millis(header.clocks.add(timeouts=timeouts).bank, bank)
-        if seat.seat in is_open:
-            decision = is_open[seat.seat][1]
-            decision.timed_out = timed_out
-            set_millis(decision.clock_start_time, start)
-            if header.status == log.MATCH_STATUS_RUNNING and not seat.bot:
-                set_millis(decision.deadline, start + free_time + bank)
-
-
-def _same_clock(old: Awaited, new: Awaited) -> bool:
-    return old == new or (old.clock is not None and old.clock == new.clock)
+        clocks.write(seat)
 
 
 def set_due_time(
@@ -75,20 +43,52 @@ def set_due_time(
 ) -> None:
     status = header.status
     if status == log.MATCH_STATUS_LOBBY:
-        header.due_time.CopyFrom(before.header.due_time)
+        set_millis(header.due_time, _expiry_after_credit(header, before))
     elif status == log.MATCH_STATUS_RUNNING:
         if any(seats[asked.seat - 1].bot for asked in decisions):
             due = now
         elif before.config.clocked:
             due = min(millis(decision.deadline) for decision in header.awaited)
+        elif header.HasField("credited"):
+            due = _expiry_after_credit(header, before)
         else:
             due = now + before.config.idle_timeout
         set_millis(header.due_time, due)
 
 
+def _expiry_after_credit(header: log.Header, before: MatchState) -> int:
+    return millis(before.header.due_time) + millis(header.credited.downtime)
+
+
 def has_running_clock(match_state: MatchState) -> bool:
     """Whether the match loses time while the server is down, and so is owed it (GEN-15)."""
-    return match_state.config.clocked and match_state.header.status == log.MATCH_STATUS_RUNNING
+    config, status = match_state.config, match_state.header.status
+    if status == log.MATCH_STATUS_RUNNING and config.clocked:
+        return True
+    can_expire = status in (log.MATCH_STATUS_LOBBY, log.MATCH_STATUS_RUNNING)
+    return can_expire and config.general.credits_expiries and not awaited_bot(match_state)
+
+
+def downtime_owed(match_state: MatchState, time: int, downtime_since: Callable[[int], int]) -> int:
+    """What to credit before anything else is judged at `time`, in milliseconds (GEN-15).
+
+    An expiry is credited only once it falls due, so that a restart adds no entry to the lobbies
+    and the unhurried matches that lose nothing by it.
+    """
+    header = match_state.header
+    is_clocked = header.status == log.MATCH_STATUS_RUNNING and match_state.config.clocked
+    if not (is_clocked or millis(header.due_time) <= time) or not has_running_clock(match_state):
+        return 0
+    since, credited = creditable_period(match_state)
+    return max(0, min(downtime_since(since), time - since) - credited)
+
+
+def creditable_period(match_state: MatchState) -> tuple[int, int]:
+    """The time from which downtime counts, and how much of it has been credited already."""
+    if match_state.header.status != log.MATCH_STATUS_LOBBY:
+        return match_state.entry.time, 0
+    created, timeout = match_state.first_entry.time, match_state.config.settings.lobby_timeout
+    return created, millis(match_state.header.due_time) - created - millis(timeout)
 
 
 def awaited_bot(match_state: MatchState) -> int:
@@ -109,26 +109,53 @@ def clock_action(match_state: MatchState, time: int) -> Action | None:
         expired = millis(header.due_time) <= time and not awaited_bot(match_state)
         return Action(CLOCK, log.Aborted()) if expired else None
 
-    overdue = [d for d in header.awaited if d.HasField("deadline") and millis(d.deadline) <= time]
+    overdue = first_overdue(match_state, time)
     if not overdue:
         return None
-    decision = min(overdue, key=lambda d: millis(d.deadline))
-    seat = decision.seat
-    in_a_row = header.clocks[seat - 1].timeouts + (not decision.timed_out)
-    if in_a_row < config.settings.clock.max_timeouts:
+    seat = overdue[0].seat
+    if not _is_last_timeout(match_state, overdue[0]):
         with game_code(config.game.id):
             default = config.game.default(match_state.position, seat)
         return Action.sending(CLOCK, seat, envelopes(config.game).command(default))
-    if _everyone_else_is_absent(match_state, seat):
+    together = overdue if config.general.joint_forfeits else overdue[:1]
+    if _everyone_is_absent(match_state, [decision.seat for decision in together]):
         return Action(CLOCK, log.Aborted())
     if bot := config.settings.substitute:
         return Action(CLOCK, log.BotSeated(seat=seat, bot=bot), seat)
-    return Action(CLOCK, log.Resigned(seat=seat), seat)
+    others = [d.seat for d in together[1:] if _is_last_timeout(match_state, d)]
+    return Action(CLOCK, log.Resigned(seat=seat, with_seats=others), seat)
 
 
-def _everyone_else_is_absent(match_state: MatchState, seat: int) -> bool:
+def first_overdue(match_state: MatchState, time: int) -> list[log.Decision]:
+    """The decisions that share the earliest deadline, if it has passed, in the game's order."""
+    timed = [
+        decision
+        for decision in match_state.header.awaited
+        if decision.HasField("deadline") and decision.seat not in match_state.resigned
+    ]
+    first = min([time, *(millis(decision.deadline) for decision in timed)])
+    return [decision for decision in timed if millis(decision.deadline) == first]
+
+
+def _is_last_timeout(match_state: MatchState, decision: log.Decision) -> bool:
+    if is_imposed(match_state.interruption, decision.seat):
+        return False
+    in_a_row = match_state.header.clocks[decision.seat - 1].timeouts + (not decision.timed_out)
+    return in_a_row >= match_state.config.settings.clock.max_timeouts
+
+
+def _everyone_is_absent(match_state: MatchState, overdue: Sequence[int]) -> bool:
     return all(
-        not match_state.seats[other - 1].bot and match_state.header.clocks[other - 1].timeouts
-        for other in match_state.seats_in_play()
-        if other != seat
+        not match_state.seats[seat - 1].bot and match_state.header.clocks[seat - 1].timeouts
+        for seat in match_state.seats_in_play()
+        if seat not in overdue
     )
+
+
+def call_off_action(match_state: MatchState, error: Exception) -> Action | None:
+    """What the clock does if its action, or a bot's default, raised `error` (GEN-23)."""
+    is_refused_by_game = isinstance(error, Refusal) and not error.rule.startswith("GEN-")
+    is_fault = is_refused_by_game or isinstance(error, GameFault)
+    if is_fault and match_state.config.general.calls_off_on_fault:
+        return Action(CLOCK, log.Aborted(game_fault=True))
+    return None

@@ -14,8 +14,7 @@ from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.model.actions import BOT, CLOCK, OPERATOR, SEAT
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import millis
-from turnlog.match.rules import lobby
-from turnlog.match.rules.clocks import clock_action
+from turnlog.match.rules import clocks, lobby
 from turnlog.match.rules.draft import CHANGE_FIELDS, Draft
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1.match_pb2 import SEAT_STATUS_VACATED
@@ -35,7 +34,9 @@ def judge(draft: Draft) -> None:
             _require_room(before, kind)
     if before.is_over and kind is not log.Ruled:
         raise Refusal("GEN-2", "The match is over.")
-    if action.actor == CLOCK and kind is not log.Credited:
+    if kind is log.Aborted and draft.header.aborted.game_fault:
+        _require_default_due(draft)
+    elif action.actor == CLOCK and kind is not log.Credited:
         _require_due(draft)
     RULES[kind][1](draft, action.change)
 
@@ -48,11 +49,22 @@ def _require_room(before: MatchState, kind: type[Message]) -> None:
 
 
 def _require_due(draft: Draft) -> None:
-    action, due = draft.action, clock_action(draft.before, draft.time)
+    action, due = draft.action, clocks.clock_action(draft.before, draft.time)
     if due is None or due.seat != action.seat:
         raise Refusal("GEN-12", "The clock acted before the deadline.")
     if (due.change, due.command, tuple(action.dice)) != (action.change, action.command, ()):
         raise Refusal("GEN-12", "The clock did not do what the rules give as the default.")
+
+
+def _require_default_due(draft: Draft) -> None:
+    """The fault itself is taken on trust, or mending the game would make the record fail."""
+    before = draft.before
+    if draft.action.actor != CLOCK or not before.config.general.calls_off_on_fault:
+        raise Invalid("actor", "cannot call the match off for a fault in its game")
+    if before.header.status != log.MATCH_STATUS_RUNNING or draft.time < millis(
+        before.header.due_time
+    ):
+        raise Refusal("GEN-23", "No default command was due.")
 
 
 def require_under_way(match_state: MatchState) -> None:
@@ -92,8 +104,15 @@ def _play(draft: Draft, played: log.Played) -> None:
 
 def _resign(draft: Draft, resigned: log.Resigned) -> None:
     _require_voice(draft)
+    before, staying = draft.before, set()
+    if resigned.with_seats:
+        require(draft.action.actor == CLOCK, "actor", "cannot make other seats forfeit")
+        overdue = {decision.seat for decision in clocks.first_overdue(before, draft.time)}
+        staying = overdue - {resigned.seat, *resigned.with_seats}
     play = draft.play()
-    play.resign(resigned.seat)
+    play.resign(
+        resigned.seat, resigned.with_seats, [d for d in before.decisions if d.seat in staying]
+    )
     draft.adopt(play)
 
 
@@ -111,10 +130,11 @@ def _resume(draft: Draft, resumed: log.Resumed) -> None:
 
 def _credit(draft: Draft, credited: log.Credited) -> None:
     before = draft.before
-    if not before.config.clocked or before.header.status != log.MATCH_STATUS_RUNNING:
+    if not clocks.has_running_clock(before):
         raise Refusal("GEN-15", "No clock was running.")
-    if not 0 < millis(credited.downtime) <= draft.time - before.entry.time:
-        raise Refusal("GEN-15", "The credit is longer than the time since the last entry.")
+    since, given = clocks.creditable_period(before)
+    if not 0 < millis(credited.downtime) <= draft.time - since - given:
+        raise Refusal("GEN-15", "The credit is longer than the time that has passed.")
 
 
 def _abort(draft: Draft, aborted: log.Aborted) -> None:
@@ -122,6 +142,10 @@ def _abort(draft: Draft, aborted: log.Aborted) -> None:
         result = log.Result(reason=log.END_REASON_ABORTED, rule="GEN-18")
     elif draft.header.status == log.MATCH_STATUS_LOBBY:
         result = log.Result(reason=log.END_REASON_LOBBY_EXPIRED, rule="GEN-14")
+    elif aborted.game_fault:
+        result = log.Result(reason=log.END_REASON_GAME_FAULT, rule="GEN-23")
+    elif draft.end_if_won():
+        return
     else:
         rule = "GEN-13" if draft.before.config.clocked else "GEN-14"
         result = log.Result(reason=log.END_REASON_ABANDONED, rule=rule)

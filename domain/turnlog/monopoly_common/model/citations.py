@@ -30,6 +30,8 @@ class Citations:
     offer_form: str
     offer_life: str
     trade_check: str
+    trade_debts: str = ""
+    """For debts beyond the open one, if that is not `trade_check` too."""
 
     go_to_jail: str
     jail_fine: str

@@ -63,7 +63,21 @@ class Variant(ABC):
     working: Mapping[str, str]
     """For each basis of a Term, its sentence, which may quote {figure} and {total}."""
 
+    version = 1
+    """The version of the rules that the chapters follow."""
+
+    def __init__(self, version: int = 1) -> None:
+        self.version = version
+
+    def set_up(self, table: Any) -> None:
+        """Lay out what only this game has, once the seats have their money."""
+        return
+
     # Moving
+
+    def after_roll(self, table: Any, seat: int, faces: Sequence[int]) -> None:
+        """Called when a seat has rolled to move or to leave jail, before the token moves."""
+        return
 
     @abstractmethod
     def land(self, table: Any, seat: int, card: Card | None) -> None:
@@ -106,6 +120,10 @@ class Variant(ABC):
     def check_tradable(self, position: Any, deed: int) -> None:
         """Refuse a deed that may not change hands now."""
         return
+
+    def landing_charge(self, position: Any, seat: int, space: int, redeemed: Sequence[int]) -> int:
+        """The rent or tax that the turn's dice would cost there, once `redeemed` are paid off."""
+        return 0
 
     def transfer_fees(self, position: Any, deeds: Sequence[int], redeem: Sequence[int]) -> int:
         """What the bank charges the seat that gets these deeds in a trade."""

@@ -26,6 +26,7 @@ _REASONS = {
     pb.REASON_INTEREST: "in interest on {space}",
     pb.REASON_POT: "for landing on {space}",
     pb.REASON_RESOURCE: "for a resource",
+    pb.REASON_PRIZE: "for rolling double ones",
 }
 _CLOSURES = {
     pb.CLOSURE_WITHDRAWN: "is withdrawn",

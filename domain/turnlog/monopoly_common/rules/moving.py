@@ -11,6 +11,8 @@ from turnlog.monopoly_common.rules.payments import listed, pay, payment
 def throw(table: Table, rule: str, seat: int, purpose: pb.Purpose.ValueType) -> tuple[int, int]:
     faces = table.dice.roll(seat), table.dice.roll(seat)
     table.emit(rule, pb.DiceRolled(seat=seat, faces=faces, purpose=purpose))
+    if purpose in (pb.PURPOSE_MOVE, pb.PURPOSE_JAIL):
+        table.board.variant.after_roll(table, seat, faces)
     return faces
 
 

@@ -13,6 +13,7 @@ def setup(table: Table) -> None:
     seats, spaces = len(table.all_seats), len(track.spaces)
     laid = pb.TableSet(seats=seats, cash=track.starting_cash, spaces=spaces)
     table.emit(track.cite.starting_cash, laid)
+    track.variant.set_up(table)
     cards.shuffle(table)
     first = track.first_seat or _roll_for_first_seat(table)
     table.emit(track.cite.turn_order, pb.TurnStarted(seat=first, round=1))

@@ -7,8 +7,9 @@ from google.protobuf.message import Message
 from turnlog.deeds.v1 import deeds_pb2 as pb
 from turnlog.engine import Bound, Wide
 from turnlog.monopoly_common.model.position import Position, contenders, passes, player
-from turnlog.monopoly_common.rules.payments import liquid_value, open_debt
+from turnlog.monopoly_common.rules.payments import liquid_value
 from turnlog.monopoly_common.trading import trades
+from turnlog.monopoly_common.trading.liabilities import liabilities
 
 
 def choices(position: Position, seat: int) -> Iterator[Message | Wide]:
@@ -46,9 +47,10 @@ def _sales(position: Position, seller: int, buyer: int) -> Iterator[tuple[pb.Goo
         raisable = sum(variant.raisable(position, deed) for deed in goods.deeds)
         fees = variant.transfer_fees(position, goods.deeds, ())
         least, most = 0, player(position, buyer).cash - fees
-        if debt := open_debt(position, seller):
+        new_owners = dict.fromkeys(goods.deeds, buyer)
+        if debt := liabilities(position, seller, new_owners):
             least = max(0, debt + raisable - liquid_value(position, seller))
-        if debt := open_debt(position, buyer):
+        if debt := liabilities(position, buyer, new_owners):
             most = min(most, liquid_value(position, buyer) + raisable - fees - debt)
         if least <= most:
             yield goods, min(most, max(least, asking)), least, most

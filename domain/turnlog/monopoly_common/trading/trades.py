@@ -18,6 +18,7 @@ from turnlog.monopoly_common.model.position import (
 from turnlog.monopoly_common.model.variant import Handler
 from turnlog.monopoly_common.rules import offers
 from turnlog.monopoly_common.rules.payments import liquid_value, open_debt
+from turnlog.monopoly_common.trading.liabilities import liabilities
 
 OFFERS_A_TURN = 5
 
@@ -131,12 +132,18 @@ def _check_trade(position: Position, offer: pb.Offer, recipient_redeems: Sequenc
     """What may change while an offer is open, and so is checked again on acceptance."""
     for deed in [*offer.give.deeds, *offer.take.deeds]:
         position.board.variant.check_tradable(position, deed)
-    _check_side(position, offer.sender, offer.give, offer.take, offer.redeem)
-    _check_side(position, offer.recipient, offer.take, offer.give, recipient_redeems)
+    new_owners = dict.fromkeys(offer.give.deeds, offer.recipient)
+    new_owners |= dict.fromkeys(offer.take.deeds, offer.sender)
+    for seat, gives, gets, redeem in (
+        (offer.sender, offer.give, offer.take, offer.redeem),
+        (offer.recipient, offer.take, offer.give, recipient_redeems),
+    ):
+        owed = liabilities(position, seat, new_owners, [*offer.redeem, *recipient_redeems])
+        _check_side(position, seat, gives, gets, redeem, owed)
 
 
 def _check_side(
-    position: Position, seat: int, gives: pb.Goods, gets: pb.Goods, redeem: Sequence[int]
+    position: Position, seat: int, gives: pb.Goods, gets: pb.Goods, redeem: Sequence[int], owed: int
 ) -> None:
     track, own = position.board, player(position, seat)
     variant, rule = track.variant, track.cite.trade_check
@@ -149,16 +156,19 @@ def _check_side(
         )
     if gives.resources - gets.resources > own.resources:
         raise Refusal(rule, f"Seat {seat} has {count(own.resources, 'resource')}: too few.")
-    if debt := open_debt(position, seat):
+    if owed:
         left = liquid_value(position, seat) - cost
         left += sum(variant.raisable(position, deed) for deed in gets.deeds)
         left -= sum(variant.raisable(position, deed) for deed in gives.deeds)
         left += sum(track.spaces[deed].price // 2 for deed in redeem)
-        if left < debt:
+        short = f"could raise only {money(left)} after this trade"
+        if left < (debt := open_debt(position, seat)):
+            raise Refusal(rule, f"Seat {seat} owes {money(debt)}, and {short}.")
+        if left < owed:
             raise Refusal(
-                rule,
-                f"Seat {seat} owes {money(debt)}, and could raise only {money(left)} "
-                "after this trade.",
+                track.cite.trade_debts or rule,
+                f"Seat {seat} has {money(owed)} to pay, counting what is about to fall due, "
+                f"and {short}.",
             )
 
 

@@ -67,6 +67,8 @@ class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueTy
     """Winning the Free Parking pot."""
     REASON_RESOURCE: _Reason.ValueType  # 8
     """A resource that the rules make the payer buy."""
+    REASON_PRIZE: _Reason.ValueType  # 9
+    """The prize for rolling double ones."""
 
 class Reason(_Reason, metaclass=_ReasonEnumTypeWrapper):
     """What a payment is for."""
@@ -89,6 +91,8 @@ REASON_POT: Reason.ValueType  # 7
 """Winning the Free Parking pot."""
 REASON_RESOURCE: Reason.ValueType  # 8
 """A resource that the rules make the payer buy."""
+REASON_PRIZE: Reason.ValueType  # 9
+"""The prize for rolling double ones."""
 Global___Reason: _TypeAlias = Reason  # noqa: Y015
 
 class _Ending:

@@ -699,6 +699,9 @@ class Event(_message.Message):
     DEEDS_FORFEITED_FIELD_NUMBER: _builtins.int
     PAUSE_BOOKED_FIELD_NUMBER: _builtins.int
     PAUSE_ENDED_FIELD_NUMBER: _builtins.int
+    POT_SEEDED_FIELD_NUMBER: _builtins.int
+    FIRST_LAP_BEGUN_FIELD_NUMBER: _builtins.int
+    DEED_WITHHELD_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def table_set(self) -> _deeds_pb2.TableSet:
         """The seats got their tokens and money."""
@@ -837,7 +840,7 @@ class Event(_message.Message):
 
     @_builtins.property
     def rent_spared(self) -> Global___RentSpared:
-        """A mortgage saved a visitor its rent."""
+        """A visitor owed no rent."""
 
     @_builtins.property
     def tax_assessed(self) -> Global___TaxAssessed:
@@ -862,6 +865,18 @@ class Event(_message.Message):
     @_builtins.property
     def pause_ended(self) -> Global___PauseEnded:
         """A pause was over."""
+
+    @_builtins.property
+    def pot_seeded(self) -> Global___PotSeeded:
+        """The bank put money into the pot."""
+
+    @_builtins.property
+    def first_lap_begun(self) -> Global___FirstLapBegun:
+        """The seats began the lap on which they may not buy."""
+
+    @_builtins.property
+    def deed_withheld(self) -> Global___DeedWithheld:
+        """A seat on its first lap landed on a deed, which stays with the bank."""
 
     def __init__(
         self,
@@ -906,12 +921,15 @@ class Event(_message.Message):
         deeds_forfeited: Global___DeedsForfeited | None = ...,
         pause_booked: Global___PauseBooked | None = ...,
         pause_ended: Global___PauseEnded | None = ...,
+        pot_seeded: Global___PotSeeded | None = ...,
+        first_lap_begun: Global___FirstLapBegun | None = ...,
+        deed_withheld: Global___DeedWithheld | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["auction_closed", b"auction_closed", "auction_opened", b"auction_opened", "bid_placed", b"bid_placed", "bidder_passed", b"bidder_passed", "building_contested", b"building_contested", "buildings_sold", b"buildings_sold", "built", b"built", "card_drawn", b"card_drawn", "debt_cleared", b"debt_cleared", "debt_incurred", b"debt_incurred", "decision_opened", b"decision_opened", "deck_shuffled", b"deck_shuffled", "deed_bought", b"deed_bought", "deed_declined", b"deed_declined", "deeds_forfeited", b"deeds_forfeited", "dice_rolled", b"dice_rolled", "inheritance_settled", b"inheritance_settled", "jail_card_returned", b"jail_card_returned", "jail_roll_failed", b"jail_roll_failed", "jailed", b"jailed", "kind", b"kind", "match_ended", b"match_ended", "mortgaged", b"mortgaged", "mortgages_inherited", b"mortgages_inherited", "moved", b"moved", "offer_closed", b"offer_closed", "offer_made", b"offer_made", "paid", b"paid", "pause_booked", b"pause_booked", "pause_ended", b"pause_ended", "redeemed", b"redeemed", "released", b"released", "rent_answered", b"rent_answered", "rent_fixed", b"rent_fixed", "rent_spared", b"rent_spared", "table_set", b"table_set", "tax_assessed", b"tax_assessed", "traded", b"traded", "turn_ended", b"turn_ended", "turn_started", b"turn_started", "went_bankrupt", b"went_bankrupt"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["auction_closed", b"auction_closed", "auction_opened", b"auction_opened", "bid_placed", b"bid_placed", "bidder_passed", b"bidder_passed", "building_contested", b"building_contested", "buildings_sold", b"buildings_sold", "built", b"built", "card_drawn", b"card_drawn", "debt_cleared", b"debt_cleared", "debt_incurred", b"debt_incurred", "decision_opened", b"decision_opened", "deck_shuffled", b"deck_shuffled", "deed_bought", b"deed_bought", "deed_declined", b"deed_declined", "deed_withheld", b"deed_withheld", "deeds_forfeited", b"deeds_forfeited", "dice_rolled", b"dice_rolled", "first_lap_begun", b"first_lap_begun", "inheritance_settled", b"inheritance_settled", "jail_card_returned", b"jail_card_returned", "jail_roll_failed", b"jail_roll_failed", "jailed", b"jailed", "kind", b"kind", "match_ended", b"match_ended", "mortgaged", b"mortgaged", "mortgages_inherited", b"mortgages_inherited", "moved", b"moved", "offer_closed", b"offer_closed", "offer_made", b"offer_made", "paid", b"paid", "pause_booked", b"pause_booked", "pause_ended", b"pause_ended", "pot_seeded", b"pot_seeded", "redeemed", b"redeemed", "released", b"released", "rent_answered", b"rent_answered", "rent_fixed", b"rent_fixed", "rent_spared", b"rent_spared", "table_set", b"table_set", "tax_assessed", b"tax_assessed", "traded", b"traded", "turn_ended", b"turn_ended", "turn_started", b"turn_started", "went_bankrupt", b"went_bankrupt"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["auction_closed", b"auction_closed", "auction_opened", b"auction_opened", "bid_placed", b"bid_placed", "bidder_passed", b"bidder_passed", "building_contested", b"building_contested", "buildings_sold", b"buildings_sold", "built", b"built", "card_drawn", b"card_drawn", "debt_cleared", b"debt_cleared", "debt_incurred", b"debt_incurred", "decision_opened", b"decision_opened", "deck_shuffled", b"deck_shuffled", "deed_bought", b"deed_bought", "deed_declined", b"deed_declined", "deeds_forfeited", b"deeds_forfeited", "dice_rolled", b"dice_rolled", "inheritance_settled", b"inheritance_settled", "jail_card_returned", b"jail_card_returned", "jail_roll_failed", b"jail_roll_failed", "jailed", b"jailed", "kind", b"kind", "match_ended", b"match_ended", "mortgaged", b"mortgaged", "mortgages_inherited", b"mortgages_inherited", "moved", b"moved", "offer_closed", b"offer_closed", "offer_made", b"offer_made", "paid", b"paid", "pause_booked", b"pause_booked", "pause_ended", b"pause_ended", "redeemed", b"redeemed", "released", b"released", "rent_answered", b"rent_answered", "rent_fixed", b"rent_fixed", "rent_spared", b"rent_spared", "table_set", b"table_set", "tax_assessed", b"tax_assessed", "traded", b"traded", "turn_ended", b"turn_ended", "turn_started", b"turn_started", "went_bankrupt", b"went_bankrupt"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["auction_closed", b"auction_closed", "auction_opened", b"auction_opened", "bid_placed", b"bid_placed", "bidder_passed", b"bidder_passed", "building_contested", b"building_contested", "buildings_sold", b"buildings_sold", "built", b"built", "card_drawn", b"card_drawn", "debt_cleared", b"debt_cleared", "debt_incurred", b"debt_incurred", "decision_opened", b"decision_opened", "deck_shuffled", b"deck_shuffled", "deed_bought", b"deed_bought", "deed_declined", b"deed_declined", "deed_withheld", b"deed_withheld", "deeds_forfeited", b"deeds_forfeited", "dice_rolled", b"dice_rolled", "first_lap_begun", b"first_lap_begun", "inheritance_settled", b"inheritance_settled", "jail_card_returned", b"jail_card_returned", "jail_roll_failed", b"jail_roll_failed", "jailed", b"jailed", "kind", b"kind", "match_ended", b"match_ended", "mortgaged", b"mortgaged", "mortgages_inherited", b"mortgages_inherited", "moved", b"moved", "offer_closed", b"offer_closed", "offer_made", b"offer_made", "paid", b"paid", "pause_booked", b"pause_booked", "pause_ended", b"pause_ended", "pot_seeded", b"pot_seeded", "redeemed", b"redeemed", "released", b"released", "rent_answered", b"rent_answered", "rent_fixed", b"rent_fixed", "rent_spared", b"rent_spared", "table_set", b"table_set", "tax_assessed", b"tax_assessed", "traded", b"traded", "turn_ended", b"turn_ended", "turn_started", b"turn_started", "went_bankrupt", b"went_bankrupt"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["table_set", "deck_shuffled", "turn_started", "turn_ended", "decision_opened", "dice_rolled", "moved", "paid", "debt_incurred", "debt_cleared", "card_drawn", "jail_card_returned", "jailed", "jail_roll_failed", "released", "deed_bought", "deed_declined", "auction_opened", "bid_placed", "bidder_passed", "auction_closed", "rent_fixed", "rent_answered", "offer_made", "offer_closed", "traded", "went_bankrupt", "match_ended", "built", "buildings_sold", "building_contested", "mortgaged", "redeemed", "rent_spared", "tax_assessed", "mortgages_inherited", "inheritance_settled", "deeds_forfeited", "pause_booked", "pause_ended"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["table_set", "deck_shuffled", "turn_started", "turn_ended", "decision_opened", "dice_rolled", "moved", "paid", "debt_incurred", "debt_cleared", "card_drawn", "jail_card_returned", "jailed", "jail_roll_failed", "released", "deed_bought", "deed_declined", "auction_opened", "bid_placed", "bidder_passed", "auction_closed", "rent_fixed", "rent_answered", "offer_made", "offer_closed", "traded", "went_bankrupt", "match_ended", "built", "buildings_sold", "building_contested", "mortgaged", "redeemed", "rent_spared", "tax_assessed", "mortgages_inherited", "inheritance_settled", "deeds_forfeited", "pause_booked", "pause_ended", "pot_seeded", "first_lap_begun", "deed_withheld"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -962,12 +980,17 @@ class BuildingsSold(_message.Message):
     LEVELS_FIELD_NUMBER: _builtins.int
     LEVELS_SOLD_FIELD_NUMBER: _builtins.int
     RECEIVED_FIELD_NUMBER: _builtins.int
+    BARS_AUCTION_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """Their owner."""
     levels_sold: _builtins.int
     """How many levels went in all."""
     received: _builtins.int
     """What the bank paid."""
+    bars_auction: _builtins.bool
+    """True if the sale bars its seat from opening a building's auction for the
+    rest of this turn (MON-36). Never set under version 1 of the rules.
+    """
     @_builtins.property
     def streets(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The group's streets, in board order."""
@@ -984,10 +1007,11 @@ class BuildingsSold(_message.Message):
         levels: _abc.Iterable[_builtins.int] | None = ...,
         levels_sold: _builtins.int = ...,
         received: _builtins.int = ...,
+        bars_auction: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["levels", b"levels", "levels_sold", b"levels_sold", "received", b"received", "seat", b"seat", "streets", b"streets"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bars_auction", b"bars_auction", "levels", b"levels", "levels_sold", b"levels_sold", "received", b"received", "seat", b"seat", "streets", b"streets"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1002,22 +1026,26 @@ class BuildingContested(_message.Message):
     BUILDING_FIELD_NUMBER: _builtins.int
     DEMAND_FIELD_NUMBER: _builtins.int
     STOCK_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
     building: Global___Building.ValueType
     """Its kind."""
     demand: _builtins.int
     """How many the seats could buy between them."""
     stock: _builtins.int
     """How many the bank has."""
+    seat: _builtins.int
+    """The seat that asked to build. Unset under version 1 of the rules."""
     def __init__(
         self,
         *,
         building: Global___Building.ValueType = ...,
         demand: _builtins.int = ...,
         stock: _builtins.int = ...,
+        seat: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["building", b"building", "demand", b"demand", "stock", b"stock"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["building", b"building", "demand", b"demand", "seat", b"seat", "stock", b"stock"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1089,25 +1117,31 @@ Global___Redeemed: _TypeAlias = Redeemed  # noqa: Y015
 
 @_typing.final
 class RentSpared(_message.Message):
-    """A seat landed on another's mortgaged deed, and so owes nothing."""
+    """A seat landed on another's deed and owes nothing, because the deed is
+    mortgaged or its owner is in jail.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
     SEAT_FIELD_NUMBER: _builtins.int
     SPACE_FIELD_NUMBER: _builtins.int
+    OWNER_JAILED_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The visitor."""
     space: _builtins.int
     """The deed."""
+    owner_jailed: _builtins.bool
+    """True if the reason is that the owner is in jail (MON-77)."""
     def __init__(
         self,
         *,
         seat: _builtins.int = ...,
         space: _builtins.int = ...,
+        owner_jailed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat", "space", b"space"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["owner_jailed", b"owner_jailed", "seat", b"seat", "space", b"space"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1262,6 +1296,78 @@ class PauseEnded(_message.Message):
 Global___PauseEnded: _TypeAlias = PauseEnded  # noqa: Y015
 
 @_typing.final
+class PotSeeded(_message.Message):
+    """The bank put money into the Free Parking pot (MON-80)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    amount: _builtins.int
+    """How much."""
+    def __init__(
+        self,
+        *,
+        amount: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PotSeeded: _TypeAlias = PotSeeded  # noqa: Y015
+
+@_typing.final
+class FirstLapBegun(_message.Message):
+    """The seats may not buy or bid until they have reached GO (MON-78)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEATS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Every seat."""
+
+    def __init__(
+        self,
+        *,
+        seats: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seats", b"seats"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FirstLapBegun: _TypeAlias = FirstLapBegun  # noqa: Y015
+
+@_typing.final
+class DeedWithheld(_message.Message):
+    """A seat on its first lap landed on an unowned deed (MON-78)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    SPACE_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    space: _builtins.int
+    """The deed, which stays with the bank."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        space: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat", "space", b"space"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeedWithheld: _TypeAlias = DeedWithheld  # noqa: Y015
+
+@_typing.final
 class State(_message.Message):
     """The whole table. The bank has the board's houses and hotels, less those in
     `levels`.
@@ -1280,14 +1386,21 @@ class State(_message.Message):
     INHERITED_FIELD_NUMBER: _builtins.int
     FORFEITED_FIELD_NUMBER: _builtins.int
     FORFEITED_BY_FIELD_NUMBER: _builtins.int
+    CONTESTED_BY_FIELD_NUMBER: _builtins.int
+    SELLERS_FIELD_NUMBER: _builtins.int
+    ON_FIRST_LAP_FIELD_NUMBER: _builtins.int
     pot: _builtins.int
-    """The money on Free Parking, with `parking_pot`."""
+    """The money on Free Parking, with `parking_pot` or `pot_seed`."""
     contested: Global___Building.ValueType
     """The kind of building on sale. Set only during its auction."""
     assessed_worth: _builtins.int
     """What the seat was worth as it landed. Set only during "tax"."""
     forfeited_by: _builtins.int
     """That seat, while any wait."""
+    contested_by: _builtins.int
+    """The seat that opened the building's auction. Set only during it, and never
+    under version 1 of the rules.
+    """
     @_builtins.property
     def common(self) -> _deeds_pb2.Common:
         """Tokens, cash, deeds, decks, the turn and what is awaited."""
@@ -1316,6 +1429,16 @@ class State(_message.Message):
     def forfeited(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """A bankrupt seat's deeds that still wait for their auctions."""
 
+    @_builtins.property
+    def sellers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats that have sold buildings during this turn (MON-36). Empty under
+        version 1 of the rules.
+        """
+
+    @_builtins.property
+    def on_first_lap(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """With `lap_before_buying`, the seats that have yet to reach GO."""
+
     def __init__(
         self,
         *,
@@ -1330,10 +1453,13 @@ class State(_message.Message):
         inherited: _abc.Iterable[_builtins.int] | None = ...,
         forfeited: _abc.Iterable[_builtins.int] | None = ...,
         forfeited_by: _builtins.int = ...,
+        contested_by: _builtins.int = ...,
+        sellers: _abc.Iterable[_builtins.int] | None = ...,
+        on_first_lap: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["common", b"common"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["assessed_worth", b"assessed_worth", "booked_pauses", b"booked_pauses", "common", b"common", "contested", b"contested", "due_pauses", b"due_pauses", "forfeited", b"forfeited", "forfeited_by", b"forfeited_by", "inherited", b"inherited", "levels", b"levels", "mortgaged", b"mortgaged", "pot", b"pot"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assessed_worth", b"assessed_worth", "booked_pauses", b"booked_pauses", "common", b"common", "contested", b"contested", "contested_by", b"contested_by", "due_pauses", b"due_pauses", "forfeited", b"forfeited", "forfeited_by", b"forfeited_by", "inherited", b"inherited", "levels", b"levels", "mortgaged", b"mortgaged", "on_first_lap", b"on_first_lap", "pot", b"pot", "sellers", b"sellers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1357,6 +1483,10 @@ class Options(_message.Message):
     PARKING_POT_FIELD_NUMBER: _builtins.int
     DOUBLE_GO_FIELD_NUMBER: _builtins.int
     BOARD_FIELD_NUMBER: _builtins.int
+    NO_RENT_IN_JAIL_FIELD_NUMBER: _builtins.int
+    LAP_BEFORE_BUYING_FIELD_NUMBER: _builtins.int
+    DOUBLE_ONES_PRIZE_FIELD_NUMBER: _builtins.int
+    POT_SEED_FIELD_NUMBER: _builtins.int
     edition: Global___Edition.ValueType
     """The scale of money. Default: standard."""
     starting_cash: _builtins.int
@@ -1383,6 +1513,20 @@ class Options(_message.Message):
     """
     double_go: _builtins.bool
     """House rule: a move that ends on GO pays twice the salary (MON-76)."""
+    no_rent_in_jail: _builtins.bool
+    """A seat in jail collects no rent (MON-77). This option and the three below
+    need version 2 of the rules.
+    """
+    lap_before_buying: _builtins.bool
+    """A seat may not buy or bid for a deed until it has reached GO (MON-78)."""
+    double_ones_prize: _builtins.int
+    """What the bank pays for a roll of double ones (MON-79), before the edition
+    scales it: up to 100,000. 500 is usual. Default: nothing.
+    """
+    pot_seed: _builtins.int
+    """What the Free Parking pot starts at, and returns to when it is won (MON-80),
+    before the edition scales it: up to 100,000. Default: nothing.
+    """
     @_builtins.property
     def board(self) -> Global___Board:
         """Your own spaces and cards. Default: the US board."""
@@ -1402,10 +1546,14 @@ class Options(_message.Message):
         parking_pot: _builtins.bool = ...,
         double_go: _builtins.bool = ...,
         board: Global___Board | None = ...,
+        no_rent_in_jail: _builtins.bool = ...,
+        lap_before_buying: _builtins.bool = ...,
+        double_ones_prize: _builtins.int = ...,
+        pot_seed: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["board", b"board"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["auctions", b"auctions", "board", b"board", "build_timing", b"build_timing", "double_go", b"double_go", "early_fine", b"early_fine", "edition", b"edition", "first_seat", b"first_seat", "income_tax", b"income_tax", "parking_pot", b"parking_pot", "rent", b"rent", "round_limit", b"round_limit", "starting_cash", b"starting_cash"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["auctions", b"auctions", "board", b"board", "build_timing", b"build_timing", "double_go", b"double_go", "double_ones_prize", b"double_ones_prize", "early_fine", b"early_fine", "edition", b"edition", "first_seat", b"first_seat", "income_tax", b"income_tax", "lap_before_buying", b"lap_before_buying", "no_rent_in_jail", b"no_rent_in_jail", "parking_pot", b"parking_pot", "pot_seed", b"pot_seed", "rent", b"rent", "round_limit", b"round_limit", "starting_cash", b"starting_cash"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

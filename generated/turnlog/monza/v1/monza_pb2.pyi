@@ -766,6 +766,7 @@ class CarStepped(_message.Message):
     SPACE_FIELD_NUMBER: _builtins.int
     COLOUR_FIELD_NUMBER: _builtins.int
     DIE_FIELD_NUMBER: _builtins.int
+    UNCOUNTED_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat on turn."""
     origin: _builtins.str
@@ -776,6 +777,8 @@ class CarStepped(_message.Message):
     """That space's colour."""
     die: _builtins.int
     """The index of the die that paid. Unset if an accelerator tile did."""
+    uncounted: _builtins.bool
+    """True if a tile paid, in a match with `count_dice_only` (MZ-49)."""
     def __init__(
         self,
         *,
@@ -784,10 +787,11 @@ class CarStepped(_message.Message):
         space: _builtins.str = ...,
         colour: Global___Colour.ValueType = ...,
         die: _builtins.int | None = ...,
+        uncounted: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_die", b"_die", "die", b"die"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_die", b"_die", "colour", b"colour", "die", b"die", "origin", b"origin", "seat", b"seat", "space", b"space"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_die", b"_die", "colour", b"colour", "die", b"die", "origin", b"origin", "seat", b"seat", "space", b"space", "uncounted", b"uncounted"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__die: _TypeAlias = _typing.Literal["die"]  # noqa: Y015
     _WhichOneofArgType__die: _TypeAlias = _typing.Literal["_die", b"_die"]  # noqa: Y015
@@ -956,7 +960,9 @@ class CarFinished(_message.Message):
     seat: _builtins.int
     """Its seat."""
     count: _builtins.int
-    """The steps that it paid for in this round (MZ-27)."""
+    """The steps that it paid for in this round (MZ-27), or with `count_dice_only`
+    the dice that it used (MZ-49).
+    """
     def __init__(
         self,
         *,
@@ -1049,7 +1055,9 @@ class State(_message.Message):
     phase: Global___Phase.ValueType
     """What is being asked."""
     last_colour: Global___Colour.ValueType
-    """The colour of this turn's latest paid step. Unset before the first."""
+    """The colour of this turn's latest paid step. Unset before the first. With
+    `count_dice_only`, only steps paid with a die are meant.
+    """
     bonus_seat: _builtins.int
     """The seat that is offered a bonus step, in PHASE_BONUS. Otherwise 0."""
     decisions: _builtins.int
@@ -1099,12 +1107,15 @@ class Car(_message.Message):
     STEPS_FIELD_NUMBER: _builtins.int
     ACCELERATORS_FIELD_NUMBER: _builtins.int
     EXTRA_ROLL_FIELD_NUMBER: _builtins.int
+    UNCOUNTED_STEPS_FIELD_NUMBER: _builtins.int
     space: _builtins.str
     """Where it stands: "START", a space such as "B13", or "FINISH"."""
     steps: _builtins.int
     """The steps that the seat has paid for in this round (MZ-27)."""
     extra_roll: _builtins.bool
     """True while the seat has its extra-roll tile."""
+    uncounted_steps: _builtins.int
+    """With `count_dice_only`, how many of `steps` were paid for with tiles."""
     @_builtins.property
     def accelerators(self) -> _containers.RepeatedScalarFieldContainer[Global___Colour.ValueType]:
         """The accelerator tiles still in hand."""
@@ -1116,10 +1127,11 @@ class Car(_message.Message):
         steps: _builtins.int = ...,
         accelerators: _abc.Iterable[Global___Colour.ValueType] | None = ...,
         extra_roll: _builtins.bool = ...,
+        uncounted_steps: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["accelerators", b"accelerators", "extra_roll", b"extra_roll", "space", b"space", "steps", b"steps"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accelerators", b"accelerators", "extra_roll", b"extra_roll", "space", b"space", "steps", b"steps", "uncounted_steps", b"uncounted_steps"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1166,6 +1178,7 @@ class Options(_message.Message):
     SIX_CARS_FIELD_NUMBER: _builtins.int
     ROUND_LIMIT_FIELD_NUMBER: _builtins.int
     BOARD_FIELD_NUMBER: _builtins.int
+    COUNT_DICE_ONLY_FIELD_NUMBER: _builtins.int
     mode: Global___Mode.ValueType
     """Basic or professional."""
     track: Global___Track.ValueType
@@ -1182,6 +1195,10 @@ class Options(_message.Message):
     """Add the white and purple cars, which five or six seats need. Basic mode only."""
     round_limit: _builtins.int
     """The number of the last round (MZ-29). 0 means 200."""
+    count_dice_only: _builtins.bool
+    """Count dice alone, not tiles, for the tie-break and for the bonus colour
+    (MZ-49). It needs version 2 of the rules, and has no effect in basic mode.
+    """
     @_builtins.property
     def cars(self) -> _containers.RepeatedScalarFieldContainer[Global___Colour.ValueType]:
         """A different colour for each seat's car, in seat order. Empty takes the
@@ -1204,10 +1221,11 @@ class Options(_message.Message):
         six_cars: _builtins.bool = ...,
         round_limit: _builtins.int = ...,
         board: Global___Board | None = ...,
+        count_dice_only: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_must_move", b"_must_move", "board", b"board", "must_move", b"must_move"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_must_move", b"_must_move", "board", b"board", "bonus", b"bonus", "cars", b"cars", "first_seat", b"first_seat", "mode", b"mode", "must_move", b"must_move", "round_limit", b"round_limit", "six_cars", b"six_cars", "track", b"track"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_must_move", b"_must_move", "board", b"board", "bonus", b"bonus", "cars", b"cars", "count_dice_only", b"count_dice_only", "first_seat", b"first_seat", "mode", b"mode", "must_move", b"must_move", "round_limit", b"round_limit", "six_cars", b"six_cars", "track", b"track"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__must_move: _TypeAlias = _typing.Literal["must_move"]  # noqa: Y015
     _WhichOneofArgType__must_move: _TypeAlias = _typing.Literal["_must_move", b"_must_move"]  # noqa: Y015

@@ -5,7 +5,10 @@ from itertools import groupby
 
 from turnlog.v1.catalog_service_pb2 import Game, Rule
 
-RULING_NOTE = "A rule marked *(ruling)* holds a decision of turnlog's, where the box is silent."
+RULING_NOTE = (
+    "A rule marked *(ruling)* holds a decision of turnlog's: it fills a gap in the box's rules, "
+    "chooses between readings of them, or narrows them."
+)
 
 
 def game_page(game: Game) -> str:

@@ -18,7 +18,7 @@ from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.model.actions import BOT, Action
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import SECOND, millis
-from turnlog.match.rules.clocks import awaited_bot, clock_action
+from turnlog.match.rules.clocks import awaited_bot, call_off_action, clock_action
 from turnlog.referee.failure import Failure, as_failure
 from turnlog.referee.referee import Referee
 from turnlog.referee.unit_of_work import Job, UnitOfWork
@@ -114,6 +114,18 @@ class Timekeeper:
         delay = self._delay(work.match_id)
         if delay and work.time < millis(work.head.header.due_time) + delay:
             return  # The owner has acted, and what is due now is the owner's too.
+        try:
+            self._take_due_steps(work)
+        except (Refusal, GameFault) as error:
+            if (action := call_off_action(work.head, error)) is None:
+                raise
+            work.append(action)
+            # A refusal's words are for its seat, and may hold a secret.
+            cause = error if isinstance(error, GameFault) else f"{error.rule} refused the default."
+            game = work.head.config.game.id
+            logger.error("match_called_off", match_id=work.match_id, game=game, error=str(cause))
+
+    def _take_due_steps(self, work: UnitOfWork) -> None:
         for _ in range(STEPS_PER_JOB):
             if (action := clock_action(work.head, work.time)) is None:
                 break

@@ -42,6 +42,8 @@ class LifecycleServicer(Servicer):
             substitute=request.substitute,
             lobby_timeout=request.lobby_timeout,
             idle_timeout=request.idle_timeout,
+            rules_version=request.rules_version,
+            engine_version=request.engine_version,
         )
         opening = log.Opening(script=request.script)
         if request.HasField("position"):
@@ -60,16 +62,18 @@ class LifecycleServicer(Servicer):
         origin = await self.referee.at(head, request.seq)
         if origin.state is None or origin.is_over:
             raise Refusal("GEN-20", f"Play was not under way after entry {origin.seq}.")
-        old, game = origin.config.created, origin.config.game
+        old = origin.config.created
+        game = self.store.games[old.game]
         terms = log.Created(
             seats=old.seats,
             options=old.options,
             rules_version=old.rules_version,
+            engine_version=old.engine_version,
             origin=origin.entry.receipt,
             resigned_seats=origin.resigned,
         )
         opening = log.Opening()
-        envelopes(game).wrap(origin.state, opening.position)
+        envelopes(origin.config.game).wrap(origin.state, opening.position)
         return pb.ForkMatchResponse(**await self._create(caller, request, game, terms, opening))
 
     @rpc("JoinMatch", access.SERVICES)

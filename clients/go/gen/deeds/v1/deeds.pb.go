@@ -96,6 +96,8 @@ const (
 	Reason_REASON_POT Reason = 7
 	// A resource that the rules make the payer buy.
 	Reason_REASON_RESOURCE Reason = 8
+	// The prize for rolling double ones.
+	Reason_REASON_PRIZE Reason = 9
 )
 
 // Enum value maps for Reason.
@@ -110,6 +112,7 @@ var (
 		6: "REASON_INTEREST",
 		7: "REASON_POT",
 		8: "REASON_RESOURCE",
+		9: "REASON_PRIZE",
 	}
 	Reason_value = map[string]int32{
 		"REASON_UNSPECIFIED": 0,
@@ -121,6 +124,7 @@ var (
 		"REASON_INTEREST":    6,
 		"REASON_POT":         7,
 		"REASON_RESOURCE":    8,
+		"REASON_PRIZE":       9,
 	}
 )
 
@@ -3710,7 +3714,7 @@ const file_turnlog_deeds_v1_deeds_proto_rawDesc = "" +
 	"\x04Deck\x12\x14\n" +
 	"\x10DECK_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vDECK_CHANCE\x10\x01\x12\x18\n" +
-	"\x14DECK_COMMUNITY_CHEST\x10\x02*\xb0\x01\n" +
+	"\x14DECK_COMMUNITY_CHEST\x10\x02*\xc2\x01\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rREASON_SALARY\x10\x01\x12\x0f\n" +
@@ -3722,7 +3726,8 @@ const file_turnlog_deeds_v1_deeds_proto_rawDesc = "" +
 	"\x0fREASON_INTEREST\x10\x06\x12\x0e\n" +
 	"\n" +
 	"REASON_POT\x10\a\x12\x13\n" +
-	"\x0fREASON_RESOURCE\x10\b*_\n" +
+	"\x0fREASON_RESOURCE\x10\b\x12\x10\n" +
+	"\fREASON_PRIZE\x10\t*_\n" +
 	"\x06Ending\x12\x16\n" +
 	"\x12ENDING_UNSPECIFIED\x10\x00\x12\x14\n" +
 	"\x10ENDING_LAST_SEAT\x10\x01\x12\x16\n" +

@@ -1423,6 +1423,9 @@ type Event struct {
 	//	*Event_DeedsForfeited
 	//	*Event_PauseBooked
 	//	*Event_PauseEnded
+	//	*Event_PotSeeded
+	//	*Event_FirstLapBegun
+	//	*Event_DeedWithheld
 	Kind          isEvent_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1825,6 +1828,33 @@ func (x *Event) GetPauseEnded() *PauseEnded {
 	return nil
 }
 
+func (x *Event) GetPotSeeded() *PotSeeded {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_PotSeeded); ok {
+			return x.PotSeeded
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetFirstLapBegun() *FirstLapBegun {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_FirstLapBegun); ok {
+			return x.FirstLapBegun
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetDeedWithheld() *DeedWithheld {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_DeedWithheld); ok {
+			return x.DeedWithheld
+		}
+	}
+	return nil
+}
+
 type isEvent_Kind interface {
 	isEvent_Kind()
 }
@@ -1998,7 +2028,7 @@ type Event_Redeemed struct {
 }
 
 type Event_RentSpared struct {
-	// A mortgage saved a visitor its rent.
+	// A visitor owed no rent.
 	RentSpared *RentSpared `protobuf:"bytes,34,opt,name=rent_spared,json=rentSpared,proto3,oneof"`
 }
 
@@ -2030,6 +2060,21 @@ type Event_PauseBooked struct {
 type Event_PauseEnded struct {
 	// A pause was over.
 	PauseEnded *PauseEnded `protobuf:"bytes,40,opt,name=pause_ended,json=pauseEnded,proto3,oneof"`
+}
+
+type Event_PotSeeded struct {
+	// The bank put money into the pot.
+	PotSeeded *PotSeeded `protobuf:"bytes,41,opt,name=pot_seeded,json=potSeeded,proto3,oneof"`
+}
+
+type Event_FirstLapBegun struct {
+	// The seats began the lap on which they may not buy.
+	FirstLapBegun *FirstLapBegun `protobuf:"bytes,42,opt,name=first_lap_begun,json=firstLapBegun,proto3,oneof"`
+}
+
+type Event_DeedWithheld struct {
+	// A seat on its first lap landed on a deed, which stays with the bank.
+	DeedWithheld *DeedWithheld `protobuf:"bytes,43,opt,name=deed_withheld,json=deedWithheld,proto3,oneof"`
 }
 
 func (*Event_TableSet) isEvent_Kind() {}
@@ -2111,6 +2156,12 @@ func (*Event_DeedsForfeited) isEvent_Kind() {}
 func (*Event_PauseBooked) isEvent_Kind() {}
 
 func (*Event_PauseEnded) isEvent_Kind() {}
+
+func (*Event_PotSeeded) isEvent_Kind() {}
+
+func (*Event_FirstLapBegun) isEvent_Kind() {}
+
+func (*Event_DeedWithheld) isEvent_Kind() {}
 
 // A street gained a level.
 type Built struct {
@@ -2197,7 +2248,10 @@ type BuildingsSold struct {
 	// How many levels went in all.
 	LevelsSold int32 `protobuf:"varint,4,opt,name=levels_sold,json=levelsSold,proto3" json:"levels_sold,omitempty"`
 	// What the bank paid.
-	Received      int64 `protobuf:"varint,5,opt,name=received,proto3" json:"received,omitempty"`
+	Received int64 `protobuf:"varint,5,opt,name=received,proto3" json:"received,omitempty"`
+	// True if the sale bars its seat from opening a building's auction for the
+	// rest of this turn (MON-36). Never set under version 1 of the rules.
+	BarsAuction   bool `protobuf:"varint,6,opt,name=bars_auction,json=barsAuction,proto3" json:"bars_auction,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2267,6 +2321,13 @@ func (x *BuildingsSold) GetReceived() int64 {
 	return 0
 }
 
+func (x *BuildingsSold) GetBarsAuction() bool {
+	if x != nil {
+		return x.BarsAuction
+	}
+	return false
+}
+
 // More buildings are wanted than the bank has, so one goes to auction.
 type BuildingContested struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2275,7 +2336,9 @@ type BuildingContested struct {
 	// How many the seats could buy between them.
 	Demand int32 `protobuf:"varint,2,opt,name=demand,proto3" json:"demand,omitempty"`
 	// How many the bank has.
-	Stock         int32 `protobuf:"varint,3,opt,name=stock,proto3" json:"stock,omitempty"`
+	Stock int32 `protobuf:"varint,3,opt,name=stock,proto3" json:"stock,omitempty"`
+	// The seat that asked to build. Unset under version 1 of the rules.
+	Seat          int32 `protobuf:"varint,4,opt,name=seat,proto3" json:"seat,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2327,6 +2390,13 @@ func (x *BuildingContested) GetDemand() int32 {
 func (x *BuildingContested) GetStock() int32 {
 	if x != nil {
 		return x.Stock
+	}
+	return 0
+}
+
+func (x *BuildingContested) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
 	}
 	return 0
 }
@@ -2468,13 +2538,16 @@ func (x *Redeemed) GetInterest() int64 {
 	return 0
 }
 
-// A seat landed on another's mortgaged deed, and so owes nothing.
+// A seat landed on another's deed and owes nothing, because the deed is
+// mortgaged or its owner is in jail.
 type RentSpared struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The visitor.
 	Seat int32 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
 	// The deed.
-	Space         int32 `protobuf:"varint,2,opt,name=space,proto3" json:"space,omitempty"`
+	Space int32 `protobuf:"varint,2,opt,name=space,proto3" json:"space,omitempty"`
+	// True if the reason is that the owner is in jail (MON-77).
+	OwnerJailed   bool `protobuf:"varint,3,opt,name=owner_jailed,json=ownerJailed,proto3" json:"owner_jailed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2521,6 +2594,13 @@ func (x *RentSpared) GetSpace() int32 {
 		return x.Space
 	}
 	return 0
+}
+
+func (x *RentSpared) GetOwnerJailed() bool {
+	if x != nil {
+		return x.OwnerJailed
+	}
+	return false
 }
 
 // A seat landed on income tax, and may choose how to pay.
@@ -2826,6 +2906,153 @@ func (x *PauseEnded) GetSeat() int32 {
 	return 0
 }
 
+// The bank put money into the Free Parking pot (MON-80).
+type PotSeeded struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How much.
+	Amount        int64 `protobuf:"varint,1,opt,name=amount,proto3" json:"amount,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PotSeeded) Reset() {
+	*x = PotSeeded{}
+	mi := &file_turnlog_monopoly_v1_monopoly_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PotSeeded) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PotSeeded) ProtoMessage() {}
+
+func (x *PotSeeded) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_monopoly_v1_monopoly_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PotSeeded.ProtoReflect.Descriptor instead.
+func (*PotSeeded) Descriptor() ([]byte, []int) {
+	return file_turnlog_monopoly_v1_monopoly_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *PotSeeded) GetAmount() int64 {
+	if x != nil {
+		return x.Amount
+	}
+	return 0
+}
+
+// The seats may not buy or bid until they have reached GO (MON-78).
+type FirstLapBegun struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Every seat.
+	Seats         []int32 `protobuf:"varint,1,rep,packed,name=seats,proto3" json:"seats,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FirstLapBegun) Reset() {
+	*x = FirstLapBegun{}
+	mi := &file_turnlog_monopoly_v1_monopoly_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FirstLapBegun) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FirstLapBegun) ProtoMessage() {}
+
+func (x *FirstLapBegun) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_monopoly_v1_monopoly_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FirstLapBegun.ProtoReflect.Descriptor instead.
+func (*FirstLapBegun) Descriptor() ([]byte, []int) {
+	return file_turnlog_monopoly_v1_monopoly_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *FirstLapBegun) GetSeats() []int32 {
+	if x != nil {
+		return x.Seats
+	}
+	return nil
+}
+
+// A seat on its first lap landed on an unowned deed (MON-78).
+type DeedWithheld struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The seat.
+	Seat int32 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	// The deed, which stays with the bank.
+	Space         int32 `protobuf:"varint,2,opt,name=space,proto3" json:"space,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeedWithheld) Reset() {
+	*x = DeedWithheld{}
+	mi := &file_turnlog_monopoly_v1_monopoly_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeedWithheld) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeedWithheld) ProtoMessage() {}
+
+func (x *DeedWithheld) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_monopoly_v1_monopoly_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeedWithheld.ProtoReflect.Descriptor instead.
+func (*DeedWithheld) Descriptor() ([]byte, []int) {
+	return file_turnlog_monopoly_v1_monopoly_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *DeedWithheld) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *DeedWithheld) GetSpace() int32 {
+	if x != nil {
+		return x.Space
+	}
+	return 0
+}
+
 // The whole table. The bank has the board's houses and hotels, less those in
 // `levels`.
 type State struct {
@@ -2836,7 +3063,7 @@ type State struct {
 	Levels []int32 `protobuf:"varint,2,rep,packed,name=levels,proto3" json:"levels,omitempty"`
 	// The mortgaged deeds.
 	Mortgaged []int32 `protobuf:"varint,3,rep,packed,name=mortgaged,proto3" json:"mortgaged,omitempty"`
-	// The money on Free Parking, with `parking_pot`.
+	// The money on Free Parking, with `parking_pot` or `pot_seed`.
 	Pot int64 `protobuf:"varint,4,opt,name=pot,proto3" json:"pot,omitempty"`
 	// The seats that have booked a pause before the next turn.
 	BookedPauses []int32 `protobuf:"varint,5,rep,packed,name=booked_pauses,json=bookedPauses,proto3" json:"booked_pauses,omitempty"`
@@ -2851,14 +3078,22 @@ type State struct {
 	// A bankrupt seat's deeds that still wait for their auctions.
 	Forfeited []int32 `protobuf:"varint,10,rep,packed,name=forfeited,proto3" json:"forfeited,omitempty"`
 	// That seat, while any wait.
-	ForfeitedBy   int32 `protobuf:"varint,11,opt,name=forfeited_by,json=forfeitedBy,proto3" json:"forfeited_by,omitempty"`
+	ForfeitedBy int32 `protobuf:"varint,11,opt,name=forfeited_by,json=forfeitedBy,proto3" json:"forfeited_by,omitempty"`
+	// The seat that opened the building's auction. Set only during it, and never
+	// under version 1 of the rules.
+	ContestedBy int32 `protobuf:"varint,12,opt,name=contested_by,json=contestedBy,proto3" json:"contested_by,omitempty"`
+	// The seats that have sold buildings during this turn (MON-36). Empty under
+	// version 1 of the rules.
+	Sellers []int32 `protobuf:"varint,13,rep,packed,name=sellers,proto3" json:"sellers,omitempty"`
+	// With `lap_before_buying`, the seats that have yet to reach GO.
+	OnFirstLap    []int32 `protobuf:"varint,14,rep,packed,name=on_first_lap,json=onFirstLap,proto3" json:"on_first_lap,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *State) Reset() {
 	*x = State{}
-	mi := &file_turnlog_monopoly_v1_monopoly_proto_msgTypes[22]
+	mi := &file_turnlog_monopoly_v1_monopoly_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2870,7 +3105,7 @@ func (x *State) String() string {
 func (*State) ProtoMessage() {}
 
 func (x *State) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_monopoly_v1_monopoly_proto_msgTypes[22]
+	mi := &file_turnlog_monopoly_v1_monopoly_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2883,7 +3118,7 @@ func (x *State) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use State.ProtoReflect.Descriptor instead.
 func (*State) Descriptor() ([]byte, []int) {
-	return file_turnlog_monopoly_v1_monopoly_proto_rawDescGZIP(), []int{22}
+	return file_turnlog_monopoly_v1_monopoly_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *State) GetCommon() *v1.Common {
@@ -2963,6 +3198,27 @@ func (x *State) GetForfeitedBy() int32 {
 	return 0
 }
 
+func (x *State) GetContestedBy() int32 {
+	if x != nil {
+		return x.ContestedBy
+	}
+	return 0
+}
+
+func (x *State) GetSellers() []int32 {
+	if x != nil {
+		return x.Sellers
+	}
+	return nil
+}
+
+func (x *State) GetOnFirstLap() []int32 {
+	if x != nil {
+		return x.OnFirstLap
+	}
+	return nil
+}
+
 // The terms of a match. Whatever is unset takes its default.
 type Options struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2991,14 +3247,25 @@ type Options struct {
 	// House rule: a move that ends on GO pays twice the salary (MON-76).
 	DoubleGo bool `protobuf:"varint,11,opt,name=double_go,json=doubleGo,proto3" json:"double_go,omitempty"`
 	// Your own spaces and cards. Default: the US board.
-	Board         *Board `protobuf:"bytes,12,opt,name=board,proto3" json:"board,omitempty"`
+	Board *Board `protobuf:"bytes,12,opt,name=board,proto3" json:"board,omitempty"`
+	// A seat in jail collects no rent (MON-77). This option and the three below
+	// need version 2 of the rules.
+	NoRentInJail bool `protobuf:"varint,13,opt,name=no_rent_in_jail,json=noRentInJail,proto3" json:"no_rent_in_jail,omitempty"`
+	// A seat may not buy or bid for a deed until it has reached GO (MON-78).
+	LapBeforeBuying bool `protobuf:"varint,14,opt,name=lap_before_buying,json=lapBeforeBuying,proto3" json:"lap_before_buying,omitempty"`
+	// What the bank pays for a roll of double ones (MON-79), before the edition
+	// scales it: up to 100,000. 500 is usual. Default: nothing.
+	DoubleOnesPrize int64 `protobuf:"varint,15,opt,name=double_ones_prize,json=doubleOnesPrize,proto3" json:"double_ones_prize,omitempty"`
+	// What the Free Parking pot starts at, and returns to when it is won (MON-80),
+	// before the edition scales it: up to 100,000. Default: nothing.
+	PotSeed       int64 `protobuf:"varint,16,opt,name=pot_seed,json=potSeed,proto3" json:"pot_seed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Options) Reset() {
 	*x = Options{}
-	mi := &file_turnlog_monopoly_v1_monopoly_proto_msgTypes[23]
+	mi := &file_turnlog_monopoly_v1_monopoly_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3010,7 +3277,7 @@ func (x *Options) String() string {
 func (*Options) ProtoMessage() {}
 
 func (x *Options) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_monopoly_v1_monopoly_proto_msgTypes[23]
+	mi := &file_turnlog_monopoly_v1_monopoly_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3023,7 +3290,7 @@ func (x *Options) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Options.ProtoReflect.Descriptor instead.
 func (*Options) Descriptor() ([]byte, []int) {
-	return file_turnlog_monopoly_v1_monopoly_proto_rawDescGZIP(), []int{23}
+	return file_turnlog_monopoly_v1_monopoly_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Options) GetEdition() Edition {
@@ -3110,6 +3377,34 @@ func (x *Options) GetBoard() *Board {
 	return nil
 }
 
+func (x *Options) GetNoRentInJail() bool {
+	if x != nil {
+		return x.NoRentInJail
+	}
+	return false
+}
+
+func (x *Options) GetLapBeforeBuying() bool {
+	if x != nil {
+		return x.LapBeforeBuying
+	}
+	return false
+}
+
+func (x *Options) GetDoubleOnesPrize() int64 {
+	if x != nil {
+		return x.DoubleOnesPrize
+	}
+	return 0
+}
+
+func (x *Options) GetPotSeed() int64 {
+	if x != nil {
+		return x.PotSeed
+	}
+	return 0
+}
+
 // The spaces, cards and buildings in the box. Every amount of money is from 1
 // to 100,000, before the edition scales it.
 type Board struct {
@@ -3135,7 +3430,7 @@ type Board struct {
 
 func (x *Board) Reset() {
 	*x = Board{}
-	mi := &file_turnlog_monopoly_v1_monopoly_proto_msgTypes[24]
+	mi := &file_turnlog_monopoly_v1_monopoly_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3147,7 +3442,7 @@ func (x *Board) String() string {
 func (*Board) ProtoMessage() {}
 
 func (x *Board) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_monopoly_v1_monopoly_proto_msgTypes[24]
+	mi := &file_turnlog_monopoly_v1_monopoly_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3160,7 +3455,7 @@ func (x *Board) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Board.ProtoReflect.Descriptor instead.
 func (*Board) Descriptor() ([]byte, []int) {
-	return file_turnlog_monopoly_v1_monopoly_proto_rawDescGZIP(), []int{24}
+	return file_turnlog_monopoly_v1_monopoly_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Board) GetSpaces() []*Space {
@@ -3240,7 +3535,7 @@ type Space struct {
 
 func (x *Space) Reset() {
 	*x = Space{}
-	mi := &file_turnlog_monopoly_v1_monopoly_proto_msgTypes[25]
+	mi := &file_turnlog_monopoly_v1_monopoly_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3252,7 +3547,7 @@ func (x *Space) String() string {
 func (*Space) ProtoMessage() {}
 
 func (x *Space) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_monopoly_v1_monopoly_proto_msgTypes[25]
+	mi := &file_turnlog_monopoly_v1_monopoly_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3265,7 +3560,7 @@ func (x *Space) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Space.ProtoReflect.Descriptor instead.
 func (*Space) Descriptor() ([]byte, []int) {
-	return file_turnlog_monopoly_v1_monopoly_proto_rawDescGZIP(), []int{25}
+	return file_turnlog_monopoly_v1_monopoly_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Space) GetName() string {
@@ -3353,7 +3648,7 @@ type Card struct {
 
 func (x *Card) Reset() {
 	*x = Card{}
-	mi := &file_turnlog_monopoly_v1_monopoly_proto_msgTypes[26]
+	mi := &file_turnlog_monopoly_v1_monopoly_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3365,7 +3660,7 @@ func (x *Card) String() string {
 func (*Card) ProtoMessage() {}
 
 func (x *Card) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_monopoly_v1_monopoly_proto_msgTypes[26]
+	mi := &file_turnlog_monopoly_v1_monopoly_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3378,7 +3673,7 @@ func (x *Card) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Card.ProtoReflect.Descriptor instead.
 func (*Card) Descriptor() ([]byte, []int) {
-	return file_turnlog_monopoly_v1_monopoly_proto_rawDescGZIP(), []int{26}
+	return file_turnlog_monopoly_v1_monopoly_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Card) GetText() string {
@@ -3495,7 +3790,7 @@ const file_turnlog_monopoly_v1_monopoly_proto_rawDesc = "" +
 	"percentage\x18\x01 \x01(\bR\n" +
 	"percentage\"+\n" +
 	"\x11SettleInheritance\x12\x16\n" +
-	"\x06redeem\x18\x01 \x03(\x05R\x06redeem\"\xb2\x15\n" +
+	"\x06redeem\x18\x01 \x03(\x05R\x06redeem\"\x8b\x17\n" +
 	"\x05Event\x129\n" +
 	"\ttable_set\x18\x01 \x01(\v2\x1a.turnlog.deeds.v1.TableSetH\x00R\btableSet\x12E\n" +
 	"\rdeck_shuffled\x18\x02 \x01(\v2\x1e.turnlog.deeds.v1.DeckShuffledH\x00R\fdeckShuffled\x12B\n" +
@@ -3547,24 +3842,30 @@ const file_turnlog_monopoly_v1_monopoly_proto_rawDesc = "" +
 	"\x0fdeeds_forfeited\x18& \x01(\v2#.turnlog.monopoly.v1.DeedsForfeitedH\x00R\x0edeedsForfeited\x12E\n" +
 	"\fpause_booked\x18' \x01(\v2 .turnlog.monopoly.v1.PauseBookedH\x00R\vpauseBooked\x12B\n" +
 	"\vpause_ended\x18( \x01(\v2\x1f.turnlog.monopoly.v1.PauseEndedH\x00R\n" +
-	"pauseEndedB\x06\n" +
+	"pauseEnded\x12?\n" +
+	"\n" +
+	"pot_seeded\x18) \x01(\v2\x1e.turnlog.monopoly.v1.PotSeededH\x00R\tpotSeeded\x12L\n" +
+	"\x0ffirst_lap_begun\x18* \x01(\v2\".turnlog.monopoly.v1.FirstLapBegunH\x00R\rfirstLapBegun\x12H\n" +
+	"\rdeed_withheld\x18+ \x01(\v2!.turnlog.monopoly.v1.DeedWithheldH\x00R\fdeedWithheldB\x06\n" +
 	"\x04kind\"[\n" +
 	"\x05Built\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x14\n" +
 	"\x05space\x18\x02 \x01(\x05R\x05space\x12\x14\n" +
 	"\x05level\x18\x03 \x01(\x05R\x05level\x12\x12\n" +
-	"\x04paid\x18\x04 \x01(\x03R\x04paid\"\x92\x01\n" +
+	"\x04paid\x18\x04 \x01(\x03R\x04paid\"\xb5\x01\n" +
 	"\rBuildingsSold\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x18\n" +
 	"\astreets\x18\x02 \x03(\x05R\astreets\x12\x16\n" +
 	"\x06levels\x18\x03 \x03(\x05R\x06levels\x12\x1f\n" +
 	"\vlevels_sold\x18\x04 \x01(\x05R\n" +
 	"levelsSold\x12\x1a\n" +
-	"\breceived\x18\x05 \x01(\x03R\breceived\"|\n" +
+	"\breceived\x18\x05 \x01(\x03R\breceived\x12!\n" +
+	"\fbars_auction\x18\x06 \x01(\bR\vbarsAuction\"\x90\x01\n" +
 	"\x11BuildingContested\x129\n" +
 	"\bbuilding\x18\x01 \x01(\x0e2\x1d.turnlog.monopoly.v1.BuildingR\bbuilding\x12\x16\n" +
 	"\x06demand\x18\x02 \x01(\x05R\x06demand\x12\x14\n" +
-	"\x05stock\x18\x03 \x01(\x05R\x05stock\"Q\n" +
+	"\x05stock\x18\x03 \x01(\x05R\x05stock\x12\x12\n" +
+	"\x04seat\x18\x04 \x01(\x05R\x04seat\"Q\n" +
 	"\tMortgaged\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x14\n" +
 	"\x05space\x18\x02 \x01(\x05R\x05space\x12\x1a\n" +
@@ -3573,11 +3874,12 @@ const file_turnlog_monopoly_v1_monopoly_proto_rawDesc = "" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x14\n" +
 	"\x05space\x18\x02 \x01(\x05R\x05space\x12\x1c\n" +
 	"\tprincipal\x18\x03 \x01(\x03R\tprincipal\x12\x1a\n" +
-	"\binterest\x18\x04 \x01(\x03R\binterest\"6\n" +
+	"\binterest\x18\x04 \x01(\x03R\binterest\"Y\n" +
 	"\n" +
 	"RentSpared\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x14\n" +
-	"\x05space\x18\x02 \x01(\x05R\x05space\"7\n" +
+	"\x05space\x18\x02 \x01(\x05R\x05space\x12!\n" +
+	"\fowner_jailed\x18\x03 \x01(\bR\vownerJailed\"7\n" +
 	"\vTaxAssessed\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x14\n" +
 	"\x05worth\x18\x02 \x01(\x03R\x05worth\">\n" +
@@ -3593,7 +3895,14 @@ const file_turnlog_monopoly_v1_monopoly_proto_rawDesc = "" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\" \n" +
 	"\n" +
 	"PauseEnded\x12\x12\n" +
-	"\x04seat\x18\x01 \x01(\x05R\x04seat\"\x88\x03\n" +
+	"\x04seat\x18\x01 \x01(\x05R\x04seat\"#\n" +
+	"\tPotSeeded\x12\x16\n" +
+	"\x06amount\x18\x01 \x01(\x03R\x06amount\"%\n" +
+	"\rFirstLapBegun\x12\x14\n" +
+	"\x05seats\x18\x01 \x03(\x05R\x05seats\"8\n" +
+	"\fDeedWithheld\x12\x12\n" +
+	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x14\n" +
+	"\x05space\x18\x02 \x01(\x05R\x05space\"\xe7\x03\n" +
 	"\x05State\x120\n" +
 	"\x06common\x18\x01 \x01(\v2\x18.turnlog.deeds.v1.CommonR\x06common\x12\x16\n" +
 	"\x06levels\x18\x02 \x03(\x05R\x06levels\x12\x1c\n" +
@@ -3607,7 +3916,11 @@ const file_turnlog_monopoly_v1_monopoly_proto_rawDesc = "" +
 	"\tinherited\x18\t \x03(\x05R\tinherited\x12\x1c\n" +
 	"\tforfeited\x18\n" +
 	" \x03(\x05R\tforfeited\x12!\n" +
-	"\fforfeited_by\x18\v \x01(\x05R\vforfeitedBy\"\xc3\x04\n" +
+	"\fforfeited_by\x18\v \x01(\x05R\vforfeitedBy\x12!\n" +
+	"\fcontested_by\x18\f \x01(\x05R\vcontestedBy\x12\x18\n" +
+	"\asellers\x18\r \x03(\x05R\asellers\x12 \n" +
+	"\fon_first_lap\x18\x0e \x03(\x05R\n" +
+	"onFirstLap\"\xdd\x05\n" +
 	"\aOptions\x126\n" +
 	"\aedition\x18\x01 \x01(\x0e2\x1c.turnlog.monopoly.v1.EditionR\aedition\x12#\n" +
 	"\rstarting_cash\x18\x02 \x01(\x03R\fstartingCash\x12\x1f\n" +
@@ -3626,7 +3939,11 @@ const file_turnlog_monopoly_v1_monopoly_proto_rawDesc = "" +
 	" \x01(\bR\n" +
 	"parkingPot\x12\x1b\n" +
 	"\tdouble_go\x18\v \x01(\bR\bdoubleGo\x120\n" +
-	"\x05board\x18\f \x01(\v2\x1a.turnlog.monopoly.v1.BoardR\x05board\"\x97\x02\n" +
+	"\x05board\x18\f \x01(\v2\x1a.turnlog.monopoly.v1.BoardR\x05board\x12%\n" +
+	"\x0fno_rent_in_jail\x18\r \x01(\bR\fnoRentInJail\x12*\n" +
+	"\x11lap_before_buying\x18\x0e \x01(\bR\x0flapBeforeBuying\x12*\n" +
+	"\x11double_ones_prize\x18\x0f \x01(\x03R\x0fdoubleOnesPrize\x12\x19\n" +
+	"\bpot_seed\x18\x10 \x01(\x03R\apotSeed\"\x97\x02\n" +
 	"\x05Board\x122\n" +
 	"\x06spaces\x18\x01 \x03(\v2\x1a.turnlog.monopoly.v1.SpaceR\x06spaces\x121\n" +
 	"\x06chance\x18\x02 \x03(\v2\x19.turnlog.monopoly.v1.CardR\x06chance\x12B\n" +
@@ -3728,7 +4045,7 @@ func file_turnlog_monopoly_v1_monopoly_proto_rawDescGZIP() []byte {
 }
 
 var file_turnlog_monopoly_v1_monopoly_proto_enumTypes = make([]protoimpl.EnumInfo, 9)
-var file_turnlog_monopoly_v1_monopoly_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
+var file_turnlog_monopoly_v1_monopoly_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
 var file_turnlog_monopoly_v1_monopoly_proto_goTypes = []any{
 	(Building)(0),                // 0: turnlog.monopoly.v1.Building
 	(Edition)(0),                 // 1: turnlog.monopoly.v1.Edition
@@ -3761,72 +4078,75 @@ var file_turnlog_monopoly_v1_monopoly_proto_goTypes = []any{
 	(*DeedsForfeited)(nil),       // 28: turnlog.monopoly.v1.DeedsForfeited
 	(*PauseBooked)(nil),          // 29: turnlog.monopoly.v1.PauseBooked
 	(*PauseEnded)(nil),           // 30: turnlog.monopoly.v1.PauseEnded
-	(*State)(nil),                // 31: turnlog.monopoly.v1.State
-	(*Options)(nil),              // 32: turnlog.monopoly.v1.Options
-	(*Board)(nil),                // 33: turnlog.monopoly.v1.Board
-	(*Space)(nil),                // 34: turnlog.monopoly.v1.Space
-	(*Card)(nil),                 // 35: turnlog.monopoly.v1.Card
-	(*v1.Roll)(nil),              // 36: turnlog.deeds.v1.Roll
-	(*v1.EndTurn)(nil),           // 37: turnlog.deeds.v1.EndTurn
-	(*v1.PayFine)(nil),           // 38: turnlog.deeds.v1.PayFine
-	(*v1.UseJailCard)(nil),       // 39: turnlog.deeds.v1.UseJailCard
-	(*v1.Buy)(nil),               // 40: turnlog.deeds.v1.Buy
-	(*v1.Decline)(nil),           // 41: turnlog.deeds.v1.Decline
-	(*v1.Bid)(nil),               // 42: turnlog.deeds.v1.Bid
-	(*v1.PassAuction)(nil),       // 43: turnlog.deeds.v1.PassAuction
-	(*v1.ClaimRent)(nil),         // 44: turnlog.deeds.v1.ClaimRent
-	(*v1.WaiveRent)(nil),         // 45: turnlog.deeds.v1.WaiveRent
-	(*v1.DeclareBankruptcy)(nil), // 46: turnlog.deeds.v1.DeclareBankruptcy
-	(*v1.MakeOffer)(nil),         // 47: turnlog.deeds.v1.MakeOffer
-	(*v1.AcceptOffer)(nil),       // 48: turnlog.deeds.v1.AcceptOffer
-	(*v1.RejectOffer)(nil),       // 49: turnlog.deeds.v1.RejectOffer
-	(*v1.WithdrawOffer)(nil),     // 50: turnlog.deeds.v1.WithdrawOffer
-	(*v1.TableSet)(nil),          // 51: turnlog.deeds.v1.TableSet
-	(*v1.DeckShuffled)(nil),      // 52: turnlog.deeds.v1.DeckShuffled
-	(*v1.TurnStarted)(nil),       // 53: turnlog.deeds.v1.TurnStarted
-	(*v1.TurnEnded)(nil),         // 54: turnlog.deeds.v1.TurnEnded
-	(*v1.DecisionOpened)(nil),    // 55: turnlog.deeds.v1.DecisionOpened
-	(*v1.DiceRolled)(nil),        // 56: turnlog.deeds.v1.DiceRolled
-	(*v1.Moved)(nil),             // 57: turnlog.deeds.v1.Moved
-	(*v1.Paid)(nil),              // 58: turnlog.deeds.v1.Paid
-	(*v1.DebtIncurred)(nil),      // 59: turnlog.deeds.v1.DebtIncurred
-	(*v1.DebtCleared)(nil),       // 60: turnlog.deeds.v1.DebtCleared
-	(*v1.CardDrawn)(nil),         // 61: turnlog.deeds.v1.CardDrawn
-	(*v1.JailCardReturned)(nil),  // 62: turnlog.deeds.v1.JailCardReturned
-	(*v1.Jailed)(nil),            // 63: turnlog.deeds.v1.Jailed
-	(*v1.JailRollFailed)(nil),    // 64: turnlog.deeds.v1.JailRollFailed
-	(*v1.Released)(nil),          // 65: turnlog.deeds.v1.Released
-	(*v1.DeedBought)(nil),        // 66: turnlog.deeds.v1.DeedBought
-	(*v1.DeedDeclined)(nil),      // 67: turnlog.deeds.v1.DeedDeclined
-	(*v1.AuctionOpened)(nil),     // 68: turnlog.deeds.v1.AuctionOpened
-	(*v1.BidPlaced)(nil),         // 69: turnlog.deeds.v1.BidPlaced
-	(*v1.BidderPassed)(nil),      // 70: turnlog.deeds.v1.BidderPassed
-	(*v1.AuctionClosed)(nil),     // 71: turnlog.deeds.v1.AuctionClosed
-	(*v1.RentFixed)(nil),         // 72: turnlog.deeds.v1.RentFixed
-	(*v1.RentAnswered)(nil),      // 73: turnlog.deeds.v1.RentAnswered
-	(*v1.OfferMade)(nil),         // 74: turnlog.deeds.v1.OfferMade
-	(*v1.OfferClosed)(nil),       // 75: turnlog.deeds.v1.OfferClosed
-	(*v1.Traded)(nil),            // 76: turnlog.deeds.v1.Traded
-	(*v1.WentBankrupt)(nil),      // 77: turnlog.deeds.v1.WentBankrupt
-	(*v1.MatchEnded)(nil),        // 78: turnlog.deeds.v1.MatchEnded
-	(*v1.Common)(nil),            // 79: turnlog.deeds.v1.Common
+	(*PotSeeded)(nil),            // 31: turnlog.monopoly.v1.PotSeeded
+	(*FirstLapBegun)(nil),        // 32: turnlog.monopoly.v1.FirstLapBegun
+	(*DeedWithheld)(nil),         // 33: turnlog.monopoly.v1.DeedWithheld
+	(*State)(nil),                // 34: turnlog.monopoly.v1.State
+	(*Options)(nil),              // 35: turnlog.monopoly.v1.Options
+	(*Board)(nil),                // 36: turnlog.monopoly.v1.Board
+	(*Space)(nil),                // 37: turnlog.monopoly.v1.Space
+	(*Card)(nil),                 // 38: turnlog.monopoly.v1.Card
+	(*v1.Roll)(nil),              // 39: turnlog.deeds.v1.Roll
+	(*v1.EndTurn)(nil),           // 40: turnlog.deeds.v1.EndTurn
+	(*v1.PayFine)(nil),           // 41: turnlog.deeds.v1.PayFine
+	(*v1.UseJailCard)(nil),       // 42: turnlog.deeds.v1.UseJailCard
+	(*v1.Buy)(nil),               // 43: turnlog.deeds.v1.Buy
+	(*v1.Decline)(nil),           // 44: turnlog.deeds.v1.Decline
+	(*v1.Bid)(nil),               // 45: turnlog.deeds.v1.Bid
+	(*v1.PassAuction)(nil),       // 46: turnlog.deeds.v1.PassAuction
+	(*v1.ClaimRent)(nil),         // 47: turnlog.deeds.v1.ClaimRent
+	(*v1.WaiveRent)(nil),         // 48: turnlog.deeds.v1.WaiveRent
+	(*v1.DeclareBankruptcy)(nil), // 49: turnlog.deeds.v1.DeclareBankruptcy
+	(*v1.MakeOffer)(nil),         // 50: turnlog.deeds.v1.MakeOffer
+	(*v1.AcceptOffer)(nil),       // 51: turnlog.deeds.v1.AcceptOffer
+	(*v1.RejectOffer)(nil),       // 52: turnlog.deeds.v1.RejectOffer
+	(*v1.WithdrawOffer)(nil),     // 53: turnlog.deeds.v1.WithdrawOffer
+	(*v1.TableSet)(nil),          // 54: turnlog.deeds.v1.TableSet
+	(*v1.DeckShuffled)(nil),      // 55: turnlog.deeds.v1.DeckShuffled
+	(*v1.TurnStarted)(nil),       // 56: turnlog.deeds.v1.TurnStarted
+	(*v1.TurnEnded)(nil),         // 57: turnlog.deeds.v1.TurnEnded
+	(*v1.DecisionOpened)(nil),    // 58: turnlog.deeds.v1.DecisionOpened
+	(*v1.DiceRolled)(nil),        // 59: turnlog.deeds.v1.DiceRolled
+	(*v1.Moved)(nil),             // 60: turnlog.deeds.v1.Moved
+	(*v1.Paid)(nil),              // 61: turnlog.deeds.v1.Paid
+	(*v1.DebtIncurred)(nil),      // 62: turnlog.deeds.v1.DebtIncurred
+	(*v1.DebtCleared)(nil),       // 63: turnlog.deeds.v1.DebtCleared
+	(*v1.CardDrawn)(nil),         // 64: turnlog.deeds.v1.CardDrawn
+	(*v1.JailCardReturned)(nil),  // 65: turnlog.deeds.v1.JailCardReturned
+	(*v1.Jailed)(nil),            // 66: turnlog.deeds.v1.Jailed
+	(*v1.JailRollFailed)(nil),    // 67: turnlog.deeds.v1.JailRollFailed
+	(*v1.Released)(nil),          // 68: turnlog.deeds.v1.Released
+	(*v1.DeedBought)(nil),        // 69: turnlog.deeds.v1.DeedBought
+	(*v1.DeedDeclined)(nil),      // 70: turnlog.deeds.v1.DeedDeclined
+	(*v1.AuctionOpened)(nil),     // 71: turnlog.deeds.v1.AuctionOpened
+	(*v1.BidPlaced)(nil),         // 72: turnlog.deeds.v1.BidPlaced
+	(*v1.BidderPassed)(nil),      // 73: turnlog.deeds.v1.BidderPassed
+	(*v1.AuctionClosed)(nil),     // 74: turnlog.deeds.v1.AuctionClosed
+	(*v1.RentFixed)(nil),         // 75: turnlog.deeds.v1.RentFixed
+	(*v1.RentAnswered)(nil),      // 76: turnlog.deeds.v1.RentAnswered
+	(*v1.OfferMade)(nil),         // 77: turnlog.deeds.v1.OfferMade
+	(*v1.OfferClosed)(nil),       // 78: turnlog.deeds.v1.OfferClosed
+	(*v1.Traded)(nil),            // 79: turnlog.deeds.v1.Traded
+	(*v1.WentBankrupt)(nil),      // 80: turnlog.deeds.v1.WentBankrupt
+	(*v1.MatchEnded)(nil),        // 81: turnlog.deeds.v1.MatchEnded
+	(*v1.Common)(nil),            // 82: turnlog.deeds.v1.Common
 }
 var file_turnlog_monopoly_v1_monopoly_proto_depIdxs = []int32{
-	36, // 0: turnlog.monopoly.v1.Command.roll:type_name -> turnlog.deeds.v1.Roll
-	37, // 1: turnlog.monopoly.v1.Command.end_turn:type_name -> turnlog.deeds.v1.EndTurn
-	38, // 2: turnlog.monopoly.v1.Command.pay_fine:type_name -> turnlog.deeds.v1.PayFine
-	39, // 3: turnlog.monopoly.v1.Command.use_jail_card:type_name -> turnlog.deeds.v1.UseJailCard
-	40, // 4: turnlog.monopoly.v1.Command.buy:type_name -> turnlog.deeds.v1.Buy
-	41, // 5: turnlog.monopoly.v1.Command.decline:type_name -> turnlog.deeds.v1.Decline
-	42, // 6: turnlog.monopoly.v1.Command.bid:type_name -> turnlog.deeds.v1.Bid
-	43, // 7: turnlog.monopoly.v1.Command.pass_auction:type_name -> turnlog.deeds.v1.PassAuction
-	44, // 8: turnlog.monopoly.v1.Command.claim_rent:type_name -> turnlog.deeds.v1.ClaimRent
-	45, // 9: turnlog.monopoly.v1.Command.waive_rent:type_name -> turnlog.deeds.v1.WaiveRent
-	46, // 10: turnlog.monopoly.v1.Command.declare_bankruptcy:type_name -> turnlog.deeds.v1.DeclareBankruptcy
-	47, // 11: turnlog.monopoly.v1.Command.make_offer:type_name -> turnlog.deeds.v1.MakeOffer
-	48, // 12: turnlog.monopoly.v1.Command.accept_offer:type_name -> turnlog.deeds.v1.AcceptOffer
-	49, // 13: turnlog.monopoly.v1.Command.reject_offer:type_name -> turnlog.deeds.v1.RejectOffer
-	50, // 14: turnlog.monopoly.v1.Command.withdraw_offer:type_name -> turnlog.deeds.v1.WithdrawOffer
+	39, // 0: turnlog.monopoly.v1.Command.roll:type_name -> turnlog.deeds.v1.Roll
+	40, // 1: turnlog.monopoly.v1.Command.end_turn:type_name -> turnlog.deeds.v1.EndTurn
+	41, // 2: turnlog.monopoly.v1.Command.pay_fine:type_name -> turnlog.deeds.v1.PayFine
+	42, // 3: turnlog.monopoly.v1.Command.use_jail_card:type_name -> turnlog.deeds.v1.UseJailCard
+	43, // 4: turnlog.monopoly.v1.Command.buy:type_name -> turnlog.deeds.v1.Buy
+	44, // 5: turnlog.monopoly.v1.Command.decline:type_name -> turnlog.deeds.v1.Decline
+	45, // 6: turnlog.monopoly.v1.Command.bid:type_name -> turnlog.deeds.v1.Bid
+	46, // 7: turnlog.monopoly.v1.Command.pass_auction:type_name -> turnlog.deeds.v1.PassAuction
+	47, // 8: turnlog.monopoly.v1.Command.claim_rent:type_name -> turnlog.deeds.v1.ClaimRent
+	48, // 9: turnlog.monopoly.v1.Command.waive_rent:type_name -> turnlog.deeds.v1.WaiveRent
+	49, // 10: turnlog.monopoly.v1.Command.declare_bankruptcy:type_name -> turnlog.deeds.v1.DeclareBankruptcy
+	50, // 11: turnlog.monopoly.v1.Command.make_offer:type_name -> turnlog.deeds.v1.MakeOffer
+	51, // 12: turnlog.monopoly.v1.Command.accept_offer:type_name -> turnlog.deeds.v1.AcceptOffer
+	52, // 13: turnlog.monopoly.v1.Command.reject_offer:type_name -> turnlog.deeds.v1.RejectOffer
+	53, // 14: turnlog.monopoly.v1.Command.withdraw_offer:type_name -> turnlog.deeds.v1.WithdrawOffer
 	10, // 15: turnlog.monopoly.v1.Command.build:type_name -> turnlog.monopoly.v1.Build
 	11, // 16: turnlog.monopoly.v1.Command.sell_buildings:type_name -> turnlog.monopoly.v1.SellBuildings
 	12, // 17: turnlog.monopoly.v1.Command.mortgage:type_name -> turnlog.monopoly.v1.Mortgage
@@ -3835,34 +4155,34 @@ var file_turnlog_monopoly_v1_monopoly_proto_depIdxs = []int32{
 	15, // 20: turnlog.monopoly.v1.Command.end_pause:type_name -> turnlog.monopoly.v1.EndPause
 	16, // 21: turnlog.monopoly.v1.Command.pay_tax:type_name -> turnlog.monopoly.v1.PayTax
 	17, // 22: turnlog.monopoly.v1.Command.settle_inheritance:type_name -> turnlog.monopoly.v1.SettleInheritance
-	51, // 23: turnlog.monopoly.v1.Event.table_set:type_name -> turnlog.deeds.v1.TableSet
-	52, // 24: turnlog.monopoly.v1.Event.deck_shuffled:type_name -> turnlog.deeds.v1.DeckShuffled
-	53, // 25: turnlog.monopoly.v1.Event.turn_started:type_name -> turnlog.deeds.v1.TurnStarted
-	54, // 26: turnlog.monopoly.v1.Event.turn_ended:type_name -> turnlog.deeds.v1.TurnEnded
-	55, // 27: turnlog.monopoly.v1.Event.decision_opened:type_name -> turnlog.deeds.v1.DecisionOpened
-	56, // 28: turnlog.monopoly.v1.Event.dice_rolled:type_name -> turnlog.deeds.v1.DiceRolled
-	57, // 29: turnlog.monopoly.v1.Event.moved:type_name -> turnlog.deeds.v1.Moved
-	58, // 30: turnlog.monopoly.v1.Event.paid:type_name -> turnlog.deeds.v1.Paid
-	59, // 31: turnlog.monopoly.v1.Event.debt_incurred:type_name -> turnlog.deeds.v1.DebtIncurred
-	60, // 32: turnlog.monopoly.v1.Event.debt_cleared:type_name -> turnlog.deeds.v1.DebtCleared
-	61, // 33: turnlog.monopoly.v1.Event.card_drawn:type_name -> turnlog.deeds.v1.CardDrawn
-	62, // 34: turnlog.monopoly.v1.Event.jail_card_returned:type_name -> turnlog.deeds.v1.JailCardReturned
-	63, // 35: turnlog.monopoly.v1.Event.jailed:type_name -> turnlog.deeds.v1.Jailed
-	64, // 36: turnlog.monopoly.v1.Event.jail_roll_failed:type_name -> turnlog.deeds.v1.JailRollFailed
-	65, // 37: turnlog.monopoly.v1.Event.released:type_name -> turnlog.deeds.v1.Released
-	66, // 38: turnlog.monopoly.v1.Event.deed_bought:type_name -> turnlog.deeds.v1.DeedBought
-	67, // 39: turnlog.monopoly.v1.Event.deed_declined:type_name -> turnlog.deeds.v1.DeedDeclined
-	68, // 40: turnlog.monopoly.v1.Event.auction_opened:type_name -> turnlog.deeds.v1.AuctionOpened
-	69, // 41: turnlog.monopoly.v1.Event.bid_placed:type_name -> turnlog.deeds.v1.BidPlaced
-	70, // 42: turnlog.monopoly.v1.Event.bidder_passed:type_name -> turnlog.deeds.v1.BidderPassed
-	71, // 43: turnlog.monopoly.v1.Event.auction_closed:type_name -> turnlog.deeds.v1.AuctionClosed
-	72, // 44: turnlog.monopoly.v1.Event.rent_fixed:type_name -> turnlog.deeds.v1.RentFixed
-	73, // 45: turnlog.monopoly.v1.Event.rent_answered:type_name -> turnlog.deeds.v1.RentAnswered
-	74, // 46: turnlog.monopoly.v1.Event.offer_made:type_name -> turnlog.deeds.v1.OfferMade
-	75, // 47: turnlog.monopoly.v1.Event.offer_closed:type_name -> turnlog.deeds.v1.OfferClosed
-	76, // 48: turnlog.monopoly.v1.Event.traded:type_name -> turnlog.deeds.v1.Traded
-	77, // 49: turnlog.monopoly.v1.Event.went_bankrupt:type_name -> turnlog.deeds.v1.WentBankrupt
-	78, // 50: turnlog.monopoly.v1.Event.match_ended:type_name -> turnlog.deeds.v1.MatchEnded
+	54, // 23: turnlog.monopoly.v1.Event.table_set:type_name -> turnlog.deeds.v1.TableSet
+	55, // 24: turnlog.monopoly.v1.Event.deck_shuffled:type_name -> turnlog.deeds.v1.DeckShuffled
+	56, // 25: turnlog.monopoly.v1.Event.turn_started:type_name -> turnlog.deeds.v1.TurnStarted
+	57, // 26: turnlog.monopoly.v1.Event.turn_ended:type_name -> turnlog.deeds.v1.TurnEnded
+	58, // 27: turnlog.monopoly.v1.Event.decision_opened:type_name -> turnlog.deeds.v1.DecisionOpened
+	59, // 28: turnlog.monopoly.v1.Event.dice_rolled:type_name -> turnlog.deeds.v1.DiceRolled
+	60, // 29: turnlog.monopoly.v1.Event.moved:type_name -> turnlog.deeds.v1.Moved
+	61, // 30: turnlog.monopoly.v1.Event.paid:type_name -> turnlog.deeds.v1.Paid
+	62, // 31: turnlog.monopoly.v1.Event.debt_incurred:type_name -> turnlog.deeds.v1.DebtIncurred
+	63, // 32: turnlog.monopoly.v1.Event.debt_cleared:type_name -> turnlog.deeds.v1.DebtCleared
+	64, // 33: turnlog.monopoly.v1.Event.card_drawn:type_name -> turnlog.deeds.v1.CardDrawn
+	65, // 34: turnlog.monopoly.v1.Event.jail_card_returned:type_name -> turnlog.deeds.v1.JailCardReturned
+	66, // 35: turnlog.monopoly.v1.Event.jailed:type_name -> turnlog.deeds.v1.Jailed
+	67, // 36: turnlog.monopoly.v1.Event.jail_roll_failed:type_name -> turnlog.deeds.v1.JailRollFailed
+	68, // 37: turnlog.monopoly.v1.Event.released:type_name -> turnlog.deeds.v1.Released
+	69, // 38: turnlog.monopoly.v1.Event.deed_bought:type_name -> turnlog.deeds.v1.DeedBought
+	70, // 39: turnlog.monopoly.v1.Event.deed_declined:type_name -> turnlog.deeds.v1.DeedDeclined
+	71, // 40: turnlog.monopoly.v1.Event.auction_opened:type_name -> turnlog.deeds.v1.AuctionOpened
+	72, // 41: turnlog.monopoly.v1.Event.bid_placed:type_name -> turnlog.deeds.v1.BidPlaced
+	73, // 42: turnlog.monopoly.v1.Event.bidder_passed:type_name -> turnlog.deeds.v1.BidderPassed
+	74, // 43: turnlog.monopoly.v1.Event.auction_closed:type_name -> turnlog.deeds.v1.AuctionClosed
+	75, // 44: turnlog.monopoly.v1.Event.rent_fixed:type_name -> turnlog.deeds.v1.RentFixed
+	76, // 45: turnlog.monopoly.v1.Event.rent_answered:type_name -> turnlog.deeds.v1.RentAnswered
+	77, // 46: turnlog.monopoly.v1.Event.offer_made:type_name -> turnlog.deeds.v1.OfferMade
+	78, // 47: turnlog.monopoly.v1.Event.offer_closed:type_name -> turnlog.deeds.v1.OfferClosed
+	79, // 48: turnlog.monopoly.v1.Event.traded:type_name -> turnlog.deeds.v1.Traded
+	80, // 49: turnlog.monopoly.v1.Event.went_bankrupt:type_name -> turnlog.deeds.v1.WentBankrupt
+	81, // 50: turnlog.monopoly.v1.Event.match_ended:type_name -> turnlog.deeds.v1.MatchEnded
 	19, // 51: turnlog.monopoly.v1.Event.built:type_name -> turnlog.monopoly.v1.Built
 	20, // 52: turnlog.monopoly.v1.Event.buildings_sold:type_name -> turnlog.monopoly.v1.BuildingsSold
 	21, // 53: turnlog.monopoly.v1.Event.building_contested:type_name -> turnlog.monopoly.v1.BuildingContested
@@ -3875,27 +4195,30 @@ var file_turnlog_monopoly_v1_monopoly_proto_depIdxs = []int32{
 	28, // 60: turnlog.monopoly.v1.Event.deeds_forfeited:type_name -> turnlog.monopoly.v1.DeedsForfeited
 	29, // 61: turnlog.monopoly.v1.Event.pause_booked:type_name -> turnlog.monopoly.v1.PauseBooked
 	30, // 62: turnlog.monopoly.v1.Event.pause_ended:type_name -> turnlog.monopoly.v1.PauseEnded
-	0,  // 63: turnlog.monopoly.v1.BuildingContested.building:type_name -> turnlog.monopoly.v1.Building
-	79, // 64: turnlog.monopoly.v1.State.common:type_name -> turnlog.deeds.v1.Common
-	0,  // 65: turnlog.monopoly.v1.State.contested:type_name -> turnlog.monopoly.v1.Building
-	1,  // 66: turnlog.monopoly.v1.Options.edition:type_name -> turnlog.monopoly.v1.Edition
-	2,  // 67: turnlog.monopoly.v1.Options.rent:type_name -> turnlog.monopoly.v1.Rent
-	3,  // 68: turnlog.monopoly.v1.Options.early_fine:type_name -> turnlog.monopoly.v1.EarlyFine
-	4,  // 69: turnlog.monopoly.v1.Options.build_timing:type_name -> turnlog.monopoly.v1.BuildTiming
-	5,  // 70: turnlog.monopoly.v1.Options.income_tax:type_name -> turnlog.monopoly.v1.IncomeTax
-	6,  // 71: turnlog.monopoly.v1.Options.auctions:type_name -> turnlog.monopoly.v1.Auctions
-	33, // 72: turnlog.monopoly.v1.Options.board:type_name -> turnlog.monopoly.v1.Board
-	34, // 73: turnlog.monopoly.v1.Board.spaces:type_name -> turnlog.monopoly.v1.Space
-	35, // 74: turnlog.monopoly.v1.Board.chance:type_name -> turnlog.monopoly.v1.Card
-	35, // 75: turnlog.monopoly.v1.Board.community_chest:type_name -> turnlog.monopoly.v1.Card
-	7,  // 76: turnlog.monopoly.v1.Space.kind:type_name -> turnlog.monopoly.v1.SpaceKind
-	8,  // 77: turnlog.monopoly.v1.Card.effect:type_name -> turnlog.monopoly.v1.Effect
-	7,  // 78: turnlog.monopoly.v1.Card.next_kind:type_name -> turnlog.monopoly.v1.SpaceKind
-	79, // [79:79] is the sub-list for method output_type
-	79, // [79:79] is the sub-list for method input_type
-	79, // [79:79] is the sub-list for extension type_name
-	79, // [79:79] is the sub-list for extension extendee
-	0,  // [0:79] is the sub-list for field type_name
+	31, // 63: turnlog.monopoly.v1.Event.pot_seeded:type_name -> turnlog.monopoly.v1.PotSeeded
+	32, // 64: turnlog.monopoly.v1.Event.first_lap_begun:type_name -> turnlog.monopoly.v1.FirstLapBegun
+	33, // 65: turnlog.monopoly.v1.Event.deed_withheld:type_name -> turnlog.monopoly.v1.DeedWithheld
+	0,  // 66: turnlog.monopoly.v1.BuildingContested.building:type_name -> turnlog.monopoly.v1.Building
+	82, // 67: turnlog.monopoly.v1.State.common:type_name -> turnlog.deeds.v1.Common
+	0,  // 68: turnlog.monopoly.v1.State.contested:type_name -> turnlog.monopoly.v1.Building
+	1,  // 69: turnlog.monopoly.v1.Options.edition:type_name -> turnlog.monopoly.v1.Edition
+	2,  // 70: turnlog.monopoly.v1.Options.rent:type_name -> turnlog.monopoly.v1.Rent
+	3,  // 71: turnlog.monopoly.v1.Options.early_fine:type_name -> turnlog.monopoly.v1.EarlyFine
+	4,  // 72: turnlog.monopoly.v1.Options.build_timing:type_name -> turnlog.monopoly.v1.BuildTiming
+	5,  // 73: turnlog.monopoly.v1.Options.income_tax:type_name -> turnlog.monopoly.v1.IncomeTax
+	6,  // 74: turnlog.monopoly.v1.Options.auctions:type_name -> turnlog.monopoly.v1.Auctions
+	36, // 75: turnlog.monopoly.v1.Options.board:type_name -> turnlog.monopoly.v1.Board
+	37, // 76: turnlog.monopoly.v1.Board.spaces:type_name -> turnlog.monopoly.v1.Space
+	38, // 77: turnlog.monopoly.v1.Board.chance:type_name -> turnlog.monopoly.v1.Card
+	38, // 78: turnlog.monopoly.v1.Board.community_chest:type_name -> turnlog.monopoly.v1.Card
+	7,  // 79: turnlog.monopoly.v1.Space.kind:type_name -> turnlog.monopoly.v1.SpaceKind
+	8,  // 80: turnlog.monopoly.v1.Card.effect:type_name -> turnlog.monopoly.v1.Effect
+	7,  // 81: turnlog.monopoly.v1.Card.next_kind:type_name -> turnlog.monopoly.v1.SpaceKind
+	82, // [82:82] is the sub-list for method output_type
+	82, // [82:82] is the sub-list for method input_type
+	82, // [82:82] is the sub-list for extension type_name
+	82, // [82:82] is the sub-list for extension extendee
+	0,  // [0:82] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_monopoly_v1_monopoly_proto_init() }
@@ -3969,6 +4292,9 @@ func file_turnlog_monopoly_v1_monopoly_proto_init() {
 		(*Event_DeedsForfeited)(nil),
 		(*Event_PauseBooked)(nil),
 		(*Event_PauseEnded)(nil),
+		(*Event_PotSeeded)(nil),
+		(*Event_FirstLapBegun)(nil),
+		(*Event_DeedWithheld)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -3976,7 +4302,7 @@ func file_turnlog_monopoly_v1_monopoly_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnlog_monopoly_v1_monopoly_proto_rawDesc), len(file_turnlog_monopoly_v1_monopoly_proto_rawDesc)),
 			NumEnums:      9,
-			NumMessages:   27,
+			NumMessages:   30,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

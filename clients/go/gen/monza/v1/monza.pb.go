@@ -1644,7 +1644,9 @@ type CarStepped struct {
 	// That space's colour.
 	Colour Colour `protobuf:"varint,4,opt,name=colour,proto3,enum=turnlog.monza.v1.Colour" json:"colour,omitempty"`
 	// The index of the die that paid. Unset if an accelerator tile did.
-	Die           *int32 `protobuf:"varint,5,opt,name=die,proto3,oneof" json:"die,omitempty"`
+	Die *int32 `protobuf:"varint,5,opt,name=die,proto3,oneof" json:"die,omitempty"`
+	// True if a tile paid, in a match with `count_dice_only` (MZ-49).
+	Uncounted     bool `protobuf:"varint,6,opt,name=uncounted,proto3" json:"uncounted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1712,6 +1714,13 @@ func (x *CarStepped) GetDie() int32 {
 		return *x.Die
 	}
 	return 0
+}
+
+func (x *CarStepped) GetUncounted() bool {
+	if x != nil {
+		return x.Uncounted
+	}
+	return false
 }
 
 // A move ended.
@@ -2031,7 +2040,8 @@ type CarFinished struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Its seat.
 	Seat int32 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
-	// The steps that it paid for in this round (MZ-27).
+	// The steps that it paid for in this round (MZ-27), or with `count_dice_only`
+	// the dice that it used (MZ-49).
 	Count         int32 `protobuf:"varint,2,opt,name=count,proto3" json:"count,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -2205,7 +2215,8 @@ type State struct {
 	// This turn's dice, by index: none before the roll, then six, or eight after a
 	// turbo roll.
 	Dice []*Die `protobuf:"bytes,5,rep,name=dice,proto3" json:"dice,omitempty"`
-	// The colour of this turn's latest paid step. Unset before the first.
+	// The colour of this turn's latest paid step. Unset before the first. With
+	// `count_dice_only`, only steps paid with a die are meant.
 	LastColour Colour `protobuf:"varint,6,opt,name=last_colour,json=lastColour,proto3,enum=turnlog.monza.v1.Colour" json:"last_colour,omitempty"`
 	// The seat that is offered a bonus step, in PHASE_BONUS. Otherwise 0.
 	BonusSeat int32 `protobuf:"varint,7,opt,name=bonus_seat,json=bonusSeat,proto3" json:"bonus_seat,omitempty"`
@@ -2320,9 +2331,11 @@ type Car struct {
 	// The accelerator tiles still in hand.
 	Accelerators []Colour `protobuf:"varint,3,rep,packed,name=accelerators,proto3,enum=turnlog.monza.v1.Colour" json:"accelerators,omitempty"`
 	// True while the seat has its extra-roll tile.
-	ExtraRoll     bool `protobuf:"varint,4,opt,name=extra_roll,json=extraRoll,proto3" json:"extra_roll,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	ExtraRoll bool `protobuf:"varint,4,opt,name=extra_roll,json=extraRoll,proto3" json:"extra_roll,omitempty"`
+	// With `count_dice_only`, how many of `steps` were paid for with tiles.
+	UncountedSteps int32 `protobuf:"varint,5,opt,name=uncounted_steps,json=uncountedSteps,proto3" json:"uncounted_steps,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Car) Reset() {
@@ -2381,6 +2394,13 @@ func (x *Car) GetExtraRoll() bool {
 		return x.ExtraRoll
 	}
 	return false
+}
+
+func (x *Car) GetUncountedSteps() int32 {
+	if x != nil {
+		return x.UncountedSteps
+	}
+	return 0
 }
 
 // One die on the table.
@@ -2460,7 +2480,10 @@ type Options struct {
 	// The number of the last round (MZ-29). 0 means 200.
 	RoundLimit int32 `protobuf:"varint,8,opt,name=round_limit,json=roundLimit,proto3" json:"round_limit,omitempty"`
 	// Your own track. Unset means the one that `track` names.
-	Board         *Board `protobuf:"bytes,9,opt,name=board,proto3" json:"board,omitempty"`
+	Board *Board `protobuf:"bytes,9,opt,name=board,proto3" json:"board,omitempty"`
+	// Count dice alone, not tiles, for the tie-break and for the bonus colour
+	// (MZ-49). It needs version 2 of the rules, and has no effect in basic mode.
+	CountDiceOnly bool `protobuf:"varint,10,opt,name=count_dice_only,json=countDiceOnly,proto3" json:"count_dice_only,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2556,6 +2579,13 @@ func (x *Options) GetBoard() *Board {
 		return x.Board
 	}
 	return nil
+}
+
+func (x *Options) GetCountDiceOnly() bool {
+	if x != nil {
+		return x.CountDiceOnly
+	}
+	return false
 }
 
 // The lap as a straight strip, measured from 0 to `length`. Positions only say
@@ -2814,14 +2844,15 @@ const file_turnlog_monza_v1_monza_proto_rawDesc = "" +
 	"\x05faces\x18\x03 \x03(\x0e2\x18.turnlog.monza.v1.ColourR\x05faces\"Q\n" +
 	"\vTurboRolled\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12.\n" +
-	"\x05faces\x18\x02 \x03(\x0e2\x18.turnlog.monza.v1.ColourR\x05faces\"\x9f\x01\n" +
+	"\x05faces\x18\x02 \x03(\x0e2\x18.turnlog.monza.v1.ColourR\x05faces\"\xbd\x01\n" +
 	"\n" +
 	"CarStepped\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x16\n" +
 	"\x06origin\x18\x02 \x01(\tR\x06origin\x12\x14\n" +
 	"\x05space\x18\x03 \x01(\tR\x05space\x120\n" +
 	"\x06colour\x18\x04 \x01(\x0e2\x18.turnlog.monza.v1.ColourR\x06colour\x12\x15\n" +
-	"\x03die\x18\x05 \x01(\x05H\x00R\x03die\x88\x01\x01B\x06\n" +
+	"\x03die\x18\x05 \x01(\x05H\x00R\x03die\x88\x01\x01\x12\x1c\n" +
+	"\tuncounted\x18\x06 \x01(\bR\tuncountedB\x06\n" +
 	"\x04_die\"l\n" +
 	"\tMoveEnded\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x14\n" +
@@ -2864,16 +2895,17 @@ const file_turnlog_monza_v1_monza_proto_rawDesc = "" +
 	"\n" +
 	"bonus_seat\x18\a \x01(\x05R\tbonusSeat\x12\x18\n" +
 	"\awinners\x18\b \x03(\x05R\awinners\x12\x1c\n" +
-	"\tdecisions\x18\t \x01(\x03R\tdecisions\"\x8e\x01\n" +
+	"\tdecisions\x18\t \x01(\x03R\tdecisions\"\xb7\x01\n" +
 	"\x03Car\x12\x14\n" +
 	"\x05space\x18\x01 \x01(\tR\x05space\x12\x14\n" +
 	"\x05steps\x18\x02 \x01(\x05R\x05steps\x12<\n" +
 	"\faccelerators\x18\x03 \x03(\x0e2\x18.turnlog.monza.v1.ColourR\faccelerators\x12\x1d\n" +
 	"\n" +
-	"extra_roll\x18\x04 \x01(\bR\textraRoll\"I\n" +
+	"extra_roll\x18\x04 \x01(\bR\textraRoll\x12'\n" +
+	"\x0funcounted_steps\x18\x05 \x01(\x05R\x0euncountedSteps\"I\n" +
 	"\x03Die\x12,\n" +
 	"\x04face\x18\x01 \x01(\x0e2\x18.turnlog.monza.v1.ColourR\x04face\x12\x14\n" +
-	"\x05spent\x18\x02 \x01(\bR\x05spent\"\xfb\x02\n" +
+	"\x05spent\x18\x02 \x01(\bR\x05spent\"\xa3\x03\n" +
 	"\aOptions\x12*\n" +
 	"\x04mode\x18\x01 \x01(\x0e2\x16.turnlog.monza.v1.ModeR\x04mode\x12-\n" +
 	"\x05track\x18\x02 \x01(\x0e2\x17.turnlog.monza.v1.TrackR\x05track\x12,\n" +
@@ -2885,7 +2917,9 @@ const file_turnlog_monza_v1_monza_proto_rawDesc = "" +
 	"\bsix_cars\x18\a \x01(\bR\asixCars\x12\x1f\n" +
 	"\vround_limit\x18\b \x01(\x05R\n" +
 	"roundLimit\x12-\n" +
-	"\x05board\x18\t \x01(\v2\x17.turnlog.monza.v1.BoardR\x05boardB\f\n" +
+	"\x05board\x18\t \x01(\v2\x17.turnlog.monza.v1.BoardR\x05board\x12&\n" +
+	"\x0fcount_dice_only\x18\n" +
+	" \x01(\bR\rcountDiceOnlyB\f\n" +
 	"\n" +
 	"_must_move\"\x7f\n" +
 	"\x05Board\x12,\n" +

@@ -82,6 +82,16 @@ def describe(setup: Setup, fact: Message) -> str:
         case pb.Redeemed():
             cost = money(fact.principal + fact.interest)
             return f"Seat {fact.seat} redeems {name(setup, fact.space)} for {cost}."
+        case pb.PotSeeded():
+            return f"The bank puts {money(fact.amount)} into the pot."
+        case pb.FirstLapBegun():
+            return "No seat may buy a deed until it has been round to GO."
+        case pb.DeedWithheld():
+            deed = name(setup, fact.space)
+            return f"Seat {fact.seat} is on its first lap, so {deed} stays with the bank."
+        case pb.RentSpared() if fact.owner_jailed:
+            deed = name(setup, fact.space)
+            return f"The owner of {deed} is in jail, so seat {fact.seat} owes no rent."
         case pb.RentSpared():
             return f"{name(setup, fact.space)} is mortgaged, so seat {fact.seat} owes no rent."
         case pb.TaxAssessed():
@@ -158,8 +168,10 @@ def news(position: Position) -> list[str]:
     state = position.state
     left = listing(count(stock(position, building), noun) for building, noun in NOUNS.items())
     lines = [f"The bank has {left}."]
-    if position.options.parking_pot:
+    if position.board.has_pot:
         lines.append(f"The pot holds {money(state.pot)}.")
+    if state.on_first_lap:
+        lines.append(f"Still on the first lap: {shared.seats(state.on_first_lap)}.")
     return [*_stakes(position), *lines]
 
 

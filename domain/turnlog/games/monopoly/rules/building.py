@@ -24,6 +24,12 @@ def build(table: Table, seat: int, command: pb.Build) -> None:
             level, cost = table.state.levels[street] + 1, table.board.house_costs[street]
             built = pb.Built(seat=seat, space=street, level=level, paid=cost)
             table.emit("MON-31" if level == HOTEL else "MON-28", built)
+        elif shortage.is_barred(table, seat, building):
+            raise Refusal(
+                "MON-36",
+                f"That {NOUNS[building]} would be auctioned, and you have sold buildings during "
+                "this turn. Ask again in the next turn.",
+            )
         elif len(command.streets) == 1:
             shortage.open_auction(table, seat, street, building)
         else:
@@ -62,5 +68,9 @@ def choices(position: Position, seat: int) -> Iterator[pb.Build]:
     if may_invest(position):
         cash, costs = player(position, seat).cash, position.board.house_costs
         for street in open_sites(position, seat):
-            if costs[street] <= cash and stock(position, next_building(position, street)):
+            building = next_building(position, street)
+            is_on_sale = stock(position, building) and not shortage.is_barred(
+                position, seat, building
+            )
+            if costs[street] <= cash and is_on_sale:
                 yield pb.Build(streets=[street])

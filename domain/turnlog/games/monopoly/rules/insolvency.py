@@ -7,7 +7,7 @@ from google.protobuf.message import Message
 from turnlog.deeds.v1 import deeds_pb2 as parts
 from turnlog.engine import Refusal
 from turnlog.games.monopoly.estate import Position, Table
-from turnlog.games.monopoly.rules import mortgages, selling
+from turnlog.games.monopoly.rules import house_rules, mortgages, selling
 from turnlog.monopoly.v1 import monopoly_pb2 as pb
 from turnlog.monopoly_common.model.position import ask, live_after, player, require_cash
 from turnlog.monopoly_common.model.variant import Question
@@ -31,7 +31,7 @@ def pass_on_estate(table: Table, fall: parts.WentBankrupt) -> None:
         if mortgaged := [deed for deed in deeds if deed in table.state.mortgaged]:
             table.emit("MON-58", pb.MortgagesInherited(seat=fall.creditor, deeds=mortgaged))
             ask(table, fall.creditor, "inherit")
-    elif deeds and table.options.auctions != pb.AUCTIONS_OFF:
+    elif deeds and table.options.auctions != pb.AUCTIONS_OFF and _bidders(table, fall.seat):
         table.emit("MON-59", pb.DeedsForfeited(seat=fall.seat, deeds=deeds))
 
 
@@ -39,8 +39,12 @@ def auction_forfeited(table: Table) -> bool:
     state = table.state
     if not state.forfeited:
         return False
-    auction.auction_deed(table, "MON-61", state.forfeited[0], live_after(table, state.forfeited_by))
+    auction.auction_deed(table, "MON-61", state.forfeited[0], _bidders(table, state.forfeited_by))
     return True
+
+
+def _bidders(position: Position, bankrupt: int) -> list[int]:
+    return house_rules.buyers_among(position, live_after(position, bankrupt))
 
 
 def settle(table: Table, seat: int, command: pb.SettleInheritance) -> None:

@@ -2,7 +2,7 @@
 
 from turnlog.deeds.v1 import deeds_pb2 as parts
 from turnlog.games.monopoly.estate import Table, buildings_of
-from turnlog.games.monopoly.rules import rent, taxes
+from turnlog.games.monopoly.rules import house_rules, rent, taxes
 from turnlog.monopoly.v1 import monopoly_pb2 as pb
 from turnlog.monopoly_common.model.position import BANK, live_after, space_of
 from turnlog.monopoly_common.model.spaces import Card
@@ -23,6 +23,9 @@ def land(table: Table, seat: int, card: Card | None) -> None:
         won = payment(table, BANK, seat, parts.REASON_POT, working, space.number)
         won.pot = True
         pay(table, "MON-75", won)
+        house_rules.seed_pot(table)
+    elif space.price and not owner and seat in table.state.on_first_lap:
+        table.emit("MON-78", pb.DeedWithheld(seat=seat, space=space.number))
     elif space.kind == "go" and table.options.double_go:
         doubled = parts.Term(rule="MON-76", basis="stopped_on_go", total=2 * table.board.salary)
         moving.pay_salary(table, seat, doubled)
@@ -35,7 +38,7 @@ def decline(table: Table, seat: int, command: parts.Decline) -> None:
         deeds.turn_down(table, "MON-74", seat)
         return
     deeds.turn_down(table, "MON-16", seat)
-    bidders = [*live_after(table, seat), seat]
+    bidders = house_rules.buyers_among(table, [*live_after(table, seat), seat])
     auction.auction_deed(table, "MON-17", deeds.on_offer(table).number, bidders)
 
 

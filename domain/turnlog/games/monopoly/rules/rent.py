@@ -1,10 +1,12 @@
 """Working out a rent."""
 
+from collections.abc import Sequence
+
 from turnlog.deeds.v1.deeds_pb2 import PURPOSE_RENT, Term
 from turnlog.games.monopoly.board import HOTEL
 from turnlog.games.monopoly.estate import Position, Table
 from turnlog.monopoly.v1 import monopoly_pb2 as pb
-from turnlog.monopoly_common.model.position import held_in_group, holds_group
+from turnlog.monopoly_common.model.position import BANK, held_in_group, holds_group, player
 from turnlog.monopoly_common.model.spaces import Card, Space
 from turnlog.monopoly_common.rules import moving
 from turnlog.monopoly_common.rules.rent import demand
@@ -13,6 +15,9 @@ from turnlog.monopoly_common.rules.rent import demand
 def charge_visitor(table: Table, seat: int, deed: Space, card: Card | None) -> None:
     if deed.number in table.state.mortgaged:
         table.emit("MON-25", pb.RentSpared(seat=seat, space=deed.number))
+        return
+    if _is_owner_barred(table, deed):
+        table.emit("MON-77", pb.RentSpared(seat=seat, space=deed.number, owner_jailed=True))
         return
 
     if card and (rate := card.printed.rent_per_pip):
@@ -24,6 +29,20 @@ def charge_visitor(table: Table, seat: int, deed: Space, card: Card | None) -> N
         raised = working[-1].total * factor
         working.append(Term(rule="MON-14", basis="card_factor", figure=factor, total=raised))
     demand(table, seat, deed.number, working)
+
+
+def rent_to_come(position: Position, seat: int, deed: Space, redeemed: Sequence[int]) -> int:
+    """What the turn's dice would cost the seat on this deed, once `redeemed` are paid off."""
+    owner = position.state.common.owners[deed.number]
+    is_mortgaged = deed.number in position.state.mortgaged and deed.number not in redeemed
+    if owner in (BANK, seat) or is_mortgaged or _is_owner_barred(position, deed):
+        return 0
+    return _usual_rent(position, deed)[-1].total
+
+
+def _is_owner_barred(position: Position, deed: Space) -> bool:
+    owner = position.state.common.owners[deed.number]
+    return position.options.no_rent_in_jail and player(position, owner).jailed
 
 
 def _usual_rent(position: Position, deed: Space) -> list[Term]:

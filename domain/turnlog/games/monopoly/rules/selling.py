@@ -47,6 +47,7 @@ def sell_down(table: Table, rule: str, seat: int, group: Group, after: Sequence[
     sale = pb.BuildingsSold(
         seat=seat, streets=group, levels=after, levels_sold=sum(sold.values()), received=received
     )
+    sale.bars_auction = table.board.variant.version >= 2
     table.emit(rule, sale)
 
 

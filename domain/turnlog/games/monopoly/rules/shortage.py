@@ -9,6 +9,10 @@ from turnlog.monopoly.v1 import monopoly_pb2 as pb
 from turnlog.monopoly_common.model.position import live_after, money, player
 from turnlog.monopoly_common.rules import auction
 
+SCARCE = {pb.BUILDING_HOUSE: 8, pb.BUILDING_HOTEL: 3}
+"""Being able to afford buildings is not wanting them, so none is contested unless its sale would
+leave the bank with this many or fewer (MON-35)."""
+
 
 def demand(position: Position, seat: int, building: Building) -> int:
     """How many the seat has both the room and the cash for (MON-35)."""
@@ -30,13 +34,23 @@ def demands(position: Position, builder: int, building: Building) -> dict[int, i
 
 
 def is_contested(position: Position, builder: int, building: Building) -> bool:
+    left = stock(position, building)
+    if position.board.variant.version >= 2 and left - 1 > SCARCE[building]:
+        return False
     wanted = demands(position, builder, building)
-    return len(wanted) > 1 and sum(wanted.values()) > stock(position, building)
+    return len(wanted) > 1 and sum(wanted.values()) > left
+
+
+def is_barred(position: Position, builder: int, building: Building) -> bool:
+    """Building and selling back in a circle would hold up the table with auctions (MON-36)."""
+    return builder in position.state.sellers and is_contested(position, builder, building)
 
 
 def open_auction(table: Table, builder: int, street: int, building: Building) -> None:
     wanted, left = demands(table, builder, building), stock(table, building)
     contest = pb.BuildingContested(building=building, demand=sum(wanted.values()), stock=left)
+    if table.board.variant.version >= 2:
+        contest.seat = builder
     table.emit("MON-35", contest)
     table.emit("MON-34", parts.AuctionOpened(bidders=list(wanted)))
     cost = table.board.house_costs[street]

@@ -4,6 +4,7 @@ from turnlog.deeds.v1.deeds_pb2 import REASON_TAX, Term
 from turnlog.games.monopoly.estate import Position, Table, worth
 from turnlog.monopoly.v1 import monopoly_pb2 as pb
 from turnlog.monopoly_common.model.position import BANK, ask, has_rolled, space_of
+from turnlog.monopoly_common.model.spaces import Space
 from turnlog.monopoly_common.model.variant import Question
 from turnlog.monopoly_common.rules.payments import charge, listed, payment
 
@@ -28,11 +29,25 @@ def flat_tax(position: Position, seat: int) -> list[Term]:
 def percentage_tax(position: Position, seat: int) -> list[Term]:
     assessed = position.state.assessed_worth
     percentage = space_of(position, seat).printed.tax_percentage
-    share = -(-assessed * percentage // 100)
+    share = _share(assessed, percentage)
     return [
         Term(rule="MON-65", basis="worth", total=assessed),
         Term(rule="MON-73", basis="percentage", figure=percentage, total=share),
     ]
+
+
+def least_tax(position: Position, seat: int, space: Space) -> int:
+    """The cheapest way for the seat to pay on a tax space, at its worth of the moment."""
+    flat, percentage = space.printed.tax, space.printed.tax_percentage
+    if position.options.income_tax != pb.INCOME_TAX_CHOICE or not percentage:
+        return int(flat)
+    return int(
+        min(flat, _share(position.state.assessed_worth or worth(position, seat), percentage))
+    )
+
+
+def _share(assessed: int, percentage: int) -> int:
+    return -(-assessed * percentage // 100)
 
 
 def pay_tax(table: Table, seat: int, command: pb.PayTax) -> None:

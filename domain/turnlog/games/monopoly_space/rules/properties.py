@@ -15,7 +15,7 @@ from turnlog.monopoly_common.model.position import (
     owned_deed,
 )
 from turnlog.monopoly_common.model.variant import Question
-from turnlog.monopoly_common.rules import auction, deeds, offers, rent
+from turnlog.monopoly_common.rules import auction, bankruptcy, deeds, offers, rent
 from turnlog.monopoly_space.v1 import monopoly_space_pb2 as pb
 
 
@@ -77,13 +77,20 @@ def sell(table: Table, seat: int, command: pb.SellDeed) -> None:
     if not is_asked(table, seat, "debt"):
         raise Refusal("SPC-61", "The bank buys deeds only from a seat that cannot pay a debt.")
     deed = owned_deed(table, seat, command.space, "SPC-61").number
+    if _must_keep_deeds(table, seat):
+        raise Refusal("SPC-61", "Selling everything would not pay your debt, so you may not sell.")
     table.emit("SPC-61", pb.DeedSold(seat=seat, space=deed, received=half_price(table, deed)))
     offers.lapse_over(table, [deed])
 
 
 def sales(position: Position, seat: int) -> Iterator[pb.SellDeed]:
-    if is_asked(position, seat, "debt"):
+    if is_asked(position, seat, "debt") and not _must_keep_deeds(position, seat):
         yield from (pb.SellDeed(space=deed) for deed in deeds_of(position, seat))
+
+
+def _must_keep_deeds(position: Position, seat: int) -> bool:
+    """A ruined seat's deeds are its creditor's."""
+    return position.board.variant.version >= 2 and bankruptcy.is_ruined(position, seat)
 
 
 BUY = deeds.buy_question(buy, decline)

@@ -48,11 +48,14 @@ def describe(setup: Setup, fact: Message) -> str:
             return f"Seat {fact.seat} is bumped from {fact.origin} back to {fact.path[-1]}."
         case pb.BonusOffered():
             colour = colour_name(fact.colour)
-            return f"The last step was {colour}, so seat {fact.seat} may take a bonus step."
+            last = "die" if setup.options.count_dice_only else "step"
+            return f"The last {last} was {colour}, so seat {fact.seat} may take a bonus step."
         case pb.BonusTaken():
             return f"Seat {fact.seat} takes a bonus step to {fact.space}."
         case pb.BonusDeclined():
             return f"Seat {fact.seat} declines the bonus step."
+        case pb.CarFinished() if setup.options.count_dice_only:
+            return f"Seat {fact.seat} finishes, with {count(fact.count, 'die', 'dice')} this round."
         case pb.CarFinished():
             return f"Seat {fact.seat} finishes, with {count(fact.count, 'paid step')} this round."
         case pb.RaceEnded():
@@ -68,7 +71,7 @@ def explain(setup: Setup, fact: Message) -> list[Step]:
         case pb.CarBumped():
             return _bump(setup, fact)
         case pb.RaceEnded() if len(fact.finishers) > 1:
-            return _tie_break(fact)
+            return _tie_break(setup, fact)
     return []
 
 
@@ -88,11 +91,16 @@ def _bump(setup: Setup, bumped: pb.CarBumped) -> list[Step]:
     return [*steps, Step("MZ-20", f"{end} is the first empty space behind it in the lane.")]
 
 
-def _tie_break(ended: pb.RaceEnded) -> list[Step]:
-    steps = [
-        Step("MZ-27", f"Seat {home.seat} paid for {count(home.count, 'step')} in the last round.")
-        for home in ended.finishers
-    ]
+def _counted(setup: Setup, home: pb.CarFinished) -> Step:
+    if setup.options.count_dice_only:
+        dice = count(home.count, "die", "dice")
+        return Step("MZ-49", f"Seat {home.seat} used {dice} in the last round.")
+    steps = count(home.count, "step")
+    return Step("MZ-27", f"Seat {home.seat} paid for {steps} in the last round.")
+
+
+def _tie_break(setup: Setup, ended: pb.RaceEnded) -> list[Step]:
+    steps = [_counted(setup, home) for home in ended.finishers]
     if len(ended.winners) > 1:
         return [*steps, Step("MZ-28", f"Seats {listing(ended.winners)} share the lowest count.")]
     return [*steps, Step("MZ-26", f"Seat {ended.winners[0]} has the lowest count.")]

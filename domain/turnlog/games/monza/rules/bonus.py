@@ -2,7 +2,7 @@
 
 from turnlog.engine import Refusal
 from turnlog.games.monza.board import FINISH
-from turnlog.games.monza.cars import Table, bonus_steps, car
+from turnlog.games.monza.cars import Table, bonus_steps, car, count_of
 from turnlog.games.monza.rules.steps import space_ahead
 from turnlog.games.monza.rules.turns import pass_the_turn
 from turnlog.monza.v1 import monza_pb2 as pb
@@ -28,7 +28,7 @@ def take_bonus(table: Table, seat: int, command: pb.TakeBonus) -> None:
 
     table.emit("MZ-43", pb.BonusTaken(seat=seat, origin=own.space, space=there.id))
     if there.id == FINISH:
-        table.emit("MZ-45", pb.CarFinished(seat=seat, count=own.steps))
+        table.emit("MZ-45", pb.CarFinished(seat=seat, count=count_of(own)))
     pass_the_turn(table)
 
 

@@ -9,6 +9,7 @@ from turnlog.games.monza.cars import (
     can_go_on,
     car,
     colour_name,
+    count_of,
     die_steps,
     seats_on,
     space_of,
@@ -88,6 +89,7 @@ def _take_step(table: Table, seat: int, command: pb.Step) -> None:
         if there.colour not in own.accelerators:
             rule = "MZ-34" if table.board.professional else "MZ-33"
             raise Refusal(rule, f"You have no {colour_name(there.colour)} accelerator tile.")
+        stepped.uncounted = table.options.count_dice_only
     else:
         dice = enumerate(table.state.dice)
         fitting = [index for index, die in dice if die.face == there.colour and not die.spent]
@@ -98,7 +100,7 @@ def _take_step(table: Table, seat: int, command: pb.Step) -> None:
 
     table.emit("MZ-33" if command.tile else "MZ-7", stepped)
     if there.id == FINISH:
-        table.emit("MZ-14", pb.CarFinished(seat=seat, count=own.steps))
+        table.emit("MZ-14", pb.CarFinished(seat=seat, count=count_of(own)))
 
 
 def _end_if_stuck(table: Table, seat: int) -> None:

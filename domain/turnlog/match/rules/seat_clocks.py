@@ -1,0 +1,106 @@
+"""What one entry does to each seat's bank, run of timeouts and deadline."""
+
+from collections.abc import Sequence
+
+from turnlog.engine.game import Awaited, Interruption
+from turnlog.match.model.actions import CLOCK, SEAT, Action
+from turnlog.match.model.state import MatchState
+from turnlog.match.model.times import millis, set_millis
+from turnlog.v1 import log_pb2 as log
+from turnlog.v1.match_pb2 import Seat
+
+
+def is_imposed(interruption: Interruption | None, seat: int) -> bool:
+    """Whether the seat is asked only because of another's side command (GEN-21)."""
+    return interruption is not None and interruption.seat != seat
+
+
+def _is_own(interruption: Interruption | None, seat: int) -> bool:
+    return interruption is not None and interruption.seat in (seat, 0)
+
+
+class SeatClocks:
+    """Writes the clocks into `header`, whose `awaited` already lists `decisions`."""
+
+    def __init__(
+        self,
+        header: log.Header,
+        before: MatchState,
+        action: Action,
+        decisions: Sequence[Awaited],
+        interruption: Interruption | None,
+    ) -> None:
+        self._header, self._before, self._action = header, before, action
+        self._settings = before.config.settings.clock
+        self._now, self._free_time = millis(header.time), millis(self._settings.per_decision)
+        was_paused = before.header.status == log.MATCH_STATUS_PAUSED
+        credited = millis(header.credited.downtime)
+        self._uncharged = self._now - before.entry.time if was_paused else credited
+        self._was_open = _by_seat(before.decisions, before.header)
+        self._is_open = _by_seat(decisions, header)
+        self._earlier = earlier = before.interruption
+        self._is_suspended = interruption is not None and interruption.suspends
+        self._suspends_now = self._is_suspended and not (earlier and earlier.suspends)
+
+    def write(self, seat: Seat) -> None:
+        clock, earlier_clocks = self._header.clocks.add(), self._before.header.clocks
+        if earlier_clocks:
+            clock.CopyFrom(earlier_clocks[seat.seat - 1])
+        else:
+            set_millis(clock.bank, millis(self._settings.bank))
+        self._count_timeouts(seat.seat, clock)
+        running = self._stop(seat.seat, clock) if seat.seat in self._was_open else None
+        if clock.HasField("suspended") and not self._is_suspended:
+            running = self._now - millis(clock.suspended.used), clock.suspended.timed_out
+            clock.ClearField("suspended")
+        if seat.seat in self._is_open:
+            decision = self._is_open[seat.seat][1]
+            start, decision.timed_out = running or (self._now, False)
+            set_millis(decision.clock_start_time, start)
+            if self._header.status == log.MATCH_STATUS_RUNNING and not seat.bot:
+                set_millis(decision.deadline, start + self._free_time + millis(clock.bank))
+
+    def _count_timeouts(self, seat: int, clock: log.SeatClock) -> None:
+        if self._ran_out(seat):
+            is_new = not self._was_open[seat][1].timed_out
+            clock.timeouts += is_new and not is_imposed(self._earlier, seat)
+        elif clock.timeouts and (self._action.actor, self._action.seat) == (SEAT, seat):
+            needs_answer = self._before.config.general.only_answers_end_timeouts
+            if self._has_answered(seat) or not needs_answer:
+                clock.timeouts = 0
+
+    def _ran_out(self, seat: int) -> bool:
+        if self._action.actor != CLOCK or seat not in self._was_open:
+            return False
+        return seat == self._action.seat or seat in self._header.resigned.with_seats
+
+    def _has_answered(self, seat: int) -> bool:
+        """Whether the seat's command closed a decision that it had not opened itself."""
+        if seat not in self._was_open or self._suspends_now or _is_own(self._earlier, seat):
+            return False
+        return seat not in self._is_open or self._is_open[seat][0] != self._was_open[seat][0]
+
+    def _stop(self, seat: int, clock: log.SeatClock) -> tuple[int, bool] | None:
+        """Charge the seat's clock if it stops. If it runs on, give its start and `timed_out`."""
+        asked, decision = self._was_open[seat]
+        start = millis(decision.clock_start_time) + self._uncharged
+        timed_out = decision.timed_out or self._ran_out(seat)
+        if seat in self._is_open and asked.shares_clock_with(self._is_open[seat][0]):
+            return start, timed_out
+        if timed_out and is_imposed(self._earlier, seat):
+            return None  # Or a rival could empty the bank of a seat that is not on turn.
+        used = self._now - start
+        bank = max(0, millis(clock.bank) - max(0, used - self._free_time))
+        if self._suspends_now:
+            set_millis(clock.suspended.used, min(used, self._free_time))
+            clock.suspended.timed_out = timed_out
+        elif not _is_own(self._earlier, seat):
+            bank += millis(self._settings.increment)
+        set_millis(clock.bank, bank)
+        return None
+
+
+def _by_seat(
+    decisions: Sequence[Awaited], header: log.Header
+) -> dict[int, tuple[Awaited, log.Decision]]:
+    return {a.seat: (a, d) for a, d in zip(decisions, header.awaited, strict=True)}

@@ -1,0 +1,70 @@
+"""The Go verifier of the last release accepts what today's rules record."""
+
+import subprocess
+
+import pytest
+
+from tests.polyglot.toolchains import BUILD_SECONDS, require, shell
+from tests.support.playing import clock
+from tests.support.plugin import GAMES
+from tests.support.records import SIGNER, Offline, record_of
+from tests.support.release import released_folder
+from tests.support.tricks import (
+    match_from,
+    one_fleet_home,
+    play_default,
+    race_to_build,
+    shortage,
+    walk_away,
+)
+from turnlog.audit.signing import to_pem
+from turnlog.match.model.actions import CLOCK
+from turnlog.match.model.times import duration
+from turnlog.registry import installed_games
+from turnlog.simulation import simulate
+from turnlog.v1 import log_pb2 as log
+from turnlog.v1.envelope_pb2 import Command
+
+pytestmark = pytest.mark.timeout(BUILD_SECONDS)
+
+
+@pytest.fixture(scope="module")
+def verify(tmp_path_factory):
+    require("go")
+    folder = released_folder("verifier", tmp_path_factory.mktemp("released"))
+    shell("go build -o turnlog-verify", folder)
+    (folder / "public.key").write_text(to_pem(SIGNER.public_key))
+
+    def run(entries):
+        assert entries[0].header.created.engine_version == 2
+        (folder / "match.jsonl").write_bytes(record_of(entries))
+        command = ["./turnlog-verify", "record", "--key", "public.key", "match.jsonl"]
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+
+    return run
+
+
+@pytest.mark.parametrize("game", [game.id for game in installed_games()])
+def test_a_match_that_uses_nothing_new(verify, game):
+    verify(simulate(GAMES[game], [log.BOT_STANDARD] * 2, "released"))
+
+
+def test_each_new_kind_of_header(verify):
+    suspended = match_from(shortage(), clock=clock(30))
+    suspended.send(5, 1, Command(monopoly={"build": {"streets": [1]}}))
+    assert suspended.header.clocks[0].HasField("suspended")
+
+    joint = race_to_build(3)
+    play_default(joint, 2)
+    assert joint.tick(30).resigned.with_seats
+
+    won = match_from(one_fleet_home())
+    won.act(100, CLOCK, log.Credited(downtime=duration(5000)))
+
+    failed = Offline(clock=clock(30))
+    failed.act(30, CLOCK, log.Aborted(game_fault=True))
+
+    for table in (suspended, joint, won, failed):
+        walk_away(table)
+        verify(table.entries)
