@@ -43,7 +43,9 @@ class Position(Setup[OptionsT, BoardT], Generic[StateT, OptionsT, BoardT]):
     def __init__(
         self, setup: Setup[OptionsT, BoardT], state: StateT, resigned: tuple[int, ...] = ()
     ) -> None:
-        super().__init__(setup.options, setup.board, setup.seats, setup.rules_version)
+        # Several are made for each command, so the calls up to Setup are spared.
+        self.options, self.board = setup.options, setup.board
+        self.seats, self.rules_version = setup.seats, setup.rules_version
         self.state = state
         self.resigned = resigned
 

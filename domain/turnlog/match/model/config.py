@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from google.protobuf.message import Message
 
-from turnlog.engine.errors import game_code, require, require_range
-from turnlog.engine.game import AnyGame, AnyPosition, AnySetup, Interruption
+from turnlog.engine.errors import require, require_range
+from turnlog.engine.game import AnyGame, AnySetup, Game
 from turnlog.engine.proto_dict import require_known
 from turnlog.engine.table import Position, copy_of
 from turnlog.match.gameplay.envelope import envelopes
@@ -39,6 +39,8 @@ class MatchConfig:
     script: tuple[int, ...]
     """These four repeat what every command would otherwise read out of the messages."""
     general: GeneralRules = _FIRST_GENERAL_RULES
+    interruptible: bool = False
+    """Whether the game has interruptions, and the general rules heed them (GEN-21)."""
 
     @classmethod
     def of(cls, game: AnyGame, created: Created, opening: Opening) -> "MatchConfig":
@@ -52,7 +54,9 @@ class MatchConfig:
         settings.ClearField("options")
         # A message keeps the memory of a cleared field, and a copy of it does not.
         kept = created.SerializeToString(), copy_of(settings)
-        return cls(game, setup, *kept, opening, clocked, *limits, tuple(opening.script), general)
+        interrupts = type(game).interruption is not Game.interruption
+        rules = general, interrupts and general.heeds_interruptions
+        return cls(game, setup, *kept, opening, clocked, *limits, tuple(opening.script), *rules)
 
     @property
     def created(self) -> Created:
@@ -61,13 +65,6 @@ class MatchConfig:
     def starting_state(self) -> Message:
         """The given position, or the empty state that the game's setup will fill."""
         return copy_of(envelopes(self.game).unwrap(self.opening.position))  # type: ignore[no-any-return]
-
-    def interruption_in(self, position: AnyPosition) -> Interruption | None:
-        """The game's interruption, if this version of the general rules heeds it (GEN-21)."""
-        if not self.general.heeds_interruptions:
-            return None
-        with game_code(self.game.id):
-            return self.game.interruption(position)
 
     def check(self) -> None:
         """Refuse settings under which no match can be played."""

@@ -92,7 +92,15 @@ class MatchState:
 
     @property
     def interruption(self) -> Interruption | None:
-        return self.config.interruption_in(self.position) if self.header.awaited else None
+        return self.interruption_in(None) if self.header.awaited else None
+
+    def interruption_in(self, position: AnyPosition | None) -> Interruption | None:
+        """In a later position of this match, or else in its own."""
+        if not self.config.interruptible:
+            return None
+        game = self.config.game
+        with game_code(game.id):
+            return game.interruption(position or self.position)
 
     def decision_of(self, seat: int) -> Decision | None:
         return next((decision for decision in self.header.awaited if decision.seat == seat), None)

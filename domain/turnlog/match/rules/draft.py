@@ -115,6 +115,6 @@ class Draft:
         seats = before.seats if self.action.command else seats_after(before.seats, header)
         clocks.open_decisions(header, before, self.decisions)
         if before.config.clocked and header.status != log.MATCH_STATUS_LOBBY:
-            interruption = before.config.interruption_in(self._position or before.position)
+            interruption = before.interruption_in(self._position)
             clocks.run_clocks(header, before, self.action, self.decisions, seats, interruption)
         clocks.set_due_time(header, before, self.decisions, seats, self.time)

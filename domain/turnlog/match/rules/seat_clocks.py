@@ -48,13 +48,17 @@ class SeatClocks:
             clock.CopyFrom(earlier_clocks[seat.seat - 1])
         else:
             set_millis(clock.bank, millis(self._settings.bank))
-        self._count_timeouts(seat.seat, clock)
-        running = self._stop(seat.seat, clock) if seat.seat in self._was_open else None
+        number = seat.seat
+        is_asked = number in self._was_open or number in self._is_open
+        if not (is_asked or self._earlier or clock.timeouts):
+            return  # Most seats take no part in most entries.
+        self._count_timeouts(number, clock)
+        running = self._stop(number, clock) if number in self._was_open else None
         if clock.HasField("suspended") and not self._is_suspended:
             running = self._now - millis(clock.suspended.used), clock.suspended.timed_out
             clock.ClearField("suspended")
-        if seat.seat in self._is_open:
-            decision = self._is_open[seat.seat][1]
+        if number in self._is_open:
+            decision = self._is_open[number][1]
             start, decision.timed_out = running or (self._now, False)
             set_millis(decision.clock_start_time, start)
             if self._header.status == log.MATCH_STATUS_RUNNING and not seat.bot:
