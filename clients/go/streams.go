@@ -11,8 +11,9 @@ import (
 	turnlogv1 "turnlog/gen/v1"
 )
 
-// Watch follows a match until it is over. If the connection breaks it resumes, with no update lost
-// or repeated. An error is the last thing yielded, and leaving the loop ends the call.
+// Watch follows a match until it is over. If the connection breaks or the heartbeats stop, it
+// resumes, with no update lost or repeated. An error is the last thing yielded, and leaving the
+// loop ends the call.
 func (c *Client) Watch(ctx context.Context, request *turnlogv1.WatchRequest) iter.Seq2[*turnlogv1.WatchResponse, error] {
 	return resuming(ctx, c, c.MatchServiceClient.Watch, request, func(next *turnlogv1.WatchRequest, last *turnlogv1.WatchResponse) {
 		if receipt := last.Receipt; receipt != nil {
@@ -33,7 +34,7 @@ func (c *Client) ExportRecord(ctx context.Context, request *turnlogv1.ExportReco
 	var record []byte
 	err := c.retry(ctx, func() error {
 		record = nil
-		return receive(ctx, c.AuditServiceClient.ExportRecord, request, func(part *turnlogv1.ExportRecordResponse) bool {
+		return receive(ctx, c.AuditServiceClient.ExportRecord, request, &heartbeats{}, func(part *turnlogv1.ExportRecordResponse) bool {
 			record = append(record, part.Data...)
 			return true
 		})
@@ -46,25 +47,39 @@ func (c *Client) ExportRecord(ctx context.Context, request *turnlogv1.ExportReco
 
 type opener[Request, Response any] func(context.Context, Request, ...grpc.CallOption) (grpc.ServerStreamingClient[Response], error)
 
-// receive reads one stream until it ends, or until take returns false.
-func receive[Request, Response any](ctx context.Context, open opener[Request, Response], request Request, take func(*Response) bool) error {
-	ctx, cancel := context.WithCancel(routed(ctx, request))
-	defer cancel()
+// receive reads one stream until it ends or falls silent, or until take returns false.
+func receive[Request, Response any](ctx context.Context, open opener[Request, Response], request Request, beats *heartbeats, take func(*Response) bool) error {
+	ctx, cancel := context.WithCancelCause(routed(ctx, request))
+	defer cancel(nil)
+	stopWaiting := beats.await(cancel)
 	stream, err := open(ctx, request)
 	for err == nil {
 		var response *Response
-		if response, err = stream.Recv(); err == io.EOF || err == nil && !take(response) {
+		if response, err = stream.Recv(); err != nil {
+			break
+		}
+		stopWaiting()
+		beats.heard(stream)
+		if !take(response) {
 			return nil
 		}
+		stopWaiting = beats.await(cancel)
+	}
+	stopWaiting()
+	switch {
+	case err == io.EOF:
+		return nil
+	case context.Cause(ctx) == errSilent:
+		return errSilent
 	}
 	return err
 }
 
 func resuming[Request proto.Message, Response any](ctx context.Context, c *Client, open opener[Request, Response], request Request, advance func(Request, *Response)) iter.Seq2[*Response, error] {
 	return func(yield func(*Response, error) bool) {
-		next, pauses := copyOf(request), retries{client: c}
+		next, pauses, beats := copyOf(request), retries{client: c}, &heartbeats{}
 		for {
-			err := receive(ctx, open, copyOf(next), func(response *Response) bool {
+			err := receive(ctx, open, copyOf(next), beats, func(response *Response) bool {
 				pauses = retries{client: c}
 				advance(next, response)
 				return yield(response, nil)

@@ -1,6 +1,7 @@
 """The thin layers, over TLS, on a network that loses an answer to every kind of call."""
 
 import re
+import socket
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
@@ -11,8 +12,8 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from tests.polyglot.projects import LANGUAGES
-from tests.polyglot.relay import Relay
 from tests.polyglot.toolchains import BUILD_SECONDS, ROOT, shell
+from tests.support.relay import Relay
 
 pytestmark = pytest.mark.timeout(BUILD_SECONDS)
 
@@ -54,9 +55,10 @@ def self_signed(certificate_file):
     return grpc.ssl_server_credentials([(private, certificate)])
 
 
+@pytest.mark.parametrize("streams", ["break", "fall silent"])
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_lost_answers_change_nothing_that_the_caller_sees(
-    language, driver, new_server, turnlog, tmp_path
+    language, streams, driver, new_server, turnlog, tmp_path
 ):
     project, server = driver(language), new_server("--heartbeat-seconds=0.3")
     admin, lost = server.client(), set()
@@ -71,12 +73,24 @@ def test_lost_answers_change_nothing_that_the_caller_sees(
             admin.create_match(game="monza")
         return True
 
-    with closing(Relay(server.address, loses, self_signed(tmp_path / "tls.pem"))) as relay:
+    def is_silent(call):
+        return streams == "fall silent" and call.method in ("Watch", "ReadLog")
+
+    relay = Relay(
+        server.address,
+        loses=lambda call, index: not is_silent(call) and loses(call, index),
+        freezes=lambda call, index: is_silent(call) and loses(call, index),
+        credentials=self_signed(tmp_path / "tls.pem"),
+    )
+    # The proxy never answers, and calls to this machine must not go through it.
+    with closing(relay), socket.create_server(("127.0.0.1", 0)) as proxy:
         printed = shell(
             project.run,
             project.folder,
             TURNLOG_SERVER=f"localhost:{relay.port}",
             TURNLOG_TOKEN=(server.data / "admin.token").read_text(),
+            https_proxy=f"http://127.0.0.1:{proxy.getsockname()[1]}",
+            no_proxy="",
             AUTHORITY=str(tmp_path / "tls.pem"),
             RECORD=str(tmp_path / "record.jsonl"),
         )

@@ -4,8 +4,8 @@ from contextlib import closing
 import pytest
 
 from tests.polyglot.projects import LANGUAGES
-from tests.polyglot.relay import Cable, Relay
 from tests.polyglot.toolchains import BUILD_SECONDS, shell
+from tests.support.relay import Cable, Relay
 
 pytestmark = pytest.mark.timeout(BUILD_SECONDS)
 CRASHING_SUBMIT = 6

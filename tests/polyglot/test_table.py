@@ -31,7 +31,10 @@ def accepted_moves(client, match_id, others):
 def test_four_languages_play_one_match_of_monopoly_through_a_crash(
     driver, new_server, turnlog, go_verifier
 ):
-    projects, server = [driver(name) for name in LANGUAGES], new_server()
+    projects, server = (
+        [driver(name) for name in LANGUAGES],
+        new_server("--max-connection-seconds=0.5"),
+    )
     admin = server.client()
     match_id = admin.create_match(
         game="monopoly",

@@ -64,7 +64,8 @@ def test_spans_reach_a_collector_and_continue_the_callers_trace(new_server):
     trace_service_pb2_grpc.add_TraceServiceServicer_to_server(collector, receiver)
     port = receiver.add_insecure_port("127.0.0.1:0")
     receiver.start()
-    server = new_server(f"--trace-endpoint=http://127.0.0.1:{port}", "--trace-ratio=1")
+    proxy = {"https_proxy": f"http://127.0.0.1:{port}", "no_proxy": ""}  # It is no proxy.
+    server = new_server(f"--trace-endpoint=http://127.0.0.1:{port}", "--trace-ratio=1", **proxy)
     match_id, token = (
         start_hands(server.client()),
         (server.data / "admin.token").read_text().strip(),
@@ -83,4 +84,6 @@ def test_spans_reach_a_collector_and_continue_the_callers_trace(new_server):
         trace,
         parent,
     )
+    attributes = {each.key: each.value.string_value for each in spans["GetView"].attributes}
+    assert (attributes["rpc.system.name"], "rpc.system" in attributes) == ("grpc", False)
     assert not any(secret in str(collector.spans) for secret in (match_id, token))

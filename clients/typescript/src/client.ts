@@ -21,6 +21,8 @@ import { copyOf, fitsHeader, giveIds, routed } from "./requests.js";
 import { Retries, type RetryPolicy } from "./retries.js";
 import { resuming } from "./streams.js";
 
+const CONNECT_TIMEOUT_MS = 20_000;
+
 export interface ClientOptions {
   /** The server, as "host:port". */
   server: string;
@@ -37,8 +39,8 @@ export interface ClientOptions {
  * One method for each RPC. Each call carries the token, gets a request id if it has none, and is
  * retried while that is safe and may help. It fails with a `TurnlogError`.
  *
- * `watch` and `readLog` resume when the connection breaks. `play` is the bare stream: it carries
- * the token, no more.
+ * `watch` and `readLog` resume when the connection breaks or the heartbeats stop. `play` is the
+ * bare stream: it carries the token, no more.
  */
 export interface Client
   extends Stub<typeof CatalogService>,
@@ -71,6 +73,7 @@ export function createClient(options: ClientOptions): Client {
   const pings = { pingIntervalMs: 20_000, pingTimeoutMs: 10_000 };
   const sessionManager = new Http2SessionManager(baseUrl, pings, tls);
   const closed = () => new ConnectError("The client is closed.", Code.Canceled);
+  const limitConnecting = connectTimeout(sessionManager);
   const transport = retrying(
     policy,
     createGrpcTransport({
@@ -81,6 +84,7 @@ export function createClient(options: ClientOptions): Client {
         (next) => async (request) => {
           if (policy.closed) throw closed();
           request.header.set("authorization", `Bearer ${token}`);
+          limitConnecting();
           return next(request);
         },
       ],
@@ -123,6 +127,22 @@ export function createClient(options: ClientOptions): Client {
       policy.closed = true;
       sessionManager.abort(closed());
     },
+  };
+}
+
+/**
+ * Node gives a connection all the time that it takes, so one handshake that is never answered would
+ * hold up every later call. Call the result before each request.
+ */
+function connectTimeout(session: Http2SessionManager): () => void {
+  let timer: NodeJS.Timeout | undefined;
+  return () => {
+    if (timer && session.state() === "connecting") return;
+    clearTimeout(timer);
+    timer = setTimeout(() => {
+      if (session.state() !== "connecting") return;
+      session.abort(new ConnectError("The server took too long to connect.", Code.Unavailable));
+    }, CONNECT_TIMEOUT_MS).unref();
   };
 }
 

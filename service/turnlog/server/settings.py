@@ -54,6 +54,9 @@ class Settings:
     entry_limit: int = _setting(200_000, "entries at which a new match will end")
     heartbeat_seconds: float = _setting(15.0, "silence after which a stream sends a heartbeat")
     stall_seconds: float = _setting(60.0, "how long a stream may go unread before it is dropped")
+    max_connection_seconds: float = _setting(
+        300.0, "how often clients connect afresh, and so find added nodes; 0 for never"
+    )
     drain_delay_seconds: float = _setting(
         0.0, "how long a stopping node reports NOT_SERVING but still serves"
     )

@@ -10,6 +10,7 @@ import grpc
 from turnlog.client import calls
 from turnlog.client.calls import Calls, Method, Resumable, Retries, give_id
 from turnlog.client.errors import TurnlogError, Unavailable
+from turnlog.client.heartbeats import fell_silent, silence_limit
 from turnlog.client.pending import PendingBatch, next_message, passing_failure, with_id
 from turnlog.v1.audit_service_pb2 import ExportRecordRequest
 from turnlog.v1.match_service_pb2 import SubmitRequest, SubmitResult
@@ -68,14 +69,18 @@ class AsyncClient(Calls):
 
     async def _stream(self, method: Resumable[..., Any], request: Any) -> AsyncIterator[Any]:
         stub, retries = self._stub(grpc.aio, method, "unary_stream"), Retries(self)
+        limit = None
         while True:
             call = stub(request, metadata=self._metadata(request))
             try:
-                async for response in call:
+                while (response := await _read(call, limit)) is not grpc.aio.EOF:
+                    limit = silence_limit(await call.initial_metadata())
                     retries.reset()
                     method.resume(request, response)
                     yield response
                 return
+            except TimeoutError:
+                await asyncio.sleep(retries.pause_after(fell_silent(self.server)))
             except grpc.RpcError as error:
                 await asyncio.sleep(retries.pause_after(error))
             finally:
@@ -135,6 +140,11 @@ class AsyncPlayStream:
         stub = self._client._stub(grpc.aio, calls.PLAY, "stream_stream")
         self._call = stub(metadata=self._client._metadata())
         self._writer = asyncio.create_task(_write(self._call, self._unsent, self._more))
+
+
+async def _read(call: Any, seconds: float | None) -> Any:
+    async with asyncio.timeout(seconds):
+        return await call.read()
 
 
 async def _write(call: Any, unsent: deque[SubmitRequest], more: asyncio.Event) -> None:

@@ -1,4 +1,4 @@
-"""What the sync and async clients share: the RPCs, the connection's settings and the retries."""
+"""What the sync and async clients share: the RPCs, the connection and the retries."""
 
 import os
 import random
@@ -12,6 +12,7 @@ import grpc
 from google.protobuf.message import Message
 
 from turnlog.client import folder
+from turnlog.client.channel import CHANNEL_OPTIONS, proxy_options
 from turnlog.client.errors import TurnlogError, Unauthenticated, from_rpc_error
 from turnlog.client.tls import configured_credentials
 from turnlog.v1 import admin_service_pb2 as admin
@@ -27,17 +28,6 @@ P = ParamSpec("P")
 R = TypeVar("R", bound=Message)
 
 ROUTING_HEADER = "turnlog-match-id"
-CHANNEL_OPTIONS = (
-    ("grpc.initial_reconnect_backoff_ms", 100),
-    ("grpc.min_reconnect_backoff_ms", 1000),
-    ("grpc.max_reconnect_backoff_ms", 1000),
-    ("grpc.keepalive_time_ms", 20_000),
-    ("grpc.keepalive_timeout_ms", 10_000),
-    ("grpc.http2.max_pings_without_data", 0),
-    ("grpc.max_receive_message_length", 64 * 1024 * 1024),
-    ("grpc.use_local_subchannel_pool", 1),
-    ("grpc.lb_policy_name", "round_robin"),
-)
 
 
 class Method(Generic[P, R]):
@@ -66,7 +56,7 @@ class Unary(Method[P, R]):
 
 
 class Resumable(Method[P, R]):
-    """A stream that goes on from its last message when the connection breaks."""
+    """A stream that goes on from its last message when it breaks or falls silent."""
 
     def __init__(
         self, request: Callable[P, Message], response: type[R], resume: Callable[[Any, R], None]
@@ -175,10 +165,11 @@ class Calls:
     def _open(self, api: Any) -> Any:
         """`api` is `grpc` or `grpc.aio`."""
         if self._channel is None:
+            options = CHANNEL_OPTIONS + proxy_options(self.server)
             if self._credentials is None:
-                self._channel = api.insecure_channel(self.server, CHANNEL_OPTIONS)
+                self._channel = api.insecure_channel(self.server, options)
             else:
-                self._channel = api.secure_channel(self.server, self._credentials, CHANNEL_OPTIONS)
+                self._channel = api.secure_channel(self.server, self._credentials, options)
         return self._channel
 
     def _stub(self, api: Any, method: Method[..., Any], kind: str) -> Any:

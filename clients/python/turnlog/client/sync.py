@@ -11,9 +11,12 @@ import grpc
 from turnlog.client import calls
 from turnlog.client.calls import Calls, Method, Resumable, Retries, give_id
 from turnlog.client.errors import TurnlogError
+from turnlog.client.heartbeats import Watchdog, fell_silent, silence_limit
 from turnlog.client.pending import PendingBatch, next_message, passing_failure, with_id
 from turnlog.v1.audit_service_pb2 import ExportRecordRequest
 from turnlog.v1.match_service_pb2 import PlayRequest, SubmitRequest, SubmitResult
+
+_WATCHDOG = Watchdog()
 
 
 class Client(Calls):
@@ -70,14 +73,18 @@ class Client(Calls):
 
     def _stream(self, method: Resumable[..., Any], request: Any) -> Iterator[Any]:
         stub, retries = self._stub(grpc, method, "unary_stream"), Retries(self)
+        limit = None
         while True:
             call = stub(request, metadata=self._metadata(request))
             try:
-                for response in call:
+                while (response := _WATCHDOG.read(call, limit)) is not None:
+                    limit = silence_limit(call.initial_metadata())
                     retries.reset()
                     method.resume(request, response)
                     yield response
                 return
+            except TimeoutError:
+                time.sleep(retries.pause_after(fell_silent(self.server)))
             except grpc.RpcError as error:
                 time.sleep(retries.pause_after(error))
             finally:

@@ -82,7 +82,7 @@ def _parse(setting: Field[Any], text: str, place: str) -> Any:
         value = int(text) if kind is int else float(text)
     except ValueError:
         value = math.nan
-    may_be_zero = setting.name in ("drain_delay_seconds", "trace_ratio")
+    may_be_zero = setting.name in ("drain_delay_seconds", "max_connection_seconds", "trace_ratio")
     if not (0 < value <= 10**9 or (value == 0 and may_be_zero)):
         noun = "whole number" if kind is int else "number"
         raise Invalid(place, f"must be a positive {noun}, up to a billion, not {quoted(text)}")

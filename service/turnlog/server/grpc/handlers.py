@@ -28,7 +28,7 @@ def _handler(endpoint: Endpoint) -> Any:
         try:
             return await endpoint.call(_headers(context), data or b"")
         except Failure as failure:
-            await _abort(context, failure)
+            await abort(context, failure)
 
     async def stream(data: bytes | AsyncIterator[bytes] | None, context: Context) -> None:
         async def send(message: bytes) -> None:
@@ -41,7 +41,7 @@ def _handler(endpoint: Endpoint) -> Any:
             await endpoint.stream(_headers(context), data or b"", send)
         except Failure as failure:
             if not context.done():
-                await _abort(context, failure)
+                await abort(context, failure)
 
     if endpoint.method.client_streaming:
         return grpc.stream_stream_rpc_method_handler(stream)
@@ -54,7 +54,7 @@ def _headers(context: Context) -> Headers:
     return dict(context.invocation_metadata() or ())
 
 
-async def _abort(context: Context, failure: Failure) -> NoReturn:
+async def abort(context: Context, failure: Failure) -> NoReturn:
     status = status_of(failure)
     details = (("grpc-status-details-bin", status.SerializeToString()),)
     await context.abort(_GRPC_CODES[status.code], status.message, details)

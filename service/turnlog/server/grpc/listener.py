@@ -1,22 +1,30 @@
 """The gRPC server itself: its socket, its services, health and reflection."""
 
+import math
+
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
-from grpc_reflection.v1alpha import reflection
 
 from turnlog.client.tls import read_pem
 from turnlog.server.addresses import cannot_listen, local_address, split_address
 from turnlog.server.checks import MAX_MESSAGE_BYTES
 from turnlog.server.dispatcher import SERVICES, Dispatcher
+from turnlog.server.grpc.gate import Gate, hang_up
 from turnlog.server.grpc.handlers import Handlers
+from turnlog.server.grpc.reflection import add_reflection
 from turnlog.server.node import Node
 from turnlog.server.settings import Settings
+
+NEVER = 2**31 - 1
+"""What gRPC takes for a time without end."""
 
 
 class Listener:
     def __init__(self, node: Node, dispatcher: Dispatcher) -> None:
         self._node = node
         pending = node.settings.max_pending
+        age = min(math.ceil(node.settings.max_connection_seconds * 1000) or NEVER, NEVER)
+        self._port = 0
         self._server = grpc.aio.server(
             options=[
                 # On by default, which lets a second server share the port unnoticed.
@@ -27,14 +35,17 @@ class Listener:
                 ("grpc.keepalive_time_ms", 60_000),
                 ("grpc.keepalive_permit_without_calls", 1),
                 ("grpc.http2.min_ping_interval_without_data_ms", 5000),
+                # New calls then go on a new connection. Those under way stay on the old one.
+                ("grpc.max_connection_age_ms", age),
+                ("grpc.max_connection_age_grace_ms", NEVER),
             ]
         )
-        self._server.add_generic_rpc_handlers([Handlers(dispatcher)])
+        self._gate = Gate(Handlers(dispatcher), node.settings.heartbeat_seconds)
+        self._server.add_generic_rpc_handlers([self._gate])
         self._health = health.aio.HealthServicer()
         health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
         self._names = [service.full_name for service in SERVICES]
-        offered = [*self._names, health.SERVICE_NAME, reflection.SERVICE_NAME]
-        reflection.enable_server_reflection(offered, self._server)
+        add_reflection(self._server, [*self._names, health.SERVICE_NAME])
 
     def bind(self) -> str:
         """Take the port, and return the address that callers on this machine can use."""
@@ -42,12 +53,12 @@ class Listener:
         host, _ = split_address(listen)
         try:
             if credentials is None:
-                port = self._server.add_insecure_port(listen)
+                self._port = self._server.add_insecure_port(listen)
             else:
-                port = self._server.add_secure_port(listen, credentials)
+                self._port = self._server.add_secure_port(listen, credentials)
         except RuntimeError:
             raise cannot_listen(listen, "--listen") from None
-        return local_address(host, port)
+        return local_address(host, self._port)
 
     async def start(self) -> None:
         await self.set_health(True)
@@ -63,7 +74,9 @@ class Listener:
         await self._health.enter_graceful_shutdown()
 
     async def stop(self, grace: float) -> None:
-        await self._server.stop(grace)
+        await self._gate.close(grace)
+        hang_up(self._port)
+        await self._server.stop(None)
 
 
 def _credentials(settings: Settings) -> grpc.ServerCredentials | None:

@@ -13,6 +13,7 @@ from opentelemetry.sdk.trace.sampling import ParentBasedTraceIdRatio
 from opentelemetry.trace import Span, SpanKind, StatusCode
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
+from turnlog.client.channel import proxy_options
 from turnlog.referee.group_commit import Commit
 from turnlog.referee.referee import Referee
 
@@ -29,7 +30,8 @@ class Traces:
             ours.merge(OTELResourceDetector().detect()),
             shutdown_on_exit=False,
         )
-        exporter = OTLPSpanExporter(endpoint, timeout=EXPORT_SECONDS)
+        options: Any = proxy_options(endpoint)  # The exporter's annotation allows only text.
+        exporter = OTLPSpanExporter(endpoint, timeout=EXPORT_SECONDS, channel_options=options)
         self._provider.add_span_processor(BatchSpanProcessor(exporter))
         self._tracer = self._provider.get_tracer("turnlog")
         self._propagator = TraceContextTextMapPropagator()
@@ -38,7 +40,7 @@ class Traces:
     def begin_call(self, method: str, metadata: Iterable[Any]) -> Span:
         """The span continues the caller's trace, if it sent a `traceparent`."""
         parent = self._propagator.extract({k: v for k, v in metadata if k.startswith("trace")})
-        attributes = {"rpc.system": "grpc", "rpc.method": method}
+        attributes = {"rpc.system.name": "grpc", "rpc.method": method}
         return self._tracer.start_span(method, parent, SpanKind.SERVER, attributes)
 
     def end_call(self, span: Span, outcome: str) -> None:

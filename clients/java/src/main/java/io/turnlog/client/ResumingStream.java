@@ -1,27 +1,34 @@
 package io.turnlog.client;
 
+import io.grpc.ClientInterceptor;
 import io.grpc.Context;
+import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 
 /**
- * A stream that goes on from its last message when the connection breaks. One thread may read it,
- * once. Reading blocks, and may throw {@link TurnlogException}.
+ * A stream that goes on from its last message when the connection breaks or the heartbeats stop.
+ * One thread may read it, once. Reading blocks, and may throw {@link TurnlogException}.
  *
  * @param <T> the stream's messages
  */
 public final class ResumingStream<T> implements Iterable<T>, AutoCloseable {
   private final Context.CancellableContext context = Context.current().withCancellation();
   private final Retries retries;
-  private final Function<T, Iterator<T>> openAfter;
+  private final BiFunction<T, ClientInterceptor, Iterator<T>> openAfter;
+  private final Heartbeats heartbeats = new Heartbeats();
   private volatile boolean closed;
+  private Context.CancellableContext attempt;
   private Iterator<T> call;
   private T last;
 
-  /** {@code openAfter} is given the last message read, or null if there was none. */
-  ResumingStream(Retries retries, Function<T, Iterator<T>> openAfter) {
+  /**
+   * {@code openAfter} is given the last message read, or null if there was none, and an interceptor
+   * for the call.
+   */
+  ResumingStream(Retries retries, BiFunction<T, ClientInterceptor, Iterator<T>> openAfter) {
     this.retries = retries;
     this.openAfter = openAfter;
   }
@@ -40,6 +47,7 @@ public final class ResumingStream<T> implements Iterable<T>, AutoCloseable {
           throw new NoSuchElementException("The stream has ended.");
         }
         retries.reset();
+        heartbeats.heard();
         last = call.next();
         return last;
       }
@@ -58,12 +66,10 @@ public final class ResumingStream<T> implements Iterable<T>, AutoCloseable {
     try {
       while (!closed) {
         try {
-          if (call == null) {
-            call = openAfter.apply(last);
-          }
-          return call.hasNext();
+          return attemptHasNext();
         } catch (StatusRuntimeException error) {
           call = null;
+          attempt.close();
           if (!closed) {
             retries.pauseAfter(error);
           }
@@ -72,6 +78,21 @@ public final class ResumingStream<T> implements Iterable<T>, AutoCloseable {
       return false;
     } finally {
       context.detach(outer);
+    }
+  }
+
+  private boolean attemptHasNext() {
+    if (call == null) {
+      attempt = context.withCancellation();
+      attempt.run(() -> call = openAfter.apply(last, heartbeats));
+    }
+    var current = attempt;
+    var silent = Status.UNAVAILABLE.withDescription("The server's heartbeats have stopped.");
+    var silence = heartbeats.await(() -> current.cancel(silent.asRuntimeException()));
+    try {
+      return call.hasNext();
+    } finally {
+      silence.cancel(false);
     }
   }
 }

@@ -4,6 +4,8 @@ import com.google.protobuf.Message;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ChannelCredentials;
+import io.grpc.ClientInterceptor;
+import io.grpc.ClientInterceptors;
 import io.grpc.Grpc;
 import io.grpc.InsecureChannelCredentials;
 import io.grpc.ManagedChannel;
@@ -321,12 +323,12 @@ public final class TurnlogClient implements AutoCloseable {
   public ResumingStream<WatchResponse> watch(WatchRequest request) {
     return new ResumingStream<>(
         retries(),
-        last -> {
+        (last, heartbeats) -> {
           var next = request.toBuilder();
           if (last != null && last.hasReceipt()) {
             next.setAfterSeq(last.getReceipt().getSeq()).setAfterHash(last.getReceipt().getHash());
           }
-          return open(MatchServiceGrpc.getWatchMethod(), next.build());
+          return open(MatchServiceGrpc.getWatchMethod(), next.build(), heartbeats);
         });
   }
 
@@ -334,10 +336,11 @@ public final class TurnlogClient implements AutoCloseable {
   public ResumingStream<ReadLogResponse> readLog(ReadLogRequest request) {
     return new ResumingStream<>(
         retries(),
-        last ->
+        (last, heartbeats) ->
             open(
                 AuditServiceGrpc.getReadLogMethod(),
-                last == null ? request : request.toBuilder().setCursor(last.getCursor()).build()));
+                last == null ? request : request.toBuilder().setCursor(last.getCursor()).build(),
+                heartbeats));
   }
 
   /** Gives a match's whole record. */
@@ -377,8 +380,9 @@ public final class TurnlogClient implements AutoCloseable {
                     routed, method, CallOptions.DEFAULT.withDeadlineAfter(timeout), withId));
   }
 
-  private <Q extends Message, R> Iterator<R> open(MethodDescriptor<Q, R> method, Q request) {
-    return ClientCalls.blockingServerStreamingCall(
-        Requests.routed(channel, request), method, CallOptions.DEFAULT, request);
+  private <Q extends Message, R> Iterator<R> open(
+      MethodDescriptor<Q, R> method, Q request, ClientInterceptor... interceptors) {
+    var routed = ClientInterceptors.intercept(Requests.routed(channel, request), interceptors);
+    return ClientCalls.blockingServerStreamingCall(routed, method, CallOptions.DEFAULT, request);
   }
 }

@@ -2,6 +2,7 @@
 
 import socket
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -18,16 +19,21 @@ class Call(NamedTuple):
     request: Any
 
 
+def never(call, index):
+    return False
+
+
 class Relay(grpc.GenericRpcHandler):
     """Forwards calls and keeps a list of them.
 
     `loses(call, index)` is asked once the server has sent each answer of a call. If it is true,
-    the client gets UNAVAILABLE in that answer's place.
+    the client gets UNAVAILABLE in that answer's place. If `freezes` is true, it gets nothing more
+    on that call, while its pings are still answered.
     """
 
-    def __init__(self, target, loses, credentials=None):
+    def __init__(self, target, loses=never, credentials=None, freezes=never):
         self.calls = []
-        self._target, self._loses = target, loses
+        self._target, self._loses, self._freezes = target, loses, freezes
         self._server = grpc.server(ThreadPoolExecutor(8), handlers=[self])
         if credentials:
             self.port = self._server.add_secure_port("127.0.0.1:0", credentials)
@@ -53,11 +59,18 @@ class Relay(grpc.GenericRpcHandler):
             options = [("grpc.use_local_subchannel_pool", 1)]
             with grpc.insecure_channel(self._target, options) as channel:
                 answers = channel.unary_stream(details.method)(data, metadata=[*headers.items()])
+                ended = threading.Event()
                 context.add_callback(answers.cancel)
+                context.add_callback(ended.set)
                 try:
                     for index, answer in enumerate(answers):
                         if self._loses(call, index):
                             context.abort(grpc.StatusCode.UNAVAILABLE, "The answer was lost.")
+                        if self._freezes(call, index):
+                            ended.wait()
+                            return
+                        if index == 0:
+                            context.send_initial_metadata(answers.initial_metadata())
                         yield answer
                 except grpc.RpcError as error:
                     context.set_trailing_metadata(error.trailing_metadata() or ())
@@ -69,8 +82,10 @@ class Relay(grpc.GenericRpcHandler):
 class Cable:
     """A loopback port that can go dead as a killed server's does, and come back."""
 
-    def __init__(self, target_port):
-        self._target_port = target_port
+    def __init__(self, target_port, setup_seconds=0):
+        """Nothing passes on a new connection for `setup_seconds`."""
+        self._target_port, self._setup_seconds = target_port, setup_seconds
+        self.connections = 0
         self.port = 0
         self.plug_in()
 
@@ -91,6 +106,8 @@ class Cable:
         with suppress(OSError):
             while True:
                 near = listener.accept()[0]
+                self.connections += 1
+                time.sleep(self._setup_seconds)
                 far = socket.create_connection(("127.0.0.1", self._target_port))
                 self._sockets += [near, far]
                 for ends in ((near, far), (far, near)):
