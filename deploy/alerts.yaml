@@ -21,9 +21,24 @@ groups:
         for: 5m
         annotations:
           summary: "{{ $labels.instance }} is shedding commands. Add nodes."
-      - alert: TurnlogFaults
-        expr: >-
-          rate(turnlog_calls_total{outcome=~"GAME_FAULT|SERVER_FAULT"}[5m]) > 0
-          or rate(turnlog_commands_refused_total{reason=~"GAME_FAULT|SERVER_FAULT"}[5m]) > 0
+      - alert: TurnlogOutage
+        expr: turnlog_database_up == 0 or increase(turnlog_outage_seconds_total[10m]) > 0
         annotations:
-          summary: "{{ $labels.instance }} has met a bug. Its log says which."
+          summary: Moves could not be stored. Players' clocks get that time back.
+      - alert: TurnlogUnhealthy
+        expr: turnlog_healthy == 0
+        for: 30s
+        annotations:
+          summary: "A background task of {{ $labels.instance }} keeps failing. Its log says why."
+      - alert: TurnlogClockSkew
+        expr: abs(turnlog_clock_skew_seconds) > 5
+        for: 10m
+        annotations:
+          summary: The database's clock was stepped, and the log's time differs from it.
+      - alert: TurnlogFaults
+        # The second half is for an error that came before a node's first scrape.
+        expr: >-
+          increase(turnlog_errors_logged_total[5m]) > 0
+          or (turnlog_errors_logged_total > 0 unless turnlog_errors_logged_total offset 5m)
+        annotations:
+          summary: "{{ $labels.instance }} has logged an error. Its log says which."

@@ -29,13 +29,18 @@ def new_node(database_kind, request, tmp_path, run):
     async def start(node):
         await node.referee.heartbeat.beat()
         tasks.append(asyncio.create_task(node.referee.commits.run()))
+        stack.callback(node.history.close)
         return node
 
     def new(**settings):
-        store = stack.enter_context(closing(Store(open_database(url, tmp_path / "db"), GAMES)))
+        store = stack.enter_context(
+            closing(Store(open_database(url, tmp_path / data_folder.DATABASE), GAMES))
+        )
         threads = stack.enter_context(closing(Threads()))
         keys = data_folder.open_keys(tmp_path, store.identity)
-        return run(start(wire(Settings(data=tmp_path, **settings), store, threads, keys)))
+        return run(
+            start(wire(Settings(data=tmp_path, database=url, **settings), store, threads, keys))
+        )
 
     with ExitStack() as stack:
         yield new

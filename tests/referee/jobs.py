@@ -10,7 +10,8 @@ from turnlog.v1.match_service_pb2 import SubmitRequest
 
 
 def stored_match(node, **terms):
-    match = Offline(**terms).match
+    # It dates from 1970. Under version 1, no restart adds a credit to a match without a clock.
+    match = Offline(engine_version=1, **terms).match
     node.store.log.save(match)
     return match.id
 

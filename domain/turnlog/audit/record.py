@@ -71,13 +71,19 @@ class SightsDigest:
 
     def __init__(self, viewer: int) -> None:
         self._viewer = viewer
-        self._digest = sha256()
+        self.hashes = bytearray()
+        """Of each sight so far. A record that is written in parts joins those of its parts."""
 
     def add(self, seen: bytes) -> None:
-        self._digest.update(sha256(seen).digest())
+        self.hashes += sha256(seen).digest()
 
     def text(self, receipt: Receipt) -> bytes:
-        lines = ("turnlog sights v1", receipt.hash.hex(), self._viewer, self._digest.hexdigest())
+        lines = (
+            "turnlog sights v1",
+            receipt.hash.hex(),
+            self._viewer,
+            sha256(self.hashes).hexdigest(),
+        )
         return "".join(f"{line}\n" for line in lines).encode()
 
 
@@ -88,7 +94,7 @@ class RecordWriter:
     def __init__(self, first: Entry, viewer: int, texts: Iterable[Text] = ()) -> None:
         self._first = first
         self._viewer = viewer
-        self._sights = SightsDigest(viewer)
+        self.sights = SightsDigest(viewer)
         self._texts: dict[int, list[Text]] = {}
         for text in texts:
             self._texts.setdefault(text.seq, []).append(text)
@@ -107,7 +113,7 @@ class RecordWriter:
 
     def sealed_line(self, match_state: MatchState) -> bytes:
         seen = sight(match_state, self._viewer).SerializeToString(deterministic=True)
-        self._sights.add(seen)
+        self.sights.add(seen)
         return self._line(match_state.entry, "sight", seen)
 
     def last_line(
@@ -119,7 +125,7 @@ class RecordWriter:
             "public_key": _base64(signer.public_key),
         }
         if self._viewer != REFEREE:
-            line["sights_signature"] = _base64(signer.sign(self._sights.text(receipt)))
+            line["sights_signature"] = _base64(signer.sign(self.sights.text(receipt)))
         if inclusion is not None:
             line["inclusion"] = inclusion._asdict() | {
                 "hashes": [h.hex() for h in inclusion.hashes]

@@ -71,8 +71,13 @@ def is_genuine(receipt: Receipt, public_key: bytes) -> bool:
 class Signer:
     def __init__(self, private_key: Ed25519PrivateKey) -> None:
         self.sign = private_key.sign
+        self.private_bytes = private_key.private_bytes_raw
         self.public_key = private_key.public_key().public_bytes_raw()
         self.key_id = key_id(self.public_key)
+
+    @classmethod
+    def from_private_bytes(cls, private_key: bytes) -> "Signer":
+        return cls(Ed25519PrivateKey.from_private_bytes(private_key))
 
     def signed(self, receipt: Receipt, time: int) -> Receipt:
         signature = Signature(time=timestamp(time), key_id=self.key_id)

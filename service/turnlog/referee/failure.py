@@ -28,6 +28,11 @@ def shutting_down() -> Failure:
     return Failure(reasons.ERROR_REASON_SHUTTING_DOWN, "The server is stopping. Try again.")
 
 
+def first_line(error: PersistenceError) -> str:
+    """The rest of a database's message may quote a row, and so a secret."""
+    return str(error).strip().partition("\n")[0] or type(error).__name__
+
+
 def as_failure(error: BaseException) -> Failure:
     match error:
         case Failure():

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import structlog
+from eventsourcing.persistence import PersistenceError
 
 from turnlog.match.model.state import MatchState
 from turnlog.referee.cache import MatchCache
@@ -18,6 +19,10 @@ from turnlog.store.log import Log
 from turnlog.v1.errors_pb2 import ERROR_REASON_OVERLOADED
 
 GROUP_SIZE = 1000
+JOBS_FOR_ONE_MATCH = 64
+"""In one group, so that a long queue for one match does not keep the others waiting."""
+COMMIT_SECONDS = 0.0005
+"""What a job is charged for its part in the commit itself."""
 MAX_CONFLICTS = 50
 
 Group = dict[LiveMatch, UnitOfWork]
@@ -69,20 +74,26 @@ class GroupCommit:
         while room > 0 and (live := self._scheduler.next_ready()):
             now = heartbeat.now()
             downtime = heartbeat.downtime_owed(live.head, now) if live.head else 0
-            work, jobs = live.begin_commit(room, now)
+            work, jobs = live.begin_commit(min(room, JOBS_FOR_ONE_MATCH), now)
             group[live] = work
             room -= len(jobs)
             for job in jobs:
+                began = time.thread_time() if job.charge else 0
                 work.decide(job, 0 if work.states else downtime)
+                if job.charge:
+                    job.charge(time.thread_time() - began + COMMIT_SECONDS)
         return group
 
     async def _commit(self, group: Group) -> Commit:
         started, conflicts = time.perf_counter(), set[str]()
+        began = self._heartbeat.now()
         try:
             if self._log.database.shared or any(work.states for work in group.values()):
                 conflicts = await self._threads.commit(self._save, list(group.values()))
         except Exception as error:
             logger.error("commit_failed", error=type(error).__name__, matches=len(group))
+            if isinstance(error, PersistenceError):
+                self._heartbeat.note_failed_commit(began)
             for live, work in group.items():
                 self._fail(live, work, error)
             return self._report(Commit(time.perf_counter() - started, failed=True))

@@ -1,14 +1,15 @@
-"""The node's heartbeat: the time that it goes by, and the outages that players are owed."""
+"""The node's heartbeat: whether moves can be stored, the time, and the outages that are owed."""
 
 import asyncio
-import time
-from collections.abc import Awaitable, Callable
 
 import structlog
 from eventsourcing.persistence import PersistenceError
 
 from turnlog.match.model.state import MatchState
+from turnlog.match.model.times import SECOND
 from turnlog.match.rules import clocks
+from turnlog.referee.failure import first_line
+from turnlog.referee.log_clock import STEP, LogClock, Reading, steady_millis
 from turnlog.referee.threads import Threads
 from turnlog.store.store import Store
 from turnlog.store.uptime import Outage
@@ -16,6 +17,8 @@ from turnlog.store.uptime import Outage
 BEAT_SECONDS = 1
 TOLERANCE = 3000
 """Milliseconds without any node's heartbeat that count as an outage."""
+TOLERANCE_AFTER_FAILURE = 1500
+"""The same, for a node whose own heartbeat has failed meanwhile."""
 
 logger = structlog.get_logger()
 
@@ -24,34 +27,43 @@ class Heartbeat:
     def __init__(self, store: Store, threads: Threads) -> None:
         self._store = store
         self._threads = threads
-        self._offset = 0
-        self._last_beat = 0
+        self._clock = LogClock()
+        self._last_beat = self._last_outage_end = self._failed_commit = 0
         self._outages: list[Outage] = []
         self._beating = asyncio.Lock()
         self.healthy = False
-        self.listeners: list[Callable[[bool], Awaitable[None]]] = []
-        """Told when the database stops or starts taking writes."""
+        self.recent_downtime = 0
+        """Milliseconds of the outages that have ended since this node started."""
 
     def now(self) -> int:
-        """The database's time, by its offset from this machine's at the last beat."""
-        return time.time_ns() // 1_000_000 + self._offset
+        """Never before the end of an outage, so that one credit covers the whole of it."""
+        return max(self._clock.time_at(steady_millis()), self._last_outage_end)
+
+    @property
+    def clock_skew(self) -> int:
+        return self._clock.skew
 
     @property
     def is_late(self) -> bool:
         """Whether there may have been an outage that this node does not know of yet."""
-        return self.now() - self._last_beat > TOLERANCE
+        in_doubt = not self.healthy or self._failed_commit
+        return bool(in_doubt) or self.now() - self._last_beat > TOLERANCE
 
-    def downtime_owed(self, match_state: MatchState, time: int) -> int:
+    def downtime_owed(self, head: MatchState, time: int) -> int:
         """What to credit to a match before anything else is judged at `time` (GEN-15)."""
-        return clocks.downtime_owed(match_state, time, self._downtime_since)
+        return clocks.downtime_owed(head, time, self._downtime_since)
 
-    def _downtime_since(self, since: int) -> int:
+    def _downtime_since(self, time: int) -> int:
         downtime = 0
         for outage in reversed(self._outages):
-            if outage.end <= since:
+            if outage.end <= time:
                 break
-            downtime += outage.end - max(outage.start, since)
+            downtime += outage.end - max(outage.start, time)
         return downtime
+
+    def note_failed_commit(self, began: int) -> None:
+        """The next beat then finds out whether moves can be stored."""
+        self._failed_commit = self._failed_commit or began
 
     async def catch_up(self) -> None:
         """Beat now. While the database is down this fails at once, and the regular beat tries."""
@@ -61,32 +73,50 @@ class Heartbeat:
 
     async def beat(self) -> None:
         async with self._beating:
+            failed_commit = self._failed_commit
             try:
-                await self._threads.quick(self._beat)
+                clock, now, outages = await self._threads.urgent(self._beat, failed_commit)
             except PersistenceError as error:
-                await self._set_health(False, error=str(error))
+                if self.healthy:
+                    logger.error("database_down", error=first_line(error))
+                self.healthy = False
                 raise
-            await self._set_health(True)
+            if clock.step:
+                logger.error("clock_stepped", seconds=clock.step / SECOND)
+            if self._last_beat:
+                self.recent_downtime += sum(outage.end - outage.start for outage in outages)
+            self._outages += outages
+            self._last_outage_end = self._outages[-1].end if self._outages else 0
+            self._clock, self._last_beat, self.healthy = clock, now, True
+            if self._failed_commit == failed_commit:
+                self._failed_commit = 0
 
-    def _beat(self) -> None:
-        database = self._store.database
-        if database.shared:
-            before = time.time_ns()
-            theirs = database.now()
-            after = time.time_ns()
-            if not self._last_beat or after - before < 100_000_000:
-                self._offset = theirs - (before + after) // 2_000_000
-        # With no other node to cover for it, even a quick restart is an outage.
-        alone_and_starting = not self._last_beat and not database.shared
-        now = self.now()
-        self._store.uptime.beat(now, 0 if alone_and_starting else TOLERANCE)
-        self._outages += self._store.uptime.outages(self._outages[-1].end if self._outages else 0)
-        self._last_beat = now
+    def _beat(self, failed_commit: int) -> tuple[LogClock, int, list[Outage]]:
+        """It changes nothing here, so that the time and the outages move on together."""
+        database, uptime = self._store.database, self._store.uptime
+        if not self._last_beat:
+            uptime.prepare()
+        shared = uptime.shared()
+        if failed_commit or shared.failing_since:
+            try:
+                uptime.try_a_commit()
+            except PersistenceError:
+                if not shared.failing_since:
+                    uptime.change("failing_since", 0, failed_commit)
+                raise
+        clock = self._clock.after(Reading(steady_millis(), database.now(), steady_millis()), shared)
+        if clock.skew != shared.clock_skew:
+            uptime.change("clock_skew", shared.clock_skew, clock.skew)
+        now = clock.time_at(steady_millis())
+        if shared.failing_since:
+            uptime.end_outage(now, TOLERANCE)
+        else:
+            uptime.beat(now, self._tolerance(clock))
+        return clock, now, uptime.outages(self._last_outage_end)
 
-    async def _set_health(self, healthy: bool, **details: str) -> None:
-        if healthy != self.healthy:
-            self.healthy = healthy
-            if not healthy:
-                logger.error("database_down", **details)
-            for listener in self.listeners:
-                await listener(healthy)
+    def _tolerance(self, clock: LogClock) -> int:
+        if not self._last_beat:
+            # With no other node to cover for it, even a quick restart is an outage.
+            return TOLERANCE if self._store.database.shared else 0
+        has_jumped = clock.time_at(0) - self._clock.time_at(0) > STEP
+        return TOLERANCE if self.healthy and not has_jumped else TOLERANCE_AFTER_FAILURE

@@ -4,7 +4,7 @@ import asyncio
 
 from turnlog.match.model.state import MatchState
 from turnlog.referee.cache import MatchCache
-from turnlog.referee.failure import Failure, no_match, shutting_down
+from turnlog.referee.failure import no_match, shutting_down
 from turnlog.referee.group_commit import GroupCommit
 from turnlog.referee.heartbeat import Heartbeat
 from turnlog.referee.live_match import LiveMatch
@@ -12,7 +12,6 @@ from turnlog.referee.scheduler import Scheduler
 from turnlog.referee.threads import Threads
 from turnlog.referee.unit_of_work import Job
 from turnlog.store.store import Store
-from turnlog.v1.errors_pb2 import ERROR_REASON_ENTRY_NOT_FOUND
 
 
 class Referee:
@@ -41,37 +40,25 @@ class Referee:
 
     async def live_match(self, match_id: str) -> LiveMatch:
         """A match with every entry that was acknowledged anywhere before the call."""
-        live = self.cache.get(match_id)
-        try:
-            if live.is_stale or live.head is None or self.store.database.shared:
-                await self.cache.refresh(live)
-        finally:
-            self.cache.release(live)
-        if live.head is None:
-            raise no_match(match_id)
-        if self.heartbeat.downtime_owed(live.head, self.heartbeat.now()):
-            await self.submit(match_id, Job(lambda work: None))
-        # In the meantime the cache may have dropped it, or left it behind as unused.
-        if self.cache.peek(match_id) is live and not live.is_stale:
-            return live
-        return await self.live_match(match_id)
+        while True:
+            live = self.cache.get(match_id)
+            try:
+                if live.is_stale or live.head is None or self.store.database.shared:
+                    await self.cache.refresh(live)
+            finally:
+                self.cache.release(live)
+            if live.head is None:
+                raise no_match(match_id)
+            if self.heartbeat.downtime_owed(live.head, self.heartbeat.now()):
+                await self.submit(match_id, Job(lambda work: None))
+            # In the meantime the cache may have dropped it, or left it behind as unused.
+            if self.cache.peek(match_id) is live and not live.is_stale:
+                return live
 
     async def head(self, match_id: str) -> MatchState:
         head = (await self.live_match(match_id)).head
         assert head is not None
         return head
-
-    async def at(self, head: MatchState, seq: int) -> MatchState:
-        """An earlier state of the same match."""
-        if not 1 <= seq <= head.seq:
-            message = f"The match has entries 1 to {head.seq}, so no entry {seq}."
-            raise Failure(ERROR_REASON_ENTRY_NOT_FOUND, message)
-        if seq == head.seq:
-            return head
-        match = await self.threads.quick(self.store.log.load, head.match_id, seq)
-        if match is None:
-            raise no_match(head.match_id)
-        return match.head
 
     def close(self) -> None:
         """Take no more jobs, and wake the watchers so that they can leave."""

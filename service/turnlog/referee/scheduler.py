@@ -10,7 +10,7 @@ from turnlog.referee.cache import MatchCache
 from turnlog.referee.failure import Failure
 from turnlog.referee.live_match import LiveMatch, Phase
 from turnlog.referee.retries import first_answers
-from turnlog.referee.threads import Threads
+from turnlog.referee.threads import Threads, charge_to
 from turnlog.referee.unit_of_work import Job, Outcome
 from turnlog.store.log import Log
 from turnlog.v1.errors_pb2 import ERROR_REASON_OVERLOADED
@@ -126,6 +126,7 @@ class Scheduler:
     ) -> dict[Job, MatchState | Failure]:
         if not any(job.retry for job in jobs):
             return {}
+        charge_to.set(next((job.charge for job in jobs if job.retry), None))
         return await self._threads.quick(first_answers, self._log, match_id, jobs)
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:

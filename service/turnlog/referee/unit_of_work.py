@@ -15,6 +15,7 @@ from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import duration
 from turnlog.referee.failure import no_match
 from turnlog.referee.move import Move
+from turnlog.referee.threads import Charge
 from turnlog.store.rows import Accepted, Append
 from turnlog.v1.log_pb2 import Credited
 
@@ -44,6 +45,8 @@ class Job:
     retry: RetryKey | None = None
     guard: Callable[[MatchState], None] | None = None
     """Raises if the caller may no longer act, in which case not even a retry is answered."""
+    charge: Charge | None = None
+    """Told what deciding it cost, if its caller has a share of the server."""
     answer: asyncio.Future[MatchState] = field(default_factory=asyncio.Future)
     judged_at: MatchState | None = None
     """The state against which it was last judged."""

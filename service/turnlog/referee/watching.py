@@ -6,16 +6,30 @@ slow watcher has no queue to grow and holds nobody up.
 
 import asyncio
 from collections import deque
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from typing import NamedTuple
 
-from turnlog.match.model.state import MatchState
-from turnlog.match.model.times import SECOND, span
+from turnlog.match.model.entry import Entry
+from turnlog.match.model.times import SECOND
 from turnlog.referee.failure import Failure
 from turnlog.referee.live_match import LiveMatch, Published
-from turnlog.referee.referee import Referee
 from turnlog.v1 import errors_pb2 as reasons
 
-PAGE = 100
+
+class Update(NamedTuple):
+    entry: Entry
+    """Its body may have been left out."""
+    message: bytes
+
+
+class Source(NamedTuple):
+    """Where one watcher's messages come from."""
+
+    encode: Callable[[Published], bytes]
+    """For an entry that is still in memory."""
+    read: Callable[[int, int], Awaitable[list[Update]]]
+    """For the stored entries after one seq, as far as another at most."""
 
 
 def cursor_lost(what: str) -> Failure:
@@ -26,36 +40,17 @@ def cursor_lost(what: str) -> Failure:
     )
 
 
-async def delayed(referee: Referee, head: MatchState, delay: int) -> MatchState:
-    """The latest state that is at least `delay` milliseconds old."""
-    latest = referee.heartbeat.now() - delay
-    if not delay or head.entry.time <= latest:
-        return head
-    if head.first_entry.time > latest:
-        message = f"This token sees the match {span(delay)} late, and it is not that old yet."
-        raise Failure(reasons.ERROR_REASON_ENTRY_NOT_FOUND, message)
-
-    def last_old_enough() -> int:
-        low, high = 1, head.seq
-        while high - low > 1:
-            middle = (low + high) // 2
-            [entry] = referee.store.log.entries(head.match_id, middle - 1, 1)
-            low, high = (middle, high) if entry.time <= latest else (low, middle)
-        return low
-
-    return await referee.at(head, await referee.threads.quick(last_old_enough))
-
-
 class Watcher:
     """A context manager, which keeps the match live while it is open."""
 
-    def __init__(self, referee: Referee, live: LiveMatch, delay: int) -> None:
-        self._referee = referee
+    def __init__(self, live: LiveMatch, source: Source, delay: int, now: Callable[[], int]) -> None:
+        self._source = source
         self._delay = delay
-        self._ahead: deque[Published] = deque()
+        self._now = now
+        self._ahead: deque[Update] = deque()
         self.live = live
-        self.at: MatchState | None = None
-        """The last state passed, or None before entry 1."""
+        self.at: Entry | None = None
+        """The last entry passed, or None before entry 1."""
 
     def __enter__(self) -> "Watcher":
         self.live.add_watcher()
@@ -64,15 +59,14 @@ class Watcher:
     def __exit__(self, *_: object) -> None:
         self.live.remove_watcher()
 
-    async def step(self) -> Published | None:
+    async def step(self) -> bytes | None:
         """Pass the next entry, if there is one and it is old enough to be seen."""
         if not self._ahead:
             await self._look_ahead()
         if not self._ahead or self._seconds_to_wait() > 0:
             return None
-        published = self._ahead.popleft()
-        self.at = published.state
-        return published
+        self.at, message = self._ahead.popleft()
+        return message
 
     async def wait(self, seconds: float) -> None:
         """Sleep until there may be a next entry, or for `seconds` at most."""
@@ -87,13 +81,11 @@ class Watcher:
     def _seconds_to_wait(self) -> float:
         if not self._delay:
             return 0
-        return (
-            self._ahead[0].state.entry.time + self._delay - self._referee.heartbeat.now()
-        ) / SECOND
+        return (self._ahead[0].entry.time + self._delay - self._now()) / SECOND
 
     def _is_behind(self) -> bool:
         at, head = self.at, self.live.head
-        return at is None or head is None or at.entry.hash != head.entry.hash
+        return at is None or head is None or at.hash != head.entry.hash
 
     async def _look_ahead(self) -> None:
         if not self._is_behind():
@@ -103,20 +95,8 @@ class Watcher:
         if head is None or head.seq <= seq:
             raise cursor_lost("this watch")
         if published := self.live.published(seq + 1):
-            self._ahead.append(published)
+            self._ahead.append(Update(published.state.entry, self._source.encode(published)))
         else:
-            count = min(PAGE, head.seq - seq)
-            self._ahead.extend(await self._referee.threads.quick(self._read, at, count))
-        if not self._ahead or (at and self._ahead[0].state.header.previous_hash != at.entry.hash):
+            self._ahead.extend(await self._source.read(seq, head.seq))
+        if not self._ahead or (at and self._ahead[0].entry.header.previous_hash != at.hash):
             raise cursor_lost("this watch")
-
-    def _read(self, match_state: MatchState | None, count: int) -> list[Published]:
-        store, page = self._referee.store, []
-        for entry in store.log.entries(
-            self.live.match_id, match_state.seq if match_state else 0, count
-        ):
-            match_state = (
-                match_state.after(entry) if match_state else MatchState.opening(store.games, entry)
-            )
-            page.append(Published(match_state, {}))
-        return page

@@ -1,4 +1,4 @@
-"""Every call passes through here, whichever port it came to: token, role, quota, parsing, errors.
+"""Every call passes through here, whichever port it came to: token, share, role, parsing, errors.
 
 A port hands over a call's headers and bytes, and gets back bytes or a Failure. Parsing here turns
 garbage into INVALID_ARGUMENT, and serialising here lets a watch give the same bytes to many.
@@ -17,6 +17,7 @@ from google.protobuf.message_factory import GetMessageClass
 from turnlog.engine import Invalid
 from turnlog.server.auth.access import Roles, require_role
 from turnlog.server.auth.tokens import Caller
+from turnlog.server.checks import MAX_PLAYER_MESSAGE_BYTES, require_size
 from turnlog.server.node import Node
 from turnlog.server.servicer import Servicer, Stalled, failure_of, too_slow
 from turnlog.v1 import admin_service_pb2, audit_service_pb2, catalog_service_pb2, match_service_pb2
@@ -51,28 +52,46 @@ class Endpoint:
         self._name = method.name
         self._roles = roles
         self._handle = handle
+        node.telemetry.expect_calls(method.name)
         self._request_type = GetMessageClass(method.input_type)
 
     async def call(self, headers: Headers, data: bytes) -> bytes:
         try:
             with self._node.telemetry.call(self.method, headers):
-                response: Message = await self._handle(self._admit(headers), self._parse(data))
+                caller = self._node.tokens.caller(headers.get("authorization", ""))
+                if (share := self._node.shares.of(caller)) is None:
+                    return await self._call(caller, data)
+                async with share.call(self._name, len(data)):
+                    return await share.metered(self._call(caller, data))
         except Exception as error:
             raise failure_of(error, self._name) from None
-        return response.SerializeToString()
 
     async def stream(
         self, headers: Headers, data: bytes | AsyncIterator[bytes], send: Send
     ) -> None:
         try:
             with self._node.telemetry.call(self.method, headers):
-                caller = self._admit(headers)
-                request = self._parse(data) if isinstance(data, bytes) else self._parse_each(data)
+                caller = self._node.tokens.caller(headers.get("authorization", ""))
                 with self._node.quotas.stream(caller):
-                    async with aclosing(self._handle(caller, request)) as responses:
-                        await self._send_each(caller, responses, send)
+                    if (share := self._node.shares.of(caller)) is None:
+                        await self._stream(caller, data, send)
+                    else:
+                        size = len(data) if isinstance(data, bytes) else 0
+                        with share.stream(size, is_watch=self._name == "Watch"):
+                            await share.metered(self._stream(caller, data, send))
         except Exception as error:
             raise failure_of(error, self._name) from None
+
+    async def _call(self, caller: Caller, data: bytes) -> bytes:
+        self._admit(caller)
+        response: Message = await self._handle(caller, self._parse(caller, data))
+        return response.SerializeToString()
+
+    async def _stream(self, caller: Caller, data: bytes | AsyncIterator[bytes], send: Send) -> None:
+        self._admit(caller)
+        request = self._parse(caller, data) if isinstance(data, bytes) else self._each(caller, data)
+        async with aclosing(self._handle(caller, request)) as responses:
+            await self._send_each(caller, responses, send)
 
     async def _send_each(
         self, caller: Caller, responses: AsyncGenerator[Message | bytes], send: Send
@@ -92,21 +111,21 @@ class Endpoint:
             except CallerGone:
                 return
 
-    def _admit(self, headers: Headers) -> Caller:
-        caller = self._node.tokens.caller(headers.get("authorization", ""))
+    def _admit(self, caller: Caller) -> None:
         require_role(caller, self._roles, self._name)
         self._node.quotas.spend(caller)
-        return caller
 
-    def _parse(self, data: bytes) -> Message:
+    def _parse(self, caller: Caller, data: bytes) -> Message:
+        if caller.match_id:
+            require_size(len(data), MAX_PLAYER_MESSAGE_BYTES, "request")
         try:
             return self._request_type.FromString(data)
         except DecodeError:
             raise Invalid("request", f"is not a valid {self.method.input_type.name}") from None
 
-    async def _parse_each(self, stream: AsyncIterator[bytes]) -> AsyncIterator[Message]:
+    async def _each(self, caller: Caller, stream: AsyncIterator[bytes]) -> AsyncIterator[Message]:
         async for data in stream:
-            yield self._parse(data)
+            yield self._parse(caller, data)
 
 
 class Dispatcher:

@@ -6,9 +6,12 @@ from turnlog.referee.background.follower import Follower
 from turnlog.referee.referee import Referee
 from turnlog.referee.threads import Threads
 from turnlog.server.auth.quotas import Quotas
+from turnlog.server.auth.shares import Shares
 from turnlog.server.auth.tokens import Tokens
+from turnlog.server.history.history import History
 from turnlog.server.settings import Settings
 from turnlog.server.signer import LogSigner
+from turnlog.server.telemetry.health import Health
 from turnlog.server.telemetry.observer import Telemetry
 from turnlog.store.store import Store
 
@@ -23,4 +26,7 @@ class Node:
     signer: LogSigner
     tokens: Tokens
     quotas: Quotas
+    shares: Shares
+    history: History
+    health: Health
     telemetry: Telemetry

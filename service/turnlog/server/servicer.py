@@ -5,8 +5,10 @@ from typing import Any, NamedTuple, TypeVar
 
 import structlog
 
+from turnlog.match.model.state import MatchState
 from turnlog.referee.failure import Failure, as_failure
-from turnlog.server.auth.access import Roles
+from turnlog.server.auth.access import Roles, require_match, require_seated
+from turnlog.server.auth.tokens import Caller
 from turnlog.server.node import Node
 from turnlog.v1 import errors_pb2 as reasons
 
@@ -42,6 +44,14 @@ class Servicer:
         self.store = node.store
         self.threads = node.threads
         self.referee = node.referee
+        self.history = node.history
+
+    async def visible_head(self, caller: Caller, match_id: str) -> MatchState:
+        """The latest state that the caller may know of. Every read of a match starts here."""
+        require_match(caller, match_id)
+        head = await self.referee.head(match_id)
+        require_seated(caller, head)
+        return await self.history.delayed(caller, head, self.referee.heartbeat.now())
 
     def handlers(self) -> Iterator[tuple[Rpc, Callable[..., Any]]]:
         for name, member in vars(type(self)).items():

@@ -51,6 +51,10 @@ class Settings:
     max_pending: int = _setting(20_000, "how many commands may wait before more are shed")
     max_streams: int = _setting(10_000, "open streams for each caller")
     max_rate: int = _setting(100_000, "requests and commands a second for each caller")
+    player_share: float = _setting(
+        0.25, "the part of one core that a seat or spectator token may go on using"
+    )
+    history_workers: int = _setting(2, "processes for exports, verdicts and long catching up")
     entry_limit: int = _setting(200_000, "entries at which a new match will end")
     heartbeat_seconds: float = _setting(15.0, "silence after which a stream sends a heartbeat")
     stall_seconds: float = _setting(60.0, "how long a stream may go unread before it is dropped")
@@ -71,6 +75,8 @@ class Settings:
         is_url = re.fullmatch(r"(https?://[^/\s]+/?)?", self.trace_endpoint)
         require(is_url, "--trace-endpoint", "must be a URL such as http://127.0.0.1:4317")
         require(self.trace_ratio <= 1, "--trace-ratio", "must be at most 1")
+        require(0 < self.player_share <= 1, "--player-share", "must be above 0 and at most 1")
+        require(self.history_workers <= 64, "--history-workers", "must be at most 64")
         require(self.workers <= MAX_WORKERS, "--workers", f"must be at most {MAX_WORKERS}")
         if self.workers > 1:
             require(self.database, "--workers", "needs --database: SQLite serves one process")

@@ -27,14 +27,14 @@ class LogSigner:
     """All but `receipt` block, and speak of the tree as far as the follower has committed it."""
 
     def __init__(self, store: Store, signer: Signer, folder: Path, now: Callable[[], int]) -> None:
-        self.signer = signer
+        self.key = signer
         self._store = store
         self._now = now
         self._file = folder / LAST_CHECKPOINT
         self._lock_file = folder / f"{LAST_CHECKPOINT}.lock"
 
     def receipt(self, entry: Entry) -> Receipt:
-        return self.signer.signed(entry.receipt, self._now())
+        return self.key.signed(entry.receipt, self._now())
 
     def checkpoint(self) -> Checkpoint:
         """The latest one signed is kept outside the database. If the tree no longer extends it,
@@ -50,7 +50,7 @@ class LogSigner:
                 identity.change_origin(origin)
                 origin = identity.origin()
                 logger.error("log_rolled_back", signed_size=last.size, size=size, new_origin=origin)
-            checkpoint = Checkpoint.sign(origin, size, tree.root(size), self.signer)
+            checkpoint = Checkpoint.sign(origin, size, tree.root(size), self.key)
             if checkpoint != last:
                 write_file(self._file, checkpoint.note)
             return checkpoint

@@ -201,6 +201,10 @@ class Log(Application[str]):
         taken: list[Any] = [Snapshot.of(self._unsaved.popleft()) for _ in range(len(self._unsaved))]
         self.snapshots.put(taken)
 
+    def forget_unsaved_snapshots(self) -> None:
+        """For a process that only reads."""
+        self._unsaved.clear()
+
     def drop_snapshots(self) -> None:
         with self.database.write() as transaction:
             transaction.execute("DELETE FROM snapshots")

@@ -3,9 +3,11 @@
 import asyncio
 from contextlib import suppress
 
+import structlog
 from eventsourcing.persistence import PersistenceError
 
 from turnlog.referee.background.follower import Follower
+from turnlog.referee.failure import as_failure
 from turnlog.referee.live_match import LiveMatch
 from turnlog.referee.referee import Referee
 
@@ -13,6 +15,8 @@ POLL_SECONDS = 1
 """A notification can be lost, so the log is read this often even without one."""
 PAUSE_SECONDS = 0.01
 PAGE = 1000
+
+logger = structlog.get_logger()
 
 
 class ChangeListener:
@@ -81,6 +85,12 @@ class ChangeListener:
             if not live.in_use:
                 live.mark_stale()
         refreshing = map(self._referee.cache.refresh, in_use)
-        for outcome in await asyncio.gather(*refreshing, return_exceptions=True):
+        outcomes = await asyncio.gather(*refreshing, return_exceptions=True)
+        for live, outcome in zip(in_use, outcomes, strict=True):
             if isinstance(outcome, PersistenceError):
                 raise outcome
+            if outcome is not None:
+                # One match that cannot be read here must not keep the others behind.
+                live.mark_stale()
+                error = as_failure(outcome).message
+                logger.error("match_not_loaded", match_id=live.match_id, error=error)

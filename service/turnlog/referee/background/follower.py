@@ -4,22 +4,26 @@ import asyncio
 import time
 from collections import deque
 from contextlib import suppress
+from contextvars import Context
+
+from eventsourcing.persistence import PersistenceError
 
 from turnlog.referee.group_commit import Commit
 from turnlog.referee.referee import Referee
+from turnlog.store.refusals import KEPT_PER_SEAT
 from turnlog.v1.audit_service_pb2 import RefusedCommand
 
 PAUSE_SECONDS = 0.1
 IDLE_SECONDS = 1
 BACKLOG = 20_000
-"""Refusals that may wait to be written. Beyond that the oldest are dropped."""
+"""Seats whose refusals may wait to be written. Beyond that, new ones are dropped."""
 
 
 class Follower:
     def __init__(self, referee: Referee) -> None:
         self._store = referee.store
         self._threads = referee.threads
-        self._refusals: deque[tuple[str, RefusedCommand]] = deque(maxlen=BACKLOG)
+        self._refusals: dict[tuple[str, int], deque[RefusedCommand]] = {}
         self._has_work = asyncio.Event()
         self._advanced = asyncio.Event()
         self._following = asyncio.Lock()
@@ -40,7 +44,10 @@ class Follower:
         self._has_work.set()
 
     def keep_refusal(self, match_id: str, refusal: RefusedCommand) -> None:
-        self._refusals.append((match_id, refusal))
+        """Each seat has a queue of its own, so that one's flood cannot push out another's."""
+        seat = match_id, refusal.seat
+        if seat in self._refusals or len(self._refusals) < BACKLOG:
+            self._refusals.setdefault(seat, deque(maxlen=KEPT_PER_SEAT)).append(refusal)
         self._has_work.set()
 
     def hear_of(self, position: int) -> None:
@@ -58,15 +65,24 @@ class Follower:
 
     async def catch_up(self) -> None:
         """Returns once the projections hold all that was committed before the call."""
+        # In a task of its own, no caller is charged for it, or holds its lock while being slowed.
+        await asyncio.create_task(self._catch_up(), context=Context())
+
+    async def _catch_up(self) -> None:
         begun = self._passes
         async with self._following:
             if self._passes > begun + 1:
                 return  # A whole pass has begun and ended since the call.
             self._has_work.clear()
-            started, refusals = time.monotonic(), list(self._refusals)
-            self._refusals.clear()
-            goal = await self._threads.slow(self._write, refusals)
-            while (reached := await self._threads.slow(self._store.project)) < goal:
+            started, waiting, self._refusals = time.monotonic(), self._refusals, {}
+            refusals = [(id_, each) for (id_, _), queue in waiting.items() for each in queue]
+            try:
+                goal = await self._threads.follower(self._write, refusals)
+            except PersistenceError:
+                for match_id, refusal in refusals:
+                    self.keep_refusal(match_id, refusal)
+                raise
+            while (reached := await self._threads.follower(self._store.project)) < goal:
                 self._reach(reached)
             self._reach(reached)
             self._passes += 1

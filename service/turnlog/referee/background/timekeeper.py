@@ -62,7 +62,7 @@ class Timekeeper:
         referee, now = self._referee, self._now()
         self._faulty = {id_: until for id_, until in self._faulty.items() if until > now}
         limit = POLL_LIMIT + len(self._faulty)
-        for due in await referee.threads.quick(referee.store.listing.due, now + HORIZON, limit):
+        for due in await referee.threads.urgent(referee.store.listing.due, now + HORIZON, limit):
             if due.match_id not in self._timers:
                 self._arm(due)
 

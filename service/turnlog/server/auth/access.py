@@ -4,8 +4,6 @@ from turnlog.engine import SPECTATOR, enum_name, require
 from turnlog.match.model.state import MatchState
 from turnlog.match.views import REFEREE
 from turnlog.referee.failure import Failure
-from turnlog.referee.referee import Referee
-from turnlog.referee.watching import delayed
 from turnlog.server.auth.tokens import Caller, invalid_token
 from turnlog.server.checks import require_match_id
 from turnlog.v1.admin_service_pb2 import (
@@ -81,11 +79,3 @@ def viewer_for(caller: Caller, head: MatchState, seat: int, referee: bool) -> in
     if seat := named_seat(caller, seat):
         head.require_seat(seat)
     return seat or SPECTATOR
-
-
-async def visible_head(referee: Referee, caller: Caller, match_id: str) -> MatchState:
-    """The latest state that the caller may know of. Every read of a match starts here."""
-    require_match(caller, match_id)
-    head = await referee.head(match_id)
-    require_seated(caller, head)
-    return await delayed(referee, head, caller.delay) if caller.delay else head

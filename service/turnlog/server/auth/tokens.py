@@ -34,6 +34,11 @@ class Caller:
     delay: int = 0
 
     @property
+    def account(self) -> tuple[int, str, int]:
+        """Whom its work is charged to. A seat has one account, however many tokens it has."""
+        return self.role, self.match_id if self.seat else self.subject, self.seat
+
+    @property
     def name(self) -> str:
         """Who the caller is, for request ids, limits and logs."""
         return f"{enum_name(Role, self.role)}:{self.subject}"

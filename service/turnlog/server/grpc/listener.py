@@ -30,6 +30,8 @@ class Listener:
                 # On by default, which lets a second server share the port unnoticed.
                 ("grpc.so_reuseport", int(node.settings.workers > 1)),
                 ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
+                # Otherwise a stream that is being slowed may have megabytes waiting to be read.
+                ("grpc.http2.bdp_probe", 0),
                 ("grpc.server.max_pending_requests", pending),
                 ("grpc.server.max_pending_requests_hard_limit", 2 * pending),
                 ("grpc.keepalive_time_ms", 60_000),

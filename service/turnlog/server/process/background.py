@@ -1,20 +1,20 @@
 """The background work of a node."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from turnlog.client.folder import ADMIN_TOKEN
 from turnlog.match.model.times import DAY, LONGEST, SECOND
 from turnlog.referee import heartbeat
 from turnlog.referee.background import change_listener, follower, timekeeper
-from turnlog.referee.background.repeating import every
 from turnlog.referee.failure import Failure
 from turnlog.server.auth.tokens import Caller, new_token_id
 from turnlog.server.data_folder import write_file
 from turnlog.server.node import Node
 from turnlog.v1.admin_service_pb2 import ROLE_ADMIN
 
-HOUR_SECONDS = 3600
+MINUTE_SECONDS, HOUR_SECONDS = 60, 3600
 CLOCK_SKEW = 60 * SECOND
 
 
@@ -31,21 +31,23 @@ class BackgroundTasks:
         await node.referee.heartbeat.beat()
         await self._read_revocations()
         await self._tidy()
-        work = [
-            node.referee.commits.run(),
-            every(heartbeat.BEAT_SECONDS, node.referee.heartbeat.beat),
-            every(follower.PAUSE_SECONDS, node.follower.follow),
-            every(timekeeper.POLL_SECONDS, self._timekeeper.poll),
-            every(HOUR_SECONDS, self._tidy),
+        work: list[tuple[str, float, Callable[[], Awaitable[object]]]] = [
+            ("commits", 0, node.referee.commits.run),
+            ("shares", 0, node.shares.run),
+            ("heartbeat", heartbeat.BEAT_SECONDS, node.referee.heartbeat.beat),
+            ("follower", follower.PAUSE_SECONDS, node.follower.follow),
+            ("deadlines", timekeeper.POLL_SECONDS, self._timekeeper.poll),
+            ("unused_shares", MINUTE_SECONDS, node.shares.forget_unused),
+            ("tidying", HOUR_SECONDS, self._tidy),
         ]
         if node.store.database.shared:
             others = change_listener.ChangeListener(node.referee, node.follower)
             others.listen()
             work += [
-                every(change_listener.PAUSE_SECONDS, others.read),
-                every(1, self._read_revocations),
+                ("other_nodes", change_listener.PAUSE_SECONDS, others.read),
+                ("revocations", 1, self._read_revocations),
             ]
-        self._tasks = [asyncio.create_task(task) for task in work]
+        self._tasks = [asyncio.create_task(node.health.repeat(*task)) for task in work]
 
     async def stop(self) -> None:
         for task in self._tasks:
@@ -55,7 +57,7 @@ class BackgroundTasks:
     async def _read_revocations(self) -> None:
         node, now = self._node, self._now()
         since = max(self._revocations_read - CLOCK_SKEW, now - LONGEST - DAY)
-        node.tokens.revoked |= await node.threads.quick(node.store.identity.revoked, since)
+        node.tokens.revoked |= await node.threads.urgent(node.store.identity.revoked, since)
         self._revocations_read = now
 
     async def _tidy(self) -> None:

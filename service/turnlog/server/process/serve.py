@@ -24,16 +24,21 @@ from turnlog.registry import installed_games
 from turnlog.server import data_folder
 from turnlog.server.addresses import local_address, split_address
 from turnlog.server.auth.quotas import Quotas
+from turnlog.server.auth.shares import Shares
 from turnlog.server.auth.tokens import Tokens
 from turnlog.server.dispatcher import Dispatcher
 from turnlog.server.grpc.listener import Listener
+from turnlog.server.history.history import History
+from turnlog.server.history.worker import Location
 from turnlog.server.node import Node
 from turnlog.server.process import workers
 from turnlog.server.process.background import BackgroundTasks
 from turnlog.server.servicers.every import SERVICERS
 from turnlog.server.settings import Settings
 from turnlog.server.signer import LogSigner
+from turnlog.server.telemetry.health import Health
 from turnlog.server.telemetry.logs import configure_logs
+from turnlog.server.telemetry.observed import Observed
 from turnlog.server.telemetry.observer import Telemetry
 from turnlog.server.telemetry.status_port import StatusPort
 from turnlog.store.backends.opening import open_database
@@ -79,7 +84,7 @@ def _serve_node(settings: Settings, games: Catalog, on_ready: Callable[[str], No
         asyncio.Runner(loop_factory=_new_loop) as runner,
     ):
         node = wire(settings, store, threads, keys)
-        with closing(node.telemetry):
+        with closing(node.telemetry), closing(node.history):
             runner.run(_run(node, on_ready))
 
 
@@ -108,6 +113,8 @@ def wire(settings: Settings, store: Store, threads: Threads, keys: data_folder.N
     heartbeat = Heartbeat(store, threads)
     referee = Referee(store, threads, heartbeat, settings.live_matches, settings.max_pending)
     follower, quotas = Follower(referee), Quotas(settings.max_rate, settings.max_streams)
+    shares, health = Shares(settings.player_share), Health()
+    location = Location(settings.database, settings.data / data_folder.DATABASE)
     return Node(
         settings=settings,
         store=store,
@@ -117,7 +124,10 @@ def wire(settings: Settings, store: Store, threads: Threads, keys: data_folder.N
         signer=LogSigner(store, keys.signer, settings.data, heartbeat.now),
         tokens=Tokens(keys.token_key, heartbeat.now),
         quotas=quotas,
-        telemetry=Telemetry(settings, referee, follower, quotas),
+        shares=shares,
+        history=History(store, threads, shares, location, settings.history_workers),
+        health=health,
+        telemetry=Telemetry(settings, Observed(referee, follower, quotas, shares, health)),
     )
 
 
@@ -129,14 +139,16 @@ def _new_loop() -> asyncio.AbstractEventLoop:
     return uvloop.new_event_loop()
 
 
-def tune_collector() -> None:
-    """What is loaded by now lives for good, and a command leaves few cycles behind."""
+def tune_interpreter() -> None:
+    # A commit gives up the GIL several times. It must not wait the usual 5 ms each time for it.
+    sys.setswitchinterval(0.001)
+    # What is loaded by now lives for good, and a command leaves few cycles behind.
     gc.freeze()
     gc.set_threshold(20_000, 10, 10)
 
 
 async def _run(node: Node, on_ready: Callable[[str], None]) -> None:
-    loop, stopping, heartbeat = asyncio.get_running_loop(), asyncio.Event(), node.referee.heartbeat
+    loop, stopping = asyncio.get_running_loop(), asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopping.set))
     node.store.database.when_superseded(partial(_give_way, stopping))
@@ -145,11 +157,12 @@ async def _run(node: Node, on_ready: Callable[[str], None]) -> None:
     await background.start()
     status = None
     if metrics := node.telemetry.metrics:
-        status = StatusPort(metrics.text, lambda: heartbeat.healthy and not stopping.is_set())
+        status = StatusPort(metrics.text, lambda: node.health.is_good and not stopping.is_set())
         logger.info("metrics_served", address=await status.start(node.settings.metrics_listen))
     await listener.start()
-    heartbeat.listeners.append(listener.set_health)
-    tune_collector()
+    node.health.listeners.append(listener.set_health)
+    await listener.set_health(node.health.is_good)
+    tune_interpreter()
     logger.info(
         "serving",
         address=address,

@@ -59,7 +59,7 @@ class AdminServicer(Servicer):
         )
 
     async def _player_seq(self, caller: Caller, request: pb.CreateTokenRequest) -> int:
-        head = await access.visible_head(self.referee, caller, request.match_id)
+        head = await self.visible_head(caller, request.match_id)
         if request.role == pb.ROLE_SPECTATOR:
             return 0
         head.require_seat(request.seat)
@@ -74,7 +74,9 @@ class AdminServicer(Servicer):
     ) -> pb.RevokeTokenResponse:
         token_id = request.token_id
         require(re.fullmatch("[0-9a-f]{24}", token_id), "token_id", "is not the id of a token")
-        await self.threads.slow(self.store.identity.revoke, token_id, self.referee.heartbeat.now())
+        await self.threads.urgent(
+            self.store.identity.revoke, token_id, self.referee.heartbeat.now()
+        )
         self.node.tokens.revoked.add(token_id)
         logger.info("token_revoked", token_id=token_id, by=caller.name)
         return pb.RevokeTokenResponse()

@@ -9,6 +9,8 @@ from turnlog.referee.unit_of_work import Job
 
 STREAM_WINDOW = 1000
 """Unanswered commands on one Play stream, beyond which the server stops reading it."""
+PLAYER_WINDOW = 32
+"""The same, for a seat's own token."""
 
 
 class Sent(NamedTuple):
@@ -25,14 +27,15 @@ class Sent(NamedTuple):
 class Backlog:
     """One Play stream's commands, in order. One task adds them, and another takes them."""
 
-    def __init__(self) -> None:
+    def __init__(self, window: int) -> None:
+        self._window = window
         self._sent: deque[Sent] = deque()
         self._ended = False
         self._error: Exception | None = None
         self._grown, self._shrunk = asyncio.Event(), asyncio.Event()
 
     async def room(self) -> None:
-        while len(self._sent) >= STREAM_WINDOW:
+        while len(self._sent) >= self._window:
             self._shrunk.clear()
             await self._shrunk.wait()
 

@@ -11,12 +11,11 @@ from turnlog.referee.watching import cursor_lost
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.servicer import Servicer, Stalled, rpc, too_slow
-from turnlog.server.servicers.paging import make_token, read_token
+from turnlog.server.servicers.paging import fitting, make_token, read_token
 from turnlog.store.log import Logged
 from turnlog.v1 import audit_service_pb2 as pb
 
 PAGE = 500
-PAGE_BYTES = 1024 * 1024
 SCOPE = b"log"
 
 
@@ -61,26 +60,16 @@ class FeedServicer(Servicer):
 
     def _page(self, cursor: str, end: int, request: pb.ReadLogRequest) -> pb.ReadLogResponse:
         run = [logged for logged in self._after(cursor) if logged.position <= end]
-        complete, size = len(run) < PAGE, 0
-        for count, logged in enumerate(run, start=1):
-            size += len(logged.entry.header_bytes)
-            if size > PAGE_BYTES and count < len(run):
-                run, complete = run[:count], False
-                break
         wanted = [x for x in run if not request.results_only or x.entry.header.HasField("result")]
         match_ids = list({logged.entry.originator_id for logged in wanted})
         summaries, texts = (
             self.store.listing.summaries(match_ids),
             self.store.texts.of_many(match_ids),
         )
-        response = pb.ReadLogResponse(
-            cursor=cursor_of(run[-1]) if run else cursor, caught_up=complete
-        )
-        for logged in wanted:
+
+        def item_of(logged: Logged) -> pb.LogItem:
             entry = logged.entry
-            item = response.items.add(
-                header=entry.header, hash=entry.hash, cursor=cursor_of(logged)
-            )
+            item = pb.LogItem(header=entry.header, hash=entry.hash, cursor=cursor_of(logged))
             if request.with_bytes:
                 item.header_bytes = entry.header_bytes
             if summary := summaries.get(entry.originator_id):
@@ -91,7 +80,13 @@ class FeedServicer(Servicer):
                 }
                 item.game = summary.game
                 item.player_ids.extend(names.get(seat.player_seq, "") for seat in summary.seats)
-        return response
+            return item
+
+        items = fitting(map(item_of, wanted))
+        if len(items) < len(wanted):
+            return pb.ReadLogResponse(items=items, cursor=items[-1].cursor)
+        cursor = cursor_of(run[-1]) if run else cursor
+        return pb.ReadLogResponse(items=items, cursor=cursor, caught_up=len(run) < PAGE)
 
     def _after(self, cursor: str) -> list[Logged]:
         if not cursor:

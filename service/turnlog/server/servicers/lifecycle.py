@@ -13,6 +13,7 @@ from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.model.state import MatchState
 from turnlog.referee import changes
 from turnlog.referee.changes import NewMatch, by_operator
+from turnlog.referee.threads import charge_to
 from turnlog.referee.unit_of_work import Change, Job, RetryKey
 from turnlog.server import checks
 from turnlog.server.auth import access
@@ -56,10 +57,10 @@ class LifecycleServicer(Servicer):
         self, caller: Caller, request: pb.ForkMatchRequest
     ) -> pb.ForkMatchResponse:
         require(request.seq, "seq", "is required")
-        head = await access.visible_head(self.referee, caller, request.match_id)
+        head = await self.visible_head(caller, request.match_id)
         if not head.is_over:
             raise Refusal("GEN-20", "The match is not over, so a fork would give its secrets away.")
-        origin = await self.referee.at(head, request.seq)
+        origin = await self.history.state_at(caller, head, request.seq)
         if origin.state is None or origin.is_over:
             raise Refusal("GEN-20", f"Play was not under way after entry {origin.seq}.")
         old = origin.config.created
@@ -201,7 +202,9 @@ class LifecycleServicer(Servicer):
             content.ClearField("request_id")
             fingerprinted = rpc.encode() + content.SerializeToString(deterministic=True)
             retry = RetryKey.of(caller.name, request.request_id, fingerprinted, personal=True)
-        match_state = await self.referee.submit(match_id, Job(change, retry))
+        match_state = await self.referee.submit(
+            match_id, Job(change, retry, charge=charge_to.get())
+        )
         logger.info(
             "match_changed",
             rpc=rpc,

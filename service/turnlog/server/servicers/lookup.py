@@ -7,26 +7,27 @@ from turnlog.server import checks
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.servicer import Servicer, rpc
-from turnlog.server.servicers.paging import make_token, page_size, read_token
+from turnlog.server.servicers.paging import fitting, make_token, page_size, read_token
 from turnlog.server.servicers.summaries import add_names, match_at
 from turnlog.store.projections.listing import Place, Search
 from turnlog.v1 import match_service_pb2 as pb
 from turnlog.v1.log_pb2 import MatchStatus
+from turnlog.v1.match_pb2 import Match
 
 
 class LookupServicer(Servicer):
     @rpc("GetMatch", access.ANYONE)
     async def get_match(self, caller: Caller, request: pb.GetMatchRequest) -> pb.GetMatchResponse:
-        head = await access.visible_head(self.referee, caller, request.match_id)
+        head = await self.visible_head(caller, request.match_id)
         match = await match_at(self.node, caller, head)
         return pb.GetMatchResponse(match=match, receipt=head.entry.receipt)
 
     @rpc("GetView", access.ANYONE)
     async def get_view(self, caller: Caller, request: pb.GetViewRequest) -> pb.GetViewResponse:
-        match_state = await access.visible_head(self.referee, caller, request.match_id)
+        match_state = await self.visible_head(caller, request.match_id)
         viewer = access.viewer_for(caller, match_state, request.seat, request.referee)
         if request.HasField("seq"):
-            match_state = await self.referee.at(match_state, request.seq)
+            match_state = await self.history.state_at(caller, match_state, request.seq)
         response = pb.GetViewResponse(receipt=match_state.entry.receipt)
         fill_view(response.view, match_state, viewer, with_text=request.with_text)
         return response
@@ -43,16 +44,20 @@ class LookupServicer(Servicer):
         after = Place(*read_token(scope, request.page_token)) if request.page_token else None
 
         await self.node.follower.catch_up()
-        found = await self.threads.slow(self.store.listing.search, search, after, size + 1)
-        page = found[:size]
-        texts = await self.threads.slow(self.store.texts.of_many, [m.match_id for m in page])
-        response = pb.ListMatchesResponse(
-            matches=[add_names(match, texts[match.match_id], caller) for match in page]
-        )
-        if len(found) > size:
+        page, has_more = await self.threads.slow(self._page, caller, search, after, size)
+        response = pb.ListMatchesResponse(matches=page)
+        if has_more:
             last = page[-1]
             response.next_page_token = make_token(scope, millis(last.create_time), last.match_id)
         return response
+
+    def _page(
+        self, caller: Caller, search: Search, after: Place | None, size: int
+    ) -> tuple[list[Match], bool]:
+        found = self.store.listing.search(search, after, size + 1)
+        texts = self.store.texts.of_many([match.match_id for match in found[:size]])
+        page = fitting(add_names(match, texts[match.match_id], caller) for match in found[:size])
+        return page, len(found) > len(page)
 
     def _search(self, request: pb.ListMatchesRequest) -> Search:
         checks.require_text(request.player_id, "player_id")

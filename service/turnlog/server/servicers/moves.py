@@ -1,7 +1,7 @@
 """Submit, SubmitBatch and Play: three ways to send the same request."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sized
 from functools import partial
 
 import structlog
@@ -13,12 +13,14 @@ from turnlog.match.model.times import timestamp
 from turnlog.match.views import fill_view, visible_events, visible_position
 from turnlog.referee.failure import Failure, as_failure, shutting_down
 from turnlog.referee.move import Move
+from turnlog.referee.threads import charge_to
 from turnlog.referee.unit_of_work import Job, RetryKey
 from turnlog.server import checks
 from turnlog.server.auth import access
+from turnlog.server.auth.shares import Share
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.servicer import Servicer, failure_of, rpc
-from turnlog.server.servicers.backlog import Backlog, Sent
+from turnlog.server.servicers.backlog import PLAYER_WINDOW, STREAM_WINDOW, Backlog, Sent
 from turnlog.server.statuses import status_of
 from turnlog.v1 import errors_pb2 as reasons
 from turnlog.v1 import match_service_pb2 as pb
@@ -42,21 +44,23 @@ class MoveServicer(Servicer):
     @rpc("Submit", access.PLAYERS)
     async def submit(self, caller: Caller, request: pb.SubmitRequest) -> pb.SubmitResponse:
         response = pb.SubmitResponse()
-        await self._finish(self._send(caller, request), response)
+        await self._finish(caller, self._send(caller, request), response)
         return response
 
     @rpc("SubmitBatch", access.PLAYERS)
     async def submit_batch(
         self, caller: Caller, request: pb.SubmitBatchRequest
     ) -> pb.SubmitBatchResponse:
-        size = len(request.requests)
-        limit = f"has {size:,} commands; the limit is {checks.MAX_BATCH:,}"
-        require(size <= checks.MAX_BATCH, "requests", limit)
-        response = pb.SubmitBatchResponse()
-        batch = [self._send(caller, item, metered=True) for item in request.requests]
+        _require_batch(request.requests)
+        share, response, batch = self.node.shares.of(caller), pb.SubmitBatchResponse(), []
         try:
+            for item in request.requests:
+                if share is None:
+                    batch.append(self._send(caller, item, metered=True))
+                else:
+                    batch.append(await self._send_in_turn(share, caller, item))
             for sent in batch:
-                await self._fill_result(sent, response.results.add())
+                await self._fill_result(caller, sent, response.results.add())
         finally:
             for sent in batch:
                 sent.abandon()
@@ -66,16 +70,22 @@ class MoveServicer(Servicer):
     async def play(
         self, caller: Caller, requests: AsyncIterator[pb.PlayRequest]
     ) -> AsyncIterator[pb.PlayResponse]:
-        backlog = Backlog()
+        share = self.node.shares.of(caller)
+        backlog = Backlog(PLAYER_WINDOW if share else STREAM_WINDOW)
 
         async def read() -> None:
             try:
                 async for message in requests:
                     require(message.requests, "requests", "must hold at least one command")
+                    if share is not None:
+                        _require_batch(message.requests)
                     for request in message.requests:
                         await backlog.room()
                         self.node.tokens.require_live(caller)
-                        backlog.add(self._send(caller, request, metered=True))
+                        if share is None:
+                            backlog.add(self._send(caller, request, metered=True))
+                        else:
+                            backlog.add(await self._send_in_turn(share, caller, request))
                 backlog.end()
             except Exception as error:
                 backlog.end(error)
@@ -85,19 +95,28 @@ class MoveServicer(Servicer):
             reader.cancel()
             backlog.end(shutting_down())
 
-        reader, stopper = asyncio.create_task(read()), asyncio.create_task(end_when_stopping())
+        reader = asyncio.create_task(read() if share is None else share.metered(read()))
+        stopper = asyncio.create_task(end_when_stopping())
         try:
             while await backlog.answered():
                 response, size = pb.PlayResponse(), 0
                 while size < STREAM_MESSAGE_BYTES and (sent := backlog.take_answered()):
                     result = response.results.add()
-                    await self._fill_result(sent, result)
+                    await self._fill_result(caller, sent, result)
                     size += result.ByteSize()
                 yield response
         finally:
             reader.cancel()
             stopper.cancel()
             backlog.abandon()
+
+    async def _send_in_turn(self, share: Share, caller: Caller, request: pb.SubmitRequest) -> Sent:
+        """A seat has only a few commands pending, so its opponent never queues behind many."""
+        await asyncio.sleep(0)
+        await share.pending_commands.acquire()
+        sent = self._send(caller, request, metered=True)
+        sent.job.answer.add_done_callback(lambda _: share.pending_commands.release())
+        return sent
 
     def _send(self, caller: Caller, request: pb.SubmitRequest, *, metered: bool = False) -> Sent:
         """Queue a command at once, so that commands keep their order. Never raises."""
@@ -109,7 +128,7 @@ class MoveServicer(Servicer):
             seat = access.acting_seat(caller, seat)
             move = Move(seat, request)
             guard = partial(access.require_seated, caller) if caller.seat else None
-            job = Job(move, _retry_key(seat, request), guard)
+            job = Job(move, _retry_key(seat, request), guard, charge_to.get())
             self.referee.submit(request.match_id, job)
         except (Failure, Invalid) as error:
             move = Move(seat, request)
@@ -117,20 +136,22 @@ class MoveServicer(Servicer):
             job.answer.set_exception(error)
         return Sent(move, job)
 
-    async def _fill_result(self, sent: Sent, result: pb.SubmitResult) -> None:
+    async def _fill_result(self, caller: Caller, sent: Sent, result: pb.SubmitResult) -> None:
+        if caller.match_id:
+            await asyncio.sleep(0)  # Each result is a step of its own in the caller's share.
         result.request_id = sent.move.request.request_id[: checks.MAX_ID]
         try:
-            await self._finish(sent, result.response)
+            await self._finish(caller, sent, result.response)
         except Exception as error:
             result.ClearField("response")
             result.error.CopyFrom(status_of(failure_of(error, "Submit")))
 
-    async def _finish(self, sent: Sent, response: pb.SubmitResponse) -> None:
+    async def _finish(self, caller: Caller, sent: Sent, response: pb.SubmitResponse) -> None:
         request, seat = sent.move.request, sent.move.seat
         try:
             match_state = await sent.job.answer
         except Exception as error:
-            self._note_refusal(sent, error)
+            self._note_refusal(caller, sent, error)
             raise
         header, entry = match_state.header, match_state.entry
         signed = request.sign_receipt
@@ -157,19 +178,20 @@ class MoveServicer(Servicer):
             seq=entry.seq,
         )
 
-    def _note_refusal(self, sent: Sent, error: Exception) -> None:
+    def _note_refusal(self, caller: Caller, sent: Sent, error: Exception) -> None:
         failure, move, judged_at = as_failure(error), sent.move, sent.job.judged_at
         request, rule = move.request, _public_rule(failure, judged_at, move.seat)
         if metrics := self.node.telemetry.metrics:
             metrics.note_refused(failure.reason_name, rule)
-        logger.info(
-            "command_refused",
-            match_id=request.match_id[: checks.MAX_ID],
-            seat=move.seat,
-            request_id=request.request_id[: checks.MAX_ID],
-            reason=failure.reason_name,
-            **({"rule": rule} if rule else {}),
-        )
+        if (share := self.node.shares.of(caller)) is None or share.may_log():
+            logger.info(
+                "command_refused",
+                match_id=request.match_id[: checks.MAX_ID],
+                seat=move.seat,
+                request_id=request.request_id[: checks.MAX_ID],
+                reason=failure.reason_name,
+                **({"rule": rule} if rule else {}),
+            )
         if judged_at and 1 <= move.seat <= len(judged_at.seats) and failure.reason in KEPT_REASONS:
             refusal = RefusedCommand(
                 time=timestamp(self.referee.heartbeat.now()),
@@ -184,6 +206,11 @@ class MoveServicer(Servicer):
                 message=failure.message,
             )
             self.node.follower.keep_refusal(request.match_id, refusal)
+
+
+def _require_batch(requests: Sized) -> None:
+    limit = f"has {len(requests):,} commands; the limit is {checks.MAX_BATCH:,}"
+    require(len(requests) <= checks.MAX_BATCH, "requests", limit)
 
 
 def _public_rule(failure: Failure, judged_at: MatchState | None, seat: int) -> str:

@@ -1,11 +1,19 @@
 """Page sizes, page tokens and cursors. Tokens are opaque to callers, and name what they page."""
 
 from base64 import b64decode, urlsafe_b64encode
+from collections.abc import Iterable
 from hashlib import sha256
+from typing import TypeVar
+
+from google.protobuf.message import Message
 
 from turnlog.engine import Invalid, require
 
+M = TypeVar("M", bound=Message)
+
 MAX_PAGE = 1000
+PAGE_BYTES = 2 * 1024 * 1024
+"""A page ends with the item that passes this, well within the 4 MiB that gRPC clients accept."""
 _CHECK_BYTES = 6
 _FROM_URL_SAFE = str.maketrans("-_", "+/")
 
@@ -13,6 +21,16 @@ _FROM_URL_SAFE = str.maketrans("-_", "+/")
 def page_size(wanted: int, default: int = 100) -> int:
     require(wanted >= 0, "page_size", "must not be negative")
     return min(wanted or default, MAX_PAGE)
+
+
+def fitting(items: Iterable[M]) -> list[M]:
+    """As many of the first items as make one page by their bytes."""
+    page, size = [], 0
+    for item in items:
+        page.append(item)
+        if (size := size + item.ByteSize()) > PAGE_BYTES:
+            break
+    return page
 
 
 def make_token(scope: bytes, number: int, name: str = "") -> str:

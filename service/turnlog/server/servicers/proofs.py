@@ -62,8 +62,10 @@ class ProofServicer(Servicer):
     async def _entry(
         self, caller: Caller, request: pb.GetReceiptRequest | pb.GetInclusionProofRequest
     ) -> Entry:
-        head = await access.visible_head(self.referee, caller, request.match_id)
-        return (await self.referee.at(head, request.seq) if request.HasField("seq") else head).entry
+        head = await self.visible_head(caller, request.match_id)
+        return await self.history.entry_at(
+            head, request.seq if request.HasField("seq") else head.seq
+        )
 
     async def _tree_at(self, caller: Caller, size: int) -> tuple[int, pb.Checkpoint | None]:
         """The size that the caller gave, or else a new checkpoint and its size."""

@@ -1,29 +1,25 @@
 """ListEntries, ExportRecord, VerifyMatch and ListRefusals."""
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator
 
-from turnlog.audit.reading import read_record
+from eventsourcing.persistence import PersistenceError
+
 from turnlog.audit.record import Inclusion, RecordWriter
-from turnlog.audit.signing import keys_by_id
-from turnlog.audit.verify import verify
 from turnlog.engine import require
-from turnlog.match.model.entry import Entry
-from turnlog.match.model.erasable import Text
 from turnlog.match.model.state import MatchState
-from turnlog.match.views import REFEREE, visible_events
+from turnlog.match.views import REFEREE
 from turnlog.referee.failure import Failure
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
+from turnlog.server.history import reads
 from turnlog.server.servicer import Servicer, rpc
-from turnlog.server.servicers.paging import make_token, page_size, read_token
+from turnlog.server.servicers.paging import PAGE_BYTES, fitting, make_token, page_size, read_token
 from turnlog.server.servicers.summaries import readable
 from turnlog.v1 import audit_service_pb2 as pb
 from turnlog.v1.admin_service_pb2 import ROLE_AUDITOR
-from turnlog.v1.log_pb2 import Entry as EntryBytes
 
-PAGE = 200
-PAGE_BYTES = 2 * 1024 * 1024
-"""Keeps a page within the 4 MiB that gRPC clients accept by default."""
+SHORT_LISTING, SHORT_EXPORT, SHORT_VERDICT = 100, 50, 10
+"""How many entries each of these reads gets through in a few milliseconds."""
 
 
 def _reader(caller: Caller, head: MatchState, seat: int = 0, referee: bool = False) -> int:
@@ -38,109 +34,90 @@ class RecordServicer(Servicer):
     async def list_entries(
         self, caller: Caller, request: pb.ListEntriesRequest
     ) -> pb.ListEntriesResponse:
-        head = await access.visible_head(self.referee, caller, request.match_id)
+        head = await self.visible_head(caller, request.match_id)
         viewer, scope = _reader(caller, head, request.seat, request.referee), head.match_id.encode()
         after = (
             read_token(scope, request.page_token)[0] if request.page_token else request.after_seq
         )
         require(after >= 0, "after_seq", "must not be negative")
         count = max(0, min(page_size(request.page_size), head.seq - after))
-        response, size = pb.ListEntriesResponse(), 0
-        for entry in await self.threads.slow(self.store.log.entries, head.match_id, after, count):
-            listed = response.entries.add(
-                entry=entry.to_message()
-                if viewer == REFEREE
-                else EntryBytes(header=entry.header_bytes),
-                hash=entry.hash,
-                header=entry.header,
-                events=visible_events(head.config.game, entry.body.events, viewer),
-            )
-            after, size = entry.seq, size + listed.ByteSize()
-            if size > PAGE_BYTES:
-                break
-        if response.entries and after < head.seq:
-            response.next_page_token = make_token(scope, after)
+        page = (head.match_id, after, count, viewer, PAGE_BYTES)
+        response = pb.ListEntriesResponse.FromString(
+            await self.history.read(caller, count <= SHORT_LISTING, reads.listed_entries, *page)
+        )
+        if response.entries and (last := response.entries[-1].header.seq) < head.seq:
+            response.next_page_token = make_token(scope, last)
         return response
 
     @rpc("ExportRecord", access.ANYONE)
     async def export_record(
         self, caller: Caller, request: pb.ExportRecordRequest
     ) -> AsyncIterator[pb.ExportRecordResponse]:
-        head = await access.visible_head(self.referee, caller, request.match_id)
+        head = await self.visible_head(caller, request.match_id)
         viewer = _reader(caller, head, request.seat, request.referee)
-        chunks = await self._record(caller, head, viewer, anonymous=request.anonymous)
-        while chunk := await self.threads.slow(lambda: next(chunks, b"")):
-            for start in range(0, len(chunk), PAGE_BYTES):
-                yield pb.ExportRecordResponse(data=chunk[start : start + PAGE_BYTES])
+        export = await self._export(caller, head, viewer, anonymous=request.anonymous)
+        writer, after, is_short = RecordWriter(head.first, viewer), 0, head.seq <= SHORT_EXPORT
+        yield pb.ExportRecordResponse(data=writer.first_line())
+        while after < head.seq:
+            page = await self.history.read(caller, is_short, reads.record_page, export, after)
+            if not page.lines:
+                break
+            writer.sights.hashes += page.sight_hashes
+            after, data = page.last_seq, page.lines
+            for start in range(0, len(data), PAGE_BYTES):
+                yield pb.ExportRecordResponse(data=data[start : start + PAGE_BYTES])
+        inclusion, signer = await self._proof(caller, head), self.node.signer.key
+        now = self.referee.heartbeat.now()
+        yield pb.ExportRecordResponse(data=writer.last_line(head.entry, signer, now, inclusion))
 
     @rpc("VerifyMatch", access.ANYONE)
     async def verify_match(
         self, caller: Caller, request: pb.VerifyMatchRequest
     ) -> pb.VerifyMatchResponse:
-        head = await access.visible_head(self.referee, caller, request.match_id)
-        chunks = await self._record(caller, head, _reader(caller, head), anonymous=False)
-
-        def check() -> pb.VerifyMatchResponse:
-            keys = keys_by_id(key.public_key for key in self.store.identity.signing_keys())
-            record = read_record(b"".join(chunks))
-            return pb.VerifyMatchResponse(verdict=verify(record, self.store.games, keys))
-
-        return await self.threads.slow(check)
+        head = await self.visible_head(caller, request.match_id)
+        ending = reads.Ending(
+            head.entry.header_bytes,
+            self.node.signer.key.private_bytes(),
+            self.referee.heartbeat.now(),
+            await self._proof(caller, head),
+        )
+        export = await self._export(caller, head, _reader(caller, head), anonymous=False)
+        return pb.VerifyMatchResponse.FromString(
+            await self.history.read(
+                caller, head.seq <= SHORT_VERDICT, reads.verdict, export, ending
+            )
+        )
 
     @rpc("ListRefusals", access.AUDITORS)
     async def list_refusals(
         self, caller: Caller, request: pb.ListRefusalsRequest
     ) -> pb.ListRefusalsResponse:
-        match_id = (await access.visible_head(self.referee, caller, request.match_id)).match_id
+        match_id = (await self.visible_head(caller, request.match_id)).match_id
         size, scope = page_size(request.page_size), f"refusals {match_id}".encode()
         after = read_token(scope, request.page_token)[0] if request.page_token else 0
         await self.node.follower.catch_up()
-        head = self.referee.heartbeat.now()
-        found = await self.threads.slow(self.store.refusals.of, match_id, head, after, size + 1)
-        page = list(found)[:size]
+        now = self.referee.heartbeat.now()
+        found = await self.threads.slow(self.store.refusals.of, match_id, now, after, size + 1)
+        page = fitting(list(found.values())[:size])
+        more = len(found) > len(page)
         return pb.ListRefusalsResponse(
-            refusals=[found[number] for number in page],
-            next_page_token=make_token(scope, page[-1]) if len(found) > size else "",
+            refusals=page,
+            next_page_token=make_token(scope, list(found)[len(page) - 1]) if more else "",
         )
 
-    async def _record(
+    async def _export(
         self, caller: Caller, head: MatchState, viewer: int, *, anonymous: bool
-    ) -> Iterator[bytes]:
-        """The record up to `head`, as an iterator that blocks."""
-        texts: list[Text] = []
-        if not anonymous:
-            texts = await self.threads.quick(self.store.texts.of, head.match_id)
-        await self.node.follower.catch_up()
-        writer = RecordWriter(head.first, viewer, readable(texts, caller, head.seq))
-        return self._lines(writer, head, viewer, with_proof=not caller.delay)
+    ) -> reads.Export:
+        texts = [] if anonymous else await self.threads.quick(self.store.texts.of, head.match_id)
+        return reads.Export(head.match_id, head.seq, viewer, readable(texts, caller, head.seq))
 
-    def _lines(
-        self, writer: RecordWriter, head: MatchState, viewer: int, *, with_proof: bool
-    ) -> Iterator[bytes]:
-        yield writer.first_line()
-        match_state = None
-        for after in range(0, head.seq, PAGE):
-            lines = []
-            for entry in self.store.log.entries(head.match_id, after, min(PAGE, head.seq - after)):
-                if viewer == REFEREE:
-                    lines.append(writer.open_line(entry))
-                else:
-                    match_state = (
-                        match_state.after(entry)
-                        if match_state
-                        else MatchState.opening(self.store.games, entry)
-                    )
-                    lines.append(writer.sealed_line(match_state))
-            if lines:
-                yield b"".join(lines)
-        inclusion = self._proof(head.entry) if with_proof else None
-        yield writer.last_line(
-            head.entry, self.node.signer.signer, self.referee.heartbeat.now(), inclusion
-        )
-
-    def _proof(self, entry: Entry) -> Inclusion | None:
-        """An entry that was altered is in no tree. Its record is still wanted, as evidence."""
+    async def _proof(self, caller: Caller, head: MatchState) -> Inclusion | None:
+        """An entry that was altered is in no tree, and on a full disk no checkpoint can be kept.
+        The record is still wanted, as evidence."""
+        if caller.delay:
+            return None
         try:
-            return self.node.signer.inclusion_now(entry)
-        except Failure:
+            await self.node.follower.catch_up()
+            return await self.threads.slow(self.node.signer.inclusion_now, head.entry)
+        except (Failure, PersistenceError):
             return None

@@ -2,28 +2,23 @@
 
 import time
 from collections.abc import AsyncIterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from turnlog.engine import require
+from turnlog.match.model.entry import OVER, Entry
 from turnlog.match.model.state import MatchState
-from turnlog.match.narration import tell
-from turnlog.match.views import fill_view, visible_events
+from turnlog.match.views import fill_view
 from turnlog.referee.failure import shutting_down
 from turnlog.referee.live_match import Published
-from turnlog.referee.watching import Watcher, cursor_lost, delayed
+from turnlog.referee.watching import Source, Update, Watcher, cursor_lost
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
+from turnlog.server.history import reads
 from turnlog.server.servicer import Servicer, Stalled, rpc, too_slow
 from turnlog.v1 import match_service_pb2 as pb
 
-
-class Style(NamedTuple):
-    """All that an update's bytes depend on, besides the entry."""
-
-    viewer: int
-    sentences: bool
-    views: bool
-    text: bool
+SHORT_CATCH_UP = 8
+"""Entries. Each may take a millisecond to put into views and sentences."""
 
 
 class WatchServicer(Servicer):
@@ -32,66 +27,83 @@ class WatchServicer(Servicer):
         self, caller: Caller, request: pb.WatchRequest
     ) -> AsyncIterator[pb.WatchResponse | bytes]:
         access.require_match(caller, request.match_id)
-        live = await self.referee.live_match(request.match_id)
-        assert live.head is not None
-        access.require_seated(caller, live.head)
-        with Watcher(self.referee, live, caller.delay) as watcher:
-            head = await self._old_enough(caller, live.head)
-            known = head or MatchState.opening(self.store.games, live.head.first)
-            viewer = access.viewer_for(caller, known, request.seat, request.referee)
-            style = Style(viewer, request.with_sentences, request.with_views, request.with_text)
+        head = await self.referee.head(request.match_id)
+        access.require_seated(caller, head)
+        seen = await self._old_enough(caller, head)
+        known = seen or MatchState.opening(self.store.games, head.first)
+        viewer = access.viewer_for(caller, known, request.seat, request.referee)
+        style = reads.Style(viewer, request.with_sentences, request.with_views, request.with_text)
+        source = self._source(caller, head.match_id, style)
+        live = self.referee.cache.peek(head.match_id)
+        if live is None or live.is_stale:
+            live = await self.referee.live_match(head.match_id)
+        with Watcher(live, source, caller.delay, self.referee.heartbeat.now) as watcher:
             if request.HasField("after_seq"):
-                watcher.at = await self._resume(head, request)
+                watcher.at = await self._resume(seen, request)
             else:
-                watcher.at = head = head or await self._first_sight(caller, watcher)
+                while seen is None and await watcher.step() is None:
+                    self._require_open(caller, watcher)
+                    await watcher.wait(self.node.settings.heartbeat_seconds)
+                watcher.at = known.entry
                 opening = _at(watcher)
-                fill_view(opening.view, head, viewer, with_text=style.text)
+                fill_view(opening.view, known, viewer, with_text=style.text)
                 yield opening
+            del head, seen, known  # A watch may last for days.
             delivered = watcher.at
             try:
-                async for message in self._follow(caller, watcher, style):
+                async for message in self._follow(caller, watcher):
                     yield message
                     delivered = watcher.at
             except Stalled:
                 raise too_slow(after_seq=delivered.seq if delivered else 0) from None
 
+    def _source(self, caller: Caller, match_id: str, style: reads.Style) -> Source:
+        def encode(published: Published) -> bytes:
+            if style not in published.encodings:
+                published.encodings[style] = reads.encode_update(published.state, style)
+            return published.encodings[style]
+
+        async def read(after: int, until: int) -> list[Update]:
+            is_short = until - after <= SHORT_CATCH_UP
+            page = await self.history.read(
+                caller, is_short, reads.updates, match_id, after, until, style
+            )
+            return [Update(Entry(header, b""), message) for header, message in page]
+
+        return Source(encode, read)
+
     async def _old_enough(self, caller: Caller, head: MatchState) -> MatchState | None:
         """None if the match is younger than the caller's delay."""
-        if caller.delay and head.first_entry.time > self.referee.heartbeat.now() - caller.delay:
+        now = self.referee.heartbeat.now()
+        if caller.delay and head.first_entry.time > now - caller.delay:
             return None
-        return await delayed(self.referee, head, caller.delay)
+        return await self.history.delayed(caller, head, now)
 
-    async def _first_sight(self, caller: Caller, watcher: Watcher) -> MatchState:
-        while (first := await watcher.step()) is None:
-            self._require_open(caller, watcher)
-            await watcher.wait(self.node.settings.heartbeat_seconds)
-        return first.state
-
-    async def _resume(self, head: MatchState | None, request: pb.WatchRequest) -> MatchState | None:
+    async def _resume(self, seen: MatchState | None, request: pb.WatchRequest) -> Entry | None:
         require(request.after_seq >= 0, "after_seq", "must not be negative")
         if not request.after_seq:
             return None
-        if head is None or (request.after_hash and request.after_seq > head.seq):
+        if seen is None or (request.after_hash and request.after_seq > seen.seq):
             raise cursor_lost("after_seq")
-        match_state = await self.referee.at(head, request.after_seq)
-        if request.after_hash and request.after_hash != match_state.entry.hash:
+        entry = await self.history.entry_at(seen, request.after_seq)
+        if request.after_hash and request.after_hash != entry.hash:
             raise cursor_lost("after_hash")
-        return match_state
+        return entry
 
     async def _follow(
-        self, caller: Caller, watcher: Watcher, style: Style
+        self, caller: Caller, watcher: Watcher
     ) -> AsyncIterator[pb.WatchResponse | bytes]:
         caught_up, quiet_since = False, time.monotonic()
         while True:
-            published = await watcher.step()
+            update = await watcher.step()
             self._require_open(caller, watcher)
             heartbeat_in = quiet_since + self.node.settings.heartbeat_seconds - time.monotonic()
-            if published is not None:
-                yield _update(published, style)
+            if update is not None:
+                yield update
             elif not caught_up:
                 caught_up = True
                 yield _at(watcher, caught_up=pb.CaughtUp())
-            elif watcher.at is not None and watcher.at.is_over:
+            elif watcher.at is not None and watcher.at.header.status in OVER:
                 yield _at(watcher, over=watcher.at.header.result)
                 return
             elif heartbeat_in <= 0:
@@ -109,26 +121,4 @@ class WatchServicer(Servicer):
 
 
 def _at(watcher: Watcher, **kind: Any) -> pb.WatchResponse:
-    return pb.WatchResponse(receipt=watcher.at.entry.receipt if watcher.at else None, **kind)
-
-
-def _update(published: Published, style: Style) -> bytes:
-    if style not in published.encodings:
-        published.encodings[style] = encode_update(published.state, style)
-    return published.encodings[style]
-
-
-def encode_update(match_state: MatchState, style: Style) -> bytes:
-    response = pb.WatchResponse(receipt=match_state.entry.receipt)
-    update = response.update
-    update.header.CopyFrom(match_state.header)
-    update.events.extend(
-        visible_events(match_state.config.game, match_state.entry.body.events, style.viewer)
-    )
-    if style.sentences:
-        update.sentences.extend(
-            s.text for s in tell(match_state.config, match_state.header, update.events)
-        )
-    if style.views:
-        fill_view(update.view, match_state, style.viewer, with_text=style.text)
-    return response.SerializeToString()
+    return pb.WatchResponse(receipt=watcher.at.receipt if watcher.at else None, **kind)

@@ -4,6 +4,8 @@ import asyncio
 import json
 import logging
 import sys
+import time
+from collections import Counter
 from collections.abc import MutableMapping
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -15,6 +17,38 @@ import structlog
 from turnlog.engine import require
 
 LEVELS = ("debug", "info", "warning", "error")
+LINES_A_SECOND = 200
+"""For each event. Without a limit, a caller could fill the disk with its own refusals."""
+UNLIMITED = ("command_accepted", "match_changed")
+"""Each of these stands for an entry, which costs its caller far more than a line."""
+
+
+class _Lines:
+    """Counts errors, and drops the lines over the limit."""
+
+    def __init__(self) -> None:
+        self.errors = self.dropped = 0
+        self._second = 0
+        self._written: Counter[str] = Counter()
+        self._untold: Counter[str] = Counter()
+
+    def __call__(self, _: object, level: str, event: dict[str, Any]) -> dict[str, Any]:
+        if (name := event["event"]) in UNLIMITED:
+            return event
+        self.errors += level in ("error", "exception")
+        if (second := int(time.monotonic())) != self._second:
+            self._second, self._written = second, Counter()
+        self._written[name] += 1
+        if self._written[name] > LINES_A_SECOND:
+            self.dropped += 1
+            self._untold[name] += 1
+            raise structlog.DropEvent
+        if untold := self._untold.pop(name, 0):
+            event["dropped_before"] = untold
+        return event
+
+
+LINES = _Lines()
 
 
 class _Writer:
@@ -51,7 +85,7 @@ def configure_logs(level: str, style: str) -> None:
     require(level in LEVELS, "log_level", f"must be one of {', '.join(LEVELS)}")
     require(style in ("auto", "json", "pretty"), "log_format", "must be json, pretty or auto")
     # Neither renderer may show a traceback's local variables, among which are seeds.
-    processors: list[Any] = [structlog.processors.add_log_level]
+    processors: list[Any] = [LINES, structlog.processors.add_log_level]
     if style == "pretty" or (style == "auto" and sys.stderr.isatty()):
         renderer = structlog.dev.ConsoleRenderer(
             colors=sys.stderr.isatty(), exception_formatter=structlog.dev.plain_traceback

@@ -6,18 +6,20 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessColl
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.exposition import generate_latest
 
-from turnlog.referee.background.follower import Follower
 from turnlog.referee.group_commit import Commit
-from turnlog.referee.referee import Referee
-from turnlog.server.auth.quotas import Quotas
+from turnlog.server.telemetry import logs
+from turnlog.server.telemetry.observed import Observed
 
 SECONDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10)
 SIZES = (1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024)
+FAULTS = ("GAME_FAULT", "SERVER_FAULT")
+ALERTING = (*FAULTS, "OVERLOADED")
+"""Their series start at 0. One that first appears at 1 shows no rate, so no alert would fire."""
 
 
 class Metrics:
-    def __init__(self, referee: Referee, follower: Follower, quotas: Quotas) -> None:
-        self._referee, self._follower, self._quotas = referee, follower, quotas
+    def __init__(self, observed: Observed) -> None:
+        self._observed = observed
         self._registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
         registry.register(self)
@@ -36,7 +38,13 @@ class Metrics:
         self._commit_time = histogram("commit_seconds", "Time that one commit took.", SECONDS)
         self._conflicts = counter("commit_conflicts", "Matches that had to be decided again.")
         self._failures = counter("commit_failures", "Commits whose outcome is unknown.")
-        referee.commits.listeners.append(self._note_commit)
+        for reason in ALERTING:
+            self._refused.labels(reason, "")
+        observed.referee.commits.listeners.append(self._note_commit)
+
+    def expect_calls(self, rpc: str) -> None:
+        for outcome in FAULTS:
+            self._calls.labels(rpc, outcome)
 
     def note_call(self, rpc: str, outcome: str, seconds: float | None) -> None:
         self._calls.labels(rpc, outcome).inc()
@@ -53,20 +61,32 @@ class Metrics:
         return generate_latest(self._registry)
 
     def collect(self) -> Iterator[Metric]:
-        referee, cache = self._referee, self._referee.cache
+        referee, follower, quotas, shares, health = self._observed
+        cache, heartbeat = referee.cache, referee.heartbeat
         for name, about, value in (
             ("cache_hits", "Uses of a match that was in memory.", cache.hits),
             ("cache_misses", "Uses of a match that was not.", cache.misses),
+            ("errors_logged", "Log lines that need an operator.", logs.LINES.errors),
+            ("log_lines_dropped", "Log lines over the limit.", logs.LINES.dropped),
+            ("outage_seconds", "Time credited to clocks.", heartbeat.recent_downtime / 1000),
         ):
             yield CounterMetricFamily(f"turnlog_{name}", about, value)
         for name, about, level in (
             ("live_matches", "Matches in memory.", len(cache)),
             ("pending_commands", "Commands that wait for an answer.", referee.scheduler.pending),
-            ("open_streams", "Streams that are open.", self._quotas.open_streams),
-            ("database_up", "1 while the database takes writes.", referee.heartbeat.healthy),
-            ("follower_lag_seconds", "How old the projections may be.", self._follower.lag),
+            ("open_streams", "Streams that are open.", quotas.open_streams),
+            ("database_up", "1 while the database takes moves.", heartbeat.healthy),
+            ("follower_lag_seconds", "How old the projections may be.", follower.lag),
+            ("slowed_callers", "Tokens that wait for their share.", shares.slowed),
+            ("clock_skew_seconds", "The log's time less the clock's.", heartbeat.clock_skew / 1000),
+            ("healthy", "1 while no background task is failing.", health.is_good),
         ):
             yield GaugeMetricFamily(f"turnlog_{name}", about, float(level))
+        about = "Failures of background tasks."
+        failures = CounterMetricFamily("turnlog_background_failures", about, labels=["task"])
+        for task, count in health.failures.items():
+            failures.add_metric([task], count)
+        yield failures
 
     def _note_commit(self, commit: Commit) -> None:
         if commit.failed:

@@ -7,11 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from google.protobuf.descriptor import MethodDescriptor
 
-from turnlog.referee.background.follower import Follower
 from turnlog.referee.failure import as_failure
-from turnlog.referee.referee import Referee
-from turnlog.server.auth.quotas import Quotas
 from turnlog.server.settings import Settings
+from turnlog.server.telemetry.observed import Observed
 
 if TYPE_CHECKING:
     from turnlog.server.telemetry.metrics import Metrics
@@ -21,24 +19,28 @@ _UNOBSERVED = nullcontext()
 
 
 class Telemetry:
-    def __init__(
-        self, settings: Settings, referee: Referee, follower: Follower, quotas: Quotas
-    ) -> None:
+    def __init__(self, settings: Settings, observed: Observed) -> None:
         self.metrics: Metrics | None = None
         self._traces: Traces | None = None
         if settings.metrics_listen:
             from turnlog.server.telemetry import metrics
 
-            self.metrics = metrics.Metrics(referee, follower, quotas)
+            self.metrics = metrics.Metrics(observed)
         if settings.trace_endpoint:
             from turnlog.server.telemetry import traces
 
-            self._traces = traces.Traces(referee, settings.trace_endpoint, settings.trace_ratio)
+            self._traces = traces.Traces(
+                observed.referee, settings.trace_endpoint, settings.trace_ratio
+            )
 
     def call(
         self, method: MethodDescriptor, headers: Mapping[str, Any]
     ) -> AbstractContextManager[None]:
         return self._observe(method, headers) if self.metrics or self._traces else _UNOBSERVED
+
+    def expect_calls(self, rpc: str) -> None:
+        if self.metrics:
+            self.metrics.expect_calls(rpc)
 
     def close(self) -> None:
         if self._traces:

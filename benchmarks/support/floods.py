@@ -1,0 +1,150 @@
+"""What one greedy seat token can send. Each flood runs until its process is ended."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any, NamedTuple
+from uuid import uuid4
+
+import grpc
+from google.protobuf.message import Message
+
+from turnlog.v1 import audit_service_pb2 as audit
+from turnlog.v1 import catalog_service_pb2 as catalog
+from turnlog.v1 import match_service_pb2 as pb
+from turnlog.v1.envelope_pb2 import Command
+
+CALLS_AT_ONCE = 300
+SERVICE_OF = {
+    method.name: service.full_name
+    for module in (pb, audit, catalog)
+    for service in module.DESCRIPTOR.services_by_name.values()
+    for method in service.methods
+}
+
+
+class Target(NamedTuple):
+    address: str
+    token: str
+    match_id: str
+    """A long, running match of Monopoly, in which the token holds seat 1."""
+    accepted: bytes
+    """A SubmitRequest of that seat's which is already in the log."""
+
+
+class Flooder:
+    def __init__(self, target: Target) -> None:
+        self.target, self.match_id = target, target.match_id
+        self._channel = grpc.aio.insecure_channel(target.address, [("grpc.enable_http_proxy", 0)])
+        self._metadata = (("authorization", f"Bearer {target.token}"),)
+
+    def refused(self) -> pb.SubmitRequest:
+        command = Command()
+        command.monopoly.bid.amount = -1
+        return pb.SubmitRequest(match_id=self.match_id, command=command, request_id=str(uuid4()))
+
+    async def calls(self, rpc: str, request: Message | bytes) -> None:
+        call: Any = self._channel.unary_unary(f"/{SERVICE_OF[rpc]}/{rpc}")
+        data = request if isinstance(request, bytes) else request.SerializeToString()
+        await _again_and_again(CALLS_AT_ONCE, lambda: call(data, metadata=self._metadata))
+
+    async def streams(self, rpc: str, request: Message, number: int, *, read: bool = True) -> None:
+        call: Any = self._channel.unary_stream(f"/{SERVICE_OF[rpc]}/{rpc}")
+
+        async def stream() -> None:
+            messages = call(request.SerializeToString(), metadata=self._metadata)
+            if not read:
+                await asyncio.Future()
+            async for data in messages:
+                if rpc == "Watch" and pb.WatchResponse.FromString(data).HasField("caught_up"):
+                    messages.cancel()
+                    return
+
+        await _again_and_again(number, stream)
+
+    async def plays(self, number: int, commands: list[pb.SubmitRequest]) -> None:
+        call: Any = self._channel.stream_stream(f"/{SERVICE_OF['Play']}/Play")
+        data = pb.PlayRequest(requests=commands).SerializeToString()
+
+        async def endless() -> AsyncIterator[bytes]:
+            while True:
+                yield data
+
+        async def stream() -> None:
+            async for _ in call(endless(), metadata=self._metadata):
+                pass
+
+        await _again_and_again(number, stream)
+
+
+async def _again_and_again(at_once: int, work: Callable[[], Awaitable[object]]) -> None:
+    async def repeat() -> None:
+        while True:
+            with suppress(grpc.RpcError, asyncio.InvalidStateError):
+                await work()
+
+    await asyncio.gather(*(repeat() for _ in range(at_once)))
+
+
+def _watches(number: int, flooder: Flooder, *, read: bool = True) -> Awaitable[None]:
+    everything = pb.WatchRequest(
+        match_id=flooder.match_id, after_seq=0, with_views=True, with_text=True, with_sentences=True
+    )
+    return flooder.streams("Watch", everything, number, read=read)
+
+
+def _calls(rpc: str, kind: Any, **fields: object) -> Callable[[Flooder], Awaitable[None]]:
+    def flood(flooder: Flooder) -> Awaitable[None]:
+        match = {"match_id": flooder.match_id} if hasattr(kind(), "match_id") else {}
+        return flooder.calls(rpc, kind(**match, **fields))
+
+    return flood
+
+
+FLOODS: dict[str, Callable[[Flooder], Awaitable[None]]] = {
+    "Watch from 0, 20 streams": partial(_watches, 20),
+    "Watch from 0, 200 streams": partial(_watches, 200),
+    "Watch from 0, 1,000 unread streams": partial(_watches, 1000, read=False),
+    "Play, 1 stream of refusals": lambda f: f.plays(1, [f.refused() for _ in range(500)]),
+    "Play, 25 streams of refusals": lambda f: f.plays(25, [f.refused() for _ in range(500)]),
+    "Play, 2 MB of empty commands": lambda f: f.plays(1, [pb.SubmitRequest()] * 1_000_000),
+    "Play, 25 streams of empty commands": lambda f: f.plays(25, [pb.SubmitRequest()] * 1000),
+    "Submit, refused": lambda f: f.calls("Submit", f.refused()),
+    "Submit, retried": lambda f: f.calls("Submit", f.target.accepted),
+    "Submit, 2 MB of garbage": lambda f: f.calls("Submit", b"\xff" * 2_000_000),
+    "SubmitBatch of 100 refusals": lambda f: f.calls(
+        "SubmitBatch", pb.SubmitBatchRequest(requests=[f.refused() for _ in range(100)])
+    ),
+    "VerifyMatch": _calls("VerifyMatch", audit.VerifyMatchRequest),
+    "ExportRecord": lambda f: f.streams(
+        "ExportRecord", audit.ExportRecordRequest(match_id=f.match_id), 50
+    ),
+    "ListEntries": _calls("ListEntries", audit.ListEntriesRequest, page_size=1000),
+    "GetView": _calls("GetView", pb.GetViewRequest, with_text=True),
+    "GetView of the past": _calls("GetView", pb.GetViewRequest, seq=127, with_text=True),
+    "GetMatch": _calls("GetMatch", pb.GetMatchRequest),
+    "GetReceipt": _calls("GetReceipt", audit.GetReceiptRequest, seq=127),
+    "GetCheckpoint": _calls("GetCheckpoint", audit.GetCheckpointRequest),
+    "GetInclusionProof": _calls("GetInclusionProof", audit.GetInclusionProofRequest, seq=127),
+    "GetConsistencyProof": _calls(
+        "GetConsistencyProof", audit.GetConsistencyProofRequest, old_size=9
+    ),
+    "GetPublicKeys": _calls("GetPublicKeys", audit.GetPublicKeysRequest),
+    "GetGame": _calls("GetGame", catalog.GetGameRequest, game="monopoly"),
+    "ListGames": _calls("ListGames", catalog.ListGamesRequest),
+    "LeaveMatch, for another seat": _calls("LeaveMatch", pb.LeaveMatchRequest, seat=2),
+    "ListMatches, which it may not call": _calls("ListMatches", pb.ListMatchesRequest),
+}
+
+
+def flood(name: str, target: Target, seconds: float) -> None:
+    """A process's whole work. A real flood comes from another machine, so this one yields."""
+    os.nice(19)
+
+    async def for_a_while() -> None:
+        await asyncio.wait([asyncio.ensure_future(FLOODS[name](Flooder(target)))], timeout=seconds)
+        os._exit(0)
+
+    asyncio.run(for_a_while())

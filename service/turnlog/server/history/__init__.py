@@ -1,0 +1,1 @@
+"""Reading a match's past: earlier states, catching up, exports and verdicts."""
