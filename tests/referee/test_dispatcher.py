@@ -20,6 +20,10 @@ def endpoint(node, name):
     return Dispatcher(node, SERVICERS).endpoints[f"/turnlog.v1.MatchService/{name}"]
 
 
+def sent(data):
+    return lambda: asyncio.sleep(0, data)
+
+
 def signed_in(node, role):
     return {"authorization": f"Bearer {node.tokens.issue(Caller(role, 'test', 'id', 2**50))}"}
 
@@ -30,7 +34,7 @@ def signed_in(node, role):
 )
 def test_the_token_is_checked_first_then_the_role_then_the_bytes(run, node, role, reason):
     with pytest.raises(Failure) as raised:
-        run(endpoint(node, "Submit").call(signed_in(node, role) if role else {}, b"\xff"))
+        run(endpoint(node, "Submit").call(signed_in(node, role) if role else {}, sent(b"\xff")))
 
     assert raised.value.reason_name == reason
 
@@ -58,7 +62,7 @@ def test_an_update_is_encoded_once_for_each_distinct_view_however_many_watch(run
         async with asyncio.TaskGroup() as group:
             for number in range(watchers):
                 request = WatchRequest(match_id=match_id, seat=number % 3, with_views=True)
-                group.create_task(watch.stream(headers, request.SerializeToString(), receive))
+                group.create_task(watch.stream(headers, sent(request.SerializeToString()), receive))
             await everyone_ready.wait()
             await send(node, match_id, (1, ROCK))
 

@@ -1,12 +1,13 @@
 """Every call passes through here, whichever port it came to: token, share, role, parsing, errors.
 
-A port hands over a call's headers and bytes, and gets back bytes or a Failure. Parsing here turns
-garbage into INVALID_ARGUMENT, and serialising here lets a watch give the same bytes to many.
+A port hands over a call's headers and a way to read it, and gets back bytes or a Failure. Parsing
+here turns garbage into INVALID_ARGUMENT, and serialising here lets many watches share their bytes.
 """
 
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterable, Mapping
 from contextlib import aclosing
+from functools import partial
 from typing import Any
 
 import structlog
@@ -16,8 +17,9 @@ from google.protobuf.message_factory import GetMessageClass
 
 from turnlog.engine import Invalid
 from turnlog.server.auth.access import Roles, require_role
+from turnlog.server.auth.shares import Share
 from turnlog.server.auth.tokens import Caller
-from turnlog.server.checks import MAX_PLAYER_MESSAGE_BYTES, require_size
+from turnlog.server.checks import MAX_PLAYER_BATCH_BYTES, MAX_PLAYER_MESSAGE_BYTES, require_size
 from turnlog.server.node import Node
 from turnlog.server.servicer import Servicer, Stalled, failure_of, too_slow
 from turnlog.v1 import admin_service_pb2, audit_service_pb2, catalog_service_pb2, match_service_pb2
@@ -30,6 +32,10 @@ SERVICES = [
 
 Headers = Mapping[str, Any]
 """By their names in lower case."""
+
+Read = Callable[[], Awaitable[bytes | None]]
+"""Gives the request's next message, or None after the last. Nothing is read before the token has
+been checked and it is the caller's turn, so requests that wait take little memory."""
 
 Send = Callable[[bytes], Awaitable[None]]
 """Returns once the caller has room for another message. Raises CallerGone if it has left."""
@@ -52,44 +58,48 @@ class Endpoint:
         self._name = method.name
         self._roles = roles
         self._handle = handle
+        has_batches = method.name in ("SubmitBatch", "Play")
+        self._most = MAX_PLAYER_BATCH_BYTES if has_batches else MAX_PLAYER_MESSAGE_BYTES
         node.telemetry.expect_calls(method.name)
         self._request_type = GetMessageClass(method.input_type)
 
-    async def call(self, headers: Headers, data: bytes) -> bytes:
+    async def call(self, headers: Headers, read: Read) -> bytes:
         try:
             with self._node.telemetry.call(self.method, headers):
                 caller = self._node.tokens.caller(headers.get("authorization", ""))
                 if (share := self._node.shares.of(caller)) is None:
-                    return await self._call(caller, data)
-                async with share.call(self._name, len(data)):
-                    return await share.metered(self._call(caller, data))
+                    return await self._call(caller, read)
+                async with share.call(self._name):
+                    return await share.metered(
+                        self._call(caller, _limited(read, share, self._most))
+                    )
         except Exception as error:
             raise failure_of(error, self._name) from None
 
-    async def stream(
-        self, headers: Headers, data: bytes | AsyncIterator[bytes], send: Send
-    ) -> None:
+    async def stream(self, headers: Headers, read: Read, send: Send) -> None:
         try:
             with self._node.telemetry.call(self.method, headers):
                 caller = self._node.tokens.caller(headers.get("authorization", ""))
                 with self._node.quotas.stream(caller):
                     if (share := self._node.shares.of(caller)) is None:
-                        await self._stream(caller, data, send)
-                    else:
-                        size = len(data) if isinstance(data, bytes) else 0
-                        with share.stream(size, is_watch=self._name == "Watch"):
-                            await share.metered(self._stream(caller, data, send))
+                        await self._stream(caller, read, send)
+                        return
+                    with share.stream(is_watch=self._name == "Watch"):
+                        read = _limited(read, share, self._most)
+                        if not self.method.client_streaming:
+                            read = partial(share.in_turn, self._name, read)
+                        await share.metered(self._stream(caller, read, send))
         except Exception as error:
             raise failure_of(error, self._name) from None
 
-    async def _call(self, caller: Caller, data: bytes) -> bytes:
+    async def _call(self, caller: Caller, read: Read) -> bytes:
         self._admit(caller)
-        response: Message = await self._handle(caller, self._parse(caller, data))
+        response: Message = await self._handle(caller, self._parse(await read()))
         return response.SerializeToString()
 
-    async def _stream(self, caller: Caller, data: bytes | AsyncIterator[bytes], send: Send) -> None:
+    async def _stream(self, caller: Caller, read: Read, send: Send) -> None:
         self._admit(caller)
-        request = self._parse(caller, data) if isinstance(data, bytes) else self._each(caller, data)
+        request = self._each(read) if self.method.client_streaming else self._parse(await read())
         async with aclosing(self._handle(caller, request)) as responses:
             await self._send_each(caller, responses, send)
 
@@ -115,17 +125,25 @@ class Endpoint:
         require_role(caller, self._roles, self._name)
         self._node.quotas.spend(caller)
 
-    def _parse(self, caller: Caller, data: bytes) -> Message:
-        if caller.match_id:
-            require_size(len(data), MAX_PLAYER_MESSAGE_BYTES, "request")
+    def _parse(self, data: bytes | None) -> Message:
         try:
-            return self._request_type.FromString(data)
+            return self._request_type.FromString(data or b"")
         except DecodeError:
             raise Invalid("request", f"is not a valid {self.method.input_type.name}") from None
 
-    async def _each(self, caller: Caller, stream: AsyncIterator[bytes]) -> AsyncIterator[Message]:
-        async for data in stream:
-            yield self._parse(caller, data)
+    async def _each(self, read: Read) -> AsyncIterator[Message]:
+        while (data := await read()) is not None:
+            yield self._parse(data)
+
+
+def _limited(read: Read, share: Share, most_bytes: int) -> Read:
+    async def read_within_limit() -> bytes | None:
+        if (data := await read()) is not None:
+            share.charge_for_message(len(data))
+            require_size(len(data), most_bytes, "request")
+        return data
+
+    return read_within_limit
 
 
 class Dispatcher:

@@ -10,7 +10,15 @@ import asyncio
 import time
 import types
 from collections import Counter, defaultdict, deque
-from collections.abc import AsyncIterator, Callable, Coroutine, Generator, Hashable, Iterator
+from collections.abc import (
+    AsyncIterator,
+    Awaitable,
+    Callable,
+    Coroutine,
+    Generator,
+    Hashable,
+    Iterator,
+)
 from contextlib import asynccontextmanager, contextmanager
 from typing import Any, TypeVar
 
@@ -28,12 +36,12 @@ BURST_SECONDS = 0.25
 """The debt from which a caller waits. It covers one move sent to a few thousand watchers."""
 MOST_STEPS_IN_A_SLICE = 32
 
-CALL_SECONDS, BYTE_SECONDS = 0.0003, 5e-9
-"""What a port spends on a call and on each of its bytes, where no timer of ours sees it."""
+CALL_SECONDS, MESSAGE_SECONDS, BYTE_SECONDS = 0.0002, 0.0001, 1e-8
+"""What a port spends on a call, a message and a byte, where no timer of ours sees it."""
 
 RUNNING_CALLS = 2
 """For each RPC, so that a caller's reads never hold up its own moves."""
-WAITING_CALLS, WAITING_BYTES = 1000, 8 * 1024 * 1024
+WAITING_CALLS = 1000
 BUSY_STREAMS = 50
 """Open streams other than watches. Each may hold a whole message."""
 PENDING_COMMANDS = 4
@@ -77,22 +85,27 @@ class Share:
         self._logged += 1
         return self._logged <= LOG_LINES_A_SECOND
 
+    def charge_for_message(self, size: int) -> None:
+        self.charge(MESSAGE_SECONDS + size * BYTE_SECONDS)
+
     @asynccontextmanager
-    async def call(self, rpc: str, size: int) -> AsyncIterator[None]:
+    async def call(self, rpc: str) -> AsyncIterator[None]:
         if self._open["calls"] >= WAITING_CALLS:
-            raise _too_many("calls waiting for an answer")
-        with self._holding(size, "calls"):
+            raise _too_many(f"calls waiting for an answer; the limit is {WAITING_CALLS:,}")
+        with self._holding("calls"):
             async with self._lanes[rpc]:
-                self.charge(CALL_SECONDS + size * BYTE_SECONDS)
                 yield
 
     @contextmanager
-    def stream(self, size: int, *, is_watch: bool) -> Iterator[None]:
+    def stream(self, *, is_watch: bool) -> Iterator[None]:
         if not is_watch and self._open["streams"] >= BUSY_STREAMS:
             raise _too_many(f"open streams besides watches; the limit is {BUSY_STREAMS}")
-        with self._holding(size, "watches" if is_watch else "streams"):
-            self.charge(CALL_SECONDS + size * BYTE_SECONDS)
+        with self._holding("watches" if is_watch else "streams"):
             yield
+
+    async def in_turn(self, rpc: str, work: Callable[[], Awaitable[T]]) -> T:
+        async with self._lanes[rpc]:
+            return await work()
 
     async def metered(self, work: Coroutine[Any, Any, T]) -> T:
         """Run `work` at this caller's expense. Wherever it awaits, it may also wait its turn,
@@ -110,15 +123,13 @@ class Share:
         return bool(self._turns)
 
     @contextmanager
-    def _holding(self, size: int, kind: str) -> Iterator[None]:
-        if self._open["bytes"] + size > WAITING_BYTES:
-            raise _too_many("bytes in requests that are still open")
-        amounts = {kind: 1, "bytes": size}
-        self._open.update(amounts)
+    def _holding(self, kind: str) -> Iterator[None]:
+        self._open[kind] += 1
+        self.charge(CALL_SECONDS)
         try:
             yield
         finally:
-            self._open.subtract(amounts)
+            self._open[kind] -= 1
 
     @types.coroutine
     def _step_through(self, work: Coroutine[Any, Any, T]) -> Generator[Any, None, T]:

@@ -40,7 +40,7 @@ class Gate(grpc.GenericRpcHandler):
         if task := asyncio.current_task():
             self._calls.add(task)
         if handler_call_details.method in WITH_HEARTBEATS:
-            return self._naming_the_interval(handler.unary_stream)
+            return self._naming_the_interval(handler.stream_stream)
         return handler
 
     async def close(self, grace: float) -> None:
@@ -50,14 +50,14 @@ class Gate(grpc.GenericRpcHandler):
             await asyncio.wait(running, timeout=grace)
 
     def _naming_the_interval(self, stream: Any) -> Any:
-        async def with_header(data: bytes, context: Context) -> None:
+        async def with_header(requests: object, context: Context) -> None:
             try:
                 await context.send_initial_metadata(self._headers)
             except grpc.aio.InternalError:
                 return  # The caller has gone.
-            await stream(data, context)
+            await stream(requests, context)
 
-        return grpc.unary_stream_rpc_method_handler(with_header)
+        return grpc.stream_stream_rpc_method_handler(with_header)
 
 
 async def _refuse(requests: object, context: Context) -> None:

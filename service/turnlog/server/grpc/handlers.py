@@ -1,7 +1,7 @@
 """Carries gRPC calls to the dispatcher's endpoints, and their failures back as statuses."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from functools import partial
 from typing import Any, NoReturn
 
 import grpc
@@ -24,13 +24,13 @@ class Handlers(grpc.GenericRpcHandler):
 
 
 def _handler(endpoint: Endpoint) -> Any:
-    async def unary(data: bytes | None, context: Context) -> bytes:
+    async def unary(requests: object, context: Context) -> bytes:
         try:
-            return await endpoint.call(_headers(context), data or b"")
+            return await endpoint.call(_headers(context), partial(_read, context))
         except Failure as failure:
             await abort(context, failure)
 
-    async def stream(data: bytes | AsyncIterator[bytes] | None, context: Context) -> None:
+    async def stream(requests: object, context: Context) -> None:
         async def send(message: bytes) -> None:
             try:
                 await context.write(message)
@@ -38,16 +38,20 @@ def _handler(endpoint: Endpoint) -> Any:
                 raise CallerGone from None
 
         try:
-            await endpoint.stream(_headers(context), data or b"", send)
+            await endpoint.stream(_headers(context), partial(_read, context), send)
         except Failure as failure:
             if not context.done():
                 await abort(context, failure)
 
-    if endpoint.method.client_streaming:
-        return grpc.stream_stream_rpc_method_handler(stream)
+    # gRPC would read a unary request at once. As a stream, it is read when the dispatcher asks.
     if endpoint.method.server_streaming:
-        return grpc.unary_stream_rpc_method_handler(stream)
-    return grpc.unary_unary_rpc_method_handler(unary)
+        return grpc.stream_stream_rpc_method_handler(stream)
+    return grpc.stream_unary_rpc_method_handler(unary)
+
+
+async def _read(context: Context) -> bytes | None:
+    data = await context.read()
+    return data if isinstance(data, bytes) else None
 
 
 def _headers(context: Context) -> Headers:
