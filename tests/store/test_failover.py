@@ -1,5 +1,6 @@
 """A real primary, a synchronous standby, and a promotion."""
 
+import signal
 import time
 from contextlib import closing
 
@@ -28,8 +29,11 @@ def test_a_node_finds_the_new_primary_when_the_old_one_returns_as_a_standby(
     match_id = start_hands(client, target=2)
     acknowledged = play_round(client, match_id).receipt
 
+    # Paused, the node cannot settle on the second server while the first is down.
+    server.process.send_signal(signal.SIGSTOP)
     own_cluster.stop(stop)
     own_cluster.follow(standby, afresh=stop == "immediate")
+    server.process.send_signal(signal.SIGCONT)
     time.sleep(1.5)  # A heartbeat connects meanwhile, when neither server takes writes.
     standby.promote()
 

@@ -66,7 +66,8 @@ def test_the_two_schemas_differ_only_on_purpose(any_steps, cluster, tmp_path):
     sqlite = facts(made("", tmp_path / "new.db"))
     postgres = facts(made(cluster.new_database(), None))
 
-    assert (sqlite - postgres, postgres - sqlite) == (ONLY_IN_SQLITE, ONLY_IN_POSTGRES)
+    assert sqlite - postgres == ONLY_IN_SQLITE
+    assert postgres - sqlite == ONLY_IN_POSTGRES
     assert {"requests.fingerprint blob", "requests key match_id, request_key"} <= sqlite
 
 

@@ -15,14 +15,14 @@ ONE_MORE = {
     "sqlite": """
         CREATE TABLE later (match_id TEXT PRIMARY KEY, note TEXT NOT NULL) WITHOUT ROWID;
         INSERT INTO later SELECT match_id, 'one; only' FROM listing;
-        ALTER TABLE listing ADD COLUMN later INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE listing ADD COLUMN later BLOB NOT NULL DEFAULT x'';
         CREATE INDEX listing_by_later ON listing (later);
         CREATE TRIGGER later_stays BEFORE UPDATE ON later BEGIN SELECT RAISE(ABORT, 'no'); END;
     """,
     "postgres": """
         CREATE TABLE later (match_id text COLLATE "C" PRIMARY KEY, note text NOT NULL);
         INSERT INTO later SELECT match_id, 'one; only' FROM listing;
-        ALTER TABLE listing ADD COLUMN later integer NOT NULL DEFAULT 0;
+        ALTER TABLE listing ADD COLUMN later bytea NOT NULL DEFAULT '';
         CREATE INDEX listing_by_later ON listing (later);
         CREATE TRIGGER later_stays BEFORE UPDATE ON later EXECUTE FUNCTION refuse('no');
     """,

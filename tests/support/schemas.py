@@ -39,7 +39,7 @@ def facts(where):
 
 
 def _column(table, name, kind, required, default):
-    default = re.sub(r"::\w+$", "", default or "").replace("x'", "'").replace("\\x", "")
+    default = re.sub(r"::\w+$|^x(?=')|(?<=^')\\x", "", default or "")
     kind = TYPES.get(kind.lower(), kind.lower()) + " not null" * bool(required)
     return f"{table}.{name} {kind}" + f" default {default}" * bool(default)
 
