@@ -232,7 +232,9 @@ class MatchServiceServicer:
 
     def SubmitBatch(self, request, context):
         """Submits up to 1,000 commands, for any matches. Each succeeds or fails on
-        its own, and those for one match are judged in order.
+        its own, and those for one match are judged in order. The reply is one
+        message: with many views it may pass the 4 MiB that clients accept, after
+        the commands have been committed. Play has no such limit.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

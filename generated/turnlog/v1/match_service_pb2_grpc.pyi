@@ -82,7 +82,9 @@ class MatchServiceStub:
     """
     SubmitBatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.SubmitBatchRequest, _match_service_pb2.SubmitBatchResponse]
     """Submits up to 1,000 commands, for any matches. Each succeeds or fails on
-    its own, and those for one match are judged in order.
+    its own, and those for one match are judged in order. The reply is one
+    message: with many views it may pass the 4 MiB that clients accept, after
+    the commands have been committed. Play has no such limit.
     """
     Play: _grpc.StreamStreamMultiCallable[_match_service_pb2.PlayRequest, _match_service_pb2.PlayResponse]
     """Submits commands for any matches over one stream. There is one result for
@@ -150,7 +152,9 @@ class MatchServiceAsyncStub(MatchServiceStub):
     """
     SubmitBatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.SubmitBatchRequest, _match_service_pb2.SubmitBatchResponse]  # type: ignore[assignment]
     """Submits up to 1,000 commands, for any matches. Each succeeds or fails on
-    its own, and those for one match are judged in order.
+    its own, and those for one match are judged in order. The reply is one
+    message: with many views it may pass the 4 MiB that clients accept, after
+    the commands have been committed. Play has no such limit.
     """
     Play: _aio.StreamStreamMultiCallable[_match_service_pb2.PlayRequest, _match_service_pb2.PlayResponse]  # type: ignore[assignment]
     """Submits commands for any matches over one stream. There is one result for
@@ -299,7 +303,9 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.SubmitBatchResponse, _abc.Awaitable[_match_service_pb2.SubmitBatchResponse]]:
         """Submits up to 1,000 commands, for any matches. Each succeeds or fails on
-        its own, and those for one match are judged in order.
+        its own, and those for one match are judged in order. The reply is one
+        message: with many views it may pass the 4 MiB that clients accept, after
+        the commands have been committed. Play has no such limit.
         """
 
     @_abc_1.abstractmethod
