@@ -12,6 +12,7 @@ $(INSTALLED): pyproject.toml constraints.txt
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	@touch $@
 
+serve: export TURNLOG_HTTP_LISTEN ?= 127.0.0.1:7461
 serve: install
 	exec $(BIN)/turnlog serve $(ARGS)
 

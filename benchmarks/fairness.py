@@ -1,6 +1,6 @@
 """What one greedy seat token does to an unrelated match, to clocks, and to the server's memory.
 
-python -m benchmarks.fairness [--only TEXT] [--seconds N] [--postgres]
+python -m benchmarks.fairness [--only TEXT] [--seconds N] [--postgres] [--http]
 """
 
 import argparse
@@ -19,6 +19,7 @@ from benchmarks.support.workload import MOVES, new_matches
 from tests.support.playing import clock, headers, play, start
 from tests.support.postgres import Cluster
 from turnlog.client import Client
+from turnlog.client.folder import http_url
 from turnlog.match.model.times import millis
 from turnlog.v1.log_pb2 import ACTOR_KIND_CLOCK
 from turnlog.v1.match_service_pb2 import SubmitRequest
@@ -96,11 +97,14 @@ def observe(server: Any, moves: Iterator[tuple[Client, str, Any]], seconds: floa
     return Effect(percentile(times, 0.99), max(late), most)
 
 
-def measure(name: str, seconds: float, cluster: Cluster | None) -> bool:
+def measure(name: str, seconds: float, cluster: Cluster | None, is_http: bool) -> bool:
     """Each flood meets a new server, so that none finds the memory which another has left."""
     flags = [f"--database={cluster.new_database()}"] if cluster else []
+    flags += ["--http-listen=127.0.0.1:0"] * is_http
     with scratch() as folder, running(folder, *flags) as server:
         target = long_match(server)
+        if url := http_url(server.data):
+            target = target._replace(address=url.removeprefix("http://"), is_http=True)
         moves = seats_moves(server, int(2 * seconds / PAUSE_SECONDS / len(MOVES)) + 1)
         quiet = observe(server, moves, seconds)
         arguments = name, target, seconds + STARTING_SECONDS + 5
@@ -127,8 +131,10 @@ if __name__ == "__main__":
     parser.add_argument("--only", default="", help="the floods whose names hold this text")
     parser.add_argument("--seconds", type=float, default=5, help="of quiet, and then of flood")
     parser.add_argument("--postgres", action="store_true", help="a throwaway one, not SQLite")
+    parser.add_argument("--http", action="store_true", help="flood the HTTP port, in JSON")
     args = parser.parse_args()
     print(f"{'Flood':<33}{'p99, quiet':>10}{'flooded':>9}{'ratio':>7}{'clock, ms':>10}{'+MB':>8}")
+    names = [n for n in FLOODS if args.only in n and not (args.http and n.startswith("Play"))]
     with closing(Cluster(durable=True)) if args.postgres else nullcontext() as cluster:
-        results = [measure(name, args.seconds, cluster) for name in FLOODS if args.only in name]
+        results = [measure(name, args.seconds, cluster, args.http) for name in names]
     print(f"{sum(results)} of {len(results)} floods met all three targets.")

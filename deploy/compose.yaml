@@ -48,10 +48,12 @@ services:
   node1:
     <<: *node
     volumes: [keys:/keys:ro, node1:/data]
+    ports: [127.0.0.1:7461:7461]
 
   node2:
     <<: *node
     volumes: [keys:/keys:ro, node2:/data]
+    ports: [127.0.0.1:7462:7461]
 
   envoy:
     image: envoyproxy/envoy:v1.40-latest

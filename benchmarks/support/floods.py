@@ -3,26 +3,20 @@
 import asyncio
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from functools import partial
 from typing import Any, NamedTuple
 from uuid import uuid4
 
-import grpc
 from google.protobuf.message import Message
 
+from benchmarks.support.ports import CallFailed, GrpcPort, HttpPort
 from turnlog.v1 import audit_service_pb2 as audit
 from turnlog.v1 import catalog_service_pb2 as catalog
 from turnlog.v1 import match_service_pb2 as pb
 from turnlog.v1.envelope_pb2 import Command
 
 CALLS_AT_ONCE = 300
-SERVICE_OF = {
-    method.name: service.full_name
-    for module in (pb, audit, catalog)
-    for service in module.DESCRIPTOR.services_by_name.values()
-    for method in service.methods
-}
 
 
 class Target(NamedTuple):
@@ -32,13 +26,13 @@ class Target(NamedTuple):
     """A long, running match of Monopoly, in which the token holds seat 1."""
     accepted: bytes
     """A SubmitRequest of that seat's which is already in the log."""
+    is_http: bool = False
 
 
 class Flooder:
     def __init__(self, target: Target) -> None:
         self.target, self.match_id = target, target.match_id
-        self._channel = grpc.aio.insecure_channel(target.address, [("grpc.enable_http_proxy", 0)])
-        self._metadata = (("authorization", f"Bearer {target.token}"),)
+        self._port = (HttpPort if target.is_http else GrpcPort)(target.address, target.token)
 
     def refused(self) -> pb.SubmitRequest:
         command = Command()
@@ -46,26 +40,23 @@ class Flooder:
         return pb.SubmitRequest(match_id=self.match_id, command=command, request_id=str(uuid4()))
 
     async def calls(self, rpc: str, request: Message | bytes) -> None:
-        call: Any = self._channel.unary_unary(f"/{SERVICE_OF[rpc]}/{rpc}")
-        data = request if isinstance(request, bytes) else request.SerializeToString()
-        await _again_and_again(CALLS_AT_ONCE, lambda: call(data, metadata=self._metadata))
+        data = request if isinstance(request, bytes) else self._port.encode(request)
+        await _again_and_again(CALLS_AT_ONCE, partial(self._port.call, rpc, data))
 
     async def streams(self, rpc: str, request: Message, number: int, *, read: bool = True) -> None:
-        call: Any = self._channel.unary_stream(f"/{SERVICE_OF[rpc]}/{rpc}")
+        """A watch is begun again after most of the match, so that it is always catching up."""
 
         async def stream() -> None:
-            messages = call(request.SerializeToString(), metadata=self._metadata)
-            if not read:
-                await asyncio.Future()
-            async for data in messages:
-                if rpc == "Watch" and pb.WatchResponse.FromString(data).HasField("caught_up"):
-                    messages.cancel()
-                    return
+            async with aclosing(self._port.stream(rpc, self._port.encode(request))) as messages:
+                for _ in range(600):
+                    if await anext(messages, None) is None:
+                        return
+                    if not read:
+                        await asyncio.Future()
 
         await _again_and_again(number, stream)
 
     async def plays(self, number: int, commands: list[pb.SubmitRequest]) -> None:
-        call: Any = self._channel.stream_stream(f"/{SERVICE_OF['Play']}/Play")
         data = pb.PlayRequest(requests=commands).SerializeToString()
 
         async def endless() -> AsyncIterator[bytes]:
@@ -73,7 +64,7 @@ class Flooder:
                 yield data
 
         async def stream() -> None:
-            async for _ in call(endless(), metadata=self._metadata):
+            async for _ in self._port.stream("Play", endless()):
                 pass
 
         await _again_and_again(number, stream)
@@ -82,7 +73,7 @@ class Flooder:
 async def _again_and_again(at_once: int, work: Callable[[], Awaitable[object]]) -> None:
     async def repeat() -> None:
         while True:
-            with suppress(grpc.RpcError, asyncio.InvalidStateError):
+            with suppress(*CallFailed):
                 await work()
 
     await asyncio.gather(*(repeat() for _ in range(at_once)))
@@ -112,7 +103,7 @@ FLOODS: dict[str, Callable[[Flooder], Awaitable[None]]] = {
     "Play, 2 MB of empty commands": lambda f: f.plays(1, [pb.SubmitRequest()] * 1_000_000),
     "Play, 25 streams of empty commands": lambda f: f.plays(25, [pb.SubmitRequest()] * 1000),
     "Submit, refused": lambda f: f.calls("Submit", f.refused()),
-    "Submit, retried": lambda f: f.calls("Submit", f.target.accepted),
+    "Submit, retried": lambda f: f.calls("Submit", pb.SubmitRequest.FromString(f.target.accepted)),
     "Submit, 2 MB of garbage": lambda f: f.calls("Submit", b"\xff" * 2_000_000),
     "SubmitBatch of 100 refusals": lambda f: f.calls(
         "SubmitBatch", pb.SubmitBatchRequest(requests=[f.refused() for _ in range(100)])

@@ -42,6 +42,7 @@ spec:
             - {name: TURNLOG_DRAIN_DELAY_SECONDS, value: "5"}
           ports:
             - {name: grpc, containerPort: 7460}
+            - {name: https, containerPort: 7461}
             - {name: metrics, containerPort: 9460}
           startupProbe:
             httpGet: {path: /live, port: metrics}

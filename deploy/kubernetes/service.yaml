@@ -8,3 +8,4 @@ spec:
   selector: {app.kubernetes.io/name: turnlog}
   ports:
     - {name: grpc, port: 7460, targetPort: grpc}
+    - {name: https, port: 7461, targetPort: https}

@@ -51,12 +51,14 @@ def code_of_empty_call(channel, method, token):
     return grpc.StatusCode.OK
 
 
+def token_for(client, role):
+    scope = {"match_id": start_hands(client)} if role in ("seat", "spectator") else {}
+    return client.create_token(role=f"ROLE_{role.upper()}", seat=int(role == "seat"), **scope).token
+
+
 @pytest.mark.parametrize("role", ALLOWED)
 def test_every_rpc_is_open_to_exactly_its_roles(server, client, role):
-    scope = {"match_id": start_hands(client)} if role in ("seat", "spectator") else {}
-    token = client.create_token(
-        role=f"ROLE_{role.upper()}", seat=int(role == "seat"), **scope
-    ).token
+    token = token_for(client, role)
 
     with grpc.insecure_channel(server.address) as channel:
         codes = {name: code_of_empty_call(channel, rpc, token) for name, rpc in RPCS.items()}

@@ -20,6 +20,7 @@ from turnlog.server.auth.access import Roles, require_role
 from turnlog.server.auth.shares import Share
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.checks import MAX_PLAYER_BATCH_BYTES, MAX_PLAYER_MESSAGE_BYTES, require_size
+from turnlog.server.json_codec import JsonCodec
 from turnlog.server.node import Node
 from turnlog.server.servicer import Servicer, Stalled, failure_of, too_slow
 from turnlog.v1 import admin_service_pb2, audit_service_pb2, catalog_service_pb2, match_service_pb2
@@ -57,58 +58,71 @@ class Endpoint:
         self._node = node
         self._name = method.name
         self._roles = roles
+        self._json = JsonCodec(node.history)
         self._handle = handle
         has_batches = method.name in ("SubmitBatch", "Play")
         self._most = MAX_PLAYER_BATCH_BYTES if has_batches else MAX_PLAYER_MESSAGE_BYTES
         node.telemetry.expect_calls(method.name)
         self._request_type = GetMessageClass(method.input_type)
 
-    async def call(self, headers: Headers, read: Read) -> bytes:
+    async def call(self, headers: Headers, read: Read, is_json: bool = False) -> bytes:
         try:
             with self._node.telemetry.call(self.method, headers):
                 caller = self._node.tokens.caller(headers.get("authorization", ""))
                 if (share := self._node.shares.of(caller)) is None:
-                    return await self._call(caller, read)
+                    return await self._call(caller, read, is_json)
                 async with share.call(self._name):
                     return await share.metered(
-                        self._call(caller, _limited(read, share, self._most))
+                        self._call(caller, _limited(read, share, self._most), is_json)
                     )
         except Exception as error:
             raise failure_of(error, self._name) from None
 
-    async def stream(self, headers: Headers, read: Read, send: Send) -> None:
+    async def stream(self, headers: Headers, read: Read, send: Send, is_json: bool = False) -> None:
         try:
             with self._node.telemetry.call(self.method, headers):
                 caller = self._node.tokens.caller(headers.get("authorization", ""))
                 with self._node.quotas.stream(caller):
                     if (share := self._node.shares.of(caller)) is None:
-                        await self._stream(caller, read, send)
+                        await self._stream(caller, read, send, is_json)
                         return
                     with share.stream(is_watch=self._name == "Watch"):
                         read = _limited(read, share, self._most)
                         if not self.method.client_streaming:
                             read = partial(share.in_turn, self._name, read)
-                        await share.metered(self._stream(caller, read, send))
+                        await share.metered(self._stream(caller, read, send, is_json))
         except Exception as error:
             raise failure_of(error, self._name) from None
 
-    async def _call(self, caller: Caller, read: Read) -> bytes:
+    async def _call(self, caller: Caller, read: Read, is_json: bool) -> bytes:
         self._admit(caller)
-        response: Message = await self._handle(caller, self._parse(await read()))
-        return response.SerializeToString()
+        data = await (self._read_json(caller, read) if is_json else read())
+        response: bytes = (await self._handle(caller, self._parse(data))).SerializeToString()
+        return await self._as_json(caller, response) if is_json else response
 
-    async def _stream(self, caller: Caller, read: Read, send: Send) -> None:
+    async def _stream(self, caller: Caller, read: Read, send: Send, is_json: bool) -> None:
         self._admit(caller)
+        if is_json:
+            read = partial(self._read_json, caller, read)
         request = self._each(read) if self.method.client_streaming else self._parse(await read())
         async with aclosing(self._handle(caller, request)) as responses:
-            await self._send_each(caller, responses, send)
+            await self._send_each(caller, responses, send, is_json)
+
+    async def _read_json(self, caller: Caller, read: Read) -> bytes | None:
+        data, type_name = await read(), self.method.input_type.full_name
+        return data and await self._json.to_protobuf(caller, type_name, data)
+
+    async def _as_json(self, caller: Caller, data: bytes) -> bytes:
+        return await self._json.from_protobuf(caller, self.method.output_type.full_name, data)
 
     async def _send_each(
-        self, caller: Caller, responses: AsyncGenerator[Message | bytes], send: Send
+        self, caller: Caller, responses: AsyncGenerator[Message | bytes], send: Send, is_json: bool
     ) -> None:
         async for response in responses:
             self._node.tokens.require_live(caller)
             data = response if isinstance(response, bytes) else response.SerializeToString()
+            if is_json:
+                data = await self._as_json(caller, data)
             try:
                 async with asyncio.timeout(self._node.settings.stall_seconds):
                     await send(data)

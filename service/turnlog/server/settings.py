@@ -8,10 +8,11 @@ from typing import Any
 
 from turnlog.client.folder import DEFAULT_ADDRESS, default_folder, is_loopback
 from turnlog.client.tls import fault_in
-from turnlog.engine import require
+from turnlog.engine import quoted, require
 from turnlog.server.addresses import split_address
 
 MAX_WORKERS = 256
+_ORIGIN = r"\*|[a-z][a-z0-9+.-]*://([a-z0-9._-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?"
 
 
 def _setting(default: object, about: str) -> Any:
@@ -34,6 +35,10 @@ class Settings:
     )
     workers: int = _setting(1, "processes that share the port; more than one needs --database")
     listen: str = _setting(DEFAULT_ADDRESS, "HOST:PORT to listen on; port 0 picks a free one")
+    http_listen: str = _setting("", "HOST:PORT for browsers, Connect and gRPC-Web; off if unset")
+    allow_origin: str = _setting(
+        "", "sites that may call the HTTP port, such as https://example.org, with commas between"
+    )
     tls_cert: Path | None = _setting(None, "the server's certificate chain (PEM); turns TLS on")
     tls_key: Path | None = _setting(None, "the certificate's private key (PEM)")
     tls_client_ca: Path | None = _setting(
@@ -68,6 +73,11 @@ class Settings:
 
     def __post_init__(self) -> None:
         split_address(self.listen)
+        if self.http_listen:
+            split_address(self.http_listen, "--http-listen")
+        for origin in self.origins:
+            advice = f"must be a scheme and a host, as in https://example.org, not {quoted(origin)}"
+            require(re.fullmatch(_ORIGIN, origin), "--allow-origin", advice)
         self._check_transport()
         if self.metrics_listen:
             _, port = split_address(self.metrics_listen, "--metrics-listen")
@@ -82,13 +92,21 @@ class Settings:
             require(self.database, "--workers", "needs --database: SQLite serves one process")
             require(sys.platform == "linux", "--workers", "needs Linux, to share out connections")
 
+    @property
+    def origins(self) -> list[str]:
+        """As a browser writes them: in lower case, with no final slash and no usual port."""
+        given = (origin.strip().lower().rstrip("/") for origin in self.allow_origin.split(","))
+        return [re.sub(r"^(http://.*):80$|^(https://.*):443$", r"\1\2", o) for o in given if o]
+
     def _check_transport(self) -> None:
         require(self.tls_cert or not self.tls_client_ca, "--tls-client-ca", "needs --tls-cert")
         fault = fault_in(self.tls_cert, self.tls_key, self.tls_client_ca)
         require(not fault, "", fault)
-        require(
-            self.tls_cert or self.allow_plaintext or is_loopback(self.listen),
-            "",
-            f"{self.listen} is beyond loopback, so tokens and secrets would cross the network "
-            "unencrypted. Give --tls-cert and --tls-key, or --allow-plaintext if you trust it.",
-        )
+        for address in filter(None, (self.listen, self.http_listen)):
+            require(
+                self.tls_cert or self.allow_plaintext or is_loopback(address),
+                "",
+                f"{address} is beyond loopback, so tokens and secrets would cross the network "
+                "unencrypted. Give --tls-cert and --tls-key, or --allow-plaintext if you trust "
+                "it.",
+            )

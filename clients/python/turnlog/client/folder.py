@@ -10,6 +10,7 @@ DEFAULT_ADDRESS = "127.0.0.1:7460"
 ADMIN_TOKEN = "admin.token"
 PUBLIC_KEY = "public.key"
 ADDRESS = "address"
+HTTP_URL = "http.url"
 
 
 def default_folder() -> Path:
@@ -19,6 +20,11 @@ def default_folder() -> Path:
 def running_server(folder: Path) -> str | None:
     """Where the folder's server listens. After a crash: where it listened."""
     return _line(folder / ADDRESS)
+
+
+def http_url(folder: Path) -> str | None:
+    """Where the folder's server has its HTTP port, if it has one."""
+    return _line(folder / HTTP_URL)
 
 
 def admin_token(folder: Path) -> str | None:

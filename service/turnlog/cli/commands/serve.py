@@ -19,6 +19,11 @@ from turnlog.server.telemetry.logs import configure_logs
 YES, NO = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
 
 
+class _JoinWithCommas(argparse.Action):
+    def __call__(self, parser: object, args: Args, text: Any, flag: object = None) -> None:
+        setattr(args, self.dest, ",".join(filter(None, (getattr(args, self.dest), text))))
+
+
 def add_commands(commands: Commands) -> None:
     parser = command(commands, "serve", run, "run the server")
     parser.epilog = "Each option is also a variable: TURNLOG_LOG_LEVEL for --log-level, and so on."
@@ -29,12 +34,15 @@ def add_commands(commands: Commands) -> None:
         else:
             shown = isinstance(setting.default, str | int | float) and setting.default != ""
             default = f" (default: {setting.default})" if shown else ""
-            parser.add_argument(_flag(setting), help=about + default)
+            action = _JoinWithCommas if setting.name == "allow_origin" else "store"
+            parser.add_argument(_flag(setting), action=action, help=about + default)
     parser.add_argument("--private", action="store_true", help=argparse.SUPPRESS)
 
 
 def run(args: Args) -> None:
-    from turnlog.server.process.serve import serve  # Slow to import, and no other command needs it.
+    # These are slow to import, and no other command needs them.
+    from turnlog.server.process.serve import serve
+    from turnlog.web.ports import open_ports
 
     settings = settings_from(args)
     configure_logs(settings.log_level, settings.log_format)
@@ -48,7 +56,7 @@ def run(args: Args) -> None:
             say(f"turnlog is serving on {address}. Its {what} in {settings.data}.")
         sys.stdout.flush()
 
-    serve(settings, installed_games(), announce)
+    serve(settings, installed_games(), open_ports, announce)
 
 
 def settings_from(args: Args) -> Settings:

@@ -14,7 +14,7 @@ from functools import partial
 import structlog
 from eventsourcing.persistence import PersistenceError
 
-from turnlog.client.folder import ADDRESS
+from turnlog.client.folder import ADDRESS, HTTP_URL
 from turnlog.match.gameplay.catalog import Catalog
 from turnlog.referee.background.follower import Follower
 from turnlog.referee.heartbeat import Heartbeat
@@ -33,6 +33,7 @@ from turnlog.server.history.worker import Location
 from turnlog.server.node import Node
 from turnlog.server.process import workers
 from turnlog.server.process.background import BackgroundTasks
+from turnlog.server.process.ports import OpenPorts, Port
 from turnlog.server.servicers.every import SERVICERS
 from turnlog.server.settings import Settings
 from turnlog.server.signer import LogSigner
@@ -40,7 +41,6 @@ from turnlog.server.telemetry.health import Health
 from turnlog.server.telemetry.logs import configure_logs
 from turnlog.server.telemetry.observed import Observed
 from turnlog.server.telemetry.observer import Telemetry
-from turnlog.server.telemetry.status_port import StatusPort
 from turnlog.store.backends.opening import open_database
 from turnlog.store.database import Database
 from turnlog.store.identity import Identity
@@ -49,35 +49,50 @@ from turnlog.store.store import Store
 logger = structlog.get_logger()
 
 
-def serve(settings: Settings, games: Catalog, on_ready: Callable[[str], None]) -> None:
+def serve(
+    settings: Settings, games: Catalog, open_ports: OpenPorts, on_ready: Callable[[str], None]
+) -> None:
     """Run until SIGTERM or SIGINT. `on_ready` is given the address."""
 
     def announce(address: str) -> None:
+        if settings.http_listen:
+            scheme = "https" if settings.tls_cert else "http"
+            url = f"{scheme}://{local_address(*split_address(settings.http_listen))}"
+            data_folder.write_file(settings.data / HTTP_URL, url + "\n")
         data_folder.write_file(settings.data / ADDRESS, address + "\n")
         on_ready(address)
 
     with data_folder.locked(settings.data), ExitStack() as stack:
-        (settings.data / ADDRESS).unlink(missing_ok=True)
-        stack.callback((settings.data / ADDRESS).unlink, missing_ok=True)
+        for name in (ADDRESS, HTTP_URL):
+            (settings.data / name).unlink(missing_ok=True)
+            stack.callback((settings.data / name).unlink, missing_ok=True)
+        if settings.http_listen:
+            claimed = workers.claim_address(settings.http_listen, "--http-listen")
+            settings = replace(settings, http_listen=claimed)
         if settings.workers == 1:
-            _serve_node(settings, games, announce)
+            _serve_node(settings, games, open_ports, announce)
             return
         with _opened(settings, games):
             pass  # The schema and the keys are made, or refused, once and not by every worker.
         settings = replace(settings, listen=workers.claim_address(settings.listen))
         address = local_address(*split_address(settings.listen))
-        workers.supervise(settings.workers, partial(_work, settings), partial(announce, address))
+        work = partial(_work, settings, open_ports)
+        workers.supervise(settings.workers, work, partial(announce, address))
 
 
-def _work(settings: Settings, number: int, on_ready: Callable[[], None]) -> None:
+def _work(
+    settings: Settings, open_ports: OpenPorts, number: int, on_ready: Callable[[], None]
+) -> None:
     configure_logs(settings.log_level, settings.log_format)
     if settings.metrics_listen:
         host, port = split_address(settings.metrics_listen)
         settings = replace(settings, metrics_listen=f"{host}:{port and port + number}")
-    _serve_node(settings, installed_games(), lambda address: on_ready())
+    _serve_node(settings, installed_games(), open_ports, lambda address: on_ready())
 
 
-def _serve_node(settings: Settings, games: Catalog, on_ready: Callable[[str], None]) -> None:
+def _serve_node(
+    settings: Settings, games: Catalog, open_ports: OpenPorts, on_ready: Callable[[str], None]
+) -> None:
     with (
         _opened(settings, games) as (store, keys),
         closing(Threads()) as threads,
@@ -85,7 +100,7 @@ def _serve_node(settings: Settings, games: Catalog, on_ready: Callable[[str], No
     ):
         node = wire(settings, store, threads, keys)
         with closing(node.telemetry), closing(node.history):
-            runner.run(_run(node, on_ready))
+            runner.run(_run(node, open_ports, on_ready))
 
 
 @contextmanager
@@ -147,18 +162,18 @@ def tune_interpreter() -> None:
     gc.set_threshold(20_000, 10, 10)
 
 
-async def _run(node: Node, on_ready: Callable[[str], None]) -> None:
+async def _run(node: Node, open_ports: OpenPorts, on_ready: Callable[[str], None]) -> None:
     loop, stopping = asyncio.get_running_loop(), asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopping.set))
     node.store.database.when_superseded(partial(_give_way, stopping))
-    listener, background = Listener(node, Dispatcher(node, SERVICERS)), BackgroundTasks(node)
+    dispatcher, background = Dispatcher(node, SERVICERS), BackgroundTasks(node)
+    listener = Listener(node, dispatcher)
     address = listener.bind()
+    ports = open_ports(node, dispatcher, lambda: node.health.is_good and not stopping.is_set())
     await background.start()
-    status = None
-    if metrics := node.telemetry.metrics:
-        status = StatusPort(metrics.text, lambda: node.health.is_good and not stopping.is_set())
-        logger.info("metrics_served", address=await status.start(node.settings.metrics_listen))
+    for port in filter(None, (ports.status, ports.calls)):
+        await port.start()
     await listener.start()
     node.health.listeners.append(listener.set_health)
     await listener.set_health(node.health.is_good)
@@ -174,10 +189,10 @@ async def _run(node: Node, on_ready: Callable[[str], None]) -> None:
 
     await stopping.wait()
     logger.info("stopping")
-    await _drain(node, listener)
+    await _drain(node, listener, ports.calls)
     await background.stop()
-    if status is not None:
-        status.close()
+    if ports.status is not None:
+        await ports.status.stop(0)
     logger.info("stopped")
 
 
@@ -192,10 +207,12 @@ def _give_way(stopping: asyncio.Event) -> None:
             signal.raise_signal(signal.SIGTERM)
 
 
-async def _drain(node: Node, listener: Listener) -> None:
+async def _drain(node: Node, listener: Listener, http: Port | None) -> None:
     await listener.announce_stop()
     await asyncio.sleep(node.settings.drain_delay_seconds)
-    stopped = asyncio.create_task(listener.stop(node.settings.drain_seconds))
+    stopped = asyncio.gather(
+        *(port.stop(node.settings.drain_seconds) for port in (listener, http) if port)
+    )
     with suppress(TimeoutError, PersistenceError):
         async with asyncio.timeout(node.settings.drain_seconds):
             node.referee.close()

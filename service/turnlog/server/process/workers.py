@@ -26,7 +26,7 @@ Work = Callable[[int, Callable[[], None]], None]
 logger = structlog.get_logger()
 
 
-def claim_address(listen: str) -> str:
+def claim_address(listen: str, flag: str = "--listen") -> str:
     """Workers share their port, so they would share it with a stranger too. This does not."""
     host, port = split_address(listen)
     family = socket.AF_INET6 if host.startswith("[") else socket.AF_INET
@@ -34,7 +34,7 @@ def claim_address(listen: str) -> str:
         with socket.create_server((host.strip("[]"), port), family=family) as probe:
             return f"{host}:{probe.getsockname()[1]}"
     except OSError:
-        raise cannot_listen(listen, "--listen") from None
+        raise cannot_listen(listen, flag) from None
 
 
 def supervise(count: int, work: Work, on_ready: Callable[[], None]) -> None:

@@ -1,0 +1,1 @@
+"""The HTTP ports: the RPCs by Connect and gRPC-Web, the pages for browsers, and the probes."""

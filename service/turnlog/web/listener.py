@@ -1,0 +1,90 @@
+"""An HTTP server on the node's own event loop."""
+
+import asyncio
+import logging
+import socket
+import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import structlog
+import uvicorn
+from starlette.types import ASGIApp
+
+from turnlog.server.addresses import cannot_listen, local_address, split_address
+from turnlog.server.settings import Settings
+
+IDLE_CONNECTION_SECONDS = 75
+"""Longer than a proxy keeps its connections, so that none is closed as a request sets out."""
+
+logger = structlog.get_logger()
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """The node handles them, and drains all its ports together."""
+        yield
+
+
+class _IntoOurLog(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.exc_info and not isinstance(record.exc_info[1], asyncio.CancelledError):
+            logger.error("http_fault", exc_info=record.exc_info)
+
+
+class HttpListener:
+    def __init__(self, app: ASGIApp, listener: socket.socket, **tls: Any) -> None:
+        library_log = logging.getLogger("uvicorn.error")
+        library_log.handlers, library_log.propagate = [_IntoOurLog(logging.ERROR)], False
+        config = uvicorn.Config(
+            app,
+            http="h11",  # Unlike httptools, it limits the size of a request's headers.
+            ws="none",
+            lifespan="off",
+            interface="asgi3",
+            log_config=None,
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            reset_contextvars=True,
+            timeout_keep_alive=IDLE_CONNECTION_SECONDS,
+            **tls,
+        )
+        self._server, self._socket = _Server(config), listener
+
+    async def start(self) -> None:
+        self._serving = asyncio.create_task(self._server.serve([self._socket]))
+
+    async def stop(self, grace: float) -> None:
+        self._server.should_exit = True
+        await asyncio.wait([self._serving], timeout=grace + 1)
+        self._serving.cancel()
+
+
+def listen_on(
+    address: str, flag: str, stall_seconds: float, *, shared: bool = False
+) -> tuple[socket.socket, str]:
+    """A listening socket, and the address at which callers on this machine reach it."""
+    host, port = split_address(address)
+    family = socket.AF_INET6 if host.startswith("[") else socket.AF_INET
+    try:
+        listener = socket.create_server((host.strip("[]"), port), family=family, reuse_port=shared)
+    except OSError:
+        raise cannot_listen(address, flag) from None
+    if hasattr(socket, "TCP_USER_TIMEOUT"):
+        # It ends a connection whose other end has vanished, or will not read what it asked for.
+        patience = min(int(2000 * stall_seconds), 2**31 - 1)
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, patience)
+    return listener, local_address(host, listener.getsockname()[1])
+
+
+def tls_of(settings: Settings) -> dict[str, Any]:
+    """The gRPC port's own certificate and rules."""
+    if not settings.tls_cert:
+        return {}
+    tls: dict[str, Any] = {"ssl_certfile": settings.tls_cert, "ssl_keyfile": settings.tls_key}
+    if settings.tls_client_ca:
+        tls |= {"ssl_ca_certs": settings.tls_client_ca, "ssl_cert_reqs": ssl.CERT_REQUIRED}
+    return tls
