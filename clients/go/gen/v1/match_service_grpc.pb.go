@@ -84,7 +84,9 @@ type MatchServiceClient interface {
 	// a trace in the chain.
 	Submit(ctx context.Context, in *SubmitRequest, opts ...grpc.CallOption) (*SubmitResponse, error)
 	// Submits up to 1,000 commands, for any matches. Each succeeds or fails on
-	// its own, and those for one match are judged in order.
+	// its own, and those for one match are judged in order. The reply is one
+	// message: with many views it may pass the 4 MiB that clients accept, after
+	// the commands have been committed. Play has no such limit.
 	SubmitBatch(ctx context.Context, in *SubmitBatchRequest, opts ...grpc.CallOption) (*SubmitBatchResponse, error)
 	// Submits commands for any matches over one stream. There is one result for
 	// each command, in the same order, and a refusal does not end the stream.
@@ -324,7 +326,9 @@ type MatchServiceServer interface {
 	// a trace in the chain.
 	Submit(context.Context, *SubmitRequest) (*SubmitResponse, error)
 	// Submits up to 1,000 commands, for any matches. Each succeeds or fails on
-	// its own, and those for one match are judged in order.
+	// its own, and those for one match are judged in order. The reply is one
+	// message: with many views it may pass the 4 MiB that clients accept, after
+	// the commands have been committed. Play has no such limit.
 	SubmitBatch(context.Context, *SubmitBatchRequest) (*SubmitBatchResponse, error)
 	// Submits commands for any matches over one stream. There is one result for
 	// each command, in the same order, and a refusal does not end the stream.
