@@ -89,7 +89,7 @@ def assert_unavailable(server, match_id):
             call()
         assert error.value.reason == "STORE_UNAVAILABLE"
     assert [server.status_page(path)[0] for path in ("/ready", "/live")] == [503, 200]
-    assert server.metrics()["turnlog_database_up"] == 0
+    eventually(lambda: server.metrics()["turnlog_database_up"] == 0)
 
 
 @pytest.mark.postgres_only

@@ -180,6 +180,6 @@ def test_a_refusal_that_would_tell_a_secret_is_logged_and_counted_without_its_ru
     logged = [line for line in server.logs() if line.get("request_id") == request_id]
 
     assert [(line["seat"], "rule" in line) for line in logged] == [(1, False), (2, True)]
-    counted = {name: n for name, n in server.metrics().items() if "commands_refused_total" in name}
+    counted = {k: n for k, n in server.metrics().items() if n and "commands_refused_total" in k}
     series = 'turnlog_commands_refused_total{{reason="RULE_REFUSED",rule="{}"}}'
     assert counted == {series.format(""): 1, series.format(logged[1]["rule"]): 1}

@@ -152,9 +152,11 @@ class Endpoint:
 
 def _limited(read: Read, share: Share, most_bytes: int) -> Read:
     async def read_within_limit() -> bytes | None:
-        if (data := await read()) is not None:
-            share.charge_for_message(len(data))
-            require_size(len(data), most_bytes, "request")
+        data = await read()
+        share.charge_for_message(size := len(data or b""))
+        if size > most_bytes:
+            data = None  # An error's traceback would keep it until the next garbage collection.
+            require_size(size, most_bytes, "request")
         return data
 
     return read_within_limit

@@ -1,7 +1,6 @@
 """What an RPC's handler is written with."""
 
 from collections.abc import Callable, Iterator
-from traceback import clear_frames
 from typing import Any, NamedTuple, TypeVar
 
 import structlog
@@ -76,6 +75,4 @@ def failure_of(error: Exception, rpc: str) -> Failure:
         logger.error("server_fault", rpc=rpc, exc_info=error)
     elif failure.reason == reasons.ERROR_REASON_GAME_FAULT:
         logger.error("game_fault", rpc=rpc, error=failure.message)
-    # gRPC keeps a failed call in a cycle, and these frames may hold a request of 4 MiB.
-    clear_frames(error.__traceback__)
     return failure
