@@ -1,6 +1,7 @@
 """What a game's author needs. The match, its chain and its clocks are in `turnlog.match`."""
 
 from turnlog.engine.chance import Dice
+from turnlog.engine.controls import Area, Choice, Form, Number, OneOf, SomeOf, box, disc
 from turnlog.engine.drawing import Canvas
 from turnlog.engine.errors import Invalid, Refusal, require, require_name, require_range
 from turnlog.engine.game import Awaited, Bound, Game, Interruption, Outcome, Wide, ranks_by
@@ -15,24 +16,32 @@ keep_old_submodules(__name__)
 
 __all__ = [
     "SPECTATOR",
+    "Area",
     "Awaited",
     "Bound",
     "Canvas",
+    "Choice",
     "Dice",
+    "Form",
     "Game",
     "Interruption",
     "Invalid",
+    "Number",
+    "OneOf",
     "OptionalParts",
     "Outcome",
     "Position",
     "Refusal",
     "Rulebook",
     "Setup",
+    "SomeOf",
     "Step",
     "Table",
     "Wide",
+    "box",
     "copy_of",
     "count",
+    "disc",
     "enum_name",
     "is_plain",
     "listing",

@@ -1,16 +1,17 @@
-"""The parts of a game that decide nothing: its bot, its words and its picture.
+"""The parts of a game that decide nothing: its bot, its words, its picture and its controls.
 
 A part is any object with the functions of its protocol, and is usually a module.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import Any, ClassVar, Generic, NamedTuple, Protocol
 
 from google.protobuf.message import Message
 
+from turnlog.engine.controls import Area, Form
 from turnlog.engine.drawing import Canvas
 from turnlog.engine.proto_dict import phrase
 from turnlog.engine.table import BoardT, OptionsT, Position, Setup, StateT
@@ -55,12 +56,23 @@ class Drawing(Protocol):
         """Draw what moves, to be laid over the empty board."""
 
 
+class Controls(Protocol):
+    """The position is the seat's view."""
+
+    def area(self, position: Any, seat: int, command: Message, /) -> Area | None:
+        """Where on the drawing a click means this legal command, if anywhere."""
+
+    def forms(self, position: Any, seat: int, legal: Sequence[Message], /) -> Iterable[Form]:
+        """The seat's wide choices, given what `legal` lists. A `Wide` gets a plain form anyway."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class OptionalParts:
     bot: Bot | None = None
     narration: Narration | None = None
     terminal: Terminal | None = None
     drawing: Drawing | None = None
+    controls: Controls | None = None
 
 
 class WithOptionalParts(ABC, Generic[StateT, OptionsT, BoardT]):

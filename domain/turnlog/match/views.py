@@ -1,9 +1,15 @@
 """What each viewer is shown of a match. Every secret that leaves the referee passes here."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from google.protobuf.message import Message
 
 from turnlog.engine.errors import game_code
 from turnlog.engine.game import AnyGame, AnyPosition, Game, Wide
+from turnlog.match.display.board import board_svg
+from turnlog.match.display.forms import fill_form, forms_for
+from turnlog.match.display.seat_names import with_names
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.gameplay.play import seen_by
 from turnlog.match.model.state import MatchState
@@ -13,6 +19,17 @@ from turnlog.v1.match_pb2 import SEAT_STATUS_PLAYER, View
 
 REFEREE = -1
 """The viewer from whom nothing on the table is hidden."""
+
+
+class Display(NamedTuple):
+    """What to add to a view. See `Display` in display.proto."""
+
+    board: bool = False
+    forms: bool = False
+    seat_names: tuple[str, ...] = ()
+
+
+PLAIN = Display()
 
 
 def visible_position(match_state: MatchState, viewer: int) -> AnyPosition:
@@ -42,7 +59,14 @@ def sight(match_state: MatchState, viewer: int) -> Sight:
     return seen
 
 
-def fill_view(view: View, match_state: MatchState, viewer: int, *, with_text: bool = False) -> View:
+def fill_view(
+    view: View,
+    match_state: MatchState,
+    viewer: int,
+    *,
+    with_text: bool = False,
+    display: Display = PLAIN,
+) -> View:
     header, game = match_state.header, match_state.config.game
     view.match_id, view.seq, view.status = match_state.match_id, match_state.seq, header.status
     view.seat = max(viewer, 0)
@@ -58,10 +82,14 @@ def fill_view(view: View, match_state: MatchState, viewer: int, *, with_text: bo
             envelopes(game).wrap(position.state, view.state)
             if with_text:
                 view.table = game.show(position)
+            legal: list[Message | Wide] = []
             if viewer > 0 and _may_send(match_state, viewer):
-                _fill_commands(view, game, position, viewer, with_text)
+                legal += game.legal(position, viewer)
+                _fill_commands(view, game, position, legal, with_text)
                 if match_state.decision_of(viewer) is not None:
                     envelopes(game).command(game.default(position, viewer), view.default_command)
+            if display != PLAIN:
+                _fill_display(view, match_state, position, legal, display)
     return view
 
 
@@ -72,10 +100,10 @@ def _may_send(match_state: MatchState, number: int) -> bool:
 
 
 def _fill_commands(
-    view: View, game: AnyGame, position: AnyPosition, seat: int, with_text: bool
+    view: View, game: AnyGame, position: AnyPosition, legal: list[Message | Wide], with_text: bool
 ) -> None:
     wrap = envelopes(game).command
-    for index, choice in enumerate(game.legal(position, seat)):
+    for index, choice in enumerate(legal):
         command = choice.example if isinstance(choice, Wide) else choice
         wrap(command, view.legal_commands.add())
         if isinstance(choice, Wide):
@@ -83,3 +111,20 @@ def _fill_commands(
                 view.bounds.add(command_index=index, **bound._asdict())
         if with_text:
             view.legal_labels.append(game.label(position, command))
+
+
+def _fill_display(
+    view: View,
+    match_state: MatchState,
+    position: AnyPosition,
+    legal: list[Message | Wide],
+    display: Display,
+) -> None:
+    game, setup, names = match_state.config.game, match_state.config.setup, display.seat_names
+    view.legal_labels[:] = [with_names(label, names) for label in view.legal_labels]
+    forms = forms_for(game, position, view.seat, legal) if display.forms and legal else []
+    for form in forms:
+        fill_form(view.forms.add(), game, form, legal, names)
+    if display.board:
+        commands = [choice.example if isinstance(choice, Wide) else choice for choice in legal]
+        view.board = board_svg(game, setup, position, view.seat, commands, forms, names)

@@ -11,10 +11,13 @@ from turnlog.engine import SPECTATOR, Canvas, Invalid, Position, Wide, copy_of
 from turnlog.engine.game import AnyGame
 from turnlog.engine.rulebook import GENERAL
 from turnlog.engine.text import is_plain
+from turnlog.match.display.board import board_svg
+from turnlog.match.display.forms import fill_form, forms_for
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.gameplay.play import check_position, legal_commands, seen_by
 from turnlog.testing.mutation import mutated
 from turnlog.testing.scenario import Answer, Scenario
+from turnlog.v1.display_pb2 import Form
 
 MOST_TRIED = 25
 
@@ -157,6 +160,13 @@ def table_can_be_shown(table: Scenario, rng: Random) -> None:
         canvas: Canvas = game.draw_board(position)
         game.draw(position, canvas)
         ElementTree.fromstring(canvas.svg())
+    for decision in table.decisions:
+        seat, seen = decision.seat, seen_by(game, table.position, decision.seat)
+        legal = list(game.legal(seen, seat))
+        forms = forms_for(game, seen, seat, legal)
+        for form in forms:
+            fill_form(Form(), game, form, legal, ())
+        board_svg(game, seen, seen, seat, legal_commands(game, seen, seat), forms, ())
 
 
 def damaged_position_is_refused_or_playable(table: Scenario, rng: Random, words: list[str]) -> None:

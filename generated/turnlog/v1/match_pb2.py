@@ -23,11 +23,12 @@ _sym_db = _symbol_database.Default()
 
 
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
+from turnlog.v1 import display_pb2 as turnlog_dot_v1_dot_display__pb2
 from turnlog.v1 import envelope_pb2 as turnlog_dot_v1_dot_envelope__pb2
 from turnlog.v1 import log_pb2 as turnlog_dot_v1_dot_log__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16turnlog/v1/match.proto\x12\nturnlog.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19turnlog/v1/envelope.proto\x1a\x14turnlog/v1/log.proto\"\xbb\x03\n\x05Match\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\'\n\x06status\x18\x03 \x01(\x0e\x32\x17.turnlog.v1.MatchStatus\x12\x0b\n\x03seq\x18\x04 \x01(\x03\x12\x1f\n\x05seats\x18\x05 \x03(\x0b\x32\x10.turnlog.v1.Seat\x12%\n\x07\x61waited\x18\x06 \x03(\x0b\x32\x14.turnlog.v1.Decision\x12\"\n\x06result\x18\x07 \x01(\x0b\x32\x12.turnlog.v1.Result\x12-\n\x06labels\x18\x08 \x03(\x0b\x32\x1d.turnlog.v1.Match.LabelsEntry\x12/\n\x0b\x63reate_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0bupdate_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\"\n\x05terms\x18\x0b \x01(\x0b\x32\x13.turnlog.v1.Created\x12\x0c\n\x04note\x18\x0c \x01(\t\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xbf\x01\n\x04Seat\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12&\n\x06status\x18\x02 \x01(\x0e\x32\x16.turnlog.v1.SeatStatus\x12\x11\n\tplayer_id\x18\x03 \x01(\t\x12\x12\n\nplayer_seq\x18\x04 \x01(\x03\x12\x1c\n\x03\x62ot\x18\x05 \x01(\x0e\x32\x0f.turnlog.v1.Bot\x12\x0f\n\x07\x65ntropy\x18\x06 \x01(\x0c\x12\x10\n\x08resigned\x18\x07 \x01(\x08\x12\x19\n\x11joint_forfeit_seq\x18\x08 \x01(\x03\"\xd5\x03\n\x04View\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0b\n\x03seq\x18\x02 \x01(\x03\x12\x0c\n\x04seat\x18\x03 \x01(\x05\x12\'\n\x06status\x18\x04 \x01(\x0e\x32\x17.turnlog.v1.MatchStatus\x12%\n\x07\x61waited\x18\x05 \x03(\x0b\x32\x14.turnlog.v1.Decision\x12+\n\x0elegal_commands\x18\x06 \x03(\x0b\x32\x13.turnlog.v1.Command\x12!\n\x06\x62ounds\x18\x07 \x03(\x0b\x32\x11.turnlog.v1.Bound\x12,\n\x0f\x64\x65\x66\x61ult_command\x18\x08 \x01(\x0b\x32\x13.turnlog.v1.Command\x12 \n\x05state\x18\t \x01(\x0b\x32\x11.turnlog.v1.State\x12\"\n\x06result\x18\n \x01(\x0b\x32\x12.turnlog.v1.Result\x12%\n\x06\x63locks\x18\x0b \x03(\x0b\x32\x15.turnlog.v1.SeatClock\x12\x16\n\x0eresigned_seats\x18\x0c \x03(\x05\x12(\n\x04time\x18\r \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05table\x18\x0e \x01(\t\x12\x14\n\x0clegal_labels\x18\x0f \x03(\t\"O\n\x05\x42ound\x12\x15\n\rcommand_index\x18\x01 \x01(\x05\x12\r\n\x05\x66ield\x18\x02 \x01(\t\x12\x0f\n\x07minimum\x18\x03 \x01(\x03\x12\x0f\n\x07maximum\x18\x04 \x01(\x03*\x9f\x01\n\nSeatStatus\x12\x1b\n\x17SEAT_STATUS_UNSPECIFIED\x10\x00\x12\x14\n\x10SEAT_STATUS_OPEN\x10\x01\x12\x18\n\x14SEAT_STATUS_RESERVED\x10\x02\x12\x16\n\x12SEAT_STATUS_PLAYER\x10\x03\x12\x13\n\x0fSEAT_STATUS_BOT\x10\x04\x12\x17\n\x13SEAT_STATUS_VACATED\x10\x05\x42\x38\n\rio.turnlog.v1P\x01Z\x18turnlog/gen/v1;turnlogv1\xaa\x02\nTurnlog.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16turnlog/v1/match.proto\x12\nturnlog.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18turnlog/v1/display.proto\x1a\x19turnlog/v1/envelope.proto\x1a\x14turnlog/v1/log.proto\"\xbb\x03\n\x05Match\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\'\n\x06status\x18\x03 \x01(\x0e\x32\x17.turnlog.v1.MatchStatus\x12\x0b\n\x03seq\x18\x04 \x01(\x03\x12\x1f\n\x05seats\x18\x05 \x03(\x0b\x32\x10.turnlog.v1.Seat\x12%\n\x07\x61waited\x18\x06 \x03(\x0b\x32\x14.turnlog.v1.Decision\x12\"\n\x06result\x18\x07 \x01(\x0b\x32\x12.turnlog.v1.Result\x12-\n\x06labels\x18\x08 \x03(\x0b\x32\x1d.turnlog.v1.Match.LabelsEntry\x12/\n\x0b\x63reate_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0bupdate_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\"\n\x05terms\x18\x0b \x01(\x0b\x32\x13.turnlog.v1.Created\x12\x0c\n\x04note\x18\x0c \x01(\t\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xbf\x01\n\x04Seat\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12&\n\x06status\x18\x02 \x01(\x0e\x32\x16.turnlog.v1.SeatStatus\x12\x11\n\tplayer_id\x18\x03 \x01(\t\x12\x12\n\nplayer_seq\x18\x04 \x01(\x03\x12\x1c\n\x03\x62ot\x18\x05 \x01(\x0e\x32\x0f.turnlog.v1.Bot\x12\x0f\n\x07\x65ntropy\x18\x06 \x01(\x0c\x12\x10\n\x08resigned\x18\x07 \x01(\x08\x12\x19\n\x11joint_forfeit_seq\x18\x08 \x01(\x03\"\x85\x04\n\x04View\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0b\n\x03seq\x18\x02 \x01(\x03\x12\x0c\n\x04seat\x18\x03 \x01(\x05\x12\'\n\x06status\x18\x04 \x01(\x0e\x32\x17.turnlog.v1.MatchStatus\x12%\n\x07\x61waited\x18\x05 \x03(\x0b\x32\x14.turnlog.v1.Decision\x12+\n\x0elegal_commands\x18\x06 \x03(\x0b\x32\x13.turnlog.v1.Command\x12!\n\x06\x62ounds\x18\x07 \x03(\x0b\x32\x11.turnlog.v1.Bound\x12,\n\x0f\x64\x65\x66\x61ult_command\x18\x08 \x01(\x0b\x32\x13.turnlog.v1.Command\x12 \n\x05state\x18\t \x01(\x0b\x32\x11.turnlog.v1.State\x12\"\n\x06result\x18\n \x01(\x0b\x32\x12.turnlog.v1.Result\x12%\n\x06\x63locks\x18\x0b \x03(\x0b\x32\x15.turnlog.v1.SeatClock\x12\x16\n\x0eresigned_seats\x18\x0c \x03(\x05\x12(\n\x04time\x18\r \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05table\x18\x0e \x01(\t\x12\x14\n\x0clegal_labels\x18\x0f \x03(\t\x12\r\n\x05\x62oard\x18\x1e \x01(\t\x12\x1f\n\x05\x66orms\x18\x1f \x03(\x0b\x32\x10.turnlog.v1.Form\"O\n\x05\x42ound\x12\x15\n\rcommand_index\x18\x01 \x01(\x05\x12\r\n\x05\x66ield\x18\x02 \x01(\t\x12\x0f\n\x07minimum\x18\x03 \x01(\x03\x12\x0f\n\x07maximum\x18\x04 \x01(\x03*\x9f\x01\n\nSeatStatus\x12\x1b\n\x17SEAT_STATUS_UNSPECIFIED\x10\x00\x12\x14\n\x10SEAT_STATUS_OPEN\x10\x01\x12\x18\n\x14SEAT_STATUS_RESERVED\x10\x02\x12\x16\n\x12SEAT_STATUS_PLAYER\x10\x03\x12\x13\n\x0fSEAT_STATUS_BOT\x10\x04\x12\x17\n\x13SEAT_STATUS_VACATED\x10\x05\x42\x38\n\rio.turnlog.v1P\x01Z\x18turnlog/gen/v1;turnlogv1\xaa\x02\nTurnlog.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,16 +38,16 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._serialized_options = b'\n\rio.turnlog.v1P\001Z\030turnlog/gen/v1;turnlogv1\252\002\nTurnlog.V1'
   _globals['_MATCH_LABELSENTRY']._loaded_options = None
   _globals['_MATCH_LABELSENTRY']._serialized_options = b'8\001'
-  _globals['_SEATSTATUS']._serialized_start=1314
-  _globals['_SEATSTATUS']._serialized_end=1473
-  _globals['_MATCH']._serialized_start=121
-  _globals['_MATCH']._serialized_end=564
-  _globals['_MATCH_LABELSENTRY']._serialized_start=519
-  _globals['_MATCH_LABELSENTRY']._serialized_end=564
-  _globals['_SEAT']._serialized_start=567
-  _globals['_SEAT']._serialized_end=758
-  _globals['_VIEW']._serialized_start=761
-  _globals['_VIEW']._serialized_end=1230
-  _globals['_BOUND']._serialized_start=1232
-  _globals['_BOUND']._serialized_end=1311
+  _globals['_SEATSTATUS']._serialized_start=1388
+  _globals['_SEATSTATUS']._serialized_end=1547
+  _globals['_MATCH']._serialized_start=147
+  _globals['_MATCH']._serialized_end=590
+  _globals['_MATCH_LABELSENTRY']._serialized_start=545
+  _globals['_MATCH_LABELSENTRY']._serialized_end=590
+  _globals['_SEAT']._serialized_start=593
+  _globals['_SEAT']._serialized_end=784
+  _globals['_VIEW']._serialized_start=787
+  _globals['_VIEW']._serialized_end=1304
+  _globals['_BOUND']._serialized_start=1306
+  _globals['_BOUND']._serialized_end=1385
 # @@protoc_insertion_point(module_scope)

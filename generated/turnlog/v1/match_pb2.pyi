@@ -9,6 +9,7 @@ from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from turnlog.v1 import display_pb2 as _display_pb2
 from turnlog.v1 import envelope_pb2 as _envelope_pb2
 from turnlog.v1 import log_pb2 as _log_pb2
 import builtins as _builtins
@@ -233,6 +234,8 @@ class View(_message.Message):
     TIME_FIELD_NUMBER: _builtins.int
     TABLE_FIELD_NUMBER: _builtins.int
     LEGAL_LABELS_FIELD_NUMBER: _builtins.int
+    BOARD_FIELD_NUMBER: _builtins.int
+    FORMS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match."""
     seq: _builtins.int
@@ -243,6 +246,14 @@ class View(_message.Message):
     """The match's stage."""
     table: _builtins.str
     """With `with_text`: the table as plain text, for a fixed-width font."""
+    board: _builtins.str
+    """With `display.board`: the table as SVG, as this viewer may see it. It is
+    empty before the start, and for a game with no drawing. A shape with
+    `data-commands` lists the indexes in `legal_commands` that a click on it
+    may mean. One with `data-choices` lists choices of `forms`, each as the
+    indexes of its form, field and choice, such as "0.1.4". Spaces separate
+    the items of both.
+    """
     @_builtins.property
     def awaited(self) -> _containers.RepeatedCompositeFieldContainer[_log_pb2.Decision]:
         """The open decisions of all seats, with their deadlines."""
@@ -285,6 +296,10 @@ class View(_message.Message):
     def legal_labels(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """With `with_text`: each of `legal_commands` in words, in the same order."""
 
+    @_builtins.property
+    def forms(self) -> _containers.RepeatedCompositeFieldContainer[_display_pb2.Form]:
+        """With `display.forms`: this seat's choices that are too wide to list."""
+
     def __init__(
         self,
         *,
@@ -303,10 +318,12 @@ class View(_message.Message):
         time: _timestamp_pb2.Timestamp | None = ...,
         table: _builtins.str = ...,
         legal_labels: _abc.Iterable[_builtins.str] | None = ...,
+        board: _builtins.str = ...,
+        forms: _abc.Iterable[_display_pb2.Form] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["default_command", b"default_command", "result", b"result", "state", b"state", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaited", b"awaited", "bounds", b"bounds", "clocks", b"clocks", "default_command", b"default_command", "legal_commands", b"legal_commands", "legal_labels", b"legal_labels", "match_id", b"match_id", "resigned_seats", b"resigned_seats", "result", b"result", "seat", b"seat", "seq", b"seq", "state", b"state", "status", b"status", "table", b"table", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaited", b"awaited", "board", b"board", "bounds", b"bounds", "clocks", b"clocks", "default_command", b"default_command", "forms", b"forms", "legal_commands", b"legal_commands", "legal_labels", b"legal_labels", "match_id", b"match_id", "resigned_seats", b"resigned_seats", "result", b"result", "seat", b"seat", "seq", b"seq", "state", b"state", "status", b"status", "table", b"table", "time", b"time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -10,6 +10,7 @@ from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.rpc import status_pb2 as _status_pb2
+from turnlog.v1 import display_pb2 as _display_pb2
 from turnlog.v1 import envelope_pb2 as _envelope_pb2
 from turnlog.v1 import log_pb2 as _log_pb2
 from turnlog.v1 import match_pb2 as _match_pb2
@@ -992,6 +993,7 @@ class GetViewRequest(_message.Message):
     SEQ_FIELD_NUMBER: _builtins.int
     REFEREE_FIELD_NUMBER: _builtins.int
     WITH_TEXT_FIELD_NUMBER: _builtins.int
+    DISPLAY_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Required. The match."""
     seat: _builtins.int
@@ -1004,6 +1006,10 @@ class GetViewRequest(_message.Message):
     """Hide nothing. Until the match is over, only for auditors and administrators."""
     with_text: _builtins.bool
     """Also fill in the view's `table` and `legal_labels`."""
+    @_builtins.property
+    def display(self) -> _display_pb2.Display:
+        """What to add to the view: the board, forms, and names for the seats."""
+
     def __init__(
         self,
         *,
@@ -1012,10 +1018,11 @@ class GetViewRequest(_message.Message):
         seq: _builtins.int | None = ...,
         referee: _builtins.bool = ...,
         with_text: _builtins.bool = ...,
+        display: _display_pb2.Display | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_seq", b"_seq", "seq", b"seq"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seq", b"_seq", "display", b"display", "seq", b"seq"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seq", b"_seq", "match_id", b"match_id", "referee", b"referee", "seat", b"seat", "seq", b"seq", "with_text", b"with_text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seq", b"_seq", "display", b"display", "match_id", b"match_id", "referee", b"referee", "seat", b"seat", "seq", b"seq", "with_text", b"with_text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seq: _TypeAlias = _typing.Literal["seq"]  # noqa: Y015
     _WhichOneofArgType__seq: _TypeAlias = _typing.Literal["_seq", b"_seq"]  # noqa: Y015
@@ -1319,6 +1326,7 @@ class WatchRequest(_message.Message):
     WITH_VIEWS_FIELD_NUMBER: _builtins.int
     WITH_TEXT_FIELD_NUMBER: _builtins.int
     REFEREE_FIELD_NUMBER: _builtins.int
+    DISPLAY_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Required. The match."""
     seat: _builtins.int
@@ -1341,6 +1349,10 @@ class WatchRequest(_message.Message):
     """Also fill in each view's `table` and `legal_labels`."""
     referee: _builtins.bool
     """Hide nothing. Until the match is over, only for auditors and administrators."""
+    @_builtins.property
+    def display(self) -> _display_pb2.Display:
+        """What to add to views and sentences: the board, forms, and names for the seats."""
+
     def __init__(
         self,
         *,
@@ -1352,10 +1364,11 @@ class WatchRequest(_message.Message):
         with_views: _builtins.bool = ...,
         with_text: _builtins.bool = ...,
         referee: _builtins.bool = ...,
+        display: _display_pb2.Display | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_after_seq", b"_after_seq", "after_seq", b"after_seq"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_after_seq", b"_after_seq", "after_seq", b"after_seq", "display", b"display"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after_seq", b"_after_seq", "after_hash", b"after_hash", "after_seq", b"after_seq", "match_id", b"match_id", "referee", b"referee", "seat", b"seat", "with_sentences", b"with_sentences", "with_text", b"with_text", "with_views", b"with_views"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after_seq", b"_after_seq", "after_hash", b"after_hash", "after_seq", b"after_seq", "display", b"display", "match_id", b"match_id", "referee", b"referee", "seat", b"seat", "with_sentences", b"with_sentences", "with_text", b"with_text", "with_views", b"with_views"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__after_seq: _TypeAlias = _typing.Literal["after_seq"]  # noqa: Y015
     _WhichOneofArgType__after_seq: _TypeAlias = _typing.Literal["_after_seq", b"_after_seq"]  # noqa: Y015

@@ -5,7 +5,7 @@ Only the methods here change it. docs/architecture.md draws its phases.
 
 import asyncio
 from collections import deque
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -27,12 +27,6 @@ class Phase(Enum):
     """Jobs wait for the next commit."""
     COMMITTING = auto()
     """Some jobs have been decided, and their commit is under way."""
-
-
-class Published(NamedTuple):
-    state: MatchState
-    encodings: dict[Hashable, bytes]
-    """What watchers have already made of it, so that each distinct view is encoded once."""
 
 
 class Loaded(NamedTuple):
@@ -66,7 +60,7 @@ class LiveMatch:
         """Player ids, held only in the lobby, where they decide who may join."""
         self._jobs: list[Job] = []
         self._readers = self._watchers = 0
-        self._recent: deque[Published] | None = None
+        self._recent: deque[MatchState] | None = None
         self._changed: asyncio.Event | None = None
 
     @property
@@ -190,7 +184,7 @@ class LiveMatch:
             if self._head is None or state.seq > self._head.seq:
                 self._head = state
                 if self._recent is not None:
-                    self._recent.append(Published(state, {}))
+                    self._recent.append(state)
         self.wake_watchers()
 
     def _replace(self, head: MatchState | None) -> None:
@@ -211,10 +205,10 @@ class LiveMatch:
         if not self._watchers:
             self._recent = None
 
-    def published(self, seq: int) -> Published | None:
-        """One of the last entries, if it was committed while the match had a watcher."""
+    def recent_state(self, seq: int) -> MatchState | None:
+        """The state after one of the last entries, if the match had a watcher at the time."""
         recent = self._recent
-        if recent and 0 <= (index := seq - recent[0].state.seq) < len(recent):
+        if recent and 0 <= (index := seq - recent[0].seq) < len(recent):
             return recent[index]
         return None
 

@@ -11,9 +11,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from turnlog.match.model.entry import Entry
+from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import SECOND
 from turnlog.referee.failure import Failure
-from turnlog.referee.live_match import LiveMatch, Published
+from turnlog.referee.live_match import LiveMatch
 from turnlog.v1 import errors_pb2 as reasons
 
 
@@ -26,7 +27,7 @@ class Update(NamedTuple):
 class Source(NamedTuple):
     """Where one watcher's messages come from."""
 
-    encode: Callable[[Published], bytes]
+    encode: Callable[[MatchState], bytes]
     """For an entry that is still in memory."""
     read: Callable[[int, int], Awaitable[list[Update]]]
     """For the stored entries after one seq, as far as another at most."""
@@ -94,8 +95,8 @@ class Watcher:
         seq = at.seq if at else 0
         if head is None or head.seq <= seq:
             raise cursor_lost("this watch")
-        if published := self.live.published(seq + 1):
-            self._ahead.append(Update(published.state.entry, self._source.encode(published)))
+        if state := self.live.recent_state(seq + 1):
+            self._ahead.append(Update(state.entry, self._source.encode(state)))
         else:
             self._ahead.extend(await self._source.read(seq, head.seq))
         if not self._ahead or (at and self._ahead[0].entry.header.previous_hash != at.hash):

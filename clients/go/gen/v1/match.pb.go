@@ -376,7 +376,16 @@ type View struct {
 	// With `with_text`: the table as plain text, for a fixed-width font.
 	Table string `protobuf:"bytes,14,opt,name=table,proto3" json:"table,omitempty"`
 	// With `with_text`: each of `legal_commands` in words, in the same order.
-	LegalLabels   []string `protobuf:"bytes,15,rep,name=legal_labels,json=legalLabels,proto3" json:"legal_labels,omitempty"`
+	LegalLabels []string `protobuf:"bytes,15,rep,name=legal_labels,json=legalLabels,proto3" json:"legal_labels,omitempty"`
+	// With `display.board`: the table as SVG, as this viewer may see it. It is
+	// empty before the start, and for a game with no drawing. A shape with
+	// `data-commands` lists the indexes in `legal_commands` that a click on it
+	// may mean. One with `data-choices` lists choices of `forms`, each as the
+	// indexes of its form, field and choice, such as "0.1.4". Spaces separate
+	// the items of both.
+	Board string `protobuf:"bytes,30,opt,name=board,proto3" json:"board,omitempty"`
+	// With `display.forms`: this seat's choices that are too wide to list.
+	Forms         []*Form `protobuf:"bytes,31,rep,name=forms,proto3" json:"forms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -516,6 +525,20 @@ func (x *View) GetLegalLabels() []string {
 	return nil
 }
 
+func (x *View) GetBoard() string {
+	if x != nil {
+		return x.Board
+	}
+	return ""
+}
+
+func (x *View) GetForms() []*Form {
+	if x != nil {
+		return x.Forms
+	}
+	return nil
+}
+
 // The range of one integer field of a legal command, such as a bid's amount.
 // Each bound holds while the command's other fields stay as in the example.
 type Bound struct {
@@ -595,7 +618,7 @@ var File_turnlog_v1_match_proto protoreflect.FileDescriptor
 const file_turnlog_v1_match_proto_rawDesc = "" +
 	"\n" +
 	"\x16turnlog/v1/match.proto\x12\n" +
-	"turnlog.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19turnlog/v1/envelope.proto\x1a\x14turnlog/v1/log.proto\"\xa8\x04\n" +
+	"turnlog.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18turnlog/v1/display.proto\x1a\x19turnlog/v1/envelope.proto\x1a\x14turnlog/v1/log.proto\"\xa8\x04\n" +
 	"\x05Match\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
 	"\x04game\x18\x02 \x01(\tR\x04game\x12/\n" +
@@ -624,7 +647,7 @@ const file_turnlog_v1_match_proto_rawDesc = "" +
 	"\x03bot\x18\x05 \x01(\x0e2\x0f.turnlog.v1.BotR\x03bot\x12\x18\n" +
 	"\aentropy\x18\x06 \x01(\fR\aentropy\x12\x1a\n" +
 	"\bresigned\x18\a \x01(\bR\bresigned\x12*\n" +
-	"\x11joint_forfeit_seq\x18\b \x01(\x03R\x0fjointForfeitSeq\"\xe1\x04\n" +
+	"\x11joint_forfeit_seq\x18\b \x01(\x03R\x0fjointForfeitSeq\"\x9f\x05\n" +
 	"\x04View\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x10\n" +
 	"\x03seq\x18\x02 \x01(\x03R\x03seq\x12\x12\n" +
@@ -641,7 +664,9 @@ const file_turnlog_v1_match_proto_rawDesc = "" +
 	"\x0eresigned_seats\x18\f \x03(\x05R\rresignedSeats\x12.\n" +
 	"\x04time\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x14\n" +
 	"\x05table\x18\x0e \x01(\tR\x05table\x12!\n" +
-	"\flegal_labels\x18\x0f \x03(\tR\vlegalLabels\"v\n" +
+	"\flegal_labels\x18\x0f \x03(\tR\vlegalLabels\x12\x14\n" +
+	"\x05board\x18\x1e \x01(\tR\x05board\x12&\n" +
+	"\x05forms\x18\x1f \x03(\v2\x10.turnlog.v1.FormR\x05forms\"v\n" +
 	"\x05Bound\x12#\n" +
 	"\rcommand_index\x18\x01 \x01(\x05R\fcommandIndex\x12\x14\n" +
 	"\x05field\x18\x02 \x01(\tR\x05field\x12\x18\n" +
@@ -688,6 +713,7 @@ var file_turnlog_v1_match_proto_goTypes = []any{
 	(*Command)(nil),               // 12: turnlog.v1.Command
 	(*State)(nil),                 // 13: turnlog.v1.State
 	(*SeatClock)(nil),             // 14: turnlog.v1.SeatClock
+	(*Form)(nil),                  // 15: turnlog.v1.Form
 }
 var file_turnlog_v1_match_proto_depIdxs = []int32{
 	6,  // 0: turnlog.v1.Match.status:type_name -> turnlog.v1.MatchStatus
@@ -709,11 +735,12 @@ var file_turnlog_v1_match_proto_depIdxs = []int32{
 	8,  // 16: turnlog.v1.View.result:type_name -> turnlog.v1.Result
 	14, // 17: turnlog.v1.View.clocks:type_name -> turnlog.v1.SeatClock
 	9,  // 18: turnlog.v1.View.time:type_name -> google.protobuf.Timestamp
-	19, // [19:19] is the sub-list for method output_type
-	19, // [19:19] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	15, // 19: turnlog.v1.View.forms:type_name -> turnlog.v1.Form
+	20, // [20:20] is the sub-list for method output_type
+	20, // [20:20] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_match_proto_init() }
@@ -721,6 +748,7 @@ func file_turnlog_v1_match_proto_init() {
 	if File_turnlog_v1_match_proto != nil {
 		return
 	}
+	file_turnlog_v1_display_proto_init()
 	file_turnlog_v1_envelope_proto_init()
 	file_turnlog_v1_log_proto_init()
 	type x struct{}

@@ -1671,7 +1671,9 @@ type GetViewRequest struct {
 	// Hide nothing. Until the match is over, only for auditors and administrators.
 	Referee bool `protobuf:"varint,4,opt,name=referee,proto3" json:"referee,omitempty"`
 	// Also fill in the view's `table` and `legal_labels`.
-	WithText      bool `protobuf:"varint,5,opt,name=with_text,json=withText,proto3" json:"with_text,omitempty"`
+	WithText bool `protobuf:"varint,5,opt,name=with_text,json=withText,proto3" json:"with_text,omitempty"`
+	// What to add to the view: the board, forms, and names for the seats.
+	Display       *Display `protobuf:"bytes,30,opt,name=display,proto3" json:"display,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1739,6 +1741,13 @@ func (x *GetViewRequest) GetWithText() bool {
 		return x.WithText
 	}
 	return false
+}
+
+func (x *GetViewRequest) GetDisplay() *Display {
+	if x != nil {
+		return x.Display
+	}
+	return nil
 }
 
 // What the viewer may see.
@@ -2280,7 +2289,9 @@ type WatchRequest struct {
 	// Also fill in each view's `table` and `legal_labels`.
 	WithText bool `protobuf:"varint,7,opt,name=with_text,json=withText,proto3" json:"with_text,omitempty"`
 	// Hide nothing. Until the match is over, only for auditors and administrators.
-	Referee       bool `protobuf:"varint,8,opt,name=referee,proto3" json:"referee,omitempty"`
+	Referee bool `protobuf:"varint,8,opt,name=referee,proto3" json:"referee,omitempty"`
+	// What to add to views and sentences: the board, forms, and names for the seats.
+	Display       *Display `protobuf:"bytes,30,opt,name=display,proto3" json:"display,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2369,6 +2380,13 @@ func (x *WatchRequest) GetReferee() bool {
 		return x.Referee
 	}
 	return false
+}
+
+func (x *WatchRequest) GetDisplay() *Display {
+	if x != nil {
+		return x.Display
+	}
+	return nil
 }
 
 // One message of a watch.
@@ -2671,7 +2689,7 @@ var File_turnlog_v1_match_service_proto protoreflect.FileDescriptor
 const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\n" +
 	"\x1eturnlog/v1/match_service.proto\x12\n" +
-	"turnlog.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17google/rpc/status.proto\x1a\x19turnlog/v1/envelope.proto\x1a\x14turnlog/v1/log.proto\x1a\x16turnlog/v1/match.proto\"\xcf\x06\n" +
+	"turnlog.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17google/rpc/status.proto\x1a\x18turnlog/v1/display.proto\x1a\x19turnlog/v1/envelope.proto\x1a\x14turnlog/v1/log.proto\x1a\x16turnlog/v1/match.proto\"\xcf\x06\n" +
 	"\x12CreateMatchRequest\x12\x12\n" +
 	"\x04game\x18\x01 \x01(\tR\x04game\x12\x1d\n" +
 	"\n" +
@@ -2811,13 +2829,14 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"j\n" +
 	"\x13ListMatchesResponse\x12+\n" +
 	"\amatches\x18\x01 \x03(\v2\x11.turnlog.v1.MatchR\amatches\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x95\x01\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xc4\x01\n" +
 	"\x0eGetViewRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
 	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12\x15\n" +
 	"\x03seq\x18\x03 \x01(\x03H\x00R\x03seq\x88\x01\x01\x12\x18\n" +
 	"\areferee\x18\x04 \x01(\bR\areferee\x12\x1b\n" +
-	"\twith_text\x18\x05 \x01(\bR\bwithTextB\x06\n" +
+	"\twith_text\x18\x05 \x01(\bR\bwithText\x12-\n" +
+	"\adisplay\x18\x1e \x01(\v2\x13.turnlog.v1.DisplayR\adisplayB\x06\n" +
 	"\x04_seq\"f\n" +
 	"\x0fGetViewResponse\x12$\n" +
 	"\x04view\x18\x01 \x01(\v2\x10.turnlog.v1.ViewR\x04view\x12-\n" +
@@ -2855,7 +2874,7 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\vPlayRequest\x125\n" +
 	"\brequests\x18\x01 \x03(\v2\x19.turnlog.v1.SubmitRequestR\brequests\"B\n" +
 	"\fPlayResponse\x122\n" +
-	"\aresults\x18\x01 \x03(\v2\x18.turnlog.v1.SubmitResultR\aresults\"\x89\x02\n" +
+	"\aresults\x18\x01 \x03(\v2\x18.turnlog.v1.SubmitResultR\aresults\"\xb8\x02\n" +
 	"\fWatchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
 	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12 \n" +
@@ -2866,7 +2885,8 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\n" +
 	"with_views\x18\x06 \x01(\bR\twithViews\x12\x1b\n" +
 	"\twith_text\x18\a \x01(\bR\bwithText\x12\x18\n" +
-	"\areferee\x18\b \x01(\bR\arefereeB\f\n" +
+	"\areferee\x18\b \x01(\bR\areferee\x12-\n" +
+	"\adisplay\x18\x1e \x01(\v2\x13.turnlog.v1.DisplayR\adisplayB\f\n" +
 	"\n" +
 	"_after_seq\"\xb2\x02\n" +
 	"\rWatchResponse\x12-\n" +
@@ -2974,13 +2994,14 @@ var file_turnlog_v1_match_service_proto_goTypes = []any{
 	(*Receipt)(nil),               // 47: turnlog.v1.Receipt
 	(MatchStatus)(0),              // 48: turnlog.v1.MatchStatus
 	(*timestamppb.Timestamp)(nil), // 49: google.protobuf.Timestamp
-	(*View)(nil),                  // 50: turnlog.v1.View
-	(*Command)(nil),               // 51: turnlog.v1.Command
-	(*Event)(nil),                 // 52: turnlog.v1.Event
-	(*Decision)(nil),              // 53: turnlog.v1.Decision
-	(*Result)(nil),                // 54: turnlog.v1.Result
-	(*status.Status)(nil),         // 55: google.rpc.Status
-	(*Header)(nil),                // 56: turnlog.v1.Header
+	(*Display)(nil),               // 50: turnlog.v1.Display
+	(*View)(nil),                  // 51: turnlog.v1.View
+	(*Command)(nil),               // 52: turnlog.v1.Command
+	(*Event)(nil),                 // 53: turnlog.v1.Event
+	(*Decision)(nil),              // 54: turnlog.v1.Decision
+	(*Result)(nil),                // 55: turnlog.v1.Result
+	(*status.Status)(nil),         // 56: google.rpc.Status
+	(*Header)(nil),                // 57: turnlog.v1.Header
 }
 var file_turnlog_v1_match_service_proto_depIdxs = []int32{
 	41, // 0: turnlog.v1.CreateMatchRequest.options:type_name -> turnlog.v1.Options
@@ -3021,69 +3042,71 @@ var file_turnlog_v1_match_service_proto_depIdxs = []int32{
 	49, // 35: turnlog.v1.ListMatchesRequest.created_before:type_name -> google.protobuf.Timestamp
 	49, // 36: turnlog.v1.ListMatchesRequest.updated_after:type_name -> google.protobuf.Timestamp
 	46, // 37: turnlog.v1.ListMatchesResponse.matches:type_name -> turnlog.v1.Match
-	50, // 38: turnlog.v1.GetViewResponse.view:type_name -> turnlog.v1.View
-	47, // 39: turnlog.v1.GetViewResponse.receipt:type_name -> turnlog.v1.Receipt
-	51, // 40: turnlog.v1.SubmitRequest.command:type_name -> turnlog.v1.Command
-	47, // 41: turnlog.v1.SubmitResponse.receipt:type_name -> turnlog.v1.Receipt
-	52, // 42: turnlog.v1.SubmitResponse.events:type_name -> turnlog.v1.Event
-	48, // 43: turnlog.v1.SubmitResponse.status:type_name -> turnlog.v1.MatchStatus
-	53, // 44: turnlog.v1.SubmitResponse.awaited:type_name -> turnlog.v1.Decision
-	54, // 45: turnlog.v1.SubmitResponse.result:type_name -> turnlog.v1.Result
-	50, // 46: turnlog.v1.SubmitResponse.view:type_name -> turnlog.v1.View
-	55, // 47: turnlog.v1.SubmitResult.error:type_name -> google.rpc.Status
-	25, // 48: turnlog.v1.SubmitResult.response:type_name -> turnlog.v1.SubmitResponse
-	24, // 49: turnlog.v1.SubmitBatchRequest.requests:type_name -> turnlog.v1.SubmitRequest
-	26, // 50: turnlog.v1.SubmitBatchResponse.results:type_name -> turnlog.v1.SubmitResult
-	24, // 51: turnlog.v1.PlayRequest.requests:type_name -> turnlog.v1.SubmitRequest
-	26, // 52: turnlog.v1.PlayResponse.results:type_name -> turnlog.v1.SubmitResult
-	47, // 53: turnlog.v1.WatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	50, // 54: turnlog.v1.WatchResponse.view:type_name -> turnlog.v1.View
-	33, // 55: turnlog.v1.WatchResponse.update:type_name -> turnlog.v1.Update
-	34, // 56: turnlog.v1.WatchResponse.caught_up:type_name -> turnlog.v1.CaughtUp
-	35, // 57: turnlog.v1.WatchResponse.heartbeat:type_name -> turnlog.v1.Heartbeat
-	54, // 58: turnlog.v1.WatchResponse.over:type_name -> turnlog.v1.Result
-	56, // 59: turnlog.v1.Update.header:type_name -> turnlog.v1.Header
-	52, // 60: turnlog.v1.Update.events:type_name -> turnlog.v1.Event
-	50, // 61: turnlog.v1.Update.view:type_name -> turnlog.v1.View
-	43, // 62: turnlog.v1.CreateMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
-	43, // 63: turnlog.v1.ForkMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
-	0,  // 64: turnlog.v1.MatchService.CreateMatch:input_type -> turnlog.v1.CreateMatchRequest
-	2,  // 65: turnlog.v1.MatchService.JoinMatch:input_type -> turnlog.v1.JoinMatchRequest
-	4,  // 66: turnlog.v1.MatchService.LeaveMatch:input_type -> turnlog.v1.LeaveMatchRequest
-	6,  // 67: turnlog.v1.MatchService.UpdateSeat:input_type -> turnlog.v1.UpdateSeatRequest
-	8,  // 68: turnlog.v1.MatchService.StartMatch:input_type -> turnlog.v1.StartMatchRequest
-	10, // 69: turnlog.v1.MatchService.PauseMatch:input_type -> turnlog.v1.PauseMatchRequest
-	12, // 70: turnlog.v1.MatchService.ResumeMatch:input_type -> turnlog.v1.ResumeMatchRequest
-	14, // 71: turnlog.v1.MatchService.AbortMatch:input_type -> turnlog.v1.AbortMatchRequest
-	16, // 72: turnlog.v1.MatchService.ForkMatch:input_type -> turnlog.v1.ForkMatchRequest
-	18, // 73: turnlog.v1.MatchService.GetMatch:input_type -> turnlog.v1.GetMatchRequest
-	20, // 74: turnlog.v1.MatchService.ListMatches:input_type -> turnlog.v1.ListMatchesRequest
-	22, // 75: turnlog.v1.MatchService.GetView:input_type -> turnlog.v1.GetViewRequest
-	24, // 76: turnlog.v1.MatchService.Submit:input_type -> turnlog.v1.SubmitRequest
-	27, // 77: turnlog.v1.MatchService.SubmitBatch:input_type -> turnlog.v1.SubmitBatchRequest
-	29, // 78: turnlog.v1.MatchService.Play:input_type -> turnlog.v1.PlayRequest
-	31, // 79: turnlog.v1.MatchService.Watch:input_type -> turnlog.v1.WatchRequest
-	1,  // 80: turnlog.v1.MatchService.CreateMatch:output_type -> turnlog.v1.CreateMatchResponse
-	3,  // 81: turnlog.v1.MatchService.JoinMatch:output_type -> turnlog.v1.JoinMatchResponse
-	5,  // 82: turnlog.v1.MatchService.LeaveMatch:output_type -> turnlog.v1.LeaveMatchResponse
-	7,  // 83: turnlog.v1.MatchService.UpdateSeat:output_type -> turnlog.v1.UpdateSeatResponse
-	9,  // 84: turnlog.v1.MatchService.StartMatch:output_type -> turnlog.v1.StartMatchResponse
-	11, // 85: turnlog.v1.MatchService.PauseMatch:output_type -> turnlog.v1.PauseMatchResponse
-	13, // 86: turnlog.v1.MatchService.ResumeMatch:output_type -> turnlog.v1.ResumeMatchResponse
-	15, // 87: turnlog.v1.MatchService.AbortMatch:output_type -> turnlog.v1.AbortMatchResponse
-	17, // 88: turnlog.v1.MatchService.ForkMatch:output_type -> turnlog.v1.ForkMatchResponse
-	19, // 89: turnlog.v1.MatchService.GetMatch:output_type -> turnlog.v1.GetMatchResponse
-	21, // 90: turnlog.v1.MatchService.ListMatches:output_type -> turnlog.v1.ListMatchesResponse
-	23, // 91: turnlog.v1.MatchService.GetView:output_type -> turnlog.v1.GetViewResponse
-	25, // 92: turnlog.v1.MatchService.Submit:output_type -> turnlog.v1.SubmitResponse
-	28, // 93: turnlog.v1.MatchService.SubmitBatch:output_type -> turnlog.v1.SubmitBatchResponse
-	30, // 94: turnlog.v1.MatchService.Play:output_type -> turnlog.v1.PlayResponse
-	32, // 95: turnlog.v1.MatchService.Watch:output_type -> turnlog.v1.WatchResponse
-	80, // [80:96] is the sub-list for method output_type
-	64, // [64:80] is the sub-list for method input_type
-	64, // [64:64] is the sub-list for extension type_name
-	64, // [64:64] is the sub-list for extension extendee
-	0,  // [0:64] is the sub-list for field type_name
+	50, // 38: turnlog.v1.GetViewRequest.display:type_name -> turnlog.v1.Display
+	51, // 39: turnlog.v1.GetViewResponse.view:type_name -> turnlog.v1.View
+	47, // 40: turnlog.v1.GetViewResponse.receipt:type_name -> turnlog.v1.Receipt
+	52, // 41: turnlog.v1.SubmitRequest.command:type_name -> turnlog.v1.Command
+	47, // 42: turnlog.v1.SubmitResponse.receipt:type_name -> turnlog.v1.Receipt
+	53, // 43: turnlog.v1.SubmitResponse.events:type_name -> turnlog.v1.Event
+	48, // 44: turnlog.v1.SubmitResponse.status:type_name -> turnlog.v1.MatchStatus
+	54, // 45: turnlog.v1.SubmitResponse.awaited:type_name -> turnlog.v1.Decision
+	55, // 46: turnlog.v1.SubmitResponse.result:type_name -> turnlog.v1.Result
+	51, // 47: turnlog.v1.SubmitResponse.view:type_name -> turnlog.v1.View
+	56, // 48: turnlog.v1.SubmitResult.error:type_name -> google.rpc.Status
+	25, // 49: turnlog.v1.SubmitResult.response:type_name -> turnlog.v1.SubmitResponse
+	24, // 50: turnlog.v1.SubmitBatchRequest.requests:type_name -> turnlog.v1.SubmitRequest
+	26, // 51: turnlog.v1.SubmitBatchResponse.results:type_name -> turnlog.v1.SubmitResult
+	24, // 52: turnlog.v1.PlayRequest.requests:type_name -> turnlog.v1.SubmitRequest
+	26, // 53: turnlog.v1.PlayResponse.results:type_name -> turnlog.v1.SubmitResult
+	50, // 54: turnlog.v1.WatchRequest.display:type_name -> turnlog.v1.Display
+	47, // 55: turnlog.v1.WatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	51, // 56: turnlog.v1.WatchResponse.view:type_name -> turnlog.v1.View
+	33, // 57: turnlog.v1.WatchResponse.update:type_name -> turnlog.v1.Update
+	34, // 58: turnlog.v1.WatchResponse.caught_up:type_name -> turnlog.v1.CaughtUp
+	35, // 59: turnlog.v1.WatchResponse.heartbeat:type_name -> turnlog.v1.Heartbeat
+	55, // 60: turnlog.v1.WatchResponse.over:type_name -> turnlog.v1.Result
+	57, // 61: turnlog.v1.Update.header:type_name -> turnlog.v1.Header
+	53, // 62: turnlog.v1.Update.events:type_name -> turnlog.v1.Event
+	51, // 63: turnlog.v1.Update.view:type_name -> turnlog.v1.View
+	43, // 64: turnlog.v1.CreateMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
+	43, // 65: turnlog.v1.ForkMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
+	0,  // 66: turnlog.v1.MatchService.CreateMatch:input_type -> turnlog.v1.CreateMatchRequest
+	2,  // 67: turnlog.v1.MatchService.JoinMatch:input_type -> turnlog.v1.JoinMatchRequest
+	4,  // 68: turnlog.v1.MatchService.LeaveMatch:input_type -> turnlog.v1.LeaveMatchRequest
+	6,  // 69: turnlog.v1.MatchService.UpdateSeat:input_type -> turnlog.v1.UpdateSeatRequest
+	8,  // 70: turnlog.v1.MatchService.StartMatch:input_type -> turnlog.v1.StartMatchRequest
+	10, // 71: turnlog.v1.MatchService.PauseMatch:input_type -> turnlog.v1.PauseMatchRequest
+	12, // 72: turnlog.v1.MatchService.ResumeMatch:input_type -> turnlog.v1.ResumeMatchRequest
+	14, // 73: turnlog.v1.MatchService.AbortMatch:input_type -> turnlog.v1.AbortMatchRequest
+	16, // 74: turnlog.v1.MatchService.ForkMatch:input_type -> turnlog.v1.ForkMatchRequest
+	18, // 75: turnlog.v1.MatchService.GetMatch:input_type -> turnlog.v1.GetMatchRequest
+	20, // 76: turnlog.v1.MatchService.ListMatches:input_type -> turnlog.v1.ListMatchesRequest
+	22, // 77: turnlog.v1.MatchService.GetView:input_type -> turnlog.v1.GetViewRequest
+	24, // 78: turnlog.v1.MatchService.Submit:input_type -> turnlog.v1.SubmitRequest
+	27, // 79: turnlog.v1.MatchService.SubmitBatch:input_type -> turnlog.v1.SubmitBatchRequest
+	29, // 80: turnlog.v1.MatchService.Play:input_type -> turnlog.v1.PlayRequest
+	31, // 81: turnlog.v1.MatchService.Watch:input_type -> turnlog.v1.WatchRequest
+	1,  // 82: turnlog.v1.MatchService.CreateMatch:output_type -> turnlog.v1.CreateMatchResponse
+	3,  // 83: turnlog.v1.MatchService.JoinMatch:output_type -> turnlog.v1.JoinMatchResponse
+	5,  // 84: turnlog.v1.MatchService.LeaveMatch:output_type -> turnlog.v1.LeaveMatchResponse
+	7,  // 85: turnlog.v1.MatchService.UpdateSeat:output_type -> turnlog.v1.UpdateSeatResponse
+	9,  // 86: turnlog.v1.MatchService.StartMatch:output_type -> turnlog.v1.StartMatchResponse
+	11, // 87: turnlog.v1.MatchService.PauseMatch:output_type -> turnlog.v1.PauseMatchResponse
+	13, // 88: turnlog.v1.MatchService.ResumeMatch:output_type -> turnlog.v1.ResumeMatchResponse
+	15, // 89: turnlog.v1.MatchService.AbortMatch:output_type -> turnlog.v1.AbortMatchResponse
+	17, // 90: turnlog.v1.MatchService.ForkMatch:output_type -> turnlog.v1.ForkMatchResponse
+	19, // 91: turnlog.v1.MatchService.GetMatch:output_type -> turnlog.v1.GetMatchResponse
+	21, // 92: turnlog.v1.MatchService.ListMatches:output_type -> turnlog.v1.ListMatchesResponse
+	23, // 93: turnlog.v1.MatchService.GetView:output_type -> turnlog.v1.GetViewResponse
+	25, // 94: turnlog.v1.MatchService.Submit:output_type -> turnlog.v1.SubmitResponse
+	28, // 95: turnlog.v1.MatchService.SubmitBatch:output_type -> turnlog.v1.SubmitBatchResponse
+	30, // 96: turnlog.v1.MatchService.Play:output_type -> turnlog.v1.PlayResponse
+	32, // 97: turnlog.v1.MatchService.Watch:output_type -> turnlog.v1.WatchResponse
+	82, // [82:98] is the sub-list for method output_type
+	66, // [66:82] is the sub-list for method input_type
+	66, // [66:66] is the sub-list for extension type_name
+	66, // [66:66] is the sub-list for extension extendee
+	0,  // [0:66] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_match_service_proto_init() }
@@ -3091,6 +3114,7 @@ func file_turnlog_v1_match_service_proto_init() {
 	if File_turnlog_v1_match_service_proto != nil {
 		return
 	}
+	file_turnlog_v1_display_proto_init()
 	file_turnlog_v1_envelope_proto_init()
 	file_turnlog_v1_log_proto_init()
 	file_turnlog_v1_match_proto_init()

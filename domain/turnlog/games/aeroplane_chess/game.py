@@ -9,7 +9,7 @@ from turnlog.engine import Awaited, Game, OptionalParts, Outcome, Rulebook, rank
 from turnlog.games.aeroplane_chess import bot, evolve, invariants
 from turnlog.games.aeroplane_chess.board import HANGAR, Airfield
 from turnlog.games.aeroplane_chess.fleets import Position, Table
-from turnlog.games.aeroplane_chess.presentation import drawing, narration, terminal
+from turnlog.games.aeroplane_chess.presentation import controls, drawing, narration, terminal
 from turnlog.games.aeroplane_chess.rules import decisions, turns
 from turnlog.old_names import keeps_static_methods
 
@@ -22,7 +22,9 @@ class AeroplaneChess(Game[pb.State, pb.Options, Airfield]):
     rulebook = Rulebook.beside(__file__)
     messages = pb
     open_ended = frozenset({pb.Move})  # A `stay` that changes nothing is legal, but not listed.
-    optional_parts = OptionalParts(bot=bot, narration=narration, terminal=terminal, drawing=drawing)
+    optional_parts = OptionalParts(
+        bot=bot, narration=narration, terminal=terminal, drawing=drawing, controls=controls
+    )
 
     def setup(self, table: Table) -> None:
         turns.setup(table)

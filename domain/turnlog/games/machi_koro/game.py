@@ -16,7 +16,7 @@ from turnlog.engine import (
 )
 from turnlog.games.machi_koro import bot, evolve, invariants
 from turnlog.games.machi_koro.board import BASE_GAME, Cards
-from turnlog.games.machi_koro.presentation import drawing, narration, terminal
+from turnlog.games.machi_koro.presentation import controls, drawing, narration, terminal
 from turnlog.games.machi_koro.rules import decisions, turns
 from turnlog.games.machi_koro.towns import Position, Table
 from turnlog.machi_koro.v1 import machi_koro_pb2 as pb
@@ -30,7 +30,9 @@ class MachiKoro(Game[pb.State, pb.Options, Cards]):
     seats = range(2, 5)
     rulebook = Rulebook.beside(__file__)
     messages = pb
-    optional_parts = OptionalParts(bot=bot, narration=narration, terminal=terminal, drawing=drawing)
+    optional_parts = OptionalParts(
+        bot=bot, narration=narration, terminal=terminal, drawing=drawing, controls=controls
+    )
 
     def setup(self, table: Table) -> None:
         turns.setup(table)

@@ -8,7 +8,7 @@ from turnlog.engine import Interruption, OptionalParts, copy_of
 from turnlog.games.monopoly import bot, evolve, invariants
 from turnlog.games.monopoly.board import US_BOARD, Town
 from turnlog.games.monopoly.estate import Position
-from turnlog.games.monopoly.presentation import drawing, narration
+from turnlog.games.monopoly.presentation import controls, drawing, narration
 from turnlog.games.monopoly.variant import Rules
 from turnlog.monopoly.v1 import monopoly_pb2 as pb
 from turnlog.monopoly_common.game import DeedsGame
@@ -25,7 +25,7 @@ class Monopoly(DeedsGame[pb.State, pb.Options, Town]):
     rules_version = variant_version = 2
     open_ended = DeedsGame.open_ended | {pb.Build, pb.SellBuildings, pb.SettleInheritance}
     optional_parts = OptionalParts(
-        bot=bot, narration=narration, terminal=narration, drawing=drawing
+        bot=bot, narration=narration, terminal=narration, drawing=drawing, controls=controls
     )
 
     def evolve(self, state: pb.State, fact: Message) -> None:

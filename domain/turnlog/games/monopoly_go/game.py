@@ -9,7 +9,7 @@ from turnlog.engine import Awaited, Game, OptionalParts, Outcome, Rulebook, copy
 from turnlog.games.monopoly_go import bot, evolve, invariants
 from turnlog.games.monopoly_go.board import STAND_IN, Box
 from turnlog.games.monopoly_go.players import Position, Table, player, tallest
-from turnlog.games.monopoly_go.presentation import drawing, narration, terminal
+from turnlog.games.monopoly_go.presentation import controls, drawing, narration, terminal
 from turnlog.games.monopoly_go.rules import building, decisions, secrecy, turns
 from turnlog.monopoly_go.v1 import monopoly_go_pb2 as pb
 from turnlog.old_names import keeps_static_methods
@@ -22,7 +22,9 @@ class MonopolyGo(Game[pb.State, pb.Options, Box]):
     seats = range(2, 5)
     rulebook = Rulebook.beside(__file__)
     messages = pb
-    optional_parts = OptionalParts(bot=bot, narration=narration, terminal=terminal, drawing=drawing)
+    optional_parts = OptionalParts(
+        bot=bot, narration=narration, terminal=terminal, drawing=drawing, controls=controls
+    )
 
     def setup(self, table: Table) -> None:
         turns.setup(table)

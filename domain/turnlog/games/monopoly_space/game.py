@@ -8,7 +8,7 @@ from turnlog.engine import OptionalParts, copy_of
 from turnlog.games.monopoly_space import bot, evolve, invariants
 from turnlog.games.monopoly_space.board import STAND_IN_BOARD, Orbit
 from turnlog.games.monopoly_space.colonies import Position, score
-from turnlog.games.monopoly_space.presentation import drawing, narration
+from turnlog.games.monopoly_space.presentation import controls, drawing, narration
 from turnlog.games.monopoly_space.variant import Rules
 from turnlog.monopoly_common.game import DeedsGame
 from turnlog.monopoly_space.v1 import monopoly_space_pb2 as pb
@@ -24,7 +24,7 @@ class MonopolySpace(DeedsGame[pb.State, pb.Options, Orbit]):
     messages = pb
     rules_version = variant_version = 2
     optional_parts = OptionalParts(
-        bot=bot, narration=narration, terminal=narration, drawing=drawing
+        bot=bot, narration=narration, terminal=narration, drawing=drawing, controls=controls
     )
 
     def evolve(self, state: pb.State, fact: Message) -> None:

@@ -19,7 +19,7 @@ from turnlog.engine import (
 from turnlog.games.monza import bot, evolve, invariants
 from turnlog.games.monza.board import COLOURS, FINISH, STAND_INS
 from turnlog.games.monza.cars import MOST_STEPS, Position, Table, count_of, finishers
-from turnlog.games.monza.presentation import drawing, narration, terminal
+from turnlog.games.monza.presentation import controls, drawing, narration, terminal
 from turnlog.games.monza.race import Race, stand_in
 from turnlog.games.monza.rules import decisions, turns
 from turnlog.monza.v1 import monza_pb2 as pb
@@ -36,7 +36,9 @@ class Monza(Game[pb.State, pb.Options, Race]):
     rules_version = 2
     plays_version_1 = False
     open_ended = frozenset({pb.Drive, pb.Reroll})
-    optional_parts = OptionalParts(bot=bot, narration=narration, terminal=terminal, drawing=drawing)
+    optional_parts = OptionalParts(
+        bot=bot, narration=narration, terminal=terminal, drawing=drawing, controls=controls
+    )
 
     def for_version(self, version: int) -> Self:
         rules = copy(self)

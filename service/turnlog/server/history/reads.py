@@ -7,11 +7,12 @@ from turnlog.audit.reading import read_record
 from turnlog.audit.record import Inclusion, RecordWriter
 from turnlog.audit.signing import Signer, keys_by_id
 from turnlog.audit.verify import verify
+from turnlog.match.display.seat_names import ABOUT_THE_PLACE, with_names
 from turnlog.match.model.entry import Entry
 from turnlog.match.model.erasable import Text
 from turnlog.match.model.state import MatchState
 from turnlog.match.narration import tell
-from turnlog.match.views import REFEREE, fill_view, visible_events
+from turnlog.match.views import REFEREE, Display, fill_view, visible_events
 from turnlog.referee.failure import no_match
 from turnlog.store.snapshots import Snapshot
 from turnlog.store.store import Store
@@ -30,6 +31,7 @@ class Style(NamedTuple):
     sentences: bool
     views: bool
     text: bool
+    display: Display
 
 
 class Export(NamedTuple):
@@ -62,9 +64,11 @@ def encode_update(state: MatchState, style: Style) -> bytes:
     update.header.CopyFrom(state.header)
     update.events.extend(visible_events(state.config.game, state.entry.body.events, style.viewer))
     if style.sentences:
-        update.sentences.extend(s.text for s in tell(state.config, state.header, update.events))
+        for rule, text, _ in tell(state.config, state.header, update.events):
+            names = () if rule in ABOUT_THE_PLACE else style.display.seat_names
+            update.sentences.append(with_names(text, names))
     if style.views:
-        fill_view(update.view, state, style.viewer, with_text=style.text)
+        fill_view(update.view, state, style.viewer, with_text=style.text, display=style.display)
     return response.SerializeToString()
 
 

@@ -7,6 +7,7 @@ from turnlog.server import checks
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.servicer import Servicer, rpc
+from turnlog.server.servicers.displays import checked_display
 from turnlog.server.servicers.paging import fitting, make_token, page_size, read_token
 from turnlog.server.servicers.summaries import add_names, match_at
 from turnlog.store.projections.listing import Place, Search
@@ -29,7 +30,13 @@ class LookupServicer(Servicer):
         if request.HasField("seq"):
             match_state = await self.history.state_at(caller, match_state, request.seq)
         response = pb.GetViewResponse(receipt=match_state.entry.receipt)
-        fill_view(response.view, match_state, viewer, with_text=request.with_text)
+        fill_view(
+            response.view,
+            match_state,
+            viewer,
+            with_text=request.with_text,
+            display=checked_display(request.display),
+        )
         return response
 
     @rpc("ListMatches", access.STAFF)

@@ -1,7 +1,9 @@
 """Watch."""
 
 import time
+from collections import OrderedDict
 from collections.abc import AsyncIterator
+from functools import partial
 from typing import Any
 
 from turnlog.engine import require
@@ -9,19 +11,42 @@ from turnlog.match.model.entry import OVER, Entry
 from turnlog.match.model.state import MatchState
 from turnlog.match.views import fill_view
 from turnlog.referee.failure import shutting_down
-from turnlog.referee.live_match import Published
 from turnlog.referee.watching import Source, Update, Watcher, cursor_lost
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.history import reads
+from turnlog.server.node import Node
 from turnlog.server.servicer import Servicer, Stalled, rpc, too_slow
+from turnlog.server.servicers.displays import checked_display
 from turnlog.v1 import match_service_pb2 as pb
 
 SHORT_CATCH_UP = 8
 """Entries. Each may take a millisecond to put into views and sentences."""
+ENCODED_BYTES, KEY_BYTES = 8 * 1024 * 1024, 1024
+
+
+class EncodedUpdates:
+    """The latest messages, so that each distinct view is encoded once however many watch it."""
+
+    def __init__(self) -> None:
+        self._messages: OrderedDict[tuple[bytes, reads.Style], bytes] = OrderedDict()
+        self._size = 0
+
+    def encode(self, state: MatchState, style: reads.Style) -> bytes:
+        key = state.entry.hash, style
+        if (message := self._messages.get(key)) is None:
+            message = self._messages[key] = reads.encode_update(state, style)
+            self._size += len(message) + KEY_BYTES
+            while self._size > ENCODED_BYTES:
+                self._size -= len(self._messages.popitem(last=False)[1]) + KEY_BYTES
+        return message
 
 
 class WatchServicer(Servicer):
+    def __init__(self, node: Node) -> None:
+        super().__init__(node)
+        self._updates = EncodedUpdates()
+
     @rpc("Watch", access.ANYONE)
     async def watch(
         self, caller: Caller, request: pb.WatchRequest
@@ -32,7 +57,13 @@ class WatchServicer(Servicer):
         seen = await self._old_enough(caller, head)
         known = seen or MatchState.opening(self.store.games, head.first)
         viewer = access.viewer_for(caller, known, request.seat, request.referee)
-        style = reads.Style(viewer, request.with_sentences, request.with_views, request.with_text)
+        style = reads.Style(
+            viewer,
+            request.with_sentences,
+            request.with_views,
+            request.with_text,
+            checked_display(request.display),
+        )
         source = self._source(caller, head.match_id, style)
         live = self.referee.cache.peek(head.match_id)
         if live is None or live.is_stale:
@@ -46,7 +77,7 @@ class WatchServicer(Servicer):
                     await watcher.wait(self.node.settings.heartbeat_seconds)
                 watcher.at = known.entry
                 opening = _at(watcher)
-                fill_view(opening.view, known, viewer, with_text=style.text)
+                fill_view(opening.view, known, viewer, with_text=style.text, display=style.display)
                 yield opening
             del head, seen, known  # A watch may last for days.
             delivered = watcher.at
@@ -58,11 +89,6 @@ class WatchServicer(Servicer):
                 raise too_slow(after_seq=delivered.seq if delivered else 0) from None
 
     def _source(self, caller: Caller, match_id: str, style: reads.Style) -> Source:
-        def encode(published: Published) -> bytes:
-            if style not in published.encodings:
-                published.encodings[style] = reads.encode_update(published.state, style)
-            return published.encodings[style]
-
         async def read(after: int, until: int) -> list[Update]:
             is_short = until - after <= SHORT_CATCH_UP
             page = await self.history.read(
@@ -70,7 +96,7 @@ class WatchServicer(Servicer):
             )
             return [Update(Entry(header, b""), message) for header, message in page]
 
-        return Source(encode, read)
+        return Source(partial(self._updates.encode, style=style), read)
 
     async def _old_enough(self, caller: Caller, head: MatchState) -> MatchState | None:
         """None if the match is younger than the caller's delay."""

@@ -29,6 +29,11 @@ def town_top(setup: Setup, seat: int) -> int:
     return last_row + CARD_HEIGHT + MARGIN + (seat - 1) * (TOWN_HEIGHT + GAP)
 
 
+def landmark_box(setup: Setup, seat: int, index: int) -> tuple[float, float, float, float]:
+    step = (WIDTH - 180) / len(setup.board.landmarks)
+    return 160 + index * step, town_top(setup, seat) + 8, step - GAP, TOWN_HEIGHT - 16
+
+
 def draw_board(setup: Setup) -> Canvas:
     canvas = Canvas(WIDTH, town_top(setup, setup.seats + 1) + MARGIN - GAP)
     canvas.rect(0, 0, canvas.width, canvas.height, rx=14, fill=PAPER)
@@ -74,16 +79,16 @@ def draw(position: Position, canvas: Canvas) -> None:
 def _draw_town(position: Position, seat: int, canvas: Canvas) -> None:
     own, y, colour = town(position, seat), town_top(position, seat), seat_colour(seat)
     if seat == position.state.roller:
-        width = WIDTH - 2 * MARGIN
+        width: float = WIDTH - 2 * MARGIN
         canvas.rect(MARGIN, y, width, TOWN_HEIGHT, rx=8, fill="none", stroke=colour, stroke_width=3)
     coins = count(own.coins, "coin")
     canvas.text(MARGIN + 52, y + 34, coins, 17, text_anchor="start", font_weight=700)
-    step = (WIDTH - 180) / len(position.board.landmarks)
     for index, landmark in enumerate(position.board.landmarks.values()):
-        x, built = 160 + index * step, landmark.id in own.landmarks
+        x, top, width, height = landmark_box(position, seat, index)
+        built = landmark.id in own.landmarks
         fill, ink = (colour, "#fff") if built else ("#f1ede3", "#5b6570")
-        canvas.rect(x, y + 8, step - GAP, TOWN_HEIGHT - 16, rx=6, fill=fill)
-        title = wrap(landmark.name, int(step / 7.5), max_lines=1, placeholder="…")[0]
-        canvas.text(x + (step - GAP) / 2, y + 25, title, 12, fill=ink, font_weight=700)
+        canvas.rect(x, top, width, height, rx=6, fill=fill)
+        title = wrap(landmark.name, int((width + GAP) / 7.5), max_lines=1, placeholder="…")[0]
+        canvas.text(x + width / 2, y + 25, title, 12, fill=ink, font_weight=700)
         status = "built" if built else f"costs {landmark.cost}"
-        canvas.text(x + (step - GAP) / 2, y + 40, status, 11, fill=ink)
+        canvas.text(x + width / 2, y + 40, status, 11, fill=ink)

@@ -14,7 +14,7 @@ from turnlog.monopoly_go.v1 import monopoly_go_pb2 as pb
 WIDTH, MARGIN, TOP = 760, 14, 134
 BOARD, RIM, CAPTION = 358, 66, 46
 INNER = BOARD - 2 * RIM
-TRAY_WIDTH = 560
+TRAY_WIDTH, SPOT_HEIGHT = 560, 92
 LINE, MUTED, FELT = "#cfc8b8", "#5b6570", "#e6f1e6"
 PAINTS = ("#f49ac1", "#f9b054", "#7a4bb3", "#127a80", "#9fd3f2", "#8a5a36", "#b9dc6b", "#39467a")
 SEAT_PAINTS = {
@@ -96,8 +96,17 @@ def _draw_seat_board(setup: Setup, seat: int, canvas: Canvas) -> None:
     side = f"side {box.sides[seat].name[:12]}"
     canvas.text(margin + 68, line, side, 11, text_anchor="start", fill=MUTED)
     for spot in range(box.spots):
-        x, y, width = _spot(setup, seat, spot)
-        canvas.rect(x, y - 92, width, 92, rx=4, fill="#fff", stroke=MUTED, stroke_dasharray="3 3")
+        x, y, width = spot_base(setup, seat, spot)
+        canvas.rect(
+            x,
+            y - SPOT_HEIGHT,
+            width,
+            SPOT_HEIGHT,
+            rx=4,
+            fill="#fff",
+            stroke=MUTED,
+            stroke_dasharray="3 3",
+        )
     (start, y), (end, _) = _track(setup, seat, 0), _track(setup, seat, box.track_end)
     canvas.text(left + BOARD / 2, y - 18, "mega shutdown track", 11, fill=MUTED)
     canvas.rect(start, y - 1, end - start, 2, fill=MUTED)
@@ -119,10 +128,15 @@ def _draw_space(setup: Setup, seat: int, space: int, canvas: Canvas) -> None:
     canvas.text(x + width / 2, y + height - 8, name, size, fill=ink, font_weight=600)
 
 
-def _spot(setup: Setup, seat: int, spot: int) -> tuple[float, float, float]:
+def spot_base(setup: Setup, seat: int, spot: int) -> tuple[float, float, float]:
     """The left end of a building spot's base, and its width."""
     (left, top), step = corner(seat), (INNER - 16) / setup.board.spots
     return left + RIM + 12 + spot * step, top + RIM + 150, step - 8
+
+
+def tray_box(setup: Setup, index: int) -> tuple[float, float, float, float]:
+    step = (TRAY_WIDTH - 60) / len(setup.board.colours)
+    return MARGIN + 58 + index * step, 56, step - 8, 54
 
 
 def _track(setup: Setup, seat: int, place: int) -> tuple[float, float]:
@@ -133,13 +147,12 @@ def _track(setup: Setup, seat: int, place: int) -> tuple[float, float]:
 def draw(position: Position, canvas: Canvas) -> None:
     state, colours = position.state, position.board.colours
     canvas.text(MARGIN, 32, headline(position), 18, text_anchor="start", font_weight=700)
-    step = (TRAY_WIDTH - 60) / len(colours)
     for index, colour in enumerate(colours):
-        x, (fill, ink) = MARGIN + 58 + index * step, paint(position, colour)
-        canvas.rect(x, 56, step - 8, 54, rx=6, fill=fill)
-        middle = x + step / 2 - 4
+        (x, y, width, height), (fill, ink) = tray_box(position, index), paint(position, colour)
+        canvas.rect(x, y, width, height, rx=6, fill=fill)
+        middle = x + width / 2
         canvas.text(middle, 84, in_tray(position, colour), 22, fill=ink, font_weight=700)
-        canvas.text(middle, 102, colour, fitted(colour, step - 12, 12), fill=ink)
+        canvas.text(middle, 102, colour, fitted(colour, width - 4, 12), fill=ink)
     canvas.text(626, 86, len(state.pile), 24, fill="#fff", font_weight=700)
     canvas.text(710, 86, len(state.discards), 24, font_weight=700)
     for seat in position.all_seats:
@@ -154,7 +167,7 @@ def _draw_seat(position: Position, seat: int, canvas: Canvas) -> None:
     if own.die:
         canvas.die(left + BOARD - RIM - 46, top + RIM + 10, own.die, 34)
     for spot, colour in enumerate(colours_held(position, seat)):
-        (x, y, width), (fill, ink) = _spot(position, seat, spot), paint(position, colour)
+        (x, y, width), (fill, ink) = spot_base(position, seat, spot), paint(position, colour)
         for level in range(1, own.stacks[colour] + 1):
             canvas.rect(x, y - level * 23, width, 23, rx=4, fill=fill, stroke=INK)
             size = fitted(colour, width - 4, 11)

@@ -1,0 +1,1 @@
+"""What a view adds for a front end that knows no rules: a picture, forms and names."""
