@@ -110,21 +110,28 @@ def _walk_log(
     for match_id in source.match_ids():
         heads.put(match_id, unseen)
     frontier, leaves = Frontier(), iter(source.leaves(tree.size))
+    agreeing = 0
     for entry in source.headers():
         match_id, seq = entry.originator_id, entry.seq
         if (heads.get(match_id) or unseen) != (seq - 1, entry.header.previous_hash):
             report.add(f"Match {match_id}: entry {seq} does not follow the entry before it.")
         heads.put(match_id, Head(seq, entry.hash))
-        if next(leaves, entry.hash) != entry.hash:
+        agreeing += (leaf := next(leaves, None)) == entry.hash
+        if leaf not in (None, entry.hash):
             leaves = iter(())
             report.add(
                 f"The log departs from its own tree at leaf {frontier.size:,}, where entry {seq} "
-                f"of match {match_id} now stands: an entry was changed, or removed before it."
+                f"of match {match_id} now stands: an entry was changed, or removed before it, "
+                "or the tree is damaged."
             )
         frontier.append(entry.hash)
         report.entries += 1
         for claim in claims:
-            if claim.size == frontier.size and claim.root != frontier.root:
+            if claim.size != frontier.size or claim.root == frontier.root:
+                continue
+            if claim is tree and agreeing == tree.size:
+                report.add(f"The root of {tree.who} is wrong, though its leaves are the log's.")
+            else:
                 report.add(
                     f"History was rewritten: the first {claim.size:,} entries do not have the "
                     f"root given by {claim.who}."

@@ -3,16 +3,18 @@
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from eventsourcing.persistence import PersistenceError
 from filelock import FileLock, Timeout
 
 from turnlog.audit.signing import Signer, to_pem
+from turnlog.client.files import read_file
 from turnlog.client.folder import PUBLIC_KEY, running_server
 from turnlog.store.database import StoreRefused
 from turnlog.store.identity import Identity
@@ -66,20 +68,39 @@ def is_locked(folder: Path) -> bool:
 
 
 def write_file(path: Path, text: str, *, private: bool = False) -> None:
-    """Replace a file whole and durably."""
+    """Replace a file whole and durably, or leave it as it was. A file that holds the text
+    already needs no space, and is not written."""
+    data, mode = text.encode(), 0o600 if private else 0o644
+    with suppress(OSError):
+        if not private and read_file(path) == data:
+            return
     scratch = path.with_name(f"{path.name}.{os.getpid()}.tmp")
-    mode = 0o600 if private else 0o644
-    with os.fdopen(os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "wb") as file:
-        file.write(text.encode())
-        file.flush()
-        os.fsync(file.fileno())
-    scratch.replace(path)
+    try:
+        with os.fdopen(os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        scratch.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        with suppress(OSError):
+            scratch.unlink()
     if os.name == "posix":
         folder = os.open(path.parent, os.O_RDONLY)
         try:
             os.fsync(folder)
         finally:
             os.close(folder)
+
+
+@contextmanager
+def as_store_errors() -> Iterator[None]:
+    """While a node serves, a fault of its folder is a fault of its store: callers may try again."""
+    try:
+        yield
+    except OSError as error:
+        raise PersistenceError(f"the data folder cannot be written: {error}") from None
 
 
 def write_new_keys(folder: Path) -> None:
@@ -153,7 +174,7 @@ def read_signer(path: Path) -> Signer:
 
 def _read(path: Path) -> bytes:
     try:
-        return path.read_bytes()
+        return read_file(path)
     except OSError as error:
         raise StoreRefused(
             f"{path} cannot be read ({error.strerror}), and this database needs it. "

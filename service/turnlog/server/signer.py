@@ -4,16 +4,19 @@ from collections.abc import Callable
 from pathlib import Path
 
 import structlog
+from eventsourcing.persistence import PersistenceError
 from filelock import FileLock
 
 from turnlog.audit import merkle
 from turnlog.audit.checkpoint import Checkpoint
 from turnlog.audit.record import Inclusion
 from turnlog.audit.signing import Signer
+from turnlog.client.files import read_file
 from turnlog.engine import Invalid
 from turnlog.match.model.entry import Entry
-from turnlog.referee.failure import Failure
-from turnlog.server.data_folder import write_file
+from turnlog.referee.failure import Failure, first_line
+from turnlog.server.data_folder import as_store_errors, write_file
+from turnlog.store.projections.tree import TileLost
 from turnlog.store.store import Store
 from turnlog.v1.errors_pb2 import ERROR_REASON_ENTRY_NOT_FOUND
 from turnlog.v1.log_pb2 import Receipt
@@ -39,21 +42,21 @@ class LogSigner:
     def checkpoint(self) -> Checkpoint:
         """The latest one signed is kept outside the database. If the tree no longer extends it,
         the database was restored or altered, and the log goes on under a new origin."""
-        tree, identity = self._store.tree, self._store.identity
-        with FileLock(self._lock_file):
-            size, origin, last = tree.size(), identity.origin(), self._last()
-            if (
-                last
-                and last.origin == origin
-                and (last.size > size or tree.root(last.size) != last.root)
-            ):
-                identity.change_origin(origin)
-                origin = identity.origin()
-                logger.error("log_rolled_back", signed_size=last.size, size=size, new_origin=origin)
-            checkpoint = Checkpoint.sign(origin, size, tree.root(size), self.key)
-            if checkpoint != last:
-                write_file(self._file, checkpoint.note)
+        with as_store_errors(), FileLock(self._lock_file):
+            origin, size = self._origin_and_size()
+            checkpoint = Checkpoint.sign(origin, size, self._store.tree.root(size), self.key)
+            write_file(self._file, checkpoint.note)
             return checkpoint
+
+    def check_last(self) -> None:
+        """For the start. A tree that is damaged or unfinished keeps no node from starting."""
+        try:
+            with as_store_errors(), FileLock(self._lock_file):
+                for left_by_a_crash in self._file.parent.glob(f"{LAST_CHECKPOINT}.*.tmp"):
+                    left_by_a_crash.unlink()
+                self._origin_and_size()
+        except PersistenceError as error:
+            logger.error("last_checkpoint_not_checked", error=first_line(error))
 
     def inclusion(self, entry: Entry, size: int) -> tuple[int, list[bytes]]:
         """The entry's leaf index, and its audit path in the tree of `size` leaves."""
@@ -82,8 +85,25 @@ class LogSigner:
             message = f"The tree has {actual:,} leaves, not {size:,}."
             raise Failure(ERROR_REASON_ENTRY_NOT_FOUND, message)
 
-    def _last(self) -> Checkpoint | None:
-        try:
-            return Checkpoint.parse(self._file.read_text("utf-8"))
-        except (FileNotFoundError, Invalid):
-            return None
+    def _origin_and_size(self) -> tuple[str, int]:
+        tree, identity = self._store.tree, self._store.identity
+        size, origin, last = tree.size(), identity.origin(), read_checkpoint(self._file)
+        if last is None or last.origin != origin:
+            return origin, size
+        if last.size > size and self._store.log.holds_at_least(last.size):
+            raise TileLost("The tree has lost its end, or is being rebuilt.")
+        if last.size > size or tree.root(last.size) != last.root:
+            identity.change_origin(origin)
+            origin = identity.origin()
+            logger.error("log_rolled_back", signed_size=last.size, size=size, new_origin=origin)
+        return origin, size
+
+
+def read_checkpoint(path: Path) -> Checkpoint | None:
+    try:
+        return Checkpoint.parse(read_file(path).decode())
+    except FileNotFoundError:
+        return None
+    except (OSError, UnicodeDecodeError, Invalid) as error:
+        logger.error("last_checkpoint_unreadable", file=str(path), error=str(error))
+        return None

@@ -84,6 +84,18 @@ class Database(ABC):
         """Remove what can be removed of deleted rows from the database's own files."""
 
     @abstractmethod
+    def columns(self, table: str) -> list[str]:
+        """An older schema may have fewer."""
+
+    @abstractmethod
+    def is_intact(self, table: str) -> bool:
+        """Whether the pages of a table and of its indexes can be read."""
+
+    @abstractmethod
+    def empty(self, tables: Sequence[str]) -> None:
+        """Empty these tables together, even if their pages or indexes are damaged."""
+
+    @abstractmethod
     def close(self) -> None: ...
 
     def walk(self, sql: str, parameters: Row = ()) -> list[Row]:

@@ -1,6 +1,5 @@
 """The eventsourcing application: every match's entries, and the notification log over them."""
 
-from collections import deque
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, cast
 
@@ -25,7 +24,7 @@ from turnlog.store.snapshots import Snapshot, SnapshotRecorder
 
 SNAPSHOT_EVERY = 64
 TAIL = 1000
-SNAPSHOT_BACKLOG = 5000
+KEPT_BY_A_READER = 64
 NEWS_LIMIT = 100_000
 
 
@@ -56,7 +55,7 @@ class Log(Application[str]):
         self._tail: list[Logged] = []
         """The latest entries, where this process is the only writer. It spares the followers a
         read, in which sqlite3 would give up the GIL for every column of every row."""
-        self._unsaved: deque[MatchState] = deque(maxlen=SNAPSHOT_BACKLOG)
+        self._snapshot_recorder = SnapshotRecorder(database)
         super().__init__()
 
     def construct_env(self, name: str, env: EnvType | None = None) -> Environment:
@@ -70,7 +69,7 @@ class Log(Application[str]):
         return self.database.entries
 
     def construct_snapshot_store(self) -> EventStore[str]:
-        return EventStore(self.mapper, SnapshotRecorder(self.database))
+        return EventStore(self.mapper, self._snapshot_recorder)
 
     def save(self, *objs: Any, **kwargs: Any) -> list[Recording[str]]:
         """Save the matches' pending entries, and a new match's seed, in one transaction."""
@@ -150,7 +149,7 @@ class Log(Application[str]):
 
     def offer_snapshot(self, match_state: MatchState) -> None:
         if match_state.seq % SNAPSHOT_EVERY == 0:
-            self._unsaved.append(match_state)
+            self._snapshot_recorder.offer(match_state)
 
     def seed(self, match_id: str) -> bytes:
         rows = self.database.read("SELECT seed FROM seeds WHERE match_id = ?", [match_id])
@@ -176,6 +175,14 @@ class Log(Application[str]):
     def last_position(self) -> int:
         return self.recorder.max_notification_id() or 0
 
+    def hash_at(self, position: int) -> bytes | None:
+        sql = f"SELECT hash FROM entries WHERE {self.database.position_column} = ?"
+        return next((row[0] for row in self.database.read(sql, [position])), None)
+
+    def holds_at_least(self, entries: int) -> bool:
+        sql = "SELECT count(*) FROM (SELECT 1 FROM entries LIMIT ?) AS counted"
+        return bool(self.database.read(sql, [entries])[0][0] == entries)
+
     def moved_since(self, position: int) -> tuple[int, dict[str, int]]:
         """Read on from `position`. Returns how far, and the latest seq of each match on the way."""
         column = self.database.position_column
@@ -198,13 +205,10 @@ class Log(Application[str]):
     def save_snapshots(self) -> None:
         """Write the snapshots on offer. One thread at a time may call this."""
         assert self.snapshots is not None
-        taken: list[Any] = [Snapshot.of(self._unsaved.popleft()) for _ in range(len(self._unsaved))]
+        taken: list[Any] = [Snapshot.of(each) for each in self._snapshot_recorder.take_unsaved()]
         self.snapshots.put(taken)
 
     def forget_unsaved_snapshots(self) -> None:
-        """For a process that only reads."""
-        self._unsaved.clear()
-
-    def drop_snapshots(self) -> None:
-        with self.database.write() as transaction:
-            transaction.execute("DELETE FROM snapshots")
+        """For a process that only reads. It keeps a few, so that it can page through a match
+        whose stored snapshots are missing, and not fold from entry 1 for every page."""
+        self._snapshot_recorder.take_unsaved(leaving=KEPT_BY_A_READER)

@@ -1,10 +1,14 @@
 """Snapshots: a match's state after one entry, stored so that loading need not start at entry 1."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from hashlib import sha256
+from itertools import islice
 from typing import Any
 from uuid import UUID
 
+import structlog
 from eventsourcing.persistence import AggregateRecorder, StoredEvent
 
 from turnlog.engine import copy_of
@@ -16,6 +20,16 @@ from turnlog.storage.v1 import storage_pb2
 from turnlog.store.database import Database
 
 SNAPSHOT_TOPIC = "snapshot.v1"
+DIGEST_FIELD_BYTES = 34
+WITHOUT_DIGEST = b"\x0a"
+"""How the snapshots of release 1.0 begin: with the tag of the field `first`."""
+BACKLOG = 5000
+
+logger = structlog.get_logger()
+
+
+def _digest_field(rest: bytes) -> bytes:
+    return storage_pb2.Snapshot(digest=sha256(rest).digest()).SerializeToString()
 
 
 @dataclass(frozen=True)
@@ -33,11 +47,21 @@ class Snapshot:
         message = storage_pb2.Snapshot(
             first=head.first.to_message(),
             last=head.entry.to_message(),
-            state=head.state.SerializeToString() if head.state is not None else None,
+            state=head.state.SerializeToString(deterministic=True)
+            if head.state is not None
+            else None,
             seats=head.seats,
             resigned_seats=head.resigned,
         )
-        return cls(head.match_id, head.seq, message.SerializeToString())
+        rest = message.SerializeToString()
+        return cls(head.match_id, head.seq, _digest_field(rest) + rest)
+
+    def is_sound(self, entry_hash: bytes | None) -> bool:
+        """Whether it is as it was written, and was taken after the entry with this hash."""
+        if self.state[:DIGEST_FIELD_BYTES] != _digest_field(self.state[DIGEST_FIELD_BYTES:]):
+            return False
+        last = storage_pb2.Snapshot.FromString(self.state).last
+        return sha256(last.header).digest() == entry_hash
 
     def restore(self, games: Catalog) -> MatchState:
         message = storage_pb2.Snapshot.FromString(self.state)
@@ -56,18 +80,28 @@ class Snapshot:
 
 
 class SnapshotRecorder(AggregateRecorder):
-    """Unlike the library's own, it lets several nodes take the same snapshot."""
+    """Unlike the library's own, it lets several nodes take the same snapshot, and it gives out
+    only sound ones. A fold that passes the place of any other offers its replacement."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._unsaved: deque[MatchState] = deque(maxlen=BACKLOG)
+
+    def offer(self, match_state: MatchState) -> None:
+        self._unsaved.append(match_state)
+
+    def take_unsaved(self, leaving: int = 0) -> list[MatchState]:
+        """The oldest on offer. One thread at a time may call this."""
+        return [self._unsaved.popleft() for _ in range(len(self._unsaved) - leaving)]
 
     def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> None:
-        rows = [(s.originator_id, s.originator_version, s.topic, s.state) for s in stored_events]
-        rows.sort()  # Nodes that save the same snapshots then cannot deadlock.
+        found = {(s.originator_id, s.originator_version): s for s in stored_events}
+        # In order, so that nodes which save the same snapshots cannot deadlock.
+        rows = [(*key, found[key].topic, found[key].state) for key in sorted(found)]
         if rows:
             with self._database.write() as transaction:
-                columns = "originator_id, originator_version, topic, state"
-                transaction.insert("snapshots", columns, rows, "ON CONFLICT DO NOTHING")
+                key = "originator_id, originator_version"
+                transaction.upsert("snapshots", key, "topic, state", rows)
 
     def select_events(
         self,
@@ -78,14 +112,38 @@ class SnapshotRecorder(AggregateRecorder):
         desc: bool = False,
         limit: int | None = None,
     ) -> list[StoredEvent]:
+        newest_first = self._sound(str(originator_id), gt or 0, 2**62 if lte is None else lte)
+        return [
+            StoredEvent(originator_id, found.originator_version, SNAPSHOT_TOPIC, found.state)
+            for found in islice(newest_first if desc else reversed(list(newest_first)), limit)
+        ]
+
+    def _sound(self, match_id: str, after: int, until: int) -> Iterator[Snapshot]:
+        while snapshot := self._newest(match_id, after, until):
+            seq = snapshot.originator_version
+            rows = self._database.read(
+                "SELECT hash FROM entries WHERE originator_id = ? AND originator_version = ?",
+                [match_id, seq],
+            )
+            if snapshot.is_sound(rows[0][0] if rows else None):
+                yield snapshot
+            else:
+                logger.error("snapshot_damaged", match_id=match_id, seq=seq)
+            until = seq - 1
+
+    def _newest(self, match_id: str, after: int, until: int) -> Snapshot | None:
         rows = self._database.read(
             "SELECT originator_version, state FROM snapshots WHERE originator_id = ?"
-            " AND originator_version > ? AND originator_version <= ?"
-            f" ORDER BY originator_version {'DESC' if desc else 'ASC'} LIMIT ?",
-            [originator_id, gt or 0, _or_any(lte), _or_any(limit)],
+            " AND originator_version > ? AND originator_version <= ? AND substr(state, 1, 1) != ?"
+            " ORDER BY originator_version DESC LIMIT 1",
+            [match_id, after, until, WITHOUT_DIGEST],
         )
-        return [StoredEvent(originator_id, seq, SNAPSHOT_TOPIC, state) for seq, state in rows]
-
-
-def _or_any(bound: int | None) -> int:
-    return 2**62 if bound is None else bound
+        lowest = rows[0][0] if rows else after + 1
+        unsaved = [
+            each
+            for each in self._unsaved.copy()
+            if each.match_id == match_id and lowest <= each.seq <= until
+        ]
+        if unsaved:
+            return Snapshot.of(max(unsaved, key=lambda each: each.seq))
+        return Snapshot(match_id, *rows[0]) if rows else None

@@ -45,7 +45,7 @@ def transfer(source: SQLite, target: Postgres, progress: Progress) -> int:
 
 def _copy(source: SQLite, transaction: PostgresTransaction, table: str, progress: Progress) -> int:
     [(total,)] = source.read(f"SELECT count(*) FROM {table}")
-    names = [row[0] for row in source.read("SELECT name FROM pragma_table_info(?)", [table])]
+    names = source.columns(table)
     columns = ", ".join(Postgres.position_column if name == "rowid" else name for name in names)
     order, done = " ORDER BY rowid" if table == "entries" else "", 0
     with closing(source.pages(f"SELECT * FROM {table}{order}", PAGE)) as pages:

@@ -28,11 +28,16 @@ class Snapshot(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    DIGEST_FIELD_NUMBER: _builtins.int
     FIRST_FIELD_NUMBER: _builtins.int
     LAST_FIELD_NUMBER: _builtins.int
     STATE_FIELD_NUMBER: _builtins.int
     SEATS_FIELD_NUMBER: _builtins.int
     RESIGNED_SEATS_FIELD_NUMBER: _builtins.int
+    digest: _builtins.bytes
+    """The SHA-256 of all the stored bytes after this field, which is stored
+    first. A snapshot without one is never used.
+    """
     state: _builtins.bytes
     """The game's own State, serialised. Unset before the start."""
     @_builtins.property
@@ -54,6 +59,7 @@ class Snapshot(_message.Message):
     def __init__(
         self,
         *,
+        digest: _builtins.bytes = ...,
         first: _log_pb2.Entry | None = ...,
         last: _log_pb2.Entry | None = ...,
         state: _builtins.bytes | None = ...,
@@ -62,7 +68,7 @@ class Snapshot(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_state", b"_state", "first", b"first", "last", b"last", "state", b"state"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_state", b"_state", "first", b"first", "last", b"last", "resigned_seats", b"resigned_seats", "seats", b"seats", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_state", b"_state", "digest", b"digest", "first", b"first", "last", b"last", "resigned_seats", b"resigned_seats", "seats", b"seats", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__state: _TypeAlias = _typing.Literal["state"]  # noqa: Y015
     _WhichOneofArgType__state: _TypeAlias = _typing.Literal["_state", b"_state"]  # noqa: Y015

@@ -1,13 +1,21 @@
 """`turnlog keygen`, `turnlog rotate-key` and `turnlog rebuild`."""
 
+from google.protobuf.message import DecodeError
+
 from turnlog.audit.signing import to_pem
+from turnlog.audit.whole_log import Claim
 from turnlog.cli.commands import copies
+from turnlog.cli.commands.audit import add_since
+from turnlog.cli.input import evidence
 from turnlog.cli.input.arguments import Args, Commands, add_data, command, folder_path
+from turnlog.cli.input.connection import folder_of
 from turnlog.cli.input.local_store import add_database, add_keys, keys_folder, opened_store
-from turnlog.cli.output.terminal import progress_bar, say
+from turnlog.cli.output.terminal import CHECK_FAILED, complain, progress_bar, say
 from turnlog.client.folder import PUBLIC_KEY
 from turnlog.engine import require
 from turnlog.server import data_folder
+from turnlog.server.signer import LAST_CHECKPOINT, read_checkpoint
+from turnlog.store import repair
 
 
 def add_commands(commands: Commands) -> None:
@@ -19,7 +27,8 @@ def add_commands(commands: Commands) -> None:
     add_database(parser)
     add_keys(parser)
 
-    parser = command(commands, "rebuild", rebuild, "build the listing and snapshots afresh")
+    parser = command(commands, "rebuild", rebuild, "make all that follows from the log afresh")
+    add_since(parser)
     add_data(parser)
     add_database(parser)
 
@@ -47,11 +56,33 @@ def rotate_key(args: Args) -> None:
         say(f"Give every node the new {keys / data_folder.SIGNING_KEY}, and restart each in turn.")
 
 
-def rebuild(args: Args) -> None:
+def rebuild(args: Args) -> int:
+    named = {path: evidence.load_checkpoint(path) for path in args.since}
     with opened_store(args, read_only=False) as store, progress_bar() as progress:
-        store.log.drop_snapshots()
-        store.listing.reset()
-        goal = store.log.last_position()
-        while (reached := store.project()) < goal:
-            progress("Rebuilding", reached, goal)
-    say("The listing is rebuilt. Snapshots come back as matches are loaded.")
+        origin, own = store.identity.origin(), folder_of(args) / LAST_CHECKPOINT
+        if (last := read_checkpoint(own)) and last.origin == origin:
+            named[own] = last
+        kept = [Claim(str(path), each.size, each.root) for path, each in named.items()]
+        try:
+            broken, is_in_doubt = repair.compare_log(store, kept, progress)
+        except DecodeError:
+            complain("The log itself is damaged, so nothing was rebuilt. Run `turnlog audit`.")
+            return CHECK_FAILED
+        if broken:
+            complain(
+                f"The log does not extend the checkpoint in {broken[0].who}, so nothing was "
+                "rebuilt. Run `turnlog audit --since` with that file. To accept the log as it "
+                "now is, run `turnlog mark-restored` first."
+            )
+            return CHECK_FAILED
+        if is_in_doubt:
+            store.identity.change_origin(origin)
+        repair.rebuild(store, progress)
+        origin = store.identity.origin()
+    say("The listing and the tree are rebuilt. Snapshots come back as matches are loaded.")
+    if is_in_doubt:
+        say(
+            "The old tree differed from the log where no kept checkpoint says which was right.",
+            f"So checkpoints have a new origin: {origin}.",
+        )
+    return 0

@@ -2,10 +2,13 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
+from eventsourcing.persistence import PersistenceError
 from google.protobuf.message import DecodeError
 
 from turnlog.audit.checkpoint import Checkpoint
+from turnlog.audit.merkle import EMPTY_ROOT
 from turnlog.audit.reading import read_record
 from turnlog.audit.record import Line, Record
 from turnlog.audit.signing import Keys, keys_by_id
@@ -53,28 +56,27 @@ def _require_head(verdict: Verdict, record: Record, head: Head) -> Verdict:
 
 class DatabaseSource:
     def __init__(self, store: Store) -> None:
-        self._store = store
+        self.store = store
         self.keys: Keys = keys_by_id(key.public_key for key in store.identity.signing_keys())
         self.origin = store.identity.origin()
 
     def tree(self) -> Claim:
-        size = self._store.tree.size()
+        """A tree that cannot be read claims nothing. The check of its tiles reports it."""
         try:
-            return Claim("the stored tree", size, self._store.tree.root(size))
-        except LookupError as error:
-            raise Unreadable(str(error)) from None
+            size = self.store.tree.size()
+            return Claim("the stored tree", size, self.store.tree.root(size))
+        except PersistenceError:
+            return Claim("the stored tree", 0, EMPTY_ROOT)
 
     def leaves(self, size: int) -> Iterator[bytes]:
-        try:
-            yield from self._store.tree.leaves(size)
-        except LookupError as error:
-            raise Unreadable(str(error)) from None
+        with suppress(PersistenceError):
+            yield from self.store.tree.leaves(size)
 
     def headers(self) -> Iterator[Entry]:
         position, size = 0, PAGE
         while True:
             try:
-                batch = self._store.log.read(position, size)
+                batch = self.store.log.read(position, size)
             except DecodeError:
                 if size == 1:
                     raise Unreadable("the next row is not an entry.") from None
@@ -87,19 +89,19 @@ class DatabaseSource:
 
     def match_ids(self) -> Iterator[str]:
         after = ""
-        while page := self._store.log.seeded_matches(after, PAGE):
+        while page := self.store.log.seeded_matches(after, PAGE):
             after = page[-1]
             yield from page
 
     def verify(self, match_id: str, head: Head) -> Verdict:
         try:
-            entries, texts = self._store.log.entries(match_id), self._store.texts.of(match_id)
+            entries, texts = self.store.log.entries(match_id), self.store.texts.of(match_id)
             game = entries[0].header.created.game if entries else ""
             lines = [
                 Line(e, e.seq, e.hash, None, [t for t in texts if t.seq == e.seq]) for e in entries
             ]
             record = Record(match_id, game, REFEREE, lines)
-            return _require_head(verify_unsigned(record, self._store.games), record, head)
+            return _require_head(verify_unsigned(record, self.store.games), record, head)
         except DecodeError:
             raise Unreadable("One of its rows is not an entry.") from None
         except Unsupported as error:

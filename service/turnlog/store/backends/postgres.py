@@ -4,11 +4,12 @@ import secrets
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from inspect import unwrap
 from typing import Any
 
 import psycopg
+import structlog
 from eventsourcing.persistence import PersistenceError, StoredEvent
 from eventsourcing.postgres import (
     PostgresDatastore,
@@ -16,7 +17,7 @@ from eventsourcing.postgres import (
 )
 from psycopg.rows import tuple_row
 
-from turnlog.store.backends.postgres_pool import Pool
+from turnlog.store.backends.postgres_pool import Connection, Pool
 from turnlog.store.database import (
     Database,
     Overtaken,
@@ -32,6 +33,18 @@ UPGRADE_SECONDS = 3600
 LISTEN_SECONDS = 0.25
 QUIET_SECONDS = 10
 """Silence after which the listener checks that its connection is still alive."""
+INDEX_WALKS = """
+    SELECT format(
+        'SELECT count(*) FROM (SELECT FROM %%s WHERE %%s ORDER BY %%s) AS walked',
+        indrelid::regclass,
+        coalesce(pg_get_expr(indpred, indrelid), 'true'),
+        (SELECT string_agg(pg_get_indexdef(indexrelid, n, true), ', ' ORDER BY n)
+            FROM generate_series(1, indnkeyatts) AS n)
+    ) FROM pg_index WHERE indrelid = ?::regclass
+"""
+"""For each index of a table, a query that reads all of it."""
+
+logger = structlog.get_logger()
 
 
 class Postgres(Database):
@@ -91,6 +104,26 @@ class Postgres(Database):
     def scrub(self) -> None:
         """Autovacuum frees deleted rows. Nothing short of rewriting a table overwrites them."""
 
+    def columns(self, table: str) -> list[str]:
+        sql = "SELECT attname FROM pg_attribute WHERE attrelid = ?::regclass AND attnum > 0"
+        return [row[0] for row in self.read(sql, [table])]
+
+    def is_intact(self, table: str) -> bool:
+        with self._datastore.get_connection() as connection:
+            try:
+                with connection.transaction():
+                    transaction = PostgresTransaction(connection)
+                    transaction.execute("SET LOCAL enable_sort = off")
+                    for [walk] in transaction.execute(INDEX_WALKS, [table]):
+                        transaction.execute(walk)
+            except psycopg.InternalError:
+                return False
+        return True
+
+    def empty(self, tables: Sequence[str]) -> None:
+        """TRUNCATE gives the tables and their indexes new files, and never reads the old ones."""
+        self.change(f"TRUNCATE {', '.join(tables)}")
+
     def listen(self, on_news: Callable[[bool], None]) -> None:
         threading.Thread(target=self._listen, args=[on_news], name="listen", daemon=True).start()
 
@@ -102,19 +135,30 @@ class Postgres(Database):
         self._pool.close()
 
     def _listen(self, on_news: Callable[[bool], None]) -> None:
+        """It logs the first failure of a run. The nodes poll meanwhile, so news is only late."""
+        is_failing = False
         while not self._closed.is_set():
-            with suppress(psycopg.Error), closing(self._pool.connect()) as connection:
-                connection.execute("LISTEN turnlog_entries")
-                on_news(True)
-                checked = time.monotonic()
-                while not self._closed.is_set() and self._pool.is_current(connection):
-                    for notice in connection.notifies(timeout=LISTEN_SECONDS):
-                        if notice.payload != self._node:
-                            on_news(False)
-                    if time.monotonic() - checked > QUIET_SECONDS:
-                        connection.execute("SELECT 1")
-                        checked = time.monotonic()
+            try:
+                with closing(self._pool.connect()) as connection:
+                    connection.execute("LISTEN turnlog_entries")
+                    is_failing = False
+                    on_news(True)
+                    self._pass_on_news(connection, on_news)
+            except psycopg.Error as error:
+                if not is_failing and not self._closed.is_set():
+                    logger.error("listening_failed", error=str(error).partition("\n")[0])
+                is_failing = True
             self._closed.wait(LISTEN_SECONDS)
+
+    def _pass_on_news(self, connection: Connection, on_news: Callable[[bool], None]) -> None:
+        checked = time.monotonic()
+        while not self._closed.is_set() and self._pool.is_current(connection):
+            for notice in connection.notifies(timeout=LISTEN_SECONDS):
+                if notice.payload != self._node:
+                    on_news(False)
+            if time.monotonic() - checked > QUIET_SECONDS:
+                connection.execute("SELECT 1")
+                checked = time.monotonic()
 
 
 class PostgresTransaction(Transaction):

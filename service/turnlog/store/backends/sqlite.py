@@ -24,6 +24,7 @@ from turnlog.store.database import (
     Row,
     StoreRefused,
     Transaction,
+    marks,
 )
 from turnlog.store.migrations import on_sqlite, steps
 from turnlog.store.rows import rows_to_append
@@ -111,6 +112,30 @@ class SQLite(Database):
     def scrub(self) -> None:
         with self._datastore.get_connection(commit=True) as connection:
             connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def columns(self, table: str) -> list[str]:
+        return [row[0] for row in self.read("SELECT name FROM pragma_table_info(?)", [table])]
+
+    def is_intact(self, table: str) -> bool:
+        with self._own_connection() as connection:
+            try:
+                return connection.execute(f"PRAGMA integrity_check({table})").fetchone() == ("ok",)
+            except sqlite3.DatabaseError as error:
+                if error.sqlite_errorname.startswith("SQLITE_CORRUPT"):
+                    return False
+                raise
+
+    def empty(self, tables: Sequence[str]) -> None:
+        if all(map(self.is_intact, tables)):
+            with self.write() as transaction:
+                for table in tables:
+                    transaction.execute(f"DELETE FROM {table}")
+            return
+        try:
+            with closing(_configured(self.path.as_uri())) as connection:
+                _replace_tables(connection, tables)
+        except sqlite3.Error as error:
+            raise persistence.OperationalError(error) from error
 
     def close(self) -> None:
         self._datastore.close()
@@ -219,6 +244,23 @@ class _Transaction(Transaction):
 
     def track(self, projection: str, old: int, new: int) -> None:
         self._recorder.track(self._cursor, projection, old, new)
+
+
+def _replace_tables(connection: sqlite3.Connection, tables: Sequence[str]) -> None:
+    """DROP would follow the damaged pages, and could free another table's. So the tables are
+    struck from the schema and made again, and VACUUM leaves their old pages behind."""
+    theirs = f"FROM sqlite_master WHERE tbl_name IN ({marks(tables)})"
+    with connection:
+        connection.execute("BEGIN IMMEDIATE")
+        made = connection.execute(f"SELECT sql {theirs} AND sql NOT NULL ORDER BY rowid", tables)
+        statements = [row[0] for row in made]
+        connection.execute("PRAGMA writable_schema = ON")
+        connection.execute(f"DELETE {theirs}", tables)
+        connection.execute("PRAGMA writable_schema = RESET")
+        for statement in statements:
+            connection.execute(statement)
+    connection.execute("PRAGMA temp_store = FILE")
+    connection.execute("VACUUM")
 
 
 def _require_recent_sqlite() -> None:

@@ -80,11 +80,19 @@ class Listing:
             transaction.track(self.name, old_position, batch[-1].position)
             transaction.upsert("listing", "match_id", _COLUMNS, rows)
 
-    def reset(self) -> None:
-        """Empty the listing. The follower then builds it again from the log."""
-        with self._database.write() as transaction:
-            transaction.execute("DELETE FROM tracking WHERE application_name = ?", [self.name])
-            transaction.execute("DELETE FROM listing")
+    def agrees_with(self, headers: Sequence[Header]) -> int | None:
+        """How many of a match's headers its row stands for. None if the row is wrong."""
+        expected, present = ["match_id", *_COLUMNS.split(", ")], self._database.columns("listing")
+        names = [name for name in expected if name in present]
+        sql = f"SELECT {', '.join(names)} FROM listing WHERE match_id = ?"
+        for row in self._database.read(sql, [headers[0].match_id]):
+            stored = dict(zip(names, row, strict=True))
+            seq = Match.FromString(stored["summary"]).seq
+            if seq > len(headers) or seq < 1:
+                return seq if seq > 0 else None
+            right = dict(zip(expected, _row(None, headers[:seq]), strict=True))
+            return seq if stored.items() <= right.items() else None
+        return 0
 
     def summaries(self, match_ids: Sequence[str]) -> dict[str, Match]:
         if not match_ids:

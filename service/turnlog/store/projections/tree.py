@@ -8,14 +8,20 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from eventsourcing.persistence import PersistenceError
+
 from turnlog.audit import merkle
 from turnlog.audit.merkle import Node, Span
 from turnlog.store.database import Database
-from turnlog.store.log import Logged
+from turnlog.store.log import Log, Logged
 
 HEIGHT = 8
 WIDTH = 1 << HEIGHT
 HASH_BYTES = 32
+
+
+class TileLost(PersistenceError):
+    """The tree is damaged, or `turnlog rebuild` is making it afresh."""
 
 
 class Tile(NamedTuple):
@@ -27,6 +33,8 @@ class Tile(NamedTuple):
     def root(self, start: int, count: int) -> bytes:
         """The hash over `count` of this tile's hashes. `count` is a power of two."""
         row = self.hashes[start : start + count]
+        if len(row) < count:
+            raise TileLost(f"Tile {self.number} of the tree's level {self.level} is too short.")
         if self.level == 0:
             row = [merkle.leaf_hash(leaf) for leaf in row]
         while len(row) > 1:
@@ -89,10 +97,41 @@ class Tree:
         for start in range(0, size, WIDTH):
             yield from self._tile(0, start // WIDTH).hashes[: size - start]
 
+    def damaged_tiles(self, log: Log) -> Iterator[tuple[int, int]]:
+        """The level and number of each tile that does not follow from those below it, or that
+        does not start where it says. Tiles only grow, so the tree may grow meanwhile."""
+        size, level = self.size(), 0
+        while size:
+            for number in range(-(-size // WIDTH)):
+                count = min(WIDTH, size - number * WIDTH)
+                try:
+                    tile = self._tile(level, number)
+                    if level:
+                        below = (self._tile(level - 1, number * WIDTH + n) for n in range(count))
+                        is_sound = tile.hashes[:count] == [each.root(0, WIDTH) for each in below]
+                    else:
+                        is_sound = tile.hashes[:1] == [log.hash_at(tile.first_position)]
+                except TileLost:
+                    is_sound = False
+                if not is_sound:
+                    yield level, number
+            size, level = size // WIDTH, level + 1
+
+    def ends_where_tracked(self) -> bool:
+        """One statement reads both, since the follower may be moving them."""
+        [(tracked, entry_hash, hashes)] = self._database.read(
+            f"SELECT tracked, (SELECT hash FROM entries WHERE {self._database.position_column}"
+            " = tracked), (SELECT hashes FROM tree_tiles WHERE level = 0 ORDER BY number DESC"
+            " LIMIT 1) FROM (SELECT max(notification_id) AS tracked FROM tracking"
+            " WHERE application_name = ?) AS tree",
+            [self.name],
+        )
+        return bool(hashes[-HASH_BYTES:] == entry_hash) if hashes else not tracked
+
     def _tile(self, level: int, number: int) -> Tile:
         tile = self._find("level = ? AND number = ?", level, number)
         if tile is None:
-            raise LookupError(f"The tree has lost tile {number} of level {level}.")
+            raise TileLost(f"The tree has lost tile {number} of level {level}.")
         return tile
 
     def _last_tile(self, level: int) -> Tile | None:

@@ -1,0 +1,134 @@
+"""Finds damage in all that follows from the log, and makes it afresh."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from eventsourcing.persistence import PersistenceError
+from google.protobuf.message import DecodeError
+
+from turnlog.audit.merkle import Frontier
+from turnlog.audit.whole_log import Claim, Progress
+from turnlog.engine import Invalid
+from turnlog.engine.errors import GameFault, Unsupported
+from turnlog.match.model.entry import Entry
+from turnlog.match.model.state import MatchState
+from turnlog.store.snapshots import WITHOUT_DIGEST, Snapshot
+from turnlog.store.store import BATCH, Store
+
+DERIVED = ("tracking", "listing", "tree_tiles", "snapshots")
+"""In the order in which the follower locks them."""
+
+
+def damage_in(store: Store, progress: Progress, *, with_matches: bool) -> Iterator[str]:
+    """The store may be served meanwhile. Checking each match needs a log that is sound."""
+    if broken := [table for table in DERIVED if not store.database.is_intact(table)]:
+        yield from (f"The table {table} has a damaged page or index." for table in broken)
+        return
+    for level, number in store.tree.damaged_tiles(store.log):
+        yield f"Tile {number:,} of the tree's level {level} is damaged."
+    if not with_matches:
+        return
+    if not store.tree.ends_where_tracked():
+        yield "The tree does not end at the place in the log that it claims to have reached."
+    if store.database.tracked(store.listing.name) > store.log.last_position():
+        yield "The listing claims to have reached a place beyond the end of the log."
+    for [match_id] in store.database.read(
+        "SELECT match_id FROM listing WHERE NOT EXISTS"
+        " (SELECT 1 FROM seeds WHERE seeds.match_id = listing.match_id)"
+    ):
+        yield f"The listing has a row for {match_id!r}, which is no match."
+    after, done = "", 0
+    [(total,)] = store.database.read("SELECT count(*) FROM seeds")
+    while page := store.log.seeded_matches(after, BATCH):
+        after = page[-1]
+        for match_id in page:
+            yield from (f"Match {match_id}: {each}" for each in _damage_to(store, match_id))
+            done += 1
+            progress("Checking snapshots and the listing", done, total)
+
+
+def _damage_to(store: Store, match_id: str) -> Iterator[str]:
+    # What is derived is read before the log, so that it cannot be ahead of the entries.
+    listed = store.database.tracked(store.listing.name)
+    rows = store.database.read(
+        "SELECT originator_version, state FROM snapshots WHERE originator_id = ?", [match_id]
+    )
+    snapshots = {seq: Snapshot(match_id, seq, state) for seq, state in rows}
+    entries = store.log.entries(match_id)
+    if not _is_listed_rightly(store, entries, listed):
+        yield "its row in the listing is wrong."
+    folded = None
+    for entry in entries[: max(snapshots, default=0)]:
+        folded = folded.after(entry) if folded else MatchState.opening(store.games, entry)
+        if entry.seq in snapshots and _is_snapshot_of(folded, snapshots[entry.seq], store):
+            del snapshots[entry.seq]
+    for seq in sorted(snapshots):
+        yield f"its snapshot at entry {seq} does not agree with the log."
+
+
+def _is_listed_rightly(store: Store, entries: Sequence[Entry], listed: int) -> bool:
+    """The row must stand for every entry up to the position `listed`, and for none that the
+    listing has yet to reach."""
+    match_id = entries[0].originator_id
+    try:
+        seq = store.listing.agrees_with([entry.header for entry in entries])
+    except DecodeError:
+        return False
+    if seq is None:
+        return False
+    if seq > len(entries):
+        later = store.log.entries(match_id)
+        return seq <= len(later) and _is_listed_rightly(store, later, listed)
+    if seq < len(entries) and store.log.position_of(match_id, seq + 1) <= listed:
+        return False
+    reached = store.database.tracked(store.listing.name)
+    return not seq or store.log.position_of(match_id, seq) <= reached
+
+
+def _is_snapshot_of(folded: MatchState, snapshot: Snapshot, store: Store) -> bool:
+    """One without a digest is checked too, since a node of release 1.0 would trust it."""
+    if not (snapshot.state.startswith(WITHOUT_DIGEST) or snapshot.is_sound(folded.entry.hash)):
+        return False
+    try:
+        return Snapshot.of(snapshot.restore(store.games)) == Snapshot.of(folded)
+    except (DecodeError, GameFault, Invalid, LookupError, Unsupported):
+        return False
+
+
+class Comparison(NamedTuple):
+    broken: list[Claim]
+    """The checkpoints that the log does not extend."""
+    is_in_doubt: bool
+    """Whether the stored tree and the log differ where no checkpoint says which is right."""
+
+
+def compare_log(store: Store, kept: Sequence[Claim], progress: Progress) -> Comparison:
+    """The tree is evidence of what the log held. This says what a rebuild would destroy of it."""
+    vouched_for = max((claim.size for claim in kept), default=0)
+    leaves, goal = _readable_leaves(store), store.log.last_position()
+    frontier, position, is_in_doubt = Frontier(), 0, False
+    broken = [claim for claim in kept if claim.size]
+    next_leaf = next(leaves, None)  # This fixes the tree's size, before the log is read.
+    while batch := store.log.read(position, BATCH):
+        for _, entry in batch:
+            frontier.append(entry.hash)
+            is_in_doubt |= next_leaf not in (None, entry.hash) and frontier.size > vouched_for
+            broken = [c for c in broken if c.size != frontier.size or c.root != frontier.root]
+            next_leaf = next(leaves, None)
+        position = batch[-1].position
+        progress("Reading the log", position, goal)
+    return Comparison(broken, is_in_doubt or next_leaf is not None)
+
+
+def _readable_leaves(store: Store) -> Iterator[bytes]:
+    with suppress(PersistenceError):
+        yield from store.tree.leaves(store.tree.size())
+
+
+def rebuild(store: Store, progress: Progress) -> None:
+    """Snapshots come back as matches are loaded."""
+    store.database.empty(DERIVED)
+    goal = store.log.last_position()
+    while (reached := store.project()) < goal:
+        progress("Rebuilding", reached, goal)
