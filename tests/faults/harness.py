@@ -1,17 +1,27 @@
 """Breaks a site while all six games are played, then compares what callers saw with the log."""
 
+import math
 import time
+import traceback
+from bisect import bisect
 from collections import Counter
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from itertools import pairwise
 from random import Random
 
 from tests.faults.traffic import Table
 from tests.support.playing import eventually
 from tests.support.server import audit
 from turnlog.audit.reading import read_record
-from turnlog.client import NotFound, Unavailable
+from turnlog.client import NotFound, TurnlogError, Unavailable
+from turnlog.match.model.times import millis
+from turnlog.referee.heartbeat import TOLERANCE
 from turnlog.registry import installed_games
+from turnlog.v1.log_pb2 import ACTOR_KIND_CLOCK, Header
+
+SLACK = 250
+"""Milliseconds by which the harness and the nodes may disagree about when an outage began."""
 
 
 @dataclass
@@ -21,9 +31,10 @@ class Report:
     problems: list = field(default_factory=list)
 
 
-def run(site, folder, faults, seed, on_fault=lambda name: None):
+def run(site, folder, faults, seed, on_fault=lambda name: None, seconds=math.inf):
     """The seed fixes the faults and their order. Where each one lands is up to the machine."""
     rng, report, checkpoints, deck = Random(seed), Report(), {}, []
+    deadline = time.monotonic() + seconds
     with closing(site):
         site.start()
         tables = [Table(game, site.nodes, seed) for game in installed_games()]
@@ -32,7 +43,7 @@ def run(site, folder, faults, seed, on_fault=lambda name: None):
             for _ in range(faults):
                 deck = deck or rng.sample(site.faults, len(site.faults))
                 _await_play(tables)
-                if any(table.errors for table in tables):
+                if any(table.errors for table in tables) or time.monotonic() > deadline:
                     break
                 witness = rng.choice(witnesses)
                 with suppress(Unavailable):
@@ -40,7 +51,10 @@ def run(site, folder, faults, seed, on_fault=lambda name: None):
                     checkpoints[checkpoint.note] = checkpoint.origin
                 time.sleep(rng.uniform(0, 0.2))
                 fault = deck.pop()
-                fault(rng)
+                try:
+                    fault(rng)
+                except (AssertionError, TurnlogError):
+                    report.problems.append(f"{fault.__name__}: {traceback.format_exc()}")
                 report.faults[fault.__name__] += 1
                 on_fault(fault.__name__)
             _await_play(tables)
@@ -51,7 +65,7 @@ def run(site, folder, faults, seed, on_fault=lambda name: None):
             table.join()
         for node in site.nodes:
             eventually(node.is_serving)
-        _check_callers(site.nodes[0].client(), tables, report)
+        _check_callers(site, tables, report)
         _check_log(site, folder, checkpoints, report)
     return report
 
@@ -62,7 +76,8 @@ def _await_play(tables):
     eventually(lambda: all(t.errors or t.moves > n for t, n in zip(tables, before, strict=True)))
 
 
-def _check_callers(client, tables, report):
+def _check_callers(site, tables, report):
+    client, headers = site.nodes[0].client(), {}
     for table in tables:
         report.problems += table.errors
         report.totals["retries of a change"] += table.retries.total() - table.retries["get_view"]
@@ -73,6 +88,7 @@ def _check_callers(client, tables, report):
             except NotFound:
                 entries = []
             report.problems += [f"{evidence.match_id}: {p}" for p in problems_in(evidence, entries)]
+            headers[evidence.match_id] = [Header.FromString(e.header_bytes) for e in entries]
             report.totals.update(
                 {
                     "matches": 1,
@@ -81,6 +97,38 @@ def _check_callers(client, tables, report):
                     "watched entries": len(evidence.watched),
                 }
             )
+
+    _check_timeouts(site, headers, report)
+
+
+def _check_timeouts(site, headers, report):
+    """Callers try to move all the time, so a full disk stored no move after its last entry."""
+    times = sorted(millis(header.time) for match in headers.values() for header in match)
+    stalls = [(max(start, times[bisect(times, end) - 1]), end) for start, end in site.full_disks]
+    outages = [(start, end) for start, end in site.outages + stalls if end - start > TOLERANCE]
+    report.totals["outages that players are owed"] = len(outages)
+    for match_id, match in headers.items():
+        report.totals["timeouts"] += sum(map(_is_timeout, match))
+        report.totals["credits"] += sum(header.HasField("credited") for header in match)
+        report.problems += [f"{match_id}: {p}" for p in unfair_timeouts(match, outages)]
+
+
+def _is_timeout(header):
+    return header.actor.kind == ACTOR_KIND_CLOCK and not header.HasField("credited")
+
+
+def unfair_timeouts(headers, outages):
+    """A deadline must move by all of each outage that began before it had passed."""
+    for before, header in pairwise(h for h in headers if not h.HasField("credited")):
+        deadlines = [millis(d.deadline) for d in before.awaited if d.HasField("deadline")]
+        if not _is_timeout(header) or not deadlines:
+            continue
+        since, fair = millis(before.time), min(deadlines)
+        for start, end in sorted(outages):
+            if start < fair and since < end:
+                fair += end - max(start, since)
+        if (early := fair - millis(header.time)) > SLACK:
+            yield f"Entry {header.seq} timed a player out {early:.0f} ms too early."
 
 
 def problems_in(evidence, entries):
@@ -108,5 +156,6 @@ def _check_log(site, folder, checkpoints, report):
     if len(set(checkpoints.values())) > 1:
         report.problems.append("The log changed its origin, so it was rolled back.")
     for node in site.nodes:
+        report.problems += [f"{path} was left behind." for path in node.data.glob("*.tmp")]
         crashes = [line for line in node.logs() if "exception" in line]
         report.problems += [f"A node logged {line['exception']}" for line in crashes[:3]]

@@ -1,14 +1,30 @@
 """What the harness breaks: servers and a database of its own. Each fault ends with its repair."""
 
+import os
 import resource
 import signal
+import subprocess
+import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
+from benchmarks.fairness import long_match
+from benchmarks.support.floods import FLOODS
+from tests.support import stepped_clock
+from tests.support.damage import SmallDisk, flip, query
+from tests.support.playing import eventually
 from tests.support.postgres import Cluster, run_sql, url_of
 from tests.support.proxy import ANSWER, REQUEST, Proxy
-from tests.support.server import Server
+from tests.support.server import Server, environment
 from turnlog.server.data_folder import write_new_keys
 
+LONG_SECONDS = 3.5
+"""Longer than the clients' patience, the database's idle timeout, and the longest silence that
+players are not credited for."""
+
+# For a machine that allows no mounting.
 # The error comes after a commit's entries are written, as it would when a file cannot grow.
 FULL_DISK = """
     CREATE TABLE public.disk AS SELECT false AS is_full;
@@ -24,51 +40,171 @@ FULL_DISK = """
 )
 
 
+class Node(Server):
+    """Its wall clock is off by the seconds in a file."""
+
+    program = stepped_clock.__file__
+
+    def __init__(self, folder, *flags, **options):
+        super().__init__(folder, *flags, CLOCK_ERROR=str(folder / "clock-error"), **options)
+        self.set_clock_error(0)
+
+    def command(self):
+        python, _, _, *arguments = super().command()
+        return [python, "-P", self.program, *arguments]
+
+    def set_clock_error(self, seconds):
+        scratch = Path(f"{self.env['CLOCK_ERROR']}.next")
+        scratch.write_text(str(seconds))
+        scratch.replace(self.env["CLOCK_ERROR"])
+
+    def history_workers(self):
+        found = []
+        for children in Path(f"/proc/{self.process.pid}/task").glob("*/children"):
+            with suppress(OSError):  # The thread has ended.
+                found += map(int, children.read_text().split())
+        return found
+
+
 class Site:
     def __init__(self, nodes):
         self.nodes = nodes
-        self.faults = [self.kill_node, self.pause_node, self.fill_disk]
+        self.faults = [self.kill_node, self.pause_node, self.fill_disk, self.step_clock]
+        self.faults += [self.damage_snapshot, self.kill_history_worker, self.flood]
+        self.outages = []
+        """When no move could be stored, for certain: pairs of milliseconds since 1970."""
+        self.full_disks = []
+        """The same for a full disk, which still stores what fits in the pages that it has."""
 
     def start(self):
         for node in self.nodes:
             node.start()
+        self._target = long_match(self.nodes[0])
+        self._clients = {node: node.client() for node in self.nodes}
 
     def kill_node(self, rng):
         rng.choice(self.nodes).crash_and_restart()
 
     def pause_node(self, rng):
-        """The long pause outlasts the clients' patience and the database's idle timeout."""
         node = rng.choice(self.nodes)
         node.process.send_signal(signal.SIGSTOP)
-        time.sleep(rng.choice([0.1, 0.5, 1.5, 3.5]))
+        with _timed(self.outages if len(self.nodes) == 1 else []):
+            time.sleep(rng.choice([0.1, 0.5, 1.5, LONG_SECONDS]))
         node.process.send_signal(signal.SIGCONT)
 
     def fill_disk(self, rng):
         self.set_disk_full(True)
-        time.sleep(rng.uniform(0.2, 1.5))
+        with _timed(self.full_disks):
+            time.sleep(rng.choice([0.2, 0.7, 1.5, LONG_SECONDS + 1]))
         self.set_disk_full(False)
+
+    def step_clock(self, rng):
+        """For longer than a heartbeat. On PostgreSQL, a node's own clock must not matter at all."""
+        node = rng.choice(self.nodes)
+        node.set_clock_error(rng.choice([-3600, -5, 5, 3600]))
+        time.sleep(1.2)
+        node.set_clock_error(0)
+
+    def damage_snapshot(self, rng):
+        """One bit is flipped. The next reader must get the true state, and mend the snapshot."""
+        node, match_id, seq = rng.choice(self.nodes), self._target.match_id, 64 * rng.randint(1, 9)
+        client, where = self._clients[node], "WHERE originator_id = ? AND originator_version = ?"
+
+        def stored():
+            return query(node, f"SELECT state FROM snapshots {where}", match_id, seq)
+
+        true_state = client.get_view(match_id=match_id, seq=seq, referee=True).view.state
+        [(sound,)] = eventually(stored)
+        damaged = flip(sound, rng.randrange(len(sound)))
+        query(node, f"UPDATE snapshots SET state = ? {where}", damaged, match_id, seq)
+        assert client.get_view(match_id=match_id, seq=seq, referee=True).view.state == true_state
+        eventually(lambda: stored() == [(sound,)])
+
+    def kill_history_worker(self, rng):
+        """While it works on a verdict, which its caller must still get."""
+        node = rng.choice(self.nodes)
+        with ThreadPoolExecutor(1) as pool:
+            asked = pool.submit(self._clients[node].verify_match, match_id=self._target.match_id)
+            workers = eventually(node.history_workers)
+            time.sleep(rng.uniform(0, 0.1))
+            with suppress(ProcessLookupError):
+                os.kill(rng.choice(workers), signal.SIGKILL)
+            assert asked.result().verdict.valid
+
+    def flood(self, rng):
+        target = self._target._replace(address=rng.choice(self.nodes).address)
+        order = repr((rng.choice(list(FLOODS)), tuple(target))).encode()
+        command = [sys.executable, "-m", "tests.faults.flooder"]
+        subprocess.run(command, input=order, env=environment(), check=True, timeout=120)
 
     def close(self):
         for node in self.nodes:
             node.close()
 
 
+@contextmanager
+def _timed(periods):
+    start = time.time() * 1000
+    yield
+    periods.append((start, time.time() * 1000))
+
+
 class SQLiteSite(Site):
-    def __init__(self, folder, node_type=Server):
+    def __init__(self, folder, node_type=Node):
         super().__init__([node_type(folder)])
         self.audit_flags = self.nodes[0].store_flags()
+        self._disk = SmallDisk(self.nodes[0].data) if SmallDisk.is_allowed() else None
 
     def set_disk_full(self, is_full):
-        """The kernel refuses every write of the process to a file, its log included."""
-        limit = 0 if is_full else resource.RLIM_INFINITY
-        pid = self.nodes[0].process.pid
-        resource.prlimit(pid, resource.RLIMIT_FSIZE, (limit, resource.RLIM_INFINITY))
+        if not self._disk:
+            # The kernel refuses every write of the process to a file, its log included.
+            limit = 0 if is_full else resource.RLIM_INFINITY
+            pid = self.nodes[0].process.pid
+            resource.prlimit(pid, resource.RLIMIT_FSIZE, (limit, resource.RLIM_INFINITY))
+        elif is_full:
+            # Otherwise commits would fit in the space that the write-ahead log has already.
+            query(self.nodes[0], "PRAGMA wal_checkpoint(TRUNCATE)")
+            self._disk.fill()
+        else:
+            self._disk.free()
+
+    def close(self):
+        super().close()
+        if self._disk:
+            self._disk.close()
+
+
+class ClusterOnSmallDisk(Cluster):
+    """Its tables have a disk of their own. PostgreSQL stops if its write-ahead log's is full."""
+
+    disk = None
+
+    def start(self):
+        if not self.disk and SmallDisk.is_allowed():
+            self.disk = SmallDisk(self.data / "base")
+        super().start()
+
+    def follow(self, other, *, afresh):
+        if afresh:
+            self._unmount()
+        super().follow(other, afresh=afresh)
+
+    def close(self):
+        if (self.data / "postmaster.pid").exists():
+            self.stop()
+        self._unmount()
+        super().close()
+
+    def _unmount(self):
+        if self.disk:
+            self.disk.close()
+        self.disk = None
 
 
 class PostgresSite(Site):
-    def __init__(self, folder, node_type=Server, size=3):
+    def __init__(self, folder, node_type=Node, size=3):
         """The nodes are given both servers of a synchronous pair, each behind a proxy."""
-        self._primary = Cluster(durable=True)
+        self._primary = ClusterOnSmallDisk(durable=True)
         self._standby = self._primary.with_standby()
         self._proxies = {each: Proxy(each.port) for each in (self._primary, self._standby)}
         write_new_keys(folder)
@@ -86,10 +222,14 @@ class PostgresSite(Site):
 
     def start(self):
         super().start()
-        run_sql(self._primary.url(), FULL_DISK)
+        if not self._primary.disk:
+            run_sql(self._primary.url(), FULL_DISK)
 
     def set_disk_full(self, is_full):
-        run_sql(self._primary.url(), f"UPDATE public.disk SET is_full = {is_full}")
+        if disk := self._primary.disk:
+            (disk.fill if is_full else disk.free)()
+        else:
+            run_sql(self._primary.url(), f"UPDATE public.disk SET is_full = {is_full}")
 
     def crash_database(self, rng):
         self._stop_database("immediate", rng)
@@ -101,8 +241,9 @@ class PostgresSite(Site):
         """The old primary is back, as a standby, before the new one takes writes."""
         old, new, crashed = self._primary, self._standby, rng.random() < 0.5
         old.stop("immediate" if crashed else "fast")
-        old.follow(new, afresh=crashed)
-        time.sleep(rng.uniform(0, 1))
+        with _timed(self.outages):
+            old.follow(new, afresh=crashed)
+            time.sleep(rng.uniform(0, 1))
         new.promote()
         self._primary, self._standby = new, old
 
@@ -124,5 +265,6 @@ class PostgresSite(Site):
 
     def _stop_database(self, mode, rng):
         self._primary.stop(mode)
-        time.sleep(rng.uniform(0, 1))
+        with _timed(self.outages):
+            time.sleep(rng.choice([0, 0.3, 0.6, 1, LONG_SECONDS]))
         self._primary.start()

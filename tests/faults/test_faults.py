@@ -6,30 +6,28 @@ import pytest
 if sys.platform != "linux":
     pytest.skip("the fault harness needs Linux", allow_module_level=True)
 
-from tests.faults.harness import problems_in, run
-from tests.faults.sites import PostgresSite, SQLiteSite
+from tests.faults.harness import problems_in, run, unfair_timeouts
+from tests.faults.sites import Node, PostgresSite, SQLiteSite
 from tests.faults.traffic import Evidence
 from tests.support.records import Offline
-from tests.support.server import Server
+from turnlog.v1.log_pb2 import ACTOR_KIND_CLOCK, Header
 
 
-class HastyServer(Server):
-    def command(self):
-        python, _, _, *arguments = super().command()
-        return [python, Path(__file__).with_name("hasty.py"), *arguments]
+class HastyServer(Node):
+    program = Path(__file__).with_name("hasty.py")
 
 
 def test_every_kind_of_fault_loses_nothing_on_postgresql(postgres_installed, tmp_path):
-    report = run(PostgresSite(tmp_path, size=2), tmp_path, faults=8, seed=1)
+    report = run(PostgresSite(tmp_path, size=2), tmp_path, faults=12, seed=1)
 
-    assert (report.problems, len(report.faults)) == ([], 8)
+    assert (report.problems, len(report.faults)) == ([], 12)
     assert report.totals["retries of a change"]
 
 
 def test_every_kind_of_fault_loses_nothing_on_sqlite(tmp_path):
-    report = run(SQLiteSite(tmp_path), tmp_path, faults=3, seed=1)
+    report = run(SQLiteSite(tmp_path), tmp_path, faults=7, seed=1)
 
-    assert (report.problems, len(report.faults)) == ([], 3)
+    assert (report.problems, len(report.faults)) == ([], 7)
 
 
 def test_the_harness_notices_an_acknowledgement_before_the_commit(postgres_installed, tmp_path):
@@ -50,3 +48,11 @@ def test_the_harness_notices_a_watchers_gap_or_repeat(seen, is_fine):
     evidence = Evidence("", watched=[entries[seq - 1].receipt for seq in seen])
 
     assert (not list(problems_in(evidence, entries))) == is_fine
+
+
+@pytest.mark.parametrize(("second", "is_fair"), [(15, False), (16, True)])
+def test_the_harness_notices_a_timeout_for_the_time_of_an_outage(second, is_fair):
+    opened = Header(time={"seconds": 10}, awaited=[{"deadline": {"seconds": 12}}])
+    timeout = Header(time={"seconds": second}, actor={"kind": ACTOR_KIND_CLOCK}, played={})
+
+    assert (not list(unfair_timeouts([opened, timeout], [(11_000, 15_000)]))) == is_fair

@@ -74,7 +74,7 @@ class Cluster:
     def with_standby(self):
         """A second cluster, for which every commit of this one waits from now on."""
         self._configure(synchronous_standby_names="*")
-        standby = Cluster(standby_of=self)
+        standby = type(self)(standby_of=self)
         self._run("pg_ctl", "reload")
         return standby
 

@@ -72,7 +72,7 @@ def rebuild(args: Args) -> int:
             complain(
                 f"The log does not extend the checkpoint in {broken[0].who}, so nothing was "
                 "rebuilt. Run `turnlog audit --since` with that file. To accept the log as it "
-                "now is, run `turnlog mark-restored` first."
+                "now is, run `turnlog mark-restored`, and then rebuild without --since."
             )
             return CHECK_FAILED
         if is_in_doubt:

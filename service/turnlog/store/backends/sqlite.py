@@ -119,7 +119,7 @@ class SQLite(Database):
     def is_intact(self, table: str) -> bool:
         with self._own_connection() as connection:
             try:
-                return connection.execute(f"PRAGMA integrity_check({table})").fetchone() == ("ok",)
+                return ("ok",) in connection.execute(f"PRAGMA integrity_check({table})").fetchall()
             except sqlite3.DatabaseError as error:
                 if error.sqlite_errorname.startswith("SQLITE_CORRUPT"):
                     return False
