@@ -14,6 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import structlog
 from eventsourcing.persistence import PersistenceError
 
 from turnlog.referee.failure import Failure, as_failure
@@ -25,6 +26,8 @@ from turnlog.store.store import Store
 from turnlog.v1.errors_pb2 import ERROR_REASON_SERVER_FAULT
 
 NICENESS = 10
+
+logger = structlog.get_logger()
 
 
 class Location(NamedTuple):
@@ -49,6 +52,15 @@ class Worker:
         self._process: subprocess.Popen[bytes] | None = None
 
     def run(self, read: Callable[..., Any], *args: Any) -> Any:
+        """If the process dies, as when the system is short of memory, a new one has a try."""
+        try:
+            return self._run(read, args)
+        except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+            logger.error("history_worker_died")
+            self.close()
+            return self._run(read, args)
+
+    def _run(self, read: Callable[..., Any], args: tuple[Any, ...]) -> Any:
         if self._process is None or self._process.poll() is not None:
             self.close()
             command = [sys.executable, "-P", "-c", f"import {__name__} as w; w.serve()"]
