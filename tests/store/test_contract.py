@@ -225,6 +225,7 @@ def test_one_seats_flood_of_refusals_pushes_out_only_its_own(store):
 
 
 def test_only_a_silence_past_the_tolerance_is_an_outage(store):
+    store.uptime.prepare()
     for now in (1000, 4000, 3500, 7000, 10_001, 10_002):
         store.uptime.beat(now, 3000)
 
