@@ -1,10 +1,10 @@
 """A square board: the spaces round the edge, and the dice and seats in the middle."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from textwrap import wrap
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from turnlog.engine import Canvas
 from turnlog.engine.columns import clipped
@@ -16,6 +16,8 @@ from turnlog.monopoly_common.presentation import summary
 SIZE, DEPTH, BAND = 760, 98, 16
 MIDDLE = SIZE / 2
 PANEL_LEFT, PANEL_WIDTH, PANEL_TOP, ROW = 146, 468, 286, 31
+TOKEN_STEP, TAG = 23, 15
+"""How far apart tokens stand, and the height of the strip that shows a price or a rent."""
 MUTED = "#55606b"
 LETTER_WIDTH = 0.65
 """The average width of a bold letter, in font sizes, in the widest common system font."""
@@ -67,6 +69,10 @@ class Theme:
     paper: str
     icons: Mapping[str, Icon]
     """By kind of space."""
+    rents: Callable[[Space], list[str]]
+    """What is printed on a deed below its price, a line at a time."""
+    rent_now: Callable[[Any, Space], str]
+    """What a visitor would pay in a position, on a deed that a seat owns."""
 
 
 def cell_of(setup: Setup, space: int) -> Cell:
@@ -137,7 +143,11 @@ def draw_ring(setup: Setup, theme: Theme) -> Canvas:
     letters, palette = summary.group_letters(setup), list(_GROUP_COLOURS.values())
     for space in setup.board.spaces:
         cell = cell_of(setup, space.number)
-        canvas.rect(*cell.whole, fill=theme.paper, stroke=INK)
+        card: dict[str, Any] = {}
+        if space.price:
+            facts = [f"Price: {money(space.price)}", *theme.rents(space)]
+            card = {"data_name": space.name, "data_facts": "; ".join(facts)}
+        canvas.rect(*cell.whole, fill=theme.paper, stroke=INK, **card)
         if space.colour:
             spare = palette[list(letters).index(space.colour) % len(palette)]
             canvas.rect(*cell.band, fill=_GROUP_COLOURS.get(space.colour, spare), stroke=INK)
@@ -162,7 +172,7 @@ def _draw_face(canvas: Canvas, space: Space, cell: Cell, icon: Icon | None) -> N
         canvas.text(middle, face.y + 3 + (index + 1) * (size + 1.5), words, size, font_weight=600)
     bottom = face.y + face.height
     if space.price:
-        canvas.text(middle, bottom - 5, money(space.price), 8.5, fill=MUTED)
+        canvas.text(middle, bottom - 4, money(space.price), 10, fill=MUTED)
     if icon:
         top = face.y + 5 + len(lines) * (size + 1.5)
         icon(canvas, middle, (top + bottom - (12 if space.price else 0)) / 2)
@@ -175,13 +185,15 @@ def draw_play(
     note_on: Callable[[int], str],
     own_news: list[str],
 ) -> None:
-    """Owners, tokens, dice, a row for each seat with `note_on(seat)`, and the news."""
+    """Owners, rents, tokens, dice, a row for each seat with `note_on(seat)`, and the news."""
     common = position.state.common
     for space, owner in enumerate(common.owners):
         if owner:
             x, y = cell_of(position, space).flag
             canvas.rect(x - 8, y - 8, 16, 16, rx=3, fill=seat_colour(owner), stroke="#fff")
             canvas.text(x, y + 4, owner, 11, fill="#fff", font_weight=700)
+            rent = theme.rent_now(position, position.board.spaces[space])
+            _draw_tag(canvas, cell_of(position, space).face, rent, seat_colour(owner), theme.paper)
     _draw_tokens(position, canvas)
     for index, face in enumerate(common.turn.dice):
         canvas.die(MIDDLE - 46 + index * 50, 224, face, 42)
@@ -193,22 +205,44 @@ def draw_play(
         canvas.text(MIDDLE, top + index * 16, line, 12, fill=theme.ink)
 
 
+def _draw_tag(canvas: Canvas, face: Box, words: str, colour: str, paper: str) -> None:
+    """It covers the price, which no longer matters once the deed is owned."""
+    top, size = face.y + face.height - TAG, min(10, face.width / LETTER_WIDTH / len(words))
+    canvas.rect(face.x + 0.5, top, face.width - 1, TAG - 0.5, fill=paper)
+    canvas.text(face.centre[0], top + 11, words, size, fill=colour, font_weight=700)
+
+
 def _draw_tokens(position: Position, canvas: Canvas) -> None:
-    standing: dict[int, list[int]] = {}
-    players = position.state.common.players
-    for seat, own in enumerate(players, start=1):
+    standing: dict[int, tuple[list[int], list[int]]] = {}
+    for seat, own in enumerate(position.state.common.players, start=1):
         if not own.bankruptcy:
-            standing.setdefault(own.space, []).append(seat)
-    for space, seats in standing.items():
-        face = cell_of(position, space).face
-        step = min(22, (face.width - 24) / max(1, len(seats) - 1))
-        for index, seat in enumerate(seats):
-            x = face.centre[0] + (index - (len(seats) - 1) / 2) * step
-            # A jailed token sits on the bars, and a visitor below them. Others clear the price.
-            rise = (
-                40 if players[seat - 1].jailed else 26 if position.board.spaces[space].price else 14
-            )
-            canvas.token(x, face.y + face.height - rise, seat)
+            standing.setdefault(own.space, ([], []))[own.jailed].append(seat)
+    for space, (free, jailed) in standing.items():
+        room = cell_of(position, space).face
+        if position.board.spaces[space].price:
+            room = room._replace(height=room.height - TAG + 3)
+        for seat, x, y, radius in _arranged(free, jailed, room):
+            canvas.token(x, y, seat, radius)
+
+
+def _arranged(
+    free: list[int], jailed: list[int], room: Box
+) -> Iterator[tuple[int, float, float, float]]:
+    """Tokens stand in rows from the bottom up, and shrink until all fit. Jailed ones stand on the
+    bars, above the visitors' row."""
+    for step in range(TOKEN_STEP, 0, -1):
+        across = max(1, int((room.width - 2) // step))
+        rows = [
+            group[start : start + across]
+            for group in (free, jailed)
+            for start in range(0, max(len(group), group is free), across)
+        ]
+        if len(rows) * step <= room.height - 2 and step <= room.width:
+            break
+    for number, row in enumerate(rows):
+        y = room.y + room.height - 2 - (number + 0.5) * step
+        for index, seat in enumerate(row):
+            yield seat, room.centre[0] + (index - (len(row) - 1) / 2) * step, y, step / 2 - 0.5
 
 
 def _draw_seat(position: Position, canvas: Canvas, seat: int, note: str) -> None:

@@ -1,15 +1,41 @@
 """Monopoly's colours and pictures, and its houses, hotels and mortgages."""
 
-from itertools import product
-
 from turnlog.engine import Canvas, count
 from turnlog.engine.drawing import INK, PAPER
 from turnlog.games.monopoly.board import HOTEL
 from turnlog.games.monopoly.estate import Position, Setup, worth
 from turnlog.games.monopoly.presentation import narration
+from turnlog.games.monopoly.rules.rent import is_owner_barred, usual_rent
 from turnlog.monopoly_common.model.position import deeds_of, money
+from turnlog.monopoly_common.model.spaces import Space
 from turnlog.monopoly_common.presentation import drawing
 from turnlog.monopoly_common.presentation.drawing import Box, Theme, cell_of, glyph, outline
+
+
+def _rents(deed: Space) -> list[str]:
+    rents = [money(rent) for rent in deed.printed.rents]
+    if deed.kind != "street":
+        times = " times the dice" if deed.kind == "utility" else ""
+        return [f"Rent with {n} owned: {rent}{times}" for n, rent in enumerate(rents, start=1)]
+    return [
+        f"Rent: {rents[0]}",
+        f"With the whole group: {money(2 * deed.printed.rents[0])}",
+        *(f"With {count(houses, 'house')}: {rents[houses]}" for houses in range(1, HOTEL)),
+        f"With a hotel: {rents[HOTEL]}",
+        f"Each building costs: {money(deed.printed.house_cost)}",
+    ]
+
+
+def _rent_now(position: Position, deed: Space) -> str:
+    if deed.number in position.state.mortgaged:
+        return "mortgaged"
+    if is_owner_barred(position, deed):
+        return "no rent"
+    working = usual_rent(position, deed)
+    if deed.kind == "utility":
+        return f"{working[0].total} × dice"
+    return f"rent {money(working[-1].total)}"
+
 
 THEME = Theme(
     title="MONOPOLY",
@@ -22,6 +48,8 @@ THEME = Theme(
         "utility": outline("M-11 6a11 13 0 0 1 22 0zM0 6l4-8", "#a86400", "#fdf3c0"),
         "tax": glyph("$", "#55606b"),
     },
+    rents=_rents,
+    rent_now=_rent_now,
 )
 
 
@@ -34,10 +62,7 @@ def draw(position: Position, canvas: Canvas) -> None:
         if level:
             _draw_buildings(canvas, cell_of(position, street).band, level)
     for deed in position.state.mortgaged:
-        face = cell_of(position, deed).face
-        canvas.rect(*face, fill=INK, opacity=0.16)
-        canvas.rect(face.x, face.y + face.height - 15, face.width, 15, fill=INK)
-        canvas.text(face.centre[0], face.y + face.height - 5, "mortgaged", 8.5, fill="#fff")
+        canvas.rect(*cell_of(position, deed).face, fill=INK, opacity=0.25)
 
     def note_on(seat: int) -> str:
         deeds = count(len(deeds_of(position, seat)), "deed")
@@ -47,7 +72,7 @@ def draw(position: Position, canvas: Canvas) -> None:
 
 
 def _draw_buildings(canvas: Canvas, band: Box, level: int) -> None:
-    """They follow the group's letter along the band. A hotel is one large block with windows."""
+    """They follow the group's letter along the band. A hotel is one wide red building with an H."""
 
     def along(distance: float) -> tuple[float, float]:
         if band.width > band.height:
@@ -57,9 +82,10 @@ def _draw_buildings(canvas: Canvas, band: Box, level: int) -> None:
     length = max(band.width, band.height)
     if level == HOTEL:
         x, y = along(length / 2 + 6)
-        canvas.rect(x - 7, y - 7, 14, 14, rx=2, fill="#a3201a", stroke="#fff")
-        for left, top in product((x - 4, x + 1), (y - 4, y + 1)):
-            canvas.rect(left, top, 3, 3, fill="#fff")
+        walls = [(-11, 8), (-11, -2), (-14, -2), (0, -11), (14, -2), (11, -2), (11, 8)]
+        corners = [(x + across, y + down) for across, down in walls]
+        canvas.polygon(corners, fill="#a3201a", stroke="#fff", stroke_width=1.5)
+        canvas.text(x, y + 5.5, "H", 11, fill="#fff", font_weight=800)
         return
     for house in range(level):
         x, y = along(15 + (house + 0.5) * (length - 17) / 4)

@@ -16,7 +16,7 @@ def charge_visitor(table: Table, seat: int, deed: Space, card: Card | None) -> N
     if deed.number in table.state.mortgaged:
         table.emit("MON-25", pb.RentSpared(seat=seat, space=deed.number))
         return
-    if _is_owner_barred(table, deed):
+    if is_owner_barred(table, deed):
         table.emit("MON-77", pb.RentSpared(seat=seat, space=deed.number, owner_jailed=True))
         return
 
@@ -24,7 +24,7 @@ def charge_visitor(table: Table, seat: int, deed: Space, card: Card | None) -> N
         pips = sum(moving.throw(table, "MON-15", seat, PURPOSE_RENT))
         working = _by_dice(Term(rule="MON-15", basis="card_rate", total=rate), pips)
     else:
-        working = _usual_rent(table, deed)
+        working = usual_rent(table, deed)
     if card and (factor := card.printed.rent_factor):
         raised = working[-1].total * factor
         working.append(Term(rule="MON-14", basis="card_factor", figure=factor, total=raised))
@@ -35,17 +35,17 @@ def rent_to_come(position: Position, seat: int, deed: Space, redeemed: Sequence[
     """What the turn's dice would cost the seat on this deed, once `redeemed` are paid off."""
     owner = position.state.common.owners[deed.number]
     is_mortgaged = deed.number in position.state.mortgaged and deed.number not in redeemed
-    if owner in (BANK, seat) or is_mortgaged or _is_owner_barred(position, deed):
+    if owner in (BANK, seat) or is_mortgaged or is_owner_barred(position, deed):
         return 0
-    return _usual_rent(position, deed)[-1].total
+    return usual_rent(position, deed)[-1].total
 
 
-def _is_owner_barred(position: Position, deed: Space) -> bool:
+def is_owner_barred(position: Position, deed: Space) -> bool:
     owner = position.state.common.owners[deed.number]
     return position.options.no_rent_in_jail and player(position, owner).jailed
 
 
-def _usual_rent(position: Position, deed: Space) -> list[Term]:
+def usual_rent(position: Position, deed: Space) -> list[Term]:
     common, rents = position.state.common, deed.printed.rents
     owner = common.owners[deed.number]
     if deed.kind == "street":

@@ -5,10 +5,22 @@ from turnlog.engine.drawing import INK, seat_colour
 from turnlog.games.monopoly_space.board import STAND_IN_BOARD
 from turnlog.games.monopoly_space.colonies import FULL_COLONY, Position, Setup, built
 from turnlog.games.monopoly_space.presentation import narration
-from turnlog.monopoly_common.model.position import live_seats, player
+from turnlog.games.monopoly_space.rules.properties import rent_for
+from turnlog.monopoly_common.model.position import live_seats, money, player
+from turnlog.monopoly_common.model.spaces import Space
 from turnlog.monopoly_common.presentation import drawing
 from turnlog.monopoly_common.presentation.drawing import Theme, cell_of, outline, stroke
 from turnlog.monopoly_space.v1 import monopoly_space_pb2 as pb
+
+
+def _rents(deed: Space) -> list[str]:
+    cases = ("Rent", "With the whole set", "With the set and a dome")
+    return [f"{case}: {money(rent)}" for case, rent in zip(cases, deed.printed.rents, strict=True)]
+
+
+def _rent_now(position: Position, deed: Space) -> str:
+    return f"rent {money(rent_for(position, deed.number)[-1].total)}"
+
 
 THEME = Theme(
     title="MONOPOLY SPACE",
@@ -21,6 +33,8 @@ THEME = Theme(
         "gravity_loss": outline("M0 5v-14M-6-3l6-6l6 6M-11 9h22", "#7b3fa0"),
         "wild_times": outline("M0-11l3 8l8 3l-8 3l-3 8l-3-8l-8-3l8-3z", "#a86400", "#f8e04e"),
     },
+    rents=_rents,
+    rent_now=_rent_now,
 )
 
 
