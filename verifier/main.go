@@ -127,6 +127,10 @@ func runRecord(args []string) (passed bool, err error) {
 }
 
 func report(v verdict) {
+	if !v.Valid && v.Fault.Seq == 0 {
+		fmt.Printf("%s: NOT VALID: %s.\n", v.File, v.Fault.Message)
+		return
+	}
 	if !v.Valid {
 		fmt.Printf("%s: NOT VALID at entry %d: %s.\n", v.File, v.Fault.Seq, v.Fault.Message)
 		return

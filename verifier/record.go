@@ -144,7 +144,7 @@ func checkLastLine(line object, c *chain, trusted keyring) (keyring, *fault) {
 	case trusted != nil && !key.Equal(trusted[signed.keyID]):
 		return nil, faultAt(end, "it is signed by key %s, which is not one of the trusted keys", signed.keyID)
 	case c.sealed && !ed25519.Verify(key, sightsText(c), line.base64("sights_signature")):
-		return nil, faultAt(end, "the signature over the sights does not hold")
+		return nil, faultAt(0, "the signature over the sights does not hold, and it cannot show which one changed")
 	}
 	keys := trusted
 	if keys == nil {

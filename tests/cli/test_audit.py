@@ -179,6 +179,6 @@ def test_a_kept_receipt_proves_that_a_match_was_played_again(case, turnlog, tmp_
 
     assert len(read_record((tmp_path / "rewritten.jsonl").read_bytes()).lines) == 11
     assert (honest.code, short.code, rewritten.code) == (0, 1, 1)
-    assert "agrees with the kept receipt for seq 11" in honest.out
+    assert "agrees with the kept receipt for entry 11" in honest.out
     assert "its end was cut off" in short.out
     assert "signed a different entry 11" in rewritten.out

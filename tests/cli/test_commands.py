@@ -44,7 +44,7 @@ def test_play_starts_its_own_server_and_ends_by_printing_commands_that_work(turn
     assert "as seat 1 sees it" in table.out
     assert "Every hash, move and die was checked" in verify.out
     assert "by the trusted key" in verify.out
-    assert "Dice: contributed" in verify.out
+    assert "added chance of their own" in verify.out
 
 
 @pytest.mark.parametrize("game", GAMES)
@@ -168,7 +168,7 @@ def test_a_bad_record_exits_1_a_foreign_file_2_and_the_others_are_still_checked(
     replayed = turnlog("replay", "bad.jsonl")
 
     assert (failed.code, mixed.code, replayed.code) == (1, 2, 1)
-    assert "bad.jsonl: FAILED at seq 9. The body of entry 9" in failed.out
+    assert "bad.jsonl: FAILED at entry 9. The body of entry 9" in failed.out
     assert "notes.txt: is not a turnlog record" in mixed.err
     assert "No trusted key to check the signer against" in mixed.out
     assert "The table after entry 8" in replayed.out

@@ -41,7 +41,7 @@ def test_the_records_cover_every_kind_of_entry():
 def test_a_kept_receipt_agrees_with_its_record(turnlog):
     ran = turnlog("verify", record("machi_koro"), KEY, "--receipt", FIXTURES / "receipt.json")
 
-    assert "agrees with the kept receipt for seq 2" in ran.out
+    assert "agrees with the kept receipt for entry 2" in ran.out
 
 
 def test_a_database_passes_the_audit(turnlog, old_store):

@@ -132,7 +132,7 @@ def swap_the_winner(header, body):
         (PURCHASE, buy_what_it_cannot_afford, pb.FAULT_KIND_RULES, "MK-41"),
         (PURCHASE, pay_less, pb.FAULT_KIND_RULES, "for 0 coins"),
         (LAST, swap_the_winner, pb.FAULT_KIND_RULES, "result"),
-        (LAST, lambda h, b: setattr(h, "seed", bytes(32)), pb.FAULT_KIND_DICE, "committed to"),
+        (LAST, lambda h, b: setattr(h, "seed", bytes(32)), pb.FAULT_KIND_DICE, "locked in"),
         (LAST, lambda h, b: h.ClearField("seed"), pb.FAULT_KIND_DICE, "does not reveal"),
         (1, lambda h, b: setattr(h.created, "seats", 9), pb.FAULT_KIND_RULES, "seats"),
     ],

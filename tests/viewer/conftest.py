@@ -29,12 +29,12 @@ def visit(browser, tmp_path):
     """Opens a page from a file. The test fails if the page logs an error or requests anything."""
     tabs, troubles, numbers = [], [], count()
 
-    def open_page(html, link="", width=1440):
+    def open_page(html, link="", width=1440, height=900):
         path = tmp_path / f"page-{next(numbers)}.html"
         path.write_bytes(html)
         tab = browser.new_page()
         tabs.append(tab)
-        tab.set_viewport_size({"width": width, "height": 900})
+        tab.set_viewport_size({"width": width, "height": height})
         tab.on("console", lambda message: troubles.append(message.text))
         tab.on("pageerror", troubles.append)
         tab.on("request", lambda r: r.url.startswith(path.as_uri()) or troubles.append(r.url))

@@ -41,7 +41,7 @@ def with_line_changed(record, seq, **fields):
     return b"\n".join(lines)
 
 
-def page_of(record, viewer=None, refusals=()):
+def page_of(record, viewer=None, refusals=None):
     read = read_record(record)
     viewer = read.viewer if viewer is None else viewer
     return render(page_data(read, GAMES, verify(read, GAMES), viewer, refusals))

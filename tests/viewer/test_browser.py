@@ -199,7 +199,7 @@ def test_the_dice_are_counted_for_each_seat_by_the_games_own_faces(visit):
     first = tab.locator("#dice figure").first
     expect(first.locator(".count")).to_have_text(counts)
     expect(first.locator(".face").first).to_have_text("red")
-    expect(tab.locator("#dice")).to_contain_text("The server fixed the dice before play")
+    expect(tab.locator("#dice")).to_contain_text("Nobody changed the dice during play")
     expect(tab.locator("#dice")).to_contain_text("These counts show luck, not cheating.")
     expect(tab.locator("#verdict")).to_contain_text("its signer is unconfirmed")
 
@@ -214,7 +214,7 @@ def test_a_seat_has_the_colour_that_its_game_gives_it(visit):
 def test_a_failed_record_opens_at_its_bad_entry_and_plays_up_to_it(visit):
     tab = visit(page_of(with_line_changed(record_of(simulated("monza")), 12, body="")))
 
-    expect(tab.locator("#verdict")).to_contain_text("FAILED at seq 12.")
+    expect(tab.locator("#verdict")).to_contain_text("FAILED at entry 12.")
     expect(tab.locator("#entry")).to_contain_text("Bad entry")
     expect(tab.locator(".row").last).to_contain_text("12✕ Bad entry")
     tab.click("#previous")
@@ -225,7 +225,7 @@ def test_a_failed_record_opens_at_its_bad_entry_and_plays_up_to_it(visit):
 def test_a_record_with_no_good_entry_shows_the_verdict_alone(visit):
     tab = visit(page_of(with_line_changed(record_of(simulated("monza")), 1, body="")))
 
-    expect(tab.locator("#verdict")).to_contain_text("FAILED at seq 1.")
+    expect(tab.locator("#verdict")).to_contain_text("FAILED at entry 1.")
     expect(tab.locator("#replay")).to_be_hidden()
 
 
@@ -255,6 +255,7 @@ def test_a_servers_match_shows_its_refusals_its_ruling_and_its_forks(visit, clie
     expect(tab.locator(".refusal")).to_have_count(0)
     tab.click("text=Ruling in entry 6.")
     expect(tab.locator("#entry .remark")).to_contain_text("Reason: Both seats were one person.")
+    expect(tab.locator("#board-title")).to_have_text("Seat 1's view after entry 6")
 
     assert len(data_in(served_page(match_id, "--seat", 2))["refusals"]) == 1
     for kept_back in (b"not your turn", b"cup=a"):

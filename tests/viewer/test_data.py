@@ -122,7 +122,7 @@ def test_a_record_that_fails_still_gives_a_page(turnlog, record, damage, playabl
     ran = turnlog("replay", record, "--html", "out.html")
 
     assert ran.code == 1
-    assert f"FAILED at seq {bad}." in ran.err
+    assert f"FAILED at entry {bad}." in ran.err
     data = data_in(Path("out.html").read_bytes())
     assert (len(data["entries"]), data["verdict"]["fault"]["seq"]) == (playable, bad)
 

@@ -52,8 +52,9 @@ def read_record(data: bytes) -> Record:
             record.damage = Fault(kind=FAULT_KIND_CUT_OFF, message=message)
         else:
             record.damage = Fault(kind=FAULT_KIND_DAMAGED, message="Text follows the last line.")
-    except (ValueError, DecodeError) as error:
-        message = f"The file is damaged after entry {len(record.lines)}: {error}."
+    except ValueError as error:
+        why = error if isinstance(error, Invalid) else "the next line cannot be read"
+        message = f"The file is damaged after entry {len(record.lines)}: {why}."
         record.damage = Fault(kind=FAULT_KIND_DAMAGED, message=message)
     if record.damage is not None:
         record.damage.seq = len(record.lines) + 1
@@ -105,7 +106,11 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _line(item: dict[str, Any], viewer: int) -> Line:
     is_open = viewer == REFEREE
-    entry = Entry(_bytes(item, "header"), _bytes(item, "body") if is_open else b"")
+    header, body = _bytes(item, "header"), _bytes(item, "body") if is_open else b""
+    try:
+        entry = Entry(header, body)
+    except DecodeError:
+        raise Invalid("", "the next entry's header cannot be read") from None
     require(0 <= entry.time <= LATEST_TIME, "header", "has an impossible time")
     texts = [_text(entry.seq, t) for t in (_get(item, "texts", list) if "texts" in item else ())]
     seen = None if is_open else _bytes(item, "sight")

@@ -64,7 +64,7 @@ class Rejudge:
     def _follow(self, match: Match, entry: Entry) -> None:
         seq, revealed = entry.seq, entry.header.seed
         if revealed and not opens(match.head.first, revealed):
-            message = f"The seed in entry {seq} is not the one that entry 1 committed to."
+            message = f"The seed in entry {seq} is not the one that entry 1 locked in."
             raise Failed(seq, FAULT_KIND_DICE, message)
         if entry.header.status in OVER and not match.head.is_over and not revealed:
             raise Failed(

@@ -16,6 +16,9 @@ from turnlog.match.views import REFEREE
 from turnlog.v1 import verdict_pb2 as pb
 from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY, Receipt
 
+NO_ENTRY = 0
+"""The `seq` of a fault that cannot be laid at any one entry."""
+
 OnEntry = Callable[[int, int], None]
 """Told how many entries have passed, and how many there are."""
 
@@ -146,8 +149,11 @@ def _check_seal(
         for line in record.lines:
             sights.add(line.sight or b"")
         if not is_signed(seal.public_key, seal.sights_signature, sights.text(receipt)):
-            message = "What the record says that its viewer saw has changed since it was signed."
-            raise Failed(last.seq, pb.FAULT_KIND_SIGNATURE, message)
+            message = (
+                "What the record says that its viewer saw has changed since it was signed. "
+                "One signature covers all of that, so it cannot show in which entry."
+            )
+            raise Failed(NO_ENTRY, pb.FAULT_KIND_SIGNATURE, message)
     if trusted is not None:
         if trusted.get(verdict.key_id) != seal.public_key:
             message = f"The record is signed by key {verdict.key_id}, which is not a trusted key."

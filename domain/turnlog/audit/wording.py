@@ -14,15 +14,22 @@ SCOPES = {
         "Every hash and move was checked. The dice were not: their seed is secret until the end."
     ),
     pb.SCOPE_CHAIN_ONLY: (
-        "chain-only: the hashes were checked. The moves and dice are sealed until the end."
+        "Only the hashes were checked. The moves and dice stay secret until the match ends."
     ),
 }
 
 
 def headline(verdict: pb.Verdict) -> str:
-    if not verdict.valid:
-        return f"FAILED at seq {verdict.fault.seq}. {verdict.fault.message}"
-    return f"OK as of seq {verdict.seq}."
+    if verdict.valid:
+        return f"OK as of entry {verdict.seq}."
+    where = f" at entry {seq}" if (seq := bad_entry(verdict)) else ""
+    return f"FAILED{where}. {verdict.fault.message}"
+
+
+def bad_entry(verdict: pb.Verdict) -> int:
+    """The entry to blame, or 0. A wrong signature or proof says nothing against any one entry."""
+    of_the_whole = (pb.FAULT_KIND_SIGNATURE, pb.FAULT_KIND_INCLUSION)
+    return 0 if verdict.fault.kind in of_the_whole else verdict.fault.seq
 
 
 def findings(verdict: pb.Verdict) -> list[str]:
@@ -33,7 +40,9 @@ def findings(verdict: pb.Verdict) -> list[str]:
     if verdict.checkpoint_size:
         size = count(verdict.checkpoint_size, "entry", "entries")
         lines.append(f"Its last entry is in the server's signed log of {size}.")
-    lines += [f"It agrees with the kept receipt for seq {seq}." for seq in verdict.agreed_receipts]
+    lines += [
+        f"It agrees with the kept receipt for entry {seq}." for seq in verdict.agreed_receipts
+    ]
     return [*lines, fairness(verdict)]
 
 
@@ -53,18 +62,36 @@ def _signer(verdict: pb.Verdict) -> str:
     )
 
 
-def fairness(verdict: pb.Verdict) -> str:
+def dice_answer(verdict: pb.Verdict) -> str:
+    """The short answer to "were the dice fair?". It claims no more than has been checked."""
     if verdict.fairness == pb.FAIRNESS_SCRIPTED:
-        return "Dice: scripted. Callers were allowed to give the dice, so they prove nothing."
+        return "The dice could be chosen by hand"
+    if verdict.scope != pb.SCOPE_FULL:
+        return "The dice can be checked once the match is over"
+    return "Nobody changed the dice during play"
+
+
+def fairness(verdict: pb.Verdict) -> str:
+    return f"{dice_answer(verdict)}. {why_dice_answer(verdict)}"
+
+
+def why_dice_answer(verdict: pb.Verdict) -> str:
+    if verdict.fairness == pb.FAIRNESS_SCRIPTED:
+        return "This match was set up to let its callers give the rolls, so they prove nothing."
+    follows = "Every roll follows" if verdict.scope == pb.SCOPE_FULL else "Every roll must follow"
+    locked = (
+        f"{follows} from a secret number that was locked in before the first move, like a deck "
+        "that is shuffled before the deal."
+    )
     if verdict.fairness == pb.FAIRNESS_CONTRIBUTED:
-        seats = "seat" if len(verdict.contributors) == 1 else "seats"
+        seats = "Seat" if len(verdict.contributors) == 1 else "Seats"
         return (
-            f"Dice: contributed. After the server had committed to its secret, {seats} "
-            f"{listing(verdict.contributors)} added to it, so the server alone could not pick them."
+            f"{locked} {seats} {listing(verdict.contributors)} added chance of their own to it, "
+            "so the server could not pick the rolls by itself."
         )
     return (
-        "Dice: server-only. They were fixed before the first move and could not be changed "
-        "during play, but the server chose its secret alone."
+        f"{locked} The server did that shuffle alone, so the record cannot show that it took the "
+        "first one that came."
     )
 
 
@@ -81,5 +108,5 @@ def tally_in_words(tally: pb.DiceTally, seats: int) -> str:
 
 DICE_CAVEAT = (
     "These counts show luck, not cheating. What proves that nobody steered the dice during play "
-    "is that each one follows from the secret fixed at the start."
+    "is that each one follows from the secret that was locked in at the start."
 )

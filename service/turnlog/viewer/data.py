@@ -7,6 +7,7 @@ from typing import Any
 
 from turnlog.audit.record import Record
 from turnlog.audit.replay import frames_for_each, require_viewer, viewers_of
+from turnlog.audit.wording import bad_entry
 from turnlog.engine import Invalid
 from turnlog.engine.drawing import seat_colour
 from turnlog.engine.errors import GameFault
@@ -19,7 +20,7 @@ from turnlog.match.model.state import MatchState
 from turnlog.match.narration import tell_result
 from turnlog.match.views import REFEREE
 from turnlog.v1.audit_service_pb2 import RefusedCommand
-from turnlog.v1.verdict_pb2 import Verdict
+from turnlog.v1.verdict_pb2 import SCOPE_FULL, Verdict
 from turnlog.viewer.entries import Entries
 from turnlog.viewer.frames import FrameRecorder
 from turnlog.viewer.refusals import refusal_data
@@ -27,6 +28,10 @@ from turnlog.viewer.tracks import Pool
 from turnlog.viewer.verdict import verdict_data
 
 HOLDS_SECRETS = "This page holds every seat's secrets, and the match may still be going on."
+MAY_HOLD_SECRETS = (
+    "This page holds every seat's secrets, and the record is too damaged to show whether the "
+    "match is over."
+)
 
 
 def page_data(
@@ -34,17 +39,20 @@ def page_data(
     games: Catalog,
     verdict: Verdict,
     viewer: int = REFEREE,
-    refusals: Sequence[RefusedCommand] = (),
+    refusals: Sequence[RefusedCommand] | None = None,
     opens_at: int | None = None,
 ) -> dict[str, Any]:
-    """The referee's page holds every view. Any other viewer's holds that view alone."""
+    """The referee's page holds every view. Any other viewer's holds that view alone.
+
+    `refusals` is None if they could not be had, which is not the same as there being none.
+    """
     data: dict[str, Any] = {
         "match": {"id": record.match_id, "game": record.game, "warning": ""},
         "verdict": verdict_data(verdict, viewer),
         "opensAt": opens_at,
         "entries": [],
     }
-    playable = verdict.seq if verdict.valid else min(verdict.seq, verdict.fault.seq)
+    playable = min(verdict.seq, bad_entry(verdict) or verdict.seq)
     config = None
     with _up_to_the_fault(verdict):
         config = MatchState.opening(games, record.lines[0].entry).config if playable else None
@@ -60,13 +68,15 @@ def page_data(
             recorded.add(frames)
             entries.add(frames[0])
 
-    shown = [r for r in refusals if viewer in (REFEREE, r.seat) and r.after_seq <= len(entries)]
+    own = [r for r in refusals or () if viewer in (REFEREE, r.seat)]
+    shown = [r for r in own if r.after_seq <= len(entries)]
     data["match"] |= _match(record, config, verdict, viewer)
     return data | {
         **entries.as_data(),
         **recorded.as_data(),
         "pool": pool.values(),
         "refusals": [refusal_data(config, refusal) for refusal in shown],
+        "knowsRefusals": refusals is not None,
         "rules": _rules(config, recorded.cited | {refusal.rule for refusal in shown}),
     }
 
@@ -93,9 +103,16 @@ def _match(record: Record, config: MatchConfig, verdict: Verdict, viewer: int) -
         "origin": origin if created.HasField("origin") else None,
         # Labels are for the operator's side, as they are on a server.
         "labels": labels if is_referee else [],
-        "warning": HOLDS_SECRETS if is_referee and verdict.status not in OVER else "",
+        "warning": _warning(verdict) if is_referee else "",
         "standing": rulebook.standing,
     }
+
+
+def _warning(verdict: Verdict) -> str:
+    """The seed is revealed only at the end, so it shows the end even beyond a fault."""
+    if verdict.status in OVER or verdict.scope == SCOPE_FULL:
+        return ""
+    return HOLDS_SECRETS if verdict.valid or not bad_entry(verdict) else MAY_HOLD_SECRETS
 
 
 def _rules(config: MatchConfig, cited: set[str]) -> dict[str, str]:

@@ -8,14 +8,9 @@ from turnlog.match.model.entry import OVER
 from turnlog.match.views import REFEREE
 from turnlog.v1 import verdict_pb2 as pb
 
-FAIRNESS_LEVELS = {
-    pb.FAIRNESS_CONTRIBUTED: "Players helped to fix the dice",
-    pb.FAIRNESS_SERVER_ONLY: "The server fixed the dice before play",
-    pb.FAIRNESS_SCRIPTED: "The dice could be chosen",
-}
 DISCREET_FAULTS = {
     pb.FAULT_KIND_RULES: "The entry is not what the rules give.",
-    pb.FAULT_KIND_DICE: "The entry's dice are not those that the server committed to.",
+    pb.FAULT_KIND_DICE: "The entry's dice are not those that follow from the match's secret.",
 }
 """The full message of these faults may quote a sealed command or draw."""
 
@@ -33,7 +28,7 @@ def verdict_data(verdict: pb.Verdict, viewer: int) -> dict[str, Any]:
         "findings": [line for line in wording.findings(verdict) if line != fairness],
         "fault": None
         if verdict.valid
-        else {"seq": verdict.fault.seq, "text": verdict.fault.message},
+        else {"seq": wording.bad_entry(verdict), "text": verdict.fault.message},
         "dice": _dice(verdict, viewer) if verdict.valid else None,
     }
 
@@ -49,9 +44,8 @@ def _dice(verdict: pb.Verdict, viewer: int) -> dict[str, Any]:
     else:
         note = "This page has no rolls to count."
     return {
-        "level": FAIRNESS_LEVELS[verdict.fairness],
-        "fairness": wording.fairness(verdict),
-        "checked": verdict.scope == pb.SCOPE_FULL,
+        "answer": wording.dice_answer(verdict),
+        "why": wording.why_dice_answer(verdict),
         "note": note,
         "tallies": [
             {

@@ -107,7 +107,7 @@ def _tell(case: CaseFile, told: Iterator[Frame], args: Args) -> None:
                 continue
             title = "Player" if text.kind is TextKind.PLAYER_ID else text.kind.capitalize()
             say(f"{INDENT}    {title}: {text.value}")
-        for refusal in case.refusals:
+        for refusal in case.refusals or ():
             if refusal.after_seq == seq:
                 why = f"{refusal.message} [{refusal.rule or refusal.reason}]"
                 when = utc(millis(refusal.time))
@@ -132,7 +132,7 @@ def _as_data(case: CaseFile, told: Iterator[Frame]) -> dict[str, Any]:
         time = frame.entry.header.time.ToJsonString()
         entries.append({"seq": frame.entry.seq, "time": time, "sentences": sentences})
         state = frame.position.state if frame.position else None
-    refusals = [as_dict(refusal) for refusal in case.refusals]
+    refusals = [as_dict(refusal) for refusal in case.refusals or ()]
     return {
         "match_id": case.record.match_id,
         "game": case.record.game,

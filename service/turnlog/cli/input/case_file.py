@@ -26,13 +26,13 @@ class CaseFile:
     verdict: Verdict
     viewer: int
     """Whose eyes the user asked for, or else the most that the record allows."""
-    refusals: list[RefusedCommand]
-    """Those that the viewer may see. Only a server has any, and only for auditors."""
+    refusals: list[RefusedCommand] | None
+    """Those that the viewer may see. None unless a server gave them, as it does to auditors."""
 
 
 def gather(args: Args) -> CaseFile:
     path, match_id = Path(args.source), args.source.strip().lower()
-    refusals: list[RefusedCommand] = []
+    refusals = None
     if path.exists() or not _MATCH_ID.fullmatch(match_id):
         record = evidence.load_record(path)
         keys = evidence.trust(args)(record)
@@ -48,11 +48,12 @@ def gather(args: Args) -> CaseFile:
     with evidence.about(path):
         verdict = verify(record, installed_games(), keys)
     viewer = record.viewer if args.seat is None else args.seat
-    return CaseFile(record, verdict, viewer, [r for r in refusals if viewer in (REFEREE, r.seat)])
+    visible = refusals and [r for r in refusals if viewer in (REFEREE, r.seat)]
+    return CaseFile(record, verdict, viewer, visible)
 
 
-def _refusals(client: Client, match_id: str) -> list[RefusedCommand]:
+def _refusals(client: Client, match_id: str) -> list[RefusedCommand] | None:
     try:
         return list(client.list_refusals(match_id=match_id, page_size=1000).refusals)
     except Forbidden:
-        return []
+        return None

@@ -19,11 +19,24 @@ function bindControls(viewer) {
     if (event.key === "Enter") viewer.findNext(event.shiftKey ? -1 : 1);
     if (event.key === "Escape") {
       event.target.value = "";
-      viewer.timeline.filter();
+      event.target.dispatchEvent(new Event("input"));
       byId("timeline").focus();
     }
   });
-  addEventListener("hashchange", () => viewer.follow(linked(viewer.replay.data)));
+  for (const id of ["search", "seat-filter"]) {
+    on(id, "input", () => {
+      viewer.hasFound = false;
+      showLink(linkTo(viewer.replay, viewer.seq));
+    });
+  }
+  on("notices", "click", (event) => {
+    if (!event.target.dataset.seq) return;
+    event.preventDefault();
+    viewer.pick(Number(event.target.dataset.seq));
+  });
+  on("to-timeline", "click", () => byId("timeline").parentElement.scrollIntoView());
+  history.scrollRestoration = "manual";
+  addEventListener("popstate", () => viewer.follow());
   addEventListener("keydown", (event) => {
     const action = !(event.ctrlKey || event.metaKey || event.altKey) && actionFor(event, viewer);
     if (!action) return;

@@ -1,15 +1,11 @@
-// The fairness level, and how often each seat rolled each face.
+// Whether the dice were fair, and how often each seat rolled each face.
 
 function showDice(dice, colours) {
   if (!dice) return;
-  const checked = dice.checked
-    ? "Every die in this record was checked."
-    : "The dice cannot be checked until the match is over.";
   const tallest = Math.max(1, ...dice.tallies.flatMap((tally) => tally.counts));
   byId("dice").hidden = false;
   byId("dice").append(
-    el("p", el("strong", `${dice.level}. `), checked),
-    el("p", dice.fairness),
+    el("p", el("strong", `${dice.answer}. `), dice.why),
     el("div.tallies", dice.tallies.map((tally) => tallyFigure(tally, tallest, colours))),
     el("p.muted", dice.note),
   );

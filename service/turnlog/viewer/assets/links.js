@@ -6,17 +6,38 @@ function linkTo(replay, seq) {
   return `#seq=${seq}` + (replay.view === replay.data.views[0] ? "" : `&view=${slug(replay.view)}`);
 }
 
-// What the address asks for. A part that is missing or makes no sense is undefined.
-function linked({ views }) {
+// What the address asks for, and in `faults` what it asks for in vain.
+function linked({ data: { views }, length }) {
   const parts = new URLSearchParams(location.hash.slice(1));
-  const seq = /^\d+$/.test(parts.get("seq")) ? Number(parts.get("seq")) : undefined;
-  return { seq, view: views.find((view) => slug(view) === parts.get("view")) };
+  const [number, name] = [parts.get("seq"), parts.get("view")];
+  const seq = /^\d+$/.test(number) ? Number(number) : undefined;
+  const view = views.find((each) => slug(each) === name);
+  const faults = [
+    number !== null && !(seq >= 1 && seq <= length) && `entry “${number}”, but this page has entries 1 to ${length}`,
+    name !== null && !view && `the view “${name}”, which this page does not have`,
+  ];
+  // A mistyped view must not open the referee's, with its secrets, if there is another.
+  const otherwise = (name !== null && views.find((each) => each.viewer === 0)) || views[0];
+  return { seq, view: view ?? otherwise, faults: faults.filter(Boolean) };
+}
+
+function showLinkFaults(faults, replay, seq) {
+  const instead = `This is entry ${seq}, in the view “${replay.view.name}”.`;
+  fill(byId("link-fault"), el("strong", `The link names ${faults.join(", and ")}.`), " ", instead).hidden = false;
+}
+
+// The search and the filter are kept with each place in the browser's history.
+const searchMade = () => ({ search: byId("search").value, seat: byId("seat-filter").value });
+
+function pushLink(from, to) {
+  history.replaceState(searchMade(), "", from);
+  history.pushState(searchMade(), "", to);
 }
 
 async function copyLink(event) {
   const link = event.currentTarget;
   event.preventDefault();
-  history.replaceState(null, "", link.hash);
+  history.replaceState(searchMade(), "", link.hash);
   try {
     await navigator.clipboard.writeText(link.href);
     link.textContent = "Copied";
@@ -33,5 +54,5 @@ function showLink(link) {
   byId("link").href = link;
   byId("link").textContent = "Copy link";
   clearTimeout(addressTimer);
-  addressTimer = setTimeout(() => location.hash === before && history.replaceState(null, "", link), 200);
+  addressTimer = setTimeout(() => location.hash === before && history.replaceState(searchMade(), "", link), 200);
 }

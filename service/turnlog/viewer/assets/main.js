@@ -4,19 +4,41 @@ class Viewer {
   constructor(data) {
     byId("replay").hidden = false;
     setUpBoard(data);
+    showCards();
     this.replay = new Replay(data);
     this.timer = null;
+    this.hasFound = false;
     showDice(data.verdict.dice, this.replay.colours);
-    this.timeline = new Timeline(this.replay, (seq) => this.go(seq));
-    this.chart = new Chart(this.replay, (seq) => this.go(seq));
+    this.timeline = new Timeline(this.replay, (seq) => this.pick(seq));
+    this.chart = new Chart(this.replay, (seq) => this.jump(seq));
     bindControls(this);
-    this.seq = data.opensAt || this.replay.badSeq || this.replay.startOfPlay();
-    this.follow(linked(data));
+    this.opensAt = data.opensAt || this.replay.badSeq || this.replay.startOfPlay();
+    this.follow();
   }
 
-  follow({ seq = this.seq, view = this.replay.data.views[0] }) {
-    if (view !== this.replay.view) this.look(view);
+  // Shows what the address names, with the search that was made there.
+  follow() {
+    const { seq = this.opensAt, view, faults } = linked(this.replay);
+    byId("search").value = history.state?.search ?? "";
+    byId("seat-filter").value = history.state?.seat ?? "0";
+    this.seq = seq;
+    this.pause();
+    this.look(view);
+    if (faults.length) showLinkFaults(faults, this.replay, this.seq);
+  }
+
+  // A jump is a step in the browser's history, so that Back undoes it.
+  jump(wanted) {
+    const seq = clamp(wanted, 1, this.replay.length);
+    if (seq !== this.seq) pushLink(linkTo(this.replay, this.seq), linkTo(this.replay, seq));
     this.go(seq);
+  }
+
+  // On a narrow screen, the entry may be far from the place where it was picked.
+  pick(seq) {
+    this.jump(seq);
+    const { top } = byId("entry-title").getBoundingClientRect();
+    if (top < 0 || top > innerHeight - 100 || innerWidth <= 800) byId("entry").parentElement.scrollIntoView();
   }
 
   go(seq) {
@@ -28,8 +50,12 @@ class Viewer {
     this.go(this.timeline.neighbour(steps) ?? this.seq);
   }
 
+  // A number goes to that entry first, and then on through the other rows that hold it.
   findNext(direction) {
-    this.go(this.timeline.neighbour(direction) ?? this.timeline.neighbour(-direction * Infinity) ?? this.seq);
+    const named = entryNamed(byId("search").value);
+    if (direction > 0 && this.timeline.seqs.includes(named) && !this.hasFound) this.jump(named);
+    else this.jump(this.timeline.neighbour(direction) ?? this.timeline.neighbour(-direction * Infinity) ?? this.seq);
+    this.hasFound = true;
   }
 
   look(view) {
@@ -66,6 +92,7 @@ class Viewer {
   show(wanted) {
     const { replay } = this;
     const seq = (this.seq = clamp(wanted, 1, replay.length));
+    byId("link-fault").hidden = true;
     showBoard(replay, seq);
     showEntry(replay, seq);
     showSeats(replay, seq);
@@ -77,8 +104,7 @@ class Viewer {
     byId("place").textContent = `${seq} / ${replay.length}`;
     // A screen reader could not keep up with playing.
     if (!this.timer) {
-      const rows = [entryRow(replay, seq), ...replay.refusals(seq).map(refusalRow)];
-      const words = rows.flatMap(({ flag, lines }) => (flag ? [`${flag}.`, ...lines] : lines));
+      const words = rowsAt(replay, seq).flatMap(({ flag, lines }) => (flag ? [`${flag}.`, ...lines] : lines));
       byId("announcer").textContent = `Entry ${seq}. ${words.join(" ")}`;
     }
   }

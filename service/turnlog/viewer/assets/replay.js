@@ -13,7 +13,7 @@ class Replay {
     this.view = data.views[0];
     this.playable = data.entries.length;
     // A bad entry that cannot be played still has a place, after the last good one.
-    this.badSeq = data.verdict.fault ? Math.min(data.verdict.fault.seq, this.playable + 1) : 0;
+    this.badSeq = Math.min(data.verdict.fault?.seq ?? 0, this.playable + 1);
     this.length = Math.max(this.playable, this.badSeq);
     this.refusalsAfter = new Map();
     for (const refusal of data.refusals) {
@@ -53,6 +53,16 @@ class Replay {
     const { viewer } = this.view;
     const all = this.refusalsAfter.get(seq) ?? [];
     return all.filter((refusal) => viewer === REFEREE || viewer === refusal.seat);
+  }
+
+  // Why this view may lack refusals, or "" if it has all that the server kept.
+  refusalGap() {
+    if (!this.data.knowsRefusals) {
+      return "This page cannot know about refused moves: only an auditor's page, made from the server, has them.";
+    }
+    const { viewer } = this.view;
+    if (viewer === REFEREE) return "";
+    return viewer ? `This view cannot know about refused moves, except seat ${viewer}'s.` : "This view cannot know about refused moves.";
   }
 
   changes(seq) {

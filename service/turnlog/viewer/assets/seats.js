@@ -20,5 +20,6 @@ function showSeats(replay, seq) {
     ),
   );
   const body = [...rows].map(([name, cells]) => el("tr", withAttributes(el("th", name), { scope: "row" }), cells));
+  byId("seats").closest(".card").classList.toggle("across", replay.seats.length > 4);
   fill(byId("seats"), el("thead", el("tr", el("td"), heads)), el("tbody", body));
 }

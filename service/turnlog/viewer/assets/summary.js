@@ -8,7 +8,7 @@ function showSummary(data) {
 }
 
 function showFacts({ match, entries, verdict }) {
-  const toDice = verdict.dice && el("button.as-link", verdict.dice.level);
+  const toDice = verdict.dice && el("button.as-link", verdict.dice.answer);
   toDice?.addEventListener("click", () => byId("dice").scrollIntoView());
   const facts = [
     ["Result", match.result],
@@ -41,7 +41,7 @@ function notices({ match: { warning, origin }, remarks = {} }) {
     origin &&
       notice("A fork.", `It goes on, with fresh dice, from entry ${origin.seq} of match `, el("code", origin.id), "."),
     rulings.map(([seq, remark]) =>
-      notice(withAttributes(el("a", `Ruling in entry ${seq}.`), { href: `#seq=${seq}` }), reasonFor(remark)),
+      notice(withAttributes(el("a", `Ruling in entry ${seq}.`), { href: `#seq=${seq}`, "data-seq": seq }), reasonFor(remark)),
     ),
   ];
 }

@@ -7,7 +7,7 @@ function entryRow(replay, seq) {
   const entry = replay.entry(seq);
   const bad = seq === replay.badSeq && { kind: "fault", flag: "✕ Bad entry" };
   if (!entry) return { seq, lines: [replay.data.verdict.fault.text], hidden: [], seats: [], ...bad };
-  const { time, seat, who, player, sentences, remark } = entry;
+  const { time, seat, who, sentences, remark } = entry;
   const lines = [...sentences.map(({ text }) => text), remark?.text].filter(Boolean);
   return {
     seq,
@@ -15,22 +15,32 @@ function entryRow(replay, seq) {
     seat,
     who,
     lines: lines.length ? lines : [NOTHING_TOLD],
-    hidden: [player, ...sentences.flatMap(({ rule, working }) => [rule, ...working.flat()])],
+    hidden: [replay.playerIn(seat, seq), ...sentences.flatMap(({ rule, working }) => [rule, ...working.flat()])],
     seats: [seat, ...replay.changes(seq).map((change) => change.seat)],
     ...(remark?.ruling && { kind: "ruling", flag: "Ruling" }),
     ...bad,
   };
 }
 
-function refusalRow({ after, time, seat, command, message, rule, reason }) {
+function refusalRow(replay, { after, time, seat, command, message, rule, reason }) {
   const lines = [command ? `${command}: ${message}` : message];
-  const row = { seq: after, time, seat, who: `Seat ${seat}`, lines, hidden: [rule, reason], seats: [seat] };
+  const hidden = [rule, reason, replay.playerIn(seat, after)];
+  const row = { seq: after, time, seat, who: `Seat ${seat}`, lines, hidden, seats: [seat] };
   return { ...row, kind: "refusal", flag: "Refused" };
 }
 
+const rowsAt = (replay, seq) => [entryRow(replay, seq), ...replay.refusals(seq).map((each) => refusalRow(replay, each))];
+
+// The entry that a search such as "57", "#57" or "entry 57" names, or 0.
+const entryNamed = (query) => Number(query.trim().match(/^(?:entry\s*)?#?(\d+)$/i)?.[1] ?? 0);
+
+// "$1,500" is read as "$1500", in the rows and in the search alike.
+const folded = (text) => text.toLowerCase().replace(/(?<=\d),(?=\d{3}(?!\d))/g, "");
+
 // Each word must be found. One that ends in a digit must end there, so "MON-3" is not "MON-30".
 function matcher(query) {
-  const words = query.toLowerCase().match(/seat \d+|\S+/g) ?? [];
+  if (entryNamed(query) && !/^\d/.test(query)) return (row) => row.seq === entryNamed(query);
+  const words = folded(query).match(/seat \d+|\S+/g) ?? [];
   const patterns = words.map((word) => {
     const literal = word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
     return new RegExp((/^\d/.test(word) ? "(?<!\\d)" : "") + literal + (/\d$/.test(word) ? "(?!\\d)" : ""));
@@ -38,7 +48,7 @@ function matcher(query) {
   return (row) =>
     patterns.every((pattern) => {
       const when = row.time === undefined ? "" : dateAndTime(row.time);
-      row.text ??= [row.seq, when, row.who, row.flag, ...row.lines, ...row.hidden].join("\n").toLowerCase();
+      row.text ??= folded([row.seq, when, row.who, row.flag, ...row.lines, ...row.hidden].join("\n"));
       return pattern.test(row.text);
     });
 }
@@ -61,7 +71,7 @@ class Timeline {
     const { replay } = this;
     this.all = [];
     for (let seq = 1; seq <= replay.length; seq++) {
-      this.all.push(entryRow(replay, seq), ...replay.refusals(seq).map(refusalRow));
+      this.all.push(...rowsAt(replay, seq));
     }
     this.filter();
   }
@@ -71,7 +81,9 @@ class Timeline {
     const matches = matcher(query);
     this.rows = this.all.filter((row) => (!seat || row.seats.includes(seat)) && matches(row));
     this.seqs = [...new Set(this.rows.map((row) => row.seq))];
-    const found = this.rows.length ? `${figure(this.rows.length)} found` : "Nothing found";
+    const gap = /\b(refus|reject)/i.test(query) ? this.replay.refusalGap() : "";
+    const found = this.rows.length ? `${figure(this.rows.length)} found` : gap ? "" : "Nothing found";
+    byId("gap").textContent = gap;
     byId("found").textContent = query || seat ? found : "";
     byId("rows").style.height = `${this.rows.length * ROW_HEIGHT}px`;
     this.drawn = "";
