@@ -90,8 +90,8 @@ def why_dice_answer(verdict: pb.Verdict) -> str:
             "so the server could not pick the rolls by itself."
         )
     return (
-        f"{locked} The server did that shuffle alone, so the record cannot show that it took the "
-        "first one that came."
+        f"{locked} The server did that shuffle alone, and the record cannot show whether it "
+        "shuffled more than once."
     )
 
 
@@ -107,6 +107,6 @@ def tally_in_words(tally: pb.DiceTally, seats: int) -> str:
 
 
 DICE_CAVEAT = (
-    "These counts show luck, not cheating. What proves that nobody steered the dice during play "
+    "These counts show luck, not cheating. What proves that nobody changed the dice during play "
     "is that each one follows from the secret that was locked in at the start."
 )

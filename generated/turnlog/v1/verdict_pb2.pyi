@@ -60,7 +60,7 @@ class _FairnessEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Fairness.Val
     FAIRNESS_CONTRIBUTED: _Fairness.ValueType  # 1
     """A seat added entropy after the server had committed to its seed."""
     FAIRNESS_SERVER_ONLY: _Fairness.ValueType  # 2
-    """The server fixed the dice alone, before play."""
+    """The server alone chose the secret behind the dice, before play."""
     FAIRNESS_SCRIPTED: _Fairness.ValueType  # 3
     """Callers were allowed to give the dice."""
 
@@ -72,7 +72,7 @@ FAIRNESS_UNSPECIFIED: Fairness.ValueType  # 0
 FAIRNESS_CONTRIBUTED: Fairness.ValueType  # 1
 """A seat added entropy after the server had committed to its seed."""
 FAIRNESS_SERVER_ONLY: Fairness.ValueType  # 2
-"""The server fixed the dice alone, before play."""
+"""The server alone chose the secret behind the dice, before play."""
 FAIRNESS_SCRIPTED: Fairness.ValueType  # 3
 """Callers were allowed to give the dice."""
 Global___Fairness: _TypeAlias = Fairness  # noqa: Y015
@@ -239,7 +239,9 @@ class Fault(_message.Message):
     KIND_FIELD_NUMBER: _builtins.int
     MESSAGE_FIELD_NUMBER: _builtins.int
     seq: _builtins.int
-    """The first entry at fault, or the first that is missing."""
+    """The first entry at fault, or the first that is missing. 0 if a sight of a
+    sealed record has changed, since nothing shows which.
+    """
     kind: Global___FaultKind.ValueType
     """The kind of fault."""
     message: _builtins.str

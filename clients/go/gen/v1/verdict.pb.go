@@ -87,7 +87,7 @@ const (
 	Fairness_FAIRNESS_UNSPECIFIED Fairness = 0
 	// A seat added entropy after the server had committed to its seed.
 	Fairness_FAIRNESS_CONTRIBUTED Fairness = 1
-	// The server fixed the dice alone, before play.
+	// The server alone chose the secret behind the dice, before play.
 	Fairness_FAIRNESS_SERVER_ONLY Fairness = 2
 	// Callers were allowed to give the dice.
 	Fairness_FAIRNESS_SCRIPTED Fairness = 3
@@ -409,7 +409,8 @@ func (x *Verdict) GetAgreedReceipts() []int64 {
 // What is wrong with a record.
 type Fault struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The first entry at fault, or the first that is missing.
+	// The first entry at fault, or the first that is missing. 0 if a sight of a
+	// sealed record has changed, since nothing shows which.
 	Seq int64 `protobuf:"varint,1,opt,name=seq,proto3" json:"seq,omitempty"`
 	// The kind of fault.
 	Kind FaultKind `protobuf:"varint,2,opt,name=kind,proto3,enum=turnlog.v1.FaultKind" json:"kind,omitempty"`

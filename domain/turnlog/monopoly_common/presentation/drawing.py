@@ -208,7 +208,7 @@ def draw_play(
 def _draw_tag(canvas: Canvas, face: Box, words: str, colour: str, paper: str) -> None:
     """It covers the price, which no longer matters once the deed is owned."""
     top, size = face.y + face.height - TAG, min(10, face.width / LETTER_WIDTH / len(words))
-    canvas.rect(face.x + 0.5, top, face.width - 1, TAG - 0.5, fill=paper)
+    canvas.rect(face.x + 2, top + 1, face.width - 4, TAG - 3, fill=paper)
     canvas.text(face.centre[0], top + 11, words, size, fill=colour, font_weight=700)
 
 

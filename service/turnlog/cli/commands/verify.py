@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from turnlog.audit import wording
 from turnlog.audit.verify import verify
@@ -39,7 +40,7 @@ def run(args: Args) -> int:
         evidence.trust(args),
         [evidence.load_receipt(path) for path in args.receipt],
     )
-    status, reports = 0, []
+    status, reports = 0, list[dict[str, Any]]()
     for path in args.files:
         try:
             record = evidence.load_record(path)
@@ -53,6 +54,8 @@ def run(args: Args) -> int:
             continue
         status = max(status, 0 if verdict.valid else CHECK_FAILED)
         reports.append({"file": str(path), "valid": verdict.valid} | as_dict(verdict))
+        if not verdict.valid:
+            reports[-1]["fault"] |= {"seq": str(verdict.fault.seq)}  # Even when it is 0.
         if not args.json:
             _print(path, verdict, with_dice=len(args.files) == 1)
     if args.json:
