@@ -16,6 +16,7 @@ from turnlog.server.history.worker import Location
 from turnlog.storage.v1 import storage_pb2
 from turnlog.store.snapshots import Snapshot
 from turnlog.store.store import Store
+from turnlog.v1.log_pb2 import BOT_RANDOM
 
 AT_128 = "WHERE originator_version = 128"
 
@@ -186,3 +187,31 @@ def test_a_rebuild_does_not_hide_a_rewritten_log(played, turnlog, tmp_path):
     assert query(server, "SELECT * FROM tree_tiles") == tree
     assert "new origin" in turnlog("rebuild", *server.store_flags()).out
     assert query(server, "SELECT value FROM settings WHERE name = 'origin'") != origin
+
+
+def test_audit_finds_no_damage_in_a_store_that_is_growing(new_server, database_kind, request):
+    url = request.getfixturevalue("cluster").new_database() if database_kind == "postgres" else None
+    server, size = new_server(database=url), "SELECT count(*) FROM entries"
+    start_hands(server.client(), target=10**6, player_ids=[], bots={1: BOT_RANDOM, 2: BOT_RANDOM})
+    eventually(lambda: query(server, "SELECT 1 FROM snapshots"))
+    before = query(server, size)
+
+    audited = audit(*server.store_flags())
+
+    assert (audited.returncode, audited.stderr) == (0, ""), audited.stdout
+    assert query(server, size) > before
+
+
+def test_audit_checks_the_snapshots_of_the_first_release(old_store, turnlog):
+    assert findings(turnlog, old_store) == []
+    [(match_id, seq, state)] = query(
+        old_store, "SELECT originator_id, originator_version, state FROM snapshots LIMIT 1"
+    )
+    wrong = storage_pb2.Snapshot.FromString(state)
+    wrong.resigned_seats.append(1)
+    sql = "UPDATE snapshots SET state = ? WHERE originator_id = ? AND originator_version = ?"
+    query(old_store, sql, wrong.SerializeToString(), match_id, seq)
+
+    assert findings(turnlog, old_store) == [
+        f"Match {match_id}: its snapshot at entry {seq} does not agree with the log."
+    ]

@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 from eventsourcing.persistence import PersistenceError
+from structlog.testing import capture_logs
 
 from tests.support.playing import eventually, play_round, start_hands, verdict_on
 from tests.support.postgres import Cluster, run_sql, url_of
@@ -59,6 +60,18 @@ def test_open_connections_are_dropped_when_their_server_turns_read_only(own_clus
 
             assert database.read("SHOW port") == [(str(other.port),)]
             eventually(lambda: connected == [True, True], seconds=10)
+
+
+def test_the_listener_logs_a_lost_connection_once_and_comes_back(own_cluster):
+    connected = []
+    with capture_logs() as logs, closing(Postgres(own_cluster.url())) as database:
+        database.listen(connected.append)
+        eventually(lambda: connected)
+        own_cluster.stop()
+        own_cluster.start()
+        eventually(lambda: connected == [True, True])
+
+    assert [(line["event"], line["log_level"]) for line in logs] == [("listening_failed", "error")]
 
 
 def test_nothing_is_acknowledged_without_the_standby(own_cluster, standby, new_server):

@@ -9,6 +9,7 @@ import pytest
 from tests.support.damage import SmallDisk, query
 from tests.support.playing import eventually, play_round, start_hands, verdict_on
 from tests.support.postgres import dump, run_sql
+from tests.support.server import failed_start
 from turnlog.client import Unavailable
 from turnlog.server.data_folder import write_file
 
@@ -68,6 +69,19 @@ def test_going_back_to_one_backup_twice_gives_two_new_origins(new_server, cluste
         origins.append(origin(server.start()))
 
     assert len({rows[0] for rows in origins}) == 3
+
+
+@pytest.mark.parametrize("name", ["admin.token", "last.checkpoint", "last.entry", "token.key"])
+def test_a_huge_file_in_the_data_folder_is_not_read_whole(new_server, name):
+    server = new_server()
+    server.stop()
+    with (server.data / name).open("ab") as file:
+        file.truncate(2**40)
+
+    if name == "token.key":
+        assert "larger than the limit" in failed_start(server)
+    else:
+        assert server.start().client().get_checkpoint().checkpoint.origin
 
 
 @pytest.fixture

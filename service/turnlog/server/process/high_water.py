@@ -83,6 +83,7 @@ class HighWaterMark:
             os.fdopen(os.open(self._file, os.O_WRONLY | os.O_CREAT, 0o644), "wb", 0) as file,
         ):
             file.write(data)
+            file.truncate()
             if must_sync:
                 os.fsync(file.fileno())
                 self._synced, self._sync_time = mark, time.monotonic()
