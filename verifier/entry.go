@@ -22,6 +22,7 @@ const (
 	changeReserved  = 18
 	changeBotSeated = 19
 	changeRuled     = 26
+	changeReclaimed = 29
 )
 
 // A header holds the fields of a Header that can be checked without a game's rules.
@@ -76,7 +77,7 @@ func (h header) over() bool { return h.status == statusEnded || h.status == stat
 func parseHeader(data []byte) (header, error) {
 	m := parseMessage(data)
 	stamp := m.message(3)
-	change, details := m.oneof(changePlayed, changeRuled)
+	change, details := m.oneof(changePlayed, changeReclaimed)
 	h := header{
 		matchID:      string(m.bytes(1)),
 		seq:          m.int64(2),

@@ -21,10 +21,14 @@ INSERT OR IGNORE INTO place VALUES (1, '');
 
 
 def record(database: sqlite3.Connection, item: LogItem) -> None:
-    """A ruling is a later result of the same match, and replaces the earlier one."""
+    """A ruling is a later result of the same match, and replaces the earlier one.
+
+    A player gets no credit for a seat that a bot played, even for a while.
+    """
     match_id = item.header.match_id
     database.execute("DELETE FROM wins WHERE match_id = ?", [match_id])
-    for seat in item.header.result.winners:
+    by_bots = {seat.seat for seat in item.result.seats if seat.bot_played}
+    for seat in set(item.result.winners) - by_bots:
         if player_id := item.player_ids[seat - 1]:
             database.execute("INSERT INTO wins VALUES (?, ?)", [match_id, player_id])
 

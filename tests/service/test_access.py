@@ -22,16 +22,20 @@ RPCS = {method.name: method for service in SERVICES for method in service.method
 READS = {
     "ListGames", "GetGame", "GetMatch", "GetView", "Watch", "ListEntries", "ExportRecord",
     "VerifyMatch", "GetReceipt", "GetPublicKeys", "GetCheckpoint", "GetInclusionProof",
-    "GetConsistencyProof",
+    "GetConsistencyProof", "GetCaller",
 }  # fmt: skip
-MOVES = {"Submit", "SubmitBatch", "Play", "LeaveMatch"}
+MOVES = {
+    "Submit", "SubmitBatch", "Play", "LeaveMatch", "StartMatch", "ReclaimSeat", "Propose",
+    "AnswerProposal",
+}  # fmt: skip
 OVERSIGHT = {"ListMatches", "ReadLog", "ForkMatch"}
 MANAGING = {
-    "CreateMatch", "JoinMatch", "UpdateSeat", "StartMatch", "PauseMatch", "ResumeMatch",
-    "AbortMatch", "CreateToken",
+    "CreateMatch", "JoinMatch", "UpdateSeat", "PauseMatch", "ResumeMatch",
+    "AbortMatch", "CreateToken", "CreateInvitation", "Rematch",
 }  # fmt: skip
 JUDGING = {"ListRefusals", "RecordRuling"}
 ALLOWED = {
+    "invitation": {"GetCaller", "GetMatch", "GetView", "Watch", "JoinMatch"},
     "spectator": READS,
     "seat": READS | MOVES,
     "auditor": READS | OVERSIGHT | JUDGING,
@@ -52,6 +56,9 @@ def code_of_empty_call(channel, method, token):
 
 
 def token_for(client, role):
+    if role == "invitation":
+        lobby = client.create_match(game="hands").match.match_id
+        return client.create_invitation(match_id=lobby).token
     scope = {"match_id": start_hands(client)} if role in ("seat", "spectator") else {}
     return client.create_token(role=f"ROLE_{role.upper()}", seat=int(role == "seat"), **scope).token
 

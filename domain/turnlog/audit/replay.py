@@ -31,7 +31,13 @@ def viewers_of(record: Record) -> list[int]:
     """Those for whom the record can be replayed."""
     if record.viewer != REFEREE or not record.lines:
         return [record.viewer]
-    return [REFEREE, SPECTATOR, *range(1, record.lines[0].entry.header.created.seats + 1)]
+    seats = record.lines[0].entry.header.created.seats - len(dropped_seats(record))
+    return [REFEREE, SPECTATOR, *range(1, seats + 1)]
+
+
+def dropped_seats(record: Record) -> Sequence[int]:
+    headers = (line.entry.header for line in record.lines)
+    return next((h.started.dropped_seats for h in headers if h.HasField("started")), ())
 
 
 def frames(record: Record, games: Catalog, viewer: int) -> Iterator[Frame]:

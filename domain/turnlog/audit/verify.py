@@ -12,6 +12,7 @@ from turnlog.engine import Invalid
 from turnlog.match.gameplay.catalog import Catalog
 from turnlog.match.model.entry import OVER, SALT_BYTES, Entry
 from turnlog.match.model.erasable import digests_in
+from turnlog.match.model.seating import renumbered
 from turnlog.match.views import REFEREE
 from turnlog.v1 import verdict_pb2 as pb
 from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY, Receipt
@@ -117,6 +118,8 @@ def _note_passed(verdict: pb.Verdict, entry: Entry) -> None:
         verdict.result.CopyFrom(header.result)
     if header.created.scripted:
         verdict.fairness = pb.FAIRNESS_SCRIPTED
+    if dropped := header.started.dropped_seats:
+        verdict.contributors[:] = [renumbered(seat, dropped) for seat in verdict.contributors]
     if header.status == MATCH_STATUS_LOBBY:
         others = set(verdict.contributors) - {header.actor.seat}
         verdict.contributors[:] = sorted(

@@ -94,6 +94,10 @@ class Game(WithOptionalParts[StateT, OptionsT, BoardT]):
     open_ended: ClassVar[frozenset[type[Message]]] = frozenset()
     """The kinds of command that have legal forms which `legal` does not list."""
 
+    seat_options: ClassVar[tuple[str, ...]] = ()
+    """The fields of Options that hold a seat's number, or an item for each seat. They follow the
+    players when a start drops the open seats."""
+
     # Before play
 
     def for_version(self, version: int) -> "Game[StateT, OptionsT, BoardT]":
@@ -152,6 +156,10 @@ class Game(WithOptionalParts[StateT, OptionsT, BoardT]):
     def awaited(self, position: Position[StateT, OptionsT, BoardT]) -> Sequence[Awaited]:
         """The open decisions, in the order in which their defaults apply. Public facts only."""
 
+    def offered(self, position: Position[StateT, OptionsT, BoardT]) -> Collection[int]:
+        """The seats with an offer to answer, for which play does not wait. Public facts only."""
+        return ()
+
     def interruption(self, position: Position[StateT, OptionsT, BoardT]) -> Interruption | None:
         """Needed if a side command can open a decision, so that nobody plays the clock with it."""
         return None
@@ -179,6 +187,19 @@ class Game(WithOptionalParts[StateT, OptionsT, BoardT]):
     def redact(self, fact: Message, viewer: int) -> Message | None:
         """The fact as the viewer may see it, or None to leave it out."""
         return fact
+
+    def reveals(self, fact: Message) -> bool:
+        """Whether the fact shows anyone something that was hidden. No take-back reaches past it.
+
+        A game that has `view` or `redact` allows take-backs only if it has this too.
+        """
+        return False
+
+    def shuffle_unseen(self, table: Table[StateT, OptionsT, BoardT]) -> None:
+        """Emit a shuffle of what nobody has seen, at the start of a fork that asks for one.
+
+        A game that has `view` or `redact` can be asked only if it has this too.
+        """
 
     def resample(
         self, position: Position[StateT, OptionsT, BoardT], viewer: int, rng: Random

@@ -11,6 +11,7 @@ from turnlog.match.gameplay.catalog import Catalog
 from turnlog.match.model.actions import OPERATOR, Action
 from turnlog.match.model.config import MatchConfig, new_config
 from turnlog.match.model.entry import Entry
+from turnlog.match.model.seating import as_in_lobby
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import millis, set_millis
 from turnlog.match.rules.draft import Draft
@@ -87,7 +88,8 @@ class Match(BaseAggregate[str]):
         """The match's draws. Contributions can change until the start, and so can the key."""
         if self._source is not None:
             return self._source
-        key = dice_key(self.id, self.seed, (seat.entropy for seat in self.head.seats))
+        given = (seat.entropy for seat in self.head.seats)
+        key = dice_key(self.id, self.seed, as_in_lobby(given, self.head.config.dropped_seats, b""))
         source = partial(draw, key)
         if self.head.state is not None:
             self._source = source

@@ -9,6 +9,7 @@ from turnlog.engine.text import count, listing
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.model.config import MatchConfig
 from turnlog.match.model.times import millis, span
+from turnlog.match.model.undoable import taken_back_to
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1.envelope_pb2 import Event
 
@@ -18,10 +19,15 @@ CALLED_OFF = {
     log.END_REASON_ABANDONED: "Nobody is playing, so the match is abandoned.",
     log.END_REASON_VOIDED: "The operator rules the match void.",
     log.END_REASON_GAME_FAULT: "The game's code has failed, so the match is called off.",
+    log.END_REASON_AGREED_CALL_OFF: "The match is called off by agreement.",
 }
 LEAD_INS = {
     log.END_REASON_ENTRY_LIMIT: "The match has reached its limit of entries. ",
     log.END_REASON_AWARDED: "The operator rules on the result. ",
+}
+PROPOSALS = {
+    log.PROPOSAL_KIND_TIE: "a tie",
+    log.PROPOSAL_KIND_CALL_OFF: "calling the match off",
 }
 
 
@@ -35,6 +41,8 @@ def tell(config: MatchConfig, header: log.Header, events: Iterable[Event]) -> li
     """The entry's sentences, given the events that the listener may see."""
     game = config.game
     sentences = [sentence] if (sentence := _change(config, header)) else []
+    if sentence := _closing(header):
+        sentences.append(sentence)
     with game_code(game.id):
         for event in events:
             fact = envelopes(game).open_event(event)
@@ -52,7 +60,34 @@ def tell_result(result: log.Result) -> str:
         winners = f"Seats {listing(result.winners)} share the win."
     else:
         winners = f"Seat {result.winners[0]} wins." if result.winners else "Nobody wins."
-    return LEAD_INS.get(result.reason, "") + winners
+    if result.reason == log.END_REASON_AGREED_TIE:
+        winners = f"The seats still in play agree to a tie. {winners}"
+    return LEAD_INS.get(result.reason, "") + winners + "".join(map(_stand_in, result.seats))
+
+
+def _stand_in(seat: log.SeatResult) -> str:
+    if seat.began != log.HOLDER_PLAYER or not seat.bot_played:
+        return ""
+    if seat.finished == log.HOLDER_BOT:
+        return f" A bot finished for seat {seat.seat}'s player."
+    return f" A bot played part of the match for seat {seat.seat}'s player."
+
+
+def tell_proposal(proposal: log.Proposal | log.Proposed) -> str:
+    """What is proposed, to follow the word "proposes"."""
+    return PROPOSALS.get(proposal.kind) or f"taking play back to entry {proposal.to_seq}"
+
+
+def _closing(header: log.Header) -> Sentence | None:
+    """What became of a proposal, where neither the entry's own sentence nor a result says so."""
+    closed = header.closed_proposal
+    if closed.outcome == log.PROPOSAL_OUTCOME_LAPSED:
+        return Sentence("GEN-27", f"Seat {closed.seat}'s proposal lapses.")
+    if closed.outcome == log.PROPOSAL_OUTCOME_DECLINED and header.HasField("proposed"):
+        return Sentence("GEN-27", "A bot declines.")
+    if to_seq := taken_back_to(header):
+        return Sentence("GEN-29", f"Play is taken back to where it stood after entry {to_seq}.")
+    return None
 
 
 def _change(config: MatchConfig, header: log.Header) -> Sentence | None:
@@ -61,7 +96,7 @@ def _change(config: MatchConfig, header: log.Header) -> Sentence | None:
         case "played" if by_clock:
             return Sentence("GEN-12", f"Seat {seat} is out of time, so its default is played.")
         case "created":
-            return Sentence("", _created(config))
+            return Sentence("", _created(config, header.created))
         case "joined":
             adds = " and adds to the dice's secret" if header.joined.entropy else ""
             return Sentence("GEN-8", f"A player takes seat {seat}{adds}.")
@@ -74,7 +109,18 @@ def _change(config: MatchConfig, header: log.Header) -> Sentence | None:
         case "bot_seated":
             return Sentence("GEN-16", f"A bot takes seat {seat}.")
         case "started":
-            return Sentence("GEN-9", "The match starts.")
+            return _started(header.started)
+        case "proposed":
+            return Sentence("GEN-27", f"Seat {seat} proposes {tell_proposal(header.proposed)}.")
+        case "answered" if header.closed_proposal.outcome == log.PROPOSAL_OUTCOME_WITHDRAWN:
+            return Sentence("GEN-27", f"Seat {seat} withdraws its proposal.")
+        case "answered":
+            verb = "agrees" if header.answered.accept else "declines"
+            return Sentence("GEN-27", f"Seat {seat} {verb}.")
+        case "reclaimed" if header.actor.kind == log.ACTOR_KIND_OPERATOR:
+            return Sentence("GEN-26", f"The operator gives seat {seat} back to its player.")
+        case "reclaimed":
+            return Sentence("GEN-26", f"The player takes seat {seat} back from the bot.")
         case "resigned" if header.resigned.with_seats:
             seats = listing(sorted([seat, *header.resigned.with_seats]))
             return Sentence("GEN-13", f"Seats {seats} are out of time once too often, and forfeit.")
@@ -96,14 +142,24 @@ def _change(config: MatchConfig, header: log.Header) -> Sentence | None:
     return None
 
 
-def _created(config: MatchConfig) -> str:
-    created = config.settings
+def _created(config: MatchConfig, created: log.Created) -> str:
     text = f"A match of {config.game.name} is created for {count(created.seats, 'seat')}."
     if created.HasField("origin"):
         text += f" It is forked from entry {created.origin.seq} of another match."
     elif created.from_position:
         text += " It starts from a given position."
-    return text + (" Its callers may give the dice." if created.scripted else "")
+    if created.shuffle_unseen:
+        text += " Its start shuffles what nobody had seen."
+    givers = "Services" if created.dice_from_services_only else "Its callers"
+    return text + (f" {givers} may give the dice." if created.scripted else "")
+
+
+def _started(started: log.Started) -> Sentence:
+    text = "The host starts the match" if started.seat else "The match starts"
+    if not (dropped := started.dropped_seats):
+        return Sentence("GEN-25" if started.seat else "GEN-9", f"{text}.")
+    seats = f"{'seats' if len(dropped) > 1 else 'seat'} {listing(dropped)}"
+    return Sentence("GEN-25", f"{text} without {seats}. The others are numbered from 1, in order.")
 
 
 def _left(header: log.Header) -> str:

@@ -13,6 +13,7 @@ from turnlog.match.display.seat_names import with_names
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.gameplay.play import seen_by
 from turnlog.match.model.state import MatchState
+from turnlog.match.table_choices import fill_table_choices
 from turnlog.v1.envelope_pb2 import Event
 from turnlog.v1.log_pb2 import MATCH_STATUS_RUNNING, Sight
 from turnlog.v1.match_pb2 import SEAT_STATUS_PLAYER, View
@@ -74,6 +75,10 @@ def fill_view(
     view.awaited.extend(header.awaited)
     view.clocks.extend(header.clocks)
     view.resigned_seats.extend(match_state.resigned)
+    if header.HasField("proposal"):
+        view.proposal.CopyFrom(header.proposal)
+    if viewer > 0:
+        fill_table_choices(view, match_state, viewer)
     if match_state.is_over:
         view.result.CopyFrom(header.result)
     if match_state.state is not None:

@@ -13,7 +13,7 @@ from turnlog.engine.game import AnyPosition
 from turnlog.engine.table import OptionsT, StateT
 from turnlog.monopoly_common.model.position import Position, Table, player
 from turnlog.monopoly_common.model.track import Track
-from turnlog.monopoly_common.rules import ending, offers, turns
+from turnlog.monopoly_common.rules import cards, ending, offers, turns
 from turnlog.monopoly_common.rules.payments import is_covered
 
 TrackT = TypeVar("TrackT", bound=Track)
@@ -23,6 +23,7 @@ class DeedsGame(Game[StateT, OptionsT, TrackT]):
     """A game whose State holds a `common`, and whose board is a Track. One decision is open."""
 
     open_ended = frozenset({pb.Bid, pb.MakeOffer, pb.AcceptOffer})
+    seat_options = ("first_seat",)
 
     variant_version = 1
     """The version that `prepare` gives to the Variant. A subclass that numbers its rules itself
@@ -64,6 +65,9 @@ class DeedsGame(Game[StateT, OptionsT, TrackT]):
         decision = position.state.common.decision
         return [Awaited(decision.seat, decision.kind, decision.number)] if decision.seat else []
 
+    def offered(self, position: AnyPosition) -> list[int]:
+        return [offer.recipient for offer in position.state.common.offers]
+
     def legal(self, position: AnyPosition, seat: int) -> Iterator[Message | Wide]:
         variant, decision = position.board.variant, position.state.common.decision
         if not decision.seat or player(position, seat).bankruptcy or seat in position.resigned:
@@ -84,6 +88,13 @@ class DeedsGame(Game[StateT, OptionsT, TrackT]):
 
     def redact(self, fact: Message, viewer: int) -> Message:
         return pb.DeckShuffled(deck=fact.deck) if isinstance(fact, pb.DeckShuffled) else fact
+
+    def reveals(self, fact: Message) -> bool:
+        """An offer counts too, or its id could come to name other terms while it is accepted."""
+        return isinstance(fact, pb.CardDrawn | pb.OfferMade)
+
+    def shuffle_unseen(self, table: Any) -> None:
+        cards.shuffle_unseen(table)
 
     def resample(self, position: AnyPosition, viewer: int, rng: Random) -> Any:
         twin = copy_of(position.state)

@@ -37,6 +37,8 @@ class _RoleEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Role.ValueType],
     """Act and look for one seat of one match, while its player holds it."""
     ROLE_SPECTATOR: _Role.ValueType  # 5
     """See the public side of one match."""
+    ROLE_INVITATION: _Role.ValueType  # 6
+    """Look at one lobby, and take one seat in it. Only CreateInvitation issues it."""
 
 class Role(_Role, metaclass=_RoleEnumTypeWrapper):
     """What a token may do."""
@@ -53,6 +55,8 @@ ROLE_SEAT: Role.ValueType  # 4
 """Act and look for one seat of one match, while its player holds it."""
 ROLE_SPECTATOR: Role.ValueType  # 5
 """See the public side of one match."""
+ROLE_INVITATION: Role.ValueType  # 6
+"""Look at one lobby, and take one seat in it. Only CreateInvitation issues it."""
 Global___Role: _TypeAlias = Role  # noqa: Y015
 
 @_typing.final
@@ -135,6 +139,69 @@ class CreateTokenResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CreateTokenResponse: _TypeAlias = CreateTokenResponse  # noqa: Y015
+
+@_typing.final
+class GetCallerRequest(_message.Message):
+    """Asks what the caller's token is for."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetCallerRequest: _TypeAlias = GetCallerRequest  # noqa: Y015
+
+@_typing.final
+class GetCallerResponse(_message.Message):
+    """What the caller's token is for."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ROLE_FIELD_NUMBER: _builtins.int
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    EXPIRE_TIME_FIELD_NUMBER: _builtins.int
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    USED_FIELD_NUMBER: _builtins.int
+    role: Global___Role.ValueType
+    """What it may do."""
+    match_id: _builtins.str
+    """Its match. Empty for administrators, services and auditors."""
+    seat: _builtins.int
+    """For a seat: its number now, which changes if the start drops open seats. For
+    an invitation: the seat that it is for, or 0.
+    """
+    player_id: _builtins.str
+    """For an invitation: the player that its holder joins as. Empty for a guest."""
+    used: _builtins.bool
+    """For an invitation: true once it has taken a seat."""
+    @_builtins.property
+    def expire_time(self) -> _timestamp_pb2.Timestamp:
+        """When it expires."""
+
+    def __init__(
+        self,
+        *,
+        role: Global___Role.ValueType = ...,
+        match_id: _builtins.str = ...,
+        seat: _builtins.int = ...,
+        expire_time: _timestamp_pb2.Timestamp | None = ...,
+        player_id: _builtins.str = ...,
+        used: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time", "match_id", b"match_id", "player_id", b"player_id", "role", b"role", "seat", b"seat", "used", b"used"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetCallerResponse: _TypeAlias = GetCallerResponse  # noqa: Y015
 
 @_typing.final
 class RevokeTokenRequest(_message.Message):

@@ -40,6 +40,11 @@ class AdminServiceStub:
                 request_serializer=turnlog_dot_v1_dot_admin__service__pb2.CreateTokenRequest.SerializeToString,
                 response_deserializer=turnlog_dot_v1_dot_admin__service__pb2.CreateTokenResponse.FromString,
                 _registered_method=True)
+        self.GetCaller = channel.unary_unary(
+                '/turnlog.v1.AdminService/GetCaller',
+                request_serializer=turnlog_dot_v1_dot_admin__service__pb2.GetCallerRequest.SerializeToString,
+                response_deserializer=turnlog_dot_v1_dot_admin__service__pb2.GetCallerResponse.FromString,
+                _registered_method=True)
         self.RevokeToken = channel.unary_unary(
                 '/turnlog.v1.AdminService/RevokeToken',
                 request_serializer=turnlog_dot_v1_dot_admin__service__pb2.RevokeTokenRequest.SerializeToString,
@@ -59,6 +64,13 @@ class AdminServiceServicer:
     def CreateToken(self, request, context):
         """Issues a token, to send as `authorization: Bearer TOKEN`. Administrators may
         issue any. Services may issue those of seats and spectators.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetCaller(self, request, context):
+        """Says what the caller's own token is for. For any token.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -87,6 +99,11 @@ def add_AdminServiceServicer_to_server(servicer, server):
                     servicer.CreateToken,
                     request_deserializer=turnlog_dot_v1_dot_admin__service__pb2.CreateTokenRequest.FromString,
                     response_serializer=turnlog_dot_v1_dot_admin__service__pb2.CreateTokenResponse.SerializeToString,
+            ),
+            'GetCaller': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetCaller,
+                    request_deserializer=turnlog_dot_v1_dot_admin__service__pb2.GetCallerRequest.FromString,
+                    response_serializer=turnlog_dot_v1_dot_admin__service__pb2.GetCallerResponse.SerializeToString,
             ),
             'RevokeToken': grpc.unary_unary_rpc_method_handler(
                     servicer.RevokeToken,
@@ -127,6 +144,33 @@ class AdminService:
             '/turnlog.v1.AdminService/CreateToken',
             turnlog_dot_v1_dot_admin__service__pb2.CreateTokenRequest.SerializeToString,
             turnlog_dot_v1_dot_admin__service__pb2.CreateTokenResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetCaller(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnlog.v1.AdminService/GetCaller',
+            turnlog_dot_v1_dot_admin__service__pb2.GetCallerRequest.SerializeToString,
+            turnlog_dot_v1_dot_admin__service__pb2.GetCallerResponse.FromString,
             options,
             channel_credentials,
             insecure,

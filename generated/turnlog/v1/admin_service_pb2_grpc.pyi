@@ -37,6 +37,8 @@ class AdminServiceStub:
     """Issues a token, to send as `authorization: Bearer TOKEN`. Administrators may
     issue any. Services may issue those of seats and spectators.
     """
+    GetCaller: _grpc.UnaryUnaryMultiCallable[_admin_service_pb2.GetCallerRequest, _admin_service_pb2.GetCallerResponse]
+    """Says what the caller's own token is for. For any token."""
     RevokeToken: _grpc.UnaryUnaryMultiCallable[_admin_service_pb2.RevokeTokenRequest, _admin_service_pb2.RevokeTokenResponse]
     """Ends a token before it expires: at once on this node, and within two
     seconds on the others. For administrators.
@@ -55,6 +57,8 @@ class AdminServiceAsyncStub(AdminServiceStub):
     """Issues a token, to send as `authorization: Bearer TOKEN`. Administrators may
     issue any. Services may issue those of seats and spectators.
     """
+    GetCaller: _aio.UnaryUnaryMultiCallable[_admin_service_pb2.GetCallerRequest, _admin_service_pb2.GetCallerResponse]  # type: ignore[assignment]
+    """Says what the caller's own token is for. For any token."""
     RevokeToken: _aio.UnaryUnaryMultiCallable[_admin_service_pb2.RevokeTokenRequest, _admin_service_pb2.RevokeTokenResponse]  # type: ignore[assignment]
     """Ends a token before it expires: at once on this node, and within two
     seconds on the others. For administrators.
@@ -76,6 +80,14 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         """Issues a token, to send as `authorization: Bearer TOKEN`. Administrators may
         issue any. Services may issue those of seats and spectators.
         """
+
+    @_abc_1.abstractmethod
+    def GetCaller(
+        self,
+        request: _admin_service_pb2.GetCallerRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_service_pb2.GetCallerResponse, _abc.Awaitable[_admin_service_pb2.GetCallerResponse]]:
+        """Says what the caller's own token is for. For any token."""
 
     @_abc_1.abstractmethod
     def RevokeToken(

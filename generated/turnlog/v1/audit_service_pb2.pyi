@@ -655,6 +655,7 @@ class LogItem(_message.Message):
     GAME_FIELD_NUMBER: _builtins.int
     PLAYER_IDS_FIELD_NUMBER: _builtins.int
     HEADER_BYTES_FIELD_NUMBER: _builtins.int
+    RESULT_FIELD_NUMBER: _builtins.int
     hash: _builtins.bytes
     """Its hash."""
     cursor: _builtins.str
@@ -673,6 +674,10 @@ class LogItem(_message.Message):
         for a player who has since left the lobby or been forgotten.
         """
 
+    @_builtins.property
+    def result(self) -> _log_pb2.Result:
+        """The header's result, if it has one, with who played each seat."""
+
     def __init__(
         self,
         *,
@@ -682,10 +687,11 @@ class LogItem(_message.Message):
         game: _builtins.str = ...,
         player_ids: _abc.Iterable[_builtins.str] | None = ...,
         header_bytes: _builtins.bytes = ...,
+        result: _log_pb2.Result | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["header", b"header"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["header", b"header", "result", b"result"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "game", b"game", "hash", b"hash", "header", b"header", "header_bytes", b"header_bytes", "player_ids", b"player_ids"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "game", b"game", "hash", b"hash", "header", b"header", "header_bytes", b"header_bytes", "player_ids", b"player_ids", "result", b"result"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -114,6 +114,30 @@ BOT_RANDOM: Bot.ValueType  # 2
 """Picks any legal command, with equal chances."""
 Global___Bot: _TypeAlias = Bot  # noqa: Y015
 
+class _Holder:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _HolderEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Holder.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    HOLDER_UNSPECIFIED: _Holder.ValueType  # 0
+    """Never set."""
+    HOLDER_PLAYER: _Holder.ValueType  # 1
+    """The seat's player."""
+    HOLDER_BOT: _Holder.ValueType  # 2
+    """A bot."""
+
+class Holder(_Holder, metaclass=_HolderEnumTypeWrapper):
+    """Who plays a seat."""
+
+HOLDER_UNSPECIFIED: Holder.ValueType  # 0
+"""Never set."""
+HOLDER_PLAYER: Holder.ValueType  # 1
+"""The seat's player."""
+HOLDER_BOT: Holder.ValueType  # 2
+"""A bot."""
+Global___Holder: _TypeAlias = Holder  # noqa: Y015
+
 class _EndReason:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -140,6 +164,10 @@ class _EndReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_EndReason.V
     """An operator's ruling gave the result."""
     END_REASON_GAME_FAULT: _EndReason.ValueType  # 9
     """The game's code failed on a default command, so play could not go on."""
+    END_REASON_AGREED_TIE: _EndReason.ValueType  # 10
+    """The seats still in play agreed to a tie."""
+    END_REASON_AGREED_CALL_OFF: _EndReason.ValueType  # 11
+    """The seats agreed to call it off."""
 
 class EndReason(_EndReason, metaclass=_EndReasonEnumTypeWrapper):
     """The reasons for which a match ends."""
@@ -164,7 +192,71 @@ END_REASON_AWARDED: EndReason.ValueType  # 8
 """An operator's ruling gave the result."""
 END_REASON_GAME_FAULT: EndReason.ValueType  # 9
 """The game's code failed on a default command, so play could not go on."""
+END_REASON_AGREED_TIE: EndReason.ValueType  # 10
+"""The seats still in play agreed to a tie."""
+END_REASON_AGREED_CALL_OFF: EndReason.ValueType  # 11
+"""The seats agreed to call it off."""
 Global___EndReason: _TypeAlias = EndReason  # noqa: Y015
+
+class _ProposalKind:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _ProposalKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ProposalKind.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    PROPOSAL_KIND_UNSPECIFIED: _ProposalKind.ValueType  # 0
+    """Not valid."""
+    PROPOSAL_KIND_TIE: _ProposalKind.ValueType  # 1
+    """End the match, with the seats still in play ranked equally (GEN-28)."""
+    PROPOSAL_KIND_CALL_OFF: _ProposalKind.ValueType  # 2
+    """End the match with no result (GEN-28)."""
+    PROPOSAL_KIND_TAKE_BACK: _ProposalKind.ValueType  # 3
+    """Go back to an earlier position (GEN-29)."""
+
+class ProposalKind(_ProposalKind, metaclass=_ProposalKindEnumTypeWrapper):
+    """What seats can agree on."""
+
+PROPOSAL_KIND_UNSPECIFIED: ProposalKind.ValueType  # 0
+"""Not valid."""
+PROPOSAL_KIND_TIE: ProposalKind.ValueType  # 1
+"""End the match, with the seats still in play ranked equally (GEN-28)."""
+PROPOSAL_KIND_CALL_OFF: ProposalKind.ValueType  # 2
+"""End the match with no result (GEN-28)."""
+PROPOSAL_KIND_TAKE_BACK: ProposalKind.ValueType  # 3
+"""Go back to an earlier position (GEN-29)."""
+Global___ProposalKind: _TypeAlias = ProposalKind  # noqa: Y015
+
+class _ProposalOutcome:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _ProposalOutcomeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ProposalOutcome.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    PROPOSAL_OUTCOME_UNSPECIFIED: _ProposalOutcome.ValueType  # 0
+    """It is still open."""
+    PROPOSAL_OUTCOME_AGREED: _ProposalOutcome.ValueType  # 1
+    """Everyone agreed, and it was carried out."""
+    PROPOSAL_OUTCOME_DECLINED: _ProposalOutcome.ValueType  # 2
+    """A player or a bot said no."""
+    PROPOSAL_OUTCOME_WITHDRAWN: _ProposalOutcome.ValueType  # 3
+    """The seat that made it thought again."""
+    PROPOSAL_OUTCOME_LAPSED: _ProposalOutcome.ValueType  # 4
+    """Play moved on, or a seat changed hands."""
+
+class ProposalOutcome(_ProposalOutcome, metaclass=_ProposalOutcomeEnumTypeWrapper):
+    """The ways in which a proposal is closed."""
+
+PROPOSAL_OUTCOME_UNSPECIFIED: ProposalOutcome.ValueType  # 0
+"""It is still open."""
+PROPOSAL_OUTCOME_AGREED: ProposalOutcome.ValueType  # 1
+"""Everyone agreed, and it was carried out."""
+PROPOSAL_OUTCOME_DECLINED: ProposalOutcome.ValueType  # 2
+"""A player or a bot said no."""
+PROPOSAL_OUTCOME_WITHDRAWN: ProposalOutcome.ValueType  # 3
+"""The seat that made it thought again."""
+PROPOSAL_OUTCOME_LAPSED: ProposalOutcome.ValueType  # 4
+"""Play moved on, or a seat changed hands."""
+Global___ProposalOutcome: _TypeAlias = ProposalOutcome  # noqa: Y015
 
 @_typing.final
 class Entry(_message.Message):
@@ -226,6 +318,12 @@ class Header(_message.Message):
     CREDITED_FIELD_NUMBER: _builtins.int
     ABORTED_FIELD_NUMBER: _builtins.int
     RULED_FIELD_NUMBER: _builtins.int
+    PROPOSED_FIELD_NUMBER: _builtins.int
+    ANSWERED_FIELD_NUMBER: _builtins.int
+    RECLAIMED_FIELD_NUMBER: _builtins.int
+    PROPOSAL_FIELD_NUMBER: _builtins.int
+    CLOSED_PROPOSAL_FIELD_NUMBER: _builtins.int
+    OFFERED_SEATS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match that the entry belongs to."""
     seq: _builtins.int
@@ -322,6 +420,34 @@ class Header(_message.Message):
     def ruled(self) -> Global___Ruled:
         """An operator set the result aside, or gave another."""
 
+    @_builtins.property
+    def proposed(self) -> Global___Proposed:
+        """A seat proposed a tie, calling the match off, or a take-back."""
+
+    @_builtins.property
+    def answered(self) -> Global___Answered:
+        """A seat answered the open proposal."""
+
+    @_builtins.property
+    def reclaimed(self) -> Global___Reclaimed:
+        """A player took a seat back from its bot."""
+
+    @_builtins.property
+    def proposal(self) -> Global___Proposal:
+        """The proposal that is open after this entry, if there is one."""
+
+    @_builtins.property
+    def closed_proposal(self) -> Global___Proposal:
+        """The proposal that this entry closed, with its outcome. If it is a take-back
+        that was agreed, the position is again the one after entry `to_seq`.
+        """
+
+    @_builtins.property
+    def offered_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats that have an offer of the game's own to answer, such as a trade.
+        Empty under version 1 of the general rules.
+        """
+
     def __init__(
         self,
         *,
@@ -351,12 +477,18 @@ class Header(_message.Message):
         credited: Global___Credited | None = ...,
         aborted: Global___Aborted | None = ...,
         ruled: Global___Ruled | None = ...,
+        proposed: Global___Proposed | None = ...,
+        answered: Global___Answered | None = ...,
+        reclaimed: Global___Reclaimed | None = ...,
+        proposal: Global___Proposal | None = ...,
+        closed_proposal: Global___Proposal | None = ...,
+        offered_seats: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["aborted", b"aborted", "actor", b"actor", "bot_seated", b"bot_seated", "change", b"change", "created", b"created", "credited", b"credited", "due_time", b"due_time", "joined", b"joined", "left", b"left", "paused", b"paused", "played", b"played", "reserved", b"reserved", "resigned", b"resigned", "result", b"result", "resumed", b"resumed", "ruled", b"ruled", "started", b"started", "time", b"time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["aborted", b"aborted", "actor", b"actor", "answered", b"answered", "bot_seated", b"bot_seated", "change", b"change", "closed_proposal", b"closed_proposal", "created", b"created", "credited", b"credited", "due_time", b"due_time", "joined", b"joined", "left", b"left", "paused", b"paused", "played", b"played", "proposal", b"proposal", "proposed", b"proposed", "reclaimed", b"reclaimed", "reserved", b"reserved", "resigned", b"resigned", "result", b"result", "resumed", b"resumed", "ruled", b"ruled", "started", b"started", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["aborted", b"aborted", "actor", b"actor", "awaited", b"awaited", "body_digest", b"body_digest", "bot_seated", b"bot_seated", "change", b"change", "clocks", b"clocks", "created", b"created", "credited", b"credited", "due_time", b"due_time", "joined", b"joined", "left", b"left", "match_id", b"match_id", "note_digest", b"note_digest", "paused", b"paused", "played", b"played", "previous_hash", b"previous_hash", "reserved", b"reserved", "resigned", b"resigned", "result", b"result", "resumed", b"resumed", "ruled", b"ruled", "seed", b"seed", "seq", b"seq", "started", b"started", "status", b"status", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["aborted", b"aborted", "actor", b"actor", "answered", b"answered", "awaited", b"awaited", "body_digest", b"body_digest", "bot_seated", b"bot_seated", "change", b"change", "clocks", b"clocks", "closed_proposal", b"closed_proposal", "created", b"created", "credited", b"credited", "due_time", b"due_time", "joined", b"joined", "left", b"left", "match_id", b"match_id", "note_digest", b"note_digest", "offered_seats", b"offered_seats", "paused", b"paused", "played", b"played", "previous_hash", b"previous_hash", "proposal", b"proposal", "proposed", b"proposed", "reclaimed", b"reclaimed", "reserved", b"reserved", "resigned", b"resigned", "result", b"result", "resumed", b"resumed", "ruled", b"ruled", "seed", b"seed", "seq", b"seq", "started", b"started", "status", b"status", "time", b"time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_change: _TypeAlias = _typing.Literal["played", "created", "joined", "left", "reserved", "bot_seated", "started", "resigned", "paused", "resumed", "credited", "aborted", "ruled"]  # noqa: Y015
+    _WhichOneofReturnType_change: _TypeAlias = _typing.Literal["played", "created", "joined", "left", "reserved", "bot_seated", "started", "resigned", "paused", "resumed", "credited", "aborted", "ruled", "proposed", "answered", "reclaimed"]  # noqa: Y015
     _WhichOneofArgType_change: _TypeAlias = _typing.Literal["change", b"change"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_change) -> _WhichOneofReturnType_change | None: ...
 
@@ -714,6 +846,7 @@ class Result(_message.Message):
     RULE_FIELD_NUMBER: _builtins.int
     WINNERS_FIELD_NUMBER: _builtins.int
     RANKS_FIELD_NUMBER: _builtins.int
+    SEATS_FIELD_NUMBER: _builtins.int
     reason: Global___EndReason.ValueType
     """Why it ended."""
     rule: _builtins.str
@@ -728,6 +861,12 @@ class Result(_message.Message):
         Empty if the match was called off or voided.
         """
 
+    @_builtins.property
+    def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeatResult]:
+        """Who played each seat, in seat order. Empty if play never began. Under
+        version 1 of the general rules, only Match and LogItem have it.
+        """
+
     def __init__(
         self,
         *,
@@ -735,14 +874,51 @@ class Result(_message.Message):
         rule: _builtins.str = ...,
         winners: _abc.Iterable[_builtins.int] | None = ...,
         ranks: _abc.Iterable[_builtins.int] | None = ...,
+        seats: _abc.Iterable[Global___SeatResult] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ranks", b"ranks", "reason", b"reason", "rule", b"rule", "winners", b"winners"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ranks", b"ranks", "reason", b"reason", "rule", b"rule", "seats", b"seats", "winners", b"winners"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Result: _TypeAlias = Result  # noqa: Y015
+
+@_typing.final
+class SeatResult(_message.Message):
+    """Who played one seat. A seat has at most one player from the start on, whom
+    `Match.seats` and `LogItem.player_ids` name.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    BEGAN_FIELD_NUMBER: _builtins.int
+    FINISHED_FIELD_NUMBER: _builtins.int
+    BOT_PLAYED_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat, from 1."""
+    began: Global___Holder.ValueType
+    """Who held it when play began."""
+    finished: Global___Holder.ValueType
+    """Who held it last."""
+    bot_played: _builtins.bool
+    """True if a bot held it at any time, even if its player then came back."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        began: Global___Holder.ValueType = ...,
+        finished: Global___Holder.ValueType = ...,
+        bot_played: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["began", b"began", "bot_played", b"bot_played", "finished", b"finished", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SeatResult: _TypeAlias = SeatResult  # noqa: Y015
 
 @_typing.final
 class Played(_message.Message):
@@ -783,6 +959,12 @@ class Created(_message.Message):
     LABEL_DIGESTS_FIELD_NUMBER: _builtins.int
     ORIGIN_FIELD_NUMBER: _builtins.int
     RESIGNED_SEATS_FIELD_NUMBER: _builtins.int
+    HOST_SEAT_FIELD_NUMBER: _builtins.int
+    ALLOWED_PROPOSALS_FIELD_NUMBER: _builtins.int
+    PROPOSAL_LIMIT_FIELD_NUMBER: _builtins.int
+    DICE_FROM_SERVICES_ONLY_FIELD_NUMBER: _builtins.int
+    SHUFFLE_UNSEEN_FIELD_NUMBER: _builtins.int
+    JOINT_FORFEITS_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """The game's id, such as "machi_koro"."""
     rules_version: _builtins.int
@@ -790,7 +972,7 @@ class Created(_message.Message):
     engine_version: _builtins.int
     """The version of the general rules (GEN-1 and so on) that judges this match."""
     seats: _builtins.int
-    """How many seats the match has."""
+    """How many seats the match has, unless its start drops some."""
     seed_commitment: _builtins.bytes
     """The SHA-256 of the seed, which binds the server to it before any seat joins."""
     scripted: _builtins.bool
@@ -803,6 +985,14 @@ class Created(_message.Message):
     """
     entry_limit: _builtins.int
     """The match ends at the first move that brings it to this many entries."""
+    host_seat: _builtins.int
+    """The seat whose player may start the match, or 0."""
+    proposal_limit: _builtins.int
+    """How many proposals each seat may make. 0 if none is allowed."""
+    dice_from_services_only: _builtins.bool
+    """True if a seat's own token may not give dice."""
+    shuffle_unseen: _builtins.bool
+    """True if the start shuffles what nobody had seen in the given position."""
     @_builtins.property
     def options(self) -> _envelope_pb2.Options:
         """The game's options, with the board filled in."""
@@ -831,6 +1021,14 @@ class Created(_message.Message):
     def resigned_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The seats that had resigned before the fork, earliest first."""
 
+    @_builtins.property
+    def allowed_proposals(self) -> _containers.RepeatedScalarFieldContainer[Global___ProposalKind.ValueType]:
+        """What the seats may propose to each other."""
+
+    @_builtins.property
+    def joint_forfeits(self) -> _containers.RepeatedCompositeFieldContainer[Global___Resigned]:
+        """The groups among `resigned_seats` that forfeited together."""
+
     def __init__(
         self,
         *,
@@ -850,10 +1048,16 @@ class Created(_message.Message):
         label_digests: _abc.Iterable[_builtins.bytes] | None = ...,
         origin: Global___Receipt | None = ...,
         resigned_seats: _abc.Iterable[_builtins.int] | None = ...,
+        host_seat: _builtins.int = ...,
+        allowed_proposals: _abc.Iterable[Global___ProposalKind.ValueType] | None = ...,
+        proposal_limit: _builtins.int = ...,
+        dice_from_services_only: _builtins.bool = ...,
+        shuffle_unseen: _builtins.bool = ...,
+        joint_forfeits: _abc.Iterable[Global___Resigned] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "idle_timeout", b"idle_timeout", "lobby_timeout", b"lobby_timeout", "options", b"options", "origin", b"origin"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "engine_version", b"engine_version", "entry_limit", b"entry_limit", "from_position", b"from_position", "game", b"game", "idle_timeout", b"idle_timeout", "label_digests", b"label_digests", "lobby_timeout", b"lobby_timeout", "options", b"options", "origin", b"origin", "resigned_seats", b"resigned_seats", "rules_version", b"rules_version", "scripted", b"scripted", "seats", b"seats", "seed_commitment", b"seed_commitment", "substitute", b"substitute"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed_proposals", b"allowed_proposals", "clock", b"clock", "dice_from_services_only", b"dice_from_services_only", "engine_version", b"engine_version", "entry_limit", b"entry_limit", "from_position", b"from_position", "game", b"game", "host_seat", b"host_seat", "idle_timeout", b"idle_timeout", "joint_forfeits", b"joint_forfeits", "label_digests", b"label_digests", "lobby_timeout", b"lobby_timeout", "options", b"options", "origin", b"origin", "proposal_limit", b"proposal_limit", "resigned_seats", b"resigned_seats", "rules_version", b"rules_version", "scripted", b"scripted", "seats", b"seats", "seed_commitment", b"seed_commitment", "shuffle_unseen", b"shuffle_unseen", "substitute", b"substitute"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -977,12 +1181,25 @@ class Started(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    SEAT_FIELD_NUMBER: _builtins.int
+    DROPPED_SEATS_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The host's seat, if its player started the match. Otherwise 0."""
+    @_builtins.property
+    def dropped_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats that nobody had taken, by their numbers in the lobby. The others
+        close up: all else in this entry, and every later one, uses the new numbers.
+        """
+
     def __init__(
         self,
+        *,
+        seat: _builtins.int = ...,
+        dropped_seats: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dropped_seats", b"dropped_seats", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1123,6 +1340,134 @@ class Ruled(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Ruled: _TypeAlias = Ruled  # noqa: Y015
+
+@_typing.final
+class Proposed(_message.Message):
+    """A seat proposed something to the others."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    TO_SEQ_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat, from 1."""
+    kind: Global___ProposalKind.ValueType
+    """What it proposed."""
+    to_seq: _builtins.int
+    """For a take-back: the entry after which the position stood."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        kind: Global___ProposalKind.ValueType = ...,
+        to_seq: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "seat", b"seat", "to_seq", b"to_seq"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Proposed: _TypeAlias = Proposed  # noqa: Y015
+
+@_typing.final
+class Answered(_message.Message):
+    """A seat answered the open proposal, or withdrew its own."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    PROPOSAL_ID_FIELD_NUMBER: _builtins.int
+    ACCEPT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat, from 1."""
+    proposal_id: _builtins.int
+    """The proposal."""
+    accept: _builtins.bool
+    """True if it agreed."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        proposal_id: _builtins.int = ...,
+        accept: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept", b"accept", "proposal_id", b"proposal_id", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Answered: _TypeAlias = Answered  # noqa: Y015
+
+@_typing.final
+class Reclaimed(_message.Message):
+    """A player took a seat back from its bot. If the actor is an operator, the
+    player could not have done so alone.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat, from 1."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Reclaimed: _TypeAlias = Reclaimed  # noqa: Y015
+
+@_typing.final
+class Proposal(_message.Message):
+    """Something that happens only if every other seat still in play agrees (GEN-27)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROPOSAL_ID_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    TO_SEQ_FIELD_NUMBER: _builtins.int
+    AWAITED_SEATS_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
+    proposal_id: _builtins.int
+    """Names it within the match: the `seq` of the entry that made it."""
+    seat: _builtins.int
+    """The seat that made it."""
+    kind: Global___ProposalKind.ValueType
+    """What is proposed."""
+    to_seq: _builtins.int
+    """For a take-back: the entry after which the position stood."""
+    outcome: Global___ProposalOutcome.ValueType
+    """How it was closed. Unset while it is open."""
+    @_builtins.property
+    def awaited_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats that have yet to answer. Empty once it is closed."""
+
+    def __init__(
+        self,
+        *,
+        proposal_id: _builtins.int = ...,
+        seat: _builtins.int = ...,
+        kind: Global___ProposalKind.ValueType = ...,
+        to_seq: _builtins.int = ...,
+        awaited_seats: _abc.Iterable[_builtins.int] | None = ...,
+        outcome: Global___ProposalOutcome.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaited_seats", b"awaited_seats", "kind", b"kind", "outcome", b"outcome", "proposal_id", b"proposal_id", "seat", b"seat", "to_seq", b"to_seq"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Proposal: _TypeAlias = Proposal  # noqa: Y015
 
 @_typing.final
 class Receipt(_message.Message):

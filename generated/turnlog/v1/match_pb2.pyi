@@ -97,6 +97,9 @@ class Match(_message.Message):
     UPDATE_TIME_FIELD_NUMBER: _builtins.int
     TERMS_FIELD_NUMBER: _builtins.int
     NOTE_FIELD_NUMBER: _builtins.int
+    PROPOSAL_FIELD_NUMBER: _builtins.int
+    OFFERED_SEATS_FIELD_NUMBER: _builtins.int
+    DROPPED_SEATS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match's id, a UUID."""
     game: _builtins.str
@@ -106,7 +109,9 @@ class Match(_message.Message):
     seq: _builtins.int
     """The `seq` of its latest entry."""
     note: _builtins.str
-    """The note given with the latest ruling, or with calling the match off."""
+    """The note given with the latest ruling, with calling the match off, or with
+    the pause that it is in.
+    """
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___Seat]:
         """Every seat, in order."""
@@ -133,7 +138,21 @@ class Match(_message.Message):
 
     @_builtins.property
     def terms(self) -> _log_pb2.Created:
-        """Its options, clock and commitment to the dice. ListMatches leaves them out."""
+        """Its options, clock and commitment to the dice. ListMatches leaves them out.
+        Once seats have been dropped, they are the terms for the seats that stayed.
+        """
+
+    @_builtins.property
+    def proposal(self) -> _log_pb2.Proposal:
+        """The open proposal, if there is one."""
+
+    @_builtins.property
+    def offered_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats that have an offer of the game's own to answer, such as a trade."""
+
+    @_builtins.property
+    def dropped_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats that were dropped at the start, by their numbers in the lobby."""
 
     def __init__(
         self,
@@ -150,10 +169,13 @@ class Match(_message.Message):
         update_time: _timestamp_pb2.Timestamp | None = ...,
         terms: _log_pb2.Created | None = ...,
         note: _builtins.str = ...,
+        proposal: _log_pb2.Proposal | None = ...,
+        offered_seats: _abc.Iterable[_builtins.int] | None = ...,
+        dropped_seats: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "result", b"result", "terms", b"terms", "update_time", b"update_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "proposal", b"proposal", "result", b"result", "terms", b"terms", "update_time", b"update_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaited", b"awaited", "create_time", b"create_time", "game", b"game", "labels", b"labels", "match_id", b"match_id", "note", b"note", "result", b"result", "seats", b"seats", "seq", b"seq", "status", b"status", "terms", b"terms", "update_time", b"update_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaited", b"awaited", "create_time", b"create_time", "dropped_seats", b"dropped_seats", "game", b"game", "labels", b"labels", "match_id", b"match_id", "note", b"note", "offered_seats", b"offered_seats", "proposal", b"proposal", "result", b"result", "seats", b"seats", "seq", b"seq", "status", b"status", "terms", b"terms", "update_time", b"update_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -173,6 +195,10 @@ class Seat(_message.Message):
     ENTROPY_FIELD_NUMBER: _builtins.int
     RESIGNED_FIELD_NUMBER: _builtins.int
     JOINT_FORFEIT_SEQ_FIELD_NUMBER: _builtins.int
+    TIMED_OUT_FIELD_NUMBER: _builtins.int
+    RECLAIMS_FIELD_NUMBER: _builtins.int
+    RETURN_SEQ_FIELD_NUMBER: _builtins.int
+    PROPOSALS_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat's number, from 1."""
     status: Global___SeatStatus.ValueType
@@ -191,8 +217,20 @@ class Seat(_message.Message):
     """True once the seat has resigned or forfeited."""
     joint_forfeit_seq: _builtins.int
     """If the seat forfeited together with others, the `seq` of that entry. Seats
-    with the same one rank equally. Otherwise 0.
+    with the same one rank equally. Negative if it was before a fork, else 0.
     """
+    timed_out: _builtins.bool
+    """True while the substitute holds it because its player ran out of time. That
+    player's tokens still work, for looking and for ReclaimSeat.
+    """
+    reclaims: _builtins.int
+    """How often its player has taken it back from a bot."""
+    return_seq: _builtins.int
+    """The `seq` at which a service last brought back a player who had left or been
+    removed, or 0. Tokens from before that entry stay ended.
+    """
+    proposals: _builtins.int
+    """How many proposals it has made."""
     def __init__(
         self,
         *,
@@ -204,10 +242,14 @@ class Seat(_message.Message):
         entropy: _builtins.bytes = ...,
         resigned: _builtins.bool = ...,
         joint_forfeit_seq: _builtins.int = ...,
+        timed_out: _builtins.bool = ...,
+        reclaims: _builtins.int = ...,
+        return_seq: _builtins.int = ...,
+        proposals: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "entropy", b"entropy", "joint_forfeit_seq", b"joint_forfeit_seq", "player_id", b"player_id", "player_seq", b"player_seq", "resigned", b"resigned", "seat", b"seat", "status", b"status"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "entropy", b"entropy", "joint_forfeit_seq", b"joint_forfeit_seq", "player_id", b"player_id", "player_seq", b"player_seq", "proposals", b"proposals", "reclaims", b"reclaims", "resigned", b"resigned", "return_seq", b"return_seq", "seat", b"seat", "status", b"status", "timed_out", b"timed_out"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -234,6 +276,11 @@ class View(_message.Message):
     TIME_FIELD_NUMBER: _builtins.int
     TABLE_FIELD_NUMBER: _builtins.int
     LEGAL_LABELS_FIELD_NUMBER: _builtins.int
+    PROPOSAL_FIELD_NUMBER: _builtins.int
+    LEGAL_PROPOSALS_FIELD_NUMBER: _builtins.int
+    TAKE_BACK_SEQS_FIELD_NUMBER: _builtins.int
+    MAY_START_FIELD_NUMBER: _builtins.int
+    MAY_RECLAIM_FIELD_NUMBER: _builtins.int
     BOARD_FIELD_NUMBER: _builtins.int
     FORMS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
@@ -246,6 +293,10 @@ class View(_message.Message):
     """The match's stage."""
     table: _builtins.str
     """With `with_text`: the table as plain text, for a fixed-width font."""
+    may_start: _builtins.bool
+    """True in the lobby, if this is the host's seat and a player holds it."""
+    may_reclaim: _builtins.bool
+    """True if this seat's player may take it back from the substitute."""
     board: _builtins.str
     """With `display.board`: the table as SVG, as this viewer may see it. It is
     empty before the start, and for a game with no drawing. A shape with
@@ -297,6 +348,20 @@ class View(_message.Message):
         """With `with_text`: each of `legal_commands` in words, in the same order."""
 
     @_builtins.property
+    def proposal(self) -> _log_pb2.Proposal:
+        """The open proposal. This seat may answer it if it is among `awaited_seats`,
+        and withdraw it if it made it.
+        """
+
+    @_builtins.property
+    def legal_proposals(self) -> _containers.RepeatedScalarFieldContainer[_log_pb2.ProposalKind.ValueType]:
+        """What this seat may propose now."""
+
+    @_builtins.property
+    def take_back_seqs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """If it may propose a take-back: each `to_seq` that it may name, rising."""
+
+    @_builtins.property
     def forms(self) -> _containers.RepeatedCompositeFieldContainer[_display_pb2.Form]:
         """With `display.forms`: this seat's choices that are too wide to list."""
 
@@ -318,12 +383,17 @@ class View(_message.Message):
         time: _timestamp_pb2.Timestamp | None = ...,
         table: _builtins.str = ...,
         legal_labels: _abc.Iterable[_builtins.str] | None = ...,
+        proposal: _log_pb2.Proposal | None = ...,
+        legal_proposals: _abc.Iterable[_log_pb2.ProposalKind.ValueType] | None = ...,
+        take_back_seqs: _abc.Iterable[_builtins.int] | None = ...,
+        may_start: _builtins.bool = ...,
+        may_reclaim: _builtins.bool = ...,
         board: _builtins.str = ...,
         forms: _abc.Iterable[_display_pb2.Form] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["default_command", b"default_command", "result", b"result", "state", b"state", "time", b"time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["default_command", b"default_command", "proposal", b"proposal", "result", b"result", "state", b"state", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaited", b"awaited", "board", b"board", "bounds", b"bounds", "clocks", b"clocks", "default_command", b"default_command", "forms", b"forms", "legal_commands", b"legal_commands", "legal_labels", b"legal_labels", "match_id", b"match_id", "resigned_seats", b"resigned_seats", "result", b"result", "seat", b"seat", "seq", b"seq", "state", b"state", "status", b"status", "table", b"table", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaited", b"awaited", "board", b"board", "bounds", b"bounds", "clocks", b"clocks", "default_command", b"default_command", "forms", b"forms", "legal_commands", b"legal_commands", "legal_labels", b"legal_labels", "legal_proposals", b"legal_proposals", "match_id", b"match_id", "may_reclaim", b"may_reclaim", "may_start", b"may_start", "proposal", b"proposal", "resigned_seats", b"resigned_seats", "result", b"result", "seat", b"seat", "seq", b"seq", "state", b"state", "status", b"status", "table", b"table", "take_back_seqs", b"take_back_seqs", "time", b"time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

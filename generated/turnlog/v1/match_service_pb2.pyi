@@ -88,6 +88,10 @@ class CreateMatchRequest(_message.Message):
     IDLE_TIMEOUT_FIELD_NUMBER: _builtins.int
     RULES_VERSION_FIELD_NUMBER: _builtins.int
     ENGINE_VERSION_FIELD_NUMBER: _builtins.int
+    HOST_SEAT_FIELD_NUMBER: _builtins.int
+    ALLOWED_PROPOSALS_FIELD_NUMBER: _builtins.int
+    PROPOSAL_LIMIT_FIELD_NUMBER: _builtins.int
+    DICE_FROM_SERVICES_ONLY_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """Required. The game's id, such as "machi_koro"."""
     start: _builtins.bool
@@ -117,6 +121,12 @@ class CreateMatchRequest(_message.Message):
     """The version of the general rules to play by: 1 or 2. 0 means the latest.
     Pin it in the same way.
     """
+    host_seat: _builtins.int
+    """The seat whose token may call StartMatch. 0 means none."""
+    proposal_limit: _builtins.int
+    """How many proposals each seat may make, up to 1,000. 0 means 10."""
+    dice_from_services_only: _builtins.bool
+    """In a scripted match: refuse dice that come with a seat's own token."""
     @_builtins.property
     def player_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The players to seat now, in seat order, each up to 128 characters. An empty
@@ -163,6 +173,10 @@ class CreateMatchRequest(_message.Message):
         abandoned. Unset means 30 days.
         """
 
+    @_builtins.property
+    def allowed_proposals(self) -> _containers.RepeatedScalarFieldContainer[_log_pb2.ProposalKind.ValueType]:
+        """What the seats may agree on with Propose. Empty means nothing."""
+
     def __init__(
         self,
         *,
@@ -183,10 +197,14 @@ class CreateMatchRequest(_message.Message):
         idle_timeout: _duration_pb2.Duration | None = ...,
         rules_version: _builtins.int = ...,
         engine_version: _builtins.int = ...,
+        host_seat: _builtins.int = ...,
+        allowed_proposals: _abc.Iterable[_log_pb2.ProposalKind.ValueType] | None = ...,
+        proposal_limit: _builtins.int = ...,
+        dice_from_services_only: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "idle_timeout", b"idle_timeout", "lobby_timeout", b"lobby_timeout", "options", b"options", "position", b"position"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "clock", b"clock", "engine_version", b"engine_version", "game", b"game", "idle_timeout", b"idle_timeout", "labels", b"labels", "lobby_timeout", b"lobby_timeout", "options", b"options", "player_ids", b"player_ids", "position", b"position", "request_id", b"request_id", "rules_version", b"rules_version", "script", b"script", "scripted", b"scripted", "seats", b"seats", "start", b"start", "substitute", b"substitute"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed_proposals", b"allowed_proposals", "bots", b"bots", "clock", b"clock", "dice_from_services_only", b"dice_from_services_only", "engine_version", b"engine_version", "game", b"game", "host_seat", b"host_seat", "idle_timeout", b"idle_timeout", "labels", b"labels", "lobby_timeout", b"lobby_timeout", "options", b"options", "player_ids", b"player_ids", "position", b"position", "proposal_limit", b"proposal_limit", "request_id", b"request_id", "rules_version", b"rules_version", "script", b"script", "scripted", b"scripted", "seats", b"seats", "start", b"start", "substitute", b"substitute"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -236,7 +254,9 @@ class JoinMatchRequest(_message.Message):
     match_id: _builtins.str
     """Required. The match."""
     player_id: _builtins.str
-    """Required. Your id for the player, up to 128 characters."""
+    """Your id for the player, up to 128 characters. A service must give it. With an
+    invitation that names no player it is any name, and gets "guest:" before it.
+    """
     seat: _builtins.int
     """The seat to take. 0 means the one reserved for this player, or else the
     first that is open.
@@ -275,8 +295,13 @@ class JoinMatchResponse(_message.Message):
     MATCH_FIELD_NUMBER: _builtins.int
     RECEIPT_FIELD_NUMBER: _builtins.int
     SEAT_FIELD_NUMBER: _builtins.int
+    SEAT_TOKEN_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat that the player got."""
+    seat_token: _builtins.str
+    """With an invitation: the seat's token, which lasts 30 days. Whoever has the
+    invitation and the `request_id` can get it again, so use a random id.
+    """
     @_builtins.property
     def match(self) -> _match_pb2.Match:
         """The match after the change."""
@@ -291,18 +316,91 @@ class JoinMatchResponse(_message.Message):
         match: _match_pb2.Match | None = ...,
         receipt: _log_pb2.Receipt | None = ...,
         seat: _builtins.int = ...,
+        seat_token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["match", b"match", "receipt", b"receipt"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["match", b"match", "receipt", b"receipt", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match", b"match", "receipt", b"receipt", "seat", b"seat", "seat_token", b"seat_token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___JoinMatchResponse: _TypeAlias = JoinMatchResponse  # noqa: Y015
 
 @_typing.final
-class LeaveMatchRequest(_message.Message):
-    """Asks to leave a seat."""
+class CreateInvitationRequest(_message.Message):
+    """Asks for an invitation."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    TTL_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """Required. A match that has not started."""
+    player_id: _builtins.str
+    """The player that its holder joins as, in the seat reserved for that player if
+    there is one. The holder can read the id. Empty invites a guest.
+    """
+    seat: _builtins.int
+    """The seat that it is for. If that is reserved, the holder joins as the player
+    that it is reserved for. 0 leaves the choice to JoinMatch.
+    """
+    @_builtins.property
+    def ttl(self) -> _duration_pb2.Duration:
+        """How long it lasts, from 1 second to 366 days. Unset means 7 days."""
+
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        player_id: _builtins.str = ...,
+        seat: _builtins.int = ...,
+        ttl: _duration_pb2.Duration | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["ttl", b"ttl"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "player_id", b"player_id", "seat", b"seat", "ttl", b"ttl"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CreateInvitationRequest: _TypeAlias = CreateInvitationRequest  # noqa: Y015
+
+@_typing.final
+class CreateInvitationResponse(_message.Message):
+    """A new invitation. It keeps no seat free: UpdateSeat does that."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOKEN_FIELD_NUMBER: _builtins.int
+    TOKEN_ID_FIELD_NUMBER: _builtins.int
+    EXPIRE_TIME_FIELD_NUMBER: _builtins.int
+    token: _builtins.str
+    """The token. The server does not keep it."""
+    token_id: _builtins.str
+    """Its id, for RevokeToken. The entry that it causes has it as `request_id`."""
+    @_builtins.property
+    def expire_time(self) -> _timestamp_pb2.Timestamp:
+        """When it expires."""
+
+    def __init__(
+        self,
+        *,
+        token: _builtins.str = ...,
+        token_id: _builtins.str = ...,
+        expire_time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time", "token", b"token", "token_id", b"token_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CreateInvitationResponse: _TypeAlias = CreateInvitationResponse  # noqa: Y015
+
+@_typing.final
+class ReclaimSeatRequest(_message.Message):
+    """Asks to take a seat back from its bot."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -327,6 +425,318 @@ class LeaveMatchRequest(_message.Message):
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
     _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "request_id", b"request_id", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReclaimSeatRequest: _TypeAlias = ReclaimSeatRequest  # noqa: Y015
+
+@_typing.final
+class ReclaimSeatResponse(_message.Message):
+    """The player has the seat again. One who had left needs a new token."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_FIELD_NUMBER: _builtins.int
+    RECEIPT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def match(self) -> _match_pb2.Match:
+        """The match after the change."""
+
+    @_builtins.property
+    def receipt(self) -> _log_pb2.Receipt:
+        """The entry that made the change."""
+
+    def __init__(
+        self,
+        *,
+        match: _match_pb2.Match | None = ...,
+        receipt: _log_pb2.Receipt | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["match", b"match", "receipt", b"receipt"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match", b"match", "receipt", b"receipt"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReclaimSeatResponse: _TypeAlias = ReclaimSeatResponse  # noqa: Y015
+
+@_typing.final
+class ProposeRequest(_message.Message):
+    """Asks the other seats to agree to something."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    TO_SEQ_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """Required. The match."""
+    seat: _builtins.int
+    """The seat, from 1. A seat's own token may leave it unset."""
+    kind: _log_pb2.ProposalKind.ValueType
+    """Required. One of the view's `legal_proposals`."""
+    to_seq: _builtins.int
+    """For a take-back: one of the view's `take_back_seqs`. 0 means just before this
+    seat's latest command.
+    """
+    request_id: _builtins.str
+    """Makes retries safe: up to 128 characters, such as a UUID. A repeat of
+    an accepted request changes nothing, and is answered as the first was.
+    """
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        seat: _builtins.int = ...,
+        kind: _log_pb2.ProposalKind.ValueType = ...,
+        to_seq: _builtins.int = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "match_id", b"match_id", "request_id", b"request_id", "seat", b"seat", "to_seq", b"to_seq"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ProposeRequest: _TypeAlias = ProposeRequest  # noqa: Y015
+
+@_typing.final
+class ProposeResponse(_message.Message):
+    """The proposal was made."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_FIELD_NUMBER: _builtins.int
+    RECEIPT_FIELD_NUMBER: _builtins.int
+    PROPOSAL_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def match(self) -> _match_pb2.Match:
+        """The match after the change."""
+
+    @_builtins.property
+    def receipt(self) -> _log_pb2.Receipt:
+        """The entry that made the change."""
+
+    @_builtins.property
+    def proposal(self) -> _log_pb2.Proposal:
+        """The proposal. It has an outcome at once if bots decided it."""
+
+    def __init__(
+        self,
+        *,
+        match: _match_pb2.Match | None = ...,
+        receipt: _log_pb2.Receipt | None = ...,
+        proposal: _log_pb2.Proposal | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["match", b"match", "proposal", b"proposal", "receipt", b"receipt"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match", b"match", "proposal", b"proposal", "receipt", b"receipt"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ProposeResponse: _TypeAlias = ProposeResponse  # noqa: Y015
+
+@_typing.final
+class AnswerProposalRequest(_message.Message):
+    """Answers the open proposal."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    PROPOSAL_ID_FIELD_NUMBER: _builtins.int
+    ACCEPT_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """Required. The match."""
+    seat: _builtins.int
+    """The seat, from 1. A seat's own token may leave it unset."""
+    proposal_id: _builtins.int
+    """Required. The proposal, so that a late answer is not taken for another's."""
+    accept: _builtins.bool
+    """True to agree. False declines it, or withdraws the seat's own."""
+    request_id: _builtins.str
+    """Makes retries safe: up to 128 characters, such as a UUID. A repeat of
+    an accepted request changes nothing, and is answered as the first was.
+    """
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        seat: _builtins.int = ...,
+        proposal_id: _builtins.int = ...,
+        accept: _builtins.bool = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept", b"accept", "match_id", b"match_id", "proposal_id", b"proposal_id", "request_id", b"request_id", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AnswerProposalRequest: _TypeAlias = AnswerProposalRequest  # noqa: Y015
+
+@_typing.final
+class AnswerProposalResponse(_message.Message):
+    """The answer was recorded."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_FIELD_NUMBER: _builtins.int
+    RECEIPT_FIELD_NUMBER: _builtins.int
+    PROPOSAL_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def match(self) -> _match_pb2.Match:
+        """The match after the change."""
+
+    @_builtins.property
+    def receipt(self) -> _log_pb2.Receipt:
+        """The entry that made the change."""
+
+    @_builtins.property
+    def proposal(self) -> _log_pb2.Proposal:
+        """The proposal, with its outcome if this answer closed it."""
+
+    def __init__(
+        self,
+        *,
+        match: _match_pb2.Match | None = ...,
+        receipt: _log_pb2.Receipt | None = ...,
+        proposal: _log_pb2.Proposal | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["match", b"match", "proposal", b"proposal", "receipt", b"receipt"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match", b"match", "proposal", b"proposal", "receipt", b"receipt"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AnswerProposalResponse: _TypeAlias = AnswerProposalResponse  # noqa: Y015
+
+@_typing.final
+class RematchRequest(_message.Message):
+    """Asks for the same table again. Seat 2's player gets seat 1, and so on round."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class LabelsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    RESERVE_ONLY_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """Required. A match that was started, and is over."""
+    reserve_only: _builtins.bool
+    """Only reserve the players' seats, so that each can choose to join, and add to
+    the dice. Unset seats them all, and starts.
+    """
+    request_id: _builtins.str
+    """Makes retries safe: up to 128 characters, such as a UUID. A repeat of
+    an accepted request changes nothing, and is answered as the first was.
+    """
+    @_builtins.property
+    def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """The new match's labels. Empty keeps those of the old one."""
+
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        reserve_only: _builtins.bool = ...,
+        labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["labels", b"labels", "match_id", b"match_id", "request_id", b"request_id", "reserve_only", b"reserve_only"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RematchRequest: _TypeAlias = RematchRequest  # noqa: Y015
+
+@_typing.final
+class RematchResponse(_message.Message):
+    """The new match. Its seats need new tokens."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_FIELD_NUMBER: _builtins.int
+    RECEIPT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def match(self) -> _match_pb2.Match:
+        """The match after the change."""
+
+    @_builtins.property
+    def receipt(self) -> _log_pb2.Receipt:
+        """The entry that made the change."""
+
+    def __init__(
+        self,
+        *,
+        match: _match_pb2.Match | None = ...,
+        receipt: _log_pb2.Receipt | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["match", b"match", "receipt", b"receipt"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match", b"match", "receipt", b"receipt"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RematchResponse: _TypeAlias = RematchResponse  # noqa: Y015
+
+@_typing.final
+class LeaveMatchRequest(_message.Message):
+    """Asks to leave a seat."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    ONLY_IN_LOBBY_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """Required. The match."""
+    seat: _builtins.int
+    """The seat, from 1. A seat's own token may leave it unset."""
+    request_id: _builtins.str
+    """Makes retries safe: up to 128 characters, such as a UUID. A repeat of
+    an accepted request changes nothing, and is answered as the first was.
+    """
+    only_in_lobby: _builtins.bool
+    """Leave only if the match has not started, and otherwise fail with GEN-10. A
+    start that comes first then cannot turn leaving into a loss.
+    """
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        seat: _builtins.int = ...,
+        request_id: _builtins.str = ...,
+        only_in_lobby: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "only_in_lobby", b"only_in_lobby", "request_id", b"request_id", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -448,21 +858,28 @@ class StartMatchRequest(_message.Message):
 
     MATCH_ID_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    DROP_OPEN_SEATS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Required. The match."""
     request_id: _builtins.str
     """Makes retries safe: up to 128 characters, such as a UUID. A repeat of
     an accepted request changes nothing, and is answered as the first was.
     """
+    drop_open_seats: _builtins.bool
+    """Start with those who came: drop the seats that are open or only reserved,
+    and number the rest from 1 in the same order (GEN-25). Tokens follow their
+    players. Unset needs every seat to be taken.
+    """
     def __init__(
         self,
         *,
         match_id: _builtins.str = ...,
         request_id: _builtins.str = ...,
+        drop_open_seats: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "request_id", b"request_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["drop_open_seats", b"drop_open_seats", "match_id", b"match_id", "request_id", b"request_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -734,6 +1151,11 @@ class ForkMatchRequest(_message.Message):
     CLOCK_FIELD_NUMBER: _builtins.int
     LABELS_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    SHUFFLE_UNSEEN_FIELD_NUMBER: _builtins.int
+    SUBSTITUTE_FIELD_NUMBER: _builtins.int
+    HOST_SEAT_FIELD_NUMBER: _builtins.int
+    ALLOWED_PROPOSALS_FIELD_NUMBER: _builtins.int
+    PROPOSAL_LIMIT_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Required. A match that is over."""
     seq: _builtins.int
@@ -744,6 +1166,17 @@ class ForkMatchRequest(_message.Message):
     """Makes retries safe: up to 128 characters, such as a UUID. A repeat of
     an accepted request changes nothing, and is answered as the first was.
     """
+    shuffle_unseen: _builtins.bool
+    """Shuffle the cards that nobody had seen, when the new match starts. Otherwise
+    the old match's record gives their order away. It implies version 2 of the
+    general rules, as `host_seat` and `allowed_proposals` do.
+    """
+    substitute: _log_pb2.Bot.ValueType
+    """The bot that takes over from a player who leaves or keeps timing out."""
+    host_seat: _builtins.int
+    """The seat whose token may call StartMatch. 0 means none."""
+    proposal_limit: _builtins.int
+    """How many proposals each seat may make, up to 1,000. 0 means 10."""
     @_builtins.property
     def player_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The players to seat now, as in CreateMatch. None are carried over."""
@@ -760,6 +1193,10 @@ class ForkMatchRequest(_message.Message):
     def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """The new match's labels."""
 
+    @_builtins.property
+    def allowed_proposals(self) -> _containers.RepeatedScalarFieldContainer[_log_pb2.ProposalKind.ValueType]:
+        """What the seats may agree on with Propose. Empty means nothing."""
+
     def __init__(
         self,
         *,
@@ -771,10 +1208,15 @@ class ForkMatchRequest(_message.Message):
         clock: _log_pb2.Clock | None = ...,
         labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         request_id: _builtins.str = ...,
+        shuffle_unseen: _builtins.bool = ...,
+        substitute: _log_pb2.Bot.ValueType = ...,
+        host_seat: _builtins.int = ...,
+        allowed_proposals: _abc.Iterable[_log_pb2.ProposalKind.ValueType] | None = ...,
+        proposal_limit: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "clock", b"clock", "labels", b"labels", "match_id", b"match_id", "player_ids", b"player_ids", "request_id", b"request_id", "seq", b"seq", "start", b"start"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed_proposals", b"allowed_proposals", "bots", b"bots", "clock", b"clock", "host_seat", b"host_seat", "labels", b"labels", "match_id", b"match_id", "player_ids", b"player_ids", "proposal_limit", b"proposal_limit", "request_id", b"request_id", "seq", b"seq", "shuffle_unseen", b"shuffle_unseen", "start", b"start", "substitute", b"substitute"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -899,6 +1341,7 @@ class ListMatchesRequest(_message.Message):
     CREATED_AFTER_FIELD_NUMBER: _builtins.int
     CREATED_BEFORE_FIELD_NUMBER: _builtins.int
     UPDATED_AFTER_FIELD_NUMBER: _builtins.int
+    INCLUDE_OFFERS_FIELD_NUMBER: _builtins.int
     page_size: _builtins.int
     """The most matches to return. 0 means 50, and more than 1,000 means 1,000."""
     page_token: _builtins.str
@@ -915,6 +1358,10 @@ class ListMatchesRequest(_message.Message):
     """Only matches that are waiting for `player_id` to decide something."""
     open_seats: _builtins.bool
     """Only lobbies with a seat that anyone may take."""
+    include_offers: _builtins.bool
+    """With `waiting_for_player`: also matches in which an offer, such as a trade,
+    or a proposal awaits that player's answer.
+    """
     @_builtins.property
     def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Only matches with all of these labels."""
@@ -945,10 +1392,11 @@ class ListMatchesRequest(_message.Message):
         created_after: _timestamp_pb2.Timestamp | None = ...,
         created_before: _timestamp_pb2.Timestamp | None = ...,
         updated_after: _timestamp_pb2.Timestamp | None = ...,
+        include_offers: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["created_after", b"created_after", "created_before", b"created_before", "updated_after", b"updated_after"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_after", b"created_after", "created_before", b"created_before", "game", b"game", "labels", b"labels", "open_seats", b"open_seats", "page_size", b"page_size", "page_token", b"page_token", "player_id", b"player_id", "status", b"status", "updated_after", b"updated_after", "waiting_for_player", b"waiting_for_player"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_after", b"created_after", "created_before", b"created_before", "game", b"game", "include_offers", b"include_offers", "labels", b"labels", "open_seats", b"open_seats", "page_size", b"page_size", "page_token", b"page_token", "player_id", b"player_id", "status", b"status", "updated_after", b"updated_after", "waiting_for_player", b"waiting_for_player"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1388,6 +1836,11 @@ class WatchResponse(_message.Message):
     CAUGHT_UP_FIELD_NUMBER: _builtins.int
     HEARTBEAT_FIELD_NUMBER: _builtins.int
     OVER_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
+    note: _builtins.str
+    """With an update: the note that came with its entry. With the first view: the
+    note of the pause, the calling off or the ruling that stands.
+    """
     @_builtins.property
     def receipt(self) -> _log_pb2.Receipt:
         """The latest entry that this stream has covered: the place to resume from.
@@ -1423,10 +1876,11 @@ class WatchResponse(_message.Message):
         caught_up: Global___CaughtUp | None = ...,
         heartbeat: Global___Heartbeat | None = ...,
         over: _log_pb2.Result | None = ...,
+        note: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["caught_up", b"caught_up", "heartbeat", b"heartbeat", "kind", b"kind", "over", b"over", "receipt", b"receipt", "update", b"update", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["caught_up", b"caught_up", "heartbeat", b"heartbeat", "kind", b"kind", "over", b"over", "receipt", b"receipt", "update", b"update", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["caught_up", b"caught_up", "heartbeat", b"heartbeat", "kind", b"kind", "note", b"note", "over", b"over", "receipt", b"receipt", "update", b"update", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["view", "update", "caught_up", "heartbeat", "over"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
@@ -1458,7 +1912,9 @@ class Update(_message.Message):
 
     @_builtins.property
     def view(self) -> _match_pb2.View:
-        """With `with_views`: the view after it."""
+        """The view after it: with `with_views`, and always after a take-back, which
+        has no events.
+        """
 
     def __init__(
         self,

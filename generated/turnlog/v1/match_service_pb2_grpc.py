@@ -49,6 +49,31 @@ class MatchServiceStub:
                 request_serializer=turnlog_dot_v1_dot_match__service__pb2.JoinMatchRequest.SerializeToString,
                 response_deserializer=turnlog_dot_v1_dot_match__service__pb2.JoinMatchResponse.FromString,
                 _registered_method=True)
+        self.CreateInvitation = channel.unary_unary(
+                '/turnlog.v1.MatchService/CreateInvitation',
+                request_serializer=turnlog_dot_v1_dot_match__service__pb2.CreateInvitationRequest.SerializeToString,
+                response_deserializer=turnlog_dot_v1_dot_match__service__pb2.CreateInvitationResponse.FromString,
+                _registered_method=True)
+        self.ReclaimSeat = channel.unary_unary(
+                '/turnlog.v1.MatchService/ReclaimSeat',
+                request_serializer=turnlog_dot_v1_dot_match__service__pb2.ReclaimSeatRequest.SerializeToString,
+                response_deserializer=turnlog_dot_v1_dot_match__service__pb2.ReclaimSeatResponse.FromString,
+                _registered_method=True)
+        self.Propose = channel.unary_unary(
+                '/turnlog.v1.MatchService/Propose',
+                request_serializer=turnlog_dot_v1_dot_match__service__pb2.ProposeRequest.SerializeToString,
+                response_deserializer=turnlog_dot_v1_dot_match__service__pb2.ProposeResponse.FromString,
+                _registered_method=True)
+        self.AnswerProposal = channel.unary_unary(
+                '/turnlog.v1.MatchService/AnswerProposal',
+                request_serializer=turnlog_dot_v1_dot_match__service__pb2.AnswerProposalRequest.SerializeToString,
+                response_deserializer=turnlog_dot_v1_dot_match__service__pb2.AnswerProposalResponse.FromString,
+                _registered_method=True)
+        self.Rematch = channel.unary_unary(
+                '/turnlog.v1.MatchService/Rematch',
+                request_serializer=turnlog_dot_v1_dot_match__service__pb2.RematchRequest.SerializeToString,
+                response_deserializer=turnlog_dot_v1_dot_match__service__pb2.RematchResponse.FromString,
+                _registered_method=True)
         self.LeaveMatch = channel.unary_unary(
                 '/turnlog.v1.MatchService/LeaveMatch',
                 request_serializer=turnlog_dot_v1_dot_match__service__pb2.LeaveMatchRequest.SerializeToString,
@@ -139,7 +164,47 @@ class MatchServiceServicer:
 
     def JoinMatch(self, request, context):
         """Seats a player before the start. When callers race, each seat goes to one
-        of them, and the rest are refused with GEN-8. For services.
+        of them, and the rest are refused with GEN-8. For services and invitations.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CreateInvitation(self, request, context):
+        """Gives a token with which whoever holds it can look at a lobby and join it,
+        once (GEN-24). For services.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReclaimSeat(self, request, context):
+        """Gives a seat back to its player, in place of the bot that took over
+        (GEN-26). For services, and for the token of a player who ran out of time.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Propose(self, request, context):
+        """Proposes a tie, calling the match off, or a take-back (GEN-27). For services
+        and that seat's token.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AnswerProposal(self, request, context):
+        """Accepts, declines or withdraws the open proposal. The last acceptance
+        carries it out. For services and that seat's token.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Rematch(self, request, context):
+        """Creates the next match for the players of one that is over, with the same
+        terms and the seats turned. A match has one rematch (GEN-30). For services.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -162,7 +227,7 @@ class MatchServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def StartMatch(self, request, context):
-        """Starts a match whose seats are all taken, and fixes its dice. For services.
+        """Starts a match, and fixes its dice. For services and the host's token.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -271,6 +336,31 @@ def add_MatchServiceServicer_to_server(servicer, server):
                     servicer.JoinMatch,
                     request_deserializer=turnlog_dot_v1_dot_match__service__pb2.JoinMatchRequest.FromString,
                     response_serializer=turnlog_dot_v1_dot_match__service__pb2.JoinMatchResponse.SerializeToString,
+            ),
+            'CreateInvitation': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateInvitation,
+                    request_deserializer=turnlog_dot_v1_dot_match__service__pb2.CreateInvitationRequest.FromString,
+                    response_serializer=turnlog_dot_v1_dot_match__service__pb2.CreateInvitationResponse.SerializeToString,
+            ),
+            'ReclaimSeat': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReclaimSeat,
+                    request_deserializer=turnlog_dot_v1_dot_match__service__pb2.ReclaimSeatRequest.FromString,
+                    response_serializer=turnlog_dot_v1_dot_match__service__pb2.ReclaimSeatResponse.SerializeToString,
+            ),
+            'Propose': grpc.unary_unary_rpc_method_handler(
+                    servicer.Propose,
+                    request_deserializer=turnlog_dot_v1_dot_match__service__pb2.ProposeRequest.FromString,
+                    response_serializer=turnlog_dot_v1_dot_match__service__pb2.ProposeResponse.SerializeToString,
+            ),
+            'AnswerProposal': grpc.unary_unary_rpc_method_handler(
+                    servicer.AnswerProposal,
+                    request_deserializer=turnlog_dot_v1_dot_match__service__pb2.AnswerProposalRequest.FromString,
+                    response_serializer=turnlog_dot_v1_dot_match__service__pb2.AnswerProposalResponse.SerializeToString,
+            ),
+            'Rematch': grpc.unary_unary_rpc_method_handler(
+                    servicer.Rematch,
+                    request_deserializer=turnlog_dot_v1_dot_match__service__pb2.RematchRequest.FromString,
+                    response_serializer=turnlog_dot_v1_dot_match__service__pb2.RematchResponse.SerializeToString,
             ),
             'LeaveMatch': grpc.unary_unary_rpc_method_handler(
                     servicer.LeaveMatch,
@@ -402,6 +492,141 @@ class MatchService:
             '/turnlog.v1.MatchService/JoinMatch',
             turnlog_dot_v1_dot_match__service__pb2.JoinMatchRequest.SerializeToString,
             turnlog_dot_v1_dot_match__service__pb2.JoinMatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateInvitation(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnlog.v1.MatchService/CreateInvitation',
+            turnlog_dot_v1_dot_match__service__pb2.CreateInvitationRequest.SerializeToString,
+            turnlog_dot_v1_dot_match__service__pb2.CreateInvitationResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReclaimSeat(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnlog.v1.MatchService/ReclaimSeat',
+            turnlog_dot_v1_dot_match__service__pb2.ReclaimSeatRequest.SerializeToString,
+            turnlog_dot_v1_dot_match__service__pb2.ReclaimSeatResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Propose(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnlog.v1.MatchService/Propose',
+            turnlog_dot_v1_dot_match__service__pb2.ProposeRequest.SerializeToString,
+            turnlog_dot_v1_dot_match__service__pb2.ProposeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AnswerProposal(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnlog.v1.MatchService/AnswerProposal',
+            turnlog_dot_v1_dot_match__service__pb2.AnswerProposalRequest.SerializeToString,
+            turnlog_dot_v1_dot_match__service__pb2.AnswerProposalResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Rematch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnlog.v1.MatchService/Rematch',
+            turnlog_dot_v1_dot_match__service__pb2.RematchRequest.SerializeToString,
+            turnlog_dot_v1_dot_match__service__pb2.RematchResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -44,7 +44,27 @@ class MatchServiceStub:
     """
     JoinMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.JoinMatchRequest, _match_service_pb2.JoinMatchResponse]
     """Seats a player before the start. When callers race, each seat goes to one
-    of them, and the rest are refused with GEN-8. For services.
+    of them, and the rest are refused with GEN-8. For services and invitations.
+    """
+    CreateInvitation: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.CreateInvitationRequest, _match_service_pb2.CreateInvitationResponse]
+    """Gives a token with which whoever holds it can look at a lobby and join it,
+    once (GEN-24). For services.
+    """
+    ReclaimSeat: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.ReclaimSeatRequest, _match_service_pb2.ReclaimSeatResponse]
+    """Gives a seat back to its player, in place of the bot that took over
+    (GEN-26). For services, and for the token of a player who ran out of time.
+    """
+    Propose: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.ProposeRequest, _match_service_pb2.ProposeResponse]
+    """Proposes a tie, calling the match off, or a take-back (GEN-27). For services
+    and that seat's token.
+    """
+    AnswerProposal: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.AnswerProposalRequest, _match_service_pb2.AnswerProposalResponse]
+    """Accepts, declines or withdraws the open proposal. The last acceptance
+    carries it out. For services and that seat's token.
+    """
+    Rematch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.RematchRequest, _match_service_pb2.RematchResponse]
+    """Creates the next match for the players of one that is over, with the same
+    terms and the seats turned. A match has one rematch (GEN-30). For services.
     """
     LeaveMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.LeaveMatchRequest, _match_service_pb2.LeaveMatchResponse]
     """Takes a player out of a seat, which ends that seat's tokens. Before the
@@ -54,7 +74,7 @@ class MatchServiceStub:
     UpdateSeat: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.UpdateSeatRequest, _match_service_pb2.UpdateSeatResponse]
     """Reserves a seat, empties it or gives it to a bot. For services."""
     StartMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.StartMatchRequest, _match_service_pb2.StartMatchResponse]
-    """Starts a match whose seats are all taken, and fixes its dice. For services."""
+    """Starts a match, and fixes its dice. For services and the host's token."""
     PauseMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.PauseMatchRequest, _match_service_pb2.PauseMatchResponse]
     """Stops play and the clocks of a running match. For services."""
     ResumeMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.ResumeMatchRequest, _match_service_pb2.ResumeMatchResponse]
@@ -114,7 +134,27 @@ class MatchServiceAsyncStub(MatchServiceStub):
     """
     JoinMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.JoinMatchRequest, _match_service_pb2.JoinMatchResponse]  # type: ignore[assignment]
     """Seats a player before the start. When callers race, each seat goes to one
-    of them, and the rest are refused with GEN-8. For services.
+    of them, and the rest are refused with GEN-8. For services and invitations.
+    """
+    CreateInvitation: _aio.UnaryUnaryMultiCallable[_match_service_pb2.CreateInvitationRequest, _match_service_pb2.CreateInvitationResponse]  # type: ignore[assignment]
+    """Gives a token with which whoever holds it can look at a lobby and join it,
+    once (GEN-24). For services.
+    """
+    ReclaimSeat: _aio.UnaryUnaryMultiCallable[_match_service_pb2.ReclaimSeatRequest, _match_service_pb2.ReclaimSeatResponse]  # type: ignore[assignment]
+    """Gives a seat back to its player, in place of the bot that took over
+    (GEN-26). For services, and for the token of a player who ran out of time.
+    """
+    Propose: _aio.UnaryUnaryMultiCallable[_match_service_pb2.ProposeRequest, _match_service_pb2.ProposeResponse]  # type: ignore[assignment]
+    """Proposes a tie, calling the match off, or a take-back (GEN-27). For services
+    and that seat's token.
+    """
+    AnswerProposal: _aio.UnaryUnaryMultiCallable[_match_service_pb2.AnswerProposalRequest, _match_service_pb2.AnswerProposalResponse]  # type: ignore[assignment]
+    """Accepts, declines or withdraws the open proposal. The last acceptance
+    carries it out. For services and that seat's token.
+    """
+    Rematch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.RematchRequest, _match_service_pb2.RematchResponse]  # type: ignore[assignment]
+    """Creates the next match for the players of one that is over, with the same
+    terms and the seats turned. A match has one rematch (GEN-30). For services.
     """
     LeaveMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.LeaveMatchRequest, _match_service_pb2.LeaveMatchResponse]  # type: ignore[assignment]
     """Takes a player out of a seat, which ends that seat's tokens. Before the
@@ -124,7 +164,7 @@ class MatchServiceAsyncStub(MatchServiceStub):
     UpdateSeat: _aio.UnaryUnaryMultiCallable[_match_service_pb2.UpdateSeatRequest, _match_service_pb2.UpdateSeatResponse]  # type: ignore[assignment]
     """Reserves a seat, empties it or gives it to a bot. For services."""
     StartMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.StartMatchRequest, _match_service_pb2.StartMatchResponse]  # type: ignore[assignment]
-    """Starts a match whose seats are all taken, and fixes its dice. For services."""
+    """Starts a match, and fixes its dice. For services and the host's token."""
     PauseMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.PauseMatchRequest, _match_service_pb2.PauseMatchResponse]  # type: ignore[assignment]
     """Stops play and the clocks of a running match. For services."""
     ResumeMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.ResumeMatchRequest, _match_service_pb2.ResumeMatchResponse]  # type: ignore[assignment]
@@ -193,7 +233,57 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.JoinMatchResponse, _abc.Awaitable[_match_service_pb2.JoinMatchResponse]]:
         """Seats a player before the start. When callers race, each seat goes to one
-        of them, and the rest are refused with GEN-8. For services.
+        of them, and the rest are refused with GEN-8. For services and invitations.
+        """
+
+    @_abc_1.abstractmethod
+    def CreateInvitation(
+        self,
+        request: _match_service_pb2.CreateInvitationRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.CreateInvitationResponse, _abc.Awaitable[_match_service_pb2.CreateInvitationResponse]]:
+        """Gives a token with which whoever holds it can look at a lobby and join it,
+        once (GEN-24). For services.
+        """
+
+    @_abc_1.abstractmethod
+    def ReclaimSeat(
+        self,
+        request: _match_service_pb2.ReclaimSeatRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.ReclaimSeatResponse, _abc.Awaitable[_match_service_pb2.ReclaimSeatResponse]]:
+        """Gives a seat back to its player, in place of the bot that took over
+        (GEN-26). For services, and for the token of a player who ran out of time.
+        """
+
+    @_abc_1.abstractmethod
+    def Propose(
+        self,
+        request: _match_service_pb2.ProposeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.ProposeResponse, _abc.Awaitable[_match_service_pb2.ProposeResponse]]:
+        """Proposes a tie, calling the match off, or a take-back (GEN-27). For services
+        and that seat's token.
+        """
+
+    @_abc_1.abstractmethod
+    def AnswerProposal(
+        self,
+        request: _match_service_pb2.AnswerProposalRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.AnswerProposalResponse, _abc.Awaitable[_match_service_pb2.AnswerProposalResponse]]:
+        """Accepts, declines or withdraws the open proposal. The last acceptance
+        carries it out. For services and that seat's token.
+        """
+
+    @_abc_1.abstractmethod
+    def Rematch(
+        self,
+        request: _match_service_pb2.RematchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.RematchResponse, _abc.Awaitable[_match_service_pb2.RematchResponse]]:
+        """Creates the next match for the players of one that is over, with the same
+        terms and the seats turned. A match has one rematch (GEN-30). For services.
         """
 
     @_abc_1.abstractmethod
@@ -221,7 +311,7 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _match_service_pb2.StartMatchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.StartMatchResponse, _abc.Awaitable[_match_service_pb2.StartMatchResponse]]:
-        """Starts a match whose seats are all taken, and fixes its dice. For services."""
+        """Starts a match, and fixes its dice. For services and the host's token."""
 
     @_abc_1.abstractmethod
     def PauseMatch(

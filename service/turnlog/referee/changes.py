@@ -14,6 +14,7 @@ from turnlog.match.aggregate import Match
 from turnlog.match.model.actions import OPERATOR, SEAT, Action
 from turnlog.match.model.entry import SALT_BYTES
 from turnlog.match.model.erasable import TextKind
+from turnlog.match.model.seating import empty_seats, renumbered
 from turnlog.match.model.state import MatchState
 from turnlog.referee.unit_of_work import Change, Repeated, UnitOfWork
 from turnlog.v1 import log_pb2 as log
@@ -29,6 +30,7 @@ class NewMatch:
     bots: Mapping[int, log.Bot.ValueType]
     labels: Sequence[str]
     start: bool
+    reserve_only: bool = False
 
     def __call__(self, work: UnitOfWork) -> None:
         if work.exists:
@@ -48,7 +50,7 @@ class NewMatch:
         work.begin(match)
         for seat, player_id in enumerate(self.player_ids, start=1):
             if player_id:
-                join(player_id, seat)(work)
+                (reserve(seat, player_id) if self.reserve_only else join(player_id, seat))(work)
         for seat, bot in sorted(self.bots.items()):
             by_operator(log.BotSeated(seat=seat, bot=bot))(work)
         if self.start:
@@ -104,11 +106,49 @@ def reserve(seat: int, player_id: str) -> Change:
     return run
 
 
-def leave(seat: int, check_caller: Callable[[MatchState], None]) -> Change:
-    """Leaving ends the caller's token, so the check is not a guard: a retry must be answered."""
+SeatOf = Callable[[MatchState], int]
+"""Finds the caller's seat, or raises. It is no guard, since a retry must be answered even after
+the request that it repeats has ended the caller's token."""
+
+
+def by_seat(seat_of: SeatOf, change: log.Left | log.Proposed | log.Answered) -> Change:
+    def run(work: UnitOfWork) -> None:
+        own = copy_of(change)
+        own.seat = seat_of(work.head)
+        work.append(Action(SEAT, own, own.seat))
+
+    return run
+
+
+def leave(seat_of: SeatOf, *, only_in_lobby: bool) -> Change:
+    def run(work: UnitOfWork) -> None:
+        if only_in_lobby and work.head.state is not None:
+            raise Refusal("GEN-10", "The match has already started, so you are still in it.")
+        by_seat(seat_of, log.Left())(work)
+
+    return run
+
+
+def start(seat_of: SeatOf, *, drop_open_seats: bool) -> Change:
+    def run(work: UnitOfWork) -> None:
+        dropped = empty_seats(work.head.seats) if drop_open_seats else []
+        seat = renumbered(seat_of(work.head), dropped)
+        started = log.Started(seat=seat, dropped_seats=dropped)
+        work.append(Action(SEAT if seat else OPERATOR, started, seat))
+
+    return run
+
+
+def reclaim(seat_of: SeatOf, *, by_service: bool) -> Change:
+    """The entry names the operator only if the player could not have come back alone."""
 
     def run(work: UnitOfWork) -> None:
-        check_caller(work.head)
-        work.append(Action(SEAT, log.Left(seat=seat), seat))
+        seat = seat_of(work.head)
+        try:
+            work.append(Action(SEAT, log.Reclaimed(seat=seat), seat))
+        except Refusal:
+            if not by_service:
+                raise
+            by_operator(log.Reclaimed(seat=seat))(work)
 
     return run

@@ -37,14 +37,15 @@ class RetryKey(NamedTuple):
         return cls(request_id, key, sha256(content).digest()[:16], personal)
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, weakref_slot=True, eq=False)
 class Job:
     """A request to change one match. After a conflict it is decided again."""
 
     change: Move | Change
     retry: RetryKey | None = None
     guard: Callable[[MatchState], None] | None = None
-    """Raises if the caller may no longer act, in which case not even a retry is answered."""
+    """Raises if the caller may no longer act, in which case not even a retry is answered. It may
+    also set `change` and `retry`, where they depend on which seat the caller has by now."""
     charge: Charge | None = None
     """Told what deciding it cost, if its caller has a share of the server."""
     answer: asyncio.Future[MatchState] = field(default_factory=asyncio.Future)
@@ -108,7 +109,7 @@ class UnitOfWork:
 
     def decide(self, job: Job, downtime: int = 0) -> None:
         """Decide a job whole or not at all, after giving the clocks `downtime` ms back."""
-        retry, change, admitted = job.retry, job.change, False
+        retry, admitted = None, False
         states, texts = len(self.states), len(self.texts)
         try:
             if downtime > 0:
@@ -117,7 +118,7 @@ class UnitOfWork:
                 states += 1
             if job.guard is not None:
                 job.guard(self.head)
-            admitted = True
+            retry, change, admitted = job.retry, job.change, True
             if retry is not None and retry.key in self._requests:
                 raise Repeated
             self._request_id = retry.request_id if retry else ""

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Mapping
 
+from google.protobuf.duration_pb2 import Duration
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from turnlog.audit.reading import LATEST_TIME
 from turnlog.engine import Invalid, quoted, require
-from turnlog.match.model.times import millis
+from turnlog.match.model.times import SECOND, millis, require_duration
 from turnlog.referee.failure import no_match
 
 MAX_MESSAGE_BYTES = 4 * 1024 * 1024
@@ -69,3 +70,8 @@ def checked_labels(labels: Mapping[str, str]) -> list[str]:
 def checked_time(time: Timestamp, place: str) -> int:
     require(abs(millis(time)) <= LATEST_TIME, place, "is not a time between the years 1 and 9999")
     return millis(time)
+
+
+def checked_ttl(ttl: Duration) -> int:
+    require(require_duration(ttl, "ttl") >= SECOND, "ttl", "must be at least one second")
+    return millis(ttl)

@@ -16,6 +16,7 @@ from turnlog.match.aggregate import Match
 from turnlog.match.gameplay.catalog import Catalog
 from turnlog.match.model.entry import Entry
 from turnlog.match.model.state import MatchState
+from turnlog.match.model.undoable import UndoableMove
 from turnlog.storage.v1 import storage_pb2
 from turnlog.store.database import Database
 
@@ -52,6 +53,16 @@ class Snapshot:
             else None,
             seats=head.seats,
             resigned_seats=head.resigned,
+            dropped_seats=head.config.dropped_seats,
+            undoable_moves=[
+                storage_pb2.UndoableMove(
+                    seat=seat,
+                    time=time,
+                    header=header,
+                    state=state.SerializeToString(deterministic=True),
+                )
+                for seat, time, header, state in head.undoable
+            ],
         )
         rest = message.SerializeToString()
         return cls(head.match_id, head.seq, _digest_field(rest) + rest)
@@ -66,16 +77,19 @@ class Snapshot:
     def restore(self, games: Catalog) -> MatchState:
         message = storage_pb2.Snapshot.FromString(self.state)
         opening = MatchState.opening(games, Entry.from_message(message.first))
-        state = None
-        if message.HasField("state"):
-            state = opening.config.game.messages.State.FromString(message.state)
+        parse = opening.config.game.messages.State.FromString
+        state = parse(message.state) if message.HasField("state") else None
         return MatchState(
-            opening.config,
+            opening.config.without_seats(message.dropped_seats),
             opening.first_entry,
             Entry.from_message(message.last),
             state,
             tuple(copy_of(seat) for seat in message.seats),
             tuple(message.resigned_seats),
+            undoable=tuple(
+                UndoableMove(move.seat, move.time, copy_of(move.header), parse(move.state))
+                for move in message.undoable_moves
+            ),
         )
 
 

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from turnlog.audit.record import Record
-from turnlog.audit.replay import frames_for_each, require_viewer, viewers_of
+from turnlog.audit.replay import dropped_seats, frames_for_each, require_viewer, viewers_of
 from turnlog.audit.wording import bad_entry
 from turnlog.engine import Invalid
 from turnlog.engine.drawing import seat_colour
@@ -56,6 +56,7 @@ def page_data(
     config = None
     with _up_to_the_fault(verdict):
         config = MatchState.opening(games, record.lines[0].entry).config if playable else None
+        config = config and config.without_seats(dropped_seats(record))
     if config is None:
         return data
 
@@ -94,11 +95,13 @@ def _up_to_the_fault(verdict: Verdict) -> Iterator[None]:
 def _match(record: Record, config: MatchConfig, verdict: Verdict, viewer: int) -> dict[str, Any]:
     created, rulebook, is_referee = config.created, config.game.rulebook, viewer == REFEREE
     labels = [text.value for text in record.lines[0].texts if text.kind is TextKind.LABEL]
+    lobby_seats = created.seats + len(config.dropped_seats)
     origin = {"id": created.origin.match_id, "seq": created.origin.seq}
     result = tell_result(verdict.result) if verdict.HasField("result") else "Not over yet."
     return {
         "game": config.game.name,
-        "colours": [seat_colour(seat) for seat in config.setup.all_seats],
+        "colours": [seat_colour(seat) for seat in range(1, lobby_seats + 1)],
+        "seats": created.seats,
         "result": result if verdict.valid else "",
         "origin": origin if created.HasField("origin") else None,
         # Labels are for the operator's side, as they are on a server.

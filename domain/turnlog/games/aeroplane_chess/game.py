@@ -21,6 +21,7 @@ class AeroplaneChess(Game[pb.State, pb.Options, Airfield]):
     seats = range(2, 5)
     rulebook = Rulebook.beside(__file__)
     messages = pb
+    seat_options = ("first_seat",)
     open_ended = frozenset({pb.Move})  # A `stay` that changes nothing is legal, but not listed.
     optional_parts = OptionalParts(
         bot=bot, narration=narration, terminal=terminal, drawing=drawing, controls=controls

@@ -30,6 +30,7 @@ class MachiKoro(Game[pb.State, pb.Options, Cards]):
     seats = range(2, 5)
     rulebook = Rulebook.beside(__file__)
     messages = pb
+    seat_options = ("first_seat",)
     optional_parts = OptionalParts(
         bot=bot, narration=narration, terminal=terminal, drawing=drawing, controls=controls
     )

@@ -19,7 +19,8 @@ def _tray_filled(state: pb.State, filled: pb.TrayFilled) -> None:
 
 def _pile_shuffled(state: pb.State, shuffled: pb.PileShuffled) -> None:
     state.pile[:] = shuffled.pile
-    del state.discards[:]
+    if not shuffled.keeps_discards:
+        del state.discards[:]
 
 
 def _board_taken(state: pb.State, taken: pb.BoardTaken) -> None:

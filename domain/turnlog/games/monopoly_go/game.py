@@ -22,6 +22,7 @@ class MonopolyGo(Game[pb.State, pb.Options, Box]):
     seats = range(2, 5)
     rulebook = Rulebook.beside(__file__)
     messages = pb
+    seat_options = ("first_seat", "seat_colours", "sides")
     optional_parts = OptionalParts(
         bot=bot, narration=narration, terminal=terminal, drawing=drawing, controls=controls
     )
@@ -55,6 +56,12 @@ class MonopolyGo(Game[pb.State, pb.Options, Box]):
 
     def redact(self, fact: Message, viewer: int) -> Message:
         return secrecy.redact(fact, viewer)
+
+    def reveals(self, fact: Message) -> bool:
+        return secrecy.reveals(fact)
+
+    def shuffle_unseen(self, table: Table) -> None:
+        secrecy.shuffle_unseen(table)
 
     def resample(self, position: Position, viewer: int, rng: Random) -> pb.State:
         return secrecy.resample(position, viewer, rng)

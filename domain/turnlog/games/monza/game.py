@@ -33,6 +33,7 @@ class Monza(Game[pb.State, pb.Options, Race]):
     seats = range(2, 7)
     rulebook = Rulebook.beside(__file__)
     messages = pb
+    seat_options = ("first_seat", "cars")
     rules_version = 2
     plays_version_1 = False
     open_ended = frozenset({pb.Drive, pb.Reroll})

@@ -101,10 +101,12 @@ class Play:
     def position(self) -> AnyPosition:
         return Position(self.table, self.table.state, self.table.resigned)
 
-    def begin(self, *, from_position: bool = False) -> None:
+    def begin(self, *, from_position: bool = False, shuffle_unseen: bool = False) -> None:
         with game_code(self._game.id):
             if not from_position:
                 self._game.setup(self.table)
+            elif shuffle_unseen:
+                self._game.shuffle_unseen(self.table)
             self._carry_on()
 
     def command(self, seat: int, command: Message, awaited: Sequence[Awaited]) -> None:

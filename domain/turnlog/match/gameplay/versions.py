@@ -23,6 +23,8 @@ class GeneralRules:
     """GEN-22."""
     calls_off_on_fault: bool = False
     """GEN-23."""
+    has_table: bool = False
+    """GEN-25 to GEN-29, and the terms and header fields that go with them."""
 
     @staticmethod
     def for_version(version: int) -> "GeneralRules":
@@ -40,6 +42,7 @@ _GENERAL_RULES = (
         heeds_interruptions=True,
         keeps_settled_wins=True,
         calls_off_on_fault=True,
+        has_table=True,
     ),
 )
 ENGINE_VERSION = len(_GENERAL_RULES)

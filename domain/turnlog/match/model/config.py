@@ -1,6 +1,7 @@
 """The settings that a match's first entry fixes for good."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from google.protobuf.message import Message
 
@@ -11,9 +12,11 @@ from turnlog.engine.table import Position, copy_of
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.gameplay.play import check_position, complete_options, set_up
 from turnlog.match.gameplay.versions import ENGINE_VERSION, GeneralRules, game_rules
+from turnlog.match.model.seating import renumbered
+from turnlog.match.model.table_terms import PROPOSAL_LIMIT, check_table_terms
 from turnlog.match.model.times import DAY, millis, require_duration, set_millis
 from turnlog.old_names import keeps_old_names
-from turnlog.v1.log_pb2 import Created, Opening
+from turnlog.v1.log_pb2 import PROPOSAL_KIND_TAKE_BACK, Created, Opening
 
 LOBBY_TIMEOUT = 7 * DAY
 IDLE_TIMEOUT = 30 * DAY
@@ -41,6 +44,11 @@ class MatchConfig:
     general: GeneralRules = _FIRST_GENERAL_RULES
     interruptible: bool = False
     """Whether the game has interruptions, and the general rules heed them (GEN-21)."""
+    has_offers: bool = False
+    """Whether the game has offers, and the general rules list them in each header."""
+    takes_back: bool = False
+    dropped_seats: tuple[int, ...] = ()
+    """By their numbers in the lobby. All else here is then for the seats that stayed."""
 
     @classmethod
     def of(cls, game: AnyGame, created: Created, opening: Opening) -> "MatchConfig":
@@ -55,12 +63,33 @@ class MatchConfig:
         # A message keeps the memory of a cleared field, and a copy of it does not.
         kept = created.SerializeToString(), copy_of(settings)
         interrupts = type(game).interruption is not Game.interruption
-        rules = general, interrupts and general.heeds_interruptions
-        return cls(game, setup, *kept, opening, clocked, *limits, tuple(opening.script), *rules)
+        offers = type(game).offered is not Game.offered and general.has_table
+        takes_back = PROPOSAL_KIND_TAKE_BACK in created.allowed_proposals
+        switches = interrupts and general.heeds_interruptions, offers, takes_back
+        return cls(
+            game, setup, *kept, opening, clocked, *limits, tuple(opening.script), general, *switches
+        )
 
     @property
     def created(self) -> Created:
         return Created.FromString(self.serialised)
+
+    def without_seats(self, dropped: Sequence[int]) -> "MatchConfig":
+        """The settings for the seats that stay (GEN-25). Raises Invalid if they cannot play."""
+        if not dropped:
+            return self
+        created, options = self.created, copy_of(self.setup.options)
+        created.seats -= len(dropped)
+        created.host_seat = renumbered(created.host_seat, dropped)
+        for field, value in options.ListFields():
+            if field.name in self.game.seat_options and field.is_repeated:
+                for seat in sorted(dropped, reverse=True):
+                    del value[seat - 1 : seat]
+            elif field.name in self.game.seat_options:
+                setattr(options, field.name, renumbered(value, dropped))
+        envelopes(self.game).wrap(options, created.options)
+        config = MatchConfig.of(self.game, created, self.opening)
+        return replace(config, dropped_seats=tuple(dropped))
 
     def starting_state(self) -> Message:
         """The given position, or the empty state that the game's setup will fill."""
@@ -88,6 +117,7 @@ class MatchConfig:
             "position",
             "does not agree with the match's public terms",
         )
+        check_table_terms(self.game, self.general, created)
         if created.from_position:
             check_position(self.game, Position(self.setup, self.starting_state(), resigned))
 
@@ -122,6 +152,8 @@ def new_config(
             set_millis(getattr(created, name), default)
     if created.HasField("clock") and not created.clock.max_timeouts:
         created.clock.max_timeouts = MAX_TIMEOUTS
+    if created.allowed_proposals and not created.proposal_limit:
+        created.proposal_limit = PROPOSAL_LIMIT
     config = MatchConfig.of(game, created, opening)
     config.check()
     return config

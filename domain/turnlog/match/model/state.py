@@ -14,6 +14,15 @@ from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.model.config import MatchConfig
 from turnlog.match.model.entry import OVER, Entry
 from turnlog.match.model.seating import Seats, resigner, seats_after
+from turnlog.match.model.undoable import (
+    LEAVES_PLAY_ALONE,
+    MOST_MOVES,
+    Undoable,
+    UndoableMove,
+    can_be_undone,
+    move_after,
+    taken_back_to,
+)
 from turnlog.old_names import keeps_old_names
 from turnlog.v1.log_pb2 import Decision
 
@@ -41,6 +50,7 @@ class MatchState:
         "seats",
         "seq",
         "state",
+        "undoable",
     )  # fmt: skip
 
     def __init__(
@@ -52,6 +62,7 @@ class MatchState:
         seats: Seats,
         resigned: tuple[int, ...],
         decisions: Sequence[Awaited] | None = None,
+        undoable: Undoable = (),
     ) -> None:
         self.config = config
         self.first_entry = first_entry
@@ -64,6 +75,8 @@ class MatchState:
         """The game's state with nothing hidden, or None until the match starts."""
         self.seats = seats
         self.resigned = resigned
+        self.undoable = undoable
+        """Oldest first. Always empty in a match without take-backs."""
         self._decisions = decisions
 
     @classmethod
@@ -124,6 +137,8 @@ class MatchState:
             with game_code(game.id):
                 for event in entry.body.events:
                     game.evolve(state, opened(event))
+        elif to_seq := taken_back_to(entry.header):
+            state = move_after(self.undoable, to_seq).state
         return self.leading_to(entry, state)
 
     def leading_to(
@@ -131,6 +146,25 @@ class MatchState:
     ) -> "MatchState":
         """The next state, for a caller that already has the game's state after `entry`."""
         seats, resigned = seats_after(self.seats, entry.header), self.resigned
-        if seats is not self.seats and (seat := resigner(entry.header)):
-            resigned += (seat, *entry.header.resigned.with_seats)
-        return MatchState(self.config, self.first_entry, entry, state, seats, resigned, decisions)
+        config = self.config
+        if seats is not self.seats:
+            config = config.without_seats(entry.header.started.dropped_seats)
+            if seat := resigner(entry.header):
+                resigned += (seat, *entry.header.resigned.with_seats)
+        undoable = self._undoable_after(entry, state) if config.takes_back else ()
+        first = self.first_entry
+        return MatchState(config, first, entry, state, seats, resigned, decisions, undoable)
+
+    def _undoable_after(self, entry: Entry, state: Message | None) -> Undoable:
+        header = entry.header
+        if state is None or self.state is None or header.status in OVER:
+            return ()
+        if to_seq := taken_back_to(header):
+            return tuple(move for move in self.undoable if move.header.seq < to_seq)
+        if header.WhichOneof("change") in LEAVES_PLAY_ALONE:
+            return self.undoable
+        after = Position(self.config.setup, state, self.resigned)
+        if not can_be_undone(self.config.game, entry, self.position, after):
+            return ()
+        move = UndoableMove(header.actor.seat, entry.time, self.header, self.state)
+        return (*self.undoable, move)[-MOST_MOVES:]

@@ -12,10 +12,15 @@ from turnlog.match.model.times import millis, set_millis
 from turnlog.match.rules.seat_clocks import SeatClocks, is_imposed
 from turnlog.v1 import log_pb2 as log
 
+_NOT_PLAY = frozenset({"proposed", "answered", "reclaimed"})
+"""The kinds of entry that do not keep an idle match alive."""
 
-def open_decisions(header: log.Header, before: MatchState, decisions: Sequence[Awaited]) -> None:
+
+def open_decisions(
+    header: log.Header, before: MatchState, decisions: Sequence[Awaited], *, all_new: bool = False
+) -> None:
     """List what is awaited. A decision that was already open keeps its id."""
-    earlier = before.decisions
+    earlier = () if all_new else before.decisions
     for asked in decisions:
         still_open = asked in earlier
         opened = (
@@ -51,6 +56,8 @@ def set_due_time(
             due = min(millis(decision.deadline) for decision in header.awaited)
         elif header.HasField("credited"):
             due = _expiry_after_credit(header, before)
+        elif header.WhichOneof("change") in _NOT_PLAY and not awaited_bot(before):
+            due = millis(before.header.due_time)
         else:
             due = now + before.config.idle_timeout
         set_millis(header.due_time, due)

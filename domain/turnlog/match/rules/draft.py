@@ -7,13 +7,16 @@ from google.protobuf.message import Message
 from turnlog.engine.chance import Source
 from turnlog.engine.errors import Refusal, game_code, require_range
 from turnlog.engine.game import AnyPosition, Awaited
+from turnlog.engine.table import Position
 from turnlog.match.gameplay.play import Play, ranked
 from turnlog.match.model.actions import Action
 from turnlog.match.model.entry import OVER
-from turnlog.match.model.seating import seats_after
+from turnlog.match.model.seating import joint_forfeits, seat_results, seats_after
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import set_millis
+from turnlog.match.model.undoable import LEAVES_PLAY_ALONE, UndoableMove
 from turnlog.match.rules import clocks
+from turnlog.match.rules.seat_clocks import restore_clocks
 from turnlog.old_names import keeps_old_names
 from turnlog.v1 import log_pb2 as log
 
@@ -28,7 +31,8 @@ class Draft:
     """Starts as an entry that changes nothing. The general rules then fill it in, or refuse."""
 
     __slots__ = (
-        "_position", "_source", "action", "before", "body", "decisions", "header", "state", "time",
+        "_position", "_source", "_undone", "action", "before", "body", "decisions", "header",
+        "state", "time",
     )  # fmt: skip
 
     def __init__(
@@ -42,6 +46,7 @@ class Draft:
         self._source = source
         self._position: AnyPosition | None = None
         """The position after the entry, once something has been played."""
+        self._undone: UndoableMove | None = None
         self.header = header = log.Header(
             match_id=before.match_id,
             seq=before.seq + 1,
@@ -76,12 +81,20 @@ class Draft:
         config = self.before.config
         self._position = play.table
         if play.result is not None:
-            self._end_with_ranks(play.result)
+            self.end_with_ranks(play.result)
         elif self.before.seq + 1 >= config.entry_limit and not self.end_if_won():
             with game_code(config.game.id):
                 standing = config.game.standing(play.table)
             result = ranked(play.table, log.END_REASON_ENTRY_LIMIT, "GEN-17", standing, won=False)
-            self._end_with_ranks(result)
+            self.end_with_ranks(result)
+
+    def take_back(self, move: UndoableMove) -> None:
+        """Restore the position before a move. The count of draws stays, and so do the next dice."""
+        config = self.before.config
+        self._undone, self.state = move, move.state
+        self._position = Position(config.setup, move.state, self.before.resigned)
+        with game_code(config.game.id):
+            self.decisions = config.game.awaited(self._position)
 
     def end_if_won(self) -> bool:
         """End a match that will not be played on, if a seat has already won it (GEN-22)."""
@@ -90,31 +103,59 @@ class Draft:
             ranks = config.general.keeps_settled_wins and config.game.settled_ranks(position)
         if ranks:
             scores = [-rank for rank in ranks]
-            self._end_with_ranks(ranked(position, log.END_REASON_RULES, "GEN-22", scores, won=True))
+            self.end_with_ranks(ranked(position, log.END_REASON_RULES, "GEN-22", scores, won=True))
         return bool(ranks)
 
-    def _end_with_ranks(self, result: log.Result) -> None:
+    def end_with_ranks(self, result: log.Result) -> None:
         """Seats that forfeited together share the best of their ranks (GEN-13)."""
-        seats = seats_after(self.before.seats, self.header)
-        for seat in (seat for seat in seats if seat.joint_forfeit_seq):
-            together = [s.seat for s in seats if s.joint_forfeit_seq == seat.joint_forfeit_seq]
-            result.ranks[seat.seat - 1] = min(result.ranks[number - 1] for number in together)
+        for together in joint_forfeits(seats_after(self.before.seats, self.header)):
+            for seat in together:
+                result.ranks[seat - 1] = min(result.ranks[other - 1] for other in together)
         self.end(log.MATCH_STATUS_ENDED, result)
 
     def end(self, status: log.MatchStatus.ValueType, result: log.Result) -> None:
         self.header.status = status
         self.header.result.CopyFrom(result)
         self.decisions = ()
+        if self.before.config.general.has_table and self.state is not None:
+            seats = seats_after(self.before.seats, self.header)
+            self.header.result.seats.extend(seat_results(seats))
 
     def finish(self, seed: bytes) -> None:
         header, before = self.header, self.before
+        if before.header.HasField("proposal"):
+            self._carry_proposal()
         if header.status in OVER:
             if not before.is_over:
                 header.seed = seed
             return
         seats = before.seats if self.action.command else seats_after(before.seats, header)
-        clocks.open_decisions(header, before, self.decisions)
-        if before.config.clocked and header.status != log.MATCH_STATUS_LOBBY:
+        clocks.open_decisions(header, before, self.decisions, all_new=self._undone is not None)
+        if before.config.clocked and self._undone is not None:
+            restore_clocks(header, before, self._undone, seats)
+        elif before.config.clocked and header.status != log.MATCH_STATUS_LOBBY:
             interruption = before.interruption_in(self._position)
             clocks.run_clocks(header, before, self.action, self.decisions, seats, interruption)
         clocks.set_due_time(header, before, self.decisions, seats, self.time)
+        if before.config.has_offers and self.state is not None:
+            game = before.config.game
+            with game_code(game.id):
+                offered = game.offered(self._position or before.position)
+            if offered:
+                header.offered_seats.extend(sorted(set(offered)))
+
+    def _carry_proposal(self) -> None:
+        """The open proposal stays open, or lapses, unless this entry answers it (GEN-27)."""
+        header, change = self.header, self.header.WhichOneof("change")
+        if change not in LEAVES_PLAY_ALONE:
+            self.close_proposal(self.before.header.proposal, log.PROPOSAL_OUTCOME_LAPSED)
+        elif change != "answered":
+            header.proposal.CopyFrom(self.before.header.proposal)
+
+    def close_proposal(
+        self, proposal: log.Proposal, outcome: log.ProposalOutcome.ValueType
+    ) -> None:
+        closed = self.header.closed_proposal
+        closed.CopyFrom(proposal)
+        closed.ClearField("awaited_seats")
+        closed.outcome = outcome

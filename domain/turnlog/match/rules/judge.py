@@ -14,10 +14,11 @@ from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.model.actions import BOT, CLOCK, OPERATOR, SEAT
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import millis
-from turnlog.match.rules import clocks, lobby
+from turnlog.match.rules import clocks, lobby, proposals
 from turnlog.match.rules.draft import CHANGE_FIELDS, Draft
+from turnlog.match.rules.preconditions import require_under_way as require_under_way
+from turnlog.match.rules.preconditions import require_voice
 from turnlog.v1 import log_pb2 as log
-from turnlog.v1.match_pb2 import SEAT_STATUS_VACATED
 
 HEADROOM = 100
 """Entries past the limit that are kept for the move that ends the match, and for rulings."""
@@ -67,32 +68,12 @@ def _require_default_due(draft: Draft) -> None:
         raise Refusal("GEN-23", "No default command was due.")
 
 
-def require_under_way(match_state: MatchState) -> None:
-    if match_state.is_over:
-        raise Refusal("GEN-2", "The match is over.")
-    if match_state.header.status == log.MATCH_STATUS_LOBBY:
-        raise Refusal("GEN-4", "The match has not started.")
-
-
-def _require_voice(draft: Draft) -> None:
-    action = draft.action
-    draft.before.require_seat(action.seat)
-    require_under_way(draft.before)
-    seat = draft.before.seats[action.seat - 1]
-    if seat.bot and action.actor != BOT:
-        raise Refusal("GEN-16", f"A bot plays seat {action.seat}.")
-    if action.actor == BOT and not seat.bot:
-        raise Refusal("GEN-16", f"No bot plays seat {action.seat}.")
-    if seat.status == SEAT_STATUS_VACATED:
-        raise Refusal("GEN-10", "You have left the match.")
-
-
 def _play(draft: Draft, played: log.Played) -> None:
     action, before = draft.action, draft.before
     if action.command is None:
         raise Invalid("command", "is required")
     command = envelopes(before.config.game).open_command(action.command)
-    _require_voice(draft)
+    require_voice(draft.before, draft.action.actor, draft.action.seat)
     if before.header.status == log.MATCH_STATUS_PAUSED:
         raise Refusal("GEN-5", "The match is paused.")
 
@@ -103,7 +84,7 @@ def _play(draft: Draft, played: log.Played) -> None:
 
 
 def _resign(draft: Draft, resigned: log.Resigned) -> None:
-    _require_voice(draft)
+    require_voice(draft.before, draft.action.actor, draft.action.seat)
     before, staying = draft.before, set()
     if resigned.with_seats:
         require(draft.action.actor == CLOCK, "actor", "cannot make other seats forfeit")
@@ -178,11 +159,14 @@ RULES: dict[type[Message], tuple[Actors, Callable[[Draft, Any], None]]] = {
     log.Left: ((SEAT, OPERATOR), lobby.leave),
     log.Reserved: ((OPERATOR,), lobby.reserve),
     log.BotSeated: ((OPERATOR, CLOCK), lobby.seat_bot),
-    log.Started: ((OPERATOR,), lobby.start),
+    log.Started: ((OPERATOR, SEAT), lobby.start),
     log.Resigned: ((SEAT, CLOCK), _resign),
     log.Paused: ((OPERATOR,), _pause),
     log.Resumed: ((OPERATOR,), _resume),
     log.Credited: ((CLOCK,), _credit),
     log.Aborted: ((OPERATOR, CLOCK), _abort),
     log.Ruled: ((OPERATOR,), _rule),
+    log.Proposed: ((SEAT,), proposals.propose),
+    log.Answered: ((SEAT,), proposals.answer),
+    log.Reclaimed: ((SEAT, OPERATOR), lobby.reclaim),
 }

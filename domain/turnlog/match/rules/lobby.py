@@ -1,11 +1,13 @@
 """The general rules for taking, keeping and leaving seats."""
 
-from turnlog.engine.errors import Refusal, require
+from turnlog.engine.errors import Invalid, Refusal, require
 from turnlog.engine.text import listing
+from turnlog.match.model.seating import empty_seats, has_player, taken_seats
+from turnlog.match.model.state import MatchState
 from turnlog.match.rules.draft import Draft
+from turnlog.match.rules.preconditions import require_table, require_under_way
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1.match_pb2 import (
-    SEAT_STATUS_BOT,
     SEAT_STATUS_OPEN,
     SEAT_STATUS_PLAYER,
     SEAT_STATUS_RESERVED,
@@ -13,6 +15,8 @@ from turnlog.v1.match_pb2 import (
 )
 
 MAX_ENTROPY = 64
+IDLE_RECLAIMS = 3
+"""How often a player may come back, and then run out of time again without a move."""
 
 
 def join(draft: Draft, joined: log.Joined) -> None:
@@ -41,9 +45,9 @@ def leave(draft: Draft, left: log.Left) -> None:
     seat = _seat(draft, left.seat)
     draft.header.left.CopyFrom(log.Left(seat=left.seat))
     by_operator_in_lobby = _in_lobby(draft) and draft.action.actor == log.ACTOR_KIND_OPERATOR
-    if seat.status == SEAT_STATUS_OPEN or not (
-        seat.status == SEAT_STATUS_PLAYER or by_operator_in_lobby
-    ):
+    has_table = draft.before.config.general.has_table
+    is_there = has_player(seat) if has_table else seat.status == SEAT_STATUS_PLAYER
+    if seat.status == SEAT_STATUS_OPEN or not (is_there or by_operator_in_lobby):
         raise Refusal("GEN-10", f"There is no player in seat {left.seat}.")
     if _in_lobby(draft) or left.seat not in draft.before.seats_in_play():
         return
@@ -59,14 +63,63 @@ def leave(draft: Draft, left: log.Left) -> None:
 def start(draft: Draft, started: log.Started) -> None:
     if not _in_lobby(draft):
         raise Refusal("GEN-9", "The match has already started.")
-    filled = (SEAT_STATUS_PLAYER, SEAT_STATUS_BOT)
-    if empty := [seat.seat for seat in draft.before.seats if seat.status not in filled]:
+    empty = empty_seats(draft.before.seats)
+    if started.dropped_seats:
+        require(list(started.dropped_seats) == empty, "dropped_seats", "must be the empty seats")
+        draft.before = _with_those_who_came(draft.before, empty)
+    elif empty:
         raise Refusal("GEN-9", f"Nobody has taken seat {listing(empty, 'or')} yet.")
+    if draft.action.actor != log.ACTOR_KIND_SEAT:
+        require(not started.seat, "actor", "names the wrong seat")
+    elif not is_host(draft.before, started.seat):
+        raise Refusal("GEN-25", "Only the match's host can start it.")
 
     draft.header.status = log.MATCH_STATUS_RUNNING
     play = draft.play()
-    play.begin(from_position=draft.before.config.settings.from_position)
+    terms = draft.before.config.settings
+    play.begin(from_position=terms.from_position, shuffle_unseen=terms.shuffle_unseen)
     draft.adopt(play)
+
+
+def _with_those_who_came(lobby: MatchState, empty: list[int]) -> MatchState:
+    require_table(lobby, "GEN-25", "drop seats")
+    if lobby.config.settings.from_position:
+        raise Refusal("GEN-25", "The match starts from a position, which needs all of its seats.")
+    try:
+        config = lobby.config.without_seats(empty)
+    except Invalid as fault:
+        why = fault.reason if fault.place == "seats" else fault
+        raise Refusal("GEN-25", f"It cannot start with those who came: {why}.") from None
+    return MatchState(config, lobby.first_entry, lobby.entry, None, taken_seats(lobby.seats), ())
+
+
+def is_host(match_state: MatchState, seat: int) -> bool:
+    named = seat > 0 and seat == match_state.config.settings.host_seat
+    return named and match_state.seats[seat - 1].status == SEAT_STATUS_PLAYER
+
+
+def reclaim(draft: Draft, reclaimed: log.Reclaimed) -> None:
+    by_service = draft.action.actor == log.ACTOR_KIND_OPERATOR
+    require_reclaimable(draft.before, reclaimed.seat, by_service=by_service)
+
+
+def require_reclaimable(match_state: MatchState, number: int, *, by_service: bool) -> None:
+    match_state.require_seat(number)
+    require_table(match_state, "GEN-26", "give a seat back")
+    require_under_way(match_state)
+    seat = match_state.seats[number - 1]
+    if not (seat.bot and seat.player_seq):
+        raise Refusal("GEN-26", f"No bot has taken seat {number} over from a player.")
+    if number not in match_state.seats_in_play():
+        raise Refusal("GEN-26", f"The place of seat {number} is settled.")
+    if by_service:
+        return
+    if not seat.timed_out:
+        raise Refusal("GEN-26", "A player who left or was removed returns only through a service.")
+    in_a_row = match_state.header.clocks[number - 1].timeouts
+    if in_a_row >= match_state.config.settings.clock.max_timeouts + IDLE_RECLAIMS:
+        message = "You came back too often without moving, so only a service can bring you back."
+        raise Refusal("GEN-26", message)
 
 
 def _in_lobby(draft: Draft) -> bool:

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 from turnlog.engine.game import Awaited, Interruption
 from turnlog.match.model.actions import CLOCK, SEAT, Action
+from turnlog.match.model.seating import Seats
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import millis, set_millis
+from turnlog.match.model.undoable import UndoableMove
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1.match_pb2 import Seat
 
@@ -98,10 +100,47 @@ class SeatClocks:
         if self._suspends_now:
             set_millis(clock.suspended.used, min(used, self._free_time))
             clock.suspended.timed_out = timed_out
-        elif not _is_own(self._earlier, seat):
+        elif not _is_own(self._earlier, seat) and (timed_out or not self._is_bots(seat)):
             bank += millis(self._settings.increment)
         set_millis(clock.bank, bank)
         return None
+
+    def _is_bots(self, seat: int) -> bool:
+        """A bot earns no increments for a player who may come back (GEN-26)."""
+        held = self._before.seats[seat - 1]
+        return bool(held.bot and held.player_seq) and self._before.config.general.has_table
+
+
+def restore_clocks(
+    header: log.Header, before: MatchState, move: UndoableMove, seats: Seats
+) -> None:
+    """After a take-back, each seat has what it had before `move` or has now, whichever is less."""
+    now, free_time = millis(header.time), millis(before.config.settings.clock.per_decision)
+    for seat in seats:
+        then = _reading(move.header, seat.seat, move.time, free_time)
+        current = _reading(before.header, seat.seat, now, free_time)
+        bank, used = min(then[0], current[0]), max(then[1], current[1])
+        clock = header.clocks.add()
+        clock.CopyFrom(move.header.clocks[seat.seat - 1])
+        clock.timeouts = max(clock.timeouts, before.header.clocks[seat.seat - 1].timeouts)
+        set_millis(clock.bank, bank)
+        if clock.HasField("suspended"):
+            set_millis(clock.suspended.used, used)
+        for decision, earlier in zip(header.awaited, move.header.awaited, strict=True):
+            if decision.seat == seat.seat:
+                decision.timed_out = earlier.timed_out
+                set_millis(decision.clock_start_time, now - used)
+                if not seat.bot:
+                    set_millis(decision.deadline, now - used + free_time + bank)
+
+
+def _reading(header: log.Header, seat: int, time: int, free_time: int) -> tuple[int, int]:
+    """What is left of the seat's bank at `time`, and how much of its free time is used."""
+    clock = header.clocks[seat - 1]
+    started = [millis(d.clock_start_time) for d in header.awaited if d.seat == seat]
+    used = time - started[0] if started else 0
+    bank = max(0, millis(clock.bank) - max(0, used - free_time))
+    return bank, max(min(used, free_time), millis(clock.suspended.used))
 
 
 def _by_seat(

@@ -19,7 +19,10 @@ def _table_set(common: pb.Common, fact: pb.TableSet) -> None:
 
 
 def _deck_shuffled(common: pb.Common, fact: pb.DeckShuffled) -> None:
-    common.decks.add(cards=fact.cards)
+    deck = common.decks[fact.deck - 1] if len(common.decks) >= fact.deck else common.decks.add()
+    deck.cards[:] = fact.cards
+    if fact.HasField("unseen"):
+        deck.unseen = fact.unseen
 
 
 def _turn_started(common: pb.Common, fact: pb.TurnStarted) -> None:
@@ -73,8 +76,11 @@ def _debt_cleared(common: pb.Common, fact: pb.DebtCleared) -> None:
 
 
 def _card_drawn(common: pb.Common, fact: pb.CardDrawn) -> None:
-    cards = common.decks[fact.deck - 1].cards
+    deck = common.decks[fact.deck - 1]
+    cards = deck.cards
     cards.remove(fact.card)
+    if deck.unseen > 0:
+        deck.unseen -= 1
     if fact.kept:
         common.players[fact.seat - 1].jail_cards.append(fact.deck)
     else:

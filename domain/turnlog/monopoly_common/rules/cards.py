@@ -10,7 +10,17 @@ from turnlog.monopoly_common.rules.payments import charge, listed, pay, payment
 def shuffle(table: Table) -> None:
     for deck, cards in table.board.decks.items():
         order = table.dice.shuffled(range(1, len(cards) + 1))
-        table.emit(table.board.cite.shuffle, pb.DeckShuffled(deck=deck, cards=order))
+        unseen = len(order) if table.board.variant.version >= 2 else None
+        table.emit(table.board.cite.shuffle, pb.DeckShuffled(deck=deck, cards=order, unseen=unseen))
+
+
+def shuffle_unseen(table: Table) -> None:
+    """Cards that were drawn stay at the bottom. If the deck does not say which, all are mixed."""
+    for deck in table.board.decks:
+        lying = table.state.common.decks[deck - 1]
+        unseen = lying.unseen if lying.HasField("unseen") else len(lying.cards)
+        order = table.dice.shuffled(lying.cards[:unseen]) + lying.cards[unseen:]
+        table.emit(table.board.cite.shuffle, pb.DeckShuffled(deck=deck, cards=order, unseen=unseen))
 
 
 def draw(table: Table, seat: int, deck: pb.Deck.ValueType) -> None:

@@ -345,6 +345,9 @@ class DeckOrder(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     CARDS_FIELD_NUMBER: _builtins.int
+    UNSEEN_FIELD_NUMBER: _builtins.int
+    unseen: _builtins.int
+    """How many cards, from the top, nobody has seen. Unset if that is not known."""
     @_builtins.property
     def cards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """Each card's place, from 1, in the board's list. The top card comes first."""
@@ -353,12 +356,15 @@ class DeckOrder(_message.Message):
         self,
         *,
         cards: _abc.Iterable[_builtins.int] | None = ...,
+        unseen: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_unseen", b"_unseen", "unseen", b"unseen"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_unseen", b"_unseen", "cards", b"cards", "unseen", b"unseen"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__unseen: _TypeAlias = _typing.Literal["unseen"]  # noqa: Y015
+    _WhichOneofArgType__unseen: _TypeAlias = _typing.Literal["_unseen", b"_unseen"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__unseen) -> _WhichOneofReturnType__unseen | None: ...
 
 Global___DeckOrder: _TypeAlias = DeckOrder  # noqa: Y015
 
@@ -1045,8 +1051,11 @@ class DeckShuffled(_message.Message):
 
     DECK_FIELD_NUMBER: _builtins.int
     CARDS_FIELD_NUMBER: _builtins.int
+    UNSEEN_FIELD_NUMBER: _builtins.int
     deck: Global___Deck.ValueType
     """Which."""
+    unseen: _builtins.int
+    """How many cards, from the top, were shuffled. Unset in version 1 of the rules."""
     @_builtins.property
     def cards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """Its order, as in DeckOrder. Secret: empty for seats and spectators."""
@@ -1056,12 +1065,15 @@ class DeckShuffled(_message.Message):
         *,
         deck: Global___Deck.ValueType = ...,
         cards: _abc.Iterable[_builtins.int] | None = ...,
+        unseen: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_unseen", b"_unseen", "unseen", b"unseen"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "deck", b"deck"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_unseen", b"_unseen", "cards", b"cards", "deck", b"deck", "unseen", b"unseen"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__unseen: _TypeAlias = _typing.Literal["unseen"]  # noqa: Y015
+    _WhichOneofArgType__unseen: _TypeAlias = _typing.Literal["_unseen", b"_unseen"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__unseen) -> _WhichOneofReturnType__unseen | None: ...
 
 Global___DeckShuffled: _TypeAlias = DeckShuffled  # noqa: Y015
 

@@ -858,6 +858,9 @@ class PileShuffled(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     PILE_FIELD_NUMBER: _builtins.int
+    KEEPS_DISCARDS_FIELD_NUMBER: _builtins.int
+    keeps_discards: _builtins.bool
+    """True at the start of a fork, where the discards stay out of the pile."""
     @_builtins.property
     def pile(self) -> _containers.RepeatedScalarFieldContainer[Global___Tile.ValueType]:
         """The pile, top first. Until the match ends, every viewer gets
@@ -868,10 +871,11 @@ class PileShuffled(_message.Message):
         self,
         *,
         pile: _abc.Iterable[Global___Tile.ValueType] | None = ...,
+        keeps_discards: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["pile", b"pile"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["keeps_discards", b"keeps_discards", "pile", b"pile"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

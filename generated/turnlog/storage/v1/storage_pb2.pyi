@@ -13,10 +13,10 @@ import builtins as _builtins
 import sys
 import typing as _typing
 
-if sys.version_info >= (3, 10):
-    from typing import TypeAlias as _TypeAlias
+if sys.version_info >= (3, 11):
+    from typing import TypeAlias as _TypeAlias, Never as _Never
 else:
-    from typing_extensions import TypeAlias as _TypeAlias
+    from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -34,6 +34,8 @@ class Snapshot(_message.Message):
     STATE_FIELD_NUMBER: _builtins.int
     SEATS_FIELD_NUMBER: _builtins.int
     RESIGNED_SEATS_FIELD_NUMBER: _builtins.int
+    DROPPED_SEATS_FIELD_NUMBER: _builtins.int
+    UNDOABLE_MOVES_FIELD_NUMBER: _builtins.int
     digest: _builtins.bytes
     """The SHA-256 of all the stored bytes after this field, which is stored
     first. A snapshot without one is never used.
@@ -56,6 +58,14 @@ class Snapshot(_message.Message):
     def resigned_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The seats that have resigned, earliest first."""
 
+    @_builtins.property
+    def dropped_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats that were dropped at the start, by their numbers in the lobby."""
+
+    @_builtins.property
+    def undoable_moves(self) -> _containers.RepeatedCompositeFieldContainer[Global___UndoableMove]:
+        """The moves that a take-back could undo, oldest first."""
+
     def __init__(
         self,
         *,
@@ -65,13 +75,51 @@ class Snapshot(_message.Message):
         state: _builtins.bytes | None = ...,
         seats: _abc.Iterable[_match_pb2.Seat] | None = ...,
         resigned_seats: _abc.Iterable[_builtins.int] | None = ...,
+        dropped_seats: _abc.Iterable[_builtins.int] | None = ...,
+        undoable_moves: _abc.Iterable[Global___UndoableMove] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_state", b"_state", "first", b"first", "last", b"last", "state", b"state"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_state", b"_state", "digest", b"digest", "first", b"first", "last", b"last", "resigned_seats", b"resigned_seats", "seats", b"seats", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_state", b"_state", "digest", b"digest", "dropped_seats", b"dropped_seats", "first", b"first", "last", b"last", "resigned_seats", b"resigned_seats", "seats", b"seats", "state", b"state", "undoable_moves", b"undoable_moves"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__state: _TypeAlias = _typing.Literal["state"]  # noqa: Y015
     _WhichOneofArgType__state: _TypeAlias = _typing.Literal["_state", b"_state"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__state) -> _WhichOneofReturnType__state | None: ...
 
 Global___Snapshot: _TypeAlias = Snapshot  # noqa: Y015
+
+@_typing.final
+class UndoableMove(_message.Message):
+    """A move, and how the match stood before it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    TIME_FIELD_NUMBER: _builtins.int
+    HEADER_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat that made it."""
+    time: _builtins.int
+    """When, in milliseconds since 1970."""
+    state: _builtins.bytes
+    """The game's own State before it, serialised."""
+    @_builtins.property
+    def header(self) -> _log_pb2.Header:
+        """The header of the entry before it."""
+
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        time: _builtins.int = ...,
+        header: _log_pb2.Header | None = ...,
+        state: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["header", b"header"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["header", b"header", "seat", b"seat", "state", b"state", "time", b"time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UndoableMove: _TypeAlias = UndoableMove  # noqa: Y015

@@ -10,7 +10,7 @@ from turnlog.cli.input.connection import add_connection, connected
 from turnlog.cli.output.terminal import say, say_json
 from turnlog.engine import ranks_by, require_range
 from turnlog.match.narration import tell_result
-from turnlog.v1.log_pb2 import BOT_STANDARD
+from turnlog.v1.log_pb2 import BOT_STANDARD, BOT_UNSPECIFIED
 
 
 def add_commands(commands: Commands) -> None:
@@ -31,6 +31,10 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--at", type=number(1, 2**62), required=True, metavar="SEQ")
     about = "let bots play it out, instead of leaving its seats open"
     parser.add_argument("--bots", action="store_true", help=about)
+    about = "shuffle the cards that nobody had seen"
+    parser.add_argument("--shuffle", action="store_true", help=about)
+    about = "let a bot take over from a player who leaves"
+    parser.add_argument("--substitute", action="store_true", help=about)
     add_connection(parser)
     add_json(parser)
 
@@ -71,7 +75,12 @@ def fork(args: Args) -> None:
         seats = client.get_match(match_id=args.match).match.seats if args.bots else ()
         bots = {seat.seat: BOT_STANDARD for seat in seats}
         match = client.fork_match(
-            match_id=args.match, seq=args.at, bots=bots, start=args.bots
+            match_id=args.match,
+            seq=args.at,
+            bots=bots,
+            start=args.bots,
+            shuffle_unseen=args.shuffle,
+            substitute=BOT_STANDARD if args.substitute else BOT_UNSPECIFIED,
         ).match
         if args.bots:
             for _ in client.watch(match_id=match.match_id):

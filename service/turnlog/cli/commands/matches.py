@@ -22,6 +22,8 @@ def add_commands(commands: Commands) -> None:
     parser = command(commands, "matches", matches, "list matches, newest first")
     parser.add_argument("--player", metavar="ID", help="only this player's")
     parser.add_argument("--waiting", action="store_true", help="only those waiting for --player")
+    about = "with --waiting: also where an offer or a proposal awaits their answer"
+    parser.add_argument("--offers", action="store_true", help=about)
     parser.add_argument("--game", help="only this game")
     parser.add_argument("--status", choices=STATUSES)
     parser.add_argument("--label", action="append", default=[], metavar="KEY=VALUE")
@@ -72,9 +74,11 @@ def matches(args: Args) -> None:
 def _filters(args: Args) -> dict[str, Any]:
     require(all("=" in label for label in args.label), "--label", "must be KEY=VALUE")
     require(args.player or not args.waiting, "--waiting", "needs --player")
+    require(args.waiting or not args.offers, "--offers", "needs --waiting")
     filters = {
         "player_id": args.player,
         "waiting_for_player": args.waiting,
+        "include_offers": args.offers,
         "game": args.game,
         "status": STATUSES.get(args.status),
         "labels": dict(label.split("=", 1) for label in args.label),
@@ -101,6 +105,8 @@ def _row(match: Match) -> tuple[object, ...]:
 
 
 def _holder(seat: Seat) -> str:
+    if seat.player_id and seat.bot:
+        return f"(bot for {seat.player_id})"
     return seat.player_id or f"({enum_name(SeatStatus, seat.status)})"
 
 

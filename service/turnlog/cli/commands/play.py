@@ -10,7 +10,7 @@ from random import Random
 
 from turnlog.cli.input.arguments import Args, Commands, command, number
 from turnlog.cli.input.connection import add_connection, connected, folder_of, named_server
-from turnlog.cli.input.moves_menu import Quit, choose
+from turnlog.cli.input.moves_menu import PROPOSALS, Quit, choose
 from turnlog.cli.input.options_file import add_options, load_options
 from turnlog.cli.output.terminal import say, say_block
 from turnlog.client import Client, InvalidRequest, RuleRefused
@@ -19,10 +19,11 @@ from turnlog.engine import Position, require, require_range
 from turnlog.engine.game import AnyGame
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.model.config import MatchConfig
+from turnlog.match.model.table_terms import MAX_PROPOSAL_LIMIT, has_take_backs
 from turnlog.match.narration import tell
 from turnlog.registry import installed_games
 from turnlog.v1.envelope_pb2 import Command, Options
-from turnlog.v1.log_pb2 import MATCH_STATUS_RUNNING, Opening
+from turnlog.v1.log_pb2 import MATCH_STATUS_RUNNING, PROPOSAL_KIND_TAKE_BACK, Opening, Proposed
 from turnlog.v1.match_pb2 import Match, View
 
 
@@ -47,6 +48,9 @@ def run(args: Args) -> None:
         if args.resume:
             match = client.get_match(match_id=args.resume).match
             require(match.game == game.id, "--resume", f"that is a match of {match.game}")
+            taken_over = [seat.seat for seat in match.seats if seat.bot and seat.player_seq]
+            if args.seat in taken_over and not match.HasField("result"):
+                client.reclaim_seat(match_id=match.match_id, seat=args.seat)
         else:
             match = _new_match(client, game, seats, options, args.seat)
         session = Session(client, game, match, args.seat)
@@ -56,7 +60,14 @@ def run(args: Args) -> None:
 
 
 def _new_match(client: Client, game: AnyGame, seats: int, options: Options, own: int) -> Match:
-    match_id = client.create_match(game=game.id, seats=seats, options=options).match.match_id
+    kinds = [k for k in PROPOSALS.values() if k != PROPOSAL_KIND_TAKE_BACK or has_take_backs(game)]
+    match_id = client.create_match(
+        game=game.id,
+        seats=seats,
+        options=options,
+        allowed_proposals=kinds,
+        proposal_limit=MAX_PROPOSAL_LIMIT,
+    ).match.match_id
     for seat in range(1, seats + 1):
         player = "you" if seat == own else f"bot-{seat}"
         entropy = secrets.token_bytes(16)
@@ -107,10 +118,25 @@ class Session:
     def _move_own_seat(self, view: View) -> None:
         while True:
             try:
-                self._send(self._seat, choose(self._game, view))
+                if isinstance(choice := choose(self._game, view), Proposed):
+                    self._propose(choice)
+                else:
+                    self._send(self._seat, choice)
                 return
             except (RuleRefused, InvalidRequest) as refusal:
                 say(f"Refused: {refusal}")
+
+    def _propose(self, proposed: Proposed) -> None:
+        """The bots on this side answer as a server's would (GEN-27)."""
+        client, match_id = self._client, self._match_id
+        proposal = client.propose(match_id=match_id, seat=self._seat, kind=proposed.kind).proposal
+        while proposal.awaited_seats:
+            proposal = client.answer_proposal(
+                match_id=match_id,
+                seat=proposal.awaited_seats[0],
+                proposal_id=proposal.proposal_id,
+                accept=proposed.kind == PROPOSAL_KIND_TAKE_BACK,
+            ).proposal
 
     def _move_bot(self, seat: int) -> None:
         view, wrapper = self._view(seat), envelopes(self._game)

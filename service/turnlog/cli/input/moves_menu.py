@@ -11,26 +11,34 @@ from turnlog.engine import Invalid, copy_of
 from turnlog.engine.game import AnyGame
 from turnlog.engine.proto_dict import from_plain, to_plain
 from turnlog.match.gameplay.envelope import envelopes
+from turnlog.v1 import log_pb2 as log
 from turnlog.v1.envelope_pb2 import Command, Resign
 from turnlog.v1.match_pb2 import Bound, View
 
 HELP = (
     "Type a number from the list, d for the default move, resign, or q to stop for now.",
     "For a move that the list has only an example of, type ?N to see move N as JSON, then",
-    "type your own version of it.",
+    "type your own version of it. To propose something to the others, type undo, tie or call off.",
 )
+PROPOSALS = {
+    "undo": log.PROPOSAL_KIND_TAKE_BACK,
+    "tie": log.PROPOSAL_KIND_TIE,
+    "call off": log.PROPOSAL_KIND_CALL_OFF,
+}
 
 
 class Quit(Exception):
     pass
 
 
-def choose(game: AnyGame, view: View) -> Command:
+def choose(game: AnyGame, view: View) -> Command | log.Proposed:
     wide = {bound.command_index for bound in view.bounds}
     for index, label in enumerate(view.legal_labels):
         say(f"{index + 1:>4}  {label}{' (you can change this)' if index in wide else ''}")
     while True:
         answer = _ask(f"Seat {view.seat}, your move (1-{len(view.legal_commands)}, or help): ")
+        if answer.lower() in PROPOSALS:
+            return log.Proposed(kind=PROPOSALS[answer.lower()])
         try:
             if command := _understand(game, view, answer):
                 return command

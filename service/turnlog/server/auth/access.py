@@ -1,6 +1,7 @@
 """The groups of roles, what a caller may touch, and whose view it gets."""
 
-from turnlog.engine import SPECTATOR, enum_name, require
+from turnlog.engine import SPECTATOR, Refusal, enum_name, require
+from turnlog.match.model.seating import has_player
 from turnlog.match.model.state import MatchState
 from turnlog.match.views import REFEREE
 from turnlog.referee.failure import Failure
@@ -9,13 +10,14 @@ from turnlog.server.checks import require_match_id
 from turnlog.v1.admin_service_pb2 import (
     ROLE_ADMIN,
     ROLE_AUDITOR,
+    ROLE_INVITATION,
     ROLE_SEAT,
     ROLE_SERVICE,
     ROLE_SPECTATOR,
     Role,
 )
 from turnlog.v1.errors_pb2 import ERROR_REASON_FORBIDDEN
-from turnlog.v1.match_pb2 import SEAT_STATUS_PLAYER
+from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY
 
 Roles = frozenset[Role.ValueType]
 
@@ -25,6 +27,8 @@ AUDITORS = ADMINS | {ROLE_AUDITOR}
 STAFF = SERVICES | AUDITORS
 PLAYERS = SERVICES | {ROLE_SEAT}
 ANYONE = STAFF | {ROLE_SEAT, ROLE_SPECTATOR}
+ANYONE_OR_INVITED = ANYONE | {ROLE_INVITATION}
+JOINERS = SERVICES | {ROLE_INVITATION}
 
 
 def forbidden(message: str) -> Failure:
@@ -42,11 +46,22 @@ def require_match(caller: Caller, match_id: str) -> None:
     require_match_id(match_id)
 
 
+def own_seat(caller: Caller, head: MatchState) -> int:
+    """The seat that the token's player has now, or 0 for a token that is not a seat's."""
+    if caller.role != ROLE_SEAT:
+        return 0
+    for seat in head.seats:
+        is_theirs = seat.player_seq == caller.player_seq and seat.return_seq == caller.return_seq
+        if is_theirs and has_player(seat):
+            return seat.seat
+    raise invalid_token(f"The token's player has left seat {caller.seat}, or was removed from it.")
+
+
 def require_seated(caller: Caller, head: MatchState) -> None:
-    if caller.role == ROLE_SEAT:
-        seat = head.seats[caller.seat - 1]
-        if seat.status != SEAT_STATUS_PLAYER or seat.player_seq != caller.player_seq:
-            raise invalid_token(f"The token's player has left seat {caller.seat}.")
+    """Refuse a token whose hold on the match has ended."""
+    own_seat(caller, head)
+    if caller.role == ROLE_INVITATION and head.header.status != MATCH_STATUS_LOBBY:
+        raise Refusal("GEN-24", "The lobby that this invitation is for has closed.")
 
 
 def require_undelayed(caller: Caller) -> None:
@@ -54,20 +69,19 @@ def require_undelayed(caller: Caller) -> None:
         raise forbidden("The tree grows with every move, so a token with a delay cannot read it.")
 
 
-def named_seat(caller: Caller, seat: int) -> int:
+def named_seat(caller: Caller, head: MatchState, seat: int) -> int:
     """The seat that a request is for, or 0 if it names none."""
     if caller.role in STAFF:
         return seat
-    if seat and seat != caller.seat:
-        own = f"seat {caller.seat}" if caller.seat else "a spectator"
-        raise forbidden(f"The token is for {own}, not for seat {seat}.")
-    return caller.seat
+    own = own_seat(caller, head)
+    if seat and seat != own:
+        whom = f"seat {own}" if own else "a spectator"
+        raise forbidden(f"The token is for {whom}, not for seat {seat}.")
+    return own
 
 
-def acting_seat(caller: Caller, seat: int) -> int:
-    seat = named_seat(caller, seat)
-    require(seat, "seat", "is required. Seats are numbered from 1.")
-    return seat
+def require_named(caller: Caller, seat: int) -> None:
+    require(seat or caller.seat, "seat", "is required. Seats are numbered from 1.")
 
 
 def viewer_for(caller: Caller, head: MatchState, seat: int, referee: bool) -> int:
@@ -76,6 +90,6 @@ def viewer_for(caller: Caller, head: MatchState, seat: int, referee: bool) -> in
         if caller.role not in AUDITORS and not head.is_over:
             raise forbidden("Until the match is over, only auditors may see everything.")
         return REFEREE
-    if seat := named_seat(caller, seat):
+    if seat := named_seat(caller, head, seat):
         head.require_seat(seat)
     return seat or SPECTATOR

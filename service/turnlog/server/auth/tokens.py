@@ -7,14 +7,15 @@ from functools import lru_cache
 
 import jwt
 
-from turnlog.engine import enum_name
-from turnlog.match.model.times import SECOND
+from turnlog.engine import Refusal, enum_name
+from turnlog.match.model.times import DAY, SECOND
 from turnlog.referee.failure import Failure
-from turnlog.v1.admin_service_pb2 import Role
+from turnlog.v1.admin_service_pb2 import ROLE_INVITATION, Role
 from turnlog.v1.errors_pb2 import ERROR_REASON_TOKEN_INVALID
 
 AUDIENCE = "turnlog"
 ALGORITHM = "HS256"
+DEFAULT_TTL = 30 * DAY
 
 
 def invalid_token(message: str) -> Failure:
@@ -29,19 +30,29 @@ class Caller:
     expires: int
     match_id: str = ""
     seat: int = 0
+    """Its number when the token was issued. `access.own_seat` gives the present one."""
     player_seq: int = 0
     """The entry that seated the token's player. When another takes its place, the token is dead."""
     delay: int = 0
+    return_seq: int = 0
+    """The seat's, when the token was issued. A player who left needs a new token to return."""
+    invited_seat: int = 0
+    invited_player: str = ""
 
     @property
     def account(self) -> tuple[int, str, int]:
         """Whom its work is charged to. A seat has one account, however many tokens it has."""
-        return self.role, self.match_id if self.seat else self.subject, self.seat
+        return self.role, self.match_id if self.seat else self.subject, self.player_seq or self.seat
 
     @property
     def name(self) -> str:
         """Who the caller is, for request ids, limits and logs."""
         return f"{enum_name(Role, self.role)}:{self.subject}"
+
+
+def expiry(now: int, ttl: int) -> int:
+    """Rounded up, since a token holds whole seconds."""
+    return -(-(now + ttl) // SECOND) * SECOND
 
 
 def new_token_id() -> str:
@@ -67,6 +78,9 @@ class Tokens:
             "seat": caller.seat,
             "player_seq": caller.player_seq,
             "delay_ms": caller.delay,
+            "return_seq": caller.return_seq,
+            "invited_seat": caller.invited_seat,
+            "invited_player": caller.invited_player,
         }
         return jwt.encode({k: v for k, v in claims.items() if v}, self._key, ALGORITHM)
 
@@ -78,6 +92,8 @@ class Tokens:
 
     def require_live(self, caller: Caller) -> None:
         if caller.expires <= self._now():
+            if caller.role == ROLE_INVITATION:
+                raise Refusal("GEN-24", "The invitation has expired.")
             raise invalid_token("The token has expired.")
         if caller.token_id in self.revoked:
             raise invalid_token("The token has been revoked.")
@@ -102,6 +118,9 @@ class Tokens:
                 claims.get("seat", 0),
                 claims.get("player_seq", 0),
                 claims.get("delay_ms", 0),
+                claims.get("return_seq", 0),
+                claims.get("invited_seat", 0),
+                claims.get("invited_player", ""),
             )
         except (jwt.InvalidTokenError, KeyError, ValueError):
             raise invalid_token("The token is damaged, or was not issued by this server.") from None

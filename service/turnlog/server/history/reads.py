@@ -10,7 +10,9 @@ from turnlog.audit.verify import verify
 from turnlog.match.display.seat_names import ABOUT_THE_PLACE, with_names
 from turnlog.match.model.entry import Entry
 from turnlog.match.model.erasable import Text
+from turnlog.match.model.seating import renumbered
 from turnlog.match.model.state import MatchState
+from turnlog.match.model.undoable import taken_back_to
 from turnlog.match.narration import tell
 from turnlog.match.views import REFEREE, Display, fill_view, visible_events
 from turnlog.referee.failure import no_match
@@ -32,6 +34,8 @@ class Style(NamedTuple):
     views: bool
     text: bool
     display: Display
+    from_lobby: bool = False
+    """Whether its seats have their numbers from the lobby, which the start may change."""
 
 
 class Export(NamedTuple):
@@ -62,14 +66,24 @@ def encode_update(state: MatchState, style: Style) -> bytes:
     response = WatchResponse(receipt=state.entry.receipt)
     update = response.update
     update.header.CopyFrom(state.header)
-    update.events.extend(visible_events(state.config.game, state.entry.body.events, style.viewer))
+    if style.from_lobby and (dropped := state.config.dropped_seats):
+        style = _after_dropping(style, dropped)
+    viewer = style.viewer
+    update.events.extend(visible_events(state.config.game, state.entry.body.events, viewer))
     if style.sentences:
         for rule, text, _ in tell(state.config, state.header, update.events):
             names = () if rule in ABOUT_THE_PLACE else style.display.seat_names
             update.sentences.append(with_names(text, names))
-    if style.views:
-        fill_view(update.view, state, style.viewer, with_text=style.text, display=style.display)
+    if style.views or (state.config.takes_back and taken_back_to(state.header)):
+        fill_view(update.view, state, viewer, with_text=style.text, display=style.display)
     return response.SerializeToString()
+
+
+def _after_dropping(style: Style, dropped: Sequence[int]) -> Style:
+    numbered = enumerate(style.display.seat_names, start=1)
+    names = tuple(name for seat, name in numbered if seat not in dropped)
+    display = style.display._replace(seat_names=names)
+    return style._replace(viewer=renumbered(style.viewer, dropped), display=display)
 
 
 def snapshot_at(store: Store, match_id: str, seq: int) -> Snapshot:

@@ -1,19 +1,19 @@
-"""CreateToken, RevokeToken and ForgetPlayer."""
+"""CreateToken, GetCaller, RevokeToken and ForgetPlayer."""
 
 import re
 
 import structlog
 
 from turnlog.engine import Refusal, enum_name, require
-from turnlog.match.model.times import DAY, SECOND, require_duration, timestamp
+from turnlog.match.model.seating import has_player
+from turnlog.match.model.times import require_duration, timestamp
 from turnlog.server import checks
 from turnlog.server.auth import access
-from turnlog.server.auth.tokens import Caller, new_token_id
+from turnlog.server.auth.tokens import DEFAULT_TTL, Caller, expiry, new_token_id
 from turnlog.server.servicer import Servicer, rpc
+from turnlog.server.servicers.invitations import use_of
 from turnlog.v1 import admin_service_pb2 as pb
-from turnlog.v1.match_pb2 import SEAT_STATUS_PLAYER
-
-DEFAULT_TTL = 30 * DAY
+from turnlog.v1.match_pb2 import Seat
 
 logger = structlog.get_logger()
 
@@ -37,18 +37,19 @@ class AdminServicer(Servicer):
         ):
             given = any(set_field.name == field for set_field, _ in request.ListFields())
             require(applies or not given, field, f"is not for the role {enum_name(pb.Role, role)}")
-        ttl = require_duration(request.ttl, "ttl") if request.HasField("ttl") else DEFAULT_TTL
-        require(ttl >= SECOND, "ttl", "must be at least one second")
+        ttl = checks.checked_ttl(request.ttl) if request.HasField("ttl") else DEFAULT_TTL
+        seat = Seat() if for_staff else await self._seat(caller, request)
 
         token_id = new_token_id()
         holder = Caller(
             role=role,
             subject=request.subject or token_id,
             token_id=token_id,
-            expires=-(-(self.referee.heartbeat.now() + ttl) // SECOND) * SECOND,
+            expires=expiry(self.referee.heartbeat.now(), ttl),
             match_id=request.match_id,
             seat=request.seat,
-            player_seq=0 if for_staff else await self._player_seq(caller, request),
+            player_seq=seat.player_seq,
+            return_seq=seat.return_seq,
             delay=require_duration(request.delay, "delay"),
         )
         logger.info("token_issued", token_id=token_id, to=holder.name, by=caller.name)
@@ -58,15 +59,34 @@ class AdminServicer(Servicer):
             expire_time=timestamp(holder.expires),
         )
 
-    async def _player_seq(self, caller: Caller, request: pb.CreateTokenRequest) -> int:
+    async def _seat(self, caller: Caller, request: pb.CreateTokenRequest) -> Seat:
         head = await self.visible_head(caller, request.match_id)
         if request.role == pb.ROLE_SPECTATOR:
-            return 0
+            return Seat()
         head.require_seat(request.seat)
         seat = head.seats[request.seat - 1]
-        if seat.status != SEAT_STATUS_PLAYER:
+        if not has_player(seat):
             raise Refusal("GEN-8", f"No player holds seat {request.seat}, so it can have no token.")
-        return seat.player_seq
+        return seat
+
+    @rpc("GetCaller", access.ANYONE_OR_INVITED)
+    async def get_caller(
+        self, caller: Caller, request: pb.GetCallerRequest
+    ) -> pb.GetCallerResponse:
+        response = pb.GetCallerResponse(
+            role=caller.role,
+            match_id=caller.match_id,
+            seat=caller.invited_seat,
+            expire_time=timestamp(caller.expires),
+            player_id=caller.invited_player,
+        )
+        if caller.role == pb.ROLE_SEAT:
+            response.seat = access.own_seat(caller, await self.referee.head(caller.match_id))
+        elif caller.role == pb.ROLE_INVITATION:
+            keys = [use_of(caller).key]
+            uses = await self.threads.quick(self.store.log.accepted, caller.match_id, keys)
+            response.used = bool(uses)
+        return response
 
     @rpc("RevokeToken", access.ADMINS)
     async def revoke_token(

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from turnlog.referee.move import Move
 from turnlog.referee.unit_of_work import Job
@@ -14,8 +14,11 @@ PLAYER_WINDOW = 32
 
 
 class Sent(NamedTuple):
-    move: Move
     job: Job
+
+    @property
+    def move(self) -> Move:
+        return cast(Move, self.job.change)
 
     def abandon(self) -> None:
         """Nobody will read this answer. The command is still judged."""

@@ -6,14 +6,17 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 
 from turnlog.match.model.erasable import TextKind
+from turnlog.match.model.seating import as_in_lobby
 from turnlog.referee.failure import shutting_down
 from turnlog.referee.watching import cursor_lost
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.servicer import Servicer, Stalled, rpc, too_slow
 from turnlog.server.servicers.paging import fitting, make_token, read_token
+from turnlog.server.servicers.summaries import add_seat_results
 from turnlog.store.log import Logged
 from turnlog.v1 import audit_service_pb2 as pb
+from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY
 
 PAGE = 500
 SCOPE = b"log"
@@ -79,7 +82,13 @@ class FeedServicer(Servicer):
                     if text.kind is TextKind.PLAYER_ID and text.seq <= entry.seq
                 }
                 item.game = summary.game
-                item.player_ids.extend(names.get(seat.player_seq, "") for seat in summary.seats)
+                in_lobby = entry.header.status == MATCH_STATUS_LOBBY
+                players = (names.get(seat.player_seq, "") for seat in summary.seats)
+                dropped = summary.dropped_seats if in_lobby else ()
+                item.player_ids.extend(as_in_lobby(players, dropped, ""))
+                if entry.header.HasField("result"):
+                    item.result.CopyFrom(entry.header.result)
+                    add_seat_results(self.store, item.result, summary)
             return item
 
         items = fitting(map(item_of, wanted))

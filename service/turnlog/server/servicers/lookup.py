@@ -9,7 +9,7 @@ from turnlog.server.auth.tokens import Caller
 from turnlog.server.servicer import Servicer, rpc
 from turnlog.server.servicers.displays import checked_display
 from turnlog.server.servicers.paging import fitting, make_token, page_size, read_token
-from turnlog.server.servicers.summaries import add_names, match_at
+from turnlog.server.servicers.summaries import complete, match_at
 from turnlog.store.projections.listing import Place, Search
 from turnlog.v1 import match_service_pb2 as pb
 from turnlog.v1.log_pb2 import MatchStatus
@@ -17,13 +17,13 @@ from turnlog.v1.match_pb2 import Match
 
 
 class LookupServicer(Servicer):
-    @rpc("GetMatch", access.ANYONE)
+    @rpc("GetMatch", access.ANYONE_OR_INVITED)
     async def get_match(self, caller: Caller, request: pb.GetMatchRequest) -> pb.GetMatchResponse:
         head = await self.visible_head(caller, request.match_id)
         match = await match_at(self.node, caller, head)
         return pb.GetMatchResponse(match=match, receipt=head.entry.receipt)
 
-    @rpc("GetView", access.ANYONE)
+    @rpc("GetView", access.ANYONE_OR_INVITED)
     async def get_view(self, caller: Caller, request: pb.GetViewRequest) -> pb.GetViewResponse:
         match_state = await self.visible_head(caller, request.match_id)
         viewer = access.viewer_for(caller, match_state, request.seat, request.referee)
@@ -63,7 +63,9 @@ class LookupServicer(Servicer):
     ) -> tuple[list[Match], bool]:
         found = self.store.listing.search(search, after, size + 1)
         texts = self.store.texts.of_many([match.match_id for match in found[:size]])
-        page = fitting(add_names(match, texts[match.match_id], caller) for match in found[:size])
+        page = fitting(
+            complete(self.store, match, texts[match.match_id], caller) for match in found[:size]
+        )
         return page, len(found) > len(page)
 
     def _search(self, request: pb.ListMatchesRequest) -> Search:
@@ -73,6 +75,10 @@ class LookupServicer(Servicer):
             request.player_id or not request.waiting_for_player,
             "waiting_for_player",
             "needs a player_id",
+        )
+        is_waiting = request.waiting_for_player
+        require(
+            is_waiting or not request.include_offers, "include_offers", "needs waiting_for_player"
         )
         times = {
             field.name: checks.checked_time(value, field.name)
@@ -84,6 +90,7 @@ class LookupServicer(Servicer):
             status=request.status,
             player_id=request.player_id,
             waiting_for_player=request.waiting_for_player,
+            include_offers=request.include_offers,
             labels=checks.checked_labels(request.labels),
             open_seats=request.open_seats,
             **times,

@@ -3,10 +3,12 @@
 import asyncio
 from collections.abc import AsyncIterator, Sized
 from functools import partial
+from typing import cast
+from weakref import ReferenceType, ref
 
 import structlog
 
-from turnlog.engine import SPECTATOR, Invalid, require
+from turnlog.engine import SPECTATOR, Invalid, Refusal, require
 from turnlog.engine.errors import GameFault
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import timestamp
@@ -125,16 +127,16 @@ class MoveServicer(Servicer):
             if metered:
                 self.node.quotas.spend(caller)
             access.require_match(caller, request.match_id)
-            seat = access.acting_seat(caller, seat)
-            move = Move(seat, request)
-            guard = partial(access.require_seated, caller) if caller.seat else None
-            job = Job(move, _retry_key(seat, request), guard, charge_to.get())
+            access.require_named(caller, seat)
+            seat = caller.seat or seat
+            job = Job(Move(seat, request), _retry_key(seat, request), None, charge_to.get())
+            if caller.seat:
+                job.guard = partial(_follow_player, caller, ref(job))
             self.referee.submit(request.match_id, job)
         except (Failure, Invalid) as error:
-            move = Move(seat, request)
-            job = Job(move)
+            job = Job(Move(seat, request))
             job.answer.set_exception(error)
-        return Sent(move, job)
+        return Sent(job)
 
     async def _fill_result(self, caller: Caller, sent: Sent, result: pb.SubmitResult) -> None:
         if caller.match_id:
@@ -147,12 +149,12 @@ class MoveServicer(Servicer):
             result.error.CopyFrom(status_of(failure_of(error, "Submit")))
 
     async def _finish(self, caller: Caller, sent: Sent, response: pb.SubmitResponse) -> None:
-        request, seat = sent.move.request, sent.move.seat
         try:
             match_state = await sent.job.answer
         except Exception as error:
             self._note_refusal(caller, sent, error)
             raise
+        seat, request = sent.move
         header, entry = match_state.header, match_state.entry
         signed = request.sign_receipt
         response.receipt.CopyFrom(self.node.signer.receipt(entry) if signed else entry.receipt)
@@ -206,6 +208,19 @@ class MoveServicer(Servicer):
                 message=failure.message,
             )
             self.node.follower.keep_refusal(request.match_id, refusal)
+
+
+def _follow_player(caller: Caller, own_job: ReferenceType[Job], head: MatchState) -> None:
+    """Make a seat token's command that of the seat which its player has now (GEN-25)."""
+    job = cast(Job, own_job())
+    sent_for, request = cast(Move, job.change)
+    seat = access.named_seat(caller, head, request.seat)
+    if head.state is None:
+        job.retry = None  # A lobby has accepted no command, and its numbers may yet change.
+    elif seat != sent_for or (job.retry is None and request.request_id):
+        job.change, job.retry = Move(seat, request), _retry_key(seat, request)
+    if request.dice and head.config.settings.dice_from_services_only:
+        raise Refusal("GEN-11", "This match takes given dice from services only.")
 
 
 def _require_batch(requests: Sized) -> None:

@@ -1,15 +1,22 @@
 """The Match message: the log's public facts, joined to the erasable names."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from turnlog.match.model.entry import OVER
 from turnlog.match.model.erasable import Text, TextKind
+from turnlog.match.model.seating import empty_seats, seat_results
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import timestamp
 from turnlog.server.auth.access import STAFF
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.node import Node
 from turnlog.store.projections.listing import summarise
+from turnlog.store.store import Store
+from turnlog.v1.log_pb2 import MATCH_STATUS_ABORTED, MATCH_STATUS_PAUSED, Result
 from turnlog.v1.match_pb2 import Match
+
+LOBBY_ENTRIES = 32
+"""How far beyond the last player's arrival the start is looked for."""
 
 
 def readable(texts: Iterable[Text], caller: Caller, seq: int) -> list[Text]:
@@ -18,7 +25,8 @@ def readable(texts: Iterable[Text], caller: Caller, seq: int) -> list[Text]:
     return [t for t in texts if t.seq <= seq and (sees_labels or t.kind is not TextKind.LABEL)]
 
 
-def add_names(match: Match, texts: Iterable[Text], caller: Caller) -> Match:
+def complete(store: Store, match: Match, texts: Sequence[Text], caller: Caller) -> Match:
+    """Add what a summary is stored without. It may block."""
     seats = {seat.player_seq: seat for seat in match.seats}
     for text in readable(texts, caller, match.seq):
         if text.kind is TextKind.LABEL:
@@ -26,15 +34,47 @@ def add_names(match: Match, texts: Iterable[Text], caller: Caller) -> Match:
             match.labels[key] = value
         elif text.kind is TextKind.PLAYER_ID and text.seq in seats:
             seats[text.seq].player_id = text.value
-        elif text.kind is TextKind.NOTE and text.seq == match.seq and match.HasField("result"):
-            match.note = text.value
+    match.note = standing_note(store, match.match_id, match.seq, match.status, texts)
+    if match.HasField("result"):
+        add_seat_results(store, match.result, match)
     return match
 
 
+def standing_note(store: Store, match_id: str, seq: int, status: int, texts: Iterable[Text]) -> str:
+    """The note of the entry that ended the match, or of the pause that it is in. It may block."""
+    notes = [text for text in texts if text.kind is TextKind.NOTE and text.seq <= seq]
+    if not notes or status not in (*OVER, MATCH_STATUS_PAUSED):
+        return ""
+    at, note = notes[-1].seq, notes[-1].value
+    while at < seq:
+        later = store.log.entries(match_id, at, min(seq - at, 16))
+        if not later or any(entry.header.status != MATCH_STATUS_PAUSED for entry in later):
+            return ""
+        at = later[-1].seq
+    return note
+
+
+def add_seat_results(store: Store, result: Result, match: Match) -> None:
+    """Under version 1 of the general rules, the entries do not hold them. It may block."""
+    if result.seats or empty_seats(tuple(match.seats)):
+        return
+    if match.status == MATCH_STATUS_ABORTED:
+        last_seated = max(seat.player_seq for seat in match.seats)
+        following = store.log.entries(match.match_id, last_seated, LOBBY_ENTRIES)
+        if not any(entry.header.HasField("started") for entry in following):
+            return
+    result.seats.extend(seat_results(match.seats))
+
+
 async def match_at(node: Node, caller: Caller, match_state: MatchState) -> Match:
-    created = match_state.config.created
+    config, store = match_state.config, node.store
     match = Match(
-        game=created.game, create_time=timestamp(match_state.first_entry.time), terms=created
+        game=config.settings.game,
+        create_time=timestamp(match_state.first_entry.time),
+        terms=config.created,
+        dropped_seats=config.dropped_seats,
     )
-    texts = await node.threads.quick(node.store.texts.of, match_state.match_id)
-    return add_names(summarise(match, match_state.header, match_state.seats), texts, caller)
+    summarise(match, match_state.header, match_state.seats)
+    return await node.threads.quick(
+        lambda: complete(store, match, store.texts.of(match.match_id), caller)
+    )

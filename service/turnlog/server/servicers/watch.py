@@ -6,8 +6,9 @@ from collections.abc import AsyncIterator
 from functools import partial
 from typing import Any
 
-from turnlog.engine import require
+from turnlog.engine import Refusal, require
 from turnlog.match.model.entry import OVER, Entry
+from turnlog.match.model.seating import renumbered
 from turnlog.match.model.state import MatchState
 from turnlog.match.views import fill_view
 from turnlog.referee.failure import shutting_down
@@ -18,7 +19,9 @@ from turnlog.server.history import reads
 from turnlog.server.node import Node
 from turnlog.server.servicer import Servicer, Stalled, rpc, too_slow
 from turnlog.server.servicers.displays import checked_display
+from turnlog.server.servicers.summaries import standing_note
 from turnlog.v1 import match_service_pb2 as pb
+from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY, MATCH_STATUS_PAUSED
 
 SHORT_CATCH_UP = 8
 """Entries. Each may take a millisecond to put into views and sentences."""
@@ -47,7 +50,7 @@ class WatchServicer(Servicer):
         super().__init__(node)
         self._updates = EncodedUpdates()
 
-    @rpc("Watch", access.ANYONE)
+    @rpc("Watch", access.ANYONE_OR_INVITED)
     async def watch(
         self, caller: Caller, request: pb.WatchRequest
     ) -> AsyncIterator[pb.WatchResponse | bytes]:
@@ -57,12 +60,14 @@ class WatchServicer(Servicer):
         seen = await self._old_enough(caller, head)
         known = seen or MatchState.opening(self.store.games, head.first)
         viewer = access.viewer_for(caller, known, request.seat, request.referee)
+        from_lobby = known.state is None
         style = reads.Style(
             viewer,
             request.with_sentences,
             request.with_views,
             request.with_text,
             checked_display(request.display),
+            from_lobby,
         )
         source = self._source(caller, head.match_id, style)
         live = self.referee.cache.peek(head.match_id)
@@ -70,7 +75,9 @@ class WatchServicer(Servicer):
             live = await self.referee.live_match(head.match_id)
         with Watcher(live, source, caller.delay, self.referee.heartbeat.now) as watcher:
             if request.HasField("after_seq"):
-                watcher.at = await self._resume(seen, request)
+                watcher.at = at = await self._resume(seen, request)
+                if request.after_hash and at and at.header.status == MATCH_STATUS_LOBBY:
+                    _require_same_seat(caller, request.seat, head)
             else:
                 while seen is None and await watcher.step() is None:
                     self._require_open(caller, watcher)
@@ -78,11 +85,14 @@ class WatchServicer(Servicer):
                 watcher.at = known.entry
                 opening = _at(watcher)
                 fill_view(opening.view, known, viewer, with_text=style.text, display=style.display)
+                opening.note = await self._standing_note(known.entry)
                 yield opening
             del head, seen, known  # A watch may last for days.
             delivered = watcher.at
             try:
                 async for message in self._follow(caller, watcher):
+                    if from_lobby and watcher.live.head is not None:
+                        _require_same_seat(caller, viewer, watcher.live.head)
                     yield message
                     delivered = watcher.at
             except Stalled:
@@ -122,6 +132,10 @@ class WatchServicer(Servicer):
         caught_up, quiet_since = False, time.monotonic()
         while True:
             update = await watcher.step()
+            if update is not None and watcher.at is not None and watcher.at.header.note_digest:
+                # Joining two serialised messages merges them, so the shared bytes hold no note.
+                note = await self._standing_note(watcher.at)
+                update += pb.WatchResponse(note=note).SerializeToString()
             self._require_open(caller, watcher)
             heartbeat_in = quiet_since + self.node.settings.heartbeat_seconds - time.monotonic()
             if update is not None:
@@ -139,11 +153,28 @@ class WatchServicer(Servicer):
                 continue
             quiet_since = time.monotonic()
 
+    async def _standing_note(self, entry: Entry) -> str:
+        store, match_id, status = self.store, entry.originator_id, entry.header.status
+        if status != MATCH_STATUS_PAUSED and not entry.header.note_digest:
+            return ""
+        return await self.threads.quick(
+            lambda: standing_note(store, match_id, entry.seq, status, store.texts.of(match_id))
+        )
+
     def _require_open(self, caller: Caller, watcher: Watcher) -> None:
         if self.referee.closed.is_set():
             raise shutting_down()
         if watcher.live.head is not None:
             access.require_seated(caller, watcher.live.head)
+
+
+def _require_same_seat(caller: Caller, lobby_seat: int, head: MatchState) -> None:
+    """A service that passes a seat's watch on to a player must learn that the numbers changed.
+    Otherwise resuming it would show that player another's secrets."""
+    seat = renumbered(lobby_seat, head.config.dropped_seats)
+    if seat != lobby_seat and caller.role in access.STAFF:
+        fate = f"is now seat {seat}" if seat else "was dropped"
+        raise Refusal("GEN-25", f"The match has started, and seat {lobby_seat} {fate}. Watch anew.")
 
 
 def _at(watcher: Watcher, **kind: Any) -> pb.WatchResponse:

@@ -24,6 +24,7 @@ class Search:
     status: int = 0
     player_id: str = ""
     waiting_for_player: bool = False
+    include_offers: bool = False
     labels: Sequence[str] = ()
     """Each as "key=value"."""
     open_seats: bool = False
@@ -51,6 +52,9 @@ def summarise(match: Match, header: Header, seats: Iterable[Seat]) -> Match:
     match.update_time.CopyFrom(header.time)
     match.seats.extend(seats)
     match.awaited.extend(header.awaited)
+    match.offered_seats.extend(header.offered_seats)
+    if header.HasField("proposal"):
+        match.proposal.CopyFrom(header.proposal)
     if header.HasField("result"):
         match.result.CopyFrom(header.result)
     return match
@@ -124,10 +128,14 @@ def _row(before: Match | None, headers: Sequence[Header]) -> Row:
     if before is None:
         before = Match(game=headers[0].created.game, create_time=headers[0].time)
     seats, last = tuple(copy_of(seat) for seat in before.seats), headers[-1]
+    summary = Match(
+        game=before.game, create_time=before.create_time, dropped_seats=before.dropped_seats
+    )
     for header in headers:
-        seats = seats_after(seats, header)
-    summary = summarise(Match(game=before.game, create_time=before.create_time), last, seats)
-    deciding = [seats[d.seat - 1] for d in last.awaited if last.status == MATCH_STATUS_RUNNING]
+        if (changed := seats_after(seats, header)) is not seats:
+            seats = changed
+            summary.dropped_seats.extend(header.started.dropped_seats)
+    summarise(summary, last, seats)
     return (
         last.match_id,
         millis(summary.create_time),
@@ -138,7 +146,7 @@ def _row(before: Match | None, headers: Sequence[Header]) -> Row:
         millis(last.due_time) if last.HasField("due_time") else None,
         int(has_bots_only(seats)),
         _players(seats),
-        _players(seat for seat in deciding if seat.status == SEAT_STATUS_PLAYER),
+        _awaited(last, seats),
         summary.SerializeToString(),
     )
 
@@ -146,6 +154,17 @@ def _row(before: Match | None, headers: Sequence[Header]) -> Row:
 def _players(seats: Iterable[Seat]) -> str:
     """The entries that named these seats' players, as ",2,3,". The listing holds no ids."""
     return "".join(f",{seat.player_seq}" for seat in seats if seat.player_seq) + ","
+
+
+def _awaited(header: Header, seats: Sequence[Seat]) -> str:
+    """As `_players`, with "?" before those who have an offer or a proposal to answer: ",2,?3,"."""
+    if header.status != MATCH_STATUS_RUNNING:
+        return ","
+    playing = [seat for seat in seats if seat.status == SEAT_STATUS_PLAYER]
+    deciding = {decision.seat for decision in header.awaited}
+    asked = {*header.offered_seats, *header.proposal.awaited_seats}
+    offers = "".join(f"?{seat.player_seq}," for seat in playing if seat.seat in asked)
+    return _players(seat for seat in playing if seat.seat in deciding) + offers
 
 
 def search_query(search: Search, after: Place | None, limit: int) -> tuple[str, list[object]]:
@@ -158,9 +177,11 @@ def search_query(search: Search, after: Place | None, limit: int) -> tuple[str, 
         source, lead = "texts t CROSS JOIN listing l", "t"
         conditions.append(("l.match_id = t.match_id AND t.kind != 'note'", ()))
         if search.player_id:
-            players = "l.awaited" if search.waiting_for_player else "l.seated"
+            players, mark = "l.awaited" if search.waiting_for_player else "l.seated", ""
+            if search.include_offers:
+                players, mark = "replace(l.awaited, ?, '')", "?"
             conditions.append(("t.kind = 'player_id' AND t.value = ?", [search.player_id]))
-            conditions.append((f"{players} LIKE ? || t.seq || ?", ["%,", ",%"]))
+            conditions.append((f"{players} LIKE ? || t.seq || ?", [*mark, "%,", ",%"]))
         else:
             conditions.append(("t.kind = 'label' AND t.value = ?", [labels.pop()]))
     has_label = (

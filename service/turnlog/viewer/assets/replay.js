@@ -6,7 +6,7 @@ class Replay {
   constructor(data) {
     this.data = data;
     this.colours = data.match.colours.map((colour, index) => marked("seat", index + 1, "colour") ?? colour);
-    this.seats = this.colours.map((_, index) => index + 1);
+    this.seats = this.colours.slice(0, data.match.seats).map((_, index) => index + 1);
     this.tracks = data.tracks.map((rows) => new Track(rows, data.pool));
     this.holders = new Track(data.holders, data.pool);
     this.awaited = new Track(data.awaited, data.pool);

@@ -6,7 +6,7 @@ from google.protobuf.message import Message
 
 from turnlog.engine import copy_of
 from turnlog.games.monopoly_go.board import IMAGES
-from turnlog.games.monopoly_go.players import Position
+from turnlog.games.monopoly_go.players import Position, Table
 from turnlog.monopoly_go.v1 import monopoly_go_pb2 as pb
 
 FACE_DOWN = pb.TILE_UNSPECIFIED
@@ -24,12 +24,24 @@ def view(position: Position, viewer: int) -> pb.State:
 def redact(fact: Message, viewer: int) -> Message:
     match fact:
         case pb.PileShuffled():
-            return pb.PileShuffled(pile=[FACE_DOWN] * len(fact.pile))
+            return pb.PileShuffled(
+                pile=[FACE_DOWN] * len(fact.pile), keeps_discards=fact.keeps_discards
+            )
         case pb.TileDrawn() if fact.seat != viewer and fact.tile != pb.TILE_MONEY_BAG:
             return pb.TileDrawn(seat=fact.seat)
         case pb.DialSet() if fact.seat != viewer:
             return pb.DialSet(seat=fact.seat)
     return fact
+
+
+def reveals(fact: Message) -> bool:
+    """Blocks that a shutdown sends back show that their seat had no shield to play."""
+    return isinstance(fact, pb.TileDrawn | pb.TileUsed | pb.DialsRevealed | pb.BlocksReturned)
+
+
+def shuffle_unseen(table: Table) -> None:
+    pile = table.dice.shuffled(table.state.pile)
+    table.emit("GO-4", pb.PileShuffled(pile=pile, keeps_discards=True))
 
 
 def resample(position: Position, viewer: int, rng: Random) -> pb.State:

@@ -1,0 +1,32 @@
+"""The refusals that several of the general rules begin with."""
+
+from turnlog.engine.errors import Refusal
+from turnlog.match.model.actions import BOT
+from turnlog.match.model.state import MatchState
+from turnlog.v1 import log_pb2 as log
+from turnlog.v1.match_pb2 import SEAT_STATUS_VACATED
+
+
+def require_under_way(match_state: MatchState) -> None:
+    if match_state.is_over:
+        raise Refusal("GEN-2", "The match is over.")
+    if match_state.header.status == log.MATCH_STATUS_LOBBY:
+        raise Refusal("GEN-4", "The match has not started.")
+
+
+def require_voice(match_state: MatchState, actor: log.ActorKind.ValueType, number: int) -> None:
+    match_state.require_seat(number)
+    require_under_way(match_state)
+    seat = match_state.seats[number - 1]
+    if seat.bot and actor != BOT:
+        raise Refusal("GEN-16", f"A bot plays seat {number}.")
+    if actor == BOT and not seat.bot:
+        raise Refusal("GEN-16", f"No bot plays seat {number}.")
+    if seat.status == SEAT_STATUS_VACATED:
+        raise Refusal("GEN-10", "You have left the match.")
+
+
+def require_table(match_state: MatchState, rule: str, what: str) -> None:
+    if not match_state.config.general.has_table:
+        message = f"The match is played by version 1 of the general rules, which cannot {what}."
+        raise Refusal(rule, message)

@@ -1,0 +1,162 @@
+"""The RPCs that create a match: from nothing, from a position of another, or as its rematch."""
+
+from hashlib import sha256
+from typing import Any
+from uuid import UUID, uuid4
+
+from turnlog.engine import Refusal, copy_of, require
+from turnlog.engine.game import AnyGame
+from turnlog.match.gameplay.envelope import envelopes
+from turnlog.match.model.seating import joint_forfeits
+from turnlog.referee.changes import NewMatch
+from turnlog.referee.failure import Failure
+from turnlog.referee.unit_of_work import UnitOfWork
+from turnlog.server import checks
+from turnlog.server.auth import access
+from turnlog.server.auth.tokens import Caller
+from turnlog.server.servicer import rpc
+from turnlog.server.servicers.changing import ChangingServicer
+from turnlog.server.servicers.summaries import match_at
+from turnlog.v1 import log_pb2 as log
+from turnlog.v1 import match_service_pb2 as pb
+from turnlog.v1.errors_pb2 import ERROR_REASON_RULE_REFUSED
+
+MAX_SEATS = 1000
+
+
+class CreatingServicer(ChangingServicer):
+    @rpc("CreateMatch", access.SERVICES)
+    async def create_match(
+        self, caller: Caller, request: pb.CreateMatchRequest
+    ) -> pb.CreateMatchResponse:
+        require(request.game, "game", "is required. ListGames names them.")
+        game = self.store.games[request.game]
+        terms = log.Created(
+            seats=request.seats or max(len(request.player_ids), *request.bots, game.seats[0]),
+            options=request.options,
+            scripted=request.scripted or bool(request.script),
+            dice_from_services_only=request.dice_from_services_only,
+            lobby_timeout=request.lobby_timeout,
+            idle_timeout=request.idle_timeout,
+            rules_version=request.rules_version,
+            engine_version=request.engine_version,
+        )
+        opening = log.Opening(script=request.script)
+        if request.HasField("position"):
+            checks.require_size(request.position.ByteSize(), checks.MAX_POSITION_BYTES, "position")
+            opening.position.CopyFrom(request.position)
+        return pb.CreateMatchResponse(**await self._create(caller, request, game, terms, opening))
+
+    @rpc("ForkMatch", access.STAFF)
+    async def fork_match(
+        self, caller: Caller, request: pb.ForkMatchRequest
+    ) -> pb.ForkMatchResponse:
+        require(request.seq, "seq", "is required")
+        head = await self.visible_head(caller, request.match_id)
+        if not head.is_over:
+            raise Refusal("GEN-20", "The match is not over, so a fork would give its secrets away.")
+        origin = await self.history.state_at(caller, head, request.seq)
+        if origin.state is None or origin.is_over:
+            raise Refusal("GEN-20", f"Play was not under way after entry {origin.seq}.")
+        old = origin.config.created
+        game = self.store.games[old.game]
+        needs_table = request.shuffle_unseen or request.host_seat or request.allowed_proposals
+        terms = log.Created(
+            seats=old.seats,
+            options=old.options,
+            rules_version=old.rules_version,
+            engine_version=max(old.engine_version, 2 if needs_table else 1),
+            origin=origin.entry.receipt,
+            resigned_seats=origin.resigned,
+            joint_forfeits=[
+                log.Resigned(seat=first, with_seats=others)
+                for first, *others in joint_forfeits(origin.seats)
+            ],
+            shuffle_unseen=request.shuffle_unseen,
+        )
+        opening = log.Opening()
+        envelopes(origin.config.game).wrap(origin.state, opening.position)
+        return pb.ForkMatchResponse(**await self._create(caller, request, game, terms, opening))
+
+    @rpc("Rematch", access.SERVICES)
+    async def rematch(self, caller: Caller, request: pb.RematchRequest) -> pb.RematchResponse:
+        labels = checks.checked_labels(request.labels)
+        old = await self.visible_head(caller, request.match_id)
+        if not old.is_over or old.state is None:
+            raise Refusal("GEN-30", "Only a match that was started, and is over, has a rematch.")
+        named = await match_at(self.node, caller, old)
+        seats = [*named.seats[1:], named.seats[0]]
+        new = NewMatch(
+            self.store.games[named.game],
+            _rematch_terms(named.terms, self.node.settings.entry_limit),
+            log.Opening(),
+            [seat.player_id for seat in seats],
+            {number: seat.bot for number, seat in enumerate(seats, 1) if not seat.player_seq},
+            labels or checks.checked_labels(named.labels),
+            start=not request.reserve_only,
+            reserve_only=request.reserve_only,
+        )
+        match_id = _match_id_from(f"turnlog rematch v1\n{old.match_id}")
+
+        def create(work: UnitOfWork) -> None:
+            if work.exists:
+                message = f"The match already has a rematch: {match_id}."
+                raise Failure(ERROR_REASON_RULE_REFUSED, message, rule="GEN-30", match_id=match_id)
+            if any(seat.player_seq and not seat.player_id for seat in seats):
+                raise Refusal("GEN-30", "One of the match's players has been forgotten.")
+            new(work)
+
+        match_state = await self._commit(caller, match_id, request, create)
+        return pb.RematchResponse(**await self._reply(caller, match_state))
+
+    async def _create(
+        self,
+        caller: Caller,
+        request: pb.CreateMatchRequest | pb.ForkMatchRequest,
+        game: AnyGame,
+        terms: log.Created,
+        opening: log.Opening,
+    ) -> dict[str, Any]:
+        players = list(request.player_ids)
+        require(len(players) <= MAX_SEATS, "player_ids", f"lists {len(players):,} players")
+        if terms.seats in game.seats:
+            require(len(players) <= terms.seats, "player_ids", f"lists more than {terms.seats}")
+        for index, player_id in enumerate(players):
+            checks.require_text(player_id, f"player_ids[{index}]")
+            unique = not player_id or player_id not in players[:index]
+            require(unique, f"player_ids[{index}]", "names a player twice")
+            require(not player_id or index + 1 not in request.bots, "bots", "names a player's seat")
+        if request.HasField("clock"):
+            terms.clock.CopyFrom(request.clock)
+        terms.substitute, terms.host_seat = request.substitute, request.host_seat
+        terms.allowed_proposals.extend(request.allowed_proposals)
+        terms.proposal_limit = request.proposal_limit
+        terms.entry_limit = self.node.settings.entry_limit
+        labels = checks.checked_labels(request.labels)
+        new = NewMatch(game, terms, opening, players, request.bots, labels, request.start)
+        match_state = await self._commit(
+            caller, _new_match_id(caller, request.request_id), request, new
+        )
+        return await self._reply(caller, match_state)
+
+
+def _rematch_terms(old: log.Created, entry_limit: int) -> log.Created:
+    """A rematch starts from the game's own setup, and its host is the same player."""
+    terms = copy_of(old)
+    terms.ClearField("origin")
+    del terms.label_digests[:], terms.resigned_seats[:], terms.joint_forfeits[:]
+    terms.shuffle_unseen = False
+    terms.host_seat = old.host_seat and (old.host_seat - 1 or old.seats)
+    terms.entry_limit = entry_limit
+    return terms
+
+
+def _new_match_id(caller: Caller, request_id: str) -> str:
+    """A retry names the same match, on any node, and so finds the first answer."""
+    if not request_id:
+        return str(uuid4())
+    return _match_id_from(f"turnlog match v1\n{caller.name}\n{request_id}")
+
+
+def _match_id_from(text: str) -> str:
+    return str(UUID(bytes=sha256(text.encode()).digest()[:16], version=4))
