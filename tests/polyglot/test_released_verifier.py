@@ -7,7 +7,7 @@ import pytest
 from tests.polyglot.toolchains import BUILD_SECONDS, require, shell
 from tests.support.playing import clock
 from tests.support.plugin import GAMES
-from tests.support.records import SIGNER, Offline, record_of
+from tests.support.records import MATCH_ID, SIGNER, Offline, record_of
 from tests.support.release import released_folder
 from tests.support.tricks import (
     match_from,
@@ -18,7 +18,9 @@ from tests.support.tricks import (
     walk_away,
 )
 from turnlog.audit.signing import to_pem
-from turnlog.match.model.actions import CLOCK
+from turnlog.match.aggregate import Match
+from turnlog.match.gameplay.envelope import envelopes
+from turnlog.match.model.actions import CLOCK, OPERATOR, SEAT, Action
 from turnlog.match.model.times import duration
 from turnlog.registry import installed_games
 from turnlog.simulation import simulate
@@ -68,3 +70,24 @@ def test_each_new_kind_of_header(verify):
     for table in (suspended, joint, won, failed):
         walk_away(table)
         verify(table.entries)
+
+
+def test_dropped_seats_proposals_and_a_take_back(verify):
+    game, salt = GAMES["aeroplane_chess"], bytes(16)
+    terms = log.Created(seats=4, allowed_proposals=[1, 3])
+    match = Match.create(game, MATCH_ID, terms, seed=bytes(32), time=0, salt=salt)
+    for seat in (2, 4):
+        match.append(Action(SEAT, log.Joined(seat=seat, entropy=bytes([seat])), seat), 0, salt)
+    match.append(Action(OPERATOR, log.Started(dropped_seats=[1, 3])), 0, salt)
+    while not match.head.undoable:
+        seat = match.head.header.awaited[0].seat
+        command = envelopes(game).command(game.default(match.head.position, seat))
+        match.append(Action.sending(SEAT, seat, command), 0, salt)
+
+    for kind in (log.PROPOSAL_KIND_TAKE_BACK, log.PROPOSAL_KIND_TIE):
+        number = match.append(Action(SEAT, log.Proposed(seat=seat, kind=kind), seat), 0, salt).seq
+        answer = log.Answered(seat=3 - seat, proposal_id=number, accept=True)
+        match.append(Action(SEAT, answer, answer.seat), 0, salt)
+
+    assert match.head.is_over
+    verify(match.collect_entries())

@@ -235,6 +235,24 @@ def test_a_fork_shuffles_the_cards_that_nobody_had_seen(server, client):
     assert verdict_on(server, fork.match_id, referee=True).valid
 
 
+def test_a_fork_of_monopoly_go_shuffles_its_pile_and_nothing_else(client):
+    match_id = start(client, "monopoly_go")
+    seq = play(client, match_id, moves=12)[-1].receipt.seq
+    client.abort_match(match_id=match_id)
+    request = {"player_ids": ["a", "b"], "start": True, "shuffle_unseen": True}
+    fork = client.fork_match(match_id=match_id, seq=seq, **request).match
+
+    old, new = (
+        client.get_view(match_id=m, seq=at, referee=True).view.state.monopoly_go
+        for m, at in ((match_id, seq), (fork.match_id, fork.seq))
+    )
+
+    assert old.pile != new.pile
+    old.pile.sort()
+    new.pile.sort()
+    assert old == new
+
+
 def winners(*calls):
     def wins(call):
         try:

@@ -39,6 +39,8 @@ const (
 	Role_ROLE_SEAT Role = 4
 	// See the public side of one match.
 	Role_ROLE_SPECTATOR Role = 5
+	// Look at one lobby, and take one seat in it. Only CreateInvitation issues it.
+	Role_ROLE_INVITATION Role = 6
 )
 
 // Enum value maps for Role.
@@ -50,6 +52,7 @@ var (
 		3: "ROLE_AUDITOR",
 		4: "ROLE_SEAT",
 		5: "ROLE_SPECTATOR",
+		6: "ROLE_INVITATION",
 	}
 	Role_value = map[string]int32{
 		"ROLE_UNSPECIFIED": 0,
@@ -58,6 +61,7 @@ var (
 		"ROLE_AUDITOR":     3,
 		"ROLE_SEAT":        4,
 		"ROLE_SPECTATOR":   5,
+		"ROLE_INVITATION":  6,
 	}
 )
 
@@ -245,6 +249,135 @@ func (x *CreateTokenResponse) GetExpireTime() *timestamppb.Timestamp {
 	return nil
 }
 
+// Asks what the caller's token is for.
+type GetCallerRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetCallerRequest) Reset() {
+	*x = GetCallerRequest{}
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetCallerRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetCallerRequest) ProtoMessage() {}
+
+func (x *GetCallerRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetCallerRequest.ProtoReflect.Descriptor instead.
+func (*GetCallerRequest) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_admin_service_proto_rawDescGZIP(), []int{2}
+}
+
+// What the caller's token is for.
+type GetCallerResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What it may do.
+	Role Role `protobuf:"varint,1,opt,name=role,proto3,enum=turnlog.v1.Role" json:"role,omitempty"`
+	// Its match. Empty for administrators, services and auditors.
+	MatchId string `protobuf:"bytes,2,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// For a seat: its number now, which changes if the start drops open seats. For
+	// an invitation: the seat that it is for, or 0.
+	Seat int32 `protobuf:"varint,3,opt,name=seat,proto3" json:"seat,omitempty"`
+	// When it expires.
+	ExpireTime *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=expire_time,json=expireTime,proto3" json:"expire_time,omitempty"`
+	// For an invitation: the player that its holder joins as. Empty for a guest.
+	PlayerId string `protobuf:"bytes,5,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	// For an invitation: true once it has taken a seat.
+	Used          bool `protobuf:"varint,6,opt,name=used,proto3" json:"used,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetCallerResponse) Reset() {
+	*x = GetCallerResponse{}
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetCallerResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetCallerResponse) ProtoMessage() {}
+
+func (x *GetCallerResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetCallerResponse.ProtoReflect.Descriptor instead.
+func (*GetCallerResponse) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_admin_service_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *GetCallerResponse) GetRole() Role {
+	if x != nil {
+		return x.Role
+	}
+	return Role_ROLE_UNSPECIFIED
+}
+
+func (x *GetCallerResponse) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *GetCallerResponse) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *GetCallerResponse) GetExpireTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ExpireTime
+	}
+	return nil
+}
+
+func (x *GetCallerResponse) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
+}
+
+func (x *GetCallerResponse) GetUsed() bool {
+	if x != nil {
+		return x.Used
+	}
+	return false
+}
+
 // Asks to end a token.
 type RevokeTokenRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -256,7 +389,7 @@ type RevokeTokenRequest struct {
 
 func (x *RevokeTokenRequest) Reset() {
 	*x = RevokeTokenRequest{}
-	mi := &file_turnlog_v1_admin_service_proto_msgTypes[2]
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -268,7 +401,7 @@ func (x *RevokeTokenRequest) String() string {
 func (*RevokeTokenRequest) ProtoMessage() {}
 
 func (x *RevokeTokenRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_admin_service_proto_msgTypes[2]
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -281,7 +414,7 @@ func (x *RevokeTokenRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RevokeTokenRequest.ProtoReflect.Descriptor instead.
 func (*RevokeTokenRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_admin_service_proto_rawDescGZIP(), []int{2}
+	return file_turnlog_v1_admin_service_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *RevokeTokenRequest) GetTokenId() string {
@@ -300,7 +433,7 @@ type RevokeTokenResponse struct {
 
 func (x *RevokeTokenResponse) Reset() {
 	*x = RevokeTokenResponse{}
-	mi := &file_turnlog_v1_admin_service_proto_msgTypes[3]
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -312,7 +445,7 @@ func (x *RevokeTokenResponse) String() string {
 func (*RevokeTokenResponse) ProtoMessage() {}
 
 func (x *RevokeTokenResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_admin_service_proto_msgTypes[3]
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -325,7 +458,7 @@ func (x *RevokeTokenResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RevokeTokenResponse.ProtoReflect.Descriptor instead.
 func (*RevokeTokenResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_admin_service_proto_rawDescGZIP(), []int{3}
+	return file_turnlog_v1_admin_service_proto_rawDescGZIP(), []int{5}
 }
 
 // Asks to erase a player.
@@ -339,7 +472,7 @@ type ForgetPlayerRequest struct {
 
 func (x *ForgetPlayerRequest) Reset() {
 	*x = ForgetPlayerRequest{}
-	mi := &file_turnlog_v1_admin_service_proto_msgTypes[4]
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -351,7 +484,7 @@ func (x *ForgetPlayerRequest) String() string {
 func (*ForgetPlayerRequest) ProtoMessage() {}
 
 func (x *ForgetPlayerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_admin_service_proto_msgTypes[4]
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -364,7 +497,7 @@ func (x *ForgetPlayerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ForgetPlayerRequest.ProtoReflect.Descriptor instead.
 func (*ForgetPlayerRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_admin_service_proto_rawDescGZIP(), []int{4}
+	return file_turnlog_v1_admin_service_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *ForgetPlayerRequest) GetPlayerId() string {
@@ -385,7 +518,7 @@ type ForgetPlayerResponse struct {
 
 func (x *ForgetPlayerResponse) Reset() {
 	*x = ForgetPlayerResponse{}
-	mi := &file_turnlog_v1_admin_service_proto_msgTypes[5]
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -397,7 +530,7 @@ func (x *ForgetPlayerResponse) String() string {
 func (*ForgetPlayerResponse) ProtoMessage() {}
 
 func (x *ForgetPlayerResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_admin_service_proto_msgTypes[5]
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -410,7 +543,7 @@ func (x *ForgetPlayerResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ForgetPlayerResponse.ProtoReflect.Descriptor instead.
 func (*ForgetPlayerResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_admin_service_proto_rawDescGZIP(), []int{5}
+	return file_turnlog_v1_admin_service_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ForgetPlayerResponse) GetMatches() int64 {
@@ -437,14 +570,23 @@ const file_turnlog_v1_admin_service_proto_rawDesc = "" +
 	"\x05token\x18\x01 \x01(\tR\x05token\x12\x19\n" +
 	"\btoken_id\x18\x02 \x01(\tR\atokenId\x12;\n" +
 	"\vexpire_time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"expireTime\"/\n" +
+	"expireTime\"\x12\n" +
+	"\x10GetCallerRequest\"\xd6\x01\n" +
+	"\x11GetCallerResponse\x12$\n" +
+	"\x04role\x18\x01 \x01(\x0e2\x10.turnlog.v1.RoleR\x04role\x12\x19\n" +
+	"\bmatch_id\x18\x02 \x01(\tR\amatchId\x12\x12\n" +
+	"\x04seat\x18\x03 \x01(\x05R\x04seat\x12;\n" +
+	"\vexpire_time\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"expireTime\x12\x1b\n" +
+	"\tplayer_id\x18\x05 \x01(\tR\bplayerId\x12\x12\n" +
+	"\x04used\x18\x06 \x01(\bR\x04used\"/\n" +
 	"\x12RevokeTokenRequest\x12\x19\n" +
 	"\btoken_id\x18\x01 \x01(\tR\atokenId\"\x15\n" +
 	"\x13RevokeTokenResponse\"2\n" +
 	"\x13ForgetPlayerRequest\x12\x1b\n" +
 	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\"0\n" +
 	"\x14ForgetPlayerResponse\x12\x18\n" +
-	"\amatches\x18\x01 \x01(\x03R\amatches*s\n" +
+	"\amatches\x18\x01 \x01(\x03R\amatches*\x88\x01\n" +
 	"\x04Role\x12\x14\n" +
 	"\x10ROLE_UNSPECIFIED\x10\x00\x12\x0e\n" +
 	"\n" +
@@ -452,9 +594,11 @@ const file_turnlog_v1_admin_service_proto_rawDesc = "" +
 	"\fROLE_SERVICE\x10\x02\x12\x10\n" +
 	"\fROLE_AUDITOR\x10\x03\x12\r\n" +
 	"\tROLE_SEAT\x10\x04\x12\x12\n" +
-	"\x0eROLE_SPECTATOR\x10\x052\x81\x02\n" +
+	"\x0eROLE_SPECTATOR\x10\x05\x12\x13\n" +
+	"\x0fROLE_INVITATION\x10\x062\xcb\x02\n" +
 	"\fAdminService\x12N\n" +
-	"\vCreateToken\x12\x1e.turnlog.v1.CreateTokenRequest\x1a\x1f.turnlog.v1.CreateTokenResponse\x12N\n" +
+	"\vCreateToken\x12\x1e.turnlog.v1.CreateTokenRequest\x1a\x1f.turnlog.v1.CreateTokenResponse\x12H\n" +
+	"\tGetCaller\x12\x1c.turnlog.v1.GetCallerRequest\x1a\x1d.turnlog.v1.GetCallerResponse\x12N\n" +
 	"\vRevokeToken\x12\x1e.turnlog.v1.RevokeTokenRequest\x1a\x1f.turnlog.v1.RevokeTokenResponse\x12Q\n" +
 	"\fForgetPlayer\x12\x1f.turnlog.v1.ForgetPlayerRequest\x1a .turnlog.v1.ForgetPlayerResponseB8\n" +
 	"\rio.turnlog.v1P\x01Z\x18turnlog/gen/v1;turnlogv1\xaa\x02\n" +
@@ -473,34 +617,40 @@ func file_turnlog_v1_admin_service_proto_rawDescGZIP() []byte {
 }
 
 var file_turnlog_v1_admin_service_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_turnlog_v1_admin_service_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_turnlog_v1_admin_service_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_turnlog_v1_admin_service_proto_goTypes = []any{
 	(Role)(0),                     // 0: turnlog.v1.Role
 	(*CreateTokenRequest)(nil),    // 1: turnlog.v1.CreateTokenRequest
 	(*CreateTokenResponse)(nil),   // 2: turnlog.v1.CreateTokenResponse
-	(*RevokeTokenRequest)(nil),    // 3: turnlog.v1.RevokeTokenRequest
-	(*RevokeTokenResponse)(nil),   // 4: turnlog.v1.RevokeTokenResponse
-	(*ForgetPlayerRequest)(nil),   // 5: turnlog.v1.ForgetPlayerRequest
-	(*ForgetPlayerResponse)(nil),  // 6: turnlog.v1.ForgetPlayerResponse
-	(*durationpb.Duration)(nil),   // 7: google.protobuf.Duration
-	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
+	(*GetCallerRequest)(nil),      // 3: turnlog.v1.GetCallerRequest
+	(*GetCallerResponse)(nil),     // 4: turnlog.v1.GetCallerResponse
+	(*RevokeTokenRequest)(nil),    // 5: turnlog.v1.RevokeTokenRequest
+	(*RevokeTokenResponse)(nil),   // 6: turnlog.v1.RevokeTokenResponse
+	(*ForgetPlayerRequest)(nil),   // 7: turnlog.v1.ForgetPlayerRequest
+	(*ForgetPlayerResponse)(nil),  // 8: turnlog.v1.ForgetPlayerResponse
+	(*durationpb.Duration)(nil),   // 9: google.protobuf.Duration
+	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
 }
 var file_turnlog_v1_admin_service_proto_depIdxs = []int32{
-	0, // 0: turnlog.v1.CreateTokenRequest.role:type_name -> turnlog.v1.Role
-	7, // 1: turnlog.v1.CreateTokenRequest.ttl:type_name -> google.protobuf.Duration
-	7, // 2: turnlog.v1.CreateTokenRequest.delay:type_name -> google.protobuf.Duration
-	8, // 3: turnlog.v1.CreateTokenResponse.expire_time:type_name -> google.protobuf.Timestamp
-	1, // 4: turnlog.v1.AdminService.CreateToken:input_type -> turnlog.v1.CreateTokenRequest
-	3, // 5: turnlog.v1.AdminService.RevokeToken:input_type -> turnlog.v1.RevokeTokenRequest
-	5, // 6: turnlog.v1.AdminService.ForgetPlayer:input_type -> turnlog.v1.ForgetPlayerRequest
-	2, // 7: turnlog.v1.AdminService.CreateToken:output_type -> turnlog.v1.CreateTokenResponse
-	4, // 8: turnlog.v1.AdminService.RevokeToken:output_type -> turnlog.v1.RevokeTokenResponse
-	6, // 9: turnlog.v1.AdminService.ForgetPlayer:output_type -> turnlog.v1.ForgetPlayerResponse
-	7, // [7:10] is the sub-list for method output_type
-	4, // [4:7] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	0,  // 0: turnlog.v1.CreateTokenRequest.role:type_name -> turnlog.v1.Role
+	9,  // 1: turnlog.v1.CreateTokenRequest.ttl:type_name -> google.protobuf.Duration
+	9,  // 2: turnlog.v1.CreateTokenRequest.delay:type_name -> google.protobuf.Duration
+	10, // 3: turnlog.v1.CreateTokenResponse.expire_time:type_name -> google.protobuf.Timestamp
+	0,  // 4: turnlog.v1.GetCallerResponse.role:type_name -> turnlog.v1.Role
+	10, // 5: turnlog.v1.GetCallerResponse.expire_time:type_name -> google.protobuf.Timestamp
+	1,  // 6: turnlog.v1.AdminService.CreateToken:input_type -> turnlog.v1.CreateTokenRequest
+	3,  // 7: turnlog.v1.AdminService.GetCaller:input_type -> turnlog.v1.GetCallerRequest
+	5,  // 8: turnlog.v1.AdminService.RevokeToken:input_type -> turnlog.v1.RevokeTokenRequest
+	7,  // 9: turnlog.v1.AdminService.ForgetPlayer:input_type -> turnlog.v1.ForgetPlayerRequest
+	2,  // 10: turnlog.v1.AdminService.CreateToken:output_type -> turnlog.v1.CreateTokenResponse
+	4,  // 11: turnlog.v1.AdminService.GetCaller:output_type -> turnlog.v1.GetCallerResponse
+	6,  // 12: turnlog.v1.AdminService.RevokeToken:output_type -> turnlog.v1.RevokeTokenResponse
+	8,  // 13: turnlog.v1.AdminService.ForgetPlayer:output_type -> turnlog.v1.ForgetPlayerResponse
+	10, // [10:14] is the sub-list for method output_type
+	6,  // [6:10] is the sub-list for method input_type
+	6,  // [6:6] is the sub-list for extension type_name
+	6,  // [6:6] is the sub-list for extension extendee
+	0,  // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_admin_service_proto_init() }
@@ -514,7 +664,7 @@ func file_turnlog_v1_admin_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnlog_v1_admin_service_proto_rawDesc), len(file_turnlog_v1_admin_service_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   6,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -1276,7 +1276,9 @@ type LogItem struct {
 	// for a player who has since left the lobby or been forgotten.
 	PlayerIds []string `protobuf:"bytes,5,rep,name=player_ids,json=playerIds,proto3" json:"player_ids,omitempty"`
 	// With `with_bytes`: the bytes that `hash` was taken over.
-	HeaderBytes   []byte `protobuf:"bytes,6,opt,name=header_bytes,json=headerBytes,proto3" json:"header_bytes,omitempty"`
+	HeaderBytes []byte `protobuf:"bytes,6,opt,name=header_bytes,json=headerBytes,proto3" json:"header_bytes,omitempty"`
+	// The header's result, if it has one, with who played each seat.
+	Result        *Result `protobuf:"bytes,7,opt,name=result,proto3" json:"result,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1349,6 +1351,13 @@ func (x *LogItem) GetPlayerIds() []string {
 func (x *LogItem) GetHeaderBytes() []byte {
 	if x != nil {
 		return x.HeaderBytes
+	}
+	return nil
+}
+
+func (x *LogItem) GetResult() *Result {
+	if x != nil {
+		return x.Result
 	}
 	return nil
 }
@@ -1809,7 +1818,7 @@ const file_turnlog_v1_audit_service_proto_rawDesc = "" +
 	"\x0fReadLogResponse\x12)\n" +
 	"\x05items\x18\x01 \x03(\v2\x13.turnlog.v1.LogItemR\x05items\x12\x16\n" +
 	"\x06cursor\x18\x02 \x01(\tR\x06cursor\x12\x1b\n" +
-	"\tcaught_up\x18\x03 \x01(\bR\bcaughtUp\"\xb7\x01\n" +
+	"\tcaught_up\x18\x03 \x01(\bR\bcaughtUp\"\xe3\x01\n" +
 	"\aLogItem\x12*\n" +
 	"\x06header\x18\x01 \x01(\v2\x12.turnlog.v1.HeaderR\x06header\x12\x12\n" +
 	"\x04hash\x18\x02 \x01(\fR\x04hash\x12\x16\n" +
@@ -1817,7 +1826,8 @@ const file_turnlog_v1_audit_service_proto_rawDesc = "" +
 	"\x04game\x18\x04 \x01(\tR\x04game\x12\x1d\n" +
 	"\n" +
 	"player_ids\x18\x05 \x03(\tR\tplayerIds\x12!\n" +
-	"\fheader_bytes\x18\x06 \x01(\fR\vheaderBytes\"l\n" +
+	"\fheader_bytes\x18\x06 \x01(\fR\vheaderBytes\x12*\n" +
+	"\x06result\x18\a \x01(\v2\x12.turnlog.v1.ResultR\x06result\"l\n" +
 	"\x13ListRefusalsRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x1b\n" +
 	"\tpage_size\x18\x02 \x01(\x05R\bpageSize\x12\x1d\n" +
@@ -1910,8 +1920,9 @@ var file_turnlog_v1_audit_service_proto_goTypes = []any{
 	(*Verdict)(nil),                     // 30: turnlog.v1.Verdict
 	(*Receipt)(nil),                     // 31: turnlog.v1.Receipt
 	(*timestamppb.Timestamp)(nil),       // 32: google.protobuf.Timestamp
-	(*Command)(nil),                     // 33: turnlog.v1.Command
-	(*Match)(nil),                       // 34: turnlog.v1.Match
+	(*Result)(nil),                      // 33: turnlog.v1.Result
+	(*Command)(nil),                     // 34: turnlog.v1.Command
+	(*Match)(nil),                       // 35: turnlog.v1.Match
 }
 var file_turnlog_v1_audit_service_proto_depIdxs = []int32{
 	2,  // 0: turnlog.v1.ListEntriesResponse.entries:type_name -> turnlog.v1.ListedEntry
@@ -1928,38 +1939,39 @@ var file_turnlog_v1_audit_service_proto_depIdxs = []int32{
 	14, // 11: turnlog.v1.GetConsistencyProofResponse.checkpoint:type_name -> turnlog.v1.Checkpoint
 	21, // 12: turnlog.v1.ReadLogResponse.items:type_name -> turnlog.v1.LogItem
 	28, // 13: turnlog.v1.LogItem.header:type_name -> turnlog.v1.Header
-	24, // 14: turnlog.v1.ListRefusalsResponse.refusals:type_name -> turnlog.v1.RefusedCommand
-	32, // 15: turnlog.v1.RefusedCommand.time:type_name -> google.protobuf.Timestamp
-	33, // 16: turnlog.v1.RefusedCommand.command:type_name -> turnlog.v1.Command
-	34, // 17: turnlog.v1.RecordRulingResponse.match:type_name -> turnlog.v1.Match
-	31, // 18: turnlog.v1.RecordRulingResponse.receipt:type_name -> turnlog.v1.Receipt
-	0,  // 19: turnlog.v1.AuditService.ListEntries:input_type -> turnlog.v1.ListEntriesRequest
-	3,  // 20: turnlog.v1.AuditService.ExportRecord:input_type -> turnlog.v1.ExportRecordRequest
-	5,  // 21: turnlog.v1.AuditService.VerifyMatch:input_type -> turnlog.v1.VerifyMatchRequest
-	7,  // 22: turnlog.v1.AuditService.GetReceipt:input_type -> turnlog.v1.GetReceiptRequest
-	9,  // 23: turnlog.v1.AuditService.GetPublicKeys:input_type -> turnlog.v1.GetPublicKeysRequest
-	12, // 24: turnlog.v1.AuditService.GetCheckpoint:input_type -> turnlog.v1.GetCheckpointRequest
-	15, // 25: turnlog.v1.AuditService.GetInclusionProof:input_type -> turnlog.v1.GetInclusionProofRequest
-	17, // 26: turnlog.v1.AuditService.GetConsistencyProof:input_type -> turnlog.v1.GetConsistencyProofRequest
-	19, // 27: turnlog.v1.AuditService.ReadLog:input_type -> turnlog.v1.ReadLogRequest
-	22, // 28: turnlog.v1.AuditService.ListRefusals:input_type -> turnlog.v1.ListRefusalsRequest
-	25, // 29: turnlog.v1.AuditService.RecordRuling:input_type -> turnlog.v1.RecordRulingRequest
-	1,  // 30: turnlog.v1.AuditService.ListEntries:output_type -> turnlog.v1.ListEntriesResponse
-	4,  // 31: turnlog.v1.AuditService.ExportRecord:output_type -> turnlog.v1.ExportRecordResponse
-	6,  // 32: turnlog.v1.AuditService.VerifyMatch:output_type -> turnlog.v1.VerifyMatchResponse
-	8,  // 33: turnlog.v1.AuditService.GetReceipt:output_type -> turnlog.v1.GetReceiptResponse
-	10, // 34: turnlog.v1.AuditService.GetPublicKeys:output_type -> turnlog.v1.GetPublicKeysResponse
-	13, // 35: turnlog.v1.AuditService.GetCheckpoint:output_type -> turnlog.v1.GetCheckpointResponse
-	16, // 36: turnlog.v1.AuditService.GetInclusionProof:output_type -> turnlog.v1.GetInclusionProofResponse
-	18, // 37: turnlog.v1.AuditService.GetConsistencyProof:output_type -> turnlog.v1.GetConsistencyProofResponse
-	20, // 38: turnlog.v1.AuditService.ReadLog:output_type -> turnlog.v1.ReadLogResponse
-	23, // 39: turnlog.v1.AuditService.ListRefusals:output_type -> turnlog.v1.ListRefusalsResponse
-	26, // 40: turnlog.v1.AuditService.RecordRuling:output_type -> turnlog.v1.RecordRulingResponse
-	30, // [30:41] is the sub-list for method output_type
-	19, // [19:30] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	33, // 14: turnlog.v1.LogItem.result:type_name -> turnlog.v1.Result
+	24, // 15: turnlog.v1.ListRefusalsResponse.refusals:type_name -> turnlog.v1.RefusedCommand
+	32, // 16: turnlog.v1.RefusedCommand.time:type_name -> google.protobuf.Timestamp
+	34, // 17: turnlog.v1.RefusedCommand.command:type_name -> turnlog.v1.Command
+	35, // 18: turnlog.v1.RecordRulingResponse.match:type_name -> turnlog.v1.Match
+	31, // 19: turnlog.v1.RecordRulingResponse.receipt:type_name -> turnlog.v1.Receipt
+	0,  // 20: turnlog.v1.AuditService.ListEntries:input_type -> turnlog.v1.ListEntriesRequest
+	3,  // 21: turnlog.v1.AuditService.ExportRecord:input_type -> turnlog.v1.ExportRecordRequest
+	5,  // 22: turnlog.v1.AuditService.VerifyMatch:input_type -> turnlog.v1.VerifyMatchRequest
+	7,  // 23: turnlog.v1.AuditService.GetReceipt:input_type -> turnlog.v1.GetReceiptRequest
+	9,  // 24: turnlog.v1.AuditService.GetPublicKeys:input_type -> turnlog.v1.GetPublicKeysRequest
+	12, // 25: turnlog.v1.AuditService.GetCheckpoint:input_type -> turnlog.v1.GetCheckpointRequest
+	15, // 26: turnlog.v1.AuditService.GetInclusionProof:input_type -> turnlog.v1.GetInclusionProofRequest
+	17, // 27: turnlog.v1.AuditService.GetConsistencyProof:input_type -> turnlog.v1.GetConsistencyProofRequest
+	19, // 28: turnlog.v1.AuditService.ReadLog:input_type -> turnlog.v1.ReadLogRequest
+	22, // 29: turnlog.v1.AuditService.ListRefusals:input_type -> turnlog.v1.ListRefusalsRequest
+	25, // 30: turnlog.v1.AuditService.RecordRuling:input_type -> turnlog.v1.RecordRulingRequest
+	1,  // 31: turnlog.v1.AuditService.ListEntries:output_type -> turnlog.v1.ListEntriesResponse
+	4,  // 32: turnlog.v1.AuditService.ExportRecord:output_type -> turnlog.v1.ExportRecordResponse
+	6,  // 33: turnlog.v1.AuditService.VerifyMatch:output_type -> turnlog.v1.VerifyMatchResponse
+	8,  // 34: turnlog.v1.AuditService.GetReceipt:output_type -> turnlog.v1.GetReceiptResponse
+	10, // 35: turnlog.v1.AuditService.GetPublicKeys:output_type -> turnlog.v1.GetPublicKeysResponse
+	13, // 36: turnlog.v1.AuditService.GetCheckpoint:output_type -> turnlog.v1.GetCheckpointResponse
+	16, // 37: turnlog.v1.AuditService.GetInclusionProof:output_type -> turnlog.v1.GetInclusionProofResponse
+	18, // 38: turnlog.v1.AuditService.GetConsistencyProof:output_type -> turnlog.v1.GetConsistencyProofResponse
+	20, // 39: turnlog.v1.AuditService.ReadLog:output_type -> turnlog.v1.ReadLogResponse
+	23, // 40: turnlog.v1.AuditService.ListRefusals:output_type -> turnlog.v1.ListRefusalsResponse
+	26, // 41: turnlog.v1.AuditService.RecordRuling:output_type -> turnlog.v1.RecordRulingResponse
+	31, // [31:42] is the sub-list for method output_type
+	20, // [20:31] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_audit_service_proto_init() }

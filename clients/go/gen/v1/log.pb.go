@@ -202,6 +202,59 @@ func (Bot) EnumDescriptor() ([]byte, []int) {
 	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{2}
 }
 
+// Who plays a seat.
+type Holder int32
+
+const (
+	// Never set.
+	Holder_HOLDER_UNSPECIFIED Holder = 0
+	// The seat's player.
+	Holder_HOLDER_PLAYER Holder = 1
+	// A bot.
+	Holder_HOLDER_BOT Holder = 2
+)
+
+// Enum value maps for Holder.
+var (
+	Holder_name = map[int32]string{
+		0: "HOLDER_UNSPECIFIED",
+		1: "HOLDER_PLAYER",
+		2: "HOLDER_BOT",
+	}
+	Holder_value = map[string]int32{
+		"HOLDER_UNSPECIFIED": 0,
+		"HOLDER_PLAYER":      1,
+		"HOLDER_BOT":         2,
+	}
+)
+
+func (x Holder) Enum() *Holder {
+	p := new(Holder)
+	*p = x
+	return p
+}
+
+func (x Holder) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Holder) Descriptor() protoreflect.EnumDescriptor {
+	return file_turnlog_v1_log_proto_enumTypes[3].Descriptor()
+}
+
+func (Holder) Type() protoreflect.EnumType {
+	return &file_turnlog_v1_log_proto_enumTypes[3]
+}
+
+func (x Holder) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Holder.Descriptor instead.
+func (Holder) EnumDescriptor() ([]byte, []int) {
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{3}
+}
+
 // The reasons for which a match ends.
 type EndReason int32
 
@@ -226,33 +279,41 @@ const (
 	EndReason_END_REASON_AWARDED EndReason = 8
 	// The game's code failed on a default command, so play could not go on.
 	EndReason_END_REASON_GAME_FAULT EndReason = 9
+	// The seats still in play agreed to a tie.
+	EndReason_END_REASON_AGREED_TIE EndReason = 10
+	// The seats agreed to call it off.
+	EndReason_END_REASON_AGREED_CALL_OFF EndReason = 11
 )
 
 // Enum value maps for EndReason.
 var (
 	EndReason_name = map[int32]string{
-		0: "END_REASON_UNSPECIFIED",
-		1: "END_REASON_RULES",
-		2: "END_REASON_RESIGNATION",
-		3: "END_REASON_ENTRY_LIMIT",
-		4: "END_REASON_ABORTED",
-		5: "END_REASON_LOBBY_EXPIRED",
-		6: "END_REASON_ABANDONED",
-		7: "END_REASON_VOIDED",
-		8: "END_REASON_AWARDED",
-		9: "END_REASON_GAME_FAULT",
+		0:  "END_REASON_UNSPECIFIED",
+		1:  "END_REASON_RULES",
+		2:  "END_REASON_RESIGNATION",
+		3:  "END_REASON_ENTRY_LIMIT",
+		4:  "END_REASON_ABORTED",
+		5:  "END_REASON_LOBBY_EXPIRED",
+		6:  "END_REASON_ABANDONED",
+		7:  "END_REASON_VOIDED",
+		8:  "END_REASON_AWARDED",
+		9:  "END_REASON_GAME_FAULT",
+		10: "END_REASON_AGREED_TIE",
+		11: "END_REASON_AGREED_CALL_OFF",
 	}
 	EndReason_value = map[string]int32{
-		"END_REASON_UNSPECIFIED":   0,
-		"END_REASON_RULES":         1,
-		"END_REASON_RESIGNATION":   2,
-		"END_REASON_ENTRY_LIMIT":   3,
-		"END_REASON_ABORTED":       4,
-		"END_REASON_LOBBY_EXPIRED": 5,
-		"END_REASON_ABANDONED":     6,
-		"END_REASON_VOIDED":        7,
-		"END_REASON_AWARDED":       8,
-		"END_REASON_GAME_FAULT":    9,
+		"END_REASON_UNSPECIFIED":     0,
+		"END_REASON_RULES":           1,
+		"END_REASON_RESIGNATION":     2,
+		"END_REASON_ENTRY_LIMIT":     3,
+		"END_REASON_ABORTED":         4,
+		"END_REASON_LOBBY_EXPIRED":   5,
+		"END_REASON_ABANDONED":       6,
+		"END_REASON_VOIDED":          7,
+		"END_REASON_AWARDED":         8,
+		"END_REASON_GAME_FAULT":      9,
+		"END_REASON_AGREED_TIE":      10,
+		"END_REASON_AGREED_CALL_OFF": 11,
 	}
 )
 
@@ -267,11 +328,11 @@ func (x EndReason) String() string {
 }
 
 func (EndReason) Descriptor() protoreflect.EnumDescriptor {
-	return file_turnlog_v1_log_proto_enumTypes[3].Descriptor()
+	return file_turnlog_v1_log_proto_enumTypes[4].Descriptor()
 }
 
 func (EndReason) Type() protoreflect.EnumType {
-	return &file_turnlog_v1_log_proto_enumTypes[3]
+	return &file_turnlog_v1_log_proto_enumTypes[4]
 }
 
 func (x EndReason) Number() protoreflect.EnumNumber {
@@ -280,7 +341,125 @@ func (x EndReason) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use EndReason.Descriptor instead.
 func (EndReason) EnumDescriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{3}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{4}
+}
+
+// What seats can agree on.
+type ProposalKind int32
+
+const (
+	// Not valid.
+	ProposalKind_PROPOSAL_KIND_UNSPECIFIED ProposalKind = 0
+	// End the match, with the seats still in play ranked equally (GEN-28).
+	ProposalKind_PROPOSAL_KIND_TIE ProposalKind = 1
+	// End the match with no result (GEN-28).
+	ProposalKind_PROPOSAL_KIND_CALL_OFF ProposalKind = 2
+	// Go back to an earlier position (GEN-29).
+	ProposalKind_PROPOSAL_KIND_TAKE_BACK ProposalKind = 3
+)
+
+// Enum value maps for ProposalKind.
+var (
+	ProposalKind_name = map[int32]string{
+		0: "PROPOSAL_KIND_UNSPECIFIED",
+		1: "PROPOSAL_KIND_TIE",
+		2: "PROPOSAL_KIND_CALL_OFF",
+		3: "PROPOSAL_KIND_TAKE_BACK",
+	}
+	ProposalKind_value = map[string]int32{
+		"PROPOSAL_KIND_UNSPECIFIED": 0,
+		"PROPOSAL_KIND_TIE":         1,
+		"PROPOSAL_KIND_CALL_OFF":    2,
+		"PROPOSAL_KIND_TAKE_BACK":   3,
+	}
+)
+
+func (x ProposalKind) Enum() *ProposalKind {
+	p := new(ProposalKind)
+	*p = x
+	return p
+}
+
+func (x ProposalKind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (ProposalKind) Descriptor() protoreflect.EnumDescriptor {
+	return file_turnlog_v1_log_proto_enumTypes[5].Descriptor()
+}
+
+func (ProposalKind) Type() protoreflect.EnumType {
+	return &file_turnlog_v1_log_proto_enumTypes[5]
+}
+
+func (x ProposalKind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use ProposalKind.Descriptor instead.
+func (ProposalKind) EnumDescriptor() ([]byte, []int) {
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{5}
+}
+
+// The ways in which a proposal is closed.
+type ProposalOutcome int32
+
+const (
+	// It is still open.
+	ProposalOutcome_PROPOSAL_OUTCOME_UNSPECIFIED ProposalOutcome = 0
+	// Everyone agreed, and it was carried out.
+	ProposalOutcome_PROPOSAL_OUTCOME_AGREED ProposalOutcome = 1
+	// A player or a bot said no.
+	ProposalOutcome_PROPOSAL_OUTCOME_DECLINED ProposalOutcome = 2
+	// The seat that made it thought again.
+	ProposalOutcome_PROPOSAL_OUTCOME_WITHDRAWN ProposalOutcome = 3
+	// Play moved on, or a seat changed hands.
+	ProposalOutcome_PROPOSAL_OUTCOME_LAPSED ProposalOutcome = 4
+)
+
+// Enum value maps for ProposalOutcome.
+var (
+	ProposalOutcome_name = map[int32]string{
+		0: "PROPOSAL_OUTCOME_UNSPECIFIED",
+		1: "PROPOSAL_OUTCOME_AGREED",
+		2: "PROPOSAL_OUTCOME_DECLINED",
+		3: "PROPOSAL_OUTCOME_WITHDRAWN",
+		4: "PROPOSAL_OUTCOME_LAPSED",
+	}
+	ProposalOutcome_value = map[string]int32{
+		"PROPOSAL_OUTCOME_UNSPECIFIED": 0,
+		"PROPOSAL_OUTCOME_AGREED":      1,
+		"PROPOSAL_OUTCOME_DECLINED":    2,
+		"PROPOSAL_OUTCOME_WITHDRAWN":   3,
+		"PROPOSAL_OUTCOME_LAPSED":      4,
+	}
+)
+
+func (x ProposalOutcome) Enum() *ProposalOutcome {
+	p := new(ProposalOutcome)
+	*p = x
+	return p
+}
+
+func (x ProposalOutcome) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (ProposalOutcome) Descriptor() protoreflect.EnumDescriptor {
+	return file_turnlog_v1_log_proto_enumTypes[6].Descriptor()
+}
+
+func (ProposalOutcome) Type() protoreflect.EnumType {
+	return &file_turnlog_v1_log_proto_enumTypes[6]
+}
+
+func (x ProposalOutcome) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use ProposalOutcome.Descriptor instead.
+func (ProposalOutcome) EnumDescriptor() ([]byte, []int) {
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{6}
 }
 
 // One link of a match's chain, as the exact bytes that were hashed. Protobuf
@@ -387,7 +566,18 @@ type Header struct {
 	//	*Header_Credited
 	//	*Header_Aborted
 	//	*Header_Ruled
-	Change        isHeader_Change `protobuf_oneof:"change"`
+	//	*Header_Proposed
+	//	*Header_Answered
+	//	*Header_Reclaimed
+	Change isHeader_Change `protobuf_oneof:"change"`
+	// The proposal that is open after this entry, if there is one.
+	Proposal *Proposal `protobuf:"bytes,40,opt,name=proposal,proto3" json:"proposal,omitempty"`
+	// The proposal that this entry closed, with its outcome. If it is a take-back
+	// that was agreed, the position is again the one after entry `to_seq`.
+	ClosedProposal *Proposal `protobuf:"bytes,41,opt,name=closed_proposal,json=closedProposal,proto3" json:"closed_proposal,omitempty"`
+	// The seats that have an offer of the game's own to answer, such as a trade.
+	// Empty under version 1 of the general rules.
+	OfferedSeats  []int32 `protobuf:"varint,42,rep,packed,name=offered_seats,json=offeredSeats,proto3" json:"offered_seats,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -637,6 +827,54 @@ func (x *Header) GetRuled() *Ruled {
 	return nil
 }
 
+func (x *Header) GetProposed() *Proposed {
+	if x != nil {
+		if x, ok := x.Change.(*Header_Proposed); ok {
+			return x.Proposed
+		}
+	}
+	return nil
+}
+
+func (x *Header) GetAnswered() *Answered {
+	if x != nil {
+		if x, ok := x.Change.(*Header_Answered); ok {
+			return x.Answered
+		}
+	}
+	return nil
+}
+
+func (x *Header) GetReclaimed() *Reclaimed {
+	if x != nil {
+		if x, ok := x.Change.(*Header_Reclaimed); ok {
+			return x.Reclaimed
+		}
+	}
+	return nil
+}
+
+func (x *Header) GetProposal() *Proposal {
+	if x != nil {
+		return x.Proposal
+	}
+	return nil
+}
+
+func (x *Header) GetClosedProposal() *Proposal {
+	if x != nil {
+		return x.ClosedProposal
+	}
+	return nil
+}
+
+func (x *Header) GetOfferedSeats() []int32 {
+	if x != nil {
+		return x.OfferedSeats
+	}
+	return nil
+}
+
 type isHeader_Change interface {
 	isHeader_Change()
 }
@@ -707,6 +945,21 @@ type Header_Ruled struct {
 	Ruled *Ruled `protobuf:"bytes,26,opt,name=ruled,proto3,oneof"`
 }
 
+type Header_Proposed struct {
+	// A seat proposed a tie, calling the match off, or a take-back.
+	Proposed *Proposed `protobuf:"bytes,27,opt,name=proposed,proto3,oneof"`
+}
+
+type Header_Answered struct {
+	// A seat answered the open proposal.
+	Answered *Answered `protobuf:"bytes,28,opt,name=answered,proto3,oneof"`
+}
+
+type Header_Reclaimed struct {
+	// A player took a seat back from its bot.
+	Reclaimed *Reclaimed `protobuf:"bytes,29,opt,name=reclaimed,proto3,oneof"`
+}
+
 func (*Header_Played) isHeader_Change() {}
 
 func (*Header_Created) isHeader_Change() {}
@@ -732,6 +985,12 @@ func (*Header_Credited) isHeader_Change() {}
 func (*Header_Aborted) isHeader_Change() {}
 
 func (*Header_Ruled) isHeader_Change() {}
+
+func (*Header_Proposed) isHeader_Change() {}
+
+func (*Header_Answered) isHeader_Change() {}
+
+func (*Header_Reclaimed) isHeader_Change() {}
 
 // The part of an entry that is sealed until the match ends.
 type Body struct {
@@ -1388,7 +1647,10 @@ type Result struct {
 	Winners []int32 `protobuf:"varint,3,rep,packed,name=winners,proto3" json:"winners,omitempty"`
 	// Each seat's rank from 1, in seat order. Tied seats share the better rank.
 	// Empty if the match was called off or voided.
-	Ranks         []int32 `protobuf:"varint,4,rep,packed,name=ranks,proto3" json:"ranks,omitempty"`
+	Ranks []int32 `protobuf:"varint,4,rep,packed,name=ranks,proto3" json:"ranks,omitempty"`
+	// Who played each seat, in seat order. Empty if play never began. Under
+	// version 1 of the general rules, only Match and LogItem have it.
+	Seats         []*SeatResult `protobuf:"bytes,5,rep,name=seats,proto3" json:"seats,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1451,6 +1713,87 @@ func (x *Result) GetRanks() []int32 {
 	return nil
 }
 
+func (x *Result) GetSeats() []*SeatResult {
+	if x != nil {
+		return x.Seats
+	}
+	return nil
+}
+
+// Who played one seat. A seat has at most one player from the start on, whom
+// `Match.seats` and `LogItem.player_ids` name.
+type SeatResult struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The seat, from 1.
+	Seat int32 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	// Who held it when play began.
+	Began Holder `protobuf:"varint,2,opt,name=began,proto3,enum=turnlog.v1.Holder" json:"began,omitempty"`
+	// Who held it last.
+	Finished Holder `protobuf:"varint,3,opt,name=finished,proto3,enum=turnlog.v1.Holder" json:"finished,omitempty"`
+	// True if a bot held it at any time, even if its player then came back.
+	BotPlayed     bool `protobuf:"varint,4,opt,name=bot_played,json=botPlayed,proto3" json:"bot_played,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SeatResult) Reset() {
+	*x = SeatResult{}
+	mi := &file_turnlog_v1_log_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SeatResult) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SeatResult) ProtoMessage() {}
+
+func (x *SeatResult) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_log_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SeatResult.ProtoReflect.Descriptor instead.
+func (*SeatResult) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *SeatResult) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *SeatResult) GetBegan() Holder {
+	if x != nil {
+		return x.Began
+	}
+	return Holder_HOLDER_UNSPECIFIED
+}
+
+func (x *SeatResult) GetFinished() Holder {
+	if x != nil {
+		return x.Finished
+	}
+	return Holder_HOLDER_UNSPECIFIED
+}
+
+func (x *SeatResult) GetBotPlayed() bool {
+	if x != nil {
+		return x.BotPlayed
+	}
+	return false
+}
+
 // A seat's command was accepted.
 type Played struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1460,7 +1803,7 @@ type Played struct {
 
 func (x *Played) Reset() {
 	*x = Played{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[12]
+	mi := &file_turnlog_v1_log_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1472,7 +1815,7 @@ func (x *Played) String() string {
 func (*Played) ProtoMessage() {}
 
 func (x *Played) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[12]
+	mi := &file_turnlog_v1_log_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1485,7 +1828,7 @@ func (x *Played) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Played.ProtoReflect.Descriptor instead.
 func (*Played) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{12}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{13}
 }
 
 // The public terms of a match, fixed for good by its first entry.
@@ -1497,7 +1840,7 @@ type Created struct {
 	RulesVersion int32 `protobuf:"varint,2,opt,name=rules_version,json=rulesVersion,proto3" json:"rules_version,omitempty"`
 	// The version of the general rules (GEN-1 and so on) that judges this match.
 	EngineVersion int32 `protobuf:"varint,3,opt,name=engine_version,json=engineVersion,proto3" json:"engine_version,omitempty"`
-	// How many seats the match has.
+	// How many seats the match has, unless its start drops some.
 	Seats int32 `protobuf:"varint,4,opt,name=seats,proto3" json:"seats,omitempty"`
 	// The game's options, with the board filled in.
 	Options *Options `protobuf:"bytes,5,opt,name=options,proto3" json:"options,omitempty"`
@@ -1524,13 +1867,25 @@ type Created struct {
 	Origin *Receipt `protobuf:"bytes,15,opt,name=origin,proto3" json:"origin,omitempty"`
 	// The seats that had resigned before the fork, earliest first.
 	ResignedSeats []int32 `protobuf:"varint,16,rep,packed,name=resigned_seats,json=resignedSeats,proto3" json:"resigned_seats,omitempty"`
+	// The seat whose player may start the match, or 0.
+	HostSeat int32 `protobuf:"varint,17,opt,name=host_seat,json=hostSeat,proto3" json:"host_seat,omitempty"`
+	// What the seats may propose to each other.
+	AllowedProposals []ProposalKind `protobuf:"varint,18,rep,packed,name=allowed_proposals,json=allowedProposals,proto3,enum=turnlog.v1.ProposalKind" json:"allowed_proposals,omitempty"`
+	// How many proposals each seat may make. 0 if none is allowed.
+	ProposalLimit int32 `protobuf:"varint,19,opt,name=proposal_limit,json=proposalLimit,proto3" json:"proposal_limit,omitempty"`
+	// True if a seat's own token may not give dice.
+	DiceFromServicesOnly bool `protobuf:"varint,20,opt,name=dice_from_services_only,json=diceFromServicesOnly,proto3" json:"dice_from_services_only,omitempty"`
+	// True if the start shuffles what nobody had seen in the given position.
+	ShuffleUnseen bool `protobuf:"varint,21,opt,name=shuffle_unseen,json=shuffleUnseen,proto3" json:"shuffle_unseen,omitempty"`
+	// The groups among `resigned_seats` that forfeited together.
+	JointForfeits []*Resigned `protobuf:"bytes,22,rep,name=joint_forfeits,json=jointForfeits,proto3" json:"joint_forfeits,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Created) Reset() {
 	*x = Created{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[13]
+	mi := &file_turnlog_v1_log_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1542,7 +1897,7 @@ func (x *Created) String() string {
 func (*Created) ProtoMessage() {}
 
 func (x *Created) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[13]
+	mi := &file_turnlog_v1_log_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1555,7 +1910,7 @@ func (x *Created) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Created.ProtoReflect.Descriptor instead.
 func (*Created) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{13}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Created) GetGame() string {
@@ -1670,6 +2025,48 @@ func (x *Created) GetResignedSeats() []int32 {
 	return nil
 }
 
+func (x *Created) GetHostSeat() int32 {
+	if x != nil {
+		return x.HostSeat
+	}
+	return 0
+}
+
+func (x *Created) GetAllowedProposals() []ProposalKind {
+	if x != nil {
+		return x.AllowedProposals
+	}
+	return nil
+}
+
+func (x *Created) GetProposalLimit() int32 {
+	if x != nil {
+		return x.ProposalLimit
+	}
+	return 0
+}
+
+func (x *Created) GetDiceFromServicesOnly() bool {
+	if x != nil {
+		return x.DiceFromServicesOnly
+	}
+	return false
+}
+
+func (x *Created) GetShuffleUnseen() bool {
+	if x != nil {
+		return x.ShuffleUnseen
+	}
+	return false
+}
+
+func (x *Created) GetJointForfeits() []*Resigned {
+	if x != nil {
+		return x.JointForfeits
+	}
+	return nil
+}
+
 // A player took a seat.
 type Joined struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1685,7 +2082,7 @@ type Joined struct {
 
 func (x *Joined) Reset() {
 	*x = Joined{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[14]
+	mi := &file_turnlog_v1_log_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1697,7 +2094,7 @@ func (x *Joined) String() string {
 func (*Joined) ProtoMessage() {}
 
 func (x *Joined) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[14]
+	mi := &file_turnlog_v1_log_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1710,7 +2107,7 @@ func (x *Joined) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Joined.ProtoReflect.Descriptor instead.
 func (*Joined) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{14}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Joined) GetSeat() int32 {
@@ -1749,7 +2146,7 @@ type Left struct {
 
 func (x *Left) Reset() {
 	*x = Left{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[15]
+	mi := &file_turnlog_v1_log_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1761,7 +2158,7 @@ func (x *Left) String() string {
 func (*Left) ProtoMessage() {}
 
 func (x *Left) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[15]
+	mi := &file_turnlog_v1_log_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1774,7 +2171,7 @@ func (x *Left) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Left.ProtoReflect.Descriptor instead.
 func (*Left) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{15}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Left) GetSeat() int32 {
@@ -1811,7 +2208,7 @@ type Reserved struct {
 
 func (x *Reserved) Reset() {
 	*x = Reserved{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[16]
+	mi := &file_turnlog_v1_log_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1823,7 +2220,7 @@ func (x *Reserved) String() string {
 func (*Reserved) ProtoMessage() {}
 
 func (x *Reserved) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[16]
+	mi := &file_turnlog_v1_log_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1836,7 +2233,7 @@ func (x *Reserved) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reserved.ProtoReflect.Descriptor instead.
 func (*Reserved) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{16}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Reserved) GetSeat() int32 {
@@ -1866,7 +2263,7 @@ type BotSeated struct {
 
 func (x *BotSeated) Reset() {
 	*x = BotSeated{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[17]
+	mi := &file_turnlog_v1_log_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1878,7 +2275,7 @@ func (x *BotSeated) String() string {
 func (*BotSeated) ProtoMessage() {}
 
 func (x *BotSeated) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[17]
+	mi := &file_turnlog_v1_log_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1891,7 +2288,7 @@ func (x *BotSeated) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BotSeated.ProtoReflect.Descriptor instead.
 func (*BotSeated) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{17}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *BotSeated) GetSeat() int32 {
@@ -1910,14 +2307,19 @@ func (x *BotSeated) GetBot() Bot {
 
 // Play began.
 type Started struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The host's seat, if its player started the match. Otherwise 0.
+	Seat int32 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	// The seats that nobody had taken, by their numbers in the lobby. The others
+	// close up: all else in this entry, and every later one, uses the new numbers.
+	DroppedSeats  []int32 `protobuf:"varint,2,rep,packed,name=dropped_seats,json=droppedSeats,proto3" json:"dropped_seats,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Started) Reset() {
 	*x = Started{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[18]
+	mi := &file_turnlog_v1_log_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1929,7 +2331,7 @@ func (x *Started) String() string {
 func (*Started) ProtoMessage() {}
 
 func (x *Started) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[18]
+	mi := &file_turnlog_v1_log_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1942,7 +2344,21 @@ func (x *Started) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Started.ProtoReflect.Descriptor instead.
 func (*Started) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{18}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *Started) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *Started) GetDroppedSeats() []int32 {
+	if x != nil {
+		return x.DroppedSeats
+	}
+	return nil
 }
 
 // A seat gave up. If the actor is the clock, it forfeited by timing out.
@@ -1959,7 +2375,7 @@ type Resigned struct {
 
 func (x *Resigned) Reset() {
 	*x = Resigned{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[19]
+	mi := &file_turnlog_v1_log_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1971,7 +2387,7 @@ func (x *Resigned) String() string {
 func (*Resigned) ProtoMessage() {}
 
 func (x *Resigned) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[19]
+	mi := &file_turnlog_v1_log_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1984,7 +2400,7 @@ func (x *Resigned) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resigned.ProtoReflect.Descriptor instead.
 func (*Resigned) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{19}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Resigned) GetSeat() int32 {
@@ -2010,7 +2426,7 @@ type Paused struct {
 
 func (x *Paused) Reset() {
 	*x = Paused{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[20]
+	mi := &file_turnlog_v1_log_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2022,7 +2438,7 @@ func (x *Paused) String() string {
 func (*Paused) ProtoMessage() {}
 
 func (x *Paused) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[20]
+	mi := &file_turnlog_v1_log_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2035,7 +2451,7 @@ func (x *Paused) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Paused.ProtoReflect.Descriptor instead.
 func (*Paused) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{20}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{21}
 }
 
 // Play and clocks went on.
@@ -2047,7 +2463,7 @@ type Resumed struct {
 
 func (x *Resumed) Reset() {
 	*x = Resumed{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[21]
+	mi := &file_turnlog_v1_log_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2059,7 +2475,7 @@ func (x *Resumed) String() string {
 func (*Resumed) ProtoMessage() {}
 
 func (x *Resumed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[21]
+	mi := &file_turnlog_v1_log_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2072,7 +2488,7 @@ func (x *Resumed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resumed.ProtoReflect.Descriptor instead.
 func (*Resumed) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{21}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{22}
 }
 
 // The running clocks got back time for which the server was down.
@@ -2086,7 +2502,7 @@ type Credited struct {
 
 func (x *Credited) Reset() {
 	*x = Credited{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[22]
+	mi := &file_turnlog_v1_log_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2098,7 +2514,7 @@ func (x *Credited) String() string {
 func (*Credited) ProtoMessage() {}
 
 func (x *Credited) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[22]
+	mi := &file_turnlog_v1_log_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2111,7 +2527,7 @@ func (x *Credited) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Credited.ProtoReflect.Descriptor instead.
 func (*Credited) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{22}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Credited) GetDowntime() *durationpb.Duration {
@@ -2132,7 +2548,7 @@ type Aborted struct {
 
 func (x *Aborted) Reset() {
 	*x = Aborted{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[23]
+	mi := &file_turnlog_v1_log_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2144,7 +2560,7 @@ func (x *Aborted) String() string {
 func (*Aborted) ProtoMessage() {}
 
 func (x *Aborted) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[23]
+	mi := &file_turnlog_v1_log_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2157,7 +2573,7 @@ func (x *Aborted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Aborted.ProtoReflect.Descriptor instead.
 func (*Aborted) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{23}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Aborted) GetGameFault() bool {
@@ -2179,7 +2595,7 @@ type Ruled struct {
 
 func (x *Ruled) Reset() {
 	*x = Ruled{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[24]
+	mi := &file_turnlog_v1_log_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2191,7 +2607,7 @@ func (x *Ruled) String() string {
 func (*Ruled) ProtoMessage() {}
 
 func (x *Ruled) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[24]
+	mi := &file_turnlog_v1_log_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2204,7 +2620,7 @@ func (x *Ruled) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ruled.ProtoReflect.Descriptor instead.
 func (*Ruled) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{24}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Ruled) GetRanks() []int32 {
@@ -2212,6 +2628,272 @@ func (x *Ruled) GetRanks() []int32 {
 		return x.Ranks
 	}
 	return nil
+}
+
+// A seat proposed something to the others.
+type Proposed struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The seat, from 1.
+	Seat int32 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	// What it proposed.
+	Kind ProposalKind `protobuf:"varint,2,opt,name=kind,proto3,enum=turnlog.v1.ProposalKind" json:"kind,omitempty"`
+	// For a take-back: the entry after which the position stood.
+	ToSeq         int64 `protobuf:"varint,3,opt,name=to_seq,json=toSeq,proto3" json:"to_seq,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Proposed) Reset() {
+	*x = Proposed{}
+	mi := &file_turnlog_v1_log_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Proposed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Proposed) ProtoMessage() {}
+
+func (x *Proposed) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_log_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Proposed.ProtoReflect.Descriptor instead.
+func (*Proposed) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{26}
+}
+
+func (x *Proposed) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *Proposed) GetKind() ProposalKind {
+	if x != nil {
+		return x.Kind
+	}
+	return ProposalKind_PROPOSAL_KIND_UNSPECIFIED
+}
+
+func (x *Proposed) GetToSeq() int64 {
+	if x != nil {
+		return x.ToSeq
+	}
+	return 0
+}
+
+// A seat answered the open proposal, or withdrew its own.
+type Answered struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The seat, from 1.
+	Seat int32 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	// The proposal.
+	ProposalId int64 `protobuf:"varint,2,opt,name=proposal_id,json=proposalId,proto3" json:"proposal_id,omitempty"`
+	// True if it agreed.
+	Accept        bool `protobuf:"varint,3,opt,name=accept,proto3" json:"accept,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Answered) Reset() {
+	*x = Answered{}
+	mi := &file_turnlog_v1_log_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Answered) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Answered) ProtoMessage() {}
+
+func (x *Answered) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_log_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Answered.ProtoReflect.Descriptor instead.
+func (*Answered) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *Answered) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *Answered) GetProposalId() int64 {
+	if x != nil {
+		return x.ProposalId
+	}
+	return 0
+}
+
+func (x *Answered) GetAccept() bool {
+	if x != nil {
+		return x.Accept
+	}
+	return false
+}
+
+// A player took a seat back from its bot. If the actor is an operator, the
+// player could not have done so alone.
+type Reclaimed struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The seat, from 1.
+	Seat          int32 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Reclaimed) Reset() {
+	*x = Reclaimed{}
+	mi := &file_turnlog_v1_log_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Reclaimed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Reclaimed) ProtoMessage() {}
+
+func (x *Reclaimed) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_log_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Reclaimed.ProtoReflect.Descriptor instead.
+func (*Reclaimed) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{28}
+}
+
+func (x *Reclaimed) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+// Something that happens only if every other seat still in play agrees (GEN-27).
+type Proposal struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Names it within the match: the `seq` of the entry that made it.
+	ProposalId int64 `protobuf:"varint,1,opt,name=proposal_id,json=proposalId,proto3" json:"proposal_id,omitempty"`
+	// The seat that made it.
+	Seat int32 `protobuf:"varint,2,opt,name=seat,proto3" json:"seat,omitempty"`
+	// What is proposed.
+	Kind ProposalKind `protobuf:"varint,3,opt,name=kind,proto3,enum=turnlog.v1.ProposalKind" json:"kind,omitempty"`
+	// For a take-back: the entry after which the position stood.
+	ToSeq int64 `protobuf:"varint,4,opt,name=to_seq,json=toSeq,proto3" json:"to_seq,omitempty"`
+	// The seats that have yet to answer. Empty once it is closed.
+	AwaitedSeats []int32 `protobuf:"varint,5,rep,packed,name=awaited_seats,json=awaitedSeats,proto3" json:"awaited_seats,omitempty"`
+	// How it was closed. Unset while it is open.
+	Outcome       ProposalOutcome `protobuf:"varint,6,opt,name=outcome,proto3,enum=turnlog.v1.ProposalOutcome" json:"outcome,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Proposal) Reset() {
+	*x = Proposal{}
+	mi := &file_turnlog_v1_log_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Proposal) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Proposal) ProtoMessage() {}
+
+func (x *Proposal) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_log_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Proposal.ProtoReflect.Descriptor instead.
+func (*Proposal) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{29}
+}
+
+func (x *Proposal) GetProposalId() int64 {
+	if x != nil {
+		return x.ProposalId
+	}
+	return 0
+}
+
+func (x *Proposal) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *Proposal) GetKind() ProposalKind {
+	if x != nil {
+		return x.Kind
+	}
+	return ProposalKind_PROPOSAL_KIND_UNSPECIFIED
+}
+
+func (x *Proposal) GetToSeq() int64 {
+	if x != nil {
+		return x.ToSeq
+	}
+	return 0
+}
+
+func (x *Proposal) GetAwaitedSeats() []int32 {
+	if x != nil {
+		return x.AwaitedSeats
+	}
+	return nil
+}
+
+func (x *Proposal) GetOutcome() ProposalOutcome {
+	if x != nil {
+		return x.Outcome
+	}
+	return ProposalOutcome_PROPOSAL_OUTCOME_UNSPECIFIED
 }
 
 // Names one entry, and through its hash every entry before it.
@@ -2231,7 +2913,7 @@ type Receipt struct {
 
 func (x *Receipt) Reset() {
 	*x = Receipt{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[25]
+	mi := &file_turnlog_v1_log_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2243,7 +2925,7 @@ func (x *Receipt) String() string {
 func (*Receipt) ProtoMessage() {}
 
 func (x *Receipt) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[25]
+	mi := &file_turnlog_v1_log_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2256,7 +2938,7 @@ func (x *Receipt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Receipt.ProtoReflect.Descriptor instead.
 func (*Receipt) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{25}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Receipt) GetMatchId() string {
@@ -2302,7 +2984,7 @@ type Signature struct {
 
 func (x *Signature) Reset() {
 	*x = Signature{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[26]
+	mi := &file_turnlog_v1_log_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2314,7 +2996,7 @@ func (x *Signature) String() string {
 func (*Signature) ProtoMessage() {}
 
 func (x *Signature) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[26]
+	mi := &file_turnlog_v1_log_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2327,7 +3009,7 @@ func (x *Signature) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Signature.ProtoReflect.Descriptor instead.
 func (*Signature) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{26}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Signature) GetTime() *timestamppb.Timestamp {
@@ -2359,7 +3041,7 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"turnlog.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19turnlog/v1/envelope.proto\"3\n" +
 	"\x05Entry\x12\x16\n" +
 	"\x06header\x18\x01 \x01(\fR\x06header\x12\x12\n" +
-	"\x04body\x18\x02 \x01(\fR\x04body\"\xfb\b\n" +
+	"\x04body\x18\x02 \x01(\fR\x04body\"\xb0\v\n" +
 	"\x06Header\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x10\n" +
 	"\x03seq\x18\x02 \x01(\x03R\x03seq\x12.\n" +
@@ -2390,7 +3072,13 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\aresumed\x18\x17 \x01(\v2\x13.turnlog.v1.ResumedH\x00R\aresumed\x122\n" +
 	"\bcredited\x18\x18 \x01(\v2\x14.turnlog.v1.CreditedH\x00R\bcredited\x12/\n" +
 	"\aaborted\x18\x19 \x01(\v2\x13.turnlog.v1.AbortedH\x00R\aaborted\x12)\n" +
-	"\x05ruled\x18\x1a \x01(\v2\x11.turnlog.v1.RuledH\x00R\x05ruledB\b\n" +
+	"\x05ruled\x18\x1a \x01(\v2\x11.turnlog.v1.RuledH\x00R\x05ruled\x122\n" +
+	"\bproposed\x18\x1b \x01(\v2\x14.turnlog.v1.ProposedH\x00R\bproposed\x122\n" +
+	"\banswered\x18\x1c \x01(\v2\x14.turnlog.v1.AnsweredH\x00R\banswered\x125\n" +
+	"\treclaimed\x18\x1d \x01(\v2\x15.turnlog.v1.ReclaimedH\x00R\treclaimed\x120\n" +
+	"\bproposal\x18( \x01(\v2\x14.turnlog.v1.ProposalR\bproposal\x12=\n" +
+	"\x0fclosed_proposal\x18) \x01(\v2\x14.turnlog.v1.ProposalR\x0eclosedProposal\x12#\n" +
+	"\roffered_seats\x18* \x03(\x05R\fofferedSeatsB\b\n" +
 	"\x06change\"\xc0\x02\n" +
 	"\x04Body\x12\x12\n" +
 	"\x04salt\x18\x01 \x01(\fR\x04salt\x12\x1d\n" +
@@ -2437,13 +3125,21 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\fper_decision\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\vperDecision\x12-\n" +
 	"\x04bank\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x04bank\x127\n" +
 	"\tincrement\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\tincrement\x12!\n" +
-	"\fmax_timeouts\x18\x04 \x01(\x05R\vmaxTimeouts\"{\n" +
+	"\fmax_timeouts\x18\x04 \x01(\x05R\vmaxTimeouts\"\xa9\x01\n" +
 	"\x06Result\x12-\n" +
 	"\x06reason\x18\x01 \x01(\x0e2\x15.turnlog.v1.EndReasonR\x06reason\x12\x12\n" +
 	"\x04rule\x18\x02 \x01(\tR\x04rule\x12\x18\n" +
 	"\awinners\x18\x03 \x03(\x05R\awinners\x12\x14\n" +
-	"\x05ranks\x18\x04 \x03(\x05R\x05ranks\"\b\n" +
-	"\x06Played\"\x8a\x05\n" +
+	"\x05ranks\x18\x04 \x03(\x05R\x05ranks\x12,\n" +
+	"\x05seats\x18\x05 \x03(\v2\x16.turnlog.v1.SeatResultR\x05seats\"\x99\x01\n" +
+	"\n" +
+	"SeatResult\x12\x12\n" +
+	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12(\n" +
+	"\x05began\x18\x02 \x01(\x0e2\x12.turnlog.v1.HolderR\x05began\x12.\n" +
+	"\bfinished\x18\x03 \x01(\x0e2\x12.turnlog.v1.HolderR\bfinished\x12\x1d\n" +
+	"\n" +
+	"bot_played\x18\x04 \x01(\bR\tbotPlayed\"\b\n" +
+	"\x06Played\"\xb0\a\n" +
 	"\aCreated\x12\x12\n" +
 	"\x04game\x18\x01 \x01(\tR\x04game\x12#\n" +
 	"\rrules_version\x18\x02 \x01(\x05R\frulesVersion\x12%\n" +
@@ -2464,7 +3160,13 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"entryLimit\x12#\n" +
 	"\rlabel_digests\x18\x0e \x03(\fR\flabelDigests\x12+\n" +
 	"\x06origin\x18\x0f \x01(\v2\x13.turnlog.v1.ReceiptR\x06origin\x12%\n" +
-	"\x0eresigned_seats\x18\x10 \x03(\x05R\rresignedSeats\"[\n" +
+	"\x0eresigned_seats\x18\x10 \x03(\x05R\rresignedSeats\x12\x1b\n" +
+	"\thost_seat\x18\x11 \x01(\x05R\bhostSeat\x12E\n" +
+	"\x11allowed_proposals\x18\x12 \x03(\x0e2\x18.turnlog.v1.ProposalKindR\x10allowedProposals\x12%\n" +
+	"\x0eproposal_limit\x18\x13 \x01(\x05R\rproposalLimit\x125\n" +
+	"\x17dice_from_services_only\x18\x14 \x01(\bR\x14diceFromServicesOnly\x12%\n" +
+	"\x0eshuffle_unseen\x18\x15 \x01(\bR\rshuffleUnseen\x12;\n" +
+	"\x0ejoint_forfeits\x18\x16 \x03(\v2\x14.turnlog.v1.ResignedR\rjointForfeits\"[\n" +
 	"\x06Joined\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12#\n" +
 	"\rplayer_digest\x18\x02 \x01(\fR\fplayerDigest\x12\x18\n" +
@@ -2478,8 +3180,10 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\rplayer_digest\x18\x02 \x01(\fR\fplayerDigest\"B\n" +
 	"\tBotSeated\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12!\n" +
-	"\x03bot\x18\x02 \x01(\x0e2\x0f.turnlog.v1.BotR\x03bot\"\t\n" +
-	"\aStarted\"=\n" +
+	"\x03bot\x18\x02 \x01(\x0e2\x0f.turnlog.v1.BotR\x03bot\"B\n" +
+	"\aStarted\x12\x12\n" +
+	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12#\n" +
+	"\rdropped_seats\x18\x02 \x03(\x05R\fdroppedSeats\"=\n" +
 	"\bResigned\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x1d\n" +
 	"\n" +
@@ -2492,7 +3196,26 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\n" +
 	"game_fault\x18\x01 \x01(\bR\tgameFault\"\x1d\n" +
 	"\x05Ruled\x12\x14\n" +
-	"\x05ranks\x18\x01 \x03(\x05R\x05ranks\"\x7f\n" +
+	"\x05ranks\x18\x01 \x03(\x05R\x05ranks\"c\n" +
+	"\bProposed\x12\x12\n" +
+	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12,\n" +
+	"\x04kind\x18\x02 \x01(\x0e2\x18.turnlog.v1.ProposalKindR\x04kind\x12\x15\n" +
+	"\x06to_seq\x18\x03 \x01(\x03R\x05toSeq\"W\n" +
+	"\bAnswered\x12\x12\n" +
+	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x1f\n" +
+	"\vproposal_id\x18\x02 \x01(\x03R\n" +
+	"proposalId\x12\x16\n" +
+	"\x06accept\x18\x03 \x01(\bR\x06accept\"\x1f\n" +
+	"\tReclaimed\x12\x12\n" +
+	"\x04seat\x18\x01 \x01(\x05R\x04seat\"\xe0\x01\n" +
+	"\bProposal\x12\x1f\n" +
+	"\vproposal_id\x18\x01 \x01(\x03R\n" +
+	"proposalId\x12\x12\n" +
+	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12,\n" +
+	"\x04kind\x18\x03 \x01(\x0e2\x18.turnlog.v1.ProposalKindR\x04kind\x12\x15\n" +
+	"\x06to_seq\x18\x04 \x01(\x03R\x05toSeq\x12#\n" +
+	"\rawaited_seats\x18\x05 \x03(\x05R\fawaitedSeats\x125\n" +
+	"\aoutcome\x18\x06 \x01(\x0e2\x1b.turnlog.v1.ProposalOutcomeR\aoutcome\"\x7f\n" +
 	"\aReceipt\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x10\n" +
 	"\x03seq\x18\x02 \x01(\x03R\x03seq\x12\x12\n" +
@@ -2519,7 +3242,12 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\x0fBOT_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fBOT_STANDARD\x10\x01\x12\x0e\n" +
 	"\n" +
-	"BOT_RANDOM\x10\x02*\x8f\x02\n" +
+	"BOT_RANDOM\x10\x02*C\n" +
+	"\x06Holder\x12\x16\n" +
+	"\x12HOLDER_UNSPECIFIED\x10\x00\x12\x11\n" +
+	"\rHOLDER_PLAYER\x10\x01\x12\x0e\n" +
+	"\n" +
+	"HOLDER_BOT\x10\x02*\xca\x02\n" +
 	"\tEndReason\x12\x1a\n" +
 	"\x16END_REASON_UNSPECIFIED\x10\x00\x12\x14\n" +
 	"\x10END_REASON_RULES\x10\x01\x12\x1a\n" +
@@ -2530,7 +3258,21 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\x14END_REASON_ABANDONED\x10\x06\x12\x15\n" +
 	"\x11END_REASON_VOIDED\x10\a\x12\x16\n" +
 	"\x12END_REASON_AWARDED\x10\b\x12\x19\n" +
-	"\x15END_REASON_GAME_FAULT\x10\tB8\n" +
+	"\x15END_REASON_GAME_FAULT\x10\t\x12\x19\n" +
+	"\x15END_REASON_AGREED_TIE\x10\n" +
+	"\x12\x1e\n" +
+	"\x1aEND_REASON_AGREED_CALL_OFF\x10\v*}\n" +
+	"\fProposalKind\x12\x1d\n" +
+	"\x19PROPOSAL_KIND_UNSPECIFIED\x10\x00\x12\x15\n" +
+	"\x11PROPOSAL_KIND_TIE\x10\x01\x12\x1a\n" +
+	"\x16PROPOSAL_KIND_CALL_OFF\x10\x02\x12\x1b\n" +
+	"\x17PROPOSAL_KIND_TAKE_BACK\x10\x03*\xac\x01\n" +
+	"\x0fProposalOutcome\x12 \n" +
+	"\x1cPROPOSAL_OUTCOME_UNSPECIFIED\x10\x00\x12\x1b\n" +
+	"\x17PROPOSAL_OUTCOME_AGREED\x10\x01\x12\x1d\n" +
+	"\x19PROPOSAL_OUTCOME_DECLINED\x10\x02\x12\x1e\n" +
+	"\x1aPROPOSAL_OUTCOME_WITHDRAWN\x10\x03\x12\x1b\n" +
+	"\x17PROPOSAL_OUTCOME_LAPSED\x10\x04B8\n" +
 	"\rio.turnlog.v1P\x01Z\x18turnlog/gen/v1;turnlogv1\xaa\x02\n" +
 	"Turnlog.V1b\x06proto3"
 
@@ -2546,101 +3288,122 @@ func file_turnlog_v1_log_proto_rawDescGZIP() []byte {
 	return file_turnlog_v1_log_proto_rawDescData
 }
 
-var file_turnlog_v1_log_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_turnlog_v1_log_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
+var file_turnlog_v1_log_proto_enumTypes = make([]protoimpl.EnumInfo, 7)
+var file_turnlog_v1_log_proto_msgTypes = make([]protoimpl.MessageInfo, 32)
 var file_turnlog_v1_log_proto_goTypes = []any{
 	(ActorKind)(0),                // 0: turnlog.v1.ActorKind
 	(MatchStatus)(0),              // 1: turnlog.v1.MatchStatus
 	(Bot)(0),                      // 2: turnlog.v1.Bot
-	(EndReason)(0),                // 3: turnlog.v1.EndReason
-	(*Entry)(nil),                 // 4: turnlog.v1.Entry
-	(*Header)(nil),                // 5: turnlog.v1.Header
-	(*Body)(nil),                  // 6: turnlog.v1.Body
-	(*Opening)(nil),               // 7: turnlog.v1.Opening
-	(*Sight)(nil),                 // 8: turnlog.v1.Sight
-	(*Draw)(nil),                  // 9: turnlog.v1.Draw
-	(*Actor)(nil),                 // 10: turnlog.v1.Actor
-	(*Decision)(nil),              // 11: turnlog.v1.Decision
-	(*SeatClock)(nil),             // 12: turnlog.v1.SeatClock
-	(*SuspendedClock)(nil),        // 13: turnlog.v1.SuspendedClock
-	(*Clock)(nil),                 // 14: turnlog.v1.Clock
-	(*Result)(nil),                // 15: turnlog.v1.Result
-	(*Played)(nil),                // 16: turnlog.v1.Played
-	(*Created)(nil),               // 17: turnlog.v1.Created
-	(*Joined)(nil),                // 18: turnlog.v1.Joined
-	(*Left)(nil),                  // 19: turnlog.v1.Left
-	(*Reserved)(nil),              // 20: turnlog.v1.Reserved
-	(*BotSeated)(nil),             // 21: turnlog.v1.BotSeated
-	(*Started)(nil),               // 22: turnlog.v1.Started
-	(*Resigned)(nil),              // 23: turnlog.v1.Resigned
-	(*Paused)(nil),                // 24: turnlog.v1.Paused
-	(*Resumed)(nil),               // 25: turnlog.v1.Resumed
-	(*Credited)(nil),              // 26: turnlog.v1.Credited
-	(*Aborted)(nil),               // 27: turnlog.v1.Aborted
-	(*Ruled)(nil),                 // 28: turnlog.v1.Ruled
-	(*Receipt)(nil),               // 29: turnlog.v1.Receipt
-	(*Signature)(nil),             // 30: turnlog.v1.Signature
-	(*timestamppb.Timestamp)(nil), // 31: google.protobuf.Timestamp
-	(*Command)(nil),               // 32: turnlog.v1.Command
-	(*Event)(nil),                 // 33: turnlog.v1.Event
-	(*State)(nil),                 // 34: turnlog.v1.State
-	(*durationpb.Duration)(nil),   // 35: google.protobuf.Duration
-	(*Options)(nil),               // 36: turnlog.v1.Options
+	(Holder)(0),                   // 3: turnlog.v1.Holder
+	(EndReason)(0),                // 4: turnlog.v1.EndReason
+	(ProposalKind)(0),             // 5: turnlog.v1.ProposalKind
+	(ProposalOutcome)(0),          // 6: turnlog.v1.ProposalOutcome
+	(*Entry)(nil),                 // 7: turnlog.v1.Entry
+	(*Header)(nil),                // 8: turnlog.v1.Header
+	(*Body)(nil),                  // 9: turnlog.v1.Body
+	(*Opening)(nil),               // 10: turnlog.v1.Opening
+	(*Sight)(nil),                 // 11: turnlog.v1.Sight
+	(*Draw)(nil),                  // 12: turnlog.v1.Draw
+	(*Actor)(nil),                 // 13: turnlog.v1.Actor
+	(*Decision)(nil),              // 14: turnlog.v1.Decision
+	(*SeatClock)(nil),             // 15: turnlog.v1.SeatClock
+	(*SuspendedClock)(nil),        // 16: turnlog.v1.SuspendedClock
+	(*Clock)(nil),                 // 17: turnlog.v1.Clock
+	(*Result)(nil),                // 18: turnlog.v1.Result
+	(*SeatResult)(nil),            // 19: turnlog.v1.SeatResult
+	(*Played)(nil),                // 20: turnlog.v1.Played
+	(*Created)(nil),               // 21: turnlog.v1.Created
+	(*Joined)(nil),                // 22: turnlog.v1.Joined
+	(*Left)(nil),                  // 23: turnlog.v1.Left
+	(*Reserved)(nil),              // 24: turnlog.v1.Reserved
+	(*BotSeated)(nil),             // 25: turnlog.v1.BotSeated
+	(*Started)(nil),               // 26: turnlog.v1.Started
+	(*Resigned)(nil),              // 27: turnlog.v1.Resigned
+	(*Paused)(nil),                // 28: turnlog.v1.Paused
+	(*Resumed)(nil),               // 29: turnlog.v1.Resumed
+	(*Credited)(nil),              // 30: turnlog.v1.Credited
+	(*Aborted)(nil),               // 31: turnlog.v1.Aborted
+	(*Ruled)(nil),                 // 32: turnlog.v1.Ruled
+	(*Proposed)(nil),              // 33: turnlog.v1.Proposed
+	(*Answered)(nil),              // 34: turnlog.v1.Answered
+	(*Reclaimed)(nil),             // 35: turnlog.v1.Reclaimed
+	(*Proposal)(nil),              // 36: turnlog.v1.Proposal
+	(*Receipt)(nil),               // 37: turnlog.v1.Receipt
+	(*Signature)(nil),             // 38: turnlog.v1.Signature
+	(*timestamppb.Timestamp)(nil), // 39: google.protobuf.Timestamp
+	(*Command)(nil),               // 40: turnlog.v1.Command
+	(*Event)(nil),                 // 41: turnlog.v1.Event
+	(*State)(nil),                 // 42: turnlog.v1.State
+	(*durationpb.Duration)(nil),   // 43: google.protobuf.Duration
+	(*Options)(nil),               // 44: turnlog.v1.Options
 }
 var file_turnlog_v1_log_proto_depIdxs = []int32{
-	31, // 0: turnlog.v1.Header.time:type_name -> google.protobuf.Timestamp
-	10, // 1: turnlog.v1.Header.actor:type_name -> turnlog.v1.Actor
+	39, // 0: turnlog.v1.Header.time:type_name -> google.protobuf.Timestamp
+	13, // 1: turnlog.v1.Header.actor:type_name -> turnlog.v1.Actor
 	1,  // 2: turnlog.v1.Header.status:type_name -> turnlog.v1.MatchStatus
-	11, // 3: turnlog.v1.Header.awaited:type_name -> turnlog.v1.Decision
-	12, // 4: turnlog.v1.Header.clocks:type_name -> turnlog.v1.SeatClock
-	31, // 5: turnlog.v1.Header.due_time:type_name -> google.protobuf.Timestamp
-	15, // 6: turnlog.v1.Header.result:type_name -> turnlog.v1.Result
-	16, // 7: turnlog.v1.Header.played:type_name -> turnlog.v1.Played
-	17, // 8: turnlog.v1.Header.created:type_name -> turnlog.v1.Created
-	18, // 9: turnlog.v1.Header.joined:type_name -> turnlog.v1.Joined
-	19, // 10: turnlog.v1.Header.left:type_name -> turnlog.v1.Left
-	20, // 11: turnlog.v1.Header.reserved:type_name -> turnlog.v1.Reserved
-	21, // 12: turnlog.v1.Header.bot_seated:type_name -> turnlog.v1.BotSeated
-	22, // 13: turnlog.v1.Header.started:type_name -> turnlog.v1.Started
-	23, // 14: turnlog.v1.Header.resigned:type_name -> turnlog.v1.Resigned
-	24, // 15: turnlog.v1.Header.paused:type_name -> turnlog.v1.Paused
-	25, // 16: turnlog.v1.Header.resumed:type_name -> turnlog.v1.Resumed
-	26, // 17: turnlog.v1.Header.credited:type_name -> turnlog.v1.Credited
-	27, // 18: turnlog.v1.Header.aborted:type_name -> turnlog.v1.Aborted
-	28, // 19: turnlog.v1.Header.ruled:type_name -> turnlog.v1.Ruled
-	32, // 20: turnlog.v1.Body.command:type_name -> turnlog.v1.Command
-	33, // 21: turnlog.v1.Body.events:type_name -> turnlog.v1.Event
-	9,  // 22: turnlog.v1.Body.draws:type_name -> turnlog.v1.Draw
-	7,  // 23: turnlog.v1.Body.opening:type_name -> turnlog.v1.Opening
-	34, // 24: turnlog.v1.Opening.position:type_name -> turnlog.v1.State
-	33, // 25: turnlog.v1.Sight.events:type_name -> turnlog.v1.Event
-	34, // 26: turnlog.v1.Sight.state:type_name -> turnlog.v1.State
-	0,  // 27: turnlog.v1.Actor.kind:type_name -> turnlog.v1.ActorKind
-	31, // 28: turnlog.v1.Decision.deadline:type_name -> google.protobuf.Timestamp
-	31, // 29: turnlog.v1.Decision.clock_start_time:type_name -> google.protobuf.Timestamp
-	35, // 30: turnlog.v1.SeatClock.bank:type_name -> google.protobuf.Duration
-	13, // 31: turnlog.v1.SeatClock.suspended:type_name -> turnlog.v1.SuspendedClock
-	35, // 32: turnlog.v1.SuspendedClock.used:type_name -> google.protobuf.Duration
-	35, // 33: turnlog.v1.Clock.per_decision:type_name -> google.protobuf.Duration
-	35, // 34: turnlog.v1.Clock.bank:type_name -> google.protobuf.Duration
-	35, // 35: turnlog.v1.Clock.increment:type_name -> google.protobuf.Duration
-	3,  // 36: turnlog.v1.Result.reason:type_name -> turnlog.v1.EndReason
-	36, // 37: turnlog.v1.Created.options:type_name -> turnlog.v1.Options
-	14, // 38: turnlog.v1.Created.clock:type_name -> turnlog.v1.Clock
-	2,  // 39: turnlog.v1.Created.substitute:type_name -> turnlog.v1.Bot
-	35, // 40: turnlog.v1.Created.lobby_timeout:type_name -> google.protobuf.Duration
-	35, // 41: turnlog.v1.Created.idle_timeout:type_name -> google.protobuf.Duration
-	29, // 42: turnlog.v1.Created.origin:type_name -> turnlog.v1.Receipt
-	2,  // 43: turnlog.v1.Left.bot:type_name -> turnlog.v1.Bot
-	2,  // 44: turnlog.v1.BotSeated.bot:type_name -> turnlog.v1.Bot
-	35, // 45: turnlog.v1.Credited.downtime:type_name -> google.protobuf.Duration
-	30, // 46: turnlog.v1.Receipt.signature:type_name -> turnlog.v1.Signature
-	31, // 47: turnlog.v1.Signature.time:type_name -> google.protobuf.Timestamp
-	48, // [48:48] is the sub-list for method output_type
-	48, // [48:48] is the sub-list for method input_type
-	48, // [48:48] is the sub-list for extension type_name
-	48, // [48:48] is the sub-list for extension extendee
-	0,  // [0:48] is the sub-list for field type_name
+	14, // 3: turnlog.v1.Header.awaited:type_name -> turnlog.v1.Decision
+	15, // 4: turnlog.v1.Header.clocks:type_name -> turnlog.v1.SeatClock
+	39, // 5: turnlog.v1.Header.due_time:type_name -> google.protobuf.Timestamp
+	18, // 6: turnlog.v1.Header.result:type_name -> turnlog.v1.Result
+	20, // 7: turnlog.v1.Header.played:type_name -> turnlog.v1.Played
+	21, // 8: turnlog.v1.Header.created:type_name -> turnlog.v1.Created
+	22, // 9: turnlog.v1.Header.joined:type_name -> turnlog.v1.Joined
+	23, // 10: turnlog.v1.Header.left:type_name -> turnlog.v1.Left
+	24, // 11: turnlog.v1.Header.reserved:type_name -> turnlog.v1.Reserved
+	25, // 12: turnlog.v1.Header.bot_seated:type_name -> turnlog.v1.BotSeated
+	26, // 13: turnlog.v1.Header.started:type_name -> turnlog.v1.Started
+	27, // 14: turnlog.v1.Header.resigned:type_name -> turnlog.v1.Resigned
+	28, // 15: turnlog.v1.Header.paused:type_name -> turnlog.v1.Paused
+	29, // 16: turnlog.v1.Header.resumed:type_name -> turnlog.v1.Resumed
+	30, // 17: turnlog.v1.Header.credited:type_name -> turnlog.v1.Credited
+	31, // 18: turnlog.v1.Header.aborted:type_name -> turnlog.v1.Aborted
+	32, // 19: turnlog.v1.Header.ruled:type_name -> turnlog.v1.Ruled
+	33, // 20: turnlog.v1.Header.proposed:type_name -> turnlog.v1.Proposed
+	34, // 21: turnlog.v1.Header.answered:type_name -> turnlog.v1.Answered
+	35, // 22: turnlog.v1.Header.reclaimed:type_name -> turnlog.v1.Reclaimed
+	36, // 23: turnlog.v1.Header.proposal:type_name -> turnlog.v1.Proposal
+	36, // 24: turnlog.v1.Header.closed_proposal:type_name -> turnlog.v1.Proposal
+	40, // 25: turnlog.v1.Body.command:type_name -> turnlog.v1.Command
+	41, // 26: turnlog.v1.Body.events:type_name -> turnlog.v1.Event
+	12, // 27: turnlog.v1.Body.draws:type_name -> turnlog.v1.Draw
+	10, // 28: turnlog.v1.Body.opening:type_name -> turnlog.v1.Opening
+	42, // 29: turnlog.v1.Opening.position:type_name -> turnlog.v1.State
+	41, // 30: turnlog.v1.Sight.events:type_name -> turnlog.v1.Event
+	42, // 31: turnlog.v1.Sight.state:type_name -> turnlog.v1.State
+	0,  // 32: turnlog.v1.Actor.kind:type_name -> turnlog.v1.ActorKind
+	39, // 33: turnlog.v1.Decision.deadline:type_name -> google.protobuf.Timestamp
+	39, // 34: turnlog.v1.Decision.clock_start_time:type_name -> google.protobuf.Timestamp
+	43, // 35: turnlog.v1.SeatClock.bank:type_name -> google.protobuf.Duration
+	16, // 36: turnlog.v1.SeatClock.suspended:type_name -> turnlog.v1.SuspendedClock
+	43, // 37: turnlog.v1.SuspendedClock.used:type_name -> google.protobuf.Duration
+	43, // 38: turnlog.v1.Clock.per_decision:type_name -> google.protobuf.Duration
+	43, // 39: turnlog.v1.Clock.bank:type_name -> google.protobuf.Duration
+	43, // 40: turnlog.v1.Clock.increment:type_name -> google.protobuf.Duration
+	4,  // 41: turnlog.v1.Result.reason:type_name -> turnlog.v1.EndReason
+	19, // 42: turnlog.v1.Result.seats:type_name -> turnlog.v1.SeatResult
+	3,  // 43: turnlog.v1.SeatResult.began:type_name -> turnlog.v1.Holder
+	3,  // 44: turnlog.v1.SeatResult.finished:type_name -> turnlog.v1.Holder
+	44, // 45: turnlog.v1.Created.options:type_name -> turnlog.v1.Options
+	17, // 46: turnlog.v1.Created.clock:type_name -> turnlog.v1.Clock
+	2,  // 47: turnlog.v1.Created.substitute:type_name -> turnlog.v1.Bot
+	43, // 48: turnlog.v1.Created.lobby_timeout:type_name -> google.protobuf.Duration
+	43, // 49: turnlog.v1.Created.idle_timeout:type_name -> google.protobuf.Duration
+	37, // 50: turnlog.v1.Created.origin:type_name -> turnlog.v1.Receipt
+	5,  // 51: turnlog.v1.Created.allowed_proposals:type_name -> turnlog.v1.ProposalKind
+	27, // 52: turnlog.v1.Created.joint_forfeits:type_name -> turnlog.v1.Resigned
+	2,  // 53: turnlog.v1.Left.bot:type_name -> turnlog.v1.Bot
+	2,  // 54: turnlog.v1.BotSeated.bot:type_name -> turnlog.v1.Bot
+	43, // 55: turnlog.v1.Credited.downtime:type_name -> google.protobuf.Duration
+	5,  // 56: turnlog.v1.Proposed.kind:type_name -> turnlog.v1.ProposalKind
+	5,  // 57: turnlog.v1.Proposal.kind:type_name -> turnlog.v1.ProposalKind
+	6,  // 58: turnlog.v1.Proposal.outcome:type_name -> turnlog.v1.ProposalOutcome
+	38, // 59: turnlog.v1.Receipt.signature:type_name -> turnlog.v1.Signature
+	39, // 60: turnlog.v1.Signature.time:type_name -> google.protobuf.Timestamp
+	61, // [61:61] is the sub-list for method output_type
+	61, // [61:61] is the sub-list for method input_type
+	61, // [61:61] is the sub-list for extension type_name
+	61, // [61:61] is the sub-list for extension extendee
+	0,  // [0:61] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_log_proto_init() }
@@ -2663,14 +3426,17 @@ func file_turnlog_v1_log_proto_init() {
 		(*Header_Credited)(nil),
 		(*Header_Aborted)(nil),
 		(*Header_Ruled)(nil),
+		(*Header_Proposed)(nil),
+		(*Header_Answered)(nil),
+		(*Header_Reclaimed)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnlog_v1_log_proto_rawDesc), len(file_turnlog_v1_log_proto_rawDesc)),
-			NumEnums:      4,
-			NumMessages:   27,
+			NumEnums:      7,
+			NumMessages:   32,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -111,9 +111,17 @@ type Match struct {
 	// The time of its latest entry.
 	UpdateTime *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=update_time,json=updateTime,proto3" json:"update_time,omitempty"`
 	// Its options, clock and commitment to the dice. ListMatches leaves them out.
+	// Once seats have been dropped, they are the terms for the seats that stayed.
 	Terms *Created `protobuf:"bytes,11,opt,name=terms,proto3" json:"terms,omitempty"`
-	// The note given with the latest ruling, or with calling the match off.
-	Note          string `protobuf:"bytes,12,opt,name=note,proto3" json:"note,omitempty"`
+	// The note given with the latest ruling, with calling the match off, or with
+	// the pause that it is in.
+	Note string `protobuf:"bytes,12,opt,name=note,proto3" json:"note,omitempty"`
+	// The open proposal, if there is one.
+	Proposal *Proposal `protobuf:"bytes,13,opt,name=proposal,proto3" json:"proposal,omitempty"`
+	// The seats that have an offer of the game's own to answer, such as a trade.
+	OfferedSeats []int32 `protobuf:"varint,14,rep,packed,name=offered_seats,json=offeredSeats,proto3" json:"offered_seats,omitempty"`
+	// The seats that were dropped at the start, by their numbers in the lobby.
+	DroppedSeats  []int32 `protobuf:"varint,15,rep,packed,name=dropped_seats,json=droppedSeats,proto3" json:"dropped_seats,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -232,6 +240,27 @@ func (x *Match) GetNote() string {
 	return ""
 }
 
+func (x *Match) GetProposal() *Proposal {
+	if x != nil {
+		return x.Proposal
+	}
+	return nil
+}
+
+func (x *Match) GetOfferedSeats() []int32 {
+	if x != nil {
+		return x.OfferedSeats
+	}
+	return nil
+}
+
+func (x *Match) GetDroppedSeats() []int32 {
+	if x != nil {
+		return x.DroppedSeats
+	}
+	return nil
+}
+
 // One place at the table.
 type Seat struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -251,10 +280,20 @@ type Seat struct {
 	// True once the seat has resigned or forfeited.
 	Resigned bool `protobuf:"varint,7,opt,name=resigned,proto3" json:"resigned,omitempty"`
 	// If the seat forfeited together with others, the `seq` of that entry. Seats
-	// with the same one rank equally. Otherwise 0.
+	// with the same one rank equally. Negative if it was before a fork, else 0.
 	JointForfeitSeq int64 `protobuf:"varint,8,opt,name=joint_forfeit_seq,json=jointForfeitSeq,proto3" json:"joint_forfeit_seq,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// True while the substitute holds it because its player ran out of time. That
+	// player's tokens still work, for looking and for ReclaimSeat.
+	TimedOut bool `protobuf:"varint,9,opt,name=timed_out,json=timedOut,proto3" json:"timed_out,omitempty"`
+	// How often its player has taken it back from a bot.
+	Reclaims int32 `protobuf:"varint,10,opt,name=reclaims,proto3" json:"reclaims,omitempty"`
+	// The `seq` at which a service last brought back a player who had left or been
+	// removed, or 0. Tokens from before that entry stay ended.
+	ReturnSeq int64 `protobuf:"varint,11,opt,name=return_seq,json=returnSeq,proto3" json:"return_seq,omitempty"`
+	// How many proposals it has made.
+	Proposals     int32 `protobuf:"varint,12,opt,name=proposals,proto3" json:"proposals,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Seat) Reset() {
@@ -343,6 +382,34 @@ func (x *Seat) GetJointForfeitSeq() int64 {
 	return 0
 }
 
+func (x *Seat) GetTimedOut() bool {
+	if x != nil {
+		return x.TimedOut
+	}
+	return false
+}
+
+func (x *Seat) GetReclaims() int32 {
+	if x != nil {
+		return x.Reclaims
+	}
+	return 0
+}
+
+func (x *Seat) GetReturnSeq() int64 {
+	if x != nil {
+		return x.ReturnSeq
+	}
+	return 0
+}
+
+func (x *Seat) GetProposals() int32 {
+	if x != nil {
+		return x.Proposals
+	}
+	return 0
+}
+
 // A match at one `seq`, as one viewer may see it.
 type View struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -377,6 +444,17 @@ type View struct {
 	Table string `protobuf:"bytes,14,opt,name=table,proto3" json:"table,omitempty"`
 	// With `with_text`: each of `legal_commands` in words, in the same order.
 	LegalLabels []string `protobuf:"bytes,15,rep,name=legal_labels,json=legalLabels,proto3" json:"legal_labels,omitempty"`
+	// The open proposal. This seat may answer it if it is among `awaited_seats`,
+	// and withdraw it if it made it.
+	Proposal *Proposal `protobuf:"bytes,16,opt,name=proposal,proto3" json:"proposal,omitempty"`
+	// What this seat may propose now.
+	LegalProposals []ProposalKind `protobuf:"varint,17,rep,packed,name=legal_proposals,json=legalProposals,proto3,enum=turnlog.v1.ProposalKind" json:"legal_proposals,omitempty"`
+	// If it may propose a take-back: each `to_seq` that it may name, rising.
+	TakeBackSeqs []int64 `protobuf:"varint,18,rep,packed,name=take_back_seqs,json=takeBackSeqs,proto3" json:"take_back_seqs,omitempty"`
+	// True in the lobby, if this is the host's seat and a player holds it.
+	MayStart bool `protobuf:"varint,19,opt,name=may_start,json=mayStart,proto3" json:"may_start,omitempty"`
+	// True if this seat's player may take it back from the substitute.
+	MayReclaim bool `protobuf:"varint,20,opt,name=may_reclaim,json=mayReclaim,proto3" json:"may_reclaim,omitempty"`
 	// With `display.board`: the table as SVG, as this viewer may see it. It is
 	// empty before the start, and for a game with no drawing. A shape with
 	// `data-commands` lists the indexes in `legal_commands` that a click on it
@@ -525,6 +603,41 @@ func (x *View) GetLegalLabels() []string {
 	return nil
 }
 
+func (x *View) GetProposal() *Proposal {
+	if x != nil {
+		return x.Proposal
+	}
+	return nil
+}
+
+func (x *View) GetLegalProposals() []ProposalKind {
+	if x != nil {
+		return x.LegalProposals
+	}
+	return nil
+}
+
+func (x *View) GetTakeBackSeqs() []int64 {
+	if x != nil {
+		return x.TakeBackSeqs
+	}
+	return nil
+}
+
+func (x *View) GetMayStart() bool {
+	if x != nil {
+		return x.MayStart
+	}
+	return false
+}
+
+func (x *View) GetMayReclaim() bool {
+	if x != nil {
+		return x.MayReclaim
+	}
+	return false
+}
+
 func (x *View) GetBoard() string {
 	if x != nil {
 		return x.Board
@@ -618,7 +731,7 @@ var File_turnlog_v1_match_proto protoreflect.FileDescriptor
 const file_turnlog_v1_match_proto_rawDesc = "" +
 	"\n" +
 	"\x16turnlog/v1/match.proto\x12\n" +
-	"turnlog.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18turnlog/v1/display.proto\x1a\x19turnlog/v1/envelope.proto\x1a\x14turnlog/v1/log.proto\"\xa8\x04\n" +
+	"turnlog.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18turnlog/v1/display.proto\x1a\x19turnlog/v1/envelope.proto\x1a\x14turnlog/v1/log.proto\"\xa4\x05\n" +
 	"\x05Match\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
 	"\x04game\x18\x02 \x01(\tR\x04game\x12/\n" +
@@ -634,10 +747,13 @@ const file_turnlog_v1_match_proto_rawDesc = "" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"updateTime\x12)\n" +
 	"\x05terms\x18\v \x01(\v2\x13.turnlog.v1.CreatedR\x05terms\x12\x12\n" +
-	"\x04note\x18\f \x01(\tR\x04note\x1a9\n" +
+	"\x04note\x18\f \x01(\tR\x04note\x120\n" +
+	"\bproposal\x18\r \x01(\v2\x14.turnlog.v1.ProposalR\bproposal\x12#\n" +
+	"\roffered_seats\x18\x0e \x03(\x05R\fofferedSeats\x12#\n" +
+	"\rdropped_seats\x18\x0f \x03(\x05R\fdroppedSeats\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x8b\x02\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x81\x03\n" +
 	"\x04Seat\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12.\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x16.turnlog.v1.SeatStatusR\x06status\x12\x1b\n" +
@@ -647,7 +763,13 @@ const file_turnlog_v1_match_proto_rawDesc = "" +
 	"\x03bot\x18\x05 \x01(\x0e2\x0f.turnlog.v1.BotR\x03bot\x12\x18\n" +
 	"\aentropy\x18\x06 \x01(\fR\aentropy\x12\x1a\n" +
 	"\bresigned\x18\a \x01(\bR\bresigned\x12*\n" +
-	"\x11joint_forfeit_seq\x18\b \x01(\x03R\x0fjointForfeitSeq\"\x9f\x05\n" +
+	"\x11joint_forfeit_seq\x18\b \x01(\x03R\x0fjointForfeitSeq\x12\x1b\n" +
+	"\ttimed_out\x18\t \x01(\bR\btimedOut\x12\x1a\n" +
+	"\breclaims\x18\n" +
+	" \x01(\x05R\breclaims\x12\x1d\n" +
+	"\n" +
+	"return_seq\x18\v \x01(\x03R\treturnSeq\x12\x1c\n" +
+	"\tproposals\x18\f \x01(\x05R\tproposals\"\xf8\x06\n" +
 	"\x04View\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x10\n" +
 	"\x03seq\x18\x02 \x01(\x03R\x03seq\x12\x12\n" +
@@ -664,7 +786,13 @@ const file_turnlog_v1_match_proto_rawDesc = "" +
 	"\x0eresigned_seats\x18\f \x03(\x05R\rresignedSeats\x12.\n" +
 	"\x04time\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x14\n" +
 	"\x05table\x18\x0e \x01(\tR\x05table\x12!\n" +
-	"\flegal_labels\x18\x0f \x03(\tR\vlegalLabels\x12\x14\n" +
+	"\flegal_labels\x18\x0f \x03(\tR\vlegalLabels\x120\n" +
+	"\bproposal\x18\x10 \x01(\v2\x14.turnlog.v1.ProposalR\bproposal\x12A\n" +
+	"\x0flegal_proposals\x18\x11 \x03(\x0e2\x18.turnlog.v1.ProposalKindR\x0elegalProposals\x12$\n" +
+	"\x0etake_back_seqs\x18\x12 \x03(\x03R\ftakeBackSeqs\x12\x1b\n" +
+	"\tmay_start\x18\x13 \x01(\bR\bmayStart\x12\x1f\n" +
+	"\vmay_reclaim\x18\x14 \x01(\bR\n" +
+	"mayReclaim\x12\x14\n" +
 	"\x05board\x18\x1e \x01(\tR\x05board\x12&\n" +
 	"\x05forms\x18\x1f \x03(\v2\x10.turnlog.v1.FormR\x05forms\"v\n" +
 	"\x05Bound\x12#\n" +
@@ -709,11 +837,13 @@ var file_turnlog_v1_match_proto_goTypes = []any{
 	(*Result)(nil),                // 8: turnlog.v1.Result
 	(*timestamppb.Timestamp)(nil), // 9: google.protobuf.Timestamp
 	(*Created)(nil),               // 10: turnlog.v1.Created
-	(Bot)(0),                      // 11: turnlog.v1.Bot
-	(*Command)(nil),               // 12: turnlog.v1.Command
-	(*State)(nil),                 // 13: turnlog.v1.State
-	(*SeatClock)(nil),             // 14: turnlog.v1.SeatClock
-	(*Form)(nil),                  // 15: turnlog.v1.Form
+	(*Proposal)(nil),              // 11: turnlog.v1.Proposal
+	(Bot)(0),                      // 12: turnlog.v1.Bot
+	(*Command)(nil),               // 13: turnlog.v1.Command
+	(*State)(nil),                 // 14: turnlog.v1.State
+	(*SeatClock)(nil),             // 15: turnlog.v1.SeatClock
+	(ProposalKind)(0),             // 16: turnlog.v1.ProposalKind
+	(*Form)(nil),                  // 17: turnlog.v1.Form
 }
 var file_turnlog_v1_match_proto_depIdxs = []int32{
 	6,  // 0: turnlog.v1.Match.status:type_name -> turnlog.v1.MatchStatus
@@ -724,23 +854,26 @@ var file_turnlog_v1_match_proto_depIdxs = []int32{
 	9,  // 5: turnlog.v1.Match.create_time:type_name -> google.protobuf.Timestamp
 	9,  // 6: turnlog.v1.Match.update_time:type_name -> google.protobuf.Timestamp
 	10, // 7: turnlog.v1.Match.terms:type_name -> turnlog.v1.Created
-	0,  // 8: turnlog.v1.Seat.status:type_name -> turnlog.v1.SeatStatus
-	11, // 9: turnlog.v1.Seat.bot:type_name -> turnlog.v1.Bot
-	6,  // 10: turnlog.v1.View.status:type_name -> turnlog.v1.MatchStatus
-	7,  // 11: turnlog.v1.View.awaited:type_name -> turnlog.v1.Decision
-	12, // 12: turnlog.v1.View.legal_commands:type_name -> turnlog.v1.Command
-	4,  // 13: turnlog.v1.View.bounds:type_name -> turnlog.v1.Bound
-	12, // 14: turnlog.v1.View.default_command:type_name -> turnlog.v1.Command
-	13, // 15: turnlog.v1.View.state:type_name -> turnlog.v1.State
-	8,  // 16: turnlog.v1.View.result:type_name -> turnlog.v1.Result
-	14, // 17: turnlog.v1.View.clocks:type_name -> turnlog.v1.SeatClock
-	9,  // 18: turnlog.v1.View.time:type_name -> google.protobuf.Timestamp
-	15, // 19: turnlog.v1.View.forms:type_name -> turnlog.v1.Form
-	20, // [20:20] is the sub-list for method output_type
-	20, // [20:20] is the sub-list for method input_type
-	20, // [20:20] is the sub-list for extension type_name
-	20, // [20:20] is the sub-list for extension extendee
-	0,  // [0:20] is the sub-list for field type_name
+	11, // 8: turnlog.v1.Match.proposal:type_name -> turnlog.v1.Proposal
+	0,  // 9: turnlog.v1.Seat.status:type_name -> turnlog.v1.SeatStatus
+	12, // 10: turnlog.v1.Seat.bot:type_name -> turnlog.v1.Bot
+	6,  // 11: turnlog.v1.View.status:type_name -> turnlog.v1.MatchStatus
+	7,  // 12: turnlog.v1.View.awaited:type_name -> turnlog.v1.Decision
+	13, // 13: turnlog.v1.View.legal_commands:type_name -> turnlog.v1.Command
+	4,  // 14: turnlog.v1.View.bounds:type_name -> turnlog.v1.Bound
+	13, // 15: turnlog.v1.View.default_command:type_name -> turnlog.v1.Command
+	14, // 16: turnlog.v1.View.state:type_name -> turnlog.v1.State
+	8,  // 17: turnlog.v1.View.result:type_name -> turnlog.v1.Result
+	15, // 18: turnlog.v1.View.clocks:type_name -> turnlog.v1.SeatClock
+	9,  // 19: turnlog.v1.View.time:type_name -> google.protobuf.Timestamp
+	11, // 20: turnlog.v1.View.proposal:type_name -> turnlog.v1.Proposal
+	16, // 21: turnlog.v1.View.legal_proposals:type_name -> turnlog.v1.ProposalKind
+	17, // 22: turnlog.v1.View.forms:type_name -> turnlog.v1.Form
+	23, // [23:23] is the sub-list for method output_type
+	23, // [23:23] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_match_proto_init() }

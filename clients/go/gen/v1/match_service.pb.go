@@ -73,8 +73,16 @@ type CreateMatchRequest struct {
 	// The version of the general rules to play by: 1 or 2. 0 means the latest.
 	// Pin it in the same way.
 	EngineVersion int32 `protobuf:"varint,17,opt,name=engine_version,json=engineVersion,proto3" json:"engine_version,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// The seat whose token may call StartMatch. 0 means none.
+	HostSeat int32 `protobuf:"varint,18,opt,name=host_seat,json=hostSeat,proto3" json:"host_seat,omitempty"`
+	// What the seats may agree on with Propose. Empty means nothing.
+	AllowedProposals []ProposalKind `protobuf:"varint,19,rep,packed,name=allowed_proposals,json=allowedProposals,proto3,enum=turnlog.v1.ProposalKind" json:"allowed_proposals,omitempty"`
+	// How many proposals each seat may make, up to 1,000. 0 means 10.
+	ProposalLimit int32 `protobuf:"varint,20,opt,name=proposal_limit,json=proposalLimit,proto3" json:"proposal_limit,omitempty"`
+	// In a scripted match: refuse dice that come with a seat's own token.
+	DiceFromServicesOnly bool `protobuf:"varint,21,opt,name=dice_from_services_only,json=diceFromServicesOnly,proto3" json:"dice_from_services_only,omitempty"`
+	unknownFields        protoimpl.UnknownFields
+	sizeCache            protoimpl.SizeCache
 }
 
 func (x *CreateMatchRequest) Reset() {
@@ -226,6 +234,34 @@ func (x *CreateMatchRequest) GetEngineVersion() int32 {
 	return 0
 }
 
+func (x *CreateMatchRequest) GetHostSeat() int32 {
+	if x != nil {
+		return x.HostSeat
+	}
+	return 0
+}
+
+func (x *CreateMatchRequest) GetAllowedProposals() []ProposalKind {
+	if x != nil {
+		return x.AllowedProposals
+	}
+	return nil
+}
+
+func (x *CreateMatchRequest) GetProposalLimit() int32 {
+	if x != nil {
+		return x.ProposalLimit
+	}
+	return 0
+}
+
+func (x *CreateMatchRequest) GetDiceFromServicesOnly() bool {
+	if x != nil {
+		return x.DiceFromServicesOnly
+	}
+	return false
+}
+
 // The new match.
 type CreateMatchResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -286,7 +322,8 @@ type JoinMatchRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Required. The match.
 	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
-	// Required. Your id for the player, up to 128 characters.
+	// Your id for the player, up to 128 characters. A service must give it. With an
+	// invitation that names no player it is any name, and gets "guest:" before it.
 	PlayerId string `protobuf:"bytes,2,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
 	// The seat to take. 0 means the one reserved for this player, or else the
 	// first that is open.
@@ -374,7 +411,10 @@ type JoinMatchResponse struct {
 	// The entry that seated the player, always signed.
 	Receipt *Receipt `protobuf:"bytes,2,opt,name=receipt,proto3" json:"receipt,omitempty"`
 	// The seat that the player got.
-	Seat          int32 `protobuf:"varint,3,opt,name=seat,proto3" json:"seat,omitempty"`
+	Seat int32 `protobuf:"varint,3,opt,name=seat,proto3" json:"seat,omitempty"`
+	// With an invitation: the seat's token, which lasts 30 days. Whoever has the
+	// invitation and the `request_id` can get it again, so use a random id.
+	SeatToken     string `protobuf:"bytes,4,opt,name=seat_token,json=seatToken,proto3" json:"seat_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -430,8 +470,154 @@ func (x *JoinMatchResponse) GetSeat() int32 {
 	return 0
 }
 
-// Asks to leave a seat.
-type LeaveMatchRequest struct {
+func (x *JoinMatchResponse) GetSeatToken() string {
+	if x != nil {
+		return x.SeatToken
+	}
+	return ""
+}
+
+// Asks for an invitation.
+type CreateInvitationRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Required. A match that has not started.
+	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// The player that its holder joins as, in the seat reserved for that player if
+	// there is one. The holder can read the id. Empty invites a guest.
+	PlayerId string `protobuf:"bytes,2,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	// The seat that it is for. If that is reserved, the holder joins as the player
+	// that it is reserved for. 0 leaves the choice to JoinMatch.
+	Seat int32 `protobuf:"varint,3,opt,name=seat,proto3" json:"seat,omitempty"`
+	// How long it lasts, from 1 second to 366 days. Unset means 7 days.
+	Ttl           *durationpb.Duration `protobuf:"bytes,4,opt,name=ttl,proto3" json:"ttl,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CreateInvitationRequest) Reset() {
+	*x = CreateInvitationRequest{}
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreateInvitationRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreateInvitationRequest) ProtoMessage() {}
+
+func (x *CreateInvitationRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreateInvitationRequest.ProtoReflect.Descriptor instead.
+func (*CreateInvitationRequest) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *CreateInvitationRequest) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *CreateInvitationRequest) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
+}
+
+func (x *CreateInvitationRequest) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *CreateInvitationRequest) GetTtl() *durationpb.Duration {
+	if x != nil {
+		return x.Ttl
+	}
+	return nil
+}
+
+// A new invitation. It keeps no seat free: UpdateSeat does that.
+type CreateInvitationResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The token. The server does not keep it.
+	Token string `protobuf:"bytes,1,opt,name=token,proto3" json:"token,omitempty"`
+	// Its id, for RevokeToken. The entry that it causes has it as `request_id`.
+	TokenId string `protobuf:"bytes,2,opt,name=token_id,json=tokenId,proto3" json:"token_id,omitempty"`
+	// When it expires.
+	ExpireTime    *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=expire_time,json=expireTime,proto3" json:"expire_time,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CreateInvitationResponse) Reset() {
+	*x = CreateInvitationResponse{}
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreateInvitationResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreateInvitationResponse) ProtoMessage() {}
+
+func (x *CreateInvitationResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreateInvitationResponse.ProtoReflect.Descriptor instead.
+func (*CreateInvitationResponse) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *CreateInvitationResponse) GetToken() string {
+	if x != nil {
+		return x.Token
+	}
+	return ""
+}
+
+func (x *CreateInvitationResponse) GetTokenId() string {
+	if x != nil {
+		return x.TokenId
+	}
+	return ""
+}
+
+func (x *CreateInvitationResponse) GetExpireTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ExpireTime
+	}
+	return nil
+}
+
+// Asks to take a seat back from its bot.
+type ReclaimSeatRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Required. The match.
 	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
@@ -444,9 +630,557 @@ type LeaveMatchRequest struct {
 	sizeCache     protoimpl.SizeCache
 }
 
+func (x *ReclaimSeatRequest) Reset() {
+	*x = ReclaimSeatRequest{}
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReclaimSeatRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReclaimSeatRequest) ProtoMessage() {}
+
+func (x *ReclaimSeatRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReclaimSeatRequest.ProtoReflect.Descriptor instead.
+func (*ReclaimSeatRequest) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *ReclaimSeatRequest) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *ReclaimSeatRequest) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *ReclaimSeatRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+// The player has the seat again. One who had left needs a new token.
+type ReclaimSeatResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The match after the change.
+	Match *Match `protobuf:"bytes,1,opt,name=match,proto3" json:"match,omitempty"`
+	// The entry that made the change.
+	Receipt       *Receipt `protobuf:"bytes,2,opt,name=receipt,proto3" json:"receipt,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReclaimSeatResponse) Reset() {
+	*x = ReclaimSeatResponse{}
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReclaimSeatResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReclaimSeatResponse) ProtoMessage() {}
+
+func (x *ReclaimSeatResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReclaimSeatResponse.ProtoReflect.Descriptor instead.
+func (*ReclaimSeatResponse) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *ReclaimSeatResponse) GetMatch() *Match {
+	if x != nil {
+		return x.Match
+	}
+	return nil
+}
+
+func (x *ReclaimSeatResponse) GetReceipt() *Receipt {
+	if x != nil {
+		return x.Receipt
+	}
+	return nil
+}
+
+// Asks the other seats to agree to something.
+type ProposeRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Required. The match.
+	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// The seat, from 1. A seat's own token may leave it unset.
+	Seat int32 `protobuf:"varint,2,opt,name=seat,proto3" json:"seat,omitempty"`
+	// Required. One of the view's `legal_proposals`.
+	Kind ProposalKind `protobuf:"varint,3,opt,name=kind,proto3,enum=turnlog.v1.ProposalKind" json:"kind,omitempty"`
+	// For a take-back: one of the view's `take_back_seqs`. 0 means just before this
+	// seat's latest command.
+	ToSeq int64 `protobuf:"varint,4,opt,name=to_seq,json=toSeq,proto3" json:"to_seq,omitempty"`
+	// Makes retries safe: up to 128 characters, such as a UUID. A repeat of
+	// an accepted request changes nothing, and is answered as the first was.
+	RequestId     string `protobuf:"bytes,5,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ProposeRequest) Reset() {
+	*x = ProposeRequest{}
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ProposeRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ProposeRequest) ProtoMessage() {}
+
+func (x *ProposeRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ProposeRequest.ProtoReflect.Descriptor instead.
+func (*ProposeRequest) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *ProposeRequest) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *ProposeRequest) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *ProposeRequest) GetKind() ProposalKind {
+	if x != nil {
+		return x.Kind
+	}
+	return ProposalKind_PROPOSAL_KIND_UNSPECIFIED
+}
+
+func (x *ProposeRequest) GetToSeq() int64 {
+	if x != nil {
+		return x.ToSeq
+	}
+	return 0
+}
+
+func (x *ProposeRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+// The proposal was made.
+type ProposeResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The match after the change.
+	Match *Match `protobuf:"bytes,1,opt,name=match,proto3" json:"match,omitempty"`
+	// The entry that made the change.
+	Receipt *Receipt `protobuf:"bytes,2,opt,name=receipt,proto3" json:"receipt,omitempty"`
+	// The proposal. It has an outcome at once if bots decided it.
+	Proposal      *Proposal `protobuf:"bytes,3,opt,name=proposal,proto3" json:"proposal,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ProposeResponse) Reset() {
+	*x = ProposeResponse{}
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ProposeResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ProposeResponse) ProtoMessage() {}
+
+func (x *ProposeResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ProposeResponse.ProtoReflect.Descriptor instead.
+func (*ProposeResponse) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *ProposeResponse) GetMatch() *Match {
+	if x != nil {
+		return x.Match
+	}
+	return nil
+}
+
+func (x *ProposeResponse) GetReceipt() *Receipt {
+	if x != nil {
+		return x.Receipt
+	}
+	return nil
+}
+
+func (x *ProposeResponse) GetProposal() *Proposal {
+	if x != nil {
+		return x.Proposal
+	}
+	return nil
+}
+
+// Answers the open proposal.
+type AnswerProposalRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Required. The match.
+	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// The seat, from 1. A seat's own token may leave it unset.
+	Seat int32 `protobuf:"varint,2,opt,name=seat,proto3" json:"seat,omitempty"`
+	// Required. The proposal, so that a late answer is not taken for another's.
+	ProposalId int64 `protobuf:"varint,3,opt,name=proposal_id,json=proposalId,proto3" json:"proposal_id,omitempty"`
+	// True to agree. False declines it, or withdraws the seat's own.
+	Accept bool `protobuf:"varint,4,opt,name=accept,proto3" json:"accept,omitempty"`
+	// Makes retries safe: up to 128 characters, such as a UUID. A repeat of
+	// an accepted request changes nothing, and is answered as the first was.
+	RequestId     string `protobuf:"bytes,5,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AnswerProposalRequest) Reset() {
+	*x = AnswerProposalRequest{}
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AnswerProposalRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AnswerProposalRequest) ProtoMessage() {}
+
+func (x *AnswerProposalRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AnswerProposalRequest.ProtoReflect.Descriptor instead.
+func (*AnswerProposalRequest) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *AnswerProposalRequest) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *AnswerProposalRequest) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *AnswerProposalRequest) GetProposalId() int64 {
+	if x != nil {
+		return x.ProposalId
+	}
+	return 0
+}
+
+func (x *AnswerProposalRequest) GetAccept() bool {
+	if x != nil {
+		return x.Accept
+	}
+	return false
+}
+
+func (x *AnswerProposalRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+// The answer was recorded.
+type AnswerProposalResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The match after the change.
+	Match *Match `protobuf:"bytes,1,opt,name=match,proto3" json:"match,omitempty"`
+	// The entry that made the change.
+	Receipt *Receipt `protobuf:"bytes,2,opt,name=receipt,proto3" json:"receipt,omitempty"`
+	// The proposal, with its outcome if this answer closed it.
+	Proposal      *Proposal `protobuf:"bytes,3,opt,name=proposal,proto3" json:"proposal,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AnswerProposalResponse) Reset() {
+	*x = AnswerProposalResponse{}
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AnswerProposalResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AnswerProposalResponse) ProtoMessage() {}
+
+func (x *AnswerProposalResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AnswerProposalResponse.ProtoReflect.Descriptor instead.
+func (*AnswerProposalResponse) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *AnswerProposalResponse) GetMatch() *Match {
+	if x != nil {
+		return x.Match
+	}
+	return nil
+}
+
+func (x *AnswerProposalResponse) GetReceipt() *Receipt {
+	if x != nil {
+		return x.Receipt
+	}
+	return nil
+}
+
+func (x *AnswerProposalResponse) GetProposal() *Proposal {
+	if x != nil {
+		return x.Proposal
+	}
+	return nil
+}
+
+// Asks for the same table again. Seat 2's player gets seat 1, and so on round.
+type RematchRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Required. A match that was started, and is over.
+	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// Only reserve the players' seats, so that each can choose to join, and add to
+	// the dice. Unset seats them all, and starts.
+	ReserveOnly bool `protobuf:"varint,2,opt,name=reserve_only,json=reserveOnly,proto3" json:"reserve_only,omitempty"`
+	// The new match's labels. Empty keeps those of the old one.
+	Labels map[string]string `protobuf:"bytes,3,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Makes retries safe: up to 128 characters, such as a UUID. A repeat of
+	// an accepted request changes nothing, and is answered as the first was.
+	RequestId     string `protobuf:"bytes,4,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RematchRequest) Reset() {
+	*x = RematchRequest{}
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RematchRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RematchRequest) ProtoMessage() {}
+
+func (x *RematchRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RematchRequest.ProtoReflect.Descriptor instead.
+func (*RematchRequest) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *RematchRequest) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *RematchRequest) GetReserveOnly() bool {
+	if x != nil {
+		return x.ReserveOnly
+	}
+	return false
+}
+
+func (x *RematchRequest) GetLabels() map[string]string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *RematchRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+// The new match. Its seats need new tokens.
+type RematchResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The match after the change.
+	Match *Match `protobuf:"bytes,1,opt,name=match,proto3" json:"match,omitempty"`
+	// The entry that made the change.
+	Receipt       *Receipt `protobuf:"bytes,2,opt,name=receipt,proto3" json:"receipt,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RematchResponse) Reset() {
+	*x = RematchResponse{}
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RematchResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RematchResponse) ProtoMessage() {}
+
+func (x *RematchResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RematchResponse.ProtoReflect.Descriptor instead.
+func (*RematchResponse) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *RematchResponse) GetMatch() *Match {
+	if x != nil {
+		return x.Match
+	}
+	return nil
+}
+
+func (x *RematchResponse) GetReceipt() *Receipt {
+	if x != nil {
+		return x.Receipt
+	}
+	return nil
+}
+
+// Asks to leave a seat.
+type LeaveMatchRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Required. The match.
+	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// The seat, from 1. A seat's own token may leave it unset.
+	Seat int32 `protobuf:"varint,2,opt,name=seat,proto3" json:"seat,omitempty"`
+	// Makes retries safe: up to 128 characters, such as a UUID. A repeat of
+	// an accepted request changes nothing, and is answered as the first was.
+	RequestId string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// Leave only if the match has not started, and otherwise fail with GEN-10. A
+	// start that comes first then cannot turn leaving into a loss.
+	OnlyInLobby   bool `protobuf:"varint,4,opt,name=only_in_lobby,json=onlyInLobby,proto3" json:"only_in_lobby,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
 func (x *LeaveMatchRequest) Reset() {
 	*x = LeaveMatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[4]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -458,7 +1192,7 @@ func (x *LeaveMatchRequest) String() string {
 func (*LeaveMatchRequest) ProtoMessage() {}
 
 func (x *LeaveMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[4]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -471,7 +1205,7 @@ func (x *LeaveMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LeaveMatchRequest.ProtoReflect.Descriptor instead.
 func (*LeaveMatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{4}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *LeaveMatchRequest) GetMatchId() string {
@@ -495,6 +1229,13 @@ func (x *LeaveMatchRequest) GetRequestId() string {
 	return ""
 }
 
+func (x *LeaveMatchRequest) GetOnlyInLobby() bool {
+	if x != nil {
+		return x.OnlyInLobby
+	}
+	return false
+}
+
 // The player has left.
 type LeaveMatchResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -508,7 +1249,7 @@ type LeaveMatchResponse struct {
 
 func (x *LeaveMatchResponse) Reset() {
 	*x = LeaveMatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[5]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -520,7 +1261,7 @@ func (x *LeaveMatchResponse) String() string {
 func (*LeaveMatchResponse) ProtoMessage() {}
 
 func (x *LeaveMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[5]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -533,7 +1274,7 @@ func (x *LeaveMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LeaveMatchResponse.ProtoReflect.Descriptor instead.
 func (*LeaveMatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{5}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *LeaveMatchResponse) GetMatch() *Match {
@@ -574,7 +1315,7 @@ type UpdateSeatRequest struct {
 
 func (x *UpdateSeatRequest) Reset() {
 	*x = UpdateSeatRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[6]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -586,7 +1327,7 @@ func (x *UpdateSeatRequest) String() string {
 func (*UpdateSeatRequest) ProtoMessage() {}
 
 func (x *UpdateSeatRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[6]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -599,7 +1340,7 @@ func (x *UpdateSeatRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateSeatRequest.ProtoReflect.Descriptor instead.
 func (*UpdateSeatRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{6}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *UpdateSeatRequest) GetMatchId() string {
@@ -696,7 +1437,7 @@ type UpdateSeatResponse struct {
 
 func (x *UpdateSeatResponse) Reset() {
 	*x = UpdateSeatResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[7]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -708,7 +1449,7 @@ func (x *UpdateSeatResponse) String() string {
 func (*UpdateSeatResponse) ProtoMessage() {}
 
 func (x *UpdateSeatResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[7]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -721,7 +1462,7 @@ func (x *UpdateSeatResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateSeatResponse.ProtoReflect.Descriptor instead.
 func (*UpdateSeatResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{7}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *UpdateSeatResponse) GetMatch() *Match {
@@ -745,14 +1486,18 @@ type StartMatchRequest struct {
 	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
 	// Makes retries safe: up to 128 characters, such as a UUID. A repeat of
 	// an accepted request changes nothing, and is answered as the first was.
-	RequestId     string `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	RequestId string `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// Start with those who came: drop the seats that are open or only reserved,
+	// and number the rest from 1 in the same order (GEN-25). Tokens follow their
+	// players. Unset needs every seat to be taken.
+	DropOpenSeats bool `protobuf:"varint,3,opt,name=drop_open_seats,json=dropOpenSeats,proto3" json:"drop_open_seats,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *StartMatchRequest) Reset() {
 	*x = StartMatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[8]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -764,7 +1509,7 @@ func (x *StartMatchRequest) String() string {
 func (*StartMatchRequest) ProtoMessage() {}
 
 func (x *StartMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[8]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -777,7 +1522,7 @@ func (x *StartMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartMatchRequest.ProtoReflect.Descriptor instead.
 func (*StartMatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{8}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *StartMatchRequest) GetMatchId() string {
@@ -794,6 +1539,13 @@ func (x *StartMatchRequest) GetRequestId() string {
 	return ""
 }
 
+func (x *StartMatchRequest) GetDropOpenSeats() bool {
+	if x != nil {
+		return x.DropOpenSeats
+	}
+	return false
+}
+
 // The match has started.
 type StartMatchResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -807,7 +1559,7 @@ type StartMatchResponse struct {
 
 func (x *StartMatchResponse) Reset() {
 	*x = StartMatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[9]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -819,7 +1571,7 @@ func (x *StartMatchResponse) String() string {
 func (*StartMatchResponse) ProtoMessage() {}
 
 func (x *StartMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[9]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -832,7 +1584,7 @@ func (x *StartMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartMatchResponse.ProtoReflect.Descriptor instead.
 func (*StartMatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{9}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *StartMatchResponse) GetMatch() *Match {
@@ -865,7 +1617,7 @@ type PauseMatchRequest struct {
 
 func (x *PauseMatchRequest) Reset() {
 	*x = PauseMatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[10]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -877,7 +1629,7 @@ func (x *PauseMatchRequest) String() string {
 func (*PauseMatchRequest) ProtoMessage() {}
 
 func (x *PauseMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[10]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -890,7 +1642,7 @@ func (x *PauseMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PauseMatchRequest.ProtoReflect.Descriptor instead.
 func (*PauseMatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{10}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *PauseMatchRequest) GetMatchId() string {
@@ -927,7 +1679,7 @@ type PauseMatchResponse struct {
 
 func (x *PauseMatchResponse) Reset() {
 	*x = PauseMatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[11]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -939,7 +1691,7 @@ func (x *PauseMatchResponse) String() string {
 func (*PauseMatchResponse) ProtoMessage() {}
 
 func (x *PauseMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[11]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -952,7 +1704,7 @@ func (x *PauseMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PauseMatchResponse.ProtoReflect.Descriptor instead.
 func (*PauseMatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{11}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *PauseMatchResponse) GetMatch() *Match {
@@ -983,7 +1735,7 @@ type ResumeMatchRequest struct {
 
 func (x *ResumeMatchRequest) Reset() {
 	*x = ResumeMatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[12]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -995,7 +1747,7 @@ func (x *ResumeMatchRequest) String() string {
 func (*ResumeMatchRequest) ProtoMessage() {}
 
 func (x *ResumeMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[12]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1008,7 +1760,7 @@ func (x *ResumeMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeMatchRequest.ProtoReflect.Descriptor instead.
 func (*ResumeMatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{12}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *ResumeMatchRequest) GetMatchId() string {
@@ -1038,7 +1790,7 @@ type ResumeMatchResponse struct {
 
 func (x *ResumeMatchResponse) Reset() {
 	*x = ResumeMatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[13]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1050,7 +1802,7 @@ func (x *ResumeMatchResponse) String() string {
 func (*ResumeMatchResponse) ProtoMessage() {}
 
 func (x *ResumeMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[13]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1063,7 +1815,7 @@ func (x *ResumeMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeMatchResponse.ProtoReflect.Descriptor instead.
 func (*ResumeMatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{13}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *ResumeMatchResponse) GetMatch() *Match {
@@ -1096,7 +1848,7 @@ type AbortMatchRequest struct {
 
 func (x *AbortMatchRequest) Reset() {
 	*x = AbortMatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[14]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1108,7 +1860,7 @@ func (x *AbortMatchRequest) String() string {
 func (*AbortMatchRequest) ProtoMessage() {}
 
 func (x *AbortMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[14]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1121,7 +1873,7 @@ func (x *AbortMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AbortMatchRequest.ProtoReflect.Descriptor instead.
 func (*AbortMatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{14}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *AbortMatchRequest) GetMatchId() string {
@@ -1158,7 +1910,7 @@ type AbortMatchResponse struct {
 
 func (x *AbortMatchResponse) Reset() {
 	*x = AbortMatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[15]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1170,7 +1922,7 @@ func (x *AbortMatchResponse) String() string {
 func (*AbortMatchResponse) ProtoMessage() {}
 
 func (x *AbortMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[15]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1183,7 +1935,7 @@ func (x *AbortMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AbortMatchResponse.ProtoReflect.Descriptor instead.
 func (*AbortMatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{15}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *AbortMatchResponse) GetMatch() *Match {
@@ -1219,14 +1971,26 @@ type ForkMatchRequest struct {
 	Labels map[string]string `protobuf:"bytes,7,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Makes retries safe: up to 128 characters, such as a UUID. A repeat of
 	// an accepted request changes nothing, and is answered as the first was.
-	RequestId     string `protobuf:"bytes,8,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	RequestId string `protobuf:"bytes,8,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// Shuffle the cards that nobody had seen, when the new match starts. Otherwise
+	// the old match's record gives their order away. It implies version 2 of the
+	// general rules, as `host_seat` and `allowed_proposals` do.
+	ShuffleUnseen bool `protobuf:"varint,9,opt,name=shuffle_unseen,json=shuffleUnseen,proto3" json:"shuffle_unseen,omitempty"`
+	// The bot that takes over from a player who leaves or keeps timing out.
+	Substitute Bot `protobuf:"varint,10,opt,name=substitute,proto3,enum=turnlog.v1.Bot" json:"substitute,omitempty"`
+	// The seat whose token may call StartMatch. 0 means none.
+	HostSeat int32 `protobuf:"varint,11,opt,name=host_seat,json=hostSeat,proto3" json:"host_seat,omitempty"`
+	// What the seats may agree on with Propose. Empty means nothing.
+	AllowedProposals []ProposalKind `protobuf:"varint,12,rep,packed,name=allowed_proposals,json=allowedProposals,proto3,enum=turnlog.v1.ProposalKind" json:"allowed_proposals,omitempty"`
+	// How many proposals each seat may make, up to 1,000. 0 means 10.
+	ProposalLimit int32 `protobuf:"varint,13,opt,name=proposal_limit,json=proposalLimit,proto3" json:"proposal_limit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ForkMatchRequest) Reset() {
 	*x = ForkMatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[16]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1238,7 +2002,7 @@ func (x *ForkMatchRequest) String() string {
 func (*ForkMatchRequest) ProtoMessage() {}
 
 func (x *ForkMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[16]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1251,7 +2015,7 @@ func (x *ForkMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ForkMatchRequest.ProtoReflect.Descriptor instead.
 func (*ForkMatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{16}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *ForkMatchRequest) GetMatchId() string {
@@ -1310,6 +2074,41 @@ func (x *ForkMatchRequest) GetRequestId() string {
 	return ""
 }
 
+func (x *ForkMatchRequest) GetShuffleUnseen() bool {
+	if x != nil {
+		return x.ShuffleUnseen
+	}
+	return false
+}
+
+func (x *ForkMatchRequest) GetSubstitute() Bot {
+	if x != nil {
+		return x.Substitute
+	}
+	return Bot_BOT_UNSPECIFIED
+}
+
+func (x *ForkMatchRequest) GetHostSeat() int32 {
+	if x != nil {
+		return x.HostSeat
+	}
+	return 0
+}
+
+func (x *ForkMatchRequest) GetAllowedProposals() []ProposalKind {
+	if x != nil {
+		return x.AllowedProposals
+	}
+	return nil
+}
+
+func (x *ForkMatchRequest) GetProposalLimit() int32 {
+	if x != nil {
+		return x.ProposalLimit
+	}
+	return 0
+}
+
 // The new match.
 type ForkMatchResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1323,7 +2122,7 @@ type ForkMatchResponse struct {
 
 func (x *ForkMatchResponse) Reset() {
 	*x = ForkMatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[17]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1335,7 +2134,7 @@ func (x *ForkMatchResponse) String() string {
 func (*ForkMatchResponse) ProtoMessage() {}
 
 func (x *ForkMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[17]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1348,7 +2147,7 @@ func (x *ForkMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ForkMatchResponse.ProtoReflect.Descriptor instead.
 func (*ForkMatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{17}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *ForkMatchResponse) GetMatch() *Match {
@@ -1376,7 +2175,7 @@ type GetMatchRequest struct {
 
 func (x *GetMatchRequest) Reset() {
 	*x = GetMatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[18]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1388,7 +2187,7 @@ func (x *GetMatchRequest) String() string {
 func (*GetMatchRequest) ProtoMessage() {}
 
 func (x *GetMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[18]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1401,7 +2200,7 @@ func (x *GetMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetMatchRequest.ProtoReflect.Descriptor instead.
 func (*GetMatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{18}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *GetMatchRequest) GetMatchId() string {
@@ -1424,7 +2223,7 @@ type GetMatchResponse struct {
 
 func (x *GetMatchResponse) Reset() {
 	*x = GetMatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[19]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1436,7 +2235,7 @@ func (x *GetMatchResponse) String() string {
 func (*GetMatchResponse) ProtoMessage() {}
 
 func (x *GetMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[19]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1449,7 +2248,7 @@ func (x *GetMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetMatchResponse.ProtoReflect.Descriptor instead.
 func (*GetMatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{19}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *GetMatchResponse) GetMatch() *Match {
@@ -1491,14 +2290,17 @@ type ListMatchesRequest struct {
 	// Only matches created before this time.
 	CreatedBefore *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=created_before,json=createdBefore,proto3" json:"created_before,omitempty"`
 	// Only matches with an entry at or after this time.
-	UpdatedAfter  *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=updated_after,json=updatedAfter,proto3" json:"updated_after,omitempty"`
+	UpdatedAfter *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=updated_after,json=updatedAfter,proto3" json:"updated_after,omitempty"`
+	// With `waiting_for_player`: also matches in which an offer, such as a trade,
+	// or a proposal awaits that player's answer.
+	IncludeOffers bool `protobuf:"varint,12,opt,name=include_offers,json=includeOffers,proto3" json:"include_offers,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ListMatchesRequest) Reset() {
 	*x = ListMatchesRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[20]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1510,7 +2312,7 @@ func (x *ListMatchesRequest) String() string {
 func (*ListMatchesRequest) ProtoMessage() {}
 
 func (x *ListMatchesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[20]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1523,7 +2325,7 @@ func (x *ListMatchesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMatchesRequest.ProtoReflect.Descriptor instead.
 func (*ListMatchesRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{20}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *ListMatchesRequest) GetPageSize() int32 {
@@ -1603,6 +2405,13 @@ func (x *ListMatchesRequest) GetUpdatedAfter() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *ListMatchesRequest) GetIncludeOffers() bool {
+	if x != nil {
+		return x.IncludeOffers
+	}
+	return false
+}
+
 // A page of matches.
 type ListMatchesResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1616,7 +2425,7 @@ type ListMatchesResponse struct {
 
 func (x *ListMatchesResponse) Reset() {
 	*x = ListMatchesResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[21]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1628,7 +2437,7 @@ func (x *ListMatchesResponse) String() string {
 func (*ListMatchesResponse) ProtoMessage() {}
 
 func (x *ListMatchesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[21]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1641,7 +2450,7 @@ func (x *ListMatchesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMatchesResponse.ProtoReflect.Descriptor instead.
 func (*ListMatchesResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{21}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *ListMatchesResponse) GetMatches() []*Match {
@@ -1680,7 +2489,7 @@ type GetViewRequest struct {
 
 func (x *GetViewRequest) Reset() {
 	*x = GetViewRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[22]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1692,7 +2501,7 @@ func (x *GetViewRequest) String() string {
 func (*GetViewRequest) ProtoMessage() {}
 
 func (x *GetViewRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[22]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1705,7 +2514,7 @@ func (x *GetViewRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetViewRequest.ProtoReflect.Descriptor instead.
 func (*GetViewRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{22}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *GetViewRequest) GetMatchId() string {
@@ -1763,7 +2572,7 @@ type GetViewResponse struct {
 
 func (x *GetViewResponse) Reset() {
 	*x = GetViewResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[23]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1775,7 +2584,7 @@ func (x *GetViewResponse) String() string {
 func (*GetViewResponse) ProtoMessage() {}
 
 func (x *GetViewResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[23]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1788,7 +2597,7 @@ func (x *GetViewResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetViewResponse.ProtoReflect.Descriptor instead.
 func (*GetViewResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{23}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *GetViewResponse) GetView() *View {
@@ -1837,7 +2646,7 @@ type SubmitRequest struct {
 
 func (x *SubmitRequest) Reset() {
 	*x = SubmitRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[24]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1849,7 +2658,7 @@ func (x *SubmitRequest) String() string {
 func (*SubmitRequest) ProtoMessage() {}
 
 func (x *SubmitRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[24]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1862,7 +2671,7 @@ func (x *SubmitRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubmitRequest.ProtoReflect.Descriptor instead.
 func (*SubmitRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{24}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *SubmitRequest) GetMatchId() string {
@@ -1949,7 +2758,7 @@ type SubmitResponse struct {
 
 func (x *SubmitResponse) Reset() {
 	*x = SubmitResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[25]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1961,7 +2770,7 @@ func (x *SubmitResponse) String() string {
 func (*SubmitResponse) ProtoMessage() {}
 
 func (x *SubmitResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[25]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1974,7 +2783,7 @@ func (x *SubmitResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubmitResponse.ProtoReflect.Descriptor instead.
 func (*SubmitResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{25}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *SubmitResponse) GetReceipt() *Receipt {
@@ -2034,7 +2843,7 @@ type SubmitResult struct {
 
 func (x *SubmitResult) Reset() {
 	*x = SubmitResult{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[26]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2046,7 +2855,7 @@ func (x *SubmitResult) String() string {
 func (*SubmitResult) ProtoMessage() {}
 
 func (x *SubmitResult) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[26]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2059,7 +2868,7 @@ func (x *SubmitResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubmitResult.ProtoReflect.Descriptor instead.
 func (*SubmitResult) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{26}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *SubmitResult) GetError() *status.Status {
@@ -2094,7 +2903,7 @@ type SubmitBatchRequest struct {
 
 func (x *SubmitBatchRequest) Reset() {
 	*x = SubmitBatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[27]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2106,7 +2915,7 @@ func (x *SubmitBatchRequest) String() string {
 func (*SubmitBatchRequest) ProtoMessage() {}
 
 func (x *SubmitBatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[27]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2119,7 +2928,7 @@ func (x *SubmitBatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubmitBatchRequest.ProtoReflect.Descriptor instead.
 func (*SubmitBatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{27}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *SubmitBatchRequest) GetRequests() []*SubmitRequest {
@@ -2140,7 +2949,7 @@ type SubmitBatchResponse struct {
 
 func (x *SubmitBatchResponse) Reset() {
 	*x = SubmitBatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[28]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2152,7 +2961,7 @@ func (x *SubmitBatchResponse) String() string {
 func (*SubmitBatchResponse) ProtoMessage() {}
 
 func (x *SubmitBatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[28]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2165,7 +2974,7 @@ func (x *SubmitBatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubmitBatchResponse.ProtoReflect.Descriptor instead.
 func (*SubmitBatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{28}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *SubmitBatchResponse) GetResults() []*SubmitResult {
@@ -2187,7 +2996,7 @@ type PlayRequest struct {
 
 func (x *PlayRequest) Reset() {
 	*x = PlayRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[29]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2199,7 +3008,7 @@ func (x *PlayRequest) String() string {
 func (*PlayRequest) ProtoMessage() {}
 
 func (x *PlayRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[29]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2212,7 +3021,7 @@ func (x *PlayRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlayRequest.ProtoReflect.Descriptor instead.
 func (*PlayRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{29}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *PlayRequest) GetRequests() []*SubmitRequest {
@@ -2233,7 +3042,7 @@ type PlayResponse struct {
 
 func (x *PlayResponse) Reset() {
 	*x = PlayResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[30]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2245,7 +3054,7 @@ func (x *PlayResponse) String() string {
 func (*PlayResponse) ProtoMessage() {}
 
 func (x *PlayResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[30]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2258,7 +3067,7 @@ func (x *PlayResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlayResponse.ProtoReflect.Descriptor instead.
 func (*PlayResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{30}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *PlayResponse) GetResults() []*SubmitResult {
@@ -2298,7 +3107,7 @@ type WatchRequest struct {
 
 func (x *WatchRequest) Reset() {
 	*x = WatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[31]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2310,7 +3119,7 @@ func (x *WatchRequest) String() string {
 func (*WatchRequest) ProtoMessage() {}
 
 func (x *WatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[31]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2323,7 +3132,7 @@ func (x *WatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchRequest.ProtoReflect.Descriptor instead.
 func (*WatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{31}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *WatchRequest) GetMatchId() string {
@@ -2404,14 +3213,17 @@ type WatchResponse struct {
 	//	*WatchResponse_CaughtUp
 	//	*WatchResponse_Heartbeat
 	//	*WatchResponse_Over
-	Kind          isWatchResponse_Kind `protobuf_oneof:"kind"`
+	Kind isWatchResponse_Kind `protobuf_oneof:"kind"`
+	// With an update: the note that came with its entry. With the first view: the
+	// note of the pause, the calling off or the ruling that stands.
+	Note          string `protobuf:"bytes,7,opt,name=note,proto3" json:"note,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *WatchResponse) Reset() {
 	*x = WatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[32]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2423,7 +3235,7 @@ func (x *WatchResponse) String() string {
 func (*WatchResponse) ProtoMessage() {}
 
 func (x *WatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[32]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2436,7 +3248,7 @@ func (x *WatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchResponse.ProtoReflect.Descriptor instead.
 func (*WatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{32}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *WatchResponse) GetReceipt() *Receipt {
@@ -2498,6 +3310,13 @@ func (x *WatchResponse) GetOver() *Result {
 	return nil
 }
 
+func (x *WatchResponse) GetNote() string {
+	if x != nil {
+		return x.Note
+	}
+	return ""
+}
+
 type isWatchResponse_Kind interface {
 	isWatchResponse_Kind()
 }
@@ -2546,7 +3365,8 @@ type Update struct {
 	Events []*Event `protobuf:"bytes,2,rep,name=events,proto3" json:"events,omitempty"`
 	// With `with_sentences`: the entry in plain English.
 	Sentences []string `protobuf:"bytes,3,rep,name=sentences,proto3" json:"sentences,omitempty"`
-	// With `with_views`: the view after it.
+	// The view after it: with `with_views`, and always after a take-back, which
+	// has no events.
 	View          *View `protobuf:"bytes,4,opt,name=view,proto3" json:"view,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -2554,7 +3374,7 @@ type Update struct {
 
 func (x *Update) Reset() {
 	*x = Update{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[33]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2566,7 +3386,7 @@ func (x *Update) String() string {
 func (*Update) ProtoMessage() {}
 
 func (x *Update) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[33]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2579,7 +3399,7 @@ func (x *Update) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Update.ProtoReflect.Descriptor instead.
 func (*Update) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{33}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *Update) GetHeader() *Header {
@@ -2619,7 +3439,7 @@ type CaughtUp struct {
 
 func (x *CaughtUp) Reset() {
 	*x = CaughtUp{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[34]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2631,7 +3451,7 @@ func (x *CaughtUp) String() string {
 func (*CaughtUp) ProtoMessage() {}
 
 func (x *CaughtUp) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[34]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2644,7 +3464,7 @@ func (x *CaughtUp) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CaughtUp.ProtoReflect.Descriptor instead.
 func (*CaughtUp) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{34}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{44}
 }
 
 // The stream is alive. One comes after 15 seconds of silence.
@@ -2656,7 +3476,7 @@ type Heartbeat struct {
 
 func (x *Heartbeat) Reset() {
 	*x = Heartbeat{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[35]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2668,7 +3488,7 @@ func (x *Heartbeat) String() string {
 func (*Heartbeat) ProtoMessage() {}
 
 func (x *Heartbeat) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[35]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2681,7 +3501,7 @@ func (x *Heartbeat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Heartbeat.ProtoReflect.Descriptor instead.
 func (*Heartbeat) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{35}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{45}
 }
 
 var File_turnlog_v1_match_service_proto protoreflect.FileDescriptor
@@ -2689,7 +3509,7 @@ var File_turnlog_v1_match_service_proto protoreflect.FileDescriptor
 const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\n" +
 	"\x1eturnlog/v1/match_service.proto\x12\n" +
-	"turnlog.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17google/rpc/status.proto\x1a\x18turnlog/v1/display.proto\x1a\x19turnlog/v1/envelope.proto\x1a\x14turnlog/v1/log.proto\x1a\x16turnlog/v1/match.proto\"\xcf\x06\n" +
+	"turnlog.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17google/rpc/status.proto\x1a\x18turnlog/v1/display.proto\x1a\x19turnlog/v1/envelope.proto\x1a\x14turnlog/v1/log.proto\x1a\x16turnlog/v1/match.proto\"\x91\b\n" +
 	"\x12CreateMatchRequest\x12\x12\n" +
 	"\x04game\x18\x01 \x01(\tR\x04game\x12\x1d\n" +
 	"\n" +
@@ -2712,7 +3532,11 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\rlobby_timeout\x18\x0e \x01(\v2\x19.google.protobuf.DurationR\flobbyTimeout\x12<\n" +
 	"\fidle_timeout\x18\x0f \x01(\v2\x19.google.protobuf.DurationR\vidleTimeout\x12#\n" +
 	"\rrules_version\x18\x10 \x01(\x05R\frulesVersion\x12%\n" +
-	"\x0eengine_version\x18\x11 \x01(\x05R\rengineVersion\x1aH\n" +
+	"\x0eengine_version\x18\x11 \x01(\x05R\rengineVersion\x12\x1b\n" +
+	"\thost_seat\x18\x12 \x01(\x05R\bhostSeat\x12E\n" +
+	"\x11allowed_proposals\x18\x13 \x03(\x0e2\x18.turnlog.v1.ProposalKindR\x10allowedProposals\x12%\n" +
+	"\x0eproposal_limit\x18\x14 \x01(\x05R\rproposalLimit\x125\n" +
+	"\x17dice_from_services_only\x18\x15 \x01(\bR\x14diceFromServicesOnly\x1aH\n" +
 	"\tBotsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x05R\x03key\x12%\n" +
 	"\x05value\x18\x02 \x01(\x0e2\x0f.turnlog.v1.BotR\x05value:\x028\x01\x1a9\n" +
@@ -2728,16 +3552,72 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x04seat\x18\x03 \x01(\x05R\x04seat\x12\x18\n" +
 	"\aentropy\x18\x04 \x01(\fR\aentropy\x12\x1d\n" +
 	"\n" +
-	"request_id\x18\x05 \x01(\tR\trequestId\"\x7f\n" +
+	"request_id\x18\x05 \x01(\tR\trequestId\"\x9e\x01\n" +
 	"\x11JoinMatchResponse\x12'\n" +
 	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
 	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\x12\x12\n" +
-	"\x04seat\x18\x03 \x01(\x05R\x04seat\"a\n" +
+	"\x04seat\x18\x03 \x01(\x05R\x04seat\x12\x1d\n" +
+	"\n" +
+	"seat_token\x18\x04 \x01(\tR\tseatToken\"\x92\x01\n" +
+	"\x17CreateInvitationRequest\x12\x19\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x1b\n" +
+	"\tplayer_id\x18\x02 \x01(\tR\bplayerId\x12\x12\n" +
+	"\x04seat\x18\x03 \x01(\x05R\x04seat\x12+\n" +
+	"\x03ttl\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\x03ttl\"\x88\x01\n" +
+	"\x18CreateInvitationResponse\x12\x14\n" +
+	"\x05token\x18\x01 \x01(\tR\x05token\x12\x19\n" +
+	"\btoken_id\x18\x02 \x01(\tR\atokenId\x12;\n" +
+	"\vexpire_time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"expireTime\"b\n" +
+	"\x12ReclaimSeatRequest\x12\x19\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
+	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x03 \x01(\tR\trequestId\"m\n" +
+	"\x13ReclaimSeatResponse\x12'\n" +
+	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
+	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xa3\x01\n" +
+	"\x0eProposeRequest\x12\x19\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
+	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12,\n" +
+	"\x04kind\x18\x03 \x01(\x0e2\x18.turnlog.v1.ProposalKindR\x04kind\x12\x15\n" +
+	"\x06to_seq\x18\x04 \x01(\x03R\x05toSeq\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x05 \x01(\tR\trequestId\"\x9b\x01\n" +
+	"\x0fProposeResponse\x12'\n" +
+	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
+	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\x120\n" +
+	"\bproposal\x18\x03 \x01(\v2\x14.turnlog.v1.ProposalR\bproposal\"\x9e\x01\n" +
+	"\x15AnswerProposalRequest\x12\x19\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
+	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12\x1f\n" +
+	"\vproposal_id\x18\x03 \x01(\x03R\n" +
+	"proposalId\x12\x16\n" +
+	"\x06accept\x18\x04 \x01(\bR\x06accept\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x05 \x01(\tR\trequestId\"\xa2\x01\n" +
+	"\x16AnswerProposalResponse\x12'\n" +
+	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
+	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\x120\n" +
+	"\bproposal\x18\x03 \x01(\v2\x14.turnlog.v1.ProposalR\bproposal\"\xe8\x01\n" +
+	"\x0eRematchRequest\x12\x19\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12!\n" +
+	"\freserve_only\x18\x02 \x01(\bR\vreserveOnly\x12>\n" +
+	"\x06labels\x18\x03 \x03(\v2&.turnlog.v1.RematchRequest.LabelsEntryR\x06labels\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x04 \x01(\tR\trequestId\x1a9\n" +
+	"\vLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"i\n" +
+	"\x0fRematchResponse\x12'\n" +
+	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
+	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\x85\x01\n" +
 	"\x11LeaveMatchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
 	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12\x1d\n" +
 	"\n" +
-	"request_id\x18\x03 \x01(\tR\trequestId\"l\n" +
+	"request_id\x18\x03 \x01(\tR\trequestId\x12\"\n" +
+	"\ronly_in_lobby\x18\x04 \x01(\bR\vonlyInLobby\"l\n" +
 	"\x12LeaveMatchResponse\x12'\n" +
 	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
 	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xcd\x01\n" +
@@ -2753,11 +3633,12 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x06change\"l\n" +
 	"\x12UpdateSeatResponse\x12'\n" +
 	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
-	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"M\n" +
+	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"u\n" +
 	"\x11StartMatchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x1d\n" +
 	"\n" +
-	"request_id\x18\x02 \x01(\tR\trequestId\"l\n" +
+	"request_id\x18\x02 \x01(\tR\trequestId\x12&\n" +
+	"\x0fdrop_open_seats\x18\x03 \x01(\bR\rdropOpenSeats\"l\n" +
 	"\x12StartMatchResponse\x12'\n" +
 	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
 	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"a\n" +
@@ -2783,7 +3664,7 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x04note\x18\x03 \x01(\tR\x04note\"l\n" +
 	"\x12AbortMatchResponse\x12'\n" +
 	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
-	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xbf\x03\n" +
+	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xa2\x05\n" +
 	"\x10ForkMatchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x10\n" +
 	"\x03seq\x18\x02 \x01(\x03R\x03seq\x12\x1d\n" +
@@ -2794,7 +3675,15 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x05clock\x18\x06 \x01(\v2\x11.turnlog.v1.ClockR\x05clock\x12@\n" +
 	"\x06labels\x18\a \x03(\v2(.turnlog.v1.ForkMatchRequest.LabelsEntryR\x06labels\x12\x1d\n" +
 	"\n" +
-	"request_id\x18\b \x01(\tR\trequestId\x1aH\n" +
+	"request_id\x18\b \x01(\tR\trequestId\x12%\n" +
+	"\x0eshuffle_unseen\x18\t \x01(\bR\rshuffleUnseen\x12/\n" +
+	"\n" +
+	"substitute\x18\n" +
+	" \x01(\x0e2\x0f.turnlog.v1.BotR\n" +
+	"substitute\x12\x1b\n" +
+	"\thost_seat\x18\v \x01(\x05R\bhostSeat\x12E\n" +
+	"\x11allowed_proposals\x18\f \x03(\x0e2\x18.turnlog.v1.ProposalKindR\x10allowedProposals\x12%\n" +
+	"\x0eproposal_limit\x18\r \x01(\x05R\rproposalLimit\x1aH\n" +
 	"\tBotsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x05R\x03key\x12%\n" +
 	"\x05value\x18\x02 \x01(\x0e2\x0f.turnlog.v1.BotR\x05value:\x028\x01\x1a9\n" +
@@ -2808,7 +3697,7 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\"j\n" +
 	"\x10GetMatchResponse\x12'\n" +
 	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
-	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xc3\x04\n" +
+	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xea\x04\n" +
 	"\x12ListMatchesRequest\x12\x1b\n" +
 	"\tpage_size\x18\x01 \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
@@ -2823,7 +3712,8 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\rcreated_after\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\fcreatedAfter\x12A\n" +
 	"\x0ecreated_before\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\rcreatedBefore\x12?\n" +
-	"\rupdated_after\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\fupdatedAfter\x1a9\n" +
+	"\rupdated_after\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\fupdatedAfter\x12%\n" +
+	"\x0einclude_offers\x18\f \x01(\bR\rincludeOffers\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"j\n" +
@@ -2888,14 +3778,15 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\areferee\x18\b \x01(\bR\areferee\x12-\n" +
 	"\adisplay\x18\x1e \x01(\v2\x13.turnlog.v1.DisplayR\adisplayB\f\n" +
 	"\n" +
-	"_after_seq\"\xb2\x02\n" +
+	"_after_seq\"\xc6\x02\n" +
 	"\rWatchResponse\x12-\n" +
 	"\areceipt\x18\x01 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\x12&\n" +
 	"\x04view\x18\x02 \x01(\v2\x10.turnlog.v1.ViewH\x00R\x04view\x12,\n" +
 	"\x06update\x18\x03 \x01(\v2\x12.turnlog.v1.UpdateH\x00R\x06update\x123\n" +
 	"\tcaught_up\x18\x04 \x01(\v2\x14.turnlog.v1.CaughtUpH\x00R\bcaughtUp\x125\n" +
 	"\theartbeat\x18\x05 \x01(\v2\x15.turnlog.v1.HeartbeatH\x00R\theartbeat\x12(\n" +
-	"\x04over\x18\x06 \x01(\v2\x12.turnlog.v1.ResultH\x00R\x04overB\x06\n" +
+	"\x04over\x18\x06 \x01(\v2\x12.turnlog.v1.ResultH\x00R\x04over\x12\x12\n" +
+	"\x04note\x18\a \x01(\tR\x04noteB\x06\n" +
 	"\x04kind\"\xa3\x01\n" +
 	"\x06Update\x12*\n" +
 	"\x06header\x18\x01 \x01(\v2\x12.turnlog.v1.HeaderR\x06header\x12)\n" +
@@ -2904,10 +3795,15 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x04view\x18\x04 \x01(\v2\x10.turnlog.v1.ViewR\x04view\"\n" +
 	"\n" +
 	"\bCaughtUp\"\v\n" +
-	"\tHeartbeat2\xae\t\n" +
+	"\tHeartbeat2\xbe\f\n" +
 	"\fMatchService\x12N\n" +
 	"\vCreateMatch\x12\x1e.turnlog.v1.CreateMatchRequest\x1a\x1f.turnlog.v1.CreateMatchResponse\x12H\n" +
-	"\tJoinMatch\x12\x1c.turnlog.v1.JoinMatchRequest\x1a\x1d.turnlog.v1.JoinMatchResponse\x12K\n" +
+	"\tJoinMatch\x12\x1c.turnlog.v1.JoinMatchRequest\x1a\x1d.turnlog.v1.JoinMatchResponse\x12]\n" +
+	"\x10CreateInvitation\x12#.turnlog.v1.CreateInvitationRequest\x1a$.turnlog.v1.CreateInvitationResponse\x12N\n" +
+	"\vReclaimSeat\x12\x1e.turnlog.v1.ReclaimSeatRequest\x1a\x1f.turnlog.v1.ReclaimSeatResponse\x12B\n" +
+	"\aPropose\x12\x1a.turnlog.v1.ProposeRequest\x1a\x1b.turnlog.v1.ProposeResponse\x12W\n" +
+	"\x0eAnswerProposal\x12!.turnlog.v1.AnswerProposalRequest\x1a\".turnlog.v1.AnswerProposalResponse\x12B\n" +
+	"\aRematch\x12\x1a.turnlog.v1.RematchRequest\x1a\x1b.turnlog.v1.RematchResponse\x12K\n" +
 	"\n" +
 	"LeaveMatch\x12\x1d.turnlog.v1.LeaveMatchRequest\x1a\x1e.turnlog.v1.LeaveMatchResponse\x12K\n" +
 	"\n" +
@@ -2942,171 +3838,211 @@ func file_turnlog_v1_match_service_proto_rawDescGZIP() []byte {
 	return file_turnlog_v1_match_service_proto_rawDescData
 }
 
-var file_turnlog_v1_match_service_proto_msgTypes = make([]protoimpl.MessageInfo, 41)
+var file_turnlog_v1_match_service_proto_msgTypes = make([]protoimpl.MessageInfo, 52)
 var file_turnlog_v1_match_service_proto_goTypes = []any{
-	(*CreateMatchRequest)(nil),    // 0: turnlog.v1.CreateMatchRequest
-	(*CreateMatchResponse)(nil),   // 1: turnlog.v1.CreateMatchResponse
-	(*JoinMatchRequest)(nil),      // 2: turnlog.v1.JoinMatchRequest
-	(*JoinMatchResponse)(nil),     // 3: turnlog.v1.JoinMatchResponse
-	(*LeaveMatchRequest)(nil),     // 4: turnlog.v1.LeaveMatchRequest
-	(*LeaveMatchResponse)(nil),    // 5: turnlog.v1.LeaveMatchResponse
-	(*UpdateSeatRequest)(nil),     // 6: turnlog.v1.UpdateSeatRequest
-	(*UpdateSeatResponse)(nil),    // 7: turnlog.v1.UpdateSeatResponse
-	(*StartMatchRequest)(nil),     // 8: turnlog.v1.StartMatchRequest
-	(*StartMatchResponse)(nil),    // 9: turnlog.v1.StartMatchResponse
-	(*PauseMatchRequest)(nil),     // 10: turnlog.v1.PauseMatchRequest
-	(*PauseMatchResponse)(nil),    // 11: turnlog.v1.PauseMatchResponse
-	(*ResumeMatchRequest)(nil),    // 12: turnlog.v1.ResumeMatchRequest
-	(*ResumeMatchResponse)(nil),   // 13: turnlog.v1.ResumeMatchResponse
-	(*AbortMatchRequest)(nil),     // 14: turnlog.v1.AbortMatchRequest
-	(*AbortMatchResponse)(nil),    // 15: turnlog.v1.AbortMatchResponse
-	(*ForkMatchRequest)(nil),      // 16: turnlog.v1.ForkMatchRequest
-	(*ForkMatchResponse)(nil),     // 17: turnlog.v1.ForkMatchResponse
-	(*GetMatchRequest)(nil),       // 18: turnlog.v1.GetMatchRequest
-	(*GetMatchResponse)(nil),      // 19: turnlog.v1.GetMatchResponse
-	(*ListMatchesRequest)(nil),    // 20: turnlog.v1.ListMatchesRequest
-	(*ListMatchesResponse)(nil),   // 21: turnlog.v1.ListMatchesResponse
-	(*GetViewRequest)(nil),        // 22: turnlog.v1.GetViewRequest
-	(*GetViewResponse)(nil),       // 23: turnlog.v1.GetViewResponse
-	(*SubmitRequest)(nil),         // 24: turnlog.v1.SubmitRequest
-	(*SubmitResponse)(nil),        // 25: turnlog.v1.SubmitResponse
-	(*SubmitResult)(nil),          // 26: turnlog.v1.SubmitResult
-	(*SubmitBatchRequest)(nil),    // 27: turnlog.v1.SubmitBatchRequest
-	(*SubmitBatchResponse)(nil),   // 28: turnlog.v1.SubmitBatchResponse
-	(*PlayRequest)(nil),           // 29: turnlog.v1.PlayRequest
-	(*PlayResponse)(nil),          // 30: turnlog.v1.PlayResponse
-	(*WatchRequest)(nil),          // 31: turnlog.v1.WatchRequest
-	(*WatchResponse)(nil),         // 32: turnlog.v1.WatchResponse
-	(*Update)(nil),                // 33: turnlog.v1.Update
-	(*CaughtUp)(nil),              // 34: turnlog.v1.CaughtUp
-	(*Heartbeat)(nil),             // 35: turnlog.v1.Heartbeat
-	nil,                           // 36: turnlog.v1.CreateMatchRequest.BotsEntry
-	nil,                           // 37: turnlog.v1.CreateMatchRequest.LabelsEntry
-	nil,                           // 38: turnlog.v1.ForkMatchRequest.BotsEntry
-	nil,                           // 39: turnlog.v1.ForkMatchRequest.LabelsEntry
-	nil,                           // 40: turnlog.v1.ListMatchesRequest.LabelsEntry
-	(*Options)(nil),               // 41: turnlog.v1.Options
-	(*Clock)(nil),                 // 42: turnlog.v1.Clock
-	(Bot)(0),                      // 43: turnlog.v1.Bot
-	(*State)(nil),                 // 44: turnlog.v1.State
-	(*durationpb.Duration)(nil),   // 45: google.protobuf.Duration
-	(*Match)(nil),                 // 46: turnlog.v1.Match
-	(*Receipt)(nil),               // 47: turnlog.v1.Receipt
-	(MatchStatus)(0),              // 48: turnlog.v1.MatchStatus
-	(*timestamppb.Timestamp)(nil), // 49: google.protobuf.Timestamp
-	(*Display)(nil),               // 50: turnlog.v1.Display
-	(*View)(nil),                  // 51: turnlog.v1.View
-	(*Command)(nil),               // 52: turnlog.v1.Command
-	(*Event)(nil),                 // 53: turnlog.v1.Event
-	(*Decision)(nil),              // 54: turnlog.v1.Decision
-	(*Result)(nil),                // 55: turnlog.v1.Result
-	(*status.Status)(nil),         // 56: google.rpc.Status
-	(*Header)(nil),                // 57: turnlog.v1.Header
+	(*CreateMatchRequest)(nil),       // 0: turnlog.v1.CreateMatchRequest
+	(*CreateMatchResponse)(nil),      // 1: turnlog.v1.CreateMatchResponse
+	(*JoinMatchRequest)(nil),         // 2: turnlog.v1.JoinMatchRequest
+	(*JoinMatchResponse)(nil),        // 3: turnlog.v1.JoinMatchResponse
+	(*CreateInvitationRequest)(nil),  // 4: turnlog.v1.CreateInvitationRequest
+	(*CreateInvitationResponse)(nil), // 5: turnlog.v1.CreateInvitationResponse
+	(*ReclaimSeatRequest)(nil),       // 6: turnlog.v1.ReclaimSeatRequest
+	(*ReclaimSeatResponse)(nil),      // 7: turnlog.v1.ReclaimSeatResponse
+	(*ProposeRequest)(nil),           // 8: turnlog.v1.ProposeRequest
+	(*ProposeResponse)(nil),          // 9: turnlog.v1.ProposeResponse
+	(*AnswerProposalRequest)(nil),    // 10: turnlog.v1.AnswerProposalRequest
+	(*AnswerProposalResponse)(nil),   // 11: turnlog.v1.AnswerProposalResponse
+	(*RematchRequest)(nil),           // 12: turnlog.v1.RematchRequest
+	(*RematchResponse)(nil),          // 13: turnlog.v1.RematchResponse
+	(*LeaveMatchRequest)(nil),        // 14: turnlog.v1.LeaveMatchRequest
+	(*LeaveMatchResponse)(nil),       // 15: turnlog.v1.LeaveMatchResponse
+	(*UpdateSeatRequest)(nil),        // 16: turnlog.v1.UpdateSeatRequest
+	(*UpdateSeatResponse)(nil),       // 17: turnlog.v1.UpdateSeatResponse
+	(*StartMatchRequest)(nil),        // 18: turnlog.v1.StartMatchRequest
+	(*StartMatchResponse)(nil),       // 19: turnlog.v1.StartMatchResponse
+	(*PauseMatchRequest)(nil),        // 20: turnlog.v1.PauseMatchRequest
+	(*PauseMatchResponse)(nil),       // 21: turnlog.v1.PauseMatchResponse
+	(*ResumeMatchRequest)(nil),       // 22: turnlog.v1.ResumeMatchRequest
+	(*ResumeMatchResponse)(nil),      // 23: turnlog.v1.ResumeMatchResponse
+	(*AbortMatchRequest)(nil),        // 24: turnlog.v1.AbortMatchRequest
+	(*AbortMatchResponse)(nil),       // 25: turnlog.v1.AbortMatchResponse
+	(*ForkMatchRequest)(nil),         // 26: turnlog.v1.ForkMatchRequest
+	(*ForkMatchResponse)(nil),        // 27: turnlog.v1.ForkMatchResponse
+	(*GetMatchRequest)(nil),          // 28: turnlog.v1.GetMatchRequest
+	(*GetMatchResponse)(nil),         // 29: turnlog.v1.GetMatchResponse
+	(*ListMatchesRequest)(nil),       // 30: turnlog.v1.ListMatchesRequest
+	(*ListMatchesResponse)(nil),      // 31: turnlog.v1.ListMatchesResponse
+	(*GetViewRequest)(nil),           // 32: turnlog.v1.GetViewRequest
+	(*GetViewResponse)(nil),          // 33: turnlog.v1.GetViewResponse
+	(*SubmitRequest)(nil),            // 34: turnlog.v1.SubmitRequest
+	(*SubmitResponse)(nil),           // 35: turnlog.v1.SubmitResponse
+	(*SubmitResult)(nil),             // 36: turnlog.v1.SubmitResult
+	(*SubmitBatchRequest)(nil),       // 37: turnlog.v1.SubmitBatchRequest
+	(*SubmitBatchResponse)(nil),      // 38: turnlog.v1.SubmitBatchResponse
+	(*PlayRequest)(nil),              // 39: turnlog.v1.PlayRequest
+	(*PlayResponse)(nil),             // 40: turnlog.v1.PlayResponse
+	(*WatchRequest)(nil),             // 41: turnlog.v1.WatchRequest
+	(*WatchResponse)(nil),            // 42: turnlog.v1.WatchResponse
+	(*Update)(nil),                   // 43: turnlog.v1.Update
+	(*CaughtUp)(nil),                 // 44: turnlog.v1.CaughtUp
+	(*Heartbeat)(nil),                // 45: turnlog.v1.Heartbeat
+	nil,                              // 46: turnlog.v1.CreateMatchRequest.BotsEntry
+	nil,                              // 47: turnlog.v1.CreateMatchRequest.LabelsEntry
+	nil,                              // 48: turnlog.v1.RematchRequest.LabelsEntry
+	nil,                              // 49: turnlog.v1.ForkMatchRequest.BotsEntry
+	nil,                              // 50: turnlog.v1.ForkMatchRequest.LabelsEntry
+	nil,                              // 51: turnlog.v1.ListMatchesRequest.LabelsEntry
+	(*Options)(nil),                  // 52: turnlog.v1.Options
+	(*Clock)(nil),                    // 53: turnlog.v1.Clock
+	(Bot)(0),                         // 54: turnlog.v1.Bot
+	(*State)(nil),                    // 55: turnlog.v1.State
+	(*durationpb.Duration)(nil),      // 56: google.protobuf.Duration
+	(ProposalKind)(0),                // 57: turnlog.v1.ProposalKind
+	(*Match)(nil),                    // 58: turnlog.v1.Match
+	(*Receipt)(nil),                  // 59: turnlog.v1.Receipt
+	(*timestamppb.Timestamp)(nil),    // 60: google.protobuf.Timestamp
+	(*Proposal)(nil),                 // 61: turnlog.v1.Proposal
+	(MatchStatus)(0),                 // 62: turnlog.v1.MatchStatus
+	(*Display)(nil),                  // 63: turnlog.v1.Display
+	(*View)(nil),                     // 64: turnlog.v1.View
+	(*Command)(nil),                  // 65: turnlog.v1.Command
+	(*Event)(nil),                    // 66: turnlog.v1.Event
+	(*Decision)(nil),                 // 67: turnlog.v1.Decision
+	(*Result)(nil),                   // 68: turnlog.v1.Result
+	(*status.Status)(nil),            // 69: google.rpc.Status
+	(*Header)(nil),                   // 70: turnlog.v1.Header
 }
 var file_turnlog_v1_match_service_proto_depIdxs = []int32{
-	41, // 0: turnlog.v1.CreateMatchRequest.options:type_name -> turnlog.v1.Options
-	36, // 1: turnlog.v1.CreateMatchRequest.bots:type_name -> turnlog.v1.CreateMatchRequest.BotsEntry
-	42, // 2: turnlog.v1.CreateMatchRequest.clock:type_name -> turnlog.v1.Clock
-	43, // 3: turnlog.v1.CreateMatchRequest.substitute:type_name -> turnlog.v1.Bot
-	37, // 4: turnlog.v1.CreateMatchRequest.labels:type_name -> turnlog.v1.CreateMatchRequest.LabelsEntry
-	44, // 5: turnlog.v1.CreateMatchRequest.position:type_name -> turnlog.v1.State
-	45, // 6: turnlog.v1.CreateMatchRequest.lobby_timeout:type_name -> google.protobuf.Duration
-	45, // 7: turnlog.v1.CreateMatchRequest.idle_timeout:type_name -> google.protobuf.Duration
-	46, // 8: turnlog.v1.CreateMatchResponse.match:type_name -> turnlog.v1.Match
-	47, // 9: turnlog.v1.CreateMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	46, // 10: turnlog.v1.JoinMatchResponse.match:type_name -> turnlog.v1.Match
-	47, // 11: turnlog.v1.JoinMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	46, // 12: turnlog.v1.LeaveMatchResponse.match:type_name -> turnlog.v1.Match
-	47, // 13: turnlog.v1.LeaveMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	43, // 14: turnlog.v1.UpdateSeatRequest.bot:type_name -> turnlog.v1.Bot
-	46, // 15: turnlog.v1.UpdateSeatResponse.match:type_name -> turnlog.v1.Match
-	47, // 16: turnlog.v1.UpdateSeatResponse.receipt:type_name -> turnlog.v1.Receipt
-	46, // 17: turnlog.v1.StartMatchResponse.match:type_name -> turnlog.v1.Match
-	47, // 18: turnlog.v1.StartMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	46, // 19: turnlog.v1.PauseMatchResponse.match:type_name -> turnlog.v1.Match
-	47, // 20: turnlog.v1.PauseMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	46, // 21: turnlog.v1.ResumeMatchResponse.match:type_name -> turnlog.v1.Match
-	47, // 22: turnlog.v1.ResumeMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	46, // 23: turnlog.v1.AbortMatchResponse.match:type_name -> turnlog.v1.Match
-	47, // 24: turnlog.v1.AbortMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	38, // 25: turnlog.v1.ForkMatchRequest.bots:type_name -> turnlog.v1.ForkMatchRequest.BotsEntry
-	42, // 26: turnlog.v1.ForkMatchRequest.clock:type_name -> turnlog.v1.Clock
-	39, // 27: turnlog.v1.ForkMatchRequest.labels:type_name -> turnlog.v1.ForkMatchRequest.LabelsEntry
-	46, // 28: turnlog.v1.ForkMatchResponse.match:type_name -> turnlog.v1.Match
-	47, // 29: turnlog.v1.ForkMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	46, // 30: turnlog.v1.GetMatchResponse.match:type_name -> turnlog.v1.Match
-	47, // 31: turnlog.v1.GetMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	48, // 32: turnlog.v1.ListMatchesRequest.status:type_name -> turnlog.v1.MatchStatus
-	40, // 33: turnlog.v1.ListMatchesRequest.labels:type_name -> turnlog.v1.ListMatchesRequest.LabelsEntry
-	49, // 34: turnlog.v1.ListMatchesRequest.created_after:type_name -> google.protobuf.Timestamp
-	49, // 35: turnlog.v1.ListMatchesRequest.created_before:type_name -> google.protobuf.Timestamp
-	49, // 36: turnlog.v1.ListMatchesRequest.updated_after:type_name -> google.protobuf.Timestamp
-	46, // 37: turnlog.v1.ListMatchesResponse.matches:type_name -> turnlog.v1.Match
-	50, // 38: turnlog.v1.GetViewRequest.display:type_name -> turnlog.v1.Display
-	51, // 39: turnlog.v1.GetViewResponse.view:type_name -> turnlog.v1.View
-	47, // 40: turnlog.v1.GetViewResponse.receipt:type_name -> turnlog.v1.Receipt
-	52, // 41: turnlog.v1.SubmitRequest.command:type_name -> turnlog.v1.Command
-	47, // 42: turnlog.v1.SubmitResponse.receipt:type_name -> turnlog.v1.Receipt
-	53, // 43: turnlog.v1.SubmitResponse.events:type_name -> turnlog.v1.Event
-	48, // 44: turnlog.v1.SubmitResponse.status:type_name -> turnlog.v1.MatchStatus
-	54, // 45: turnlog.v1.SubmitResponse.awaited:type_name -> turnlog.v1.Decision
-	55, // 46: turnlog.v1.SubmitResponse.result:type_name -> turnlog.v1.Result
-	51, // 47: turnlog.v1.SubmitResponse.view:type_name -> turnlog.v1.View
-	56, // 48: turnlog.v1.SubmitResult.error:type_name -> google.rpc.Status
-	25, // 49: turnlog.v1.SubmitResult.response:type_name -> turnlog.v1.SubmitResponse
-	24, // 50: turnlog.v1.SubmitBatchRequest.requests:type_name -> turnlog.v1.SubmitRequest
-	26, // 51: turnlog.v1.SubmitBatchResponse.results:type_name -> turnlog.v1.SubmitResult
-	24, // 52: turnlog.v1.PlayRequest.requests:type_name -> turnlog.v1.SubmitRequest
-	26, // 53: turnlog.v1.PlayResponse.results:type_name -> turnlog.v1.SubmitResult
-	50, // 54: turnlog.v1.WatchRequest.display:type_name -> turnlog.v1.Display
-	47, // 55: turnlog.v1.WatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	51, // 56: turnlog.v1.WatchResponse.view:type_name -> turnlog.v1.View
-	33, // 57: turnlog.v1.WatchResponse.update:type_name -> turnlog.v1.Update
-	34, // 58: turnlog.v1.WatchResponse.caught_up:type_name -> turnlog.v1.CaughtUp
-	35, // 59: turnlog.v1.WatchResponse.heartbeat:type_name -> turnlog.v1.Heartbeat
-	55, // 60: turnlog.v1.WatchResponse.over:type_name -> turnlog.v1.Result
-	57, // 61: turnlog.v1.Update.header:type_name -> turnlog.v1.Header
-	53, // 62: turnlog.v1.Update.events:type_name -> turnlog.v1.Event
-	51, // 63: turnlog.v1.Update.view:type_name -> turnlog.v1.View
-	43, // 64: turnlog.v1.CreateMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
-	43, // 65: turnlog.v1.ForkMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
-	0,  // 66: turnlog.v1.MatchService.CreateMatch:input_type -> turnlog.v1.CreateMatchRequest
-	2,  // 67: turnlog.v1.MatchService.JoinMatch:input_type -> turnlog.v1.JoinMatchRequest
-	4,  // 68: turnlog.v1.MatchService.LeaveMatch:input_type -> turnlog.v1.LeaveMatchRequest
-	6,  // 69: turnlog.v1.MatchService.UpdateSeat:input_type -> turnlog.v1.UpdateSeatRequest
-	8,  // 70: turnlog.v1.MatchService.StartMatch:input_type -> turnlog.v1.StartMatchRequest
-	10, // 71: turnlog.v1.MatchService.PauseMatch:input_type -> turnlog.v1.PauseMatchRequest
-	12, // 72: turnlog.v1.MatchService.ResumeMatch:input_type -> turnlog.v1.ResumeMatchRequest
-	14, // 73: turnlog.v1.MatchService.AbortMatch:input_type -> turnlog.v1.AbortMatchRequest
-	16, // 74: turnlog.v1.MatchService.ForkMatch:input_type -> turnlog.v1.ForkMatchRequest
-	18, // 75: turnlog.v1.MatchService.GetMatch:input_type -> turnlog.v1.GetMatchRequest
-	20, // 76: turnlog.v1.MatchService.ListMatches:input_type -> turnlog.v1.ListMatchesRequest
-	22, // 77: turnlog.v1.MatchService.GetView:input_type -> turnlog.v1.GetViewRequest
-	24, // 78: turnlog.v1.MatchService.Submit:input_type -> turnlog.v1.SubmitRequest
-	27, // 79: turnlog.v1.MatchService.SubmitBatch:input_type -> turnlog.v1.SubmitBatchRequest
-	29, // 80: turnlog.v1.MatchService.Play:input_type -> turnlog.v1.PlayRequest
-	31, // 81: turnlog.v1.MatchService.Watch:input_type -> turnlog.v1.WatchRequest
-	1,  // 82: turnlog.v1.MatchService.CreateMatch:output_type -> turnlog.v1.CreateMatchResponse
-	3,  // 83: turnlog.v1.MatchService.JoinMatch:output_type -> turnlog.v1.JoinMatchResponse
-	5,  // 84: turnlog.v1.MatchService.LeaveMatch:output_type -> turnlog.v1.LeaveMatchResponse
-	7,  // 85: turnlog.v1.MatchService.UpdateSeat:output_type -> turnlog.v1.UpdateSeatResponse
-	9,  // 86: turnlog.v1.MatchService.StartMatch:output_type -> turnlog.v1.StartMatchResponse
-	11, // 87: turnlog.v1.MatchService.PauseMatch:output_type -> turnlog.v1.PauseMatchResponse
-	13, // 88: turnlog.v1.MatchService.ResumeMatch:output_type -> turnlog.v1.ResumeMatchResponse
-	15, // 89: turnlog.v1.MatchService.AbortMatch:output_type -> turnlog.v1.AbortMatchResponse
-	17, // 90: turnlog.v1.MatchService.ForkMatch:output_type -> turnlog.v1.ForkMatchResponse
-	19, // 91: turnlog.v1.MatchService.GetMatch:output_type -> turnlog.v1.GetMatchResponse
-	21, // 92: turnlog.v1.MatchService.ListMatches:output_type -> turnlog.v1.ListMatchesResponse
-	23, // 93: turnlog.v1.MatchService.GetView:output_type -> turnlog.v1.GetViewResponse
-	25, // 94: turnlog.v1.MatchService.Submit:output_type -> turnlog.v1.SubmitResponse
-	28, // 95: turnlog.v1.MatchService.SubmitBatch:output_type -> turnlog.v1.SubmitBatchResponse
-	30, // 96: turnlog.v1.MatchService.Play:output_type -> turnlog.v1.PlayResponse
-	32, // 97: turnlog.v1.MatchService.Watch:output_type -> turnlog.v1.WatchResponse
-	82, // [82:98] is the sub-list for method output_type
-	66, // [66:82] is the sub-list for method input_type
-	66, // [66:66] is the sub-list for extension type_name
-	66, // [66:66] is the sub-list for extension extendee
-	0,  // [0:66] is the sub-list for field type_name
+	52,  // 0: turnlog.v1.CreateMatchRequest.options:type_name -> turnlog.v1.Options
+	46,  // 1: turnlog.v1.CreateMatchRequest.bots:type_name -> turnlog.v1.CreateMatchRequest.BotsEntry
+	53,  // 2: turnlog.v1.CreateMatchRequest.clock:type_name -> turnlog.v1.Clock
+	54,  // 3: turnlog.v1.CreateMatchRequest.substitute:type_name -> turnlog.v1.Bot
+	47,  // 4: turnlog.v1.CreateMatchRequest.labels:type_name -> turnlog.v1.CreateMatchRequest.LabelsEntry
+	55,  // 5: turnlog.v1.CreateMatchRequest.position:type_name -> turnlog.v1.State
+	56,  // 6: turnlog.v1.CreateMatchRequest.lobby_timeout:type_name -> google.protobuf.Duration
+	56,  // 7: turnlog.v1.CreateMatchRequest.idle_timeout:type_name -> google.protobuf.Duration
+	57,  // 8: turnlog.v1.CreateMatchRequest.allowed_proposals:type_name -> turnlog.v1.ProposalKind
+	58,  // 9: turnlog.v1.CreateMatchResponse.match:type_name -> turnlog.v1.Match
+	59,  // 10: turnlog.v1.CreateMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	58,  // 11: turnlog.v1.JoinMatchResponse.match:type_name -> turnlog.v1.Match
+	59,  // 12: turnlog.v1.JoinMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	56,  // 13: turnlog.v1.CreateInvitationRequest.ttl:type_name -> google.protobuf.Duration
+	60,  // 14: turnlog.v1.CreateInvitationResponse.expire_time:type_name -> google.protobuf.Timestamp
+	58,  // 15: turnlog.v1.ReclaimSeatResponse.match:type_name -> turnlog.v1.Match
+	59,  // 16: turnlog.v1.ReclaimSeatResponse.receipt:type_name -> turnlog.v1.Receipt
+	57,  // 17: turnlog.v1.ProposeRequest.kind:type_name -> turnlog.v1.ProposalKind
+	58,  // 18: turnlog.v1.ProposeResponse.match:type_name -> turnlog.v1.Match
+	59,  // 19: turnlog.v1.ProposeResponse.receipt:type_name -> turnlog.v1.Receipt
+	61,  // 20: turnlog.v1.ProposeResponse.proposal:type_name -> turnlog.v1.Proposal
+	58,  // 21: turnlog.v1.AnswerProposalResponse.match:type_name -> turnlog.v1.Match
+	59,  // 22: turnlog.v1.AnswerProposalResponse.receipt:type_name -> turnlog.v1.Receipt
+	61,  // 23: turnlog.v1.AnswerProposalResponse.proposal:type_name -> turnlog.v1.Proposal
+	48,  // 24: turnlog.v1.RematchRequest.labels:type_name -> turnlog.v1.RematchRequest.LabelsEntry
+	58,  // 25: turnlog.v1.RematchResponse.match:type_name -> turnlog.v1.Match
+	59,  // 26: turnlog.v1.RematchResponse.receipt:type_name -> turnlog.v1.Receipt
+	58,  // 27: turnlog.v1.LeaveMatchResponse.match:type_name -> turnlog.v1.Match
+	59,  // 28: turnlog.v1.LeaveMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	54,  // 29: turnlog.v1.UpdateSeatRequest.bot:type_name -> turnlog.v1.Bot
+	58,  // 30: turnlog.v1.UpdateSeatResponse.match:type_name -> turnlog.v1.Match
+	59,  // 31: turnlog.v1.UpdateSeatResponse.receipt:type_name -> turnlog.v1.Receipt
+	58,  // 32: turnlog.v1.StartMatchResponse.match:type_name -> turnlog.v1.Match
+	59,  // 33: turnlog.v1.StartMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	58,  // 34: turnlog.v1.PauseMatchResponse.match:type_name -> turnlog.v1.Match
+	59,  // 35: turnlog.v1.PauseMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	58,  // 36: turnlog.v1.ResumeMatchResponse.match:type_name -> turnlog.v1.Match
+	59,  // 37: turnlog.v1.ResumeMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	58,  // 38: turnlog.v1.AbortMatchResponse.match:type_name -> turnlog.v1.Match
+	59,  // 39: turnlog.v1.AbortMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	49,  // 40: turnlog.v1.ForkMatchRequest.bots:type_name -> turnlog.v1.ForkMatchRequest.BotsEntry
+	53,  // 41: turnlog.v1.ForkMatchRequest.clock:type_name -> turnlog.v1.Clock
+	50,  // 42: turnlog.v1.ForkMatchRequest.labels:type_name -> turnlog.v1.ForkMatchRequest.LabelsEntry
+	54,  // 43: turnlog.v1.ForkMatchRequest.substitute:type_name -> turnlog.v1.Bot
+	57,  // 44: turnlog.v1.ForkMatchRequest.allowed_proposals:type_name -> turnlog.v1.ProposalKind
+	58,  // 45: turnlog.v1.ForkMatchResponse.match:type_name -> turnlog.v1.Match
+	59,  // 46: turnlog.v1.ForkMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	58,  // 47: turnlog.v1.GetMatchResponse.match:type_name -> turnlog.v1.Match
+	59,  // 48: turnlog.v1.GetMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	62,  // 49: turnlog.v1.ListMatchesRequest.status:type_name -> turnlog.v1.MatchStatus
+	51,  // 50: turnlog.v1.ListMatchesRequest.labels:type_name -> turnlog.v1.ListMatchesRequest.LabelsEntry
+	60,  // 51: turnlog.v1.ListMatchesRequest.created_after:type_name -> google.protobuf.Timestamp
+	60,  // 52: turnlog.v1.ListMatchesRequest.created_before:type_name -> google.protobuf.Timestamp
+	60,  // 53: turnlog.v1.ListMatchesRequest.updated_after:type_name -> google.protobuf.Timestamp
+	58,  // 54: turnlog.v1.ListMatchesResponse.matches:type_name -> turnlog.v1.Match
+	63,  // 55: turnlog.v1.GetViewRequest.display:type_name -> turnlog.v1.Display
+	64,  // 56: turnlog.v1.GetViewResponse.view:type_name -> turnlog.v1.View
+	59,  // 57: turnlog.v1.GetViewResponse.receipt:type_name -> turnlog.v1.Receipt
+	65,  // 58: turnlog.v1.SubmitRequest.command:type_name -> turnlog.v1.Command
+	59,  // 59: turnlog.v1.SubmitResponse.receipt:type_name -> turnlog.v1.Receipt
+	66,  // 60: turnlog.v1.SubmitResponse.events:type_name -> turnlog.v1.Event
+	62,  // 61: turnlog.v1.SubmitResponse.status:type_name -> turnlog.v1.MatchStatus
+	67,  // 62: turnlog.v1.SubmitResponse.awaited:type_name -> turnlog.v1.Decision
+	68,  // 63: turnlog.v1.SubmitResponse.result:type_name -> turnlog.v1.Result
+	64,  // 64: turnlog.v1.SubmitResponse.view:type_name -> turnlog.v1.View
+	69,  // 65: turnlog.v1.SubmitResult.error:type_name -> google.rpc.Status
+	35,  // 66: turnlog.v1.SubmitResult.response:type_name -> turnlog.v1.SubmitResponse
+	34,  // 67: turnlog.v1.SubmitBatchRequest.requests:type_name -> turnlog.v1.SubmitRequest
+	36,  // 68: turnlog.v1.SubmitBatchResponse.results:type_name -> turnlog.v1.SubmitResult
+	34,  // 69: turnlog.v1.PlayRequest.requests:type_name -> turnlog.v1.SubmitRequest
+	36,  // 70: turnlog.v1.PlayResponse.results:type_name -> turnlog.v1.SubmitResult
+	63,  // 71: turnlog.v1.WatchRequest.display:type_name -> turnlog.v1.Display
+	59,  // 72: turnlog.v1.WatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	64,  // 73: turnlog.v1.WatchResponse.view:type_name -> turnlog.v1.View
+	43,  // 74: turnlog.v1.WatchResponse.update:type_name -> turnlog.v1.Update
+	44,  // 75: turnlog.v1.WatchResponse.caught_up:type_name -> turnlog.v1.CaughtUp
+	45,  // 76: turnlog.v1.WatchResponse.heartbeat:type_name -> turnlog.v1.Heartbeat
+	68,  // 77: turnlog.v1.WatchResponse.over:type_name -> turnlog.v1.Result
+	70,  // 78: turnlog.v1.Update.header:type_name -> turnlog.v1.Header
+	66,  // 79: turnlog.v1.Update.events:type_name -> turnlog.v1.Event
+	64,  // 80: turnlog.v1.Update.view:type_name -> turnlog.v1.View
+	54,  // 81: turnlog.v1.CreateMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
+	54,  // 82: turnlog.v1.ForkMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
+	0,   // 83: turnlog.v1.MatchService.CreateMatch:input_type -> turnlog.v1.CreateMatchRequest
+	2,   // 84: turnlog.v1.MatchService.JoinMatch:input_type -> turnlog.v1.JoinMatchRequest
+	4,   // 85: turnlog.v1.MatchService.CreateInvitation:input_type -> turnlog.v1.CreateInvitationRequest
+	6,   // 86: turnlog.v1.MatchService.ReclaimSeat:input_type -> turnlog.v1.ReclaimSeatRequest
+	8,   // 87: turnlog.v1.MatchService.Propose:input_type -> turnlog.v1.ProposeRequest
+	10,  // 88: turnlog.v1.MatchService.AnswerProposal:input_type -> turnlog.v1.AnswerProposalRequest
+	12,  // 89: turnlog.v1.MatchService.Rematch:input_type -> turnlog.v1.RematchRequest
+	14,  // 90: turnlog.v1.MatchService.LeaveMatch:input_type -> turnlog.v1.LeaveMatchRequest
+	16,  // 91: turnlog.v1.MatchService.UpdateSeat:input_type -> turnlog.v1.UpdateSeatRequest
+	18,  // 92: turnlog.v1.MatchService.StartMatch:input_type -> turnlog.v1.StartMatchRequest
+	20,  // 93: turnlog.v1.MatchService.PauseMatch:input_type -> turnlog.v1.PauseMatchRequest
+	22,  // 94: turnlog.v1.MatchService.ResumeMatch:input_type -> turnlog.v1.ResumeMatchRequest
+	24,  // 95: turnlog.v1.MatchService.AbortMatch:input_type -> turnlog.v1.AbortMatchRequest
+	26,  // 96: turnlog.v1.MatchService.ForkMatch:input_type -> turnlog.v1.ForkMatchRequest
+	28,  // 97: turnlog.v1.MatchService.GetMatch:input_type -> turnlog.v1.GetMatchRequest
+	30,  // 98: turnlog.v1.MatchService.ListMatches:input_type -> turnlog.v1.ListMatchesRequest
+	32,  // 99: turnlog.v1.MatchService.GetView:input_type -> turnlog.v1.GetViewRequest
+	34,  // 100: turnlog.v1.MatchService.Submit:input_type -> turnlog.v1.SubmitRequest
+	37,  // 101: turnlog.v1.MatchService.SubmitBatch:input_type -> turnlog.v1.SubmitBatchRequest
+	39,  // 102: turnlog.v1.MatchService.Play:input_type -> turnlog.v1.PlayRequest
+	41,  // 103: turnlog.v1.MatchService.Watch:input_type -> turnlog.v1.WatchRequest
+	1,   // 104: turnlog.v1.MatchService.CreateMatch:output_type -> turnlog.v1.CreateMatchResponse
+	3,   // 105: turnlog.v1.MatchService.JoinMatch:output_type -> turnlog.v1.JoinMatchResponse
+	5,   // 106: turnlog.v1.MatchService.CreateInvitation:output_type -> turnlog.v1.CreateInvitationResponse
+	7,   // 107: turnlog.v1.MatchService.ReclaimSeat:output_type -> turnlog.v1.ReclaimSeatResponse
+	9,   // 108: turnlog.v1.MatchService.Propose:output_type -> turnlog.v1.ProposeResponse
+	11,  // 109: turnlog.v1.MatchService.AnswerProposal:output_type -> turnlog.v1.AnswerProposalResponse
+	13,  // 110: turnlog.v1.MatchService.Rematch:output_type -> turnlog.v1.RematchResponse
+	15,  // 111: turnlog.v1.MatchService.LeaveMatch:output_type -> turnlog.v1.LeaveMatchResponse
+	17,  // 112: turnlog.v1.MatchService.UpdateSeat:output_type -> turnlog.v1.UpdateSeatResponse
+	19,  // 113: turnlog.v1.MatchService.StartMatch:output_type -> turnlog.v1.StartMatchResponse
+	21,  // 114: turnlog.v1.MatchService.PauseMatch:output_type -> turnlog.v1.PauseMatchResponse
+	23,  // 115: turnlog.v1.MatchService.ResumeMatch:output_type -> turnlog.v1.ResumeMatchResponse
+	25,  // 116: turnlog.v1.MatchService.AbortMatch:output_type -> turnlog.v1.AbortMatchResponse
+	27,  // 117: turnlog.v1.MatchService.ForkMatch:output_type -> turnlog.v1.ForkMatchResponse
+	29,  // 118: turnlog.v1.MatchService.GetMatch:output_type -> turnlog.v1.GetMatchResponse
+	31,  // 119: turnlog.v1.MatchService.ListMatches:output_type -> turnlog.v1.ListMatchesResponse
+	33,  // 120: turnlog.v1.MatchService.GetView:output_type -> turnlog.v1.GetViewResponse
+	35,  // 121: turnlog.v1.MatchService.Submit:output_type -> turnlog.v1.SubmitResponse
+	38,  // 122: turnlog.v1.MatchService.SubmitBatch:output_type -> turnlog.v1.SubmitBatchResponse
+	40,  // 123: turnlog.v1.MatchService.Play:output_type -> turnlog.v1.PlayResponse
+	42,  // 124: turnlog.v1.MatchService.Watch:output_type -> turnlog.v1.WatchResponse
+	104, // [104:125] is the sub-list for method output_type
+	83,  // [83:104] is the sub-list for method input_type
+	83,  // [83:83] is the sub-list for extension type_name
+	83,  // [83:83] is the sub-list for extension extendee
+	0,   // [0:83] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_match_service_proto_init() }
@@ -3118,15 +4054,15 @@ func file_turnlog_v1_match_service_proto_init() {
 	file_turnlog_v1_envelope_proto_init()
 	file_turnlog_v1_log_proto_init()
 	file_turnlog_v1_match_proto_init()
-	file_turnlog_v1_match_service_proto_msgTypes[6].OneofWrappers = []any{
+	file_turnlog_v1_match_service_proto_msgTypes[16].OneofWrappers = []any{
 		(*UpdateSeatRequest_ReserveFor)(nil),
 		(*UpdateSeatRequest_Bot)(nil),
 		(*UpdateSeatRequest_Remove)(nil),
 	}
-	file_turnlog_v1_match_service_proto_msgTypes[22].OneofWrappers = []any{}
-	file_turnlog_v1_match_service_proto_msgTypes[24].OneofWrappers = []any{}
-	file_turnlog_v1_match_service_proto_msgTypes[31].OneofWrappers = []any{}
-	file_turnlog_v1_match_service_proto_msgTypes[32].OneofWrappers = []any{
+	file_turnlog_v1_match_service_proto_msgTypes[32].OneofWrappers = []any{}
+	file_turnlog_v1_match_service_proto_msgTypes[34].OneofWrappers = []any{}
+	file_turnlog_v1_match_service_proto_msgTypes[41].OneofWrappers = []any{}
+	file_turnlog_v1_match_service_proto_msgTypes[42].OneofWrappers = []any{
 		(*WatchResponse_View)(nil),
 		(*WatchResponse_Update)(nil),
 		(*WatchResponse_CaughtUp)(nil),
@@ -3139,7 +4075,7 @@ func file_turnlog_v1_match_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnlog_v1_match_service_proto_rawDesc), len(file_turnlog_v1_match_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   41,
+			NumMessages:   52,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

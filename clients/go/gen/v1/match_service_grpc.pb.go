@@ -19,22 +19,27 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	MatchService_CreateMatch_FullMethodName = "/turnlog.v1.MatchService/CreateMatch"
-	MatchService_JoinMatch_FullMethodName   = "/turnlog.v1.MatchService/JoinMatch"
-	MatchService_LeaveMatch_FullMethodName  = "/turnlog.v1.MatchService/LeaveMatch"
-	MatchService_UpdateSeat_FullMethodName  = "/turnlog.v1.MatchService/UpdateSeat"
-	MatchService_StartMatch_FullMethodName  = "/turnlog.v1.MatchService/StartMatch"
-	MatchService_PauseMatch_FullMethodName  = "/turnlog.v1.MatchService/PauseMatch"
-	MatchService_ResumeMatch_FullMethodName = "/turnlog.v1.MatchService/ResumeMatch"
-	MatchService_AbortMatch_FullMethodName  = "/turnlog.v1.MatchService/AbortMatch"
-	MatchService_ForkMatch_FullMethodName   = "/turnlog.v1.MatchService/ForkMatch"
-	MatchService_GetMatch_FullMethodName    = "/turnlog.v1.MatchService/GetMatch"
-	MatchService_ListMatches_FullMethodName = "/turnlog.v1.MatchService/ListMatches"
-	MatchService_GetView_FullMethodName     = "/turnlog.v1.MatchService/GetView"
-	MatchService_Submit_FullMethodName      = "/turnlog.v1.MatchService/Submit"
-	MatchService_SubmitBatch_FullMethodName = "/turnlog.v1.MatchService/SubmitBatch"
-	MatchService_Play_FullMethodName        = "/turnlog.v1.MatchService/Play"
-	MatchService_Watch_FullMethodName       = "/turnlog.v1.MatchService/Watch"
+	MatchService_CreateMatch_FullMethodName      = "/turnlog.v1.MatchService/CreateMatch"
+	MatchService_JoinMatch_FullMethodName        = "/turnlog.v1.MatchService/JoinMatch"
+	MatchService_CreateInvitation_FullMethodName = "/turnlog.v1.MatchService/CreateInvitation"
+	MatchService_ReclaimSeat_FullMethodName      = "/turnlog.v1.MatchService/ReclaimSeat"
+	MatchService_Propose_FullMethodName          = "/turnlog.v1.MatchService/Propose"
+	MatchService_AnswerProposal_FullMethodName   = "/turnlog.v1.MatchService/AnswerProposal"
+	MatchService_Rematch_FullMethodName          = "/turnlog.v1.MatchService/Rematch"
+	MatchService_LeaveMatch_FullMethodName       = "/turnlog.v1.MatchService/LeaveMatch"
+	MatchService_UpdateSeat_FullMethodName       = "/turnlog.v1.MatchService/UpdateSeat"
+	MatchService_StartMatch_FullMethodName       = "/turnlog.v1.MatchService/StartMatch"
+	MatchService_PauseMatch_FullMethodName       = "/turnlog.v1.MatchService/PauseMatch"
+	MatchService_ResumeMatch_FullMethodName      = "/turnlog.v1.MatchService/ResumeMatch"
+	MatchService_AbortMatch_FullMethodName       = "/turnlog.v1.MatchService/AbortMatch"
+	MatchService_ForkMatch_FullMethodName        = "/turnlog.v1.MatchService/ForkMatch"
+	MatchService_GetMatch_FullMethodName         = "/turnlog.v1.MatchService/GetMatch"
+	MatchService_ListMatches_FullMethodName      = "/turnlog.v1.MatchService/ListMatches"
+	MatchService_GetView_FullMethodName          = "/turnlog.v1.MatchService/GetView"
+	MatchService_Submit_FullMethodName           = "/turnlog.v1.MatchService/Submit"
+	MatchService_SubmitBatch_FullMethodName      = "/turnlog.v1.MatchService/SubmitBatch"
+	MatchService_Play_FullMethodName             = "/turnlog.v1.MatchService/Play"
+	MatchService_Watch_FullMethodName            = "/turnlog.v1.MatchService/Watch"
 )
 
 // MatchServiceClient is the client API for MatchService service.
@@ -51,15 +56,30 @@ type MatchServiceClient interface {
 	// happens or none. For services.
 	CreateMatch(ctx context.Context, in *CreateMatchRequest, opts ...grpc.CallOption) (*CreateMatchResponse, error)
 	// Seats a player before the start. When callers race, each seat goes to one
-	// of them, and the rest are refused with GEN-8. For services.
+	// of them, and the rest are refused with GEN-8. For services and invitations.
 	JoinMatch(ctx context.Context, in *JoinMatchRequest, opts ...grpc.CallOption) (*JoinMatchResponse, error)
+	// Gives a token with which whoever holds it can look at a lobby and join it,
+	// once (GEN-24). For services.
+	CreateInvitation(ctx context.Context, in *CreateInvitationRequest, opts ...grpc.CallOption) (*CreateInvitationResponse, error)
+	// Gives a seat back to its player, in place of the bot that took over
+	// (GEN-26). For services, and for the token of a player who ran out of time.
+	ReclaimSeat(ctx context.Context, in *ReclaimSeatRequest, opts ...grpc.CallOption) (*ReclaimSeatResponse, error)
+	// Proposes a tie, calling the match off, or a take-back (GEN-27). For services
+	// and that seat's token.
+	Propose(ctx context.Context, in *ProposeRequest, opts ...grpc.CallOption) (*ProposeResponse, error)
+	// Accepts, declines or withdraws the open proposal. The last acceptance
+	// carries it out. For services and that seat's token.
+	AnswerProposal(ctx context.Context, in *AnswerProposalRequest, opts ...grpc.CallOption) (*AnswerProposalResponse, error)
+	// Creates the next match for the players of one that is over, with the same
+	// terms and the seats turned. A match has one rematch (GEN-30). For services.
+	Rematch(ctx context.Context, in *RematchRequest, opts ...grpc.CallOption) (*RematchResponse, error)
 	// Takes a player out of a seat, which ends that seat's tokens. Before the
 	// start the seat opens again. After it, the match's substitute bot takes
 	// over, or else the seat resigns. For services and that seat's token.
 	LeaveMatch(ctx context.Context, in *LeaveMatchRequest, opts ...grpc.CallOption) (*LeaveMatchResponse, error)
 	// Reserves a seat, empties it or gives it to a bot. For services.
 	UpdateSeat(ctx context.Context, in *UpdateSeatRequest, opts ...grpc.CallOption) (*UpdateSeatResponse, error)
-	// Starts a match whose seats are all taken, and fixes its dice. For services.
+	// Starts a match, and fixes its dice. For services and the host's token.
 	StartMatch(ctx context.Context, in *StartMatchRequest, opts ...grpc.CallOption) (*StartMatchResponse, error)
 	// Stops play and the clocks of a running match. For services.
 	PauseMatch(ctx context.Context, in *PauseMatchRequest, opts ...grpc.CallOption) (*PauseMatchResponse, error)
@@ -121,6 +141,56 @@ func (c *matchServiceClient) JoinMatch(ctx context.Context, in *JoinMatchRequest
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(JoinMatchResponse)
 	err := c.cc.Invoke(ctx, MatchService_JoinMatch_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *matchServiceClient) CreateInvitation(ctx context.Context, in *CreateInvitationRequest, opts ...grpc.CallOption) (*CreateInvitationResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CreateInvitationResponse)
+	err := c.cc.Invoke(ctx, MatchService_CreateInvitation_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *matchServiceClient) ReclaimSeat(ctx context.Context, in *ReclaimSeatRequest, opts ...grpc.CallOption) (*ReclaimSeatResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ReclaimSeatResponse)
+	err := c.cc.Invoke(ctx, MatchService_ReclaimSeat_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *matchServiceClient) Propose(ctx context.Context, in *ProposeRequest, opts ...grpc.CallOption) (*ProposeResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ProposeResponse)
+	err := c.cc.Invoke(ctx, MatchService_Propose_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *matchServiceClient) AnswerProposal(ctx context.Context, in *AnswerProposalRequest, opts ...grpc.CallOption) (*AnswerProposalResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(AnswerProposalResponse)
+	err := c.cc.Invoke(ctx, MatchService_AnswerProposal_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *matchServiceClient) Rematch(ctx context.Context, in *RematchRequest, opts ...grpc.CallOption) (*RematchResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RematchResponse)
+	err := c.cc.Invoke(ctx, MatchService_Rematch_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -293,15 +363,30 @@ type MatchServiceServer interface {
 	// happens or none. For services.
 	CreateMatch(context.Context, *CreateMatchRequest) (*CreateMatchResponse, error)
 	// Seats a player before the start. When callers race, each seat goes to one
-	// of them, and the rest are refused with GEN-8. For services.
+	// of them, and the rest are refused with GEN-8. For services and invitations.
 	JoinMatch(context.Context, *JoinMatchRequest) (*JoinMatchResponse, error)
+	// Gives a token with which whoever holds it can look at a lobby and join it,
+	// once (GEN-24). For services.
+	CreateInvitation(context.Context, *CreateInvitationRequest) (*CreateInvitationResponse, error)
+	// Gives a seat back to its player, in place of the bot that took over
+	// (GEN-26). For services, and for the token of a player who ran out of time.
+	ReclaimSeat(context.Context, *ReclaimSeatRequest) (*ReclaimSeatResponse, error)
+	// Proposes a tie, calling the match off, or a take-back (GEN-27). For services
+	// and that seat's token.
+	Propose(context.Context, *ProposeRequest) (*ProposeResponse, error)
+	// Accepts, declines or withdraws the open proposal. The last acceptance
+	// carries it out. For services and that seat's token.
+	AnswerProposal(context.Context, *AnswerProposalRequest) (*AnswerProposalResponse, error)
+	// Creates the next match for the players of one that is over, with the same
+	// terms and the seats turned. A match has one rematch (GEN-30). For services.
+	Rematch(context.Context, *RematchRequest) (*RematchResponse, error)
 	// Takes a player out of a seat, which ends that seat's tokens. Before the
 	// start the seat opens again. After it, the match's substitute bot takes
 	// over, or else the seat resigns. For services and that seat's token.
 	LeaveMatch(context.Context, *LeaveMatchRequest) (*LeaveMatchResponse, error)
 	// Reserves a seat, empties it or gives it to a bot. For services.
 	UpdateSeat(context.Context, *UpdateSeatRequest) (*UpdateSeatResponse, error)
-	// Starts a match whose seats are all taken, and fixes its dice. For services.
+	// Starts a match, and fixes its dice. For services and the host's token.
 	StartMatch(context.Context, *StartMatchRequest) (*StartMatchResponse, error)
 	// Stops play and the clocks of a running match. For services.
 	PauseMatch(context.Context, *PauseMatchRequest) (*PauseMatchResponse, error)
@@ -354,6 +439,21 @@ func (UnimplementedMatchServiceServer) CreateMatch(context.Context, *CreateMatch
 }
 func (UnimplementedMatchServiceServer) JoinMatch(context.Context, *JoinMatchRequest) (*JoinMatchResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method JoinMatch not implemented")
+}
+func (UnimplementedMatchServiceServer) CreateInvitation(context.Context, *CreateInvitationRequest) (*CreateInvitationResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method CreateInvitation not implemented")
+}
+func (UnimplementedMatchServiceServer) ReclaimSeat(context.Context, *ReclaimSeatRequest) (*ReclaimSeatResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ReclaimSeat not implemented")
+}
+func (UnimplementedMatchServiceServer) Propose(context.Context, *ProposeRequest) (*ProposeResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Propose not implemented")
+}
+func (UnimplementedMatchServiceServer) AnswerProposal(context.Context, *AnswerProposalRequest) (*AnswerProposalResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method AnswerProposal not implemented")
+}
+func (UnimplementedMatchServiceServer) Rematch(context.Context, *RematchRequest) (*RematchResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Rematch not implemented")
 }
 func (UnimplementedMatchServiceServer) LeaveMatch(context.Context, *LeaveMatchRequest) (*LeaveMatchResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method LeaveMatch not implemented")
@@ -450,6 +550,96 @@ func _MatchService_JoinMatch_Handler(srv interface{}, ctx context.Context, dec f
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(MatchServiceServer).JoinMatch(ctx, req.(*JoinMatchRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MatchService_CreateInvitation_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CreateInvitationRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchServiceServer).CreateInvitation(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchService_CreateInvitation_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchServiceServer).CreateInvitation(ctx, req.(*CreateInvitationRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MatchService_ReclaimSeat_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReclaimSeatRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchServiceServer).ReclaimSeat(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchService_ReclaimSeat_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchServiceServer).ReclaimSeat(ctx, req.(*ReclaimSeatRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MatchService_Propose_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ProposeRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchServiceServer).Propose(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchService_Propose_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchServiceServer).Propose(ctx, req.(*ProposeRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MatchService_AnswerProposal_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(AnswerProposalRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchServiceServer).AnswerProposal(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchService_AnswerProposal_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchServiceServer).AnswerProposal(ctx, req.(*AnswerProposalRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MatchService_Rematch_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RematchRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchServiceServer).Rematch(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchService_Rematch_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchServiceServer).Rematch(ctx, req.(*RematchRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -702,6 +892,26 @@ var MatchService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "JoinMatch",
 			Handler:    _MatchService_JoinMatch_Handler,
+		},
+		{
+			MethodName: "CreateInvitation",
+			Handler:    _MatchService_CreateInvitation_Handler,
+		},
+		{
+			MethodName: "ReclaimSeat",
+			Handler:    _MatchService_ReclaimSeat_Handler,
+		},
+		{
+			MethodName: "Propose",
+			Handler:    _MatchService_Propose_Handler,
+		},
+		{
+			MethodName: "AnswerProposal",
+			Handler:    _MatchService_AnswerProposal_Handler,
+		},
+		{
+			MethodName: "Rematch",
+			Handler:    _MatchService_Rematch_Handler,
 		},
 		{
 			MethodName: "LeaveMatch",

@@ -68,7 +68,10 @@ class SeatClocks:
 
     def _count_timeouts(self, seat: int, clock: log.SeatClock) -> None:
         if self._ran_out(seat):
-            is_new = not self._was_open[seat][1].timed_out
+            came_back = (
+                self._header.HasField("bot_seated") and self._before.seats[seat - 1].reclaims
+            )
+            is_new = bool(came_back) or not self._was_open[seat][1].timed_out
             clock.timeouts += is_new and not is_imposed(self._earlier, seat)
         elif clock.timeouts and (self._action.actor, self._action.seat) == (SEAT, seat):
             needs_answer = self._before.config.general.only_answers_end_timeouts

@@ -608,7 +608,9 @@ func (x *Player) GetBankruptcy() int32 {
 type DeckOrder struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Each card's place, from 1, in the board's list. The top card comes first.
-	Cards         []int32 `protobuf:"varint,1,rep,packed,name=cards,proto3" json:"cards,omitempty"`
+	Cards []int32 `protobuf:"varint,1,rep,packed,name=cards,proto3" json:"cards,omitempty"`
+	// How many cards, from the top, nobody has seen. Unset if that is not known.
+	Unseen        *int32 `protobuf:"varint,2,opt,name=unseen,proto3,oneof" json:"unseen,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -648,6 +650,13 @@ func (x *DeckOrder) GetCards() []int32 {
 		return x.Cards
 	}
 	return nil
+}
+
+func (x *DeckOrder) GetUnseen() int32 {
+	if x != nil && x.Unseen != nil {
+		return *x.Unseen
+	}
+	return 0
 }
 
 // One seat's turn, extra rolls included.
@@ -2021,7 +2030,9 @@ type DeckShuffled struct {
 	// Which.
 	Deck Deck `protobuf:"varint,1,opt,name=deck,proto3,enum=turnlog.deeds.v1.Deck" json:"deck,omitempty"`
 	// Its order, as in DeckOrder. Secret: empty for seats and spectators.
-	Cards         []int32 `protobuf:"varint,2,rep,packed,name=cards,proto3" json:"cards,omitempty"`
+	Cards []int32 `protobuf:"varint,2,rep,packed,name=cards,proto3" json:"cards,omitempty"`
+	// How many cards, from the top, were shuffled. Unset in version 1 of the rules.
+	Unseen        *int32 `protobuf:"varint,3,opt,name=unseen,proto3,oneof" json:"unseen,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2068,6 +2079,13 @@ func (x *DeckShuffled) GetCards() []int32 {
 		return x.Cards
 	}
 	return nil
+}
+
+func (x *DeckShuffled) GetUnseen() int32 {
+	if x != nil && x.Unseen != nil {
+		return *x.Unseen
+	}
+	return 0
 }
 
 // A turn began.
@@ -3544,9 +3562,11 @@ const file_turnlog_deeds_v1_deeds_proto_rawDesc = "" +
 	"offersMade\x12\x1e\n" +
 	"\n" +
 	"bankruptcy\x18\b \x01(\x05R\n" +
-	"bankruptcy\"!\n" +
+	"bankruptcy\"I\n" +
 	"\tDeckOrder\x12\x14\n" +
-	"\x05cards\x18\x01 \x03(\x05R\x05cards\"\x93\x01\n" +
+	"\x05cards\x18\x01 \x03(\x05R\x05cards\x12\x1b\n" +
+	"\x06unseen\x18\x02 \x01(\x05H\x00R\x06unseen\x88\x01\x01B\t\n" +
+	"\a_unseen\"\x93\x01\n" +
 	"\x04Turn\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x14\n" +
 	"\x05round\x18\x02 \x01(\x05R\x05round\x12\x12\n" +
@@ -3625,10 +3645,12 @@ const file_turnlog_deeds_v1_deeds_proto_rawDesc = "" +
 	"\bTableSet\x12\x14\n" +
 	"\x05seats\x18\x01 \x01(\x05R\x05seats\x12\x12\n" +
 	"\x04cash\x18\x02 \x01(\x03R\x04cash\x12\x16\n" +
-	"\x06spaces\x18\x03 \x01(\x05R\x06spaces\"P\n" +
+	"\x06spaces\x18\x03 \x01(\x05R\x06spaces\"x\n" +
 	"\fDeckShuffled\x12*\n" +
 	"\x04deck\x18\x01 \x01(\x0e2\x16.turnlog.deeds.v1.DeckR\x04deck\x12\x14\n" +
-	"\x05cards\x18\x02 \x03(\x05R\x05cards\"7\n" +
+	"\x05cards\x18\x02 \x03(\x05R\x05cards\x12\x1b\n" +
+	"\x06unseen\x18\x03 \x01(\x05H\x00R\x06unseen\x88\x01\x01B\t\n" +
+	"\a_unseen\"7\n" +
 	"\vTurnStarted\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x14\n" +
 	"\x05round\x18\x02 \x01(\x05R\x05round\"\x1f\n" +
@@ -3867,6 +3889,8 @@ func file_turnlog_deeds_v1_deeds_proto_init() {
 	if File_turnlog_deeds_v1_deeds_proto != nil {
 		return
 	}
+	file_turnlog_deeds_v1_deeds_proto_msgTypes[2].OneofWrappers = []any{}
+	file_turnlog_deeds_v1_deeds_proto_msgTypes[27].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

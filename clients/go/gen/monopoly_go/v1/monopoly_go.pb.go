@@ -1915,7 +1915,9 @@ type PileShuffled struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The pile, top first. Until the match ends, every viewer gets
 	// TILE_UNSPECIFIED for each tile.
-	Pile          []Tile `protobuf:"varint,1,rep,packed,name=pile,proto3,enum=turnlog.monopoly_go.v1.Tile" json:"pile,omitempty"`
+	Pile []Tile `protobuf:"varint,1,rep,packed,name=pile,proto3,enum=turnlog.monopoly_go.v1.Tile" json:"pile,omitempty"`
+	// True at the start of a fork, where the discards stay out of the pile.
+	KeepsDiscards bool `protobuf:"varint,2,opt,name=keeps_discards,json=keepsDiscards,proto3" json:"keeps_discards,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1955,6 +1957,13 @@ func (x *PileShuffled) GetPile() []Tile {
 		return x.Pile
 	}
 	return nil
+}
+
+func (x *PileShuffled) GetKeepsDiscards() bool {
+	if x != nil {
+		return x.KeepsDiscards
+	}
+	return false
 }
 
 // A seat got its board, with the token on space 0 and the marker at 0.
@@ -4416,9 +4425,10 @@ const file_turnlog_monopoly_go_v1_monopoly_go_proto_rawDesc = "" +
 	"\x06blocks\x18\x01 \x03(\v2..turnlog.monopoly_go.v1.TrayFilled.BlocksEntryR\x06blocks\x1a9\n" +
 	"\vBlocksEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01\"@\n" +
+	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01\"g\n" +
 	"\fPileShuffled\x120\n" +
-	"\x04pile\x18\x01 \x03(\x0e2\x1c.turnlog.monopoly_go.v1.TileR\x04pile\"p\n" +
+	"\x04pile\x18\x01 \x03(\x0e2\x1c.turnlog.monopoly_go.v1.TileR\x04pile\x12%\n" +
+	"\x0ekeeps_discards\x18\x02 \x01(\bR\rkeepsDiscards\"p\n" +
 	"\n" +
 	"BoardTaken\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12:\n" +

@@ -14,8 +14,12 @@ import io.grpc.stub.ClientCalls;
 import io.turnlog.v1.AbortMatchRequest;
 import io.turnlog.v1.AbortMatchResponse;
 import io.turnlog.v1.AdminServiceGrpc;
+import io.turnlog.v1.AnswerProposalRequest;
+import io.turnlog.v1.AnswerProposalResponse;
 import io.turnlog.v1.AuditServiceGrpc;
 import io.turnlog.v1.CatalogServiceGrpc;
+import io.turnlog.v1.CreateInvitationRequest;
+import io.turnlog.v1.CreateInvitationResponse;
 import io.turnlog.v1.CreateMatchRequest;
 import io.turnlog.v1.CreateMatchResponse;
 import io.turnlog.v1.CreateTokenRequest;
@@ -25,6 +29,8 @@ import io.turnlog.v1.ForgetPlayerRequest;
 import io.turnlog.v1.ForgetPlayerResponse;
 import io.turnlog.v1.ForkMatchRequest;
 import io.turnlog.v1.ForkMatchResponse;
+import io.turnlog.v1.GetCallerRequest;
+import io.turnlog.v1.GetCallerResponse;
 import io.turnlog.v1.GetCheckpointRequest;
 import io.turnlog.v1.GetCheckpointResponse;
 import io.turnlog.v1.GetConsistencyProofRequest;
@@ -56,10 +62,16 @@ import io.turnlog.v1.ListRefusalsResponse;
 import io.turnlog.v1.MatchServiceGrpc;
 import io.turnlog.v1.PauseMatchRequest;
 import io.turnlog.v1.PauseMatchResponse;
+import io.turnlog.v1.ProposeRequest;
+import io.turnlog.v1.ProposeResponse;
 import io.turnlog.v1.ReadLogRequest;
 import io.turnlog.v1.ReadLogResponse;
+import io.turnlog.v1.ReclaimSeatRequest;
+import io.turnlog.v1.ReclaimSeatResponse;
 import io.turnlog.v1.RecordRulingRequest;
 import io.turnlog.v1.RecordRulingResponse;
+import io.turnlog.v1.RematchRequest;
+import io.turnlog.v1.RematchResponse;
 import io.turnlog.v1.ResumeMatchRequest;
 import io.turnlog.v1.ResumeMatchResponse;
 import io.turnlog.v1.RevokeTokenRequest;
@@ -187,6 +199,31 @@ public final class TurnlogClient implements AutoCloseable {
     return call(MatchServiceGrpc.getLeaveMatchMethod(), request);
   }
 
+  /** Gives a token with which its holder can join one lobby, once. */
+  public CreateInvitationResponse createInvitation(CreateInvitationRequest request) {
+    return call(MatchServiceGrpc.getCreateInvitationMethod(), request);
+  }
+
+  /** Gives a seat back to its player, in place of the bot that took over. */
+  public ReclaimSeatResponse reclaimSeat(ReclaimSeatRequest request) {
+    return call(MatchServiceGrpc.getReclaimSeatMethod(), request);
+  }
+
+  /** Proposes a tie, calling the match off, or a take-back. */
+  public ProposeResponse propose(ProposeRequest request) {
+    return call(MatchServiceGrpc.getProposeMethod(), request);
+  }
+
+  /** Accepts, declines or withdraws the open proposal. */
+  public AnswerProposalResponse answerProposal(AnswerProposalRequest request) {
+    return call(MatchServiceGrpc.getAnswerProposalMethod(), request);
+  }
+
+  /** Creates the next match for the same players, with the seats turned. */
+  public RematchResponse rematch(RematchRequest request) {
+    return call(MatchServiceGrpc.getRematchMethod(), request);
+  }
+
   /** Reserves a seat, empties it or gives it to a bot. */
   public UpdateSeatResponse updateSeat(UpdateSeatRequest request) {
     return call(MatchServiceGrpc.getUpdateSeatMethod(), request);
@@ -291,6 +328,11 @@ public final class TurnlogClient implements AutoCloseable {
   /** Issues a token, to send as {@code authorization: Bearer TOKEN}. */
   public CreateTokenResponse createToken(CreateTokenRequest request) {
     return call(AdminServiceGrpc.getCreateTokenMethod(), request);
+  }
+
+  /** Says what the caller's own token is for. */
+  public GetCallerResponse getCaller(GetCallerRequest request) {
+    return call(AdminServiceGrpc.getGetCallerMethod(), request);
   }
 
   /** Ends a token before it expires: at once on this node, and within two seconds on the others. */
