@@ -91,7 +91,11 @@ def _is_snapshot_of(folded: MatchState, snapshot: Snapshot, store: Store) -> boo
     if not (snapshot.state.startswith(WITHOUT_DIGEST) or snapshot.is_sound(folded.entry.hash)):
         return False
     try:
-        return Snapshot.of(snapshot.restore(store.games)) == Snapshot.of(folded)
+        restored = snapshot.restore(store.games)
+        if snapshot.state.startswith(WITHOUT_DIGEST):
+            for stored, true in zip(restored.seats, folded.seats, strict=False):
+                stored.timed_out = true.timed_out  # Release 1.0 did not keep it.
+        return Snapshot.of(restored) == Snapshot.of(folded)
     except (DecodeError, GameFault, Invalid, LookupError, Unsupported):
         return False
 

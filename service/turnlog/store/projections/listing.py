@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from turnlog.engine import copy_of
 from turnlog.match.model.seating import seats_after
@@ -95,6 +95,8 @@ class Listing:
             if seq > len(headers) or seq < 1:
                 return seq if seq > 0 else None
             right = dict(zip(expected, _row(None, headers[:seq]), strict=True))
+            for version in (stored, right):
+                version["summary"] = _as_first_released(version["summary"])
             return seq if stored.items() <= right.items() else None
         return 0
 
@@ -122,6 +124,14 @@ class Listing:
                 [int(bots_only), until, limit],
             )
         ]
+
+
+def _as_first_released(summary: Any) -> bytes:
+    """Without `timed_out`, which the rows of release 1.0 lack."""
+    match = Match.FromString(summary)
+    for seat in match.seats:
+        seat.timed_out = False
+    return match.SerializeToString()
 
 
 def _row(before: Match | None, headers: Sequence[Header]) -> Row:
