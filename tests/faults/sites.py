@@ -79,7 +79,8 @@ class Site:
     def start(self):
         for node in self.nodes:
             node.start()
-        self._target = long_match(self.nodes[0])
+        if {self.damage_snapshot, self.kill_history_worker, self.flood} & set(self.faults):
+            self._target = long_match(self.nodes[0])
         self._clients = {node: node.client() for node in self.nodes}
 
     def kill_node(self, rng):
