@@ -26,12 +26,12 @@ READS = {
 }  # fmt: skip
 MOVES = {
     "Submit", "SubmitBatch", "Play", "LeaveMatch", "StartMatch", "ReclaimSeat", "Propose",
-    "AnswerProposal",
+    "AnswerProposal", "EnrolKey", "RevealLink",
 }  # fmt: skip
 OVERSIGHT = {"ListMatches", "ReadLog", "ForkMatch"}
 MANAGING = {
     "CreateMatch", "JoinMatch", "UpdateSeat", "PauseMatch", "ResumeMatch",
-    "AbortMatch", "CreateToken", "CreateInvitation", "Rematch",
+    "AbortMatch", "CreateToken", "CreateInvitation", "Rematch", "ReplaceKey",
 }  # fmt: skip
 JUDGING = {"ListRefusals", "RecordRuling"}
 ALLOWED = {

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from google.protobuf.message import DecodeError
 
 from turnlog.audit.decoding import decode
-from turnlog.audit.record import FORMAT, VERSION, Inclusion, Line, Record, Seal
+from turnlog.audit.record import FORMAT, KEYED_VERSION, VERSION, Inclusion, Line, Record, Seal
 from turnlog.engine import Invalid, require
 from turnlog.engine.errors import Unsupported
 from turnlog.match.model.entry import Entry
@@ -72,10 +72,10 @@ def _opening(objects: Iterator[Any], data: bytes) -> Record:
         hint = "It is compressed: unpack it first." if packed else "`turnlog export` writes one."
         raise Invalid("", f"is not a turnlog record. {hint}")
     version = _get(first, "version", int)
-    if version != VERSION:
+    if version not in (VERSION, KEYED_VERSION):
         raise Unsupported(
-            f"The record has format version {version}, and this release reads version {VERSION}. "
-            "Upgrade turnlog."
+            f"The record has format version {version}, and this release reads versions up to "
+            f"{KEYED_VERSION}. Upgrade turnlog."
         )
     viewer = _number(first, "viewer", 1000) if "viewer" in first else REFEREE
     return Record(_get(first, "match_id", str), _get(first, "game", str), viewer)

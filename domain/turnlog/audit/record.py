@@ -12,6 +12,7 @@ from turnlog.match.model.entry import Entry
 from turnlog.match.model.erasable import Text
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import millis
+from turnlog.match.signed.signing import enrolment_in
 from turnlog.match.views import REFEREE, sight
 from turnlog.old_names import keeps_old_names
 from turnlog.v1.log_pb2 import Receipt
@@ -19,6 +20,8 @@ from turnlog.v1.verdict_pb2 import Fault
 
 FORMAT = "turnlog-record"
 VERSION = 1
+KEYED_VERSION = 2
+"""For a match in which a seat has enrolled a key. A reader of version 1 would misjudge its dice."""
 
 
 class Inclusion(NamedTuple):
@@ -99,10 +102,10 @@ class RecordWriter:
         for text in texts:
             self._texts.setdefault(text.seq, []).append(text)
 
-    def first_line(self) -> bytes:
+    def first_line(self, version: int = VERSION) -> bytes:
         line = {
             "format": FORMAT,
-            "version": VERSION,
+            "version": version,
             "match_id": self._first.originator_id,
             "game": self._first.header.created.game,
         }
@@ -152,7 +155,13 @@ def whole_record(
 ) -> bytes:
     writer = RecordWriter(entries[0], REFEREE, texts)
     lines = map(writer.open_line, entries)
-    return b"".join([writer.first_line(), *lines, writer.last_line(entries[-1], signer, time)])
+    first = writer.first_line(record_version(entries))
+    return b"".join([first, *lines, writer.last_line(entries[-1], signer, time)])
+
+
+def record_version(entries: Iterable[Entry]) -> int:
+    has_key = any(enrolment_in(entry.header) is not None for entry in entries)
+    return KEYED_VERSION if has_key else VERSION
 
 
 def receipt_to_json(receipt: Receipt) -> dict[str, Any]:

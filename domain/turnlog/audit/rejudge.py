@@ -72,13 +72,14 @@ class Rejudge:
             )
         drawn = [draw for draw in entry.body.draws if not draw.scripted]
         done = match.head.entry.body.draw_count
-        source = match.dice() if self._seed else _on_trust(drawn, done)
+        action = Action.behind(entry)
+        source = match.dice(action) if self._seed else _on_trust(drawn, done)
         for n, draw in enumerate(drawn, start=done):
             true = source(n, draw.sides) if draw.sides > 0 else 0
             if draw.value != true or not true:
                 message = f"Entry {seq} records a draw of {draw.value}, but the seed gives {true}."
                 raise Failed(seq, FAULT_KIND_DICE, message)
-        draft = match.judge(Action.behind(entry), entry.time, entry.body.salt, source)
+        draft = match.judge(action, entry.time, entry.body.salt, source)
         _compare(match.head, entry, draft.header, draft.body)
         match.accept(entry, draft)
         for draw in drawn:

@@ -7,6 +7,7 @@ from turnlog.audit.chain import Failed, check_link
 from turnlog.audit.checkpoint import Checkpoint
 from turnlog.audit.record import Inclusion, Line, Record, Seal, SightsDigest
 from turnlog.audit.rejudge import Rejudge, opens
+from turnlog.audit.seats import SeatAudit
 from turnlog.audit.signing import Keys, is_genuine, is_signed, key_id
 from turnlog.engine import Invalid
 from turnlog.match.gameplay.catalog import Catalog
@@ -51,6 +52,7 @@ def verify(
             verdict.agreed_receipts.append(receipt.seq)
     except Failed as failure:
         verdict.fault.CopyFrom(failure.fault)
+        verdict.ClearField("seats")
     else:
         verdict.valid = True
     return verdict
@@ -76,15 +78,20 @@ def _check_entries(
     verdict.scope = pb.SCOPE_FULL if seed else pb.SCOPE_CHAIN_AND_MOVES
     if rejudge is None:
         verdict.scope = pb.SCOPE_CHAIN_ONLY
-    previous = None
+    previous, seats = None, SeatAudit(with_bodies=rejudge is not None)
     for line in record.lines:
         _check_line(record, previous, line)
         previous = line.entry
+        seats.check(previous)
         if rejudge is not None:
             rejudge.check(previous)
+        seats.note(previous)
         _note_passed(verdict, previous)
         if on_entry is not None:
             on_entry(previous.seq, len(entries))
+    verdict.seats.extend(seats.seats)
+    if seats.is_chained and verdict.fairness != pb.FAIRNESS_SCRIPTED:
+        verdict.fairness = pb.FAIRNESS_CHAINED
     if rejudge is not None:
         verdict.dice.extend(dice_stats.tally(*rolls) for rolls in sorted(rejudge.rolls.items()))
     return previous
@@ -121,7 +128,8 @@ def _note_passed(verdict: pb.Verdict, entry: Entry) -> None:
     if dropped := header.started.dropped_seats:
         verdict.contributors[:] = [renumbered(seat, dropped) for seat in verdict.contributors]
     if header.status == MATCH_STATUS_LOBBY:
-        others = set(verdict.contributors) - {header.actor.seat}
+        keeps_holder = header.WhichOneof("change") in ("enrolled", "seats_closed", "revealed")
+        others = set(verdict.contributors) - {0 if keeps_holder else header.actor.seat}
         verdict.contributors[:] = sorted(
             others | ({header.joined.seat} if header.joined.entropy else set())
         )

@@ -83,11 +83,18 @@ def why_dice_answer(verdict: pb.Verdict) -> str:
         f"{follows} from a secret number that was locked in before the first move, like a deck "
         "that is shuffled before the deal."
     )
+    if verdict.fairness == pb.FAIRNESS_CHAINED:
+        return (
+            f"{follows} from the server's secret number and from the players' own, which they "
+            "locked in before the start and gave up a link at a time. How far that protects "
+            "each seat depends on whose link its dice came with."
+        )
     if verdict.fairness == pb.FAIRNESS_CONTRIBUTED:
         seats = "Seat" if len(verdict.contributors) == 1 else "Seats"
         return (
             f"{locked} {seats} {listing(verdict.contributors)} added chance of their own to it, "
-            "so the server could not pick the rolls by itself."
+            "so the server could not pick the rolls, unless whoever joined last was its helper "
+            "or its invention. It could always foresee them."
         )
     return (
         f"{locked} The server did that shuffle alone, and the record cannot show whether it "

@@ -23,7 +23,10 @@ def commitment(seed: bytes) -> bytes:
 
 def dice_key(match_id: str, seed: bytes, contributions: Iterable[bytes]) -> bytes:
     """The key of a match's draws. `contributions` has one item per seat, empty if none."""
-    parts = [KEY_LABEL, match_id.encode(), seed, *contributions]
+    return hash_of_parts(KEY_LABEL, match_id.encode(), seed, *contributions)
+
+
+def hash_of_parts(*parts: bytes) -> bytes:
     return sha256(b"".join(len(part).to_bytes(4) + part for part in parts)).digest()
 
 

@@ -14,8 +14,10 @@ from turnlog.match.model.entry import Entry
 from turnlog.match.model.seating import as_in_lobby
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import millis, set_millis
+from turnlog.match.rules import keyed
 from turnlog.match.rules.draft import Draft
 from turnlog.match.rules.judge import judge
+from turnlog.match.signed.links import draws_with_link, draws_without_link
 from turnlog.old_names import keeps_old_names
 from turnlog.v1 import log_pb2 as log
 
@@ -28,7 +30,7 @@ class Match(BaseAggregate[str]):
         self.head = match_state
         self.seed = seed
         """Stored apart from the log. Empty in a match that is only being read."""
-        self._source: Source | None = None
+        self._key = b""
 
     @classmethod
     def create(
@@ -61,9 +63,11 @@ class Match(BaseAggregate[str]):
 
     def judge(self, action: Action, time: int, salt: bytes, source: Source | None = None) -> Draft:
         """What the action would append. Raises Refusal or Invalid, and changes nothing."""
-        draft = Draft(self.head, action, time, salt, source or self.dice())
+        draft = Draft(self.head, action, time, salt, source or self.dice(action))
         judge(draft)
         draft.finish(self.seed)
+        if action.signed is not None:
+            keyed.settle(draft)
         return draft
 
     def append(self, action: Action, time: int, salt: bytes) -> MatchState:
@@ -84,16 +88,26 @@ class Match(BaseAggregate[str]):
         self.pending_events.clear()
         return entries
 
-    def dice(self) -> Source:
-        """The match's draws. Contributions can change until the start, and so can the key."""
-        if self._source is not None:
-            return self._source
+    def dice(self, action: Action | None = None) -> Source:
+        """The draws of the next entry. Where seats have chains, they depend on its action."""
+        head, key = self.head, self._key or self._dice_key()
+        signing = head.signing
+        if signing is None or not signing.closed_seq:
+            return partial(draw, key)
+        if action is not None and action.signed is not None and action.link:
+            named, first = action.signed.seq, head.entry.body.draw_count
+            return draws_with_link(
+                key, signing, head.header, action.seat, action.link, named, first
+            )
+        return draws_without_link(key, signing, signing.dropped_seats if head.state is None else ())
+
+    def _dice_key(self) -> bytes:
+        """Contributions can change until the start, and so can the key."""
         given = (seat.entropy for seat in self.head.seats)
         key = dice_key(self.id, self.seed, as_in_lobby(given, self.head.config.dropped_seats, b""))
-        source = partial(draw, key)
         if self.head.state is not None:
-            self._source = source
-        return source
+            self._key = key
+        return key
 
 
 def first_entry(

@@ -99,7 +99,19 @@ def _change(config: MatchConfig, header: log.Header) -> Sentence | None:
             return Sentence("", _created(config, header.created))
         case "joined":
             adds = " and adds to the dice's secret" if header.joined.entropy else ""
-            return Sentence("GEN-8", f"A player takes seat {seat}{adds}.")
+            key = " with a key of its own" if header.joined.HasField("enrolment") else ""
+            return Sentence("GEN-8", f"A player takes seat {seat}{key}{adds}.")
+        case "enrolled":
+            return Sentence("GEN-31", f"Seat {seat} enrols a key, and signs from now on.")
+        case "seats_closed":
+            return Sentence("GEN-34", "The seats are final. Each with a key now adds to the dice.")
+        case "revealed":
+            return Sentence("GEN-34", f"Seat {seat} reveals its first link.")
+        case "rekeyed":
+            return Sentence("GEN-37", f"The operator gives seat {seat} a new key.")
+        case "aborted" if header.aborted.withheld_seats:
+            seats = listing(header.aborted.withheld_seats, "or")
+            return Sentence("GEN-34", f"No first link has come from seat {seats}.")
         case "reserved":
             return Sentence("GEN-10", f"Seat {seat} is kept for an invited player.")
         case "left":

@@ -33,7 +33,7 @@ class _ActorKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ActorKind.V
     ACTOR_KIND_SEAT: _ActorKind.ValueType  # 1
     """The player in a seat, or a service on that player's behalf."""
     ACTOR_KIND_CLOCK: _ActorKind.ValueType  # 2
-    """The referee, because time passed."""
+    """The referee, because time passed or the last first link came."""
     ACTOR_KIND_BOT: _ActorKind.ValueType  # 3
     """The bot in a seat."""
     ACTOR_KIND_OPERATOR: _ActorKind.ValueType  # 4
@@ -47,7 +47,7 @@ ACTOR_KIND_UNSPECIFIED: ActorKind.ValueType  # 0
 ACTOR_KIND_SEAT: ActorKind.ValueType  # 1
 """The player in a seat, or a service on that player's behalf."""
 ACTOR_KIND_CLOCK: ActorKind.ValueType  # 2
-"""The referee, because time passed."""
+"""The referee, because time passed or the last first link came."""
 ACTOR_KIND_BOT: ActorKind.ValueType  # 3
 """The bot in a seat."""
 ACTOR_KIND_OPERATOR: ActorKind.ValueType  # 4
@@ -321,9 +321,14 @@ class Header(_message.Message):
     PROPOSED_FIELD_NUMBER: _builtins.int
     ANSWERED_FIELD_NUMBER: _builtins.int
     RECLAIMED_FIELD_NUMBER: _builtins.int
+    ENROLLED_FIELD_NUMBER: _builtins.int
+    SEATS_CLOSED_FIELD_NUMBER: _builtins.int
+    REVEALED_FIELD_NUMBER: _builtins.int
+    REKEYED_FIELD_NUMBER: _builtins.int
     PROPOSAL_FIELD_NUMBER: _builtins.int
     CLOSED_PROPOSAL_FIELD_NUMBER: _builtins.int
     OFFERED_SEATS_FIELD_NUMBER: _builtins.int
+    LINK_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match that the entry belongs to."""
     seq: _builtins.int
@@ -340,6 +345,10 @@ class Header(_message.Message):
     """
     note_digest: _builtins.bytes
     """The salted digest of the note that the caller gave, if any."""
+    link: _builtins.bytes
+    """The next link of the acting seat's hash chain, 32 bytes: in a `revealed`
+    entry, and in a signed move that draws.
+    """
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp:
         """When the referee accepted it, in whole milliseconds. Never decreases."""
@@ -433,6 +442,22 @@ class Header(_message.Message):
         """A player took a seat back from its bot."""
 
     @_builtins.property
+    def enrolled(self) -> Global___Enrolled:
+        """A seated player enrolled a key and a hash chain."""
+
+    @_builtins.property
+    def seats_closed(self) -> Global___SeatsClosed:
+        """The seats became final, and each that has a key now owes its first link."""
+
+    @_builtins.property
+    def revealed(self) -> Global___Revealed:
+        """A seat revealed its first link."""
+
+    @_builtins.property
+    def rekeyed(self) -> Global___Rekeyed:
+        """An operator replaced a seat's key."""
+
+    @_builtins.property
     def proposal(self) -> Global___Proposal:
         """The proposal that is open after this entry, if there is one."""
 
@@ -480,15 +505,20 @@ class Header(_message.Message):
         proposed: Global___Proposed | None = ...,
         answered: Global___Answered | None = ...,
         reclaimed: Global___Reclaimed | None = ...,
+        enrolled: Global___Enrolled | None = ...,
+        seats_closed: Global___SeatsClosed | None = ...,
+        revealed: Global___Revealed | None = ...,
+        rekeyed: Global___Rekeyed | None = ...,
         proposal: Global___Proposal | None = ...,
         closed_proposal: Global___Proposal | None = ...,
         offered_seats: _abc.Iterable[_builtins.int] | None = ...,
+        link: _builtins.bytes = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["aborted", b"aborted", "actor", b"actor", "answered", b"answered", "bot_seated", b"bot_seated", "change", b"change", "closed_proposal", b"closed_proposal", "created", b"created", "credited", b"credited", "due_time", b"due_time", "joined", b"joined", "left", b"left", "paused", b"paused", "played", b"played", "proposal", b"proposal", "proposed", b"proposed", "reclaimed", b"reclaimed", "reserved", b"reserved", "resigned", b"resigned", "result", b"result", "resumed", b"resumed", "ruled", b"ruled", "started", b"started", "time", b"time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["aborted", b"aborted", "actor", b"actor", "answered", b"answered", "bot_seated", b"bot_seated", "change", b"change", "closed_proposal", b"closed_proposal", "created", b"created", "credited", b"credited", "due_time", b"due_time", "enrolled", b"enrolled", "joined", b"joined", "left", b"left", "paused", b"paused", "played", b"played", "proposal", b"proposal", "proposed", b"proposed", "reclaimed", b"reclaimed", "rekeyed", b"rekeyed", "reserved", b"reserved", "resigned", b"resigned", "result", b"result", "resumed", b"resumed", "revealed", b"revealed", "ruled", b"ruled", "seats_closed", b"seats_closed", "started", b"started", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["aborted", b"aborted", "actor", b"actor", "answered", b"answered", "awaited", b"awaited", "body_digest", b"body_digest", "bot_seated", b"bot_seated", "change", b"change", "clocks", b"clocks", "closed_proposal", b"closed_proposal", "created", b"created", "credited", b"credited", "due_time", b"due_time", "joined", b"joined", "left", b"left", "match_id", b"match_id", "note_digest", b"note_digest", "offered_seats", b"offered_seats", "paused", b"paused", "played", b"played", "previous_hash", b"previous_hash", "proposal", b"proposal", "proposed", b"proposed", "reclaimed", b"reclaimed", "reserved", b"reserved", "resigned", b"resigned", "result", b"result", "resumed", b"resumed", "ruled", b"ruled", "seed", b"seed", "seq", b"seq", "started", b"started", "status", b"status", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["aborted", b"aborted", "actor", b"actor", "answered", b"answered", "awaited", b"awaited", "body_digest", b"body_digest", "bot_seated", b"bot_seated", "change", b"change", "clocks", b"clocks", "closed_proposal", b"closed_proposal", "created", b"created", "credited", b"credited", "due_time", b"due_time", "enrolled", b"enrolled", "joined", b"joined", "left", b"left", "link", b"link", "match_id", b"match_id", "note_digest", b"note_digest", "offered_seats", b"offered_seats", "paused", b"paused", "played", b"played", "previous_hash", b"previous_hash", "proposal", b"proposal", "proposed", b"proposed", "reclaimed", b"reclaimed", "rekeyed", b"rekeyed", "reserved", b"reserved", "resigned", b"resigned", "result", b"result", "resumed", b"resumed", "revealed", b"revealed", "ruled", b"ruled", "seats_closed", b"seats_closed", "seed", b"seed", "seq", b"seq", "started", b"started", "status", b"status", "time", b"time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_change: _TypeAlias = _typing.Literal["played", "created", "joined", "left", "reserved", "bot_seated", "started", "resigned", "paused", "resumed", "credited", "aborted", "ruled", "proposed", "answered", "reclaimed"]  # noqa: Y015
+    _WhichOneofReturnType_change: _TypeAlias = _typing.Literal["played", "created", "joined", "left", "reserved", "bot_seated", "started", "resigned", "paused", "resumed", "credited", "aborted", "ruled", "proposed", "answered", "reclaimed", "enrolled", "seats_closed", "revealed", "rekeyed"]  # noqa: Y015
     _WhichOneofArgType_change: _TypeAlias = _typing.Literal["change", b"change"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_change) -> _WhichOneofReturnType_change | None: ...
 
@@ -509,6 +539,7 @@ class Body(_message.Message):
     SCRIPT_COUNT_FIELD_NUMBER: _builtins.int
     DICE_FIELD_NUMBER: _builtins.int
     OPENING_FIELD_NUMBER: _builtins.int
+    SIGNED_FIELD_NUMBER: _builtins.int
     salt: _builtins.bytes
     """16 random bytes, so that the body's digest gives no secret choice away."""
     request_id: _builtins.str
@@ -519,7 +550,7 @@ class Body(_message.Message):
     """How many faces of the opening script have been used, this entry's included."""
     @_builtins.property
     def command(self) -> _envelope_pb2.Command:
-        """The command, in a `played` entry."""
+        """The command, in a `played` entry. A signed one is in `signed` instead."""
 
     @_builtins.property
     def events(self) -> _containers.RepeatedCompositeFieldContainer[_envelope_pb2.Event]:
@@ -537,6 +568,10 @@ class Body(_message.Message):
     def opening(self) -> Global___Opening:
         """The secret part of the match's terms. Only in entry 1, and only if it has any."""
 
+    @_builtins.property
+    def signed(self) -> Global___Signed:
+        """The seat's signature, in every entry that a seat with a key causes."""
+
     def __init__(
         self,
         *,
@@ -549,14 +584,85 @@ class Body(_message.Message):
         script_count: _builtins.int = ...,
         dice: _abc.Iterable[_builtins.int] | None = ...,
         opening: Global___Opening | None = ...,
+        signed: Global___Signed | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["command", b"command", "opening", b"opening"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["command", b"command", "opening", b"opening", "signed", b"signed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["command", b"command", "dice", b"dice", "draw_count", b"draw_count", "draws", b"draws", "events", b"events", "opening", b"opening", "request_id", b"request_id", "salt", b"salt", "script_count", b"script_count"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["command", b"command", "dice", b"dice", "draw_count", b"draw_count", "draws", b"draws", "events", b"events", "opening", b"opening", "request_id", b"request_id", "salt", b"salt", "script_count", b"script_count", "signed", b"signed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Body: _TypeAlias = Body  # noqa: Y015
+
+@_typing.final
+class Signed(_message.Message):
+    """A seat's own word for what it does. docs/formats.md gives the signed bytes."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEQ_FIELD_NUMBER: _builtins.int
+    HASH_FIELD_NUMBER: _builtins.int
+    SIGNATURE_FIELD_NUMBER: _builtins.int
+    COMMAND_FIELD_NUMBER: _builtins.int
+    COMMAND_JSON_FIELD_NUMBER: _builtins.int
+    seq: _builtins.int
+    """The latest entry that the seat had seen."""
+    hash: _builtins.bytes
+    """That entry's hash."""
+    signature: _builtins.bytes
+    """The Ed25519 signature, 64 bytes."""
+    command: _builtins.bytes
+    """A serialised Command."""
+    command_json: _builtins.str
+    """A Command in protobuf's JSON."""
+    def __init__(
+        self,
+        *,
+        seq: _builtins.int = ...,
+        hash: _builtins.bytes = ...,
+        signature: _builtins.bytes = ...,
+        command: _builtins.bytes = ...,
+        command_json: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["command", b"command", "command_json", b"command_json", "encoding", b"encoding"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["command", b"command", "command_json", b"command_json", "encoding", b"encoding", "hash", b"hash", "seq", b"seq", "signature", b"signature"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_encoding: _TypeAlias = _typing.Literal["command", "command_json"]  # noqa: Y015
+    _WhichOneofArgType_encoding: _TypeAlias = _typing.Literal["encoding", b"encoding"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_encoding) -> _WhichOneofReturnType_encoding | None: ...
+
+Global___Signed: _TypeAlias = Signed  # noqa: Y015
+
+@_typing.final
+class Enrolment(_message.Message):
+    """What a player's device makes for one seat of one match (GEN-31)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PUBLIC_KEY_FIELD_NUMBER: _builtins.int
+    COMMITMENT_FIELD_NUMBER: _builtins.int
+    LINKS_FIELD_NUMBER: _builtins.int
+    public_key: _builtins.bytes
+    """An Ed25519 public key, 32 bytes."""
+    commitment: _builtins.bytes
+    """The end of the seat's hash chain, 32 bytes: what its first link hashes to."""
+    links: _builtins.int
+    """How many links the chain has, from 1 to 1,000,000."""
+    def __init__(
+        self,
+        *,
+        public_key: _builtins.bytes = ...,
+        commitment: _builtins.bytes = ...,
+        links: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "links", b"links", "public_key", b"public_key"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Enrolment: _TypeAlias = Enrolment  # noqa: Y015
 
 @_typing.final
 class Opening(_message.Message):
@@ -1072,26 +1178,136 @@ class Joined(_message.Message):
     SEAT_FIELD_NUMBER: _builtins.int
     PLAYER_DIGEST_FIELD_NUMBER: _builtins.int
     ENTROPY_FIELD_NUMBER: _builtins.int
+    ENROLMENT_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat, from 1."""
     player_digest: _builtins.bytes
     """The salted digest of the player's id."""
     entropy: _builtins.bytes
     """The player's contribution to the dice. May be empty."""
+    @_builtins.property
+    def enrolment(self) -> Global___Enrolment:
+        """The player's key and hash chain. Unset if it enrols none now."""
+
     def __init__(
         self,
         *,
         seat: _builtins.int = ...,
         player_digest: _builtins.bytes = ...,
         entropy: _builtins.bytes = ...,
+        enrolment: Global___Enrolment | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["enrolment", b"enrolment"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entropy", b"entropy", "player_digest", b"player_digest", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["enrolment", b"enrolment", "entropy", b"entropy", "player_digest", b"player_digest", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Joined: _TypeAlias = Joined  # noqa: Y015
+
+@_typing.final
+class Enrolled(_message.Message):
+    """A seated player enrolled a key and a hash chain."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    ENROLMENT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat, from 1."""
+    @_builtins.property
+    def enrolment(self) -> Global___Enrolment:
+        """The key and the chain."""
+
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        enrolment: Global___Enrolment | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["enrolment", b"enrolment"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["enrolment", b"enrolment", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Enrolled: _TypeAlias = Enrolled  # noqa: Y015
+
+@_typing.final
+class SeatsClosed(_message.Message):
+    """The seats became final. The match starts with the last first link (GEN-34)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    DROPPED_SEATS_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The host's seat, if its player asked for the start. Otherwise 0."""
+    @_builtins.property
+    def dropped_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats that the start will drop. Until then, all keep their numbers."""
+
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        dropped_seats: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dropped_seats", b"dropped_seats", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SeatsClosed: _TypeAlias = SeatsClosed  # noqa: Y015
+
+@_typing.final
+class Revealed(_message.Message):
+    """A seat revealed its first link, which is the header's `link`."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat, from 1."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Revealed: _TypeAlias = Revealed  # noqa: Y015
+
+@_typing.final
+class Rekeyed(_message.Message):
+    """An operator replaced a seat's key, which also ends its hash chain (GEN-37)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    PUBLIC_KEY_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat, from 1."""
+    public_key: _builtins.bytes
+    """The new Ed25519 public key, 32 bytes."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        public_key: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["public_key", b"public_key", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Rekeyed: _TypeAlias = Rekeyed  # noqa: Y015
 
 @_typing.final
 class Left(_message.Message):
@@ -1300,16 +1516,22 @@ class Aborted(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     GAME_FAULT_FIELD_NUMBER: _builtins.int
+    WITHHELD_SEATS_FIELD_NUMBER: _builtins.int
     game_fault: _builtins.bool
     """True if the game's code failed on a default command (GEN-23)."""
+    @_builtins.property
+    def withheld_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats that still owed their first link (GEN-34)."""
+
     def __init__(
         self,
         *,
         game_fault: _builtins.bool = ...,
+        withheld_seats: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game_fault", b"game_fault"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game_fault", b"game_fault", "withheld_seats", b"withheld_seats"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

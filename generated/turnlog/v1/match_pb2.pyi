@@ -199,6 +199,8 @@ class Seat(_message.Message):
     RECLAIMS_FIELD_NUMBER: _builtins.int
     RETURN_SEQ_FIELD_NUMBER: _builtins.int
     PROPOSALS_FIELD_NUMBER: _builtins.int
+    PUBLIC_KEY_FIELD_NUMBER: _builtins.int
+    OWES_LINK_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat's number, from 1."""
     status: Global___SeatStatus.ValueType
@@ -231,6 +233,10 @@ class Seat(_message.Message):
     """
     proposals: _builtins.int
     """How many proposals it has made."""
+    public_key: _builtins.bytes
+    """The key that must sign whatever its player does. Empty if it has none."""
+    owes_link: _builtins.bool
+    """True while the start waits for this seat's first link. See RevealLink."""
     def __init__(
         self,
         *,
@@ -246,10 +252,12 @@ class Seat(_message.Message):
         reclaims: _builtins.int = ...,
         return_seq: _builtins.int = ...,
         proposals: _builtins.int = ...,
+        public_key: _builtins.bytes = ...,
+        owes_link: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "entropy", b"entropy", "joint_forfeit_seq", b"joint_forfeit_seq", "player_id", b"player_id", "player_seq", b"player_seq", "proposals", b"proposals", "reclaims", b"reclaims", "resigned", b"resigned", "return_seq", b"return_seq", "seat", b"seat", "status", b"status", "timed_out", b"timed_out"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "entropy", b"entropy", "joint_forfeit_seq", b"joint_forfeit_seq", "owes_link", b"owes_link", "player_id", b"player_id", "player_seq", b"player_seq", "proposals", b"proposals", "public_key", b"public_key", "reclaims", b"reclaims", "resigned", b"resigned", "return_seq", b"return_seq", "seat", b"seat", "status", b"status", "timed_out", b"timed_out"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -251,6 +251,7 @@ class JoinMatchRequest(_message.Message):
     SEAT_FIELD_NUMBER: _builtins.int
     ENTROPY_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    ENROLMENT_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Required. The match."""
     player_id: _builtins.str
@@ -269,6 +270,12 @@ class JoinMatchRequest(_message.Message):
     """Makes retries safe: up to 128 characters, such as a UUID. A repeat of
     an accepted request changes nothing, and is answered as the first was.
     """
+    @_builtins.property
+    def enrolment(self) -> _log_pb2.Enrolment:
+        """The key and the hash chain that the player's device made for this match.
+        Unset means that the seat does not sign. See docs/signed-play.md.
+        """
+
     def __init__(
         self,
         *,
@@ -277,10 +284,11 @@ class JoinMatchRequest(_message.Message):
         seat: _builtins.int = ...,
         entropy: _builtins.bytes = ...,
         request_id: _builtins.str = ...,
+        enrolment: _log_pb2.Enrolment | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["enrolment", b"enrolment"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entropy", b"entropy", "match_id", b"match_id", "player_id", b"player_id", "request_id", b"request_id", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["enrolment", b"enrolment", "entropy", b"entropy", "match_id", b"match_id", "player_id", b"player_id", "request_id", b"request_id", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -407,6 +415,7 @@ class ReclaimSeatRequest(_message.Message):
     MATCH_ID_FIELD_NUMBER: _builtins.int
     SEAT_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    SIGNED_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Required. The match."""
     seat: _builtins.int
@@ -415,16 +424,21 @@ class ReclaimSeatRequest(_message.Message):
     """Makes retries safe: up to 128 characters, such as a UUID. A repeat of
     an accepted request changes nothing, and is answered as the first was.
     """
+    @_builtins.property
+    def signed(self) -> _log_pb2.Signed:
+        """Required of a seat with a key (GEN-32)."""
+
     def __init__(
         self,
         *,
         match_id: _builtins.str = ...,
         seat: _builtins.int = ...,
         request_id: _builtins.str = ...,
+        signed: _log_pb2.Signed | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["signed", b"signed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "request_id", b"request_id", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "request_id", b"request_id", "seat", b"seat", "signed", b"signed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -471,6 +485,7 @@ class ProposeRequest(_message.Message):
     KIND_FIELD_NUMBER: _builtins.int
     TO_SEQ_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    SIGNED_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Required. The match."""
     seat: _builtins.int
@@ -485,6 +500,10 @@ class ProposeRequest(_message.Message):
     """Makes retries safe: up to 128 characters, such as a UUID. A repeat of
     an accepted request changes nothing, and is answered as the first was.
     """
+    @_builtins.property
+    def signed(self) -> _log_pb2.Signed:
+        """Required of a seat with a key (GEN-32)."""
+
     def __init__(
         self,
         *,
@@ -493,10 +512,11 @@ class ProposeRequest(_message.Message):
         kind: _log_pb2.ProposalKind.ValueType = ...,
         to_seq: _builtins.int = ...,
         request_id: _builtins.str = ...,
+        signed: _log_pb2.Signed | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["signed", b"signed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "match_id", b"match_id", "request_id", b"request_id", "seat", b"seat", "to_seq", b"to_seq"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "match_id", b"match_id", "request_id", b"request_id", "seat", b"seat", "signed", b"signed", "to_seq", b"to_seq"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -549,6 +569,7 @@ class AnswerProposalRequest(_message.Message):
     PROPOSAL_ID_FIELD_NUMBER: _builtins.int
     ACCEPT_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    SIGNED_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Required. The match."""
     seat: _builtins.int
@@ -561,6 +582,10 @@ class AnswerProposalRequest(_message.Message):
     """Makes retries safe: up to 128 characters, such as a UUID. A repeat of
     an accepted request changes nothing, and is answered as the first was.
     """
+    @_builtins.property
+    def signed(self) -> _log_pb2.Signed:
+        """Required of a seat with a key (GEN-32)."""
+
     def __init__(
         self,
         *,
@@ -569,10 +594,11 @@ class AnswerProposalRequest(_message.Message):
         proposal_id: _builtins.int = ...,
         accept: _builtins.bool = ...,
         request_id: _builtins.str = ...,
+        signed: _log_pb2.Signed | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["signed", b"signed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept", b"accept", "match_id", b"match_id", "proposal_id", b"proposal_id", "request_id", b"request_id", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept", b"accept", "match_id", b"match_id", "proposal_id", b"proposal_id", "request_id", b"request_id", "seat", b"seat", "signed", b"signed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -714,6 +740,7 @@ class LeaveMatchRequest(_message.Message):
     SEAT_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     ONLY_IN_LOBBY_FIELD_NUMBER: _builtins.int
+    SIGNED_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Required. The match."""
     seat: _builtins.int
@@ -726,6 +753,10 @@ class LeaveMatchRequest(_message.Message):
     """Leave only if the match has not started, and otherwise fail with GEN-10. A
     start that comes first then cannot turn leaving into a loss.
     """
+    @_builtins.property
+    def signed(self) -> _log_pb2.Signed:
+        """Required of a seat with a key (GEN-32)."""
+
     def __init__(
         self,
         *,
@@ -733,10 +764,11 @@ class LeaveMatchRequest(_message.Message):
         seat: _builtins.int = ...,
         request_id: _builtins.str = ...,
         only_in_lobby: _builtins.bool = ...,
+        signed: _log_pb2.Signed | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["signed", b"signed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "only_in_lobby", b"only_in_lobby", "request_id", b"request_id", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "only_in_lobby", b"only_in_lobby", "request_id", b"request_id", "seat", b"seat", "signed", b"signed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -859,6 +891,7 @@ class StartMatchRequest(_message.Message):
     MATCH_ID_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     DROP_OPEN_SEATS_FIELD_NUMBER: _builtins.int
+    SIGNED_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Required. The match."""
     request_id: _builtins.str
@@ -870,16 +903,21 @@ class StartMatchRequest(_message.Message):
     and number the rest from 1 in the same order (GEN-25). Tokens follow their
     players. Unset needs every seat to be taken.
     """
+    @_builtins.property
+    def signed(self) -> _log_pb2.Signed:
+        """Required of a host with a key (GEN-32)."""
+
     def __init__(
         self,
         *,
         match_id: _builtins.str = ...,
         request_id: _builtins.str = ...,
         drop_open_seats: _builtins.bool = ...,
+        signed: _log_pb2.Signed | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["signed", b"signed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["drop_open_seats", b"drop_open_seats", "match_id", b"match_id", "request_id", b"request_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["drop_open_seats", b"drop_open_seats", "match_id", b"match_id", "request_id", b"request_id", "signed", b"signed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -887,7 +925,7 @@ Global___StartMatchRequest: _TypeAlias = StartMatchRequest  # noqa: Y015
 
 @_typing.final
 class StartMatchResponse(_message.Message):
-    """The match has started."""
+    """The match has started, or is still in its lobby and waits for first links."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -914,6 +952,212 @@ class StartMatchResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___StartMatchResponse: _TypeAlias = StartMatchResponse  # noqa: Y015
+
+@_typing.final
+class EnrolKeyRequest(_message.Message):
+    """Asks that a seat sign from now on."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    ENROLMENT_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """Required. The match."""
+    seat: _builtins.int
+    """The seat, from 1. A seat's own token may leave it unset."""
+    request_id: _builtins.str
+    """Makes retries safe: up to 128 characters, such as a UUID. A repeat of
+    an accepted request changes nothing, and is answered as the first was.
+    """
+    @_builtins.property
+    def enrolment(self) -> _log_pb2.Enrolment:
+        """Required. The key and the hash chain."""
+
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        seat: _builtins.int = ...,
+        request_id: _builtins.str = ...,
+        enrolment: _log_pb2.Enrolment | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["enrolment", b"enrolment"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["enrolment", b"enrolment", "match_id", b"match_id", "request_id", b"request_id", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EnrolKeyRequest: _TypeAlias = EnrolKeyRequest  # noqa: Y015
+
+@_typing.final
+class EnrolKeyResponse(_message.Message):
+    """The seat has its key."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_FIELD_NUMBER: _builtins.int
+    RECEIPT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def match(self) -> _match_pb2.Match:
+        """The match after the change."""
+
+    @_builtins.property
+    def receipt(self) -> _log_pb2.Receipt:
+        """Its latest entry after the change, always signed."""
+
+    def __init__(
+        self,
+        *,
+        match: _match_pb2.Match | None = ...,
+        receipt: _log_pb2.Receipt | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["match", b"match", "receipt", b"receipt"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match", b"match", "receipt", b"receipt"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EnrolKeyResponse: _TypeAlias = EnrolKeyResponse  # noqa: Y015
+
+@_typing.final
+class RevealLinkRequest(_message.Message):
+    """Gives a seat's first link."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    LINK_FIELD_NUMBER: _builtins.int
+    SIGNED_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """Required. The match."""
+    seat: _builtins.int
+    """The seat, from 1. A seat's own token may leave it unset."""
+    request_id: _builtins.str
+    """Makes retries safe: up to 128 characters, such as a UUID. A repeat of
+    an accepted request changes nothing, and is answered as the first was.
+    """
+    link: _builtins.bytes
+    """Required. The link, 32 bytes."""
+    @_builtins.property
+    def signed(self) -> _log_pb2.Signed:
+        """Required. It names the `seats_closed` entry, and so the whole roster."""
+
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        seat: _builtins.int = ...,
+        request_id: _builtins.str = ...,
+        link: _builtins.bytes = ...,
+        signed: _log_pb2.Signed | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["signed", b"signed"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["link", b"link", "match_id", b"match_id", "request_id", b"request_id", "seat", b"seat", "signed", b"signed"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RevealLinkRequest: _TypeAlias = RevealLinkRequest  # noqa: Y015
+
+@_typing.final
+class RevealLinkResponse(_message.Message):
+    """The link is in the log."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_FIELD_NUMBER: _builtins.int
+    RECEIPT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def match(self) -> _match_pb2.Match:
+        """The match after the change."""
+
+    @_builtins.property
+    def receipt(self) -> _log_pb2.Receipt:
+        """Its latest entry after the change, always signed."""
+
+    def __init__(
+        self,
+        *,
+        match: _match_pb2.Match | None = ...,
+        receipt: _log_pb2.Receipt | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["match", b"match", "receipt", b"receipt"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match", b"match", "receipt", b"receipt"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RevealLinkResponse: _TypeAlias = RevealLinkResponse  # noqa: Y015
+
+@_typing.final
+class ReplaceKeyRequest(_message.Message):
+    """Asks to replace a seat's key."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    PUBLIC_KEY_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """Required. The match."""
+    seat: _builtins.int
+    """Required. The seat, from 1."""
+    request_id: _builtins.str
+    """Makes retries safe: up to 128 characters, such as a UUID. A repeat of
+    an accepted request changes nothing, and is answered as the first was.
+    """
+    public_key: _builtins.bytes
+    """Required. The Ed25519 public key that the player's new device made."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        seat: _builtins.int = ...,
+        request_id: _builtins.str = ...,
+        public_key: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "public_key", b"public_key", "request_id", b"request_id", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReplaceKeyRequest: _TypeAlias = ReplaceKeyRequest  # noqa: Y015
+
+@_typing.final
+class ReplaceKeyResponse(_message.Message):
+    """Only the new key counts from now on."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_FIELD_NUMBER: _builtins.int
+    RECEIPT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def match(self) -> _match_pb2.Match:
+        """The match after the change."""
+
+    @_builtins.property
+    def receipt(self) -> _log_pb2.Receipt:
+        """Its latest entry after the change, always signed."""
+
+    def __init__(
+        self,
+        *,
+        match: _match_pb2.Match | None = ...,
+        receipt: _log_pb2.Receipt | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["match", b"match", "receipt", b"receipt"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match", b"match", "receipt", b"receipt"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReplaceKeyResponse: _TypeAlias = ReplaceKeyResponse  # noqa: Y015
 
 @_typing.final
 class PauseMatchRequest(_message.Message):
@@ -1523,6 +1767,8 @@ class SubmitRequest(_message.Message):
     RETURN_VIEW_FIELD_NUMBER: _builtins.int
     SIGN_RECEIPT_FIELD_NUMBER: _builtins.int
     DICE_FIELD_NUMBER: _builtins.int
+    SIGNED_FIELD_NUMBER: _builtins.int
+    LINK_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Required. The match."""
     seat: _builtins.int
@@ -1545,13 +1791,25 @@ class SubmitRequest(_message.Message):
     """Also return the seat's view after the command."""
     sign_receipt: _builtins.bool
     """Have the receipt signed."""
+    link: _builtins.bytes
+    """The seat's next link. Send it once the command has been refused with GEN-35.
+    A command that draws nothing leaves it unused, and known to the server.
+    """
     @_builtins.property
     def command(self) -> _envelope_pb2.Command:
-        """Required. One of the view's `legal_commands`, or one that you built."""
+        """One of the view's `legal_commands`, or one that you built. Required, unless
+        `signed` holds it.
+        """
 
     @_builtins.property
     def dice(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """In a scripted match: the faces of exactly the dice that this command rolls."""
+
+    @_builtins.property
+    def signed(self) -> _log_pb2.Signed:
+        """Required of a seat with a key (GEN-32). It holds the command, so leave
+        `command` unset, except to resign.
+        """
 
     def __init__(
         self,
@@ -1565,10 +1823,12 @@ class SubmitRequest(_message.Message):
         return_view: _builtins.bool = ...,
         sign_receipt: _builtins.bool = ...,
         dice: _abc.Iterable[_builtins.int] | None = ...,
+        signed: _log_pb2.Signed | None = ...,
+        link: _builtins.bytes = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_expected_seq", b"_expected_seq", "command", b"command", "expected_seq", b"expected_seq"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_expected_seq", b"_expected_seq", "command", b"command", "expected_seq", b"expected_seq", "signed", b"signed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_seq", b"_expected_seq", "command", b"command", "decision_id", b"decision_id", "dice", b"dice", "expected_seq", b"expected_seq", "match_id", b"match_id", "request_id", b"request_id", "return_view", b"return_view", "seat", b"seat", "sign_receipt", b"sign_receipt"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_seq", b"_expected_seq", "command", b"command", "decision_id", b"decision_id", "dice", b"dice", "expected_seq", b"expected_seq", "link", b"link", "match_id", b"match_id", "request_id", b"request_id", "return_view", b"return_view", "seat", b"seat", "sign_receipt", b"sign_receipt", "signed", b"signed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__expected_seq: _TypeAlias = _typing.Literal["expected_seq"]  # noqa: Y015
     _WhichOneofArgType__expected_seq: _TypeAlias = _typing.Literal["_expected_seq", b"_expected_seq"]  # noqa: Y015
@@ -1775,6 +2035,7 @@ class WatchRequest(_message.Message):
     WITH_TEXT_FIELD_NUMBER: _builtins.int
     REFEREE_FIELD_NUMBER: _builtins.int
     DISPLAY_FIELD_NUMBER: _builtins.int
+    WITH_HEADER_BYTES_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Required. The match."""
     seat: _builtins.int
@@ -1797,6 +2058,8 @@ class WatchRequest(_message.Message):
     """Also fill in each view's `table` and `legal_labels`."""
     referee: _builtins.bool
     """Hide nothing. Until the match is over, only for auditors and administrators."""
+    with_header_bytes: _builtins.bool
+    """Send each update's `header_bytes`, for a client that checks the chain."""
     @_builtins.property
     def display(self) -> _display_pb2.Display:
         """What to add to views and sentences: the board, forms, and names for the seats."""
@@ -1813,10 +2076,11 @@ class WatchRequest(_message.Message):
         with_text: _builtins.bool = ...,
         referee: _builtins.bool = ...,
         display: _display_pb2.Display | None = ...,
+        with_header_bytes: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_after_seq", b"_after_seq", "after_seq", b"after_seq", "display", b"display"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after_seq", b"_after_seq", "after_hash", b"after_hash", "after_seq", b"after_seq", "display", b"display", "match_id", b"match_id", "referee", b"referee", "seat", b"seat", "with_sentences", b"with_sentences", "with_text", b"with_text", "with_views", b"with_views"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after_seq", b"_after_seq", "after_hash", b"after_hash", "after_seq", b"after_seq", "display", b"display", "match_id", b"match_id", "referee", b"referee", "seat", b"seat", "with_header_bytes", b"with_header_bytes", "with_sentences", b"with_sentences", "with_text", b"with_text", "with_views", b"with_views"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__after_seq: _TypeAlias = _typing.Literal["after_seq"]  # noqa: Y015
     _WhichOneofArgType__after_seq: _TypeAlias = _typing.Literal["_after_seq", b"_after_seq"]  # noqa: Y015
@@ -1898,6 +2162,9 @@ class Update(_message.Message):
     EVENTS_FIELD_NUMBER: _builtins.int
     SENTENCES_FIELD_NUMBER: _builtins.int
     VIEW_FIELD_NUMBER: _builtins.int
+    HEADER_BYTES_FIELD_NUMBER: _builtins.int
+    header_bytes: _builtins.bytes
+    """With `with_header_bytes`: the exact bytes whose SHA-256 is the entry's hash."""
     @_builtins.property
     def header(self) -> _log_pb2.Header:
         """The entry's public header."""
@@ -1923,10 +2190,11 @@ class Update(_message.Message):
         events: _abc.Iterable[_envelope_pb2.Event] | None = ...,
         sentences: _abc.Iterable[_builtins.str] | None = ...,
         view: _match_pb2.View | None = ...,
+        header_bytes: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["header", b"header", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["events", b"events", "header", b"header", "sentences", b"sentences", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["events", b"events", "header", b"header", "header_bytes", b"header_bytes", "sentences", b"sentences", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -89,6 +89,21 @@ class MatchServiceStub:
                 request_serializer=turnlog_dot_v1_dot_match__service__pb2.StartMatchRequest.SerializeToString,
                 response_deserializer=turnlog_dot_v1_dot_match__service__pb2.StartMatchResponse.FromString,
                 _registered_method=True)
+        self.EnrolKey = channel.unary_unary(
+                '/turnlog.v1.MatchService/EnrolKey',
+                request_serializer=turnlog_dot_v1_dot_match__service__pb2.EnrolKeyRequest.SerializeToString,
+                response_deserializer=turnlog_dot_v1_dot_match__service__pb2.EnrolKeyResponse.FromString,
+                _registered_method=True)
+        self.RevealLink = channel.unary_unary(
+                '/turnlog.v1.MatchService/RevealLink',
+                request_serializer=turnlog_dot_v1_dot_match__service__pb2.RevealLinkRequest.SerializeToString,
+                response_deserializer=turnlog_dot_v1_dot_match__service__pb2.RevealLinkResponse.FromString,
+                _registered_method=True)
+        self.ReplaceKey = channel.unary_unary(
+                '/turnlog.v1.MatchService/ReplaceKey',
+                request_serializer=turnlog_dot_v1_dot_match__service__pb2.ReplaceKeyRequest.SerializeToString,
+                response_deserializer=turnlog_dot_v1_dot_match__service__pb2.ReplaceKeyResponse.FromString,
+                _registered_method=True)
         self.PauseMatch = channel.unary_unary(
                 '/turnlog.v1.MatchService/PauseMatch',
                 request_serializer=turnlog_dot_v1_dot_match__service__pb2.PauseMatchRequest.SerializeToString,
@@ -227,7 +242,34 @@ class MatchServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def StartMatch(self, request, context):
-        """Starts a match, and fixes its dice. For services and the host's token.
+        """Starts a match, and fixes its dice. If a seat has a key, it only makes the
+        seats final, and the last RevealLink starts the match. For services and the
+        host's token.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EnrolKey(self, request, context):
+        """Enrols a key and a hash chain for a player who was seated without them,
+        before the start (GEN-31). For services and that seat's token.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RevealLink(self, request, context):
+        """Reveals a seat's first link, once the seats are final. The last one starts
+        the match (GEN-34). For services and that seat's token.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReplaceKey(self, request, context):
+        """Gives a seat a new key after the start, for a player who has lost a device.
+        The seat plays on without links, and every verdict says so (GEN-37). For
+        services.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -376,6 +418,21 @@ def add_MatchServiceServicer_to_server(servicer, server):
                     servicer.StartMatch,
                     request_deserializer=turnlog_dot_v1_dot_match__service__pb2.StartMatchRequest.FromString,
                     response_serializer=turnlog_dot_v1_dot_match__service__pb2.StartMatchResponse.SerializeToString,
+            ),
+            'EnrolKey': grpc.unary_unary_rpc_method_handler(
+                    servicer.EnrolKey,
+                    request_deserializer=turnlog_dot_v1_dot_match__service__pb2.EnrolKeyRequest.FromString,
+                    response_serializer=turnlog_dot_v1_dot_match__service__pb2.EnrolKeyResponse.SerializeToString,
+            ),
+            'RevealLink': grpc.unary_unary_rpc_method_handler(
+                    servicer.RevealLink,
+                    request_deserializer=turnlog_dot_v1_dot_match__service__pb2.RevealLinkRequest.FromString,
+                    response_serializer=turnlog_dot_v1_dot_match__service__pb2.RevealLinkResponse.SerializeToString,
+            ),
+            'ReplaceKey': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReplaceKey,
+                    request_deserializer=turnlog_dot_v1_dot_match__service__pb2.ReplaceKeyRequest.FromString,
+                    response_serializer=turnlog_dot_v1_dot_match__service__pb2.ReplaceKeyResponse.SerializeToString,
             ),
             'PauseMatch': grpc.unary_unary_rpc_method_handler(
                     servicer.PauseMatch,
@@ -708,6 +765,87 @@ class MatchService:
             '/turnlog.v1.MatchService/StartMatch',
             turnlog_dot_v1_dot_match__service__pb2.StartMatchRequest.SerializeToString,
             turnlog_dot_v1_dot_match__service__pb2.StartMatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EnrolKey(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnlog.v1.MatchService/EnrolKey',
+            turnlog_dot_v1_dot_match__service__pb2.EnrolKeyRequest.SerializeToString,
+            turnlog_dot_v1_dot_match__service__pb2.EnrolKeyResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RevealLink(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnlog.v1.MatchService/RevealLink',
+            turnlog_dot_v1_dot_match__service__pb2.RevealLinkRequest.SerializeToString,
+            turnlog_dot_v1_dot_match__service__pb2.RevealLinkResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReplaceKey(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnlog.v1.MatchService/ReplaceKey',
+            turnlog_dot_v1_dot_match__service__pb2.ReplaceKeyRequest.SerializeToString,
+            turnlog_dot_v1_dot_match__service__pb2.ReplaceKeyResponse.FromString,
             options,
             channel_credentials,
             insecure,

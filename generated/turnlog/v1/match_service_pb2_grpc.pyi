@@ -74,7 +74,23 @@ class MatchServiceStub:
     UpdateSeat: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.UpdateSeatRequest, _match_service_pb2.UpdateSeatResponse]
     """Reserves a seat, empties it or gives it to a bot. For services."""
     StartMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.StartMatchRequest, _match_service_pb2.StartMatchResponse]
-    """Starts a match, and fixes its dice. For services and the host's token."""
+    """Starts a match, and fixes its dice. If a seat has a key, it only makes the
+    seats final, and the last RevealLink starts the match. For services and the
+    host's token.
+    """
+    EnrolKey: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.EnrolKeyRequest, _match_service_pb2.EnrolKeyResponse]
+    """Enrols a key and a hash chain for a player who was seated without them,
+    before the start (GEN-31). For services and that seat's token.
+    """
+    RevealLink: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.RevealLinkRequest, _match_service_pb2.RevealLinkResponse]
+    """Reveals a seat's first link, once the seats are final. The last one starts
+    the match (GEN-34). For services and that seat's token.
+    """
+    ReplaceKey: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.ReplaceKeyRequest, _match_service_pb2.ReplaceKeyResponse]
+    """Gives a seat a new key after the start, for a player who has lost a device.
+    The seat plays on without links, and every verdict says so (GEN-37). For
+    services.
+    """
     PauseMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.PauseMatchRequest, _match_service_pb2.PauseMatchResponse]
     """Stops play and the clocks of a running match. For services."""
     ResumeMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.ResumeMatchRequest, _match_service_pb2.ResumeMatchResponse]
@@ -164,7 +180,23 @@ class MatchServiceAsyncStub(MatchServiceStub):
     UpdateSeat: _aio.UnaryUnaryMultiCallable[_match_service_pb2.UpdateSeatRequest, _match_service_pb2.UpdateSeatResponse]  # type: ignore[assignment]
     """Reserves a seat, empties it or gives it to a bot. For services."""
     StartMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.StartMatchRequest, _match_service_pb2.StartMatchResponse]  # type: ignore[assignment]
-    """Starts a match, and fixes its dice. For services and the host's token."""
+    """Starts a match, and fixes its dice. If a seat has a key, it only makes the
+    seats final, and the last RevealLink starts the match. For services and the
+    host's token.
+    """
+    EnrolKey: _aio.UnaryUnaryMultiCallable[_match_service_pb2.EnrolKeyRequest, _match_service_pb2.EnrolKeyResponse]  # type: ignore[assignment]
+    """Enrols a key and a hash chain for a player who was seated without them,
+    before the start (GEN-31). For services and that seat's token.
+    """
+    RevealLink: _aio.UnaryUnaryMultiCallable[_match_service_pb2.RevealLinkRequest, _match_service_pb2.RevealLinkResponse]  # type: ignore[assignment]
+    """Reveals a seat's first link, once the seats are final. The last one starts
+    the match (GEN-34). For services and that seat's token.
+    """
+    ReplaceKey: _aio.UnaryUnaryMultiCallable[_match_service_pb2.ReplaceKeyRequest, _match_service_pb2.ReplaceKeyResponse]  # type: ignore[assignment]
+    """Gives a seat a new key after the start, for a player who has lost a device.
+    The seat plays on without links, and every verdict says so (GEN-37). For
+    services.
+    """
     PauseMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.PauseMatchRequest, _match_service_pb2.PauseMatchResponse]  # type: ignore[assignment]
     """Stops play and the clocks of a running match. For services."""
     ResumeMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.ResumeMatchRequest, _match_service_pb2.ResumeMatchResponse]  # type: ignore[assignment]
@@ -311,7 +343,41 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _match_service_pb2.StartMatchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.StartMatchResponse, _abc.Awaitable[_match_service_pb2.StartMatchResponse]]:
-        """Starts a match, and fixes its dice. For services and the host's token."""
+        """Starts a match, and fixes its dice. If a seat has a key, it only makes the
+        seats final, and the last RevealLink starts the match. For services and the
+        host's token.
+        """
+
+    @_abc_1.abstractmethod
+    def EnrolKey(
+        self,
+        request: _match_service_pb2.EnrolKeyRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.EnrolKeyResponse, _abc.Awaitable[_match_service_pb2.EnrolKeyResponse]]:
+        """Enrols a key and a hash chain for a player who was seated without them,
+        before the start (GEN-31). For services and that seat's token.
+        """
+
+    @_abc_1.abstractmethod
+    def RevealLink(
+        self,
+        request: _match_service_pb2.RevealLinkRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.RevealLinkResponse, _abc.Awaitable[_match_service_pb2.RevealLinkResponse]]:
+        """Reveals a seat's first link, once the seats are final. The last one starts
+        the match (GEN-34). For services and that seat's token.
+        """
+
+    @_abc_1.abstractmethod
+    def ReplaceKey(
+        self,
+        request: _match_service_pb2.ReplaceKeyRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.ReplaceKeyResponse, _abc.Awaitable[_match_service_pb2.ReplaceKeyResponse]]:
+        """Gives a seat a new key after the start, for a player who has lost a device.
+        The seat plays on without links, and every verdict says so (GEN-37). For
+        services.
+        """
 
     @_abc_1.abstractmethod
     def PauseMatch(

@@ -21,6 +21,50 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _InterventionKind:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _InterventionKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_InterventionKind.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    INTERVENTION_KIND_UNSPECIFIED: _InterventionKind.ValueType  # 0
+    """Never set."""
+    INTERVENTION_KIND_TIMEOUT: _InterventionKind.ValueType  # 1
+    """The clock played its default."""
+    INTERVENTION_KIND_FORFEIT: _InterventionKind.ValueType  # 2
+    """It forfeited, or passed to a bot, by timing out."""
+    INTERVENTION_KIND_REMOVAL: _InterventionKind.ValueType  # 3
+    """An operator removed its player, or gave it to a bot."""
+    INTERVENTION_KIND_BOT_MOVE: _InterventionKind.ValueType  # 4
+    """A bot moved in its player's place."""
+    INTERVENTION_KIND_RETURN: _InterventionKind.ValueType  # 5
+    """An operator gave it back to its player."""
+    INTERVENTION_KIND_NEW_KEY: _InterventionKind.ValueType  # 6
+    """An operator replaced its key."""
+    INTERVENTION_KIND_WITHHELD: _InterventionKind.ValueType  # 7
+    """The match was called off, and the operator says that it withheld its link."""
+
+class InterventionKind(_InterventionKind, metaclass=_InterventionKindEnumTypeWrapper):
+    """What can happen to a seat without its player."""
+
+INTERVENTION_KIND_UNSPECIFIED: InterventionKind.ValueType  # 0
+"""Never set."""
+INTERVENTION_KIND_TIMEOUT: InterventionKind.ValueType  # 1
+"""The clock played its default."""
+INTERVENTION_KIND_FORFEIT: InterventionKind.ValueType  # 2
+"""It forfeited, or passed to a bot, by timing out."""
+INTERVENTION_KIND_REMOVAL: InterventionKind.ValueType  # 3
+"""An operator removed its player, or gave it to a bot."""
+INTERVENTION_KIND_BOT_MOVE: InterventionKind.ValueType  # 4
+"""A bot moved in its player's place."""
+INTERVENTION_KIND_RETURN: InterventionKind.ValueType  # 5
+"""An operator gave it back to its player."""
+INTERVENTION_KIND_NEW_KEY: InterventionKind.ValueType  # 6
+"""An operator replaced its key."""
+INTERVENTION_KIND_WITHHELD: InterventionKind.ValueType  # 7
+"""The match was called off, and the operator says that it withheld its link."""
+Global___InterventionKind: _TypeAlias = InterventionKind  # noqa: Y015
+
 class _Scope:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -63,6 +107,8 @@ class _FairnessEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Fairness.Val
     """The server alone chose the secret behind the dice, before play."""
     FAIRNESS_SCRIPTED: _Fairness.ValueType  # 3
     """Callers were allowed to give the dice."""
+    FAIRNESS_CHAINED: _Fairness.ValueType  # 4
+    """A seat's hash chain went into the dice. `Verdict.seats` says into which."""
 
 class Fairness(_Fairness, metaclass=_FairnessEnumTypeWrapper):
     """Who could have influenced a match's dice."""
@@ -75,6 +121,8 @@ FAIRNESS_SERVER_ONLY: Fairness.ValueType  # 2
 """The server alone chose the secret behind the dice, before play."""
 FAIRNESS_SCRIPTED: Fairness.ValueType  # 3
 """Callers were allowed to give the dice."""
+FAIRNESS_CHAINED: Fairness.ValueType  # 4
+"""A seat's hash chain went into the dice. `Verdict.seats` says into which."""
 Global___Fairness: _TypeAlias = Fairness  # noqa: Y015
 
 class _FaultKind:
@@ -101,6 +149,8 @@ class _FaultKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_FaultKind.V
     """The proof of inclusion in the server's log is wrong."""
     FAULT_KIND_RECEIPT: _FaultKind.ValueType  # 8
     """A signed receipt that someone kept contradicts the record."""
+    FAULT_KIND_SEAT: _FaultKind.ValueType  # 30
+    """A seat's key, signature or link is missing, wrong or out of place."""
 
 class FaultKind(_FaultKind, metaclass=_FaultKindEnumTypeWrapper):
     """The kinds of fault in a record."""
@@ -123,6 +173,8 @@ FAULT_KIND_INCLUSION: FaultKind.ValueType  # 7
 """The proof of inclusion in the server's log is wrong."""
 FAULT_KIND_RECEIPT: FaultKind.ValueType  # 8
 """A signed receipt that someone kept contradicts the record."""
+FAULT_KIND_SEAT: FaultKind.ValueType  # 30
+"""A seat's key, signature or link is missing, wrong or out of place."""
 Global___FaultKind: _TypeAlias = FaultKind  # noqa: Y015
 
 @_typing.final
@@ -150,6 +202,7 @@ class Verdict(_message.Message):
     DICE_FIELD_NUMBER: _builtins.int
     CHECKPOINT_SIZE_FIELD_NUMBER: _builtins.int
     AGREED_RECEIPTS_FIELD_NUMBER: _builtins.int
+    SEATS_FIELD_NUMBER: _builtins.int
     valid: _builtins.bool
     """True if every check within `scope` passed."""
     match_id: _builtins.str
@@ -200,6 +253,10 @@ class Verdict(_message.Message):
     def agreed_receipts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The `seq` of each kept receipt that the record was found to agree with."""
 
+    @_builtins.property
+    def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeatVerdict]:
+        """What the record shows for each seat, in seat order. Empty unless `valid`."""
+
     def __init__(
         self,
         *,
@@ -220,14 +277,109 @@ class Verdict(_message.Message):
         dice: _abc.Iterable[Global___DiceTally] | None = ...,
         checkpoint_size: _builtins.int = ...,
         agreed_receipts: _abc.Iterable[_builtins.int] | None = ...,
+        seats: _abc.Iterable[Global___SeatVerdict] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["fault", b"fault", "result", b"result", "sign_time", b"sign_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agreed_receipts", b"agreed_receipts", "checkpoint_size", b"checkpoint_size", "contributors", b"contributors", "dice", b"dice", "fairness", b"fairness", "fault", b"fault", "game", b"game", "hash", b"hash", "key_id", b"key_id", "match_id", b"match_id", "result", b"result", "scope", b"scope", "seq", b"seq", "sign_time", b"sign_time", "status", b"status", "trusted_signer", b"trusted_signer", "valid", b"valid"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agreed_receipts", b"agreed_receipts", "checkpoint_size", b"checkpoint_size", "contributors", b"contributors", "dice", b"dice", "fairness", b"fairness", "fault", b"fault", "game", b"game", "hash", b"hash", "key_id", b"key_id", "match_id", b"match_id", "result", b"result", "scope", b"scope", "seats", b"seats", "seq", b"seq", "sign_time", b"sign_time", "status", b"status", "trusted_signer", b"trusted_signer", "valid", b"valid"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Verdict: _TypeAlias = Verdict  # noqa: Y015
+
+@_typing.final
+class SeatVerdict(_message.Message):
+    """What a record proves about one seat, and what rests on the operator's word."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    PUBLIC_KEY_FIELD_NUMBER: _builtins.int
+    SIGNED_ENTRIES_FIELD_NUMBER: _builtins.int
+    ENTRIES_BY_LATER_KEYS_FIELD_NUMBER: _builtins.int
+    DICE_BY_OWN_LINK_FIELD_NUMBER: _builtins.int
+    DICE_BY_OTHER_LINK_FIELD_NUMBER: _builtins.int
+    DICE_WITHOUT_LINK_FIELD_NUMBER: _builtins.int
+    DICE_AT_START_FIELD_NUMBER: _builtins.int
+    INTERVENTIONS_FIELD_NUMBER: _builtins.int
+    BOT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat, from 1."""
+    public_key: _builtins.bytes
+    """The key that it enrolled. Empty if it has none. Only a kept receipt, or the
+    player's device, shows that the key is the player's.
+    """
+    signed_entries: _builtins.int
+    """How many entries bear a signature by that key. 0 in a sealed record, whose
+    signatures cannot be checked.
+    """
+    entries_by_later_keys: _builtins.int
+    """How many bear one by a key that the operator put in its place."""
+    dice_by_own_link: _builtins.int
+    """Its dice from entries that brought its own link."""
+    dice_by_other_link: _builtins.int
+    """Its dice from entries that brought another seat's link."""
+    dice_without_link: _builtins.int
+    """Its dice from entries that brought no link, other than the start of a match
+    with first links. Scripted dice are counted nowhere.
+    """
+    dice_at_start: _builtins.int
+    """Its dice from that start, which draws from all the first links."""
+    bot: _builtins.bool
+    """True if a bot held the seat from the start."""
+    @_builtins.property
+    def interventions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Intervention]:
+        """What was done to the seat, or for it, without its player."""
+
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        public_key: _builtins.bytes = ...,
+        signed_entries: _builtins.int = ...,
+        entries_by_later_keys: _builtins.int = ...,
+        dice_by_own_link: _builtins.int = ...,
+        dice_by_other_link: _builtins.int = ...,
+        dice_without_link: _builtins.int = ...,
+        dice_at_start: _builtins.int = ...,
+        interventions: _abc.Iterable[Global___Intervention] | None = ...,
+        bot: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "dice_at_start", b"dice_at_start", "dice_by_other_link", b"dice_by_other_link", "dice_by_own_link", b"dice_by_own_link", "dice_without_link", b"dice_without_link", "entries_by_later_keys", b"entries_by_later_keys", "interventions", b"interventions", "public_key", b"public_key", "seat", b"seat", "signed_entries", b"signed_entries"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SeatVerdict: _TypeAlias = SeatVerdict  # noqa: Y015
+
+@_typing.final
+class Intervention(_message.Message):
+    """The entries of one kind that happened to a seat without its player."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    SEQS_FIELD_NUMBER: _builtins.int
+    kind: Global___InterventionKind.ValueType
+    """What happened."""
+    @_builtins.property
+    def seqs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The entries, rising."""
+
+    def __init__(
+        self,
+        *,
+        kind: Global___InterventionKind.ValueType = ...,
+        seqs: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "seqs", b"seqs"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Intervention: _TypeAlias = Intervention  # noqa: Y015
 
 @_typing.final
 class Fault(_message.Message):

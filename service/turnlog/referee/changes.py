@@ -11,11 +11,12 @@ from turnlog.engine.chance import SEED_BYTES
 from turnlog.engine.game import AnyGame
 from turnlog.engine.table import copy_of
 from turnlog.match.aggregate import Match
-from turnlog.match.model.actions import OPERATOR, SEAT, Action
+from turnlog.match.model.actions import CLOCK, OPERATOR, SEAT, Action
 from turnlog.match.model.entry import SALT_BYTES
 from turnlog.match.model.erasable import TextKind
 from turnlog.match.model.seating import empty_seats, renumbered
 from turnlog.match.model.state import MatchState
+from turnlog.match.signed.signing import has_keys
 from turnlog.referee.unit_of_work import Change, Repeated, UnitOfWork
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1.match_pb2 import SEAT_STATUS_OPEN, SEAT_STATUS_PLAYER, SEAT_STATUS_RESERVED
@@ -65,13 +66,14 @@ def by_operator(change: Message, note: str = "") -> Change:
     return run
 
 
-def join(player_id: str, wanted: int = 0, entropy: bytes = b"") -> Change:
+def join(
+    player_id: str, wanted: int = 0, entropy: bytes = b"", enrolment: log.Enrolment | None = None
+) -> Change:
     def run(work: UnitOfWork) -> None:
         seat = _seat_for(work, player_id, wanted)
         digest = work.digest_of(TextKind.PLAYER_ID, player_id)
-        work.append(
-            Action(SEAT, log.Joined(seat=seat, player_digest=digest, entropy=entropy), seat)
-        )
+        joined = log.Joined(seat=seat, player_digest=digest, entropy=entropy, enrolment=enrolment)
+        work.append(Action(SEAT, joined, seat))
 
     return run
 
@@ -111,43 +113,67 @@ SeatOf = Callable[[MatchState], int]
 the request that it repeats has ended the caller's token."""
 
 
-def by_seat(seat_of: SeatOf, change: log.Left | log.Proposed | log.Answered) -> Change:
+def by_seat(
+    seat_of: SeatOf,
+    change: log.Left | log.Proposed | log.Answered | log.Enrolled,
+    signed: log.Signed | None = None,
+) -> Change:
     def run(work: UnitOfWork) -> None:
         own = copy_of(change)
         own.seat = seat_of(work.head)
-        work.append(Action(SEAT, own, own.seat))
+        work.append(Action(SEAT, own, own.seat, signed=signed))
 
     return run
 
 
-def leave(seat_of: SeatOf, *, only_in_lobby: bool) -> Change:
+def leave(seat_of: SeatOf, signed: log.Signed | None, *, only_in_lobby: bool) -> Change:
     def run(work: UnitOfWork) -> None:
         if only_in_lobby and work.head.state is not None:
             raise Refusal("GEN-10", "The match has already started, so you are still in it.")
-        by_seat(seat_of, log.Left())(work)
+        by_seat(seat_of, log.Left(), signed)(work)
 
     return run
 
 
-def start(seat_of: SeatOf, *, drop_open_seats: bool) -> Change:
+def start(seat_of: SeatOf, signed: log.Signed | None, *, drop_open_seats: bool) -> Change:
     def run(work: UnitOfWork) -> None:
         dropped = empty_seats(work.head.seats) if drop_open_seats else []
-        seat = renumbered(seat_of(work.head), dropped)
-        started = log.Started(seat=seat, dropped_seats=dropped)
-        work.append(Action(SEAT if seat else OPERATOR, started, seat))
+        seat = seat_of(work.head)
+        if has_keys(work.head.signing):
+            if work.head.state is not None and not work.head.is_over:
+                raise Refusal("GEN-9", "The match has already started.")
+            change: Message = log.SeatsClosed(seat=seat, dropped_seats=dropped)
+        else:
+            seat = renumbered(seat, dropped)
+            change = log.Started(seat=seat, dropped_seats=dropped)
+        work.append(
+            Action(SEAT if seat else OPERATOR, change, seat, signed=signed if seat else None)
+        )
 
     return run
 
 
-def reclaim(seat_of: SeatOf, *, by_service: bool) -> Change:
+def reveal(seat_of: SeatOf, signed: log.Signed | None, link: bytes) -> Change:
+    """The last first link starts the match, in the same commit (GEN-34)."""
+
+    def run(work: UnitOfWork) -> None:
+        seat = seat_of(work.head)
+        work.append(Action(SEAT, log.Revealed(seat=seat), seat, signed=signed, link=link))
+        if not any(other.owes_link for other in work.head.seats):
+            work.append(Action(CLOCK, log.Started(dropped_seats=empty_seats(work.head.seats))))
+
+    return run
+
+
+def reclaim(seat_of: SeatOf, signed: log.Signed | None, *, by_service: bool) -> Change:
     """The entry names the operator only if the player could not have come back alone."""
 
     def run(work: UnitOfWork) -> None:
         seat = seat_of(work.head)
         try:
-            work.append(Action(SEAT, log.Reclaimed(seat=seat), seat))
-        except Refusal:
-            if not by_service:
+            work.append(Action(SEAT, log.Reclaimed(seat=seat), seat, signed=signed))
+        except Refusal as refusal:
+            if not by_service or (signed is not None and refusal.rule != "GEN-26"):
                 raise
             by_operator(log.Reclaimed(seat=seat))(work)
 

@@ -1,13 +1,15 @@
 """A seat's command, with the conditions that its sender put on it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from turnlog.engine import Refusal
+from turnlog.engine import Refusal, copy_of, require
 from turnlog.match.model.actions import SEAT, Action
 from turnlog.match.model.state import MatchState
 from turnlog.match.rules.judge import require_under_way
+from turnlog.match.signed.statement import signed_command
 from turnlog.referee.failure import Failure
 from turnlog.v1.errors_pb2 import ERROR_REASON_STALE_SEQ
+from turnlog.v1.log_pb2 import Signed
 from turnlog.v1.match_service_pb2 import SubmitRequest
 
 
@@ -27,4 +29,20 @@ class Move(NamedTuple):
             decision = head.decision_of(seat)
             if decision is None or decision.decision_id != request.decision_id:
                 raise Refusal("GEN-3", "Too late: that decision is no longer open.")
-        return Action.sending(SEAT, seat, request.command, request.dice)
+        if not request.HasField("signed"):
+            require(not request.link, "link", "comes only with a signed command")
+            return Action.sending(SEAT, seat, request.command, request.dice)
+        signed = request.signed
+        command = signed_command(signed) if signed.WhichOneof("encoding") else request.command
+        action = Action.sending(SEAT, seat, command, request.dice)
+        action.signed, action.link = signature_in(request), request.link
+        return action
+
+
+def signature_in(request: Any) -> Signed | None:
+    """Less any unknown fields, which nobody signed and the log must not keep."""
+    if not request.HasField("signed"):
+        return None
+    signed: Signed = copy_of(request.signed)
+    signed.DiscardUnknownFields()
+    return signed

@@ -54,6 +54,7 @@ class Snapshot:
             seats=head.seats,
             resigned_seats=head.resigned,
             dropped_seats=head.config.dropped_seats,
+            signing=head.signing,
             undoable_moves=[
                 storage_pb2.UndoableMove(
                     seat=seat,
@@ -90,6 +91,7 @@ class Snapshot:
                 UndoableMove(move.seat, move.time, copy_of(move.header), parse(move.state))
                 for move in message.undoable_moves
             ),
+            signing=copy_of(message.signing) if message.HasField("signing") else None,
         )
 
 

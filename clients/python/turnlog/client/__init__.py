@@ -2,9 +2,11 @@
 
 from turnlog.client.aio import AsyncClient
 from turnlog.client.errors import (
+    BrokenHistory,
     CursorLost,
     Forbidden,
     InvalidRequest,
+    LinkExposed,
     NotFound,
     Overloaded,
     RequestIdReused,
@@ -20,10 +22,12 @@ from turnlog.client.tls import tls_credentials
 
 __all__ = [
     "AsyncClient",
+    "BrokenHistory",
     "Client",
     "CursorLost",
     "Forbidden",
     "InvalidRequest",
+    "LinkExposed",
     "NotFound",
     "Overloaded",
     "RequestIdReused",

@@ -12,8 +12,9 @@ from turnlog.client.calls import Calls, Method, Resumable, Retries, give_id
 from turnlog.client.errors import TurnlogError, Unavailable
 from turnlog.client.heartbeats import fell_silent, silence_limit
 from turnlog.client.pending import PendingBatch, next_message, passing_failure, with_id
+from turnlog.client.signing.protocol import Steps, advance
 from turnlog.v1.audit_service_pb2 import ExportRecordRequest
-from turnlog.v1.match_service_pb2 import SubmitRequest, SubmitResult
+from turnlog.v1.match_service_pb2 import SubmitRequest, SubmitResult, WatchRequest
 
 
 class AsyncClient(Calls):
@@ -58,6 +59,22 @@ class AsyncClient(Calls):
             except grpc.RpcError as error:
                 await asyncio.sleep(retries.pause_after(error))
 
+    async def _unary(self, method: Method[..., Any], request: Any) -> Any:
+        if self._signing is None:
+            return await self._call(method, request)
+        return await self._run(self._signing.call(give_id(request)))
+
+    async def _run(self, steps: Steps[Any]) -> Any:
+        answer = None
+        while True:
+            is_done, value = await asyncio.to_thread(advance, steps, answer)
+            if is_done:
+                return value
+            try:
+                answer = await self._call(calls.METHODS[type(value)], value)
+            except TurnlogError as error:
+                answer = error
+
     async def _call(self, method: Method[..., Any], request: Any) -> Any:
         stub, retries = self._stub(grpc.aio, method, "unary_unary"), Retries(self)
         give_id(request)
@@ -69,13 +86,17 @@ class AsyncClient(Calls):
 
     async def _stream(self, method: Resumable[..., Any], request: Any) -> AsyncIterator[Any]:
         stub, retries = self._stub(grpc.aio, method, "unary_stream"), Retries(self)
-        limit = None
+        limit, signing = None, self._signing if isinstance(request, WatchRequest) else None
+        if signing is not None:
+            request.with_header_bytes = True
         while True:
             call = stub(request, metadata=self._metadata(request))
             try:
                 while (response := await _read(call, limit)) is not grpc.aio.EOF:
                     limit = silence_limit(await call.initial_metadata())
                     retries.reset()
+                    if signing is not None:
+                        await self._run(signing.watched(request.match_id, response))
                     method.resume(request, response)
                     yield response
                 return

@@ -14,6 +14,8 @@ from google.protobuf.message import Message
 from turnlog.client import folder
 from turnlog.client.channel import CHANNEL_OPTIONS, proxy_options
 from turnlog.client.errors import TurnlogError, Unauthenticated, from_rpc_error
+from turnlog.client.signing.keystore import Keystore
+from turnlog.client.signing.protocol import Protocol
 from turnlog.client.tls import configured_credentials
 from turnlog.v1 import admin_service_pb2 as admin
 from turnlog.v1 import audit_service_pb2 as audit
@@ -29,12 +31,16 @@ R = TypeVar("R", bound=Message)
 
 ROUTING_HEADER = "turnlog-match-id"
 
+METHODS: dict[object, "Method[..., Any]"] = {}
+"""Each RPC, by the class of its request."""
+
 
 class Method(Generic[P, R]):
     """An RPC. As a client's method it takes the fields of its request as keywords."""
 
     def __init__(self, request: Callable[P, Message], response: type[R]) -> None:
         self.request, self.response = request, response
+        METHODS[request] = self
         [service] = response.DESCRIPTOR.file.services_by_name.values()
         self.path = f"/{service.full_name}/{response.DESCRIPTOR.name.removesuffix('Response')}"
 
@@ -52,7 +58,7 @@ class Unary(Method[P, R]):
     def __get__(self, client: Any, owner: type) -> Any:
         if client is None:
             return self
-        return lambda *args, **fields: client._call(self, self.request(*args, **fields))
+        return lambda *args, **fields: client._unary(self, self.request(*args, **fields))
 
 
 class Resumable(Method[P, R]):
@@ -95,6 +101,9 @@ class Calls:
     leave_match = Unary(matches.LeaveMatchRequest, matches.LeaveMatchResponse)
     update_seat = Unary(matches.UpdateSeatRequest, matches.UpdateSeatResponse)
     start_match = Unary(matches.StartMatchRequest, matches.StartMatchResponse)
+    enrol_key = Unary(matches.EnrolKeyRequest, matches.EnrolKeyResponse)
+    reveal_link = Unary(matches.RevealLinkRequest, matches.RevealLinkResponse)
+    replace_key = Unary(matches.ReplaceKeyRequest, matches.ReplaceKeyResponse)
     pause_match = Unary(matches.PauseMatchRequest, matches.PauseMatchResponse)
     resume_match = Unary(matches.ResumeMatchRequest, matches.ResumeMatchResponse)
     abort_match = Unary(matches.AbortMatchRequest, matches.AbortMatchResponse)
@@ -135,12 +144,16 @@ class Calls:
         credentials: grpc.ChannelCredentials | None = None,
         timeout: float = 30.0,
         retry_for: float = 30.0,
+        seat_keys: str | os.PathLike[str] | None = None,
     ) -> None:
         """What is not given comes from TURNLOG_SERVER and TURNLOG_TOKEN, then the data folder.
         Without `credentials` (see `tls_credentials`), TLS follows TURNLOG_TLS, TURNLOG_SERVER_CA,
         TURNLOG_CLIENT_CERT and TURNLOG_CLIENT_KEY.
 
         `timeout` bounds one attempt, and `retry_for` the time spent on further ones, in seconds.
+
+        With `seat_keys`, a folder, each seat that this client takes gets a key and a hash chain
+        there, and signs what it does. See docs/signed-play.md.
         """
         named = data or os.environ.get("TURNLOG_DATA")
         path = Path(data).expanduser() if data else folder.default_folder()
@@ -167,6 +180,13 @@ class Calls:
         self._stubs: dict[str, Any] = {}
         self._closed = False
         self._channel: Any = None
+        self._signing = Protocol(Keystore(Path(seat_keys).expanduser())) if seat_keys else None
+
+    def new_key(self, *, match_id: str) -> bytes:
+        """A public key for a service to pass to `replace_key`, after a device was lost."""
+        if self._signing is None:
+            raise ValueError("The client has nowhere to keep a key. Give it seat_keys.")
+        return self._signing.new_key(match_id)
 
     def _open(self, api: Any) -> Any:
         """`api` is `grpc` or `grpc.aio`."""

@@ -78,6 +78,14 @@ class Overloaded(TurnlogError):
     """A limit was reached. Nothing changed."""
 
 
+class BrokenHistory(TurnlogError):
+    """The server contradicts the chain that this device has followed, so nothing was signed."""
+
+
+class LinkExposed(UserWarning):
+    """A link was sent and not used, so the operator can foresee the seat's next roll."""
+
+
 _BY_REASON = {"RULE_REFUSED": RuleRefused, "CURSOR_LOST": CursorLost}
 _BY_CODE = {
     grpc.StatusCode.ABORTED: StaleSeq,

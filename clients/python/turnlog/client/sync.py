@@ -13,8 +13,9 @@ from turnlog.client.calls import Calls, Method, Resumable, Retries, give_id
 from turnlog.client.errors import TurnlogError
 from turnlog.client.heartbeats import Watchdog, fell_silent, silence_limit
 from turnlog.client.pending import PendingBatch, next_message, passing_failure, with_id
+from turnlog.client.signing.protocol import Steps, advance
 from turnlog.v1.audit_service_pb2 import ExportRecordRequest
-from turnlog.v1.match_service_pb2 import PlayRequest, SubmitRequest, SubmitResult
+from turnlog.v1.match_service_pb2 import PlayRequest, SubmitRequest, SubmitResult, WatchRequest
 
 _WATCHDOG = Watchdog()
 
@@ -62,6 +63,22 @@ class Client(Calls):
             except grpc.RpcError as error:
                 time.sleep(retries.pause_after(error))
 
+    def _unary(self, method: Method[..., Any], request: Any) -> Any:
+        if self._signing is None:
+            return self._call(method, request)
+        return self._run(self._signing.call(give_id(request)))
+
+    def _run(self, steps: Steps[Any]) -> Any:
+        answer = None
+        while True:
+            is_done, value = advance(steps, answer)
+            if is_done:
+                return value
+            try:
+                answer = self._call(calls.METHODS[type(value)], value)
+            except TurnlogError as error:
+                answer = error
+
     def _call(self, method: Method[..., Any], request: Any) -> Any:
         stub, retries = self._stub(grpc, method, "unary_unary"), Retries(self)
         give_id(request)
@@ -73,13 +90,17 @@ class Client(Calls):
 
     def _stream(self, method: Resumable[..., Any], request: Any) -> Iterator[Any]:
         stub, retries = self._stub(grpc, method, "unary_stream"), Retries(self)
-        limit = None
+        limit, signing = None, self._signing if isinstance(request, WatchRequest) else None
+        if signing is not None:
+            request.with_header_bytes = True
         while True:
             call = stub(request, metadata=self._metadata(request))
             try:
                 while (response := _WATCHDOG.read(call, limit)) is not None:
                     limit = silence_limit(call.initial_metadata())
                     retries.reset()
+                    if signing is not None:
+                        self._run(signing.watched(request.match_id, response))
                     method.resume(request, response)
                     yield response
                 return

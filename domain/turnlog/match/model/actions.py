@@ -7,6 +7,7 @@ from google.protobuf.message import Message
 
 from turnlog.engine.errors import Invalid
 from turnlog.match.model.entry import Entry
+from turnlog.match.signed.statement import command_in
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1.envelope_pb2 import Command
 
@@ -28,6 +29,8 @@ class Action:
     dice: Sequence[int] = ()
     request_id: str = ""
     note_digest: bytes = b""
+    signed: log.Signed | None = None
+    link: bytes = b""
 
     @classmethod
     def sending(
@@ -52,8 +55,10 @@ class Action:
             header.actor.kind,
             getattr(header, change),
             header.actor.seat,
-            body.command if change == "played" else None,
+            command_in(body) if change == "played" else None,
             body.dice,
             body.request_id,
             header.note_digest,
+            signed=body.signed if body.HasField("signed") else None,
+            link=header.link,
         )

@@ -20,6 +20,7 @@ Seats = tuple[Seat, ...]
 
 _OF_ONE_SEAT = frozenset(
     {"joined", "reserved", "left", "bot_seated", "resigned", "reclaimed", "proposed"}
+    | {"enrolled", "revealed", "rekeyed"}
 )
 
 
@@ -30,13 +31,17 @@ def seats_after(seats: Seats, header: log.Header) -> Seats:
     if change == "started" and header.started.dropped_seats:
         return taken_seats(seats)
     if change not in _OF_ONE_SEAT:
-        return seats
+        return tuple(map(_owing_link, seats)) if change == "seats_closed" else seats
     if header.resigned.with_seats:
         return tuple(_after_joint_forfeit(seat, header) for seat in seats)
     number = getattr(header, change).seat
     seat = copy_of(seats[number - 1])
     if change == "proposed":
         seat.proposals += 1
+    elif change == "revealed":
+        seat.owes_link = False
+    elif change in ("enrolled", "rekeyed"):
+        seat.public_key = header.enrolled.enrolment.public_key or header.rekeyed.public_key
     elif change == "reclaimed":
         seat.return_seq = seat.return_seq if seat.timed_out else header.seq
         seat.status, seat.bot, seat.timed_out = SEAT_STATUS_PLAYER, log.BOT_UNSPECIFIED, False
@@ -44,6 +49,12 @@ def seats_after(seats: Seats, header: log.Header) -> Seats:
     else:
         _change_holder(seat, change, header)
     return (*seats[: number - 1], seat, *seats[number:])
+
+
+def _owing_link(seat: Seat) -> Seat:
+    seat = copy_of(seat)
+    seat.owes_link = bool(seat.public_key)
+    return seat
 
 
 def _first_seats(created: log.Created) -> Seats:
@@ -68,6 +79,7 @@ def _change_holder(seat: Seat, change: str, header: log.Header) -> None:
     if in_lobby:
         seat.status, seat.bot = SEAT_STATUS_OPEN, log.BOT_UNSPECIFIED
         seat.player_seq, seat.entropy = 0, header.joined.entropy
+        seat.public_key = header.joined.enrolment.public_key
     if change in ("joined", "reserved"):
         seat.status = SEAT_STATUS_PLAYER if change == "joined" else SEAT_STATUS_RESERVED
         seat.player_seq = header.seq

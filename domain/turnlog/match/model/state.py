@@ -23,7 +23,9 @@ from turnlog.match.model.undoable import (
     move_after,
     taken_back_to,
 )
+from turnlog.match.signed.signing import enrolment_in, signing_after, without_keys
 from turnlog.old_names import keeps_old_names
+from turnlog.storage.v1.storage_pb2 import Signing
 from turnlog.v1.log_pb2 import Decision
 
 
@@ -49,6 +51,7 @@ class MatchState:
         "resigned",
         "seats",
         "seq",
+        "signing",
         "state",
         "undoable",
     )  # fmt: skip
@@ -63,6 +66,7 @@ class MatchState:
         resigned: tuple[int, ...],
         decisions: Sequence[Awaited] | None = None,
         undoable: Undoable = (),
+        signing: Signing | None = None,
     ) -> None:
         self.config = config
         self.first_entry = first_entry
@@ -77,6 +81,8 @@ class MatchState:
         self.resigned = resigned
         self.undoable = undoable
         """Oldest first. Always empty in a match without take-backs."""
+        self.signing = signing
+        """None unless a seat has ever enrolled a key."""
         self._decisions = decisions
 
     @classmethod
@@ -146,14 +152,20 @@ class MatchState:
     ) -> "MatchState":
         """The next state, for a caller that already has the game's state after `entry`."""
         seats, resigned = seats_after(self.seats, entry.header), self.resigned
-        config = self.config
+        config, signing = self.config, self.signing
         if seats is not self.seats:
+            if signing is None and enrolment_in(entry.header) is not None:
+                signing = without_keys(len(seats))
             config = config.without_seats(entry.header.started.dropped_seats)
             if seat := resigner(entry.header):
                 resigned += (seat, *entry.header.resigned.with_seats)
         undoable = self._undoable_after(entry, state) if config.takes_back else ()
+        if signing is not None:
+            signing = signing_after(signing, self.header, entry.header, entry.hash)
         first = self.first_entry
-        return MatchState(config, first, entry, state, seats, resigned, decisions, undoable)
+        return MatchState(
+            config, first, entry, state, seats, resigned, decisions, undoable, signing
+        )
 
     def _undoable_after(self, entry: Entry, state: Message | None) -> Undoable:
         header = entry.header

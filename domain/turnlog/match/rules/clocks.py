@@ -12,7 +12,7 @@ from turnlog.match.model.times import millis, set_millis
 from turnlog.match.rules.seat_clocks import SeatClocks, is_imposed
 from turnlog.v1 import log_pb2 as log
 
-_NOT_PLAY = frozenset({"proposed", "answered", "reclaimed"})
+_NOT_PLAY = frozenset({"proposed", "answered", "reclaimed", "rekeyed"})
 """The kinds of entry that do not keep an idle match alive."""
 
 
@@ -114,7 +114,8 @@ def clock_action(match_state: MatchState, time: int) -> Action | None:
         return None
     if header.status == log.MATCH_STATUS_LOBBY or not config.clocked:
         expired = millis(header.due_time) <= time and not awaited_bot(match_state)
-        return Action(CLOCK, log.Aborted()) if expired else None
+        withheld = [seat.seat for seat in match_state.seats if seat.owes_link]
+        return Action(CLOCK, log.Aborted(withheld_seats=withheld)) if expired else None
 
     overdue = first_overdue(match_state, time)
     if not overdue:

@@ -14,7 +14,7 @@ from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.model.actions import BOT, CLOCK, OPERATOR, SEAT
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import millis
-from turnlog.match.rules import clocks, lobby, proposals
+from turnlog.match.rules import clocks, keyed, lobby, proposals
 from turnlog.match.rules.draft import CHANGE_FIELDS, Draft
 from turnlog.match.rules.preconditions import require_under_way as require_under_way
 from turnlog.match.rules.preconditions import require_voice
@@ -35,9 +35,11 @@ def judge(draft: Draft) -> None:
             _require_room(before, kind)
     if before.is_over and kind is not log.Ruled:
         raise Refusal("GEN-2", "The match is over.")
+    if before.signing is not None or action.signed is not None or action.link:
+        keyed.admit(draft)
     if kind is log.Aborted and draft.header.aborted.game_fault:
         _require_default_due(draft)
-    elif action.actor == CLOCK and kind is not log.Credited:
+    elif action.actor == CLOCK and kind not in (log.Credited, log.Started):
         _require_due(draft)
     RULES[kind][1](draft, action.change)
 
@@ -119,6 +121,8 @@ def _credit(draft: Draft, credited: log.Credited) -> None:
 
 
 def _abort(draft: Draft, aborted: log.Aborted) -> None:
+    if draft.before.signing is None:
+        require(not aborted.withheld_seats, "withheld_seats", "needs seats with keys")
     if draft.action.actor == OPERATOR:
         result = log.Result(reason=log.END_REASON_ABORTED, rule="GEN-18")
     elif draft.header.status == log.MATCH_STATUS_LOBBY:
@@ -159,7 +163,7 @@ RULES: dict[type[Message], tuple[Actors, Callable[[Draft, Any], None]]] = {
     log.Left: ((SEAT, OPERATOR), lobby.leave),
     log.Reserved: ((OPERATOR,), lobby.reserve),
     log.BotSeated: ((OPERATOR, CLOCK), lobby.seat_bot),
-    log.Started: ((OPERATOR, SEAT), lobby.start),
+    log.Started: ((OPERATOR, SEAT, CLOCK), lobby.start),
     log.Resigned: ((SEAT, CLOCK), _resign),
     log.Paused: ((OPERATOR,), _pause),
     log.Resumed: ((OPERATOR,), _resume),
@@ -169,4 +173,8 @@ RULES: dict[type[Message], tuple[Actors, Callable[[Draft, Any], None]]] = {
     log.Proposed: ((SEAT,), proposals.propose),
     log.Answered: ((SEAT,), proposals.answer),
     log.Reclaimed: ((SEAT, OPERATOR), lobby.reclaim),
+    log.Enrolled: ((SEAT,), keyed.enrol),
+    log.SeatsClosed: ((OPERATOR, SEAT), lobby.close_seats),
+    log.Revealed: ((SEAT,), keyed.admit_only),
+    log.Rekeyed: ((OPERATOR,), keyed.admit_only),
 }

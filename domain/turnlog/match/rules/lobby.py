@@ -1,9 +1,12 @@
 """The general rules for taking, keeping and leaving seats."""
 
+from collections.abc import Sequence
+
 from turnlog.engine.errors import Invalid, Refusal, require
 from turnlog.engine.text import listing
 from turnlog.match.model.seating import empty_seats, has_player, taken_seats
 from turnlog.match.model.state import MatchState
+from turnlog.match.rules import keyed
 from turnlog.match.rules.draft import Draft
 from turnlog.match.rules.preconditions import require_table, require_under_way
 from turnlog.v1 import log_pb2 as log
@@ -22,6 +25,9 @@ IDLE_RECLAIMS = 3
 def join(draft: Draft, joined: log.Joined) -> None:
     require(len(joined.entropy) <= MAX_ENTROPY, "entropy", f"holds at most {MAX_ENTROPY} bytes")
     _require_free(draft, joined.seat)
+    if joined.HasField("enrolment"):
+        require_table(draft.before, "GEN-31", "take keys")
+        keyed.admit_only(draft, joined)
 
 
 def reserve(draft: Draft, reserved: log.Reserved) -> None:
@@ -60,25 +66,47 @@ def leave(draft: Draft, left: log.Left) -> None:
         draft.adopt(play)
 
 
+def close_seats(draft: Draft, closed: log.SeatsClosed) -> None:
+    keyed.admit_only(draft, closed)
+    _final_seats(draft, closed.dropped_seats)
+    _require_starter(draft, closed.seat)
+
+
 def start(draft: Draft, started: log.Started) -> None:
-    if not _in_lobby(draft):
-        raise Refusal("GEN-9", "The match has already started.")
-    empty = empty_seats(draft.before.seats)
-    if started.dropped_seats:
-        require(list(started.dropped_seats) == empty, "dropped_seats", "must be the empty seats")
-        draft.before = _with_those_who_came(draft.before, empty)
-    elif empty:
-        raise Refusal("GEN-9", f"Nobody has taken seat {listing(empty, 'or')} yet.")
-    if draft.action.actor != log.ACTOR_KIND_SEAT:
-        require(not started.seat, "actor", "names the wrong seat")
-    elif not is_host(draft.before, started.seat):
-        raise Refusal("GEN-25", "Only the match's host can start it.")
+    by_links = has_closed_seats(draft.before)
+    draft.before = _final_seats(draft, started.dropped_seats)
+    by_referee = draft.action.actor == log.ACTOR_KIND_CLOCK
+    require(by_referee == by_links, "actor", "cannot start this match")
+    _require_starter(draft, started.seat)
 
     draft.header.status = log.MATCH_STATUS_RUNNING
     play = draft.play()
     terms = draft.before.config.settings
     play.begin(from_position=terms.from_position, shuffle_unseen=terms.shuffle_unseen)
     draft.adopt(play)
+
+
+def _final_seats(draft: Draft, dropped: Sequence[int]) -> MatchState:
+    if not _in_lobby(draft):
+        raise Refusal("GEN-9", "The match has already started.")
+    empty = empty_seats(draft.before.seats)
+    if dropped:
+        require(list(dropped) == empty, "dropped_seats", "must be the empty seats")
+        return _with_those_who_came(draft.before, empty)
+    if empty:
+        raise Refusal("GEN-9", f"Nobody has taken seat {listing(empty, 'or')} yet.")
+    return draft.before
+
+
+def _require_starter(draft: Draft, seat: int) -> None:
+    if draft.action.actor != log.ACTOR_KIND_SEAT:
+        require(not seat, "actor", "names the wrong seat")
+    elif not is_host(draft.before, seat):
+        raise Refusal("GEN-25", "Only the match's host can start it.")
+
+
+def has_closed_seats(match_state: MatchState) -> bool:
+    return match_state.signing is not None and match_state.signing.closed_seq > 0
 
 
 def _with_those_who_came(lobby: MatchState, empty: list[int]) -> MatchState:

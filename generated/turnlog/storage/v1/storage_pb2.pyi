@@ -36,6 +36,7 @@ class Snapshot(_message.Message):
     RESIGNED_SEATS_FIELD_NUMBER: _builtins.int
     DROPPED_SEATS_FIELD_NUMBER: _builtins.int
     UNDOABLE_MOVES_FIELD_NUMBER: _builtins.int
+    SIGNING_FIELD_NUMBER: _builtins.int
     digest: _builtins.bytes
     """The SHA-256 of all the stored bytes after this field, which is stored
     first. A snapshot without one is never used.
@@ -66,6 +67,10 @@ class Snapshot(_message.Message):
     def undoable_moves(self) -> _containers.RepeatedCompositeFieldContainer[Global___UndoableMove]:
         """The moves that a take-back could undo, oldest first."""
 
+    @_builtins.property
+    def signing(self) -> Global___Signing:
+        """Unset unless a seat has ever enrolled a key."""
+
     def __init__(
         self,
         *,
@@ -77,16 +82,131 @@ class Snapshot(_message.Message):
         resigned_seats: _abc.Iterable[_builtins.int] | None = ...,
         dropped_seats: _abc.Iterable[_builtins.int] | None = ...,
         undoable_moves: _abc.Iterable[Global___UndoableMove] | None = ...,
+        signing: Global___Signing | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_state", b"_state", "first", b"first", "last", b"last", "state", b"state"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_state", b"_state", "first", b"first", "last", b"last", "signing", b"signing", "state", b"state"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_state", b"_state", "digest", b"digest", "dropped_seats", b"dropped_seats", "first", b"first", "last", b"last", "resigned_seats", b"resigned_seats", "seats", b"seats", "state", b"state", "undoable_moves", b"undoable_moves"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_state", b"_state", "digest", b"digest", "dropped_seats", b"dropped_seats", "first", b"first", "last", b"last", "resigned_seats", b"resigned_seats", "seats", b"seats", "signing", b"signing", "state", b"state", "undoable_moves", b"undoable_moves"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__state: _TypeAlias = _typing.Literal["state"]  # noqa: Y015
     _WhichOneofArgType__state: _TypeAlias = _typing.Literal["_state", b"_state"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__state) -> _WhichOneofReturnType__state | None: ...
 
 Global___Snapshot: _TypeAlias = Snapshot  # noqa: Y015
+
+@_typing.final
+class Signing(_message.Message):
+    """What it takes to judge a match's next signature and link."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEATS_FIELD_NUMBER: _builtins.int
+    CLOSED_SEQ_FIELD_NUMBER: _builtins.int
+    AWAITED_SEQ_FIELD_NUMBER: _builtins.int
+    HASHES_FIELD_NUMBER: _builtins.int
+    LINKS_FIELD_NUMBER: _builtins.int
+    DROPPED_SEATS_FIELD_NUMBER: _builtins.int
+    closed_seq: _builtins.int
+    """The `seats_closed` entry, or 0."""
+    awaited_seq: _builtins.int
+    """The entry in which `awaited` last changed, or 0."""
+    hashes: _builtins.bytes
+    """The hashes of the latest entries that a signature may name, joined in order."""
+    @_builtins.property
+    def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeatKey]:
+        """One for each seat, in order. It is empty for a seat without a key."""
+
+    @_builtins.property
+    def links(self) -> _containers.RepeatedCompositeFieldContainer[Global___Links]:
+        """The seats' links as they stood, as far back as a draw may need, oldest first."""
+
+    @_builtins.property
+    def dropped_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats that the start will drop."""
+
+    def __init__(
+        self,
+        *,
+        seats: _abc.Iterable[Global___SeatKey] | None = ...,
+        closed_seq: _builtins.int = ...,
+        awaited_seq: _builtins.int = ...,
+        hashes: _builtins.bytes = ...,
+        links: _abc.Iterable[Global___Links] | None = ...,
+        dropped_seats: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaited_seq", b"awaited_seq", "closed_seq", b"closed_seq", "dropped_seats", b"dropped_seats", "hashes", b"hashes", "links", b"links", "seats", b"seats"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Signing: _TypeAlias = Signing  # noqa: Y015
+
+@_typing.final
+class SeatKey(_message.Message):
+    """A seat's key, and how far its hash chain has been revealed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PUBLIC_KEY_FIELD_NUMBER: _builtins.int
+    TIP_FIELD_NUMBER: _builtins.int
+    LINKS_LEFT_FIELD_NUMBER: _builtins.int
+    SIGNED_SEQ_FIELD_NUMBER: _builtins.int
+    REVEALED_FIELD_NUMBER: _builtins.int
+    public_key: _builtins.bytes
+    """The key."""
+    tip: _builtins.bytes
+    """What its next link must hash to: its latest link, or else its commitment."""
+    links_left: _builtins.int
+    """How many links it has yet to reveal."""
+    signed_seq: _builtins.int
+    """Its last signed entry, or else the one that gave it this key."""
+    revealed: _builtins.bool
+    """True once `tip` is a link."""
+    def __init__(
+        self,
+        *,
+        public_key: _builtins.bytes = ...,
+        tip: _builtins.bytes = ...,
+        links_left: _builtins.int = ...,
+        signed_seq: _builtins.int = ...,
+        revealed: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["links_left", b"links_left", "public_key", b"public_key", "revealed", b"revealed", "signed_seq", b"signed_seq", "tip", b"tip"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SeatKey: _TypeAlias = SeatKey  # noqa: Y015
+
+@_typing.final
+class Links(_message.Message):
+    """Every seat's latest link, from one entry on."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEQ_FIELD_NUMBER: _builtins.int
+    LINKS_FIELD_NUMBER: _builtins.int
+    seq: _builtins.int
+    """The entry."""
+    @_builtins.property
+    def links(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """One for each seat, in order. It is empty for a seat that has revealed none."""
+
+    def __init__(
+        self,
+        *,
+        seq: _builtins.int = ...,
+        links: _abc.Iterable[_builtins.bytes] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["links", b"links", "seq", b"seq"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Links: _TypeAlias = Links  # noqa: Y015
 
 @_typing.final
 class UndoableMove(_message.Message):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from turnlog.audit.reading import read_record
-from turnlog.audit.record import Inclusion, RecordWriter
+from turnlog.audit.record import Inclusion, RecordWriter, record_version
 from turnlog.audit.signing import Signer, keys_by_id
 from turnlog.audit.verify import verify
 from turnlog.match.display.seat_names import ABOUT_THE_PLACE, with_names
@@ -36,6 +36,7 @@ class Style(NamedTuple):
     display: Display
     from_lobby: bool = False
     """Whether its seats have their numbers from the lobby, which the start may change."""
+    header_bytes: bool = False
 
 
 class Export(NamedTuple):
@@ -66,6 +67,8 @@ def encode_update(state: MatchState, style: Style) -> bytes:
     response = WatchResponse(receipt=state.entry.receipt)
     update = response.update
     update.header.CopyFrom(state.header)
+    if style.header_bytes:
+        update.header_bytes = state.entry.header_bytes
     if style.from_lobby and (dropped := state.config.dropped_seats):
         style = _after_dropping(style, dropped)
     viewer = style.viewer
@@ -151,7 +154,8 @@ def verdict(store: Store, export: Export, ending: Ending) -> bytes:
     """A VerifyMatchResponse, on the record that ExportRecord would give."""
     entries = store.log.entries(export.match_id, 0, export.seq)
     writer = RecordWriter(entries[0], export.viewer, export.texts)
-    lines = [writer.first_line(), *_lines(store, writer, export, 0, entries)]
+    version = record_version(entries)
+    lines = [writer.first_line(version), *_lines(store, writer, export, 0, entries)]
     last, signer = Entry(ending.header, b""), Signer.from_private_bytes(ending.private_key)
     lines.append(writer.last_line(last, signer, ending.time, ending.inclusion))
     keys = keys_by_id(key.public_key for key in store.identity.signing_keys())

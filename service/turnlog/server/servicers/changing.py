@@ -49,6 +49,8 @@ class ChangingServicer(Servicer):
         if request.request_id and retry is None:
             content = copy_of(request)
             content.ClearField("request_id")
+            if "signed" in request.DESCRIPTOR.fields_by_name:
+                content.ClearField("signed")
             fingerprinted = rpc.encode() + content.SerializeToString(deterministic=True)
             retry = RetryKey.of(caller.name, request.request_id, fingerprinted, personal=True)
         match_state = await self.referee.submit(

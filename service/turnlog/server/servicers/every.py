@@ -11,6 +11,7 @@ from turnlog.server.servicers.moves import MoveServicer
 from turnlog.server.servicers.proofs import ProofServicer
 from turnlog.server.servicers.proposals import ProposalServicer
 from turnlog.server.servicers.records import RecordServicer
+from turnlog.server.servicers.seat_keys import SeatKeyServicer
 from turnlog.server.servicers.watch import WatchServicer
 
 SERVICERS = (
@@ -25,5 +26,6 @@ SERVICERS = (
     ProofServicer,
     ProposalServicer,
     RecordServicer,
+    SeatKeyServicer,
     WatchServicer,
 )

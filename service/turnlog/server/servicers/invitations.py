@@ -16,6 +16,7 @@ from turnlog.server.auth import access
 from turnlog.server.auth.tokens import DEFAULT_TTL, Caller, expiry, new_token_id
 from turnlog.server.servicer import rpc
 from turnlog.server.servicers.changing import ChangingServicer
+from turnlog.server.servicers.seat_keys import enrolment_of
 from turnlog.server.servicers.summaries import match_at
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1 import match_service_pb2 as pb
@@ -89,7 +90,9 @@ class InvitationServicer(ChangingServicer):
             match_state = await self._use_invitation(caller, request)
         else:
             checks.require_player_id(request.player_id)
-            join = changes.join(request.player_id, request.seat, request.entropy)
+            join = changes.join(
+                request.player_id, request.seat, request.entropy, enrolment_of(request)
+            )
             match_state = await self._commit(caller, request.match_id, request, join)
         return pb.JoinMatchResponse(
             match=await match_at(self.node, caller, match_state),
@@ -105,7 +108,9 @@ class InvitationServicer(ChangingServicer):
         if caller.invited_seat and request.seat not in (0, caller.invited_seat):
             raise Refusal("GEN-24", f"The invitation is for seat {caller.invited_seat}.")
         player_id = caller.invited_player or GUEST + (request.player_id or caller.token_id[:8])
-        join = changes.join(player_id, caller.invited_seat or request.seat, request.entropy)
+        join = changes.join(
+            player_id, caller.invited_seat or request.seat, request.entropy, enrolment_of(request)
+        )
         use = use_of(caller, request.request_id)
         try:
             return await self._commit(caller, request.match_id, request, join, use)

@@ -5,6 +5,7 @@ from functools import partial
 from turnlog.engine import Invalid, require
 from turnlog.referee import changes
 from turnlog.referee.changes import by_operator
+from turnlog.referee.move import signature_in
 from turnlog.server import checks
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
@@ -21,7 +22,7 @@ class LifecycleServicer(ChangingServicer):
         self, caller: Caller, request: pb.LeaveMatchRequest
     ) -> pb.LeaveMatchResponse:
         seat_of = seat_finder(caller, request.seat)
-        leave = changes.leave(seat_of, only_in_lobby=request.only_in_lobby)
+        leave = changes.leave(seat_of, signature_in(request), only_in_lobby=request.only_in_lobby)
         return pb.LeaveMatchResponse(**await self._change(caller, request, leave))
 
     @rpc("ReclaimSeat", access.PLAYERS)
@@ -29,7 +30,9 @@ class LifecycleServicer(ChangingServicer):
         self, caller: Caller, request: pb.ReclaimSeatRequest
     ) -> pb.ReclaimSeatResponse:
         seat_of = seat_finder(caller, request.seat)
-        reclaim = changes.reclaim(seat_of, by_service=caller.role in access.SERVICES)
+        reclaim = changes.reclaim(
+            seat_of, signature_in(request), by_service=caller.role in access.SERVICES
+        )
         return pb.ReclaimSeatResponse(**await self._change(caller, request, reclaim))
 
     @rpc("UpdateSeat", access.SERVICES)
@@ -53,7 +56,9 @@ class LifecycleServicer(ChangingServicer):
         self, caller: Caller, request: pb.StartMatchRequest
     ) -> pb.StartMatchResponse:
         start = changes.start(
-            partial(access.own_seat, caller), drop_open_seats=request.drop_open_seats
+            partial(access.own_seat, caller),
+            signature_in(request),
+            drop_open_seats=request.drop_open_seats,
         )
         return pb.StartMatchResponse(**await self._change(caller, request, start))
 

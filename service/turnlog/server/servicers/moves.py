@@ -12,6 +12,8 @@ from turnlog.engine import SPECTATOR, Invalid, Refusal, require
 from turnlog.engine.errors import GameFault
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import timestamp
+from turnlog.match.signed.checks import LINK_NEEDED
+from turnlog.match.signed.statement import command_bytes, signed_command
 from turnlog.match.views import fill_view, visible_events, visible_position
 from turnlog.referee.failure import Failure, as_failure, shutting_down
 from turnlog.referee.move import Move
@@ -27,6 +29,7 @@ from turnlog.server.statuses import status_of
 from turnlog.v1 import errors_pb2 as reasons
 from turnlog.v1 import match_service_pb2 as pb
 from turnlog.v1.audit_service_pb2 import RefusedCommand
+from turnlog.v1.envelope_pb2 import Command
 
 STREAM_MESSAGE_BYTES = 256 * 1024
 """A Play response of this size takes no more results. Clients accept 4 MB by default."""
@@ -183,6 +186,8 @@ class MoveServicer(Servicer):
     def _note_refusal(self, caller: Caller, sent: Sent, error: Exception) -> None:
         failure, move, judged_at = as_failure(error), sent.move, sent.job.judged_at
         request, rule = move.request, _public_rule(failure, judged_at, move.seat)
+        if rule == LINK_NEEDED:
+            return  # It is a step of the protocol, and no dispute turns on it.
         if metrics := self.node.telemetry.metrics:
             metrics.note_refused(failure.reason_name, rule)
         if (share := self.node.shares.of(caller)) is None or share.may_log():
@@ -199,15 +204,23 @@ class MoveServicer(Servicer):
                 time=timestamp(self.referee.heartbeat.now()),
                 seat=move.seat,
                 after_seq=judged_at.seq,
-                command=request.command
-                if request.command.ByteSize() <= KEPT_COMMAND_BYTES
-                else None,
+                command=_kept_command(request),
                 request_id=request.request_id,
                 reason=failure.reason_name,
                 rule=failure.metadata.get("rule", ""),
                 message=failure.message,
             )
             self.node.follower.keep_refusal(request.match_id, refusal)
+
+
+def _kept_command(request: pb.SubmitRequest) -> Command | None:
+    signed = command_bytes(request.signed)
+    if (len(signed) or request.command.ByteSize()) > KEPT_COMMAND_BYTES:
+        return None
+    try:
+        return signed_command(request.signed) if signed else request.command
+    except Invalid:
+        return None
 
 
 def _follow_player(caller: Caller, own_job: ReferenceType[Job], head: MatchState) -> None:
@@ -243,6 +256,9 @@ def _public_rule(failure: Failure, judged_at: MatchState | None, seat: int) -> s
 def _retry_key(seat: int, request: pb.SubmitRequest) -> RetryKey | None:
     """Checks the request's size too. What only shapes the reply is no part of its content."""
     command = request.command.SerializeToString(deterministic=True)
+    if request.HasField("signed") and request.signed.WhichOneof("encoding"):
+        require(not command, "command", "must be unset when `signed` holds the command")
+        command = command_bytes(request.signed)
     require(command, "command", "is empty. Send one of the view's legal_commands.")
     checks.require_size(len(command) + len(request.dice), checks.MAX_COMMAND_BYTES, "command")
     if not request.request_id:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from turnlog.referee import changes
+from turnlog.referee.move import signature_in
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.servicer import rpc
@@ -30,7 +31,7 @@ class ProposalServicer(ChangingServicer):
         request: pb.ProposeRequest | pb.AnswerProposalRequest,
         said: log.Proposed | log.Answered,
     ) -> dict[str, Any]:
-        change = changes.by_seat(seat_finder(caller, request.seat), said)
+        change = changes.by_seat(seat_finder(caller, request.seat), said, signature_in(request))
         match_state = await self._commit(caller, request.match_id, request, change)
         header = match_state.header
         proposal = header.proposal if header.HasField("proposal") else header.closed_proposal

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 
 from eventsourcing.persistence import PersistenceError
 
-from turnlog.audit.record import Inclusion, RecordWriter
+from turnlog.audit.record import KEYED_VERSION, VERSION, Inclusion, RecordWriter
 from turnlog.engine import require
 from turnlog.match.model.state import MatchState
 from turnlog.match.views import REFEREE
@@ -57,7 +57,8 @@ class RecordServicer(Servicer):
         viewer = _reader(caller, head, request.seat, request.referee)
         export = await self._export(caller, head, viewer, anonymous=request.anonymous)
         writer, after, is_short = RecordWriter(head.first, viewer), 0, head.seq <= SHORT_EXPORT
-        yield pb.ExportRecordResponse(data=writer.first_line())
+        version = VERSION if head.signing is None else KEYED_VERSION
+        yield pb.ExportRecordResponse(data=writer.first_line(version))
         while after < head.seq:
             page = await self.history.read(caller, is_short, reads.record_page, export, after)
             if not page.lines:

@@ -68,6 +68,7 @@ class WatchServicer(Servicer):
             request.with_text,
             checked_display(request.display),
             from_lobby,
+            request.with_header_bytes,
         )
         source = self._source(caller, head.match_id, style)
         live = self.referee.cache.peek(head.match_id)

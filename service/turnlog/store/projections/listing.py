@@ -146,13 +146,14 @@ def _row(before: Match | None, headers: Sequence[Header]) -> Row:
             seats = changed
             summary.dropped_seats.extend(header.started.dropped_seats)
     summarise(summary, last, seats)
+    is_closed = last.HasField("result") or any(seat.owes_link for seat in seats)
     return (
         last.match_id,
         millis(summary.create_time),
         millis(last.time),
         summary.game,
         last.status,
-        0 if last.HasField("result") else sum(s.status == SEAT_STATUS_OPEN for s in seats),
+        0 if is_closed else sum(s.status == SEAT_STATUS_OPEN for s in seats),
         millis(last.due_time) if last.HasField("due_time") else None,
         int(has_bots_only(seats)),
         _players(seats),

@@ -1,0 +1,1 @@
+"""Signed moves and hash chains, by the protocol in docs/signed-play.md."""

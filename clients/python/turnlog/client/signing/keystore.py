@@ -1,0 +1,114 @@
+"""The folder in which a device keeps its seats: `<match id>/<key id>/`, for each of them."""
+
+import json
+import os
+import re
+import shutil
+from base64 import b64encode
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from hashlib import sha256
+from pathlib import Path
+
+from filelock import FileLock
+
+from turnlog.client.errors import TurnlogError
+from turnlog.client.signing.seat import Seat, Sent
+from turnlog.v1.log_pb2 import Receipt
+
+_MATCH_ID = re.compile(r"[0-9a-f-]{36}")
+
+
+class SeatFolder:
+    """Threads and processes may share it. Nobody holds its lock while a call is under way."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._file = path / "seat.json"
+
+    def read(self) -> Seat:
+        try:
+            seat = Seat(**json.loads(self._file.read_bytes()))
+            seat.sent = {key: Sent(**sent) for key, sent in vars(seat)["sent"].items()}
+            seat.roster = seat.roster and (seat.roster[0], seat.roster[1])
+        except (ValueError, TypeError, AttributeError):
+            message = f"{self._file} is damaged. Remove its folder, and ask for a new key."
+            raise TurnlogError(message) from None
+        return seat
+
+    def write(self, seat: Seat) -> None:
+        _replace(self._file, asdict(seat))
+
+    @contextmanager
+    def changing(self) -> Iterator[Seat]:
+        """What the block changes is on disk when it ends. If it raises, nothing is."""
+        with FileLock(self.path / "lock"):
+            seat = self.read()
+            before = asdict(seat)
+            yield seat
+            if asdict(seat) != before:
+                self.write(seat)
+
+    def keep(self, receipt: Receipt) -> None:
+        """Keep the first signed receipt and the latest, in the form that `verify` takes."""
+        with self.changing() as seat:
+            seat.expect(receipt.seq, receipt.hash)
+            if not receipt.HasField("signature") or receipt.match_id != seat.match_id:
+                return
+            signature = receipt.signature
+            kept = {
+                "match_id": receipt.match_id,
+                "seq": receipt.seq,
+                "hash": receipt.hash.hex(),
+                "time": signature.time.ToMilliseconds(),
+                "key_id": signature.key_id,
+                "signature": b64encode(signature.value).decode(),
+            }
+            first, latest = self.path / "first-receipt.json", self.path / "receipt.json"
+            if not first.exists():
+                _replace(first, kept)
+            if receipt.seq > seat.receipt_seq:
+                _replace(latest, kept)
+                seat.receipt_seq = receipt.seq
+
+    def remove(self) -> None:
+        shutil.rmtree(self.path)
+
+
+class Keystore:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def of(self, match_id: str) -> list[SeatFolder]:
+        files = (self._path / match_id).glob("*/seat.json") if _MATCH_ID.fullmatch(match_id) else ()
+        return [SeatFolder(file.parent) for file in sorted(files)]
+
+    def add(self, seat: Seat) -> SeatFolder:
+        if not _MATCH_ID.fullmatch(seat.match_id):
+            raise TurnlogError(f"{seat.match_id[:64]!r} is not the id of a match.")
+        folder = SeatFolder(self._path / seat.match_id / sha256(seat.public_key).hexdigest()[:16])
+        folder.path.mkdir(mode=0o700, parents=True)
+        folder.write(seat)
+        for parent in folder.path.parents[:2]:
+            _sync(parent)
+        return folder
+
+
+def _replace(path: Path, content: object) -> None:
+    draft = path.with_suffix(".new")
+    with open(draft, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(json.dumps(content) + "\n")
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+    _sync(path.parent)
+
+
+def _sync(folder: Path) -> None:
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -1,0 +1,1 @@
+"""Seats with keys: their signatures and hash chains. Nothing here needs a game's rules."""

@@ -1,0 +1,161 @@
+"""GEN-31 to GEN-37, as checks of one entry against the keys and chains before it.
+
+The referee makes them on a draft, and the verifier on what was recorded.
+"""
+
+from turnlog.engine.errors import Refusal, require, require_range
+from turnlog.engine.text import listing
+from turnlog.match.signed.keys import is_sound_point, is_strictly_signed
+from turnlog.match.signed.links import MAX_LINKS, link_before
+from turnlog.match.signed.signing import (
+    HASH_BYTES,
+    REACH,
+    enrolment_in,
+    has_keys,
+    owing_seats,
+)
+from turnlog.match.signed.statement import statement
+from turnlog.storage.v1.storage_pb2 import SeatKey, Signing
+from turnlog.v1 import log_pb2 as log
+
+LINK_NEEDED = "GEN-35"
+
+
+def acting_key(signing: Signing, header: log.Header) -> SeatKey | None:
+    """The key that must have signed the entry, if any."""
+    actor = header.actor
+    if actor.kind != log.ACTOR_KIND_SEAT or not 1 <= actor.seat <= len(signing.seats):
+        return None
+    key = signing.seats[actor.seat - 1]
+    return key if key.public_key else None
+
+
+def check_header(signing: Signing, last: log.Header, header: log.Header) -> None:
+    """All that can be checked while the bodies are sealed."""
+    if not header.HasField("played") or last.status == log.MATCH_STATUS_LOBBY:
+        _check_opening(signing, last, header)
+        _check_new_key(signing, last, header)
+    if header.link or header.HasField("revealed"):
+        _check_link(signing, header)
+
+
+def _check_opening(signing: Signing, last: log.Header, header: log.Header) -> None:
+    change, owing = header.WhichOneof("change"), owing_seats(signing)
+    in_lobby = last.status == log.MATCH_STATUS_LOBBY
+    if change == "aborted" and list(header.aborted.withheld_seats) != owing:
+        raise Refusal("GEN-34", "Calling off must name exactly the seats that withheld a link.")
+    if change == "revealed" and not (in_lobby and header.actor.seat in owing):
+        raise Refusal("GEN-34", f"Seat {header.actor.seat} owes no first link now.")
+    if change == "seats_closed" and not (in_lobby and has_keys(signing)):
+        raise Refusal("GEN-34", "Only a lobby in which a seat has a key waits for first links.")
+    if not in_lobby:
+        return
+    if not signing.closed_seq:
+        goes_on = header.status not in (log.MATCH_STATUS_LOBBY, log.MATCH_STATUS_ABORTED)
+        if goes_on and has_keys(signing):
+            raise Refusal("GEN-34", "The match cannot start before its seats' first links.")
+    elif owing:
+        stays = change in ("revealed", "credited") and header.status == log.MATCH_STATUS_LOBBY
+        if not stays and (change, header.status) != ("aborted", log.MATCH_STATUS_ABORTED):
+            message = f"The seats are final. The start awaits a link from seat {listing(owing)}."
+            raise Refusal("GEN-34", message)
+    elif change != "started" or header.started.dropped_seats != signing.dropped_seats:
+        message = "Every first link is out, so the match can only start, with these seats."
+        raise Refusal("GEN-34", message)
+
+
+def _check_new_key(signing: Signing, last: log.Header, header: log.Header) -> None:
+    seat, in_lobby = header.actor.seat, last.status == log.MATCH_STATUS_LOBBY
+    if (enrolment := enrolment_in(header)) is not None:
+        require(len(enrolment.commitment) == HASH_BYTES, "enrolment.commitment", "must be 32 bytes")
+        require_range(enrolment.links, 1, MAX_LINKS, "enrolment.links")
+        _require_fresh(signing, seat, enrolment.public_key, "enrolment.public_key")
+        if not in_lobby:
+            raise Refusal("GEN-31", "The match has started, so it takes no new chain.")
+        if signing.seats[seat - 1].public_key:
+            raise Refusal("GEN-31", f"Seat {seat} already has a key.")
+    elif header.HasField("rekeyed"):
+        _require_fresh(signing, seat, header.rekeyed.public_key, "public_key")
+        if in_lobby:
+            raise Refusal("GEN-37", "Before the start, remove the player, who can join again.")
+        if not signing.seats[seat - 1].public_key:
+            raise Refusal("GEN-37", f"Seat {seat} has no key to replace.")
+
+
+def _require_fresh(signing: Signing, seat: int, public_key: bytes, place: str) -> None:
+    require_range(seat, 1, len(signing.seats), "seat")
+    reason = "must be an Ed25519 key of 32 bytes, canonical and not of small order"
+    require(is_sound_point(public_key), place, reason)
+    if any(key.public_key == public_key for key in signing.seats):
+        raise Refusal("GEN-31", "A seat of this match already has that key.")
+
+
+def _check_link(signing: Signing, header: log.Header) -> None:
+    key, seat = acting_key(signing, header), header.actor.seat
+    if key is None or header.WhichOneof("change") not in ("played", "revealed"):
+        raise Refusal("GEN-36", "Only a seat's own signed move brings a link.")
+    if not key.links_left:
+        raise Refusal("GEN-36", f"The chain of seat {seat} has ended.")
+    follows = link_before(header.match_id, key.public_key, header.link) == key.tip
+    if len(header.link) != HASH_BYTES or not follows:
+        raise Refusal("GEN-36", f"That is not the next link of seat {seat}.")
+
+
+def check_signature(
+    signing: Signing, last: log.Header, header: log.Header, signed: log.Signed | None
+) -> None:
+    key, seat = acting_key(signing, header), header.actor.seat
+    if key is None:
+        if signed is not None:
+            raise Refusal("GEN-32", f"Seat {seat} has no key, so it cannot sign.")
+        return
+    if signed is None:
+        raise Refusal("GEN-32", f"Seat {seat} has a key, and this does not bear its signature.")
+    text = statement(header, signed)
+    if text is None or not is_strictly_signed(key.public_key, signed.signature, text):
+        raise Refusal("GEN-32", f"The key of seat {seat} did not sign this.")
+    if header.HasField("revealed"):
+        if signed.seq != signing.closed_seq:
+            raise Refusal("GEN-34", "A first link must be signed over the final seats.")
+    elif signed.seq < key.signed_seq:
+        message = f"Seat {seat} signed this before its entry {key.signed_seq}, so it is spent."
+        raise Refusal("GEN-33", message)
+    elif signed.seq < signing.awaited_seq:
+        opened = _open_decision(last, seat)
+        if not (header.HasField("played") and 0 < opened <= signed.seq):
+            raise _lapsed(seat, signed)
+    back = last.seq - signed.seq
+    if back >= REACH:
+        raise _lapsed(seat, signed)
+    end = len(signing.hashes) - back * HASH_BYTES
+    if back < 0 or end <= 0 or signing.hashes[end - HASH_BYTES : end] != signed.hash:
+        message = f"Seat {seat} signed this after an entry {signed.seq} of another history."
+        raise Refusal("GEN-32", message)
+
+
+def check_outcome(signing: Signing, last: log.Header, header: log.Header, body: log.Body) -> None:
+    """What can be told only once a signed move has been played."""
+    key, seat = acting_key(signing, header), header.actor.seat
+    if key is None or not header.HasField("played"):
+        return
+    is_late = body.signed.seq < signing.awaited_seq
+    if is_late and _open_decision(header, seat) == _open_decision(last, seat):
+        raise _lapsed(seat, body.signed)
+    if not takes_draws(body):
+        if header.link:
+            raise Refusal("GEN-36", f"It uses up a link of seat {seat}, but draws nothing.")
+    elif key.links_left and not header.link:
+        raise Refusal(LINK_NEEDED, f"This move draws, so it needs the next link of seat {seat}.")
+
+
+def takes_draws(body: log.Body) -> bool:
+    return any(not draw.scripted for draw in body.draws)
+
+
+def _open_decision(header: log.Header, seat: int) -> int:
+    return next((decision.decision_id for decision in header.awaited if decision.seat == seat), 0)
+
+
+def _lapsed(seat: int, signed: log.Signed) -> Refusal:
+    message = f"Too late: seat {seat} signed this after entry {signed.seq}, and play has moved on."
+    return Refusal("GEN-33", message)
