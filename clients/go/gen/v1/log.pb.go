@@ -31,7 +31,7 @@ const (
 	ActorKind_ACTOR_KIND_UNSPECIFIED ActorKind = 0
 	// The player in a seat, or a service on that player's behalf.
 	ActorKind_ACTOR_KIND_SEAT ActorKind = 1
-	// The referee, because time passed.
+	// The referee, because time passed or the last first link came.
 	ActorKind_ACTOR_KIND_CLOCK ActorKind = 2
 	// The bot in a seat.
 	ActorKind_ACTOR_KIND_BOT ActorKind = 3
@@ -569,6 +569,10 @@ type Header struct {
 	//	*Header_Proposed
 	//	*Header_Answered
 	//	*Header_Reclaimed
+	//	*Header_Enrolled
+	//	*Header_SeatsClosed
+	//	*Header_Revealed
+	//	*Header_Rekeyed
 	Change isHeader_Change `protobuf_oneof:"change"`
 	// The proposal that is open after this entry, if there is one.
 	Proposal *Proposal `protobuf:"bytes,40,opt,name=proposal,proto3" json:"proposal,omitempty"`
@@ -577,7 +581,10 @@ type Header struct {
 	ClosedProposal *Proposal `protobuf:"bytes,41,opt,name=closed_proposal,json=closedProposal,proto3" json:"closed_proposal,omitempty"`
 	// The seats that have an offer of the game's own to answer, such as a trade.
 	// Empty under version 1 of the general rules.
-	OfferedSeats  []int32 `protobuf:"varint,42,rep,packed,name=offered_seats,json=offeredSeats,proto3" json:"offered_seats,omitempty"`
+	OfferedSeats []int32 `protobuf:"varint,42,rep,packed,name=offered_seats,json=offeredSeats,proto3" json:"offered_seats,omitempty"`
+	// The next link of the acting seat's hash chain, 32 bytes: in a `revealed`
+	// entry, and in a signed move that draws.
+	Link          []byte `protobuf:"bytes,43,opt,name=link,proto3" json:"link,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -854,6 +861,42 @@ func (x *Header) GetReclaimed() *Reclaimed {
 	return nil
 }
 
+func (x *Header) GetEnrolled() *Enrolled {
+	if x != nil {
+		if x, ok := x.Change.(*Header_Enrolled); ok {
+			return x.Enrolled
+		}
+	}
+	return nil
+}
+
+func (x *Header) GetSeatsClosed() *SeatsClosed {
+	if x != nil {
+		if x, ok := x.Change.(*Header_SeatsClosed); ok {
+			return x.SeatsClosed
+		}
+	}
+	return nil
+}
+
+func (x *Header) GetRevealed() *Revealed {
+	if x != nil {
+		if x, ok := x.Change.(*Header_Revealed); ok {
+			return x.Revealed
+		}
+	}
+	return nil
+}
+
+func (x *Header) GetRekeyed() *Rekeyed {
+	if x != nil {
+		if x, ok := x.Change.(*Header_Rekeyed); ok {
+			return x.Rekeyed
+		}
+	}
+	return nil
+}
+
 func (x *Header) GetProposal() *Proposal {
 	if x != nil {
 		return x.Proposal
@@ -871,6 +914,13 @@ func (x *Header) GetClosedProposal() *Proposal {
 func (x *Header) GetOfferedSeats() []int32 {
 	if x != nil {
 		return x.OfferedSeats
+	}
+	return nil
+}
+
+func (x *Header) GetLink() []byte {
+	if x != nil {
+		return x.Link
 	}
 	return nil
 }
@@ -960,6 +1010,26 @@ type Header_Reclaimed struct {
 	Reclaimed *Reclaimed `protobuf:"bytes,29,opt,name=reclaimed,proto3,oneof"`
 }
 
+type Header_Enrolled struct {
+	// A seated player enrolled a key and a hash chain.
+	Enrolled *Enrolled `protobuf:"bytes,30,opt,name=enrolled,proto3,oneof"`
+}
+
+type Header_SeatsClosed struct {
+	// The seats became final, and each that has a key now owes its first link.
+	SeatsClosed *SeatsClosed `protobuf:"bytes,31,opt,name=seats_closed,json=seatsClosed,proto3,oneof"`
+}
+
+type Header_Revealed struct {
+	// A seat revealed its first link.
+	Revealed *Revealed `protobuf:"bytes,32,opt,name=revealed,proto3,oneof"`
+}
+
+type Header_Rekeyed struct {
+	// An operator replaced a seat's key.
+	Rekeyed *Rekeyed `protobuf:"bytes,33,opt,name=rekeyed,proto3,oneof"`
+}
+
 func (*Header_Played) isHeader_Change() {}
 
 func (*Header_Created) isHeader_Change() {}
@@ -992,6 +1062,14 @@ func (*Header_Answered) isHeader_Change() {}
 
 func (*Header_Reclaimed) isHeader_Change() {}
 
+func (*Header_Enrolled) isHeader_Change() {}
+
+func (*Header_SeatsClosed) isHeader_Change() {}
+
+func (*Header_Revealed) isHeader_Change() {}
+
+func (*Header_Rekeyed) isHeader_Change() {}
+
 // The part of an entry that is sealed until the match ends.
 type Body struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -999,7 +1077,7 @@ type Body struct {
 	Salt []byte `protobuf:"bytes,1,opt,name=salt,proto3" json:"salt,omitempty"`
 	// The id of the request that caused the entry, if it had one.
 	RequestId string `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
-	// The command, in a `played` entry.
+	// The command, in a `played` entry. A signed one is in `signed` instead.
 	Command *Command `protobuf:"bytes,3,opt,name=command,proto3" json:"command,omitempty"`
 	// What happened, in order, with nothing hidden.
 	Events []*Event `protobuf:"bytes,4,rep,name=events,proto3" json:"events,omitempty"`
@@ -1012,7 +1090,9 @@ type Body struct {
 	// The faces that the caller gave with this command, in a scripted match.
 	Dice []int32 `protobuf:"varint,8,rep,packed,name=dice,proto3" json:"dice,omitempty"`
 	// The secret part of the match's terms. Only in entry 1, and only if it has any.
-	Opening       *Opening `protobuf:"bytes,9,opt,name=opening,proto3" json:"opening,omitempty"`
+	Opening *Opening `protobuf:"bytes,9,opt,name=opening,proto3" json:"opening,omitempty"`
+	// The seat's signature, in every entry that a seat with a key causes.
+	Signed        *Signed `protobuf:"bytes,30,opt,name=signed,proto3" json:"signed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1110,6 +1190,191 @@ func (x *Body) GetOpening() *Opening {
 	return nil
 }
 
+func (x *Body) GetSigned() *Signed {
+	if x != nil {
+		return x.Signed
+	}
+	return nil
+}
+
+// A seat's own word for what it does. docs/formats.md gives the signed bytes.
+type Signed struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The latest entry that the seat had seen.
+	Seq int64 `protobuf:"varint,1,opt,name=seq,proto3" json:"seq,omitempty"`
+	// That entry's hash.
+	Hash []byte `protobuf:"bytes,2,opt,name=hash,proto3" json:"hash,omitempty"`
+	// The Ed25519 signature, 64 bytes.
+	Signature []byte `protobuf:"bytes,3,opt,name=signature,proto3" json:"signature,omitempty"`
+	// For a game's command: the exact bytes that were signed. Otherwise unset.
+	//
+	// Types that are valid to be assigned to Encoding:
+	//
+	//	*Signed_Command
+	//	*Signed_CommandJson
+	Encoding      isSigned_Encoding `protobuf_oneof:"encoding"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Signed) Reset() {
+	*x = Signed{}
+	mi := &file_turnlog_v1_log_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Signed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Signed) ProtoMessage() {}
+
+func (x *Signed) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_log_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Signed.ProtoReflect.Descriptor instead.
+func (*Signed) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Signed) GetSeq() int64 {
+	if x != nil {
+		return x.Seq
+	}
+	return 0
+}
+
+func (x *Signed) GetHash() []byte {
+	if x != nil {
+		return x.Hash
+	}
+	return nil
+}
+
+func (x *Signed) GetSignature() []byte {
+	if x != nil {
+		return x.Signature
+	}
+	return nil
+}
+
+func (x *Signed) GetEncoding() isSigned_Encoding {
+	if x != nil {
+		return x.Encoding
+	}
+	return nil
+}
+
+func (x *Signed) GetCommand() []byte {
+	if x != nil {
+		if x, ok := x.Encoding.(*Signed_Command); ok {
+			return x.Command
+		}
+	}
+	return nil
+}
+
+func (x *Signed) GetCommandJson() string {
+	if x != nil {
+		if x, ok := x.Encoding.(*Signed_CommandJson); ok {
+			return x.CommandJson
+		}
+	}
+	return ""
+}
+
+type isSigned_Encoding interface {
+	isSigned_Encoding()
+}
+
+type Signed_Command struct {
+	// A serialised Command.
+	Command []byte `protobuf:"bytes,4,opt,name=command,proto3,oneof"`
+}
+
+type Signed_CommandJson struct {
+	// A Command in protobuf's JSON.
+	CommandJson string `protobuf:"bytes,5,opt,name=command_json,json=commandJson,proto3,oneof"`
+}
+
+func (*Signed_Command) isSigned_Encoding() {}
+
+func (*Signed_CommandJson) isSigned_Encoding() {}
+
+// What a player's device makes for one seat of one match (GEN-31).
+type Enrolment struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// An Ed25519 public key, 32 bytes.
+	PublicKey []byte `protobuf:"bytes,1,opt,name=public_key,json=publicKey,proto3" json:"public_key,omitempty"`
+	// The end of the seat's hash chain, 32 bytes: what its first link hashes to.
+	Commitment []byte `protobuf:"bytes,2,opt,name=commitment,proto3" json:"commitment,omitempty"`
+	// How many links the chain has, from 1 to 1,000,000.
+	Links         int32 `protobuf:"varint,3,opt,name=links,proto3" json:"links,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Enrolment) Reset() {
+	*x = Enrolment{}
+	mi := &file_turnlog_v1_log_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Enrolment) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Enrolment) ProtoMessage() {}
+
+func (x *Enrolment) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_log_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Enrolment.ProtoReflect.Descriptor instead.
+func (*Enrolment) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Enrolment) GetPublicKey() []byte {
+	if x != nil {
+		return x.PublicKey
+	}
+	return nil
+}
+
+func (x *Enrolment) GetCommitment() []byte {
+	if x != nil {
+		return x.Commitment
+	}
+	return nil
+}
+
+func (x *Enrolment) GetLinks() int32 {
+	if x != nil {
+		return x.Links
+	}
+	return 0
+}
+
 // Where a match starts, if not from the game's own setup and dice.
 type Opening struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1123,7 +1388,7 @@ type Opening struct {
 
 func (x *Opening) Reset() {
 	*x = Opening{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[3]
+	mi := &file_turnlog_v1_log_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1135,7 +1400,7 @@ func (x *Opening) String() string {
 func (*Opening) ProtoMessage() {}
 
 func (x *Opening) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[3]
+	mi := &file_turnlog_v1_log_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1148,7 +1413,7 @@ func (x *Opening) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Opening.ProtoReflect.Descriptor instead.
 func (*Opening) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{3}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Opening) GetPosition() *State {
@@ -1178,7 +1443,7 @@ type Sight struct {
 
 func (x *Sight) Reset() {
 	*x = Sight{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[4]
+	mi := &file_turnlog_v1_log_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1190,7 +1455,7 @@ func (x *Sight) String() string {
 func (*Sight) ProtoMessage() {}
 
 func (x *Sight) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[4]
+	mi := &file_turnlog_v1_log_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1203,7 +1468,7 @@ func (x *Sight) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sight.ProtoReflect.Descriptor instead.
 func (*Sight) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{4}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Sight) GetEvents() []*Event {
@@ -1237,7 +1502,7 @@ type Draw struct {
 
 func (x *Draw) Reset() {
 	*x = Draw{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[5]
+	mi := &file_turnlog_v1_log_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1249,7 +1514,7 @@ func (x *Draw) String() string {
 func (*Draw) ProtoMessage() {}
 
 func (x *Draw) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[5]
+	mi := &file_turnlog_v1_log_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1262,7 +1527,7 @@ func (x *Draw) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Draw.ProtoReflect.Descriptor instead.
 func (*Draw) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{5}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Draw) GetSides() int32 {
@@ -1306,7 +1571,7 @@ type Actor struct {
 
 func (x *Actor) Reset() {
 	*x = Actor{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[6]
+	mi := &file_turnlog_v1_log_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1318,7 +1583,7 @@ func (x *Actor) String() string {
 func (*Actor) ProtoMessage() {}
 
 func (x *Actor) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[6]
+	mi := &file_turnlog_v1_log_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1331,7 +1596,7 @@ func (x *Actor) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Actor.ProtoReflect.Descriptor instead.
 func (*Actor) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{6}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Actor) GetKind() ActorKind {
@@ -1372,7 +1637,7 @@ type Decision struct {
 
 func (x *Decision) Reset() {
 	*x = Decision{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[7]
+	mi := &file_turnlog_v1_log_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1384,7 +1649,7 @@ func (x *Decision) String() string {
 func (*Decision) ProtoMessage() {}
 
 func (x *Decision) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[7]
+	mi := &file_turnlog_v1_log_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1397,7 +1662,7 @@ func (x *Decision) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Decision.ProtoReflect.Descriptor instead.
 func (*Decision) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{7}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Decision) GetSeat() int32 {
@@ -1457,7 +1722,7 @@ type SeatClock struct {
 
 func (x *SeatClock) Reset() {
 	*x = SeatClock{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[8]
+	mi := &file_turnlog_v1_log_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1469,7 +1734,7 @@ func (x *SeatClock) String() string {
 func (*SeatClock) ProtoMessage() {}
 
 func (x *SeatClock) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[8]
+	mi := &file_turnlog_v1_log_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1482,7 +1747,7 @@ func (x *SeatClock) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeatClock.ProtoReflect.Descriptor instead.
 func (*SeatClock) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{8}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *SeatClock) GetBank() *durationpb.Duration {
@@ -1519,7 +1784,7 @@ type SuspendedClock struct {
 
 func (x *SuspendedClock) Reset() {
 	*x = SuspendedClock{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[9]
+	mi := &file_turnlog_v1_log_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1531,7 +1796,7 @@ func (x *SuspendedClock) String() string {
 func (*SuspendedClock) ProtoMessage() {}
 
 func (x *SuspendedClock) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[9]
+	mi := &file_turnlog_v1_log_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1544,7 +1809,7 @@ func (x *SuspendedClock) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SuspendedClock.ProtoReflect.Descriptor instead.
 func (*SuspendedClock) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{9}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *SuspendedClock) GetUsed() *durationpb.Duration {
@@ -1580,7 +1845,7 @@ type Clock struct {
 
 func (x *Clock) Reset() {
 	*x = Clock{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[10]
+	mi := &file_turnlog_v1_log_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1592,7 +1857,7 @@ func (x *Clock) String() string {
 func (*Clock) ProtoMessage() {}
 
 func (x *Clock) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[10]
+	mi := &file_turnlog_v1_log_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1605,7 +1870,7 @@ func (x *Clock) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Clock.ProtoReflect.Descriptor instead.
 func (*Clock) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{10}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Clock) GetPerDecision() *durationpb.Duration {
@@ -1657,7 +1922,7 @@ type Result struct {
 
 func (x *Result) Reset() {
 	*x = Result{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[11]
+	mi := &file_turnlog_v1_log_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1669,7 +1934,7 @@ func (x *Result) String() string {
 func (*Result) ProtoMessage() {}
 
 func (x *Result) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[11]
+	mi := &file_turnlog_v1_log_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1682,7 +1947,7 @@ func (x *Result) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Result.ProtoReflect.Descriptor instead.
 func (*Result) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{11}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Result) GetReason() EndReason {
@@ -1738,7 +2003,7 @@ type SeatResult struct {
 
 func (x *SeatResult) Reset() {
 	*x = SeatResult{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[12]
+	mi := &file_turnlog_v1_log_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1750,7 +2015,7 @@ func (x *SeatResult) String() string {
 func (*SeatResult) ProtoMessage() {}
 
 func (x *SeatResult) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[12]
+	mi := &file_turnlog_v1_log_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1763,7 +2028,7 @@ func (x *SeatResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeatResult.ProtoReflect.Descriptor instead.
 func (*SeatResult) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{12}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *SeatResult) GetSeat() int32 {
@@ -1803,7 +2068,7 @@ type Played struct {
 
 func (x *Played) Reset() {
 	*x = Played{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[13]
+	mi := &file_turnlog_v1_log_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1815,7 +2080,7 @@ func (x *Played) String() string {
 func (*Played) ProtoMessage() {}
 
 func (x *Played) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[13]
+	mi := &file_turnlog_v1_log_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1828,7 +2093,7 @@ func (x *Played) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Played.ProtoReflect.Descriptor instead.
 func (*Played) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{13}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{15}
 }
 
 // The public terms of a match, fixed for good by its first entry.
@@ -1885,7 +2150,7 @@ type Created struct {
 
 func (x *Created) Reset() {
 	*x = Created{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[14]
+	mi := &file_turnlog_v1_log_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1897,7 +2162,7 @@ func (x *Created) String() string {
 func (*Created) ProtoMessage() {}
 
 func (x *Created) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[14]
+	mi := &file_turnlog_v1_log_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1910,7 +2175,7 @@ func (x *Created) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Created.ProtoReflect.Descriptor instead.
 func (*Created) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{14}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Created) GetGame() string {
@@ -2075,14 +2340,16 @@ type Joined struct {
 	// The salted digest of the player's id.
 	PlayerDigest []byte `protobuf:"bytes,2,opt,name=player_digest,json=playerDigest,proto3" json:"player_digest,omitempty"`
 	// The player's contribution to the dice. May be empty.
-	Entropy       []byte `protobuf:"bytes,3,opt,name=entropy,proto3" json:"entropy,omitempty"`
+	Entropy []byte `protobuf:"bytes,3,opt,name=entropy,proto3" json:"entropy,omitempty"`
+	// The player's key and hash chain. Unset if it enrols none now.
+	Enrolment     *Enrolment `protobuf:"bytes,4,opt,name=enrolment,proto3" json:"enrolment,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Joined) Reset() {
 	*x = Joined{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[15]
+	mi := &file_turnlog_v1_log_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2094,7 +2361,7 @@ func (x *Joined) String() string {
 func (*Joined) ProtoMessage() {}
 
 func (x *Joined) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[15]
+	mi := &file_turnlog_v1_log_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2107,7 +2374,7 @@ func (x *Joined) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Joined.ProtoReflect.Descriptor instead.
 func (*Joined) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{15}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Joined) GetSeat() int32 {
@@ -2131,6 +2398,224 @@ func (x *Joined) GetEntropy() []byte {
 	return nil
 }
 
+func (x *Joined) GetEnrolment() *Enrolment {
+	if x != nil {
+		return x.Enrolment
+	}
+	return nil
+}
+
+// A seated player enrolled a key and a hash chain.
+type Enrolled struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The seat, from 1.
+	Seat int32 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	// The key and the chain.
+	Enrolment     *Enrolment `protobuf:"bytes,2,opt,name=enrolment,proto3" json:"enrolment,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Enrolled) Reset() {
+	*x = Enrolled{}
+	mi := &file_turnlog_v1_log_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Enrolled) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Enrolled) ProtoMessage() {}
+
+func (x *Enrolled) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_log_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Enrolled.ProtoReflect.Descriptor instead.
+func (*Enrolled) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *Enrolled) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *Enrolled) GetEnrolment() *Enrolment {
+	if x != nil {
+		return x.Enrolment
+	}
+	return nil
+}
+
+// The seats became final. The match starts with the last first link (GEN-34).
+type SeatsClosed struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The host's seat, if its player asked for the start. Otherwise 0.
+	Seat int32 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	// The seats that the start will drop. Until then, all keep their numbers.
+	DroppedSeats  []int32 `protobuf:"varint,2,rep,packed,name=dropped_seats,json=droppedSeats,proto3" json:"dropped_seats,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SeatsClosed) Reset() {
+	*x = SeatsClosed{}
+	mi := &file_turnlog_v1_log_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SeatsClosed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SeatsClosed) ProtoMessage() {}
+
+func (x *SeatsClosed) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_log_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SeatsClosed.ProtoReflect.Descriptor instead.
+func (*SeatsClosed) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *SeatsClosed) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *SeatsClosed) GetDroppedSeats() []int32 {
+	if x != nil {
+		return x.DroppedSeats
+	}
+	return nil
+}
+
+// A seat revealed its first link, which is the header's `link`.
+type Revealed struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The seat, from 1.
+	Seat          int32 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Revealed) Reset() {
+	*x = Revealed{}
+	mi := &file_turnlog_v1_log_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Revealed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Revealed) ProtoMessage() {}
+
+func (x *Revealed) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_log_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Revealed.ProtoReflect.Descriptor instead.
+func (*Revealed) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *Revealed) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+// An operator replaced a seat's key, which also ends its hash chain (GEN-37).
+type Rekeyed struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The seat, from 1.
+	Seat int32 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	// The new Ed25519 public key, 32 bytes.
+	PublicKey     []byte `protobuf:"bytes,2,opt,name=public_key,json=publicKey,proto3" json:"public_key,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Rekeyed) Reset() {
+	*x = Rekeyed{}
+	mi := &file_turnlog_v1_log_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Rekeyed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Rekeyed) ProtoMessage() {}
+
+func (x *Rekeyed) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_log_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Rekeyed.ProtoReflect.Descriptor instead.
+func (*Rekeyed) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *Rekeyed) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *Rekeyed) GetPublicKey() []byte {
+	if x != nil {
+		return x.PublicKey
+	}
+	return nil
+}
+
 // A player left a seat, or an operator emptied it.
 type Left struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2146,7 +2631,7 @@ type Left struct {
 
 func (x *Left) Reset() {
 	*x = Left{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[16]
+	mi := &file_turnlog_v1_log_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2158,7 +2643,7 @@ func (x *Left) String() string {
 func (*Left) ProtoMessage() {}
 
 func (x *Left) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[16]
+	mi := &file_turnlog_v1_log_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2171,7 +2656,7 @@ func (x *Left) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Left.ProtoReflect.Descriptor instead.
 func (*Left) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{16}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Left) GetSeat() int32 {
@@ -2208,7 +2693,7 @@ type Reserved struct {
 
 func (x *Reserved) Reset() {
 	*x = Reserved{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[17]
+	mi := &file_turnlog_v1_log_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2220,7 +2705,7 @@ func (x *Reserved) String() string {
 func (*Reserved) ProtoMessage() {}
 
 func (x *Reserved) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[17]
+	mi := &file_turnlog_v1_log_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2233,7 +2718,7 @@ func (x *Reserved) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reserved.ProtoReflect.Descriptor instead.
 func (*Reserved) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{17}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Reserved) GetSeat() int32 {
@@ -2263,7 +2748,7 @@ type BotSeated struct {
 
 func (x *BotSeated) Reset() {
 	*x = BotSeated{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[18]
+	mi := &file_turnlog_v1_log_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2275,7 +2760,7 @@ func (x *BotSeated) String() string {
 func (*BotSeated) ProtoMessage() {}
 
 func (x *BotSeated) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[18]
+	mi := &file_turnlog_v1_log_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2288,7 +2773,7 @@ func (x *BotSeated) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BotSeated.ProtoReflect.Descriptor instead.
 func (*BotSeated) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{18}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *BotSeated) GetSeat() int32 {
@@ -2319,7 +2804,7 @@ type Started struct {
 
 func (x *Started) Reset() {
 	*x = Started{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[19]
+	mi := &file_turnlog_v1_log_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2331,7 +2816,7 @@ func (x *Started) String() string {
 func (*Started) ProtoMessage() {}
 
 func (x *Started) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[19]
+	mi := &file_turnlog_v1_log_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2344,7 +2829,7 @@ func (x *Started) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Started.ProtoReflect.Descriptor instead.
 func (*Started) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{19}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Started) GetSeat() int32 {
@@ -2375,7 +2860,7 @@ type Resigned struct {
 
 func (x *Resigned) Reset() {
 	*x = Resigned{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[20]
+	mi := &file_turnlog_v1_log_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2387,7 +2872,7 @@ func (x *Resigned) String() string {
 func (*Resigned) ProtoMessage() {}
 
 func (x *Resigned) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[20]
+	mi := &file_turnlog_v1_log_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2400,7 +2885,7 @@ func (x *Resigned) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resigned.ProtoReflect.Descriptor instead.
 func (*Resigned) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{20}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Resigned) GetSeat() int32 {
@@ -2426,7 +2911,7 @@ type Paused struct {
 
 func (x *Paused) Reset() {
 	*x = Paused{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[21]
+	mi := &file_turnlog_v1_log_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2438,7 +2923,7 @@ func (x *Paused) String() string {
 func (*Paused) ProtoMessage() {}
 
 func (x *Paused) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[21]
+	mi := &file_turnlog_v1_log_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2451,7 +2936,7 @@ func (x *Paused) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Paused.ProtoReflect.Descriptor instead.
 func (*Paused) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{21}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{27}
 }
 
 // Play and clocks went on.
@@ -2463,7 +2948,7 @@ type Resumed struct {
 
 func (x *Resumed) Reset() {
 	*x = Resumed{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[22]
+	mi := &file_turnlog_v1_log_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2475,7 +2960,7 @@ func (x *Resumed) String() string {
 func (*Resumed) ProtoMessage() {}
 
 func (x *Resumed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[22]
+	mi := &file_turnlog_v1_log_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2488,7 +2973,7 @@ func (x *Resumed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resumed.ProtoReflect.Descriptor instead.
 func (*Resumed) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{22}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{28}
 }
 
 // The running clocks got back time for which the server was down.
@@ -2502,7 +2987,7 @@ type Credited struct {
 
 func (x *Credited) Reset() {
 	*x = Credited{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[23]
+	mi := &file_turnlog_v1_log_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2514,7 +2999,7 @@ func (x *Credited) String() string {
 func (*Credited) ProtoMessage() {}
 
 func (x *Credited) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[23]
+	mi := &file_turnlog_v1_log_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2527,7 +3012,7 @@ func (x *Credited) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Credited.ProtoReflect.Descriptor instead.
 func (*Credited) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{23}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Credited) GetDowntime() *durationpb.Duration {
@@ -2541,14 +3026,16 @@ func (x *Credited) GetDowntime() *durationpb.Duration {
 type Aborted struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// True if the game's code failed on a default command (GEN-23).
-	GameFault     bool `protobuf:"varint,1,opt,name=game_fault,json=gameFault,proto3" json:"game_fault,omitempty"`
+	GameFault bool `protobuf:"varint,1,opt,name=game_fault,json=gameFault,proto3" json:"game_fault,omitempty"`
+	// The seats that still owed their first link (GEN-34).
+	WithheldSeats []int32 `protobuf:"varint,2,rep,packed,name=withheld_seats,json=withheldSeats,proto3" json:"withheld_seats,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Aborted) Reset() {
 	*x = Aborted{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[24]
+	mi := &file_turnlog_v1_log_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2560,7 +3047,7 @@ func (x *Aborted) String() string {
 func (*Aborted) ProtoMessage() {}
 
 func (x *Aborted) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[24]
+	mi := &file_turnlog_v1_log_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2573,7 +3060,7 @@ func (x *Aborted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Aborted.ProtoReflect.Descriptor instead.
 func (*Aborted) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{24}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Aborted) GetGameFault() bool {
@@ -2581,6 +3068,13 @@ func (x *Aborted) GetGameFault() bool {
 		return x.GameFault
 	}
 	return false
+}
+
+func (x *Aborted) GetWithheldSeats() []int32 {
+	if x != nil {
+		return x.WithheldSeats
+	}
+	return nil
 }
 
 // An operator's ruling on a match that is over. The header's `note_digest`
@@ -2595,7 +3089,7 @@ type Ruled struct {
 
 func (x *Ruled) Reset() {
 	*x = Ruled{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[25]
+	mi := &file_turnlog_v1_log_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2607,7 +3101,7 @@ func (x *Ruled) String() string {
 func (*Ruled) ProtoMessage() {}
 
 func (x *Ruled) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[25]
+	mi := &file_turnlog_v1_log_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2620,7 +3114,7 @@ func (x *Ruled) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ruled.ProtoReflect.Descriptor instead.
 func (*Ruled) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{25}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Ruled) GetRanks() []int32 {
@@ -2645,7 +3139,7 @@ type Proposed struct {
 
 func (x *Proposed) Reset() {
 	*x = Proposed{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[26]
+	mi := &file_turnlog_v1_log_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2657,7 +3151,7 @@ func (x *Proposed) String() string {
 func (*Proposed) ProtoMessage() {}
 
 func (x *Proposed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[26]
+	mi := &file_turnlog_v1_log_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2670,7 +3164,7 @@ func (x *Proposed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Proposed.ProtoReflect.Descriptor instead.
 func (*Proposed) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{26}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Proposed) GetSeat() int32 {
@@ -2709,7 +3203,7 @@ type Answered struct {
 
 func (x *Answered) Reset() {
 	*x = Answered{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[27]
+	mi := &file_turnlog_v1_log_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2721,7 +3215,7 @@ func (x *Answered) String() string {
 func (*Answered) ProtoMessage() {}
 
 func (x *Answered) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[27]
+	mi := &file_turnlog_v1_log_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2734,7 +3228,7 @@ func (x *Answered) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answered.ProtoReflect.Descriptor instead.
 func (*Answered) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{27}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *Answered) GetSeat() int32 {
@@ -2770,7 +3264,7 @@ type Reclaimed struct {
 
 func (x *Reclaimed) Reset() {
 	*x = Reclaimed{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[28]
+	mi := &file_turnlog_v1_log_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2782,7 +3276,7 @@ func (x *Reclaimed) String() string {
 func (*Reclaimed) ProtoMessage() {}
 
 func (x *Reclaimed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[28]
+	mi := &file_turnlog_v1_log_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2795,7 +3289,7 @@ func (x *Reclaimed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reclaimed.ProtoReflect.Descriptor instead.
 func (*Reclaimed) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{28}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *Reclaimed) GetSeat() int32 {
@@ -2826,7 +3320,7 @@ type Proposal struct {
 
 func (x *Proposal) Reset() {
 	*x = Proposal{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[29]
+	mi := &file_turnlog_v1_log_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2838,7 +3332,7 @@ func (x *Proposal) String() string {
 func (*Proposal) ProtoMessage() {}
 
 func (x *Proposal) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[29]
+	mi := &file_turnlog_v1_log_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2851,7 +3345,7 @@ func (x *Proposal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Proposal.ProtoReflect.Descriptor instead.
 func (*Proposal) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{29}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *Proposal) GetProposalId() int64 {
@@ -2913,7 +3407,7 @@ type Receipt struct {
 
 func (x *Receipt) Reset() {
 	*x = Receipt{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[30]
+	mi := &file_turnlog_v1_log_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2925,7 +3419,7 @@ func (x *Receipt) String() string {
 func (*Receipt) ProtoMessage() {}
 
 func (x *Receipt) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[30]
+	mi := &file_turnlog_v1_log_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2938,7 +3432,7 @@ func (x *Receipt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Receipt.ProtoReflect.Descriptor instead.
 func (*Receipt) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{30}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *Receipt) GetMatchId() string {
@@ -2984,7 +3478,7 @@ type Signature struct {
 
 func (x *Signature) Reset() {
 	*x = Signature{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[31]
+	mi := &file_turnlog_v1_log_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2996,7 +3490,7 @@ func (x *Signature) String() string {
 func (*Signature) ProtoMessage() {}
 
 func (x *Signature) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[31]
+	mi := &file_turnlog_v1_log_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3009,7 +3503,7 @@ func (x *Signature) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Signature.ProtoReflect.Descriptor instead.
 func (*Signature) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{31}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *Signature) GetTime() *timestamppb.Timestamp {
@@ -3041,7 +3535,7 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"turnlog.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19turnlog/v1/envelope.proto\"3\n" +
 	"\x05Entry\x12\x16\n" +
 	"\x06header\x18\x01 \x01(\fR\x06header\x12\x12\n" +
-	"\x04body\x18\x02 \x01(\fR\x04body\"\xb0\v\n" +
+	"\x04body\x18\x02 \x01(\fR\x04body\"\x9b\r\n" +
 	"\x06Header\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x10\n" +
 	"\x03seq\x18\x02 \x01(\x03R\x03seq\x12.\n" +
@@ -3075,11 +3569,16 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\x05ruled\x18\x1a \x01(\v2\x11.turnlog.v1.RuledH\x00R\x05ruled\x122\n" +
 	"\bproposed\x18\x1b \x01(\v2\x14.turnlog.v1.ProposedH\x00R\bproposed\x122\n" +
 	"\banswered\x18\x1c \x01(\v2\x14.turnlog.v1.AnsweredH\x00R\banswered\x125\n" +
-	"\treclaimed\x18\x1d \x01(\v2\x15.turnlog.v1.ReclaimedH\x00R\treclaimed\x120\n" +
+	"\treclaimed\x18\x1d \x01(\v2\x15.turnlog.v1.ReclaimedH\x00R\treclaimed\x122\n" +
+	"\benrolled\x18\x1e \x01(\v2\x14.turnlog.v1.EnrolledH\x00R\benrolled\x12<\n" +
+	"\fseats_closed\x18\x1f \x01(\v2\x17.turnlog.v1.SeatsClosedH\x00R\vseatsClosed\x122\n" +
+	"\brevealed\x18  \x01(\v2\x14.turnlog.v1.RevealedH\x00R\brevealed\x12/\n" +
+	"\arekeyed\x18! \x01(\v2\x13.turnlog.v1.RekeyedH\x00R\arekeyed\x120\n" +
 	"\bproposal\x18( \x01(\v2\x14.turnlog.v1.ProposalR\bproposal\x12=\n" +
 	"\x0fclosed_proposal\x18) \x01(\v2\x14.turnlog.v1.ProposalR\x0eclosedProposal\x12#\n" +
-	"\roffered_seats\x18* \x03(\x05R\fofferedSeatsB\b\n" +
-	"\x06change\"\xc0\x02\n" +
+	"\roffered_seats\x18* \x03(\x05R\fofferedSeats\x12\x12\n" +
+	"\x04link\x18+ \x01(\fR\x04linkB\b\n" +
+	"\x06change\"\xec\x02\n" +
 	"\x04Body\x12\x12\n" +
 	"\x04salt\x18\x01 \x01(\fR\x04salt\x12\x1d\n" +
 	"\n" +
@@ -3091,7 +3590,23 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"draw_count\x18\x06 \x01(\x03R\tdrawCount\x12!\n" +
 	"\fscript_count\x18\a \x01(\x05R\vscriptCount\x12\x12\n" +
 	"\x04dice\x18\b \x03(\x05R\x04dice\x12-\n" +
-	"\aopening\x18\t \x01(\v2\x13.turnlog.v1.OpeningR\aopening\"P\n" +
+	"\aopening\x18\t \x01(\v2\x13.turnlog.v1.OpeningR\aopening\x12*\n" +
+	"\x06signed\x18\x1e \x01(\v2\x12.turnlog.v1.SignedR\x06signed\"\x99\x01\n" +
+	"\x06Signed\x12\x10\n" +
+	"\x03seq\x18\x01 \x01(\x03R\x03seq\x12\x12\n" +
+	"\x04hash\x18\x02 \x01(\fR\x04hash\x12\x1c\n" +
+	"\tsignature\x18\x03 \x01(\fR\tsignature\x12\x1a\n" +
+	"\acommand\x18\x04 \x01(\fH\x00R\acommand\x12#\n" +
+	"\fcommand_json\x18\x05 \x01(\tH\x00R\vcommandJsonB\n" +
+	"\n" +
+	"\bencoding\"`\n" +
+	"\tEnrolment\x12\x1d\n" +
+	"\n" +
+	"public_key\x18\x01 \x01(\fR\tpublicKey\x12\x1e\n" +
+	"\n" +
+	"commitment\x18\x02 \x01(\fR\n" +
+	"commitment\x12\x14\n" +
+	"\x05links\x18\x03 \x01(\x05R\x05links\"P\n" +
 	"\aOpening\x12-\n" +
 	"\bposition\x18\x01 \x01(\v2\x11.turnlog.v1.StateR\bposition\x12\x16\n" +
 	"\x06script\x18\x02 \x03(\x05R\x06script\"[\n" +
@@ -3166,11 +3681,24 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\x0eproposal_limit\x18\x13 \x01(\x05R\rproposalLimit\x125\n" +
 	"\x17dice_from_services_only\x18\x14 \x01(\bR\x14diceFromServicesOnly\x12%\n" +
 	"\x0eshuffle_unseen\x18\x15 \x01(\bR\rshuffleUnseen\x12;\n" +
-	"\x0ejoint_forfeits\x18\x16 \x03(\v2\x14.turnlog.v1.ResignedR\rjointForfeits\"[\n" +
+	"\x0ejoint_forfeits\x18\x16 \x03(\v2\x14.turnlog.v1.ResignedR\rjointForfeits\"\x90\x01\n" +
 	"\x06Joined\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12#\n" +
 	"\rplayer_digest\x18\x02 \x01(\fR\fplayerDigest\x12\x18\n" +
-	"\aentropy\x18\x03 \x01(\fR\aentropy\"Y\n" +
+	"\aentropy\x18\x03 \x01(\fR\aentropy\x123\n" +
+	"\tenrolment\x18\x04 \x01(\v2\x15.turnlog.v1.EnrolmentR\tenrolment\"S\n" +
+	"\bEnrolled\x12\x12\n" +
+	"\x04seat\x18\x01 \x01(\x05R\x04seat\x123\n" +
+	"\tenrolment\x18\x02 \x01(\v2\x15.turnlog.v1.EnrolmentR\tenrolment\"F\n" +
+	"\vSeatsClosed\x12\x12\n" +
+	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12#\n" +
+	"\rdropped_seats\x18\x02 \x03(\x05R\fdroppedSeats\"\x1e\n" +
+	"\bRevealed\x12\x12\n" +
+	"\x04seat\x18\x01 \x01(\x05R\x04seat\"<\n" +
+	"\aRekeyed\x12\x12\n" +
+	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x1d\n" +
+	"\n" +
+	"public_key\x18\x02 \x01(\fR\tpublicKey\"Y\n" +
 	"\x04Left\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12!\n" +
 	"\x03bot\x18\x02 \x01(\x0e2\x0f.turnlog.v1.BotR\x03bot\x12\x1a\n" +
@@ -3191,10 +3719,11 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\x06Paused\"\t\n" +
 	"\aResumed\"A\n" +
 	"\bCredited\x125\n" +
-	"\bdowntime\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\bdowntime\"(\n" +
+	"\bdowntime\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\bdowntime\"O\n" +
 	"\aAborted\x12\x1d\n" +
 	"\n" +
-	"game_fault\x18\x01 \x01(\bR\tgameFault\"\x1d\n" +
+	"game_fault\x18\x01 \x01(\bR\tgameFault\x12%\n" +
+	"\x0ewithheld_seats\x18\x02 \x03(\x05R\rwithheldSeats\"\x1d\n" +
 	"\x05Ruled\x12\x14\n" +
 	"\x05ranks\x18\x01 \x03(\x05R\x05ranks\"c\n" +
 	"\bProposed\x12\x12\n" +
@@ -3289,7 +3818,7 @@ func file_turnlog_v1_log_proto_rawDescGZIP() []byte {
 }
 
 var file_turnlog_v1_log_proto_enumTypes = make([]protoimpl.EnumInfo, 7)
-var file_turnlog_v1_log_proto_msgTypes = make([]protoimpl.MessageInfo, 32)
+var file_turnlog_v1_log_proto_msgTypes = make([]protoimpl.MessageInfo, 38)
 var file_turnlog_v1_log_proto_goTypes = []any{
 	(ActorKind)(0),                // 0: turnlog.v1.ActorKind
 	(MatchStatus)(0),              // 1: turnlog.v1.MatchStatus
@@ -3301,109 +3830,122 @@ var file_turnlog_v1_log_proto_goTypes = []any{
 	(*Entry)(nil),                 // 7: turnlog.v1.Entry
 	(*Header)(nil),                // 8: turnlog.v1.Header
 	(*Body)(nil),                  // 9: turnlog.v1.Body
-	(*Opening)(nil),               // 10: turnlog.v1.Opening
-	(*Sight)(nil),                 // 11: turnlog.v1.Sight
-	(*Draw)(nil),                  // 12: turnlog.v1.Draw
-	(*Actor)(nil),                 // 13: turnlog.v1.Actor
-	(*Decision)(nil),              // 14: turnlog.v1.Decision
-	(*SeatClock)(nil),             // 15: turnlog.v1.SeatClock
-	(*SuspendedClock)(nil),        // 16: turnlog.v1.SuspendedClock
-	(*Clock)(nil),                 // 17: turnlog.v1.Clock
-	(*Result)(nil),                // 18: turnlog.v1.Result
-	(*SeatResult)(nil),            // 19: turnlog.v1.SeatResult
-	(*Played)(nil),                // 20: turnlog.v1.Played
-	(*Created)(nil),               // 21: turnlog.v1.Created
-	(*Joined)(nil),                // 22: turnlog.v1.Joined
-	(*Left)(nil),                  // 23: turnlog.v1.Left
-	(*Reserved)(nil),              // 24: turnlog.v1.Reserved
-	(*BotSeated)(nil),             // 25: turnlog.v1.BotSeated
-	(*Started)(nil),               // 26: turnlog.v1.Started
-	(*Resigned)(nil),              // 27: turnlog.v1.Resigned
-	(*Paused)(nil),                // 28: turnlog.v1.Paused
-	(*Resumed)(nil),               // 29: turnlog.v1.Resumed
-	(*Credited)(nil),              // 30: turnlog.v1.Credited
-	(*Aborted)(nil),               // 31: turnlog.v1.Aborted
-	(*Ruled)(nil),                 // 32: turnlog.v1.Ruled
-	(*Proposed)(nil),              // 33: turnlog.v1.Proposed
-	(*Answered)(nil),              // 34: turnlog.v1.Answered
-	(*Reclaimed)(nil),             // 35: turnlog.v1.Reclaimed
-	(*Proposal)(nil),              // 36: turnlog.v1.Proposal
-	(*Receipt)(nil),               // 37: turnlog.v1.Receipt
-	(*Signature)(nil),             // 38: turnlog.v1.Signature
-	(*timestamppb.Timestamp)(nil), // 39: google.protobuf.Timestamp
-	(*Command)(nil),               // 40: turnlog.v1.Command
-	(*Event)(nil),                 // 41: turnlog.v1.Event
-	(*State)(nil),                 // 42: turnlog.v1.State
-	(*durationpb.Duration)(nil),   // 43: google.protobuf.Duration
-	(*Options)(nil),               // 44: turnlog.v1.Options
+	(*Signed)(nil),                // 10: turnlog.v1.Signed
+	(*Enrolment)(nil),             // 11: turnlog.v1.Enrolment
+	(*Opening)(nil),               // 12: turnlog.v1.Opening
+	(*Sight)(nil),                 // 13: turnlog.v1.Sight
+	(*Draw)(nil),                  // 14: turnlog.v1.Draw
+	(*Actor)(nil),                 // 15: turnlog.v1.Actor
+	(*Decision)(nil),              // 16: turnlog.v1.Decision
+	(*SeatClock)(nil),             // 17: turnlog.v1.SeatClock
+	(*SuspendedClock)(nil),        // 18: turnlog.v1.SuspendedClock
+	(*Clock)(nil),                 // 19: turnlog.v1.Clock
+	(*Result)(nil),                // 20: turnlog.v1.Result
+	(*SeatResult)(nil),            // 21: turnlog.v1.SeatResult
+	(*Played)(nil),                // 22: turnlog.v1.Played
+	(*Created)(nil),               // 23: turnlog.v1.Created
+	(*Joined)(nil),                // 24: turnlog.v1.Joined
+	(*Enrolled)(nil),              // 25: turnlog.v1.Enrolled
+	(*SeatsClosed)(nil),           // 26: turnlog.v1.SeatsClosed
+	(*Revealed)(nil),              // 27: turnlog.v1.Revealed
+	(*Rekeyed)(nil),               // 28: turnlog.v1.Rekeyed
+	(*Left)(nil),                  // 29: turnlog.v1.Left
+	(*Reserved)(nil),              // 30: turnlog.v1.Reserved
+	(*BotSeated)(nil),             // 31: turnlog.v1.BotSeated
+	(*Started)(nil),               // 32: turnlog.v1.Started
+	(*Resigned)(nil),              // 33: turnlog.v1.Resigned
+	(*Paused)(nil),                // 34: turnlog.v1.Paused
+	(*Resumed)(nil),               // 35: turnlog.v1.Resumed
+	(*Credited)(nil),              // 36: turnlog.v1.Credited
+	(*Aborted)(nil),               // 37: turnlog.v1.Aborted
+	(*Ruled)(nil),                 // 38: turnlog.v1.Ruled
+	(*Proposed)(nil),              // 39: turnlog.v1.Proposed
+	(*Answered)(nil),              // 40: turnlog.v1.Answered
+	(*Reclaimed)(nil),             // 41: turnlog.v1.Reclaimed
+	(*Proposal)(nil),              // 42: turnlog.v1.Proposal
+	(*Receipt)(nil),               // 43: turnlog.v1.Receipt
+	(*Signature)(nil),             // 44: turnlog.v1.Signature
+	(*timestamppb.Timestamp)(nil), // 45: google.protobuf.Timestamp
+	(*Command)(nil),               // 46: turnlog.v1.Command
+	(*Event)(nil),                 // 47: turnlog.v1.Event
+	(*State)(nil),                 // 48: turnlog.v1.State
+	(*durationpb.Duration)(nil),   // 49: google.protobuf.Duration
+	(*Options)(nil),               // 50: turnlog.v1.Options
 }
 var file_turnlog_v1_log_proto_depIdxs = []int32{
-	39, // 0: turnlog.v1.Header.time:type_name -> google.protobuf.Timestamp
-	13, // 1: turnlog.v1.Header.actor:type_name -> turnlog.v1.Actor
+	45, // 0: turnlog.v1.Header.time:type_name -> google.protobuf.Timestamp
+	15, // 1: turnlog.v1.Header.actor:type_name -> turnlog.v1.Actor
 	1,  // 2: turnlog.v1.Header.status:type_name -> turnlog.v1.MatchStatus
-	14, // 3: turnlog.v1.Header.awaited:type_name -> turnlog.v1.Decision
-	15, // 4: turnlog.v1.Header.clocks:type_name -> turnlog.v1.SeatClock
-	39, // 5: turnlog.v1.Header.due_time:type_name -> google.protobuf.Timestamp
-	18, // 6: turnlog.v1.Header.result:type_name -> turnlog.v1.Result
-	20, // 7: turnlog.v1.Header.played:type_name -> turnlog.v1.Played
-	21, // 8: turnlog.v1.Header.created:type_name -> turnlog.v1.Created
-	22, // 9: turnlog.v1.Header.joined:type_name -> turnlog.v1.Joined
-	23, // 10: turnlog.v1.Header.left:type_name -> turnlog.v1.Left
-	24, // 11: turnlog.v1.Header.reserved:type_name -> turnlog.v1.Reserved
-	25, // 12: turnlog.v1.Header.bot_seated:type_name -> turnlog.v1.BotSeated
-	26, // 13: turnlog.v1.Header.started:type_name -> turnlog.v1.Started
-	27, // 14: turnlog.v1.Header.resigned:type_name -> turnlog.v1.Resigned
-	28, // 15: turnlog.v1.Header.paused:type_name -> turnlog.v1.Paused
-	29, // 16: turnlog.v1.Header.resumed:type_name -> turnlog.v1.Resumed
-	30, // 17: turnlog.v1.Header.credited:type_name -> turnlog.v1.Credited
-	31, // 18: turnlog.v1.Header.aborted:type_name -> turnlog.v1.Aborted
-	32, // 19: turnlog.v1.Header.ruled:type_name -> turnlog.v1.Ruled
-	33, // 20: turnlog.v1.Header.proposed:type_name -> turnlog.v1.Proposed
-	34, // 21: turnlog.v1.Header.answered:type_name -> turnlog.v1.Answered
-	35, // 22: turnlog.v1.Header.reclaimed:type_name -> turnlog.v1.Reclaimed
-	36, // 23: turnlog.v1.Header.proposal:type_name -> turnlog.v1.Proposal
-	36, // 24: turnlog.v1.Header.closed_proposal:type_name -> turnlog.v1.Proposal
-	40, // 25: turnlog.v1.Body.command:type_name -> turnlog.v1.Command
-	41, // 26: turnlog.v1.Body.events:type_name -> turnlog.v1.Event
-	12, // 27: turnlog.v1.Body.draws:type_name -> turnlog.v1.Draw
-	10, // 28: turnlog.v1.Body.opening:type_name -> turnlog.v1.Opening
-	42, // 29: turnlog.v1.Opening.position:type_name -> turnlog.v1.State
-	41, // 30: turnlog.v1.Sight.events:type_name -> turnlog.v1.Event
-	42, // 31: turnlog.v1.Sight.state:type_name -> turnlog.v1.State
-	0,  // 32: turnlog.v1.Actor.kind:type_name -> turnlog.v1.ActorKind
-	39, // 33: turnlog.v1.Decision.deadline:type_name -> google.protobuf.Timestamp
-	39, // 34: turnlog.v1.Decision.clock_start_time:type_name -> google.protobuf.Timestamp
-	43, // 35: turnlog.v1.SeatClock.bank:type_name -> google.protobuf.Duration
-	16, // 36: turnlog.v1.SeatClock.suspended:type_name -> turnlog.v1.SuspendedClock
-	43, // 37: turnlog.v1.SuspendedClock.used:type_name -> google.protobuf.Duration
-	43, // 38: turnlog.v1.Clock.per_decision:type_name -> google.protobuf.Duration
-	43, // 39: turnlog.v1.Clock.bank:type_name -> google.protobuf.Duration
-	43, // 40: turnlog.v1.Clock.increment:type_name -> google.protobuf.Duration
-	4,  // 41: turnlog.v1.Result.reason:type_name -> turnlog.v1.EndReason
-	19, // 42: turnlog.v1.Result.seats:type_name -> turnlog.v1.SeatResult
-	3,  // 43: turnlog.v1.SeatResult.began:type_name -> turnlog.v1.Holder
-	3,  // 44: turnlog.v1.SeatResult.finished:type_name -> turnlog.v1.Holder
-	44, // 45: turnlog.v1.Created.options:type_name -> turnlog.v1.Options
-	17, // 46: turnlog.v1.Created.clock:type_name -> turnlog.v1.Clock
-	2,  // 47: turnlog.v1.Created.substitute:type_name -> turnlog.v1.Bot
-	43, // 48: turnlog.v1.Created.lobby_timeout:type_name -> google.protobuf.Duration
-	43, // 49: turnlog.v1.Created.idle_timeout:type_name -> google.protobuf.Duration
-	37, // 50: turnlog.v1.Created.origin:type_name -> turnlog.v1.Receipt
-	5,  // 51: turnlog.v1.Created.allowed_proposals:type_name -> turnlog.v1.ProposalKind
-	27, // 52: turnlog.v1.Created.joint_forfeits:type_name -> turnlog.v1.Resigned
-	2,  // 53: turnlog.v1.Left.bot:type_name -> turnlog.v1.Bot
-	2,  // 54: turnlog.v1.BotSeated.bot:type_name -> turnlog.v1.Bot
-	43, // 55: turnlog.v1.Credited.downtime:type_name -> google.protobuf.Duration
-	5,  // 56: turnlog.v1.Proposed.kind:type_name -> turnlog.v1.ProposalKind
-	5,  // 57: turnlog.v1.Proposal.kind:type_name -> turnlog.v1.ProposalKind
-	6,  // 58: turnlog.v1.Proposal.outcome:type_name -> turnlog.v1.ProposalOutcome
-	38, // 59: turnlog.v1.Receipt.signature:type_name -> turnlog.v1.Signature
-	39, // 60: turnlog.v1.Signature.time:type_name -> google.protobuf.Timestamp
-	61, // [61:61] is the sub-list for method output_type
-	61, // [61:61] is the sub-list for method input_type
-	61, // [61:61] is the sub-list for extension type_name
-	61, // [61:61] is the sub-list for extension extendee
-	0,  // [0:61] is the sub-list for field type_name
+	16, // 3: turnlog.v1.Header.awaited:type_name -> turnlog.v1.Decision
+	17, // 4: turnlog.v1.Header.clocks:type_name -> turnlog.v1.SeatClock
+	45, // 5: turnlog.v1.Header.due_time:type_name -> google.protobuf.Timestamp
+	20, // 6: turnlog.v1.Header.result:type_name -> turnlog.v1.Result
+	22, // 7: turnlog.v1.Header.played:type_name -> turnlog.v1.Played
+	23, // 8: turnlog.v1.Header.created:type_name -> turnlog.v1.Created
+	24, // 9: turnlog.v1.Header.joined:type_name -> turnlog.v1.Joined
+	29, // 10: turnlog.v1.Header.left:type_name -> turnlog.v1.Left
+	30, // 11: turnlog.v1.Header.reserved:type_name -> turnlog.v1.Reserved
+	31, // 12: turnlog.v1.Header.bot_seated:type_name -> turnlog.v1.BotSeated
+	32, // 13: turnlog.v1.Header.started:type_name -> turnlog.v1.Started
+	33, // 14: turnlog.v1.Header.resigned:type_name -> turnlog.v1.Resigned
+	34, // 15: turnlog.v1.Header.paused:type_name -> turnlog.v1.Paused
+	35, // 16: turnlog.v1.Header.resumed:type_name -> turnlog.v1.Resumed
+	36, // 17: turnlog.v1.Header.credited:type_name -> turnlog.v1.Credited
+	37, // 18: turnlog.v1.Header.aborted:type_name -> turnlog.v1.Aborted
+	38, // 19: turnlog.v1.Header.ruled:type_name -> turnlog.v1.Ruled
+	39, // 20: turnlog.v1.Header.proposed:type_name -> turnlog.v1.Proposed
+	40, // 21: turnlog.v1.Header.answered:type_name -> turnlog.v1.Answered
+	41, // 22: turnlog.v1.Header.reclaimed:type_name -> turnlog.v1.Reclaimed
+	25, // 23: turnlog.v1.Header.enrolled:type_name -> turnlog.v1.Enrolled
+	26, // 24: turnlog.v1.Header.seats_closed:type_name -> turnlog.v1.SeatsClosed
+	27, // 25: turnlog.v1.Header.revealed:type_name -> turnlog.v1.Revealed
+	28, // 26: turnlog.v1.Header.rekeyed:type_name -> turnlog.v1.Rekeyed
+	42, // 27: turnlog.v1.Header.proposal:type_name -> turnlog.v1.Proposal
+	42, // 28: turnlog.v1.Header.closed_proposal:type_name -> turnlog.v1.Proposal
+	46, // 29: turnlog.v1.Body.command:type_name -> turnlog.v1.Command
+	47, // 30: turnlog.v1.Body.events:type_name -> turnlog.v1.Event
+	14, // 31: turnlog.v1.Body.draws:type_name -> turnlog.v1.Draw
+	12, // 32: turnlog.v1.Body.opening:type_name -> turnlog.v1.Opening
+	10, // 33: turnlog.v1.Body.signed:type_name -> turnlog.v1.Signed
+	48, // 34: turnlog.v1.Opening.position:type_name -> turnlog.v1.State
+	47, // 35: turnlog.v1.Sight.events:type_name -> turnlog.v1.Event
+	48, // 36: turnlog.v1.Sight.state:type_name -> turnlog.v1.State
+	0,  // 37: turnlog.v1.Actor.kind:type_name -> turnlog.v1.ActorKind
+	45, // 38: turnlog.v1.Decision.deadline:type_name -> google.protobuf.Timestamp
+	45, // 39: turnlog.v1.Decision.clock_start_time:type_name -> google.protobuf.Timestamp
+	49, // 40: turnlog.v1.SeatClock.bank:type_name -> google.protobuf.Duration
+	18, // 41: turnlog.v1.SeatClock.suspended:type_name -> turnlog.v1.SuspendedClock
+	49, // 42: turnlog.v1.SuspendedClock.used:type_name -> google.protobuf.Duration
+	49, // 43: turnlog.v1.Clock.per_decision:type_name -> google.protobuf.Duration
+	49, // 44: turnlog.v1.Clock.bank:type_name -> google.protobuf.Duration
+	49, // 45: turnlog.v1.Clock.increment:type_name -> google.protobuf.Duration
+	4,  // 46: turnlog.v1.Result.reason:type_name -> turnlog.v1.EndReason
+	21, // 47: turnlog.v1.Result.seats:type_name -> turnlog.v1.SeatResult
+	3,  // 48: turnlog.v1.SeatResult.began:type_name -> turnlog.v1.Holder
+	3,  // 49: turnlog.v1.SeatResult.finished:type_name -> turnlog.v1.Holder
+	50, // 50: turnlog.v1.Created.options:type_name -> turnlog.v1.Options
+	19, // 51: turnlog.v1.Created.clock:type_name -> turnlog.v1.Clock
+	2,  // 52: turnlog.v1.Created.substitute:type_name -> turnlog.v1.Bot
+	49, // 53: turnlog.v1.Created.lobby_timeout:type_name -> google.protobuf.Duration
+	49, // 54: turnlog.v1.Created.idle_timeout:type_name -> google.protobuf.Duration
+	43, // 55: turnlog.v1.Created.origin:type_name -> turnlog.v1.Receipt
+	5,  // 56: turnlog.v1.Created.allowed_proposals:type_name -> turnlog.v1.ProposalKind
+	33, // 57: turnlog.v1.Created.joint_forfeits:type_name -> turnlog.v1.Resigned
+	11, // 58: turnlog.v1.Joined.enrolment:type_name -> turnlog.v1.Enrolment
+	11, // 59: turnlog.v1.Enrolled.enrolment:type_name -> turnlog.v1.Enrolment
+	2,  // 60: turnlog.v1.Left.bot:type_name -> turnlog.v1.Bot
+	2,  // 61: turnlog.v1.BotSeated.bot:type_name -> turnlog.v1.Bot
+	49, // 62: turnlog.v1.Credited.downtime:type_name -> google.protobuf.Duration
+	5,  // 63: turnlog.v1.Proposed.kind:type_name -> turnlog.v1.ProposalKind
+	5,  // 64: turnlog.v1.Proposal.kind:type_name -> turnlog.v1.ProposalKind
+	6,  // 65: turnlog.v1.Proposal.outcome:type_name -> turnlog.v1.ProposalOutcome
+	44, // 66: turnlog.v1.Receipt.signature:type_name -> turnlog.v1.Signature
+	45, // 67: turnlog.v1.Signature.time:type_name -> google.protobuf.Timestamp
+	68, // [68:68] is the sub-list for method output_type
+	68, // [68:68] is the sub-list for method input_type
+	68, // [68:68] is the sub-list for extension type_name
+	68, // [68:68] is the sub-list for extension extendee
+	0,  // [0:68] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_log_proto_init() }
@@ -3429,6 +3971,14 @@ func file_turnlog_v1_log_proto_init() {
 		(*Header_Proposed)(nil),
 		(*Header_Answered)(nil),
 		(*Header_Reclaimed)(nil),
+		(*Header_Enrolled)(nil),
+		(*Header_SeatsClosed)(nil),
+		(*Header_Revealed)(nil),
+		(*Header_Rekeyed)(nil),
+	}
+	file_turnlog_v1_log_proto_msgTypes[3].OneofWrappers = []any{
+		(*Signed_Command)(nil),
+		(*Signed_CommandJson)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -3436,7 +3986,7 @@ func file_turnlog_v1_log_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnlog_v1_log_proto_rawDesc), len(file_turnlog_v1_log_proto_rawDesc)),
 			NumEnums:      7,
-			NumMessages:   32,
+			NumMessages:   38,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

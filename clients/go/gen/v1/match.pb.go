@@ -291,7 +291,11 @@ type Seat struct {
 	// removed, or 0. Tokens from before that entry stay ended.
 	ReturnSeq int64 `protobuf:"varint,11,opt,name=return_seq,json=returnSeq,proto3" json:"return_seq,omitempty"`
 	// How many proposals it has made.
-	Proposals     int32 `protobuf:"varint,12,opt,name=proposals,proto3" json:"proposals,omitempty"`
+	Proposals int32 `protobuf:"varint,12,opt,name=proposals,proto3" json:"proposals,omitempty"`
+	// The key that must sign whatever its player does. Empty if it has none.
+	PublicKey []byte `protobuf:"bytes,13,opt,name=public_key,json=publicKey,proto3" json:"public_key,omitempty"`
+	// True while the start waits for this seat's first link. See RevealLink.
+	OwesLink      bool `protobuf:"varint,14,opt,name=owes_link,json=owesLink,proto3" json:"owes_link,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -408,6 +412,20 @@ func (x *Seat) GetProposals() int32 {
 		return x.Proposals
 	}
 	return 0
+}
+
+func (x *Seat) GetPublicKey() []byte {
+	if x != nil {
+		return x.PublicKey
+	}
+	return nil
+}
+
+func (x *Seat) GetOwesLink() bool {
+	if x != nil {
+		return x.OwesLink
+	}
+	return false
 }
 
 // A match at one `seq`, as one viewer may see it.
@@ -753,7 +771,7 @@ const file_turnlog_v1_match_proto_rawDesc = "" +
 	"\rdropped_seats\x18\x0f \x03(\x05R\fdroppedSeats\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x81\x03\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xbd\x03\n" +
 	"\x04Seat\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12.\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x16.turnlog.v1.SeatStatusR\x06status\x12\x1b\n" +
@@ -769,7 +787,10 @@ const file_turnlog_v1_match_proto_rawDesc = "" +
 	" \x01(\x05R\breclaims\x12\x1d\n" +
 	"\n" +
 	"return_seq\x18\v \x01(\x03R\treturnSeq\x12\x1c\n" +
-	"\tproposals\x18\f \x01(\x05R\tproposals\"\xf8\x06\n" +
+	"\tproposals\x18\f \x01(\x05R\tproposals\x12\x1d\n" +
+	"\n" +
+	"public_key\x18\r \x01(\fR\tpublicKey\x12\x1b\n" +
+	"\towes_link\x18\x0e \x01(\bR\bowesLink\"\xf8\x06\n" +
 	"\x04View\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x10\n" +
 	"\x03seq\x18\x02 \x01(\x03R\x03seq\x12\x12\n" +

@@ -333,7 +333,10 @@ type JoinMatchRequest struct {
 	Entropy []byte `protobuf:"bytes,4,opt,name=entropy,proto3" json:"entropy,omitempty"`
 	// Makes retries safe: up to 128 characters, such as a UUID. A repeat of
 	// an accepted request changes nothing, and is answered as the first was.
-	RequestId     string `protobuf:"bytes,5,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	RequestId string `protobuf:"bytes,5,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// The key and the hash chain that the player's device made for this match.
+	// Unset means that the seat does not sign. See docs/signed-play.md.
+	Enrolment     *Enrolment `protobuf:"bytes,30,opt,name=enrolment,proto3" json:"enrolment,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -401,6 +404,13 @@ func (x *JoinMatchRequest) GetRequestId() string {
 		return x.RequestId
 	}
 	return ""
+}
+
+func (x *JoinMatchRequest) GetEnrolment() *Enrolment {
+	if x != nil {
+		return x.Enrolment
+	}
+	return nil
 }
 
 // The seat was taken.
@@ -625,7 +635,9 @@ type ReclaimSeatRequest struct {
 	Seat int32 `protobuf:"varint,2,opt,name=seat,proto3" json:"seat,omitempty"`
 	// Makes retries safe: up to 128 characters, such as a UUID. A repeat of
 	// an accepted request changes nothing, and is answered as the first was.
-	RequestId     string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	RequestId string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// Required of a seat with a key (GEN-32).
+	Signed        *Signed `protobuf:"bytes,30,opt,name=signed,proto3" json:"signed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -679,6 +691,13 @@ func (x *ReclaimSeatRequest) GetRequestId() string {
 		return x.RequestId
 	}
 	return ""
+}
+
+func (x *ReclaimSeatRequest) GetSigned() *Signed {
+	if x != nil {
+		return x.Signed
+	}
+	return nil
 }
 
 // The player has the seat again. One who had left needs a new token.
@@ -750,7 +769,9 @@ type ProposeRequest struct {
 	ToSeq int64 `protobuf:"varint,4,opt,name=to_seq,json=toSeq,proto3" json:"to_seq,omitempty"`
 	// Makes retries safe: up to 128 characters, such as a UUID. A repeat of
 	// an accepted request changes nothing, and is answered as the first was.
-	RequestId     string `protobuf:"bytes,5,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	RequestId string `protobuf:"bytes,5,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// Required of a seat with a key (GEN-32).
+	Signed        *Signed `protobuf:"bytes,30,opt,name=signed,proto3" json:"signed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -818,6 +839,13 @@ func (x *ProposeRequest) GetRequestId() string {
 		return x.RequestId
 	}
 	return ""
+}
+
+func (x *ProposeRequest) GetSigned() *Signed {
+	if x != nil {
+		return x.Signed
+	}
+	return nil
 }
 
 // The proposal was made.
@@ -897,7 +925,9 @@ type AnswerProposalRequest struct {
 	Accept bool `protobuf:"varint,4,opt,name=accept,proto3" json:"accept,omitempty"`
 	// Makes retries safe: up to 128 characters, such as a UUID. A repeat of
 	// an accepted request changes nothing, and is answered as the first was.
-	RequestId     string `protobuf:"bytes,5,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	RequestId string `protobuf:"bytes,5,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// Required of a seat with a key (GEN-32).
+	Signed        *Signed `protobuf:"bytes,30,opt,name=signed,proto3" json:"signed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -965,6 +995,13 @@ func (x *AnswerProposalRequest) GetRequestId() string {
 		return x.RequestId
 	}
 	return ""
+}
+
+func (x *AnswerProposalRequest) GetSigned() *Signed {
+	if x != nil {
+		return x.Signed
+	}
+	return nil
 }
 
 // The answer was recorded.
@@ -1173,7 +1210,9 @@ type LeaveMatchRequest struct {
 	RequestId string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	// Leave only if the match has not started, and otherwise fail with GEN-10. A
 	// start that comes first then cannot turn leaving into a loss.
-	OnlyInLobby   bool `protobuf:"varint,4,opt,name=only_in_lobby,json=onlyInLobby,proto3" json:"only_in_lobby,omitempty"`
+	OnlyInLobby bool `protobuf:"varint,4,opt,name=only_in_lobby,json=onlyInLobby,proto3" json:"only_in_lobby,omitempty"`
+	// Required of a seat with a key (GEN-32).
+	Signed        *Signed `protobuf:"bytes,30,opt,name=signed,proto3" json:"signed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1234,6 +1273,13 @@ func (x *LeaveMatchRequest) GetOnlyInLobby() bool {
 		return x.OnlyInLobby
 	}
 	return false
+}
+
+func (x *LeaveMatchRequest) GetSigned() *Signed {
+	if x != nil {
+		return x.Signed
+	}
+	return nil
 }
 
 // The player has left.
@@ -1491,6 +1537,8 @@ type StartMatchRequest struct {
 	// and number the rest from 1 in the same order (GEN-25). Tokens follow their
 	// players. Unset needs every seat to be taken.
 	DropOpenSeats bool `protobuf:"varint,3,opt,name=drop_open_seats,json=dropOpenSeats,proto3" json:"drop_open_seats,omitempty"`
+	// Required of a host with a key (GEN-32).
+	Signed        *Signed `protobuf:"bytes,30,opt,name=signed,proto3" json:"signed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1546,7 +1594,14 @@ func (x *StartMatchRequest) GetDropOpenSeats() bool {
 	return false
 }
 
-// The match has started.
+func (x *StartMatchRequest) GetSigned() *Signed {
+	if x != nil {
+		return x.Signed
+	}
+	return nil
+}
+
+// The match has started, or is still in its lobby and waits for first links.
 type StartMatchResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The match after the change.
@@ -1601,6 +1656,402 @@ func (x *StartMatchResponse) GetReceipt() *Receipt {
 	return nil
 }
 
+// Asks that a seat sign from now on.
+type EnrolKeyRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Required. The match.
+	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// The seat, from 1. A seat's own token may leave it unset.
+	Seat int32 `protobuf:"varint,2,opt,name=seat,proto3" json:"seat,omitempty"`
+	// Makes retries safe: up to 128 characters, such as a UUID. A repeat of
+	// an accepted request changes nothing, and is answered as the first was.
+	RequestId string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// Required. The key and the hash chain.
+	Enrolment     *Enrolment `protobuf:"bytes,4,opt,name=enrolment,proto3" json:"enrolment,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EnrolKeyRequest) Reset() {
+	*x = EnrolKeyRequest{}
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EnrolKeyRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EnrolKeyRequest) ProtoMessage() {}
+
+func (x *EnrolKeyRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EnrolKeyRequest.ProtoReflect.Descriptor instead.
+func (*EnrolKeyRequest) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *EnrolKeyRequest) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *EnrolKeyRequest) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *EnrolKeyRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *EnrolKeyRequest) GetEnrolment() *Enrolment {
+	if x != nil {
+		return x.Enrolment
+	}
+	return nil
+}
+
+// The seat has its key.
+type EnrolKeyResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The match after the change.
+	Match *Match `protobuf:"bytes,1,opt,name=match,proto3" json:"match,omitempty"`
+	// Its latest entry after the change, always signed.
+	Receipt       *Receipt `protobuf:"bytes,2,opt,name=receipt,proto3" json:"receipt,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EnrolKeyResponse) Reset() {
+	*x = EnrolKeyResponse{}
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EnrolKeyResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EnrolKeyResponse) ProtoMessage() {}
+
+func (x *EnrolKeyResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EnrolKeyResponse.ProtoReflect.Descriptor instead.
+func (*EnrolKeyResponse) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *EnrolKeyResponse) GetMatch() *Match {
+	if x != nil {
+		return x.Match
+	}
+	return nil
+}
+
+func (x *EnrolKeyResponse) GetReceipt() *Receipt {
+	if x != nil {
+		return x.Receipt
+	}
+	return nil
+}
+
+// Gives a seat's first link.
+type RevealLinkRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Required. The match.
+	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// The seat, from 1. A seat's own token may leave it unset.
+	Seat int32 `protobuf:"varint,2,opt,name=seat,proto3" json:"seat,omitempty"`
+	// Makes retries safe: up to 128 characters, such as a UUID. A repeat of
+	// an accepted request changes nothing, and is answered as the first was.
+	RequestId string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// Required. The link, 32 bytes.
+	Link []byte `protobuf:"bytes,4,opt,name=link,proto3" json:"link,omitempty"`
+	// Required. It names the `seats_closed` entry, and so the whole roster.
+	Signed        *Signed `protobuf:"bytes,30,opt,name=signed,proto3" json:"signed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RevealLinkRequest) Reset() {
+	*x = RevealLinkRequest{}
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RevealLinkRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RevealLinkRequest) ProtoMessage() {}
+
+func (x *RevealLinkRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RevealLinkRequest.ProtoReflect.Descriptor instead.
+func (*RevealLinkRequest) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *RevealLinkRequest) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *RevealLinkRequest) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *RevealLinkRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *RevealLinkRequest) GetLink() []byte {
+	if x != nil {
+		return x.Link
+	}
+	return nil
+}
+
+func (x *RevealLinkRequest) GetSigned() *Signed {
+	if x != nil {
+		return x.Signed
+	}
+	return nil
+}
+
+// The link is in the log.
+type RevealLinkResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The match after the change.
+	Match *Match `protobuf:"bytes,1,opt,name=match,proto3" json:"match,omitempty"`
+	// Its latest entry after the change, always signed.
+	Receipt       *Receipt `protobuf:"bytes,2,opt,name=receipt,proto3" json:"receipt,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RevealLinkResponse) Reset() {
+	*x = RevealLinkResponse{}
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RevealLinkResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RevealLinkResponse) ProtoMessage() {}
+
+func (x *RevealLinkResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RevealLinkResponse.ProtoReflect.Descriptor instead.
+func (*RevealLinkResponse) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *RevealLinkResponse) GetMatch() *Match {
+	if x != nil {
+		return x.Match
+	}
+	return nil
+}
+
+func (x *RevealLinkResponse) GetReceipt() *Receipt {
+	if x != nil {
+		return x.Receipt
+	}
+	return nil
+}
+
+// Asks to replace a seat's key.
+type ReplaceKeyRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Required. The match.
+	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// Required. The seat, from 1.
+	Seat int32 `protobuf:"varint,2,opt,name=seat,proto3" json:"seat,omitempty"`
+	// Makes retries safe: up to 128 characters, such as a UUID. A repeat of
+	// an accepted request changes nothing, and is answered as the first was.
+	RequestId string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// Required. The Ed25519 public key that the player's new device made.
+	PublicKey     []byte `protobuf:"bytes,4,opt,name=public_key,json=publicKey,proto3" json:"public_key,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReplaceKeyRequest) Reset() {
+	*x = ReplaceKeyRequest{}
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReplaceKeyRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReplaceKeyRequest) ProtoMessage() {}
+
+func (x *ReplaceKeyRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReplaceKeyRequest.ProtoReflect.Descriptor instead.
+func (*ReplaceKeyRequest) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *ReplaceKeyRequest) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *ReplaceKeyRequest) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *ReplaceKeyRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *ReplaceKeyRequest) GetPublicKey() []byte {
+	if x != nil {
+		return x.PublicKey
+	}
+	return nil
+}
+
+// Only the new key counts from now on.
+type ReplaceKeyResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The match after the change.
+	Match *Match `protobuf:"bytes,1,opt,name=match,proto3" json:"match,omitempty"`
+	// Its latest entry after the change, always signed.
+	Receipt       *Receipt `protobuf:"bytes,2,opt,name=receipt,proto3" json:"receipt,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReplaceKeyResponse) Reset() {
+	*x = ReplaceKeyResponse{}
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReplaceKeyResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReplaceKeyResponse) ProtoMessage() {}
+
+func (x *ReplaceKeyResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReplaceKeyResponse.ProtoReflect.Descriptor instead.
+func (*ReplaceKeyResponse) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *ReplaceKeyResponse) GetMatch() *Match {
+	if x != nil {
+		return x.Match
+	}
+	return nil
+}
+
+func (x *ReplaceKeyResponse) GetReceipt() *Receipt {
+	if x != nil {
+		return x.Receipt
+	}
+	return nil
+}
+
 // Asks to pause a match.
 type PauseMatchRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1617,7 +2068,7 @@ type PauseMatchRequest struct {
 
 func (x *PauseMatchRequest) Reset() {
 	*x = PauseMatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[20]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1629,7 +2080,7 @@ func (x *PauseMatchRequest) String() string {
 func (*PauseMatchRequest) ProtoMessage() {}
 
 func (x *PauseMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[20]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1642,7 +2093,7 @@ func (x *PauseMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PauseMatchRequest.ProtoReflect.Descriptor instead.
 func (*PauseMatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{20}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *PauseMatchRequest) GetMatchId() string {
@@ -1679,7 +2130,7 @@ type PauseMatchResponse struct {
 
 func (x *PauseMatchResponse) Reset() {
 	*x = PauseMatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[21]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1691,7 +2142,7 @@ func (x *PauseMatchResponse) String() string {
 func (*PauseMatchResponse) ProtoMessage() {}
 
 func (x *PauseMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[21]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1704,7 +2155,7 @@ func (x *PauseMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PauseMatchResponse.ProtoReflect.Descriptor instead.
 func (*PauseMatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{21}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *PauseMatchResponse) GetMatch() *Match {
@@ -1735,7 +2186,7 @@ type ResumeMatchRequest struct {
 
 func (x *ResumeMatchRequest) Reset() {
 	*x = ResumeMatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[22]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1747,7 +2198,7 @@ func (x *ResumeMatchRequest) String() string {
 func (*ResumeMatchRequest) ProtoMessage() {}
 
 func (x *ResumeMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[22]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1760,7 +2211,7 @@ func (x *ResumeMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeMatchRequest.ProtoReflect.Descriptor instead.
 func (*ResumeMatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{22}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *ResumeMatchRequest) GetMatchId() string {
@@ -1790,7 +2241,7 @@ type ResumeMatchResponse struct {
 
 func (x *ResumeMatchResponse) Reset() {
 	*x = ResumeMatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[23]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1802,7 +2253,7 @@ func (x *ResumeMatchResponse) String() string {
 func (*ResumeMatchResponse) ProtoMessage() {}
 
 func (x *ResumeMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[23]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1815,7 +2266,7 @@ func (x *ResumeMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeMatchResponse.ProtoReflect.Descriptor instead.
 func (*ResumeMatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{23}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *ResumeMatchResponse) GetMatch() *Match {
@@ -1848,7 +2299,7 @@ type AbortMatchRequest struct {
 
 func (x *AbortMatchRequest) Reset() {
 	*x = AbortMatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[24]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1860,7 +2311,7 @@ func (x *AbortMatchRequest) String() string {
 func (*AbortMatchRequest) ProtoMessage() {}
 
 func (x *AbortMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[24]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1873,7 +2324,7 @@ func (x *AbortMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AbortMatchRequest.ProtoReflect.Descriptor instead.
 func (*AbortMatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{24}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *AbortMatchRequest) GetMatchId() string {
@@ -1910,7 +2361,7 @@ type AbortMatchResponse struct {
 
 func (x *AbortMatchResponse) Reset() {
 	*x = AbortMatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[25]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1922,7 +2373,7 @@ func (x *AbortMatchResponse) String() string {
 func (*AbortMatchResponse) ProtoMessage() {}
 
 func (x *AbortMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[25]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1935,7 +2386,7 @@ func (x *AbortMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AbortMatchResponse.ProtoReflect.Descriptor instead.
 func (*AbortMatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{25}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *AbortMatchResponse) GetMatch() *Match {
@@ -1990,7 +2441,7 @@ type ForkMatchRequest struct {
 
 func (x *ForkMatchRequest) Reset() {
 	*x = ForkMatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[26]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2002,7 +2453,7 @@ func (x *ForkMatchRequest) String() string {
 func (*ForkMatchRequest) ProtoMessage() {}
 
 func (x *ForkMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[26]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2015,7 +2466,7 @@ func (x *ForkMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ForkMatchRequest.ProtoReflect.Descriptor instead.
 func (*ForkMatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{26}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *ForkMatchRequest) GetMatchId() string {
@@ -2122,7 +2573,7 @@ type ForkMatchResponse struct {
 
 func (x *ForkMatchResponse) Reset() {
 	*x = ForkMatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[27]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2134,7 +2585,7 @@ func (x *ForkMatchResponse) String() string {
 func (*ForkMatchResponse) ProtoMessage() {}
 
 func (x *ForkMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[27]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2147,7 +2598,7 @@ func (x *ForkMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ForkMatchResponse.ProtoReflect.Descriptor instead.
 func (*ForkMatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{27}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *ForkMatchResponse) GetMatch() *Match {
@@ -2175,7 +2626,7 @@ type GetMatchRequest struct {
 
 func (x *GetMatchRequest) Reset() {
 	*x = GetMatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[28]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2187,7 +2638,7 @@ func (x *GetMatchRequest) String() string {
 func (*GetMatchRequest) ProtoMessage() {}
 
 func (x *GetMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[28]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2200,7 +2651,7 @@ func (x *GetMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetMatchRequest.ProtoReflect.Descriptor instead.
 func (*GetMatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{28}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *GetMatchRequest) GetMatchId() string {
@@ -2223,7 +2674,7 @@ type GetMatchResponse struct {
 
 func (x *GetMatchResponse) Reset() {
 	*x = GetMatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[29]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2235,7 +2686,7 @@ func (x *GetMatchResponse) String() string {
 func (*GetMatchResponse) ProtoMessage() {}
 
 func (x *GetMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[29]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2248,7 +2699,7 @@ func (x *GetMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetMatchResponse.ProtoReflect.Descriptor instead.
 func (*GetMatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{29}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *GetMatchResponse) GetMatch() *Match {
@@ -2300,7 +2751,7 @@ type ListMatchesRequest struct {
 
 func (x *ListMatchesRequest) Reset() {
 	*x = ListMatchesRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[30]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2312,7 +2763,7 @@ func (x *ListMatchesRequest) String() string {
 func (*ListMatchesRequest) ProtoMessage() {}
 
 func (x *ListMatchesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[30]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2325,7 +2776,7 @@ func (x *ListMatchesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMatchesRequest.ProtoReflect.Descriptor instead.
 func (*ListMatchesRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{30}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *ListMatchesRequest) GetPageSize() int32 {
@@ -2425,7 +2876,7 @@ type ListMatchesResponse struct {
 
 func (x *ListMatchesResponse) Reset() {
 	*x = ListMatchesResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[31]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2437,7 +2888,7 @@ func (x *ListMatchesResponse) String() string {
 func (*ListMatchesResponse) ProtoMessage() {}
 
 func (x *ListMatchesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[31]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2450,7 +2901,7 @@ func (x *ListMatchesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMatchesResponse.ProtoReflect.Descriptor instead.
 func (*ListMatchesResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{31}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *ListMatchesResponse) GetMatches() []*Match {
@@ -2489,7 +2940,7 @@ type GetViewRequest struct {
 
 func (x *GetViewRequest) Reset() {
 	*x = GetViewRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[32]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2501,7 +2952,7 @@ func (x *GetViewRequest) String() string {
 func (*GetViewRequest) ProtoMessage() {}
 
 func (x *GetViewRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[32]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2514,7 +2965,7 @@ func (x *GetViewRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetViewRequest.ProtoReflect.Descriptor instead.
 func (*GetViewRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{32}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *GetViewRequest) GetMatchId() string {
@@ -2572,7 +3023,7 @@ type GetViewResponse struct {
 
 func (x *GetViewResponse) Reset() {
 	*x = GetViewResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[33]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2584,7 +3035,7 @@ func (x *GetViewResponse) String() string {
 func (*GetViewResponse) ProtoMessage() {}
 
 func (x *GetViewResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[33]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2597,7 +3048,7 @@ func (x *GetViewResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetViewResponse.ProtoReflect.Descriptor instead.
 func (*GetViewResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{33}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *GetViewResponse) GetView() *View {
@@ -2621,7 +3072,8 @@ type SubmitRequest struct {
 	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
 	// Whose command it is, counting from 1. Optional with a seat's token.
 	Seat int32 `protobuf:"varint,2,opt,name=seat,proto3" json:"seat,omitempty"`
-	// Required. One of the view's `legal_commands`, or one that you built.
+	// One of the view's `legal_commands`, or one that you built. Required, unless
+	// `signed` holds it.
 	Command *Command `protobuf:"bytes,3,opt,name=command,proto3" json:"command,omitempty"`
 	// Makes retries safe: up to 128 characters, such as a UUID, scoped to the
 	// match and the seat. A repeat of an accepted request is answered as the
@@ -2639,14 +3091,20 @@ type SubmitRequest struct {
 	// Have the receipt signed.
 	SignReceipt bool `protobuf:"varint,8,opt,name=sign_receipt,json=signReceipt,proto3" json:"sign_receipt,omitempty"`
 	// In a scripted match: the faces of exactly the dice that this command rolls.
-	Dice          []int32 `protobuf:"varint,9,rep,packed,name=dice,proto3" json:"dice,omitempty"`
+	Dice []int32 `protobuf:"varint,9,rep,packed,name=dice,proto3" json:"dice,omitempty"`
+	// Required of a seat with a key (GEN-32). It holds the command, so leave
+	// `command` unset, except to resign.
+	Signed *Signed `protobuf:"bytes,30,opt,name=signed,proto3" json:"signed,omitempty"`
+	// The seat's next link. Send it once the command has been refused with GEN-35.
+	// A command that draws nothing leaves it unused, and known to the server.
+	Link          []byte `protobuf:"bytes,31,opt,name=link,proto3" json:"link,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SubmitRequest) Reset() {
 	*x = SubmitRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[34]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2658,7 +3116,7 @@ func (x *SubmitRequest) String() string {
 func (*SubmitRequest) ProtoMessage() {}
 
 func (x *SubmitRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[34]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2671,7 +3129,7 @@ func (x *SubmitRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubmitRequest.ProtoReflect.Descriptor instead.
 func (*SubmitRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{34}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *SubmitRequest) GetMatchId() string {
@@ -2737,6 +3195,20 @@ func (x *SubmitRequest) GetDice() []int32 {
 	return nil
 }
 
+func (x *SubmitRequest) GetSigned() *Signed {
+	if x != nil {
+		return x.Signed
+	}
+	return nil
+}
+
+func (x *SubmitRequest) GetLink() []byte {
+	if x != nil {
+		return x.Link
+	}
+	return nil
+}
+
 // The command was accepted, and its entry is durable.
 type SubmitResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2758,7 +3230,7 @@ type SubmitResponse struct {
 
 func (x *SubmitResponse) Reset() {
 	*x = SubmitResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[35]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2770,7 +3242,7 @@ func (x *SubmitResponse) String() string {
 func (*SubmitResponse) ProtoMessage() {}
 
 func (x *SubmitResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[35]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2783,7 +3255,7 @@ func (x *SubmitResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubmitResponse.ProtoReflect.Descriptor instead.
 func (*SubmitResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{35}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *SubmitResponse) GetReceipt() *Receipt {
@@ -2843,7 +3315,7 @@ type SubmitResult struct {
 
 func (x *SubmitResult) Reset() {
 	*x = SubmitResult{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[36]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2855,7 +3327,7 @@ func (x *SubmitResult) String() string {
 func (*SubmitResult) ProtoMessage() {}
 
 func (x *SubmitResult) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[36]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2868,7 +3340,7 @@ func (x *SubmitResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubmitResult.ProtoReflect.Descriptor instead.
 func (*SubmitResult) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{36}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *SubmitResult) GetError() *status.Status {
@@ -2903,7 +3375,7 @@ type SubmitBatchRequest struct {
 
 func (x *SubmitBatchRequest) Reset() {
 	*x = SubmitBatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[37]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2915,7 +3387,7 @@ func (x *SubmitBatchRequest) String() string {
 func (*SubmitBatchRequest) ProtoMessage() {}
 
 func (x *SubmitBatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[37]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2928,7 +3400,7 @@ func (x *SubmitBatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubmitBatchRequest.ProtoReflect.Descriptor instead.
 func (*SubmitBatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{37}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *SubmitBatchRequest) GetRequests() []*SubmitRequest {
@@ -2949,7 +3421,7 @@ type SubmitBatchResponse struct {
 
 func (x *SubmitBatchResponse) Reset() {
 	*x = SubmitBatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[38]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2961,7 +3433,7 @@ func (x *SubmitBatchResponse) String() string {
 func (*SubmitBatchResponse) ProtoMessage() {}
 
 func (x *SubmitBatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[38]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2974,7 +3446,7 @@ func (x *SubmitBatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubmitBatchResponse.ProtoReflect.Descriptor instead.
 func (*SubmitBatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{38}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *SubmitBatchResponse) GetResults() []*SubmitResult {
@@ -2996,7 +3468,7 @@ type PlayRequest struct {
 
 func (x *PlayRequest) Reset() {
 	*x = PlayRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[39]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3008,7 +3480,7 @@ func (x *PlayRequest) String() string {
 func (*PlayRequest) ProtoMessage() {}
 
 func (x *PlayRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[39]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3021,7 +3493,7 @@ func (x *PlayRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlayRequest.ProtoReflect.Descriptor instead.
 func (*PlayRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{39}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *PlayRequest) GetRequests() []*SubmitRequest {
@@ -3042,7 +3514,7 @@ type PlayResponse struct {
 
 func (x *PlayResponse) Reset() {
 	*x = PlayResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[40]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3054,7 +3526,7 @@ func (x *PlayResponse) String() string {
 func (*PlayResponse) ProtoMessage() {}
 
 func (x *PlayResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[40]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3067,7 +3539,7 @@ func (x *PlayResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlayResponse.ProtoReflect.Descriptor instead.
 func (*PlayResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{40}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *PlayResponse) GetResults() []*SubmitResult {
@@ -3100,14 +3572,16 @@ type WatchRequest struct {
 	// Hide nothing. Until the match is over, only for auditors and administrators.
 	Referee bool `protobuf:"varint,8,opt,name=referee,proto3" json:"referee,omitempty"`
 	// What to add to views and sentences: the board, forms, and names for the seats.
-	Display       *Display `protobuf:"bytes,30,opt,name=display,proto3" json:"display,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Display *Display `protobuf:"bytes,30,opt,name=display,proto3" json:"display,omitempty"`
+	// Send each update's `header_bytes`, for a client that checks the chain.
+	WithHeaderBytes bool `protobuf:"varint,40,opt,name=with_header_bytes,json=withHeaderBytes,proto3" json:"with_header_bytes,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *WatchRequest) Reset() {
 	*x = WatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[41]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3119,7 +3593,7 @@ func (x *WatchRequest) String() string {
 func (*WatchRequest) ProtoMessage() {}
 
 func (x *WatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[41]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3132,7 +3606,7 @@ func (x *WatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchRequest.ProtoReflect.Descriptor instead.
 func (*WatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{41}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *WatchRequest) GetMatchId() string {
@@ -3198,6 +3672,13 @@ func (x *WatchRequest) GetDisplay() *Display {
 	return nil
 }
 
+func (x *WatchRequest) GetWithHeaderBytes() bool {
+	if x != nil {
+		return x.WithHeaderBytes
+	}
+	return false
+}
+
 // One message of a watch.
 type WatchResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -3223,7 +3704,7 @@ type WatchResponse struct {
 
 func (x *WatchResponse) Reset() {
 	*x = WatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[42]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3235,7 +3716,7 @@ func (x *WatchResponse) String() string {
 func (*WatchResponse) ProtoMessage() {}
 
 func (x *WatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[42]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3248,7 +3729,7 @@ func (x *WatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchResponse.ProtoReflect.Descriptor instead.
 func (*WatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{42}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{48}
 }
 
 func (x *WatchResponse) GetReceipt() *Receipt {
@@ -3367,14 +3848,16 @@ type Update struct {
 	Sentences []string `protobuf:"bytes,3,rep,name=sentences,proto3" json:"sentences,omitempty"`
 	// The view after it: with `with_views`, and always after a take-back, which
 	// has no events.
-	View          *View `protobuf:"bytes,4,opt,name=view,proto3" json:"view,omitempty"`
+	View *View `protobuf:"bytes,4,opt,name=view,proto3" json:"view,omitempty"`
+	// With `with_header_bytes`: the exact bytes whose SHA-256 is the entry's hash.
+	HeaderBytes   []byte `protobuf:"bytes,30,opt,name=header_bytes,json=headerBytes,proto3" json:"header_bytes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Update) Reset() {
 	*x = Update{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[43]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3386,7 +3869,7 @@ func (x *Update) String() string {
 func (*Update) ProtoMessage() {}
 
 func (x *Update) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[43]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3399,7 +3882,7 @@ func (x *Update) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Update.ProtoReflect.Descriptor instead.
 func (*Update) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{43}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{49}
 }
 
 func (x *Update) GetHeader() *Header {
@@ -3430,6 +3913,13 @@ func (x *Update) GetView() *View {
 	return nil
 }
 
+func (x *Update) GetHeaderBytes() []byte {
+	if x != nil {
+		return x.HeaderBytes
+	}
+	return nil
+}
+
 // The past has been sent, and what follows is live.
 type CaughtUp struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -3439,7 +3929,7 @@ type CaughtUp struct {
 
 func (x *CaughtUp) Reset() {
 	*x = CaughtUp{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[44]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3451,7 +3941,7 @@ func (x *CaughtUp) String() string {
 func (*CaughtUp) ProtoMessage() {}
 
 func (x *CaughtUp) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[44]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3464,7 +3954,7 @@ func (x *CaughtUp) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CaughtUp.ProtoReflect.Descriptor instead.
 func (*CaughtUp) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{44}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{50}
 }
 
 // The stream is alive. One comes after 15 seconds of silence.
@@ -3476,7 +3966,7 @@ type Heartbeat struct {
 
 func (x *Heartbeat) Reset() {
 	*x = Heartbeat{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[45]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[51]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3488,7 +3978,7 @@ func (x *Heartbeat) String() string {
 func (*Heartbeat) ProtoMessage() {}
 
 func (x *Heartbeat) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[45]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[51]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3501,7 +3991,7 @@ func (x *Heartbeat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Heartbeat.ProtoReflect.Descriptor instead.
 func (*Heartbeat) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{45}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{51}
 }
 
 var File_turnlog_v1_match_service_proto protoreflect.FileDescriptor
@@ -3545,14 +4035,15 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"m\n" +
 	"\x13CreateMatchResponse\x12'\n" +
 	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
-	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\x97\x01\n" +
+	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xcc\x01\n" +
 	"\x10JoinMatchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x1b\n" +
 	"\tplayer_id\x18\x02 \x01(\tR\bplayerId\x12\x12\n" +
 	"\x04seat\x18\x03 \x01(\x05R\x04seat\x12\x18\n" +
 	"\aentropy\x18\x04 \x01(\fR\aentropy\x12\x1d\n" +
 	"\n" +
-	"request_id\x18\x05 \x01(\tR\trequestId\"\x9e\x01\n" +
+	"request_id\x18\x05 \x01(\tR\trequestId\x123\n" +
+	"\tenrolment\x18\x1e \x01(\v2\x15.turnlog.v1.EnrolmentR\tenrolment\"\x9e\x01\n" +
 	"\x11JoinMatchResponse\x12'\n" +
 	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
 	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\x12\x12\n" +
@@ -3568,26 +4059,28 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x05token\x18\x01 \x01(\tR\x05token\x12\x19\n" +
 	"\btoken_id\x18\x02 \x01(\tR\atokenId\x12;\n" +
 	"\vexpire_time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"expireTime\"b\n" +
+	"expireTime\"\x8e\x01\n" +
 	"\x12ReclaimSeatRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
 	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12\x1d\n" +
 	"\n" +
-	"request_id\x18\x03 \x01(\tR\trequestId\"m\n" +
+	"request_id\x18\x03 \x01(\tR\trequestId\x12*\n" +
+	"\x06signed\x18\x1e \x01(\v2\x12.turnlog.v1.SignedR\x06signed\"m\n" +
 	"\x13ReclaimSeatResponse\x12'\n" +
 	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
-	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xa3\x01\n" +
+	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xcf\x01\n" +
 	"\x0eProposeRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
 	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12,\n" +
 	"\x04kind\x18\x03 \x01(\x0e2\x18.turnlog.v1.ProposalKindR\x04kind\x12\x15\n" +
 	"\x06to_seq\x18\x04 \x01(\x03R\x05toSeq\x12\x1d\n" +
 	"\n" +
-	"request_id\x18\x05 \x01(\tR\trequestId\"\x9b\x01\n" +
+	"request_id\x18\x05 \x01(\tR\trequestId\x12*\n" +
+	"\x06signed\x18\x1e \x01(\v2\x12.turnlog.v1.SignedR\x06signed\"\x9b\x01\n" +
 	"\x0fProposeResponse\x12'\n" +
 	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
 	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\x120\n" +
-	"\bproposal\x18\x03 \x01(\v2\x14.turnlog.v1.ProposalR\bproposal\"\x9e\x01\n" +
+	"\bproposal\x18\x03 \x01(\v2\x14.turnlog.v1.ProposalR\bproposal\"\xca\x01\n" +
 	"\x15AnswerProposalRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
 	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12\x1f\n" +
@@ -3595,7 +4088,8 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"proposalId\x12\x16\n" +
 	"\x06accept\x18\x04 \x01(\bR\x06accept\x12\x1d\n" +
 	"\n" +
-	"request_id\x18\x05 \x01(\tR\trequestId\"\xa2\x01\n" +
+	"request_id\x18\x05 \x01(\tR\trequestId\x12*\n" +
+	"\x06signed\x18\x1e \x01(\v2\x12.turnlog.v1.SignedR\x06signed\"\xa2\x01\n" +
 	"\x16AnswerProposalResponse\x12'\n" +
 	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
 	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\x120\n" +
@@ -3611,13 +4105,14 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"i\n" +
 	"\x0fRematchResponse\x12'\n" +
 	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
-	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\x85\x01\n" +
+	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xb1\x01\n" +
 	"\x11LeaveMatchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
 	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x03 \x01(\tR\trequestId\x12\"\n" +
-	"\ronly_in_lobby\x18\x04 \x01(\bR\vonlyInLobby\"l\n" +
+	"\ronly_in_lobby\x18\x04 \x01(\bR\vonlyInLobby\x12*\n" +
+	"\x06signed\x18\x1e \x01(\v2\x12.turnlog.v1.SignedR\x06signed\"l\n" +
 	"\x12LeaveMatchResponse\x12'\n" +
 	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
 	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xcd\x01\n" +
@@ -3633,13 +4128,43 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x06change\"l\n" +
 	"\x12UpdateSeatResponse\x12'\n" +
 	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
-	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"u\n" +
+	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xa1\x01\n" +
 	"\x11StartMatchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x02 \x01(\tR\trequestId\x12&\n" +
-	"\x0fdrop_open_seats\x18\x03 \x01(\bR\rdropOpenSeats\"l\n" +
+	"\x0fdrop_open_seats\x18\x03 \x01(\bR\rdropOpenSeats\x12*\n" +
+	"\x06signed\x18\x1e \x01(\v2\x12.turnlog.v1.SignedR\x06signed\"l\n" +
 	"\x12StartMatchResponse\x12'\n" +
+	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
+	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\x94\x01\n" +
+	"\x0fEnrolKeyRequest\x12\x19\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
+	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x03 \x01(\tR\trequestId\x123\n" +
+	"\tenrolment\x18\x04 \x01(\v2\x15.turnlog.v1.EnrolmentR\tenrolment\"j\n" +
+	"\x10EnrolKeyResponse\x12'\n" +
+	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
+	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xa1\x01\n" +
+	"\x11RevealLinkRequest\x12\x19\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
+	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x03 \x01(\tR\trequestId\x12\x12\n" +
+	"\x04link\x18\x04 \x01(\fR\x04link\x12*\n" +
+	"\x06signed\x18\x1e \x01(\v2\x12.turnlog.v1.SignedR\x06signed\"l\n" +
+	"\x12RevealLinkResponse\x12'\n" +
+	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
+	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\x80\x01\n" +
+	"\x11ReplaceKeyRequest\x12\x19\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
+	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x03 \x01(\tR\trequestId\x12\x1d\n" +
+	"\n" +
+	"public_key\x18\x04 \x01(\fR\tpublicKey\"l\n" +
+	"\x12ReplaceKeyResponse\x12'\n" +
 	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
 	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"a\n" +
 	"\x11PauseMatchRequest\x12\x19\n" +
@@ -3730,7 +4255,7 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x04_seq\"f\n" +
 	"\x0fGetViewResponse\x12$\n" +
 	"\x04view\x18\x01 \x01(\v2\x10.turnlog.v1.ViewR\x04view\x12-\n" +
-	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xbe\x02\n" +
+	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xfe\x02\n" +
 	"\rSubmitRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
 	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12-\n" +
@@ -3743,7 +4268,9 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\vreturn_view\x18\a \x01(\bR\n" +
 	"returnView\x12!\n" +
 	"\fsign_receipt\x18\b \x01(\bR\vsignReceipt\x12\x12\n" +
-	"\x04dice\x18\t \x03(\x05R\x04diceB\x0f\n" +
+	"\x04dice\x18\t \x03(\x05R\x04dice\x12*\n" +
+	"\x06signed\x18\x1e \x01(\v2\x12.turnlog.v1.SignedR\x06signed\x12\x12\n" +
+	"\x04link\x18\x1f \x01(\fR\x04linkB\x0f\n" +
 	"\r_expected_seq\"\x9d\x02\n" +
 	"\x0eSubmitResponse\x12-\n" +
 	"\areceipt\x18\x01 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\x12)\n" +
@@ -3764,7 +4291,7 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\vPlayRequest\x125\n" +
 	"\brequests\x18\x01 \x03(\v2\x19.turnlog.v1.SubmitRequestR\brequests\"B\n" +
 	"\fPlayResponse\x122\n" +
-	"\aresults\x18\x01 \x03(\v2\x18.turnlog.v1.SubmitResultR\aresults\"\xb8\x02\n" +
+	"\aresults\x18\x01 \x03(\v2\x18.turnlog.v1.SubmitResultR\aresults\"\xe4\x02\n" +
 	"\fWatchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
 	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12 \n" +
@@ -3776,7 +4303,8 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"with_views\x18\x06 \x01(\bR\twithViews\x12\x1b\n" +
 	"\twith_text\x18\a \x01(\bR\bwithText\x12\x18\n" +
 	"\areferee\x18\b \x01(\bR\areferee\x12-\n" +
-	"\adisplay\x18\x1e \x01(\v2\x13.turnlog.v1.DisplayR\adisplayB\f\n" +
+	"\adisplay\x18\x1e \x01(\v2\x13.turnlog.v1.DisplayR\adisplay\x12*\n" +
+	"\x11with_header_bytes\x18( \x01(\bR\x0fwithHeaderBytesB\f\n" +
 	"\n" +
 	"_after_seq\"\xc6\x02\n" +
 	"\rWatchResponse\x12-\n" +
@@ -3787,15 +4315,16 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\theartbeat\x18\x05 \x01(\v2\x15.turnlog.v1.HeartbeatH\x00R\theartbeat\x12(\n" +
 	"\x04over\x18\x06 \x01(\v2\x12.turnlog.v1.ResultH\x00R\x04over\x12\x12\n" +
 	"\x04note\x18\a \x01(\tR\x04noteB\x06\n" +
-	"\x04kind\"\xa3\x01\n" +
+	"\x04kind\"\xc6\x01\n" +
 	"\x06Update\x12*\n" +
 	"\x06header\x18\x01 \x01(\v2\x12.turnlog.v1.HeaderR\x06header\x12)\n" +
 	"\x06events\x18\x02 \x03(\v2\x11.turnlog.v1.EventR\x06events\x12\x1c\n" +
 	"\tsentences\x18\x03 \x03(\tR\tsentences\x12$\n" +
-	"\x04view\x18\x04 \x01(\v2\x10.turnlog.v1.ViewR\x04view\"\n" +
+	"\x04view\x18\x04 \x01(\v2\x10.turnlog.v1.ViewR\x04view\x12!\n" +
+	"\fheader_bytes\x18\x1e \x01(\fR\vheaderBytes\"\n" +
 	"\n" +
 	"\bCaughtUp\"\v\n" +
-	"\tHeartbeat2\xbe\f\n" +
+	"\tHeartbeat2\x9f\x0e\n" +
 	"\fMatchService\x12N\n" +
 	"\vCreateMatch\x12\x1e.turnlog.v1.CreateMatchRequest\x1a\x1f.turnlog.v1.CreateMatchResponse\x12H\n" +
 	"\tJoinMatch\x12\x1c.turnlog.v1.JoinMatchRequest\x1a\x1d.turnlog.v1.JoinMatchResponse\x12]\n" +
@@ -3809,7 +4338,12 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\n" +
 	"UpdateSeat\x12\x1d.turnlog.v1.UpdateSeatRequest\x1a\x1e.turnlog.v1.UpdateSeatResponse\x12K\n" +
 	"\n" +
-	"StartMatch\x12\x1d.turnlog.v1.StartMatchRequest\x1a\x1e.turnlog.v1.StartMatchResponse\x12K\n" +
+	"StartMatch\x12\x1d.turnlog.v1.StartMatchRequest\x1a\x1e.turnlog.v1.StartMatchResponse\x12E\n" +
+	"\bEnrolKey\x12\x1b.turnlog.v1.EnrolKeyRequest\x1a\x1c.turnlog.v1.EnrolKeyResponse\x12K\n" +
+	"\n" +
+	"RevealLink\x12\x1d.turnlog.v1.RevealLinkRequest\x1a\x1e.turnlog.v1.RevealLinkResponse\x12K\n" +
+	"\n" +
+	"ReplaceKey\x12\x1d.turnlog.v1.ReplaceKeyRequest\x1a\x1e.turnlog.v1.ReplaceKeyResponse\x12K\n" +
 	"\n" +
 	"PauseMatch\x12\x1d.turnlog.v1.PauseMatchRequest\x1a\x1e.turnlog.v1.PauseMatchResponse\x12N\n" +
 	"\vResumeMatch\x12\x1e.turnlog.v1.ResumeMatchRequest\x1a\x1f.turnlog.v1.ResumeMatchResponse\x12K\n" +
@@ -3838,7 +4372,7 @@ func file_turnlog_v1_match_service_proto_rawDescGZIP() []byte {
 	return file_turnlog_v1_match_service_proto_rawDescData
 }
 
-var file_turnlog_v1_match_service_proto_msgTypes = make([]protoimpl.MessageInfo, 52)
+var file_turnlog_v1_match_service_proto_msgTypes = make([]protoimpl.MessageInfo, 58)
 var file_turnlog_v1_match_service_proto_goTypes = []any{
 	(*CreateMatchRequest)(nil),       // 0: turnlog.v1.CreateMatchRequest
 	(*CreateMatchResponse)(nil),      // 1: turnlog.v1.CreateMatchResponse
@@ -3860,189 +4394,218 @@ var file_turnlog_v1_match_service_proto_goTypes = []any{
 	(*UpdateSeatResponse)(nil),       // 17: turnlog.v1.UpdateSeatResponse
 	(*StartMatchRequest)(nil),        // 18: turnlog.v1.StartMatchRequest
 	(*StartMatchResponse)(nil),       // 19: turnlog.v1.StartMatchResponse
-	(*PauseMatchRequest)(nil),        // 20: turnlog.v1.PauseMatchRequest
-	(*PauseMatchResponse)(nil),       // 21: turnlog.v1.PauseMatchResponse
-	(*ResumeMatchRequest)(nil),       // 22: turnlog.v1.ResumeMatchRequest
-	(*ResumeMatchResponse)(nil),      // 23: turnlog.v1.ResumeMatchResponse
-	(*AbortMatchRequest)(nil),        // 24: turnlog.v1.AbortMatchRequest
-	(*AbortMatchResponse)(nil),       // 25: turnlog.v1.AbortMatchResponse
-	(*ForkMatchRequest)(nil),         // 26: turnlog.v1.ForkMatchRequest
-	(*ForkMatchResponse)(nil),        // 27: turnlog.v1.ForkMatchResponse
-	(*GetMatchRequest)(nil),          // 28: turnlog.v1.GetMatchRequest
-	(*GetMatchResponse)(nil),         // 29: turnlog.v1.GetMatchResponse
-	(*ListMatchesRequest)(nil),       // 30: turnlog.v1.ListMatchesRequest
-	(*ListMatchesResponse)(nil),      // 31: turnlog.v1.ListMatchesResponse
-	(*GetViewRequest)(nil),           // 32: turnlog.v1.GetViewRequest
-	(*GetViewResponse)(nil),          // 33: turnlog.v1.GetViewResponse
-	(*SubmitRequest)(nil),            // 34: turnlog.v1.SubmitRequest
-	(*SubmitResponse)(nil),           // 35: turnlog.v1.SubmitResponse
-	(*SubmitResult)(nil),             // 36: turnlog.v1.SubmitResult
-	(*SubmitBatchRequest)(nil),       // 37: turnlog.v1.SubmitBatchRequest
-	(*SubmitBatchResponse)(nil),      // 38: turnlog.v1.SubmitBatchResponse
-	(*PlayRequest)(nil),              // 39: turnlog.v1.PlayRequest
-	(*PlayResponse)(nil),             // 40: turnlog.v1.PlayResponse
-	(*WatchRequest)(nil),             // 41: turnlog.v1.WatchRequest
-	(*WatchResponse)(nil),            // 42: turnlog.v1.WatchResponse
-	(*Update)(nil),                   // 43: turnlog.v1.Update
-	(*CaughtUp)(nil),                 // 44: turnlog.v1.CaughtUp
-	(*Heartbeat)(nil),                // 45: turnlog.v1.Heartbeat
-	nil,                              // 46: turnlog.v1.CreateMatchRequest.BotsEntry
-	nil,                              // 47: turnlog.v1.CreateMatchRequest.LabelsEntry
-	nil,                              // 48: turnlog.v1.RematchRequest.LabelsEntry
-	nil,                              // 49: turnlog.v1.ForkMatchRequest.BotsEntry
-	nil,                              // 50: turnlog.v1.ForkMatchRequest.LabelsEntry
-	nil,                              // 51: turnlog.v1.ListMatchesRequest.LabelsEntry
-	(*Options)(nil),                  // 52: turnlog.v1.Options
-	(*Clock)(nil),                    // 53: turnlog.v1.Clock
-	(Bot)(0),                         // 54: turnlog.v1.Bot
-	(*State)(nil),                    // 55: turnlog.v1.State
-	(*durationpb.Duration)(nil),      // 56: google.protobuf.Duration
-	(ProposalKind)(0),                // 57: turnlog.v1.ProposalKind
-	(*Match)(nil),                    // 58: turnlog.v1.Match
-	(*Receipt)(nil),                  // 59: turnlog.v1.Receipt
-	(*timestamppb.Timestamp)(nil),    // 60: google.protobuf.Timestamp
-	(*Proposal)(nil),                 // 61: turnlog.v1.Proposal
-	(MatchStatus)(0),                 // 62: turnlog.v1.MatchStatus
-	(*Display)(nil),                  // 63: turnlog.v1.Display
-	(*View)(nil),                     // 64: turnlog.v1.View
-	(*Command)(nil),                  // 65: turnlog.v1.Command
-	(*Event)(nil),                    // 66: turnlog.v1.Event
-	(*Decision)(nil),                 // 67: turnlog.v1.Decision
-	(*Result)(nil),                   // 68: turnlog.v1.Result
-	(*status.Status)(nil),            // 69: google.rpc.Status
-	(*Header)(nil),                   // 70: turnlog.v1.Header
+	(*EnrolKeyRequest)(nil),          // 20: turnlog.v1.EnrolKeyRequest
+	(*EnrolKeyResponse)(nil),         // 21: turnlog.v1.EnrolKeyResponse
+	(*RevealLinkRequest)(nil),        // 22: turnlog.v1.RevealLinkRequest
+	(*RevealLinkResponse)(nil),       // 23: turnlog.v1.RevealLinkResponse
+	(*ReplaceKeyRequest)(nil),        // 24: turnlog.v1.ReplaceKeyRequest
+	(*ReplaceKeyResponse)(nil),       // 25: turnlog.v1.ReplaceKeyResponse
+	(*PauseMatchRequest)(nil),        // 26: turnlog.v1.PauseMatchRequest
+	(*PauseMatchResponse)(nil),       // 27: turnlog.v1.PauseMatchResponse
+	(*ResumeMatchRequest)(nil),       // 28: turnlog.v1.ResumeMatchRequest
+	(*ResumeMatchResponse)(nil),      // 29: turnlog.v1.ResumeMatchResponse
+	(*AbortMatchRequest)(nil),        // 30: turnlog.v1.AbortMatchRequest
+	(*AbortMatchResponse)(nil),       // 31: turnlog.v1.AbortMatchResponse
+	(*ForkMatchRequest)(nil),         // 32: turnlog.v1.ForkMatchRequest
+	(*ForkMatchResponse)(nil),        // 33: turnlog.v1.ForkMatchResponse
+	(*GetMatchRequest)(nil),          // 34: turnlog.v1.GetMatchRequest
+	(*GetMatchResponse)(nil),         // 35: turnlog.v1.GetMatchResponse
+	(*ListMatchesRequest)(nil),       // 36: turnlog.v1.ListMatchesRequest
+	(*ListMatchesResponse)(nil),      // 37: turnlog.v1.ListMatchesResponse
+	(*GetViewRequest)(nil),           // 38: turnlog.v1.GetViewRequest
+	(*GetViewResponse)(nil),          // 39: turnlog.v1.GetViewResponse
+	(*SubmitRequest)(nil),            // 40: turnlog.v1.SubmitRequest
+	(*SubmitResponse)(nil),           // 41: turnlog.v1.SubmitResponse
+	(*SubmitResult)(nil),             // 42: turnlog.v1.SubmitResult
+	(*SubmitBatchRequest)(nil),       // 43: turnlog.v1.SubmitBatchRequest
+	(*SubmitBatchResponse)(nil),      // 44: turnlog.v1.SubmitBatchResponse
+	(*PlayRequest)(nil),              // 45: turnlog.v1.PlayRequest
+	(*PlayResponse)(nil),             // 46: turnlog.v1.PlayResponse
+	(*WatchRequest)(nil),             // 47: turnlog.v1.WatchRequest
+	(*WatchResponse)(nil),            // 48: turnlog.v1.WatchResponse
+	(*Update)(nil),                   // 49: turnlog.v1.Update
+	(*CaughtUp)(nil),                 // 50: turnlog.v1.CaughtUp
+	(*Heartbeat)(nil),                // 51: turnlog.v1.Heartbeat
+	nil,                              // 52: turnlog.v1.CreateMatchRequest.BotsEntry
+	nil,                              // 53: turnlog.v1.CreateMatchRequest.LabelsEntry
+	nil,                              // 54: turnlog.v1.RematchRequest.LabelsEntry
+	nil,                              // 55: turnlog.v1.ForkMatchRequest.BotsEntry
+	nil,                              // 56: turnlog.v1.ForkMatchRequest.LabelsEntry
+	nil,                              // 57: turnlog.v1.ListMatchesRequest.LabelsEntry
+	(*Options)(nil),                  // 58: turnlog.v1.Options
+	(*Clock)(nil),                    // 59: turnlog.v1.Clock
+	(Bot)(0),                         // 60: turnlog.v1.Bot
+	(*State)(nil),                    // 61: turnlog.v1.State
+	(*durationpb.Duration)(nil),      // 62: google.protobuf.Duration
+	(ProposalKind)(0),                // 63: turnlog.v1.ProposalKind
+	(*Match)(nil),                    // 64: turnlog.v1.Match
+	(*Receipt)(nil),                  // 65: turnlog.v1.Receipt
+	(*Enrolment)(nil),                // 66: turnlog.v1.Enrolment
+	(*timestamppb.Timestamp)(nil),    // 67: google.protobuf.Timestamp
+	(*Signed)(nil),                   // 68: turnlog.v1.Signed
+	(*Proposal)(nil),                 // 69: turnlog.v1.Proposal
+	(MatchStatus)(0),                 // 70: turnlog.v1.MatchStatus
+	(*Display)(nil),                  // 71: turnlog.v1.Display
+	(*View)(nil),                     // 72: turnlog.v1.View
+	(*Command)(nil),                  // 73: turnlog.v1.Command
+	(*Event)(nil),                    // 74: turnlog.v1.Event
+	(*Decision)(nil),                 // 75: turnlog.v1.Decision
+	(*Result)(nil),                   // 76: turnlog.v1.Result
+	(*status.Status)(nil),            // 77: google.rpc.Status
+	(*Header)(nil),                   // 78: turnlog.v1.Header
 }
 var file_turnlog_v1_match_service_proto_depIdxs = []int32{
-	52,  // 0: turnlog.v1.CreateMatchRequest.options:type_name -> turnlog.v1.Options
-	46,  // 1: turnlog.v1.CreateMatchRequest.bots:type_name -> turnlog.v1.CreateMatchRequest.BotsEntry
-	53,  // 2: turnlog.v1.CreateMatchRequest.clock:type_name -> turnlog.v1.Clock
-	54,  // 3: turnlog.v1.CreateMatchRequest.substitute:type_name -> turnlog.v1.Bot
-	47,  // 4: turnlog.v1.CreateMatchRequest.labels:type_name -> turnlog.v1.CreateMatchRequest.LabelsEntry
-	55,  // 5: turnlog.v1.CreateMatchRequest.position:type_name -> turnlog.v1.State
-	56,  // 6: turnlog.v1.CreateMatchRequest.lobby_timeout:type_name -> google.protobuf.Duration
-	56,  // 7: turnlog.v1.CreateMatchRequest.idle_timeout:type_name -> google.protobuf.Duration
-	57,  // 8: turnlog.v1.CreateMatchRequest.allowed_proposals:type_name -> turnlog.v1.ProposalKind
-	58,  // 9: turnlog.v1.CreateMatchResponse.match:type_name -> turnlog.v1.Match
-	59,  // 10: turnlog.v1.CreateMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	58,  // 11: turnlog.v1.JoinMatchResponse.match:type_name -> turnlog.v1.Match
-	59,  // 12: turnlog.v1.JoinMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	56,  // 13: turnlog.v1.CreateInvitationRequest.ttl:type_name -> google.protobuf.Duration
-	60,  // 14: turnlog.v1.CreateInvitationResponse.expire_time:type_name -> google.protobuf.Timestamp
-	58,  // 15: turnlog.v1.ReclaimSeatResponse.match:type_name -> turnlog.v1.Match
-	59,  // 16: turnlog.v1.ReclaimSeatResponse.receipt:type_name -> turnlog.v1.Receipt
-	57,  // 17: turnlog.v1.ProposeRequest.kind:type_name -> turnlog.v1.ProposalKind
-	58,  // 18: turnlog.v1.ProposeResponse.match:type_name -> turnlog.v1.Match
-	59,  // 19: turnlog.v1.ProposeResponse.receipt:type_name -> turnlog.v1.Receipt
-	61,  // 20: turnlog.v1.ProposeResponse.proposal:type_name -> turnlog.v1.Proposal
-	58,  // 21: turnlog.v1.AnswerProposalResponse.match:type_name -> turnlog.v1.Match
-	59,  // 22: turnlog.v1.AnswerProposalResponse.receipt:type_name -> turnlog.v1.Receipt
-	61,  // 23: turnlog.v1.AnswerProposalResponse.proposal:type_name -> turnlog.v1.Proposal
-	48,  // 24: turnlog.v1.RematchRequest.labels:type_name -> turnlog.v1.RematchRequest.LabelsEntry
-	58,  // 25: turnlog.v1.RematchResponse.match:type_name -> turnlog.v1.Match
-	59,  // 26: turnlog.v1.RematchResponse.receipt:type_name -> turnlog.v1.Receipt
-	58,  // 27: turnlog.v1.LeaveMatchResponse.match:type_name -> turnlog.v1.Match
-	59,  // 28: turnlog.v1.LeaveMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	54,  // 29: turnlog.v1.UpdateSeatRequest.bot:type_name -> turnlog.v1.Bot
-	58,  // 30: turnlog.v1.UpdateSeatResponse.match:type_name -> turnlog.v1.Match
-	59,  // 31: turnlog.v1.UpdateSeatResponse.receipt:type_name -> turnlog.v1.Receipt
-	58,  // 32: turnlog.v1.StartMatchResponse.match:type_name -> turnlog.v1.Match
-	59,  // 33: turnlog.v1.StartMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	58,  // 34: turnlog.v1.PauseMatchResponse.match:type_name -> turnlog.v1.Match
-	59,  // 35: turnlog.v1.PauseMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	58,  // 36: turnlog.v1.ResumeMatchResponse.match:type_name -> turnlog.v1.Match
-	59,  // 37: turnlog.v1.ResumeMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	58,  // 38: turnlog.v1.AbortMatchResponse.match:type_name -> turnlog.v1.Match
-	59,  // 39: turnlog.v1.AbortMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	49,  // 40: turnlog.v1.ForkMatchRequest.bots:type_name -> turnlog.v1.ForkMatchRequest.BotsEntry
-	53,  // 41: turnlog.v1.ForkMatchRequest.clock:type_name -> turnlog.v1.Clock
-	50,  // 42: turnlog.v1.ForkMatchRequest.labels:type_name -> turnlog.v1.ForkMatchRequest.LabelsEntry
-	54,  // 43: turnlog.v1.ForkMatchRequest.substitute:type_name -> turnlog.v1.Bot
-	57,  // 44: turnlog.v1.ForkMatchRequest.allowed_proposals:type_name -> turnlog.v1.ProposalKind
-	58,  // 45: turnlog.v1.ForkMatchResponse.match:type_name -> turnlog.v1.Match
-	59,  // 46: turnlog.v1.ForkMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	58,  // 47: turnlog.v1.GetMatchResponse.match:type_name -> turnlog.v1.Match
-	59,  // 48: turnlog.v1.GetMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	62,  // 49: turnlog.v1.ListMatchesRequest.status:type_name -> turnlog.v1.MatchStatus
-	51,  // 50: turnlog.v1.ListMatchesRequest.labels:type_name -> turnlog.v1.ListMatchesRequest.LabelsEntry
-	60,  // 51: turnlog.v1.ListMatchesRequest.created_after:type_name -> google.protobuf.Timestamp
-	60,  // 52: turnlog.v1.ListMatchesRequest.created_before:type_name -> google.protobuf.Timestamp
-	60,  // 53: turnlog.v1.ListMatchesRequest.updated_after:type_name -> google.protobuf.Timestamp
-	58,  // 54: turnlog.v1.ListMatchesResponse.matches:type_name -> turnlog.v1.Match
-	63,  // 55: turnlog.v1.GetViewRequest.display:type_name -> turnlog.v1.Display
-	64,  // 56: turnlog.v1.GetViewResponse.view:type_name -> turnlog.v1.View
-	59,  // 57: turnlog.v1.GetViewResponse.receipt:type_name -> turnlog.v1.Receipt
-	65,  // 58: turnlog.v1.SubmitRequest.command:type_name -> turnlog.v1.Command
-	59,  // 59: turnlog.v1.SubmitResponse.receipt:type_name -> turnlog.v1.Receipt
-	66,  // 60: turnlog.v1.SubmitResponse.events:type_name -> turnlog.v1.Event
-	62,  // 61: turnlog.v1.SubmitResponse.status:type_name -> turnlog.v1.MatchStatus
-	67,  // 62: turnlog.v1.SubmitResponse.awaited:type_name -> turnlog.v1.Decision
-	68,  // 63: turnlog.v1.SubmitResponse.result:type_name -> turnlog.v1.Result
-	64,  // 64: turnlog.v1.SubmitResponse.view:type_name -> turnlog.v1.View
-	69,  // 65: turnlog.v1.SubmitResult.error:type_name -> google.rpc.Status
-	35,  // 66: turnlog.v1.SubmitResult.response:type_name -> turnlog.v1.SubmitResponse
-	34,  // 67: turnlog.v1.SubmitBatchRequest.requests:type_name -> turnlog.v1.SubmitRequest
-	36,  // 68: turnlog.v1.SubmitBatchResponse.results:type_name -> turnlog.v1.SubmitResult
-	34,  // 69: turnlog.v1.PlayRequest.requests:type_name -> turnlog.v1.SubmitRequest
-	36,  // 70: turnlog.v1.PlayResponse.results:type_name -> turnlog.v1.SubmitResult
-	63,  // 71: turnlog.v1.WatchRequest.display:type_name -> turnlog.v1.Display
-	59,  // 72: turnlog.v1.WatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	64,  // 73: turnlog.v1.WatchResponse.view:type_name -> turnlog.v1.View
-	43,  // 74: turnlog.v1.WatchResponse.update:type_name -> turnlog.v1.Update
-	44,  // 75: turnlog.v1.WatchResponse.caught_up:type_name -> turnlog.v1.CaughtUp
-	45,  // 76: turnlog.v1.WatchResponse.heartbeat:type_name -> turnlog.v1.Heartbeat
-	68,  // 77: turnlog.v1.WatchResponse.over:type_name -> turnlog.v1.Result
-	70,  // 78: turnlog.v1.Update.header:type_name -> turnlog.v1.Header
-	66,  // 79: turnlog.v1.Update.events:type_name -> turnlog.v1.Event
-	64,  // 80: turnlog.v1.Update.view:type_name -> turnlog.v1.View
-	54,  // 81: turnlog.v1.CreateMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
-	54,  // 82: turnlog.v1.ForkMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
-	0,   // 83: turnlog.v1.MatchService.CreateMatch:input_type -> turnlog.v1.CreateMatchRequest
-	2,   // 84: turnlog.v1.MatchService.JoinMatch:input_type -> turnlog.v1.JoinMatchRequest
-	4,   // 85: turnlog.v1.MatchService.CreateInvitation:input_type -> turnlog.v1.CreateInvitationRequest
-	6,   // 86: turnlog.v1.MatchService.ReclaimSeat:input_type -> turnlog.v1.ReclaimSeatRequest
-	8,   // 87: turnlog.v1.MatchService.Propose:input_type -> turnlog.v1.ProposeRequest
-	10,  // 88: turnlog.v1.MatchService.AnswerProposal:input_type -> turnlog.v1.AnswerProposalRequest
-	12,  // 89: turnlog.v1.MatchService.Rematch:input_type -> turnlog.v1.RematchRequest
-	14,  // 90: turnlog.v1.MatchService.LeaveMatch:input_type -> turnlog.v1.LeaveMatchRequest
-	16,  // 91: turnlog.v1.MatchService.UpdateSeat:input_type -> turnlog.v1.UpdateSeatRequest
-	18,  // 92: turnlog.v1.MatchService.StartMatch:input_type -> turnlog.v1.StartMatchRequest
-	20,  // 93: turnlog.v1.MatchService.PauseMatch:input_type -> turnlog.v1.PauseMatchRequest
-	22,  // 94: turnlog.v1.MatchService.ResumeMatch:input_type -> turnlog.v1.ResumeMatchRequest
-	24,  // 95: turnlog.v1.MatchService.AbortMatch:input_type -> turnlog.v1.AbortMatchRequest
-	26,  // 96: turnlog.v1.MatchService.ForkMatch:input_type -> turnlog.v1.ForkMatchRequest
-	28,  // 97: turnlog.v1.MatchService.GetMatch:input_type -> turnlog.v1.GetMatchRequest
-	30,  // 98: turnlog.v1.MatchService.ListMatches:input_type -> turnlog.v1.ListMatchesRequest
-	32,  // 99: turnlog.v1.MatchService.GetView:input_type -> turnlog.v1.GetViewRequest
-	34,  // 100: turnlog.v1.MatchService.Submit:input_type -> turnlog.v1.SubmitRequest
-	37,  // 101: turnlog.v1.MatchService.SubmitBatch:input_type -> turnlog.v1.SubmitBatchRequest
-	39,  // 102: turnlog.v1.MatchService.Play:input_type -> turnlog.v1.PlayRequest
-	41,  // 103: turnlog.v1.MatchService.Watch:input_type -> turnlog.v1.WatchRequest
-	1,   // 104: turnlog.v1.MatchService.CreateMatch:output_type -> turnlog.v1.CreateMatchResponse
-	3,   // 105: turnlog.v1.MatchService.JoinMatch:output_type -> turnlog.v1.JoinMatchResponse
-	5,   // 106: turnlog.v1.MatchService.CreateInvitation:output_type -> turnlog.v1.CreateInvitationResponse
-	7,   // 107: turnlog.v1.MatchService.ReclaimSeat:output_type -> turnlog.v1.ReclaimSeatResponse
-	9,   // 108: turnlog.v1.MatchService.Propose:output_type -> turnlog.v1.ProposeResponse
-	11,  // 109: turnlog.v1.MatchService.AnswerProposal:output_type -> turnlog.v1.AnswerProposalResponse
-	13,  // 110: turnlog.v1.MatchService.Rematch:output_type -> turnlog.v1.RematchResponse
-	15,  // 111: turnlog.v1.MatchService.LeaveMatch:output_type -> turnlog.v1.LeaveMatchResponse
-	17,  // 112: turnlog.v1.MatchService.UpdateSeat:output_type -> turnlog.v1.UpdateSeatResponse
-	19,  // 113: turnlog.v1.MatchService.StartMatch:output_type -> turnlog.v1.StartMatchResponse
-	21,  // 114: turnlog.v1.MatchService.PauseMatch:output_type -> turnlog.v1.PauseMatchResponse
-	23,  // 115: turnlog.v1.MatchService.ResumeMatch:output_type -> turnlog.v1.ResumeMatchResponse
-	25,  // 116: turnlog.v1.MatchService.AbortMatch:output_type -> turnlog.v1.AbortMatchResponse
-	27,  // 117: turnlog.v1.MatchService.ForkMatch:output_type -> turnlog.v1.ForkMatchResponse
-	29,  // 118: turnlog.v1.MatchService.GetMatch:output_type -> turnlog.v1.GetMatchResponse
-	31,  // 119: turnlog.v1.MatchService.ListMatches:output_type -> turnlog.v1.ListMatchesResponse
-	33,  // 120: turnlog.v1.MatchService.GetView:output_type -> turnlog.v1.GetViewResponse
-	35,  // 121: turnlog.v1.MatchService.Submit:output_type -> turnlog.v1.SubmitResponse
-	38,  // 122: turnlog.v1.MatchService.SubmitBatch:output_type -> turnlog.v1.SubmitBatchResponse
-	40,  // 123: turnlog.v1.MatchService.Play:output_type -> turnlog.v1.PlayResponse
-	42,  // 124: turnlog.v1.MatchService.Watch:output_type -> turnlog.v1.WatchResponse
-	104, // [104:125] is the sub-list for method output_type
-	83,  // [83:104] is the sub-list for method input_type
-	83,  // [83:83] is the sub-list for extension type_name
-	83,  // [83:83] is the sub-list for extension extendee
-	0,   // [0:83] is the sub-list for field type_name
+	58,  // 0: turnlog.v1.CreateMatchRequest.options:type_name -> turnlog.v1.Options
+	52,  // 1: turnlog.v1.CreateMatchRequest.bots:type_name -> turnlog.v1.CreateMatchRequest.BotsEntry
+	59,  // 2: turnlog.v1.CreateMatchRequest.clock:type_name -> turnlog.v1.Clock
+	60,  // 3: turnlog.v1.CreateMatchRequest.substitute:type_name -> turnlog.v1.Bot
+	53,  // 4: turnlog.v1.CreateMatchRequest.labels:type_name -> turnlog.v1.CreateMatchRequest.LabelsEntry
+	61,  // 5: turnlog.v1.CreateMatchRequest.position:type_name -> turnlog.v1.State
+	62,  // 6: turnlog.v1.CreateMatchRequest.lobby_timeout:type_name -> google.protobuf.Duration
+	62,  // 7: turnlog.v1.CreateMatchRequest.idle_timeout:type_name -> google.protobuf.Duration
+	63,  // 8: turnlog.v1.CreateMatchRequest.allowed_proposals:type_name -> turnlog.v1.ProposalKind
+	64,  // 9: turnlog.v1.CreateMatchResponse.match:type_name -> turnlog.v1.Match
+	65,  // 10: turnlog.v1.CreateMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	66,  // 11: turnlog.v1.JoinMatchRequest.enrolment:type_name -> turnlog.v1.Enrolment
+	64,  // 12: turnlog.v1.JoinMatchResponse.match:type_name -> turnlog.v1.Match
+	65,  // 13: turnlog.v1.JoinMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	62,  // 14: turnlog.v1.CreateInvitationRequest.ttl:type_name -> google.protobuf.Duration
+	67,  // 15: turnlog.v1.CreateInvitationResponse.expire_time:type_name -> google.protobuf.Timestamp
+	68,  // 16: turnlog.v1.ReclaimSeatRequest.signed:type_name -> turnlog.v1.Signed
+	64,  // 17: turnlog.v1.ReclaimSeatResponse.match:type_name -> turnlog.v1.Match
+	65,  // 18: turnlog.v1.ReclaimSeatResponse.receipt:type_name -> turnlog.v1.Receipt
+	63,  // 19: turnlog.v1.ProposeRequest.kind:type_name -> turnlog.v1.ProposalKind
+	68,  // 20: turnlog.v1.ProposeRequest.signed:type_name -> turnlog.v1.Signed
+	64,  // 21: turnlog.v1.ProposeResponse.match:type_name -> turnlog.v1.Match
+	65,  // 22: turnlog.v1.ProposeResponse.receipt:type_name -> turnlog.v1.Receipt
+	69,  // 23: turnlog.v1.ProposeResponse.proposal:type_name -> turnlog.v1.Proposal
+	68,  // 24: turnlog.v1.AnswerProposalRequest.signed:type_name -> turnlog.v1.Signed
+	64,  // 25: turnlog.v1.AnswerProposalResponse.match:type_name -> turnlog.v1.Match
+	65,  // 26: turnlog.v1.AnswerProposalResponse.receipt:type_name -> turnlog.v1.Receipt
+	69,  // 27: turnlog.v1.AnswerProposalResponse.proposal:type_name -> turnlog.v1.Proposal
+	54,  // 28: turnlog.v1.RematchRequest.labels:type_name -> turnlog.v1.RematchRequest.LabelsEntry
+	64,  // 29: turnlog.v1.RematchResponse.match:type_name -> turnlog.v1.Match
+	65,  // 30: turnlog.v1.RematchResponse.receipt:type_name -> turnlog.v1.Receipt
+	68,  // 31: turnlog.v1.LeaveMatchRequest.signed:type_name -> turnlog.v1.Signed
+	64,  // 32: turnlog.v1.LeaveMatchResponse.match:type_name -> turnlog.v1.Match
+	65,  // 33: turnlog.v1.LeaveMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	60,  // 34: turnlog.v1.UpdateSeatRequest.bot:type_name -> turnlog.v1.Bot
+	64,  // 35: turnlog.v1.UpdateSeatResponse.match:type_name -> turnlog.v1.Match
+	65,  // 36: turnlog.v1.UpdateSeatResponse.receipt:type_name -> turnlog.v1.Receipt
+	68,  // 37: turnlog.v1.StartMatchRequest.signed:type_name -> turnlog.v1.Signed
+	64,  // 38: turnlog.v1.StartMatchResponse.match:type_name -> turnlog.v1.Match
+	65,  // 39: turnlog.v1.StartMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	66,  // 40: turnlog.v1.EnrolKeyRequest.enrolment:type_name -> turnlog.v1.Enrolment
+	64,  // 41: turnlog.v1.EnrolKeyResponse.match:type_name -> turnlog.v1.Match
+	65,  // 42: turnlog.v1.EnrolKeyResponse.receipt:type_name -> turnlog.v1.Receipt
+	68,  // 43: turnlog.v1.RevealLinkRequest.signed:type_name -> turnlog.v1.Signed
+	64,  // 44: turnlog.v1.RevealLinkResponse.match:type_name -> turnlog.v1.Match
+	65,  // 45: turnlog.v1.RevealLinkResponse.receipt:type_name -> turnlog.v1.Receipt
+	64,  // 46: turnlog.v1.ReplaceKeyResponse.match:type_name -> turnlog.v1.Match
+	65,  // 47: turnlog.v1.ReplaceKeyResponse.receipt:type_name -> turnlog.v1.Receipt
+	64,  // 48: turnlog.v1.PauseMatchResponse.match:type_name -> turnlog.v1.Match
+	65,  // 49: turnlog.v1.PauseMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	64,  // 50: turnlog.v1.ResumeMatchResponse.match:type_name -> turnlog.v1.Match
+	65,  // 51: turnlog.v1.ResumeMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	64,  // 52: turnlog.v1.AbortMatchResponse.match:type_name -> turnlog.v1.Match
+	65,  // 53: turnlog.v1.AbortMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	55,  // 54: turnlog.v1.ForkMatchRequest.bots:type_name -> turnlog.v1.ForkMatchRequest.BotsEntry
+	59,  // 55: turnlog.v1.ForkMatchRequest.clock:type_name -> turnlog.v1.Clock
+	56,  // 56: turnlog.v1.ForkMatchRequest.labels:type_name -> turnlog.v1.ForkMatchRequest.LabelsEntry
+	60,  // 57: turnlog.v1.ForkMatchRequest.substitute:type_name -> turnlog.v1.Bot
+	63,  // 58: turnlog.v1.ForkMatchRequest.allowed_proposals:type_name -> turnlog.v1.ProposalKind
+	64,  // 59: turnlog.v1.ForkMatchResponse.match:type_name -> turnlog.v1.Match
+	65,  // 60: turnlog.v1.ForkMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	64,  // 61: turnlog.v1.GetMatchResponse.match:type_name -> turnlog.v1.Match
+	65,  // 62: turnlog.v1.GetMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	70,  // 63: turnlog.v1.ListMatchesRequest.status:type_name -> turnlog.v1.MatchStatus
+	57,  // 64: turnlog.v1.ListMatchesRequest.labels:type_name -> turnlog.v1.ListMatchesRequest.LabelsEntry
+	67,  // 65: turnlog.v1.ListMatchesRequest.created_after:type_name -> google.protobuf.Timestamp
+	67,  // 66: turnlog.v1.ListMatchesRequest.created_before:type_name -> google.protobuf.Timestamp
+	67,  // 67: turnlog.v1.ListMatchesRequest.updated_after:type_name -> google.protobuf.Timestamp
+	64,  // 68: turnlog.v1.ListMatchesResponse.matches:type_name -> turnlog.v1.Match
+	71,  // 69: turnlog.v1.GetViewRequest.display:type_name -> turnlog.v1.Display
+	72,  // 70: turnlog.v1.GetViewResponse.view:type_name -> turnlog.v1.View
+	65,  // 71: turnlog.v1.GetViewResponse.receipt:type_name -> turnlog.v1.Receipt
+	73,  // 72: turnlog.v1.SubmitRequest.command:type_name -> turnlog.v1.Command
+	68,  // 73: turnlog.v1.SubmitRequest.signed:type_name -> turnlog.v1.Signed
+	65,  // 74: turnlog.v1.SubmitResponse.receipt:type_name -> turnlog.v1.Receipt
+	74,  // 75: turnlog.v1.SubmitResponse.events:type_name -> turnlog.v1.Event
+	70,  // 76: turnlog.v1.SubmitResponse.status:type_name -> turnlog.v1.MatchStatus
+	75,  // 77: turnlog.v1.SubmitResponse.awaited:type_name -> turnlog.v1.Decision
+	76,  // 78: turnlog.v1.SubmitResponse.result:type_name -> turnlog.v1.Result
+	72,  // 79: turnlog.v1.SubmitResponse.view:type_name -> turnlog.v1.View
+	77,  // 80: turnlog.v1.SubmitResult.error:type_name -> google.rpc.Status
+	41,  // 81: turnlog.v1.SubmitResult.response:type_name -> turnlog.v1.SubmitResponse
+	40,  // 82: turnlog.v1.SubmitBatchRequest.requests:type_name -> turnlog.v1.SubmitRequest
+	42,  // 83: turnlog.v1.SubmitBatchResponse.results:type_name -> turnlog.v1.SubmitResult
+	40,  // 84: turnlog.v1.PlayRequest.requests:type_name -> turnlog.v1.SubmitRequest
+	42,  // 85: turnlog.v1.PlayResponse.results:type_name -> turnlog.v1.SubmitResult
+	71,  // 86: turnlog.v1.WatchRequest.display:type_name -> turnlog.v1.Display
+	65,  // 87: turnlog.v1.WatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	72,  // 88: turnlog.v1.WatchResponse.view:type_name -> turnlog.v1.View
+	49,  // 89: turnlog.v1.WatchResponse.update:type_name -> turnlog.v1.Update
+	50,  // 90: turnlog.v1.WatchResponse.caught_up:type_name -> turnlog.v1.CaughtUp
+	51,  // 91: turnlog.v1.WatchResponse.heartbeat:type_name -> turnlog.v1.Heartbeat
+	76,  // 92: turnlog.v1.WatchResponse.over:type_name -> turnlog.v1.Result
+	78,  // 93: turnlog.v1.Update.header:type_name -> turnlog.v1.Header
+	74,  // 94: turnlog.v1.Update.events:type_name -> turnlog.v1.Event
+	72,  // 95: turnlog.v1.Update.view:type_name -> turnlog.v1.View
+	60,  // 96: turnlog.v1.CreateMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
+	60,  // 97: turnlog.v1.ForkMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
+	0,   // 98: turnlog.v1.MatchService.CreateMatch:input_type -> turnlog.v1.CreateMatchRequest
+	2,   // 99: turnlog.v1.MatchService.JoinMatch:input_type -> turnlog.v1.JoinMatchRequest
+	4,   // 100: turnlog.v1.MatchService.CreateInvitation:input_type -> turnlog.v1.CreateInvitationRequest
+	6,   // 101: turnlog.v1.MatchService.ReclaimSeat:input_type -> turnlog.v1.ReclaimSeatRequest
+	8,   // 102: turnlog.v1.MatchService.Propose:input_type -> turnlog.v1.ProposeRequest
+	10,  // 103: turnlog.v1.MatchService.AnswerProposal:input_type -> turnlog.v1.AnswerProposalRequest
+	12,  // 104: turnlog.v1.MatchService.Rematch:input_type -> turnlog.v1.RematchRequest
+	14,  // 105: turnlog.v1.MatchService.LeaveMatch:input_type -> turnlog.v1.LeaveMatchRequest
+	16,  // 106: turnlog.v1.MatchService.UpdateSeat:input_type -> turnlog.v1.UpdateSeatRequest
+	18,  // 107: turnlog.v1.MatchService.StartMatch:input_type -> turnlog.v1.StartMatchRequest
+	20,  // 108: turnlog.v1.MatchService.EnrolKey:input_type -> turnlog.v1.EnrolKeyRequest
+	22,  // 109: turnlog.v1.MatchService.RevealLink:input_type -> turnlog.v1.RevealLinkRequest
+	24,  // 110: turnlog.v1.MatchService.ReplaceKey:input_type -> turnlog.v1.ReplaceKeyRequest
+	26,  // 111: turnlog.v1.MatchService.PauseMatch:input_type -> turnlog.v1.PauseMatchRequest
+	28,  // 112: turnlog.v1.MatchService.ResumeMatch:input_type -> turnlog.v1.ResumeMatchRequest
+	30,  // 113: turnlog.v1.MatchService.AbortMatch:input_type -> turnlog.v1.AbortMatchRequest
+	32,  // 114: turnlog.v1.MatchService.ForkMatch:input_type -> turnlog.v1.ForkMatchRequest
+	34,  // 115: turnlog.v1.MatchService.GetMatch:input_type -> turnlog.v1.GetMatchRequest
+	36,  // 116: turnlog.v1.MatchService.ListMatches:input_type -> turnlog.v1.ListMatchesRequest
+	38,  // 117: turnlog.v1.MatchService.GetView:input_type -> turnlog.v1.GetViewRequest
+	40,  // 118: turnlog.v1.MatchService.Submit:input_type -> turnlog.v1.SubmitRequest
+	43,  // 119: turnlog.v1.MatchService.SubmitBatch:input_type -> turnlog.v1.SubmitBatchRequest
+	45,  // 120: turnlog.v1.MatchService.Play:input_type -> turnlog.v1.PlayRequest
+	47,  // 121: turnlog.v1.MatchService.Watch:input_type -> turnlog.v1.WatchRequest
+	1,   // 122: turnlog.v1.MatchService.CreateMatch:output_type -> turnlog.v1.CreateMatchResponse
+	3,   // 123: turnlog.v1.MatchService.JoinMatch:output_type -> turnlog.v1.JoinMatchResponse
+	5,   // 124: turnlog.v1.MatchService.CreateInvitation:output_type -> turnlog.v1.CreateInvitationResponse
+	7,   // 125: turnlog.v1.MatchService.ReclaimSeat:output_type -> turnlog.v1.ReclaimSeatResponse
+	9,   // 126: turnlog.v1.MatchService.Propose:output_type -> turnlog.v1.ProposeResponse
+	11,  // 127: turnlog.v1.MatchService.AnswerProposal:output_type -> turnlog.v1.AnswerProposalResponse
+	13,  // 128: turnlog.v1.MatchService.Rematch:output_type -> turnlog.v1.RematchResponse
+	15,  // 129: turnlog.v1.MatchService.LeaveMatch:output_type -> turnlog.v1.LeaveMatchResponse
+	17,  // 130: turnlog.v1.MatchService.UpdateSeat:output_type -> turnlog.v1.UpdateSeatResponse
+	19,  // 131: turnlog.v1.MatchService.StartMatch:output_type -> turnlog.v1.StartMatchResponse
+	21,  // 132: turnlog.v1.MatchService.EnrolKey:output_type -> turnlog.v1.EnrolKeyResponse
+	23,  // 133: turnlog.v1.MatchService.RevealLink:output_type -> turnlog.v1.RevealLinkResponse
+	25,  // 134: turnlog.v1.MatchService.ReplaceKey:output_type -> turnlog.v1.ReplaceKeyResponse
+	27,  // 135: turnlog.v1.MatchService.PauseMatch:output_type -> turnlog.v1.PauseMatchResponse
+	29,  // 136: turnlog.v1.MatchService.ResumeMatch:output_type -> turnlog.v1.ResumeMatchResponse
+	31,  // 137: turnlog.v1.MatchService.AbortMatch:output_type -> turnlog.v1.AbortMatchResponse
+	33,  // 138: turnlog.v1.MatchService.ForkMatch:output_type -> turnlog.v1.ForkMatchResponse
+	35,  // 139: turnlog.v1.MatchService.GetMatch:output_type -> turnlog.v1.GetMatchResponse
+	37,  // 140: turnlog.v1.MatchService.ListMatches:output_type -> turnlog.v1.ListMatchesResponse
+	39,  // 141: turnlog.v1.MatchService.GetView:output_type -> turnlog.v1.GetViewResponse
+	41,  // 142: turnlog.v1.MatchService.Submit:output_type -> turnlog.v1.SubmitResponse
+	44,  // 143: turnlog.v1.MatchService.SubmitBatch:output_type -> turnlog.v1.SubmitBatchResponse
+	46,  // 144: turnlog.v1.MatchService.Play:output_type -> turnlog.v1.PlayResponse
+	48,  // 145: turnlog.v1.MatchService.Watch:output_type -> turnlog.v1.WatchResponse
+	122, // [122:146] is the sub-list for method output_type
+	98,  // [98:122] is the sub-list for method input_type
+	98,  // [98:98] is the sub-list for extension type_name
+	98,  // [98:98] is the sub-list for extension extendee
+	0,   // [0:98] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_match_service_proto_init() }
@@ -4059,10 +4622,10 @@ func file_turnlog_v1_match_service_proto_init() {
 		(*UpdateSeatRequest_Bot)(nil),
 		(*UpdateSeatRequest_Remove)(nil),
 	}
-	file_turnlog_v1_match_service_proto_msgTypes[32].OneofWrappers = []any{}
-	file_turnlog_v1_match_service_proto_msgTypes[34].OneofWrappers = []any{}
-	file_turnlog_v1_match_service_proto_msgTypes[41].OneofWrappers = []any{}
-	file_turnlog_v1_match_service_proto_msgTypes[42].OneofWrappers = []any{
+	file_turnlog_v1_match_service_proto_msgTypes[38].OneofWrappers = []any{}
+	file_turnlog_v1_match_service_proto_msgTypes[40].OneofWrappers = []any{}
+	file_turnlog_v1_match_service_proto_msgTypes[47].OneofWrappers = []any{}
+	file_turnlog_v1_match_service_proto_msgTypes[48].OneofWrappers = []any{
 		(*WatchResponse_View)(nil),
 		(*WatchResponse_Update)(nil),
 		(*WatchResponse_CaughtUp)(nil),
@@ -4075,7 +4638,7 @@ func file_turnlog_v1_match_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnlog_v1_match_service_proto_rawDesc), len(file_turnlog_v1_match_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   52,
+			NumMessages:   58,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

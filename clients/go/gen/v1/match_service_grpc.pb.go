@@ -29,6 +29,9 @@ const (
 	MatchService_LeaveMatch_FullMethodName       = "/turnlog.v1.MatchService/LeaveMatch"
 	MatchService_UpdateSeat_FullMethodName       = "/turnlog.v1.MatchService/UpdateSeat"
 	MatchService_StartMatch_FullMethodName       = "/turnlog.v1.MatchService/StartMatch"
+	MatchService_EnrolKey_FullMethodName         = "/turnlog.v1.MatchService/EnrolKey"
+	MatchService_RevealLink_FullMethodName       = "/turnlog.v1.MatchService/RevealLink"
+	MatchService_ReplaceKey_FullMethodName       = "/turnlog.v1.MatchService/ReplaceKey"
 	MatchService_PauseMatch_FullMethodName       = "/turnlog.v1.MatchService/PauseMatch"
 	MatchService_ResumeMatch_FullMethodName      = "/turnlog.v1.MatchService/ResumeMatch"
 	MatchService_AbortMatch_FullMethodName       = "/turnlog.v1.MatchService/AbortMatch"
@@ -79,8 +82,20 @@ type MatchServiceClient interface {
 	LeaveMatch(ctx context.Context, in *LeaveMatchRequest, opts ...grpc.CallOption) (*LeaveMatchResponse, error)
 	// Reserves a seat, empties it or gives it to a bot. For services.
 	UpdateSeat(ctx context.Context, in *UpdateSeatRequest, opts ...grpc.CallOption) (*UpdateSeatResponse, error)
-	// Starts a match, and fixes its dice. For services and the host's token.
+	// Starts a match, and fixes its dice. If a seat has a key, it only makes the
+	// seats final, and the last RevealLink starts the match. For services and the
+	// host's token.
 	StartMatch(ctx context.Context, in *StartMatchRequest, opts ...grpc.CallOption) (*StartMatchResponse, error)
+	// Enrols a key and a hash chain for a player who was seated without them,
+	// before the start (GEN-31). For services and that seat's token.
+	EnrolKey(ctx context.Context, in *EnrolKeyRequest, opts ...grpc.CallOption) (*EnrolKeyResponse, error)
+	// Reveals a seat's first link, once the seats are final. The last one starts
+	// the match (GEN-34). For services and that seat's token.
+	RevealLink(ctx context.Context, in *RevealLinkRequest, opts ...grpc.CallOption) (*RevealLinkResponse, error)
+	// Gives a seat a new key after the start, for a player who has lost a device.
+	// The seat plays on without links, and every verdict says so (GEN-37). For
+	// services.
+	ReplaceKey(ctx context.Context, in *ReplaceKeyRequest, opts ...grpc.CallOption) (*ReplaceKeyResponse, error)
 	// Stops play and the clocks of a running match. For services.
 	PauseMatch(ctx context.Context, in *PauseMatchRequest, opts ...grpc.CallOption) (*PauseMatchResponse, error)
 	// Lets a paused match go on, with each clock where it stood. For services.
@@ -221,6 +236,36 @@ func (c *matchServiceClient) StartMatch(ctx context.Context, in *StartMatchReque
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(StartMatchResponse)
 	err := c.cc.Invoke(ctx, MatchService_StartMatch_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *matchServiceClient) EnrolKey(ctx context.Context, in *EnrolKeyRequest, opts ...grpc.CallOption) (*EnrolKeyResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(EnrolKeyResponse)
+	err := c.cc.Invoke(ctx, MatchService_EnrolKey_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *matchServiceClient) RevealLink(ctx context.Context, in *RevealLinkRequest, opts ...grpc.CallOption) (*RevealLinkResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RevealLinkResponse)
+	err := c.cc.Invoke(ctx, MatchService_RevealLink_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *matchServiceClient) ReplaceKey(ctx context.Context, in *ReplaceKeyRequest, opts ...grpc.CallOption) (*ReplaceKeyResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ReplaceKeyResponse)
+	err := c.cc.Invoke(ctx, MatchService_ReplaceKey_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -386,8 +431,20 @@ type MatchServiceServer interface {
 	LeaveMatch(context.Context, *LeaveMatchRequest) (*LeaveMatchResponse, error)
 	// Reserves a seat, empties it or gives it to a bot. For services.
 	UpdateSeat(context.Context, *UpdateSeatRequest) (*UpdateSeatResponse, error)
-	// Starts a match, and fixes its dice. For services and the host's token.
+	// Starts a match, and fixes its dice. If a seat has a key, it only makes the
+	// seats final, and the last RevealLink starts the match. For services and the
+	// host's token.
 	StartMatch(context.Context, *StartMatchRequest) (*StartMatchResponse, error)
+	// Enrols a key and a hash chain for a player who was seated without them,
+	// before the start (GEN-31). For services and that seat's token.
+	EnrolKey(context.Context, *EnrolKeyRequest) (*EnrolKeyResponse, error)
+	// Reveals a seat's first link, once the seats are final. The last one starts
+	// the match (GEN-34). For services and that seat's token.
+	RevealLink(context.Context, *RevealLinkRequest) (*RevealLinkResponse, error)
+	// Gives a seat a new key after the start, for a player who has lost a device.
+	// The seat plays on without links, and every verdict says so (GEN-37). For
+	// services.
+	ReplaceKey(context.Context, *ReplaceKeyRequest) (*ReplaceKeyResponse, error)
 	// Stops play and the clocks of a running match. For services.
 	PauseMatch(context.Context, *PauseMatchRequest) (*PauseMatchResponse, error)
 	// Lets a paused match go on, with each clock where it stood. For services.
@@ -463,6 +520,15 @@ func (UnimplementedMatchServiceServer) UpdateSeat(context.Context, *UpdateSeatRe
 }
 func (UnimplementedMatchServiceServer) StartMatch(context.Context, *StartMatchRequest) (*StartMatchResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method StartMatch not implemented")
+}
+func (UnimplementedMatchServiceServer) EnrolKey(context.Context, *EnrolKeyRequest) (*EnrolKeyResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method EnrolKey not implemented")
+}
+func (UnimplementedMatchServiceServer) RevealLink(context.Context, *RevealLinkRequest) (*RevealLinkResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method RevealLink not implemented")
+}
+func (UnimplementedMatchServiceServer) ReplaceKey(context.Context, *ReplaceKeyRequest) (*ReplaceKeyResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ReplaceKey not implemented")
 }
 func (UnimplementedMatchServiceServer) PauseMatch(context.Context, *PauseMatchRequest) (*PauseMatchResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method PauseMatch not implemented")
@@ -698,6 +764,60 @@ func _MatchService_StartMatch_Handler(srv interface{}, ctx context.Context, dec 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _MatchService_EnrolKey_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(EnrolKeyRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchServiceServer).EnrolKey(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchService_EnrolKey_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchServiceServer).EnrolKey(ctx, req.(*EnrolKeyRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MatchService_RevealLink_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RevealLinkRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchServiceServer).RevealLink(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchService_RevealLink_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchServiceServer).RevealLink(ctx, req.(*RevealLinkRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MatchService_ReplaceKey_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReplaceKeyRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchServiceServer).ReplaceKey(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchService_ReplaceKey_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchServiceServer).ReplaceKey(ctx, req.(*ReplaceKeyRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _MatchService_PauseMatch_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(PauseMatchRequest)
 	if err := dec(in); err != nil {
@@ -924,6 +1044,18 @@ var MatchService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "StartMatch",
 			Handler:    _MatchService_StartMatch_Handler,
+		},
+		{
+			MethodName: "EnrolKey",
+			Handler:    _MatchService_EnrolKey_Handler,
+		},
+		{
+			MethodName: "RevealLink",
+			Handler:    _MatchService_RevealLink_Handler,
+		},
+		{
+			MethodName: "ReplaceKey",
+			Handler:    _MatchService_ReplaceKey_Handler,
 		},
 		{
 			MethodName: "PauseMatch",

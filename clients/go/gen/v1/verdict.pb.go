@@ -22,6 +22,79 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// What can happen to a seat without its player.
+type InterventionKind int32
+
+const (
+	// Never set.
+	InterventionKind_INTERVENTION_KIND_UNSPECIFIED InterventionKind = 0
+	// The clock played its default.
+	InterventionKind_INTERVENTION_KIND_TIMEOUT InterventionKind = 1
+	// It forfeited, or passed to a bot, by timing out.
+	InterventionKind_INTERVENTION_KIND_FORFEIT InterventionKind = 2
+	// An operator removed its player, or gave it to a bot.
+	InterventionKind_INTERVENTION_KIND_REMOVAL InterventionKind = 3
+	// A bot moved in its player's place.
+	InterventionKind_INTERVENTION_KIND_BOT_MOVE InterventionKind = 4
+	// An operator gave it back to its player.
+	InterventionKind_INTERVENTION_KIND_RETURN InterventionKind = 5
+	// An operator replaced its key.
+	InterventionKind_INTERVENTION_KIND_NEW_KEY InterventionKind = 6
+	// The match was called off, and the operator says that it withheld its link.
+	InterventionKind_INTERVENTION_KIND_WITHHELD InterventionKind = 7
+)
+
+// Enum value maps for InterventionKind.
+var (
+	InterventionKind_name = map[int32]string{
+		0: "INTERVENTION_KIND_UNSPECIFIED",
+		1: "INTERVENTION_KIND_TIMEOUT",
+		2: "INTERVENTION_KIND_FORFEIT",
+		3: "INTERVENTION_KIND_REMOVAL",
+		4: "INTERVENTION_KIND_BOT_MOVE",
+		5: "INTERVENTION_KIND_RETURN",
+		6: "INTERVENTION_KIND_NEW_KEY",
+		7: "INTERVENTION_KIND_WITHHELD",
+	}
+	InterventionKind_value = map[string]int32{
+		"INTERVENTION_KIND_UNSPECIFIED": 0,
+		"INTERVENTION_KIND_TIMEOUT":     1,
+		"INTERVENTION_KIND_FORFEIT":     2,
+		"INTERVENTION_KIND_REMOVAL":     3,
+		"INTERVENTION_KIND_BOT_MOVE":    4,
+		"INTERVENTION_KIND_RETURN":      5,
+		"INTERVENTION_KIND_NEW_KEY":     6,
+		"INTERVENTION_KIND_WITHHELD":    7,
+	}
+)
+
+func (x InterventionKind) Enum() *InterventionKind {
+	p := new(InterventionKind)
+	*p = x
+	return p
+}
+
+func (x InterventionKind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (InterventionKind) Descriptor() protoreflect.EnumDescriptor {
+	return file_turnlog_v1_verdict_proto_enumTypes[0].Descriptor()
+}
+
+func (InterventionKind) Type() protoreflect.EnumType {
+	return &file_turnlog_v1_verdict_proto_enumTypes[0]
+}
+
+func (x InterventionKind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use InterventionKind.Descriptor instead.
+func (InterventionKind) EnumDescriptor() ([]byte, []int) {
+	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{0}
+}
+
 // How much of a record could be checked.
 type Scope int32
 
@@ -63,11 +136,11 @@ func (x Scope) String() string {
 }
 
 func (Scope) Descriptor() protoreflect.EnumDescriptor {
-	return file_turnlog_v1_verdict_proto_enumTypes[0].Descriptor()
+	return file_turnlog_v1_verdict_proto_enumTypes[1].Descriptor()
 }
 
 func (Scope) Type() protoreflect.EnumType {
-	return &file_turnlog_v1_verdict_proto_enumTypes[0]
+	return &file_turnlog_v1_verdict_proto_enumTypes[1]
 }
 
 func (x Scope) Number() protoreflect.EnumNumber {
@@ -76,7 +149,7 @@ func (x Scope) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Scope.Descriptor instead.
 func (Scope) EnumDescriptor() ([]byte, []int) {
-	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{0}
+	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{1}
 }
 
 // Who could have influenced a match's dice.
@@ -91,6 +164,8 @@ const (
 	Fairness_FAIRNESS_SERVER_ONLY Fairness = 2
 	// Callers were allowed to give the dice.
 	Fairness_FAIRNESS_SCRIPTED Fairness = 3
+	// A seat's hash chain went into the dice. `Verdict.seats` says into which.
+	Fairness_FAIRNESS_CHAINED Fairness = 4
 )
 
 // Enum value maps for Fairness.
@@ -100,12 +175,14 @@ var (
 		1: "FAIRNESS_CONTRIBUTED",
 		2: "FAIRNESS_SERVER_ONLY",
 		3: "FAIRNESS_SCRIPTED",
+		4: "FAIRNESS_CHAINED",
 	}
 	Fairness_value = map[string]int32{
 		"FAIRNESS_UNSPECIFIED": 0,
 		"FAIRNESS_CONTRIBUTED": 1,
 		"FAIRNESS_SERVER_ONLY": 2,
 		"FAIRNESS_SCRIPTED":    3,
+		"FAIRNESS_CHAINED":     4,
 	}
 )
 
@@ -120,11 +197,11 @@ func (x Fairness) String() string {
 }
 
 func (Fairness) Descriptor() protoreflect.EnumDescriptor {
-	return file_turnlog_v1_verdict_proto_enumTypes[1].Descriptor()
+	return file_turnlog_v1_verdict_proto_enumTypes[2].Descriptor()
 }
 
 func (Fairness) Type() protoreflect.EnumType {
-	return &file_turnlog_v1_verdict_proto_enumTypes[1]
+	return &file_turnlog_v1_verdict_proto_enumTypes[2]
 }
 
 func (x Fairness) Number() protoreflect.EnumNumber {
@@ -133,7 +210,7 @@ func (x Fairness) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Fairness.Descriptor instead.
 func (Fairness) EnumDescriptor() ([]byte, []int) {
-	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{1}
+	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{2}
 }
 
 // The kinds of fault in a record.
@@ -158,20 +235,23 @@ const (
 	FaultKind_FAULT_KIND_INCLUSION FaultKind = 7
 	// A signed receipt that someone kept contradicts the record.
 	FaultKind_FAULT_KIND_RECEIPT FaultKind = 8
+	// A seat's key, signature or link is missing, wrong or out of place.
+	FaultKind_FAULT_KIND_SEAT FaultKind = 30
 )
 
 // Enum value maps for FaultKind.
 var (
 	FaultKind_name = map[int32]string{
-		0: "FAULT_KIND_UNSPECIFIED",
-		1: "FAULT_KIND_DAMAGED",
-		2: "FAULT_KIND_CUT_OFF",
-		3: "FAULT_KIND_CHAIN",
-		4: "FAULT_KIND_DICE",
-		5: "FAULT_KIND_RULES",
-		6: "FAULT_KIND_SIGNATURE",
-		7: "FAULT_KIND_INCLUSION",
-		8: "FAULT_KIND_RECEIPT",
+		0:  "FAULT_KIND_UNSPECIFIED",
+		1:  "FAULT_KIND_DAMAGED",
+		2:  "FAULT_KIND_CUT_OFF",
+		3:  "FAULT_KIND_CHAIN",
+		4:  "FAULT_KIND_DICE",
+		5:  "FAULT_KIND_RULES",
+		6:  "FAULT_KIND_SIGNATURE",
+		7:  "FAULT_KIND_INCLUSION",
+		8:  "FAULT_KIND_RECEIPT",
+		30: "FAULT_KIND_SEAT",
 	}
 	FaultKind_value = map[string]int32{
 		"FAULT_KIND_UNSPECIFIED": 0,
@@ -183,6 +263,7 @@ var (
 		"FAULT_KIND_SIGNATURE":   6,
 		"FAULT_KIND_INCLUSION":   7,
 		"FAULT_KIND_RECEIPT":     8,
+		"FAULT_KIND_SEAT":        30,
 	}
 )
 
@@ -197,11 +278,11 @@ func (x FaultKind) String() string {
 }
 
 func (FaultKind) Descriptor() protoreflect.EnumDescriptor {
-	return file_turnlog_v1_verdict_proto_enumTypes[2].Descriptor()
+	return file_turnlog_v1_verdict_proto_enumTypes[3].Descriptor()
 }
 
 func (FaultKind) Type() protoreflect.EnumType {
-	return &file_turnlog_v1_verdict_proto_enumTypes[2]
+	return &file_turnlog_v1_verdict_proto_enumTypes[3]
 }
 
 func (x FaultKind) Number() protoreflect.EnumNumber {
@@ -210,7 +291,7 @@ func (x FaultKind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use FaultKind.Descriptor instead.
 func (FaultKind) EnumDescriptor() ([]byte, []int) {
-	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{2}
+	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{3}
 }
 
 // What checking a match's record found. It always speaks as of one `seq`: only
@@ -253,8 +334,10 @@ type Verdict struct {
 	CheckpointSize int64 `protobuf:"varint,16,opt,name=checkpoint_size,json=checkpointSize,proto3" json:"checkpoint_size,omitempty"`
 	// The `seq` of each kept receipt that the record was found to agree with.
 	AgreedReceipts []int64 `protobuf:"varint,17,rep,packed,name=agreed_receipts,json=agreedReceipts,proto3" json:"agreed_receipts,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// What the record shows for each seat, in seat order. Empty unless `valid`.
+	Seats         []*SeatVerdict `protobuf:"bytes,30,rep,name=seats,proto3" json:"seats,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Verdict) Reset() {
@@ -406,6 +489,198 @@ func (x *Verdict) GetAgreedReceipts() []int64 {
 	return nil
 }
 
+func (x *Verdict) GetSeats() []*SeatVerdict {
+	if x != nil {
+		return x.Seats
+	}
+	return nil
+}
+
+// What a record proves about one seat, and what rests on the operator's word.
+type SeatVerdict struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The seat, from 1.
+	Seat int32 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	// The key that it enrolled. Empty if it has none. Only a kept receipt, or the
+	// player's device, shows that the key is the player's.
+	PublicKey []byte `protobuf:"bytes,2,opt,name=public_key,json=publicKey,proto3" json:"public_key,omitempty"`
+	// How many entries bear a signature by that key. 0 in a sealed record, whose
+	// signatures cannot be checked.
+	SignedEntries int64 `protobuf:"varint,3,opt,name=signed_entries,json=signedEntries,proto3" json:"signed_entries,omitempty"`
+	// How many bear one by a key that the operator put in its place.
+	EntriesByLaterKeys int64 `protobuf:"varint,4,opt,name=entries_by_later_keys,json=entriesByLaterKeys,proto3" json:"entries_by_later_keys,omitempty"`
+	// Its dice from entries that brought its own link.
+	DiceByOwnLink int64 `protobuf:"varint,5,opt,name=dice_by_own_link,json=diceByOwnLink,proto3" json:"dice_by_own_link,omitempty"`
+	// Its dice from entries that brought another seat's link.
+	DiceByOtherLink int64 `protobuf:"varint,6,opt,name=dice_by_other_link,json=diceByOtherLink,proto3" json:"dice_by_other_link,omitempty"`
+	// Its dice from entries that brought no link, other than the start of a match
+	// with first links. Scripted dice are counted nowhere.
+	DiceWithoutLink int64 `protobuf:"varint,7,opt,name=dice_without_link,json=diceWithoutLink,proto3" json:"dice_without_link,omitempty"`
+	// Its dice from that start, which draws from all the first links.
+	DiceAtStart int64 `protobuf:"varint,8,opt,name=dice_at_start,json=diceAtStart,proto3" json:"dice_at_start,omitempty"`
+	// What was done to the seat, or for it, without its player.
+	Interventions []*Intervention `protobuf:"bytes,9,rep,name=interventions,proto3" json:"interventions,omitempty"`
+	// True if a bot held the seat from the start.
+	Bot           bool `protobuf:"varint,10,opt,name=bot,proto3" json:"bot,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SeatVerdict) Reset() {
+	*x = SeatVerdict{}
+	mi := &file_turnlog_v1_verdict_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SeatVerdict) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SeatVerdict) ProtoMessage() {}
+
+func (x *SeatVerdict) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_verdict_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SeatVerdict.ProtoReflect.Descriptor instead.
+func (*SeatVerdict) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *SeatVerdict) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *SeatVerdict) GetPublicKey() []byte {
+	if x != nil {
+		return x.PublicKey
+	}
+	return nil
+}
+
+func (x *SeatVerdict) GetSignedEntries() int64 {
+	if x != nil {
+		return x.SignedEntries
+	}
+	return 0
+}
+
+func (x *SeatVerdict) GetEntriesByLaterKeys() int64 {
+	if x != nil {
+		return x.EntriesByLaterKeys
+	}
+	return 0
+}
+
+func (x *SeatVerdict) GetDiceByOwnLink() int64 {
+	if x != nil {
+		return x.DiceByOwnLink
+	}
+	return 0
+}
+
+func (x *SeatVerdict) GetDiceByOtherLink() int64 {
+	if x != nil {
+		return x.DiceByOtherLink
+	}
+	return 0
+}
+
+func (x *SeatVerdict) GetDiceWithoutLink() int64 {
+	if x != nil {
+		return x.DiceWithoutLink
+	}
+	return 0
+}
+
+func (x *SeatVerdict) GetDiceAtStart() int64 {
+	if x != nil {
+		return x.DiceAtStart
+	}
+	return 0
+}
+
+func (x *SeatVerdict) GetInterventions() []*Intervention {
+	if x != nil {
+		return x.Interventions
+	}
+	return nil
+}
+
+func (x *SeatVerdict) GetBot() bool {
+	if x != nil {
+		return x.Bot
+	}
+	return false
+}
+
+// The entries of one kind that happened to a seat without its player.
+type Intervention struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What happened.
+	Kind InterventionKind `protobuf:"varint,1,opt,name=kind,proto3,enum=turnlog.v1.InterventionKind" json:"kind,omitempty"`
+	// The entries, rising.
+	Seqs          []int64 `protobuf:"varint,2,rep,packed,name=seqs,proto3" json:"seqs,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Intervention) Reset() {
+	*x = Intervention{}
+	mi := &file_turnlog_v1_verdict_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Intervention) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Intervention) ProtoMessage() {}
+
+func (x *Intervention) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_verdict_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Intervention.ProtoReflect.Descriptor instead.
+func (*Intervention) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Intervention) GetKind() InterventionKind {
+	if x != nil {
+		return x.Kind
+	}
+	return InterventionKind_INTERVENTION_KIND_UNSPECIFIED
+}
+
+func (x *Intervention) GetSeqs() []int64 {
+	if x != nil {
+		return x.Seqs
+	}
+	return nil
+}
+
 // What is wrong with a record.
 type Fault struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -422,7 +697,7 @@ type Fault struct {
 
 func (x *Fault) Reset() {
 	*x = Fault{}
-	mi := &file_turnlog_v1_verdict_proto_msgTypes[1]
+	mi := &file_turnlog_v1_verdict_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -434,7 +709,7 @@ func (x *Fault) String() string {
 func (*Fault) ProtoMessage() {}
 
 func (x *Fault) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_verdict_proto_msgTypes[1]
+	mi := &file_turnlog_v1_verdict_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -447,7 +722,7 @@ func (x *Fault) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fault.ProtoReflect.Descriptor instead.
 func (*Fault) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{1}
+	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Fault) GetSeq() int64 {
@@ -487,7 +762,7 @@ type DiceTally struct {
 
 func (x *DiceTally) Reset() {
 	*x = DiceTally{}
-	mi := &file_turnlog_v1_verdict_proto_msgTypes[2]
+	mi := &file_turnlog_v1_verdict_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -499,7 +774,7 @@ func (x *DiceTally) String() string {
 func (*DiceTally) ProtoMessage() {}
 
 func (x *DiceTally) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_verdict_proto_msgTypes[2]
+	mi := &file_turnlog_v1_verdict_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -512,7 +787,7 @@ func (x *DiceTally) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DiceTally.ProtoReflect.Descriptor instead.
 func (*DiceTally) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{2}
+	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *DiceTally) GetSeat() int32 {
@@ -541,7 +816,7 @@ var File_turnlog_v1_verdict_proto protoreflect.FileDescriptor
 const file_turnlog_v1_verdict_proto_rawDesc = "" +
 	"\n" +
 	"\x18turnlog/v1/verdict.proto\x12\n" +
-	"turnlog.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14turnlog/v1/log.proto\"\xed\x04\n" +
+	"turnlog.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14turnlog/v1/log.proto\"\x9c\x05\n" +
 	"\aVerdict\x12\x14\n" +
 	"\x05valid\x18\x01 \x01(\bR\x05valid\x12'\n" +
 	"\x05fault\x18\x02 \x01(\v2\x11.turnlog.v1.FaultR\x05fault\x12\x19\n" +
@@ -560,7 +835,24 @@ const file_turnlog_v1_verdict_proto_rawDesc = "" +
 	"\tsign_time\x18\x0e \x01(\v2\x1a.google.protobuf.TimestampR\bsignTime\x12)\n" +
 	"\x04dice\x18\x0f \x03(\v2\x15.turnlog.v1.DiceTallyR\x04dice\x12'\n" +
 	"\x0fcheckpoint_size\x18\x10 \x01(\x03R\x0echeckpointSize\x12'\n" +
-	"\x0fagreed_receipts\x18\x11 \x03(\x03R\x0eagreedReceipts\"^\n" +
+	"\x0fagreed_receipts\x18\x11 \x03(\x03R\x0eagreedReceipts\x12-\n" +
+	"\x05seats\x18\x1e \x03(\v2\x17.turnlog.v1.SeatVerdictR\x05seats\"\x92\x03\n" +
+	"\vSeatVerdict\x12\x12\n" +
+	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x1d\n" +
+	"\n" +
+	"public_key\x18\x02 \x01(\fR\tpublicKey\x12%\n" +
+	"\x0esigned_entries\x18\x03 \x01(\x03R\rsignedEntries\x121\n" +
+	"\x15entries_by_later_keys\x18\x04 \x01(\x03R\x12entriesByLaterKeys\x12'\n" +
+	"\x10dice_by_own_link\x18\x05 \x01(\x03R\rdiceByOwnLink\x12+\n" +
+	"\x12dice_by_other_link\x18\x06 \x01(\x03R\x0fdiceByOtherLink\x12*\n" +
+	"\x11dice_without_link\x18\a \x01(\x03R\x0fdiceWithoutLink\x12\"\n" +
+	"\rdice_at_start\x18\b \x01(\x03R\vdiceAtStart\x12>\n" +
+	"\rinterventions\x18\t \x03(\v2\x18.turnlog.v1.InterventionR\rinterventions\x12\x10\n" +
+	"\x03bot\x18\n" +
+	" \x01(\bR\x03bot\"T\n" +
+	"\fIntervention\x120\n" +
+	"\x04kind\x18\x01 \x01(\x0e2\x1c.turnlog.v1.InterventionKindR\x04kind\x12\x12\n" +
+	"\x04seqs\x18\x02 \x03(\x03R\x04seqs\"^\n" +
 	"\x05Fault\x12\x10\n" +
 	"\x03seq\x18\x01 \x01(\x03R\x03seq\x12)\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x15.turnlog.v1.FaultKindR\x04kind\x12\x18\n" +
@@ -570,18 +862,28 @@ const file_turnlog_v1_verdict_proto_rawDesc = "" +
 	"\x06counts\x18\x02 \x03(\x03R\x06counts\x12\x1c\n" +
 	"\ap_value\x18\x03 \x01(\x01H\x00R\x06pValue\x88\x01\x01B\n" +
 	"\n" +
-	"\b_p_value*_\n" +
+	"\b_p_value*\x8f\x02\n" +
+	"\x10InterventionKind\x12!\n" +
+	"\x1dINTERVENTION_KIND_UNSPECIFIED\x10\x00\x12\x1d\n" +
+	"\x19INTERVENTION_KIND_TIMEOUT\x10\x01\x12\x1d\n" +
+	"\x19INTERVENTION_KIND_FORFEIT\x10\x02\x12\x1d\n" +
+	"\x19INTERVENTION_KIND_REMOVAL\x10\x03\x12\x1e\n" +
+	"\x1aINTERVENTION_KIND_BOT_MOVE\x10\x04\x12\x1c\n" +
+	"\x18INTERVENTION_KIND_RETURN\x10\x05\x12\x1d\n" +
+	"\x19INTERVENTION_KIND_NEW_KEY\x10\x06\x12\x1e\n" +
+	"\x1aINTERVENTION_KIND_WITHHELD\x10\a*_\n" +
 	"\x05Scope\x12\x15\n" +
 	"\x11SCOPE_UNSPECIFIED\x10\x00\x12\x14\n" +
 	"\x10SCOPE_CHAIN_ONLY\x10\x01\x12\x19\n" +
 	"\x15SCOPE_CHAIN_AND_MOVES\x10\x02\x12\x0e\n" +
 	"\n" +
-	"SCOPE_FULL\x10\x03*o\n" +
+	"SCOPE_FULL\x10\x03*\x85\x01\n" +
 	"\bFairness\x12\x18\n" +
 	"\x14FAIRNESS_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14FAIRNESS_CONTRIBUTED\x10\x01\x12\x18\n" +
 	"\x14FAIRNESS_SERVER_ONLY\x10\x02\x12\x15\n" +
-	"\x11FAIRNESS_SCRIPTED\x10\x03*\xe4\x01\n" +
+	"\x11FAIRNESS_SCRIPTED\x10\x03\x12\x14\n" +
+	"\x10FAIRNESS_CHAINED\x10\x04*\xf9\x01\n" +
 	"\tFaultKind\x12\x1a\n" +
 	"\x16FAULT_KIND_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12FAULT_KIND_DAMAGED\x10\x01\x12\x16\n" +
@@ -591,7 +893,8 @@ const file_turnlog_v1_verdict_proto_rawDesc = "" +
 	"\x10FAULT_KIND_RULES\x10\x05\x12\x18\n" +
 	"\x14FAULT_KIND_SIGNATURE\x10\x06\x12\x18\n" +
 	"\x14FAULT_KIND_INCLUSION\x10\a\x12\x16\n" +
-	"\x12FAULT_KIND_RECEIPT\x10\bB8\n" +
+	"\x12FAULT_KIND_RECEIPT\x10\b\x12\x13\n" +
+	"\x0fFAULT_KIND_SEAT\x10\x1eB8\n" +
 	"\rio.turnlog.v1P\x01Z\x18turnlog/gen/v1;turnlogv1\xaa\x02\n" +
 	"Turnlog.V1b\x06proto3"
 
@@ -607,33 +910,39 @@ func file_turnlog_v1_verdict_proto_rawDescGZIP() []byte {
 	return file_turnlog_v1_verdict_proto_rawDescData
 }
 
-var file_turnlog_v1_verdict_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_turnlog_v1_verdict_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_turnlog_v1_verdict_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
+var file_turnlog_v1_verdict_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_turnlog_v1_verdict_proto_goTypes = []any{
-	(Scope)(0),                    // 0: turnlog.v1.Scope
-	(Fairness)(0),                 // 1: turnlog.v1.Fairness
-	(FaultKind)(0),                // 2: turnlog.v1.FaultKind
-	(*Verdict)(nil),               // 3: turnlog.v1.Verdict
-	(*Fault)(nil),                 // 4: turnlog.v1.Fault
-	(*DiceTally)(nil),             // 5: turnlog.v1.DiceTally
-	(MatchStatus)(0),              // 6: turnlog.v1.MatchStatus
-	(*Result)(nil),                // 7: turnlog.v1.Result
-	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
+	(InterventionKind)(0),         // 0: turnlog.v1.InterventionKind
+	(Scope)(0),                    // 1: turnlog.v1.Scope
+	(Fairness)(0),                 // 2: turnlog.v1.Fairness
+	(FaultKind)(0),                // 3: turnlog.v1.FaultKind
+	(*Verdict)(nil),               // 4: turnlog.v1.Verdict
+	(*SeatVerdict)(nil),           // 5: turnlog.v1.SeatVerdict
+	(*Intervention)(nil),          // 6: turnlog.v1.Intervention
+	(*Fault)(nil),                 // 7: turnlog.v1.Fault
+	(*DiceTally)(nil),             // 8: turnlog.v1.DiceTally
+	(MatchStatus)(0),              // 9: turnlog.v1.MatchStatus
+	(*Result)(nil),                // 10: turnlog.v1.Result
+	(*timestamppb.Timestamp)(nil), // 11: google.protobuf.Timestamp
 }
 var file_turnlog_v1_verdict_proto_depIdxs = []int32{
-	4, // 0: turnlog.v1.Verdict.fault:type_name -> turnlog.v1.Fault
-	6, // 1: turnlog.v1.Verdict.status:type_name -> turnlog.v1.MatchStatus
-	7, // 2: turnlog.v1.Verdict.result:type_name -> turnlog.v1.Result
-	0, // 3: turnlog.v1.Verdict.scope:type_name -> turnlog.v1.Scope
-	1, // 4: turnlog.v1.Verdict.fairness:type_name -> turnlog.v1.Fairness
-	8, // 5: turnlog.v1.Verdict.sign_time:type_name -> google.protobuf.Timestamp
-	5, // 6: turnlog.v1.Verdict.dice:type_name -> turnlog.v1.DiceTally
-	2, // 7: turnlog.v1.Fault.kind:type_name -> turnlog.v1.FaultKind
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	7,  // 0: turnlog.v1.Verdict.fault:type_name -> turnlog.v1.Fault
+	9,  // 1: turnlog.v1.Verdict.status:type_name -> turnlog.v1.MatchStatus
+	10, // 2: turnlog.v1.Verdict.result:type_name -> turnlog.v1.Result
+	1,  // 3: turnlog.v1.Verdict.scope:type_name -> turnlog.v1.Scope
+	2,  // 4: turnlog.v1.Verdict.fairness:type_name -> turnlog.v1.Fairness
+	11, // 5: turnlog.v1.Verdict.sign_time:type_name -> google.protobuf.Timestamp
+	8,  // 6: turnlog.v1.Verdict.dice:type_name -> turnlog.v1.DiceTally
+	5,  // 7: turnlog.v1.Verdict.seats:type_name -> turnlog.v1.SeatVerdict
+	6,  // 8: turnlog.v1.SeatVerdict.interventions:type_name -> turnlog.v1.Intervention
+	0,  // 9: turnlog.v1.Intervention.kind:type_name -> turnlog.v1.InterventionKind
+	3,  // 10: turnlog.v1.Fault.kind:type_name -> turnlog.v1.FaultKind
+	11, // [11:11] is the sub-list for method output_type
+	11, // [11:11] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_verdict_proto_init() }
@@ -642,14 +951,14 @@ func file_turnlog_v1_verdict_proto_init() {
 		return
 	}
 	file_turnlog_v1_log_proto_init()
-	file_turnlog_v1_verdict_proto_msgTypes[2].OneofWrappers = []any{}
+	file_turnlog_v1_verdict_proto_msgTypes[4].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnlog_v1_verdict_proto_rawDesc), len(file_turnlog_v1_verdict_proto_rawDesc)),
-			NumEnums:      3,
-			NumMessages:   3,
+			NumEnums:      4,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
