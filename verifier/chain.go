@@ -150,6 +150,11 @@ func changesSeat(h header) bool {
 }
 
 func checkTexts(line object, h header) error {
+	if line.has("caller") {
+		if err := checkText(line.object("caller"), "caller", [][]byte{h.callerDigest}); err != nil {
+			return err
+		}
+	}
 	if !line.has("texts") {
 		return nil
 	}
@@ -160,15 +165,20 @@ func checkTexts(line object, h header) error {
 	}
 	for _, item := range line.items("texts") {
 		o := item.object("texts")
-		kind, text, salt := o.string("kind"), o.string("text"), o.base64("salt")
-		if *line.err != nil {
-			break
-		}
-		salted := digest(salt, []byte(text))
-		held := slices.ContainsFunc(digests[kind], func(d []byte) bool { return bytes.Equal(d, salted) })
-		if len(salt) != saltSize || !held {
-			return fmt.Errorf("its header has no digest of the %q %q", kind, text)
+		kind := o.string("kind")
+		if err := checkText(o, kind, digests[kind]); err != nil {
+			return err
 		}
 	}
 	return *line.err
+}
+
+func checkText(o object, kind string, digests [][]byte) error {
+	text, salt := o.string("text"), o.base64("salt")
+	salted := digest(salt, []byte(text))
+	held := slices.ContainsFunc(digests, func(d []byte) bool { return bytes.Equal(d, salted) })
+	if *o.err == nil && (len(salt) != saltSize || !held) {
+		return fmt.Errorf("its header has no digest of the %q %q", kind, text)
+	}
+	return *o.err
 }

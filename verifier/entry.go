@@ -35,6 +35,7 @@ type header struct {
 	bodyDigest   []byte
 	seed         []byte
 	noteDigest   []byte
+	callerDigest []byte
 	change       protowire.Number
 
 	created      terms
@@ -87,6 +88,7 @@ func parseHeader(data []byte) (header, error) {
 		bodyDigest:   m.bytes(11),
 		seed:         m.bytes(12),
 		noteDigest:   m.bytes(13),
+		callerDigest: m.bytes(61),
 		change:       change,
 	}
 	switch change {

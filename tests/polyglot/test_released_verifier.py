@@ -5,9 +5,9 @@ import subprocess
 import pytest
 
 from tests.polyglot.toolchains import BUILD_SECONDS, require, shell
-from tests.support.playing import clock
+from tests.support.playing import clock, ended_hands
 from tests.support.plugin import GAMES
-from tests.support.records import MATCH_ID, SIGNER, Offline, record_of
+from tests.support.records import MATCH_ID, SIGNER, Offline
 from tests.support.release import released_folder
 from tests.support.tricks import (
     match_from,
@@ -17,6 +17,8 @@ from tests.support.tricks import (
     shortage,
     walk_away,
 )
+from turnlog.audit.reading import read_record
+from turnlog.audit.record import whole_record
 from turnlog.audit.signing import to_pem
 from turnlog.match.aggregate import Match
 from turnlog.match.gameplay.envelope import envelopes
@@ -37,9 +39,9 @@ def verify(tmp_path_factory):
     shell("go build -o turnlog-verify", folder)
     (folder / "public.key").write_text(to_pem(SIGNER.public_key))
 
-    def run(entries):
+    def run(entries, texts=()):
         assert entries[0].header.created.engine_version == 2
-        (folder / "match.jsonl").write_bytes(record_of(entries))
+        (folder / "match.jsonl").write_bytes(whole_record(entries, SIGNER, 0, texts))
         command = ["./turnlog-verify", "record", "--key", "public.key", "match.jsonl"]
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
@@ -50,6 +52,13 @@ def verify(tmp_path_factory):
 @pytest.mark.parametrize("game", [game.id for game in installed_games()])
 def test_a_match_that_uses_nothing_new(verify, game):
     verify(simulate(GAMES[game], [log.BOT_STANDARD] * 2, "released"))
+
+
+def test_a_match_that_names_its_callers(verify, client):
+    record = read_record(client.export_record(match_id=ended_hands(client)))
+
+    assert record.subjects()
+    verify([line.entry for line in record.lines], record.texts)
 
 
 def test_each_new_kind_of_header(verify):

@@ -260,6 +260,7 @@ def test_a_servers_record_verifies_with_its_names_contributions_and_proof(both, 
     assert both(record.decode().replace("\n", "\r\n").encode("utf-16"), key=key) == VALID
     for seq in (1, 2, 4, last):
         assert both(edited(record, seq, "texts", 0, "text", to="other"), key=key) == seq
+    assert both(edited(record, last, "caller", "text", to="other"), key=key) == last
     for *path, value in (
         ("leaf_index", lambda index: index - 1),
         ("hashes", 0, "0" * 64),

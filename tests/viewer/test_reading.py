@@ -213,3 +213,13 @@ def test_on_a_phone_a_tap_makes_the_board_legible_and_a_row_shows_its_entry(visi
     expect(tab.locator("#entry .actor")).to_be_in_viewport(ratio=1)
     tab.click("#to-timeline")
     expect(tab.locator("[aria-selected=true]")).to_be_in_viewport()
+
+
+def test_an_entry_says_whose_token_sent_it(visit, server):
+    admin = server.client_as("admin", subject="<i>ana</i>")
+    match_id = start(server.client_as("service"))
+    admin.submit(match_id=match_id, seat=2, command={"resign": {}})
+    page = page_of(admin.export_record(match_id=match_id))
+
+    assert visit(page, "#seq=4").inner_text(".caller") == "Sent with a service's token."
+    assert visit(page, "#seq=5").inner_text(".caller") == "Sent with an admin's token: <i>ana</i>"

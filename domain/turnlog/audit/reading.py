@@ -113,14 +113,20 @@ def _line(item: dict[str, Any], viewer: int) -> Line:
         raise Invalid("", "the next entry's header cannot be read") from None
     require(0 <= entry.time <= LATEST_TIME, "header", "has an impossible time")
     texts = [_text(entry.seq, t) for t in (_get(item, "texts", list) if "texts" in item else ())]
+    if "caller" in item:
+        texts.append(_salted(entry.seq, TextKind.CALLER, item["caller"]))
     seen = None if is_open else _bytes(item, "sight")
     return Line(entry, _get(item, "seq", int), _hex(_get(item, "hash", str)), seen, texts)
 
 
 def _text(seq: int, item: object) -> Text:
     kind = _get(item, "kind", str)
-    require(kind in list(TextKind), "texts", "has an unknown kind")
-    return Text(seq, TextKind(kind), _get(item, "text", str), _bytes(item, "salt"))
+    require(kind in list(TextKind) and kind != TextKind.CALLER, "texts", "has an unknown kind")
+    return _salted(seq, TextKind(kind), item)
+
+
+def _salted(seq: int, kind: TextKind, item: object) -> Text:
+    return Text(seq, kind, _get(item, "text", str), _bytes(item, "salt"))
 
 
 def _seal(item: dict[str, Any]) -> Seal:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from turnlog.audit.signing import Signer
 from turnlog.match.model.entry import Entry
-from turnlog.match.model.erasable import Text
+from turnlog.match.model.erasable import Text, TextKind
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import millis
 from turnlog.match.signed.signing import enrolment_in
@@ -67,6 +67,10 @@ class Record:
     @property
     def texts(self) -> list[Text]:
         return [text for line in self.lines for text in line.texts]
+
+    def subjects(self) -> dict[bytes, str]:
+        """The subject behind each `caller_digest`, unless it was erased or left out."""
+        return {text.digest: text.value for text in self.texts if text.kind is TextKind.CALLER}
 
 
 class SightsDigest:
@@ -142,11 +146,12 @@ class RecordWriter:
             "header": _base64(entry.header_bytes),
             name: _base64(content),
         }
-        if texts := self._texts.get(entry.seq):
-            line["texts"] = [
-                {"kind": text.kind, "text": text.value, "salt": _base64(text.salt)}
-                for text in texts
-            ]
+        for text in self._texts.get(entry.seq, ()):
+            salted = {"text": text.value, "salt": _base64(text.salt)}
+            if text.kind is TextKind.CALLER:
+                line["caller"] = salted  # The first release fails `texts` of a kind new to it.
+            else:
+                line.setdefault("texts", []).append({"kind": text.kind} | salted)
         return _json(line)
 
 

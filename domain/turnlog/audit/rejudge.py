@@ -54,9 +54,9 @@ class Rejudge:
     def _open(self, entry: Entry) -> Match:
         match_state = MatchState.opening(self._games, entry)
         match_state.config.check()
-        body = entry.body
+        body, role = entry.body, entry.header.caller_role
         expected = first_entry(
-            match_state.config, match_state.match_id, entry.time, body.salt, body.request_id
+            match_state.config, match_state.match_id, entry.time, body.salt, body.request_id, role
         )
         _compare(match_state, entry, *expected)
         return Match.at(match_state, self._seed)

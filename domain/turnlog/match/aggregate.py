@@ -44,9 +44,10 @@ class Match(BaseAggregate[str]):
         salt: bytes,
         opening: log.Opening | None = None,
         request_id: str = "",
+        caller_role: log.CallerRole.ValueType = log.CALLER_ROLE_UNSPECIFIED,
     ) -> Self:
         config = new_config(game, wanted, opening or log.Opening(), commitment(seed))
-        entry = Entry.seal(*first_entry(config, match_id, time, salt, request_id))
+        entry = Entry.seal(*first_entry(config, match_id, time, salt, request_id, caller_role))
         match = cls.at(MatchState.opening(Catalog([game]), entry), seed)
         match.pending_events.append(entry)
         return match
@@ -111,7 +112,12 @@ class Match(BaseAggregate[str]):
 
 
 def first_entry(
-    config: MatchConfig, match_id: str, time: int, salt: bytes, request_id: str
+    config: MatchConfig,
+    match_id: str,
+    time: int,
+    salt: bytes,
+    request_id: str,
+    caller_role: log.CallerRole.ValueType = log.CALLER_ROLE_UNSPECIFIED,
 ) -> tuple[log.Header, log.Body]:
     header = log.Header(
         match_id=match_id,
@@ -120,6 +126,8 @@ def first_entry(
         status=log.MATCH_STATUS_LOBBY,
         created=config.created,
     )
+    if config.general.records_callers:
+        header.caller_role = caller_role
     set_millis(header.time, time)
     set_millis(header.due_time, time + millis(config.settings.lobby_timeout))
     opening = config.opening if config.opening.ByteSize() else None

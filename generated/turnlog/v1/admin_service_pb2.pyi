@@ -76,7 +76,8 @@ class CreateTokenRequest(_message.Message):
     subject: _builtins.str
     """Names the caller in logs, and scopes its request ids and limits. Keep it
     when you renew a token, so that a retry across the renewal stays safe.
-    Empty means the token's own id. Not for seats and spectators.
+    Empty means the token's own id. Not for seats and spectators. A match's
+    record shows it beside a ruling, a pause, a removal or an admin's move.
     """
     match_id: _builtins.str
     """Required for a seat or a spectator. The match."""

@@ -86,7 +86,8 @@ class AdminServiceServicer:
 
     def ForgetPlayer(self, request, context):
         """Erases a player's id, and the labels and notes of every match that named
-        that player. The matches still verify. For administrators.
+        that player. Given a token's subject, it erases that from every record.
+        The matches still verify. For administrators.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

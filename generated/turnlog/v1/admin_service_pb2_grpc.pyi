@@ -45,7 +45,8 @@ class AdminServiceStub:
     """
     ForgetPlayer: _grpc.UnaryUnaryMultiCallable[_admin_service_pb2.ForgetPlayerRequest, _admin_service_pb2.ForgetPlayerResponse]
     """Erases a player's id, and the labels and notes of every match that named
-    that player. The matches still verify. For administrators.
+    that player. Given a token's subject, it erases that from every record.
+    The matches still verify. For administrators.
     """
 
 @_typing.type_check_only
@@ -65,7 +66,8 @@ class AdminServiceAsyncStub(AdminServiceStub):
     """
     ForgetPlayer: _aio.UnaryUnaryMultiCallable[_admin_service_pb2.ForgetPlayerRequest, _admin_service_pb2.ForgetPlayerResponse]  # type: ignore[assignment]
     """Erases a player's id, and the labels and notes of every match that named
-    that player. The matches still verify. For administrators.
+    that player. Given a token's subject, it erases that from every record.
+    The matches still verify. For administrators.
     """
 
 class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -106,7 +108,8 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_admin_service_pb2.ForgetPlayerResponse, _abc.Awaitable[_admin_service_pb2.ForgetPlayerResponse]]:
         """Erases a player's id, and the labels and notes of every match that named
-        that player. The matches still verify. For administrators.
+        that player. Given a token's subject, it erases that from every record.
+        The matches still verify. For administrators.
         """
 
 def add_AdminServiceServicer_to_server(servicer: AdminServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

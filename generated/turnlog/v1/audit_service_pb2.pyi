@@ -156,7 +156,9 @@ class ExportRecordRequest(_message.Message):
     referee: _builtins.bool
     """Include the bodies of an unfinished match. For auditors and administrators."""
     anonymous: _builtins.bool
-    """Leave out the player ids, labels and notes. The record still verifies."""
+    """Leave out the player ids, labels, notes and tokens' subjects. The record
+    still verifies.
+    """
     def __init__(
         self,
         *,

@@ -54,6 +54,42 @@ ACTOR_KIND_OPERATOR: ActorKind.ValueType  # 4
 """A service or an administrator, managing the match."""
 Global___ActorKind: _TypeAlias = ActorKind  # noqa: Y015
 
+class _CallerRole:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _CallerRoleEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_CallerRole.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    CALLER_ROLE_UNSPECIFIED: _CallerRole.ValueType  # 0
+    """No token, or none on record."""
+    CALLER_ROLE_ADMIN: _CallerRole.ValueType  # 1
+    """An administrator."""
+    CALLER_ROLE_SERVICE: _CallerRole.ValueType  # 2
+    """A service."""
+    CALLER_ROLE_AUDITOR: _CallerRole.ValueType  # 3
+    """An auditor."""
+    CALLER_ROLE_SEAT: _CallerRole.ValueType  # 4
+    """The token of the seat that acted."""
+    CALLER_ROLE_INVITATION: _CallerRole.ValueType  # 6
+    """An invitation."""
+
+class CallerRole(_CallerRole, metaclass=_CallerRoleEnumTypeWrapper):
+    """The roles that can cause an entry. The numbers are those of Role."""
+
+CALLER_ROLE_UNSPECIFIED: CallerRole.ValueType  # 0
+"""No token, or none on record."""
+CALLER_ROLE_ADMIN: CallerRole.ValueType  # 1
+"""An administrator."""
+CALLER_ROLE_SERVICE: CallerRole.ValueType  # 2
+"""A service."""
+CALLER_ROLE_AUDITOR: CallerRole.ValueType  # 3
+"""An auditor."""
+CALLER_ROLE_SEAT: CallerRole.ValueType  # 4
+"""The token of the seat that acted."""
+CALLER_ROLE_INVITATION: CallerRole.ValueType  # 6
+"""An invitation."""
+Global___CallerRole: _TypeAlias = CallerRole  # noqa: Y015
+
 class _MatchStatus:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -329,6 +365,8 @@ class Header(_message.Message):
     CLOSED_PROPOSAL_FIELD_NUMBER: _builtins.int
     OFFERED_SEATS_FIELD_NUMBER: _builtins.int
     LINK_FIELD_NUMBER: _builtins.int
+    CALLER_ROLE_FIELD_NUMBER: _builtins.int
+    CALLER_DIGEST_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match that the entry belongs to."""
     seq: _builtins.int
@@ -348,6 +386,15 @@ class Header(_message.Message):
     link: _builtins.bytes
     """The next link of the acting seat's hash chain, 32 bytes: in a `revealed`
     entry, and in a signed move that draws.
+    """
+    caller_role: Global___CallerRole.ValueType
+    """The role of the token that caused this entry. Unset for the clock and for
+    bots, in a simulated match, and under version 1 of the general rules.
+    """
+    caller_digest: _builtins.bytes
+    """The salted digest of that token's subject: for what an operator does to a
+    match, other than setting it up, and for what an administrator does for a
+    seat. A run of one caller's moves may share a digest.
     """
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp:
@@ -513,10 +560,12 @@ class Header(_message.Message):
         closed_proposal: Global___Proposal | None = ...,
         offered_seats: _abc.Iterable[_builtins.int] | None = ...,
         link: _builtins.bytes = ...,
+        caller_role: Global___CallerRole.ValueType = ...,
+        caller_digest: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["aborted", b"aborted", "actor", b"actor", "answered", b"answered", "bot_seated", b"bot_seated", "change", b"change", "closed_proposal", b"closed_proposal", "created", b"created", "credited", b"credited", "due_time", b"due_time", "enrolled", b"enrolled", "joined", b"joined", "left", b"left", "paused", b"paused", "played", b"played", "proposal", b"proposal", "proposed", b"proposed", "reclaimed", b"reclaimed", "rekeyed", b"rekeyed", "reserved", b"reserved", "resigned", b"resigned", "result", b"result", "resumed", b"resumed", "revealed", b"revealed", "ruled", b"ruled", "seats_closed", b"seats_closed", "started", b"started", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["aborted", b"aborted", "actor", b"actor", "answered", b"answered", "awaited", b"awaited", "body_digest", b"body_digest", "bot_seated", b"bot_seated", "change", b"change", "clocks", b"clocks", "closed_proposal", b"closed_proposal", "created", b"created", "credited", b"credited", "due_time", b"due_time", "enrolled", b"enrolled", "joined", b"joined", "left", b"left", "link", b"link", "match_id", b"match_id", "note_digest", b"note_digest", "offered_seats", b"offered_seats", "paused", b"paused", "played", b"played", "previous_hash", b"previous_hash", "proposal", b"proposal", "proposed", b"proposed", "reclaimed", b"reclaimed", "rekeyed", b"rekeyed", "reserved", b"reserved", "resigned", b"resigned", "result", b"result", "resumed", b"resumed", "revealed", b"revealed", "ruled", b"ruled", "seats_closed", b"seats_closed", "seed", b"seed", "seq", b"seq", "started", b"started", "status", b"status", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["aborted", b"aborted", "actor", b"actor", "answered", b"answered", "awaited", b"awaited", "body_digest", b"body_digest", "bot_seated", b"bot_seated", "caller_digest", b"caller_digest", "caller_role", b"caller_role", "change", b"change", "clocks", b"clocks", "closed_proposal", b"closed_proposal", "created", b"created", "credited", b"credited", "due_time", b"due_time", "enrolled", b"enrolled", "joined", b"joined", "left", b"left", "link", b"link", "match_id", b"match_id", "note_digest", b"note_digest", "offered_seats", b"offered_seats", "paused", b"paused", "played", b"played", "previous_hash", b"previous_hash", "proposal", b"proposal", "proposed", b"proposed", "reclaimed", b"reclaimed", "rekeyed", b"rekeyed", "reserved", b"reserved", "resigned", b"resigned", "result", b"result", "resumed", b"resumed", "revealed", b"revealed", "ruled", b"ruled", "seats_closed", b"seats_closed", "seed", b"seed", "seq", b"seq", "started", b"started", "status", b"status", "time", b"time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_change: _TypeAlias = _typing.Literal["played", "created", "joined", "left", "reserved", "bot_seated", "started", "resigned", "paused", "resumed", "credited", "aborted", "ruled", "proposed", "answered", "reclaimed", "enrolled", "seats_closed", "revealed", "rekeyed"]  # noqa: Y015
     _WhichOneofArgType_change: _TypeAlias = _typing.Literal["change", b"change"]  # noqa: Y015

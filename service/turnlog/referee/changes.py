@@ -47,6 +47,7 @@ class NewMatch:
             salt=urandom(SALT_BYTES),
             opening=self.opening,
             request_id=work.request_id,
+            caller_role=work.sender.role,
         )
         work.begin(match)
         for seat, player_id in enumerate(self.player_ids, start=1):

@@ -10,7 +10,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from turnlog.match.aggregate import Match
-from turnlog.match.model.erasable import Text
+from turnlog.match.model.erasable import Text, TextKind
 from turnlog.match.model.state import MatchState
 from turnlog.referee.unit_of_work import Job, UnitOfWork
 from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY
@@ -112,7 +112,8 @@ class LiveMatch:
             self._advance(work.states)
             self._written_here = self._head is work.states[-1]
             self._seed = work.match.seed
-            self._texts = [*self._texts, *work.texts] if self._is_in_lobby() else ()
+            if self._texts or work.texts:
+                self._keep_texts([*self._texts, *work.texts])
         self._choose_phase()
 
     def commit_conflicted(self, jobs: Sequence[Job]) -> None:
@@ -174,7 +175,17 @@ class LiveMatch:
         self._stale = False
 
     def forget_player(self, player_id: str) -> None:
-        self._texts = [text for text in self._texts if text.value != player_id]
+        self._texts = [
+            text
+            for text in self._texts
+            if text.kind is not TextKind.CALLER and text.value != player_id
+        ]
+
+    def _keep_texts(self, texts: list[Text]) -> None:
+        """A lobby needs its players' ids. Play needs only the latest text of each subject."""
+        if not self._is_in_lobby():
+            texts = list({t.value: t for t in texts if t.kind is TextKind.CALLER}.values())
+        self._texts = texts
 
     def _is_in_lobby(self) -> bool:
         return self._head is not None and self._head.header.status == MATCH_STATUS_LOBBY

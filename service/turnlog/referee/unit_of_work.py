@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from turnlog.match.aggregate import Match
 from turnlog.match.model.actions import CLOCK, Action
+from turnlog.match.model.callers import NOBODY, Sender
 from turnlog.match.model.entry import SALT_BYTES
 from turnlog.match.model.erasable import Text, TextKind
 from turnlog.match.model.state import MatchState
@@ -17,7 +18,10 @@ from turnlog.referee.failure import no_match
 from turnlog.referee.move import Move
 from turnlog.referee.threads import Charge
 from turnlog.store.rows import Accepted, Append
-from turnlog.v1.log_pb2 import Credited
+from turnlog.v1.log_pb2 import ACTOR_KIND_SEAT, Credited
+
+SUBJECT_ENTRIES = 256
+"""For how many entries one stored subject stands for the moves that an admin sends."""
 
 Change = Callable[["UnitOfWork"], None]
 """Anything but a seat's command. It may append several entries."""
@@ -48,6 +52,7 @@ class Job:
     also set `change` and `retry`, where they depend on which seat the caller has by now."""
     charge: Charge | None = None
     """Told what deciding it cost, if its caller has a share of the server."""
+    sender: Sender = NOBODY
     answer: asyncio.Future[MatchState] = field(default_factory=asyncio.Future)
     judged_at: MatchState | None = None
     """The state against which it was last judged."""
@@ -86,6 +91,7 @@ class UnitOfWork:
         "match",
         "match_id",
         "outcomes",
+        "sender",
         "states",
         "texts",
         "time",
@@ -103,6 +109,8 @@ class UnitOfWork:
         self.states: list[MatchState] = []
         self.texts: list[Text] = []
         self.outcomes: list[Outcome] = []
+        self.sender = NOBODY
+        """Of the job that is being decided."""
         self._known_texts = texts
         self._request_id = ""
         self._requests: dict[bytes, Accepted] = {}
@@ -113,7 +121,7 @@ class UnitOfWork:
         states, texts = len(self.states), len(self.texts)
         try:
             if downtime > 0:
-                self._request_id = ""
+                self._request_id, self.sender = "", NOBODY
                 self.append(Action(CLOCK, Credited(downtime=duration(downtime))))
                 states += 1
             if job.guard is not None:
@@ -121,7 +129,7 @@ class UnitOfWork:
             retry, change, admitted = job.retry, job.change, True
             if retry is not None and retry.key in self._requests:
                 raise Repeated
-            self._request_id = retry.request_id if retry else ""
+            self._request_id, self.sender = retry.request_id if retry else "", job.sender
             if isinstance(change, Move):
                 job.judged_at = head = self.head
                 self.append(change.action_at(head))
@@ -159,8 +167,16 @@ class UnitOfWork:
         self.states.append(match.head)
 
     def append(self, action: Action) -> None:
-        action.request_id = self._request_id
-        self.states.append(self._working_copy().append(action, self.time, next(SALTS)))
+        match, sender, texts = self._working_copy(), self.sender, len(self.texts)
+        action.request_id, action.caller_role = self._request_id, sender.role
+        is_named = sender.is_named_in(action.actor, action.change, match.head.state is None)
+        if is_named and match.head.config.general.records_callers:
+            action.caller_digest = self._subject_digest(shared=action.actor == ACTOR_KIND_SEAT)
+        try:
+            self.states.append(match.append(action, self.time, next(SALTS)))
+        except Exception:
+            del self.texts[texts:]  # The change may go on to try another action.
+            raise
 
     def digest_of(self, kind: TextKind, value: str) -> bytes:
         """Keep words for the next entry outside the chain, and return what stands for them."""
@@ -173,6 +189,14 @@ class UnitOfWork:
         texts = (*self._known_texts, *self.texts)
         named = {t.seq for t in texts if t.kind is TextKind.PLAYER_ID and t.value == player_id}
         return next((seat.seat for seat in self.head.seats if seat.player_seq in named), 0)
+
+    def _subject_digest(self, *, shared: bool) -> bytes:
+        """Moves share a text, since every reader of the match would pay for a row for each."""
+        subject, oldest = self.sender.subject, self.head.seq - SUBJECT_ENTRIES
+        for text in (*self.texts, *self._known_texts) if shared else ():
+            if text.kind is TextKind.CALLER and text.value == subject and text.seq > oldest:
+                return text.digest
+        return self.digest_of(TextKind.CALLER, subject)
 
     def _working_copy(self) -> Match:
         if self.match is None:

@@ -1,4 +1,4 @@
-"""The erasable table of player ids, labels and notes."""
+"""The erasable table of player ids, labels, notes and tokens' subjects."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from turnlog.match.model.erasable import Text, TextKind
 from turnlog.store.database import Database, marks
 
 _NAMING_PLAYER = "kind = 'player_id' AND kind != 'note' AND value = ?"
+_NAMING_ANYONE = "kind IN ('player_id', 'caller') AND kind != 'note' AND value = ?"
 
 
 class Texts:
@@ -28,10 +29,10 @@ class Texts:
         return texts
 
     def forget(self, player_id: str) -> list[str]:
-        """Erase a player, and return the matches that named them.
+        """Erase a player or a token's subject, and return the matches that named them.
 
-        Any label or note of such a match may speak of the player, so they all go. So do request
-        fingerprints, against which a guess at the id could be tested.
+        Any other text of a player's match may speak of the player, so all but the other players'
+        ids go. So do request fingerprints, against which a guess at the id could be tested.
         """
         theirs = f"match_id IN (SELECT match_id FROM texts WHERE {_NAMING_PLAYER})"
         with self._database.write() as transaction:
@@ -41,7 +42,7 @@ class Texts:
             ):
                 transaction.execute(sql, [player_id])
             erased = transaction.execute(
-                f"DELETE FROM texts WHERE {_NAMING_PLAYER} RETURNING match_id", [player_id]
+                f"DELETE FROM texts WHERE {_NAMING_ANYONE} RETURNING match_id", [player_id]
             )
         self._database.scrub()
         return sorted({row[0] for row in erased})

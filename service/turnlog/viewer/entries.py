@@ -6,6 +6,7 @@ from typing import Any
 from turnlog.audit.record import Record
 from turnlog.audit.replay import Frame
 from turnlog.engine.rulebook import Rulebook
+from turnlog.match.model.callers import tell_token
 from turnlog.match.model.erasable import TextKind
 from turnlog.match.model.times import millis
 from turnlog.v1 import log_pb2 as log
@@ -31,7 +32,9 @@ class Entries:
         self._pool = pool
         self._players = _texts(record, TextKind.PLAYER_ID)
         self._notes = _texts(record, TextKind.NOTE)
+        self._subjects = record.subjects()
         self._rows: list[tuple[int, str, int]] = []
+        self._callers = Track()
         self._remarks: dict[int, dict[str, Any]] = {}
         self._holders, self._awaited = Track(), Track()
 
@@ -42,6 +45,8 @@ class Entries:
         entry, header = frame.entry, frame.entry.header
         actor = ACTORS.get(header.actor.kind, "operator")
         self._rows.append((entry.time, actor, header.actor.seat))
+        caller = tell_token(header), self._subjects.get(header.caller_digest, "")
+        self._callers.add(self._pool.numbers([caller]))
         self._holders.add(self._pool.numbers(map(self._holder, frame.seats)))
         self._awaited.add(self._pool.numbers(map(self._question, header.awaited)))
         is_ruling = header.HasField("ruled")
@@ -52,6 +57,7 @@ class Entries:
         return {
             "entries": self._rows,
             "remarks": self._remarks,
+            "callers": self._callers.rows,
             "holders": self._holders.rows,
             "awaited": self._awaited.rows,
         }

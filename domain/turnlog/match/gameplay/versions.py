@@ -25,6 +25,8 @@ class GeneralRules:
     """GEN-23."""
     has_table: bool = False
     """GEN-25 to GEN-29, and the terms and header fields that go with them."""
+    records_callers: bool = False
+    """Whether headers say whose token caused them. The first release would call that a fault."""
 
     @staticmethod
     def for_version(version: int) -> "GeneralRules":
@@ -43,6 +45,7 @@ _GENERAL_RULES = (
         keeps_settled_wins=True,
         calls_off_on_fault=True,
         has_table=True,
+        records_callers=True,
     ),
 )
 ENGINE_VERSION = len(_GENERAL_RULES)

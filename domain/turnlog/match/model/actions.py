@@ -31,6 +31,8 @@ class Action:
     note_digest: bytes = b""
     signed: log.Signed | None = None
     link: bytes = b""
+    caller_role: log.CallerRole.ValueType = log.CALLER_ROLE_UNSPECIFIED
+    caller_digest: bytes = b""
 
     @classmethod
     def sending(
@@ -61,4 +63,6 @@ class Action:
             header.note_digest,
             signed=body.signed if body.HasField("signed") else None,
             link=header.link,
+            caller_role=header.caller_role,
+            caller_digest=header.caller_digest,
         )

@@ -11,6 +11,8 @@ class TextKind(StrEnum):
     PLAYER_ID = "player_id"
     LABEL = "label"
     NOTE = "note"
+    CALLER = "caller"
+    """A token's subject."""
 
 
 class Text(NamedTuple):
@@ -28,4 +30,6 @@ class Text(NamedTuple):
 def digests_in(header: Header, kind: TextKind) -> list[bytes]:
     if kind is TextKind.PLAYER_ID:
         return [header.joined.player_digest, header.reserved.player_digest]
+    if kind is TextKind.CALLER:
+        return [header.caller_digest]
     return list(header.created.label_digests) if kind is TextKind.LABEL else [header.note_digest]

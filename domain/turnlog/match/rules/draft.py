@@ -9,7 +9,7 @@ from turnlog.engine.errors import Refusal, game_code, require_range
 from turnlog.engine.game import AnyPosition, Awaited
 from turnlog.engine.table import Position
 from turnlog.match.gameplay.play import Play, ranked
-from turnlog.match.model.actions import Action
+from turnlog.match.model.actions import BOT, CLOCK, Action
 from turnlog.match.model.entry import OVER
 from turnlog.match.model.seating import joint_forfeits, seat_results, seats_after
 from turnlog.match.model.state import MatchState
@@ -56,6 +56,9 @@ class Draft:
         )
         actor = header.actor
         actor.kind, actor.seat = action.actor, action.seat
+        has_caller = action.caller_role and action.actor not in (CLOCK, BOT)
+        if has_caller and before.config.general.records_callers:
+            header.caller_role, header.caller_digest = action.caller_role, action.caller_digest
         set_millis(header.time, self.time)
         getattr(header, CHANGE_FIELDS[type(action.change)]).CopyFrom(action.change)
         last = before.entry.body

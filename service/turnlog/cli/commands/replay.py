@@ -21,13 +21,15 @@ from turnlog.cli.output.terminal import (
     say_json,
     utc,
 )
-from turnlog.engine import require
+from turnlog.engine import enum_name, require
 from turnlog.engine.proto_dict import to_plain
 from turnlog.match.gameplay.versions import game_rules
+from turnlog.match.model.callers import tell_token
 from turnlog.match.model.erasable import TextKind
 from turnlog.match.model.times import millis
 from turnlog.match.views import REFEREE
 from turnlog.registry import installed_games
+from turnlog.v1.log_pb2 import CallerRole
 from turnlog.viewer.data import page_data
 from turnlog.viewer.page import render
 
@@ -92,7 +94,7 @@ def _print(case: CaseFile, last: int, args: Args) -> None:
 
 
 def _tell(case: CaseFile, told: Iterator[Frame], args: Args) -> None:
-    frame = None
+    frame, subjects = None, case.record.subjects()
     for frame in told:
         seq = frame.entry.seq
         lead = f"{seq:>5}  {utc(frame.entry.time)}  "
@@ -102,8 +104,12 @@ def _tell(case: CaseFile, told: Iterator[Frame], args: Args) -> None:
             if args.why or seq == args.at:
                 for step in sentence.working:
                     say(f"{INDENT}    {step.text} [{step.rule}]")
+        if token := tell_token(frame.entry.header):
+            subject = subjects.get(frame.entry.header.caller_digest)
+            say(f"{lead}    Sent with {token}" + (f": {subject}" if subject else "."))
         for text in case.record.lines[seq - 1].texts:
-            if text.kind is TextKind.LABEL and case.viewer != REFEREE:
+            is_hidden = text.kind is TextKind.LABEL and case.viewer != REFEREE
+            if is_hidden or text.kind is TextKind.CALLER:
                 continue
             title = "Player" if text.kind is TextKind.PLAYER_ID else text.kind.capitalize()
             say(f"{INDENT}    {title}: {text.value}")
@@ -123,14 +129,18 @@ def _tell(case: CaseFile, told: Iterator[Frame], args: Args) -> None:
 
 
 def _as_data(case: CaseFile, told: Iterator[Frame]) -> dict[str, Any]:
-    entries, state = [], None
+    entries, state, subjects = [], None, case.record.subjects()
     for frame in told:
         sentences = [
             {"rule": s.rule, "text": s.text, "working": [step._asdict() for step in s.working]}
             for s in frame.sentences
         ]
-        time = frame.entry.header.time.ToJsonString()
-        entries.append({"seq": frame.entry.seq, "time": time, "sentences": sentences})
+        header = frame.entry.header
+        entry = {"seq": header.seq, "time": header.time.ToJsonString(), "sentences": sentences}
+        if header.caller_role in CallerRole.values()[1:]:
+            role = enum_name(CallerRole, header.caller_role)
+            entry["caller"] = {"role": role, "subject": subjects.get(header.caller_digest, "")}
+        entries.append(entry)
         state = frame.position.state if frame.position else None
     refusals = [as_dict(refusal) for refusal in case.refusals or ()]
     return {

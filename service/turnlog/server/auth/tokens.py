@@ -2,16 +2,19 @@
 
 import secrets
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import cast
 
 import jwt
 
 from turnlog.engine import Refusal, enum_name
+from turnlog.match.model.callers import Sender
 from turnlog.match.model.times import DAY, SECOND
 from turnlog.referee.failure import Failure
 from turnlog.v1.admin_service_pb2 import ROLE_INVITATION, Role
 from turnlog.v1.errors_pb2 import ERROR_REASON_TOKEN_INVALID
+from turnlog.v1.log_pb2 import CallerRole
 
 AUDIENCE = "turnlog"
 ALGORITHM = "HS256"
@@ -38,16 +41,20 @@ class Caller:
     """The seat's, when the token was issued. A player who left needs a new token to return."""
     invited_seat: int = 0
     invited_player: str = ""
+    name: str = field(init=False, compare=False)
+    """Who the caller is, for request ids, limits and logs."""
+    sender: Sender = field(init=False, compare=False)
+    """Who the caller is, for the entries that it causes."""
+
+    def __post_init__(self) -> None:
+        role = cast("CallerRole.ValueType", self.role)
+        object.__setattr__(self, "name", f"{enum_name(Role, self.role)}:{self.subject}")
+        object.__setattr__(self, "sender", Sender(role, self.subject))
 
     @property
     def account(self) -> tuple[int, str, int]:
         """Whom its work is charged to. A seat has one account, however many tokens it has."""
         return self.role, self.match_id if self.seat else self.subject, self.player_seq or self.seat
-
-    @property
-    def name(self) -> str:
-        """Who the caller is, for request ids, limits and logs."""
-        return f"{enum_name(Role, self.role)}:{self.subject}"
 
 
 def expiry(now: int, ttl: int) -> int:

@@ -54,11 +54,12 @@ class ChangingServicer(Servicer):
             fingerprinted = rpc.encode() + content.SerializeToString(deterministic=True)
             retry = RetryKey.of(caller.name, request.request_id, fingerprinted, personal=True)
         match_state = await self.referee.submit(
-            match_id, Job(change, retry, charge=charge_to.get())
+            match_id, Job(change, retry, charge=charge_to.get(), sender=caller.sender)
         )
         logger.info(
             "match_changed",
             rpc=rpc,
+            by=caller.name,
             match_id=match_id,
             request_id=retry.request_id if retry else "",
             seq=match_state.seq,

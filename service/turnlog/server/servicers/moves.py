@@ -133,6 +133,7 @@ class MoveServicer(Servicer):
             access.require_named(caller, seat)
             seat = caller.seat or seat
             job = Job(Move(seat, request), _retry_key(seat, request), None, charge_to.get())
+            job.sender = caller.sender
             if caller.seat:
                 job.guard = partial(_follow_player, caller, ref(job))
             self.referee.submit(request.match_id, job)
@@ -177,6 +178,7 @@ class MoveServicer(Servicer):
             metrics.note_accepted(match_state.config.game.id)
         logger.info(
             "command_accepted",
+            by=caller.name,
             match_id=request.match_id,
             seat=seat,
             request_id=request.request_id,
@@ -193,6 +195,7 @@ class MoveServicer(Servicer):
         if (share := self.node.shares.of(caller)) is None or share.may_log():
             logger.info(
                 "command_refused",
+                by=caller.name,
                 match_id=request.match_id[: checks.MAX_ID],
                 seat=move.seat,
                 request_id=request.request_id[: checks.MAX_ID],

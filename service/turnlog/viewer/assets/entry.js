@@ -23,6 +23,7 @@ function story(replay, seq, entry) {
       entry.seat && seatBadge(entry.seat, replay.colours),
       el("div", el("strong", entry.who), " ", el("bdi", entry.player), el("div.muted", dateAndTime(entry.time))),
     ),
+    entry.token && el("p.muted.caller", `Sent with ${entry.token}`, entry.subject ? [": ", el("bdi", entry.subject)] : "."),
     entry.sentences.length ? el("ol.sentences", entry.sentences.map(sentenceItem)) : el("p.muted", NOTHING_TOLD),
     entry.remark && remarkBox(entry.remark),
     part("Refused after this entry", "div", refusals.map(refusalBox)),

@@ -9,6 +9,7 @@ class Replay {
     this.seats = this.colours.slice(0, data.match.seats).map((_, index) => index + 1);
     this.tracks = data.tracks.map((rows) => new Track(rows, data.pool));
     this.holders = new Track(data.holders, data.pool);
+    this.callers = new Track(data.callers, data.pool);
     this.awaited = new Track(data.awaited, data.pool);
     this.view = data.views[0];
     this.playable = data.entries.length;
@@ -41,7 +42,8 @@ class Replay {
     }[actor];
     const player = actor === "player" ? this.playerIn(seat, seq) : "";
     const sentences = this.seen("told", seq).map(([rule, text, working]) => ({ rule, text, working }));
-    return { time, seat, who, player, sentences, remark: this.data.remarks[seq] };
+    const [[token, subject]] = this.callers.at(seq);
+    return { time, seat, who, player, token, subject, sentences, remark: this.data.remarks[seq] };
   }
 
   // A player who leaves a lobby is no longer in the seat after that entry.
