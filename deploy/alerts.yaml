@@ -42,3 +42,16 @@ groups:
           or (turnlog_errors_logged_total > 0 unless turnlog_errors_logged_total offset 5m)
         annotations:
           summary: "{{ $labels.instance }} has logged an error. Its log says which."
+      - alert: TurnlogLogRewritten
+        expr: turnlog_witness_refusing{reason="inconsistent"} == 1
+        annotations:
+          summary: "{{ $labels.witness }} has cosigned a history that the log no longer extends."
+      - alert: TurnlogWitnessRefusing
+        expr: turnlog_witness_refusing{reason="unknown_log"} == 1
+        for: 1m
+        annotations:
+          summary: "{{ $labels.witness }} does not know the log's present origin or signing key."
+      - alert: TurnlogWitnessBehind
+        expr: turnlog_witness_lag_seconds > 600
+        annotations:
+          summary: "{{ $labels.witness }} has not been up with the log for ten minutes."

@@ -3,23 +3,29 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strings"
+
+	"turnlog-verify/check"
 )
 
 const usage = `Usage:
-  turnlog-verify record [--key FILE] [--receipt FILE] [--json] RECORD...
-  turnlog-verify consistency --key FILE OLDER NEWER PROOF
+  turnlog-verify record [--key FILE] [--drop-key ID] [--receipt FILE] [--witness KEY] [--json] RECORD...
+  turnlog-verify consistency --key FILE [--drop-key ID] OLDER NEWER PROOF
 
   --key FILE      the server's public.key
+  --drop-key ID   distrust this key, and the later keys that only it vouches for
+  --witness KEY   require this witness's cosignature
   --receipt FILE  a signed receipt that a player kept, to check the record against
   --json          print JSON, for programs
 
+Each option that takes a value may be repeated.
 OLDER and NEWER are checkpoints. PROOF has one hash in base64 on each line.
 The exit code is 0 if all is well, 1 if a check failed, and 2 for bad usage or input.
 `
@@ -62,7 +68,7 @@ func parseFlags(flags *flag.FlagSet, args []string) (files []string, err error) 
 	flags.SetOutput(io.Discard)
 	// An empty name, as from an unset shell variable, must not switch a check off.
 	defer flags.Visit(func(f *flag.Flag) {
-		if f.Value.String() == "" {
+		if values, ok := f.Value.(*repeated); ok && slices.Contains(*values, "") {
 			err = fmt.Errorf("%w: --%s is empty", errUsage, f.Name)
 		}
 	})
@@ -77,9 +83,51 @@ func parseFlags(flags *flag.FlagSet, args []string) (files []string, err error) 
 	}
 }
 
+// repeated is a flag that may be given several times.
+type repeated []string
+
+func (r *repeated) String() string { return strings.Join(*r, " ") }
+
+func (r *repeated) Set(value string) error {
+	*r = append(*r, value)
+	return nil
+}
+
+// options are the flags that make up the evidence.
+type options struct{ keys, dropped, receipts, witnesses repeated }
+
+func (o *options) flagSet() *flag.FlagSet {
+	flags := flag.NewFlagSet("", flag.ContinueOnError)
+	flags.Var(&o.keys, "key", "")
+	flags.Var(&o.dropped, "drop-key", "")
+	return flags
+}
+
+func (o *options) evidence() (*check.Evidence, error) {
+	e := new(check.Evidence)
+	for _, option := range []struct {
+		values repeated
+		add    func(string) error
+	}{
+		{o.keys, fromFile(e.AddKeys)},
+		{o.dropped, e.DropKey},
+		{o.receipts, fromFile(e.AddReceipt)},
+		{o.witnesses, e.AddWitness},
+	} {
+		for _, value := range option.values {
+			if err := option.add(value); err != nil {
+				return nil, fmt.Errorf("%s: %w", value, err)
+			}
+		}
+	}
+	return e, nil
+}
+
 func runRecord(args []string) (passed bool, err error) {
-	flags := flag.NewFlagSet("record", flag.ContinueOnError)
-	keyFile, receiptFile := flags.String("key", "", ""), flags.String("receipt", "", "")
+	var given options
+	flags := given.flagSet()
+	flags.Var(&given.receipts, "receipt", "")
+	flags.Var(&given.witnesses, "witness", "")
 	asJSON := flags.Bool("json", false, "")
 	files, err := parseFlags(flags, args)
 	if err != nil {
@@ -88,27 +136,19 @@ func runRecord(args []string) (passed bool, err error) {
 	if len(files) == 0 {
 		return false, fmt.Errorf("%w: name a record", errUsage)
 	}
-	var trusted keyring
-	if *keyFile != "" {
-		if trusted, err = readKeys(*keyFile); err != nil {
-			return false, err
-		}
-	}
-	var kept *receipt
-	if *receiptFile != "" {
-		if kept, err = readReceipt(*receiptFile); err != nil {
-			return false, err
-		}
+	evidence, err := given.evidence()
+	if err != nil {
+		return false, err
 	}
 
 	passed = true
-	var verdicts []verdict
+	var verdicts []check.Verdict
 	for _, file := range files {
-		text, err := readRecord(file)
-		if err != nil {
-			return false, err
+		var v check.Verdict
+		data, err := readRecord(file)
+		if err == nil {
+			v, err = check.Record(data, evidence)
 		}
-		v, err := verifyRecord(text, trusted, kept)
 		if err != nil {
 			return false, fmt.Errorf("%s: %w", file, err)
 		}
@@ -126,23 +166,13 @@ func runRecord(args []string) (passed bool, err error) {
 	return passed, err
 }
 
-func report(v verdict) {
-	if !v.Valid && v.Fault.Seq == 0 {
-		fmt.Printf("%s: NOT VALID: %s.\n", v.File, v.Fault.Message)
-		return
-	}
+func report(v check.Verdict) {
+	fmt.Printf("%s: %s\n", v.File, v.Headline())
 	if !v.Valid {
-		fmt.Printf("%s: NOT VALID at entry %d: %s.\n", v.File, v.Fault.Seq, v.Fault.Message)
 		return
 	}
-	fmt.Printf("%s: valid up to entry %d of match %q (%q).\n", v.File, v.Seq, v.MatchID, v.Game)
-	if v.Checked == "chain" {
-		fmt.Println("  The dice were not checked: the match is not over, so its seed is secret.")
-	} else {
-		fmt.Printf("  Every draw was checked. Fairness: %s.\n", v.Fairness)
-	}
-	if v.Included {
-		fmt.Println("  The last entry is in the log's tree.")
+	for _, line := range v.Findings() {
+		fmt.Println(" ", line)
 	}
 	if v.Trusted {
 		fmt.Printf("  Signed by the trusted key %s.\n", v.KeyID)
@@ -153,38 +183,29 @@ func report(v verdict) {
 }
 
 func runConsistency(args []string) (passed bool, err error) {
-	flags := flag.NewFlagSet("consistency", flag.ContinueOnError)
-	keyFile := flags.String("key", "", "")
-	files, err := parseFlags(flags, args)
+	var given options
+	files, err := parseFlags(given.flagSet(), args)
 	if err != nil {
 		return false, err
 	}
-	if *keyFile == "" || len(files) != 3 {
+	if len(given.keys) == 0 || len(files) != 3 {
 		return false, fmt.Errorf("%w: give --key, two checkpoints and a proof", errUsage)
 	}
-	keys, err := readKeys(*keyFile)
+	evidence, err := given.evidence()
 	if err != nil {
 		return false, err
 	}
-	proof, err := readProof(files[2])
+	var data [3][]byte
+	for i, file := range slices.Backward(files) {
+		if data[i], err = readAtMost(file, smallFileMiB); err != nil {
+			return false, fmt.Errorf("%s: %w", file, err)
+		}
+	}
+	proof, err := check.ParseProof(data[2])
 	if err != nil {
-		return false, err
+		return false, fmt.Errorf("%s: %w", files[2], err)
 	}
-	var trees [2]checkpoint
-	for i, file := range files[:2] {
-		text, err := readText(file, smallFileMiB)
-		if err != nil {
-			return false, err
-		}
-		if trees[i], err = openCheckpoint(append(bytes.TrimSpace(text), '\n'), keys); err != nil {
-			fmt.Printf("%s: NOT VALID as a checkpoint: %v.\n", file, err)
-			return false, nil
-		}
-	}
-	if err := checkConsistency(trees[0], trees[1], proof); err != nil {
-		fmt.Printf("NOT CONSISTENT: %v.\n", err)
-		return false, nil
-	}
-	fmt.Printf("Consistent: %s grew from %d entries to %d, and none was changed.\n", trees[0].origin, trees[0].size, trees[1].size)
-	return true, nil
+	finding, passed := check.Consistency(data[0], data[1], proof, evidence)
+	fmt.Println(finding)
+	return passed, nil
 }

@@ -99,6 +99,22 @@ def test_an_edited_entry_is_named(case, audit, part):
     assert ("body of entry 5" if part == "body" else "entry 6 does not") in findings
 
 
+def test_a_second_version_of_an_entry_is_named(case, audit):
+    server, (_, match_id, _), _ = case
+    with unguarded(server) as database:
+        where = "WHERE originator_id = ? AND originator_version = 5"
+        [(state,)] = database.execute(f"SELECT state FROM entries {where}", [match_id])
+        other = Entry.FromString(state)
+        other.header += b"\x6a\x01x"  # A note's digest.
+        database.execute(
+            "INSERT INTO entries SELECT NULL, 'hidden', 5, topic, ?, hash, previous_hash"
+            f" FROM entries {where}",
+            [other.SerializeToString(), match_id],
+        )
+
+    assert any(f"{match_id}: the log holds a second entry 5" in f for f in audit()["findings"])
+
+
 def test_a_deleted_match_is_named(case, audit):
     server, (_, match_id, _), _ = case
     with unguarded(server) as database:

@@ -58,7 +58,7 @@ def test_a_match_that_names_its_callers(verify, client):
     record = read_record(client.export_record(match_id=ended_hands(client)))
 
     assert record.subjects()
-    verify([line.entry for line in record.lines], record.texts)
+    verify([line.entry for line in record.lines], [t for x in record.lines for t in x.texts])
 
 
 def test_each_new_kind_of_header(verify):

@@ -1,12 +1,14 @@
 """The Go verifier and `turnlog verify` reach the same verdict on the same files."""
 
 import json
+import re
 import textwrap
 from base64 import b64decode
 from functools import cache
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from google.protobuf.json_format import MessageToDict, MessageToJson
 
 from tests.polyglot.toolchains import BUILD_SECONDS, ROOT
 from tests.support.plugin import GAMES
@@ -44,7 +46,9 @@ def both(turnlog, go_verifier, tmp_path):
         (tmp_path / "record.jsonl").write_bytes(record)
         arguments = ["--json", "record.jsonl", *(["--key", key] if key else [])]
         if receipt:
-            (tmp_path / "receipt.json").write_text(json.dumps(receipt))
+            (tmp_path / "receipt.json").write_bytes(
+                receipt if isinstance(receipt, bytes) else json.dumps(receipt).encode()
+            )
             arguments += ["--receipt", "receipt.json"]
         python, go = turnlog("verify", *arguments), go_verifier("record", *arguments)
         assert python.code == go.returncode, (python, go)
@@ -187,7 +191,7 @@ TAMPERED = {
     "empty": (b"", NO_VERDICT),
     "foreign": (b'{"format": "other"}\n', NO_VERDICT),
     "binary": (bytes(range(256)), NO_VERDICT),
-    "later format": (edited(RECORD, 0, "version", to=2), NO_VERDICT),
+    "later format": (edited(RECORD, 0, "version", to=3), NO_VERDICT),
 }
 
 
@@ -238,6 +242,51 @@ def test_a_kept_receipt_shows_a_cut_or_a_second_history(both):
     assert both(second_history, receipt=kept) == 50
     for useless in (forgery, of_another_match, kept | {"time": 1}, {"seq": 1}):
         assert both(RECORD, receipt=useless) == NO_VERDICT
+
+
+KEPT = SIGNER.signed(ENTRIES[49].receipt, 1_741_984_200_120)
+AS_PROTOBUF, AS_TEXT = MessageToDict(KEPT), MessageToJson(KEPT)
+URL_SAFE = str.maketrans("+/", "-_", "=")
+RECEIPT_FILES = {
+    "protobuf JSON": AS_PROTOBUF,
+    "with the protos' names": MessageToDict(KEPT, preserving_proto_field_name=True),
+    "a number for seq": AS_PROTOBUF | {"seq": 50},
+    "URL-safe base64": AS_TEXT.translate(URL_SAFE).encode(),
+    "another time zone": AS_TEXT.replace("20:30:00.120Z", "22:30:00.12+02:00").encode(),
+    "a whole reply": {"receipt": AS_PROTOBUF, "status": "MATCH_STATUS_RUNNING"},
+    "a batch's result": {"requestId": "a", "response": {"receipt": AS_PROTOBUF}},
+    "a record's last line": {"receipt": receipt_to_json(KEPT), "public_key": ""},
+    "UTF-16": AS_TEXT.encode("utf-16"),
+    "UTF-32": AS_TEXT.encode("utf-32"),
+    "in a code fence": f"```json\n{AS_TEXT}\n```\n".encode(),
+    "from a console": re.sub(r'"(\w+)":', r"\1:", AS_TEXT).replace('"', "'").encode(),
+    "comments and commas": f"// mine\n{AS_TEXT[:-1]}, /* kept */ }}".encode(),
+    "curly quotes": re.sub('"(.*?)"', "\u201c\\1\u201d", AS_TEXT).encode(),
+}
+
+
+@pytest.mark.parametrize("form", RECEIPT_FILES)
+def test_both_read_the_same_receipt_files(both, form):
+    assert both(RECORD, receipt=RECEIPT_FILES[form]) == VALID
+    assert both(record_of(ENTRIES[:40]), receipt=RECEIPT_FILES[form]) == 41
+
+
+def test_both_refuse_the_same_receipt_files(both):
+    unsigned, twice = MessageToDict(ENTRIES[49].receipt), (AS_TEXT * 2).encode()
+
+    for useless in (unsigned, twice, AS_PROTOBUF | {"seq": "49"}, {"receipt": None}, b"[1]"):
+        assert both(RECORD, receipt=useless) == NO_VERDICT
+
+
+def test_every_receipt_that_is_given_is_checked(go_verifier, tmp_path):
+    (tmp_path / "record.jsonl").write_bytes(record_of(ENTRIES[:40]))
+    (tmp_path / "late").write_text(AS_TEXT)
+    (tmp_path / "early").write_text(MessageToJson(SIGNER.signed(ENTRIES[0].receipt, 0)))
+
+    assert go_verifier("record", "record.jsonl", "--receipt=early").returncode == 0
+    assert (
+        go_verifier("record", "record.jsonl", "--receipt=late", "--receipt=early").returncode == 1
+    )
 
 
 def test_a_servers_record_verifies_with_its_names_contributions_and_proof(both, server, client):

@@ -23,6 +23,7 @@ from turnlog.audit.reading import read_record
 from turnlog.referee.unit_of_work import SUBJECT_ENTRIES
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1.admin_service_pb2 import Role
+from turnlog.v1.match_service_pb2 import SubmitRequest
 
 ADMIN, SERVICE, AUDITOR = log.CALLER_ROLE_ADMIN, log.CALLER_ROLE_SERVICE, log.CALLER_ROLE_AUDITOR
 SEAT, INVITATION = log.CALLER_ROLE_SEAT, log.CALLER_ROLE_INVITATION
@@ -110,7 +111,7 @@ def test_a_subject_cannot_be_changed_but_can_be_erased(server, client):
 def test_a_run_of_an_admins_moves_stores_its_subject_seldom(server, client):
     ana, ben = (server.client_as("admin", subject=name) for name in (someone(), "ben"))
     match_id = start_hands(client)
-    moves = [{"match_id": match_id, "seat": seat, "command": throw(ROCK)} for seat in (1, 2)]
+    moves = [SubmitRequest(match_id=match_id, seat=seat, command=throw(ROCK)) for seat in (1, 2)]
     play_round(ana, match_id)
     play_round(ben, match_id)
     ana.submit_batch(requests=moves * (SUBJECT_ENTRIES // 2))

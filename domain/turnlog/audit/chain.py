@@ -9,9 +9,9 @@ from turnlog.v1.verdict_pb2 import FAULT_KIND_CHAIN, Fault, FaultKind
 class Failed(Exception):
     """A check failed at `seq`."""
 
-    def __init__(self, seq: int, kind: FaultKind.ValueType, message: str) -> None:
+    def __init__(self, seq: int, kind: FaultKind.ValueType, message: str, advice: str = "") -> None:
         super().__init__(message)
-        self.fault = Fault(seq=seq, kind=kind, message=message)
+        self.fault = Fault(seq=seq, kind=kind, message=message, advice=advice)
 
 
 def check_link(match_id: str, previous: Entry | None, entry: Entry, *, with_body: bool) -> None:

@@ -2,7 +2,8 @@
 
 import re
 from base64 import b64decode, b64encode
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Self
 
@@ -64,8 +65,22 @@ class Checkpoint:
         signatures = [f"{_DASH} {line[-2]} {line[-1]}" for line in words if len(line) >= 2]
         return cls.parse("\n".join([*lines[:3], "", *signatures, ""]))
 
+    @property
+    def text(self) -> str:
+        """The part that is signed."""
+        return self.note.rpartition("\n\n")[0] + "\n"
+
+    @property
+    def signature_lines(self) -> list[str]:
+        return self.note.rpartition("\n\n")[2].split("\n")[:-1]
+
+    def with_lines(self, lines: Iterable[str]) -> Self:
+        """The same checkpoint, with more signatures."""
+        every = dict.fromkeys([*self.signature_lines, *lines])
+        return replace(self, note="\n".join([self.text, *every, ""]))
+
     def is_signed_by(self, keys: Keys) -> bool:
-        text, _, lines = self.note.rpartition("\n\n")
+        lines = "\n".join(self.signature_lines)
         signatures = [
             b64decode(encoded)
             for name, encoded in _SIGNATURE.findall(lines)
@@ -73,7 +88,7 @@ class Checkpoint:
         ]
         return any(
             signature[:4] == _key_hint(self.origin, key)
-            and is_signed(key, signature[4:], (text + "\n").encode(errors="replace"))
+            and is_signed(key, signature[4:], self.text.encode(errors="replace"))
             for signature in signatures
             for key in keys.values()
         )

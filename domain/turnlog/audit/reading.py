@@ -10,6 +10,7 @@ from google.protobuf.message import DecodeError
 
 from turnlog.audit.decoding import decode
 from turnlog.audit.record import FORMAT, KEYED_VERSION, VERSION, Inclusion, Line, Record, Seal
+from turnlog.audit.succession import Succession
 from turnlog.engine import Invalid, require
 from turnlog.engine.errors import Unsupported
 from turnlog.match.model.entry import Entry
@@ -23,6 +24,9 @@ T = TypeVar("T")
 
 LATEST_TIME = 253_402_300_799_999
 """The last millisecond of the year 9999."""
+
+MOST_ITEMS = 1000
+"""In a list of the last line. Each item may cost a signature's check."""
 
 _KINDS: dict[type, str] = {int: "a whole number", str: "text", list: "a list"}
 _SPACE = re.compile(r"[\s\ufeff]*")
@@ -130,13 +134,26 @@ def _salted(seq: int, kind: TextKind, item: object) -> Text:
 
 
 def _seal(item: dict[str, Any]) -> Seal:
-    inclusion = None
-    if "inclusion" in item:
-        proof = item["inclusion"]
-        hashes = [_hex(digest) for digest in _get(proof, "hashes", list)]
-        inclusion = Inclusion(_number(proof, "leaf_index"), hashes, _get(proof, "checkpoint", str))
+    inclusion = _inclusion(item["inclusion"]) if "inclusion" in item else None
+    witnessed = [_inclusion(proof) for proof in _short_list(item, "witnessed")]
+    successions = [
+        Succession.from_bytes(_bytes({"successions": each}, "successions"))
+        for each in _short_list(item, "successions")
+    ]
     sights = _bytes(item, "sights_signature") if "sights_signature" in item else b""
-    return Seal(receipt_from_json(item["receipt"]), _bytes(item, "public_key"), sights, inclusion)
+    receipt, key = receipt_from_json(item["receipt"]), _bytes(item, "public_key")
+    return Seal(receipt, key, sights, inclusion, witnessed, successions)
+
+
+def _inclusion(proof: object) -> Inclusion:
+    hashes = [_hex(digest) for digest in _get(proof, "hashes", list)]
+    return Inclusion(_number(proof, "leaf_index"), hashes, _get(proof, "checkpoint", str))
+
+
+def _short_list(item: dict[str, Any], name: str) -> list[Any]:
+    items = _get(item, name, list) if name in item else []
+    require(len(items) <= MOST_ITEMS, "", f'"{name}" has more than {MOST_ITEMS:,} items')
+    return items
 
 
 def receipt_from_json(item: object) -> Receipt:

@@ -8,6 +8,7 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 
 from turnlog.audit.signing import Signer
+from turnlog.audit.succession import Succession
 from turnlog.match.model.entry import Entry
 from turnlog.match.model.erasable import Text, TextKind
 from turnlog.match.model.state import MatchState
@@ -31,6 +32,9 @@ class Inclusion(NamedTuple):
     hashes: Sequence[bytes]
     checkpoint: str
 
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict() | {"hashes": [step.hex() for step in self.hashes]}
+
 
 @dataclass(frozen=True)
 class Line:
@@ -51,6 +55,8 @@ class Seal:
     public_key: bytes
     sights_signature: bytes = b""
     inclusion: Inclusion | None = None
+    witnessed: Sequence[Inclusion] = ()
+    successions: Sequence[Succession] = ()
 
 
 @dataclass
@@ -66,11 +72,13 @@ class Record:
 
     @property
     def texts(self) -> list[Text]:
-        return [text for line in self.lines for text in line.texts]
+        """The player ids, labels and notes."""
+        return [t for line in self.lines for t in line.texts if t.kind is not TextKind.CALLER]
 
     def subjects(self) -> dict[bytes, str]:
         """The subject behind each `caller_digest`, unless it was erased or left out."""
-        return {text.digest: text.value for text in self.texts if text.kind is TextKind.CALLER}
+        texts = (text for line in self.lines for text in line.texts)
+        return {text.digest: text.value for text in texts if text.kind is TextKind.CALLER}
 
 
 class SightsDigest:
@@ -124,7 +132,13 @@ class RecordWriter:
         return self._line(match_state.entry, "sight", seen)
 
     def last_line(
-        self, last: Entry, signer: Signer, time: int, inclusion: Inclusion | None = None
+        self,
+        last: Entry,
+        signer: Signer,
+        time: int,
+        inclusion: Inclusion | None = None,
+        witnessed: Sequence[Inclusion] = (),
+        successions: Sequence[Succession] = (),
     ) -> bytes:
         receipt = signer.signed(last.receipt, time)
         line: dict[str, Any] = {
@@ -134,9 +148,11 @@ class RecordWriter:
         if self._viewer != REFEREE:
             line["sights_signature"] = _base64(signer.sign(self.sights.text(receipt)))
         if inclusion is not None:
-            line["inclusion"] = inclusion._asdict() | {
-                "hashes": [h.hex() for h in inclusion.hashes]
-            }
+            line["inclusion"] = inclusion.to_json()
+        if witnessed:
+            line["witnessed"] = [each.to_json() for each in witnessed]
+        if successions:
+            line["successions"] = [each.encoded for each in successions]
         return _json(line)
 
     def _line(self, entry: Entry, name: str, content: bytes) -> bytes:

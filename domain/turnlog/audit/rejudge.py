@@ -6,12 +6,14 @@ from itertools import zip_longest
 from google.protobuf.message import DecodeError
 
 from turnlog.audit.chain import Failed
+from turnlog.audit.plugins import PluginDisagrees, is_deterministic
 from turnlog.engine import Invalid, Refusal, copy_of
 from turnlog.engine.chance import SEED_BYTES, Source, commitment
 from turnlog.engine.errors import GameFault
 from turnlog.match.aggregate import Match, first_entry
 from turnlog.match.gameplay.catalog import Catalog
 from turnlog.match.gameplay.envelope import envelopes
+from turnlog.match.gameplay.versions import is_plugin
 from turnlog.match.model.actions import Action
 from turnlog.match.model.entry import OVER, Entry
 from turnlog.match.model.state import MatchState
@@ -32,10 +34,25 @@ class Rejudge:
         self._games = games
         self._seed = seed
         self.match: Match | None = None
+        self._source: Source | None = None
+        """The present entry's dice, once it has passed the checks that need no rules."""
         self.rolls: dict[int, list[int]] = {}
         """For each seat, how often each face came up."""
 
     def check(self, entry: Entry) -> MatchState:
+        self._source = None
+        try:
+            return self._check(entry)
+        except Failed as failure:
+            match, source = self.match, self._source
+            game = match.head.config.game if match else self._games[entry.header.created.game]
+            is_judged = source is not None or match is None
+            if not (is_plugin(game) and is_judged) or failure.fault.kind == FAULT_KIND_DAMAGED:
+                raise
+            steady = match is None or source is None or is_deterministic(match, entry, source)
+            raise PluginDisagrees(failure, game.id, deterministic=steady) from None
+
+    def _check(self, entry: Entry) -> MatchState:
         seq = entry.seq
         try:
             if self.match is None:
@@ -79,6 +96,7 @@ class Rejudge:
             if draw.value != true or not true:
                 message = f"Entry {seq} records a draw of {draw.value}, but the seed gives {true}."
                 raise Failed(seq, FAULT_KIND_DICE, message)
+        self._source = source
         draft = match.judge(action, entry.time, entry.body.salt, source)
         _compare(match.head, entry, draft.header, draft.body)
         match.accept(entry, draft)

@@ -5,10 +5,14 @@ from collections.abc import Callable, Sequence
 from turnlog.audit import dice_stats, merkle
 from turnlog.audit.chain import Failed, check_link
 from turnlog.audit.checkpoint import Checkpoint
+from turnlog.audit.plugins import PluginDisagrees
 from turnlog.audit.record import Inclusion, Line, Record, Seal, SightsDigest
 from turnlog.audit.rejudge import Rejudge, opens
 from turnlog.audit.seats import SeatAudit
 from turnlog.audit.signing import Keys, is_genuine, is_signed, key_id
+from turnlog.audit.succession import TwoSuccessors, with_successors
+from turnlog.audit.witness import Witness
+from turnlog.audit.witnessed import check_witnessed
 from turnlog.engine import Invalid
 from turnlog.match.gameplay.catalog import Catalog
 from turnlog.match.model.entry import OVER, SALT_BYTES, Entry
@@ -31,10 +35,12 @@ def verify(
     trusted: Keys | None = None,
     receipts: Sequence[Receipt] = (),
     on_entry: OnEntry | None = None,
+    witnesses: Sequence[Witness] = (),
 ) -> pb.Verdict:
     """The verdict on a record. Raises Unsupported if its game or rules are not installed.
 
-    With `trusted` keys, the signer must be one of them. `receipts` are ones that a player kept.
+    With `trusted` keys, the signer must be one of them or their successors. `receipts` are ones
+    that a player kept. Each of the `witnesses` must have cosigned a tree with the last entry.
     """
     verdict = pb.Verdict(match_id=record.match_id, game=record.game)
     try:
@@ -43,19 +49,37 @@ def verify(
             raise Failed(record.damage.seq, record.damage.kind, record.damage.message)
         if last is None or record.seal is None:
             raise Failed(1, pb.FAULT_KIND_CHAIN, "The record has no entries.")
-        _check_seal(record, record.seal, last, trusted, verdict)
-        keys = trusted or {verdict.key_id: record.seal.public_key}
+        _check_seal(record, record.seal, last, verdict)
+        keys = _check_signer(record.seal, last, trusted)
+        verdict.trusted_signer = trusted is not None
         if record.seal.inclusion is not None:
             verdict.checkpoint_size = _check_inclusion(record.seal.inclusion, last, keys)
+        verdict.witnessed.extend(check_witnessed(record.seal, last, keys, witnesses))
         for receipt in receipts:
             _check_kept_receipt(record, receipt, keys)
             verdict.agreed_receipts.append(receipt.seq)
     except Failed as failure:
         verdict.fault.CopyFrom(failure.fault)
         verdict.ClearField("seats")
+        if isinstance(failure, PluginDisagrees):
+            is_intact = _is_as_signed(record)
+            lead = "This copy is as it was signed, so another export will not help."
+            verdict.fault.advice = f"{lead} {failure.fault.advice}" if is_intact else ""
     else:
         verdict.valid = True
     return verdict
+
+
+def _is_as_signed(record: Record) -> bool:
+    if record.damage is not None or record.seal is None:
+        return False
+    try:
+        for previous, line in zip([None, *record.lines], record.lines, strict=False):
+            _check_line(record, previous.entry if previous else None, line)
+        _check_seal(record, record.seal, record.lines[-1].entry, pb.Verdict())
+    except Failed:
+        return False
+    return True
 
 
 def verify_unsigned(record: Record, games: Catalog) -> pb.Verdict:
@@ -138,9 +162,7 @@ def _note_passed(verdict: pb.Verdict, entry: Entry) -> None:
             verdict.fairness = pb.FAIRNESS_CONTRIBUTED if contributed else pb.FAIRNESS_SERVER_ONLY
 
 
-def _check_seal(
-    record: Record, seal: Seal, last: Entry, trusted: Keys | None, verdict: pb.Verdict
-) -> None:
+def _check_seal(record: Record, seal: Seal, last: Entry, verdict: pb.Verdict) -> None:
     receipt = seal.receipt
     if not is_genuine(receipt, seal.public_key):
         raise Failed(last.seq, pb.FAULT_KIND_SIGNATURE, "The last line's signature is wrong.")
@@ -165,11 +187,31 @@ def _check_seal(
                 "One signature covers all of that, so it cannot show in which entry."
             )
             raise Failed(NO_ENTRY, pb.FAULT_KIND_SIGNATURE, message)
-    if trusted is not None:
-        if trusted.get(verdict.key_id) != seal.public_key:
-            message = f"The record is signed by key {verdict.key_id}, which is not a trusted key."
-            raise Failed(last.seq, pb.FAULT_KIND_SIGNATURE, message)
-        verdict.trusted_signer = True
+
+
+def _check_signer(seal: Seal, last: Entry, trusted: Keys | None) -> Keys:
+    """The keys that may speak for the log."""
+    signer = key_id(seal.public_key)
+    if trusted is None:
+        return {signer: seal.public_key}
+    try:
+        keys = with_successors(trusted, seal.successions)
+    except TwoSuccessors as fork:
+        advice = (
+            "That key was stolen or misused. Drop it with --drop-key, and get the present "
+            "public.key from the operator, in a way that you trust."
+        )
+        raise Failed(last.seq, pb.FAULT_KIND_SIGNATURE, str(fork), advice) from None
+    if keys.get(signer) != seal.public_key:
+        message = f"The record is signed by key {signer}, which is not a trusted key."
+        advice = (
+            "That key was dropped. An export that is signed by the server's present key may pass."
+            if signer in keys.dropped
+            else "No trusted key leads to it. It is another server's or a forger's, or your "
+            "public.key is too old: get the present one, in a way that you trust."
+        )
+        raise Failed(last.seq, pb.FAULT_KIND_SIGNATURE, message, advice)
+    return keys
 
 
 def _check_inclusion(inclusion: Inclusion, last: Entry, keys: Keys) -> int:

@@ -89,7 +89,9 @@ def audit(source: Source, earlier: Sequence[Claim], heads: Heads, progress: Prog
         try:
             verdict = source.verify(match_id, head)
             if not verdict.valid:
-                report.add(f"Match {match_id}: {verdict.fault.message}")
+                report.add(
+                    f"Match {match_id}: {verdict.fault.message} {verdict.fault.advice}".strip()
+                )
         except Unreadable as error:
             report.add(f"Match {match_id}: {error}")
         checked += head.seq
@@ -113,7 +115,12 @@ def _walk_log(
     agreeing = 0
     for entry in source.headers():
         match_id, seq = entry.originator_id, entry.seq
-        if (heads.get(match_id) or unseen) != (seq - 1, entry.header.previous_hash):
+        head = heads.get(match_id) or unseen
+        if 0 < seq <= head.seq:
+            report.add(
+                f"Match {match_id}: the log holds a second entry {seq}, or one out of order."
+            )
+        elif head != (seq - 1, entry.header.previous_hash):
             report.add(f"Match {match_id}: entry {seq} does not follow the entry before it.")
         heads.put(match_id, Head(seq, entry.hash))
         agreeing += (leaf := next(leaves, None)) == entry.hash

@@ -1,5 +1,7 @@
 """A verdict in words that a player can be sent."""
 
+from google.protobuf.timestamp_pb2 import Timestamp
+
 from turnlog.audit.dice_stats import ROLLS_PER_FACE
 from turnlog.engine import count, listing
 from turnlog.match.narration import tell_result
@@ -35,11 +37,13 @@ def bad_entry(verdict: pb.Verdict) -> int:
 def findings(verdict: pb.Verdict) -> list[str]:
     """What else there is to say, a sentence or two at a time."""
     if not verdict.valid:
-        return ["A fresh export will show whether the fault is in this copy or at the server."]
+        usual = "A fresh export will show whether the fault is in this copy or at the server."
+        return [verdict.fault.advice or usual]
     lines = [SCOPES[verdict.scope], _progress(verdict), _signer(verdict)]
     if verdict.checkpoint_size:
         size = count(verdict.checkpoint_size, "entry", "entries")
         lines.append(f"Its last entry is in the server's signed log of {size}.")
+    lines += map(_witnessed, verdict.witnessed)
     lines += [
         f"It agrees with the kept receipt for entry {seq}." for seq in verdict.agreed_receipts
     ]
@@ -52,8 +56,19 @@ def _progress(verdict: pb.Verdict) -> str:
     return "The match is unfinished, so there may be later entries."
 
 
+def _when(time: Timestamp) -> str:
+    return time.ToDatetime().strftime("%Y-%m-%d %H:%M:%S UTC")
+
+
+def _witnessed(seen: pb.Witnessed) -> str:
+    return (
+        f"The witness {seen.name} saw that entry in the log {seen.origin} by {_when(seen.time)}. "
+        "Only an audit shows that the log holds no second history of this match."
+    )
+
+
 def _signer(verdict: pb.Verdict) -> str:
-    when = verdict.sign_time.ToDatetime().strftime("%Y-%m-%d %H:%M:%S UTC")
+    when = _when(verdict.sign_time)
     if verdict.trusted_signer:
         return f"Signed on {when} by the trusted key {verdict.key_id}."
     return (

@@ -29,7 +29,7 @@ from turnlog.v1 import match_pb2 as turnlog_dot_v1_dot_match__pb2
 from turnlog.v1 import verdict_pb2 as turnlog_dot_v1_dot_verdict__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1eturnlog/v1/audit_service.proto\x12\nturnlog.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19turnlog/v1/envelope.proto\x1a\x14turnlog/v1/log.proto\x1a\x16turnlog/v1/match.proto\x1a\x18turnlog/v1/verdict.proto\"\x7f\n\x12ListEntriesRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04seat\x18\x02 \x01(\x05\x12\x0f\n\x07referee\x18\x03 \x01(\x08\x12\x11\n\tafter_seq\x18\x04 \x01(\x03\x12\x11\n\tpage_size\x18\x05 \x01(\x05\x12\x12\n\npage_token\x18\x06 \x01(\t\"X\n\x13ListEntriesResponse\x12(\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x17.turnlog.v1.ListedEntry\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x84\x01\n\x0bListedEntry\x12 \n\x05\x65ntry\x18\x01 \x01(\x0b\x32\x11.turnlog.v1.Entry\x12\x0c\n\x04hash\x18\x02 \x01(\x0c\x12\"\n\x06header\x18\x03 \x01(\x0b\x32\x12.turnlog.v1.Header\x12!\n\x06\x65vents\x18\x04 \x03(\x0b\x32\x11.turnlog.v1.Event\"Y\n\x13\x45xportRecordRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04seat\x18\x02 \x01(\x05\x12\x0f\n\x07referee\x18\x03 \x01(\x08\x12\x11\n\tanonymous\x18\x04 \x01(\x08\"$\n\x14\x45xportRecordResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\"&\n\x12VerifyMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\";\n\x13VerifyMatchResponse\x12$\n\x07verdict\x18\x01 \x01(\x0b\x32\x13.turnlog.v1.Verdict\"?\n\x11GetReceiptRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x10\n\x03seq\x18\x02 \x01(\x03H\x00\x88\x01\x01\x42\x06\n\x04_seq\":\n\x12GetReceiptResponse\x12$\n\x07receipt\x18\x01 \x01(\x0b\x32\x13.turnlog.v1.Receipt\"\x16\n\x14GetPublicKeysRequest\"<\n\x15GetPublicKeysResponse\x12#\n\x04keys\x18\x01 \x03(\x0b\x32\x15.turnlog.v1.PublicKey\"\x7f\n\tPublicKey\x12\x0e\n\x06key_id\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c\x12\x0b\n\x03pem\x18\x03 \x01(\t\x12\x15\n\rnote_verifier\x18\x04 \x01(\t\x12/\n\x0b\x63reate_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x16\n\x14GetCheckpointRequest\"C\n\x15GetCheckpointResponse\x12*\n\ncheckpoint\x18\x01 \x01(\x0b\x32\x16.turnlog.v1.Checkpoint\"F\n\nCheckpoint\x12\x0c\n\x04note\x18\x01 \x01(\t\x12\x0e\n\x06origin\x18\x02 \x01(\t\x12\x0c\n\x04size\x18\x03 \x01(\x03\x12\x0c\n\x04root\x18\x04 \x01(\x0c\"T\n\x18GetInclusionProofRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x10\n\x03seq\x18\x02 \x01(\x03H\x00\x88\x01\x01\x12\x0c\n\x04size\x18\x03 \x01(\x03\x42\x06\n\x04_seq\"\x91\x01\n\x19GetInclusionProofResponse\x12$\n\x07receipt\x18\x01 \x01(\x0b\x32\x13.turnlog.v1.Receipt\x12\x12\n\nleaf_index\x18\x02 \x01(\x03\x12\x0e\n\x06hashes\x18\x03 \x03(\x0c\x12*\n\ncheckpoint\x18\x04 \x01(\x0b\x32\x16.turnlog.v1.Checkpoint\"<\n\x1aGetConsistencyProofRequest\x12\x10\n\x08old_size\x18\x01 \x01(\x03\x12\x0c\n\x04size\x18\x02 \x01(\x03\"Y\n\x1bGetConsistencyProofResponse\x12\x0e\n\x06hashes\x18\x01 \x03(\x0c\x12*\n\ncheckpoint\x18\x02 \x01(\x0b\x32\x16.turnlog.v1.Checkpoint\"Z\n\x0eReadLogRequest\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\t\x12\x0e\n\x06\x66ollow\x18\x02 \x01(\x08\x12\x14\n\x0cresults_only\x18\x03 \x01(\x08\x12\x12\n\nwith_bytes\x18\x04 \x01(\x08\"X\n\x0fReadLogResponse\x12\"\n\x05items\x18\x01 \x03(\x0b\x32\x13.turnlog.v1.LogItem\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\x12\x11\n\tcaught_up\x18\x03 \x01(\x08\"\xa7\x01\n\x07LogItem\x12\"\n\x06header\x18\x01 \x01(\x0b\x32\x12.turnlog.v1.Header\x12\x0c\n\x04hash\x18\x02 \x01(\x0c\x12\x0e\n\x06\x63ursor\x18\x03 \x01(\t\x12\x0c\n\x04game\x18\x04 \x01(\t\x12\x12\n\nplayer_ids\x18\x05 \x03(\t\x12\x14\n\x0cheader_bytes\x18\x06 \x01(\x0c\x12\"\n\x06result\x18\x07 \x01(\x0b\x32\x12.turnlog.v1.Result\"N\n\x13ListRefusalsRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"]\n\x14ListRefusalsResponse\x12,\n\x08refusals\x18\x01 \x03(\x0b\x32\x1a.turnlog.v1.RefusedCommand\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xc4\x01\n\x0eRefusedCommand\x12(\n\x04time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04seat\x18\x02 \x01(\x05\x12\x11\n\tafter_seq\x18\x03 \x01(\x03\x12$\n\x07\x63ommand\x18\x04 \x01(\x0b\x32\x13.turnlog.v1.Command\x12\x12\n\nrequest_id\x18\x05 \x01(\t\x12\x0e\n\x06reason\x18\x06 \x01(\t\x12\x0c\n\x04rule\x18\x07 \x01(\t\x12\x0f\n\x07message\x18\x08 \x01(\t\"n\n\x13RecordRulingRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x12\n\nvoid_match\x18\x04 \x01(\x08\x12\r\n\x05ranks\x18\x05 \x03(\x05\"^\n\x14RecordRulingResponse\x12 \n\x05match\x18\x01 \x01(\x0b\x32\x11.turnlog.v1.Match\x12$\n\x07receipt\x18\x02 \x01(\x0b\x32\x13.turnlog.v1.Receipt2\xb2\x07\n\x0c\x41uditService\x12N\n\x0bListEntries\x12\x1e.turnlog.v1.ListEntriesRequest\x1a\x1f.turnlog.v1.ListEntriesResponse\x12S\n\x0c\x45xportRecord\x12\x1f.turnlog.v1.ExportRecordRequest\x1a .turnlog.v1.ExportRecordResponse0\x01\x12N\n\x0bVerifyMatch\x12\x1e.turnlog.v1.VerifyMatchRequest\x1a\x1f.turnlog.v1.VerifyMatchResponse\x12K\n\nGetReceipt\x12\x1d.turnlog.v1.GetReceiptRequest\x1a\x1e.turnlog.v1.GetReceiptResponse\x12T\n\rGetPublicKeys\x12 .turnlog.v1.GetPublicKeysRequest\x1a!.turnlog.v1.GetPublicKeysResponse\x12T\n\rGetCheckpoint\x12 .turnlog.v1.GetCheckpointRequest\x1a!.turnlog.v1.GetCheckpointResponse\x12`\n\x11GetInclusionProof\x12$.turnlog.v1.GetInclusionProofRequest\x1a%.turnlog.v1.GetInclusionProofResponse\x12\x66\n\x13GetConsistencyProof\x12&.turnlog.v1.GetConsistencyProofRequest\x1a\'.turnlog.v1.GetConsistencyProofResponse\x12\x44\n\x07ReadLog\x12\x1a.turnlog.v1.ReadLogRequest\x1a\x1b.turnlog.v1.ReadLogResponse0\x01\x12Q\n\x0cListRefusals\x12\x1f.turnlog.v1.ListRefusalsRequest\x1a .turnlog.v1.ListRefusalsResponse\x12Q\n\x0cRecordRuling\x12\x1f.turnlog.v1.RecordRulingRequest\x1a .turnlog.v1.RecordRulingResponseB8\n\rio.turnlog.v1P\x01Z\x18turnlog/gen/v1;turnlogv1\xaa\x02\nTurnlog.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1eturnlog/v1/audit_service.proto\x12\nturnlog.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19turnlog/v1/envelope.proto\x1a\x14turnlog/v1/log.proto\x1a\x16turnlog/v1/match.proto\x1a\x18turnlog/v1/verdict.proto\"\x7f\n\x12ListEntriesRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04seat\x18\x02 \x01(\x05\x12\x0f\n\x07referee\x18\x03 \x01(\x08\x12\x11\n\tafter_seq\x18\x04 \x01(\x03\x12\x11\n\tpage_size\x18\x05 \x01(\x05\x12\x12\n\npage_token\x18\x06 \x01(\t\"X\n\x13ListEntriesResponse\x12(\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x17.turnlog.v1.ListedEntry\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x84\x01\n\x0bListedEntry\x12 \n\x05\x65ntry\x18\x01 \x01(\x0b\x32\x11.turnlog.v1.Entry\x12\x0c\n\x04hash\x18\x02 \x01(\x0c\x12\"\n\x06header\x18\x03 \x01(\x0b\x32\x12.turnlog.v1.Header\x12!\n\x06\x65vents\x18\x04 \x03(\x0b\x32\x11.turnlog.v1.Event\"Y\n\x13\x45xportRecordRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04seat\x18\x02 \x01(\x05\x12\x0f\n\x07referee\x18\x03 \x01(\x08\x12\x11\n\tanonymous\x18\x04 \x01(\x08\"$\n\x14\x45xportRecordResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\"&\n\x12VerifyMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\";\n\x13VerifyMatchResponse\x12$\n\x07verdict\x18\x01 \x01(\x0b\x32\x13.turnlog.v1.Verdict\"?\n\x11GetReceiptRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x10\n\x03seq\x18\x02 \x01(\x03H\x00\x88\x01\x01\x42\x06\n\x04_seq\":\n\x12GetReceiptResponse\x12$\n\x07receipt\x18\x01 \x01(\x0b\x32\x13.turnlog.v1.Receipt\"\x16\n\x14GetPublicKeysRequest\"<\n\x15GetPublicKeysResponse\x12#\n\x04keys\x18\x01 \x03(\x0b\x32\x15.turnlog.v1.PublicKey\"\x93\x01\n\tPublicKey\x12\x0e\n\x06key_id\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c\x12\x0b\n\x03pem\x18\x03 \x01(\t\x12\x15\n\rnote_verifier\x18\x04 \x01(\t\x12/\n\x0b\x63reate_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x12\n\nsuccession\x18\x06 \x01(\x0c\"\x16\n\x14GetCheckpointRequest\"n\n\x15GetCheckpointResponse\x12*\n\ncheckpoint\x18\x01 \x01(\x0b\x32\x16.turnlog.v1.Checkpoint\x12)\n\twitnessed\x18\x02 \x03(\x0b\x32\x16.turnlog.v1.Checkpoint\"F\n\nCheckpoint\x12\x0c\n\x04note\x18\x01 \x01(\t\x12\x0e\n\x06origin\x18\x02 \x01(\t\x12\x0c\n\x04size\x18\x03 \x01(\x03\x12\x0c\n\x04root\x18\x04 \x01(\x0c\"T\n\x18GetInclusionProofRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x10\n\x03seq\x18\x02 \x01(\x03H\x00\x88\x01\x01\x12\x0c\n\x04size\x18\x03 \x01(\x03\x42\x06\n\x04_seq\"\x91\x01\n\x19GetInclusionProofResponse\x12$\n\x07receipt\x18\x01 \x01(\x0b\x32\x13.turnlog.v1.Receipt\x12\x12\n\nleaf_index\x18\x02 \x01(\x03\x12\x0e\n\x06hashes\x18\x03 \x03(\x0c\x12*\n\ncheckpoint\x18\x04 \x01(\x0b\x32\x16.turnlog.v1.Checkpoint\"<\n\x1aGetConsistencyProofRequest\x12\x10\n\x08old_size\x18\x01 \x01(\x03\x12\x0c\n\x04size\x18\x02 \x01(\x03\"Y\n\x1bGetConsistencyProofResponse\x12\x0e\n\x06hashes\x18\x01 \x03(\x0c\x12*\n\ncheckpoint\x18\x02 \x01(\x0b\x32\x16.turnlog.v1.Checkpoint\"Z\n\x0eReadLogRequest\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\t\x12\x0e\n\x06\x66ollow\x18\x02 \x01(\x08\x12\x14\n\x0cresults_only\x18\x03 \x01(\x08\x12\x12\n\nwith_bytes\x18\x04 \x01(\x08\"X\n\x0fReadLogResponse\x12\"\n\x05items\x18\x01 \x03(\x0b\x32\x13.turnlog.v1.LogItem\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\x12\x11\n\tcaught_up\x18\x03 \x01(\x08\"\xa7\x01\n\x07LogItem\x12\"\n\x06header\x18\x01 \x01(\x0b\x32\x12.turnlog.v1.Header\x12\x0c\n\x04hash\x18\x02 \x01(\x0c\x12\x0e\n\x06\x63ursor\x18\x03 \x01(\t\x12\x0c\n\x04game\x18\x04 \x01(\t\x12\x12\n\nplayer_ids\x18\x05 \x03(\t\x12\x14\n\x0cheader_bytes\x18\x06 \x01(\x0c\x12\"\n\x06result\x18\x07 \x01(\x0b\x32\x12.turnlog.v1.Result\"N\n\x13ListRefusalsRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"]\n\x14ListRefusalsResponse\x12,\n\x08refusals\x18\x01 \x03(\x0b\x32\x1a.turnlog.v1.RefusedCommand\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xc4\x01\n\x0eRefusedCommand\x12(\n\x04time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04seat\x18\x02 \x01(\x05\x12\x11\n\tafter_seq\x18\x03 \x01(\x03\x12$\n\x07\x63ommand\x18\x04 \x01(\x0b\x32\x13.turnlog.v1.Command\x12\x12\n\nrequest_id\x18\x05 \x01(\t\x12\x0e\n\x06reason\x18\x06 \x01(\t\x12\x0c\n\x04rule\x18\x07 \x01(\t\x12\x0f\n\x07message\x18\x08 \x01(\t\"n\n\x13RecordRulingRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x12\n\nvoid_match\x18\x04 \x01(\x08\x12\r\n\x05ranks\x18\x05 \x03(\x05\"^\n\x14RecordRulingResponse\x12 \n\x05match\x18\x01 \x01(\x0b\x32\x11.turnlog.v1.Match\x12$\n\x07receipt\x18\x02 \x01(\x0b\x32\x13.turnlog.v1.Receipt2\xb2\x07\n\x0c\x41uditService\x12N\n\x0bListEntries\x12\x1e.turnlog.v1.ListEntriesRequest\x1a\x1f.turnlog.v1.ListEntriesResponse\x12S\n\x0c\x45xportRecord\x12\x1f.turnlog.v1.ExportRecordRequest\x1a .turnlog.v1.ExportRecordResponse0\x01\x12N\n\x0bVerifyMatch\x12\x1e.turnlog.v1.VerifyMatchRequest\x1a\x1f.turnlog.v1.VerifyMatchResponse\x12K\n\nGetReceipt\x12\x1d.turnlog.v1.GetReceiptRequest\x1a\x1e.turnlog.v1.GetReceiptResponse\x12T\n\rGetPublicKeys\x12 .turnlog.v1.GetPublicKeysRequest\x1a!.turnlog.v1.GetPublicKeysResponse\x12T\n\rGetCheckpoint\x12 .turnlog.v1.GetCheckpointRequest\x1a!.turnlog.v1.GetCheckpointResponse\x12`\n\x11GetInclusionProof\x12$.turnlog.v1.GetInclusionProofRequest\x1a%.turnlog.v1.GetInclusionProofResponse\x12\x66\n\x13GetConsistencyProof\x12&.turnlog.v1.GetConsistencyProofRequest\x1a\'.turnlog.v1.GetConsistencyProofResponse\x12\x44\n\x07ReadLog\x12\x1a.turnlog.v1.ReadLogRequest\x1a\x1b.turnlog.v1.ReadLogResponse0\x01\x12Q\n\x0cListRefusals\x12\x1f.turnlog.v1.ListRefusalsRequest\x1a .turnlog.v1.ListRefusalsResponse\x12Q\n\x0cRecordRuling\x12\x1f.turnlog.v1.RecordRulingRequest\x1a .turnlog.v1.RecordRulingResponseB8\n\rio.turnlog.v1P\x01Z\x18turnlog/gen/v1;turnlogv1\xaa\x02\nTurnlog.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -59,38 +59,38 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETPUBLICKEYSREQUEST']._serialized_end=909
   _globals['_GETPUBLICKEYSRESPONSE']._serialized_start=911
   _globals['_GETPUBLICKEYSRESPONSE']._serialized_end=971
-  _globals['_PUBLICKEY']._serialized_start=973
-  _globals['_PUBLICKEY']._serialized_end=1100
-  _globals['_GETCHECKPOINTREQUEST']._serialized_start=1102
-  _globals['_GETCHECKPOINTREQUEST']._serialized_end=1124
-  _globals['_GETCHECKPOINTRESPONSE']._serialized_start=1126
-  _globals['_GETCHECKPOINTRESPONSE']._serialized_end=1193
-  _globals['_CHECKPOINT']._serialized_start=1195
-  _globals['_CHECKPOINT']._serialized_end=1265
-  _globals['_GETINCLUSIONPROOFREQUEST']._serialized_start=1267
-  _globals['_GETINCLUSIONPROOFREQUEST']._serialized_end=1351
-  _globals['_GETINCLUSIONPROOFRESPONSE']._serialized_start=1354
-  _globals['_GETINCLUSIONPROOFRESPONSE']._serialized_end=1499
-  _globals['_GETCONSISTENCYPROOFREQUEST']._serialized_start=1501
-  _globals['_GETCONSISTENCYPROOFREQUEST']._serialized_end=1561
-  _globals['_GETCONSISTENCYPROOFRESPONSE']._serialized_start=1563
-  _globals['_GETCONSISTENCYPROOFRESPONSE']._serialized_end=1652
-  _globals['_READLOGREQUEST']._serialized_start=1654
-  _globals['_READLOGREQUEST']._serialized_end=1744
-  _globals['_READLOGRESPONSE']._serialized_start=1746
-  _globals['_READLOGRESPONSE']._serialized_end=1834
-  _globals['_LOGITEM']._serialized_start=1837
-  _globals['_LOGITEM']._serialized_end=2004
-  _globals['_LISTREFUSALSREQUEST']._serialized_start=2006
-  _globals['_LISTREFUSALSREQUEST']._serialized_end=2084
-  _globals['_LISTREFUSALSRESPONSE']._serialized_start=2086
-  _globals['_LISTREFUSALSRESPONSE']._serialized_end=2179
-  _globals['_REFUSEDCOMMAND']._serialized_start=2182
-  _globals['_REFUSEDCOMMAND']._serialized_end=2378
-  _globals['_RECORDRULINGREQUEST']._serialized_start=2380
-  _globals['_RECORDRULINGREQUEST']._serialized_end=2490
-  _globals['_RECORDRULINGRESPONSE']._serialized_start=2492
-  _globals['_RECORDRULINGRESPONSE']._serialized_end=2586
-  _globals['_AUDITSERVICE']._serialized_start=2589
-  _globals['_AUDITSERVICE']._serialized_end=3535
+  _globals['_PUBLICKEY']._serialized_start=974
+  _globals['_PUBLICKEY']._serialized_end=1121
+  _globals['_GETCHECKPOINTREQUEST']._serialized_start=1123
+  _globals['_GETCHECKPOINTREQUEST']._serialized_end=1145
+  _globals['_GETCHECKPOINTRESPONSE']._serialized_start=1147
+  _globals['_GETCHECKPOINTRESPONSE']._serialized_end=1257
+  _globals['_CHECKPOINT']._serialized_start=1259
+  _globals['_CHECKPOINT']._serialized_end=1329
+  _globals['_GETINCLUSIONPROOFREQUEST']._serialized_start=1331
+  _globals['_GETINCLUSIONPROOFREQUEST']._serialized_end=1415
+  _globals['_GETINCLUSIONPROOFRESPONSE']._serialized_start=1418
+  _globals['_GETINCLUSIONPROOFRESPONSE']._serialized_end=1563
+  _globals['_GETCONSISTENCYPROOFREQUEST']._serialized_start=1565
+  _globals['_GETCONSISTENCYPROOFREQUEST']._serialized_end=1625
+  _globals['_GETCONSISTENCYPROOFRESPONSE']._serialized_start=1627
+  _globals['_GETCONSISTENCYPROOFRESPONSE']._serialized_end=1716
+  _globals['_READLOGREQUEST']._serialized_start=1718
+  _globals['_READLOGREQUEST']._serialized_end=1808
+  _globals['_READLOGRESPONSE']._serialized_start=1810
+  _globals['_READLOGRESPONSE']._serialized_end=1898
+  _globals['_LOGITEM']._serialized_start=1901
+  _globals['_LOGITEM']._serialized_end=2068
+  _globals['_LISTREFUSALSREQUEST']._serialized_start=2070
+  _globals['_LISTREFUSALSREQUEST']._serialized_end=2148
+  _globals['_LISTREFUSALSRESPONSE']._serialized_start=2150
+  _globals['_LISTREFUSALSRESPONSE']._serialized_end=2243
+  _globals['_REFUSEDCOMMAND']._serialized_start=2246
+  _globals['_REFUSEDCOMMAND']._serialized_end=2442
+  _globals['_RECORDRULINGREQUEST']._serialized_start=2444
+  _globals['_RECORDRULINGREQUEST']._serialized_end=2554
+  _globals['_RECORDRULINGRESPONSE']._serialized_start=2556
+  _globals['_RECORDRULINGRESPONSE']._serialized_end=2650
+  _globals['_AUDITSERVICE']._serialized_start=2653
+  _globals['_AUDITSERVICE']._serialized_end=3599
 # @@protoc_insertion_point(module_scope)

@@ -347,6 +347,7 @@ class PublicKey(_message.Message):
     PEM_FIELD_NUMBER: _builtins.int
     NOTE_VERIFIER_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
+    SUCCESSION_FIELD_NUMBER: _builtins.int
     key_id: _builtins.str
     """The id that signatures name."""
     value: _builtins.bytes
@@ -355,6 +356,10 @@ class PublicKey(_message.Message):
     """The key as PEM, for `turnlog verify --key`."""
     note_verifier: _builtins.str
     """The key as signed-note tools take it, for the log's current origin."""
+    succession: _builtins.bytes
+    """The word of the key before it that this one follows, in the form that
+    docs/formats.md gives. Empty for the first key, and if release 1.0 made it.
+    """
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp:
         """When it came into use."""
@@ -367,10 +372,11 @@ class PublicKey(_message.Message):
         pem: _builtins.str = ...,
         note_verifier: _builtins.str = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
+        succession: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "key_id", b"key_id", "note_verifier", b"note_verifier", "pem", b"pem", "value", b"value"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "key_id", b"key_id", "note_verifier", b"note_verifier", "pem", b"pem", "succession", b"succession", "value", b"value"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -400,18 +406,26 @@ class GetCheckpointResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     CHECKPOINT_FIELD_NUMBER: _builtins.int
+    WITNESSED_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def checkpoint(self) -> Global___Checkpoint:
-        """The checkpoint."""
+        """The checkpoint, with the cosignatures of the witnesses that are up with it."""
+
+    @_builtins.property
+    def witnessed(self) -> _containers.RepeatedCompositeFieldContainer[Global___Checkpoint]:
+        """The latest checkpoint that each witness has cosigned, largest first.
+        Witnesses that cosigned the same one share a note.
+        """
 
     def __init__(
         self,
         *,
         checkpoint: Global___Checkpoint | None = ...,
+        witnessed: _abc.Iterable[Global___Checkpoint] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["checkpoint", b"checkpoint"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["checkpoint", b"checkpoint"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["checkpoint", b"checkpoint", "witnessed", b"witnessed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -146,7 +146,7 @@ class _FaultKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_FaultKind.V
     FAULT_KIND_SIGNATURE: _FaultKind.ValueType  # 6
     """The signature is wrong, or is not by a trusted key."""
     FAULT_KIND_INCLUSION: _FaultKind.ValueType  # 7
-    """The proof of inclusion in the server's log is wrong."""
+    """The proof of inclusion in the server's log is wrong, or a witness is missing."""
     FAULT_KIND_RECEIPT: _FaultKind.ValueType  # 8
     """A signed receipt that someone kept contradicts the record."""
     FAULT_KIND_SEAT: _FaultKind.ValueType  # 30
@@ -170,7 +170,7 @@ FAULT_KIND_RULES: FaultKind.ValueType  # 5
 FAULT_KIND_SIGNATURE: FaultKind.ValueType  # 6
 """The signature is wrong, or is not by a trusted key."""
 FAULT_KIND_INCLUSION: FaultKind.ValueType  # 7
-"""The proof of inclusion in the server's log is wrong."""
+"""The proof of inclusion in the server's log is wrong, or a witness is missing."""
 FAULT_KIND_RECEIPT: FaultKind.ValueType  # 8
 """A signed receipt that someone kept contradicts the record."""
 FAULT_KIND_SEAT: FaultKind.ValueType  # 30
@@ -203,6 +203,7 @@ class Verdict(_message.Message):
     CHECKPOINT_SIZE_FIELD_NUMBER: _builtins.int
     AGREED_RECEIPTS_FIELD_NUMBER: _builtins.int
     SEATS_FIELD_NUMBER: _builtins.int
+    WITNESSED_FIELD_NUMBER: _builtins.int
     valid: _builtins.bool
     """True if every check within `scope` passed."""
     match_id: _builtins.str
@@ -257,6 +258,10 @@ class Verdict(_message.Message):
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeatVerdict]:
         """What the record shows for each seat, in seat order. Empty unless `valid`."""
 
+    @_builtins.property
+    def witnessed(self) -> _containers.RepeatedCompositeFieldContainer[Global___Witnessed]:
+        """What each witness that the checker required has vouched for."""
+
     def __init__(
         self,
         *,
@@ -278,10 +283,11 @@ class Verdict(_message.Message):
         checkpoint_size: _builtins.int = ...,
         agreed_receipts: _abc.Iterable[_builtins.int] | None = ...,
         seats: _abc.Iterable[Global___SeatVerdict] | None = ...,
+        witnessed: _abc.Iterable[Global___Witnessed] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["fault", b"fault", "result", b"result", "sign_time", b"sign_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agreed_receipts", b"agreed_receipts", "checkpoint_size", b"checkpoint_size", "contributors", b"contributors", "dice", b"dice", "fairness", b"fairness", "fault", b"fault", "game", b"game", "hash", b"hash", "key_id", b"key_id", "match_id", b"match_id", "result", b"result", "scope", b"scope", "seats", b"seats", "seq", b"seq", "sign_time", b"sign_time", "status", b"status", "trusted_signer", b"trusted_signer", "valid", b"valid"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agreed_receipts", b"agreed_receipts", "checkpoint_size", b"checkpoint_size", "contributors", b"contributors", "dice", b"dice", "fairness", b"fairness", "fault", b"fault", "game", b"game", "hash", b"hash", "key_id", b"key_id", "match_id", b"match_id", "result", b"result", "scope", b"scope", "seats", b"seats", "seq", b"seq", "sign_time", b"sign_time", "status", b"status", "trusted_signer", b"trusted_signer", "valid", b"valid", "witnessed", b"witnessed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -382,6 +388,42 @@ class Intervention(_message.Message):
 Global___Intervention: _TypeAlias = Intervention  # noqa: Y015
 
 @_typing.final
+class Witnessed(_message.Message):
+    """A witness's word on a log that holds the record's last entry."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    ORIGIN_FIELD_NUMBER: _builtins.int
+    SIZE_FIELD_NUMBER: _builtins.int
+    TIME_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The witness's name."""
+    origin: _builtins.str
+    """The name of the log."""
+    size: _builtins.int
+    """The number of entries in the tree that it cosigned."""
+    @_builtins.property
+    def time(self) -> _timestamp_pb2.Timestamp:
+        """When it cosigned, by its own clock."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        origin: _builtins.str = ...,
+        size: _builtins.int = ...,
+        time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["time", b"time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "origin", b"origin", "size", b"size", "time", b"time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Witnessed: _TypeAlias = Witnessed  # noqa: Y015
+
+@_typing.final
 class Fault(_message.Message):
     """What is wrong with a record."""
 
@@ -390,6 +432,7 @@ class Fault(_message.Message):
     SEQ_FIELD_NUMBER: _builtins.int
     KIND_FIELD_NUMBER: _builtins.int
     MESSAGE_FIELD_NUMBER: _builtins.int
+    ADVICE_FIELD_NUMBER: _builtins.int
     seq: _builtins.int
     """The first entry at fault, or the first that is missing. 0 if a sight of a
     sealed record has changed, since nothing shows which.
@@ -398,16 +441,19 @@ class Fault(_message.Message):
     """The kind of fault."""
     message: _builtins.str
     """The fault in words."""
+    advice: _builtins.str
+    """The likely cause and the next step, where the copy is not to blame."""
     def __init__(
         self,
         *,
         seq: _builtins.int = ...,
         kind: Global___FaultKind.ValueType = ...,
         message: _builtins.str = ...,
+        advice: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "message", b"message", "seq", b"seq"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["advice", b"advice", "kind", b"kind", "message", b"message", "seq", b"seq"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

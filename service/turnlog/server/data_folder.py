@@ -14,6 +14,7 @@ from eventsourcing.persistence import PersistenceError
 from filelock import FileLock, Timeout
 
 from turnlog.audit.signing import Signer, to_pem
+from turnlog.audit.succession import Succession
 from turnlog.client.files import read_file
 from turnlog.client.folder import PUBLIC_KEY, running_server
 from turnlog.store.database import StoreRefused
@@ -135,16 +136,16 @@ def open_keys(folder: Path, identity: Identity, *, read_only: bool = False) -> N
 
 
 def publish_public_keys(folder: Path, identity: Identity) -> None:
-    write_file(
-        folder / PUBLIC_KEY, "".join(to_pem(key.public_key) for key in identity.signing_keys())
-    )
+    lines = [succession.line for succession in identity.successions()]
+    blocks = [to_pem(key.public_key) for key in identity.signing_keys()]
+    write_file(folder / PUBLIC_KEY, "".join([*blocks, *lines]))
 
 
 def rotate_signing_key(folder: Path, identity: Identity) -> Signer:
     """Sign with a new key from now on. The old public keys stay, so old records still verify."""
-    open_keys(folder, identity)
+    old = open_keys(folder, identity).signer
     _write_signing_key(folder / NEXT_SIGNING_KEY)
-    identity.add_key(read_signer(folder / NEXT_SIGNING_KEY).public_key)
+    identity.add_key(Succession.sign(old, read_signer(folder / NEXT_SIGNING_KEY).public_key))
     return open_keys(folder, identity).signer
 
 

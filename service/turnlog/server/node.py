@@ -13,6 +13,7 @@ from turnlog.server.settings import Settings
 from turnlog.server.signer import LogSigner
 from turnlog.server.telemetry.health import Health
 from turnlog.server.telemetry.observer import Telemetry
+from turnlog.server.witnesses.panel import Witnesses
 from turnlog.store.store import Store
 
 
@@ -24,6 +25,7 @@ class Node:
     referee: Referee
     follower: Follower
     signer: LogSigner
+    witnesses: Witnesses
     tokens: Tokens
     quotas: Quotas
     shares: Shares

@@ -10,6 +10,7 @@ from turnlog.client.folder import DEFAULT_ADDRESS, default_folder, is_loopback
 from turnlog.client.tls import fault_in
 from turnlog.engine import quoted, require
 from turnlog.server.addresses import split_address
+from turnlog.server.witnesses.protocol import RemoteWitness
 
 MAX_WORKERS = 256
 _ORIGIN = r"\*|[a-z][a-z0-9+.-]*://([a-z0-9._-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?"
@@ -50,6 +51,8 @@ class Settings:
     )
     trace_endpoint: str = _setting("", "the http:// or https:// URL of an OTLP/gRPC collector")
     trace_ratio: float = _setting(0.01, "the share of calls to trace, unless the caller decides")
+    witness: str = _setting("", "KEY@URL of a witness to cosign checkpoints, with commas between")
+    witness_seconds: float = _setting(1.0, "how often witnesses are sent the log, if it has grown")
     log_level: str = _setting("info", "debug, info, warning or error")
     log_format: str = _setting("auto", "json, pretty, or auto: pretty on a terminal")
     live_matches: int = _setting(20_000, "how many matches stay in memory")
@@ -79,6 +82,8 @@ class Settings:
             advice = f"must be a scheme and a host, as in https://example.org, not {quoted(origin)}"
             require(re.fullmatch(_ORIGIN, origin), "--allow-origin", advice)
         self._check_transport()
+        names = [each.key.name for each in self.witnesses]
+        require(len(set(names)) == len(names), "--witness", "names the same witness twice")
         if self.metrics_listen:
             _, port = split_address(self.metrics_listen, "--metrics-listen")
             require(port + self.workers <= 65536, "--metrics-listen", "leaves a worker no port")
@@ -97,6 +102,10 @@ class Settings:
         """As a browser writes them: in lower case, with no final slash and no usual port."""
         given = (origin.strip().lower().rstrip("/") for origin in self.allow_origin.split(","))
         return [re.sub(r"^(http://.*):80$|^(https://.*):443$", r"\1\2", o) for o in given if o]
+
+    @property
+    def witnesses(self) -> list[RemoteWitness]:
+        return [RemoteWitness.parse(each) for each in self.witness.split(",") if each.strip()]
 
     def _check_transport(self) -> None:
         require(self.tls_cert or not self.tls_client_ca, "--tls-client-ca", "needs --tls-cert")

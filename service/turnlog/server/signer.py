@@ -72,6 +72,16 @@ class LogSigner:
         checkpoint = self.checkpoint()
         return Inclusion(*self.inclusion(entry, checkpoint.size), checkpoint.note)
 
+    def witnessed_inclusions(self, entry: Entry, index: int) -> list[Inclusion]:
+        """The paths from the entry at a leaf to each cosigned checkpoint that holds it."""
+        tree, found = self._store.tree, []
+        for each in self._store.cosignatures.latest():
+            if index < each.size <= tree.size():
+                path = tree.hashes(merkle.inclusion_spans(index, each.size))
+                if merkle.is_included(entry.hash, index, each.size, path, each.root):
+                    found.append(Inclusion(index, path, each.note))
+        return found
+
     def consistency(self, old_size: int, size: int) -> list[bytes]:
         self._require_size(size)
         if not 0 <= old_size <= size:

@@ -123,3 +123,8 @@ class Database(ABC):
     def setting(self, name: str) -> str | None:
         rows = self.read("SELECT value FROM settings WHERE name = ?", [name])
         return str(rows[0][0]) if rows else None
+
+    def settings(self, prefix: str) -> dict[str, str]:
+        """Those whose names have a prefix, by the rest of the name."""
+        rows = self.read("SELECT name, value FROM settings ORDER BY name")
+        return {name.removeprefix(prefix): value for name, value in rows if name.startswith(prefix)}

@@ -1,9 +1,13 @@
 """What all nodes of one log must agree on: its name, its keys and its revoked tokens."""
 
 import secrets
+from base64 import b64decode
 from typing import NamedTuple
 
+from turnlog.audit.succession import Succession
 from turnlog.store.database import Database
+
+_SUCCESSION = "succession "
 
 
 class RegisteredKey(NamedTuple):
@@ -63,9 +67,17 @@ class Identity:
         )
         return [RegisteredKey(*row) for row in rows]
 
-    def add_key(self, public_key: bytes) -> None:
-        row = (len(self.signing_keys()) + 1, public_key, self._database.now())
+    def successions(self) -> list[Succession]:
+        """Oldest first. A key that release 1.0 made has none."""
+        rows = self._database.settings(_SUCCESSION)
+        return [Succession.from_bytes(b64decode(rows[number])) for number in sorted(rows, key=int)]
+
+    def add_key(self, succession: Succession) -> None:
+        number = len(self.signing_keys()) + 1
+        row = (number, succession.next_key, self._database.now())
         with self._database.write() as transaction:
+            setting = (f"{_SUCCESSION}{number}", succession.encoded)
+            transaction.insert("settings", "name, value", [setting])
             transaction.insert("signing_keys", "number, public_key, create_time", [row])
 
     def revoke(self, token_id: str, now: int) -> None:

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from turnlog.match.gameplay.catalog import Catalog
+from turnlog.store.cosignatures import Cosignatures
 from turnlog.store.database import Database, Overtaken
 from turnlog.store.erasable import Texts
 from turnlog.store.identity import Identity
@@ -28,6 +29,7 @@ class Store:
         self.refusals = Refusals(database)
         self.uptime = Uptime(database)
         self.identity = Identity(database)
+        self.cosignatures = Cosignatures(database)
 
     def project(self) -> int:
         """Move each projection on by one batch. Returns the position that all have reached."""

@@ -99,7 +99,8 @@ type CreateTokenRequest struct {
 	Role Role `protobuf:"varint,1,opt,name=role,proto3,enum=turnlog.v1.Role" json:"role,omitempty"`
 	// Names the caller in logs, and scopes its request ids and limits. Keep it
 	// when you renew a token, so that a retry across the renewal stays safe.
-	// Empty means the token's own id. Not for seats and spectators.
+	// Empty means the token's own id. Not for seats and spectators. A match's
+	// record shows it beside a ruling, a pause, a removal or an admin's move.
 	Subject string `protobuf:"bytes,2,opt,name=subject,proto3" json:"subject,omitempty"`
 	// Required for a seat or a spectator. The match.
 	MatchId string `protobuf:"bytes,3,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`

@@ -40,7 +40,8 @@ type AdminServiceClient interface {
 	// seconds on the others. For administrators.
 	RevokeToken(ctx context.Context, in *RevokeTokenRequest, opts ...grpc.CallOption) (*RevokeTokenResponse, error)
 	// Erases a player's id, and the labels and notes of every match that named
-	// that player. The matches still verify. For administrators.
+	// that player. Given a token's subject, it erases that from every record.
+	// The matches still verify. For administrators.
 	ForgetPlayer(ctx context.Context, in *ForgetPlayerRequest, opts ...grpc.CallOption) (*ForgetPlayerResponse, error)
 }
 
@@ -107,7 +108,8 @@ type AdminServiceServer interface {
 	// seconds on the others. For administrators.
 	RevokeToken(context.Context, *RevokeTokenRequest) (*RevokeTokenResponse, error)
 	// Erases a player's id, and the labels and notes of every match that named
-	// that player. The matches still verify. For administrators.
+	// that player. Given a token's subject, it erases that from every record.
+	// The matches still verify. For administrators.
 	ForgetPlayer(context.Context, *ForgetPlayerRequest) (*ForgetPlayerResponse, error)
 	mustEmbedUnimplementedAdminServiceServer()
 }

@@ -253,7 +253,8 @@ type ExportRecordRequest struct {
 	Seat int32 `protobuf:"varint,2,opt,name=seat,proto3" json:"seat,omitempty"`
 	// Include the bodies of an unfinished match. For auditors and administrators.
 	Referee bool `protobuf:"varint,3,opt,name=referee,proto3" json:"referee,omitempty"`
-	// Leave out the player ids, labels and notes. The record still verifies.
+	// Leave out the player ids, labels, notes and tokens' subjects. The record
+	// still verifies.
 	Anonymous     bool `protobuf:"varint,4,opt,name=anonymous,proto3" json:"anonymous,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -651,7 +652,10 @@ type PublicKey struct {
 	// The key as signed-note tools take it, for the log's current origin.
 	NoteVerifier string `protobuf:"bytes,4,opt,name=note_verifier,json=noteVerifier,proto3" json:"note_verifier,omitempty"`
 	// When it came into use.
-	CreateTime    *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	CreateTime *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	// The word of the key before it that this one follows, in the form that
+	// docs/formats.md gives. Empty for the first key, and if release 1.0 made it.
+	Succession    []byte `protobuf:"bytes,6,opt,name=succession,proto3" json:"succession,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -721,6 +725,13 @@ func (x *PublicKey) GetCreateTime() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *PublicKey) GetSuccession() []byte {
+	if x != nil {
+		return x.Succession
+	}
+	return nil
+}
+
 // Asks for a checkpoint.
 type GetCheckpointRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -761,8 +772,11 @@ func (*GetCheckpointRequest) Descriptor() ([]byte, []int) {
 // A checkpoint.
 type GetCheckpointResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The checkpoint.
-	Checkpoint    *Checkpoint `protobuf:"bytes,1,opt,name=checkpoint,proto3" json:"checkpoint,omitempty"`
+	// The checkpoint, with the cosignatures of the witnesses that are up with it.
+	Checkpoint *Checkpoint `protobuf:"bytes,1,opt,name=checkpoint,proto3" json:"checkpoint,omitempty"`
+	// The latest checkpoint that each witness has cosigned, largest first.
+	// Witnesses that cosigned the same one share a note.
+	Witnessed     []*Checkpoint `protobuf:"bytes,2,rep,name=witnessed,proto3" json:"witnessed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -800,6 +814,13 @@ func (*GetCheckpointResponse) Descriptor() ([]byte, []int) {
 func (x *GetCheckpointResponse) GetCheckpoint() *Checkpoint {
 	if x != nil {
 		return x.Checkpoint
+	}
+	return nil
+}
+
+func (x *GetCheckpointResponse) GetWitnessed() []*Checkpoint {
+	if x != nil {
+		return x.Witnessed
 	}
 	return nil
 }
@@ -1769,19 +1790,23 @@ const file_turnlog_v1_audit_service_proto_rawDesc = "" +
 	"\areceipt\x18\x01 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\x16\n" +
 	"\x14GetPublicKeysRequest\"B\n" +
 	"\x15GetPublicKeysResponse\x12)\n" +
-	"\x04keys\x18\x01 \x03(\v2\x15.turnlog.v1.PublicKeyR\x04keys\"\xac\x01\n" +
+	"\x04keys\x18\x01 \x03(\v2\x15.turnlog.v1.PublicKeyR\x04keys\"\xcc\x01\n" +
 	"\tPublicKey\x12\x15\n" +
 	"\x06key_id\x18\x01 \x01(\tR\x05keyId\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\fR\x05value\x12\x10\n" +
 	"\x03pem\x18\x03 \x01(\tR\x03pem\x12#\n" +
 	"\rnote_verifier\x18\x04 \x01(\tR\fnoteVerifier\x12;\n" +
 	"\vcreate_time\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"createTime\"\x16\n" +
-	"\x14GetCheckpointRequest\"O\n" +
+	"createTime\x12\x1e\n" +
+	"\n" +
+	"succession\x18\x06 \x01(\fR\n" +
+	"succession\"\x16\n" +
+	"\x14GetCheckpointRequest\"\x85\x01\n" +
 	"\x15GetCheckpointResponse\x126\n" +
 	"\n" +
 	"checkpoint\x18\x01 \x01(\v2\x16.turnlog.v1.CheckpointR\n" +
-	"checkpoint\"`\n" +
+	"checkpoint\x124\n" +
+	"\twitnessed\x18\x02 \x03(\v2\x16.turnlog.v1.CheckpointR\twitnessed\"`\n" +
 	"\n" +
 	"Checkpoint\x12\x12\n" +
 	"\x04note\x18\x01 \x01(\tR\x04note\x12\x16\n" +
@@ -1934,44 +1959,45 @@ var file_turnlog_v1_audit_service_proto_depIdxs = []int32{
 	11, // 6: turnlog.v1.GetPublicKeysResponse.keys:type_name -> turnlog.v1.PublicKey
 	32, // 7: turnlog.v1.PublicKey.create_time:type_name -> google.protobuf.Timestamp
 	14, // 8: turnlog.v1.GetCheckpointResponse.checkpoint:type_name -> turnlog.v1.Checkpoint
-	31, // 9: turnlog.v1.GetInclusionProofResponse.receipt:type_name -> turnlog.v1.Receipt
-	14, // 10: turnlog.v1.GetInclusionProofResponse.checkpoint:type_name -> turnlog.v1.Checkpoint
-	14, // 11: turnlog.v1.GetConsistencyProofResponse.checkpoint:type_name -> turnlog.v1.Checkpoint
-	21, // 12: turnlog.v1.ReadLogResponse.items:type_name -> turnlog.v1.LogItem
-	28, // 13: turnlog.v1.LogItem.header:type_name -> turnlog.v1.Header
-	33, // 14: turnlog.v1.LogItem.result:type_name -> turnlog.v1.Result
-	24, // 15: turnlog.v1.ListRefusalsResponse.refusals:type_name -> turnlog.v1.RefusedCommand
-	32, // 16: turnlog.v1.RefusedCommand.time:type_name -> google.protobuf.Timestamp
-	34, // 17: turnlog.v1.RefusedCommand.command:type_name -> turnlog.v1.Command
-	35, // 18: turnlog.v1.RecordRulingResponse.match:type_name -> turnlog.v1.Match
-	31, // 19: turnlog.v1.RecordRulingResponse.receipt:type_name -> turnlog.v1.Receipt
-	0,  // 20: turnlog.v1.AuditService.ListEntries:input_type -> turnlog.v1.ListEntriesRequest
-	3,  // 21: turnlog.v1.AuditService.ExportRecord:input_type -> turnlog.v1.ExportRecordRequest
-	5,  // 22: turnlog.v1.AuditService.VerifyMatch:input_type -> turnlog.v1.VerifyMatchRequest
-	7,  // 23: turnlog.v1.AuditService.GetReceipt:input_type -> turnlog.v1.GetReceiptRequest
-	9,  // 24: turnlog.v1.AuditService.GetPublicKeys:input_type -> turnlog.v1.GetPublicKeysRequest
-	12, // 25: turnlog.v1.AuditService.GetCheckpoint:input_type -> turnlog.v1.GetCheckpointRequest
-	15, // 26: turnlog.v1.AuditService.GetInclusionProof:input_type -> turnlog.v1.GetInclusionProofRequest
-	17, // 27: turnlog.v1.AuditService.GetConsistencyProof:input_type -> turnlog.v1.GetConsistencyProofRequest
-	19, // 28: turnlog.v1.AuditService.ReadLog:input_type -> turnlog.v1.ReadLogRequest
-	22, // 29: turnlog.v1.AuditService.ListRefusals:input_type -> turnlog.v1.ListRefusalsRequest
-	25, // 30: turnlog.v1.AuditService.RecordRuling:input_type -> turnlog.v1.RecordRulingRequest
-	1,  // 31: turnlog.v1.AuditService.ListEntries:output_type -> turnlog.v1.ListEntriesResponse
-	4,  // 32: turnlog.v1.AuditService.ExportRecord:output_type -> turnlog.v1.ExportRecordResponse
-	6,  // 33: turnlog.v1.AuditService.VerifyMatch:output_type -> turnlog.v1.VerifyMatchResponse
-	8,  // 34: turnlog.v1.AuditService.GetReceipt:output_type -> turnlog.v1.GetReceiptResponse
-	10, // 35: turnlog.v1.AuditService.GetPublicKeys:output_type -> turnlog.v1.GetPublicKeysResponse
-	13, // 36: turnlog.v1.AuditService.GetCheckpoint:output_type -> turnlog.v1.GetCheckpointResponse
-	16, // 37: turnlog.v1.AuditService.GetInclusionProof:output_type -> turnlog.v1.GetInclusionProofResponse
-	18, // 38: turnlog.v1.AuditService.GetConsistencyProof:output_type -> turnlog.v1.GetConsistencyProofResponse
-	20, // 39: turnlog.v1.AuditService.ReadLog:output_type -> turnlog.v1.ReadLogResponse
-	23, // 40: turnlog.v1.AuditService.ListRefusals:output_type -> turnlog.v1.ListRefusalsResponse
-	26, // 41: turnlog.v1.AuditService.RecordRuling:output_type -> turnlog.v1.RecordRulingResponse
-	31, // [31:42] is the sub-list for method output_type
-	20, // [20:31] is the sub-list for method input_type
-	20, // [20:20] is the sub-list for extension type_name
-	20, // [20:20] is the sub-list for extension extendee
-	0,  // [0:20] is the sub-list for field type_name
+	14, // 9: turnlog.v1.GetCheckpointResponse.witnessed:type_name -> turnlog.v1.Checkpoint
+	31, // 10: turnlog.v1.GetInclusionProofResponse.receipt:type_name -> turnlog.v1.Receipt
+	14, // 11: turnlog.v1.GetInclusionProofResponse.checkpoint:type_name -> turnlog.v1.Checkpoint
+	14, // 12: turnlog.v1.GetConsistencyProofResponse.checkpoint:type_name -> turnlog.v1.Checkpoint
+	21, // 13: turnlog.v1.ReadLogResponse.items:type_name -> turnlog.v1.LogItem
+	28, // 14: turnlog.v1.LogItem.header:type_name -> turnlog.v1.Header
+	33, // 15: turnlog.v1.LogItem.result:type_name -> turnlog.v1.Result
+	24, // 16: turnlog.v1.ListRefusalsResponse.refusals:type_name -> turnlog.v1.RefusedCommand
+	32, // 17: turnlog.v1.RefusedCommand.time:type_name -> google.protobuf.Timestamp
+	34, // 18: turnlog.v1.RefusedCommand.command:type_name -> turnlog.v1.Command
+	35, // 19: turnlog.v1.RecordRulingResponse.match:type_name -> turnlog.v1.Match
+	31, // 20: turnlog.v1.RecordRulingResponse.receipt:type_name -> turnlog.v1.Receipt
+	0,  // 21: turnlog.v1.AuditService.ListEntries:input_type -> turnlog.v1.ListEntriesRequest
+	3,  // 22: turnlog.v1.AuditService.ExportRecord:input_type -> turnlog.v1.ExportRecordRequest
+	5,  // 23: turnlog.v1.AuditService.VerifyMatch:input_type -> turnlog.v1.VerifyMatchRequest
+	7,  // 24: turnlog.v1.AuditService.GetReceipt:input_type -> turnlog.v1.GetReceiptRequest
+	9,  // 25: turnlog.v1.AuditService.GetPublicKeys:input_type -> turnlog.v1.GetPublicKeysRequest
+	12, // 26: turnlog.v1.AuditService.GetCheckpoint:input_type -> turnlog.v1.GetCheckpointRequest
+	15, // 27: turnlog.v1.AuditService.GetInclusionProof:input_type -> turnlog.v1.GetInclusionProofRequest
+	17, // 28: turnlog.v1.AuditService.GetConsistencyProof:input_type -> turnlog.v1.GetConsistencyProofRequest
+	19, // 29: turnlog.v1.AuditService.ReadLog:input_type -> turnlog.v1.ReadLogRequest
+	22, // 30: turnlog.v1.AuditService.ListRefusals:input_type -> turnlog.v1.ListRefusalsRequest
+	25, // 31: turnlog.v1.AuditService.RecordRuling:input_type -> turnlog.v1.RecordRulingRequest
+	1,  // 32: turnlog.v1.AuditService.ListEntries:output_type -> turnlog.v1.ListEntriesResponse
+	4,  // 33: turnlog.v1.AuditService.ExportRecord:output_type -> turnlog.v1.ExportRecordResponse
+	6,  // 34: turnlog.v1.AuditService.VerifyMatch:output_type -> turnlog.v1.VerifyMatchResponse
+	8,  // 35: turnlog.v1.AuditService.GetReceipt:output_type -> turnlog.v1.GetReceiptResponse
+	10, // 36: turnlog.v1.AuditService.GetPublicKeys:output_type -> turnlog.v1.GetPublicKeysResponse
+	13, // 37: turnlog.v1.AuditService.GetCheckpoint:output_type -> turnlog.v1.GetCheckpointResponse
+	16, // 38: turnlog.v1.AuditService.GetInclusionProof:output_type -> turnlog.v1.GetInclusionProofResponse
+	18, // 39: turnlog.v1.AuditService.GetConsistencyProof:output_type -> turnlog.v1.GetConsistencyProofResponse
+	20, // 40: turnlog.v1.AuditService.ReadLog:output_type -> turnlog.v1.ReadLogResponse
+	23, // 41: turnlog.v1.AuditService.ListRefusals:output_type -> turnlog.v1.ListRefusalsResponse
+	26, // 42: turnlog.v1.AuditService.RecordRuling:output_type -> turnlog.v1.RecordRulingResponse
+	32, // [32:43] is the sub-list for method output_type
+	21, // [21:32] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_audit_service_proto_init() }

@@ -84,6 +84,71 @@ func (ActorKind) EnumDescriptor() ([]byte, []int) {
 	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{0}
 }
 
+// The roles that can cause an entry. The numbers are those of Role.
+type CallerRole int32
+
+const (
+	// No token, or none on record.
+	CallerRole_CALLER_ROLE_UNSPECIFIED CallerRole = 0
+	// An administrator.
+	CallerRole_CALLER_ROLE_ADMIN CallerRole = 1
+	// A service.
+	CallerRole_CALLER_ROLE_SERVICE CallerRole = 2
+	// An auditor.
+	CallerRole_CALLER_ROLE_AUDITOR CallerRole = 3
+	// The token of the seat that acted.
+	CallerRole_CALLER_ROLE_SEAT CallerRole = 4
+	// An invitation.
+	CallerRole_CALLER_ROLE_INVITATION CallerRole = 6
+)
+
+// Enum value maps for CallerRole.
+var (
+	CallerRole_name = map[int32]string{
+		0: "CALLER_ROLE_UNSPECIFIED",
+		1: "CALLER_ROLE_ADMIN",
+		2: "CALLER_ROLE_SERVICE",
+		3: "CALLER_ROLE_AUDITOR",
+		4: "CALLER_ROLE_SEAT",
+		6: "CALLER_ROLE_INVITATION",
+	}
+	CallerRole_value = map[string]int32{
+		"CALLER_ROLE_UNSPECIFIED": 0,
+		"CALLER_ROLE_ADMIN":       1,
+		"CALLER_ROLE_SERVICE":     2,
+		"CALLER_ROLE_AUDITOR":     3,
+		"CALLER_ROLE_SEAT":        4,
+		"CALLER_ROLE_INVITATION":  6,
+	}
+)
+
+func (x CallerRole) Enum() *CallerRole {
+	p := new(CallerRole)
+	*p = x
+	return p
+}
+
+func (x CallerRole) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (CallerRole) Descriptor() protoreflect.EnumDescriptor {
+	return file_turnlog_v1_log_proto_enumTypes[1].Descriptor()
+}
+
+func (CallerRole) Type() protoreflect.EnumType {
+	return &file_turnlog_v1_log_proto_enumTypes[1]
+}
+
+func (x CallerRole) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use CallerRole.Descriptor instead.
+func (CallerRole) EnumDescriptor() ([]byte, []int) {
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{1}
+}
+
 // The stages of a match.
 type MatchStatus int32
 
@@ -133,11 +198,11 @@ func (x MatchStatus) String() string {
 }
 
 func (MatchStatus) Descriptor() protoreflect.EnumDescriptor {
-	return file_turnlog_v1_log_proto_enumTypes[1].Descriptor()
+	return file_turnlog_v1_log_proto_enumTypes[2].Descriptor()
 }
 
 func (MatchStatus) Type() protoreflect.EnumType {
-	return &file_turnlog_v1_log_proto_enumTypes[1]
+	return &file_turnlog_v1_log_proto_enumTypes[2]
 }
 
 func (x MatchStatus) Number() protoreflect.EnumNumber {
@@ -146,7 +211,7 @@ func (x MatchStatus) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use MatchStatus.Descriptor instead.
 func (MatchStatus) EnumDescriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{1}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{2}
 }
 
 // The bots that can take a seat.
@@ -186,11 +251,11 @@ func (x Bot) String() string {
 }
 
 func (Bot) Descriptor() protoreflect.EnumDescriptor {
-	return file_turnlog_v1_log_proto_enumTypes[2].Descriptor()
+	return file_turnlog_v1_log_proto_enumTypes[3].Descriptor()
 }
 
 func (Bot) Type() protoreflect.EnumType {
-	return &file_turnlog_v1_log_proto_enumTypes[2]
+	return &file_turnlog_v1_log_proto_enumTypes[3]
 }
 
 func (x Bot) Number() protoreflect.EnumNumber {
@@ -199,7 +264,7 @@ func (x Bot) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Bot.Descriptor instead.
 func (Bot) EnumDescriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{2}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{3}
 }
 
 // Who plays a seat.
@@ -239,11 +304,11 @@ func (x Holder) String() string {
 }
 
 func (Holder) Descriptor() protoreflect.EnumDescriptor {
-	return file_turnlog_v1_log_proto_enumTypes[3].Descriptor()
+	return file_turnlog_v1_log_proto_enumTypes[4].Descriptor()
 }
 
 func (Holder) Type() protoreflect.EnumType {
-	return &file_turnlog_v1_log_proto_enumTypes[3]
+	return &file_turnlog_v1_log_proto_enumTypes[4]
 }
 
 func (x Holder) Number() protoreflect.EnumNumber {
@@ -252,7 +317,7 @@ func (x Holder) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Holder.Descriptor instead.
 func (Holder) EnumDescriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{3}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{4}
 }
 
 // The reasons for which a match ends.
@@ -328,11 +393,11 @@ func (x EndReason) String() string {
 }
 
 func (EndReason) Descriptor() protoreflect.EnumDescriptor {
-	return file_turnlog_v1_log_proto_enumTypes[4].Descriptor()
+	return file_turnlog_v1_log_proto_enumTypes[5].Descriptor()
 }
 
 func (EndReason) Type() protoreflect.EnumType {
-	return &file_turnlog_v1_log_proto_enumTypes[4]
+	return &file_turnlog_v1_log_proto_enumTypes[5]
 }
 
 func (x EndReason) Number() protoreflect.EnumNumber {
@@ -341,7 +406,7 @@ func (x EndReason) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use EndReason.Descriptor instead.
 func (EndReason) EnumDescriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{4}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{5}
 }
 
 // What seats can agree on.
@@ -385,11 +450,11 @@ func (x ProposalKind) String() string {
 }
 
 func (ProposalKind) Descriptor() protoreflect.EnumDescriptor {
-	return file_turnlog_v1_log_proto_enumTypes[5].Descriptor()
+	return file_turnlog_v1_log_proto_enumTypes[6].Descriptor()
 }
 
 func (ProposalKind) Type() protoreflect.EnumType {
-	return &file_turnlog_v1_log_proto_enumTypes[5]
+	return &file_turnlog_v1_log_proto_enumTypes[6]
 }
 
 func (x ProposalKind) Number() protoreflect.EnumNumber {
@@ -398,7 +463,7 @@ func (x ProposalKind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use ProposalKind.Descriptor instead.
 func (ProposalKind) EnumDescriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{5}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{6}
 }
 
 // The ways in which a proposal is closed.
@@ -446,11 +511,11 @@ func (x ProposalOutcome) String() string {
 }
 
 func (ProposalOutcome) Descriptor() protoreflect.EnumDescriptor {
-	return file_turnlog_v1_log_proto_enumTypes[6].Descriptor()
+	return file_turnlog_v1_log_proto_enumTypes[7].Descriptor()
 }
 
 func (ProposalOutcome) Type() protoreflect.EnumType {
-	return &file_turnlog_v1_log_proto_enumTypes[6]
+	return &file_turnlog_v1_log_proto_enumTypes[7]
 }
 
 func (x ProposalOutcome) Number() protoreflect.EnumNumber {
@@ -459,7 +524,7 @@ func (x ProposalOutcome) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use ProposalOutcome.Descriptor instead.
 func (ProposalOutcome) EnumDescriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{6}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{7}
 }
 
 // One link of a match's chain, as the exact bytes that were hashed. Protobuf
@@ -584,7 +649,14 @@ type Header struct {
 	OfferedSeats []int32 `protobuf:"varint,42,rep,packed,name=offered_seats,json=offeredSeats,proto3" json:"offered_seats,omitempty"`
 	// The next link of the acting seat's hash chain, 32 bytes: in a `revealed`
 	// entry, and in a signed move that draws.
-	Link          []byte `protobuf:"bytes,43,opt,name=link,proto3" json:"link,omitempty"`
+	Link []byte `protobuf:"bytes,43,opt,name=link,proto3" json:"link,omitempty"`
+	// The role of the token that caused this entry. Unset for the clock and for
+	// bots, in a simulated match, and under version 1 of the general rules.
+	CallerRole CallerRole `protobuf:"varint,60,opt,name=caller_role,json=callerRole,proto3,enum=turnlog.v1.CallerRole" json:"caller_role,omitempty"`
+	// The salted digest of that token's subject: for what an operator does to a
+	// match, other than setting it up, and for what an administrator does for a
+	// seat. A run of one caller's moves may share a digest.
+	CallerDigest  []byte `protobuf:"bytes,61,opt,name=caller_digest,json=callerDigest,proto3" json:"caller_digest,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -921,6 +993,20 @@ func (x *Header) GetOfferedSeats() []int32 {
 func (x *Header) GetLink() []byte {
 	if x != nil {
 		return x.Link
+	}
+	return nil
+}
+
+func (x *Header) GetCallerRole() CallerRole {
+	if x != nil {
+		return x.CallerRole
+	}
+	return CallerRole_CALLER_ROLE_UNSPECIFIED
+}
+
+func (x *Header) GetCallerDigest() []byte {
+	if x != nil {
+		return x.CallerDigest
 	}
 	return nil
 }
@@ -3535,7 +3621,7 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"turnlog.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19turnlog/v1/envelope.proto\"3\n" +
 	"\x05Entry\x12\x16\n" +
 	"\x06header\x18\x01 \x01(\fR\x06header\x12\x12\n" +
-	"\x04body\x18\x02 \x01(\fR\x04body\"\x9b\r\n" +
+	"\x04body\x18\x02 \x01(\fR\x04body\"\xf9\r\n" +
 	"\x06Header\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x10\n" +
 	"\x03seq\x18\x02 \x01(\x03R\x03seq\x12.\n" +
@@ -3577,7 +3663,10 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\bproposal\x18( \x01(\v2\x14.turnlog.v1.ProposalR\bproposal\x12=\n" +
 	"\x0fclosed_proposal\x18) \x01(\v2\x14.turnlog.v1.ProposalR\x0eclosedProposal\x12#\n" +
 	"\roffered_seats\x18* \x03(\x05R\fofferedSeats\x12\x12\n" +
-	"\x04link\x18+ \x01(\fR\x04linkB\b\n" +
+	"\x04link\x18+ \x01(\fR\x04link\x127\n" +
+	"\vcaller_role\x18< \x01(\x0e2\x16.turnlog.v1.CallerRoleR\n" +
+	"callerRole\x12#\n" +
+	"\rcaller_digest\x18= \x01(\fR\fcallerDigestB\b\n" +
 	"\x06change\"\xec\x02\n" +
 	"\x04Body\x12\x12\n" +
 	"\x04salt\x18\x01 \x01(\fR\x04salt\x12\x1d\n" +
@@ -3759,7 +3848,15 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\x0fACTOR_KIND_SEAT\x10\x01\x12\x14\n" +
 	"\x10ACTOR_KIND_CLOCK\x10\x02\x12\x12\n" +
 	"\x0eACTOR_KIND_BOT\x10\x03\x12\x17\n" +
-	"\x13ACTOR_KIND_OPERATOR\x10\x04*\xa8\x01\n" +
+	"\x13ACTOR_KIND_OPERATOR\x10\x04*\xa4\x01\n" +
+	"\n" +
+	"CallerRole\x12\x1b\n" +
+	"\x17CALLER_ROLE_UNSPECIFIED\x10\x00\x12\x15\n" +
+	"\x11CALLER_ROLE_ADMIN\x10\x01\x12\x17\n" +
+	"\x13CALLER_ROLE_SERVICE\x10\x02\x12\x17\n" +
+	"\x13CALLER_ROLE_AUDITOR\x10\x03\x12\x14\n" +
+	"\x10CALLER_ROLE_SEAT\x10\x04\x12\x1a\n" +
+	"\x16CALLER_ROLE_INVITATION\x10\x06*\xa8\x01\n" +
 	"\vMatchStatus\x12\x1c\n" +
 	"\x18MATCH_STATUS_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12MATCH_STATUS_LOBBY\x10\x01\x12\x18\n" +
@@ -3817,135 +3914,137 @@ func file_turnlog_v1_log_proto_rawDescGZIP() []byte {
 	return file_turnlog_v1_log_proto_rawDescData
 }
 
-var file_turnlog_v1_log_proto_enumTypes = make([]protoimpl.EnumInfo, 7)
+var file_turnlog_v1_log_proto_enumTypes = make([]protoimpl.EnumInfo, 8)
 var file_turnlog_v1_log_proto_msgTypes = make([]protoimpl.MessageInfo, 38)
 var file_turnlog_v1_log_proto_goTypes = []any{
 	(ActorKind)(0),                // 0: turnlog.v1.ActorKind
-	(MatchStatus)(0),              // 1: turnlog.v1.MatchStatus
-	(Bot)(0),                      // 2: turnlog.v1.Bot
-	(Holder)(0),                   // 3: turnlog.v1.Holder
-	(EndReason)(0),                // 4: turnlog.v1.EndReason
-	(ProposalKind)(0),             // 5: turnlog.v1.ProposalKind
-	(ProposalOutcome)(0),          // 6: turnlog.v1.ProposalOutcome
-	(*Entry)(nil),                 // 7: turnlog.v1.Entry
-	(*Header)(nil),                // 8: turnlog.v1.Header
-	(*Body)(nil),                  // 9: turnlog.v1.Body
-	(*Signed)(nil),                // 10: turnlog.v1.Signed
-	(*Enrolment)(nil),             // 11: turnlog.v1.Enrolment
-	(*Opening)(nil),               // 12: turnlog.v1.Opening
-	(*Sight)(nil),                 // 13: turnlog.v1.Sight
-	(*Draw)(nil),                  // 14: turnlog.v1.Draw
-	(*Actor)(nil),                 // 15: turnlog.v1.Actor
-	(*Decision)(nil),              // 16: turnlog.v1.Decision
-	(*SeatClock)(nil),             // 17: turnlog.v1.SeatClock
-	(*SuspendedClock)(nil),        // 18: turnlog.v1.SuspendedClock
-	(*Clock)(nil),                 // 19: turnlog.v1.Clock
-	(*Result)(nil),                // 20: turnlog.v1.Result
-	(*SeatResult)(nil),            // 21: turnlog.v1.SeatResult
-	(*Played)(nil),                // 22: turnlog.v1.Played
-	(*Created)(nil),               // 23: turnlog.v1.Created
-	(*Joined)(nil),                // 24: turnlog.v1.Joined
-	(*Enrolled)(nil),              // 25: turnlog.v1.Enrolled
-	(*SeatsClosed)(nil),           // 26: turnlog.v1.SeatsClosed
-	(*Revealed)(nil),              // 27: turnlog.v1.Revealed
-	(*Rekeyed)(nil),               // 28: turnlog.v1.Rekeyed
-	(*Left)(nil),                  // 29: turnlog.v1.Left
-	(*Reserved)(nil),              // 30: turnlog.v1.Reserved
-	(*BotSeated)(nil),             // 31: turnlog.v1.BotSeated
-	(*Started)(nil),               // 32: turnlog.v1.Started
-	(*Resigned)(nil),              // 33: turnlog.v1.Resigned
-	(*Paused)(nil),                // 34: turnlog.v1.Paused
-	(*Resumed)(nil),               // 35: turnlog.v1.Resumed
-	(*Credited)(nil),              // 36: turnlog.v1.Credited
-	(*Aborted)(nil),               // 37: turnlog.v1.Aborted
-	(*Ruled)(nil),                 // 38: turnlog.v1.Ruled
-	(*Proposed)(nil),              // 39: turnlog.v1.Proposed
-	(*Answered)(nil),              // 40: turnlog.v1.Answered
-	(*Reclaimed)(nil),             // 41: turnlog.v1.Reclaimed
-	(*Proposal)(nil),              // 42: turnlog.v1.Proposal
-	(*Receipt)(nil),               // 43: turnlog.v1.Receipt
-	(*Signature)(nil),             // 44: turnlog.v1.Signature
-	(*timestamppb.Timestamp)(nil), // 45: google.protobuf.Timestamp
-	(*Command)(nil),               // 46: turnlog.v1.Command
-	(*Event)(nil),                 // 47: turnlog.v1.Event
-	(*State)(nil),                 // 48: turnlog.v1.State
-	(*durationpb.Duration)(nil),   // 49: google.protobuf.Duration
-	(*Options)(nil),               // 50: turnlog.v1.Options
+	(CallerRole)(0),               // 1: turnlog.v1.CallerRole
+	(MatchStatus)(0),              // 2: turnlog.v1.MatchStatus
+	(Bot)(0),                      // 3: turnlog.v1.Bot
+	(Holder)(0),                   // 4: turnlog.v1.Holder
+	(EndReason)(0),                // 5: turnlog.v1.EndReason
+	(ProposalKind)(0),             // 6: turnlog.v1.ProposalKind
+	(ProposalOutcome)(0),          // 7: turnlog.v1.ProposalOutcome
+	(*Entry)(nil),                 // 8: turnlog.v1.Entry
+	(*Header)(nil),                // 9: turnlog.v1.Header
+	(*Body)(nil),                  // 10: turnlog.v1.Body
+	(*Signed)(nil),                // 11: turnlog.v1.Signed
+	(*Enrolment)(nil),             // 12: turnlog.v1.Enrolment
+	(*Opening)(nil),               // 13: turnlog.v1.Opening
+	(*Sight)(nil),                 // 14: turnlog.v1.Sight
+	(*Draw)(nil),                  // 15: turnlog.v1.Draw
+	(*Actor)(nil),                 // 16: turnlog.v1.Actor
+	(*Decision)(nil),              // 17: turnlog.v1.Decision
+	(*SeatClock)(nil),             // 18: turnlog.v1.SeatClock
+	(*SuspendedClock)(nil),        // 19: turnlog.v1.SuspendedClock
+	(*Clock)(nil),                 // 20: turnlog.v1.Clock
+	(*Result)(nil),                // 21: turnlog.v1.Result
+	(*SeatResult)(nil),            // 22: turnlog.v1.SeatResult
+	(*Played)(nil),                // 23: turnlog.v1.Played
+	(*Created)(nil),               // 24: turnlog.v1.Created
+	(*Joined)(nil),                // 25: turnlog.v1.Joined
+	(*Enrolled)(nil),              // 26: turnlog.v1.Enrolled
+	(*SeatsClosed)(nil),           // 27: turnlog.v1.SeatsClosed
+	(*Revealed)(nil),              // 28: turnlog.v1.Revealed
+	(*Rekeyed)(nil),               // 29: turnlog.v1.Rekeyed
+	(*Left)(nil),                  // 30: turnlog.v1.Left
+	(*Reserved)(nil),              // 31: turnlog.v1.Reserved
+	(*BotSeated)(nil),             // 32: turnlog.v1.BotSeated
+	(*Started)(nil),               // 33: turnlog.v1.Started
+	(*Resigned)(nil),              // 34: turnlog.v1.Resigned
+	(*Paused)(nil),                // 35: turnlog.v1.Paused
+	(*Resumed)(nil),               // 36: turnlog.v1.Resumed
+	(*Credited)(nil),              // 37: turnlog.v1.Credited
+	(*Aborted)(nil),               // 38: turnlog.v1.Aborted
+	(*Ruled)(nil),                 // 39: turnlog.v1.Ruled
+	(*Proposed)(nil),              // 40: turnlog.v1.Proposed
+	(*Answered)(nil),              // 41: turnlog.v1.Answered
+	(*Reclaimed)(nil),             // 42: turnlog.v1.Reclaimed
+	(*Proposal)(nil),              // 43: turnlog.v1.Proposal
+	(*Receipt)(nil),               // 44: turnlog.v1.Receipt
+	(*Signature)(nil),             // 45: turnlog.v1.Signature
+	(*timestamppb.Timestamp)(nil), // 46: google.protobuf.Timestamp
+	(*Command)(nil),               // 47: turnlog.v1.Command
+	(*Event)(nil),                 // 48: turnlog.v1.Event
+	(*State)(nil),                 // 49: turnlog.v1.State
+	(*durationpb.Duration)(nil),   // 50: google.protobuf.Duration
+	(*Options)(nil),               // 51: turnlog.v1.Options
 }
 var file_turnlog_v1_log_proto_depIdxs = []int32{
-	45, // 0: turnlog.v1.Header.time:type_name -> google.protobuf.Timestamp
-	15, // 1: turnlog.v1.Header.actor:type_name -> turnlog.v1.Actor
-	1,  // 2: turnlog.v1.Header.status:type_name -> turnlog.v1.MatchStatus
-	16, // 3: turnlog.v1.Header.awaited:type_name -> turnlog.v1.Decision
-	17, // 4: turnlog.v1.Header.clocks:type_name -> turnlog.v1.SeatClock
-	45, // 5: turnlog.v1.Header.due_time:type_name -> google.protobuf.Timestamp
-	20, // 6: turnlog.v1.Header.result:type_name -> turnlog.v1.Result
-	22, // 7: turnlog.v1.Header.played:type_name -> turnlog.v1.Played
-	23, // 8: turnlog.v1.Header.created:type_name -> turnlog.v1.Created
-	24, // 9: turnlog.v1.Header.joined:type_name -> turnlog.v1.Joined
-	29, // 10: turnlog.v1.Header.left:type_name -> turnlog.v1.Left
-	30, // 11: turnlog.v1.Header.reserved:type_name -> turnlog.v1.Reserved
-	31, // 12: turnlog.v1.Header.bot_seated:type_name -> turnlog.v1.BotSeated
-	32, // 13: turnlog.v1.Header.started:type_name -> turnlog.v1.Started
-	33, // 14: turnlog.v1.Header.resigned:type_name -> turnlog.v1.Resigned
-	34, // 15: turnlog.v1.Header.paused:type_name -> turnlog.v1.Paused
-	35, // 16: turnlog.v1.Header.resumed:type_name -> turnlog.v1.Resumed
-	36, // 17: turnlog.v1.Header.credited:type_name -> turnlog.v1.Credited
-	37, // 18: turnlog.v1.Header.aborted:type_name -> turnlog.v1.Aborted
-	38, // 19: turnlog.v1.Header.ruled:type_name -> turnlog.v1.Ruled
-	39, // 20: turnlog.v1.Header.proposed:type_name -> turnlog.v1.Proposed
-	40, // 21: turnlog.v1.Header.answered:type_name -> turnlog.v1.Answered
-	41, // 22: turnlog.v1.Header.reclaimed:type_name -> turnlog.v1.Reclaimed
-	25, // 23: turnlog.v1.Header.enrolled:type_name -> turnlog.v1.Enrolled
-	26, // 24: turnlog.v1.Header.seats_closed:type_name -> turnlog.v1.SeatsClosed
-	27, // 25: turnlog.v1.Header.revealed:type_name -> turnlog.v1.Revealed
-	28, // 26: turnlog.v1.Header.rekeyed:type_name -> turnlog.v1.Rekeyed
-	42, // 27: turnlog.v1.Header.proposal:type_name -> turnlog.v1.Proposal
-	42, // 28: turnlog.v1.Header.closed_proposal:type_name -> turnlog.v1.Proposal
-	46, // 29: turnlog.v1.Body.command:type_name -> turnlog.v1.Command
-	47, // 30: turnlog.v1.Body.events:type_name -> turnlog.v1.Event
-	14, // 31: turnlog.v1.Body.draws:type_name -> turnlog.v1.Draw
-	12, // 32: turnlog.v1.Body.opening:type_name -> turnlog.v1.Opening
-	10, // 33: turnlog.v1.Body.signed:type_name -> turnlog.v1.Signed
-	48, // 34: turnlog.v1.Opening.position:type_name -> turnlog.v1.State
-	47, // 35: turnlog.v1.Sight.events:type_name -> turnlog.v1.Event
-	48, // 36: turnlog.v1.Sight.state:type_name -> turnlog.v1.State
-	0,  // 37: turnlog.v1.Actor.kind:type_name -> turnlog.v1.ActorKind
-	45, // 38: turnlog.v1.Decision.deadline:type_name -> google.protobuf.Timestamp
-	45, // 39: turnlog.v1.Decision.clock_start_time:type_name -> google.protobuf.Timestamp
-	49, // 40: turnlog.v1.SeatClock.bank:type_name -> google.protobuf.Duration
-	18, // 41: turnlog.v1.SeatClock.suspended:type_name -> turnlog.v1.SuspendedClock
-	49, // 42: turnlog.v1.SuspendedClock.used:type_name -> google.protobuf.Duration
-	49, // 43: turnlog.v1.Clock.per_decision:type_name -> google.protobuf.Duration
-	49, // 44: turnlog.v1.Clock.bank:type_name -> google.protobuf.Duration
-	49, // 45: turnlog.v1.Clock.increment:type_name -> google.protobuf.Duration
-	4,  // 46: turnlog.v1.Result.reason:type_name -> turnlog.v1.EndReason
-	21, // 47: turnlog.v1.Result.seats:type_name -> turnlog.v1.SeatResult
-	3,  // 48: turnlog.v1.SeatResult.began:type_name -> turnlog.v1.Holder
-	3,  // 49: turnlog.v1.SeatResult.finished:type_name -> turnlog.v1.Holder
-	50, // 50: turnlog.v1.Created.options:type_name -> turnlog.v1.Options
-	19, // 51: turnlog.v1.Created.clock:type_name -> turnlog.v1.Clock
-	2,  // 52: turnlog.v1.Created.substitute:type_name -> turnlog.v1.Bot
-	49, // 53: turnlog.v1.Created.lobby_timeout:type_name -> google.protobuf.Duration
-	49, // 54: turnlog.v1.Created.idle_timeout:type_name -> google.protobuf.Duration
-	43, // 55: turnlog.v1.Created.origin:type_name -> turnlog.v1.Receipt
-	5,  // 56: turnlog.v1.Created.allowed_proposals:type_name -> turnlog.v1.ProposalKind
-	33, // 57: turnlog.v1.Created.joint_forfeits:type_name -> turnlog.v1.Resigned
-	11, // 58: turnlog.v1.Joined.enrolment:type_name -> turnlog.v1.Enrolment
-	11, // 59: turnlog.v1.Enrolled.enrolment:type_name -> turnlog.v1.Enrolment
-	2,  // 60: turnlog.v1.Left.bot:type_name -> turnlog.v1.Bot
-	2,  // 61: turnlog.v1.BotSeated.bot:type_name -> turnlog.v1.Bot
-	49, // 62: turnlog.v1.Credited.downtime:type_name -> google.protobuf.Duration
-	5,  // 63: turnlog.v1.Proposed.kind:type_name -> turnlog.v1.ProposalKind
-	5,  // 64: turnlog.v1.Proposal.kind:type_name -> turnlog.v1.ProposalKind
-	6,  // 65: turnlog.v1.Proposal.outcome:type_name -> turnlog.v1.ProposalOutcome
-	44, // 66: turnlog.v1.Receipt.signature:type_name -> turnlog.v1.Signature
-	45, // 67: turnlog.v1.Signature.time:type_name -> google.protobuf.Timestamp
-	68, // [68:68] is the sub-list for method output_type
-	68, // [68:68] is the sub-list for method input_type
-	68, // [68:68] is the sub-list for extension type_name
-	68, // [68:68] is the sub-list for extension extendee
-	0,  // [0:68] is the sub-list for field type_name
+	46, // 0: turnlog.v1.Header.time:type_name -> google.protobuf.Timestamp
+	16, // 1: turnlog.v1.Header.actor:type_name -> turnlog.v1.Actor
+	2,  // 2: turnlog.v1.Header.status:type_name -> turnlog.v1.MatchStatus
+	17, // 3: turnlog.v1.Header.awaited:type_name -> turnlog.v1.Decision
+	18, // 4: turnlog.v1.Header.clocks:type_name -> turnlog.v1.SeatClock
+	46, // 5: turnlog.v1.Header.due_time:type_name -> google.protobuf.Timestamp
+	21, // 6: turnlog.v1.Header.result:type_name -> turnlog.v1.Result
+	23, // 7: turnlog.v1.Header.played:type_name -> turnlog.v1.Played
+	24, // 8: turnlog.v1.Header.created:type_name -> turnlog.v1.Created
+	25, // 9: turnlog.v1.Header.joined:type_name -> turnlog.v1.Joined
+	30, // 10: turnlog.v1.Header.left:type_name -> turnlog.v1.Left
+	31, // 11: turnlog.v1.Header.reserved:type_name -> turnlog.v1.Reserved
+	32, // 12: turnlog.v1.Header.bot_seated:type_name -> turnlog.v1.BotSeated
+	33, // 13: turnlog.v1.Header.started:type_name -> turnlog.v1.Started
+	34, // 14: turnlog.v1.Header.resigned:type_name -> turnlog.v1.Resigned
+	35, // 15: turnlog.v1.Header.paused:type_name -> turnlog.v1.Paused
+	36, // 16: turnlog.v1.Header.resumed:type_name -> turnlog.v1.Resumed
+	37, // 17: turnlog.v1.Header.credited:type_name -> turnlog.v1.Credited
+	38, // 18: turnlog.v1.Header.aborted:type_name -> turnlog.v1.Aborted
+	39, // 19: turnlog.v1.Header.ruled:type_name -> turnlog.v1.Ruled
+	40, // 20: turnlog.v1.Header.proposed:type_name -> turnlog.v1.Proposed
+	41, // 21: turnlog.v1.Header.answered:type_name -> turnlog.v1.Answered
+	42, // 22: turnlog.v1.Header.reclaimed:type_name -> turnlog.v1.Reclaimed
+	26, // 23: turnlog.v1.Header.enrolled:type_name -> turnlog.v1.Enrolled
+	27, // 24: turnlog.v1.Header.seats_closed:type_name -> turnlog.v1.SeatsClosed
+	28, // 25: turnlog.v1.Header.revealed:type_name -> turnlog.v1.Revealed
+	29, // 26: turnlog.v1.Header.rekeyed:type_name -> turnlog.v1.Rekeyed
+	43, // 27: turnlog.v1.Header.proposal:type_name -> turnlog.v1.Proposal
+	43, // 28: turnlog.v1.Header.closed_proposal:type_name -> turnlog.v1.Proposal
+	1,  // 29: turnlog.v1.Header.caller_role:type_name -> turnlog.v1.CallerRole
+	47, // 30: turnlog.v1.Body.command:type_name -> turnlog.v1.Command
+	48, // 31: turnlog.v1.Body.events:type_name -> turnlog.v1.Event
+	15, // 32: turnlog.v1.Body.draws:type_name -> turnlog.v1.Draw
+	13, // 33: turnlog.v1.Body.opening:type_name -> turnlog.v1.Opening
+	11, // 34: turnlog.v1.Body.signed:type_name -> turnlog.v1.Signed
+	49, // 35: turnlog.v1.Opening.position:type_name -> turnlog.v1.State
+	48, // 36: turnlog.v1.Sight.events:type_name -> turnlog.v1.Event
+	49, // 37: turnlog.v1.Sight.state:type_name -> turnlog.v1.State
+	0,  // 38: turnlog.v1.Actor.kind:type_name -> turnlog.v1.ActorKind
+	46, // 39: turnlog.v1.Decision.deadline:type_name -> google.protobuf.Timestamp
+	46, // 40: turnlog.v1.Decision.clock_start_time:type_name -> google.protobuf.Timestamp
+	50, // 41: turnlog.v1.SeatClock.bank:type_name -> google.protobuf.Duration
+	19, // 42: turnlog.v1.SeatClock.suspended:type_name -> turnlog.v1.SuspendedClock
+	50, // 43: turnlog.v1.SuspendedClock.used:type_name -> google.protobuf.Duration
+	50, // 44: turnlog.v1.Clock.per_decision:type_name -> google.protobuf.Duration
+	50, // 45: turnlog.v1.Clock.bank:type_name -> google.protobuf.Duration
+	50, // 46: turnlog.v1.Clock.increment:type_name -> google.protobuf.Duration
+	5,  // 47: turnlog.v1.Result.reason:type_name -> turnlog.v1.EndReason
+	22, // 48: turnlog.v1.Result.seats:type_name -> turnlog.v1.SeatResult
+	4,  // 49: turnlog.v1.SeatResult.began:type_name -> turnlog.v1.Holder
+	4,  // 50: turnlog.v1.SeatResult.finished:type_name -> turnlog.v1.Holder
+	51, // 51: turnlog.v1.Created.options:type_name -> turnlog.v1.Options
+	20, // 52: turnlog.v1.Created.clock:type_name -> turnlog.v1.Clock
+	3,  // 53: turnlog.v1.Created.substitute:type_name -> turnlog.v1.Bot
+	50, // 54: turnlog.v1.Created.lobby_timeout:type_name -> google.protobuf.Duration
+	50, // 55: turnlog.v1.Created.idle_timeout:type_name -> google.protobuf.Duration
+	44, // 56: turnlog.v1.Created.origin:type_name -> turnlog.v1.Receipt
+	6,  // 57: turnlog.v1.Created.allowed_proposals:type_name -> turnlog.v1.ProposalKind
+	34, // 58: turnlog.v1.Created.joint_forfeits:type_name -> turnlog.v1.Resigned
+	12, // 59: turnlog.v1.Joined.enrolment:type_name -> turnlog.v1.Enrolment
+	12, // 60: turnlog.v1.Enrolled.enrolment:type_name -> turnlog.v1.Enrolment
+	3,  // 61: turnlog.v1.Left.bot:type_name -> turnlog.v1.Bot
+	3,  // 62: turnlog.v1.BotSeated.bot:type_name -> turnlog.v1.Bot
+	50, // 63: turnlog.v1.Credited.downtime:type_name -> google.protobuf.Duration
+	6,  // 64: turnlog.v1.Proposed.kind:type_name -> turnlog.v1.ProposalKind
+	6,  // 65: turnlog.v1.Proposal.kind:type_name -> turnlog.v1.ProposalKind
+	7,  // 66: turnlog.v1.Proposal.outcome:type_name -> turnlog.v1.ProposalOutcome
+	45, // 67: turnlog.v1.Receipt.signature:type_name -> turnlog.v1.Signature
+	46, // 68: turnlog.v1.Signature.time:type_name -> google.protobuf.Timestamp
+	69, // [69:69] is the sub-list for method output_type
+	69, // [69:69] is the sub-list for method input_type
+	69, // [69:69] is the sub-list for extension type_name
+	69, // [69:69] is the sub-list for extension extendee
+	0,  // [0:69] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_log_proto_init() }
@@ -3985,7 +4084,7 @@ func file_turnlog_v1_log_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnlog_v1_log_proto_rawDesc), len(file_turnlog_v1_log_proto_rawDesc)),
-			NumEnums:      7,
+			NumEnums:      8,
 			NumMessages:   38,
 			NumExtensions: 0,
 			NumServices:   0,

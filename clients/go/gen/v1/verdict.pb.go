@@ -231,7 +231,7 @@ const (
 	FaultKind_FAULT_KIND_RULES FaultKind = 5
 	// The signature is wrong, or is not by a trusted key.
 	FaultKind_FAULT_KIND_SIGNATURE FaultKind = 6
-	// The proof of inclusion in the server's log is wrong.
+	// The proof of inclusion in the server's log is wrong, or a witness is missing.
 	FaultKind_FAULT_KIND_INCLUSION FaultKind = 7
 	// A signed receipt that someone kept contradicts the record.
 	FaultKind_FAULT_KIND_RECEIPT FaultKind = 8
@@ -335,7 +335,9 @@ type Verdict struct {
 	// The `seq` of each kept receipt that the record was found to agree with.
 	AgreedReceipts []int64 `protobuf:"varint,17,rep,packed,name=agreed_receipts,json=agreedReceipts,proto3" json:"agreed_receipts,omitempty"`
 	// What the record shows for each seat, in seat order. Empty unless `valid`.
-	Seats         []*SeatVerdict `protobuf:"bytes,30,rep,name=seats,proto3" json:"seats,omitempty"`
+	Seats []*SeatVerdict `protobuf:"bytes,30,rep,name=seats,proto3" json:"seats,omitempty"`
+	// What each witness that the checker required has vouched for.
+	Witnessed     []*Witnessed `protobuf:"bytes,60,rep,name=witnessed,proto3" json:"witnessed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -492,6 +494,13 @@ func (x *Verdict) GetAgreedReceipts() []int64 {
 func (x *Verdict) GetSeats() []*SeatVerdict {
 	if x != nil {
 		return x.Seats
+	}
+	return nil
+}
+
+func (x *Verdict) GetWitnessed() []*Witnessed {
+	if x != nil {
+		return x.Witnessed
 	}
 	return nil
 }
@@ -681,6 +690,79 @@ func (x *Intervention) GetSeqs() []int64 {
 	return nil
 }
 
+// A witness's word on a log that holds the record's last entry.
+type Witnessed struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The witness's name.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// The name of the log.
+	Origin string `protobuf:"bytes,2,opt,name=origin,proto3" json:"origin,omitempty"`
+	// The number of entries in the tree that it cosigned.
+	Size int64 `protobuf:"varint,3,opt,name=size,proto3" json:"size,omitempty"`
+	// When it cosigned, by its own clock.
+	Time          *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=time,proto3" json:"time,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Witnessed) Reset() {
+	*x = Witnessed{}
+	mi := &file_turnlog_v1_verdict_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Witnessed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Witnessed) ProtoMessage() {}
+
+func (x *Witnessed) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_verdict_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Witnessed.ProtoReflect.Descriptor instead.
+func (*Witnessed) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Witnessed) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Witnessed) GetOrigin() string {
+	if x != nil {
+		return x.Origin
+	}
+	return ""
+}
+
+func (x *Witnessed) GetSize() int64 {
+	if x != nil {
+		return x.Size
+	}
+	return 0
+}
+
+func (x *Witnessed) GetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Time
+	}
+	return nil
+}
+
 // What is wrong with a record.
 type Fault struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -690,14 +772,16 @@ type Fault struct {
 	// The kind of fault.
 	Kind FaultKind `protobuf:"varint,2,opt,name=kind,proto3,enum=turnlog.v1.FaultKind" json:"kind,omitempty"`
 	// The fault in words.
-	Message       string `protobuf:"bytes,3,opt,name=message,proto3" json:"message,omitempty"`
+	Message string `protobuf:"bytes,3,opt,name=message,proto3" json:"message,omitempty"`
+	// The likely cause and the next step, where the copy is not to blame.
+	Advice        string `protobuf:"bytes,60,opt,name=advice,proto3" json:"advice,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Fault) Reset() {
 	*x = Fault{}
-	mi := &file_turnlog_v1_verdict_proto_msgTypes[3]
+	mi := &file_turnlog_v1_verdict_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -709,7 +793,7 @@ func (x *Fault) String() string {
 func (*Fault) ProtoMessage() {}
 
 func (x *Fault) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_verdict_proto_msgTypes[3]
+	mi := &file_turnlog_v1_verdict_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -722,7 +806,7 @@ func (x *Fault) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fault.ProtoReflect.Descriptor instead.
 func (*Fault) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{3}
+	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Fault) GetSeq() int64 {
@@ -746,6 +830,13 @@ func (x *Fault) GetMessage() string {
 	return ""
 }
 
+func (x *Fault) GetAdvice() string {
+	if x != nil {
+		return x.Advice
+	}
+	return ""
+}
+
 // How often each face came up for one seat. Scripted dice are left out.
 type DiceTally struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -762,7 +853,7 @@ type DiceTally struct {
 
 func (x *DiceTally) Reset() {
 	*x = DiceTally{}
-	mi := &file_turnlog_v1_verdict_proto_msgTypes[4]
+	mi := &file_turnlog_v1_verdict_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -774,7 +865,7 @@ func (x *DiceTally) String() string {
 func (*DiceTally) ProtoMessage() {}
 
 func (x *DiceTally) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_verdict_proto_msgTypes[4]
+	mi := &file_turnlog_v1_verdict_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -787,7 +878,7 @@ func (x *DiceTally) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DiceTally.ProtoReflect.Descriptor instead.
 func (*DiceTally) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{4}
+	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *DiceTally) GetSeat() int32 {
@@ -816,7 +907,7 @@ var File_turnlog_v1_verdict_proto protoreflect.FileDescriptor
 const file_turnlog_v1_verdict_proto_rawDesc = "" +
 	"\n" +
 	"\x18turnlog/v1/verdict.proto\x12\n" +
-	"turnlog.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14turnlog/v1/log.proto\"\x9c\x05\n" +
+	"turnlog.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14turnlog/v1/log.proto\"\xd1\x05\n" +
 	"\aVerdict\x12\x14\n" +
 	"\x05valid\x18\x01 \x01(\bR\x05valid\x12'\n" +
 	"\x05fault\x18\x02 \x01(\v2\x11.turnlog.v1.FaultR\x05fault\x12\x19\n" +
@@ -836,7 +927,8 @@ const file_turnlog_v1_verdict_proto_rawDesc = "" +
 	"\x04dice\x18\x0f \x03(\v2\x15.turnlog.v1.DiceTallyR\x04dice\x12'\n" +
 	"\x0fcheckpoint_size\x18\x10 \x01(\x03R\x0echeckpointSize\x12'\n" +
 	"\x0fagreed_receipts\x18\x11 \x03(\x03R\x0eagreedReceipts\x12-\n" +
-	"\x05seats\x18\x1e \x03(\v2\x17.turnlog.v1.SeatVerdictR\x05seats\"\x92\x03\n" +
+	"\x05seats\x18\x1e \x03(\v2\x17.turnlog.v1.SeatVerdictR\x05seats\x123\n" +
+	"\twitnessed\x18< \x03(\v2\x15.turnlog.v1.WitnessedR\twitnessed\"\x92\x03\n" +
 	"\vSeatVerdict\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x1d\n" +
 	"\n" +
@@ -852,11 +944,17 @@ const file_turnlog_v1_verdict_proto_rawDesc = "" +
 	" \x01(\bR\x03bot\"T\n" +
 	"\fIntervention\x120\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x1c.turnlog.v1.InterventionKindR\x04kind\x12\x12\n" +
-	"\x04seqs\x18\x02 \x03(\x03R\x04seqs\"^\n" +
+	"\x04seqs\x18\x02 \x03(\x03R\x04seqs\"{\n" +
+	"\tWitnessed\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
+	"\x06origin\x18\x02 \x01(\tR\x06origin\x12\x12\n" +
+	"\x04size\x18\x03 \x01(\x03R\x04size\x12.\n" +
+	"\x04time\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\"v\n" +
 	"\x05Fault\x12\x10\n" +
 	"\x03seq\x18\x01 \x01(\x03R\x03seq\x12)\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x15.turnlog.v1.FaultKindR\x04kind\x12\x18\n" +
-	"\amessage\x18\x03 \x01(\tR\amessage\"a\n" +
+	"\amessage\x18\x03 \x01(\tR\amessage\x12\x16\n" +
+	"\x06advice\x18< \x01(\tR\x06advice\"a\n" +
 	"\tDiceTally\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x16\n" +
 	"\x06counts\x18\x02 \x03(\x03R\x06counts\x12\x1c\n" +
@@ -911,7 +1009,7 @@ func file_turnlog_v1_verdict_proto_rawDescGZIP() []byte {
 }
 
 var file_turnlog_v1_verdict_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_turnlog_v1_verdict_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_turnlog_v1_verdict_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_turnlog_v1_verdict_proto_goTypes = []any{
 	(InterventionKind)(0),         // 0: turnlog.v1.InterventionKind
 	(Scope)(0),                    // 1: turnlog.v1.Scope
@@ -920,29 +1018,32 @@ var file_turnlog_v1_verdict_proto_goTypes = []any{
 	(*Verdict)(nil),               // 4: turnlog.v1.Verdict
 	(*SeatVerdict)(nil),           // 5: turnlog.v1.SeatVerdict
 	(*Intervention)(nil),          // 6: turnlog.v1.Intervention
-	(*Fault)(nil),                 // 7: turnlog.v1.Fault
-	(*DiceTally)(nil),             // 8: turnlog.v1.DiceTally
-	(MatchStatus)(0),              // 9: turnlog.v1.MatchStatus
-	(*Result)(nil),                // 10: turnlog.v1.Result
-	(*timestamppb.Timestamp)(nil), // 11: google.protobuf.Timestamp
+	(*Witnessed)(nil),             // 7: turnlog.v1.Witnessed
+	(*Fault)(nil),                 // 8: turnlog.v1.Fault
+	(*DiceTally)(nil),             // 9: turnlog.v1.DiceTally
+	(MatchStatus)(0),              // 10: turnlog.v1.MatchStatus
+	(*Result)(nil),                // 11: turnlog.v1.Result
+	(*timestamppb.Timestamp)(nil), // 12: google.protobuf.Timestamp
 }
 var file_turnlog_v1_verdict_proto_depIdxs = []int32{
-	7,  // 0: turnlog.v1.Verdict.fault:type_name -> turnlog.v1.Fault
-	9,  // 1: turnlog.v1.Verdict.status:type_name -> turnlog.v1.MatchStatus
-	10, // 2: turnlog.v1.Verdict.result:type_name -> turnlog.v1.Result
+	8,  // 0: turnlog.v1.Verdict.fault:type_name -> turnlog.v1.Fault
+	10, // 1: turnlog.v1.Verdict.status:type_name -> turnlog.v1.MatchStatus
+	11, // 2: turnlog.v1.Verdict.result:type_name -> turnlog.v1.Result
 	1,  // 3: turnlog.v1.Verdict.scope:type_name -> turnlog.v1.Scope
 	2,  // 4: turnlog.v1.Verdict.fairness:type_name -> turnlog.v1.Fairness
-	11, // 5: turnlog.v1.Verdict.sign_time:type_name -> google.protobuf.Timestamp
-	8,  // 6: turnlog.v1.Verdict.dice:type_name -> turnlog.v1.DiceTally
+	12, // 5: turnlog.v1.Verdict.sign_time:type_name -> google.protobuf.Timestamp
+	9,  // 6: turnlog.v1.Verdict.dice:type_name -> turnlog.v1.DiceTally
 	5,  // 7: turnlog.v1.Verdict.seats:type_name -> turnlog.v1.SeatVerdict
-	6,  // 8: turnlog.v1.SeatVerdict.interventions:type_name -> turnlog.v1.Intervention
-	0,  // 9: turnlog.v1.Intervention.kind:type_name -> turnlog.v1.InterventionKind
-	3,  // 10: turnlog.v1.Fault.kind:type_name -> turnlog.v1.FaultKind
-	11, // [11:11] is the sub-list for method output_type
-	11, // [11:11] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	7,  // 8: turnlog.v1.Verdict.witnessed:type_name -> turnlog.v1.Witnessed
+	6,  // 9: turnlog.v1.SeatVerdict.interventions:type_name -> turnlog.v1.Intervention
+	0,  // 10: turnlog.v1.Intervention.kind:type_name -> turnlog.v1.InterventionKind
+	12, // 11: turnlog.v1.Witnessed.time:type_name -> google.protobuf.Timestamp
+	3,  // 12: turnlog.v1.Fault.kind:type_name -> turnlog.v1.FaultKind
+	13, // [13:13] is the sub-list for method output_type
+	13, // [13:13] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_verdict_proto_init() }
@@ -951,14 +1052,14 @@ func file_turnlog_v1_verdict_proto_init() {
 		return
 	}
 	file_turnlog_v1_log_proto_init()
-	file_turnlog_v1_verdict_proto_msgTypes[4].OneofWrappers = []any{}
+	file_turnlog_v1_verdict_proto_msgTypes[5].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnlog_v1_verdict_proto_rawDesc), len(file_turnlog_v1_verdict_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   5,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -60,11 +60,22 @@ def game_rules(game: AnyGame, version: int) -> AnyGame:
     same object, even if `for_version` makes a new one at each call.
     """
     if (game, version) not in _game_rules:
+        if is_plugin(game) and version > game.rules_version:
+            raise Unsupported(
+                f"The match is played by version {version} of {game.name}'s rules, and the "
+                f"plug-in {game.id} here is older: it knows versions up to {game.rules_version}. "
+                "Upgrade that plug-in."
+            )
         _require_known(f"{game.name}'s rules", version, game.rules_version)
         with game_code(game.id):
             rules = _game_rules.setdefault((game, version), game.for_version(version))
         _game_rules[rules, version] = rules
     return _game_rules[game, version]
+
+
+def is_plugin(game: AnyGame) -> bool:
+    """Whether its code comes from another package than turnlog."""
+    return not type(game).__module__.startswith("turnlog.games.")
 
 
 def _require_known(what: str, version: int, latest: int) -> None:

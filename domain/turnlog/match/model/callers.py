@@ -12,7 +12,7 @@ TOKENS = {
     log.CALLER_ROLE_INVITATION: "an invitation",
 }
 
-_SETTING_UP = (log.Joined, log.Reserved, log.BotSeated, log.Started)
+_SETTING_UP = (log.Joined, log.Reserved, log.BotSeated, log.SeatsClosed, log.Revealed, log.Started)
 
 
 class Sender(NamedTuple):

@@ -1,10 +1,15 @@
 """`turnlog audit`."""
 
+import time
 from contextlib import ExitStack, closing
 from dataclasses import asdict
 from pathlib import Path
 
-from turnlog.audit.whole_log import Claim, audit
+from turnlog.audit.checkpoint import Checkpoint
+from turnlog.audit.succession import TwoSuccessors
+from turnlog.audit.whole_log import Claim, Report, Unreadable, audit
+from turnlog.audit.witness import Witness
+from turnlog.audit.witnessed import latest_cosigned
 from turnlog.cli.input import evidence
 from turnlog.cli.input.arguments import Args, Commands, Parser, add_json, command
 from turnlog.cli.input.audit_sources import DatabaseSource, HeadsOnDisk, ServerSource
@@ -15,11 +20,15 @@ from turnlog.engine import count
 from turnlog.registry import installed_games
 from turnlog.store.repair import damage_in
 
+WITNESS_SECONDS = 5
+"""How long witnesses get to catch up with a log that is still growing."""
+
 
 def add_commands(commands: Commands) -> None:
     parser = command(commands, "audit", run, "check a whole database, or with --server a server")
     add_since(parser)
     evidence.add_key(parser)
+    evidence.add_witness(parser)
     add_connection(parser)
     add_database(parser)
     add_json(parser)
@@ -33,15 +42,38 @@ def add_since(parser: Parser) -> None:
 
 
 def run(args: Args) -> int:
+    try:
+        report, notes = _audit(args)
+    except TwoSuccessors as fork:
+        report, notes = Report(findings=[str(fork)]), ["So nothing else was checked."]
+    if args.json:
+        say_json({"valid": not report.findings, **asdict(report), "notes": notes})
+    else:
+        size = f"{count(report.entries, 'entry', 'entries')} in "
+        size += count(report.matches, "match", "matches")
+        say(f"FAILED: {size}." if report.findings else f"OK: {size}, and the tree over them.")
+        more = [f"And {report.unlisted_findings:,} more."] if report.unlisted_findings else []
+        saved = [] if report.findings else dict.fromkeys(args.since)
+        for line in [*report.findings, *more, *(f"The log extends {p}." for p in saved), *notes]:
+            say(f"  {line}")
+    return CHECK_FAILED if report.findings else 0
+
+
+def _audit(args: Args) -> tuple[Report, list[str]]:
     saved = {path: evidence.load_checkpoint(path) for path in args.since}
-    trusted = evidence.named_keys(args) if args.key else None
+    trusted = evidence.named_keys(args) if args.key or args.drop_key else None
+    witnesses = evidence.witnesses(args)
     with ExitStack() as stack:
         source: ServerSource | DatabaseSource
         if named_server(args) and not args.database:
             source = ServerSource(stack.enter_context(connected(args)), installed_games(), trusted)
         else:
-            source = DatabaseSource(stack.enter_context(opened_store(args, read_only=True)))
+            source = DatabaseSource(
+                stack.enter_context(opened_store(args, read_only=True)), trusted
+            )
         claims = [Claim(f"the checkpoint in {path}", c.size, c.root) for path, c in saved.items()]
+        size, cosigned = _cosigned(source, witnesses)
+        claims += [Claim(f"the witness {w.name}", c.size, c.root) for w, c in cosigned.items()]
         heads = stack.enter_context(closing(HeadsOnDisk()))
         progress, notes = stack.enter_context(progress_bar()), []
         report = audit(source, claims, heads, progress)
@@ -53,21 +85,37 @@ def run(args: Args) -> int:
                 notes.append("The log itself is sound. `turnlog rebuild` mends the rest.")
 
     for path, checkpoint in saved.items():
-        if not checkpoint.is_signed_by(trusted or source.keys):
+        if not checkpoint.is_signed_by(source.keys):
             report.add(f"{path} is not signed by this log's keys: it or the keys were replaced.")
         elif checkpoint.origin != source.origin:
             notes.append(f"The log has been restored since {path}: it has a new origin.")
-    if not saved:
+    for witness in witnesses:
+        if (seen := cosigned.get(witness)) is None:
+            report.add(f"The log holds no checkpoint that the witness {witness.name} cosigned.")
+        elif seen.size < size:
+            how_far = f"only the first {seen.size:,} of {size:,} entries"
+            report.add(f"The witness {witness.name} has cosigned {how_far}.")
+        elif not report.findings:
+            how_far = f"{count(seen.size, 'entry', 'entries')} of {seen.origin}"
+            notes.append(f"The witness {witness.name} has cosigned {how_far}, and they are these.")
+    if not saved and not witnesses:
         notes.append("Without --since, a log that was rewritten and signed again looks sound.")
+    return report, notes
 
-    if args.json:
-        say_json({"valid": not report.findings, **asdict(report), "notes": notes})
-    else:
-        size = f"{count(report.entries, 'entry', 'entries')} in "
-        size += count(report.matches, "match", "matches")
-        say(f"FAILED: {size}." if report.findings else f"OK: {size}, and the tree over them.")
-        more = [f"And {report.unlisted_findings:,} more."] if report.unlisted_findings else []
-        extended = [] if report.findings else [f"The log extends {path}." for path in saved]
-        for line in [*report.findings, *more, *extended, *notes]:
-            say(f"  {line}")
-    return CHECK_FAILED if report.findings else 0
+
+def _cosigned(
+    source: ServerSource | DatabaseSource, witnesses: list[Witness]
+) -> tuple[int, dict[Witness, Checkpoint]]:
+    """The tree's size, and each witness's latest checkpoint once it has had time to reach that."""
+    try:
+        size = source.tree().size if witnesses else 0
+    except Unreadable:
+        size = 0  # The audit reports it.
+    deadline, found = time.monotonic() + WITNESS_SECONDS, dict[Witness, Checkpoint]()
+    while witnesses:
+        offered = source.witnessed()
+        found = {w: c for w in witnesses if (c := latest_cosigned(w, offered, source.keys))}
+        if all(each.size >= size for each in found.values()) or time.monotonic() > deadline:
+            break
+        time.sleep(0.5)
+    return size, found

@@ -4,11 +4,13 @@ import json
 import sys
 from pathlib import Path
 
+from turnlog.audit.checkpoint import Checkpoint
 from turnlog.audit.record import receipt_to_json
+from turnlog.audit.witness import Witness
 from turnlog.cli.input.arguments import Args, Commands, add_json, command, number
 from turnlog.cli.input.connection import add_connection, connected
 from turnlog.cli.output.terminal import say, say_json
-from turnlog.engine import ranks_by, require_range
+from turnlog.engine import ranks_by, require, require_range
 from turnlog.match.narration import tell_result
 from turnlog.v1.log_pb2 import BOT_STANDARD, BOT_UNSPECIFIED
 
@@ -50,6 +52,8 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument(
         "-o", "--output", type=Path, metavar="FILE", help="default: standard output"
     )
+    about = "get the latest checkpoint that the witness with this key has cosigned"
+    parser.add_argument("--witness", metavar="KEY", help=about)
     add_connection(parser)
 
 
@@ -100,8 +104,15 @@ def receipt(args: Args) -> None:
 
 
 def checkpoint(args: Args) -> None:
+    witness = None if args.witness is None else Witness.parse(args.witness)
     with connected(args) as client:
-        _deliver(client.get_checkpoint().checkpoint.note, args.output)
+        response = client.get_checkpoint()
+    notes = [response.checkpoint.note]
+    if witness is not None:
+        offered = (Checkpoint.parse(each.note) for each in response.witnessed)
+        notes = [each.note for each in offered if witness.cosignature_on(each)]
+        require(notes, "--witness", f"the server holds no cosignature by {witness.name}")
+    _deliver(notes[0], args.output)
 
 
 def _deliver(text: str, output: Path | None) -> None:

@@ -2,7 +2,8 @@
 
 from google.protobuf.message import DecodeError
 
-from turnlog.audit.signing import to_pem
+from turnlog.audit.checkpoint import verifier_key
+from turnlog.audit.signing import key_id, to_pem
 from turnlog.audit.whole_log import Claim
 from turnlog.cli.commands import copies
 from turnlog.cli.commands.audit import add_since
@@ -51,7 +52,12 @@ def rotate_key(args: Args) -> None:
     with opened_store(args, read_only=False) as store:
         signer = data_folder.rotate_signing_key(keys, store.identity)
         data_folder.publish_public_keys(keys, store.identity)
-    say(f"The signing key is now {signer.key_id}. public.key holds it and every earlier key.")
+        old, origin = store.identity.successions()[-1].key, store.identity.origin()
+    say(
+        f"The signing key is now {signer.key_id}. public.key holds it and every earlier key.",
+        f"Key {key_id(old)} has signed it. If that key leaked, tell verifiers to drop it.",
+        f"Witnesses need the new key: {verifier_key(origin, signer.public_key)}",
+    )
     if store.database.shared:
         say(f"Give every node the new {keys / data_folder.SIGNING_KEY}, and restart each in turn.")
 

@@ -34,7 +34,7 @@ def add_commands(commands: Commands) -> None:
         else:
             shown = isinstance(setting.default, str | int | float) and setting.default != ""
             default = f" (default: {setting.default})" if shown else ""
-            action = _JoinWithCommas if setting.name == "allow_origin" else "store"
+            action = _JoinWithCommas if setting.name in ("allow_origin", "witness") else "store"
             parser.add_argument(_flag(setting), action=action, help=about + default)
     parser.add_argument("--private", action="store_true", help=argparse.SUPPRESS)
 

@@ -27,6 +27,7 @@ def add_commands(commands: Commands) -> None:
     parser = command(commands, "verify", run, "check records offline: every hash, move and die")
     parser.add_argument("files", type=Path, nargs="+", metavar="FILE")
     evidence.add_key(parser)
+    evidence.add_witness(parser)
     about = "a signed receipt that a player kept, to check the record against"
     parser.add_argument(
         "--receipt", type=Path, action="append", default=[], metavar="FILE", help=about
@@ -40,13 +41,14 @@ def run(args: Args) -> int:
         evidence.trust(args),
         [evidence.load_receipt(path) for path in args.receipt],
     )
+    games, witnesses = installed_games(), evidence.witnesses(args)
     status, reports = 0, list[dict[str, Any]]()
     for path in args.files:
         try:
             record = evidence.load_record(path)
             with evidence.about(path), progress_bar() as progress:
                 on_entry = partial(progress, "Verifying")
-                verdict = verify(record, installed_games(), keys_for(record), receipts, on_entry)
+                verdict = verify(record, games, keys_for(record), receipts, on_entry, witnesses)
         except Invalid as fault:
             complain(str(fault))
             status = BAD_INPUT

@@ -12,6 +12,7 @@ from turnlog.audit.merkle import EMPTY_ROOT
 from turnlog.audit.reading import read_record
 from turnlog.audit.record import Line, Record
 from turnlog.audit.signing import Keys, keys_by_id
+from turnlog.audit.succession import Succession, with_successors
 from turnlog.audit.verify import verify, verify_unsigned
 from turnlog.audit.whole_log import Claim, Head, Unreadable
 from turnlog.client import Client, Forbidden, TurnlogError, Unauthenticated, Unavailable
@@ -55,10 +56,16 @@ def _require_head(verdict: Verdict, record: Record, head: Head) -> Verdict:
 
 
 class DatabaseSource:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, trusted: Keys | None = None) -> None:
         self.store = store
-        self.keys: Keys = keys_by_id(key.public_key for key in store.identity.signing_keys())
+        own = keys_by_id(key.public_key for key in store.identity.signing_keys())
+        self.keys = with_successors(
+            own if trusted is None else trusted, store.identity.successions()
+        )
         self.origin = store.identity.origin()
+
+    def witnessed(self) -> list[Checkpoint]:
+        return self.store.cosignatures.latest()
 
     def tree(self) -> Claim:
         """A tree that cannot be read claims nothing. The check of its tiles reports it."""
@@ -112,9 +119,15 @@ class ServerSource:
     def __init__(self, client: Client, games: Catalog, trusted: Keys | None) -> None:
         self._client = client
         self._games = games
-        self.keys: Keys = trusted or keys_by_id(key.value for key in client.get_public_keys().keys)
+        served = client.get_public_keys().keys
+        offered = [Succession.from_bytes(key.succession) for key in served if key.succession]
+        own = keys_by_id(key.value for key in served)
+        self.keys = with_successors(own if trusted is None else trusted, offered)
         self._checkpoint = Checkpoint.parse(client.get_checkpoint().checkpoint.note)
         self.origin = self._checkpoint.origin
+
+    def witnessed(self) -> list[Checkpoint]:
+        return [Checkpoint.parse(each.note) for each in self._client.get_checkpoint().witnessed]
 
     def tree(self) -> Claim:
         if not self._checkpoint.is_signed_by(self.keys):

@@ -44,7 +44,7 @@ def gather(args: Args) -> CaseFile:
             )
             served = keys_by_id(key.value for key in client.get_public_keys().keys)
             refusals = _refusals(client, match_id)
-        keys = evidence.named_keys(args) if args.key else served
+        keys = evidence.named_keys(args) if args.key or args.drop_key else served
     with evidence.about(path):
         verdict = verify(record, installed_games(), keys)
     viewer = record.viewer if args.seat is None else args.seat

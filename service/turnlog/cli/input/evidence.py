@@ -15,11 +15,13 @@ from turnlog.audit.decoding import decode
 from turnlog.audit.reading import LATEST_TIME, read_record, receipt_from_json
 from turnlog.audit.record import Record
 from turnlog.audit.signing import Keys, from_pem, key_id
+from turnlog.audit.succession import Keyring, successions_in
+from turnlog.audit.witness import Witness
 from turnlog.cli.input.arguments import Args, Parser
 from turnlog.cli.input.parsing import parse_json
 from turnlog.client.files import MIB, read_file, read_stream
 from turnlog.client.folder import PUBLIC_KEY, default_folder
-from turnlog.engine import Invalid, require
+from turnlog.engine import Invalid, quoted, require
 from turnlog.engine.errors import Unsupported
 from turnlog.match.model.times import millis
 from turnlog.v1.log_pb2 import Receipt
@@ -63,26 +65,46 @@ def load_record(path: Path) -> Record:
 def add_key(parser: Parser) -> None:
     text = "the server's public.key (default: the data folder's, if it signed)"
     parser.add_argument("--key", type=Path, action="append", metavar="FILE", help=text)
+    text = "the id of a key to distrust, along with the later keys that only it vouches for"
+    parser.add_argument("--drop-key", action="append", default=[], metavar="ID", help=text)
+
+
+def add_witness(parser: Parser) -> None:
+    text = "the key of a witness that must have cosigned the log"
+    parser.add_argument("--witness", action="append", default=[], metavar="KEY", help=text)
+
+
+def witnesses(args: Args) -> list[Witness]:
+    return [Witness.parse(text) for text in dict.fromkeys(args.witness)]
 
 
 def named_keys(args: Args) -> Keys | None:
     """The keys that the user asked to trust. Any other signer is then a failure."""
     paths = args.key or ([args.data / PUBLIC_KEY] if args.data else [])
-    return {name: key for path in paths for name, key in _load_keys(path).items()} or None
+    dropped = [name.strip().lower() for name in args.drop_key]
+    for name in dropped:
+        advice = f"must be a key's id, which is 16 hex digits, not {quoted(name)}"
+        require(re.fullmatch("[0-9a-f]{16}", name), "--drop-key", advice)
+    require(paths or not dropped, "--drop-key", "needs --key")
+    files = [_load_keys(path) for path in paths]
+    keys = {name: key for file in files for name, key in file.items()}
+    successions = [each for file in files for each in file.successions]
+    return Keyring(keys, successions, dropped) if paths else None
 
 
 def trust(args: Args) -> Callable[[Record], Keys | None]:
     """The keys to check each record with. This machine's own vouch only for their own records."""
     named, own = named_keys(args), default_folder() / PUBLIC_KEY
-    if named or not own.is_file():
+    if named is not None or not own.is_file():
         return lambda record: named
     keys = _load_keys(own)
     return lambda record: keys if record.seal and key_id(record.seal.public_key) in keys else None
 
 
-def _load_keys(path: Path) -> Keys:
+def _load_keys(path: Path) -> Keyring:
     with about(path):
-        return from_pem(decode(_read(path), lenient=True))
+        text = decode(_read(path), lenient=True)
+        return Keyring(from_pem(text), successions_in(text))
 
 
 def load_receipt(path: Path) -> Receipt:

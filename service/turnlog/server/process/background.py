@@ -59,6 +59,7 @@ class BackgroundTasks:
                 ("revocations", 1, self._read_revocations),
             ]
         self._tasks = [asyncio.create_task(node.health.repeat(*task)) for task in work]
+        self._tasks += node.witnesses.start()
 
     async def stop(self) -> None:
         for task in self._tasks:

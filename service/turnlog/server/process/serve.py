@@ -41,6 +41,7 @@ from turnlog.server.telemetry.health import Health
 from turnlog.server.telemetry.logs import configure_logs
 from turnlog.server.telemetry.observed import Observed
 from turnlog.server.telemetry.observer import Telemetry
+from turnlog.server.witnesses.panel import Witnesses
 from turnlog.store.backends.opening import open_database
 from turnlog.store.database import Database
 from turnlog.store.identity import Identity
@@ -130,19 +131,23 @@ def wire(settings: Settings, store: Store, threads: Threads, keys: data_folder.N
     follower, quotas = Follower(referee), Quotas(settings.max_rate, settings.max_streams)
     shares, health = Shares(settings.player_share), Health()
     location = Location(settings.database, settings.data / data_folder.DATABASE)
+    signer = LogSigner(store, keys.signer, settings.data, heartbeat.now)
+    witnesses = Witnesses(settings.witnesses, settings.witness_seconds, store, signer, threads)
+    observed = Observed(referee, follower, quotas, shares, health, witnesses)
     return Node(
         settings=settings,
         store=store,
         threads=threads,
         referee=referee,
         follower=follower,
-        signer=LogSigner(store, keys.signer, settings.data, heartbeat.now),
+        signer=signer,
+        witnesses=witnesses,
         tokens=Tokens(keys.token_key, heartbeat.now),
         quotas=quotas,
         shares=shares,
         history=History(store, threads, shares, location, settings.history_workers),
         health=health,
-        telemetry=Telemetry(settings, Observed(referee, follower, quotas, shares, health)),
+        telemetry=Telemetry(settings, observed),
     )
 
 
@@ -221,4 +226,5 @@ async def _drain(node: Node, listener: Listener, http: Port | None) -> None:
             await asyncio.shield(stopped)
             await node.follower.catch_up()
             await node.referee.heartbeat.beat()
+            await node.witnesses.wait_for(await node.threads.slow(node.store.tree.size))
     await stopped

@@ -23,6 +23,8 @@ class ProofServicer(Servicer):
         self, caller: Caller, request: pb.GetPublicKeysRequest
     ) -> pb.GetPublicKeysResponse:
         origin = await self.threads.quick(self.store.identity.origin)
+        successions = await self.threads.quick(self.store.identity.successions)
+        leading_to = {each.next_key: b"".join(each) for each in successions}
         response = pb.GetPublicKeysResponse()
         for key, created in await self.threads.quick(self.store.identity.signing_keys):
             response.keys.add(
@@ -31,6 +33,7 @@ class ProofServicer(Servicer):
                 pem=to_pem(key),
                 note_verifier=verifier_key(origin, key),
                 create_time=timestamp(created),
+                succession=leading_to.get(key),
             )
         return response
 
@@ -38,7 +41,16 @@ class ProofServicer(Servicer):
     async def get_checkpoint(
         self, caller: Caller, request: pb.GetCheckpointRequest
     ) -> pb.GetCheckpointResponse:
-        return pb.GetCheckpointResponse(checkpoint=(await self._tree_at(caller, 0))[1])
+        await self._catch_up(caller)
+        signed = await self.threads.slow(self.node.signer.checkpoint)
+        await self.node.witnesses.wait_for(signed.size)
+        witnessed = await self.threads.quick(self.store.cosignatures.latest)
+        for each in witnessed:
+            if each.text == signed.text:
+                signed = signed.with_lines(each.signature_lines)
+        return pb.GetCheckpointResponse(
+            checkpoint=_message(signed), witnessed=map(_message, witnessed)
+        )
 
     @rpc("GetInclusionProof", access.ANYONE)
     async def get_inclusion_proof(
@@ -69,11 +81,16 @@ class ProofServicer(Servicer):
 
     async def _tree_at(self, caller: Caller, size: int) -> tuple[int, pb.Checkpoint | None]:
         """The size that the caller gave, or else a new checkpoint and its size."""
-        access.require_undelayed(caller)
-        await self.node.follower.catch_up()
+        await self._catch_up(caller)
         if size:
             return size, None
         signed: Checkpoint = await self.threads.slow(self.node.signer.checkpoint)
-        return signed.size, pb.Checkpoint(
-            note=signed.note, origin=signed.origin, size=signed.size, root=signed.root
-        )
+        return signed.size, _message(signed)
+
+    async def _catch_up(self, caller: Caller) -> None:
+        access.require_undelayed(caller)
+        await self.node.follower.catch_up()
+
+
+def _message(signed: Checkpoint) -> pb.Checkpoint:
+    return pb.Checkpoint(note=signed.note, origin=signed.origin, size=signed.size, root=signed.root)

@@ -68,8 +68,11 @@ class RecordServicer(Servicer):
             for start in range(0, len(data), PAGE_BYTES):
                 yield pb.ExportRecordResponse(data=data[start : start + PAGE_BYTES])
         inclusion, signer = await self._proof(caller, head), self.node.signer.key
+        witnessed = await self._witnessed(head, inclusion.leaf_index) if inclusion else []
+        successions = await self.threads.quick(self.store.identity.successions)
         now = self.referee.heartbeat.now()
-        yield pb.ExportRecordResponse(data=writer.last_line(head.entry, signer, now, inclusion))
+        last_line = writer.last_line(head.entry, signer, now, inclusion, witnessed, successions)
+        yield pb.ExportRecordResponse(data=last_line)
 
     @rpc("VerifyMatch", access.ANYONE)
     async def verify_match(
@@ -111,6 +114,13 @@ class RecordServicer(Servicer):
     ) -> reads.Export:
         texts = [] if anonymous else await self.threads.quick(self.store.texts.of, head.match_id)
         return reads.Export(head.match_id, head.seq, viewer, readable(texts, caller, head.seq))
+
+    async def _witnessed(self, head: MatchState, index: int) -> list[Inclusion]:
+        await self.node.witnesses.wait_for(index + 1)
+        try:
+            return await self.threads.slow(self.node.signer.witnessed_inclusions, head.entry, index)
+        except PersistenceError:
+            return []
 
     async def _proof(self, caller: Caller, head: MatchState) -> Inclusion | None:
         """An entry that was altered is in no tree, and on a full disk no checkpoint can be kept.

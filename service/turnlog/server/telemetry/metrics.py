@@ -9,6 +9,7 @@ from prometheus_client.exposition import generate_latest
 from turnlog.referee.group_commit import Commit
 from turnlog.server.telemetry import logs
 from turnlog.server.telemetry.observed import Observed
+from turnlog.server.witnesses.submitter import Refusing
 
 SECONDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10)
 SIZES = (1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024)
@@ -61,7 +62,7 @@ class Metrics:
         return generate_latest(self._registry)
 
     def collect(self) -> Iterator[Metric]:
-        referee, follower, quotas, shares, health = self._observed
+        referee, follower, quotas, shares, health, _ = self._observed
         cache, heartbeat = referee.cache, referee.heartbeat
         for name, about, value in (
             ("cache_hits", "Uses of a match that was in memory.", cache.hits),
@@ -87,6 +88,18 @@ class Metrics:
         for task, count in health.failures.items():
             failures.add_metric([task], count)
         yield failures
+        yield from self._witnesses()
+
+    def _witnesses(self) -> Iterator[Metric]:
+        about = "Time since the witness was last up with the log."
+        lag = GaugeMetricFamily("turnlog_witness_lag_seconds", about, labels=["witness"])
+        about, labels = "1 while the witness refuses the log.", ["witness", "reason"]
+        refusing = GaugeMetricFamily("turnlog_witness_refusing", about, labels=labels)
+        for each in self._observed.witnesses.submitters:
+            lag.add_metric([each.witness.key.name], each.lag)
+            for reason in Refusing:
+                refusing.add_metric([each.witness.key.name, reason], each.refusing is reason)
+        return iter((lag, refusing))
 
     def _note_commit(self, commit: Commit) -> None:
         if commit.failed:

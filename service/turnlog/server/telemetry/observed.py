@@ -7,6 +7,7 @@ from turnlog.referee.referee import Referee
 from turnlog.server.auth.quotas import Quotas
 from turnlog.server.auth.shares import Shares
 from turnlog.server.telemetry.health import Health
+from turnlog.server.witnesses.panel import Witnesses
 
 
 class Observed(NamedTuple):
@@ -15,3 +16,4 @@ class Observed(NamedTuple):
     quotas: Quotas
     shares: Shares
     health: Health
+    witnesses: Witnesses

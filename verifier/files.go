@@ -1,14 +1,11 @@
 package main
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strconv"
-	"unicode/utf16"
 )
 
 const (
@@ -24,7 +21,7 @@ func (limit errTooLarge) Error() string {
 	return fmt.Sprintf("it is larger than the limit of %d MiB", int64(limit))
 }
 
-// readRecord is readText with a record's limit, which the user may raise.
+// readRecord is readAtMost with a record's limit, which the user may raise.
 func readRecord(path string) ([]byte, error) {
 	limit := int64(recordMiB)
 	if setting := os.Getenv(recordVariable); setting != "" {
@@ -33,7 +30,7 @@ func readRecord(path string) ([]byte, error) {
 			return nil, fmt.Errorf("%s must be a positive whole number", recordVariable)
 		}
 	}
-	text, err := readText(path, limit)
+	text, err := readAtMost(path, limit)
 	if errors.Is(err, errTooLarge(limit)) {
 		err = fmt.Errorf("%w. If it really is a record, raise %s", err, recordVariable)
 	}
@@ -44,39 +41,23 @@ func readRecord(path string) ([]byte, error) {
 func readAtMost(path string, limitMiB int64) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return nil, errors.Unwrap(err) // The caller names the file.
 	}
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, limitMiB<<20+1))
 	if int64(len(data)) > limitMiB<<20 {
-		return nil, fmt.Errorf("%s: %w", path, errTooLarge(limitMiB))
+		return nil, errTooLarge(limitMiB)
 	}
 	return data, err
 }
 
-// readText reads a file as UTF-8 with line feeds, whatever mail or Windows made of it.
-func readText(path string, limitMiB int64) ([]byte, error) {
-	data, err := readAtMost(path, limitMiB)
-	if err != nil {
-		return nil, err
+// fromFile turns a function of a small file's bytes into one of its path.
+func fromFile(use func([]byte) error) func(string) error {
+	return func(path string) error {
+		data, err := readAtMost(path, smallFileMiB)
+		if err != nil {
+			return err
+		}
+		return use(data)
 	}
-	// Every file starts with an ASCII character, so a zero byte gives UTF-16 away.
-	switch {
-	case len(data) < 2:
-	case data[0] == 0xFF && data[1] == 0xFE, data[0] != 0 && data[1] == 0:
-		data = fromUTF16(data, binary.LittleEndian)
-	case data[0] == 0xFE && data[1] == 0xFF, data[0] == 0:
-		data = fromUTF16(data, binary.BigEndian)
-	}
-	data = bytes.ReplaceAll(data, []byte("\uFEFF"), nil)
-	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
-	return bytes.ReplaceAll(data, []byte("\r"), []byte("\n")), nil
-}
-
-func fromUTF16(data []byte, order binary.ByteOrder) []byte {
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = order.Uint16(data[2*i:])
-	}
-	return []byte(string(utf16.Decode(units)))
 }

@@ -1,4 +1,4 @@
-package main
+package check
 
 import (
 	"crypto/hmac"
@@ -61,7 +61,7 @@ type dealer struct {
 }
 
 // checkDraws checks every draw of the entries so far. Without the seed it checks all but the values.
-func checkDraws(c *chain) *fault {
+func checkDraws(c *chain) *Fault {
 	if c.sealed || c.length() == 0 {
 		return nil
 	}

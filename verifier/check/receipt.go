@@ -1,10 +1,13 @@
-package main
+package check
 
 import (
 	"bytes"
 	"crypto/ed25519"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"time"
 )
 
 // A receipt is the server's signed word that a match held an entry.
@@ -30,19 +33,49 @@ func parseReceipt(o object) receipt {
 	return r
 }
 
-func readReceipt(path string) (*receipt, error) {
-	text, err := readText(path, smallFileMiB)
+// AddReceipt takes a receipt that a player kept: as `turnlog receipt` writes it, or as protobuf
+// JSON, alone or inside a whole reply.
+func (e *Evidence) AddReceipt(file []byte) error {
+	objects := newObjectReader(asStrictJSON(codeFence.ReplaceAll(decode(file), nil)))
+	o, err := objects.next()
 	if err != nil {
-		return nil, err
+		return fmt.Errorf("it is not a signed receipt: %w", err)
 	}
-	o, err := newObjectReader(text).next()
-	if err == nil {
-		if r := parseReceipt(o); *o.err == nil {
-			return &r, nil
-		}
-		err = *o.err
+	if _, err := objects.next(); err != io.EOF {
+		return errors.New("it holds more than a receipt")
 	}
-	return nil, fmt.Errorf("%s is not a signed receipt: %w", path, err)
+	for o.has("receipt") || o.has("response") {
+		o = o.object(o.either("receipt", "response"))
+	}
+	parse := parseProtobufReceipt
+	if _, isOwnForm := o.members["signature"].(string); isOwnForm {
+		parse = parseReceipt
+	}
+	kept := parse(o)
+	if *o.err != nil {
+		return fmt.Errorf("it is not a signed receipt: %w", *o.err)
+	}
+	e.receipts = append(e.receipts, kept)
+	return nil
+}
+
+func parseProtobufReceipt(o object) receipt {
+	if digits, ok := o.members["seq"].(string); ok {
+		o.members["seq"] = json.Number(digits)
+	}
+	signature := o.object("signature")
+	when, err := time.Parse(time.RFC3339, signature.string("time"))
+	o.require(err == nil, "time", "a time")
+	r := receipt{
+		matchID:   o.string(o.either("matchId", "match_id")),
+		seq:       o.int64("seq"),
+		hash:      o.protobufBytes("hash"),
+		time:      when.UnixMilli(),
+		keyID:     signature.string(signature.either("keyId", "key_id")),
+		signature: signature.protobufBytes("value"),
+	}
+	o.require(r.seq >= 1, "seq", "at least 1")
+	return r
 }
 
 func (r receipt) signedBy(key ed25519.PublicKey) bool {
@@ -52,7 +85,7 @@ func (r receipt) signedBy(key ed25519.PublicKey) bool {
 
 // checkKept compares a receipt that a player kept with a record that is sound in itself.
 // It returns an error for a receipt that says nothing about the record either way.
-func checkKept(kept receipt, c *chain, keys keyring) (*fault, error) {
+func checkKept(kept receipt, c *chain, keys keyring) (*Fault, error) {
 	switch {
 	case kept.matchID != c.matchID:
 		return nil, fmt.Errorf("the kept receipt is for another match, %q", kept.matchID)

@@ -1,4 +1,4 @@
-package main
+package check
 
 import (
 	"bytes"
@@ -19,6 +19,7 @@ type checkpoint struct {
 	origin string
 	size   int64
 	root   tlog.Hash
+	note   *note.Note
 }
 
 var errUnknownSigner = errors.New("it is not signed by a key of this log")
@@ -57,29 +58,54 @@ func openCheckpoint(signed []byte, keys keyring) (checkpoint, error) {
 	if err != nil {
 		return checkpoint{}, errors.New("its third line is not a hash")
 	}
-	return checkpoint{origin, size, root}, nil
+	return checkpoint{origin, size, root, opened}, nil
 }
 
-// checkInclusion checks that the entry with this hash is a leaf under the proof's checkpoint.
-func checkInclusion(inclusion object, hash []byte, keys keyring) error {
-	index, signed := inclusion.int64("leaf_index"), inclusion.string("checkpoint")
-	var path tlog.RecordProof
-	for _, item := range inclusion.items("hashes") {
+// An inclusion is the path from a leaf to the root of a signed checkpoint.
+type inclusion struct {
+	index  int64
+	path   tlog.RecordProof
+	signed string
+}
+
+func parseInclusion(o object) inclusion {
+	proof := inclusion{index: o.int64("leaf_index"), signed: o.string("checkpoint")}
+	for _, item := range o.items("hashes") {
 		var step tlog.Hash
 		copy(step[:], item.hash("hashes"))
-		path = append(path, step)
+		proof.path = append(proof.path, step)
 	}
-	if *inclusion.err != nil {
-		return fmt.Errorf("the inclusion proof cannot be read: %w", *inclusion.err)
-	}
-	tree, err := openCheckpoint([]byte(signed), keys)
+	return proof
+}
+
+// check gives the checkpoint, if the entry with this hash is a leaf under it.
+func (proof inclusion) check(hash []byte, keys keyring) (checkpoint, error) {
+	tree, err := openCheckpoint([]byte(proof.signed), keys)
 	if err != nil {
-		return fmt.Errorf("the inclusion proof's checkpoint is not valid: %w", err)
+		return tree, fmt.Errorf("the inclusion proof's checkpoint is not valid: %w", err)
 	}
-	if tlog.CheckRecord(path, tree.size, tree.root, index, tlog.RecordHash(hash)) != nil {
-		return errors.New("the inclusion proof does not lead to its checkpoint")
+	if tlog.CheckRecord(proof.path, tree.size, tree.root, proof.index, tlog.RecordHash(hash)) != nil {
+		return tree, errors.New("the inclusion proof does not lead to its checkpoint")
 	}
-	return nil
+	return tree, nil
+}
+
+// Consistency checks that the log has only grown between two checkpoints, and says so in words.
+func Consistency(older, newer []byte, proof tlog.TreeProof, e *Evidence) (string, bool) {
+	keys, err := e.trustedKeys(nil)
+	if err != nil {
+		return fmt.Sprintf("NOT VALID: %v.", err), false
+	}
+	var trees [2]checkpoint
+	for i, file := range [][]byte{older, newer} {
+		if trees[i], err = openCheckpoint(append(bytes.TrimSpace(decode(file)), '\n'), keys); err != nil {
+			return fmt.Sprintf("The %s file is NOT VALID as a checkpoint: %v.", []string{"first", "second"}[i], err), false
+		}
+	}
+	if err := checkConsistency(trees[0], trees[1], proof); err != nil {
+		return fmt.Sprintf("NOT CONSISTENT: %v.", err), false
+	}
+	return fmt.Sprintf("Consistent: %s grew from %d entries to %d, and none was changed.", trees[0].origin, trees[0].size, trees[1].size), true
 }
 
 // checkConsistency checks that the newer log holds all of the older one, unchanged.
@@ -100,16 +126,12 @@ func checkConsistency(older, newer checkpoint, proof tlog.TreeProof) error {
 	return fmt.Errorf("the proof does not lead from %d entries to %d: it is for other sizes, or the log was altered", older.size, newer.size)
 }
 
-// readProof reads a consistency proof: its hashes in base64, one on each line.
-func readProof(path string) (proof tlog.TreeProof, err error) {
-	text, err := readText(path, smallFileMiB)
-	if err != nil {
-		return nil, err
-	}
-	for _, line := range strings.Fields(string(text)) {
+// ParseProof reads a consistency proof: its hashes in base64, one on each line.
+func ParseProof(file []byte) (proof tlog.TreeProof, err error) {
+	for _, line := range strings.Fields(string(decode(file))) {
 		hash, err := tlog.ParseHash(line)
 		if err != nil {
-			return nil, fmt.Errorf("%s is not a proof: give one hash in base64 on each line", path)
+			return nil, errors.New("it is not a proof: give one hash in base64 on each line")
 		}
 		proof = append(proof, hash)
 	}

@@ -1,4 +1,4 @@
-package main
+package check
 
 import (
 	"bytes"
@@ -15,7 +15,32 @@ import (
 // maxDepth is far beyond any record, and keeps a hostile file from exhausting the stack.
 const maxDepth = 100
 
+const maxItems = 1000
+
 var codeFence = regexp.MustCompile("\\A\\s*```\\w*|```\\s*\\z")
+
+var (
+	looseToken    = regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*"|'[^'"\\]*'|//[^\n]*|/\*.*?\*/|\b[A-Za-z_]\w*\s*:`)
+	trailingComma = regexp.MustCompile(`(?s)("(?:[^"\\]|\\.)*")|,\s*([\]}])`)
+	typography    = strings.NewReplacer("“", `"`, "”", `"`, "„", `"`, "‘", "'", "’", "'", "\u200b", "", "\u00a0", " ")
+)
+
+// asStrictJSON mends what people and consoles make of JSON: comments, bare names, other quotes
+// and trailing commas. It is for receipts, whose signatures cover all that is read from them.
+func asStrictJSON(text []byte) []byte {
+	mended := looseToken.ReplaceAllStringFunc(typography.Replace(string(text)), func(token string) string {
+		switch token[0] {
+		case '"':
+			return token
+		case '/':
+			return " "
+		case '\'':
+			return `"` + strings.Trim(token, "'") + `"`
+		}
+		return `"` + strings.TrimSpace(strings.TrimSuffix(token, ":")) + `":`
+	})
+	return trailingComma.ReplaceAll([]byte(mended), []byte("$1$2"))
+}
 
 // An object is a JSON object. It is read token by token because json.Unmarshal would accept a key
 // given twice, or in another case, and two readers could then see two different records.
@@ -98,6 +123,14 @@ func (o object) has(key string) bool {
 	return present
 }
 
+// either gives the first key if it has a value, and otherwise the second.
+func (o object) either(first, second string) string {
+	if o.members[first] != nil {
+		return first
+	}
+	return second
+}
+
 func (o object) require(ok bool, key, kind string) {
 	if !ok && *o.err == nil {
 		*o.err = fmt.Errorf("%q is missing, or is not %s", key, kind)
@@ -124,6 +157,14 @@ func (o object) base64(key string) []byte {
 	return value
 }
 
+// protobufBytes reads base64 as protobuf's JSON allows it: in either alphabet, padded or not.
+func (o object) protobufBytes(key string) []byte {
+	text := strings.NewReplacer("-", "+", "_", "/", "=", "", " ", "").Replace(o.string(key))
+	value, err := base64.RawStdEncoding.DecodeString(text)
+	o.require(err == nil, key, "base64")
+	return value
+}
+
 func (o object) hash(key string) []byte {
 	value, err := hex.DecodeString(strings.ReplaceAll(o.string(key), " ", ""))
 	o.require(err == nil && len(value) == 32, key, "a hash in hex")
@@ -134,6 +175,16 @@ func (o object) object(key string) object {
 	members, ok := o.members[key].(map[string]any)
 	o.require(ok, key, "an object")
 	return object{members, o.err}
+}
+
+// shortList is items for an optional list, each of whose items may cost a signature's check.
+func (o object) shortList(key string) []object {
+	if !o.has(key) {
+		return nil
+	}
+	items := o.items(key)
+	o.require(len(items) <= maxItems, key, fmt.Sprintf("a list of at most %d items", maxItems))
+	return items
 }
 
 // items gives each item of a list as an object that holds it under the list's own key.

@@ -1,0 +1,1 @@
+"""Has the log's checkpoints cosigned by witnesses, off the path of any command."""

@@ -1,0 +1,215 @@
+// Package check makes every check in docs/formats.md that needs no game's rules. It reads no
+// files itself, so that the command and the web page can share it.
+package check
+
+import (
+	"bytes"
+	"crypto/ed25519"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// Evidence is what a record is checked against. With no keys, its own key is taken at its word.
+type Evidence struct {
+	keys        keyring
+	successions []succession
+	dropped     []string
+	receipts    []receipt
+	witnesses   []witness
+}
+
+// A Fault is the first thing wrong with a record.
+type Fault struct {
+	Seq     int64  `json:"seq"`
+	Message string `json:"message"`
+}
+
+func faultAt(seq int64, format string, values ...any) *Fault {
+	return &Fault{seq, fmt.Sprintf(format, values...)}
+}
+
+// A Verdict is what was found about one record. If it has a fault, the later members are unset.
+type Verdict struct {
+	File           string      `json:"file"`
+	Valid          bool        `json:"valid"`
+	MatchID        string      `json:"match_id"`
+	Game           string      `json:"game"`
+	Fault          *Fault      `json:"fault,omitempty"`
+	Seq            int64       `json:"seq,omitempty"`
+	Hash           string      `json:"hash,omitempty"`
+	Checked        string      `json:"checked,omitempty"`
+	Fairness       string      `json:"fairness,omitempty"`
+	KeyID          string      `json:"key_id,omitempty"`
+	Trusted        bool        `json:"trusted"`
+	Included       bool        `json:"included"`
+	Witnessed      []Witnessed `json:"witnessed,omitempty"`
+	AgreedReceipts []int64     `json:"agreed_receipts,omitempty"`
+}
+
+// Record judges a record. It returns an error for a file that is no record of format 1, and for
+// a kept receipt that says nothing about it.
+func Record(file []byte, e *Evidence) (Verdict, error) {
+	lines := newObjectReader(decode(file))
+	c, err := readFirstLine(lines)
+	if err != nil {
+		return Verdict{}, err
+	}
+	failed := func(fault *Fault) (Verdict, error) {
+		return Verdict{MatchID: c.matchID, Game: c.game, Fault: fault}, nil
+	}
+
+	last, broken := readEntries(lines, c)
+	// The draws wait for the seed, which comes last, but a wrong one precedes any later fault.
+	if fault := checkDraws(c); fault != nil {
+		return failed(fault)
+	}
+	if broken != nil {
+		return failed(broken)
+	}
+	v := Verdict{Valid: true, MatchID: c.matchID, Game: c.game, Trusted: e.keys != nil, Checked: "chain"}
+	keys, fault := checkLastLine(last, c, e, &v)
+	if fault != nil {
+		return failed(fault)
+	}
+	for _, kept := range e.receipts {
+		if fault, err = checkKept(kept, c, keys); err != nil {
+			return Verdict{}, err
+		} else if fault != nil {
+			return failed(fault)
+		}
+		v.AgreedReceipts = append(v.AgreedReceipts, kept.seq)
+	}
+
+	v.Seq, v.Hash, v.Fairness = c.length(), fmt.Sprintf("%x", c.last().hash), fairness(c)
+	if c.seed != nil {
+		v.Checked = "chain-and-dice"
+	}
+	return v, nil
+}
+
+func readFirstLine(lines objectReader) (*chain, error) {
+	first, err := lines.next()
+	if err != nil || first.string("format") != "turnlog-record" {
+		return nil, errors.New("it is not a turnlog record")
+	}
+	if version := first.int64("version"); *first.err == nil && version != 1 {
+		return nil, fmt.Errorf("it is a record of format %d, and this verifier knows format 1", version)
+	}
+	c := &chain{matchID: first.string("match_id"), game: first.string("game"), sealed: first.has("viewer")}
+	if c.sealed {
+		c.viewer = first.int64("viewer")
+	}
+	if *first.err != nil {
+		return nil, fmt.Errorf("its first line cannot be read: %w", *first.err)
+	}
+	return c, nil
+}
+
+// readEntries adds entries to the chain up to the last line, which it returns.
+func readEntries(lines objectReader, c *chain) (object, *Fault) {
+	for {
+		line, err := lines.next()
+		switch {
+		case err == io.EOF:
+			err = errors.New("the record stops here, without its signed last line")
+		case err != nil:
+			err = fmt.Errorf("its line cannot be read: %w", err)
+		case line.has("receipt"):
+			if _, err := lines.next(); err != io.EOF {
+				return object{}, faultAt(c.length()+1, "the file goes on after its last line")
+			}
+			return line, nil
+		default:
+			if err = c.add(line); err != nil {
+				findSeed(line, lines, c)
+			}
+		}
+		if err != nil {
+			return object{}, faultAt(c.length()+1, "%v", err)
+		}
+	}
+}
+
+// findSeed looks beyond a fault for the seed, so that the draws before the fault can be checked.
+func findSeed(line object, lines objectReader, c *chain) {
+	for err := error(nil); err == nil && c.seed == nil && c.length() > 0; line, err = lines.next() {
+		if h, _ := parseHeader(line.base64("header")); c.terms().opens(h.seed) {
+			c.seed = h.seed
+		}
+	}
+}
+
+// checkLastLine returns the keys that may speak for the log.
+func checkLastLine(line object, c *chain, e *Evidence, v *Verdict) (keyring, *Fault) {
+	signed, key := parseReceipt(line.object("receipt")), ed25519.PublicKey(line.base64("public_key"))
+	proofs, successions := parseProofs(line)
+	end := c.length()
+	switch {
+	case *line.err != nil:
+		return nil, faultAt(end+1, "the last line cannot be read: %v", *line.err)
+	case end == 0:
+		return nil, faultAt(1, "the record has no entries")
+	case !signed.signedBy(key):
+		return nil, faultAt(end, "the receipt's signature does not hold")
+	case signed.seq > end:
+		return nil, faultAt(end+1, "it is missing: the receipt is for entry %d", signed.seq)
+	case signed.seq < end:
+		return nil, faultAt(signed.seq+1, "it is not signed: the receipt is for entry %d", signed.seq)
+	case signed.matchID != c.matchID || !bytes.Equal(signed.hash, c.last().hash):
+		return nil, faultAt(end, "the receipt is for another history")
+	case c.sealed && !ed25519.Verify(key, sightsText(c), line.base64("sights_signature")):
+		return nil, faultAt(0, "the signature over the sights does not hold, and it cannot show which one changed")
+	}
+	keys, err := signingKeys(key, successions, e)
+	if v.KeyID, v.Included = signed.keyID, line.has("inclusion"); err == nil && v.Included {
+		_, err = proofs[0].check(c.last().hash, keys)
+	}
+	if err == nil {
+		v.Witnessed, err = checkWitnesses(e.witnesses, proofs, c.last().hash, keys)
+	}
+	if err != nil {
+		return nil, faultAt(end, "%v", err)
+	}
+	return keys, nil
+}
+
+func parseProofs(line object) (proofs []inclusion, successions []succession) {
+	if line.has("inclusion") {
+		proofs = append(proofs, parseInclusion(line.object("inclusion")))
+	}
+	for _, item := range line.shortList("witnessed") {
+		proofs = append(proofs, parseInclusion(item.object("witnessed")))
+	}
+	for _, item := range line.shortList("successions") {
+		data := item.base64("successions")
+		if item.require(len(data) == successionSize, "successions", "a list of successions"); *line.err == nil {
+			successions = append(successions, parseSuccession(data))
+		}
+	}
+	return proofs, successions
+}
+
+// signingKeys gives the keys that may speak for the log, if the signer is among them.
+func signingKeys(signer ed25519.PublicKey, offered []succession, e *Evidence) (keyring, error) {
+	id := keyID(signer)
+	if e.keys == nil {
+		return keyring{id: signer}, nil
+	}
+	keys, err := e.trustedKeys(offered)
+	switch {
+	case err != nil || signer.Equal(keys[id]):
+		return keys, err
+	case e.isDropped(id):
+		return nil, fmt.Errorf("it is signed by key %s, which was dropped", id)
+	}
+	return nil, fmt.Errorf("it is signed by key %s, which is not one of the trusted keys or their successors", id)
+}
+
+func sightsText(c *chain) []byte {
+	var digests [][]byte
+	for _, e := range c.entries {
+		digests = append(digests, digest(e.sight))
+	}
+	return fmt.Appendf(nil, "turnlog sights v1\n%x\n%d\n%x\n", c.last().hash, c.viewer, digest(digests...))
+}
