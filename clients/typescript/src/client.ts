@@ -1,14 +1,13 @@
-import type { SecureClientSessionOptions } from "node:http2";
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import {
   type CallOptions,
   Code,
   ConnectError,
+  type Interceptor,
   type Client as Stub,
   type Transport,
   createClient as createStub,
 } from "@connectrpc/connect";
-import { Http2SessionManager, createGrpcTransport } from "@connectrpc/connect-node";
 import { AdminService } from "./gen/turnlog/v1/admin_service_pb.js";
 import {
   AuditService,
@@ -21,14 +20,8 @@ import { copyOf, fitsHeader, giveIds, routed } from "./requests.js";
 import { Retries, type RetryPolicy } from "./retries.js";
 import { resuming } from "./streams.js";
 
-const CONNECT_TIMEOUT_MS = 20_000;
-
-export interface ClientOptions {
-  /** The server, as "host:port". */
-  server: string;
+export interface CommonOptions {
   token: string;
-  /** Secures the connection. `{}` trusts Node's own authorities. The default is plain text. */
-  tls?: SecureClientSessionOptions;
   /** Bounds one attempt at a call that is not a stream. The default is 30,000. */
   timeoutMs?: number;
   /** Bounds the time spent on further attempts. The default is 30,000, and 0 means none. */
@@ -56,40 +49,33 @@ export interface Client
   close(): void;
 }
 
-/** Makes a client, which connects at its first call. */
-export function createClient(options: ClientOptions): Client {
-  const { server, tls, timeoutMs = 30_000, retryForMs = 30_000 } = options;
+/** How calls reach a server, from Node or from a browser. */
+export interface Connection {
+  transport: Transport;
+  /** Ends every call that is under way. */
+  abort(reason: ConnectError): void;
+}
+
+/** `connect` must pass every call through the interceptor that it is given. */
+export function clientOver(
+  options: CommonOptions,
+  connect: (admit: Interceptor) => Connection,
+): Client {
+  const { timeoutMs = 30_000, retryForMs = 30_000 } = options;
   const token = options.token?.trim();
-  const baseUrl = `${tls ? "https" : "http"}://${server}`;
-  if (!/^[^/]+:\d+$/.test(server) || !URL.canParse(baseUrl)) {
-    throw new TypeError(`Give the server as host:port, not as ${JSON.stringify(server)}.`);
-  }
   if (!fitsHeader(token)) throw new TypeError("The token is empty, or is not printable ASCII.");
   if (!(timeoutMs > 0 && timeoutMs < 2 ** 31 && retryForMs >= 0)) {
     throw new RangeError("timeoutMs must be from 1 to 2^31 - 1, and retryForMs not negative.");
   }
 
   const policy: RetryPolicy = { timeoutMs, retryForMs, closed: false };
-  const pings = { pingIntervalMs: 20_000, pingTimeoutMs: 10_000 };
-  const sessionManager = new Http2SessionManager(baseUrl, pings, tls);
   const closed = () => new ConnectError("The client is closed.", Code.Canceled);
-  const limitConnecting = connectTimeout(sessionManager);
-  const transport = retrying(
-    policy,
-    createGrpcTransport({
-      baseUrl,
-      sessionManager,
-      readMaxBytes: 64 * 1024 * 1024,
-      interceptors: [
-        (next) => async (request) => {
-          if (policy.closed) throw closed();
-          request.header.set("authorization", `Bearer ${token}`);
-          limitConnecting();
-          return next(request);
-        },
-      ],
-    }),
-  );
+  const connection = connect((next) => async (request) => {
+    if (policy.closed) throw closed();
+    request.header.set("authorization", `Bearer ${token}`);
+    return next(request);
+  });
+  const transport = retrying(policy, connection.transport);
   const matches = createStub(MatchService, transport);
   const audit = createStub(AuditService, transport);
 
@@ -119,31 +105,21 @@ export function createClient(options: ClientOptions): Client {
         const attempt = { ...call, headers, timeoutMs: retries.remainingMs };
         const parts: Uint8Array[] = [];
         for await (const { data } of audit.exportRecord(request, attempt)) parts.push(data);
-        return Buffer.concat(parts);
+        return joined(parts);
       });
     },
 
     close() {
       policy.closed = true;
-      sessionManager.abort(closed());
+      connection.abort(closed());
     },
   };
 }
 
-/**
- * Node gives a connection all the time that it takes, so one handshake that is never answered would
- * hold up every later call. Call the result before each request.
- */
-function connectTimeout(session: Http2SessionManager): () => void {
-  let timer: NodeJS.Timeout | undefined;
-  return () => {
-    if (timer && session.state() === "connecting") return;
-    clearTimeout(timer);
-    timer = setTimeout(() => {
-      if (session.state() !== "connecting") return;
-      session.abort(new ConnectError("The server took too long to connect.", Code.Unavailable));
-    }, CONNECT_TIMEOUT_MS).unref();
-  };
+function joined(parts: Uint8Array[]): Uint8Array {
+  const whole = new Uint8Array(parts.reduce((size, part) => size + part.length, 0));
+  parts.reduce((offset, part) => (whole.set(part, offset), offset + part.length), 0);
+  return whole;
 }
 
 function retrying(policy: RetryPolicy, inner: Transport): Transport {

@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import {
   type DescMessage,
   type Message,
@@ -30,7 +29,13 @@ export function copyOf<D extends DescMessage>(schema: D, init: MessageInitShape<
   return fromBinary(schema, toBinary(schema, create(schema, init)));
 }
 
+/** `crypto.randomUUID` is missing from pages that are served without TLS. */
+function randomId(): string {
+  const bytes = crypto.getRandomValues(new Uint8Array(16));
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
 export function giveIds(request: Message): void {
-  if ("requestId" in request) request.requestId ||= randomUUID();
+  if ("requestId" in request) request.requestId ||= randomId();
   if (isMessage(request, SubmitBatchRequestSchema)) request.requests.forEach(giveIds);
 }

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { CallOptions } from "@connectrpc/connect";
 import { errorFrom } from "./errors.js";
 
@@ -6,6 +5,19 @@ export interface RetryPolicy {
   readonly timeoutMs: number;
   readonly retryForMs: number;
   closed: boolean;
+}
+
+/** Ends early if the signal is aborted. */
+function sleep(ms: number, signal: AbortSignal | undefined): Promise<void> {
+  return new Promise((resolve) => {
+    const wake = () => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", wake);
+      resolve();
+    };
+    const timer = setTimeout(wake, signal?.aborted ? 0 : ms);
+    signal?.addEventListener("abort", wake);
+  });
 }
 
 /** Growing pauses, with jitter, for as long as the client and the call's own options allow. */
@@ -42,8 +54,8 @@ export class Retries {
     if (!error.retryable || now >= giveUpAt || this.#policy.closed) throw error;
     this.#longestMs = Math.min(2 * this.#longestMs, 1000);
     const pauseMs = (this.#longestMs * (1 + Math.random())) / 2;
-    const aborted = await sleep(pauseMs, false, { signal: this.#signal }).catch(() => true);
-    if (aborted || this.#policy.closed) throw error;
+    await sleep(pauseMs, this.#signal);
+    if (this.#signal?.aborted || this.#policy.closed) throw error;
   }
 
   async run<T>(attempt: () => Promise<T>): Promise<T> {

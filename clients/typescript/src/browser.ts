@@ -1,0 +1,29 @@
+import type { Interceptor } from "@connectrpc/connect";
+import { createConnectTransport } from "@connectrpc/connect-web";
+import { type Client, type CommonOptions, clientOver } from "./client.js";
+
+export * from "./common.js";
+
+export interface ClientOptions extends CommonOptions {
+  /** The server's HTTP port, such as "https://turnlog.example.org". */
+  url: string;
+}
+
+/** Makes a client of the HTTP port. It has every RPC but `play`, which a browser cannot carry. */
+export function createClient(options: ClientOptions): Omit<Client, "play"> {
+  if (!/^https?:\/\/[^/?#]+[^?#]*$/.test(options.url)) {
+    throw new TypeError(`Give the HTTP port as a URL, not as ${JSON.stringify(options.url)}.`);
+  }
+  const { play: _, ...client } = clientOver(options, (admit) => {
+    const closing = new AbortController();
+    const endOnClose: Interceptor = (next) => (request) =>
+      next({ ...request, signal: AbortSignal.any([request.signal, closing.signal]) });
+    const transport = createConnectTransport({
+      baseUrl: options.url,
+      useBinaryFormat: true,
+      interceptors: [admit, endOnClose],
+    });
+    return { transport, abort: (reason) => closing.abort(reason) };
+  });
+  return client;
+}

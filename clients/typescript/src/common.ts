@@ -1,0 +1,13 @@
+export { Code } from "@connectrpc/connect";
+export type { Client } from "./client.js";
+export { type Reason, TurnlogError, responseOf } from "./errors.js";
+export * from "./gen/turnlog/v1/admin_service_pb.js";
+export * from "./gen/turnlog/v1/audit_service_pb.js";
+export * from "./gen/turnlog/v1/catalog_service_pb.js";
+export * from "./gen/turnlog/v1/display_pb.js";
+export * from "./gen/turnlog/v1/envelope_pb.js";
+export * from "./gen/turnlog/v1/errors_pb.js";
+export * from "./gen/turnlog/v1/log_pb.js";
+export * from "./gen/turnlog/v1/match_pb.js";
+export * from "./gen/turnlog/v1/match_service_pb.js";
+export * from "./gen/turnlog/v1/verdict_pb.js";

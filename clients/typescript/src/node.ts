@@ -1,0 +1,59 @@
+import type { SecureClientSessionOptions } from "node:http2";
+import { Code, ConnectError, type Interceptor } from "@connectrpc/connect";
+import { Http2SessionManager, createGrpcTransport } from "@connectrpc/connect-node";
+import { type Client, type CommonOptions, clientOver } from "./client.js";
+
+const CONNECT_TIMEOUT_MS = 20_000;
+
+export interface ClientOptions extends CommonOptions {
+  /** The server, as "host:port". */
+  server: string;
+  /** Secures the connection. `{}` trusts Node's own authorities. The default is plain text. */
+  tls?: SecureClientSessionOptions;
+}
+
+/** Makes a client of the gRPC port, which connects at its first call. */
+export function createClient(options: ClientOptions): Client {
+  const { server, tls } = options;
+  const baseUrl = `${tls ? "https" : "http"}://${server}`;
+  if (!/^[^/]+:\d+$/.test(server) || !URL.canParse(baseUrl)) {
+    throw new TypeError(`Give the server as host:port, not as ${JSON.stringify(server)}.`);
+  }
+  const client = clientOver(options, (admit) => {
+    const pings = { pingIntervalMs: 20_000, pingTimeoutMs: 10_000 };
+    const sessionManager = new Http2SessionManager(baseUrl, pings, tls);
+    const startTimeout = connectTimeout(sessionManager);
+    const limitConnecting: Interceptor = (next) => (request) => {
+      startTimeout();
+      return next(request);
+    };
+    const transport = createGrpcTransport({
+      baseUrl,
+      sessionManager,
+      readMaxBytes: 64 * 1024 * 1024,
+      interceptors: [admit, limitConnecting],
+    });
+    return { transport, abort: (reason) => sessionManager.abort(reason) };
+  });
+  return {
+    ...client,
+    // A Buffer, since callers may use its methods.
+    exportRecord: async (...call) => Buffer.from(await client.exportRecord(...call)),
+  };
+}
+
+/**
+ * Node gives a connection all the time that it takes, so one handshake that is never answered would
+ * hold up every later call. Call the result before each request.
+ */
+function connectTimeout(session: Http2SessionManager): () => void {
+  let timer: NodeJS.Timeout | undefined;
+  return () => {
+    if (timer && session.state() === "connecting") return;
+    clearTimeout(timer);
+    timer = setTimeout(() => {
+      if (session.state() !== "connecting") return;
+      session.abort(new ConnectError("The server took too long to connect.", Code.Unavailable));
+    }, CONNECT_TIMEOUT_MS).unref();
+  };
+}
