@@ -1,10 +1,29 @@
 """Tables for a terminal, where a Chinese or Japanese character takes two columns."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from rich.cells import cell_len, set_cell_size
 
 COLUMNS = 100
+"""The width of a table that is sent in a view, and the most that any is given."""
+
+_width = ContextVar("width", default=COLUMNS)
+
+
+def screen_width() -> int:
+    """How many columns a game's `show` should keep to."""
+    return _width.get()
+
+
+@contextmanager
+def on_screen(width: int) -> Iterator[None]:
+    token = _width.set(min(width, COLUMNS))
+    try:
+        yield
+    finally:
+        _width.reset(token)
 
 
 def widest(texts: Iterable[str]) -> int:

@@ -41,11 +41,13 @@ class Narration(Protocol):
 
 
 class Terminal(Protocol):
+    """It may also have `colours(position)`, which maps names to a colour such as "light blue"."""
+
     def figures(self, position: Any, seat: int, /) -> Mapping[str, int | str]:
         """A seat's holdings by name. The replay viewer lists them, and what each entry changed."""
 
     def show(self, position: Any, /) -> str:
-        """The table, whole or as a viewer sees it, as plain text."""
+        """The table, whole or as a viewer sees it, as plain text within `screen_width()`."""
 
 
 class Drawing(Protocol):

@@ -69,9 +69,9 @@ class Theme:
     paper: str
     icons: Mapping[str, Icon]
     """By kind of space."""
-    rents: Callable[[Space], list[str]]
+    rents: Callable[[Space], list[str]] = lambda space: []
     """What is printed on a deed below its price, a line at a time."""
-    rent_now: Callable[[Any, Space], str]
+    rent_now: Callable[[Any, Space], str] = lambda position, space: ""
     """What a visitor would pay in a position, on a deed that a seat owns."""
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from turnlog.deeds.v1 import deeds_pb2 as pb
 from turnlog.engine import count, listing
-from turnlog.engine.columns import COLUMNS, aligned, clipped, padded
+from turnlog.engine.columns import COLUMNS, aligned, clipped, padded, screen_width, widest
 from turnlog.monopoly_common.model.position import (
     Position,
     Setup,
@@ -26,6 +26,8 @@ from turnlog.monopoly_common.rules.payments import liquid_value
 from turnlog.monopoly_common.rules.turns import DOUBLES_TO_JAIL
 
 Figures = dict[str, int | str]
+Row = tuple[str, str, str, str, str]
+"""A space's number, group, name, status and tokens."""
 
 
 def group_letters(setup: Setup) -> Mapping[str, str]:
@@ -119,10 +121,7 @@ def show(
     """The board in two columns, then the seats. `note_on` says what lies on a space."""
     common, letters = position.state.common, group_letters(position)
 
-    def cell(number: object, letter: str, name: str, status: str, tokens: str) -> str:
-        return f"{number:>2} {letter:1} {padded(name, 23)} {padded(status, 11)} {tokens:8}"
-
-    def row(space: Space) -> str:
+    def row(space: Space) -> Row:
         status = note_on(position, space)
         if owner := common.owners[space.number]:
             status = f"[{owner}] {status}"
@@ -133,19 +132,37 @@ def show(
             for seat, own in enumerate(common.players, start=1)
             if own.space == space.number and not own.bankruptcy
         )
-        return cell(space.number, letters.get(space.colour, ""), space.name, status, tokens)
+        return str(space.number), letters.get(space.colour, ""), space.name, status, tokens
 
     rows = [row(space) for space in position.board.spaces]
-    half, heading = (len(rows) + 1) // 2, [cell("", "", "Space", "[Owner]", "Tokens")]
-    pairs = zip_longest(heading + rows[:half], heading + rows[half:], fillvalue="")
+    half = (len(rows) + 1) // 2
+    pairs = zip_longest(_half_board(rows[:half]), _half_board(rows[half:]), fillvalue="")
     lines = [f"{left}| {right}".rstrip() for left, right in pairs]
     # Commands and refusals name a group by its colour. No line breaks within an entry.
     key = [f"{mark} {colour}".replace(" ", "\xa0") for colour, mark in letters.items()]
-    lines += [line.replace("\xa0", " ") for line in wrap(", ".join(key), COLUMNS)]
+    lines += [line.replace("\xa0", " ") for line in wrap(", ".join(key), screen_width())]
     lines += ["", *_seat_table(position, figures_of), ""]
     for sentence in all_news(position, own_news):
-        lines += wrap(sentence, COLUMNS, subsequent_indent="  ")
+        lines += wrap(sentence, screen_width(), subsequent_indent="  ")
     return "\n".join(lines)
+
+
+def _half_board(rows: list[Row]) -> list[str]:
+    """On a narrow screen the names give way, so that every owner and token is shown."""
+    heading, widths = ("", "", "Space", "[Owner]", "Tokens"), (23, 11, 8)
+    if screen_width() < COLUMNS:
+        heading = (*heading[:4], "At")
+        status, tokens = (widest(row[column] for row in (heading, *rows)) for column in (3, 4))
+        room = (screen_width() - len("| ")) // 2 - len("39 H ") - status - tokens - 2
+        widths = (max(room, 8), status, tokens)
+    return [
+        f"{number:>2} {letter:1} " + " ".join(map(padded, cells, widths))
+        for number, letter, *cells in (heading, *rows)
+    ]
+
+
+def colours(position: Position) -> dict[str, str]:
+    return {space.name: space.colour for space in position.board.spaces if space.colour}
 
 
 def _seat_table(position: Position, figures_of: Callable[[Any, int], Figures]) -> Iterator[str]:
@@ -154,4 +171,11 @@ def _seat_table(position: Position, figures_of: Callable[[Any, int], Figures]) -
         [f"{value:,}" if isinstance(value, int) else clipped(value, 23) for value in seat.values()]
         for seat in seats
     ]
-    return (clipped(line, COLUMNS) for line in aligned(rows))
+    if widest(lines := aligned(rows)) <= screen_width() or screen_width() == COLUMNS:
+        return (clipped(line, COLUMNS) for line in lines)
+    # The board shows where each seat is, so that column gives way.
+    space = rows[0].index("Space")
+    return (
+        clipped(line, screen_width())
+        for line in aligned([r[:space] + r[space + 1 :] for r in rows])
+    )

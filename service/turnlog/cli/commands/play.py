@@ -7,16 +7,19 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 from random import Random
+from typing import Any
 
 from turnlog.cli.input.arguments import Args, Commands, command, number
 from turnlog.cli.input.connection import add_connection, connected, folder_of, named_server
-from turnlog.cli.input.moves_menu import PROPOSALS, Quit, choose
+from turnlog.cli.input.moves_menu import PROPOSALS, Menu
 from turnlog.cli.input.options_file import add_options, load_options
-from turnlog.cli.output.terminal import say, say_block
+from turnlog.cli.input.prompts import Quit
+from turnlog.cli.output.screen import Screen
+from turnlog.cli.output.terminal import say
 from turnlog.client import Client, InvalidRequest, RuleRefused
 from turnlog.client.folder import PUBLIC_KEY
 from turnlog.engine import Position, require, require_range
-from turnlog.engine.game import AnyGame
+from turnlog.engine.game import AnyGame, AnyPosition
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.model.config import MatchConfig
 from turnlog.match.model.table_terms import MAX_PROPOSAL_LIMIT, has_take_backs
@@ -82,28 +85,38 @@ class Session:
         self._seat = seat
         self._config = MatchConfig.of(game, match.terms, Opening())
         self._game = self._config.game
+        self._screen = Screen(self._game, seat)
         self._rng = Random()
         self.told = 0
         self.is_over = False
 
     def play(self, *, auto: bool) -> None:
-        say(f"{self._game.name}, match {self._match_id}. You are seat {self._seat}.")
+        self._screen.say(f"{self._game.name}, match {self._match_id}. You are seat {self._seat}.")
         while True:
-            view = self._view(self._seat, with_text=True)
+            view = self._view(self._seat, with_text=True, display={"forms": True})
             self._tell_news(view.seq)
             if view.status != MATCH_STATUS_RUNNING:
                 self.is_over = view.HasField("result")
-                say_block(f"\n{view.table}")
+                self._show(view)
                 return
             awaited = [decision.seat for decision in view.awaited]
             if self._seat in awaited and not auto:
-                say_block(f"\n{view.table}\n")
+                self._show(view)
+                say()
                 self._move_own_seat(view)
             else:
                 self._move_bot(awaited[0])
 
-    def _view(self, seat: int, *, with_text: bool = False) -> View:
-        return self._client.get_view(match_id=self._match_id, seat=seat, with_text=with_text).view
+    def _show(self, view: View) -> None:
+        say()
+        self._screen.show(self._position(view))
+
+    def _view(self, seat: int, **extras: Any) -> View:
+        return self._client.get_view(match_id=self._match_id, seat=seat, **extras).view
+
+    def _position(self, view: View) -> AnyPosition:
+        state = envelopes(self._game).unwrap(view.state)
+        return Position(self._config.setup, state, tuple(view.resigned_seats))
 
     def _tell_news(self, up_to: int) -> None:
         while self.told < up_to:
@@ -112,19 +125,19 @@ class Session:
             )
             for entry in page.entries:
                 for sentence in tell(self._config, entry.header, entry.events):
-                    say(f"  {sentence.text}")
+                    self._screen.say(sentence.text, "  ")
                 self.told = entry.header.seq
 
     def _move_own_seat(self, view: View) -> None:
         while True:
             try:
-                if isinstance(choice := choose(self._game, view), Proposed):
+                if isinstance(choice := Menu(self._screen, self._game, view).choose(), Proposed):
                     self._propose(choice)
                 else:
                     self._send(self._seat, choice)
                 return
             except (RuleRefused, InvalidRequest) as refusal:
-                say(f"Refused: {refusal}")
+                self._screen.say(f"Refused: {refusal}")
 
     def _propose(self, proposed: Proposed) -> None:
         """The bots on this side answer as a server's would (GEN-27)."""
@@ -139,10 +152,8 @@ class Session:
             ).proposal
 
     def _move_bot(self, seat: int) -> None:
-        view, wrapper = self._view(seat), envelopes(self._game)
-        state, resigned = wrapper.unwrap(view.state), tuple(view.resigned_seats)
-        move = self._game.bot(Position(self._config.setup, state, resigned), seat, self._rng)
-        self._send(seat, wrapper.command(move))
+        move = self._game.bot(self._position(self._view(seat)), seat, self._rng)
+        self._send(seat, envelopes(self._game).command(move))
 
     def _send(self, seat: int, move: Command) -> None:
         self._client.submit(match_id=self._match_id, seat=seat, command=move)

@@ -11,13 +11,13 @@ from turnlog.cli.input import evidence
 from turnlog.cli.input.arguments import Args, Commands, add_json, command, number
 from turnlog.cli.input.case_file import CaseFile, gather
 from turnlog.cli.input.connection import add_connection
+from turnlog.cli.output.screen import Screen
 from turnlog.cli.output.terminal import (
     CHECK_FAILED,
     as_dict,
     complain,
     remark,
     say,
-    say_block,
     say_json,
     utc,
 )
@@ -125,7 +125,7 @@ def _tell(case: CaseFile, told: Iterator[Frame], args: Args) -> None:
         )
         say("", f"The table after entry {frame.entry.seq}, as {whose} sees it:")
         game = game_rules(installed_games()[case.record.game], frame.position.rules_version)
-        say_block(game.show(frame.position))
+        Screen(game, viewer).show(frame.position)
 
 
 def _as_data(case: CaseFile, told: Iterator[Frame]) -> dict[str, Any]:

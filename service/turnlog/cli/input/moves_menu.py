@@ -1,24 +1,29 @@
 """Asks the person at the terminal for a move."""
 
 import json
-from functools import reduce
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
 
-from google.protobuf.message import Message
-
+from turnlog.cli.input.forms import fill_in, whole_number
 from turnlog.cli.input.parsing import parse_json
-from turnlog.cli.output.terminal import one_line, say
-from turnlog.engine import Invalid, copy_of
+from turnlog.cli.input.prompts import Back, ask, meant_by
+from turnlog.cli.output.screen import Screen
+from turnlog.engine import Invalid
 from turnlog.engine.game import AnyGame
 from turnlog.engine.proto_dict import from_plain, to_plain
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.v1 import log_pb2 as log
+from turnlog.v1.display_pb2 import Form
 from turnlog.v1.envelope_pb2 import Command, Resign
-from turnlog.v1.match_pb2 import Bound, View
+from turnlog.v1.match_pb2 import View
 
 HELP = (
-    "Type a number from the list, d for the default move, resign, or q to stop for now.",
-    "For a move that the list has only an example of, type ?N to see move N as JSON, then",
-    "type your own version of it. To propose something to the others, type undo, tie or call off.",
+    "Type a move's number, or some of its words, such as roll or bid 50. A move that ends in … "
+    "asks for more, and back leaves it.",
+    "Type d for the default move, resign to give up, or q to stop for now. To propose something "
+    "to the others, type undo, tie or call off.",
+    "?N shows move N as JSON, and a move may be typed as JSON too.",
 )
 PROPOSALS = {
     "undo": log.PROPOSAL_KIND_TAKE_BACK,
@@ -27,68 +32,85 @@ PROPOSALS = {
 }
 
 
-class Quit(Exception):
-    pass
+class Item(NamedTuple):
+    label: str
+    command: Command
+    form: Form | None = None
 
 
-def choose(game: AnyGame, view: View) -> Command | log.Proposed:
-    wide = {bound.command_index for bound in view.bounds}
-    for index, label in enumerate(view.legal_labels):
-        say(f"{index + 1:>4}  {label}{' (you can change this)' if index in wide else ''}")
-    while True:
-        answer = _ask(f"Seat {view.seat}, your move (1-{len(view.legal_commands)}, or help): ")
-        if answer.lower() in PROPOSALS:
-            return log.Proposed(kind=PROPOSALS[answer.lower()])
-        try:
-            if command := _understand(game, view, answer):
-                return command
-        except Invalid as fault:
-            say(f"That is not a command: {fault}")
+def items_of(view: View) -> list[Item]:
+    """The legal moves. A form takes the place of its first example, and the others are left out."""
+    items = dict(enumerate(map(Item, view.legal_labels, view.legal_commands)))
+    forms = []
+    for form in view.forms:
+        for index in form.covered_commands:
+            items.pop(index, None)
+        place = min(form.covered_commands, default=len(view.legal_commands))
+        forms.append((place, Item(f"{form.title}…", form.command, form)))
+    return [item for _, item in sorted([*items.items(), *forms], key=lambda placed: placed[0])]
 
 
-def _understand(game: AnyGame, view: View, answer: str) -> Command | None:
-    wrapper, numbers = envelopes(game), [str(n + 1) for n in range(len(view.legal_commands))]
-    if answer in numbers or (not answer and len(numbers) == 1):
-        index = int(answer or 1) - 1
-        inner = copy_of(wrapper.open_command(view.legal_commands[index]))
-        for bound in view.bounds:
-            if bound.command_index == index:
-                _ask_within(inner, bound)
-        return wrapper.command(inner)
-    if answer.lower() in ("d", "default"):
-        return view.default_command
-    if answer.lower() == "resign":
-        return Command(resign=Resign())
-    if answer.startswith("{"):
-        return wrapper.wrap(from_plain(parse_json(answer), game.messages.Command()), Command())
-    if answer.startswith("?") and answer[1:].strip() in numbers:
-        say(json.dumps(to_plain(wrapper.unwrap(view.legal_commands[int(answer[1:]) - 1]))))
-    else:
-        say(*HELP)
-    return None
+class Menu:
+    def __init__(self, screen: Screen, game: AnyGame, view: View) -> None:
+        self._screen, self._game, self._view = screen, game, view
+        self._items = items_of(view)
+        self._numbered = {str(number): item for number, item in enumerate(self._items, start=1)}
 
+    def choose(self) -> Command | log.Proposed:
+        while True:
+            self._list(range(len(self._items)))
+            with suppress(Back):
+                return self._ask()
 
-def _ask_within(command: Message, bound: Bound) -> None:
-    *outer, name = bound.field.split(".")
-    holder = reduce(getattr, outer, command)
-    title = bound.field.replace(".", " ").replace("_", " ")
-    span = f"{bound.minimum} to {bound.maximum}"
-    while answer := _ask(f"      {title} ({span}; Enter keeps {getattr(holder, name)}): "):
-        if (
-            answer.isdecimal()
-            and len(answer) < 20
-            and bound.minimum <= int(answer) <= bound.maximum
-        ):
-            setattr(holder, name, int(answer))
-            return
+    def _list(self, indexes: Iterable[int]) -> None:
+        for index in indexes:
+            self._screen.say(self._items[index].label, f"{index + 1:>4}  ")
 
+    def _ask(self) -> Command | log.Proposed:
+        while True:
+            answer = ask(f"Seat {self._view.seat}, your move (1-{len(self._items)}, or help): ")
+            if answer.lower() in PROPOSALS:
+                return log.Proposed(kind=PROPOSALS[answer.lower()])
+            try:
+                if command := self._understand(answer):
+                    return command
+            except Invalid as fault:
+                self._screen.say(f"That is not a command: {fault}")
 
-def _ask(prompt: str) -> str:
-    try:
-        answer = input(one_line(prompt)).strip()
-    except (EOFError, KeyboardInterrupt):
-        say()
-        raise Quit from None
-    if answer.lower() in ("q", "quit", "exit"):
-        raise Quit
-    return answer
+    def _understand(self, answer: str) -> Command | None:
+        wrapper = envelopes(self._game)
+        if item := self._numbered.get(answer or ("1" if len(self._items) == 1 else "")):
+            return self._made(item)
+        if answer.lower() in ("d", "default"):
+            return self._view.default_command
+        if answer.lower() == "resign":
+            return Command(resign=Resign())
+        if answer.startswith("{"):
+            command = from_plain(parse_json(answer), self._game.messages.Command())
+            return wrapper.wrap(command, Command())
+        if answer.startswith("?") and (item := self._numbered.get(answer[1:].strip())):
+            print(json.dumps(to_plain(wrapper.unwrap(item.command))))
+            return None
+        return self._by_words(answer)
+
+    def _by_words(self, answer: str) -> Command | None:
+        labels = [item.label for item in self._items]
+        words, _, last = answer.rpartition(" ")
+        if whole_number(last) is not None:
+            forms = [self._items[i] for i in meant_by(words, labels) if self._items[i].form]
+            if len(forms) == 1 and not meant_by(answer, labels):
+                return self._made(forms[0], last)
+        # A bare number that is not in the list is a slip, even if some label has it as a price.
+        found = [] if answer.isdecimal() or answer.lower() == "help" else meant_by(answer, labels)
+        if len(found) == 1:
+            return self._made(self._items[found[0]])
+        if found:
+            self._screen.say("Which of these?")
+            self._list(found)
+        else:
+            for paragraph in HELP:
+                self._screen.say(paragraph)
+        return None
+
+    def _made(self, item: Item, typed: str = "") -> Command:
+        return fill_in(self._screen, item.form, typed) if item.form else item.command

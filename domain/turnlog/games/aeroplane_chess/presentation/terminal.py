@@ -4,7 +4,7 @@ from textwrap import fill
 
 from turnlog.aeroplane_chess.v1 import aeroplane_chess_pb2 as pb
 from turnlog.engine import listing
-from turnlog.engine.columns import COLUMNS
+from turnlog.engine.columns import COLUMNS, screen_width
 from turnlog.games.aeroplane_chess.board import COLOURS, FINISH, HANGAR, PAD, RING, SQUARES, square
 from turnlog.games.aeroplane_chess.fleets import Plane, Position, fleet, on_ring, perched
 from turnlog.games.aeroplane_chess.presentation.narration import (
@@ -41,31 +41,45 @@ def headline(position: Position) -> str:
 
 def show(position: Position) -> str:
     lines = ["The ring, clockwise. Each square has its number and the initial of its colour."]
-    planes = on_ring(position, position.all_seats)
+    planes, width = on_ring(position, position.all_seats), min(7, screen_width() // ROW)
     for first in range(0, SQUARES, ROW):
         squares = range(first, first + ROW)
-        lines.append("".join(f"{f'{s}{COLOURS[s % 4][0]}':>7}" for s in squares))
-        lines.append("".join(f"{_occupants(position, planes.get(s, [])):>7}" for s in squares))
+        lines.append("".join(_square_name(s).rjust(width) for s in squares))
+        lines.append("".join(_occupants(position, planes.get(s, [])).rjust(width) for s in squares))
     lines += ["", "Progress: the shortcut is 18 to 30, the home column 51 to 55, the finish 56."]
+    on, width = (" (square {})", 20) if screen_width() == COLUMNS else (" (sq. {})", 16)
     for seat, colour in position.board.colours.items():
         cells = [
             f"{call_sign(position, seat, number)} {_short(progress)}"
-            + (f" (square {square(colour, progress)})" if progress in RING else "")
+            + (on.format(square(colour, progress)) if progress in RING else "")
             for number, progress in enumerate(fleet(position, seat))
         ]
-        row = "".join(f"{cell:<20}" for cell in cells)
+        row = "".join(cell.ljust(width) for cell in cells)
         lines.append(f"Seat {seat} {COLOURS[colour]:<8}{row}".rstrip())
     lines += ["", headline(position)]
     for move in decisions.moves(position):
         preview = f"  {label(position, move)}: {_preview(position, move)}."
-        lines.append(fill(preview, COLUMNS, subsequent_indent="    "))
+        lines.append(fill(preview, screen_width(), subsequent_indent="    "))
     return "\n".join(lines)
+
+
+def colours(position: Position) -> dict[str, str]:
+    signs = {
+        call_sign(position, seat, plane): colour_name(position, seat)
+        for seat in position.all_seats
+        for plane in range(len(fleet(position, seat)))
+    }
+    return signs | {_square_name(number): COLOURS[number % 4] for number in range(SQUARES)}
+
+
+def _square_name(number: int) -> str:
+    return f"{number}{COLOURS[number % 4][0]}"
 
 
 def _occupants(position: Position, planes: list[Plane]) -> str:
     seats = dict.fromkeys(plane.seat for plane in planes)
     signs = (call_sign(position, s, *(p.number for p in planes if p.seat == s)) for s in seats)
-    return "".join(signs).replace("+", "") or "."  # A square is seven characters wide.
+    return "".join(signs).replace("+", "") or "."  # A square has little room.
 
 
 def _preview(position: Position, move: pb.Move) -> str:

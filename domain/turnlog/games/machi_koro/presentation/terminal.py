@@ -2,8 +2,8 @@
 
 from textwrap import fill
 
-from turnlog.engine import listing
-from turnlog.engine.columns import COLUMNS, padded, widest
+from turnlog.engine import enum_name, listing
+from turnlog.engine.columns import COLUMNS, padded, screen_width, widest
 from turnlog.games.machi_koro.presentation.narration import effect, name, numbers, power
 from turnlog.games.machi_koro.rules.income import MALL_ICONS
 from turnlog.games.machi_koro.towns import Position, Setup, copies, town
@@ -26,7 +26,7 @@ def legend(setup: Setup) -> str:
         if icon in counted
     ]
     colours = "Blue cards pay on any turn, green on your own turn, and red from the roller."
-    return "\n".join(fill(line, COLUMNS) for line in (colours, " ".join(icons)) if line)
+    return "\n".join(fill(line, screen_width()) for line in (colours, " ".join(icons)) if line)
 
 
 def figures(position: Position, seat: int) -> dict[str, int | str]:
@@ -40,13 +40,15 @@ def figures(position: Position, seat: int) -> dict[str, int | str]:
 
 def show(position: Position) -> str:
     state, board, seats = position.state, position.board, position.all_seats
-    rows = [("Roll", "Card", "Pays", _counts("Cost", "Pile", *(f"Seat {s}" for s in seats)))]
+    owners = (f"{'Seat ' if _is_wide() else '#'}{seat}" for seat in seats)
+    rows = [("Roll", "Card", "Pays", _counts("Cost", "Pile", *owners))]
     for card in board.establishments.values():
         owned = [copies(position, seat, card) for seat in seats]
         counts = _counts(card.cost, state.supply.get(card.id, 0), *owned)
         rows.append((numbers(card), card.name, effect(card), counts))
     for landmark in board.landmarks.values():
-        built = ["built" if landmark.id in town(position, s).landmarks else "" for s in seats]
+        mark = "built" if _is_wide() else "yes"
+        built = [mark if landmark.id in town(position, s).landmarks else "" for s in seats]
         counts = _counts(landmark.cost, "", *built)
         rows.append(("", landmark.name, power(position, landmark), counts))
     rows.append(("", "Coins", "", _counts("", "", *(str(town(position, s).coins) for s in seats))))
@@ -56,15 +58,25 @@ def show(position: Position) -> str:
     return "\n".join(lines)
 
 
+def colours(position: Position) -> dict[str, str]:
+    cards = position.board.establishments.values()
+    return {card.name: enum_name(pb.Colour, card.colour) for card in cards}
+
+
+def _is_wide() -> bool:
+    return screen_width() == COLUMNS
+
+
 def _counts(cost: object, pile: object, *owned: object) -> str:
-    return f"{cost:>4}{pile:>5}" + "".join(f" {cell or '.':>7}" for cell in owned)
+    width = 7 if _is_wide() else 3
+    return f"{cost:>4}{pile:>5}" + "".join(f" {cell or '.':>{width}}" for cell in owned)
 
 
 def _lined_up(rows: list[tuple[str, str, str, str]]) -> list[str]:
     """Where an owner's board has long names, they give way, so that every number is shown."""
     roll_width, name_width, pay_width, count_width = map(widest, zip(*rows, strict=True))
     roll_width = max(roll_width, LEAST_ROLL_WIDTH)
-    room = max(COLUMNS - roll_width - count_width - GAPS, LEAST_ROOM)
+    room = max(screen_width() - roll_width - count_width - GAPS, LEAST_ROOM)
     pay_width = min(max(pay_width, LEAST_PAY_WIDTH), max(room // 2, room - name_width))
     name_width = min(name_width, room - pay_width)
     return [

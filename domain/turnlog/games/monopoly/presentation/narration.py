@@ -200,3 +200,7 @@ def _note_on(position: Position, space: Space) -> str:
 
 def show(position: Position) -> str:
     return summary.show(position, figures, _note_on, news(position))
+
+
+def colours(position: Position) -> dict[str, str]:
+    return summary.colours(position)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from textwrap import fill
 
 from turnlog.engine import count, enum_name, listing
-from turnlog.engine.columns import COLUMNS
+from turnlog.engine.columns import screen_width
 from turnlog.games.monopoly_go.players import Position, colours_held, height, in_tray, player
 from turnlog.games.monopoly_go.presentation.narration import (
     TILES,
@@ -72,7 +72,11 @@ def show(position: Position) -> str:
         lines.append(describe(position, state.revealed_dials))
     for seat in position.all_seats:
         lines += ["", *_seat_lines(position, seat)]
-    return "\n".join(fill(line, COLUMNS, subsequent_indent=" " * 10) for line in lines)
+    return "\n".join(fill(line, screen_width(), subsequent_indent=" " * 10) for line in lines)
+
+
+def colours(position: Position) -> dict[str, str]:
+    return {colour: colour for colour in position.board.colours}
 
 
 def _seat_lines(position: Position, seat: int) -> list[str]:

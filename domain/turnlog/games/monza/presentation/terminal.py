@@ -4,7 +4,7 @@ from collections import defaultdict
 from textwrap import fill
 
 from turnlog.engine import listing
-from turnlog.engine.columns import COLUMNS
+from turnlog.engine.columns import screen_width
 from turnlog.games.monza.board import Space
 from turnlog.games.monza.cars import Position, car, colour_name, seats_on, space_of
 from turnlog.games.monza.rules import routes
@@ -48,7 +48,14 @@ def show(position: Position) -> str:
         if path := routes.furthest(position, state.mover).path:
             lines.append(f"Furthest on these dice: {', '.join(space.id for space in path)}")
     track = _track_from(position, space_of(position, state.bonus_seat or state.mover))
-    return "\n".join([*track, "", *(fill(line, COLUMNS, subsequent_indent="  ") for line in lines)])
+    return "\n".join(
+        [*track, "", *(fill(line, screen_width(), subsequent_indent="  ") for line in lines)]
+    )
+
+
+def colours(position: Position) -> dict[str, str]:
+    spaces = (space for lane in position.board.lanes for space in lane)
+    return {space.id: colour_name(space.colour) for space in spaces if space.colour}
 
 
 def _track_from(position: Position, here: Space) -> list[str]:
@@ -61,7 +68,7 @@ def _track_from(position: Position, here: Space) -> list[str]:
     words = {space: _words(position, space) for lane in lanes for space in lane}
     columns = _columns_of_edges(words)
     rows = []
-    edge = COLUMNS - len("|...")
+    edge = screen_width() - len("|...")
     for lane in lanes:
         # A space that runs off the screen is still named if there is room: it may be the next step.
         shown = [s for s in lane if columns[s.start] + 1 + max(map(len, words[s])) <= edge]
