@@ -134,7 +134,8 @@ if __name__ == "__main__":
     parser.add_argument("--http", action="store_true", help="flood the HTTP port, in JSON")
     args = parser.parse_args()
     print(f"{'Flood':<33}{'p99, quiet':>10}{'flooded':>9}{'ratio':>7}{'clock, ms':>10}{'+MB':>8}")
-    names = [n for n in FLOODS if args.only in n and not (args.http and n.startswith("Play"))]
+    on_the_other_port = "Play" if args.http else "/replay"
+    names = [n for n in FLOODS if args.only in n and not n.startswith(on_the_other_port)]
     with closing(Cluster(durable=True)) if args.postgres else nullcontext() as cluster:
         results = [measure(name, args.seconds, cluster, args.http) for name in names]
     print(f"{sum(results)} of {len(results)} floods met all three targets.")

@@ -11,12 +11,14 @@ from uuid import uuid4
 from google.protobuf.message import Message
 
 from benchmarks.support.ports import CallFailed, GrpcPort, HttpPort
+from turnlog.v1 import admin_service_pb2 as admin
 from turnlog.v1 import audit_service_pb2 as audit
 from turnlog.v1 import catalog_service_pb2 as catalog
 from turnlog.v1 import match_service_pb2 as pb
 from turnlog.v1.envelope_pb2 import Command
 
 CALLS_AT_ONCE = 300
+_DRAWN = {"board": True, "forms": True}
 
 
 class Target(NamedTuple):
@@ -79,14 +81,19 @@ async def _again_and_again(at_once: int, work: Callable[[], Awaitable[object]]) 
     await asyncio.gather(*(repeat() for _ in range(at_once)))
 
 
-def _watches(number: int, flooder: Flooder, *, read: bool = True) -> Awaitable[None]:
+def _watches(number: int, flooder: Flooder, *, read: bool = True, **more: Any) -> Awaitable[None]:
     everything = pb.WatchRequest(
-        match_id=flooder.match_id, after_seq=0, with_views=True, with_text=True, with_sentences=True
+        match_id=flooder.match_id,
+        after_seq=0,
+        with_views=True,
+        with_text=True,
+        with_sentences=True,
+        **more,
     )
     return flooder.streams("Watch", everything, number, read=read)
 
 
-def _calls(rpc: str, kind: Any, **fields: object) -> Callable[[Flooder], Awaitable[None]]:
+def _calls(rpc: str, kind: Any, /, **fields: object) -> Callable[[Flooder], Awaitable[None]]:
     def flood(flooder: Flooder) -> Awaitable[None]:
         match = {"match_id": flooder.match_id} if hasattr(kind(), "match_id") else {}
         return flooder.calls(rpc, kind(**match, **fields))
@@ -98,6 +105,7 @@ FLOODS: dict[str, Callable[[Flooder], Awaitable[None]]] = {
     "Watch from 0, 20 streams": partial(_watches, 20),
     "Watch from 0, 200 streams": partial(_watches, 200),
     "Watch from 0, 1,000 unread streams": partial(_watches, 1000, read=False),
+    "Watch from 0 with boards, 20 streams": partial(_watches, 20, display=_DRAWN),
     "Play, 1 stream of refusals": lambda f: f.plays(1, [f.refused() for _ in range(500)]),
     "Play, 25 streams of refusals": lambda f: f.plays(25, [f.refused() for _ in range(500)]),
     "Play, 2 MB of empty commands": lambda f: f.plays(1, [pb.SubmitRequest()] * 1_000_000),
@@ -112,9 +120,16 @@ FLOODS: dict[str, Callable[[Flooder], Awaitable[None]]] = {
     "ExportRecord": lambda f: f.streams(
         "ExportRecord", audit.ExportRecordRequest(match_id=f.match_id), 50
     ),
+    "/replay": lambda f: f.streams("/replay", audit.ExportRecordRequest(match_id=f.match_id), 50),
     "ListEntries": _calls("ListEntries", audit.ListEntriesRequest, page_size=1000),
     "GetView": _calls("GetView", pb.GetViewRequest, with_text=True),
     "GetView of the past": _calls("GetView", pb.GetViewRequest, seq=127, with_text=True),
+    "GetView with a board and forms": _calls("GetView", pb.GetViewRequest, display=_DRAWN),
+    "GetCaller": _calls("GetCaller", admin.GetCallerRequest),
+    "Propose, refused": _calls("Propose", pb.ProposeRequest, kind="PROPOSAL_KIND_TAKE_BACK"),
+    "AnswerProposal, refused": _calls("AnswerProposal", pb.AnswerProposalRequest, proposal_id=9),
+    "ReclaimSeat, refused": _calls("ReclaimSeat", pb.ReclaimSeatRequest),
+    "StartMatch, refused": _calls("StartMatch", pb.StartMatchRequest),
     "GetMatch": _calls("GetMatch", pb.GetMatchRequest),
     "GetReceipt": _calls("GetReceipt", audit.GetReceiptRequest, seq=127),
     "GetCheckpoint": _calls("GetCheckpoint", audit.GetCheckpointRequest),

@@ -76,7 +76,7 @@ class HttpPort:
         body: bytes,
     ) -> AsyncIterator[bytes]:
         head = (
-            f"POST {PATHS[rpc]} HTTP/1.1\r\nhost: turnlog\r\n"
+            f"POST {PATHS.get(rpc, rpc)} HTTP/1.1\r\nhost: turnlog\r\n"
             f"authorization: Bearer {self._token}\r\n"
             f"content-type: application/{kind}\r\ncontent-length: {len(body)}\r\n\r\n"
         )

@@ -17,6 +17,8 @@ from turnlog.server.settings import Settings
 
 IDLE_CONNECTION_SECONDS = 75
 """Longer than a proxy keeps its connections, so that none is closed as a request sets out."""
+RECEIVE_BYTES = 32 * 1024
+"""uvicorn reads all that has arrived, even of a request that must wait its turn."""
 
 logger = structlog.get_logger()
 
@@ -73,6 +75,7 @@ def listen_on(
         listener = socket.create_server((host.strip("[]"), port), family=family, reuse_port=shared)
     except OSError:
         raise cannot_listen(address, flag) from None
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, RECEIVE_BYTES)
     if hasattr(socket, "TCP_USER_TIMEOUT"):
         # It ends a connection whose other end has vanished, or will not read what it asked for.
         patience = min(int(2000 * stall_seconds), 2**31 - 1)
