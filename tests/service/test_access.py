@@ -35,7 +35,15 @@ MANAGING = {
 }  # fmt: skip
 JUDGING = {"ListRefusals", "RecordRuling"}
 ALLOWED = {
-    "invitation": {"GetCaller", "GetMatch", "GetView", "Watch", "JoinMatch"},
+    "invitation": {
+        "GetCaller",
+        "GetMatch",
+        "GetView",
+        "Watch",
+        "JoinMatch",
+        "GetGame",
+        "ListGames",
+    },
     "spectator": READS,
     "seat": READS | MOVES,
     "auditor": READS | OVERSIGHT | JUDGING,
@@ -71,7 +79,7 @@ def test_every_rpc_is_open_to_exactly_its_roles(server, client, role):
         codes = {name: code_of_empty_call(channel, rpc, token) for name, rpc in RPCS.items()}
 
     let_in = {name for name, code in codes.items() if code != grpc.StatusCode.PERMISSION_DENIED}
-    assert let_in == ALLOWED[role]
+    assert let_in == ALLOWED[role] == set(server.client(token=token).get_caller().rpcs)
     assert {codes[name] for name in let_in} == {
         grpc.StatusCode.OK,
         grpc.StatusCode.INVALID_ARGUMENT,

@@ -49,7 +49,7 @@ class Http:
     def post(self, rpc, content_type, body, **headers):
         if self.token:
             headers["authorization"] = f"Bearer {self.token}"
-        path = f"/{METHODS[rpc].containing_service.full_name}/{rpc}"
+        path = f"/{METHODS[rpc].containing_service.full_name}/{rpc}" if rpc in METHODS else rpc
         return self.request("POST", path, body, content_type=content_type, **headers)
 
     def call(self, rpc, **fields):

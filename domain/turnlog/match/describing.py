@@ -4,6 +4,7 @@ from turnlog.engine.game import AnyGame
 from turnlog.engine.rulebook import GENERAL, Rulebook
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.gameplay.play import complete_options
+from turnlog.match.model.table_terms import has_take_backs
 from turnlog.v1 import catalog_service_pb2 as pb
 
 
@@ -15,6 +16,7 @@ def outline_game(game: AnyGame) -> pb.Game:
         min_seats=game.seats[0],
         max_seats=game.seats[-1],
         rules_version=game.rules_version,
+        has_take_backs=has_take_backs(game),
     )
 
 

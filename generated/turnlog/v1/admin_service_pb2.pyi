@@ -3,10 +3,12 @@
 isort:skip_file
 """
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import duration_pb2 as _duration_pb2
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
@@ -170,6 +172,7 @@ class GetCallerResponse(_message.Message):
     EXPIRE_TIME_FIELD_NUMBER: _builtins.int
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     USED_FIELD_NUMBER: _builtins.int
+    RPCS_FIELD_NUMBER: _builtins.int
     role: Global___Role.ValueType
     """What it may do."""
     match_id: _builtins.str
@@ -186,6 +189,10 @@ class GetCallerResponse(_message.Message):
     def expire_time(self) -> _timestamp_pb2.Timestamp:
         """When it expires."""
 
+    @_builtins.property
+    def rpcs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The RPCs that its role may call, such as "GetView", in alphabetical order."""
+
     def __init__(
         self,
         *,
@@ -195,10 +202,11 @@ class GetCallerResponse(_message.Message):
         expire_time: _timestamp_pb2.Timestamp | None = ...,
         player_id: _builtins.str = ...,
         used: _builtins.bool = ...,
+        rpcs: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time", "match_id", b"match_id", "player_id", b"player_id", "role", b"role", "seat", b"seat", "used", b"used"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time", "match_id", b"match_id", "player_id", b"player_id", "role", b"role", "rpcs", b"rpcs", "seat", b"seat", "used", b"used"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

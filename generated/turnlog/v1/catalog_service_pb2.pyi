@@ -139,6 +139,7 @@ class Game(_message.Message):
     SECRETS_FIELD_NUMBER: _builtins.int
     STANDING_FIELD_NUMBER: _builtins.int
     STAND_INS_FIELD_NUMBER: _builtins.int
+    HAS_TAKE_BACKS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The id that CreateMatch takes."""
     name: _builtins.str
@@ -157,6 +158,8 @@ class Game(_message.Message):
     """How seats are ranked when the rules name only a winner."""
     stand_ins: _builtins.str
     """Which data is turnlog's own and not the publisher's. Empty if none is."""
+    has_take_backs: _builtins.bool
+    """Whether its matches may allow take-backs."""
     @_builtins.property
     def rules(self) -> _containers.RepeatedCompositeFieldContainer[Global___Rule]:
         """The game's numbered rules, in reading order."""
@@ -194,10 +197,11 @@ class Game(_message.Message):
         secrets: _builtins.str = ...,
         standing: _builtins.str = ...,
         stand_ins: _builtins.str = ...,
+        has_take_backs: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["default_options", b"default_options"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["decisions", b"decisions", "default_options", b"default_options", "general_rules", b"general_rules", "id", b"id", "max_seats", b"max_seats", "min_seats", b"min_seats", "name", b"name", "options", b"options", "rules", b"rules", "rules_version", b"rules_version", "secrets", b"secrets", "stand_ins", b"stand_ins", "standing", b"standing", "summary", b"summary"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["decisions", b"decisions", "default_options", b"default_options", "general_rules", b"general_rules", "has_take_backs", b"has_take_backs", "id", b"id", "max_seats", b"max_seats", "min_seats", b"min_seats", "name", b"name", "options", b"options", "rules", b"rules", "rules_version", b"rules_version", "secrets", b"secrets", "stand_ins", b"stand_ins", "standing", b"standing", "summary", b"summary"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

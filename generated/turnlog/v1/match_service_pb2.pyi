@@ -1586,6 +1586,7 @@ class ListMatchesRequest(_message.Message):
     CREATED_BEFORE_FIELD_NUMBER: _builtins.int
     UPDATED_AFTER_FIELD_NUMBER: _builtins.int
     INCLUDE_OFFERS_FIELD_NUMBER: _builtins.int
+    UPDATED_BEFORE_FIELD_NUMBER: _builtins.int
     page_size: _builtins.int
     """The most matches to return. 0 means 50, and more than 1,000 means 1,000."""
     page_token: _builtins.str
@@ -1622,6 +1623,12 @@ class ListMatchesRequest(_message.Message):
     def updated_after(self) -> _timestamp_pb2.Timestamp:
         """Only matches with an entry at or after this time."""
 
+    @_builtins.property
+    def updated_before(self) -> _timestamp_pb2.Timestamp:
+        """Only matches whose latest entry is before this time. With `status`, it finds
+        matches that are stuck.
+        """
+
     def __init__(
         self,
         *,
@@ -1637,10 +1644,11 @@ class ListMatchesRequest(_message.Message):
         created_before: _timestamp_pb2.Timestamp | None = ...,
         updated_after: _timestamp_pb2.Timestamp | None = ...,
         include_offers: _builtins.bool = ...,
+        updated_before: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["created_after", b"created_after", "created_before", b"created_before", "updated_after", b"updated_after"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["created_after", b"created_after", "created_before", b"created_before", "updated_after", b"updated_after", "updated_before", b"updated_before"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_after", b"created_after", "created_before", b"created_before", "game", b"game", "include_offers", b"include_offers", "labels", b"labels", "open_seats", b"open_seats", "page_size", b"page_size", "page_token", b"page_token", "player_id", b"player_id", "status", b"status", "updated_after", b"updated_after", "waiting_for_player", b"waiting_for_player"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_after", b"created_after", "created_before", b"created_before", "game", b"game", "include_offers", b"include_offers", "labels", b"labels", "open_seats", b"open_seats", "page_size", b"page_size", "page_token", b"page_token", "player_id", b"player_id", "status", b"status", "updated_after", b"updated_after", "updated_before", b"updated_before", "waiting_for_player", b"waiting_for_player"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

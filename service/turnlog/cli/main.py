@@ -12,6 +12,7 @@ from eventsourcing.persistence import PersistenceError
 from turnlog.cli.commands import (
     audit,
     catalog,
+    console,
     disputes,
     maintenance,
     matches,
@@ -30,7 +31,8 @@ from turnlog.server.telemetry.logs import configure_logs
 from turnlog.store.database import StoreRefused
 
 COMMANDS = (
-    serve, catalog, play, simulate, matches, replay, verify, audit, disputes, tokens, maintenance
+    serve, console, catalog, play, simulate, matches, replay, verify, audit, disputes, tokens,
+    maintenance,
 )  # fmt: skip
 INTERRUPTED = 130
 

@@ -118,9 +118,7 @@ def open_keys(folder: Path, identity: Identity, *, read_only: bool = False) -> N
         if not identity.signing_keys():
             write_new_keys(folder)
         _finish_rotation(folder, identity)
-    signer, token_key = read_signer(folder / SIGNING_KEY), _read(folder / TOKEN_KEY).strip()
-    if len(token_key) < 32:
-        raise StoreRefused(f"{folder / TOKEN_KEY} is too short to be a token key.")
+    signer, token_key = read_signer(folder / SIGNING_KEY), read_token_key(folder)
     digest = sha256(token_key).hexdigest()
     identity.found(signer.public_key, digest)
     for name, matches in (
@@ -161,6 +159,13 @@ def _write_signing_key(path: Path) -> None:
         serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
     )
     write_file(path, pem.decode(), private=True)
+
+
+def read_token_key(folder: Path) -> bytes:
+    token_key = _read(folder / TOKEN_KEY).strip()
+    if len(token_key) < 32:
+        raise StoreRefused(f"{folder / TOKEN_KEY} is too short to be a token key.")
+    return token_key
 
 
 def read_signer(path: Path) -> Signer:

@@ -38,6 +38,10 @@ def rpc(name: str, roles: Roles) -> Callable[[Handler], Handler]:
     return declare
 
 
+def rpcs_for(caller: Caller) -> list[str]:
+    return sorted(name for name, roles in _DECLARED.values() if caller.role in roles)
+
+
 class Servicer:
     def __init__(self, node: Node) -> None:
         self.node = node

@@ -17,8 +17,7 @@ SCRIPTS = (
 
 
 def render(data: Mapping[str, Any]) -> bytes:
-    style = _asset("page.css")
-    script = "\n".join(_asset(f"{name}.js") for name in SCRIPTS)
+    script, style = _inline()
     policy = (
         f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)}; "
         "base-uri 'none'; form-action 'none'"
@@ -31,6 +30,16 @@ def render(data: Mapping[str, Any]) -> bytes:
         data=_embedded(data),
     )
     return page.encode()
+
+
+def inline_digests() -> tuple[str, str]:
+    """Of every page's script and style, as a Content-Security-Policy names them."""
+    script, style = _inline()
+    return _digest(script), _digest(style)
+
+
+def _inline() -> tuple[str, str]:
+    return "\n".join(_asset(f"{name}.js") for name in SCRIPTS), _asset("page.css")
 
 
 def _asset(name: str) -> str:

@@ -6,6 +6,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from turnlog.client.heartbeats import HEARTBEAT_HEADER
 from turnlog.server.dispatcher import Dispatcher
 from turnlog.server.node import Node
+from turnlog.web import replay
 from turnlog.web.pages import Pages
 from turnlog.web.rpcs import Rpcs
 
@@ -19,7 +20,7 @@ RESPONSE_HEADERS = ("grpc-status", "grpc-message", "grpc-status-details-bin", HE
 def http_app(node: Node, dispatcher: Dispatcher) -> ASGIApp:
     pages = Pages()
     rpcs = CORSMiddleware(
-        Rpcs(node, dispatcher).serve,
+        Rpcs(node, dispatcher.endpoints | {replay.PATH: replay.replay_endpoint(node)}).serve,
         allow_origins=node.settings.origins,
         allow_methods=["POST"],
         allow_headers=REQUEST_HEADERS,
@@ -28,6 +29,7 @@ def http_app(node: Node, dispatcher: Dispatcher) -> ASGIApp:
     )
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
-        await (rpcs if scope["path"].startswith("/turnlog.") else pages)(scope, receive, send)
+        is_call = scope["path"].startswith("/turnlog.") or scope["path"] == replay.PATH
+        await (rpcs if is_call else pages)(scope, receive, send)
 
     return app

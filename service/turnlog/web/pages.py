@@ -8,6 +8,8 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import Receive, Scope, Send
 
+from turnlog.viewer.page import inline_digests
+
 SITE = Path(__file__).with_name("site")
 MEDIA_TYPES = {
     ".css": "text/css",
@@ -15,8 +17,11 @@ MEDIA_TYPES = {
     ".js": "text/javascript",
     ".svg": "image/svg+xml",
 }
+# A replay is opened from memory, and so is bound by the policy of the page that opened it.
+_VIEWER_SCRIPT, _VIEWER_STYLE = inline_digests()
 POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+    f"default-src 'none'; script-src 'self' {_VIEWER_SCRIPT}; style-src 'self' {_VIEWER_STYLE}; "
+    "img-src 'self' data:; "
     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 )
 HEADERS = {

@@ -1,7 +1,7 @@
 """The RPCs by the Connect protocol and gRPC-Web. The library frames them; the dispatcher parses."""
 
 import math
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from http import HTTPStatus
@@ -24,7 +24,7 @@ from starlette.types import Message, Receive, Scope, Send
 from turnlog.client.heartbeats import HEARTBEAT_HEADER
 from turnlog.referee.failure import Failure
 from turnlog.server.checks import MAX_MESSAGE_BYTES
-from turnlog.server.dispatcher import Dispatcher, Endpoint
+from turnlog.server.dispatcher import Endpoint
 from turnlog.server.node import Node
 from turnlog.server.statuses import status_of
 from turnlog.web.exchange import Exchange
@@ -74,10 +74,10 @@ def _as_connect_errors() -> Iterator[None]:
 class Rpcs(ConnectASGIApplication[None]):
     """Every RPC but the two-way stream, which HTTP/1.1 cannot carry."""
 
-    def __init__(self, node: Node, dispatcher: Dispatcher) -> None:
+    def __init__(self, node: Node, endpoints: Mapping[str, Endpoint]) -> None:
         self._by_path = {
             path: endpoint
-            for path, endpoint in dispatcher.endpoints.items()
+            for path, endpoint in endpoints.items()
             if not endpoint.method.client_streaming
         }
         self._heartbeat = str(math.ceil(node.settings.heartbeat_seconds * 1000))

@@ -302,7 +302,9 @@ type GetCallerResponse struct {
 	// For an invitation: the player that its holder joins as. Empty for a guest.
 	PlayerId string `protobuf:"bytes,5,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
 	// For an invitation: true once it has taken a seat.
-	Used          bool `protobuf:"varint,6,opt,name=used,proto3" json:"used,omitempty"`
+	Used bool `protobuf:"varint,6,opt,name=used,proto3" json:"used,omitempty"`
+	// The RPCs that its role may call, such as "GetView", in alphabetical order.
+	Rpcs          []string `protobuf:"bytes,7,rep,name=rpcs,proto3" json:"rpcs,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -377,6 +379,13 @@ func (x *GetCallerResponse) GetUsed() bool {
 		return x.Used
 	}
 	return false
+}
+
+func (x *GetCallerResponse) GetRpcs() []string {
+	if x != nil {
+		return x.Rpcs
+	}
+	return nil
 }
 
 // Asks to end a token.
@@ -572,7 +581,7 @@ const file_turnlog_v1_admin_service_proto_rawDesc = "" +
 	"\btoken_id\x18\x02 \x01(\tR\atokenId\x12;\n" +
 	"\vexpire_time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"expireTime\"\x12\n" +
-	"\x10GetCallerRequest\"\xd6\x01\n" +
+	"\x10GetCallerRequest\"\xea\x01\n" +
 	"\x11GetCallerResponse\x12$\n" +
 	"\x04role\x18\x01 \x01(\x0e2\x10.turnlog.v1.RoleR\x04role\x12\x19\n" +
 	"\bmatch_id\x18\x02 \x01(\tR\amatchId\x12\x12\n" +
@@ -580,7 +589,8 @@ const file_turnlog_v1_admin_service_proto_rawDesc = "" +
 	"\vexpire_time\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"expireTime\x12\x1b\n" +
 	"\tplayer_id\x18\x05 \x01(\tR\bplayerId\x12\x12\n" +
-	"\x04used\x18\x06 \x01(\bR\x04used\"/\n" +
+	"\x04used\x18\x06 \x01(\bR\x04used\x12\x12\n" +
+	"\x04rpcs\x18\a \x03(\tR\x04rpcs\"/\n" +
 	"\x12RevokeTokenRequest\x12\x19\n" +
 	"\btoken_id\x18\x01 \x01(\tR\atokenId\"\x15\n" +
 	"\x13RevokeTokenResponse\"2\n" +

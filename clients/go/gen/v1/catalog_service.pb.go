@@ -253,7 +253,9 @@ type Game struct {
 	// How seats are ranked when the rules name only a winner.
 	Standing string `protobuf:"bytes,13,opt,name=standing,proto3" json:"standing,omitempty"`
 	// Which data is turnlog's own and not the publisher's. Empty if none is.
-	StandIns      string `protobuf:"bytes,14,opt,name=stand_ins,json=standIns,proto3" json:"stand_ins,omitempty"`
+	StandIns string `protobuf:"bytes,14,opt,name=stand_ins,json=standIns,proto3" json:"stand_ins,omitempty"`
+	// Whether its matches may allow take-backs.
+	HasTakeBacks  bool `protobuf:"varint,15,opt,name=has_take_backs,json=hasTakeBacks,proto3" json:"has_take_backs,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -384,6 +386,13 @@ func (x *Game) GetStandIns() string {
 		return x.StandIns
 	}
 	return ""
+}
+
+func (x *Game) GetHasTakeBacks() bool {
+	if x != nil {
+		return x.HasTakeBacks
+	}
+	return false
 }
 
 // One numbered rule.
@@ -595,7 +604,7 @@ const file_turnlog_v1_catalog_service_proto_rawDesc = "" +
 	"\x0eGetGameRequest\x12\x12\n" +
 	"\x04game\x18\x01 \x01(\tR\x04game\"7\n" +
 	"\x0fGetGameResponse\x12$\n" +
-	"\x04game\x18\x01 \x01(\v2\x10.turnlog.v1.GameR\x04game\"\xfd\x03\n" +
+	"\x04game\x18\x01 \x01(\v2\x10.turnlog.v1.GameR\x04game\"\xa3\x04\n" +
 	"\x04Game\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +
@@ -611,7 +620,8 @@ const file_turnlog_v1_catalog_service_proto_rawDesc = "" +
 	"\x0fdefault_options\x18\v \x01(\v2\x13.turnlog.v1.OptionsR\x0edefaultOptions\x12\x18\n" +
 	"\asecrets\x18\f \x01(\tR\asecrets\x12\x1a\n" +
 	"\bstanding\x18\r \x01(\tR\bstanding\x12\x1b\n" +
-	"\tstand_ins\x18\x0e \x01(\tR\bstandIns\"\\\n" +
+	"\tstand_ins\x18\x0e \x01(\tR\bstandIns\x12$\n" +
+	"\x0ehas_take_backs\x18\x0f \x01(\bR\fhasTakeBacks\"\\\n" +
 	"\x04Rule\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12\x18\n" +

@@ -2745,6 +2745,9 @@ type ListMatchesRequest struct {
 	// With `waiting_for_player`: also matches in which an offer, such as a trade,
 	// or a proposal awaits that player's answer.
 	IncludeOffers bool `protobuf:"varint,12,opt,name=include_offers,json=includeOffers,proto3" json:"include_offers,omitempty"`
+	// Only matches whose latest entry is before this time. With `status`, it finds
+	// matches that are stuck.
+	UpdatedBefore *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=updated_before,json=updatedBefore,proto3" json:"updated_before,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2861,6 +2864,13 @@ func (x *ListMatchesRequest) GetIncludeOffers() bool {
 		return x.IncludeOffers
 	}
 	return false
+}
+
+func (x *ListMatchesRequest) GetUpdatedBefore() *timestamppb.Timestamp {
+	if x != nil {
+		return x.UpdatedBefore
+	}
+	return nil
 }
 
 // A page of matches.
@@ -4222,7 +4232,7 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\"j\n" +
 	"\x10GetMatchResponse\x12'\n" +
 	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
-	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xea\x04\n" +
+	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xad\x05\n" +
 	"\x12ListMatchesRequest\x12\x1b\n" +
 	"\tpage_size\x18\x01 \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
@@ -4238,7 +4248,8 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x0ecreated_before\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\rcreatedBefore\x12?\n" +
 	"\rupdated_after\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\fupdatedAfter\x12%\n" +
-	"\x0einclude_offers\x18\f \x01(\bR\rincludeOffers\x1a9\n" +
+	"\x0einclude_offers\x18\f \x01(\bR\rincludeOffers\x12A\n" +
+	"\x0eupdated_before\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\rupdatedBefore\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"j\n" +
@@ -4523,89 +4534,90 @@ var file_turnlog_v1_match_service_proto_depIdxs = []int32{
 	67,  // 65: turnlog.v1.ListMatchesRequest.created_after:type_name -> google.protobuf.Timestamp
 	67,  // 66: turnlog.v1.ListMatchesRequest.created_before:type_name -> google.protobuf.Timestamp
 	67,  // 67: turnlog.v1.ListMatchesRequest.updated_after:type_name -> google.protobuf.Timestamp
-	64,  // 68: turnlog.v1.ListMatchesResponse.matches:type_name -> turnlog.v1.Match
-	71,  // 69: turnlog.v1.GetViewRequest.display:type_name -> turnlog.v1.Display
-	72,  // 70: turnlog.v1.GetViewResponse.view:type_name -> turnlog.v1.View
-	65,  // 71: turnlog.v1.GetViewResponse.receipt:type_name -> turnlog.v1.Receipt
-	73,  // 72: turnlog.v1.SubmitRequest.command:type_name -> turnlog.v1.Command
-	68,  // 73: turnlog.v1.SubmitRequest.signed:type_name -> turnlog.v1.Signed
-	65,  // 74: turnlog.v1.SubmitResponse.receipt:type_name -> turnlog.v1.Receipt
-	74,  // 75: turnlog.v1.SubmitResponse.events:type_name -> turnlog.v1.Event
-	70,  // 76: turnlog.v1.SubmitResponse.status:type_name -> turnlog.v1.MatchStatus
-	75,  // 77: turnlog.v1.SubmitResponse.awaited:type_name -> turnlog.v1.Decision
-	76,  // 78: turnlog.v1.SubmitResponse.result:type_name -> turnlog.v1.Result
-	72,  // 79: turnlog.v1.SubmitResponse.view:type_name -> turnlog.v1.View
-	77,  // 80: turnlog.v1.SubmitResult.error:type_name -> google.rpc.Status
-	41,  // 81: turnlog.v1.SubmitResult.response:type_name -> turnlog.v1.SubmitResponse
-	40,  // 82: turnlog.v1.SubmitBatchRequest.requests:type_name -> turnlog.v1.SubmitRequest
-	42,  // 83: turnlog.v1.SubmitBatchResponse.results:type_name -> turnlog.v1.SubmitResult
-	40,  // 84: turnlog.v1.PlayRequest.requests:type_name -> turnlog.v1.SubmitRequest
-	42,  // 85: turnlog.v1.PlayResponse.results:type_name -> turnlog.v1.SubmitResult
-	71,  // 86: turnlog.v1.WatchRequest.display:type_name -> turnlog.v1.Display
-	65,  // 87: turnlog.v1.WatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	72,  // 88: turnlog.v1.WatchResponse.view:type_name -> turnlog.v1.View
-	49,  // 89: turnlog.v1.WatchResponse.update:type_name -> turnlog.v1.Update
-	50,  // 90: turnlog.v1.WatchResponse.caught_up:type_name -> turnlog.v1.CaughtUp
-	51,  // 91: turnlog.v1.WatchResponse.heartbeat:type_name -> turnlog.v1.Heartbeat
-	76,  // 92: turnlog.v1.WatchResponse.over:type_name -> turnlog.v1.Result
-	78,  // 93: turnlog.v1.Update.header:type_name -> turnlog.v1.Header
-	74,  // 94: turnlog.v1.Update.events:type_name -> turnlog.v1.Event
-	72,  // 95: turnlog.v1.Update.view:type_name -> turnlog.v1.View
-	60,  // 96: turnlog.v1.CreateMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
-	60,  // 97: turnlog.v1.ForkMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
-	0,   // 98: turnlog.v1.MatchService.CreateMatch:input_type -> turnlog.v1.CreateMatchRequest
-	2,   // 99: turnlog.v1.MatchService.JoinMatch:input_type -> turnlog.v1.JoinMatchRequest
-	4,   // 100: turnlog.v1.MatchService.CreateInvitation:input_type -> turnlog.v1.CreateInvitationRequest
-	6,   // 101: turnlog.v1.MatchService.ReclaimSeat:input_type -> turnlog.v1.ReclaimSeatRequest
-	8,   // 102: turnlog.v1.MatchService.Propose:input_type -> turnlog.v1.ProposeRequest
-	10,  // 103: turnlog.v1.MatchService.AnswerProposal:input_type -> turnlog.v1.AnswerProposalRequest
-	12,  // 104: turnlog.v1.MatchService.Rematch:input_type -> turnlog.v1.RematchRequest
-	14,  // 105: turnlog.v1.MatchService.LeaveMatch:input_type -> turnlog.v1.LeaveMatchRequest
-	16,  // 106: turnlog.v1.MatchService.UpdateSeat:input_type -> turnlog.v1.UpdateSeatRequest
-	18,  // 107: turnlog.v1.MatchService.StartMatch:input_type -> turnlog.v1.StartMatchRequest
-	20,  // 108: turnlog.v1.MatchService.EnrolKey:input_type -> turnlog.v1.EnrolKeyRequest
-	22,  // 109: turnlog.v1.MatchService.RevealLink:input_type -> turnlog.v1.RevealLinkRequest
-	24,  // 110: turnlog.v1.MatchService.ReplaceKey:input_type -> turnlog.v1.ReplaceKeyRequest
-	26,  // 111: turnlog.v1.MatchService.PauseMatch:input_type -> turnlog.v1.PauseMatchRequest
-	28,  // 112: turnlog.v1.MatchService.ResumeMatch:input_type -> turnlog.v1.ResumeMatchRequest
-	30,  // 113: turnlog.v1.MatchService.AbortMatch:input_type -> turnlog.v1.AbortMatchRequest
-	32,  // 114: turnlog.v1.MatchService.ForkMatch:input_type -> turnlog.v1.ForkMatchRequest
-	34,  // 115: turnlog.v1.MatchService.GetMatch:input_type -> turnlog.v1.GetMatchRequest
-	36,  // 116: turnlog.v1.MatchService.ListMatches:input_type -> turnlog.v1.ListMatchesRequest
-	38,  // 117: turnlog.v1.MatchService.GetView:input_type -> turnlog.v1.GetViewRequest
-	40,  // 118: turnlog.v1.MatchService.Submit:input_type -> turnlog.v1.SubmitRequest
-	43,  // 119: turnlog.v1.MatchService.SubmitBatch:input_type -> turnlog.v1.SubmitBatchRequest
-	45,  // 120: turnlog.v1.MatchService.Play:input_type -> turnlog.v1.PlayRequest
-	47,  // 121: turnlog.v1.MatchService.Watch:input_type -> turnlog.v1.WatchRequest
-	1,   // 122: turnlog.v1.MatchService.CreateMatch:output_type -> turnlog.v1.CreateMatchResponse
-	3,   // 123: turnlog.v1.MatchService.JoinMatch:output_type -> turnlog.v1.JoinMatchResponse
-	5,   // 124: turnlog.v1.MatchService.CreateInvitation:output_type -> turnlog.v1.CreateInvitationResponse
-	7,   // 125: turnlog.v1.MatchService.ReclaimSeat:output_type -> turnlog.v1.ReclaimSeatResponse
-	9,   // 126: turnlog.v1.MatchService.Propose:output_type -> turnlog.v1.ProposeResponse
-	11,  // 127: turnlog.v1.MatchService.AnswerProposal:output_type -> turnlog.v1.AnswerProposalResponse
-	13,  // 128: turnlog.v1.MatchService.Rematch:output_type -> turnlog.v1.RematchResponse
-	15,  // 129: turnlog.v1.MatchService.LeaveMatch:output_type -> turnlog.v1.LeaveMatchResponse
-	17,  // 130: turnlog.v1.MatchService.UpdateSeat:output_type -> turnlog.v1.UpdateSeatResponse
-	19,  // 131: turnlog.v1.MatchService.StartMatch:output_type -> turnlog.v1.StartMatchResponse
-	21,  // 132: turnlog.v1.MatchService.EnrolKey:output_type -> turnlog.v1.EnrolKeyResponse
-	23,  // 133: turnlog.v1.MatchService.RevealLink:output_type -> turnlog.v1.RevealLinkResponse
-	25,  // 134: turnlog.v1.MatchService.ReplaceKey:output_type -> turnlog.v1.ReplaceKeyResponse
-	27,  // 135: turnlog.v1.MatchService.PauseMatch:output_type -> turnlog.v1.PauseMatchResponse
-	29,  // 136: turnlog.v1.MatchService.ResumeMatch:output_type -> turnlog.v1.ResumeMatchResponse
-	31,  // 137: turnlog.v1.MatchService.AbortMatch:output_type -> turnlog.v1.AbortMatchResponse
-	33,  // 138: turnlog.v1.MatchService.ForkMatch:output_type -> turnlog.v1.ForkMatchResponse
-	35,  // 139: turnlog.v1.MatchService.GetMatch:output_type -> turnlog.v1.GetMatchResponse
-	37,  // 140: turnlog.v1.MatchService.ListMatches:output_type -> turnlog.v1.ListMatchesResponse
-	39,  // 141: turnlog.v1.MatchService.GetView:output_type -> turnlog.v1.GetViewResponse
-	41,  // 142: turnlog.v1.MatchService.Submit:output_type -> turnlog.v1.SubmitResponse
-	44,  // 143: turnlog.v1.MatchService.SubmitBatch:output_type -> turnlog.v1.SubmitBatchResponse
-	46,  // 144: turnlog.v1.MatchService.Play:output_type -> turnlog.v1.PlayResponse
-	48,  // 145: turnlog.v1.MatchService.Watch:output_type -> turnlog.v1.WatchResponse
-	122, // [122:146] is the sub-list for method output_type
-	98,  // [98:122] is the sub-list for method input_type
-	98,  // [98:98] is the sub-list for extension type_name
-	98,  // [98:98] is the sub-list for extension extendee
-	0,   // [0:98] is the sub-list for field type_name
+	67,  // 68: turnlog.v1.ListMatchesRequest.updated_before:type_name -> google.protobuf.Timestamp
+	64,  // 69: turnlog.v1.ListMatchesResponse.matches:type_name -> turnlog.v1.Match
+	71,  // 70: turnlog.v1.GetViewRequest.display:type_name -> turnlog.v1.Display
+	72,  // 71: turnlog.v1.GetViewResponse.view:type_name -> turnlog.v1.View
+	65,  // 72: turnlog.v1.GetViewResponse.receipt:type_name -> turnlog.v1.Receipt
+	73,  // 73: turnlog.v1.SubmitRequest.command:type_name -> turnlog.v1.Command
+	68,  // 74: turnlog.v1.SubmitRequest.signed:type_name -> turnlog.v1.Signed
+	65,  // 75: turnlog.v1.SubmitResponse.receipt:type_name -> turnlog.v1.Receipt
+	74,  // 76: turnlog.v1.SubmitResponse.events:type_name -> turnlog.v1.Event
+	70,  // 77: turnlog.v1.SubmitResponse.status:type_name -> turnlog.v1.MatchStatus
+	75,  // 78: turnlog.v1.SubmitResponse.awaited:type_name -> turnlog.v1.Decision
+	76,  // 79: turnlog.v1.SubmitResponse.result:type_name -> turnlog.v1.Result
+	72,  // 80: turnlog.v1.SubmitResponse.view:type_name -> turnlog.v1.View
+	77,  // 81: turnlog.v1.SubmitResult.error:type_name -> google.rpc.Status
+	41,  // 82: turnlog.v1.SubmitResult.response:type_name -> turnlog.v1.SubmitResponse
+	40,  // 83: turnlog.v1.SubmitBatchRequest.requests:type_name -> turnlog.v1.SubmitRequest
+	42,  // 84: turnlog.v1.SubmitBatchResponse.results:type_name -> turnlog.v1.SubmitResult
+	40,  // 85: turnlog.v1.PlayRequest.requests:type_name -> turnlog.v1.SubmitRequest
+	42,  // 86: turnlog.v1.PlayResponse.results:type_name -> turnlog.v1.SubmitResult
+	71,  // 87: turnlog.v1.WatchRequest.display:type_name -> turnlog.v1.Display
+	65,  // 88: turnlog.v1.WatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	72,  // 89: turnlog.v1.WatchResponse.view:type_name -> turnlog.v1.View
+	49,  // 90: turnlog.v1.WatchResponse.update:type_name -> turnlog.v1.Update
+	50,  // 91: turnlog.v1.WatchResponse.caught_up:type_name -> turnlog.v1.CaughtUp
+	51,  // 92: turnlog.v1.WatchResponse.heartbeat:type_name -> turnlog.v1.Heartbeat
+	76,  // 93: turnlog.v1.WatchResponse.over:type_name -> turnlog.v1.Result
+	78,  // 94: turnlog.v1.Update.header:type_name -> turnlog.v1.Header
+	74,  // 95: turnlog.v1.Update.events:type_name -> turnlog.v1.Event
+	72,  // 96: turnlog.v1.Update.view:type_name -> turnlog.v1.View
+	60,  // 97: turnlog.v1.CreateMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
+	60,  // 98: turnlog.v1.ForkMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
+	0,   // 99: turnlog.v1.MatchService.CreateMatch:input_type -> turnlog.v1.CreateMatchRequest
+	2,   // 100: turnlog.v1.MatchService.JoinMatch:input_type -> turnlog.v1.JoinMatchRequest
+	4,   // 101: turnlog.v1.MatchService.CreateInvitation:input_type -> turnlog.v1.CreateInvitationRequest
+	6,   // 102: turnlog.v1.MatchService.ReclaimSeat:input_type -> turnlog.v1.ReclaimSeatRequest
+	8,   // 103: turnlog.v1.MatchService.Propose:input_type -> turnlog.v1.ProposeRequest
+	10,  // 104: turnlog.v1.MatchService.AnswerProposal:input_type -> turnlog.v1.AnswerProposalRequest
+	12,  // 105: turnlog.v1.MatchService.Rematch:input_type -> turnlog.v1.RematchRequest
+	14,  // 106: turnlog.v1.MatchService.LeaveMatch:input_type -> turnlog.v1.LeaveMatchRequest
+	16,  // 107: turnlog.v1.MatchService.UpdateSeat:input_type -> turnlog.v1.UpdateSeatRequest
+	18,  // 108: turnlog.v1.MatchService.StartMatch:input_type -> turnlog.v1.StartMatchRequest
+	20,  // 109: turnlog.v1.MatchService.EnrolKey:input_type -> turnlog.v1.EnrolKeyRequest
+	22,  // 110: turnlog.v1.MatchService.RevealLink:input_type -> turnlog.v1.RevealLinkRequest
+	24,  // 111: turnlog.v1.MatchService.ReplaceKey:input_type -> turnlog.v1.ReplaceKeyRequest
+	26,  // 112: turnlog.v1.MatchService.PauseMatch:input_type -> turnlog.v1.PauseMatchRequest
+	28,  // 113: turnlog.v1.MatchService.ResumeMatch:input_type -> turnlog.v1.ResumeMatchRequest
+	30,  // 114: turnlog.v1.MatchService.AbortMatch:input_type -> turnlog.v1.AbortMatchRequest
+	32,  // 115: turnlog.v1.MatchService.ForkMatch:input_type -> turnlog.v1.ForkMatchRequest
+	34,  // 116: turnlog.v1.MatchService.GetMatch:input_type -> turnlog.v1.GetMatchRequest
+	36,  // 117: turnlog.v1.MatchService.ListMatches:input_type -> turnlog.v1.ListMatchesRequest
+	38,  // 118: turnlog.v1.MatchService.GetView:input_type -> turnlog.v1.GetViewRequest
+	40,  // 119: turnlog.v1.MatchService.Submit:input_type -> turnlog.v1.SubmitRequest
+	43,  // 120: turnlog.v1.MatchService.SubmitBatch:input_type -> turnlog.v1.SubmitBatchRequest
+	45,  // 121: turnlog.v1.MatchService.Play:input_type -> turnlog.v1.PlayRequest
+	47,  // 122: turnlog.v1.MatchService.Watch:input_type -> turnlog.v1.WatchRequest
+	1,   // 123: turnlog.v1.MatchService.CreateMatch:output_type -> turnlog.v1.CreateMatchResponse
+	3,   // 124: turnlog.v1.MatchService.JoinMatch:output_type -> turnlog.v1.JoinMatchResponse
+	5,   // 125: turnlog.v1.MatchService.CreateInvitation:output_type -> turnlog.v1.CreateInvitationResponse
+	7,   // 126: turnlog.v1.MatchService.ReclaimSeat:output_type -> turnlog.v1.ReclaimSeatResponse
+	9,   // 127: turnlog.v1.MatchService.Propose:output_type -> turnlog.v1.ProposeResponse
+	11,  // 128: turnlog.v1.MatchService.AnswerProposal:output_type -> turnlog.v1.AnswerProposalResponse
+	13,  // 129: turnlog.v1.MatchService.Rematch:output_type -> turnlog.v1.RematchResponse
+	15,  // 130: turnlog.v1.MatchService.LeaveMatch:output_type -> turnlog.v1.LeaveMatchResponse
+	17,  // 131: turnlog.v1.MatchService.UpdateSeat:output_type -> turnlog.v1.UpdateSeatResponse
+	19,  // 132: turnlog.v1.MatchService.StartMatch:output_type -> turnlog.v1.StartMatchResponse
+	21,  // 133: turnlog.v1.MatchService.EnrolKey:output_type -> turnlog.v1.EnrolKeyResponse
+	23,  // 134: turnlog.v1.MatchService.RevealLink:output_type -> turnlog.v1.RevealLinkResponse
+	25,  // 135: turnlog.v1.MatchService.ReplaceKey:output_type -> turnlog.v1.ReplaceKeyResponse
+	27,  // 136: turnlog.v1.MatchService.PauseMatch:output_type -> turnlog.v1.PauseMatchResponse
+	29,  // 137: turnlog.v1.MatchService.ResumeMatch:output_type -> turnlog.v1.ResumeMatchResponse
+	31,  // 138: turnlog.v1.MatchService.AbortMatch:output_type -> turnlog.v1.AbortMatchResponse
+	33,  // 139: turnlog.v1.MatchService.ForkMatch:output_type -> turnlog.v1.ForkMatchResponse
+	35,  // 140: turnlog.v1.MatchService.GetMatch:output_type -> turnlog.v1.GetMatchResponse
+	37,  // 141: turnlog.v1.MatchService.ListMatches:output_type -> turnlog.v1.ListMatchesResponse
+	39,  // 142: turnlog.v1.MatchService.GetView:output_type -> turnlog.v1.GetViewResponse
+	41,  // 143: turnlog.v1.MatchService.Submit:output_type -> turnlog.v1.SubmitResponse
+	44,  // 144: turnlog.v1.MatchService.SubmitBatch:output_type -> turnlog.v1.SubmitBatchResponse
+	46,  // 145: turnlog.v1.MatchService.Play:output_type -> turnlog.v1.PlayResponse
+	48,  // 146: turnlog.v1.MatchService.Watch:output_type -> turnlog.v1.WatchResponse
+	123, // [123:147] is the sub-list for method output_type
+	99,  // [99:123] is the sub-list for method input_type
+	99,  // [99:99] is the sub-list for extension type_name
+	99,  // [99:99] is the sub-list for extension extendee
+	0,   // [0:99] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_match_service_proto_init() }

@@ -175,6 +175,7 @@ class Calls:
                 grpc.StatusCode.UNAUTHENTICATED,
             )
         self.timeout, self.retry_for = timeout, retry_for
+        self.token = token
         self._authorization = ("authorization", f"Bearer {token}")
         self._credentials = credentials or configured_credentials()
         self._stubs: dict[str, Any] = {}

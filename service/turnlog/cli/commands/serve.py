@@ -6,9 +6,11 @@ import os
 import signal
 import sys
 import threading
+from contextlib import suppress
 from dataclasses import Field, fields
 from typing import Any
 
+from turnlog.cli.commands.console import announce_console
 from turnlog.cli.input.arguments import Args, Commands, command, folder_path
 from turnlog.cli.output.terminal import say
 from turnlog.engine import Invalid, quoted
@@ -55,6 +57,9 @@ def run(args: Args) -> None:
             what = "token is" if settings.keys else "token and keys are"
             say(f"turnlog is serving on {address}. Its {what} in {settings.data}.")
         sys.stdout.flush()
+        with suppress(BrokenPipeError):  # Whoever started the server may read only the first line.
+            announce_console(settings.data, settings.keys or settings.data)
+            sys.stdout.flush()
 
     serve(settings, installed_games(), open_ports, announce)
 

@@ -93,7 +93,7 @@ class Share:
         if self._open["calls"] >= WAITING_CALLS:
             raise _too_many(f"calls waiting for an answer; the limit is {WAITING_CALLS:,}")
         with self._holding("calls"):
-            async with self._lanes[rpc]:
+            async with self.lane(rpc):
                 yield
 
     @contextmanager
@@ -103,8 +103,12 @@ class Share:
         with self._holding("watches" if is_watch else "streams"):
             yield
 
+    def lane(self, name: str) -> asyncio.Semaphore:
+        """Lets only a few of one kind of work run at once."""
+        return self._lanes[name]
+
     async def in_turn(self, rpc: str, work: Callable[[], Awaitable[T]]) -> T:
-        async with self._lanes[rpc]:
+        async with self.lane(rpc):
             return await work()
 
     async def metered(self, work: Coroutine[Any, Any, T]) -> T:

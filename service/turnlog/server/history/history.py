@@ -40,8 +40,8 @@ class History:
             self._idle.put_nowait(worker)
         self._has_idle = asyncio.Semaphore(workers)
         self._waiting_threads = Pool("history", workers)
-        self._verdicts = asyncio.Semaphore(max(1, workers - 1))
-        """A verdict takes a whole match, where other reads take a page. They keep one worker."""
+        self._whole_reads = asyncio.Semaphore(max(1, workers - 1))
+        """They may take minutes, so they leave one worker to the others."""
         self._turns: WeakValueDictionary[Hashable, asyncio.Semaphore] = WeakValueDictionary()
 
     async def read(
@@ -54,7 +54,19 @@ class History:
     ) -> T:
         """A short read takes a few milliseconds at most, which a thread can spare."""
         # It is a task of its own, so that a caller which is being slowed holds no worker meanwhile.
-        result: T = await asyncio.create_task(self._read(caller, is_short, read, args))
+        result: T = await asyncio.create_task(self._read(caller, is_short, False, read, args))
+        return result
+
+    async def read_whole(
+        self,
+        caller: Caller,
+        is_short: bool,
+        read: Callable[Concatenate[Store, P], T],
+        *args: P.args,
+        **kwargs: P.kwargs,
+    ) -> T:
+        """For a read that takes a whole match, where the others take a page."""
+        result: T = await asyncio.create_task(self._read(caller, is_short, True, read, args))
         return result
 
     async def entry_at(self, head: MatchState, seq: int) -> Entry:
@@ -91,7 +103,12 @@ class History:
         self._waiting_threads.close()
 
     async def _read(
-        self, caller: Caller, is_short: bool, read: Callable[..., Any], args: tuple[Any, ...]
+        self,
+        caller: Caller,
+        is_short: bool,
+        is_whole: bool,
+        read: Callable[..., Any],
+        args: tuple[Any, ...],
     ) -> Any:
         share = self._shares.of(caller)
         turn = self._turns.setdefault(
@@ -100,7 +117,7 @@ class History:
         async with turn:
             if is_short and (share is None or share.debt() < THREAD_DEBT_SECONDS):
                 return await _finished(self._threads.slow(read, self._store, *args))
-            async with self._verdicts if read is reads.verdict else nullcontext(), self._has_idle:
+            async with self._whole_reads if is_whole else nullcontext(), self._has_idle:
                 worker = self._idle.get_nowait()
                 try:
                     return await _finished(self._waiting_threads(worker.run, read, *args))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from turnlog.audit.reading import read_record
-from turnlog.audit.record import Inclusion, RecordWriter, record_version
+from turnlog.audit.record import Inclusion, Record, RecordWriter, record_version
 from turnlog.audit.signing import Signer, keys_by_id
 from turnlog.audit.verify import verify
 from turnlog.match.display.seat_names import ABOUT_THE_PLACE, with_names
@@ -21,6 +21,7 @@ from turnlog.store.store import Store
 from turnlog.v1.audit_service_pb2 import ListEntriesResponse, VerifyMatchResponse
 from turnlog.v1.log_pb2 import Entry as EntryBytes
 from turnlog.v1.match_service_pb2 import WatchResponse
+from turnlog.v1.verdict_pb2 import Verdict
 
 STREAM_ENTRIES, STREAM_BYTES = 200, 32 * 1024
 """A stream holds one page at a time, and one token may have a thousand streams."""
@@ -151,7 +152,12 @@ def record_page(store: Store, export: Export, after: int) -> RecordPage:
 
 
 def verdict(store: Store, export: Export, ending: Ending) -> bytes:
-    """A VerifyMatchResponse, on the record that ExportRecord would give."""
+    """A VerifyMatchResponse."""
+    return VerifyMatchResponse(verdict=checked_record(store, export, ending)[1]).SerializeToString()
+
+
+def checked_record(store: Store, export: Export, ending: Ending) -> tuple[Record, Verdict]:
+    """The record that ExportRecord would give, and the verdict on it."""
     entries = store.log.entries(export.match_id, 0, export.seq)
     writer = RecordWriter(entries[0], export.viewer, export.texts)
     version = record_version(entries)
@@ -159,8 +165,8 @@ def verdict(store: Store, export: Export, ending: Ending) -> bytes:
     last, signer = Entry(ending.header, b""), Signer.from_private_bytes(ending.private_key)
     lines.append(writer.last_line(last, signer, ending.time, ending.inclusion))
     keys = keys_by_id(key.public_key for key in store.identity.signing_keys())
-    found = verify(read_record(b"".join(lines)), store.games, keys)
-    return VerifyMatchResponse(verdict=found).SerializeToString()
+    record = read_record(b"".join(lines))
+    return record, verify(record, store.games, keys)
 
 
 def _page(store: Store, match_id: str, after: int, until: int) -> list[Entry]:

@@ -10,7 +10,7 @@ from turnlog.match.model.times import require_duration, timestamp
 from turnlog.server import checks
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import DEFAULT_TTL, Caller, expiry, new_token_id
-from turnlog.server.servicer import Servicer, rpc
+from turnlog.server.servicer import Servicer, rpc, rpcs_for
 from turnlog.server.servicers.invitations import use_of
 from turnlog.v1 import admin_service_pb2 as pb
 from turnlog.v1.match_pb2 import Seat
@@ -79,6 +79,7 @@ class AdminServicer(Servicer):
             seat=caller.invited_seat,
             expire_time=timestamp(caller.expires),
             player_id=caller.invited_player,
+            rpcs=rpcs_for(caller),
         )
         if caller.role == pb.ROLE_SEAT:
             response.seat = access.own_seat(caller, await self.referee.head(caller.match_id))

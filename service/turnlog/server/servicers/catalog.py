@@ -10,7 +10,7 @@ from turnlog.v1 import catalog_service_pb2 as pb
 
 
 class CatalogServicer(Servicer):
-    @rpc("ListGames", access.ANYONE)
+    @rpc("ListGames", access.ANYONE_OR_INVITED)
     async def list_games(
         self, caller: Caller, request: pb.ListGamesRequest
     ) -> pb.ListGamesResponse:
@@ -20,7 +20,7 @@ class CatalogServicer(Servicer):
         token = make_token(b"games", 0, games[size - 1].id) if len(games) > size else ""
         return pb.ListGamesResponse(games=map(outline_game, games[:size]), next_page_token=token)
 
-    @rpc("GetGame", access.ANYONE)
+    @rpc("GetGame", access.ANYONE_OR_INVITED)
     async def get_game(self, caller: Caller, request: pb.GetGameRequest) -> pb.GetGameResponse:
         require(request.game, "game", "is required")
         return pb.GetGameResponse(game=describe_game(self.store.games[request.game]))

@@ -83,7 +83,7 @@ class LookupServicer(Servicer):
         times = {
             field.name: checks.checked_time(value, field.name)
             for field, value in request.ListFields()
-            if field.name in ("created_after", "created_before", "updated_after")
+            if field.name in ("created_after", "created_before", "updated_after", "updated_before")
         }
         return Search(
             game=request.game and self.store.games[request.game].id,

@@ -22,7 +22,7 @@ SHORT_LISTING, SHORT_EXPORT, SHORT_VERDICT = 100, 50, 10
 """How many entries each of these reads gets through in a few milliseconds."""
 
 
-def _reader(caller: Caller, head: MatchState, seat: int = 0, referee: bool = False) -> int:
+def reader_for(caller: Caller, head: MatchState, seat: int = 0, referee: bool = False) -> int:
     """Whose eyes the log is read with. Once the match is over, everyone has the referee's."""
     referee = referee or (caller.role == ROLE_AUDITOR and not seat)
     viewer = access.viewer_for(caller, head, seat, referee)
@@ -35,7 +35,10 @@ class RecordServicer(Servicer):
         self, caller: Caller, request: pb.ListEntriesRequest
     ) -> pb.ListEntriesResponse:
         head = await self.visible_head(caller, request.match_id)
-        viewer, scope = _reader(caller, head, request.seat, request.referee), head.match_id.encode()
+        viewer, scope = (
+            reader_for(caller, head, request.seat, request.referee),
+            head.match_id.encode(),
+        )
         after = (
             read_token(scope, request.page_token)[0] if request.page_token else request.after_seq
         )
@@ -54,7 +57,7 @@ class RecordServicer(Servicer):
         self, caller: Caller, request: pb.ExportRecordRequest
     ) -> AsyncIterator[pb.ExportRecordResponse]:
         head = await self.visible_head(caller, request.match_id)
-        viewer = _reader(caller, head, request.seat, request.referee)
+        viewer = reader_for(caller, head, request.seat, request.referee)
         export = await self._export(caller, head, viewer, anonymous=request.anonymous)
         writer, after, is_short = RecordWriter(head.first, viewer), 0, head.seq <= SHORT_EXPORT
         version = VERSION if head.signing is None else KEYED_VERSION
@@ -79,18 +82,10 @@ class RecordServicer(Servicer):
         self, caller: Caller, request: pb.VerifyMatchRequest
     ) -> pb.VerifyMatchResponse:
         head = await self.visible_head(caller, request.match_id)
-        ending = reads.Ending(
-            head.entry.header_bytes,
-            self.node.signer.key.private_bytes(),
-            self.referee.heartbeat.now(),
-            await self._proof(caller, head),
-        )
-        export = await self._export(caller, head, _reader(caller, head), anonymous=False)
-        return pb.VerifyMatchResponse.FromString(
-            await self.history.read(
-                caller, head.seq <= SHORT_VERDICT, reads.verdict, export, ending
-            )
-        )
+        record = await self.whole_record(caller, head, reader_for(caller, head), anonymous=False)
+        is_short = head.seq <= SHORT_VERDICT
+        verdict = await self.history.read_whole(caller, is_short, reads.verdict, *record)
+        return pb.VerifyMatchResponse.FromString(verdict)
 
     @rpc("ListRefusals", access.AUDITORS)
     async def list_refusals(
@@ -108,6 +103,14 @@ class RecordServicer(Servicer):
             refusals=page,
             next_page_token=make_token(scope, list(found)[len(page) - 1]) if more else "",
         )
+
+    async def whole_record(
+        self, caller: Caller, head: MatchState, viewer: int, *, anonymous: bool
+    ) -> tuple[reads.Export, reads.Ending]:
+        """All that a worker needs to write the record by itself."""
+        inclusion, key = await self._proof(caller, head), self.node.signer.key.private_bytes()
+        ending = reads.Ending(head.entry.header_bytes, key, self.referee.heartbeat.now(), inclusion)
+        return await self._export(caller, head, viewer, anonymous=anonymous), ending
 
     async def _export(
         self, caller: Caller, head: MatchState, viewer: int, *, anonymous: bool

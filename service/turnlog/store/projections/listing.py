@@ -31,6 +31,7 @@ class Search:
     created_after: int | None = None
     created_before: int | None = None
     updated_after: int | None = None
+    updated_before: int | None = None
 
 
 class Place(NamedTuple):
@@ -208,6 +209,7 @@ def search_query(search: Search, after: Place | None, limit: int) -> tuple[str, 
         (f"{lead}.create_time >= ?", search.created_after),
         (f"{lead}.create_time < ?", search.created_before),
         ("l.update_time >= ?", search.updated_after),
+        ("l.update_time < ?", search.updated_before),
     ):
         if value is not None:
             conditions.append((condition, [value]))

@@ -1,0 +1,64 @@
+"""`turnlog console`, and the sign-in link that `turnlog serve` prints."""
+
+import re
+import sys
+import time
+from pathlib import Path
+
+from turnlog.cli.input.arguments import Args, Commands, command
+from turnlog.cli.input.connection import add_connection, connected, folder_of, named_server
+from turnlog.cli.output.terminal import remark, say
+from turnlog.client.folder import http_url
+from turnlog.engine import require
+from turnlog.match.model.times import SECOND, duration
+from turnlog.v1.admin_service_pb2 import ROLE_ADMIN
+
+SIGN_IN_HOURS = 12
+SIGN_IN_TTL = SIGN_IN_HOURS * 3600 * SECOND
+SUBJECT = "console"
+
+
+def add_commands(commands: Commands) -> None:
+    parser = command(
+        commands, "console", run, "print a link that signs a browser in to the console"
+    )
+    about = "the server's HTTP port, as the browser reaches it (default: the local server's)"
+    parser.add_argument("--url", help=about)
+    add_connection(parser)
+
+
+def run(args: Args) -> None:
+    require(sys.stdout.isatty(), "", "The link holds a token, so it is printed only to a terminal.")
+    url = args.url or (None if named_server(args) else http_url(folder_of(args)))
+    require(url, "", "Start the server with --http-listen, or name its HTTP port with --url.")
+    advice = "must be a URL such as https://turnlog.example.org, with no query or fragment"
+    require(
+        re.fullmatch(r"https?://[!-~]+", str(url)) and not {"?", "#"} & set(str(url)),
+        "--url",
+        advice,
+    )
+    with connected(args) as client:
+        token = client.token
+        # Only an administrator can issue a token for staff. Anyone else signs in with their own.
+        if client.get_caller().role == ROLE_ADMIN:
+            ttl = duration(SIGN_IN_TTL)
+            token = client.create_token(role=ROLE_ADMIN, subject=SUBJECT, ttl=ttl).token
+    say(f"{str(url).rstrip('/')}/#token={token}")
+    remark("Whoever has this link can do all that its token may.")
+
+
+def announce_console(data: Path, keys: Path) -> None:
+    """For a server that has just started, and cannot be called from its own thread."""
+    from turnlog.server.auth.tokens import Caller, Tokens, new_token_id
+    from turnlog.server.data_folder import read_token_key
+
+    if (url := http_url(data)) is None:
+        return
+    if not sys.stdout.isatty():
+        say(f"The console is at {url}. `turnlog console` prints a link that signs you in.")
+        return
+    now = time.time_ns() // 1_000_000
+    admin = Caller(ROLE_ADMIN, SUBJECT, new_token_id(), now + SIGN_IN_TTL)
+    token = Tokens(read_token_key(keys), lambda: now).issue(admin)
+    say(f"To play, open this link. It signs you in for {SIGN_IN_HOURS} hours.", "")
+    say(f"  {url}/#token={token}", "")

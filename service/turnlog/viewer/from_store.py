@@ -1,0 +1,16 @@
+"""The page of a stored match, as a history worker builds it."""
+
+from turnlog.server.history.reads import Ending, Export, checked_record
+from turnlog.store.store import Store
+from turnlog.viewer.data import page_data
+from turnlog.viewer.page import render
+
+MOST_REFUSALS = 1000
+
+
+def replay_page(store: Store, export: Export, ending: Ending, with_refusals: bool) -> bytes:
+    record, verdict = checked_record(store, export, ending)
+    refusals = None
+    if with_refusals:
+        refusals = list(store.refusals.of(export.match_id, ending.time, 0, MOST_REFUSALS).values())
+    return render(page_data(record, store.games, verdict, export.viewer, refusals))

@@ -1,0 +1,116 @@
+// One match, with whatever the token's role may do to it.
+
+import { button, el, fill } from "../lib/dom.js";
+import { openReplay, saveRecord } from "../lib/files.js";
+import { randomId } from "../lib/link.js";
+import { linksTo } from "./new_table.js";
+import { check, errorLine, field, form } from "./widgets.js";
+import { STATUSES, holder, labelsOf, standing, when } from "./words.js";
+
+export class MatchDialog {
+  constructor(api, caller, onChange) {
+    Object.assign(this, { api, caller, onChange });
+    [this.errorLine, this.showError] = errorLine();
+    this.panel = el("div.stack");
+    this.dialog = document.body.appendChild(el("dialog.match", { ariaLabel: "Match" }));
+  }
+
+  async open(matchId) {
+    if (!this.dialog.open) fill(this.dialog, this.errorLine).showModal();
+    this.api.call("MatchService/GetMatch", { matchId }).then(({ match }) => this.#show(match), this.showError);
+  }
+
+  #show(match) {
+    this.match = match;
+    this.showError(null);
+    const facts = [
+      ["Id", match.matchId],
+      ["Status", `${STATUSES[match.status]}, at entry ${match.seq}`],
+      ["Seats", match.seats.map((seat) => `${seat.seat}. ${holder(seat)}`).join("\n")],
+      ["Standing", standing(match)],
+      ["Note", match.note],
+      ["Created", when(match.createTime)],
+      ["Last entry", when(match.updateTime)],
+      ["Labels", labelsOf(match)],
+    ].filter(([, value]) => value);
+    const top = el("div.top", el("h2", `A match of ${match.game}`), button("Close", () => this.dialog.close()));
+    const list = el("dl", facts.map(([name, value]) => [el("dt", name), el("dd", value)]));
+    fill(this.dialog, el("div.stack", top, list, el("div.row", this.#actions()), this.errorLine, fill(this.panel)));
+    this.dialog.querySelector("button").focus();
+  }
+
+  #actions() {
+    const { api, match } = this;
+    const is = (status) => match.status === `MATCH_STATUS_${status}`;
+    const seesAll = this.caller.rpcs.includes("ListRefusals");
+    const actions = [
+      ["ExportRecord", true, "Open in the viewer", () => openReplay(api, match, seesAll)],
+      ["ExportRecord", true, "Export the record", () => saveRecord(api, match, seesAll)],
+      ["CreateToken", true, "Links to the table", async () => fill(this.panel, await linksTo(api, match))],
+      ["StartMatch", is("LOBBY"), "Start", () => this.#change("StartMatch", { dropOpenSeats: this.#hasFreeSeat() })],
+      ["PauseMatch", is("RUNNING"), "Pause…", () => this.#askForNote("Pause", "PauseMatch")],
+      ["ResumeMatch", is("PAUSED"), "Resume", () => this.#change("ResumeMatch", {})],
+      ["AbortMatch", !match.result, "Call off…", () => this.#askForNote("Call the match off", "AbortMatch")],
+      ["RecordRuling", match.result, "Rule…", () => this.#askForRuling()],
+      ["ForkMatch", match.result, "Fork…", () => this.#askForFork()],
+    ];
+    const run = (work) => async (event) => {
+      if (event.detail > 1) return;
+      this.showError(null);
+      await Promise.resolve(work()).catch(this.showError);
+    };
+    return actions
+      .filter(([rpc, applies]) => applies && this.caller.rpcs.includes(rpc))
+      .map(([, , label, work]) => button(label, run(work)));
+  }
+
+  #hasFreeSeat() {
+    return this.match.seats.some(({ status }) => /OPEN|RESERVED/.test(status));
+  }
+
+  async #change(rpc, fields, service = "MatchService") {
+    const request = { matchId: this.match.matchId, ...fields, requestId: randomId() };
+    this.#show((await this.api.call(`${service}/${rpc}`, request)).match);
+    this.onChange();
+  }
+
+  #ask(fields, label, work) {
+    fill(this.panel, form(fields, label, work)).querySelector("input").focus();
+  }
+
+  #askForNote(label, rpc) {
+    const note = el("input", { maxLength: 2000 });
+    this.#ask(field("A note, which the players can read", note), label, () => this.#change(rpc, { note: note.value }));
+  }
+
+  #askForRuling() {
+    const { seats, result } = this.match;
+    const reason = el("input", { required: true, maxLength: 2000 });
+    const ranks = seats.map((_, index) =>
+      el("input", { type: "number", min: 1, max: seats.length, required: true, value: result.ranks?.[index] ?? 1 }),
+    );
+    const places = el("fieldset.fields", ranks.map((rank, index) => field(`Place of seat ${index + 1}`, rank)));
+    const isVoid = el("input", { onchange: () => (places.disabled = isVoid.checked) });
+    const fields = [field("The reason, which the players can read", reason), places, check("Void the match instead", isVoid)];
+    this.#ask(fields, "Record the ruling", () => {
+      const outcome = isVoid.checked ? { voidMatch: true } : { ranks: ranks.map(({ value }) => Number(value)) };
+      return this.#change("RecordRuling", { reason: reason.value, ...outcome }, "AuditService");
+    });
+  }
+
+  #askForFork() {
+    const { seats, seq: last } = this.match;
+    const seq = el("input", { type: "number", min: 1, max: last, required: true });
+    const shuffle = el("input", { checked: true });
+    const fields = [field("Go on from after entry", seq), check("Shuffle what nobody had seen", shuffle)];
+    const isBot = (seat) => seat.bot && !seat.playerId;
+    this.#ask(fields, "Create the fork", () =>
+      this.#change("ForkMatch", {
+        seq: seq.value,
+        shuffleUnseen: shuffle.checked,
+        playerIds: seats.map(({ playerId }) => playerId ?? ""),
+        bots: Object.fromEntries(seats.filter(isBot).map(({ seat, bot }) => [seat, bot])),
+      }),
+    );
+  }
+}

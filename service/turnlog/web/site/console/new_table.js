@@ -1,0 +1,97 @@
+// Starts a table, and gives the links to its seats.
+
+import { el, fill } from "../lib/dom.js";
+import { randomId } from "../lib/link.js";
+import { check, field, form, select, tableLink } from "./widgets.js";
+
+const HOLDERS = [["me", "Me"], ["bot", "A bot"], ["friend", "A friend, by link"]];
+const CLOCKS = [["", "No clock"], ["30s", "30 seconds a move"], ["120s", "2 minutes a move"], ["86400s", "A day a move"]];
+const PROPOSALS = ["PROPOSAL_KIND_TIE", "PROPOSAL_KIND_CALL_OFF"];
+const TAKE_BACK = "PROPOSAL_KIND_TAKE_BACK";
+
+export function newTable(api, games, onCreated) {
+  let game = games[0];
+  let holders = [];
+  const name = el("input", { value: "Player", required: true, maxLength: 24 });
+  const [size, clock, agreements] = [el("select"), select(CLOCKS), el("input", { checked: true })];
+  const [seats, links] = [el("div.fields"), el("div.stack", { id: "links", ariaLive: "polite" })];
+
+  const showSeats = () => {
+    holders = Array.from({ length: size.value }, (_, index) => {
+      return holders[index] ?? Object.assign(select(HOLDERS), { value: index ? "bot" : "me" });
+    });
+    fill(seats, holders.map((holder, index) => field(`Seat ${index + 1}`, holder)));
+  };
+  const choose = (chosen) => {
+    game = chosen;
+    const sizes = Array.from({ length: game.maxSeats - game.minSeats + 1 }, (_, n) => game.minSeats + n);
+    fill(size, sizes.map((seatCount) => el("option", String(seatCount))));
+    showSeats();
+  };
+  size.onchange = showSeats;
+  choose(game);
+
+  const cards = games.map((each) =>
+    el(
+      "label",
+      el("input", { type: "radio", name: "game", checked: each === game, onchange: () => choose(each) }),
+      el("strong", each.name),
+      el("span", each.summary.split(/(?<=\.) /)[0]),
+    ),
+  );
+  const create = async () => {
+    const choices = { name: name.value.trim(), clock: clock.value, agreements: agreements.checked };
+    fill(links, await createTable(api, game, holders.map(({ value }) => value), choices));
+    links.querySelector("a").focus();
+    onCreated();
+  };
+  const parts = [
+    el("fieldset.games", { ariaLabel: "Game" }, cards),
+    el("div.fields", field("Your name", name), field("Seats", size), field("Clock", clock)),
+    seats,
+    check("Let the players agree on a tie, a take-back or calling it off", agreements),
+  ];
+  return [el("h2", "Start a table"), form(parts, "Create the table", create), links];
+}
+
+async function createTable(api, game, holders, { name, clock, agreements }) {
+  const seatsOf = (kind) => holders.flatMap((holder, index) => (holder === kind ? [index + 1] : []));
+  const [mine, friends] = [seatsOf("me"), seatsOf("friend")];
+  const playerId = (seat) => (mine.length > 1 ? `${name} ${seat}` : name);
+  const { match } = await api.call("MatchService/CreateMatch", {
+    game: game.id,
+    seats: holders.length,
+    playerIds: holders.map((holder, index) => (holder === "me" ? playerId(index + 1) : "")),
+    bots: Object.fromEntries(seatsOf("bot").map((seat) => [seat, "BOT_STANDARD"])),
+    start: !friends.length,
+    hostSeat: friends.length ? (mine[0] ?? friends[0]) : 0,
+    ...(clock && { clock: { perDecision: clock }, substitute: "BOT_STANDARD" }),
+    allowedProposals: agreements ? [...PROPOSALS, ...(game.hasTakeBacks ? [TAKE_BACK] : [])] : [],
+    requestId: randomId(),
+  });
+  const isLocal = /^(localhost|127\..*|\[::1\])$/.test(location.hostname);
+  return [
+    el("h3", `Your table of ${game.name} is ready`),
+    await linksTo(api, match, (seat) => mine.includes(seat)),
+    friends.length > 0 &&
+      isLocal &&
+      el("p.muted", "These links work on this machine only. For others, serve on an address that they can reach."),
+  ];
+}
+
+// A link for each player, an invitation for each free seat, and one for spectators.
+export function linksTo(api, match, isMine = () => false) {
+  const { matchId } = match;
+  const link = async (label, rpc, request, verb) =>
+    tableLink(label, (await api.call(rpc, { matchId, ...request })).token, verb);
+  const forSeat = ({ seat, status, playerId, timedOut }) => {
+    if (status === "SEAT_STATUS_PLAYER" || timedOut) {
+      const verb = isMine(seat) ? "Play" : "Open";
+      return link(`Seat ${seat}: ${playerId ?? ""}`, "AdminService/CreateToken", { role: "ROLE_SEAT", seat }, verb);
+    }
+    const isFree = match.status === "MATCH_STATUS_LOBBY" && /OPEN|RESERVED/.test(status);
+    return isFree && link(`Seat ${seat}: an invitation`, "MatchService/CreateInvitation", { seat });
+  };
+  const spectators = link("Spectators", "AdminService/CreateToken", { role: "ROLE_SPECTATOR" }, "Watch");
+  return Promise.all([...match.seats.map(forSeat), spectators]);
+}

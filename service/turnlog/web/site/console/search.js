@@ -1,0 +1,83 @@
+// Finds matches.
+
+import { button, el, fill } from "../lib/dom.js";
+import { errorLine, field, form, select } from "./widgets.js";
+import { STATUSES, holder, labelsOf, standing, when } from "./words.js";
+
+const IDLE = [["", "Any time"], [60, "A minute"], [600, "10 minutes"], [3600, "An hour"], [86_400, "A day"], [604_800, "A week"]];
+const COLUMNS = ["Game", "Status", "Players", "Standing", "Created", "Labels"];
+
+function labelsIn(text) {
+  const pairs = text.split(",").map((pair) => pair.trim()).filter(Boolean);
+  const bad = pairs.find((pair) => !pair.includes("="));
+  if (bad) throw new Error(`Write a label as key=value, not as "${bad}".`);
+  return Object.fromEntries(pairs.map((pair) => [pair.split("=")[0], pair.slice(pair.indexOf("=") + 1)]));
+}
+
+export function search(api, games, openMatch) {
+  const nameOf = (id) => games.find((game) => game.id === id)?.name ?? id;
+  const [id, player, labels] = [el("input"), el("input"), el("input", { placeholder: "key=value" })];
+  const game = select([["", "Any"], ...games.map(({ id, name }) => [id, name])]);
+  const status = select([["", "Any"], ...Object.entries(STATUSES)]);
+  const [from, until] = [el("input", { type: "datetime-local" }), el("input", { type: "datetime-local" })];
+  const [idle, rows, count] = [select(IDLE), el("tbody"), el("p.muted", { role: "status" })];
+  const [line, showError] = errorLine();
+  const more = Object.assign(button("Show more", () => load(true).catch(showError)), { hidden: true });
+  let [request, pageToken] = [{}, ""];
+
+  const row = (match) => {
+    const players = match.seats.map(holder).join(", ");
+    const cells = [nameOf(match.game), STATUSES[match.status], players, standing(match), when(match.createTime), labelsOf(match)];
+    const named = cells.map((text, index) => {
+      const cell = el("td", text);
+      cell.dataset.name = COLUMNS[index];
+      return cell;
+    });
+    return el("tr", el("td", button(match.matchId.slice(0, 8), () => openMatch(match.matchId))), named);
+  };
+  const load = async (isNextPage) => {
+    const page = request.matchId
+      ? { matches: [(await api.call("MatchService/GetMatch", request)).match] }
+      : await api.call("MatchService/ListMatches", { ...request, pageToken: isNextPage ? pageToken : "" });
+    fill(rows, isNextPage && [...rows.children], (page.matches ?? []).map(row));
+    pageToken = page.nextPageToken;
+    more.hidden = !pageToken;
+    const found = rows.children.length;
+    count.textContent = `${found || "No"} ${found === 1 ? "match" : "matches"}${pageToken ? " so far" : ""}.`;
+  };
+  const find = async () => {
+    const time = ({ value }) => (value ? new Date(value).toISOString() : undefined);
+    // Every match that is over has been idle since, so those are left out unless they are asked for.
+    const wanted = status.value || (idle.value ? "MATCH_STATUS_RUNNING" : undefined);
+    request = id.value.trim()
+      ? { matchId: id.value.trim() }
+      : {
+          game: game.value,
+          status: wanted,
+          playerId: player.value.trim(),
+          labels: labelsIn(labels.value),
+          createdAfter: time(from),
+          createdBefore: time(until),
+          updatedBefore: idle.value ? new Date(Date.now() - idle.value * 1000).toISOString() : undefined,
+        };
+    await load(false);
+  };
+
+  const fields = el(
+    "div.fields",
+    field("Player", player),
+    field("Game", game),
+    field("Status", status),
+    field("Label", labels),
+    field("Idle for at least", idle),
+    field("Created from", from),
+    field("Created before", until),
+    field("Match id", id),
+  );
+  const head = el("thead", el("tr", ["Match", ...COLUMNS].map((name) => el("th", { scope: "col" }, name))));
+  const table = el("div.scroll", el("table", head, rows));
+  return {
+    parts: [el("h2", "Matches"), form(fields, "Find", find), line, table, count, el("div", more)],
+    refresh: () => load(false).then(() => showError(null), showError),
+  };
+}

@@ -1,0 +1,90 @@
+// A form for a wide choice, built from the view's description of it.
+
+import { button, el } from "../lib/dom.js";
+
+const NUMBER = "FORM_FIELD_KIND_NUMBER";
+export const ONE_OF = "FORM_FIELD_KIND_ONE_OF";
+
+const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+
+// What a player has entered so far. It outlasts the other seats' moves.
+export class Draft {
+  #entered = new Map();
+
+  constructor(form) {
+    this.form = form;
+  }
+
+  value(field) {
+    const entered = this.#entered.get(field.label);
+    const isOffered = (value) => field.choices.some((choice) => same(choice.value, value));
+    if (entered === undefined) return field.firstValue;
+    if (field.kind === NUMBER) return entered;
+    if (field.kind === ONE_OF) return isOffered(entered) ? entered : field.firstValue;
+    return entered.filter(isOffered);
+  }
+
+  set(field, value) {
+    this.#entered.set(field.label, value);
+  }
+
+  has(field, choice) {
+    const value = this.value(field);
+    return (field.kind === ONE_OF ? [value] : value).some((each) => same(each, choice.value));
+  }
+
+  toggle(field, choice) {
+    if (field.kind === ONE_OF) return this.set(field, choice.value);
+    const others = this.value(field).filter((each) => !same(each, choice.value));
+    this.set(field, this.has(field, choice) ? others : [...others, choice.value]);
+  }
+
+  command() {
+    const command = structuredClone(this.form.command);
+    for (const field of this.form.fields) {
+      const holder = field.path.slice(0, -1).reduce((outer, key) => (outer[key] ??= {}), command);
+      holder[field.path.at(-1)] = this.value(field);
+    }
+    return command;
+  }
+}
+
+export function formElement(draft, { onChange, onSend, onClose }) {
+  const onsubmit = (event) => {
+    event.preventDefault();
+    onSend(draft.command());
+  };
+  return el(
+    "form.form",
+    { onsubmit },
+    el("h3", draft.form.title),
+    draft.form.fields.map((field) => fieldElement(draft, field, onChange)),
+    el("div.row", el("button.primary", "Send"), button("Close", onClose)),
+  );
+}
+
+function fieldElement(draft, field, onChange) {
+  if (field.kind === NUMBER) {
+    const [min, max] = [field.minimum ?? 0, field.maximum ?? 0].map(Number);
+    const input = el("input", { type: "number", min, max, required: true, value: draft.value(field) });
+    input.oninput = () => draft.set(field, Number(input.value));
+    const range = `(${min.toLocaleString("en")} to ${max.toLocaleString("en")})`;
+    return el("label", el("span", `${field.label} `, el("span.muted", range)), input);
+  }
+  const pick = (choice) => {
+    draft.toggle(field, choice);
+    onChange();
+  };
+  if (field.kind === ONE_OF) {
+    const options = field.choices.map((choice) =>
+      el("option", { selected: draft.has(field, choice) }, choice.label),
+    );
+    const select = el("select", { onchange: () => pick(field.choices[select.selectedIndex]) }, options);
+    return el("label", el("span", field.label), select);
+  }
+  const boxes = field.choices.map((choice) => {
+    const state = { type: "checkbox", checked: draft.has(field, choice), onchange: () => pick(choice) };
+    return el("label", el("input", state), choice.label);
+  });
+  return el("fieldset", el("legend", field.label), boxes);
+}

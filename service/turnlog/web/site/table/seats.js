@@ -1,0 +1,70 @@
+// Who sits where, who is awaited, and their clocks.
+
+import { byId, el, fill } from "../lib/dom.js";
+
+const COLOURS = ["#c0392b", "#1f63b5", "#1e7d45", "#a86400", "#7b3fa0", "#0b7a80", "#b83280", "#4a5560"];
+const SHORT_MILLIS = 10_000;
+
+// A player's id is anybody's text, so whatever could reorder or hide the text around it is dropped.
+export function namesOf(match) {
+  const names = match.seats.map(({ seat, playerId = "", bot }) => {
+    const plain = playerId.replace(/^guest:/, "").replace(/[\p{C}\p{Z}]+/gu, " ").trim();
+    return [...plain].slice(0, 24).join("") || (bot ? `Bot ${seat}` : "");
+  });
+  const isShared = (name) => name && names.indexOf(name) !== names.lastIndexOf(name);
+  return names.map((name, index) => (isShared(name) ? `${name} (${index + 1})` : name));
+}
+
+// It carries the seat's number, as the pieces on the board do.
+export function badge(seat) {
+  const node = el("span.badge", { ariaHidden: "true" }, String(seat));
+  const own = byId("board").querySelector(`[data-seat="${seat}"]`)?.dataset.colour;
+  node.style.backgroundColor = own ?? COLOURS[(seat - 1) % COLOURS.length];
+  return node;
+}
+
+function remarks(seat, view, isAwaited) {
+  const timeouts = view.clocks?.[seat.seat - 1]?.timeouts;
+  return [
+    seat.seat === view.seat && "you",
+    { SEAT_STATUS_OPEN: "open", SEAT_STATUS_RESERVED: "invited", SEAT_STATUS_VACATED: "left" }[seat.status],
+    seat.bot && seat.playerId && "a bot is playing",
+    view.resignedSeats?.includes(seat.seat) && "resigned",
+    isAwaited && "to move",
+    timeouts && `${timeouts} ${timeouts === 1 ? "timeout" : "timeouts"}`,
+  ].filter(Boolean);
+}
+
+export function showSeats(table) {
+  const { match, view } = table;
+  const rows = match.seats.map((seat) => {
+    const decision = view.awaited?.find((awaited) => awaited.seat === seat.seat);
+    const bank = seat.bot ? 0 : parseFloat(view.clocks?.[seat.seat - 1]?.bank ?? 0);
+    const clock = el("span.clock", bank > 0 && lengthOfTime(bank * 1000));
+    if (decision?.deadline) clock.dataset.deadline = Date.parse(decision.deadline);
+    const isHost = seat.seat === match.terms.hostSeat && view.status === "MATCH_STATUS_LOBBY";
+    const notes = [...remarks(seat, view, decision), ...(isHost ? ["host"] : [])].join(", ");
+    const name = el("bdi.name", table.nameOf(seat.seat));
+    const row = el("li", badge(seat.seat), name, el("span.muted", notes), clock);
+    row.classList.toggle("awaited", Boolean(decision));
+    row.classList.toggle("gone", Boolean(view.resignedSeats?.includes(seat.seat)));
+    return row;
+  });
+  fill(byId("seats"), rows);
+  runClocks(table.serverTime());
+}
+
+export function runClocks(now) {
+  for (const clock of document.querySelectorAll("[data-deadline]")) {
+    const left = Math.max(0, clock.dataset.deadline - now);
+    clock.textContent = lengthOfTime(left);
+    clock.classList.toggle("short", left < SHORT_MILLIS);
+  }
+}
+
+function lengthOfTime(millis) {
+  const seconds = Math.ceil(millis / 1000);
+  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
+  if (hours >= 48) return `${Math.floor(hours / 24)} days`;
+  return hours ? `${hours} h ${minutes} min` : `${minutes}:${String(seconds % 60).padStart(2, "0")}`;
+}

@@ -1,0 +1,181 @@
+// One match as one token sees it: what is known of it, and how news of it reaches the page.
+
+import { sleep } from "../lib/api.js";
+import { byId, el, fill } from "../lib/dom.js";
+import { Feed } from "./feed.js";
+import { Moves } from "./moves.js";
+import { Outbox } from "./outbox.js";
+import { headline, showPrompts } from "./prompts.js";
+import { namesOf, runClocks, showSeats } from "./seats.js";
+
+const JOURNAL_ENTRIES = 40;
+const KEPT_ENTRIES = 200;
+// Bots move at once. Their moves are shown one by one, but never for long, since clocks run.
+const BEAT_MILLIS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 450;
+const MOST_LAG_MILLIS = 2500;
+
+export class Table {
+  #waiting = [];
+  #isShowing = false;
+  #awaitedSeq = 0;
+  #toldSeq = 0;
+  #clockError = 0;
+  #mayName = true;
+  #hadFocus = false;
+
+  constructor(api, caller, match, game, joinForm) {
+    Object.assign(this, { api, caller, game, joinForm, view: null, note: "" });
+    this.#learn(match);
+    this.moves = new Moves((command) => this.send("Submit", { command, decisionId: this.#decision() }));
+    this.feed = new Feed(api, () => this.#request(true), (...news) => this.#receive(...news));
+    this.outbox = new Outbox(api, match.matchId, {
+      onBusy: () => this.#lock(),
+      onDone: (answer) => this.#accepted(answer),
+      onRefused: (error) => this.refuse(error),
+    });
+    this.rules = new Map([...game.rules, ...game.generalRules].map(({ id, text }) => [id, text]));
+    fill(byId("rules"), [...this.rules].map(([id, text]) => el("li", el("strong", `${id} `), text)));
+  }
+
+  nameOf = (seat) => this.names[seat - 1] || `Seat ${seat}`;
+  ruleText = (id) => this.rules.get(id) ?? "";
+  serverTime = () => Date.now() - this.#clockError;
+
+  send = (rpc, fields) => {
+    if (!this.#isLocked()) this.outbox.send(rpc, fields);
+  };
+
+  refuse = (error) => {
+    const { rule } = error.metadata ?? {};
+    const citation = rule && el("span.muted", `Rule ${rule}: ${this.ruleText(rule)}`);
+    fill(byId("refusal"), error.message, citation).hidden = false;
+    this.#lock(false);
+  };
+
+  async run() {
+    await this.#readJournal();
+    this.outbox.resend();
+    setInterval(() => runClocks(this.serverTime()), 250);
+    await this.feed.run();
+  }
+
+  #learn(match) {
+    Object.assign(this, { match, names: namesOf(match) });
+  }
+
+  #decision() {
+    return this.view.awaited?.find(({ seat }) => seat === this.view.seat)?.decisionId;
+  }
+
+  #request(withViews) {
+    const seatNames = this.#mayName ? this.names : [];
+    const display = { board: withViews, forms: withViews, seatNames };
+    return { matchId: this.match.matchId, withSentences: true, withViews, withText: withViews, display };
+  }
+
+  // The entries from before the page was opened, without their pictures.
+  async #readJournal() {
+    const afterSeq = Math.max(0, this.match.seq - JOURNAL_ENTRIES);
+    try {
+      for await (const message of this.api.stream("MatchService/Watch", { ...this.#request(false), afterSeq })) {
+        if (!message.update) return;
+        this.#tell(message);
+      }
+    } catch (error) {
+      // The server may not know every character that this browser does.
+      this.#mayName = !error.metadata?.field?.includes("seat_names");
+    }
+  }
+
+  async #receive(message, isLive) {
+    const view = message.view ?? message.update?.view;
+    if (!view) return;
+    if (isLive && message.update) this.#clockError = Date.now() - Date.parse(view.time);
+    if (!message.update?.header.played) {
+      const before = String(this.names);
+      this.#learn((await this.api.call("MatchService/GetMatch", { matchId: this.match.matchId })).match);
+      if (String(this.names) !== before) this.feed.reopen();
+    }
+    this.#waiting.push({ message, view, arrived: Date.now() });
+    this.#showWaiting();
+  }
+
+  async #showWaiting() {
+    if (this.#isShowing) return;
+    this.#isShowing = true;
+    while (this.#waiting.length) {
+      const { message, view, arrived } = this.#waiting.shift();
+      const isLate = document.hidden || Date.now() - arrived > MOST_LAG_MILLIS;
+      this.#tell(message);
+      this.note = message.note ?? (view.status === this.view?.status ? this.note : "");
+      this.view = view;
+      if (!this.#waiting.length || (BEAT_MILLIS && !isLate)) this.#show();
+      const isOwn = message.update?.header.actor?.seat === view.seat && this.#decision();
+      if (message.update && !isLate && !isOwn) await sleep(this.#decision() ? 0 : BEAT_MILLIS);
+    }
+    this.#isShowing = false;
+    this.#lock(false);
+  }
+
+  #tell({ update, note }) {
+    if (!update || Number(update.header.seq) <= this.#toldSeq) return;
+    this.#toldSeq = Number(update.header.seq);
+    const [journal, words] = [byId("journal"), [...(update.sentences ?? []), note ?? ""].join(" ")];
+    const isAtEnd = journal.scrollHeight - journal.scrollTop - journal.clientHeight < 40;
+    if (words.trim()) journal.append(el("li", words));
+    if (journal.children.length > KEPT_ENTRIES) journal.firstChild.remove();
+    if (isAtEnd) journal.scrollTop = journal.scrollHeight;
+  }
+
+  #show() {
+    const { view, game } = this;
+    const [title, question] = headline(this);
+    const isFirst = byId("table").hidden;
+    this.#noteFocus();
+    byId("table").hidden = false;
+    byId("table").classList.toggle("boardless", !view.board && !view.table);
+    byId("table").dataset.seq = view.seq;
+    byId("turn").classList.toggle("mine", title === "Your turn");
+    byId("game").textContent = game.name;
+    byId("who").textContent = view.seat ? `You are ${this.nameOf(view.seat)}` : "You are watching";
+    if (byId("headline").textContent !== title) byId("headline").textContent = title;
+    byId("question").textContent = question ?? "";
+    byId("table-text").textContent = view.table ?? "";
+    document.title = `${title} – ${game.name}`;
+    this.moves.show(view);
+    showPrompts(this);
+    showSeats(this);
+    if (isFirst) byId("journal").scrollTop = byId("journal").scrollHeight;
+    this.#lock(false);
+  }
+
+  #accepted({ receipt }) {
+    this.#awaitedSeq = Number(receipt.seq);
+    this.moves.clear();
+    if (this.view) this.moves.show(this.view);
+    this.#lock(false);
+    if (Number(this.feed.after?.seq) < this.#awaitedSeq) this.feed.hurry();
+  }
+
+  // Moves are shut from sending one until the page shows its outcome, and all that followed it.
+  #isLocked() {
+    return this.outbox.isBusy || this.#waiting.length > 0 || Number(this.view?.seq) < this.#awaitedSeq;
+  }
+
+  #lock(isNewChange = true) {
+    const isLocked = this.#isLocked();
+    if (isNewChange) byId("refusal").hidden = true;
+    this.#noteFocus();
+    byId("actions").disabled = byId("leaving").disabled = isLocked;
+    byId("table").ariaBusy = String(isLocked);
+    if (!isLocked && this.#hadFocus && document.activeElement === document.body) {
+      byId("actions").querySelector("input, select, button, summary")?.focus({ preventScroll: true });
+    }
+  }
+
+  // Someone who plays by keyboard goes on from the next moves, once the last ones have gone.
+  #noteFocus() {
+    const focused = document.activeElement;
+    if (focused !== document.body) this.#hadFocus = Boolean(focused.closest("#actions, #board"));
+  }
+}

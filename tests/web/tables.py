@@ -1,0 +1,56 @@
+"""A person at the table page."""
+
+from playwright.sync_api import expect
+
+from turnlog.client.folder import http_url
+
+expect.set_options(timeout=20_000)
+
+OPEN_MOVES = "#table:not([aria-busy=true]) #turn.mine"
+
+
+def open_table(browser, server, token):
+    tab = browser.new_page()
+    tab.goto(f"{http_url(server.data)}/table#token={token}")
+    return tab
+
+
+def sit_down(browser, server, match_id, seat=1):
+    token = server.client().create_token(role="ROLE_SEAT", match_id=match_id, seat=seat).token
+    tab = open_table(browser, server, token)
+    expect(tab.locator("#table")).to_be_visible()
+    return tab
+
+
+def press(tab, name):
+    tab.get_by_role("button", name=name).first.click()
+
+
+def shown_seq(tab):
+    return int(tab.locator("#table").get_attribute("data-seq"))
+
+
+def await_entry(tab, seq):
+    expect(tab.locator("#table:not([aria-busy=true])")).to_have_attribute("data-seq", str(seq))
+
+
+def play_to_the_end(tab):
+    """Clicks the board where it offers an answer, and otherwise the first button or form.
+
+    Returns how many moves were made on the board, and how many in all.
+    """
+    on_board = moves = 0
+    while tab.wait_for_selector(f"{OPEN_MOVES}, .ranking", state="attached").evaluate(
+        "node => node.id === 'turn'"
+    ):
+        seq = shown_seq(tab)
+        if (place := tab.locator(".target:not(.quiet)").first).count() and moves % 3:
+            place.click(force=True)
+            on_board += 1
+            if (asked := tab.locator(".prompt button").first).count():
+                asked.click()
+        else:
+            tab.locator("#moves button:visible").first.click()
+        moves += 1
+        tab.wait_for_selector(f"#table:not([data-seq='{seq}'])")
+    return on_board, moves

@@ -1,0 +1,223 @@
+"""The console in a real browser, and the links that sign in to it."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+from base64 import b64decode
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.playing import ended_hands, someone, start, start_hands
+from tests.support.server import environment
+from tests.web.tables import press
+from tests.web.wire import HTTP, Http
+from turnlog.audit.reading import read_record
+from turnlog.client.folder import http_url
+
+MARKUP = '<img src=x onerror="alert(1)">'
+
+
+@pytest.fixture
+def client(site):
+    return site.client()
+
+
+def sign_in(browser, server, role="admin"):
+    token = server.client().create_token(role=f"ROLE_{role.upper()}").token
+    tab = browser.new_page()
+    tab.goto(f"{http_url(server.data)}/#token={token}")
+    expect(tab.locator("#role")).to_have_text(f"Signed in as {role}")
+    return tab
+
+
+def open_match(tab, match_id):
+    tab.get_by_label("Match id").fill(match_id)
+    press(tab, "Find")
+    press(tab, match_id[:8])
+    expect(tab.get_by_role("dialog")).to_contain_text(match_id)
+    return tab.get_by_role("dialog")
+
+
+def on_a_terminal(command, until):
+    """Runs a command with its output on a terminal, and returns the match of a pattern there."""
+    pty = pytest.importorskip("pty")
+    ours, theirs = pty.openpty()
+    process = subprocess.Popen(command, stdout=theirs, stderr=subprocess.DEVNULL, env=environment())
+    os.close(theirs)
+    printed = ""
+    while not (found := re.search(until, printed)):
+        printed += os.read(ours, 4096).decode()
+    return process, found[1]
+
+
+def test_a_newcomer_follows_the_printed_link_and_plays_with_a_friend(new_browser, new_server):
+    server = new_server(HTTP, started=False)
+    server.process, link = on_a_terminal(server.command(), r"(http://\S+#token=\S+)\s")
+    browser = new_browser(permissions=["clipboard-read", "clipboard-write"])
+    console = browser.new_page()
+    console.goto(link)
+
+    console.get_by_role("radio", name="Machi Koro").check()
+    console.get_by_label("Your name").fill("Ana")
+    console.get_by_label("Seat 2").select_option("friend")
+    press(console, "Create the table")
+    console.get_by_role("button", name="Copy link").nth(1).click()
+    friend = new_browser().new_page()
+    friend.goto(console.evaluate("navigator.clipboard.readText()"))
+    friend.get_by_label("Your name").fill("Bo")
+    press(friend, "Take a seat")
+    with browser.expect_page() as opened:
+        console.get_by_role("link", name="Play").click()
+    press(opened.value, "Start the match")
+    press(opened.value, "Roll")
+
+    expect(friend.locator("#journal")).to_contain_text("Ana rolls")
+    assert "token" not in console.url
+    server.stop(signal.SIGTERM)
+
+
+def test_the_link_is_printed_only_to_a_terminal(site, turnlog):
+    command = [sys.executable, "-m", "turnlog.cli", "console", f"--data={site.data}"]
+
+    process, token = on_a_terminal(command, rf"{http_url(site.data)}/#token=(\S+)\s")
+    piped = turnlog("console", f"--data={site.data}")
+
+    assert (process.wait(), Http(site, token).call("GetCaller")["role"]) == (0, "ROLE_ADMIN")
+    assert (piped.code, piped.out, "only to a terminal" in piped.err) == (2, "", True)
+    assert token not in site.log_text()
+
+
+def test_matches_are_found_with_who_is_awaited_and_text_stays_text(new_browser, site, client):
+    player = someone()
+    running = start(client, "machi_koro", player_ids=[player, MARKUP], labels={"cup": MARKUP})
+    ended = ended_hands(client, player_ids=[player, "bo"])
+    tab = sign_in(new_browser(), site)
+    found = tab.locator("tbody button")
+
+    tab.get_by_label("Player", exact=True).fill(player)
+    press(tab, "Find")
+    expect(found).to_have_text([ended[:8], running[:8]])
+    tab.get_by_label("Label").fill(f"cup={MARKUP}")
+    press(tab, "Find")
+    expect(found).to_have_text([running[:8]])
+    expect(tab.locator("tbody")).to_contain_text(MARKUP)
+    expect(tab.locator("tbody")).to_contain_text(
+        re.compile(f"Waiting for seat 1, .{player}., for ")
+    )
+    assert tab.locator("img").count() == 0
+
+    tab.get_by_label("Idle for at least").select_option(label="An hour")
+    press(tab, "Find")
+    expect(found).to_have_count(0)
+    tab.clock.set_system_time(client.get_match(match_id=running).match.update_time.seconds + 3700)
+    press(tab, "Find")
+    expect(found).to_have_text([running[:8]])
+
+
+def test_a_match_is_paused_resumed_called_off_ruled_on_exported_and_forked(
+    new_browser, site, client
+):
+    match_id = start_hands(client)
+    tab = sign_in(new_browser(), site)
+    dialog = open_match(tab, match_id)
+
+    press(dialog, "Pause…")
+    dialog.get_by_label("A note").fill(MARKUP)
+    tab.keyboard.press("Enter")
+    expect(dialog).to_contain_text(f"Note{MARKUP}")
+    press(dialog, "Resume")
+    press(dialog, "Call off…")
+    press(dialog, "Call the match off")
+    press(dialog, "Rule…")
+    dialog.get_by_label("The reason").fill("Seat 1 was ahead.")
+    dialog.get_by_label("Place of seat 2").fill("2")
+    press(dialog, "Record the ruling")
+    expect(dialog).to_contain_text("Won by seat 1")
+    with tab.expect_download() as saved:
+        press(dialog, "Export the record")
+    press(dialog, "Fork…")
+    dialog.get_by_label("Shuffle what nobody had seen").uncheck()
+    dialog.get_by_label("Go on from after entry").fill("2")
+    press(dialog, "Create the fork")
+    expect(dialog).to_contain_text("GEN-20")
+    dialog.get_by_label("Go on from after entry").fill("4")
+    press(dialog, "Create the fork")
+    press(dialog, "Start")
+
+    expect(dialog).to_contain_text("Running")
+    changes = [
+        line.entry.header.WhichOneof("change")
+        for line in read_record(saved.value.path().read_bytes()).lines
+    ]
+    assert changes[4:] == ["paused", "resumed", "aborted", "ruled"]
+
+
+@pytest.mark.parametrize(
+    ("role", "offered", "starts_tables"),
+    [
+        ("auditor", ["Close", "Open in the viewer", "Export the record"], False),
+        (
+            "service",
+            [
+                "Close",
+                "Open in the viewer",
+                "Export the record",
+                "Links to the table",
+                "Pause…",
+                "Call off…",
+            ],
+            True,
+        ),
+    ],
+)
+def test_it_offers_only_what_the_role_may_do(
+    new_browser, site, client, role, offered, starts_tables
+):
+    tab = sign_in(new_browser(), site, role)
+
+    dialog = open_match(tab, start_hands(client))
+
+    expect(dialog.get_by_role("button")).to_have_text(offered)
+    assert tab.locator("#new-table").is_visible() == starts_tables
+
+
+def test_a_running_match_opens_in_the_viewer(new_browser, site, client):
+    browser = new_browser()
+    dialog = open_match(sign_in(browser, site, "auditor"), start(client, "monopoly"))
+
+    with browser.expect_page() as opened:
+        press(dialog, "Open in the viewer")
+
+    expect(opened.value.locator("body")).to_contain_text("holds every seat's secrets")
+
+
+def test_a_seats_replay_of_a_running_match_is_its_own_and_never_the_referees(site, client):
+    match_id = start(client, "monopoly")
+    http = Http(site, client.create_token(role="ROLE_SEAT", match_id=match_id, seat=1).token)
+
+    *_, refused = http.stream("/replay", matchId=match_id, referee=True)
+    *chunks, end = http.stream("/replay", matchId=match_id)
+
+    assert (refused["error"]["code"], end) == ("permission_denied", {})
+    page = b"".join(b64decode(chunk["data"]) for chunk in chunks)
+    assert b"Monopoly" in page
+    assert b"holds every seat" not in page
+
+
+def test_the_pages_have_a_strict_policy_and_a_tables_token_is_turned_away(
+    new_browser, site, client
+):
+    token = client.create_token(role="ROLE_SPECTATOR", match_id=start_hands(client)).token
+    tab = new_browser().new_page()
+
+    answer = tab.goto(http_url(site.data))
+    tab.get_by_label("Token").fill(token)
+    press(tab, "Sign in")
+
+    expect(tab.get_by_role("alert")).to_contain_text("That token is for a table")
+    assert answer.headers["content-security-policy"].startswith("default-src 'none'")
+    assert "unsafe" not in answer.headers["content-security-policy"]
+    assert answer.headers["referrer-policy"] == "no-referrer"

@@ -1,0 +1,260 @@
+"""The table page in a real browser, against a real server."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.games.test_display import landlords
+from tests.support.playing import clock, eventually, headers, start, start_hands
+from tests.support.plugin import ROCK, throw
+from tests.support.postgres import free_port
+from tests.web.conftest import PHONE
+from tests.web.tables import await_entry, open_table, play_to_the_end, press, shown_seq, sit_down
+from turnlog.audit.reading import read_record
+
+__all__ = ["landlords"]
+
+SHORT_MATCHES = {
+    "aeroplane_chess": {},
+    "machi_koro": {},
+    "monopoly": {"round_limit": 12},
+    "monopoly_go": {},
+    "monopoly_space": {"round_limit": 12},
+    "monza": {},
+}
+AGREEMENTS = ["PROPOSAL_KIND_TIE", "PROPOSAL_KIND_CALL_OFF", "PROPOSAL_KIND_TAKE_BACK"]
+
+
+@pytest.fixture
+def client(site):
+    return site.client()
+
+
+@pytest.mark.parametrize("game", SHORT_MATCHES)
+def test_each_game_is_played_to_its_end_with_the_mouse(new_browser, site, client, game):
+    options = {game: SHORT_MATCHES[game]}
+    match_id = start(client, game, player_ids=["Ana"], bots={2: "BOT_STANDARD"}, options=options)
+    tab = sit_down(new_browser(), site, match_id)
+
+    on_board, moves = play_to_the_end(tab)
+
+    result = client.get_match(match_id=match_id).match.result
+    assert on_board > 0
+    assert moves == sum(
+        h.actor.seat == 1 and h.HasField("played") for h in headers(client, match_id)
+    )
+    assert tab.inner_text("#headline") == {(1,): "You win!", (2,): "Bot 2 wins"}.get(
+        tuple(result.winners), "You and Bot 2 share the win"
+    )
+
+
+def test_a_plug_in_with_no_drawing_is_played_and_keeps_its_secrets(new_browser, site, client):
+    match_id = start_hands(client, target=1, player_ids=["Ana", "Bo"])
+    ana, bo = (sit_down(new_browser(), site, match_id, seat) for seat in (1, 2))
+
+    ana.locator("#moves button").nth(1).click()
+    await_entry(bo, 5)
+    assert "shape 2" not in bo.inner_text("#past").lower()
+    expect(ana.locator("#headline")).to_have_text("Waiting for Bo")
+    bo.locator("#moves button").first.click()
+
+    expect(bo.locator("#headline")).to_have_text("Ana wins")
+
+
+def test_at_the_end_there_is_a_record_and_a_replay(new_browser, site, client):
+    match_id = start(client, "monza")
+    browser = new_browser()
+    tab = sit_down(browser, site, match_id)
+    press(tab, "Resign")
+    tab.get_by_role("dialog").get_by_role("button", name="Resign").click()
+
+    with tab.expect_download() as saved:
+        press(tab, "Save the record")
+    with browser.expect_page() as opened:
+        press(tab, "Watch the replay")
+
+    assert read_record(saved.value.path().read_bytes()).lines[-1].entry.header.resigned.seat == 1
+    expect(opened.value.locator("svg").first).to_be_visible()
+    expect(opened.value.locator("body")).to_contain_text("Seat 1 resigns")
+
+
+def test_a_trade_is_put_together_on_the_board_and_a_refusal_names_its_rule(
+    new_browser, site, client, landlords
+):
+    config = landlords.match.head.config
+    terms = {"options": config.created.options, "position": config.opening.position}
+    match_id = start(client, "monopoly", player_ids=["Ana", "Bo"], **terms)
+    ana, bo = (sit_down(new_browser(), site, match_id, seat) for seat in (1, 2))
+
+    press(ana, "Offer Bo a trade")
+    press(ana, "Send")
+    expect(ana.locator("#refusal")).to_contain_text("A trade needs more than cash")
+    expect(ana.locator("#refusal")).to_contain_text("Rule MON-47")
+    ana.get_by_label("Cash that you give").fill("70")
+    press(ana, "Deeds that you get: Reading Railroad")
+    client.submit(match_id=match_id, seat=2, command={"monopoly": {"mortgage": {"space": 6}}})
+    await_entry(ana, 5)
+    press(ana, "Send")
+
+    expect(bo.locator("#journal")).to_contain_text("Ana offers Bo $70 for Reading Railroad")
+    press(bo, "Accept")
+    await_entry(ana, 7)
+    assert client.get_view(match_id=match_id).view.state.monopoly.common.owners[5] == 1
+
+
+def test_a_friend_joins_by_a_link_and_the_host_starts_with_those_who_came(
+    new_browser, site, client
+):
+    lobby = {"game": "machi_koro", "seats": 4, "player_ids": ["", "Ana"], "host_seat": 2}
+    match_id = client.create_match(**lobby).match.match_id
+    invitation = client.create_invitation(match_id=match_id, seat=4).token
+    host, friends_browser = sit_down(new_browser(), site, match_id, seat=2), new_browser()
+    expect(host.locator("#prompts")).to_contain_text("You can start once 2 seats are taken")
+
+    friend = open_table(friends_browser, site, invitation)
+    friend.get_by_label("Your name").fill("<b>Bo</b>")
+    press(friend, "Take a seat")
+    press(host, "Start with 2 of 4")
+
+    expect(friend.locator("#headline")).to_have_text("Waiting for Ana")
+    expect(host.locator("#seats .name")).to_have_text(["Ana", "<b>Bo</b>"])
+    expect(open_table(friends_browser, site, invitation).locator("#who")).to_have_text(
+        "You are <b>Bo</b>"
+    )
+    expect(open_table(new_browser(), site, invitation).locator("#stopped")).to_be_visible()
+    assert client.get_match(match_id=match_id).match.seats[1].entropy
+
+
+def test_a_tie_is_proposed_declined_and_then_agreed(new_browser, site, client):
+    match_id = start(client, "monza", player_ids=["Ana", "Bo"], allowed_proposals=AGREEMENTS)
+    ana, bo = (sit_down(new_browser(), site, match_id, seat) for seat in (1, 2))
+
+    press(ana, "Offer a tie")
+    expect(bo.locator("#prompts")).to_contain_text("Ana proposes a tie")
+    press(bo, "Decline")
+    await_entry(bo, 6)
+    press(bo, "Offer a tie")
+    press(ana, "Agree")
+
+    expect(ana.locator("#headline")).to_have_text("It is a tie")
+
+
+def test_a_clock_runs_and_a_player_takes_the_seat_back_from_the_bot(new_browser, site, client):
+    timed = {"clock": clock(seconds=4, max_timeouts=1), "substitute": "BOT_STANDARD"}
+    match_id = start_hands(client, **timed)
+    client.submit(match_id=match_id, seat=2, command=throw(ROCK))
+    tab = sit_down(new_browser(), site, match_id)
+    eventually(lambda: client.get_match(match_id=match_id).match.seats[0].bot)
+    client.pause_match(match_id=match_id, note="Back at <i>noon</i>")
+    expect(tab.locator("#question")).to_have_text("Back at <i>noon</i>")
+    client.resume_match(match_id=match_id)
+
+    expect(tab.locator("[data-deadline]").first).to_contain_text("0:0")
+    press(tab, "Take my seat back")
+
+    eventually(lambda: client.get_match(match_id=match_id).match.seats[0].reclaims)
+
+
+def test_a_double_tap_makes_one_move(new_browser, site, client):
+    match_id = start_hands(client)
+    client.submit(match_id=match_id, seat=2, command=throw(ROCK))
+    tab = sit_down(new_browser(), site, match_id)
+    button = tab.locator("#moves button").first
+
+    button.hover()
+    tab.mouse.down(), tab.mouse.up()
+    await_entry(tab, 6)
+    button.hover()
+    tab.mouse.down(click_count=2), tab.mouse.up(click_count=2)
+    client.submit(match_id=match_id, seat=2, command=throw(ROCK))
+
+    await_entry(tab, 7)
+    assert headers(client, match_id)[-1].actor.seat == 2
+    expect(tab.locator("#headline")).to_have_text("Your turn")
+
+
+def test_a_move_whose_answer_was_lost_counts_once_after_a_reload(new_browser, site, client):
+    match_id = start_hands(client)
+    client.submit(match_id=match_id, seat=2, command=throw(ROCK))
+    tab = sit_down(new_browser(), site, match_id)
+    tab.route("**/Submit", lambda route: (route.fetch(), route.abort()))
+
+    tab.locator("#moves button").first.click()
+    expect(tab.locator("#journal li")).to_have_count(6)
+    tab.unroute_all(behavior="wait")
+    tab.reload()
+
+    await_entry(tab, 6)
+    expect(tab.locator("#moves button").first).to_be_enabled()
+    assert (len(headers(client, match_id)), tab.locator("#refusal").is_visible()) == (6, False)
+    assert "token" not in tab.url
+
+
+def test_a_move_made_while_the_network_is_cut_or_the_server_is_down_arrives(
+    new_browser, new_server
+):
+    server, browser = new_server(f"--http-listen=127.0.0.1:{free_port()}"), new_browser()
+    client = server.client()
+    match_id = start_hands(client)
+    tab = sit_down(browser, server, match_id)
+
+    browser.set_offline(True)
+    tab.locator("#moves button").first.click()
+    expect(tab.locator("#connection")).to_be_visible()
+    client.submit(match_id=match_id, seat=2, command=throw(ROCK))
+    browser.set_offline(False)
+    await_entry(tab, 6)
+    server.kill()
+    tab.locator("#moves button").first.click()
+    server.start()
+
+    await_entry(tab, 7)
+    expect(tab.locator("#connection")).to_be_hidden()
+    assert [header.actor.seat for header in headers(client, match_id)[4:]] == [2, 1, 1]
+
+
+def test_eight_tabs_on_one_origin_all_follow_and_move(new_browser, site, client):
+    browser, matches = new_browser(), [start_hands(client) for _ in range(8)]
+    tabs = [sit_down(browser, site, match_id) for match_id in matches]
+
+    for match_id, tab in zip(matches, tabs, strict=True):
+        tab.locator("#moves button").first.click()
+        await_entry(tab, 5)
+        client.submit(match_id=match_id, seat=2, command=throw(ROCK))
+
+    for tab in tabs:
+        await_entry(tab, 6)
+
+
+def test_it_is_played_by_keyboard_alone(new_browser, site, client):
+    match_id = start(client, "machi_koro", player_ids=["Ana"], bots={2: "BOT_STANDARD"})
+    tab = sit_down(new_browser(), site, match_id)
+    tab.keyboard.press("Tab")
+
+    for _ in range(8):
+        expect(tab.locator("#table:not([aria-busy=true]) #turn.mine button:focus")).to_be_visible()
+        seq = shown_seq(tab)
+        tab.keyboard.press("Enter")
+        tab.wait_for_selector(f"#table:not([data-seq='{seq}'])")
+
+    assert sum(h.actor.seat == 1 and h.HasField("played") for h in headers(client, match_id)) == 8
+
+
+@pytest.mark.parametrize("game", SHORT_MATCHES)
+def test_on_a_phone_the_board_and_the_first_move_are_in_sight(new_browser, site, client, game):
+    match_id = start(client, game, player_ids=["A" * 128], bots={2: "BOT_STANDARD"})
+    tab = sit_down(new_browser(PHONE, has_touch=True), site, match_id)
+
+    expect(tab.locator("#turn.mine #moves button").first).to_be_in_viewport(ratio=1)
+    expect(tab.locator("#board svg")).to_be_in_viewport(ratio=1)
+    assert tab.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+
+
+def test_a_spectator_has_no_moves_and_a_bad_link_says_so(new_browser, site, client):
+    token = client.create_token(role="ROLE_SPECTATOR", match_id=start(client, "monza")).token
+    browser = new_browser()
+
+    tab = open_table(browser, site, token)
+
+    expect(tab.locator("#who")).to_have_text("You are watching")
+    assert tab.locator("#actions button, #leaving button, .target").count() == 0
+    expect(open_table(browser, site, token[:-3]).locator("#stopped")).to_contain_text("damaged")
