@@ -1,4 +1,4 @@
-"""The eight promises of docs/architecture.md, each against a real server process."""
+"""The promises of docs/architecture.md, each against a real server process."""
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -7,16 +7,28 @@ from itertools import count
 
 import pytest
 
-from tests.support.playing import headers, play, play_round, start, start_hands, verdict_on
+from tests.support.dishonest import Operator
+from tests.support.playing import (
+    headers,
+    join_and_start,
+    play,
+    play_round,
+    start,
+    start_hands,
+    verdict_on,
+)
 from tests.support.plugin import GAMES, PAPER, ROCK, SCISSORS, Hands, state_in, throw
 from tests.support.wire import everything_seen, scrubbed
 from turnlog.audit.reading import read_record
+from turnlog.audit.record import whole_record
 from turnlog.audit.verify import verify
 from turnlog.client import RequestIdReused, RuleRefused, TurnlogError, Unavailable, response_of
 from turnlog.machi_koro.v1 import machi_koro_pb2 as machi_koro
 from turnlog.match.gameplay.catalog import Catalog
+from turnlog.match.model.actions import SEAT, Action
+from turnlog.server.data_folder import SIGNING_KEY, read_signer
 from turnlog.v1.envelope_pb2 import Command
-from turnlog.v1.log_pb2 import Body
+from turnlog.v1.log_pb2 import Body, Resigned
 from turnlog.v1.match_service_pb2 import SubmitRequest
 from turnlog.v1.verdict_pb2 import SCOPE_FULL
 
@@ -261,3 +273,26 @@ def test_p8_an_old_match_keeps_its_rules_and_an_old_node_refuses_a_new_one(new_s
         client.get_view(match_id=new)
     assert error.value.reason == "UNSUPPORTED_VERSION"
     assert client.get_view(match_id=old).view.seq == 8
+
+
+def test_p10_a_seat_with_a_key_moves_only_by_its_own_signature(server, client, tmp_path):
+    player = server.client(seat_keys=tmp_path / "seats")
+    match_id = join_and_start(player, allowed_proposals=[1])
+    player.submit(match_id=match_id, seat=1, command=ROLL)
+    number = player.propose(match_id=match_id, seat=2, kind=1).proposal.proposal_id
+
+    for call, request in (
+        (client.submit, {"command": PASS}),
+        (client.submit, {"command": Command(resign={})}),
+        (client.leave_match, {}),
+        (client.answer_proposal, {"proposal_id": number, "accept": True}),
+    ):
+        with pytest.raises(RuleRefused, match="GEN-32"):
+            call(match_id=match_id, seat=1, **request)
+
+    operator = Operator.inside(server, match_id)
+    seq = operator.append(Action(SEAT, Resigned(seat=1), 1))
+    forged = whole_record(operator.entries, read_signer(server.data / SIGNING_KEY), operator.time)
+    fault = verify(read_record(forged), GAMES, server.keys()).fault
+    assert fault.seq == seq
+    assert "Seat 1 has a key, and this does not bear its signature." in fault.message

@@ -99,3 +99,17 @@ def eventually(probe, seconds=60):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
     return found
+
+
+def joined_lobby(client, game="machi_koro", seats=2, **request):
+    """The id of a full lobby. A client with `seat_keys` has the key of every seat."""
+    match_id = client.create_match(game=game, seats=seats, **request).match.match_id
+    for _ in range(seats):
+        client.join_match(match_id=match_id, player_id=someone())
+    return match_id
+
+
+def join_and_start(client, *terms, **request):
+    match_id = joined_lobby(client, *terms, **request)
+    client.start_match(match_id=match_id)
+    return match_id

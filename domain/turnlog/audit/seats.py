@@ -115,6 +115,7 @@ class SeatAudit:
                 seat.entries_by_later_keys += 1
             else:
                 seat.signed_entries += 1
+                seat.vouched_seq = body.signed.seq
         for draw in body.draws:
             if draw.scripted or not draw.seat:
                 continue

@@ -83,6 +83,8 @@ def dice_answer(verdict: pb.Verdict) -> str:
         return "The dice could be chosen by hand"
     if verdict.scope != pb.SCOPE_FULL:
         return "The dice can be checked once the match is over"
+    if verdict.fairness == pb.FAIRNESS_CHAINED:
+        return "The dice come from the players as well as the server"
     return "Nobody changed the dice during play"
 
 
@@ -129,6 +131,6 @@ def tally_in_words(tally: pb.DiceTally, seats: int) -> str:
 
 
 DICE_CAVEAT = (
-    "These counts show luck, not cheating. What proves that nobody changed the dice during play "
-    "is that each one follows from the secret that was locked in at the start."
+    "These counts show luck, not cheating. What the record proves is that each die follows "
+    "from what was locked in at the start."
 )

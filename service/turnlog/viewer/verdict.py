@@ -1,8 +1,10 @@
 """The verdict as a page shows it, less whatever its viewer may not know."""
 
+from functools import partial
 from typing import Any
 
 from turnlog.audit import wording
+from turnlog.audit.seat_wording import seat_findings
 from turnlog.engine import copy_of
 from turnlog.match.model.entry import OVER
 from turnlog.match.views import REFEREE
@@ -26,6 +28,9 @@ def verdict_data(verdict: pb.Verdict, viewer: int) -> dict[str, Any]:
         "trusted": verdict.trusted_signer,
         "headline": wording.headline(verdict),
         "findings": [line for line in wording.findings(verdict) if line != fairness],
+        "seats": seat_findings(verdict, partial(_may_count, verdict, viewer))
+        if verdict.valid
+        else [],
         "fault": None
         if verdict.valid
         else {"seq": wording.bad_entry(verdict), "text": verdict.fault.message},
@@ -33,10 +38,14 @@ def verdict_data(verdict: pb.Verdict, viewer: int) -> dict[str, Any]:
     }
 
 
-def _dice(verdict: pb.Verdict, viewer: int) -> dict[str, Any]:
+def _may_count(verdict: pb.Verdict, viewer: int, seat: int) -> bool:
     """A game may roll in secret, so a seat gets only its own counts, and only after the end."""
+    return viewer == REFEREE or (verdict.status in OVER and seat == viewer)
+
+
+def _dice(verdict: pb.Verdict, viewer: int) -> dict[str, Any]:
     is_over = verdict.status in OVER
-    tallies = [t for t in verdict.dice if viewer == REFEREE or (is_over and t.seat == viewer)]
+    tallies = [t for t in verdict.dice if _may_count(verdict, viewer, t.seat)]
     if tallies:
         note = wording.DICE_CAVEAT
     elif viewer != REFEREE and not is_over:

@@ -31,7 +31,9 @@ def seats_after(seats: Seats, header: log.Header) -> Seats:
     if change == "started" and header.started.dropped_seats:
         return taken_seats(seats)
     if change not in _OF_ONE_SEAT:
-        return tuple(map(_owing_link, seats)) if change == "seats_closed" else seats
+        if change == "seats_closed" or (change == "aborted" and header.aborted.withheld_seats):
+            return tuple(_owing_link(seat, owes=change == "seats_closed") for seat in seats)
+        return seats
     if header.resigned.with_seats:
         return tuple(_after_joint_forfeit(seat, header) for seat in seats)
     number = getattr(header, change).seat
@@ -51,9 +53,9 @@ def seats_after(seats: Seats, header: log.Header) -> Seats:
     return (*seats[: number - 1], seat, *seats[number:])
 
 
-def _owing_link(seat: Seat) -> Seat:
+def _owing_link(seat: Seat, *, owes: bool) -> Seat:
     seat = copy_of(seat)
-    seat.owes_link = bool(seat.public_key)
+    seat.owes_link = owes and bool(seat.public_key)
     return seat
 
 

@@ -50,13 +50,14 @@ def _check_opening(signing: Signing, last: log.Header, header: log.Header) -> No
         raise Refusal("GEN-34", "Only a lobby in which a seat has a key waits for first links.")
     if not in_lobby:
         return
+    # A draft still has the lobby's status, whatever its kind will make of it.
+    waits = header.status == log.MATCH_STATUS_LOBBY and change != "started"
+    calls_off = (change, header.status) == ("aborted", log.MATCH_STATUS_ABORTED)
     if not signing.closed_seq:
-        goes_on = header.status not in (log.MATCH_STATUS_LOBBY, log.MATCH_STATUS_ABORTED)
-        if goes_on and has_keys(signing):
+        if has_keys(signing) and not (waits or calls_off):
             raise Refusal("GEN-34", "The match cannot start before its seats' first links.")
     elif owing:
-        stays = change in ("revealed", "credited") and header.status == log.MATCH_STATUS_LOBBY
-        if not stays and (change, header.status) != ("aborted", log.MATCH_STATUS_ABORTED):
+        if not (calls_off or (waits and change in ("revealed", "credited", "aborted"))):
             message = f"The seats are final. The start awaits a link from seat {listing(owing)}."
             raise Refusal("GEN-34", message)
     elif change != "started" or header.started.dropped_seats != signing.dropped_seats:

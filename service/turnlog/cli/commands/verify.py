@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from turnlog.audit import wording
+from turnlog.audit.seat_wording import seat_findings
 from turnlog.audit.verify import verify
 from turnlog.cli.input import evidence
 from turnlog.cli.input.arguments import Args, Commands, add_data, add_json, command
@@ -68,6 +69,8 @@ def run(args: Args) -> int:
 def _print(path: Path, verdict: Verdict, *, with_dice: bool) -> None:
     say(f"{path}: {wording.headline(verdict)}", f"  Match {verdict.match_id} of {verdict.game}.")
     say(*(f"  {line}" for line in wording.findings(verdict)))
+    if verdict.valid:
+        say(*(f"  {line}" for line in seat_findings(verdict)))
     if with_dice and verdict.valid and verdict.dice:
         faces = range(1, len(verdict.dice[0].counts) + 1)
         rows = [

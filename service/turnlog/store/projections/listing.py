@@ -171,7 +171,7 @@ def _players(seats: Iterable[Seat]) -> str:
 def _awaited(header: Header, seats: Sequence[Seat]) -> str:
     """As `_players`, with "?" before those who have an offer or a proposal to answer: ",2,?3,"."""
     if header.status != MATCH_STATUS_RUNNING:
-        return ","
+        return _players(seat for seat in seats if seat.owes_link)
     playing = [seat for seat in seats if seat.status == SEAT_STATUS_PLAYER]
     deciding = {decision.seat for decision in header.awaited}
     asked = {*header.offered_seats, *header.proposal.awaited_seats}

@@ -21,7 +21,7 @@ function showFacts({ match, entries, verdict }) {
   fill(byId("facts"), stated.map(([name, value]) => el("div", el("dt", name), el("dd", value))));
 }
 
-function showVerdict({ valid, trusted, headline, findings }) {
+function showVerdict({ valid, trusted, headline, findings, seats }) {
   let [tone, mark, title] = ["good", "✓", "The record passes its checks."];
   if (!valid) [tone, mark, title] = ["bad", "✕", "The record fails its checks."];
   else if (!trusted) [tone, mark, title] = ["unsure", "?", "The record is consistent, but its signer is unconfirmed."];
@@ -30,7 +30,7 @@ function showVerdict({ valid, trusted, headline, findings }) {
   byId("verdict-mark").textContent = mark;
   byId("verdict-title").textContent = title;
   byId("verdict-headline").textContent = headline;
-  fill(byId("findings"), findings.map((line) => el("li", line)));
+  fill(byId("findings"), [...findings, ...seats].map((line) => el("li", line)));
 }
 
 function notices({ match: { warning, origin }, remarks = {} }) {

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from turnlog.client.errors import TurnlogError
+from turnlog.client.errors import BrokenHistory, TurnlogError
 from turnlog.client.signing.seat import Seat, Sent
 from turnlog.v1.log_pb2 import Receipt
 
@@ -52,19 +52,22 @@ class SeatFolder:
 
     def keep(self, receipt: Receipt) -> None:
         """Keep the first signed receipt and the latest, in the form that `verify` takes."""
+        kept = {
+            "match_id": receipt.match_id,
+            "seq": receipt.seq,
+            "hash": receipt.hash.hex(),
+            "time": receipt.signature.time.ToMilliseconds(),
+            "key_id": receipt.signature.key_id,
+            "signature": b64encode(receipt.signature.value).decode(),
+        }
         with self.changing() as seat:
-            seat.expect(receipt.seq, receipt.hash)
             if not receipt.HasField("signature") or receipt.match_id != seat.match_id:
-                return
-            signature = receipt.signature
-            kept = {
-                "match_id": receipt.match_id,
-                "seq": receipt.seq,
-                "hash": receipt.hash.hex(),
-                "time": signature.time.ToMilliseconds(),
-                "key_id": signature.key_id,
-                "signature": b64encode(signature.value).decode(),
-            }
+                raise seat.broken(f"The server gave no signed receipt for entry {receipt.seq}")
+            try:
+                seat.expect(receipt.seq, receipt.hash)
+            except BrokenHistory:
+                _replace(self.path / "conflicting-receipt.json", kept)
+                raise
             first, latest = self.path / "first-receipt.json", self.path / "receipt.json"
             if not first.exists():
                 _replace(first, kept)

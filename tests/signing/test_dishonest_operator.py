@@ -1,0 +1,270 @@
+"""Each attempt is caught and named: by the verifier, or by the client where only it can know."""
+
+import json
+import shutil
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+
+from tests.support.dishonest import FORGERIES, PASS, ROLL, Operator, two_versions, under_way
+from tests.support.keyed import KeyedTable
+from tests.support.lying_front import LyingFront, refusal
+from tests.support.playing import join_and_start, joined_lobby
+from tests.support.plugin import GAMES
+from tests.support.records import SIGNER, TRUSTED, record_of, verdict_of
+from turnlog.audit.merkle import Frontier
+from turnlog.audit.reading import read_record, receipt_from_json
+from turnlog.audit.record import RecordWriter
+from turnlog.audit.seat_wording import seat_findings
+from turnlog.audit.verify import verify
+from turnlog.audit.whole_log import Claim, audit
+from turnlog.client import BrokenHistory, Client, LinkExposed, RuleRefused
+from turnlog.client.signing.seat import Seat
+from turnlog.match.model.actions import OPERATOR, SEAT, Action
+from turnlog.v1 import log_pb2 as log
+from turnlog.v1 import match_service_pb2 as pb
+
+
+@pytest.mark.parametrize("name", FORGERIES)
+def test_the_verifier_names_each_forgery(name):
+    forgery = FORGERIES[name]()
+
+    fault = verify(read_record(forgery.record), GAMES, TRUSTED, forgery.receipts).fault
+
+    assert (fault.seq, fault.kind) == (forgery.seq, forgery.kind), fault.message
+    assert forgery.words in fault.message
+    assert verdict_of(forgery.record).valid == bool(forgery.kept)
+
+
+@pytest.mark.parametrize("name", [name for name in FORGERIES if FORGERIES[name]().in_headers])
+def test_a_sealed_record_shows_what_the_headers_give_away(name):
+    forgery = FORGERIES[name]()
+    entries = forgery.entries[: forgery.seq]
+    writer, lines = RecordWriter(entries[0], 0), []
+    for entry in entries:
+        writer.sights.add(b"")
+        lines.append(writer._line(entry, "sight", b""))
+    sealed = b"".join([writer.first_line(2), *lines, writer.last_line(entries[-1], SIGNER, 0)])
+
+    fault = verdict_of(sealed).fault
+
+    assert (fault.seq, fault.kind) == (forgery.seq, forgery.kind)
+
+
+def test_moving_under_a_replaced_key_passes_and_the_verdict_says_so():
+    operator = Operator.of(under_way())
+    key = operator.own_device().public_key
+    seq = operator.append(Action(OPERATOR, log.Rekeyed(seat=1, public_key=key), 1))
+    operator.append(operator.signing(Action(SEAT, log.Resigned(seat=1), 1), "resign"))
+
+    victim, rival, _ = seat_findings(verdict_of(record_of(operator.entries)))
+
+    assert "A later key signed 1 more, and only the operator's word" in victim
+    assert f"the operator replaced its key in entry {seq}" in victim
+    assert "all that it did" not in victim
+    assert "signed all that it did itself, 5 entries" in rival
+
+
+# The tree
+
+
+class OwnLog:
+    """A log of the operator's making, whose tree agrees with it."""
+
+    def __init__(self, entries):
+        self.entries, self.frontier = entries, Frontier()
+        for entry in entries:
+            self.frontier.append(entry.hash)
+
+    def tree(self):
+        return Claim("its checkpoint", self.frontier.size, self.frontier.root)
+
+    def leaves(self, size):
+        return [entry.hash for entry in self.entries]
+
+    def headers(self):
+        return self.entries
+
+    def match_ids(self):
+        return []
+
+    def verify(self, match_id, head):
+        return verdict_of(record_of([*self.entries[: head.seq - 1], self.entries[-1]]))
+
+
+class Heads(dict):
+    put = dict.__setitem__
+
+    def __iter__(self):
+        return iter(self.items())
+
+
+def findings(entries, *earlier):
+    return audit(OwnLog(entries), earlier, Heads(), lambda *_: None).findings
+
+
+def test_the_audit_names_two_versions_of_an_entry_in_one_tree():
+    shown, other = two_versions()
+
+    [finding] = findings([*shown, other[-1]])
+
+    assert finding.endswith(f"the log holds a second entry {len(shown)}, or one out of order.")
+
+
+def test_a_kept_checkpoint_shows_a_forked_log():
+    shown, other = two_versions()
+
+    assert findings(other) == []
+    assert findings(other, OwnLog(shown).tree())[0].startswith("History was rewritten")
+
+
+# Foresight
+
+
+@pytest.mark.parametrize("is_chained", [False, True])
+def test_from_its_database_the_operator_foresees_only_dice_without_links(
+    server, tmp_path, is_chained
+):
+    player = server.client(seat_keys=tmp_path / "seats" if is_chained else None)
+    match_id, hits = join_and_start(player), 0
+    for turn in range(20):
+        seat = turn % 2 + 1
+        [foreseen] = Operator.inside(server, match_id).predict(Action.sending(SEAT, seat, ROLL))
+        rolled = player.submit(match_id=match_id, seat=seat, command=ROLL).events[0]
+        hits += rolled.machi_koro.dice_rolled.faces == [foreseen]
+        player.submit(match_id=match_id, seat=seat, command=PASS)
+
+    # By chance, 15 or more come up once in 70 million runs.
+    assert hits < 15 if is_chained else hits == 20
+
+
+def test_with_the_seed_and_every_rivals_chain_it_foresees_a_roll_no_better_than_chance():
+    rolls, table = 600, KeyedTable(links=700).start()
+    hits = dict.fromkeys(["no link", "the last link", "the rival's next", "the link itself"], 0)
+    for _ in range(rolls):
+        operator, roll, rival = Operator.of(table), table.move(1, ROLL), table.device(2)
+        known = [b"", table.head.signing.seats[0].tip, rival.link(rival.used + 1)]
+        links = [*known, table.with_link(roll).link]
+        guesses = [operator.predict(replace(roll, link=link)) for link in links]
+        face = table.append(roll).body.draws[0].value
+        for way, guess in zip(hits, guesses, strict=True):
+            hits[way] += guess == [face]
+        for seat, command in ((1, PASS), (2, ROLL), (2, PASS)):
+            table.send(table.move(seat, command))
+
+    assert hits.pop("the link itself") == rolls
+    # Chance gives 100, with a standard deviation of 9.1.
+    assert all(70 < count < 130 for count in hits.values()), hits
+
+
+# What only the client can know
+
+
+@pytest.fixture
+def front(client):
+    with closing(LyingFront(client)) as lying:
+        yield lying
+
+
+@pytest.fixture
+def victim(front, tmp_path):
+    with Client(front.address, token="any", seat_keys=tmp_path / "seats") as own:
+        yield own
+
+
+def test_the_client_sees_its_key_swapped_and_reveals_nothing(front, victim):
+    def swap(request):
+        if isinstance(request, pb.JoinMatchRequest):
+            request.enrolment.CopyFrom(Seat(request.match_id, 5).enrolment)
+
+    front.lie = swap
+    match_id = joined_lobby(victim)
+
+    with pytest.raises(BrokenHistory, match="should enrol this device's key, and does not"):
+        victim.start_match(match_id=match_id)
+    assert front.links == set()
+
+
+def ask_for_links(request):
+    if isinstance(request, pb.SubmitRequest) and not request.link:
+        raise refusal("GEN-35")
+
+
+def test_asking_for_links_that_it_does_not_need_gets_one_and_the_player_is_told(front, victim):
+    match_id = join_and_start(victim)
+    victim.submit(match_id=match_id, seat=1, command=ROLL)
+    before, front.lie = front.links, ask_for_links
+
+    for _ in range(2):
+        with pytest.warns(LinkExposed, match="sent link 3"), pytest.raises(RuleRefused):
+            victim.submit(match_id=match_id, seat=1, command=ROLL)
+    with pytest.warns(LinkExposed, match="can foresee this seat's next roll"):
+        victim.submit(match_id=match_id, seat=1, command=PASS)
+
+    [exposed] = front.links - before
+    for command in (ROLL, PASS):
+        front.lie = lambda request: None
+        victim.submit(match_id=match_id, seat=2, command=command)
+    seq = victim.submit(match_id=match_id, seat=1, command=ROLL).receipt.seq
+    [rolled] = victim.list_entries(match_id=match_id, after_seq=seq - 1).entries
+    assert rolled.header.link == exposed
+
+
+def test_no_request_gets_the_first_link_before_the_seats_are_final(front, victim):
+    match_id, front.lie = joined_lobby(victim), ask_for_links
+
+    with pytest.raises(RuleRefused):
+        victim.submit(match_id=match_id, seat=1, command=ROLL)
+
+    assert front.links == set()
+
+
+def test_a_roll_that_is_dropped_once_its_link_is_seen_is_told_to_the_player(front, victim):
+    def drop(request):
+        if isinstance(request, pb.SubmitRequest) and request.link:
+            raise refusal("GEN-33")
+
+    match_id, front.lie = join_and_start(victim), drop
+
+    with pytest.warns(LinkExposed), pytest.raises(RuleRefused):
+        victim.submit(match_id=match_id, seat=1, command=ROLL)
+
+
+def test_the_client_does_not_sign_for_a_decision_that_has_closed(front, victim):
+    match_id = join_and_start(victim)
+    [asked] = victim.get_match(match_id=match_id).match.awaited
+    victim.submit(match_id=match_id, seat=1, command=ROLL)
+    front.requests.clear()
+
+    with pytest.raises(RuleRefused, match="GEN-3"):
+        victim.submit(match_id=match_id, seat=1, command=PASS, decision_id=asked.decision_id)
+
+    assert not any(isinstance(request, pb.SubmitRequest) for request in front.requests)
+
+
+def test_links_collected_on_a_false_branch_are_of_no_use_on_the_real_one(
+    new_server, front, victim, tmp_path
+):
+    real, false = new_server(), new_server(started=False)
+    front.behind = real.client()
+    match_id = join_and_start(victim)
+    real.stop()
+    shutil.copytree(real.data, false.data)
+
+    front.behind = false.start().client()
+    victim.submit(match_id=match_id, seat=1, command=ROLL)
+    front.behind = operator = real.start().client()
+    front.requests.clear()
+
+    with pytest.raises(BrokenHistory, match="no longer has entry 8"):
+        victim.submit(match_id=match_id, seat=1, command=ROLL)
+    operator.pause_match(match_id=match_id)
+    operator.resume_match(match_id=match_id)
+    with pytest.raises(BrokenHistory, match="two versions of entry 8"):
+        victim.submit(match_id=match_id, seat=1, command=ROLL)
+
+    assert not any(isinstance(request, pb.SubmitRequest) for request in front.requests)
+    kept = [receipt_from_json(json.loads(f.read_text())) for f in tmp_path.rglob("receipt.json")]
+    record = read_record(operator.export_record(match_id=match_id))
+    assert "signed a different entry 8" in verify(record, GAMES, real.keys(), kept).fault.message
