@@ -530,7 +530,10 @@ type SeatVerdict struct {
 	// What was done to the seat, or for it, without its player.
 	Interventions []*Intervention `protobuf:"bytes,9,rep,name=interventions,proto3" json:"interventions,omitempty"`
 	// True if a bot held the seat from the start.
-	Bot           bool `protobuf:"varint,10,opt,name=bot,proto3" json:"bot,omitempty"`
+	Bot bool `protobuf:"varint,10,opt,name=bot,proto3" json:"bot,omitempty"`
+	// The latest entry that a signature by `public_key` names. The history up to
+	// it is the one that this seat saw.
+	VouchedSeq    int64 `protobuf:"varint,11,opt,name=vouched_seq,json=vouchedSeq,proto3" json:"vouched_seq,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -633,6 +636,13 @@ func (x *SeatVerdict) GetBot() bool {
 		return x.Bot
 	}
 	return false
+}
+
+func (x *SeatVerdict) GetVouchedSeq() int64 {
+	if x != nil {
+		return x.VouchedSeq
+	}
+	return 0
 }
 
 // The entries of one kind that happened to a seat without its player.
@@ -928,7 +938,7 @@ const file_turnlog_v1_verdict_proto_rawDesc = "" +
 	"\x0fcheckpoint_size\x18\x10 \x01(\x03R\x0echeckpointSize\x12'\n" +
 	"\x0fagreed_receipts\x18\x11 \x03(\x03R\x0eagreedReceipts\x12-\n" +
 	"\x05seats\x18\x1e \x03(\v2\x17.turnlog.v1.SeatVerdictR\x05seats\x123\n" +
-	"\twitnessed\x18< \x03(\v2\x15.turnlog.v1.WitnessedR\twitnessed\"\x92\x03\n" +
+	"\twitnessed\x18< \x03(\v2\x15.turnlog.v1.WitnessedR\twitnessed\"\xb3\x03\n" +
 	"\vSeatVerdict\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x1d\n" +
 	"\n" +
@@ -941,7 +951,9 @@ const file_turnlog_v1_verdict_proto_rawDesc = "" +
 	"\rdice_at_start\x18\b \x01(\x03R\vdiceAtStart\x12>\n" +
 	"\rinterventions\x18\t \x03(\v2\x18.turnlog.v1.InterventionR\rinterventions\x12\x10\n" +
 	"\x03bot\x18\n" +
-	" \x01(\bR\x03bot\"T\n" +
+	" \x01(\bR\x03bot\x12\x1f\n" +
+	"\vvouched_seq\x18\v \x01(\x03R\n" +
+	"vouchedSeq\"T\n" +
 	"\fIntervention\x120\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x1c.turnlog.v1.InterventionKindR\x04kind\x12\x12\n" +
 	"\x04seqs\x18\x02 \x03(\x03R\x04seqs\"{\n" +
