@@ -7,8 +7,9 @@ import pytest
 from google.protobuf.message_factory import GetMessageClass
 
 from tests.fuzz.damage import damaged_bytes
-from tests.support.playing import start, verdict_on
+from tests.support.playing import join_and_start, start, verdict_on
 from turnlog.client.errors import from_rpc_error
+from turnlog.client.signing.keystore import Keystore
 from turnlog.registry import installed_games
 from turnlog.server.dispatcher import SERVICES
 from turnlog.testing.mutation import mutated, words_in
@@ -87,3 +88,25 @@ def test_no_unary_rpc_can_be_made_to_fault(served, cases):
         if send(method.name, request, rng) == "OK":
             answered.add(method.name)
     assert len(answered) > len(unary) / 2
+
+
+@pytest.mark.sqlite_only
+def test_a_mangled_signed_move_never_faults_and_never_counts_as_another(served, cases, tmp_path):
+    (server, send), outcomes = served, Counter()
+    player = server.client(seat_keys=tmp_path / "seats")
+    match_id = join_and_start(player, "aeroplane_chess")
+    for rng in cases(150):
+        seat = player.get_view(match_id=match_id).view.awaited[0].seat
+        command = player.get_view(match_id=match_id, seat=seat).view.default_command
+        [folder] = [f for f in Keystore(tmp_path / "seats").of(match_id) if f.read().number == seat]
+        with folder.changing() as device:
+            link = device.release(device.used + 1)
+        signed = device.sign("play protobuf", command.SerializeToString())
+        request = SubmitRequest(match_id=match_id, seat=seat, signed=signed, link=link)
+        part = rng.choice([request, request.signed])
+        part.CopyFrom(mutated(part, rng, WORDS))
+
+        outcomes[send("Submit", request, rng)] += 1
+
+    assert verdict_on(server, match_id, referee=True).valid
+    assert min(outcomes["OK"], outcomes["RULE_REFUSED"]) > 5

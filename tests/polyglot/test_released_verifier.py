@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from tests.polyglot.toolchains import BUILD_SECONDS, require, shell
+from tests.support.keyed import KeyedTable
 from tests.support.playing import clock, ended_hands
 from tests.support.plugin import GAMES
 from tests.support.records import MATCH_ID, SIGNER, Offline
@@ -39,12 +40,13 @@ def verify(tmp_path_factory):
     shell("go build -o turnlog-verify", folder)
     (folder / "public.key").write_text(to_pem(SIGNER.public_key))
 
-    def run(entries, texts=()):
+    def run(entries, texts=(), code=0):
         assert entries[0].header.created.engine_version == 2
         (folder / "match.jsonl").write_bytes(whole_record(entries, SIGNER, 0, texts))
         command = ["./turnlog-verify", "record", "--key", "public.key", "match.jsonl"]
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr
+        assert done.returncode == code, done.stdout + done.stderr
+        return done.stdout + done.stderr
 
     return run
 
@@ -100,3 +102,9 @@ def test_dropped_seats_proposals_and_a_take_back(verify):
 
     assert match.head.is_over
     verify(match.collect_entries())
+
+
+def test_a_match_with_keys_is_of_an_unknown_version_and_not_tampered_with(verify):
+    said = verify(KeyedTable().start().play().entries, code=2)
+
+    assert "a record of format 2, and this verifier knows format 1" in said

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.keyed import KeyedTable
 from tests.support.playing import start
 from tests.support.plugin import GAMES
 from tests.viewer.pages import (
@@ -307,3 +308,16 @@ def test_the_policy_stops_markup_that_got_in_from_loading_or_running(visit):
     assert tab.title() == "Monza replay"
     assert any("default-src 'none'" in str(trouble) for trouble in visit.troubles)
     visit.troubles.clear()
+
+
+def test_the_verdict_speaks_of_each_seat_and_a_seats_page_counts_only_its_own_dice(visit):
+    record = record_of(KeyedTable(keyless=[2]).start().play(8).call_off().entries)
+
+    whole, own = (visit(page_of(record, viewer)).locator("#findings") for viewer in (None, 1))
+
+    for findings in (whole, own):
+        expect(findings).to_contain_text("Seat 1 signed all that it did itself, 5 entries")
+        expect(findings).to_contain_text("2 came with its own link")
+        expect(findings).to_contain_text("Seat 2 has no key")
+    expect(whole).to_contain_text("2 came with no link")
+    expect(own).not_to_contain_text("came with no link")

@@ -35,7 +35,7 @@ def judge(draft: Draft) -> None:
             _require_room(before, kind)
     if before.is_over and kind is not log.Ruled:
         raise Refusal("GEN-2", "The match is over.")
-    if before.signing is not None or action.signed is not None or action.link:
+    if action.signed is not None or action.link or keyed.concerns(before, action):
         keyed.admit(draft)
     if kind is log.Aborted and draft.header.aborted.game_fault:
         _require_default_due(draft)

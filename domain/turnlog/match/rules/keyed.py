@@ -3,6 +3,8 @@
 from google.protobuf.message import Message
 
 from turnlog.engine.errors import Refusal, require
+from turnlog.match.model.actions import Action
+from turnlog.match.model.state import MatchState
 from turnlog.match.rules.draft import Draft
 from turnlog.match.rules.preconditions import require_table
 from turnlog.match.signed import checks
@@ -10,6 +12,14 @@ from turnlog.match.signed.signing import owing_seats, without_keys
 from turnlog.storage.v1.storage_pb2 import Signing
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1.match_pb2 import SEAT_STATUS_PLAYER
+
+
+def concerns(before: MatchState, action: Action) -> bool:
+    """False for what most commands are: an unsigned move of a seat that has no key."""
+    if before.signing is None:
+        return False
+    is_move = type(action.change) is log.Played and before.state is not None
+    return not is_move or any(s.public_key for s in before.seats[action.seat - 1 : action.seat])
 
 
 def admit(draft: Draft) -> None:

@@ -10,24 +10,16 @@ from turnlog.match.signed.links import MAX_LINKS, link_before
 from turnlog.match.signed.signing import (
     HASH_BYTES,
     REACH,
+    acting_key,
     enrolment_in,
     has_keys,
     owing_seats,
 )
 from turnlog.match.signed.statement import statement
-from turnlog.storage.v1.storage_pb2 import SeatKey, Signing
+from turnlog.storage.v1.storage_pb2 import Signing
 from turnlog.v1 import log_pb2 as log
 
 LINK_NEEDED = "GEN-35"
-
-
-def acting_key(signing: Signing, header: log.Header) -> SeatKey | None:
-    """The key that must have signed the entry, if any."""
-    actor = header.actor
-    if actor.kind != log.ACTOR_KIND_SEAT or not 1 <= actor.seat <= len(signing.seats):
-        return None
-    key = signing.seats[actor.seat - 1]
-    return key if key.public_key else None
 
 
 def check_header(signing: Signing, last: log.Header, header: log.Header) -> None:

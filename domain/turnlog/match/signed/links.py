@@ -34,8 +34,9 @@ def draws_without_link(key: bytes, signing: Signing, dropped: Sequence[int]) -> 
     """`dropped` are the seats that this very entry drops, if it is the start."""
 
     def source(n: int, sides: int) -> int:
-        numbered = enumerate(latest_links(signing), start=1)
-        links = [link for seat, link in numbered if seat not in dropped]
+        links = latest_links(signing)
+        if dropped:
+            links = [link for seat, link in enumerate(links, start=1) if seat not in dropped]
         return draw(hash_of_parts(b"turnlog unlinked dice v1", key, *links), n, sides)
 
     return source

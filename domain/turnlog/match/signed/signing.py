@@ -15,6 +15,15 @@ def enrolment_in(header: log.Header) -> log.Enrolment | None:
     return header.joined.enrolment if header.joined.HasField("enrolment") else None
 
 
+def acting_key(signing: Signing, header: log.Header) -> SeatKey | None:
+    """The key that must have signed the entry, if any."""
+    actor, keys = header.actor, signing.seats
+    if actor.kind != log.ACTOR_KIND_SEAT or not 1 <= actor.seat <= len(keys):
+        return None
+    key = keys[actor.seat - 1]
+    return key if key.public_key else None
+
+
 def without_keys(seats: int) -> Signing:
     return Signing(seats=[SeatKey()] * seats)
 
@@ -22,15 +31,18 @@ def without_keys(seats: int) -> Signing:
 def signing_after(
     before: Signing, previous: log.Header, header: log.Header, entry_hash: bytes
 ) -> Signing:
-    signing = copy_of(before)
-    if not header.HasField("played") or header.actor.kind == log.ACTOR_KIND_SEAT:
+    signing, seq = copy_of(before), header.seq
+    if not header.HasField("played") or acting_key(signing, header) is not None:
         _note_change(signing, header)
-    opened = {(decision.seat, decision.decision_id) for decision in header.awaited}
-    if opened != {(decision.seat, decision.decision_id) for decision in previous.awaited}:
-        signing.awaited_seq = header.seq
-    oldest = min([seq for _, seq in opened], default=signing.awaited_seq)
-    kept = max(1, min(header.seq - oldest + 1, REACH))
-    signing.hashes = (signing.hashes + entry_hash)[-kept * HASH_BYTES :]
+    # A decision's id is the entry that opened it, so with no new one they can only be fewer.
+    opened = [decision.decision_id for decision in header.awaited[:]]
+    if seq in opened or len(opened) != len(previous.awaited):
+        signing.awaited_seq = seq
+    oldest = min(opened) if opened else signing.awaited_seq
+    if oldest >= seq:
+        signing.hashes = entry_hash
+    else:
+        signing.hashes = (signing.hashes + entry_hash)[-min(seq - oldest + 1, REACH) * HASH_BYTES :]
     while len(signing.links) > 1 and signing.links[1].seq <= oldest:
         del signing.links[0]
     return signing
@@ -70,7 +82,7 @@ def _note_links(signing: Signing, seq: int) -> None:
 
 def latest_links(signing: Signing) -> list[bytes]:
     """Commitments never enter a draw."""
-    return [key.tip if key.revealed else b"" for key in signing.seats]
+    return [key.tip if key.revealed else b"" for key in signing.seats[:]]
 
 
 def links_after(signing: Signing, seq: int) -> list[bytes]:
