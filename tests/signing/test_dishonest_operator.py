@@ -186,6 +186,20 @@ def test_the_client_sees_its_key_swapped_and_reveals_nothing(front, victim):
     assert front.links == set()
 
 
+def test_a_player_who_is_seated_again_without_its_key_does_not_play_on_unsigned(client, victim):
+    match_id = joined_lobby(victim)
+    player_id = client.get_match(match_id=match_id).match.seats[0].player_id
+    client.update_seat(match_id=match_id, seat=1, remove=True)
+    client.join_match(match_id=match_id, player_id=player_id)
+    victim.start_match(match_id=match_id)
+
+    with pytest.raises(RuleRefused, match="Entry 4 took the seat from this device's key"):
+        victim.submit(match_id=match_id, seat=1, command=ROLL)
+
+    seats = client.verify_match(match_id=match_id).verdict.seats
+    assert [seat.enrolled_seq for seat in seats] == [0, 3]
+
+
 def ask_for_links(request):
     if isinstance(request, pb.SubmitRequest) and not request.link:
         raise refusal("GEN-35")

@@ -241,3 +241,14 @@ def test_the_verdict_lists_a_timeout_and_says_so_without_keys_too():
         "No seat has a key, so who sent each move rests on the operator's word.",
         "Seat 1. Without its player, on the operator's word, the clock moved for it in entry 5.",
     ]
+
+
+def test_the_command_line_says_what_was_signed(turnlog, tmp_path):
+    table = KeyedTable(keyless=[2]).start().play(4).call_off()
+    (tmp_path / "match.jsonl").write_bytes(record_of(table.entries))
+
+    verified, replayed = (turnlog(command, "match.jsonl").out for command in ("verify", "replay"))
+
+    assert "Seat 1 signed all that it did itself, 3 entries" in verified
+    assert "Seat 2 has no key" in verified
+    assert replayed.count("Signed with the seat's key.") == 3

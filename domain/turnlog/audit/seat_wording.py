@@ -18,8 +18,8 @@ _WITHOUT_THE_PLAYER = {
     pb.INTERVENTION_KIND_WITHHELD: "it was named as withholding its first link",
 }
 _LEFT_TO_TRUST = (
-    "Only a player's own device, or a receipt that it kept, shows that a key is theirs, that the "
-    "operator dropped none of their moves or saw no link early, and that the end was not replaced. "
+    "Only a player's own device and receipts can show that a key is theirs, that none of their "
+    "moves was dropped, that no link was asked for early, and that the end was not replaced. "
     "The operator could see decks and secret choices."
 )
 
@@ -48,11 +48,11 @@ def _moves(seat: pb.SeatVerdict, scope: pb.Scope.ValueType) -> str:
         return f"{name} was the operator's bot."
     if not seat.public_key:
         return f"{name} has no key, so who sent its moves rests on the operator's word."
-    key = f"key {key_id(seat.public_key)}"
+    key = f"key {key_id(seat.public_key)} from entry {seat.enrolled_seq}"
     if scope == pb.SCOPE_CHAIN_ONLY:
-        return f"{name} enrolled {key}. Its signatures can be checked once the match is over."
+        return f"{name} has {key}. Its signatures can be checked once the match is over."
     if not seat.signed_entries:
-        return f"{name} was enrolled with {key}, which has signed nothing."
+        return f"{name} has {key}, which has signed nothing."
     entries = count(seat.signed_entries, "entry", "entries")
     seen = f"which also vouches for the history up to entry {seat.vouched_seq}"
     if later := seat.entries_by_later_keys:

@@ -87,7 +87,7 @@ class SeatAudit:
         elif change in ("joined", "left", "reserved", "bot_seated"):
             seat.CopyFrom(pb.SeatVerdict(seat=seat.seat, bot=change == "bot_seated"))
         if (enrolment := enrolment_in(header)) is not None:
-            seat.public_key = enrolment.public_key
+            seat.public_key, seat.enrolled_seq = enrolment.public_key, header.seq
 
     def _note_play(self, header: log.Header) -> None:
         if dropped := header.started.dropped_seats:

@@ -310,6 +310,7 @@ class SeatVerdict(_message.Message):
     INTERVENTIONS_FIELD_NUMBER: _builtins.int
     BOT_FIELD_NUMBER: _builtins.int
     VOUCHED_SEQ_FIELD_NUMBER: _builtins.int
+    ENROLLED_SEQ_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat, from 1."""
     public_key: _builtins.bytes
@@ -338,6 +339,10 @@ class SeatVerdict(_message.Message):
     """The latest entry that a signature by `public_key` names. The history up to
     it is the one that this seat saw.
     """
+    enrolled_seq: _builtins.int
+    """The entry that enrolled `public_key`. A player whose receipt for enrolling
+    names another entry was put out of the lobby, and this key is not theirs.
+    """
     @_builtins.property
     def interventions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Intervention]:
         """What was done to the seat, or for it, without its player."""
@@ -356,10 +361,11 @@ class SeatVerdict(_message.Message):
         interventions: _abc.Iterable[Global___Intervention] | None = ...,
         bot: _builtins.bool = ...,
         vouched_seq: _builtins.int = ...,
+        enrolled_seq: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "dice_at_start", b"dice_at_start", "dice_by_other_link", b"dice_by_other_link", "dice_by_own_link", b"dice_by_own_link", "dice_without_link", b"dice_without_link", "entries_by_later_keys", b"entries_by_later_keys", "interventions", b"interventions", "public_key", b"public_key", "seat", b"seat", "signed_entries", b"signed_entries", "vouched_seq", b"vouched_seq"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "dice_at_start", b"dice_at_start", "dice_by_other_link", b"dice_by_other_link", "dice_by_own_link", b"dice_by_own_link", "dice_without_link", b"dice_without_link", "enrolled_seq", b"enrolled_seq", "entries_by_later_keys", b"entries_by_later_keys", "interventions", b"interventions", "public_key", b"public_key", "seat", b"seat", "signed_entries", b"signed_entries", "vouched_seq", b"vouched_seq"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

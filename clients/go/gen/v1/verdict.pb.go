@@ -533,7 +533,10 @@ type SeatVerdict struct {
 	Bot bool `protobuf:"varint,10,opt,name=bot,proto3" json:"bot,omitempty"`
 	// The latest entry that a signature by `public_key` names. The history up to
 	// it is the one that this seat saw.
-	VouchedSeq    int64 `protobuf:"varint,11,opt,name=vouched_seq,json=vouchedSeq,proto3" json:"vouched_seq,omitempty"`
+	VouchedSeq int64 `protobuf:"varint,11,opt,name=vouched_seq,json=vouchedSeq,proto3" json:"vouched_seq,omitempty"`
+	// The entry that enrolled `public_key`. A player whose receipt for enrolling
+	// names another entry was put out of the lobby, and this key is not theirs.
+	EnrolledSeq   int64 `protobuf:"varint,12,opt,name=enrolled_seq,json=enrolledSeq,proto3" json:"enrolled_seq,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -641,6 +644,13 @@ func (x *SeatVerdict) GetBot() bool {
 func (x *SeatVerdict) GetVouchedSeq() int64 {
 	if x != nil {
 		return x.VouchedSeq
+	}
+	return 0
+}
+
+func (x *SeatVerdict) GetEnrolledSeq() int64 {
+	if x != nil {
+		return x.EnrolledSeq
 	}
 	return 0
 }
@@ -938,7 +948,7 @@ const file_turnlog_v1_verdict_proto_rawDesc = "" +
 	"\x0fcheckpoint_size\x18\x10 \x01(\x03R\x0echeckpointSize\x12'\n" +
 	"\x0fagreed_receipts\x18\x11 \x03(\x03R\x0eagreedReceipts\x12-\n" +
 	"\x05seats\x18\x1e \x03(\v2\x17.turnlog.v1.SeatVerdictR\x05seats\x123\n" +
-	"\twitnessed\x18< \x03(\v2\x15.turnlog.v1.WitnessedR\twitnessed\"\xb3\x03\n" +
+	"\twitnessed\x18< \x03(\v2\x15.turnlog.v1.WitnessedR\twitnessed\"\xd6\x03\n" +
 	"\vSeatVerdict\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x1d\n" +
 	"\n" +
@@ -953,7 +963,8 @@ const file_turnlog_v1_verdict_proto_rawDesc = "" +
 	"\x03bot\x18\n" +
 	" \x01(\bR\x03bot\x12\x1f\n" +
 	"\vvouched_seq\x18\v \x01(\x03R\n" +
-	"vouchedSeq\"T\n" +
+	"vouchedSeq\x12!\n" +
+	"\fenrolled_seq\x18\f \x01(\x03R\venrolledSeq\"T\n" +
 	"\fIntervention\x120\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x1c.turnlog.v1.InterventionKindR\x04kind\x12\x12\n" +
 	"\x04seqs\x18\x02 \x03(\x03R\x04seqs\"{\n" +

@@ -107,6 +107,8 @@ def _tell(case: CaseFile, told: Iterator[Frame], args: Args) -> None:
         if token := tell_token(frame.entry.header):
             subject = subjects.get(frame.entry.header.caller_digest)
             say(f"{lead}    Sent with {token}" + (f": {subject}" if subject else "."))
+        if seq <= case.verdict.seq and frame.entry.body.HasField("signed"):
+            say(f"{INDENT}    Signed with the seat's key.")
         for text in case.record.lines[seq - 1].texts:
             is_hidden = text.kind is TextKind.LABEL and case.viewer != REFEREE
             if is_hidden or text.kind is TextKind.CALLER:

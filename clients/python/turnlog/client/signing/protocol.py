@@ -162,6 +162,11 @@ def _signer_of(folders: list[SeatFolder], request: Any) -> SeatFolder | None:
     if len(held) > 1:
         message = "seat: is required, since this client has the keys of several seats."
         raise InvalidRequest(message, grpc.StatusCode.INVALID_ARGUMENT, metadata={"field": "seat"})
+    lost = [seat.lost_at for seat in seats.values() if seat.lost_at and not seat.has_left]
+    if lost and not held:
+        message = f"Entry {max(lost)} took the seat from this device's key, so nothing was sent."
+        code = grpc.StatusCode.FAILED_PRECONDITION
+        raise RuleRefused(message, code, "RULE_REFUSED", {"rule": "GEN-32"})
     return held[0] if held else None
 
 

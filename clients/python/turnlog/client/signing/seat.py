@@ -40,6 +40,8 @@ class Seat:
     """The entry that must enrol it, by the server's receipt."""
     lost_at: int = 0
     """The entry that took the seat from this key."""
+    has_left: bool = False
+    """Whether that was its own wish."""
     host_seat: int = 0
     seq: int = 0
     hashes: list[str] = field(default_factory=list)
@@ -152,6 +154,8 @@ class Seat:
             reseats = self.in_lobby and change in ("joined", "left", "reserved", "bot_seated")
             if reseats or change in ("rekeyed", "enrolled"):
                 self.number, self.lost_at = 0, header.seq
+                asked = any(sent.what[0] == "leave" for sent in self.sent.values())
+                self.has_left = asked and change == "left"
 
     def _key(self) -> Ed25519PrivateKey:
         return Ed25519PrivateKey.from_private_bytes(bytes.fromhex(self.private_key))
