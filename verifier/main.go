@@ -171,7 +171,7 @@ func report(v check.Verdict) {
 	if !v.Valid {
 		return
 	}
-	for _, line := range v.Findings() {
+	for _, line := range slices.Concat(v.Findings(), v.SeatFindings()) {
 		fmt.Println(" ", line)
 	}
 	if v.Trusted {

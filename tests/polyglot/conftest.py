@@ -3,7 +3,7 @@ from functools import cache
 
 import pytest
 
-from tests.polyglot import projects
+from tests.polyglot import projects, verifiers
 from tests.polyglot.toolchains import ROOT, require, shell
 
 
@@ -22,6 +22,11 @@ def go_verifier(verifier_binary, tmp_path):
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
 
     return run
+
+
+@pytest.fixture
+def both(turnlog, go_verifier, tmp_path):
+    return verifiers.agreement(turnlog, go_verifier, tmp_path)
 
 
 @pytest.fixture(scope="session")

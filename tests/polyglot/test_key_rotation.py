@@ -30,7 +30,7 @@ def signed_by(signer, successions=CHAIN):
 
 
 @pytest.fixture
-def both(turnlog, go_verifier, tmp_path):
+def checked(turnlog, go_verifier, tmp_path):
     def verify(record, keys, *flags):
         (tmp_path / "match.jsonl").write_bytes(record)
         (tmp_path / "public.key").write_text(keys)
@@ -85,22 +85,22 @@ CASES = {
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_trust_follows_the_successions(both, case):
+def test_trust_follows_the_successions(checked, case):
     record, keys, dropped, said = CASES[case]
 
-    code, outputs = both(record, keys, *(f"--drop-key={each.key_id}" for each in dropped))
+    code, outputs = checked(record, keys, *(f"--drop-key={each.key_id}" for each in dropped))
 
     assert code == (said != TRUSTED)
     assert all(said in output and "fresh export" not in output for output in outputs)
 
 
-def test_bad_input_is_not_a_verdict(both):
-    assert both(signed_by(THIRD), NEW[:-20])[0] == 2
-    assert both(signed_by(THIRD), NEW, "--drop-key=first")[0] == 2
+def test_bad_input_is_not_a_verdict(checked):
+    assert checked(signed_by(THIRD), NEW[:-20])[0] == 2
+    assert checked(signed_by(THIRD), NEW, "--drop-key=first")[0] == 2
 
 
 def test_a_servers_first_public_key_still_serves_after_two_rotations(
-    both, new_server, turnlog, tmp_path
+    checked, new_server, turnlog, tmp_path
 ):
     server = new_server()
     match_id, old = start(server.client()), (server.data / "public.key").read_text()
@@ -113,6 +113,6 @@ def test_a_servers_first_public_key_still_serves_after_two_rotations(
     audit = ["audit", "--data", server.data, "--server", server.address, "--key=public.key"]
     drop = f"--drop-key={kept.signature.key_id}"
 
-    assert both(record, (server.data / "public.key").read_text(), drop)[0] == 0
-    assert both(record, old, "--receipt=kept.json")[0] == turnlog(*audit).code == 0
-    assert both(record, old, drop)[0] == turnlog(*audit, drop).code == 1
+    assert checked(record, (server.data / "public.key").read_text(), drop)[0] == 0
+    assert checked(record, old, "--receipt=kept.json")[0] == turnlog(*audit).code == 0
+    assert checked(record, old, drop)[0] == turnlog(*audit, drop).code == 1

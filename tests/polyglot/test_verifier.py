@@ -3,7 +3,6 @@
 import json
 import re
 import textwrap
-from base64 import b64decode
 from functools import cache
 
 import pytest
@@ -11,11 +10,12 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from google.protobuf.json_format import MessageToDict, MessageToJson
 
 from tests.polyglot.toolchains import BUILD_SECONDS, ROOT
+from tests.polyglot.verifiers import NO_VERDICT, VALID
 from tests.support.plugin import GAMES
 from tests.support.records import SIGNER, flipped, forged, record_of, with_line
 from turnlog.audit.reading import read_record
 from turnlog.audit.record import RecordWriter, receipt_to_json, whole_record
-from turnlog.audit.signing import Signer, to_pem
+from turnlog.audit.signing import Signer
 from turnlog.engine import copy_of
 from turnlog.match.model.entry import Entry
 from turnlog.match.model.state import MatchState
@@ -31,42 +31,9 @@ ENTRIES = simulate(GAMES["machi_koro"], [log.BOT_STANDARD] * 2, "verify")
 RECORD = record_of(ENTRIES)
 TEXT, LINES = RECORD.decode(), RECORD.splitlines(keepends=True)
 ROLL, LAST = 5, len(ENTRIES)
-VALID, NO_VERDICT = "valid", "no verdict"
 FORMAT_1 = ROOT / "tests" / "fixtures" / "format1"
 OLD_RECORD = FORMAT_1 / "records" / "machi_koro.jsonl"
 OLD_KEY, ENDLESS = FORMAT_1 / "data" / "public.key", "/dev/zero"
-
-
-@pytest.fixture
-def both(turnlog, go_verifier, tmp_path):
-    """What the two agree on: VALID, NO_VERDICT or the first bad seq."""
-    (tmp_path / "public.key").write_text(to_pem(SIGNER.public_key))
-
-    def verify(record, *, key="public.key", receipt=None):
-        (tmp_path / "record.jsonl").write_bytes(record)
-        arguments = ["--json", "record.jsonl", *(["--key", key] if key else [])]
-        if receipt:
-            (tmp_path / "receipt.json").write_bytes(
-                receipt if isinstance(receipt, bytes) else json.dumps(receipt).encode()
-            )
-            arguments += ["--receipt", "receipt.json"]
-        python, go = turnlog("verify", *arguments), go_verifier("record", *arguments)
-        assert python.code == go.returncode, (python, go)
-        if go.returncode == 2:
-            assert go.stderr.startswith("turnlog-verify: ")
-            return NO_VERDICT
-        [theirs], [ours] = json.loads(python.out), json.loads(go.stdout)
-        if not ours["valid"]:
-            assert int(theirs["fault"]["seq"]) == ours["fault"]["seq"], (theirs, ours)
-            return ours["fault"]["seq"]
-        assert (ours["seq"], ours["hash"]) == (int(theirs["seq"]), b64decode(theirs["hash"]).hex())
-        assert f"FAIRNESS_{ours['fairness']}".upper().replace("-", "_") == theirs["fairness"]
-        assert (ours["checked"] == "chain-and-dice") == (theirs["scope"] == "SCOPE_FULL")
-        assert ours["trusted"] == theirs.get("trusted_signer", False)
-        assert ours["included"] == ("checkpoint_size" in theirs)
-        return VALID
-
-    return verify
 
 
 @cache

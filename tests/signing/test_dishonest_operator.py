@@ -7,15 +7,22 @@ from dataclasses import replace
 
 import pytest
 
-from tests.support.dishonest import FORGERIES, PASS, ROLL, Operator, two_versions, under_way
+from tests.support.dishonest import (
+    FORGERIES,
+    PASS,
+    ROLL,
+    Operator,
+    headers_only,
+    two_versions,
+    under_way,
+)
 from tests.support.keyed import KeyedTable
 from tests.support.lying_front import LyingFront, refusal
 from tests.support.playing import join_and_start, joined_lobby
 from tests.support.plugin import GAMES
-from tests.support.records import SIGNER, TRUSTED, record_of, verdict_of
+from tests.support.records import TRUSTED, record_of, verdict_of
 from turnlog.audit.merkle import Frontier
 from turnlog.audit.reading import read_record, receipt_from_json
-from turnlog.audit.record import RecordWriter
 from turnlog.audit.seat_wording import seat_findings
 from turnlog.audit.verify import verify
 from turnlog.audit.whole_log import Claim, audit
@@ -40,12 +47,7 @@ def test_the_verifier_names_each_forgery(name):
 @pytest.mark.parametrize("name", [name for name in FORGERIES if FORGERIES[name]().in_headers])
 def test_a_sealed_record_shows_what_the_headers_give_away(name):
     forgery = FORGERIES[name]()
-    entries = forgery.entries[: forgery.seq]
-    writer, lines = RecordWriter(entries[0], 0), []
-    for entry in entries:
-        writer.sights.add(b"")
-        lines.append(writer._line(entry, "sight", b""))
-    sealed = b"".join([writer.first_line(2), *lines, writer.last_line(entries[-1], SIGNER, 0)])
+    sealed = headers_only(forgery.entries[: forgery.seq])
 
     fault = verdict_of(sealed).fault
 

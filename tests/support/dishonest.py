@@ -13,6 +13,7 @@ from tests.support.keyed import KeyedTable
 from tests.support.playing import clock
 from tests.support.plugin import GAMES
 from tests.support.records import SIGNER, forged, record_of
+from turnlog.audit.record import RecordWriter
 from turnlog.client.signing.seat import Seat
 from turnlog.match.aggregate import Match
 from turnlog.match.model.actions import CLOCK, OPERATOR, SEAT, Action
@@ -113,6 +114,15 @@ class Forgery:
     @property
     def receipts(self):
         return [SIGNER.signed(entry.receipt, entry.time) for entry in self.kept]
+
+
+def headers_only(entries):
+    """A sealed record, of entries that no rules need be able to fold."""
+    writer, lines = RecordWriter(entries[0], 0), []
+    for entry in entries:
+        writer.sights.add(b"")
+        lines.append(writer._line(entry, "sight", b""))
+    return b"".join([writer.first_line(2), *lines, writer.last_line(entries[-1], SIGNER, 0)])
 
 
 FORGERIES = {}

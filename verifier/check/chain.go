@@ -21,6 +21,7 @@ type chain struct {
 	sealed  bool
 	viewer  int64
 	entries []entry
+	table   table
 	seed    []byte // set once the match is over
 }
 
@@ -43,6 +44,9 @@ func (c *chain) add(line object) error {
 		return err
 	}
 	if err := checkTexts(line, e.header); err != nil {
+		return err
+	}
+	if err := c.followSeats(&e); err != nil {
 		return err
 	}
 	if len(e.header.seed) > 0 {

@@ -25,18 +25,34 @@ func fairness(c *chain) string {
 	switch {
 	case c.terms().scripted:
 		return "scripted"
+	case c.table.closedAt > 0 && c.table.started:
+		return "chained"
 	case slices.ContainsFunc(contributions(c), func(entropy []byte) bool { return len(entropy) > 0 }):
 		return "contributed"
 	}
 	return "server-only"
 }
 
-func diceKey(c *chain) []byte {
+// framedDigest hashes each part after its length, so that no two lists of parts agree.
+func framedDigest(parts ...[]byte) []byte {
 	var joined []byte
-	for _, part := range append([][]byte{[]byte("turnlog dice v1"), []byte(c.matchID), c.seed}, contributions(c)...) {
+	for _, part := range parts {
 		joined = append(binary.BigEndian.AppendUint32(joined, uint32(len(part))), part...)
 	}
 	return digest(joined)
+}
+
+func diceKey(c *chain) []byte {
+	return framedDigest(append([][]byte{[]byte("turnlog dice v1"), []byte(c.matchID), c.seed}, contributions(c)...)...)
+}
+
+// keyWithLinks gives the key of an entry's draws in a match with hash chains.
+func keyWithLinks(matchKey []byte, links [][]byte, bringsLink bool) []byte {
+	label := "turnlog unlinked dice v1"
+	if bringsLink {
+		label = "turnlog linked dice v1"
+	}
+	return framedDigest(append([][]byte{[]byte(label), matchKey}, links...)...)
 }
 
 // drawValue gives draw number n, from 1 to sides.
@@ -70,14 +86,21 @@ func checkDraws(c *chain) *Fault {
 		d.key = diceKey(c)
 	}
 	for _, e := range c.entries {
-		if err := d.check(e.body); err != nil {
+		if err := d.check(e); err != nil {
 			return faultAt(e.header.seq, "%v", err)
 		}
 	}
 	return nil
 }
 
-func (d *dealer) check(b body) error {
+func (d *dealer) check(e entry) error {
+	b, key, first := e.body, d.key, int64(0)
+	if key != nil && e.links != nil {
+		key = keyWithLinks(key, e.links, len(e.header.link) > 0)
+	}
+	if len(e.header.link) > 0 {
+		first = d.drawn
+	}
 	var given []int32
 	for _, next := range b.draws {
 		if next.value < 1 || next.value > next.sides {
@@ -87,8 +110,8 @@ func (d *dealer) check(b body) error {
 			given = append(given, next.value)
 			continue
 		}
-		if d.key != nil {
-			if value := drawValue(d.key, d.drawn, next.sides); value != next.value {
+		if key != nil {
+			if value := drawValue(key, d.drawn-first, next.sides); value != next.value {
 				return fmt.Errorf("draw %d shows %d, and the seed gives %d", d.drawn, next.value, value)
 			}
 		}

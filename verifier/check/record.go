@@ -31,24 +31,26 @@ func faultAt(seq int64, format string, values ...any) *Fault {
 
 // A Verdict is what was found about one record. If it has a fault, the later members are unset.
 type Verdict struct {
-	File           string      `json:"file"`
-	Valid          bool        `json:"valid"`
-	MatchID        string      `json:"match_id"`
-	Game           string      `json:"game"`
-	Fault          *Fault      `json:"fault,omitempty"`
-	Seq            int64       `json:"seq,omitempty"`
-	Hash           string      `json:"hash,omitempty"`
-	Checked        string      `json:"checked,omitempty"`
-	Fairness       string      `json:"fairness,omitempty"`
-	KeyID          string      `json:"key_id,omitempty"`
-	Trusted        bool        `json:"trusted"`
-	Included       bool        `json:"included"`
-	Witnessed      []Witnessed `json:"witnessed,omitempty"`
-	AgreedReceipts []int64     `json:"agreed_receipts,omitempty"`
+	File           string        `json:"file"`
+	Valid          bool          `json:"valid"`
+	MatchID        string        `json:"match_id"`
+	Game           string        `json:"game"`
+	Fault          *Fault        `json:"fault,omitempty"`
+	Seq            int64         `json:"seq,omitempty"`
+	Hash           string        `json:"hash,omitempty"`
+	Checked        string        `json:"checked,omitempty"`
+	Fairness       string        `json:"fairness,omitempty"`
+	KeyID          string        `json:"key_id,omitempty"`
+	Trusted        bool          `json:"trusted"`
+	Included       bool          `json:"included"`
+	Witnessed      []Witnessed   `json:"witnessed,omitempty"`
+	AgreedReceipts []int64       `json:"agreed_receipts,omitempty"`
+	Seats          []SeatVerdict `json:"seats,omitempty"`
+	sealed         bool
 }
 
-// Record judges a record. It returns an error for a file that is no record of format 1, and for
-// a kept receipt that says nothing about it.
+// Record judges a record. It returns an error for a file that is no record of a known format, and
+// for a kept receipt that says nothing about it.
 func Record(file []byte, e *Evidence) (Verdict, error) {
 	lines := newObjectReader(decode(file))
 	c, err := readFirstLine(lines)
@@ -82,6 +84,7 @@ func Record(file []byte, e *Evidence) (Verdict, error) {
 	}
 
 	v.Seq, v.Hash, v.Fairness = c.length(), fmt.Sprintf("%x", c.last().hash), fairness(c)
+	v.Seats, v.sealed = c.table.verdicts(), c.sealed
 	if c.seed != nil {
 		v.Checked = "chain-and-dice"
 	}
@@ -93,8 +96,8 @@ func readFirstLine(lines objectReader) (*chain, error) {
 	if err != nil || first.string("format") != "turnlog-record" {
 		return nil, errors.New("it is not a turnlog record")
 	}
-	if version := first.int64("version"); *first.err == nil && version != 1 {
-		return nil, fmt.Errorf("it is a record of format %d, and this verifier knows format 1", version)
+	if version := first.int64("version"); *first.err == nil && version != 1 && version != 2 {
+		return nil, fmt.Errorf("it is a record of format %d, and this verifier knows formats 1 and 2", version)
 	}
 	c := &chain{matchID: first.string("match_id"), game: first.string("game"), sealed: first.has("viewer")}
 	if c.sealed {

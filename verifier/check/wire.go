@@ -71,6 +71,9 @@ func (m message) repeatedBytes(number protowire.Number) (values [][]byte) {
 	return values
 }
 
+// has reports whether a message field is set, even to an empty message.
+func (m message) has(number protowire.Number) bool { return len(m.repeatedBytes(number)) > 0 }
+
 func (m message) bytes(number protowire.Number) []byte {
 	values := m.repeatedBytes(number)
 	if len(values) == 0 {
@@ -123,4 +126,14 @@ func (m message) oneof(first, last protowire.Number) (protowire.Number, message)
 		member.fields = append(member.fields, m.parse(f.bytes).fields...)
 	}
 	return set, member
+}
+
+// oneofBytes is oneof for members that are bytes or text.
+func (m message) oneofBytes(first, last protowire.Number) (set protowire.Number, value []byte) {
+	for _, f := range m.fields {
+		if f.number >= first && f.number <= last && f.kind == protowire.BytesType {
+			set, value = f.number, f.bytes
+		}
+	}
+	return set, value
 }

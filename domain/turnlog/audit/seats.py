@@ -46,7 +46,10 @@ class SeatAudit:
         header, seq = entry.header, entry.seq
         if self._signing is None and enrolment_in(header) is not None:
             self._signing = without_keys(len(self.seats))
-        if (signing := self._signing) is None:
+        signing = self._signing
+        if seq > 1 and (signing is not None or not self._with_bodies):
+            _check_stage(self._last, header)  # Otherwise the rules see to it.
+        if signing is None:
             return
         try:
             _check_actor(header)
@@ -130,6 +133,15 @@ class SeatAudit:
                 seat.dice_without_link += 1
 
 
+def _check_stage(last: log.Header, header: log.Header) -> None:
+    """A second lobby could remove a key, and a second start could move one to another seat."""
+    was_in_lobby, in_lobby = (h.status == log.MATCH_STATUS_LOBBY for h in (last, header))
+    is_start = header.HasField("started")
+    if (is_start and in_lobby) or (not was_in_lobby and (is_start or in_lobby)):
+        message = f"Entry {header.seq} is misplaced: a match leaves its lobby once, for good."
+        raise Failed(header.seq, pb.FAULT_KIND_SEAT, message)
+
+
 def _check_actor(header: log.Header) -> None:
     """So that nothing happens to a seat that is neither its own doing nor listed."""
     change, actor = header.WhichOneof("change") or "", header.actor
@@ -138,3 +150,5 @@ def _check_actor(header: log.Header) -> None:
         require(is_own or (change, actor.kind) in _INTERVENTIONS, "actor", "cannot cause it")
         named = getattr(getattr(header, change), "seat", actor.seat)
         require(named == actor.seat, "actor", "names the wrong seat")
+        is_alone = actor.kind == log.ACTOR_KIND_CLOCK or not header.resigned.with_seats
+        require(is_alone, "actor", "cannot resign for other seats")
