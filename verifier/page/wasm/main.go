@@ -1,0 +1,67 @@
+//go:build js
+
+// The verifier as WebAssembly, for the page. It offers one function, turnlogCheck.
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"syscall/js"
+
+	"turnlog-verify/check"
+)
+
+// An answer holds a verdict, or else why the input allows none.
+type answer struct {
+	Error    string         `json:"error,omitempty"`
+	Verdict  *check.Verdict `json:"verdict,omitempty"`
+	Findings []string       `json:"findings,omitempty"`
+	Seats    []string       `json:"seats,omitempty"`
+}
+
+func main() {
+	js.Global().Set("turnlogCheck", js.FuncOf(func(_ js.Value, args []js.Value) any {
+		text, _ := json.Marshal(judge(args[0]))
+		return string(text)
+	}))
+	select {}
+}
+
+// judge takes a record and lists of evidence. Each item is a {name, bytes}.
+func judge(given js.Value) answer {
+	e := new(check.Evidence)
+	for _, kind := range []struct {
+		list string
+		add  func([]byte) error
+	}{
+		{"keys", e.AddKeys},
+		{"dropped", func(id []byte) error { return e.DropKey(string(id)) }},
+		{"receipts", e.AddReceipt},
+		{"witnesses", func(key []byte) error { return e.AddWitness(string(key)) }},
+	} {
+		list := given.Get(kind.list)
+		for i := range list.Length() {
+			if err := kind.add(bytesOf(list.Index(i))); err != nil {
+				return refusal(list.Index(i), err)
+			}
+		}
+	}
+	v, err := check.Record(bytesOf(given.Get("record")), e)
+	switch {
+	case err != nil:
+		return refusal(given.Get("record"), err)
+	case !v.Valid:
+		return answer{Verdict: &v}
+	}
+	return answer{Verdict: &v, Findings: v.Findings(), Seats: v.SeatFindings()}
+}
+
+func bytesOf(item js.Value) []byte {
+	data := make([]byte, item.Get("bytes").Length())
+	js.CopyBytesToGo(data, item.Get("bytes"))
+	return data
+}
+
+func refusal(item js.Value, err error) answer {
+	return answer{Error: fmt.Sprintf("%s: %v.", item.Get("name").String(), err)}
+}
