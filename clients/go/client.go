@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log"
 	"strings"
 	"time"
 
@@ -37,6 +38,9 @@ type settings struct {
 	credentials credentials.TransportCredentials
 	timeout     time.Duration
 	retryFor    time.Duration
+	signs       bool
+	seatKeys    string
+	linkExposed func(string)
 }
 
 // An Option changes how a [Client] connects or retries.
@@ -56,7 +60,12 @@ func WithRetryFor(d time.Duration) Option { return func(s *settings) { s.retryFo
 
 // NewClient makes a client for the server at "host:port". It connects at the first call.
 func NewClient(server, token string, options ...Option) (*Client, error) {
-	c := &Client{settings: settings{insecure.NewCredentials(), 30 * time.Second, 30 * time.Second}}
+	c := &Client{settings: settings{
+		credentials: insecure.NewCredentials(),
+		timeout:     30 * time.Second,
+		retryFor:    30 * time.Second,
+		linkExposed: func(message string) { log.Print("turnlog: ", message) },
+	}}
 	for _, option := range options {
 		option(&c.settings)
 	}
@@ -68,6 +77,8 @@ func NewClient(server, token string, options ...Option) (*Client, error) {
 		return nil, errors.New("turnlog: the token is empty, or is not printable ASCII")
 	case c.settings.timeout <= 0 || c.settings.retryFor < 0:
 		return nil, errors.New("turnlog: the timeout must be positive, and the time to retry not negative")
+	case c.settings.signs && c.settings.seatKeys == "", c.settings.linkExposed == nil:
+		return nil, errors.New("turnlog: WithSeatKeys needs a folder, and WithLinkExposed a function")
 	}
 	reconnect := backoff.DefaultConfig
 	reconnect.BaseDelay, reconnect.MaxDelay = 100*time.Millisecond, time.Second
@@ -95,10 +106,16 @@ func NewClient(server, token string, options ...Option) (*Client, error) {
 func (c *Client) Close() error { return c.conn.Close() }
 
 func (c *Client) invoke(ctx context.Context, method string, request, response any, conn *grpc.ClientConn, send grpc.UnaryInvoker, options ...grpc.CallOption) error {
-	ctx, request = routed(ctx, request), withRequestIDs(request)
-	return c.retry(ctx, func() error {
-		attempt, cancel := context.WithTimeout(ctx, c.settings.timeout)
-		defer cancel()
-		return send(attempt, method, request, response, conn, options...)
-	})
+	request = withRequestIDs(request)
+	call := func() error {
+		return c.retry(ctx, func() error {
+			attempt, cancel := context.WithTimeout(routed(ctx, request), c.settings.timeout)
+			defer cancel()
+			return send(attempt, method, request, response, conn, options...)
+		})
+	}
+	if c.settings.signs {
+		return c.withSeatKeys(ctx, request, response, call)
+	}
+	return call()
 }

@@ -15,11 +15,31 @@ import (
 // resumes, with no update lost or repeated. An error is the last thing yielded, and leaving the
 // loop ends the call.
 func (c *Client) Watch(ctx context.Context, request *turnlogv1.WatchRequest) iter.Seq2[*turnlogv1.WatchResponse, error] {
-	return resuming(ctx, c, c.MatchServiceClient.Watch, request, func(next *turnlogv1.WatchRequest, last *turnlogv1.WatchResponse) {
+	if c.settings.signs {
+		request = copyOf(request)
+		request.WithHeaderBytes = true
+	}
+	messages := resuming(ctx, c, c.MatchServiceClient.Watch, request, func(next *turnlogv1.WatchRequest, last *turnlogv1.WatchResponse) {
 		if receipt := last.Receipt; receipt != nil {
 			next.AfterSeq, next.AfterHash = proto.Int64(receipt.Seq), receipt.Hash
 		}
 	})
+	if !c.settings.signs {
+		return messages
+	}
+	return func(yield func(*turnlogv1.WatchResponse, error) bool) {
+		for message, err := range messages {
+			if err == nil {
+				err = c.look(ctx, request.MatchId, message.Receipt, message.GetUpdate().GetHeaderBytes())
+			}
+			if err != nil {
+				yield(nil, err)
+			}
+			if err != nil || !yield(message, nil) {
+				return
+			}
+		}
+	}
 }
 
 // ReadLog follows the entries of all matches, and resumes as [Client.Watch] does.

@@ -1,19 +1,26 @@
+import com.google.protobuf.Message;
 import io.grpc.TlsChannelCredentials;
+import io.turnlog.client.BrokenHistoryException;
 import io.turnlog.client.TurnlogClient;
 import io.turnlog.client.TurnlogException;
 import io.turnlog.v1.*;
 import java.io.File;
 import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.Scanner;
 
-/** The Java side of test_clients.py and test_table.py. */
+/** The Java side of test_clients.py, test_signing_clients.py and test_table.py. */
 public class Example {
   public static void main(String[] args) throws IOException {
     if (System.getenv("MATCH") != null) {
       sit(System.getenv("MATCH"));
+    } else if (System.getenv("SEAT_KEYS") != null) {
+      obey();
     } else {
       tour();
     }
@@ -55,6 +62,46 @@ public class Example {
           }
         }
       }
+    }
+  }
+
+  /** Makes the call on each line of input, and prints how it went. */
+  static void obey() {
+    for (var lines = new Scanner(System.in); lines.hasNextLine(); ) {
+      var words = lines.nextLine().split(" ", -1);
+      var settings = TurnlogClient.newBuilder(words[0], words[1]).seatKeys(Path.of(words[2]));
+      try (var client = settings.onLinkExposed(message -> say("exposed", message)).build()) {
+        var hex = HexFormat.of();
+        say("ok", hex.formatHex(call(client, words[3], hex.parseHex(words[4]))));
+      } catch (BrokenHistoryException broken) {
+        say("broken", broken.getMessage());
+      } catch (TurnlogException error) {
+        say("refused", error.getReason() + " " + error.getRule());
+      } catch (Throwable other) {
+        say("failed", other);
+      }
+    }
+  }
+
+  static byte[] call(TurnlogClient client, String name, byte[] data) throws Throwable {
+    if (name.equals("NewKey")) {
+      return client.newKey(new String(data)).toByteArray();
+    }
+    var type = Class.forName("io.turnlog.v1." + name + "Request");
+    var request = type.getMethod("parseFrom", byte[].class).invoke(null, data);
+    if (request instanceof WatchRequest watch) {
+      for (var message : client.watch(watch)) {
+        if (message.getUpdate().getHeader().hasStarted()) {
+          return new byte[0];
+        }
+      }
+    }
+    var method = Character.toLowerCase(name.charAt(0)) + name.substring(1);
+    try {
+      var response = client.getClass().getMethod(method, type).invoke(client, request);
+      return ((Message) response).toByteArray();
+    } catch (InvocationTargetException wrapped) {
+      throw wrapped.getCause();
     }
   }
 

@@ -1,12 +1,16 @@
-// The Go side of test_clients.py and test_table.py.
+// The Go side of test_clients.py, test_signing_clients.py and test_table.py.
 package main
 
 import (
+	"bufio"
 	"context"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"log"
 	"os"
+	"reflect"
+	"strings"
 
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/protobuf/proto"
@@ -20,6 +24,8 @@ var ctx = context.Background()
 func main() {
 	if matchID := os.Getenv("MATCH"); matchID != "" {
 		sit(matchID)
+	} else if os.Getenv("SEAT_KEYS") != "" {
+		obey()
 	} else {
 		tour()
 	}
@@ -58,6 +64,48 @@ func sit(matchID string) {
 			}
 		}
 	}
+}
+
+// obey makes the call on each line of input, and prints how it went.
+func obey() {
+	exposed := turnlog.WithLinkExposed(func(message string) { fmt.Println("exposed", message) })
+	lines := bufio.NewScanner(os.Stdin)
+	for lines.Scan() {
+		words := strings.Split(lines.Text(), " ")
+		client := must(turnlog.NewClient(words[0], words[1], turnlog.WithSeatKeys(words[2]), exposed))
+		response, err := call(client, words[3], must(hex.DecodeString(words[4])))
+		if errors.Is(err, turnlog.ErrBrokenHistory) {
+			fmt.Println("broken", err)
+		} else if refusal := failure(nil, err); refusal != nil {
+			fmt.Println("refused", refusal.Reason, refusal.Rule)
+		} else if err != nil {
+			fmt.Println("failed", err)
+		} else {
+			fmt.Printf("ok %x\n", response)
+		}
+		client.Close()
+	}
+}
+
+func call(client *turnlog.Client, name string, data []byte) ([]byte, error) {
+	if name == "NewKey" {
+		return client.NewKey(string(data))
+	}
+	method := reflect.ValueOf(client).MethodByName(name)
+	request := reflect.New(method.Type().In(1).Elem())
+	must(0, proto.Unmarshal(data, request.Interface().(proto.Message)))
+	if watch, isWatch := request.Interface().(*pb.WatchRequest); isWatch {
+		for message, err := range client.Watch(ctx, watch) {
+			if err != nil || message.GetUpdate().GetHeader().GetStarted() != nil {
+				return nil, err
+			}
+		}
+	}
+	results := method.Call([]reflect.Value{reflect.ValueOf(ctx), request})
+	if err, failed := results[1].Interface().(error); failed {
+		return nil, err
+	}
+	return proto.Marshal(results[0].Interface().(proto.Message))
 }
 
 func tour() {

@@ -7,6 +7,7 @@ import io.grpc.StatusRuntimeException;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 
 /**
  * A stream that goes on from its last message when the connection breaks or the heartbeats stop.
@@ -23,6 +24,7 @@ public final class ResumingStream<T> implements Iterable<T>, AutoCloseable {
   private Context.CancellableContext attempt;
   private Iterator<T> call;
   private T last;
+  private Consumer<T> observer = message -> {};
 
   /**
    * {@code openAfter} is given the last message read, or null if there was none, and an interceptor
@@ -31,6 +33,12 @@ public final class ResumingStream<T> implements Iterable<T>, AutoCloseable {
   ResumingStream(Retries retries, BiFunction<T, ClientInterceptor, Iterator<T>> openAfter) {
     this.retries = retries;
     this.openAfter = openAfter;
+  }
+
+  /** Shows each message to an observer before the reader. If that throws, the stream ends. */
+  ResumingStream<T> observedBy(Consumer<T> observer) {
+    this.observer = observer;
+    return this;
   }
 
   @Override
@@ -49,6 +57,12 @@ public final class ResumingStream<T> implements Iterable<T>, AutoCloseable {
         retries.reset();
         heartbeats.heard();
         last = call.next();
+        try {
+          observer.accept(last);
+        } catch (RuntimeException error) {
+          close();
+          throw error;
+        }
         return last;
       }
     };

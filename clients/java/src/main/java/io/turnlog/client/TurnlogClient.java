@@ -1,5 +1,6 @@
 package io.turnlog.client;
 
+import com.google.protobuf.ByteString;
 import com.google.protobuf.Message;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
@@ -24,6 +25,8 @@ import io.turnlog.v1.CreateMatchRequest;
 import io.turnlog.v1.CreateMatchResponse;
 import io.turnlog.v1.CreateTokenRequest;
 import io.turnlog.v1.CreateTokenResponse;
+import io.turnlog.v1.EnrolKeyRequest;
+import io.turnlog.v1.EnrolKeyResponse;
 import io.turnlog.v1.ExportRecordRequest;
 import io.turnlog.v1.ForgetPlayerRequest;
 import io.turnlog.v1.ForgetPlayerResponse;
@@ -72,8 +75,12 @@ import io.turnlog.v1.RecordRulingRequest;
 import io.turnlog.v1.RecordRulingResponse;
 import io.turnlog.v1.RematchRequest;
 import io.turnlog.v1.RematchResponse;
+import io.turnlog.v1.ReplaceKeyRequest;
+import io.turnlog.v1.ReplaceKeyResponse;
 import io.turnlog.v1.ResumeMatchRequest;
 import io.turnlog.v1.ResumeMatchResponse;
+import io.turnlog.v1.RevealLinkRequest;
+import io.turnlog.v1.RevealLinkResponse;
 import io.turnlog.v1.RevokeTokenRequest;
 import io.turnlog.v1.RevokeTokenResponse;
 import io.turnlog.v1.StartMatchRequest;
@@ -90,10 +97,12 @@ import io.turnlog.v1.VerifyMatchResponse;
 import io.turnlog.v1.WatchRequest;
 import io.turnlog.v1.WatchResponse;
 import java.io.ByteArrayOutputStream;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 
 /**
  * A blocking client with one method for each RPC, which threads may share.
@@ -106,6 +115,7 @@ public final class TurnlogClient implements AutoCloseable {
   private final Channel channel;
   private final Duration timeout;
   private final Duration retryFor;
+  private final Signing signing; // Null without seat keys.
 
   private TurnlogClient(Builder settings) {
     connection =
@@ -118,6 +128,10 @@ public final class TurnlogClient implements AutoCloseable {
     channel = Requests.withHeader(connection, "authorization", "Bearer " + settings.token);
     timeout = settings.timeout;
     retryFor = settings.retryFor;
+    signing =
+        settings.seatKeys == null
+            ? null
+            : new Signing(new Following(this, settings.seatKeys), settings.linkExposed);
   }
 
   /** Starts a client for the server at "host:port". It connects at its first call. */
@@ -132,6 +146,9 @@ public final class TurnlogClient implements AutoCloseable {
     private ChannelCredentials credentials = InsecureChannelCredentials.create();
     private Duration timeout = Duration.ofSeconds(30);
     private Duration retryFor = Duration.ofSeconds(30);
+    private Path seatKeys;
+    private Consumer<String> linkExposed =
+        message -> System.getLogger("io.turnlog").log(System.Logger.Level.WARNING, message);
 
     private Builder(String server, String token) {
       require(server != null && !server.isBlank(), "Give the server as host:port.");
@@ -159,6 +176,25 @@ public final class TurnlogClient implements AutoCloseable {
     public Builder retryFor(Duration retryFor) {
       require(!retryFor.isNegative(), "The time to retry must not be negative.");
       this.retryFor = retryFor;
+      return this;
+    }
+
+    /**
+     * Makes a key and a hash chain for each seat that the client joins, and signs all that such a
+     * seat does. The folder holds the secrets and the receipts. Clients may share it, but only
+     * within one process at a time. Calls may then throw {@link BrokenHistoryException}.
+     */
+    public Builder seatKeys(Path folder) {
+      this.seatKeys = folder.toAbsolutePath();
+      return this;
+    }
+
+    /**
+     * Sets whom to tell that a link was sent and not used, so that the operator can foresee the
+     * seat's next roll. Default: a warning in the system's log.
+     */
+    public Builder onLinkExposed(Consumer<String> tell) {
+      this.linkExposed = Objects.requireNonNull(tell, "tell");
       return this;
     }
 
@@ -232,6 +268,29 @@ public final class TurnlogClient implements AutoCloseable {
   /** Starts a match whose seats are all taken, and fixes its dice. */
   public StartMatchResponse startMatch(StartMatchRequest request) {
     return call(MatchServiceGrpc.getStartMatchMethod(), request);
+  }
+
+  /** Enrols a key and a hash chain for a player who was seated without them. */
+  public EnrolKeyResponse enrolKey(EnrolKeyRequest request) {
+    return call(MatchServiceGrpc.getEnrolKeyMethod(), request);
+  }
+
+  /** Reveals a seat's first link. With seat keys, the client does so by itself. */
+  public RevealLinkResponse revealLink(RevealLinkRequest request) {
+    return call(MatchServiceGrpc.getRevealLinkMethod(), request);
+  }
+
+  /** Gives a seat a new key, for a player who has lost a device. */
+  public ReplaceKeyResponse replaceKey(ReplaceKeyRequest request) {
+    return call(MatchServiceGrpc.getReplaceKeyMethod(), request);
+  }
+
+  /** Makes a key on a new device, for a service to pass to {@link #replaceKey}. */
+  public ByteString newKey(String matchId) {
+    if (signing == null) {
+      throw new IllegalStateException("newKey needs a client that was built with seatKeys.");
+    }
+    return signing.newKey(matchId);
   }
 
   /** Stops play and the clocks of a running match. */
@@ -363,6 +422,18 @@ public final class TurnlogClient implements AutoCloseable {
 
   /** Follows a match until it is over, with no update lost or repeated. */
   public ResumingStream<WatchResponse> watch(WatchRequest request) {
+    if (signing == null) {
+      return resumingWatch(request);
+    }
+    return resumingWatch(request.toBuilder().setWithHeaderBytes(true).build())
+        .observedBy(
+            message -> {
+              var header = message.getUpdate().getHeaderBytes();
+              signing.following().look(request.getMatchId(), message.getReceipt(), header);
+            });
+  }
+
+  private ResumingStream<WatchResponse> resumingWatch(WatchRequest request) {
     return new ResumingStream<>(
         retries(),
         (last, heartbeats) -> {
@@ -412,14 +483,21 @@ public final class TurnlogClient implements AutoCloseable {
     return new Retries(connection, retryFor);
   }
 
-  private <Q extends Message, R> R call(MethodDescriptor<Q, R> method, Q request) {
+  @SuppressWarnings("unchecked") // Signing changes a request's fields, never a message's type.
+  private <Q extends Message, R extends Message> R call(MethodDescriptor<Q, R> method, Q request) {
     var withId = Requests.withId(request);
+    return signing == null
+        ? send(method, withId)
+        : (R) signing.call(withId, signed -> send(method, (Q) signed));
+  }
+
+  private <Q extends Message, R> R send(MethodDescriptor<Q, R> method, Q request) {
     var routed = Requests.routed(channel, request);
     return retries()
         .run(
             () ->
                 ClientCalls.blockingUnaryCall(
-                    routed, method, CallOptions.DEFAULT.withDeadlineAfter(timeout), withId));
+                    routed, method, CallOptions.DEFAULT.withDeadlineAfter(timeout), request));
   }
 
   private <Q extends Message, R> Iterator<R> open(

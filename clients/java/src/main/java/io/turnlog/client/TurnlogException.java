@@ -36,6 +36,14 @@ public final class TurnlogException extends RuntimeException {
     return new TurnlogException(status, error);
   }
 
+  /** The error that an honest server would give, from the client's own check. */
+  static TurnlogException own(
+      Status.Code code, String reason, String message, String key, String value) {
+    var info = ErrorInfo.newBuilder().setReason(reason).putMetadata(key, value).build();
+    var status = com.google.rpc.Status.newBuilder().setCode(code.value()).setMessage(message);
+    return new TurnlogException(status.addDetails(Any.pack(info)).build(), null);
+  }
+
   private static ErrorInfo infoIn(com.google.rpc.Status status) {
     for (Any detail : status.getDetailsList()) {
       try {

@@ -1,0 +1,143 @@
+package seat
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"sync"
+
+	pb "turnlog/gen/v1"
+)
+
+const stateFile = "state.json"
+
+var (
+	isMatchID = regexp.MustCompile(`\A[0-9a-f-]{36}\z`).MatchString
+	// locks are chosen by key id, so that clients which spell one folder's path differently agree.
+	locks [256]sync.Mutex
+)
+
+// A Folder is the path of one seat's files: <root>/<match id>/<key id>. Goroutines may share it.
+type Folder string
+
+// Folders gives the seats that a device has in a match.
+func Folders(root, matchID string) (folders []Folder, err error) {
+	if !isMatchID(matchID) {
+		return nil, nil
+	}
+	found, err := os.ReadDir(filepath.Join(root, matchID))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, each := range found {
+		folder := Folder(filepath.Join(root, matchID, each.Name()))
+		if _, err := os.Stat(folder.path(stateFile)); err == nil {
+			folders = append(folders, folder)
+		}
+	}
+	return folders, err
+}
+
+// Add stores a new seat.
+func Add(root string, s *Seat) (Folder, error) {
+	if !isMatchID(s.MatchID) {
+		return "", fmt.Errorf("turnlog: %.64q is not the id of a match", s.MatchID)
+	}
+	id := sha256.Sum256(s.PublicKey())
+	f := Folder(filepath.Join(root, s.MatchID, hex.EncodeToString(id[:8])))
+	if err := os.MkdirAll(string(f), 0o700); err != nil {
+		return "", err
+	}
+	return f, errors.Join(f.replace(stateFile, s), syncFolder(filepath.Dir(string(f))), syncFolder(root))
+}
+
+// Read gives the seat as it is stored.
+func (f Folder) Read() (*Seat, error) { return f.Change(func(*Seat) error { return nil }) }
+
+// Change stores what the function changes before it returns, or nothing if the function fails.
+func (f Folder) Change(change func(*Seat) error) (*Seat, error) {
+	lock := &locks[sha256.Sum256([]byte(filepath.Base(string(f))))[0]]
+	lock.Lock()
+	defer lock.Unlock()
+	stored, err := os.ReadFile(f.path(stateFile))
+	if err != nil {
+		return nil, err
+	}
+	s := new(Seat)
+	if json.Unmarshal(stored, s) != nil || len(s.PrivateKey) != 32 || len(s.LastLink) != 32 {
+		return nil, fmt.Errorf("turnlog: %s is damaged. Remove its folder, and ask for a new key", f.path(stateFile))
+	}
+	if err := change(s); err != nil {
+		return nil, err
+	}
+	if changed, _ := json.Marshal(s); bytes.Equal(changed, stored) {
+		return s, nil
+	}
+	return s, f.replace(stateFile, s)
+}
+
+// Keep keeps the first signed receipt and the latest, in the form that the verifiers take.
+func (f Folder) Keep(r *pb.Receipt) error {
+	kept := map[string]any{
+		"match_id":  r.GetMatchId(),
+		"seq":       r.GetSeq(),
+		"hash":      hex.EncodeToString(r.GetHash()),
+		"time":      r.GetSignature().GetTime().AsTime().UnixMilli(),
+		"key_id":    r.GetSignature().GetKeyId(),
+		"signature": r.GetSignature().GetValue(),
+	}
+	_, err := f.Change(func(s *Seat) (err error) {
+		if r.GetSignature() == nil || r.MatchId != s.MatchID {
+			return s.Broken("it gave no signed receipt for entry %d", r.GetSeq())
+		}
+		if err := s.Expect(r.Seq, r.Hash); err != nil {
+			return errors.Join(err, f.replace("conflicting-receipt.json", kept))
+		}
+		if s.ReceiptSeq == 0 {
+			err = f.replace("first-receipt.json", kept)
+		}
+		if r.Seq > s.ReceiptSeq {
+			s.ReceiptSeq, err = r.Seq, errors.Join(err, f.replace("receipt.json", kept))
+		}
+		return err
+	})
+	return err
+}
+
+func (f Folder) path(name string) string { return filepath.Join(string(f), name) }
+
+// replace writes a file whole and durably, or leaves it as it was.
+func (f Folder) replace(name string, content any) error {
+	data, err := json.Marshal(content)
+	if err != nil {
+		return err
+	}
+	draft, err := os.OpenFile(f.path(name+".new"), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = draft.Write(data)
+	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	return errors.Join(os.Rename(draft.Name(), f.path(name)), syncFolder(string(f)))
+}
+
+func syncFolder(path string) error {
+	if runtime.GOOS == "windows" {
+		return nil
+	}
+	folder, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close())
+}

@@ -1,0 +1,109 @@
+package io.turnlog.client;
+
+import com.google.protobuf.ByteString;
+import io.turnlog.v1.Enrolment;
+import io.turnlog.v1.Signed;
+import java.nio.ByteBuffer;
+import java.security.GeneralSecurityException;
+import java.security.KeyFactory;
+import java.security.KeyPairGenerator;
+import java.security.MessageDigest;
+import java.security.SecureRandom;
+import java.security.Signature;
+import java.security.interfaces.EdECPrivateKey;
+import java.security.spec.EdECPrivateKeySpec;
+import java.security.spec.NamedParameterSpec;
+import java.util.HexFormat;
+import java.util.List;
+
+/** A seat's key and hash chain, and the bytes that docs/formats.md defines for them. */
+record SeatSecrets(
+    String matchId, ByteString privateKey, ByteString publicKey, ByteString lastLink, int links) {
+  static final int LINKS = 10_000;
+  static final int SIZE = 32;
+
+  private interface Cryptography<T> {
+    T run() throws GeneralSecurityException;
+  }
+
+  static SeatSecrets generate(String matchId, int links) {
+    var pair = standard(() -> KeyPairGenerator.getInstance("Ed25519").generateKeyPair());
+    var privateKey = ((EdECPrivateKey) pair.getPrivate()).getBytes().orElseThrow();
+    var info = pair.getPublic().getEncoded(); // A SubjectPublicKeyInfo ends with the key itself.
+    var lastLink = new byte[SIZE];
+    new SecureRandom().nextBytes(lastLink);
+    return new SeatSecrets(
+        matchId,
+        ByteString.copyFrom(privateKey),
+        ByteString.copyFrom(info, info.length - SIZE, SIZE),
+        ByteString.copyFrom(lastLink),
+        links);
+  }
+
+  static ByteString sha256(ByteString data) {
+    return ByteString.copyFrom(newDigest().digest(data.toByteArray()));
+  }
+
+  static String hex(ByteString data) {
+    return HexFormat.of().formatHex(data.toByteArray());
+  }
+
+  String keyId() {
+    return hex(sha256(publicKey).substring(0, 8));
+  }
+
+  Enrolment enrolment() {
+    var enrolment = Enrolment.newBuilder().setPublicKey(publicKey);
+    return enrolment.setCommitment(link(0)).setLinks(links).build();
+  }
+
+  /** Gives a link by its number. Number 0 is the commitment. */
+  ByteString link(int number) {
+    var framed = ByteString.EMPTY;
+    var label = ByteString.copyFromUtf8("turnlog link v1");
+    for (var part : List.of(label, ByteString.copyFromUtf8(matchId), publicKey, lastLink)) {
+      var length = ByteBuffer.allocate(4).putInt(part.size()).array();
+      framed = framed.concat(ByteString.copyFrom(length)).concat(part);
+    }
+    var text = framed.toByteArray();
+    var digest = newDigest();
+    for (int at = links; at > number; at--) {
+      System.arraycopy(digest.digest(text), 0, text, text.length - SIZE, SIZE);
+    }
+    return ByteString.copyFrom(text, text.length - SIZE, SIZE);
+  }
+
+  Signed sign(int seat, long seq, ByteString hash, String action, ByteString command) {
+    var lines =
+        String.join("\n", "turnlog move v1", matchId, "" + seat, "" + seq, hex(hash), action);
+    var key = new EdECPrivateKeySpec(NamedParameterSpec.ED25519, privateKey.toByteArray());
+    var signature =
+        standard(
+            () -> {
+              var signer = Signature.getInstance("Ed25519");
+              signer.initSign(KeyFactory.getInstance("Ed25519").generatePrivate(key));
+              signer.update(ByteString.copyFromUtf8(lines + "\n").concat(command).toByteArray());
+              return ByteString.copyFrom(signer.sign());
+            });
+    var signed = Signed.newBuilder().setSeq(seq).setHash(hash).setSignature(signature);
+    return (command.isEmpty() ? signed : signed.setCommand(command)).build();
+  }
+
+  /** Leaves the secrets out. */
+  @Override
+  public String toString() {
+    return "key " + keyId() + " of match " + matchId;
+  }
+
+  private static MessageDigest newDigest() {
+    return standard(() -> MessageDigest.getInstance("SHA-256"));
+  }
+
+  private static <T> T standard(Cryptography<T> step) {
+    try {
+      return step.run();
+    } catch (GeneralSecurityException missing) {
+      throw new IllegalStateException("This Java lacks Ed25519 or SHA-256.", missing);
+    }
+  }
+}
