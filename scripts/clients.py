@@ -16,6 +16,8 @@ ROOT = Path(__file__).resolve().parent.parent
 CLIENTS = ROOT / "clients"
 GENERATORS = ROOT / "build" / "generators"
 BUF = Path(sys.executable).parent / "buf"
+PAGE_SIGNING = ROOT / "service" / "turnlog" / "web" / "site" / "signing"
+COMPILED = b"// `make clients` compiles this from clients/typescript/src/signing. Do not edit it.\n"
 GOOGLE_PROTOS = ("google/rpc/status.proto", "google/rpc/error_details.proto")
 
 
@@ -79,10 +81,28 @@ def files_in(folder: Path) -> dict[Path, bytes]:
     return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
 
+def compile_signing() -> dict[Path, bytes]:
+    """The TypeScript client's signed play as JavaScript, which the table page uses as it is."""
+    client = CLIENTS / "typescript"
+    with tempfile.TemporaryDirectory() as out:
+        flags = ["--target", "es2022", "--module", "es2022", "--noCheck", "--outDir", out]
+        sources = sorted(map(str, (client / "src" / "signing").glob("*.ts")))
+        subprocess.run(["npx", "tsc", *flags, *sources], cwd=client, check=True)
+        return {path: COMPILED + code for path, code in files_in(Path(out)).items()}
+
+
 def update(name: str, check: bool) -> None:
+    is_committed = name == "go"
+    replace(
+        name, CLIENTS / name / LANGUAGES[name].code_folder, generate(name), check and is_committed
+    )
+    if name == "typescript":
+        replace(name, PAGE_SIGNING, compile_signing(), check)
+
+
+def replace(name: str, folder: Path, fresh: dict[Path, bytes], check: bool) -> None:
     """Unchanged files are left alone, so that compilers can skip them."""
-    folder = CLIENTS / name / LANGUAGES[name].code_folder
-    fresh, present = generate(name), files_in(folder)
+    present = files_in(folder)
     stale = sorted(path for path in fresh | present if fresh.get(path) != present.get(path))
     if check and stale:
         sys.exit(f"Stale {name} code: {', '.join(map(str, stale))}. Run `make clients`.")

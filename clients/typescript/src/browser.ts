@@ -1,6 +1,7 @@
 import type { Interceptor } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-web";
 import { type Client, type CommonOptions, clientOver } from "./client.js";
+import { browserStore } from "./signing/browser_store.js";
 
 export * from "./common.js";
 
@@ -14,7 +15,7 @@ export function createClient(options: ClientOptions): Omit<Client, "play"> {
   if (!/^https?:\/\/[^/?#]+[^?#]*$/.test(options.url)) {
     throw new TypeError(`Give the HTTP port as a URL, not as ${JSON.stringify(options.url)}.`);
   }
-  const { play: _, ...client } = clientOver(options, (admit) => {
+  const { play: _, ...client } = clientOver(options, browserStore, (admit) => {
     const closing = new AbortController();
     const endOnClose: Interceptor = (next) => (request) =>
       next({ ...request, signal: AbortSignal.any([request.signal, closing.signal]) });

@@ -18,6 +18,10 @@ import { CatalogService } from "./gen/turnlog/v1/catalog_service_pb.js";
 import { MatchService, WatchRequestSchema } from "./gen/turnlog/v1/match_service_pb.js";
 import { copyOf, fitsHeader, giveIds, routed } from "./requests.js";
 import { Retries, type RetryPolicy } from "./retries.js";
+import { signing } from "./signed_client.js";
+import { joined } from "./signing/formats.js";
+import type { SeatStore } from "./signing/protocol.js";
+import type { KeptReceipt } from "./signing/seat.js";
 import { resuming } from "./streams.js";
 
 export interface CommonOptions {
@@ -26,7 +30,24 @@ export interface CommonOptions {
   timeoutMs?: number;
   /** Bounds the time spent on further attempts. The default is 30,000, and 0 means none. */
   retryForMs?: number;
+  /**
+   * Where to keep the keys and hash chains of seats: a folder in Node, and the name of an IndexedDB
+   * database in a browser. With it, each seat that this client joins signs what it does.
+   */
+  seatKeys?: string;
+  /** Tell the player: the operator can foresee the seat's next roll. The default is `console.warn`. */
+  onLinkExposed?: (message: string) => void;
 }
+
+/** These need the option `seatKeys`. */
+export interface SeatKeys {
+  /** A key for a service to pass to `replaceKey`, after a device was lost. */
+  newKey(matchId: string): Promise<Uint8Array>;
+  /** Each seat's first and latest receipt, and any that conflicts, as `turnlog verify` takes them. */
+  receipts(matchId: string): Promise<KeptReceipt[]>;
+}
+
+export interface Client extends Calls, SeatKeys {}
 
 /**
  * One method for each RPC. Each call carries the token, gets a request id if it has none, and is
@@ -35,7 +56,7 @@ export interface CommonOptions {
  * `watch` and `readLog` resume when the connection breaks or the heartbeats stop. `play` is the
  * bare stream: it carries the token, no more.
  */
-export interface Client
+export interface Calls
   extends Stub<typeof CatalogService>,
     Stub<typeof MatchService>,
     Omit<Stub<typeof AuditService>, "exportRecord">,
@@ -59,8 +80,17 @@ export interface Connection {
 /** `connect` must pass every call through the interceptor that it is given. */
 export function clientOver(
   options: CommonOptions,
+  storeAt: (place: string) => SeatStore,
   connect: (admit: Interceptor) => Connection,
 ): Client {
+  const { seatKeys, onLinkExposed = console.warn } = options;
+  const calls = callsOver(options, connect);
+  if (seatKeys) return signing(calls, storeAt(seatKeys), { onLinkExposed });
+  const lacking = () => Promise.reject(new TypeError("This needs the option seatKeys."));
+  return { ...calls, newKey: lacking, receipts: lacking };
+}
+
+function callsOver(options: CommonOptions, connect: (admit: Interceptor) => Connection): Calls {
   const { timeoutMs = 30_000, retryForMs = 30_000 } = options;
   const token = options.token?.trim();
   if (!fitsHeader(token)) throw new TypeError("The token is empty, or is not printable ASCII.");
@@ -114,12 +144,6 @@ export function clientOver(
       connection.abort(closed());
     },
   };
-}
-
-function joined(parts: Uint8Array[]): Uint8Array {
-  const whole = new Uint8Array(parts.reduce((size, part) => size + part.length, 0));
-  parts.reduce((offset, part) => (whole.set(part, offset), offset + part.length), 0);
-  return whole;
 }
 
 function retrying(policy: RetryPolicy, inner: Transport): Transport {

@@ -2,6 +2,7 @@ import type { SecureClientSessionOptions } from "node:http2";
 import { Code, ConnectError, type Interceptor } from "@connectrpc/connect";
 import { Http2SessionManager, createGrpcTransport } from "@connectrpc/connect-node";
 import { type Client, type CommonOptions, clientOver } from "./client.js";
+import { folderStore } from "./folder_store.js";
 
 const CONNECT_TIMEOUT_MS = 20_000;
 
@@ -19,7 +20,7 @@ export function createClient(options: ClientOptions): Client {
   if (!/^[^/]+:\d+$/.test(server) || !URL.canParse(baseUrl)) {
     throw new TypeError(`Give the server as host:port, not as ${JSON.stringify(server)}.`);
   }
-  const client = clientOver(options, (admit) => {
+  const client = clientOver(options, folderStore, (admit) => {
     const pings = { pingIntervalMs: 20_000, pingTimeoutMs: 10_000 };
     const sessionManager = new Http2SessionManager(baseUrl, pings, tls);
     const startTimeout = connectTimeout(sessionManager);

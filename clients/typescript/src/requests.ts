@@ -10,6 +10,7 @@ import {
 } from "@bufbuild/protobuf";
 import type { CallOptions } from "@connectrpc/connect";
 import { SubmitBatchRequestSchema } from "./gen/turnlog/v1/match_service_pb.js";
+import { randomHex } from "./signing/formats.js";
 
 export function fitsHeader(value: unknown): value is string {
   return typeof value === "string" && /^[ -~]+$/.test(value);
@@ -29,13 +30,7 @@ export function copyOf<D extends DescMessage>(schema: D, init: MessageInitShape<
   return fromBinary(schema, toBinary(schema, create(schema, init)));
 }
 
-/** `crypto.randomUUID` is missing from pages that are served without TLS. */
-function randomId(): string {
-  const bytes = crypto.getRandomValues(new Uint8Array(16));
-  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
-}
-
 export function giveIds(request: Message): void {
-  if ("requestId" in request) request.requestId ||= randomId();
+  if ("requestId" in request) request.requestId ||= randomHex(16);
   if (isMessage(request, SubmitBatchRequestSchema)) request.requests.forEach(giveIds);
 }

@@ -30,9 +30,12 @@ class ChangingServicer(Servicer):
         return await self._reply(caller, match_state)
 
     async def _reply(self, caller: Caller, match_state: MatchState) -> dict[str, Any]:
+        """A seat that signed gets a signed receipt in return."""
+        entry = match_state.entry
+        is_signed = entry.body.HasField("signed")
         return {
             "match": await match_at(self.node, caller, match_state),
-            "receipt": match_state.entry.receipt,
+            "receipt": self.node.signer.receipt(entry) if is_signed else entry.receipt,
         }
 
     async def _commit(

@@ -1,0 +1,42 @@
+// Keeps the secrets of seats in a folder, with a file for each match. One process uses it at a time.
+
+import { mkdir, open, readFile, rename } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import type { SeatStore } from "./signing/protocol.js";
+import type { SeatState } from "./signing/seat.js";
+
+/** The last piece of work on each file, for all the clients of this process. */
+const queues = new Map<string, Promise<unknown>>();
+
+export function folderStore(folder: string): SeatStore {
+  return {
+    async change(matchId, work) {
+      // No match has such an id, so the server will refuse the call.
+      if (!/^[\w-]{1,64}$/.test(matchId)) return work([]);
+      const file = join(resolve(folder), `${matchId}.json`);
+      const changing = (queues.get(file) ?? Promise.resolve()).then(async () => {
+        const before = await readFile(file, "utf8").catch((error) => {
+          if (error.code === "ENOENT") return "[]";
+          throw error;
+        });
+        const seats: SeatState[] = JSON.parse(before);
+        const result = await work(seats);
+        if (JSON.stringify(seats) !== before) await replace(folder, file, JSON.stringify(seats));
+        return result;
+      });
+      const settled = changing.catch(() => {}).finally(() => queues.get(file) === settled && queues.delete(file));
+      queues.set(file, settled);
+      return changing;
+    },
+  };
+}
+
+async function replace(folder: string, file: string, text: string): Promise<void> {
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  const draft = await open(`${file}.new`, "w", 0o600);
+  await draft.writeFile(text).then(() => draft.sync()).finally(() => draft.close());
+  await rename(`${file}.new`, file);
+  if (process.platform === "win32") return;
+  const entries = await open(folder);
+  await entries.sync().finally(() => entries.close());
+}

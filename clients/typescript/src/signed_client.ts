@@ -1,0 +1,151 @@
+// Makes a client's calls sign for the seats whose keys it keeps.
+
+import { type DescMessage, type MessageInitShape, type MessageShape, create, toBinary } from "@bufbuild/protobuf";
+import { timestampMs } from "@bufbuild/protobuf/wkt";
+import { type CallOptions, Code } from "@connectrpc/connect";
+import type { Calls, SeatKeys } from "./client.js";
+import { TurnlogError } from "./errors.js";
+import { CommandSchema } from "./gen/turnlog/v1/envelope_pb.js";
+import { EnrolmentSchema, ProposalKind, type Receipt, SignedSchema } from "./gen/turnlog/v1/log_pb.js";
+import * as pb from "./gen/turnlog/v1/match_service_pb.js";
+import { copyOf, giveIds } from "./requests.js";
+import { toBase64, toHex } from "./signing/formats.js";
+import { type Intent, type Options, type SeatStore, type Server, type Signed, SignedPlay } from "./signing/protocol.js";
+import type { KeptReceipt } from "./signing/seat.js";
+
+type Answer = { receipt?: Receipt };
+type Call<D extends DescMessage, R> = (request: MessageInitShape<D>, options?: CallOptions) => Promise<R>;
+
+const CODES: Record<string, Code> = { INVALID_ARGUMENT: Code.InvalidArgument, STALE_SEQ: Code.Aborted };
+
+function keptOf({ receipt }: Answer): KeptReceipt {
+  const { matchId, seq, hash, signature } = receipt!;
+  return {
+    match_id: matchId,
+    seq: Number(seq),
+    hash: toHex(hash),
+    time: signature?.time ? timestampMs(signature.time) : 0,
+    key_id: signature?.keyId ?? "",
+    signature: toBase64(signature?.value ?? new Uint8Array()),
+  };
+}
+
+function messageOf(signed: Signed, command?: Uint8Array) {
+  const encoding = command && ({ case: "command", value: command } as const);
+  return create(SignedSchema, { ...signed, seq: BigInt(signed.seq), encoding });
+}
+
+function serverOf(plain: Calls): Server {
+  return {
+    async headers(matchId, afterSeq) {
+      const page = await plain.listEntries({ matchId, afterSeq: BigInt(afterSeq), pageSize: 1000 });
+      return { headers: page.entries.map(({ entry }) => entry!.header), hasMore: Boolean(page.nextPageToken) };
+    },
+    reveal: async (request, signed, link) =>
+      keptOf(await plain.revealLink({ ...request, link, signed: messageOf(signed) })),
+    refusal: (message, reason, metadata) =>
+      new TurnlogError(message, CODES[reason] ?? Code.FailedPrecondition, { reason, metadata }),
+  };
+}
+
+export function signing(plain: Calls, store: SeatStore, options: Options): Calls & SeatKeys {
+  const play = new SignedPlay(store, serverOf(plain), options);
+
+  function prepared<D extends DescMessage>(schema: D, init: MessageInitShape<D>) {
+    const request = copyOf(schema, init);
+    giveIds(request);
+    return request;
+  }
+
+  function looking<D extends DescMessage, R extends Answer>(call: Call<D, R>): Call<D, R> {
+    return async (request, options) => {
+      const response = await call(request, options);
+      const { matchId } = request as { matchId?: string };
+      if (response.receipt) await play.saw(matchId ?? "", Number(response.receipt.seq), response.receipt.hash);
+      return response;
+    };
+  }
+
+  function enrolling<D extends DescMessage, R extends Answer>(schema: D, call: Call<D, R>): Call<D, R> {
+    return async (init, options) => {
+      const request = prepared(schema, init) as MessageShape<D> & Omit<pb.EnrolKeyRequest, "$typeName">;
+      if (request.enrolment) return call(request as MessageInitShape<D>, options);
+      let response!: R;
+      await play.enrol(request.matchId, request.requestId, async (enrolment) => {
+        request.enrolment = create(EnrolmentSchema, enrolment);
+        return keptOf((response = await call(request as MessageInitShape<D>, options)));
+      });
+      return response;
+    };
+  }
+
+  /** `intentOf` may complete the request. */
+  function acting<D extends DescMessage, R extends Answer>(
+    schema: D,
+    call: Call<D, R>,
+    intentOf: (request: MessageShape<D>) => Promise<Partial<Intent> & { action: string }>,
+  ): Call<D, R> {
+    return async (init, options) => {
+      const request = prepared(schema, init) as MessageShape<D> & Partial<Omit<pb.SubmitRequest, "$typeName">>;
+      if (request.signed) return call(request as MessageInitShape<D>, options);
+      const { matchId = "", requestId = "", seat = 0 } = request;
+      const intent = { matchId, requestId, seat, ...(await intentOf(request)) };
+      let response!: R;
+      await play.act(intent, async (signed, link) => {
+        if (signed) request.signed = messageOf(signed, intent.command);
+        if (signed && "signReceipt" in request) request.signReceipt = true;
+        if (signed && intent.command) request.command = undefined;
+        if (link) request.link = link;
+        return keptOf((response = await call(request as MessageInitShape<D>, options)));
+      });
+      return response;
+    };
+  }
+
+  return {
+    ...plain,
+    getMatch: looking<typeof pb.GetMatchRequestSchema, pb.GetMatchResponse>(plain.getMatch),
+    getView: looking<typeof pb.GetViewRequestSchema, pb.GetViewResponse>(plain.getView),
+    joinMatch: enrolling(pb.JoinMatchRequestSchema, plain.joinMatch),
+    enrolKey: enrolling(pb.EnrolKeyRequestSchema, plain.enrolKey),
+    startMatch: looking(acting(pb.StartMatchRequestSchema, plain.startMatch, async () => ({ action: "start" }))),
+    reclaimSeat: acting(pb.ReclaimSeatRequestSchema, plain.reclaimSeat, async () => ({ action: "reclaim" })),
+    leaveMatch: acting(pb.LeaveMatchRequestSchema, plain.leaveMatch, async ({ onlyInLobby }) => ({
+      action: "leave",
+      onlyInLobby,
+    })),
+    answerProposal: acting(pb.AnswerProposalRequestSchema, plain.answerProposal, async (answer) => ({
+      action: `answer ${answer.proposalId} ${Number(answer.accept)}`,
+    })),
+    propose: acting(pb.ProposeRequestSchema, plain.propose, async (request) => {
+      if (request.kind === ProposalKind.TAKE_BACK && !request.toSeq) {
+        const { view } = await plain.getView({ matchId: request.matchId, seat: request.seat });
+        request.toSeq = view!.takeBackSeqs.at(-1) ?? view!.seq;
+      }
+      return { action: `propose ${request.kind} ${request.toSeq}` };
+    }),
+    submit: acting(pb.SubmitRequestSchema, plain.submit, async ({ command, decisionId, expectedSeq }) => {
+      const bytes = toBinary(CommandSchema, command ?? create(CommandSchema));
+      const resigns = command?.game.case === "resign";
+      return {
+        ...(resigns ? { action: "resign" } : { action: "play protobuf", command: bytes }),
+        decisionId: Number(decisionId),
+        expectedSeq: expectedSeq === undefined ? undefined : Number(expectedSeq),
+      };
+    }),
+
+    async *watch(init, options) {
+      const request = copyOf(pb.WatchRequestSchema, init);
+      request.withHeaderBytes = true;
+      for await (const message of plain.watch(request, options)) {
+        const { receipt, kind } = message;
+        const header = kind.case === "update" ? kind.value.headerBytes : undefined;
+        if (receipt) await play.saw(request.matchId, Number(receipt.seq), receipt.hash, header);
+        yield message;
+      }
+    },
+
+    newKey: (matchId) => play.newKey(matchId),
+    receipts: async (matchId) => (await play.seats(matchId)).flatMap(({ receipts, conflicting }) => receipts.concat(conflicting ?? [])),
+  };
+}

@@ -1,0 +1,74 @@
+// The bytes of signed play, as docs/formats.md defines them, on the platform's own WebCrypto.
+
+export type Bytes = Uint8Array<ArrayBuffer>;
+
+const PKCS8_PREFIX = "302e020100300506032b657004220420";
+
+export const utf8 = (text: string): Bytes => new TextEncoder().encode(text);
+export const toHex = (bytes: Uint8Array): string =>
+  Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+export const fromHex = (hex: string): Bytes =>
+  Uint8Array.from(hex.match(/../g) ?? [], (pair) => parseInt(pair, 16));
+export const toBase64 = (bytes: Uint8Array): string => btoa(String.fromCharCode(...bytes));
+export const fromBase64 = (text: string): Bytes =>
+  Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+export const randomHex = (count: number): string =>
+  toHex(crypto.getRandomValues(new Uint8Array(count)));
+
+export function joined(parts: Uint8Array[]): Bytes {
+  const whole = new Uint8Array(parts.reduce((size, part) => size + part.length, 0));
+  parts.reduce((offset, part) => (whole.set(part, offset), offset + part.length), 0);
+  return whole;
+}
+
+export async function sha256(bytes: Uint8Array): Promise<Bytes> {
+  return new Uint8Array(await crypto.subtle.digest("SHA-256", bytes as Bytes));
+}
+
+function withLength(part: Uint8Array): Bytes {
+  const length = new Uint8Array(4);
+  new DataView(length.buffer).setUint32(0, part.length);
+  return joined([length, part]);
+}
+
+/** Every link by its number. Number 0 is the commitment. */
+export async function chainOf(
+  matchId: string,
+  publicKey: Uint8Array,
+  lastLink: Bytes,
+  links: number,
+): Promise<Bytes[]> {
+  const input = joined([utf8("turnlog link v1"), utf8(matchId), publicKey, lastLink].map(withLength));
+  const chain = [lastLink];
+  while (chain.length <= links) {
+    input.set(chain[chain.length - 1], input.length - lastLink.length);
+    chain.push(await sha256(input));
+  }
+  return chain.reverse();
+}
+
+/** What a seat signs. `hash` is in hex. */
+export function statement(
+  matchId: string,
+  seat: number,
+  seq: number,
+  hash: string,
+  action: string,
+  command: Uint8Array,
+): Bytes {
+  const lines = ["turnlog move v1", matchId, seat, seq, hash, action, ""];
+  return joined([utf8(lines.join("\n")), command]);
+}
+
+function keyOf(privateKey: string) {
+  return crypto.subtle.importKey("pkcs8", fromHex(PKCS8_PREFIX + privateKey), "Ed25519", true, ["sign"]);
+}
+
+export async function publicKeyOf(privateKey: string): Promise<Bytes> {
+  const { x } = await crypto.subtle.exportKey("jwk", await keyOf(privateKey));
+  return fromBase64(x!.replaceAll("-", "+").replaceAll("_", "/"));
+}
+
+export async function signatureOf(privateKey: string, text: Bytes): Promise<Bytes> {
+  return new Uint8Array(await crypto.subtle.sign("Ed25519", await keyOf(privateKey), text));
+}

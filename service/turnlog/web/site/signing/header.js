@@ -1,0 +1,116 @@
+// `make clients` compiles this from clients/typescript/src/signing. Do not edit it.
+// Reads the fields of a Header that a seat needs, from its exact bytes, with no protobuf library.
+//
+// It refuses what a server never writes and two readers could take differently: a single field that
+// comes twice, two kinds of change, a field of the wrong type, and a number beyond 31 bits.
+import { toHex } from "./formats.js";
+const LOBBY = 1;
+const FIRST_CHANGE = 14;
+const CHANGES = [
+    ...["played", "created", "joined", "left", "reserved", "bot_seated", "started", "resigned"],
+    ...["paused", "resumed", "credited", "aborted", "ruled", "proposed", "answered", "reclaimed"],
+    ...["enrolled", "seats_closed", "revealed", "rekeyed"],
+];
+class Reader {
+    bytes;
+    #at = 0;
+    constructor(bytes) {
+        this.bytes = bytes;
+    }
+    get isDone() {
+        return this.#at === this.bytes.length;
+    }
+    take(count) {
+        if (count > this.bytes.length - this.#at)
+            throw new RangeError("It ends too soon.");
+        return this.bytes.subarray(this.#at, (this.#at += count));
+    }
+    varint() {
+        for (let value = 0, scale = 1; scale < 2 ** 70; scale *= 128) {
+            const [byte] = this.take(1);
+            value += (byte & 127) * scale;
+            if (byte < 128)
+                return value;
+        }
+        throw new RangeError("A number is too long.");
+    }
+}
+function small(value) {
+    if (typeof value !== "number" || value >= 2 ** 31)
+        throw new RangeError("A number is wrong.");
+    return value;
+}
+function asBytes(value) {
+    if (typeof value === "number")
+        throw new RangeError("A field has the wrong type.");
+    return value;
+}
+class Fields {
+    #values = new Map();
+    constructor(bytes) {
+        for (const reader = new Reader(bytes); !reader.isDone;) {
+            const tag = small(reader.varint());
+            const [field, type] = [tag >> 3, tag & 7];
+            if (![0, 1, 2, 5].includes(type))
+                throw new RangeError("A field has an unknown type.");
+            const value = type === 2 ? reader.take(reader.varint()) : type === 0 ? reader.varint() : Infinity;
+            if (type === 1 || type === 5)
+                reader.take(type === 1 ? 8 : 4);
+            if (!this.#values.has(field))
+                this.#values.set(field, []);
+            this.all(field).push(value);
+        }
+    }
+    all(field) {
+        return this.#values.get(field) ?? [];
+    }
+    number(field) {
+        return small(this.#one(field) ?? 0);
+    }
+    bytes(field) {
+        return asBytes(this.#one(field) ?? new Uint8Array());
+    }
+    message(field) {
+        return new Fields(this.bytes(field));
+    }
+    packedNumbers(field) {
+        const numbers = [];
+        for (const reader = new Reader(this.bytes(field)); !reader.isDone;) {
+            numbers.push(small(reader.varint()));
+        }
+        return numbers;
+    }
+    #one(field) {
+        if (this.all(field).length > 1)
+            throw new RangeError("A field comes twice.");
+        return this.all(field)[0];
+    }
+}
+/** Throws a RangeError if it cannot be read. */
+export function readHeader(bytes) {
+    const header = new Fields(bytes);
+    const changes = CHANGES.filter((_, index) => header.all(FIRST_CHANGE + index).length);
+    if (changes.length > 1)
+        throw new RangeError("It has two kinds of change.");
+    const [change = ""] = changes;
+    const inside = (kind) => header.message(FIRST_CHANGE + CHANGES.indexOf(kind));
+    const enrolment = change === "joined" ? inside("joined").message(4) : inside("enrolled").message(2);
+    return {
+        matchId: new TextDecoder().decode(header.bytes(1)),
+        seq: header.number(2),
+        previousHash: toHex(header.bytes(10)),
+        inLobby: header.number(5) === LOBBY,
+        actor: header.message(4).number(2),
+        awaited: header
+            .all(6)
+            .map((decision) => new Fields(asBytes(decision)))
+            .map((decision) => ({ seat: decision.number(1), decisionId: decision.number(2) })),
+        link: toHex(header.bytes(43)),
+        change,
+        hostSeat: inside("created").number(17),
+        droppedSeats: inside("started").packedNumbers(2),
+        publicKey: toHex(change === "rekeyed" ? inside("rekeyed").bytes(2) : enrolment.bytes(1)),
+        commitment: toHex(enrolment.bytes(2)),
+        links: enrolment.number(3),
+    };
+}

@@ -1,0 +1,37 @@
+import shlex
+import shutil
+import sys
+
+import pytest
+
+from tests.polyglot.projects import PROGRAMS
+from tests.polyglot.toolchains import BUILD_SECONDS, ROOT, building, require, shell
+from tests.support.playing import headers
+
+pytestmark = pytest.mark.timeout(BUILD_SECONDS)
+
+
+def test_it_keeps_to_the_vectors_and_signs_a_match(example, server, client, turnlog, tmp_path):
+    project = example("typescript")
+    shutil.copytree(project.folder, tmp_path, symlinks=True, dirs_exist_ok=True)
+    shutil.copyfile(PROGRAMS / "signed.mts", tmp_path / "main.mts")
+
+    where = {"TURNLOG_SERVER": server.address, "TURNLOG_TOKEN": client.token}
+    match_id = shell(f"{project.build}\n{project.run}", tmp_path, **where).strip()
+
+    seats = client.verify_match(match_id=match_id).verdict.seats
+    links = sum(bool(h.link) and h.HasField("played") for h in headers(client, match_id))
+    # Two first links, 22 moves, a proposal, its answer, and leaving.
+    assert sum(seat.signed_entries for seat in seats) == 27
+    assert sum(seat.dice_by_own_link for seat in seats) == links > 5
+    turnlog("export", match_id, "-o", "match.jsonl", f"--data={server.data}")
+    checked = turnlog("verify", "match.jsonl", "--receipt=receipt.json", f"--data={server.data}")
+    assert (checked.code, "agrees with the kept receipt" in checked.out) == (0, True)
+    assert (tmp_path / "keys" / f"{match_id}.json").stat().st_mode & 0o077 == 0
+
+
+def test_the_table_pages_copy_is_what_the_client_compiles_to():
+    require("node", "npm")
+
+    with building("typescript"):
+        shell(shlex.join([sys.executable, "scripts/clients.py", "--check", "typescript"]), ROOT)
