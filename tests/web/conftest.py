@@ -33,6 +33,7 @@ def new_browser(browser):
     def new(viewport=DESKTOP, **options):
         context = browser.browser.new_context(viewport=viewport, reduced_motion="reduce", **options)
         contexts.append(context)
+        context.set_default_timeout(20_000)
         context.on("console", lambda line: NETWORK_NOISE in line.text or troubles.append(line.text))
         context.on("weberror", lambda error: troubles.append(error.error))
         context.on("request", check_request)

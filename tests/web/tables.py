@@ -7,6 +7,21 @@ from turnlog.client.folder import http_url
 expect.set_options(timeout=20_000)
 
 OPEN_MOVES = "#table:not([aria-busy=true]) #turn.mine"
+SHORT_MATCHES = {
+    "aeroplane_chess": {"launch_rolls": "LAUNCH_ROLLS_EVEN"},
+    "machi_koro": {},
+    "monopoly": {"round_limit": 8},
+    "monopoly_go": {},
+    "monopoly_space": {"round_limit": 8},
+    "monza": {},
+}
+
+
+def against_a_bot(client, game):
+    """The page starts it, once it has enrolled its key."""
+    lobby = {"player_ids": ["Ana"], "bots": {2: "BOT_STANDARD"}, "host_seat": 1}
+    options = {game: SHORT_MATCHES[game]}
+    return client.create_match(game=game, options=options, **lobby).match.match_id
 
 
 def open_table(browser, server, token):

@@ -8,19 +8,20 @@ from tests.support.playing import clock, eventually, headers, start, start_hands
 from tests.support.plugin import ROCK, throw
 from tests.support.postgres import free_port
 from tests.web.conftest import PHONE
-from tests.web.tables import await_entry, open_table, play_to_the_end, press, shown_seq, sit_down
+from tests.web.tables import (
+    SHORT_MATCHES,
+    against_a_bot,
+    await_entry,
+    open_table,
+    play_to_the_end,
+    press,
+    shown_seq,
+    sit_down,
+)
 from turnlog.audit.reading import read_record
 
 __all__ = ["landlords"]
 
-SHORT_MATCHES = {
-    "aeroplane_chess": {},
-    "machi_koro": {},
-    "monopoly": {"round_limit": 12},
-    "monopoly_go": {},
-    "monopoly_space": {"round_limit": 12},
-    "monza": {},
-}
 AGREEMENTS = ["PROPOSAL_KIND_TIE", "PROPOSAL_KIND_CALL_OFF", "PROPOSAL_KIND_TAKE_BACK"]
 
 
@@ -31,14 +32,16 @@ def client(site):
 
 @pytest.mark.parametrize("game", SHORT_MATCHES)
 def test_each_game_is_played_to_its_end_with_the_mouse(new_browser, site, client, game):
-    options = {game: SHORT_MATCHES[game]}
-    match_id = start(client, game, player_ids=["Ana"], bots={2: "BOT_STANDARD"}, options=options)
+    match_id = against_a_bot(client, game)
     tab = sit_down(new_browser(), site, match_id)
 
     on_board, moves = play_to_the_end(tab)
 
     result = client.get_match(match_id=match_id).match.result
+    verdict = client.verify_match(match_id=match_id).verdict
     assert on_board > 0
+    assert (verdict.valid, verdict.seats[0].signed_entries) == (True, moves + 2)
+    assert verdict.seats[0].dice_by_own_link > 0
     assert moves == sum(
         h.actor.seat == 1 and h.HasField("played") for h in headers(client, match_id)
     )

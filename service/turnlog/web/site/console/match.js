@@ -3,8 +3,9 @@
 import { button, el, fill } from "../lib/dom.js";
 import { openReplay, saveRecord } from "../lib/files.js";
 import { randomId } from "../lib/link.js";
+import { fromHex, toBase64 } from "../signing/formats.js";
 import { linksTo } from "./new_table.js";
-import { check, errorLine, field, form } from "./widgets.js";
+import { check, errorLine, field, form, select } from "./widgets.js";
 import { STATUSES, holder, labelsOf, standing, when } from "./words.js";
 
 export class MatchDialog {
@@ -42,6 +43,7 @@ export class MatchDialog {
   #actions() {
     const { api, match } = this;
     const is = (status) => match.status === `MATCH_STATUS_${status}`;
+    const hasKeys = match.seats.some(({ publicKey }) => publicKey);
     const seesAll = this.caller.rpcs.includes("ListRefusals");
     const actions = [
       ["ExportRecord", true, "Open in the viewer", () => openReplay(api, match, seesAll)],
@@ -51,6 +53,7 @@ export class MatchDialog {
       ["PauseMatch", is("RUNNING"), "Pause…", () => this.#askForNote("Pause", "PauseMatch")],
       ["ResumeMatch", is("PAUSED"), "Resume", () => this.#change("ResumeMatch", {})],
       ["AbortMatch", !match.result, "Call off…", () => this.#askForNote("Call the match off", "AbortMatch")],
+      ["ReplaceKey", hasKeys && !is("LOBBY") && !match.result, "Replace a key…", () => this.#askForKey()],
       ["RecordRuling", match.result, "Rule…", () => this.#askForRuling()],
       ["ForkMatch", match.result, "Fork…", () => this.#askForFork()],
     ];
@@ -81,6 +84,16 @@ export class MatchDialog {
   #askForNote(label, rpc) {
     const note = el("input", { maxLength: 2000 });
     this.#ask(field("A note, which the players can read", note), label, () => this.#change(rpc, { note: note.value }));
+  }
+
+  #askForKey() {
+    const keyed = this.match.seats.filter(({ publicKey }) => publicKey);
+    const seat = select(keyed.map((each) => [each.seat, `${each.seat}. ${holder(each)}`]));
+    const key = el("input", { required: true, pattern: "\\s*[0-9a-fA-F]{64}\\s*", title: "64 hex digits" });
+    const fields = [field("Seat", seat), field("The key that the player's new device shows", key)];
+    this.#ask(fields, "Replace the key", () =>
+      this.#change("ReplaceKey", { seat: Number(seat.value), publicKey: toBase64(fromHex(key.value.trim())) }),
+    );
   }
 
   #askForRuling() {

@@ -63,8 +63,9 @@ async function createTable(api, game, holders, { name, clock, agreements }) {
     seats: holders.length,
     playerIds: holders.map((holder, index) => (holder === "me" ? playerId(index + 1) : "")),
     bots: Object.fromEntries(seatsOf("bot").map((seat) => [seat, "BOT_STANDARD"])),
-    start: !friends.length,
-    hostSeat: friends.length ? (mine[0] ?? friends[0]) : 0,
+    // Players enrol their keys in the lobby, so only a table of bots starts at once.
+    start: !mine.length && !friends.length,
+    hostSeat: mine[0] ?? friends[0] ?? 0,
     ...(clock && { clock: { perDecision: clock }, substitute: "BOT_STANDARD" }),
     allowedProposals: agreements ? [...PROPOSALS, ...(game.hasTakeBacks ? [TAKE_BACK] : [])] : [],
     requestId: randomId(),

@@ -1,5 +1,7 @@
 // Calls turnlog by the Connect protocol, in JSON.
 
+import { fromBase64 } from "../signing/formats.js";
+
 const CALL_MILLIS = 15_000;
 const PASSING = ["unavailable", "deadline_exceeded", "resource_exhausted"];
 const END_OF_STREAM = 2;
@@ -93,7 +95,7 @@ export class Api {
   async file(rpc, request, type) {
     const parts = [];
     for await (const { data } of this.stream(rpc, request)) {
-      parts.push(Uint8Array.from(atob(data ?? ""), (letter) => letter.charCodeAt(0)));
+      parts.push(fromBase64(data ?? ""));
     }
     return new Blob(parts, { type });
   }

@@ -1,5 +1,7 @@
 // What a page's link says. A token travels in the fragment, which a browser sends to nobody.
 
+import { randomHex } from "../signing/formats.js";
+
 // Storage can be full or switched off. The page then works until it is reloaded.
 export function kept(storage, key) {
   return {
@@ -32,6 +34,4 @@ export function takeLink(page) {
 }
 
 // crypto.randomUUID is missing from pages that are served without TLS.
-export const randomBytes = (count) => crypto.getRandomValues(new Uint8Array(count));
-export const randomId = () =>
-  Array.from(randomBytes(16), (byte) => byte.toString(16).padStart(2, "0")).join("");
+export const randomId = () => randomHex(16);

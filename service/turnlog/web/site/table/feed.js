@@ -20,6 +20,7 @@ async function withStreamIfFree(work, slot = 0) {
 export class Feed {
   #hangUp = new AbortController();
   #wake = () => {};
+  #isStopped = false;
 
   // `request()` gives the fields of each Watch. `receive` may return a promise, which is awaited.
   constructor(api, request, receive) {
@@ -34,6 +35,11 @@ export class Feed {
     this.hurry();
   }
 
+  stop() {
+    this.#isStopped = true;
+    this.reopen();
+  }
+
   // Cuts short the wait for the next look.
   hurry() {
     this.#wake();
@@ -41,7 +47,7 @@ export class Feed {
 
   // Returns when the match is over. Throws an error that no retry would mend.
   async run() {
-    for (let failures = 0; ; ) {
+    for (let failures = 0; !this.#isStopped; ) {
       try {
         if (await withStreamIfFree((mayStay) => this.#watch(mayStay))) return;
         failures = 0;

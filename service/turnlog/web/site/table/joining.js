@@ -1,21 +1,23 @@
 // Turns an invitation into a seat. This browser remembers the seat, so the same link leads back to it.
 
 import { el } from "../lib/dom.js";
-import { kept, randomBytes, randomId } from "../lib/link.js";
+import { kept, randomId } from "../lib/link.js";
+import { toBase64 } from "../signing/formats.js";
+import { Signer } from "./signer.js";
 
 export class Invitation {
   constructor(api) {
-    this.api = api;
+    this.signer = new Signer(api);
     this.memory = kept("localStorage", `turnlog.invitation.${api.base}${api.token.slice(-24)}`);
   }
 
   // The seat's token, if this browser has joined with the invitation, or was about to.
   async seatToken() {
-    const { request, seatToken } = this.memory.read() ?? {};
-    return seatToken ?? (request && this.#join(request).catch(() => null));
+    const { request, mayEnrol, seatToken } = this.memory.read() ?? {};
+    return seatToken ?? (request && this.#join(request, mayEnrol).catch(() => null));
   }
 
-  form(caller, onJoined, onRefused) {
+  form(caller, match, onJoined, onRefused) {
     const name = el("input", { required: true, maxLength: 24, autocomplete: "nickname" });
     const join = el("button.primary", "Take a seat");
     const onsubmit = (event) => {
@@ -24,11 +26,11 @@ export class Invitation {
         matchId: caller.matchId,
         playerId: caller.playerId ? "" : name.value.trim(),
         // With this, the server alone cannot have picked the dice.
-        entropy: btoa(String.fromCharCode(...randomBytes(32))),
+        entropy: toBase64(crypto.getRandomValues(new Uint8Array(32))),
         requestId: randomId(),
       };
       join.disabled = true;
-      this.#join(request).then(onJoined, (error) => {
+      this.#join(request, match.terms.engineVersion > 1).then(onJoined, (error) => {
         join.disabled = false;
         onRefused(error);
       });
@@ -36,10 +38,13 @@ export class Invitation {
     return el("form", { onsubmit }, !caller.playerId && el("label", "Your name", name), join);
   }
 
-  async #join(request) {
-    this.memory.write({ request });
+  // Under the first version of the general rules a seat can have no key.
+  async #join(request, mayEnrol) {
+    this.memory.write({ request, mayEnrol });
     try {
-      const { seatToken } = await this.api.call("MatchService/JoinMatch", request);
+      const { seatToken } = await (mayEnrol
+        ? this.signer.enrol("JoinMatch", request)
+        : this.signer.api.call("MatchService/JoinMatch", request));
       this.memory.write({ seatToken });
       return seatToken;
     } catch (error) {

@@ -1,15 +1,16 @@
 // Finds out what the link's token is for, and opens its table.
 
 import { Api } from "../lib/api.js";
-import { byId } from "../lib/dom.js";
+import { byId, el, fill } from "../lib/dom.js";
 import { takeLink } from "../lib/link.js";
 import { Invitation } from "./joining.js";
 import { ignoreDoubleTaps } from "./outbox.js";
 import { Table } from "./table.js";
+import { receiptButtons } from "./trust.js";
 
-function stop(message) {
+function stop(message, ...more) {
   byId("table").hidden = byId("connection").hidden = true;
-  Object.assign(byId("stopped"), { hidden: false, textContent: message });
+  fill(byId("stopped"), el("p", message), more).hidden = false;
 }
 
 function connect(token, server) {
@@ -27,9 +28,16 @@ async function open({ token, server, match: linkedMatch }) {
   if (caller.used) return stop("This invitation has been used, in another browser. Ask for a new link.");
   const { match } = await api.call("MatchService/GetMatch", { matchId: caller.matchId ?? linkedMatch });
   const { game } = await api.call("CatalogService/GetGame", { game: match.game });
-  const joinForm = () => invitation.form(caller, () => location.reload(), table.refuse);
+  const joinForm = () => invitation.form(caller, match, () => location.reload(), table.refuse);
   const table = new Table(api, caller, match, game, joinForm);
-  await table.run();
+  try {
+    await table.run();
+  } catch (error) {
+    const keys = await table.signer.play.seats(match.matchId);
+    if (error.name !== "BrokenHistory" && !(error.reason === "CURSOR_LOST" && keys.length)) throw error;
+    const warning = "The server has changed this match's history, so this device will sign nothing more for it.";
+    stop(warning, el("p.muted", error.message), receiptButtons(keys));
+  }
 }
 
 ignoreDoubleTaps(document.body);

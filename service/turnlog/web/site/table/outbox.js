@@ -4,14 +4,14 @@
 import { kept, randomId } from "../lib/link.js";
 
 export class Outbox {
-  constructor(api, matchId, { onBusy, onDone, onRefused }) {
-    Object.assign(this, { api, matchId, onBusy, onDone, onRefused, isBusy: false });
-    this.unsent = kept("sessionStorage", `turnlog.unsent.${api.token.slice(-24)}`);
+  constructor(signer, matchId, { onBusy, onDone, onRefused }) {
+    Object.assign(this, { signer, matchId, onBusy, onDone, onRefused, isBusy: false });
+    this.unsent = kept("sessionStorage", `turnlog.unsent.${signer.api.token.slice(-24)}`);
   }
 
-  send(rpc, fields) {
+  send(rpc, fields, seat) {
     if (this.isBusy) return;
-    const change = { rpc, request: { matchId: this.matchId, ...fields, requestId: randomId() } };
+    const change = { rpc, seat, request: { matchId: this.matchId, ...fields, requestId: randomId() } };
     this.unsent.write(change);
     this.#deliver(change);
   }
@@ -21,7 +21,7 @@ export class Outbox {
     if (change) this.#deliver(change);
   }
 
-  async #deliver({ rpc, request }) {
+  async #deliver({ rpc, request, seat }) {
     this.isBusy = true;
     this.onBusy();
     const settle = (tell) => (outcome) => {
@@ -29,7 +29,7 @@ export class Outbox {
       this.isBusy = false;
       tell(outcome);
     };
-    await this.api.call(`MatchService/${rpc}`, request).then(settle(this.onDone), settle(this.onRefused));
+    await this.signer.send(rpc, request, seat).then(settle(this.onDone), settle(this.onRefused));
   }
 }
 

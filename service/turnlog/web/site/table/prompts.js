@@ -3,6 +3,7 @@
 import { button, byId, confirmed, el, fill, listing } from "../lib/dom.js";
 import { openReplay, saveRecord } from "../lib/files.js";
 import { badge } from "./seats.js";
+import { keyElsewhere, ownKey } from "./trust.js";
 
 const PROPOSALS = {
   PROPOSAL_KIND_TIE: ["Offer a tie", "a tie"],
@@ -21,16 +22,18 @@ function update(id, key, build) {
 export function showPrompts(table) {
   const { view, match } = table;
   const isJoining = table.caller.role === "ROLE_INVITATION";
+  const hasKey = Boolean(ownKey(table.keys, view.seat));
   const seats = isJoining ? null : match.seats;
-  const asked = [view.status, view.mayStart, view.mayReclaim, view.proposal, view.result, seats];
+  const asked = [view.status, view.mayStart, view.mayReclaim, view.proposal, view.result, seats, hasKey];
   update("prompts", asked, () => [
+    keyElsewhere(table),
     isJoining && table.joinForm(),
     view.mayStart && starting(table),
     view.mayReclaim && reclaiming(table),
     view.proposal && proposal(table),
     view.result && ending(table),
   ]);
-  const mayLeave = [view.status, view.seat, view.legalProposals, view.resignedSeats, seats];
+  const mayLeave = [view.status, view.seat, view.legalProposals, view.takeBackSeqs, view.resignedSeats, seats];
   update("leaving", mayLeave, () => leaving(table));
 }
 
@@ -88,9 +91,10 @@ function leaving({ view, match, send }) {
       onlyInLobby: true,
     });
   }
+  const toSeq = (kind) => (kind === "PROPOSAL_KIND_TAKE_BACK" ? view.takeBackSeqs.at(-1) : undefined);
   const known = (view.legalProposals ?? []).filter((kind) => PROPOSALS[kind]);
   return [
-    known.map((kind) => button(PROPOSALS[kind][0], () => send("Propose", { kind }))),
+    known.map((kind) => button(PROPOSALS[kind][0], () => send("Propose", { kind, toSeq: toSeq(kind) }))),
     asking("Resign", "Resign from this match? You cannot win it after that.", "Submit", {
       command: { resign: {} },
     }),
@@ -98,7 +102,7 @@ function leaving({ view, match, send }) {
 }
 
 // The heading of the turn panel, and the line below it.
-export function headline({ view, game, note, nameOf, ruleText }) {
+export function headline({ view, match, game, note, nameOf, ruleText }) {
   const { status, result, seat, awaited = [] } = view;
   if (result) {
     const winners = result.winners ?? [];
@@ -108,6 +112,10 @@ export function headline({ view, game, note, nameOf, ruleText }) {
     const title = status === "MATCH_STATUS_ABORTED" ? "The match was called off" : unwon;
     const why = result.reason === "END_REASON_RULES" ? "" : ruleText(result.rule);
     return [winners.length ? `${names} ${verb}` : title, note || why];
+  }
+  const owing = match.seats.filter(({ owesLink }) => owesLink).map((each) => nameOf(each.seat));
+  if (status === "MATCH_STATUS_LOBBY" && owing.length) {
+    return ["Starting", `The first dice need ${listing(owing)} to have this page open.`];
   }
   if (status === "MATCH_STATUS_LOBBY") return ["Waiting to start", game.summary];
   if (status === "MATCH_STATUS_PAUSED") return ["The match is paused", note];

@@ -7,6 +7,8 @@ import { Moves } from "./moves.js";
 import { Outbox } from "./outbox.js";
 import { headline, showPrompts } from "./prompts.js";
 import { namesOf, runClocks, showSeats } from "./seats.js";
+import { Signer } from "./signer.js";
+import { LINK_EXPOSED, ownKey, showTrust } from "./trust.js";
 
 const JOURNAL_ENTRIES = 40;
 const KEPT_ENTRIES = 200;
@@ -22,16 +24,22 @@ export class Table {
   #clockError = 0;
   #mayName = true;
   #hadFocus = false;
+  #mayEnrol = true;
+  #hasStarted = false;
+  #hasStopped = false;
+  #giveUp;
 
   constructor(api, caller, match, game, joinForm) {
-    Object.assign(this, { api, caller, game, joinForm, view: null, note: "" });
+    Object.assign(this, { api, caller, game, joinForm, view: null, note: "", keys: [] });
+    this.signer = new Signer(api);
+    this.signer.onLinkExposed = () => (fill(byId("warning"), LINK_EXPOSED).hidden = false);
     this.#learn(match);
     this.moves = new Moves((command) => this.send("Submit", { command, decisionId: this.#decision() }));
     this.feed = new Feed(api, () => this.#request(true), (...news) => this.#receive(...news));
-    this.outbox = new Outbox(api, match.matchId, {
+    this.outbox = new Outbox(this.signer, match.matchId, {
       onBusy: () => this.#lock(),
       onDone: (answer) => this.#accepted(answer),
-      onRefused: (error) => this.refuse(error),
+      onRefused: (error) => (error.name === "BrokenHistory" ? this.#giveUp(error) : this.refuse(error)),
     });
     this.rules = new Map([...game.rules, ...game.generalRules].map(({ id, text }) => [id, text]));
     fill(byId("rules"), [...this.rules].map(([id, text]) => el("li", el("strong", `${id} `), text)));
@@ -42,7 +50,7 @@ export class Table {
   serverTime = () => Date.now() - this.#clockError;
 
   send = (rpc, fields) => {
-    if (!this.#isLocked()) this.outbox.send(rpc, fields);
+    if (!this.#isLocked()) this.outbox.send(rpc, fields, this.view.seat);
   };
 
   refuse = (error) => {
@@ -56,7 +64,12 @@ export class Table {
     await this.#readJournal();
     this.outbox.resend();
     setInterval(() => runClocks(this.serverTime()), 250);
-    await this.feed.run();
+    const givenUp = new Promise((_, reject) => (this.#giveUp = reject));
+    await Promise.race([this.feed.run(), givenUp]).catch((error) => {
+      this.#hasStopped = true;
+      this.feed.stop();
+      throw error;
+    });
   }
 
   #learn(match) {
@@ -70,7 +83,7 @@ export class Table {
   #request(withViews) {
     const seatNames = this.#mayName ? this.names : [];
     const display = { board: withViews, forms: withViews, seatNames };
-    return { matchId: this.match.matchId, withSentences: true, withViews, withText: withViews, display };
+    return { matchId: this.match.matchId, withSentences: true, withViews, withText: withViews, withHeaderBytes: true, display };
   }
 
   // The entries from before the page was opened, without their pictures.
@@ -88,16 +101,46 @@ export class Table {
   }
 
   async #receive(message, isLive) {
+    await this.signer.saw(this.match.matchId, message);
     const view = message.view ?? message.update?.view;
     if (!view) return;
+    this.keys = await this.signer.play.seats(this.match.matchId);
     if (isLive && message.update) this.#clockError = Date.now() - Date.parse(view.time);
     if (!message.update?.header.played) {
       const before = String(this.names);
       this.#learn((await this.api.call("MatchService/GetMatch", { matchId: this.match.matchId })).match);
       if (String(this.names) !== before) this.feed.reopen();
     }
+    if (await this.#enrolled(view)) return;
     this.#waiting.push({ message, view, arrived: Date.now() });
     this.#showWaiting();
+  }
+
+  // A player whom a service seated gets a key here. The view after that is the first to be shown.
+  async #enrolled(view) {
+    const { matchId, status, seats, terms } = this.match;
+    const seat = seats[view.seat - 1];
+    const isOpen = status === "MATCH_STATUS_LOBBY" && terms.engineVersion > 1;
+    const lacksKey = seat?.status === "SEAT_STATUS_PLAYER" && !seat.publicKey && !ownKey(this.keys, view.seat);
+    if (!(isOpen && lacksKey && this.signer.isAble && this.#mayEnrol)) return false;
+    this.#mayEnrol = false;
+    try {
+      await this.signer.enrol("EnrolKey", { matchId });
+      this.feed.hurry();
+      return true;
+    } catch (error) {
+      if (!error.reason) throw error;
+      return false; // The start, or another device, was quicker.
+    }
+  }
+
+  // A host who has only bots for company has nobody to wait for.
+  #startIfAlone() {
+    const { view, match } = this;
+    const isAlone = match.seats.every(({ seat, status }) => seat === view.seat || status === "SEAT_STATUS_BOT");
+    if (!view.mayStart || !isAlone || this.#hasStarted || this.#isLocked()) return;
+    this.#hasStarted = true;
+    this.send("StartMatch", {});
   }
 
   async #showWaiting() {
@@ -115,6 +158,7 @@ export class Table {
     }
     this.#isShowing = false;
     this.#lock(false);
+    this.#startIfAlone();
   }
 
   #tell({ update, note }) {
@@ -128,6 +172,7 @@ export class Table {
   }
 
   #show() {
+    if (this.#hasStopped) return;
     const { view, game } = this;
     const [title, question] = headline(this);
     const isFirst = byId("table").hidden;
@@ -145,12 +190,17 @@ export class Table {
     this.moves.show(view);
     showPrompts(this);
     showSeats(this);
+    showTrust(this);
     if (isFirst) byId("journal").scrollTop = byId("journal").scrollHeight;
     this.#lock(false);
   }
 
   #accepted({ receipt }) {
     this.#awaitedSeq = Number(receipt.seq);
+    this.signer.play.seats(this.match.matchId).then((keys) => {
+      this.keys = keys;
+      if (this.view) showTrust(this);
+    });
     this.moves.clear();
     if (this.view) this.moves.show(this.view);
     this.#lock(false);

@@ -1,0 +1,56 @@
+"""The table page in Firefox. Playwright cannot drive Debian's build, so Selenium does."""
+
+import shutil
+
+import pytest
+from selenium.common.exceptions import StaleElementReferenceException
+from selenium.webdriver import ActionChains, Firefox, FirefoxOptions, FirefoxService
+from selenium.webdriver.support.wait import WebDriverWait
+
+from tests.polyglot.toolchains import environment, require
+from tests.web.tables import OPEN_MOVES, SHORT_MATCHES, against_a_bot
+from turnlog.client.folder import http_url
+
+FIREFOX = "firefox" if shutil.which("firefox") else "firefox-esr"
+
+
+@pytest.fixture(scope="module")
+def firefox():
+    require(FIREFOX, "geckodriver")
+    options = FirefoxOptions()
+    options.binary_location = shutil.which("firefox-esr") or shutil.which(FIREFOX)
+    options.add_argument("--headless")
+    options.set_preference("ui.prefersReducedMotion", 1)
+    service = FirefoxService(shutil.which("geckodriver", path=environment()["PATH"]))
+    with Firefox(options, service) as browser:
+        browser.set_window_size(1280, 900)
+        yield browser
+
+
+def await_element(browser, selector):
+    waiting = WebDriverWait(browser, 30, 0.02, [StaleElementReferenceException])
+    return waiting.until(lambda _: browser.find_element("css selector", selector))
+
+
+@pytest.mark.parametrize("game", SHORT_MATCHES)
+def test_each_game_is_played_to_its_end_and_signed(firefox, site, game):
+    client = site.client()
+    match_id = against_a_bot(client, game)
+    token = client.create_token(role="ROLE_SEAT", match_id=match_id, seat=1).token
+    firefox.get("about:blank")
+    firefox.get(f"{http_url(site.data)}/table#token={token}")
+
+    moves = 0
+    while await_element(firefox, f"{OPEN_MOVES}, .ranking").get_attribute("id") == "turn":
+        seq = firefox.find_element("id", "table").get_attribute("data-seq")
+        places = firefox.find_elements("css selector", ".target:not(.quiet)")
+        target = places[0] if places else await_element(firefox, "#moves .row button")
+        ActionChains(firefox, duration=0).move_to_element(target).click().perform()
+        for asked in firefox.find_elements("css selector", ".prompt button")[:1]:
+            asked.click()
+        moves += 1
+        await_element(firefox, f"#table:not([data-seq='{seq}'])")
+
+    verdict = client.verify_match(match_id=match_id).verdict
+    assert (verdict.valid, verdict.seats[0].signed_entries) == (True, moves + 2)
+    assert verdict.seats[0].dice_by_own_link > 0

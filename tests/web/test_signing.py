@@ -1,0 +1,239 @@
+"""The table page signs and reveals links unasked, and notices an operator that cheats."""
+
+import json
+import shutil
+from hashlib import sha256
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.playing import clock, eventually, headers
+from tests.support.postgres import free_port
+from tests.web.tables import await_entry, open_table, press, shown_seq, sit_down
+from tests.web.test_console import open_match, sign_in
+from turnlog.client import RuleRefused
+from turnlog.v1.verdict_pb2 import INTERVENTION_KIND_NEW_KEY
+
+TAKE_BACK, TIE = "PROPOSAL_KIND_TAKE_BACK", "PROPOSAL_KIND_TIE"
+
+
+@pytest.fixture
+def client(site):
+    return site.client()
+
+
+def signed_table(new_browser, server, **terms):
+    """Ana and Bo, each on a device of their own. Ana is to roll."""
+    lobby = {"game": "machi_koro", "player_ids": ["Ana", "Bo"], "host_seat": 1, **terms}
+    match_id = server.client().create_match(**lobby).match.match_id
+    ana, bo = (sit_down(new_browser(), server, match_id, seat) for seat in (1, 2))
+    press(ana, "Start the match")
+    expect(ana.locator("#headline")).to_have_text("Your turn")
+    expect(bo.locator("#headline")).to_have_text("Waiting for Ana")
+    return match_id, ana, bo
+
+
+def move(tab, name):
+    seq = shown_seq(tab)
+    press(tab, name)
+    tab.wait_for_selector(f"#table:not([data-seq='{seq}']):not([aria-busy=true])")
+
+
+def with_a_link(route):
+    return "link" in route.request.post_data_json
+
+
+def test_all_that_a_seat_does_is_signed_and_its_receipts_agree_with_the_record(
+    new_browser, site, client, turnlog, tmp_path
+):
+    match_id, ana, bo = signed_table(new_browser, site, allowed_proposals=[TAKE_BACK, TIE])
+    with pytest.raises(RuleRefused, match="GEN-32"):
+        client.submit(match_id=match_id, seat=1, command={"resign": {}})
+
+    move(ana, "Roll")
+    ana.reload()
+    expect(ana.locator("#table")).to_be_visible()
+    move(ana, "Buy nothing")
+    move(ana, "Ask to take back a move")
+    move(bo, "Agree")
+    move(bo, "Offer a tie")
+    move(ana, "Decline")
+    press(ana, "Resign")
+    ana.get_by_role("dialog").get_by_role("button", name="Resign").click()
+    expect(ana.locator("#headline")).to_have_text("Bo wins")
+    ana.get_by_text("This device signs your moves").click()
+    for name in ("Save my first receipt", "Save my latest receipt", "Save the record"):
+        with ana.expect_download() as saved:
+            press(ana, name)
+        saved.value.save_as(tmp_path / name)
+
+    seats = client.verify_match(match_id=match_id).verdict.seats
+    assert [(s.signed_entries, s.dice_by_own_link) for s in seats] == [(7, 1), (3, 0)]
+    for name, seq in (("first", 4), ("latest", len(headers(client, match_id)))):
+        receipt = f"--receipt=Save my {name} receipt"
+        checked = turnlog("verify", "Save the record", receipt, f"--data={site.data}")
+        assert checked.code == 0
+        assert f"kept receipt for entry {seq}" in " ".join(checked.out.split())
+
+
+def test_a_roll_whose_answer_was_lost_counts_once_and_uses_one_link(new_browser, site, client):
+    match_id, ana, _ = signed_table(new_browser, site)
+    seq = shown_seq(ana)
+    ana.route("**/Submit", lambda r: (r.fetch(), r.abort()) if with_a_link(r) else r.continue_())
+
+    press(ana, "Roll")
+    expect(ana.locator("#journal")).to_contain_text("Ana rolls")
+    ana.unroute_all(behavior="wait")
+    ana.reload()
+
+    await_entry(ana, seq + 1)
+    move(ana, "Buy nothing")
+    assert [bool(header.link) for header in headers(client, match_id)[seq:]] == [True, False]
+    assert ana.locator("#warning:visible, #refusal:visible").count() == 0
+
+
+def test_a_roll_that_is_dropped_once_its_link_is_seen_is_told_and_keeps_its_link(
+    new_browser, site, client
+):
+    match_id, ana, _ = signed_table(new_browser, site)
+    links, refusal = [], {"code": "failed_precondition", "message": "Not now."}
+
+    def drop_the_first(route):
+        if with_a_link(route):
+            links.append(route.request.post_data_json["link"])
+            if len(links) == 1:
+                return route.fulfill(status=400, json=refusal)
+        return route.continue_()
+
+    ana.route("**/Submit", drop_the_first)
+    press(ana, "Roll")
+    expect(ana.locator("#warning")).to_contain_text("can foresee your next roll")
+    move(ana, "Roll")
+
+    assert links == [links[0]] * 2
+    assert headers(client, match_id)[-1].link
+
+
+def test_a_rewritten_history_stops_the_page_and_nothing_is_signed_on_it(
+    new_browser, new_server, tmp_path
+):
+    server = new_server(f"--http-listen=127.0.0.1:{free_port()}")
+    match_id, ana, _ = signed_table(new_browser, server)
+    server.stop()
+    shutil.copy(server.data / "turnlog.db", tmp_path)
+    server.start()
+    move(ana, "Roll")
+    server.stop()
+    shutil.copy(tmp_path / "turnlog.db", server.data)
+    server.start()
+
+    expect(ana.locator("#stopped")).to_contain_text("changed this match's history")
+    client = server.client()
+    client.pause_match(match_id=match_id)
+    client.resume_match(match_id=match_id)
+    ana.reload()
+
+    expect(ana.locator("#stopped")).to_contain_text("two versions of entry")
+    with ana.expect_download() as saved:
+        press(ana, "Save my latest receipt")
+    kept = json.loads(saved.value.path().read_text())
+    rewritten = client.list_entries(match_id=match_id).entries[kept["seq"] - 1].entry
+    assert sha256(rewritten.header).hexdigest() != kept["hash"]
+
+
+def test_a_move_that_gets_no_signed_receipt_stops_the_page_for_good(new_browser, site, client):
+    _, ana, bo = signed_table(new_browser, site)
+    move(ana, "Roll")
+
+    def without_its_signature(route):
+        answer = route.fetch().json()
+        del answer["receipt"]["signature"]
+        route.fulfill(json=answer)
+
+    ana.route("**/Submit", without_its_signature)
+    press(ana, "Buy nothing")
+    expect(ana.locator("#stopped")).to_contain_text("no signed receipt")
+    move(bo, "Roll")
+
+    expect(ana.locator("#table")).to_be_hidden()
+
+
+def test_after_a_lost_device_the_console_gives_the_seat_a_new_key(new_browser, site, client):
+    match_id, lost, _ = signed_table(new_browser, site)
+    new = sit_down(new_browser(), site, match_id)
+    press(new, "Roll")
+    expect(new.locator("#refusal")).to_contain_text("GEN-32")
+
+    press(new, "I have lost that device")
+    console = open_match(sign_in(new_browser(), site), match_id)
+    press(console, "Replace a key…")
+    console.get_by_label("The key that").fill(new.get_by_label("New key").input_value())
+    press(console, "Replace the key")
+    expect(new.locator("#trust-title")).to_have_text("This device signs your moves")
+    move(new, "Roll")
+
+    expect(lost.locator("#prompts")).to_contain_text("has taken this seat from")
+    client.abort_match(match_id=match_id)
+    seat = client.verify_match(match_id=match_id).verdict.seats[0]
+    assert (seat.entries_by_later_keys, seat.dice_without_link) == (1, 1)
+    assert [each.kind for each in seat.interventions] == [INTERVENTION_KIND_NEW_KEY]
+
+
+def test_a_player_comes_back_from_the_substitute_by_signing(new_browser, site, client):
+    timed = {"clock": clock(seconds=3, max_timeouts=1), "substitute": "BOT_STANDARD"}
+    match_id = client.create_match(
+        game="machi_koro", player_ids=["Ana", "Bo"], host_seat=1, **timed
+    ).match.match_id
+    ana = sit_down(new_browser(), site, match_id)
+    press(ana, "Start the match")
+
+    press(ana, "Take my seat back")
+
+    eventually(lambda: client.get_match(match_id=match_id).match.seats[0].reclaims)
+    assert client.get_match(match_id=match_id).match.seats[0].public_key
+
+
+def test_the_lobby_says_whose_page_the_start_waits_for(new_browser, site, client):
+    match_id = client.create_match(game="monza", player_ids=["Ana", "Bo"]).match.match_id
+    token = client.create_token(role="ROLE_SEAT", match_id=match_id, seat=2).token
+    ana, bos_browser = sit_down(new_browser(), site, match_id), new_browser()
+    bo = open_table(bos_browser, site, token)
+    expect(bo.locator("#trust-title")).to_have_text("This device signs your moves")
+    bo.close()
+
+    client.start_match(match_id=match_id)
+    expect(ana.locator("#question")).to_have_text("The first dice need Bo to have this page open.")
+    open_table(bos_browser, site, token)
+
+    expect(ana.locator("#journal")).to_contain_text("begins")
+
+
+def test_a_seat_that_was_taken_and_given_back_without_its_key_is_not_played_unsigned(
+    new_browser, site, client
+):
+    match_id = client.create_match(game="monza", player_ids=["Ana", "Bo"]).match.match_id
+    browser = new_browser()
+    sit_down(browser, site, match_id).close()
+    client.update_seat(match_id=match_id, seat=1, remove=True)
+    client.join_match(match_id=match_id, seat=1, player_id="Ana")
+    started = client.start_match(match_id=match_id).receipt.seq
+
+    ana = sit_down(browser, site, match_id)
+    press(ana, "Resign")
+    ana.get_by_role("dialog").get_by_role("button", name="Resign").click()
+
+    expect(ana.locator("#refusal")).to_contain_text("took the seat from this device's key")
+    assert len(headers(client, match_id)) == started
+
+
+def test_without_webcrypto_it_plays_unsigned_and_says_so(new_browser, site, client):
+    lobby = {"game": "machi_koro", "player_ids": ["Ana"], "bots": {2: "BOT_STANDARD"}}
+    match_id = client.create_match(**lobby, host_seat=1).match.match_id
+    browser = new_browser()
+    browser.add_init_script("delete Crypto.prototype.subtle")
+
+    tab = sit_down(browser, site, match_id)
+    press(tab, "Roll")
+
+    expect(tab.locator("#journal")).to_contain_text("Ana rolls")
+    expect(tab.locator("#trust-title")).to_have_text("Your moves are not signed")
