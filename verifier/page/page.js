@@ -69,7 +69,7 @@ function showAnswer({ error, verdict, findings, seats }) {
     ? `It is signed by key ${verdict.key_id}, which the server's key that you gave vouches for.`
     : `It is signed by key ${verdict.key_id}, which comes from the record itself. Add the server's key above.`;
   const notChecked = [
-    "The moves have not been judged: this page knows no game's rules. An illegal move or a wrong result that the server signed passes here. The command “turnlog verify” judges them.",
+    "The moves have not been judged: this page knows no game's rules. An illegal move, a move that ignores its dice or a wrong result that the server signed passes here. The command “turnlog verify” judges them.",
     verdict.agreed_receipts
       ? `Your receipts pin the history up to entry ${Math.max(...verdict.agreed_receipts)}. The server could have cut off or replaced what came later.`
       : "With no kept receipt, nothing shows that this is the history that the players saw, or all of it.",
