@@ -2,8 +2,10 @@
 
 import asyncio
 import re
+import ssl
 from base64 import b64encode
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple, Self
 from urllib.parse import urlsplit
 
@@ -54,12 +56,18 @@ class RemoteWitness(NamedTuple):
             raise NoAnswer(f"It cannot be reached: {error}") from None
 
 
+@cache
+def _tls_context() -> ssl.SSLContext:
+    """Made once: loading the authorities holds the event loop up for about 30 ms."""
+    return ssl.create_default_context()
+
+
 async def _post(url: str, body: bytes) -> Answer:
     """It follows no redirect, and can be cancelled at any point."""
     parts, http = urlsplit(url), h11.Connection(h11.CLIENT)
-    is_tls = parts.scheme == "https"
-    port = parts.port or (443 if is_tls else 80)
-    reader, writer = await asyncio.open_connection(parts.hostname, port, ssl=is_tls or None)
+    tls = _tls_context() if parts.scheme == "https" else None
+    port = parts.port or (443 if tls else 80)
+    reader, writer = await asyncio.open_connection(parts.hostname, port, ssl=tls)
     try:
         headers = [("host", parts.netloc), ("content-length", str(len(body)))]
         request = h11.Request(method="POST", target=parts.path, headers=headers)
