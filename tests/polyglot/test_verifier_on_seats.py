@@ -94,6 +94,19 @@ def test_no_entry_gets_round_a_key(both, change):
     assert both(record_of(entries)) == both(headers_only(entries)) == seq
 
 
+@pytest.mark.parametrize(
+    ("seq", "change"),
+    [
+        (2, lambda header, _: setattr(header, "status", log.MATCH_STATUS_RUNNING)),
+        (2, lambda header, _: header.seats_closed.SetInParent()),
+        (3, lambda header, _: setattr(header.reserved, "seat", 9)),
+        (8, lambda header, _: setattr(header.actor, "seat", 9)),
+    ],
+)
+def test_both_refuse_a_sealed_entry_that_has_no_place(both, seq, change):
+    assert both(headers_only(forged(under_way().entries[:seq], seq, change))) == seq
+
+
 def short_chains():
     return KeyedTable(seats=4, joining=[2, 3, 4], keyless=[3], links=3).start().play(30).call_off()
 

@@ -49,6 +49,8 @@ class SeatAudit:
         signing = self._signing
         if seq > 1 and (signing is not None or not self._with_bodies):
             _check_stage(self._last, header)  # Otherwise the rules see to it.
+        if not self._with_bodies:
+            self._check_place(header)
         if signing is None:
             return
         try:
@@ -77,6 +79,22 @@ class SeatAudit:
         if self._signing is not None:
             self._signing = signing_after(self._signing, self._last, header, entry.hash)
         self._last = header
+
+    def _check_place(self, header: log.Header) -> None:
+        """What the rules would refuse, for a sealed record, which they cannot judge."""
+        change, has_keys = header.WhichOneof("change") or "", self._signing is not None
+        number = header.actor.seat if has_keys and change in _OF_A_SEAT else None
+        if change in ("joined", "left", "reserved", "bot_seated"):
+            number = getattr(header, change).seat
+        if number is not None and not 1 <= number <= len(self.seats):
+            why = f"the match has no seat {number}"
+        elif enrolment_in(header) is not None and header.status != log.MATCH_STATUS_LOBBY:
+            why = "a match takes no new chain outside its lobby"
+        elif change in ("seats_closed", "revealed", "rekeyed") and not has_keys:
+            why = "no seat has a key"
+        else:
+            return
+        raise Failed(header.seq, pb.FAULT_KIND_SEAT, f"Entry {header.seq} is not valid: {why}.")
 
     def _seat(self, number: int) -> pb.SeatVerdict:
         """No rules have judged a sealed record's entries, so they may name any number."""
