@@ -114,4 +114,4 @@ def test_the_java_client_has_a_method_for_every_rpc_but_play():
 
     rpcs = set(re.findall(r"^  rpc (\w+)", protos, re.MULTILINE))
 
-    assert rpcs - set(re.findall(r"Grpc\.get(\w+)Method", java)) == {"Play"}
+    assert rpcs - set(re.findall(r"Grpc\.get(\w+)Method", java)) == {"Play", "WatchMany"}

@@ -28,7 +28,7 @@ MOVES = {
     "Submit", "SubmitBatch", "Play", "LeaveMatch", "StartMatch", "ReclaimSeat", "Propose",
     "AnswerProposal", "EnrolKey", "RevealLink",
 }  # fmt: skip
-OVERSIGHT = {"ListMatches", "ReadLog", "ForkMatch"}
+OVERSIGHT = {"ListMatches", "ReadLog", "ForkMatch", "WatchMany"}
 MANAGING = {
     "CreateMatch", "JoinMatch", "UpdateSeat", "PauseMatch", "ResumeMatch",
     "AbortMatch", "CreateToken", "CreateInvitation", "Rematch", "ReplaceKey",

@@ -2161,6 +2161,124 @@ class WatchResponse(_message.Message):
 Global___WatchResponse: _TypeAlias = WatchResponse  # noqa: Y015
 
 @_typing.final
+class WatchManyRequest(_message.Message):
+    """Changes what a WatchMany stream follows."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STOP_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def stop(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The ids of watches to end. This is done first. An unknown id is ignored, and
+        results that were already on their way still arrive.
+        """
+
+    @_builtins.property
+    def start(self) -> _containers.RepeatedCompositeFieldContainer[Global___WatchStart]:
+        """The watches to begin. Each counts as one of the caller's open streams."""
+
+    def __init__(
+        self,
+        *,
+        stop: _abc.Iterable[_builtins.int] | None = ...,
+        start: _abc.Iterable[Global___WatchStart] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["start", b"start", "stop", b"stop"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WatchManyRequest: _TypeAlias = WatchManyRequest  # noqa: Y015
+
+@_typing.final
+class WatchStart(_message.Message):
+    """One watch of many."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WATCH_ID_FIELD_NUMBER: _builtins.int
+    REQUEST_FIELD_NUMBER: _builtins.int
+    watch_id: _builtins.int
+    """Your own number for it. An id that is in use fails the whole stream."""
+    @_builtins.property
+    def request(self) -> Global___WatchRequest:
+        """What to watch."""
+
+    def __init__(
+        self,
+        *,
+        watch_id: _builtins.int = ...,
+        request: Global___WatchRequest | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["request", b"request"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["request", b"request", "watch_id", b"watch_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WatchStart: _TypeAlias = WatchStart  # noqa: Y015
+
+@_typing.final
+class WatchManyResponse(_message.Message):
+    """What has happened since the last message."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RESULTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___WatchResult]:
+        """Each watch's results are in order. A message with none is a heartbeat."""
+
+    def __init__(
+        self,
+        *,
+        results: _abc.Iterable[Global___WatchResult] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["results", b"results"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WatchManyResponse: _TypeAlias = WatchManyResponse  # noqa: Y015
+
+@_typing.final
+class WatchResult(_message.Message):
+    """One message of one watch, or its failure."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WATCH_ID_FIELD_NUMBER: _builtins.int
+    RESPONSE_FIELD_NUMBER: _builtins.int
+    ERROR_FIELD_NUMBER: _builtins.int
+    watch_id: _builtins.int
+    """The id that it was started with."""
+    @_builtins.property
+    def response(self) -> Global___WatchResponse:
+        """What Watch would have sent. Unset on failure."""
+
+    @_builtins.property
+    def error(self) -> _status_pb2.Status:
+        """Why the watch ended, exactly as Watch would have said. Otherwise unset."""
+
+    def __init__(
+        self,
+        *,
+        watch_id: _builtins.int = ...,
+        response: Global___WatchResponse | None = ...,
+        error: _status_pb2.Status | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "response", b"response"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "response", b"response", "watch_id", b"watch_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WatchResult: _TypeAlias = WatchResult  # noqa: Y015
+
+@_typing.final
 class Update(_message.Message):
     """One entry, as one viewer may see it."""
 

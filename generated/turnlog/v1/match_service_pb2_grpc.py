@@ -159,6 +159,11 @@ class MatchServiceStub:
                 request_serializer=turnlog_dot_v1_dot_match__service__pb2.WatchRequest.SerializeToString,
                 response_deserializer=turnlog_dot_v1_dot_match__service__pb2.WatchResponse.FromString,
                 _registered_method=True)
+        self.WatchMany = channel.stream_stream(
+                '/turnlog.v1.MatchService/WatchMany',
+                request_serializer=turnlog_dot_v1_dot_match__service__pb2.WatchManyRequest.SerializeToString,
+                response_deserializer=turnlog_dot_v1_dot_match__service__pb2.WatchManyResponse.FromString,
+                _registered_method=True)
 
 
 class MatchServiceServicer:
@@ -366,6 +371,17 @@ class MatchServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def WatchMany(self, request_iterator, context):
+        """Carries many watches over one stream, each as Watch would send it, but
+        without heartbeats of its own. One that fails or ends leaves the others
+        open. If the stream breaks, start each again from its last receipt. It ends
+        when you have closed your side and every watch has ended. For services,
+        auditors and administrators.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_MatchServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -488,6 +504,11 @@ def add_MatchServiceServicer_to_server(servicer, server):
                     servicer.Watch,
                     request_deserializer=turnlog_dot_v1_dot_match__service__pb2.WatchRequest.FromString,
                     response_serializer=turnlog_dot_v1_dot_match__service__pb2.WatchResponse.SerializeToString,
+            ),
+            'WatchMany': grpc.stream_stream_rpc_method_handler(
+                    servicer.WatchMany,
+                    request_deserializer=turnlog_dot_v1_dot_match__service__pb2.WatchManyRequest.FromString,
+                    response_serializer=turnlog_dot_v1_dot_match__service__pb2.WatchManyResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -1143,6 +1164,33 @@ class MatchService:
             '/turnlog.v1.MatchService/Watch',
             turnlog_dot_v1_dot_match__service__pb2.WatchRequest.SerializeToString,
             turnlog_dot_v1_dot_match__service__pb2.WatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WatchMany(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_stream(
+            request_iterator,
+            target,
+            '/turnlog.v1.MatchService/WatchMany',
+            turnlog_dot_v1_dot_match__service__pb2.WatchManyRequest.SerializeToString,
+            turnlog_dot_v1_dot_match__service__pb2.WatchManyResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -133,6 +133,13 @@ class MatchServiceStub:
     where the viewer may see none of an entry's events. To resume, pass the
     last `seq` received. The stream ends after `over`.
     """
+    WatchMany: _grpc.StreamStreamMultiCallable[_match_service_pb2.WatchManyRequest, _match_service_pb2.WatchManyResponse]
+    """Carries many watches over one stream, each as Watch would send it, but
+    without heartbeats of its own. One that fails or ends leaves the others
+    open. If the stream breaks, start each again from its last receipt. It ends
+    when you have closed your side and every watch has ended. For services,
+    auditors and administrators.
+    """
 
 @_typing.type_check_only
 class MatchServiceAsyncStub(MatchServiceStub):
@@ -238,6 +245,13 @@ class MatchServiceAsyncStub(MatchServiceStub):
     """Follows a match: one update for each `seq`, with no gap and no repeat, even
     where the viewer may see none of an entry's events. To resume, pass the
     last `seq` received. The stream ends after `over`.
+    """
+    WatchMany: _aio.StreamStreamMultiCallable[_match_service_pb2.WatchManyRequest, _match_service_pb2.WatchManyResponse]  # type: ignore[assignment]
+    """Carries many watches over one stream, each as Watch would send it, but
+    without heartbeats of its own. One that fails or ends leaves the others
+    open. If the stream breaks, start each again from its last receipt. It ends
+    when you have closed your side and every watch has ended. For services,
+    auditors and administrators.
     """
 
 class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -485,6 +499,19 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         """Follows a match: one update for each `seq`, with no gap and no repeat, even
         where the viewer may see none of an entry's events. To resume, pass the
         last `seq` received. The stream ends after `over`.
+        """
+
+    @_abc_1.abstractmethod
+    def WatchMany(
+        self,
+        request_iterator: _MaybeAsyncIterator[_match_service_pb2.WatchManyRequest],
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_match_service_pb2.WatchManyResponse], _abc.AsyncIterator[_match_service_pb2.WatchManyResponse]]:
+        """Carries many watches over one stream, each as Watch would send it, but
+        without heartbeats of its own. One that fails or ends leaves the others
+        open. If the stream breaks, start each again from its last receipt. It ends
+        when you have closed your side and every watch has ended. For services,
+        auditors and administrators.
         """
 
 def add_MatchServiceServicer_to_server(servicer: MatchServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

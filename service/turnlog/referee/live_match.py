@@ -3,9 +3,8 @@
 Only the methods here change it. docs/architecture.md draws its phases.
 """
 
-import asyncio
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -43,7 +42,7 @@ class Loaded(NamedTuple):
 
 class LiveMatch:
     __slots__ = (
-        "_changed", "_head", "_jobs", "_phase", "_readers", "_recent", "_seed", "_stale", "_texts",
+        "_head", "_jobs", "_phase", "_readers", "_recent", "_seed", "_stale", "_texts",
         "_watchers", "_working_copy", "_written_here", "match_id",
     )  # fmt: skip
 
@@ -59,9 +58,9 @@ class LiveMatch:
         self._texts: Sequence[Text] = ()
         """Player ids, held only in the lobby, where they decide who may join."""
         self._jobs: list[Job] = []
-        self._readers = self._watchers = 0
+        self._readers = 0
+        self._watchers: dict[Callable[[], None], None] | None = None
         self._recent: deque[MatchState] | None = None
-        self._changed: asyncio.Event | None = None
 
     @property
     def head(self) -> MatchState | None:
@@ -206,15 +205,16 @@ class LiveMatch:
 
     # Watchers
 
-    def add_watcher(self) -> None:
-        self._watchers += 1
-        if self._recent is None:
-            self._recent = deque(maxlen=RECENT)
+    def add_watcher(self, wake: Callable[[], None]) -> None:
+        if self._watchers is None:
+            self._watchers, self._recent = {}, deque(maxlen=RECENT)
+        self._watchers[wake] = None
 
-    def remove_watcher(self) -> None:
-        self._watchers -= 1
+    def remove_watcher(self, wake: Callable[[], None]) -> None:
+        assert self._watchers is not None
+        del self._watchers[wake]
         if not self._watchers:
-            self._recent = None
+            self._watchers = self._recent = None
 
     def recent_state(self, seq: int) -> MatchState | None:
         """The state after one of the last entries, if the match had a watcher at the time."""
@@ -223,12 +223,6 @@ class LiveMatch:
             return recent[index]
         return None
 
-    async def changed(self) -> None:
-        if self._changed is None:
-            self._changed = asyncio.Event()
-        await self._changed.wait()
-
     def wake_watchers(self) -> None:
-        if self._changed is not None:
-            self._changed.set()
-            self._changed = None
+        for wake in self._watchers or ():
+            wake()

@@ -5,9 +5,10 @@ slow watcher has no queue to grow and holds nobody up.
 """
 
 import asyncio
+import math
+import time
 from collections import deque
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from typing import NamedTuple
 
 from turnlog.match.model.entry import Entry
@@ -49,16 +50,20 @@ class Watcher:
         self._delay = delay
         self._now = now
         self._ahead: deque[Update] = deque()
+        self._sleep: asyncio.Future[None] | None = None
+        self._alarm: asyncio.TimerHandle | None = None
+        self._alarm_due = math.inf
         self.live = live
         self.at: Entry | None = None
         """The last entry passed, or None before entry 1."""
 
     def __enter__(self) -> "Watcher":
-        self.live.add_watcher()
+        self.live.add_watcher(self._wake)
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.live.remove_watcher()
+        self.live.remove_watcher(self._wake)
+        self._clear_alarm()
 
     async def step(self) -> bytes | None:
         """Pass the next entry, if there is one and it is old enough to be seen."""
@@ -70,14 +75,31 @@ class Watcher:
         return message
 
     async def wait(self, seconds: float) -> None:
-        """Sleep until there may be a next entry, or for `seconds` at most."""
+        """Sleep until there may be a next entry, or for `seconds` at most. It may wake sooner."""
         if self._ahead:
             seconds = min(seconds, self._seconds_to_wait())
         elif self._is_behind():
             return
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                await self.live.changed()
+        loop = asyncio.get_running_loop()
+        # An alarm that is set for an earlier time stays, which saves a timer for each entry.
+        if (due := time.monotonic() + seconds) < self._alarm_due:
+            self._clear_alarm()
+            self._alarm, self._alarm_due = loop.call_later(seconds, self._ring), due
+        self._sleep = loop.create_future()
+        await self._sleep
+
+    def _wake(self) -> None:
+        if self._sleep is not None and not self._sleep.done():
+            self._sleep.set_result(None)
+
+    def _ring(self) -> None:
+        self._clear_alarm()
+        self._wake()
+
+    def _clear_alarm(self) -> None:
+        if self._alarm is not None:
+            self._alarm.cancel()
+        self._alarm, self._alarm_due = None, math.inf
 
     def _seconds_to_wait(self) -> float:
         if not self._delay:

@@ -4,9 +4,8 @@ A port hands over a call's headers and a way to read it, and gets back bytes or 
 here turns garbage into INVALID_ARGUMENT, and serialising here lets many watches share their bytes.
 """
 
-import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterable, Mapping
-from contextlib import aclosing
+from contextlib import aclosing, closing
 from functools import partial
 from typing import Any
 
@@ -23,6 +22,7 @@ from turnlog.server.checks import MAX_PLAYER_BATCH_BYTES, MAX_PLAYER_MESSAGE_BYT
 from turnlog.server.json_codec import JsonCodec
 from turnlog.server.node import Node
 from turnlog.server.servicer import Servicer, Stalled, failure_of, too_slow
+from turnlog.server.stalls import StallTimer
 from turnlog.v1 import admin_service_pb2, audit_service_pb2, catalog_service_pb2, match_service_pb2
 
 SERVICES = [
@@ -105,8 +105,11 @@ class Endpoint:
         if is_json:
             read = partial(self._read_json, caller, read)
         request = self._each(read) if self.method.client_streaming else self._parse(await read())
-        async with aclosing(self._handle(caller, request)) as responses:
-            await self._send_each(caller, responses, send, is_json)
+        with closing(StallTimer(self._node.settings.stall_seconds)) as timer:
+            async with aclosing(self._handle(caller, request)) as responses:
+                await self._send_each(
+                    caller, responses, lambda data: timer.limit(send(data)), is_json
+                )
 
     async def _read_json(self, caller: Caller, read: Read) -> bytes | None:
         data, type_name = await read(), self.method.input_type.full_name
@@ -124,8 +127,7 @@ class Endpoint:
             if is_json:
                 data = await self._as_json(caller, data)
             try:
-                async with asyncio.timeout(self._node.settings.stall_seconds):
-                    await send(data)
+                await send(data)
             except TimeoutError:
                 logger.warning("reader_dropped", rpc=self._name, caller=caller.name)
                 try:

@@ -72,7 +72,7 @@ def _as_connect_errors() -> Iterator[None]:
 
 
 class Rpcs(ConnectASGIApplication[None]):
-    """Every RPC but the two-way stream, which HTTP/1.1 cannot carry."""
+    """Every RPC but the two-way streams, which HTTP/1.1 cannot carry."""
 
     def __init__(self, node: Node, endpoints: Mapping[str, Endpoint]) -> None:
         self._by_path = {
@@ -97,7 +97,9 @@ class Rpcs(ConnectASGIApplication[None]):
         headers, endpoint = Headers(scope=scope), self._by_path.get(scope["path"])
         content_type = headers.get("content-type", "").partition(";")[0].strip().lower()
         if endpoint is None or content_type in GRPC_ITSELF:
-            advice = "There is no such RPC on this port. Play, and gRPC itself, need the gRPC port."
+            advice = (
+                "There is no such RPC on this port. Two-way streams and gRPC need the gRPC port."
+            )
             await PlainTextResponse(f"{advice}\n", HTTPStatus.NOT_FOUND)(scope, receive, send)
             return
         with closing(Exchange(endpoint, headers, content_type.endswith("json"))) as exchange:

@@ -3847,6 +3847,227 @@ func (*WatchResponse_Heartbeat) isWatchResponse_Kind() {}
 
 func (*WatchResponse_Over) isWatchResponse_Kind() {}
 
+// Changes what a WatchMany stream follows.
+type WatchManyRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The ids of watches to end. This is done first. An unknown id is ignored, and
+	// results that were already on their way still arrive.
+	Stop []int64 `protobuf:"varint,1,rep,packed,name=stop,proto3" json:"stop,omitempty"`
+	// The watches to begin. Each counts as one of the caller's open streams.
+	Start         []*WatchStart `protobuf:"bytes,2,rep,name=start,proto3" json:"start,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchManyRequest) Reset() {
+	*x = WatchManyRequest{}
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[49]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchManyRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchManyRequest) ProtoMessage() {}
+
+func (x *WatchManyRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[49]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchManyRequest.ProtoReflect.Descriptor instead.
+func (*WatchManyRequest) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{49}
+}
+
+func (x *WatchManyRequest) GetStop() []int64 {
+	if x != nil {
+		return x.Stop
+	}
+	return nil
+}
+
+func (x *WatchManyRequest) GetStart() []*WatchStart {
+	if x != nil {
+		return x.Start
+	}
+	return nil
+}
+
+// One watch of many.
+type WatchStart struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Your own number for it. An id that is in use fails the whole stream.
+	WatchId int64 `protobuf:"varint,1,opt,name=watch_id,json=watchId,proto3" json:"watch_id,omitempty"`
+	// What to watch.
+	Request       *WatchRequest `protobuf:"bytes,2,opt,name=request,proto3" json:"request,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchStart) Reset() {
+	*x = WatchStart{}
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[50]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchStart) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchStart) ProtoMessage() {}
+
+func (x *WatchStart) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[50]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchStart.ProtoReflect.Descriptor instead.
+func (*WatchStart) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{50}
+}
+
+func (x *WatchStart) GetWatchId() int64 {
+	if x != nil {
+		return x.WatchId
+	}
+	return 0
+}
+
+func (x *WatchStart) GetRequest() *WatchRequest {
+	if x != nil {
+		return x.Request
+	}
+	return nil
+}
+
+// What has happened since the last message.
+type WatchManyResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Each watch's results are in order. A message with none is a heartbeat.
+	Results       []*WatchResult `protobuf:"bytes,1,rep,name=results,proto3" json:"results,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchManyResponse) Reset() {
+	*x = WatchManyResponse{}
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[51]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchManyResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchManyResponse) ProtoMessage() {}
+
+func (x *WatchManyResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[51]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchManyResponse.ProtoReflect.Descriptor instead.
+func (*WatchManyResponse) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{51}
+}
+
+func (x *WatchManyResponse) GetResults() []*WatchResult {
+	if x != nil {
+		return x.Results
+	}
+	return nil
+}
+
+// One message of one watch, or its failure.
+type WatchResult struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The id that it was started with.
+	WatchId int64 `protobuf:"varint,1,opt,name=watch_id,json=watchId,proto3" json:"watch_id,omitempty"`
+	// What Watch would have sent. Unset on failure.
+	Response *WatchResponse `protobuf:"bytes,2,opt,name=response,proto3" json:"response,omitempty"`
+	// Why the watch ended, exactly as Watch would have said. Otherwise unset.
+	Error         *status.Status `protobuf:"bytes,3,opt,name=error,proto3" json:"error,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchResult) Reset() {
+	*x = WatchResult{}
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[52]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchResult) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchResult) ProtoMessage() {}
+
+func (x *WatchResult) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[52]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchResult.ProtoReflect.Descriptor instead.
+func (*WatchResult) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{52}
+}
+
+func (x *WatchResult) GetWatchId() int64 {
+	if x != nil {
+		return x.WatchId
+	}
+	return 0
+}
+
+func (x *WatchResult) GetResponse() *WatchResponse {
+	if x != nil {
+		return x.Response
+	}
+	return nil
+}
+
+func (x *WatchResult) GetError() *status.Status {
+	if x != nil {
+		return x.Error
+	}
+	return nil
+}
+
 // One entry, as one viewer may see it.
 type Update struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -3867,7 +4088,7 @@ type Update struct {
 
 func (x *Update) Reset() {
 	*x = Update{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[49]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[53]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3879,7 +4100,7 @@ func (x *Update) String() string {
 func (*Update) ProtoMessage() {}
 
 func (x *Update) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[49]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[53]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3892,7 +4113,7 @@ func (x *Update) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Update.ProtoReflect.Descriptor instead.
 func (*Update) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{49}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{53}
 }
 
 func (x *Update) GetHeader() *Header {
@@ -3939,7 +4160,7 @@ type CaughtUp struct {
 
 func (x *CaughtUp) Reset() {
 	*x = CaughtUp{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[50]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[54]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3951,7 +4172,7 @@ func (x *CaughtUp) String() string {
 func (*CaughtUp) ProtoMessage() {}
 
 func (x *CaughtUp) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[50]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[54]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3964,7 +4185,7 @@ func (x *CaughtUp) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CaughtUp.ProtoReflect.Descriptor instead.
 func (*CaughtUp) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{50}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{54}
 }
 
 // The stream is alive. One comes after 15 seconds of silence.
@@ -3976,7 +4197,7 @@ type Heartbeat struct {
 
 func (x *Heartbeat) Reset() {
 	*x = Heartbeat{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[51]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[55]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3988,7 +4209,7 @@ func (x *Heartbeat) String() string {
 func (*Heartbeat) ProtoMessage() {}
 
 func (x *Heartbeat) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[51]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[55]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4001,7 +4222,7 @@ func (x *Heartbeat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Heartbeat.ProtoReflect.Descriptor instead.
 func (*Heartbeat) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{51}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{55}
 }
 
 var File_turnlog_v1_match_service_proto protoreflect.FileDescriptor
@@ -4326,7 +4547,20 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\theartbeat\x18\x05 \x01(\v2\x15.turnlog.v1.HeartbeatH\x00R\theartbeat\x12(\n" +
 	"\x04over\x18\x06 \x01(\v2\x12.turnlog.v1.ResultH\x00R\x04over\x12\x12\n" +
 	"\x04note\x18\a \x01(\tR\x04noteB\x06\n" +
-	"\x04kind\"\xc6\x01\n" +
+	"\x04kind\"T\n" +
+	"\x10WatchManyRequest\x12\x12\n" +
+	"\x04stop\x18\x01 \x03(\x03R\x04stop\x12,\n" +
+	"\x05start\x18\x02 \x03(\v2\x16.turnlog.v1.WatchStartR\x05start\"[\n" +
+	"\n" +
+	"WatchStart\x12\x19\n" +
+	"\bwatch_id\x18\x01 \x01(\x03R\awatchId\x122\n" +
+	"\arequest\x18\x02 \x01(\v2\x18.turnlog.v1.WatchRequestR\arequest\"F\n" +
+	"\x11WatchManyResponse\x121\n" +
+	"\aresults\x18\x01 \x03(\v2\x17.turnlog.v1.WatchResultR\aresults\"\x89\x01\n" +
+	"\vWatchResult\x12\x19\n" +
+	"\bwatch_id\x18\x01 \x01(\x03R\awatchId\x125\n" +
+	"\bresponse\x18\x02 \x01(\v2\x19.turnlog.v1.WatchResponseR\bresponse\x12(\n" +
+	"\x05error\x18\x03 \x01(\v2\x12.google.rpc.StatusR\x05error\"\xc6\x01\n" +
 	"\x06Update\x12*\n" +
 	"\x06header\x18\x01 \x01(\v2\x12.turnlog.v1.HeaderR\x06header\x12)\n" +
 	"\x06events\x18\x02 \x03(\v2\x11.turnlog.v1.EventR\x06events\x12\x1c\n" +
@@ -4335,7 +4569,7 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\fheader_bytes\x18\x1e \x01(\fR\vheaderBytes\"\n" +
 	"\n" +
 	"\bCaughtUp\"\v\n" +
-	"\tHeartbeat2\x9f\x0e\n" +
+	"\tHeartbeat2\xed\x0e\n" +
 	"\fMatchService\x12N\n" +
 	"\vCreateMatch\x12\x1e.turnlog.v1.CreateMatchRequest\x1a\x1f.turnlog.v1.CreateMatchResponse\x12H\n" +
 	"\tJoinMatch\x12\x1c.turnlog.v1.JoinMatchRequest\x1a\x1d.turnlog.v1.JoinMatchResponse\x12]\n" +
@@ -4367,7 +4601,8 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x06Submit\x12\x19.turnlog.v1.SubmitRequest\x1a\x1a.turnlog.v1.SubmitResponse\x12N\n" +
 	"\vSubmitBatch\x12\x1e.turnlog.v1.SubmitBatchRequest\x1a\x1f.turnlog.v1.SubmitBatchResponse\x12=\n" +
 	"\x04Play\x12\x17.turnlog.v1.PlayRequest\x1a\x18.turnlog.v1.PlayResponse(\x010\x01\x12>\n" +
-	"\x05Watch\x12\x18.turnlog.v1.WatchRequest\x1a\x19.turnlog.v1.WatchResponse0\x01B8\n" +
+	"\x05Watch\x12\x18.turnlog.v1.WatchRequest\x1a\x19.turnlog.v1.WatchResponse0\x01\x12L\n" +
+	"\tWatchMany\x12\x1c.turnlog.v1.WatchManyRequest\x1a\x1d.turnlog.v1.WatchManyResponse(\x010\x01B8\n" +
 	"\rio.turnlog.v1P\x01Z\x18turnlog/gen/v1;turnlogv1\xaa\x02\n" +
 	"Turnlog.V1b\x06proto3"
 
@@ -4383,7 +4618,7 @@ func file_turnlog_v1_match_service_proto_rawDescGZIP() []byte {
 	return file_turnlog_v1_match_service_proto_rawDescData
 }
 
-var file_turnlog_v1_match_service_proto_msgTypes = make([]protoimpl.MessageInfo, 58)
+var file_turnlog_v1_match_service_proto_msgTypes = make([]protoimpl.MessageInfo, 62)
 var file_turnlog_v1_match_service_proto_goTypes = []any{
 	(*CreateMatchRequest)(nil),       // 0: turnlog.v1.CreateMatchRequest
 	(*CreateMatchResponse)(nil),      // 1: turnlog.v1.CreateMatchResponse
@@ -4434,190 +4669,201 @@ var file_turnlog_v1_match_service_proto_goTypes = []any{
 	(*PlayResponse)(nil),             // 46: turnlog.v1.PlayResponse
 	(*WatchRequest)(nil),             // 47: turnlog.v1.WatchRequest
 	(*WatchResponse)(nil),            // 48: turnlog.v1.WatchResponse
-	(*Update)(nil),                   // 49: turnlog.v1.Update
-	(*CaughtUp)(nil),                 // 50: turnlog.v1.CaughtUp
-	(*Heartbeat)(nil),                // 51: turnlog.v1.Heartbeat
-	nil,                              // 52: turnlog.v1.CreateMatchRequest.BotsEntry
-	nil,                              // 53: turnlog.v1.CreateMatchRequest.LabelsEntry
-	nil,                              // 54: turnlog.v1.RematchRequest.LabelsEntry
-	nil,                              // 55: turnlog.v1.ForkMatchRequest.BotsEntry
-	nil,                              // 56: turnlog.v1.ForkMatchRequest.LabelsEntry
-	nil,                              // 57: turnlog.v1.ListMatchesRequest.LabelsEntry
-	(*Options)(nil),                  // 58: turnlog.v1.Options
-	(*Clock)(nil),                    // 59: turnlog.v1.Clock
-	(Bot)(0),                         // 60: turnlog.v1.Bot
-	(*State)(nil),                    // 61: turnlog.v1.State
-	(*durationpb.Duration)(nil),      // 62: google.protobuf.Duration
-	(ProposalKind)(0),                // 63: turnlog.v1.ProposalKind
-	(*Match)(nil),                    // 64: turnlog.v1.Match
-	(*Receipt)(nil),                  // 65: turnlog.v1.Receipt
-	(*Enrolment)(nil),                // 66: turnlog.v1.Enrolment
-	(*timestamppb.Timestamp)(nil),    // 67: google.protobuf.Timestamp
-	(*Signed)(nil),                   // 68: turnlog.v1.Signed
-	(*Proposal)(nil),                 // 69: turnlog.v1.Proposal
-	(MatchStatus)(0),                 // 70: turnlog.v1.MatchStatus
-	(*Display)(nil),                  // 71: turnlog.v1.Display
-	(*View)(nil),                     // 72: turnlog.v1.View
-	(*Command)(nil),                  // 73: turnlog.v1.Command
-	(*Event)(nil),                    // 74: turnlog.v1.Event
-	(*Decision)(nil),                 // 75: turnlog.v1.Decision
-	(*Result)(nil),                   // 76: turnlog.v1.Result
-	(*status.Status)(nil),            // 77: google.rpc.Status
-	(*Header)(nil),                   // 78: turnlog.v1.Header
+	(*WatchManyRequest)(nil),         // 49: turnlog.v1.WatchManyRequest
+	(*WatchStart)(nil),               // 50: turnlog.v1.WatchStart
+	(*WatchManyResponse)(nil),        // 51: turnlog.v1.WatchManyResponse
+	(*WatchResult)(nil),              // 52: turnlog.v1.WatchResult
+	(*Update)(nil),                   // 53: turnlog.v1.Update
+	(*CaughtUp)(nil),                 // 54: turnlog.v1.CaughtUp
+	(*Heartbeat)(nil),                // 55: turnlog.v1.Heartbeat
+	nil,                              // 56: turnlog.v1.CreateMatchRequest.BotsEntry
+	nil,                              // 57: turnlog.v1.CreateMatchRequest.LabelsEntry
+	nil,                              // 58: turnlog.v1.RematchRequest.LabelsEntry
+	nil,                              // 59: turnlog.v1.ForkMatchRequest.BotsEntry
+	nil,                              // 60: turnlog.v1.ForkMatchRequest.LabelsEntry
+	nil,                              // 61: turnlog.v1.ListMatchesRequest.LabelsEntry
+	(*Options)(nil),                  // 62: turnlog.v1.Options
+	(*Clock)(nil),                    // 63: turnlog.v1.Clock
+	(Bot)(0),                         // 64: turnlog.v1.Bot
+	(*State)(nil),                    // 65: turnlog.v1.State
+	(*durationpb.Duration)(nil),      // 66: google.protobuf.Duration
+	(ProposalKind)(0),                // 67: turnlog.v1.ProposalKind
+	(*Match)(nil),                    // 68: turnlog.v1.Match
+	(*Receipt)(nil),                  // 69: turnlog.v1.Receipt
+	(*Enrolment)(nil),                // 70: turnlog.v1.Enrolment
+	(*timestamppb.Timestamp)(nil),    // 71: google.protobuf.Timestamp
+	(*Signed)(nil),                   // 72: turnlog.v1.Signed
+	(*Proposal)(nil),                 // 73: turnlog.v1.Proposal
+	(MatchStatus)(0),                 // 74: turnlog.v1.MatchStatus
+	(*Display)(nil),                  // 75: turnlog.v1.Display
+	(*View)(nil),                     // 76: turnlog.v1.View
+	(*Command)(nil),                  // 77: turnlog.v1.Command
+	(*Event)(nil),                    // 78: turnlog.v1.Event
+	(*Decision)(nil),                 // 79: turnlog.v1.Decision
+	(*Result)(nil),                   // 80: turnlog.v1.Result
+	(*status.Status)(nil),            // 81: google.rpc.Status
+	(*Header)(nil),                   // 82: turnlog.v1.Header
 }
 var file_turnlog_v1_match_service_proto_depIdxs = []int32{
-	58,  // 0: turnlog.v1.CreateMatchRequest.options:type_name -> turnlog.v1.Options
-	52,  // 1: turnlog.v1.CreateMatchRequest.bots:type_name -> turnlog.v1.CreateMatchRequest.BotsEntry
-	59,  // 2: turnlog.v1.CreateMatchRequest.clock:type_name -> turnlog.v1.Clock
-	60,  // 3: turnlog.v1.CreateMatchRequest.substitute:type_name -> turnlog.v1.Bot
-	53,  // 4: turnlog.v1.CreateMatchRequest.labels:type_name -> turnlog.v1.CreateMatchRequest.LabelsEntry
-	61,  // 5: turnlog.v1.CreateMatchRequest.position:type_name -> turnlog.v1.State
-	62,  // 6: turnlog.v1.CreateMatchRequest.lobby_timeout:type_name -> google.protobuf.Duration
-	62,  // 7: turnlog.v1.CreateMatchRequest.idle_timeout:type_name -> google.protobuf.Duration
-	63,  // 8: turnlog.v1.CreateMatchRequest.allowed_proposals:type_name -> turnlog.v1.ProposalKind
-	64,  // 9: turnlog.v1.CreateMatchResponse.match:type_name -> turnlog.v1.Match
-	65,  // 10: turnlog.v1.CreateMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	66,  // 11: turnlog.v1.JoinMatchRequest.enrolment:type_name -> turnlog.v1.Enrolment
-	64,  // 12: turnlog.v1.JoinMatchResponse.match:type_name -> turnlog.v1.Match
-	65,  // 13: turnlog.v1.JoinMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	62,  // 14: turnlog.v1.CreateInvitationRequest.ttl:type_name -> google.protobuf.Duration
-	67,  // 15: turnlog.v1.CreateInvitationResponse.expire_time:type_name -> google.protobuf.Timestamp
-	68,  // 16: turnlog.v1.ReclaimSeatRequest.signed:type_name -> turnlog.v1.Signed
-	64,  // 17: turnlog.v1.ReclaimSeatResponse.match:type_name -> turnlog.v1.Match
-	65,  // 18: turnlog.v1.ReclaimSeatResponse.receipt:type_name -> turnlog.v1.Receipt
-	63,  // 19: turnlog.v1.ProposeRequest.kind:type_name -> turnlog.v1.ProposalKind
-	68,  // 20: turnlog.v1.ProposeRequest.signed:type_name -> turnlog.v1.Signed
-	64,  // 21: turnlog.v1.ProposeResponse.match:type_name -> turnlog.v1.Match
-	65,  // 22: turnlog.v1.ProposeResponse.receipt:type_name -> turnlog.v1.Receipt
-	69,  // 23: turnlog.v1.ProposeResponse.proposal:type_name -> turnlog.v1.Proposal
-	68,  // 24: turnlog.v1.AnswerProposalRequest.signed:type_name -> turnlog.v1.Signed
-	64,  // 25: turnlog.v1.AnswerProposalResponse.match:type_name -> turnlog.v1.Match
-	65,  // 26: turnlog.v1.AnswerProposalResponse.receipt:type_name -> turnlog.v1.Receipt
-	69,  // 27: turnlog.v1.AnswerProposalResponse.proposal:type_name -> turnlog.v1.Proposal
-	54,  // 28: turnlog.v1.RematchRequest.labels:type_name -> turnlog.v1.RematchRequest.LabelsEntry
-	64,  // 29: turnlog.v1.RematchResponse.match:type_name -> turnlog.v1.Match
-	65,  // 30: turnlog.v1.RematchResponse.receipt:type_name -> turnlog.v1.Receipt
-	68,  // 31: turnlog.v1.LeaveMatchRequest.signed:type_name -> turnlog.v1.Signed
-	64,  // 32: turnlog.v1.LeaveMatchResponse.match:type_name -> turnlog.v1.Match
-	65,  // 33: turnlog.v1.LeaveMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	60,  // 34: turnlog.v1.UpdateSeatRequest.bot:type_name -> turnlog.v1.Bot
-	64,  // 35: turnlog.v1.UpdateSeatResponse.match:type_name -> turnlog.v1.Match
-	65,  // 36: turnlog.v1.UpdateSeatResponse.receipt:type_name -> turnlog.v1.Receipt
-	68,  // 37: turnlog.v1.StartMatchRequest.signed:type_name -> turnlog.v1.Signed
-	64,  // 38: turnlog.v1.StartMatchResponse.match:type_name -> turnlog.v1.Match
-	65,  // 39: turnlog.v1.StartMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	66,  // 40: turnlog.v1.EnrolKeyRequest.enrolment:type_name -> turnlog.v1.Enrolment
-	64,  // 41: turnlog.v1.EnrolKeyResponse.match:type_name -> turnlog.v1.Match
-	65,  // 42: turnlog.v1.EnrolKeyResponse.receipt:type_name -> turnlog.v1.Receipt
-	68,  // 43: turnlog.v1.RevealLinkRequest.signed:type_name -> turnlog.v1.Signed
-	64,  // 44: turnlog.v1.RevealLinkResponse.match:type_name -> turnlog.v1.Match
-	65,  // 45: turnlog.v1.RevealLinkResponse.receipt:type_name -> turnlog.v1.Receipt
-	64,  // 46: turnlog.v1.ReplaceKeyResponse.match:type_name -> turnlog.v1.Match
-	65,  // 47: turnlog.v1.ReplaceKeyResponse.receipt:type_name -> turnlog.v1.Receipt
-	64,  // 48: turnlog.v1.PauseMatchResponse.match:type_name -> turnlog.v1.Match
-	65,  // 49: turnlog.v1.PauseMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	64,  // 50: turnlog.v1.ResumeMatchResponse.match:type_name -> turnlog.v1.Match
-	65,  // 51: turnlog.v1.ResumeMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	64,  // 52: turnlog.v1.AbortMatchResponse.match:type_name -> turnlog.v1.Match
-	65,  // 53: turnlog.v1.AbortMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	55,  // 54: turnlog.v1.ForkMatchRequest.bots:type_name -> turnlog.v1.ForkMatchRequest.BotsEntry
-	59,  // 55: turnlog.v1.ForkMatchRequest.clock:type_name -> turnlog.v1.Clock
-	56,  // 56: turnlog.v1.ForkMatchRequest.labels:type_name -> turnlog.v1.ForkMatchRequest.LabelsEntry
-	60,  // 57: turnlog.v1.ForkMatchRequest.substitute:type_name -> turnlog.v1.Bot
-	63,  // 58: turnlog.v1.ForkMatchRequest.allowed_proposals:type_name -> turnlog.v1.ProposalKind
-	64,  // 59: turnlog.v1.ForkMatchResponse.match:type_name -> turnlog.v1.Match
-	65,  // 60: turnlog.v1.ForkMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	64,  // 61: turnlog.v1.GetMatchResponse.match:type_name -> turnlog.v1.Match
-	65,  // 62: turnlog.v1.GetMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	70,  // 63: turnlog.v1.ListMatchesRequest.status:type_name -> turnlog.v1.MatchStatus
-	57,  // 64: turnlog.v1.ListMatchesRequest.labels:type_name -> turnlog.v1.ListMatchesRequest.LabelsEntry
-	67,  // 65: turnlog.v1.ListMatchesRequest.created_after:type_name -> google.protobuf.Timestamp
-	67,  // 66: turnlog.v1.ListMatchesRequest.created_before:type_name -> google.protobuf.Timestamp
-	67,  // 67: turnlog.v1.ListMatchesRequest.updated_after:type_name -> google.protobuf.Timestamp
-	67,  // 68: turnlog.v1.ListMatchesRequest.updated_before:type_name -> google.protobuf.Timestamp
-	64,  // 69: turnlog.v1.ListMatchesResponse.matches:type_name -> turnlog.v1.Match
-	71,  // 70: turnlog.v1.GetViewRequest.display:type_name -> turnlog.v1.Display
-	72,  // 71: turnlog.v1.GetViewResponse.view:type_name -> turnlog.v1.View
-	65,  // 72: turnlog.v1.GetViewResponse.receipt:type_name -> turnlog.v1.Receipt
-	73,  // 73: turnlog.v1.SubmitRequest.command:type_name -> turnlog.v1.Command
-	68,  // 74: turnlog.v1.SubmitRequest.signed:type_name -> turnlog.v1.Signed
-	65,  // 75: turnlog.v1.SubmitResponse.receipt:type_name -> turnlog.v1.Receipt
-	74,  // 76: turnlog.v1.SubmitResponse.events:type_name -> turnlog.v1.Event
-	70,  // 77: turnlog.v1.SubmitResponse.status:type_name -> turnlog.v1.MatchStatus
-	75,  // 78: turnlog.v1.SubmitResponse.awaited:type_name -> turnlog.v1.Decision
-	76,  // 79: turnlog.v1.SubmitResponse.result:type_name -> turnlog.v1.Result
-	72,  // 80: turnlog.v1.SubmitResponse.view:type_name -> turnlog.v1.View
-	77,  // 81: turnlog.v1.SubmitResult.error:type_name -> google.rpc.Status
+	62,  // 0: turnlog.v1.CreateMatchRequest.options:type_name -> turnlog.v1.Options
+	56,  // 1: turnlog.v1.CreateMatchRequest.bots:type_name -> turnlog.v1.CreateMatchRequest.BotsEntry
+	63,  // 2: turnlog.v1.CreateMatchRequest.clock:type_name -> turnlog.v1.Clock
+	64,  // 3: turnlog.v1.CreateMatchRequest.substitute:type_name -> turnlog.v1.Bot
+	57,  // 4: turnlog.v1.CreateMatchRequest.labels:type_name -> turnlog.v1.CreateMatchRequest.LabelsEntry
+	65,  // 5: turnlog.v1.CreateMatchRequest.position:type_name -> turnlog.v1.State
+	66,  // 6: turnlog.v1.CreateMatchRequest.lobby_timeout:type_name -> google.protobuf.Duration
+	66,  // 7: turnlog.v1.CreateMatchRequest.idle_timeout:type_name -> google.protobuf.Duration
+	67,  // 8: turnlog.v1.CreateMatchRequest.allowed_proposals:type_name -> turnlog.v1.ProposalKind
+	68,  // 9: turnlog.v1.CreateMatchResponse.match:type_name -> turnlog.v1.Match
+	69,  // 10: turnlog.v1.CreateMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	70,  // 11: turnlog.v1.JoinMatchRequest.enrolment:type_name -> turnlog.v1.Enrolment
+	68,  // 12: turnlog.v1.JoinMatchResponse.match:type_name -> turnlog.v1.Match
+	69,  // 13: turnlog.v1.JoinMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	66,  // 14: turnlog.v1.CreateInvitationRequest.ttl:type_name -> google.protobuf.Duration
+	71,  // 15: turnlog.v1.CreateInvitationResponse.expire_time:type_name -> google.protobuf.Timestamp
+	72,  // 16: turnlog.v1.ReclaimSeatRequest.signed:type_name -> turnlog.v1.Signed
+	68,  // 17: turnlog.v1.ReclaimSeatResponse.match:type_name -> turnlog.v1.Match
+	69,  // 18: turnlog.v1.ReclaimSeatResponse.receipt:type_name -> turnlog.v1.Receipt
+	67,  // 19: turnlog.v1.ProposeRequest.kind:type_name -> turnlog.v1.ProposalKind
+	72,  // 20: turnlog.v1.ProposeRequest.signed:type_name -> turnlog.v1.Signed
+	68,  // 21: turnlog.v1.ProposeResponse.match:type_name -> turnlog.v1.Match
+	69,  // 22: turnlog.v1.ProposeResponse.receipt:type_name -> turnlog.v1.Receipt
+	73,  // 23: turnlog.v1.ProposeResponse.proposal:type_name -> turnlog.v1.Proposal
+	72,  // 24: turnlog.v1.AnswerProposalRequest.signed:type_name -> turnlog.v1.Signed
+	68,  // 25: turnlog.v1.AnswerProposalResponse.match:type_name -> turnlog.v1.Match
+	69,  // 26: turnlog.v1.AnswerProposalResponse.receipt:type_name -> turnlog.v1.Receipt
+	73,  // 27: turnlog.v1.AnswerProposalResponse.proposal:type_name -> turnlog.v1.Proposal
+	58,  // 28: turnlog.v1.RematchRequest.labels:type_name -> turnlog.v1.RematchRequest.LabelsEntry
+	68,  // 29: turnlog.v1.RematchResponse.match:type_name -> turnlog.v1.Match
+	69,  // 30: turnlog.v1.RematchResponse.receipt:type_name -> turnlog.v1.Receipt
+	72,  // 31: turnlog.v1.LeaveMatchRequest.signed:type_name -> turnlog.v1.Signed
+	68,  // 32: turnlog.v1.LeaveMatchResponse.match:type_name -> turnlog.v1.Match
+	69,  // 33: turnlog.v1.LeaveMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	64,  // 34: turnlog.v1.UpdateSeatRequest.bot:type_name -> turnlog.v1.Bot
+	68,  // 35: turnlog.v1.UpdateSeatResponse.match:type_name -> turnlog.v1.Match
+	69,  // 36: turnlog.v1.UpdateSeatResponse.receipt:type_name -> turnlog.v1.Receipt
+	72,  // 37: turnlog.v1.StartMatchRequest.signed:type_name -> turnlog.v1.Signed
+	68,  // 38: turnlog.v1.StartMatchResponse.match:type_name -> turnlog.v1.Match
+	69,  // 39: turnlog.v1.StartMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	70,  // 40: turnlog.v1.EnrolKeyRequest.enrolment:type_name -> turnlog.v1.Enrolment
+	68,  // 41: turnlog.v1.EnrolKeyResponse.match:type_name -> turnlog.v1.Match
+	69,  // 42: turnlog.v1.EnrolKeyResponse.receipt:type_name -> turnlog.v1.Receipt
+	72,  // 43: turnlog.v1.RevealLinkRequest.signed:type_name -> turnlog.v1.Signed
+	68,  // 44: turnlog.v1.RevealLinkResponse.match:type_name -> turnlog.v1.Match
+	69,  // 45: turnlog.v1.RevealLinkResponse.receipt:type_name -> turnlog.v1.Receipt
+	68,  // 46: turnlog.v1.ReplaceKeyResponse.match:type_name -> turnlog.v1.Match
+	69,  // 47: turnlog.v1.ReplaceKeyResponse.receipt:type_name -> turnlog.v1.Receipt
+	68,  // 48: turnlog.v1.PauseMatchResponse.match:type_name -> turnlog.v1.Match
+	69,  // 49: turnlog.v1.PauseMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	68,  // 50: turnlog.v1.ResumeMatchResponse.match:type_name -> turnlog.v1.Match
+	69,  // 51: turnlog.v1.ResumeMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	68,  // 52: turnlog.v1.AbortMatchResponse.match:type_name -> turnlog.v1.Match
+	69,  // 53: turnlog.v1.AbortMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	59,  // 54: turnlog.v1.ForkMatchRequest.bots:type_name -> turnlog.v1.ForkMatchRequest.BotsEntry
+	63,  // 55: turnlog.v1.ForkMatchRequest.clock:type_name -> turnlog.v1.Clock
+	60,  // 56: turnlog.v1.ForkMatchRequest.labels:type_name -> turnlog.v1.ForkMatchRequest.LabelsEntry
+	64,  // 57: turnlog.v1.ForkMatchRequest.substitute:type_name -> turnlog.v1.Bot
+	67,  // 58: turnlog.v1.ForkMatchRequest.allowed_proposals:type_name -> turnlog.v1.ProposalKind
+	68,  // 59: turnlog.v1.ForkMatchResponse.match:type_name -> turnlog.v1.Match
+	69,  // 60: turnlog.v1.ForkMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	68,  // 61: turnlog.v1.GetMatchResponse.match:type_name -> turnlog.v1.Match
+	69,  // 62: turnlog.v1.GetMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	74,  // 63: turnlog.v1.ListMatchesRequest.status:type_name -> turnlog.v1.MatchStatus
+	61,  // 64: turnlog.v1.ListMatchesRequest.labels:type_name -> turnlog.v1.ListMatchesRequest.LabelsEntry
+	71,  // 65: turnlog.v1.ListMatchesRequest.created_after:type_name -> google.protobuf.Timestamp
+	71,  // 66: turnlog.v1.ListMatchesRequest.created_before:type_name -> google.protobuf.Timestamp
+	71,  // 67: turnlog.v1.ListMatchesRequest.updated_after:type_name -> google.protobuf.Timestamp
+	71,  // 68: turnlog.v1.ListMatchesRequest.updated_before:type_name -> google.protobuf.Timestamp
+	68,  // 69: turnlog.v1.ListMatchesResponse.matches:type_name -> turnlog.v1.Match
+	75,  // 70: turnlog.v1.GetViewRequest.display:type_name -> turnlog.v1.Display
+	76,  // 71: turnlog.v1.GetViewResponse.view:type_name -> turnlog.v1.View
+	69,  // 72: turnlog.v1.GetViewResponse.receipt:type_name -> turnlog.v1.Receipt
+	77,  // 73: turnlog.v1.SubmitRequest.command:type_name -> turnlog.v1.Command
+	72,  // 74: turnlog.v1.SubmitRequest.signed:type_name -> turnlog.v1.Signed
+	69,  // 75: turnlog.v1.SubmitResponse.receipt:type_name -> turnlog.v1.Receipt
+	78,  // 76: turnlog.v1.SubmitResponse.events:type_name -> turnlog.v1.Event
+	74,  // 77: turnlog.v1.SubmitResponse.status:type_name -> turnlog.v1.MatchStatus
+	79,  // 78: turnlog.v1.SubmitResponse.awaited:type_name -> turnlog.v1.Decision
+	80,  // 79: turnlog.v1.SubmitResponse.result:type_name -> turnlog.v1.Result
+	76,  // 80: turnlog.v1.SubmitResponse.view:type_name -> turnlog.v1.View
+	81,  // 81: turnlog.v1.SubmitResult.error:type_name -> google.rpc.Status
 	41,  // 82: turnlog.v1.SubmitResult.response:type_name -> turnlog.v1.SubmitResponse
 	40,  // 83: turnlog.v1.SubmitBatchRequest.requests:type_name -> turnlog.v1.SubmitRequest
 	42,  // 84: turnlog.v1.SubmitBatchResponse.results:type_name -> turnlog.v1.SubmitResult
 	40,  // 85: turnlog.v1.PlayRequest.requests:type_name -> turnlog.v1.SubmitRequest
 	42,  // 86: turnlog.v1.PlayResponse.results:type_name -> turnlog.v1.SubmitResult
-	71,  // 87: turnlog.v1.WatchRequest.display:type_name -> turnlog.v1.Display
-	65,  // 88: turnlog.v1.WatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	72,  // 89: turnlog.v1.WatchResponse.view:type_name -> turnlog.v1.View
-	49,  // 90: turnlog.v1.WatchResponse.update:type_name -> turnlog.v1.Update
-	50,  // 91: turnlog.v1.WatchResponse.caught_up:type_name -> turnlog.v1.CaughtUp
-	51,  // 92: turnlog.v1.WatchResponse.heartbeat:type_name -> turnlog.v1.Heartbeat
-	76,  // 93: turnlog.v1.WatchResponse.over:type_name -> turnlog.v1.Result
-	78,  // 94: turnlog.v1.Update.header:type_name -> turnlog.v1.Header
-	74,  // 95: turnlog.v1.Update.events:type_name -> turnlog.v1.Event
-	72,  // 96: turnlog.v1.Update.view:type_name -> turnlog.v1.View
-	60,  // 97: turnlog.v1.CreateMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
-	60,  // 98: turnlog.v1.ForkMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
-	0,   // 99: turnlog.v1.MatchService.CreateMatch:input_type -> turnlog.v1.CreateMatchRequest
-	2,   // 100: turnlog.v1.MatchService.JoinMatch:input_type -> turnlog.v1.JoinMatchRequest
-	4,   // 101: turnlog.v1.MatchService.CreateInvitation:input_type -> turnlog.v1.CreateInvitationRequest
-	6,   // 102: turnlog.v1.MatchService.ReclaimSeat:input_type -> turnlog.v1.ReclaimSeatRequest
-	8,   // 103: turnlog.v1.MatchService.Propose:input_type -> turnlog.v1.ProposeRequest
-	10,  // 104: turnlog.v1.MatchService.AnswerProposal:input_type -> turnlog.v1.AnswerProposalRequest
-	12,  // 105: turnlog.v1.MatchService.Rematch:input_type -> turnlog.v1.RematchRequest
-	14,  // 106: turnlog.v1.MatchService.LeaveMatch:input_type -> turnlog.v1.LeaveMatchRequest
-	16,  // 107: turnlog.v1.MatchService.UpdateSeat:input_type -> turnlog.v1.UpdateSeatRequest
-	18,  // 108: turnlog.v1.MatchService.StartMatch:input_type -> turnlog.v1.StartMatchRequest
-	20,  // 109: turnlog.v1.MatchService.EnrolKey:input_type -> turnlog.v1.EnrolKeyRequest
-	22,  // 110: turnlog.v1.MatchService.RevealLink:input_type -> turnlog.v1.RevealLinkRequest
-	24,  // 111: turnlog.v1.MatchService.ReplaceKey:input_type -> turnlog.v1.ReplaceKeyRequest
-	26,  // 112: turnlog.v1.MatchService.PauseMatch:input_type -> turnlog.v1.PauseMatchRequest
-	28,  // 113: turnlog.v1.MatchService.ResumeMatch:input_type -> turnlog.v1.ResumeMatchRequest
-	30,  // 114: turnlog.v1.MatchService.AbortMatch:input_type -> turnlog.v1.AbortMatchRequest
-	32,  // 115: turnlog.v1.MatchService.ForkMatch:input_type -> turnlog.v1.ForkMatchRequest
-	34,  // 116: turnlog.v1.MatchService.GetMatch:input_type -> turnlog.v1.GetMatchRequest
-	36,  // 117: turnlog.v1.MatchService.ListMatches:input_type -> turnlog.v1.ListMatchesRequest
-	38,  // 118: turnlog.v1.MatchService.GetView:input_type -> turnlog.v1.GetViewRequest
-	40,  // 119: turnlog.v1.MatchService.Submit:input_type -> turnlog.v1.SubmitRequest
-	43,  // 120: turnlog.v1.MatchService.SubmitBatch:input_type -> turnlog.v1.SubmitBatchRequest
-	45,  // 121: turnlog.v1.MatchService.Play:input_type -> turnlog.v1.PlayRequest
-	47,  // 122: turnlog.v1.MatchService.Watch:input_type -> turnlog.v1.WatchRequest
-	1,   // 123: turnlog.v1.MatchService.CreateMatch:output_type -> turnlog.v1.CreateMatchResponse
-	3,   // 124: turnlog.v1.MatchService.JoinMatch:output_type -> turnlog.v1.JoinMatchResponse
-	5,   // 125: turnlog.v1.MatchService.CreateInvitation:output_type -> turnlog.v1.CreateInvitationResponse
-	7,   // 126: turnlog.v1.MatchService.ReclaimSeat:output_type -> turnlog.v1.ReclaimSeatResponse
-	9,   // 127: turnlog.v1.MatchService.Propose:output_type -> turnlog.v1.ProposeResponse
-	11,  // 128: turnlog.v1.MatchService.AnswerProposal:output_type -> turnlog.v1.AnswerProposalResponse
-	13,  // 129: turnlog.v1.MatchService.Rematch:output_type -> turnlog.v1.RematchResponse
-	15,  // 130: turnlog.v1.MatchService.LeaveMatch:output_type -> turnlog.v1.LeaveMatchResponse
-	17,  // 131: turnlog.v1.MatchService.UpdateSeat:output_type -> turnlog.v1.UpdateSeatResponse
-	19,  // 132: turnlog.v1.MatchService.StartMatch:output_type -> turnlog.v1.StartMatchResponse
-	21,  // 133: turnlog.v1.MatchService.EnrolKey:output_type -> turnlog.v1.EnrolKeyResponse
-	23,  // 134: turnlog.v1.MatchService.RevealLink:output_type -> turnlog.v1.RevealLinkResponse
-	25,  // 135: turnlog.v1.MatchService.ReplaceKey:output_type -> turnlog.v1.ReplaceKeyResponse
-	27,  // 136: turnlog.v1.MatchService.PauseMatch:output_type -> turnlog.v1.PauseMatchResponse
-	29,  // 137: turnlog.v1.MatchService.ResumeMatch:output_type -> turnlog.v1.ResumeMatchResponse
-	31,  // 138: turnlog.v1.MatchService.AbortMatch:output_type -> turnlog.v1.AbortMatchResponse
-	33,  // 139: turnlog.v1.MatchService.ForkMatch:output_type -> turnlog.v1.ForkMatchResponse
-	35,  // 140: turnlog.v1.MatchService.GetMatch:output_type -> turnlog.v1.GetMatchResponse
-	37,  // 141: turnlog.v1.MatchService.ListMatches:output_type -> turnlog.v1.ListMatchesResponse
-	39,  // 142: turnlog.v1.MatchService.GetView:output_type -> turnlog.v1.GetViewResponse
-	41,  // 143: turnlog.v1.MatchService.Submit:output_type -> turnlog.v1.SubmitResponse
-	44,  // 144: turnlog.v1.MatchService.SubmitBatch:output_type -> turnlog.v1.SubmitBatchResponse
-	46,  // 145: turnlog.v1.MatchService.Play:output_type -> turnlog.v1.PlayResponse
-	48,  // 146: turnlog.v1.MatchService.Watch:output_type -> turnlog.v1.WatchResponse
-	123, // [123:147] is the sub-list for method output_type
-	99,  // [99:123] is the sub-list for method input_type
-	99,  // [99:99] is the sub-list for extension type_name
-	99,  // [99:99] is the sub-list for extension extendee
-	0,   // [0:99] is the sub-list for field type_name
+	75,  // 87: turnlog.v1.WatchRequest.display:type_name -> turnlog.v1.Display
+	69,  // 88: turnlog.v1.WatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	76,  // 89: turnlog.v1.WatchResponse.view:type_name -> turnlog.v1.View
+	53,  // 90: turnlog.v1.WatchResponse.update:type_name -> turnlog.v1.Update
+	54,  // 91: turnlog.v1.WatchResponse.caught_up:type_name -> turnlog.v1.CaughtUp
+	55,  // 92: turnlog.v1.WatchResponse.heartbeat:type_name -> turnlog.v1.Heartbeat
+	80,  // 93: turnlog.v1.WatchResponse.over:type_name -> turnlog.v1.Result
+	50,  // 94: turnlog.v1.WatchManyRequest.start:type_name -> turnlog.v1.WatchStart
+	47,  // 95: turnlog.v1.WatchStart.request:type_name -> turnlog.v1.WatchRequest
+	52,  // 96: turnlog.v1.WatchManyResponse.results:type_name -> turnlog.v1.WatchResult
+	48,  // 97: turnlog.v1.WatchResult.response:type_name -> turnlog.v1.WatchResponse
+	81,  // 98: turnlog.v1.WatchResult.error:type_name -> google.rpc.Status
+	82,  // 99: turnlog.v1.Update.header:type_name -> turnlog.v1.Header
+	78,  // 100: turnlog.v1.Update.events:type_name -> turnlog.v1.Event
+	76,  // 101: turnlog.v1.Update.view:type_name -> turnlog.v1.View
+	64,  // 102: turnlog.v1.CreateMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
+	64,  // 103: turnlog.v1.ForkMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
+	0,   // 104: turnlog.v1.MatchService.CreateMatch:input_type -> turnlog.v1.CreateMatchRequest
+	2,   // 105: turnlog.v1.MatchService.JoinMatch:input_type -> turnlog.v1.JoinMatchRequest
+	4,   // 106: turnlog.v1.MatchService.CreateInvitation:input_type -> turnlog.v1.CreateInvitationRequest
+	6,   // 107: turnlog.v1.MatchService.ReclaimSeat:input_type -> turnlog.v1.ReclaimSeatRequest
+	8,   // 108: turnlog.v1.MatchService.Propose:input_type -> turnlog.v1.ProposeRequest
+	10,  // 109: turnlog.v1.MatchService.AnswerProposal:input_type -> turnlog.v1.AnswerProposalRequest
+	12,  // 110: turnlog.v1.MatchService.Rematch:input_type -> turnlog.v1.RematchRequest
+	14,  // 111: turnlog.v1.MatchService.LeaveMatch:input_type -> turnlog.v1.LeaveMatchRequest
+	16,  // 112: turnlog.v1.MatchService.UpdateSeat:input_type -> turnlog.v1.UpdateSeatRequest
+	18,  // 113: turnlog.v1.MatchService.StartMatch:input_type -> turnlog.v1.StartMatchRequest
+	20,  // 114: turnlog.v1.MatchService.EnrolKey:input_type -> turnlog.v1.EnrolKeyRequest
+	22,  // 115: turnlog.v1.MatchService.RevealLink:input_type -> turnlog.v1.RevealLinkRequest
+	24,  // 116: turnlog.v1.MatchService.ReplaceKey:input_type -> turnlog.v1.ReplaceKeyRequest
+	26,  // 117: turnlog.v1.MatchService.PauseMatch:input_type -> turnlog.v1.PauseMatchRequest
+	28,  // 118: turnlog.v1.MatchService.ResumeMatch:input_type -> turnlog.v1.ResumeMatchRequest
+	30,  // 119: turnlog.v1.MatchService.AbortMatch:input_type -> turnlog.v1.AbortMatchRequest
+	32,  // 120: turnlog.v1.MatchService.ForkMatch:input_type -> turnlog.v1.ForkMatchRequest
+	34,  // 121: turnlog.v1.MatchService.GetMatch:input_type -> turnlog.v1.GetMatchRequest
+	36,  // 122: turnlog.v1.MatchService.ListMatches:input_type -> turnlog.v1.ListMatchesRequest
+	38,  // 123: turnlog.v1.MatchService.GetView:input_type -> turnlog.v1.GetViewRequest
+	40,  // 124: turnlog.v1.MatchService.Submit:input_type -> turnlog.v1.SubmitRequest
+	43,  // 125: turnlog.v1.MatchService.SubmitBatch:input_type -> turnlog.v1.SubmitBatchRequest
+	45,  // 126: turnlog.v1.MatchService.Play:input_type -> turnlog.v1.PlayRequest
+	47,  // 127: turnlog.v1.MatchService.Watch:input_type -> turnlog.v1.WatchRequest
+	49,  // 128: turnlog.v1.MatchService.WatchMany:input_type -> turnlog.v1.WatchManyRequest
+	1,   // 129: turnlog.v1.MatchService.CreateMatch:output_type -> turnlog.v1.CreateMatchResponse
+	3,   // 130: turnlog.v1.MatchService.JoinMatch:output_type -> turnlog.v1.JoinMatchResponse
+	5,   // 131: turnlog.v1.MatchService.CreateInvitation:output_type -> turnlog.v1.CreateInvitationResponse
+	7,   // 132: turnlog.v1.MatchService.ReclaimSeat:output_type -> turnlog.v1.ReclaimSeatResponse
+	9,   // 133: turnlog.v1.MatchService.Propose:output_type -> turnlog.v1.ProposeResponse
+	11,  // 134: turnlog.v1.MatchService.AnswerProposal:output_type -> turnlog.v1.AnswerProposalResponse
+	13,  // 135: turnlog.v1.MatchService.Rematch:output_type -> turnlog.v1.RematchResponse
+	15,  // 136: turnlog.v1.MatchService.LeaveMatch:output_type -> turnlog.v1.LeaveMatchResponse
+	17,  // 137: turnlog.v1.MatchService.UpdateSeat:output_type -> turnlog.v1.UpdateSeatResponse
+	19,  // 138: turnlog.v1.MatchService.StartMatch:output_type -> turnlog.v1.StartMatchResponse
+	21,  // 139: turnlog.v1.MatchService.EnrolKey:output_type -> turnlog.v1.EnrolKeyResponse
+	23,  // 140: turnlog.v1.MatchService.RevealLink:output_type -> turnlog.v1.RevealLinkResponse
+	25,  // 141: turnlog.v1.MatchService.ReplaceKey:output_type -> turnlog.v1.ReplaceKeyResponse
+	27,  // 142: turnlog.v1.MatchService.PauseMatch:output_type -> turnlog.v1.PauseMatchResponse
+	29,  // 143: turnlog.v1.MatchService.ResumeMatch:output_type -> turnlog.v1.ResumeMatchResponse
+	31,  // 144: turnlog.v1.MatchService.AbortMatch:output_type -> turnlog.v1.AbortMatchResponse
+	33,  // 145: turnlog.v1.MatchService.ForkMatch:output_type -> turnlog.v1.ForkMatchResponse
+	35,  // 146: turnlog.v1.MatchService.GetMatch:output_type -> turnlog.v1.GetMatchResponse
+	37,  // 147: turnlog.v1.MatchService.ListMatches:output_type -> turnlog.v1.ListMatchesResponse
+	39,  // 148: turnlog.v1.MatchService.GetView:output_type -> turnlog.v1.GetViewResponse
+	41,  // 149: turnlog.v1.MatchService.Submit:output_type -> turnlog.v1.SubmitResponse
+	44,  // 150: turnlog.v1.MatchService.SubmitBatch:output_type -> turnlog.v1.SubmitBatchResponse
+	46,  // 151: turnlog.v1.MatchService.Play:output_type -> turnlog.v1.PlayResponse
+	48,  // 152: turnlog.v1.MatchService.Watch:output_type -> turnlog.v1.WatchResponse
+	51,  // 153: turnlog.v1.MatchService.WatchMany:output_type -> turnlog.v1.WatchManyResponse
+	129, // [129:154] is the sub-list for method output_type
+	104, // [104:129] is the sub-list for method input_type
+	104, // [104:104] is the sub-list for extension type_name
+	104, // [104:104] is the sub-list for extension extendee
+	0,   // [0:104] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_match_service_proto_init() }
@@ -4650,7 +4896,7 @@ func file_turnlog_v1_match_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnlog_v1_match_service_proto_rawDesc), len(file_turnlog_v1_match_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   58,
+			NumMessages:   62,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

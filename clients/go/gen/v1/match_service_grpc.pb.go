@@ -43,6 +43,7 @@ const (
 	MatchService_SubmitBatch_FullMethodName      = "/turnlog.v1.MatchService/SubmitBatch"
 	MatchService_Play_FullMethodName             = "/turnlog.v1.MatchService/Play"
 	MatchService_Watch_FullMethodName            = "/turnlog.v1.MatchService/Watch"
+	MatchService_WatchMany_FullMethodName        = "/turnlog.v1.MatchService/WatchMany"
 )
 
 // MatchServiceClient is the client API for MatchService service.
@@ -132,6 +133,12 @@ type MatchServiceClient interface {
 	// where the viewer may see none of an entry's events. To resume, pass the
 	// last `seq` received. The stream ends after `over`.
 	Watch(ctx context.Context, in *WatchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchResponse], error)
+	// Carries many watches over one stream, each as Watch would send it, but
+	// without heartbeats of its own. One that fails or ends leaves the others
+	// open. If the stream breaks, start each again from its last receipt. It ends
+	// when you have closed your side and every watch has ended. For services,
+	// auditors and administrators.
+	WatchMany(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[WatchManyRequest, WatchManyResponse], error)
 }
 
 type matchServiceClient struct {
@@ -394,6 +401,19 @@ func (c *matchServiceClient) Watch(ctx context.Context, in *WatchRequest, opts .
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type MatchService_WatchClient = grpc.ServerStreamingClient[WatchResponse]
 
+func (c *matchServiceClient) WatchMany(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[WatchManyRequest, WatchManyResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &MatchService_ServiceDesc.Streams[2], MatchService_WatchMany_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[WatchManyRequest, WatchManyResponse]{ClientStream: stream}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type MatchService_WatchManyClient = grpc.BidiStreamingClient[WatchManyRequest, WatchManyResponse]
+
 // MatchServiceServer is the server API for MatchService service.
 // All implementations must embed UnimplementedMatchServiceServer
 // for forward compatibility.
@@ -481,6 +501,12 @@ type MatchServiceServer interface {
 	// where the viewer may see none of an entry's events. To resume, pass the
 	// last `seq` received. The stream ends after `over`.
 	Watch(*WatchRequest, grpc.ServerStreamingServer[WatchResponse]) error
+	// Carries many watches over one stream, each as Watch would send it, but
+	// without heartbeats of its own. One that fails or ends leaves the others
+	// open. If the stream breaks, start each again from its last receipt. It ends
+	// when you have closed your side and every watch has ended. For services,
+	// auditors and administrators.
+	WatchMany(grpc.BidiStreamingServer[WatchManyRequest, WatchManyResponse]) error
 	mustEmbedUnimplementedMatchServiceServer()
 }
 
@@ -562,6 +588,9 @@ func (UnimplementedMatchServiceServer) Play(grpc.BidiStreamingServer[PlayRequest
 }
 func (UnimplementedMatchServiceServer) Watch(*WatchRequest, grpc.ServerStreamingServer[WatchResponse]) error {
 	return status.Error(codes.Unimplemented, "method Watch not implemented")
+}
+func (UnimplementedMatchServiceServer) WatchMany(grpc.BidiStreamingServer[WatchManyRequest, WatchManyResponse]) error {
+	return status.Error(codes.Unimplemented, "method WatchMany not implemented")
 }
 func (UnimplementedMatchServiceServer) mustEmbedUnimplementedMatchServiceServer() {}
 func (UnimplementedMatchServiceServer) testEmbeddedByValue()                      {}
@@ -998,6 +1027,13 @@ func _MatchService_Watch_Handler(srv interface{}, stream grpc.ServerStream) erro
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type MatchService_WatchServer = grpc.ServerStreamingServer[WatchResponse]
 
+func _MatchService_WatchMany_Handler(srv interface{}, stream grpc.ServerStream) error {
+	return srv.(MatchServiceServer).WatchMany(&grpc.GenericServerStream[WatchManyRequest, WatchManyResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type MatchService_WatchManyServer = grpc.BidiStreamingServer[WatchManyRequest, WatchManyResponse]
+
 // MatchService_ServiceDesc is the grpc.ServiceDesc for MatchService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -1105,6 +1141,12 @@ var MatchService_ServiceDesc = grpc.ServiceDesc{
 			StreamName:    "Watch",
 			Handler:       _MatchService_Watch_Handler,
 			ServerStreams: true,
+		},
+		{
+			StreamName:    "WatchMany",
+			Handler:       _MatchService_WatchMany_Handler,
+			ServerStreams: true,
+			ClientStreams: true,
 		},
 	},
 	Metadata: "turnlog/v1/match_service.proto",

@@ -1,17 +1,18 @@
 """The asyncio client."""
 
 import asyncio
-from collections import deque
 from collections.abc import AsyncIterator, Iterable
 from typing import Any, Self
 
 import grpc
 
 from turnlog.client import calls
+from turnlog.client.aio_streams import AsyncPlayStream as AsyncPlayStream
+from turnlog.client.aio_streams import AsyncWatchManyStream
 from turnlog.client.calls import Calls, Method, Resumable, Retries, give_id
-from turnlog.client.errors import TurnlogError, Unavailable
-from turnlog.client.heartbeats import fell_silent, silence_limit
-from turnlog.client.pending import PendingBatch, next_message, passing_failure, with_id
+from turnlog.client.errors import TurnlogError
+from turnlog.client.heartbeats import fell_silent, read_within, silence_limit
+from turnlog.client.pending import PendingBatch
 from turnlog.client.signing.protocol import Steps, advance
 from turnlog.v1.audit_service_pb2 import ExportRecordRequest
 from turnlog.v1.match_service_pb2 import SubmitRequest, SubmitResult, WatchRequest
@@ -41,8 +42,11 @@ class AsyncClient(Calls):
                 break
         return batch.results
 
-    def play(self) -> "AsyncPlayStream":
+    def play(self) -> AsyncPlayStream:
         return AsyncPlayStream(self)
+
+    def watch_many(self) -> AsyncWatchManyStream:
+        return AsyncWatchManyStream(self)
 
     async def export_record(
         self, *, match_id: str, seat: int = 0, referee: bool = False, anonymous: bool = False
@@ -92,7 +96,7 @@ class AsyncClient(Calls):
         while True:
             call = stub(request, metadata=self._metadata(request))
             try:
-                while (response := await _read(call, limit)) is not grpc.aio.EOF:
+                while (response := await read_within(call, limit)) is not grpc.aio.EOF:
                     limit = silence_limit(await call.initial_metadata())
                     retries.reset()
                     if signing is not None:
@@ -106,74 +110,3 @@ class AsyncClient(Calls):
                 await asyncio.sleep(retries.pause_after(error))
             finally:
                 call.cancel()
-
-
-class AsyncPlayStream:
-    """`send` commands, and `receive` their results in the same order.
-
-    If the stream breaks, the unanswered commands go again on a new one.
-    """
-
-    def __init__(self, client: AsyncClient) -> None:
-        self._client = client
-        self._unanswered: deque[SubmitRequest] = deque()
-        self._connect()
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        self.close()
-
-    def send(self, request: SubmitRequest) -> None:
-        request = with_id(request)
-        self._unanswered.append(request)
-        self._unsent.append(request)
-        self._more.set()
-
-    async def receive(self) -> SubmitResult:
-        retries = Retries(self._client)
-        while True:
-            try:
-                while not self._results:
-                    response = await self._call.read()
-                    if response is grpc.aio.EOF:
-                        raise Unavailable("The stream ended early.", grpc.StatusCode.UNAVAILABLE)
-                    self._results.extend(response.results)
-                result = self._results.popleft()
-                if error := passing_failure(result):
-                    raise error
-            except (grpc.RpcError, TurnlogError) as failure:
-                self.close()
-                await asyncio.sleep(retries.pause_after(failure))
-                self._connect()
-            else:
-                self._unanswered.popleft()
-                return result
-
-    def close(self) -> None:
-        self._writer.cancel()
-        self._call.cancel()
-
-    def _connect(self) -> None:
-        self._unsent, self._more = self._unanswered.copy(), asyncio.Event()
-        self._results: deque[SubmitResult] = deque()
-        stub = self._client._stub(grpc.aio, calls.PLAY, "stream_stream")
-        self._call = stub(metadata=self._client._metadata())
-        self._writer = asyncio.create_task(_write(self._call, self._unsent, self._more))
-
-
-async def _read(call: Any, seconds: float | None) -> Any:
-    async with asyncio.timeout(seconds):
-        return await call.read()
-
-
-async def _write(call: Any, unsent: deque[SubmitRequest], more: asyncio.Event) -> None:
-    try:
-        while True:
-            while unsent:
-                await call.write(next_message(unsent))
-            more.clear()
-            await more.wait()
-    except (grpc.RpcError, asyncio.InvalidStateError):
-        pass  # `receive` meets the same break, and reconnects.

@@ -90,6 +90,7 @@ def _resume_log(request: audit.ReadLogRequest, last: audit.ReadLogResponse) -> N
 
 SUBMIT_BATCH = Method(matches.SubmitBatchRequest, matches.SubmitBatchResponse)
 PLAY = Method(matches.PlayRequest, matches.PlayResponse)
+WATCH_MANY = Method(matches.WatchManyRequest, matches.WatchManyResponse)
 EXPORT_RECORD = Method(audit.ExportRecordRequest, audit.ExportRecordResponse)
 
 

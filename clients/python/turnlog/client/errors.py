@@ -1,13 +1,13 @@
 """Failed calls, as exceptions that carry the server's reason and rule id."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, overload
 
 import grpc
 from google.rpc.error_details_pb2 import ErrorInfo
 from google.rpc.status_pb2 import Status
 
-from turnlog.v1.match_service_pb2 import SubmitResponse, SubmitResult
+from turnlog.v1.match_service_pb2 import SubmitResponse, SubmitResult, WatchResponse, WatchResult
 
 _CODES = {code.value[0]: code for code in grpc.StatusCode}
 
@@ -122,8 +122,12 @@ def from_rpc_error(error: Any, server: str) -> TurnlogError:
     return from_status(Status(code=code.value[0], message=message))
 
 
-def response_of(result: SubmitResult) -> SubmitResponse:
-    """The answer to one command of a batch or a stream. Raises what `submit` would have."""
+@overload
+def response_of(result: SubmitResult) -> SubmitResponse: ...
+@overload
+def response_of(result: WatchResult) -> WatchResponse: ...
+def response_of(result: SubmitResult | WatchResult) -> SubmitResponse | WatchResponse:
+    """One answer of a batch or a stream. Raises what `submit` or `watch` would have."""
     if result.HasField("error"):
         raise from_status(result.error)
     return result.response

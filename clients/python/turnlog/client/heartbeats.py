@@ -3,6 +3,7 @@
 Pings do not show that, since a proxy answers them itself whatever has become of the node.
 """
 
+import asyncio
 import threading
 import time
 from collections.abc import Iterable
@@ -27,6 +28,11 @@ def silence_limit(headers: Iterable[Any] | None) -> float | None:
 
 def fell_silent(server: str) -> Unavailable:
     return Unavailable(f"The heartbeats from {server} have stopped.", grpc.StatusCode.UNAVAILABLE)
+
+
+async def read_within(call: Any, seconds: float | None) -> Any:
+    async with asyncio.timeout(seconds):
+        return await call.read()
 
 
 class Watchdog:
@@ -67,3 +73,6 @@ class Watchdog:
                 if not self._deadlines:
                     self._running = False
                     return
+
+
+WATCHDOG = Watchdog()

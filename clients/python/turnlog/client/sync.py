@@ -1,8 +1,6 @@
 """The blocking client."""
 
-import threading
 import time
-from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
@@ -11,13 +9,13 @@ import grpc
 from turnlog.client import calls
 from turnlog.client.calls import Calls, Method, Resumable, Retries, give_id
 from turnlog.client.errors import TurnlogError
-from turnlog.client.heartbeats import Watchdog, fell_silent, silence_limit
-from turnlog.client.pending import PendingBatch, next_message, passing_failure, with_id
+from turnlog.client.heartbeats import WATCHDOG, fell_silent, silence_limit
+from turnlog.client.pending import PendingBatch
 from turnlog.client.signing.protocol import Steps, advance
+from turnlog.client.sync_streams import PlayStream as PlayStream
+from turnlog.client.sync_streams import WatchManyStream
 from turnlog.v1.audit_service_pb2 import ExportRecordRequest
-from turnlog.v1.match_service_pb2 import PlayRequest, SubmitRequest, SubmitResult, WatchRequest
-
-_WATCHDOG = Watchdog()
+from turnlog.v1.match_service_pb2 import SubmitRequest, SubmitResult, WatchRequest
 
 
 class Client(Calls):
@@ -44,8 +42,11 @@ class Client(Calls):
                 break
         return batch.results
 
-    def play(self) -> "PlayStream":
+    def play(self) -> PlayStream:
         return PlayStream(self)
+
+    def watch_many(self) -> WatchManyStream:
+        return WatchManyStream(self)
 
     def export_record(
         self, *, match_id: str, seat: int = 0, referee: bool = False, anonymous: bool = False
@@ -96,7 +97,7 @@ class Client(Calls):
         while True:
             call = stub(request, metadata=self._metadata(request))
             try:
-                while (response := _WATCHDOG.read(call, limit)) is not None:
+                while (response := WATCHDOG.read(call, limit)) is not None:
                     limit = silence_limit(call.initial_metadata())
                     retries.reset()
                     if signing is not None:
@@ -110,82 +111,3 @@ class Client(Calls):
                 time.sleep(retries.pause_after(error))
             finally:
                 call.cancel()
-
-
-class PlayStream:
-    """`send` commands, and `receive` their results in the same order.
-
-    If the stream breaks, the unanswered commands go again on a new one.
-    """
-
-    def __init__(self, client: Client) -> None:
-        self._client = client
-        self._unanswered: deque[SubmitRequest] = deque()
-        self._lock = threading.Lock()
-        self._connect()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def send(self, request: SubmitRequest) -> None:
-        request = with_id(request)
-        with self._lock:
-            self._unanswered.append(request)
-            self._outbox.add(request)
-
-    def receive(self) -> SubmitResult:
-        retries = Retries(self._client)
-        while True:
-            try:
-                while not self._results:
-                    self._results.extend(next(self._call).results)
-                result = self._results.popleft()
-                if error := passing_failure(result):
-                    raise error
-            except (grpc.RpcError, TurnlogError) as failure:
-                self.close()
-                time.sleep(retries.pause_after(failure))
-                self._connect()
-            else:
-                with self._lock:
-                    self._unanswered.popleft()
-                return result
-
-    def close(self) -> None:
-        self._call.cancel()
-        self._outbox.close()
-
-    def _connect(self) -> None:
-        with self._lock:
-            self._outbox = _Outbox(self._unanswered)
-        self._results: deque[SubmitResult] = deque()
-        stub = self._client._stub(grpc, calls.PLAY, "stream_stream")
-        self._call = stub(self._outbox.messages(), metadata=self._client._metadata())
-
-
-class _Outbox:
-    """The commands that gRPC's thread has yet to write."""
-
-    def __init__(self, requests: Iterable[SubmitRequest]) -> None:
-        self._unsent = deque(requests)
-        self._closed = False
-        self._changed = threading.Event()
-
-    def add(self, request: SubmitRequest) -> None:
-        self._unsent.append(request)
-        self._changed.set()
-
-    def close(self) -> None:
-        self._closed = True
-        self._changed.set()
-
-    def messages(self) -> Iterator[PlayRequest]:
-        while not self._closed:
-            if self._unsent:
-                yield next_message(self._unsent)
-            else:
-                self._changed.wait()
-                self._changed.clear()

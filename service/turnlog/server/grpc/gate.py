@@ -20,7 +20,11 @@ from turnlog.client.heartbeats import HEARTBEAT_HEADER
 from turnlog.referee.failure import shutting_down
 from turnlog.server.grpc.handlers import Context, abort
 
-WITH_HEARTBEATS = ("/turnlog.v1.MatchService/Watch", "/turnlog.v1.AuditService/ReadLog")
+WITH_HEARTBEATS = (
+    "/turnlog.v1.MatchService/Watch",
+    "/turnlog.v1.MatchService/WatchMany",
+    "/turnlog.v1.AuditService/ReadLog",
+)
 
 
 class Gate(grpc.GenericRpcHandler):

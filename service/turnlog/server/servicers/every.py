@@ -13,6 +13,7 @@ from turnlog.server.servicers.proposals import ProposalServicer
 from turnlog.server.servicers.records import RecordServicer
 from turnlog.server.servicers.seat_keys import SeatKeyServicer
 from turnlog.server.servicers.watch import WatchServicer
+from turnlog.server.servicers.watch_many import WatchManyServicer
 
 SERVICERS = (
     AdminServicer,
@@ -27,5 +28,6 @@ SERVICERS = (
     ProposalServicer,
     RecordServicer,
     SeatKeyServicer,
+    WatchManyServicer,
     WatchServicer,
 )

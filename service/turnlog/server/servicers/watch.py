@@ -1,8 +1,9 @@
 """Watch."""
 
+import math
 import time
 from collections import OrderedDict
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator
 from functools import partial
 from typing import Any
 
@@ -26,6 +27,8 @@ from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY, MATCH_STATUS_PAUSED
 SHORT_CATCH_UP = 8
 """Entries. Each may take a millisecond to put into views and sentences."""
 ENCODED_BYTES, KEY_BYTES = 8 * 1024 * 1024, 1024
+
+Messages = AsyncGenerator[pb.WatchResponse | bytes]
 
 
 class EncodedUpdates:
@@ -51,9 +54,12 @@ class WatchServicer(Servicer):
         self._updates = EncodedUpdates()
 
     @rpc("Watch", access.ANYONE_OR_INVITED)
-    async def watch(
-        self, caller: Caller, request: pb.WatchRequest
-    ) -> AsyncIterator[pb.WatchResponse | bytes]:
+    def watch(self, caller: Caller, request: pb.WatchRequest) -> Messages:
+        return self._watch(caller, request, heartbeats=True)
+
+    async def _watch(
+        self, caller: Caller, request: pb.WatchRequest, *, heartbeats: bool
+    ) -> Messages:
         access.require_match(caller, request.match_id)
         head = await self.referee.head(request.match_id)
         access.require_seated(caller, head)
@@ -91,7 +97,7 @@ class WatchServicer(Servicer):
             del head, seen, known  # A watch may last for days.
             delivered = watcher.at
             try:
-                async for message in self._follow(caller, watcher):
+                async for message in self._follow(caller, watcher, heartbeats):
                     if from_lobby and watcher.live.head is not None:
                         _require_same_seat(caller, viewer, watcher.live.head)
                     yield message
@@ -127,9 +133,8 @@ class WatchServicer(Servicer):
             raise cursor_lost("after_hash")
         return entry
 
-    async def _follow(
-        self, caller: Caller, watcher: Watcher
-    ) -> AsyncIterator[pb.WatchResponse | bytes]:
+    async def _follow(self, caller: Caller, watcher: Watcher, heartbeats: bool) -> Messages:
+        interval = self.node.settings.heartbeat_seconds if heartbeats else math.inf
         caught_up, quiet_since = False, time.monotonic()
         while True:
             update = await watcher.step()
@@ -138,7 +143,7 @@ class WatchServicer(Servicer):
                 note = await self._standing_note(watcher.at)
                 update += pb.WatchResponse(note=note).SerializeToString()
             self._require_open(caller, watcher)
-            heartbeat_in = quiet_since + self.node.settings.heartbeat_seconds - time.monotonic()
+            heartbeat_in = quiet_since + interval - time.monotonic()
             if update is not None:
                 yield update
             elif not caught_up:
