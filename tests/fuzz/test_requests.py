@@ -73,6 +73,7 @@ def test_no_unary_rpc_can_be_made_to_fault(served, cases):
     (server, send), answered = served, set()
     client = server.client()
     unary = [method for method in RPCS.values() if not method.server_streaming]
+    unary.remove(RPCS["RotateTokenKey"])  # It would end the token that the test calls with.
     for number, rng in enumerate(cases(1000)):
         if number % 40 == 0:
             lobby = {"game": "monza", "player_ids": ["p1", "p2"], "start": rng.random() < 0.6}

@@ -31,7 +31,7 @@ MOVES = {
 OVERSIGHT = {"ListMatches", "ReadLog", "ForkMatch", "WatchMany"}
 MANAGING = {
     "CreateMatch", "JoinMatch", "UpdateSeat", "PauseMatch", "ResumeMatch",
-    "AbortMatch", "CreateToken", "CreateInvitation", "Rematch", "ReplaceKey",
+    "AbortMatch", "CreateToken", "CreateInvitation", "Rematch", "ReplaceKey", "RevokeToken",
 }  # fmt: skip
 JUDGING = {"ListRefusals", "RecordRuling"}
 ALLOWED = {
@@ -47,8 +47,9 @@ ALLOWED = {
     "spectator": READS,
     "seat": READS | MOVES,
     "auditor": READS | OVERSIGHT | JUDGING,
+    "support": READS | OVERSIGHT | JUDGING | {"PauseMatch", "ResumeMatch", "AbortMatch"},
     "service": READS | MOVES | OVERSIGHT | MANAGING,
-    "admin": READS | MOVES | OVERSIGHT | MANAGING | JUDGING | {"RevokeToken", "ForgetPlayer"},
+    "admin": READS | MOVES | OVERSIGHT | MANAGING | JUDGING | {"RotateTokenKey", "ForgetPlayer"},
 }
 
 

@@ -246,6 +246,7 @@ def fill_listing(store, ids):
         columns = "match_id, create_time, update_time, game, status, open_seats, bots_only"
         transaction.insert("listing", f"{columns}, seated, awaited, summary", rows)
         transaction.insert("texts", "match_id, seq, salt, kind, value, create_time", texts)
+        transaction.execute("UPDATE listing SET namespace = 'tag' WHERE match_id LIKE ?", ["%0"])
 
 
 def test_every_search_walks_an_index_in_listing_order(store, database_kind):
@@ -259,6 +260,11 @@ def test_every_search_walks_an_index_in_listing_order(store, database_kind):
         (Search(created_after=10, created_before=700), "listing_by_time"),
         (Search(game="game3"), "listing_by_game"),
         (Search(status=1), "listing_by_status"),
+        (Search(namespace=""), "listing_by_time"),
+        (Search(namespace="", game="game3"), "listing_by_game"),
+        (Search(namespace="tag"), "listing_by_namespace"),
+        (Search(namespace="tag", status=1), "listing_by_namespace_status"),
+        (Search(namespace="tag", player_id="player_id7"), "texts_by_value"),
         (Search(open_seats=True), "listing_open"),
         (Search(player_id="player_id7"), "texts_by_value"),
         (Search(player_id="player_id7", status=MATCH_STATUS_RUNNING), "texts_by_value"),

@@ -160,6 +160,11 @@ def test_a_match_is_paused_resumed_called_off_ruled_on_exported_and_forked(
     [
         ("auditor", ["Close", "Open in the viewer", "Export the record"], False),
         (
+            "support",
+            ["Close", "Open in the viewer", "Export the record", "Pause…", "Call off…"],
+            False,
+        ),
+        (
             "service",
             [
                 "Close",
@@ -221,3 +226,28 @@ def test_the_pages_have_a_strict_policy_and_a_tables_token_is_turned_away(
     assert answer.headers["content-security-policy"].startswith("default-src 'none'")
     assert "unsafe" not in answer.headers["content-security-policy"]
     assert answer.headers["referrer-policy"] == "no-referrer"
+
+
+def test_a_link_for_a_namespace_shows_its_matches_alone(new_browser, site, client):
+    own, other = start_hands(site.client_as("service", namespace="site-a")), start_hands(client)
+    command = [sys.executable, "-m", "turnlog.cli", "console", f"--data={site.data}"]
+    process, link = on_a_terminal([*command, "--namespace=site-a"], r"(http://\S+#token=\S+)\s")
+    tab = new_browser().new_page()
+
+    tab.goto(link)
+
+    assert process.wait() == 0
+    expect(tab.locator("#role")).to_have_text("Signed in as admin of site-a")
+    expect(tab.locator("#search")).to_contain_text(own[:8])
+    expect(tab.locator("#search")).not_to_contain_text(other[:8])
+    expect(open_match(tab, own)).to_contain_text("site-a")
+
+
+def test_the_link_that_a_server_prints_has_the_latest_token_key(new_server):
+    server = new_server(HTTP)
+    server.client().rotate_token_key(overlap={})
+    server.stop()
+
+    server.process, token = on_a_terminal(server.command(), r"#token=(\S+)\s")
+
+    assert server.client(token).get_caller().rpcs

@@ -30,7 +30,7 @@ class _RoleEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Role.ValueType],
     ROLE_UNSPECIFIED: _Role.ValueType  # 0
     """Not valid."""
     ROLE_ADMIN: _Role.ValueType  # 1
-    """Everything."""
+    """Everything, in every namespace unless the token is bound to one."""
     ROLE_SERVICE: _Role.ValueType  # 2
     """Manage matches, and act or look for any seat that it names."""
     ROLE_AUDITOR: _Role.ValueType  # 3
@@ -41,6 +41,8 @@ class _RoleEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Role.ValueType],
     """See the public side of one match."""
     ROLE_INVITATION: _Role.ValueType  # 6
     """Look at one lobby, and take one seat in it. Only CreateInvitation issues it."""
+    ROLE_SUPPORT: _Role.ValueType  # 7
+    """All that an auditor may, and pause, resume and call off matches."""
 
 class Role(_Role, metaclass=_RoleEnumTypeWrapper):
     """What a token may do."""
@@ -48,7 +50,7 @@ class Role(_Role, metaclass=_RoleEnumTypeWrapper):
 ROLE_UNSPECIFIED: Role.ValueType  # 0
 """Not valid."""
 ROLE_ADMIN: Role.ValueType  # 1
-"""Everything."""
+"""Everything, in every namespace unless the token is bound to one."""
 ROLE_SERVICE: Role.ValueType  # 2
 """Manage matches, and act or look for any seat that it names."""
 ROLE_AUDITOR: Role.ValueType  # 3
@@ -59,6 +61,8 @@ ROLE_SPECTATOR: Role.ValueType  # 5
 """See the public side of one match."""
 ROLE_INVITATION: Role.ValueType  # 6
 """Look at one lobby, and take one seat in it. Only CreateInvitation issues it."""
+ROLE_SUPPORT: Role.ValueType  # 7
+"""All that an auditor may, and pause, resume and call off matches."""
 Global___Role: _TypeAlias = Role  # noqa: Y015
 
 @_typing.final
@@ -73,6 +77,7 @@ class CreateTokenRequest(_message.Message):
     SEAT_FIELD_NUMBER: _builtins.int
     TTL_FIELD_NUMBER: _builtins.int
     DELAY_FIELD_NUMBER: _builtins.int
+    NAMESPACE_FIELD_NUMBER: _builtins.int
     role: Global___Role.ValueType
     """Required. What it may do."""
     subject: _builtins.str
@@ -85,6 +90,13 @@ class CreateTokenRequest(_message.Message):
     """Required for a seat or a spectator. The match."""
     seat: _builtins.int
     """Required for a seat. A seat that a player holds."""
+    namespace: _builtins.str
+    """Binds the token, and all that it issues or creates, to this namespace: 1 to
+    63 lower-case letters, digits, "_", "." or "-". Empty means the caller's own,
+    or "default" for a caller of every namespace, whose administrators' tokens are
+    for every namespace too. "*" is every namespace, but not for a service. Not
+    for seats and spectators, who are in their match's. See docs/namespaces.md.
+    """
     @_builtins.property
     def ttl(self) -> _duration_pb2.Duration:
         """How long the token lasts, from 1 second to 366 days. Unset means 30 days."""
@@ -102,10 +114,11 @@ class CreateTokenRequest(_message.Message):
         seat: _builtins.int = ...,
         ttl: _duration_pb2.Duration | None = ...,
         delay: _duration_pb2.Duration | None = ...,
+        namespace: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["delay", b"delay", "ttl", b"ttl"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["delay", b"delay", "match_id", b"match_id", "role", b"role", "seat", b"seat", "subject", b"subject", "ttl", b"ttl"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["delay", b"delay", "match_id", b"match_id", "namespace", b"namespace", "role", b"role", "seat", b"seat", "subject", b"subject", "ttl", b"ttl"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -120,10 +133,13 @@ class CreateTokenResponse(_message.Message):
     TOKEN_FIELD_NUMBER: _builtins.int
     TOKEN_ID_FIELD_NUMBER: _builtins.int
     EXPIRE_TIME_FIELD_NUMBER: _builtins.int
+    NAMESPACE_FIELD_NUMBER: _builtins.int
     token: _builtins.str
     """The token. The server does not keep it."""
     token_id: _builtins.str
     """Its id, for RevokeToken. It is also the token's `jti` claim."""
+    namespace: _builtins.str
+    """Its namespace, or "*". A node of release 1.0 leaves it empty."""
     @_builtins.property
     def expire_time(self) -> _timestamp_pb2.Timestamp:
         """When it expires."""
@@ -134,10 +150,11 @@ class CreateTokenResponse(_message.Message):
         token: _builtins.str = ...,
         token_id: _builtins.str = ...,
         expire_time: _timestamp_pb2.Timestamp | None = ...,
+        namespace: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time", "token", b"token", "token_id", b"token_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time", "namespace", b"namespace", "token", b"token", "token_id", b"token_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -173,10 +190,12 @@ class GetCallerResponse(_message.Message):
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     USED_FIELD_NUMBER: _builtins.int
     RPCS_FIELD_NUMBER: _builtins.int
+    NAMESPACE_FIELD_NUMBER: _builtins.int
+    PARTIAL_LOG_FIELD_NUMBER: _builtins.int
     role: Global___Role.ValueType
     """What it may do."""
     match_id: _builtins.str
-    """Its match. Empty for administrators, services and auditors."""
+    """Its match. Set only for seats, spectators and invitations."""
     seat: _builtins.int
     """For a seat: its number now, which changes if the start drops open seats. For
     an invitation: the seat that it is for, or 0.
@@ -185,9 +204,15 @@ class GetCallerResponse(_message.Message):
     """For an invitation: the player that its holder joins as. Empty for a guest."""
     used: _builtins.bool
     """For an invitation: true once it has taken a seat."""
+    namespace: _builtins.str
+    """Its namespace, or "*" for every namespace."""
+    partial_log: _builtins.bool
+    """True if the server has namespaces besides this token's, so that its feed
+    lacks entries that the tree has. Only for the roles that may read the feed.
+    """
     @_builtins.property
     def expire_time(self) -> _timestamp_pb2.Timestamp:
-        """When it expires."""
+        """When it expires, or when its key's overlap ends if that is sooner."""
 
     @_builtins.property
     def rpcs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -203,10 +228,12 @@ class GetCallerResponse(_message.Message):
         player_id: _builtins.str = ...,
         used: _builtins.bool = ...,
         rpcs: _abc.Iterable[_builtins.str] | None = ...,
+        namespace: _builtins.str = ...,
+        partial_log: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time", "match_id", b"match_id", "player_id", b"player_id", "role", b"role", "rpcs", b"rpcs", "seat", b"seat", "used", b"used"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time", "match_id", b"match_id", "namespace", b"namespace", "partial_log", b"partial_log", "player_id", b"player_id", "role", b"role", "rpcs", b"rpcs", "seat", b"seat", "used", b"used"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -252,22 +279,82 @@ class RevokeTokenResponse(_message.Message):
 Global___RevokeTokenResponse: _TypeAlias = RevokeTokenResponse  # noqa: Y015
 
 @_typing.final
+class RotateTokenKeyRequest(_message.Message):
+    """Asks for a new key for tokens."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OVERLAP_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def overlap(self) -> _duration_pb2.Duration:
+        """How long the tokens of earlier keys go on working, up to 366 days. Unset means
+        30 days. After a leak, give 0. It never lengthens an earlier overlap.
+        """
+
+    def __init__(
+        self,
+        *,
+        overlap: _duration_pb2.Duration | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["overlap", b"overlap"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["overlap", b"overlap"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RotateTokenKeyRequest: _TypeAlias = RotateTokenKeyRequest  # noqa: Y015
+
+@_typing.final
+class RotateTokenKeyResponse(_message.Message):
+    """The new key signs from now on."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OVERLAP_END_TIME_FIELD_NUMBER: _builtins.int
+    TOKEN_FIELD_NUMBER: _builtins.int
+    token: _builtins.str
+    """The caller's own token, signed with the new key."""
+    @_builtins.property
+    def overlap_end_time(self) -> _timestamp_pb2.Timestamp:
+        """When the tokens of earlier keys stop working."""
+
+    def __init__(
+        self,
+        *,
+        overlap_end_time: _timestamp_pb2.Timestamp | None = ...,
+        token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["overlap_end_time", b"overlap_end_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["overlap_end_time", b"overlap_end_time", "token", b"token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RotateTokenKeyResponse: _TypeAlias = RotateTokenKeyResponse  # noqa: Y015
+
+@_typing.final
 class ForgetPlayerRequest(_message.Message):
     """Asks to erase a player."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     PLAYER_ID_FIELD_NUMBER: _builtins.int
+    NAMESPACE_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     """Required. The player's id."""
+    namespace: _builtins.str
+    """The namespace whose player it is, or "*" for all of them. Empty means the
+    caller's own, or "default" for a caller of every namespace.
+    """
     def __init__(
         self,
         *,
         player_id: _builtins.str = ...,
+        namespace: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["player_id", b"player_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["namespace", b"namespace", "player_id", b"player_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

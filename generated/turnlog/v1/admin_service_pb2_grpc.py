@@ -50,6 +50,11 @@ class AdminServiceStub:
                 request_serializer=turnlog_dot_v1_dot_admin__service__pb2.RevokeTokenRequest.SerializeToString,
                 response_deserializer=turnlog_dot_v1_dot_admin__service__pb2.RevokeTokenResponse.FromString,
                 _registered_method=True)
+        self.RotateTokenKey = channel.unary_unary(
+                '/turnlog.v1.AdminService/RotateTokenKey',
+                request_serializer=turnlog_dot_v1_dot_admin__service__pb2.RotateTokenKeyRequest.SerializeToString,
+                response_deserializer=turnlog_dot_v1_dot_admin__service__pb2.RotateTokenKeyResponse.FromString,
+                _registered_method=True)
         self.ForgetPlayer = channel.unary_unary(
                 '/turnlog.v1.AdminService/ForgetPlayer',
                 request_serializer=turnlog_dot_v1_dot_admin__service__pb2.ForgetPlayerRequest.SerializeToString,
@@ -63,7 +68,8 @@ class AdminServiceServicer:
 
     def CreateToken(self, request, context):
         """Issues a token, to send as `authorization: Bearer TOKEN`. Administrators may
-        issue any. Services may issue those of seats and spectators.
+        issue any. Services may issue those of seats and spectators. A token that is
+        bound to a namespace issues only tokens of that namespace.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -78,7 +84,16 @@ class AdminServiceServicer:
 
     def RevokeToken(self, request, context):
         """Ends a token before it expires: at once on this node, and within two
-        seconds on the others. For administrators.
+        seconds on the others. For administrators, and for a service that issued the
+        token under the same subject.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RotateTokenKey(self, request, context):
+        """Makes every node sign tokens with a new key. It returns once they do, which
+        takes three seconds on PostgreSQL. For administrators of every namespace.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -110,6 +125,11 @@ def add_AdminServiceServicer_to_server(servicer, server):
                     servicer.RevokeToken,
                     request_deserializer=turnlog_dot_v1_dot_admin__service__pb2.RevokeTokenRequest.FromString,
                     response_serializer=turnlog_dot_v1_dot_admin__service__pb2.RevokeTokenResponse.SerializeToString,
+            ),
+            'RotateTokenKey': grpc.unary_unary_rpc_method_handler(
+                    servicer.RotateTokenKey,
+                    request_deserializer=turnlog_dot_v1_dot_admin__service__pb2.RotateTokenKeyRequest.FromString,
+                    response_serializer=turnlog_dot_v1_dot_admin__service__pb2.RotateTokenKeyResponse.SerializeToString,
             ),
             'ForgetPlayer': grpc.unary_unary_rpc_method_handler(
                     servicer.ForgetPlayer,
@@ -199,6 +219,33 @@ class AdminService:
             '/turnlog.v1.AdminService/RevokeToken',
             turnlog_dot_v1_dot_admin__service__pb2.RevokeTokenRequest.SerializeToString,
             turnlog_dot_v1_dot_admin__service__pb2.RevokeTokenResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RotateTokenKey(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnlog.v1.AdminService/RotateTokenKey',
+            turnlog_dot_v1_dot_admin__service__pb2.RotateTokenKeyRequest.SerializeToString,
+            turnlog_dot_v1_dot_admin__service__pb2.RotateTokenKeyResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -35,13 +35,19 @@ class AdminServiceStub:
     def __new__(cls, channel: _aio.Channel) -> AdminServiceAsyncStub: ...
     CreateToken: _grpc.UnaryUnaryMultiCallable[_admin_service_pb2.CreateTokenRequest, _admin_service_pb2.CreateTokenResponse]
     """Issues a token, to send as `authorization: Bearer TOKEN`. Administrators may
-    issue any. Services may issue those of seats and spectators.
+    issue any. Services may issue those of seats and spectators. A token that is
+    bound to a namespace issues only tokens of that namespace.
     """
     GetCaller: _grpc.UnaryUnaryMultiCallable[_admin_service_pb2.GetCallerRequest, _admin_service_pb2.GetCallerResponse]
     """Says what the caller's own token is for. For any token."""
     RevokeToken: _grpc.UnaryUnaryMultiCallable[_admin_service_pb2.RevokeTokenRequest, _admin_service_pb2.RevokeTokenResponse]
     """Ends a token before it expires: at once on this node, and within two
-    seconds on the others. For administrators.
+    seconds on the others. For administrators, and for a service that issued the
+    token under the same subject.
+    """
+    RotateTokenKey: _grpc.UnaryUnaryMultiCallable[_admin_service_pb2.RotateTokenKeyRequest, _admin_service_pb2.RotateTokenKeyResponse]
+    """Makes every node sign tokens with a new key. It returns once they do, which
+    takes three seconds on PostgreSQL. For administrators of every namespace.
     """
     ForgetPlayer: _grpc.UnaryUnaryMultiCallable[_admin_service_pb2.ForgetPlayerRequest, _admin_service_pb2.ForgetPlayerResponse]
     """Erases a player's id, and the labels and notes of every match that named
@@ -56,13 +62,19 @@ class AdminServiceAsyncStub(AdminServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     CreateToken: _aio.UnaryUnaryMultiCallable[_admin_service_pb2.CreateTokenRequest, _admin_service_pb2.CreateTokenResponse]  # type: ignore[assignment]
     """Issues a token, to send as `authorization: Bearer TOKEN`. Administrators may
-    issue any. Services may issue those of seats and spectators.
+    issue any. Services may issue those of seats and spectators. A token that is
+    bound to a namespace issues only tokens of that namespace.
     """
     GetCaller: _aio.UnaryUnaryMultiCallable[_admin_service_pb2.GetCallerRequest, _admin_service_pb2.GetCallerResponse]  # type: ignore[assignment]
     """Says what the caller's own token is for. For any token."""
     RevokeToken: _aio.UnaryUnaryMultiCallable[_admin_service_pb2.RevokeTokenRequest, _admin_service_pb2.RevokeTokenResponse]  # type: ignore[assignment]
     """Ends a token before it expires: at once on this node, and within two
-    seconds on the others. For administrators.
+    seconds on the others. For administrators, and for a service that issued the
+    token under the same subject.
+    """
+    RotateTokenKey: _aio.UnaryUnaryMultiCallable[_admin_service_pb2.RotateTokenKeyRequest, _admin_service_pb2.RotateTokenKeyResponse]  # type: ignore[assignment]
+    """Makes every node sign tokens with a new key. It returns once they do, which
+    takes three seconds on PostgreSQL. For administrators of every namespace.
     """
     ForgetPlayer: _aio.UnaryUnaryMultiCallable[_admin_service_pb2.ForgetPlayerRequest, _admin_service_pb2.ForgetPlayerResponse]  # type: ignore[assignment]
     """Erases a player's id, and the labels and notes of every match that named
@@ -80,7 +92,8 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_admin_service_pb2.CreateTokenResponse, _abc.Awaitable[_admin_service_pb2.CreateTokenResponse]]:
         """Issues a token, to send as `authorization: Bearer TOKEN`. Administrators may
-        issue any. Services may issue those of seats and spectators.
+        issue any. Services may issue those of seats and spectators. A token that is
+        bound to a namespace issues only tokens of that namespace.
         """
 
     @_abc_1.abstractmethod
@@ -98,7 +111,18 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_admin_service_pb2.RevokeTokenResponse, _abc.Awaitable[_admin_service_pb2.RevokeTokenResponse]]:
         """Ends a token before it expires: at once on this node, and within two
-        seconds on the others. For administrators.
+        seconds on the others. For administrators, and for a service that issued the
+        token under the same subject.
+        """
+
+    @_abc_1.abstractmethod
+    def RotateTokenKey(
+        self,
+        request: _admin_service_pb2.RotateTokenKeyRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_service_pb2.RotateTokenKeyResponse, _abc.Awaitable[_admin_service_pb2.RotateTokenKeyResponse]]:
+        """Makes every node sign tokens with a new key. It returns once they do, which
+        takes three seconds on PostgreSQL. For administrators of every namespace.
         """
 
     @_abc_1.abstractmethod

@@ -603,6 +603,7 @@ class ReadLogRequest(_message.Message):
     FOLLOW_FIELD_NUMBER: _builtins.int
     RESULTS_ONLY_FIELD_NUMBER: _builtins.int
     WITH_BYTES_FIELD_NUMBER: _builtins.int
+    NAMESPACE_FIELD_NUMBER: _builtins.int
     cursor: _builtins.str
     """Start after the entry that this cursor names. Empty starts with the first."""
     follow: _builtins.bool
@@ -611,6 +612,8 @@ class ReadLogRequest(_message.Message):
     """Send only the entries that give a result: endings, aborts and rulings."""
     with_bytes: _builtins.bool
     """Also send each header's exact bytes."""
+    namespace: _builtins.str
+    """Only this namespace. Empty means all that the token may see."""
     def __init__(
         self,
         *,
@@ -618,10 +621,11 @@ class ReadLogRequest(_message.Message):
         follow: _builtins.bool = ...,
         results_only: _builtins.bool = ...,
         with_bytes: _builtins.bool = ...,
+        namespace: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "follow", b"follow", "results_only", b"results_only", "with_bytes", b"with_bytes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "follow", b"follow", "namespace", b"namespace", "results_only", b"results_only", "with_bytes", b"with_bytes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -672,6 +676,7 @@ class LogItem(_message.Message):
     PLAYER_IDS_FIELD_NUMBER: _builtins.int
     HEADER_BYTES_FIELD_NUMBER: _builtins.int
     RESULT_FIELD_NUMBER: _builtins.int
+    NAMESPACE_FIELD_NUMBER: _builtins.int
     hash: _builtins.bytes
     """Its hash."""
     cursor: _builtins.str
@@ -680,6 +685,8 @@ class LogItem(_message.Message):
     """The match's game."""
     header_bytes: _builtins.bytes
     """With `with_bytes`: the bytes that `hash` was taken over."""
+    namespace: _builtins.str
+    """The match's namespace. Empty for the default one."""
     @_builtins.property
     def header(self) -> _log_pb2.Header:
         """Its public header. `awaited` says whose turn it is."""
@@ -704,10 +711,11 @@ class LogItem(_message.Message):
         player_ids: _abc.Iterable[_builtins.str] | None = ...,
         header_bytes: _builtins.bytes = ...,
         result: _log_pb2.Result | None = ...,
+        namespace: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["header", b"header", "result", b"result"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "game", b"game", "hash", b"hash", "header", b"header", "header_bytes", b"header_bytes", "player_ids", b"player_ids", "result", b"result"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "game", b"game", "hash", b"hash", "header", b"header", "header_bytes", b"header_bytes", "namespace", b"namespace", "player_ids", b"player_ids", "result", b"result"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -158,9 +158,9 @@ class AuditServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ReadLog(self, request, context):
-        """Streams the headers of all matches, in commit order and with no gap. Store
-        each response's cursor with your own changes, and resume from it. For
-        services and auditors.
+        """Streams the headers of all the matches in the token's namespace, in commit
+        order and with no gap. Store each response's cursor with your own changes,
+        and resume from it. For services and auditors.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

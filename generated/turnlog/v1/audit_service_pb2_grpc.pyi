@@ -59,9 +59,9 @@ class AuditServiceStub:
     tokens with a delay.
     """
     ReadLog: _grpc.UnaryStreamMultiCallable[_audit_service_pb2.ReadLogRequest, _audit_service_pb2.ReadLogResponse]
-    """Streams the headers of all matches, in commit order and with no gap. Store
-    each response's cursor with your own changes, and resume from it. For
-    services and auditors.
+    """Streams the headers of all the matches in the token's namespace, in commit
+    order and with no gap. Store each response's cursor with your own changes,
+    and resume from it. For services and auditors.
     """
     ListRefusals: _grpc.UnaryUnaryMultiCallable[_audit_service_pb2.ListRefusalsRequest, _audit_service_pb2.ListRefusalsResponse]
     """Lists the commands that a match refused in the last 30 days: the latest 100
@@ -104,9 +104,9 @@ class AuditServiceAsyncStub(AuditServiceStub):
     tokens with a delay.
     """
     ReadLog: _aio.UnaryStreamMultiCallable[_audit_service_pb2.ReadLogRequest, _audit_service_pb2.ReadLogResponse]  # type: ignore[assignment]
-    """Streams the headers of all matches, in commit order and with no gap. Store
-    each response's cursor with your own changes, and resume from it. For
-    services and auditors.
+    """Streams the headers of all the matches in the token's namespace, in commit
+    order and with no gap. Store each response's cursor with your own changes,
+    and resume from it. For services and auditors.
     """
     ListRefusals: _aio.UnaryUnaryMultiCallable[_audit_service_pb2.ListRefusalsRequest, _audit_service_pb2.ListRefusalsResponse]  # type: ignore[assignment]
     """Lists the commands that a match refused in the last 30 days: the latest 100
@@ -200,9 +200,9 @@ class AuditServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _audit_service_pb2.ReadLogRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_audit_service_pb2.ReadLogResponse], _abc.AsyncIterator[_audit_service_pb2.ReadLogResponse]]:
-        """Streams the headers of all matches, in commit order and with no gap. Store
-        each response's cursor with your own changes, and resume from it. For
-        services and auditors.
+        """Streams the headers of all the matches in the token's namespace, in commit
+        order and with no gap. Store each response's cursor with your own changes,
+        and resume from it. For services and auditors.
         """
 
     @_abc_1.abstractmethod

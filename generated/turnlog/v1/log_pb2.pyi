@@ -72,6 +72,8 @@ class _CallerRoleEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_CallerRole
     """The token of the seat that acted."""
     CALLER_ROLE_INVITATION: _CallerRole.ValueType  # 6
     """An invitation."""
+    CALLER_ROLE_SUPPORT: _CallerRole.ValueType  # 7
+    """Support staff."""
 
 class CallerRole(_CallerRole, metaclass=_CallerRoleEnumTypeWrapper):
     """The roles that can cause an entry. The numbers are those of Role."""
@@ -88,6 +90,8 @@ CALLER_ROLE_SEAT: CallerRole.ValueType  # 4
 """The token of the seat that acted."""
 CALLER_ROLE_INVITATION: CallerRole.ValueType  # 6
 """An invitation."""
+CALLER_ROLE_SUPPORT: CallerRole.ValueType  # 7
+"""Support staff."""
 Global___CallerRole: _TypeAlias = CallerRole  # noqa: Y015
 
 class _MatchStatus:

@@ -100,6 +100,7 @@ class Match(_message.Message):
     PROPOSAL_FIELD_NUMBER: _builtins.int
     OFFERED_SEATS_FIELD_NUMBER: _builtins.int
     DROPPED_SEATS_FIELD_NUMBER: _builtins.int
+    NAMESPACE_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match's id, a UUID."""
     game: _builtins.str
@@ -112,6 +113,8 @@ class Match(_message.Message):
     """The note given with the latest ruling, with calling the match off, or with
     the pause that it is in.
     """
+    namespace: _builtins.str
+    """Its namespace. Empty for the default one."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___Seat]:
         """Every seat, in order."""
@@ -172,10 +175,11 @@ class Match(_message.Message):
         proposal: _log_pb2.Proposal | None = ...,
         offered_seats: _abc.Iterable[_builtins.int] | None = ...,
         dropped_seats: _abc.Iterable[_builtins.int] | None = ...,
+        namespace: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "proposal", b"proposal", "result", b"result", "terms", b"terms", "update_time", b"update_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaited", b"awaited", "create_time", b"create_time", "dropped_seats", b"dropped_seats", "game", b"game", "labels", b"labels", "match_id", b"match_id", "note", b"note", "offered_seats", b"offered_seats", "proposal", b"proposal", "result", b"result", "seats", b"seats", "seq", b"seq", "status", b"status", "terms", b"terms", "update_time", b"update_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaited", b"awaited", "create_time", b"create_time", "dropped_seats", b"dropped_seats", "game", b"game", "labels", b"labels", "match_id", b"match_id", "namespace", b"namespace", "note", b"note", "offered_seats", b"offered_seats", "proposal", b"proposal", "result", b"result", "seats", b"seats", "seq", b"seq", "status", b"status", "terms", b"terms", "update_time", b"update_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1587,6 +1587,7 @@ class ListMatchesRequest(_message.Message):
     UPDATED_AFTER_FIELD_NUMBER: _builtins.int
     INCLUDE_OFFERS_FIELD_NUMBER: _builtins.int
     UPDATED_BEFORE_FIELD_NUMBER: _builtins.int
+    NAMESPACE_FIELD_NUMBER: _builtins.int
     page_size: _builtins.int
     """The most matches to return. 0 means 50, and more than 1,000 means 1,000."""
     page_token: _builtins.str
@@ -1607,6 +1608,8 @@ class ListMatchesRequest(_message.Message):
     """With `waiting_for_player`: also matches in which an offer, such as a trade,
     or a proposal awaits that player's answer.
     """
+    namespace: _builtins.str
+    """Only this namespace. Empty means all that the token may see."""
     @_builtins.property
     def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Only matches with all of these labels."""
@@ -1645,10 +1648,11 @@ class ListMatchesRequest(_message.Message):
         updated_after: _timestamp_pb2.Timestamp | None = ...,
         include_offers: _builtins.bool = ...,
         updated_before: _timestamp_pb2.Timestamp | None = ...,
+        namespace: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["created_after", b"created_after", "created_before", b"created_before", "updated_after", b"updated_after", "updated_before", b"updated_before"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_after", b"created_after", "created_before", b"created_before", "game", b"game", "include_offers", b"include_offers", "labels", b"labels", "open_seats", b"open_seats", "page_size", b"page_size", "page_token", b"page_token", "player_id", b"player_id", "status", b"status", "updated_after", b"updated_after", "updated_before", b"updated_before", "waiting_for_player", b"waiting_for_player"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_after", b"created_after", "created_before", b"created_before", "game", b"game", "include_offers", b"include_offers", "labels", b"labels", "namespace", b"namespace", "open_seats", b"open_seats", "page_size", b"page_size", "page_token", b"page_token", "player_id", b"player_id", "status", b"status", "updated_after", b"updated_after", "updated_before", b"updated_before", "waiting_for_player", b"waiting_for_player"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -281,21 +281,23 @@ class MatchServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def PauseMatch(self, request, context):
-        """Stops play and the clocks of a running match. For services.
+        """Stops play and the clocks of a running match. For services and support.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ResumeMatch(self, request, context):
-        """Lets a paused match go on, with each clock where it stood. For services.
+        """Lets a paused match go on, with each clock where it stood. For services and
+        support.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def AbortMatch(self, request, context):
-        """Calls off a match that is not over, and reveals its seed. For services.
+        """Calls off a match that is not over, and reveals its seed. For services and
+        support.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

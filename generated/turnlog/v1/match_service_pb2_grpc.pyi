@@ -92,11 +92,15 @@ class MatchServiceStub:
     services.
     """
     PauseMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.PauseMatchRequest, _match_service_pb2.PauseMatchResponse]
-    """Stops play and the clocks of a running match. For services."""
+    """Stops play and the clocks of a running match. For services and support."""
     ResumeMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.ResumeMatchRequest, _match_service_pb2.ResumeMatchResponse]
-    """Lets a paused match go on, with each clock where it stood. For services."""
+    """Lets a paused match go on, with each clock where it stood. For services and
+    support.
+    """
     AbortMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.AbortMatchRequest, _match_service_pb2.AbortMatchResponse]
-    """Calls off a match that is not over, and reveals its seed. For services."""
+    """Calls off a match that is not over, and reveals its seed. For services and
+    support.
+    """
     ForkMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.ForkMatchRequest, _match_service_pb2.ForkMatchResponse]
     """Creates a new match from a position of one that is over, with the same
     options and rules, fresh dice and its origin on record. For services and
@@ -205,11 +209,15 @@ class MatchServiceAsyncStub(MatchServiceStub):
     services.
     """
     PauseMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.PauseMatchRequest, _match_service_pb2.PauseMatchResponse]  # type: ignore[assignment]
-    """Stops play and the clocks of a running match. For services."""
+    """Stops play and the clocks of a running match. For services and support."""
     ResumeMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.ResumeMatchRequest, _match_service_pb2.ResumeMatchResponse]  # type: ignore[assignment]
-    """Lets a paused match go on, with each clock where it stood. For services."""
+    """Lets a paused match go on, with each clock where it stood. For services and
+    support.
+    """
     AbortMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.AbortMatchRequest, _match_service_pb2.AbortMatchResponse]  # type: ignore[assignment]
-    """Calls off a match that is not over, and reveals its seed. For services."""
+    """Calls off a match that is not over, and reveals its seed. For services and
+    support.
+    """
     ForkMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.ForkMatchRequest, _match_service_pb2.ForkMatchResponse]  # type: ignore[assignment]
     """Creates a new match from a position of one that is over, with the same
     options and rules, fresh dice and its origin on record. For services and
@@ -399,7 +407,7 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _match_service_pb2.PauseMatchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.PauseMatchResponse, _abc.Awaitable[_match_service_pb2.PauseMatchResponse]]:
-        """Stops play and the clocks of a running match. For services."""
+        """Stops play and the clocks of a running match. For services and support."""
 
     @_abc_1.abstractmethod
     def ResumeMatch(
@@ -407,7 +415,9 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _match_service_pb2.ResumeMatchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.ResumeMatchResponse, _abc.Awaitable[_match_service_pb2.ResumeMatchResponse]]:
-        """Lets a paused match go on, with each clock where it stood. For services."""
+        """Lets a paused match go on, with each clock where it stood. For services and
+        support.
+        """
 
     @_abc_1.abstractmethod
     def AbortMatch(
@@ -415,7 +425,9 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _match_service_pb2.AbortMatchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.AbortMatchResponse, _abc.Awaitable[_match_service_pb2.AbortMatchResponse]]:
-        """Calls off a match that is not over, and reveals its seed. For services."""
+        """Calls off a match that is not over, and reveals its seed. For services and
+        support.
+        """
 
     @_abc_1.abstractmethod
     def ForkMatch(

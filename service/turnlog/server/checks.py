@@ -24,6 +24,7 @@ MAX_POSITION_BYTES = 64 * 1024
 
 _MATCH_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _LABEL_KEY = re.compile(r"[A-Za-z0-9_.-]{1,63}")
+_NAMESPACE = re.compile(r"[a-z0-9_.-]{1,63}")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _LAYOUT = str.maketrans("", "", "\t\r\n")
 
@@ -32,6 +33,11 @@ def require_match_id(match_id: str) -> None:
     if not _MATCH_ID.fullmatch(match_id):
         require(match_id, "match_id", "is required")
         raise no_match(match_id)
+
+
+def require_namespace(name: str) -> None:
+    rule = 'is not 1 to 63 lower-case letters, digits, "_", "." or "-"'
+    require(_NAMESPACE.fullmatch(name), "namespace", f"{quoted(name)} {rule}")
 
 
 def require_text(text: str, place: str, most: int = MAX_ID) -> None:

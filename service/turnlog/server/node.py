@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from turnlog.referee.background.follower import Follower
 from turnlog.referee.referee import Referee
 from turnlog.referee.threads import Threads
+from turnlog.server.auth.credentials import Credentials
 from turnlog.server.auth.quotas import Quotas
 from turnlog.server.auth.shares import Shares
 from turnlog.server.auth.tokens import Tokens
@@ -27,6 +28,7 @@ class Node:
     signer: LogSigner
     witnesses: Witnesses
     tokens: Tokens
+    credentials: Credentials
     quotas: Quotas
     shares: Shares
     history: History

@@ -10,6 +10,7 @@ from turnlog.referee.failure import Failure, as_failure
 from turnlog.server.auth.access import Roles, require_match, require_seated
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.node import Node
+from turnlog.store.namespaces import EVERY, tag_in
 from turnlog.v1 import errors_pb2 as reasons
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
@@ -56,6 +57,12 @@ class Servicer:
         head = await self.referee.head(match_id)
         require_seated(caller, head)
         return await self.history.delayed(caller, head, self.referee.heartbeat.now())
+
+    async def namespace_of(self, caller: Caller, match_id: str) -> str:
+        """For a match that the caller may see."""
+        if caller.namespace != EVERY:
+            return caller.namespace
+        return await self.threads.quick(self.store.namespaces.name, tag_in(match_id))
 
     def handlers(self) -> Iterator[tuple[Rpc, Callable[..., Any]]]:
         for name, member in vars(type(self)).items():

@@ -59,6 +59,10 @@ class Settings:
     max_pending: int = _setting(20_000, "how many commands may wait before more are shed")
     max_streams: int = _setting(10_000, "open streams for each caller")
     max_rate: int = _setting(100_000, "requests and commands a second for each caller")
+    max_namespace_streams: int = _setting(0, "open streams for each namespace; 0 for no limit")
+    max_namespace_rate: int = _setting(
+        0, "requests and commands a second for each namespace; 0 for no limit"
+    )
     player_share: float = _setting(
         0.25, "the part of one core that a seat or spectator token may go on using"
     )

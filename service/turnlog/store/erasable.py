@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from turnlog.match.model.erasable import Text, TextKind
 from turnlog.store.database import Database, marks
+from turnlog.store.namespaces import TAG_IN_SQL
 
 _NAMING_PLAYER = "kind = 'player_id' AND kind != 'note' AND value = ?"
 _NAMING_ANYONE = "kind IN ('player_id', 'caller') AND kind != 'note' AND value = ?"
@@ -28,21 +29,24 @@ class Texts:
                 texts[match_id].append(Text(seq, TextKind(kind), value, salt))
         return texts
 
-    def forget(self, player_id: str) -> list[str]:
-        """Erase a player or a token's subject, and return the matches that named them.
+    def forget(self, player_id: str, tag: str | None = "") -> list[str]:
+        """Erase a player or a token's subject, and return the matches that named them: those of
+        the namespace with this tag, or with None those of all.
 
         Any other text of a player's match may speak of the player, so all but the other players'
         ids go. So do request fingerprints, against which a guess at the id could be tested.
         """
-        theirs = f"match_id IN (SELECT match_id FROM texts WHERE {_NAMING_PLAYER})"
+        within = "" if tag is None else f" AND {TAG_IN_SQL} = ?"
+        whom = [player_id] if tag is None else [player_id, tag]
+        theirs = f"match_id IN (SELECT match_id FROM texts WHERE {_NAMING_PLAYER}{within})"
         with self._database.write() as transaction:
             for sql in (
                 f"UPDATE requests SET fingerprint = NULL WHERE personal = 1 AND {theirs}",
                 f"DELETE FROM texts WHERE kind != 'player_id' AND {theirs}",
             ):
-                transaction.execute(sql, [player_id])
+                transaction.execute(sql, whom)
             erased = transaction.execute(
-                f"DELETE FROM texts WHERE {_NAMING_ANYONE} RETURNING match_id", [player_id]
+                f"DELETE FROM texts WHERE {_NAMING_ANYONE}{within} RETURNING match_id", whom
             )
         self._database.scrub()
         return sorted({row[0] for row in erased})

@@ -8,11 +8,21 @@ from turnlog.audit.succession import Succession
 from turnlog.store.database import Database
 
 _SUCCESSION = "succession "
+_ROTATION = "token_rotation "
 
 
 class RegisteredKey(NamedTuple):
     public_key: bytes
     create_time: int
+
+
+class Rotation(NamedTuple):
+    """A change of the key that signs tokens."""
+
+    start: int
+    salt: bytes
+    earlier_until: int
+    """When the tokens of all earlier keys stop working."""
 
 
 def new_origin() -> str:
@@ -59,6 +69,17 @@ class Identity:
 
     def token_key_digest(self) -> str | None:
         return self._database.setting("token_key")
+
+    def token_rotations(self) -> list[Rotation]:
+        rows = (value.split() for value in self._database.settings(_ROTATION).values())
+        return [
+            Rotation(int(start), bytes.fromhex(salt), int(until)) for start, salt, until in rows
+        ]
+
+    def rotate_token_key(self, start: int, earlier_until: int) -> None:
+        value = f"{start} {secrets.token_hex(32)} {earlier_until}"
+        with self._database.write() as transaction:
+            transaction.insert("settings", "name, value", [(f"{_ROTATION}{start}", value)])
 
     def signing_keys(self) -> list[RegisteredKey]:
         """Every signing key so far. The last one signs now."""

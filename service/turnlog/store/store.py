@@ -8,6 +8,7 @@ from turnlog.store.database import Database, Overtaken
 from turnlog.store.erasable import Texts
 from turnlog.store.identity import Identity
 from turnlog.store.log import Log
+from turnlog.store.namespaces import Namespaces
 from turnlog.store.projections.listing import Listing
 from turnlog.store.projections.tree import Tree
 from turnlog.store.refusals import Refusals
@@ -29,6 +30,7 @@ class Store:
         self.refusals = Refusals(database)
         self.uptime = Uptime(database)
         self.identity = Identity(database)
+        self.namespaces = Namespaces(database)
         self.cosignatures = Cosignatures(database)
 
     def project(self) -> int:

@@ -29,7 +29,7 @@ type Role int32
 const (
 	// Not valid.
 	Role_ROLE_UNSPECIFIED Role = 0
-	// Everything.
+	// Everything, in every namespace unless the token is bound to one.
 	Role_ROLE_ADMIN Role = 1
 	// Manage matches, and act or look for any seat that it names.
 	Role_ROLE_SERVICE Role = 2
@@ -41,6 +41,8 @@ const (
 	Role_ROLE_SPECTATOR Role = 5
 	// Look at one lobby, and take one seat in it. Only CreateInvitation issues it.
 	Role_ROLE_INVITATION Role = 6
+	// All that an auditor may, and pause, resume and call off matches.
+	Role_ROLE_SUPPORT Role = 7
 )
 
 // Enum value maps for Role.
@@ -53,6 +55,7 @@ var (
 		4: "ROLE_SEAT",
 		5: "ROLE_SPECTATOR",
 		6: "ROLE_INVITATION",
+		7: "ROLE_SUPPORT",
 	}
 	Role_value = map[string]int32{
 		"ROLE_UNSPECIFIED": 0,
@@ -62,6 +65,7 @@ var (
 		"ROLE_SEAT":        4,
 		"ROLE_SPECTATOR":   5,
 		"ROLE_INVITATION":  6,
+		"ROLE_SUPPORT":     7,
 	}
 )
 
@@ -109,7 +113,13 @@ type CreateTokenRequest struct {
 	// How long the token lasts, from 1 second to 366 days. Unset means 30 days.
 	Ttl *durationpb.Duration `protobuf:"bytes,5,opt,name=ttl,proto3" json:"ttl,omitempty"`
 	// For a spectator: every read shows only entries that are at least this old.
-	Delay         *durationpb.Duration `protobuf:"bytes,6,opt,name=delay,proto3" json:"delay,omitempty"`
+	Delay *durationpb.Duration `protobuf:"bytes,6,opt,name=delay,proto3" json:"delay,omitempty"`
+	// Binds the token, and all that it issues or creates, to this namespace: 1 to
+	// 63 lower-case letters, digits, "_", "." or "-". Empty means the caller's own,
+	// or "default" for a caller of every namespace, whose administrators' tokens are
+	// for every namespace too. "*" is every namespace, but not for a service. Not
+	// for seats and spectators, who are in their match's. See docs/namespaces.md.
+	Namespace     string `protobuf:"bytes,7,opt,name=namespace,proto3" json:"namespace,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -186,6 +196,13 @@ func (x *CreateTokenRequest) GetDelay() *durationpb.Duration {
 	return nil
 }
 
+func (x *CreateTokenRequest) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
+}
+
 // A new token.
 type CreateTokenResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -194,7 +211,9 @@ type CreateTokenResponse struct {
 	// Its id, for RevokeToken. It is also the token's `jti` claim.
 	TokenId string `protobuf:"bytes,2,opt,name=token_id,json=tokenId,proto3" json:"token_id,omitempty"`
 	// When it expires.
-	ExpireTime    *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=expire_time,json=expireTime,proto3" json:"expire_time,omitempty"`
+	ExpireTime *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=expire_time,json=expireTime,proto3" json:"expire_time,omitempty"`
+	// Its namespace, or "*". A node of release 1.0 leaves it empty.
+	Namespace     string `protobuf:"bytes,4,opt,name=namespace,proto3" json:"namespace,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -250,6 +269,13 @@ func (x *CreateTokenResponse) GetExpireTime() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *CreateTokenResponse) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
+}
+
 // Asks what the caller's token is for.
 type GetCallerRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -292,19 +318,24 @@ type GetCallerResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// What it may do.
 	Role Role `protobuf:"varint,1,opt,name=role,proto3,enum=turnlog.v1.Role" json:"role,omitempty"`
-	// Its match. Empty for administrators, services and auditors.
+	// Its match. Set only for seats, spectators and invitations.
 	MatchId string `protobuf:"bytes,2,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
 	// For a seat: its number now, which changes if the start drops open seats. For
 	// an invitation: the seat that it is for, or 0.
 	Seat int32 `protobuf:"varint,3,opt,name=seat,proto3" json:"seat,omitempty"`
-	// When it expires.
+	// When it expires, or when its key's overlap ends if that is sooner.
 	ExpireTime *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=expire_time,json=expireTime,proto3" json:"expire_time,omitempty"`
 	// For an invitation: the player that its holder joins as. Empty for a guest.
 	PlayerId string `protobuf:"bytes,5,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
 	// For an invitation: true once it has taken a seat.
 	Used bool `protobuf:"varint,6,opt,name=used,proto3" json:"used,omitempty"`
 	// The RPCs that its role may call, such as "GetView", in alphabetical order.
-	Rpcs          []string `protobuf:"bytes,7,rep,name=rpcs,proto3" json:"rpcs,omitempty"`
+	Rpcs []string `protobuf:"bytes,7,rep,name=rpcs,proto3" json:"rpcs,omitempty"`
+	// Its namespace, or "*" for every namespace.
+	Namespace string `protobuf:"bytes,8,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	// True if the server has namespaces besides this token's, so that its feed
+	// lacks entries that the tree has. Only for the roles that may read the feed.
+	PartialLog    bool `protobuf:"varint,9,opt,name=partial_log,json=partialLog,proto3" json:"partial_log,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -386,6 +417,20 @@ func (x *GetCallerResponse) GetRpcs() []string {
 		return x.Rpcs
 	}
 	return nil
+}
+
+func (x *GetCallerResponse) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
+}
+
+func (x *GetCallerResponse) GetPartialLog() bool {
+	if x != nil {
+		return x.PartialLog
+	}
+	return false
 }
 
 // Asks to end a token.
@@ -471,18 +516,123 @@ func (*RevokeTokenResponse) Descriptor() ([]byte, []int) {
 	return file_turnlog_v1_admin_service_proto_rawDescGZIP(), []int{5}
 }
 
+// Asks for a new key for tokens.
+type RotateTokenKeyRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How long the tokens of earlier keys go on working, up to 366 days. Unset means
+	// 30 days. After a leak, give 0. It never lengthens an earlier overlap.
+	Overlap       *durationpb.Duration `protobuf:"bytes,1,opt,name=overlap,proto3" json:"overlap,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RotateTokenKeyRequest) Reset() {
+	*x = RotateTokenKeyRequest{}
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RotateTokenKeyRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RotateTokenKeyRequest) ProtoMessage() {}
+
+func (x *RotateTokenKeyRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RotateTokenKeyRequest.ProtoReflect.Descriptor instead.
+func (*RotateTokenKeyRequest) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_admin_service_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *RotateTokenKeyRequest) GetOverlap() *durationpb.Duration {
+	if x != nil {
+		return x.Overlap
+	}
+	return nil
+}
+
+// The new key signs from now on.
+type RotateTokenKeyResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// When the tokens of earlier keys stop working.
+	OverlapEndTime *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=overlap_end_time,json=overlapEndTime,proto3" json:"overlap_end_time,omitempty"`
+	// The caller's own token, signed with the new key.
+	Token         string `protobuf:"bytes,2,opt,name=token,proto3" json:"token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RotateTokenKeyResponse) Reset() {
+	*x = RotateTokenKeyResponse{}
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RotateTokenKeyResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RotateTokenKeyResponse) ProtoMessage() {}
+
+func (x *RotateTokenKeyResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RotateTokenKeyResponse.ProtoReflect.Descriptor instead.
+func (*RotateTokenKeyResponse) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_admin_service_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *RotateTokenKeyResponse) GetOverlapEndTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.OverlapEndTime
+	}
+	return nil
+}
+
+func (x *RotateTokenKeyResponse) GetToken() string {
+	if x != nil {
+		return x.Token
+	}
+	return ""
+}
+
 // Asks to erase a player.
 type ForgetPlayerRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Required. The player's id.
-	PlayerId      string `protobuf:"bytes,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	PlayerId string `protobuf:"bytes,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	// The namespace whose player it is, or "*" for all of them. Empty means the
+	// caller's own, or "default" for a caller of every namespace.
+	Namespace     string `protobuf:"bytes,2,opt,name=namespace,proto3" json:"namespace,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ForgetPlayerRequest) Reset() {
 	*x = ForgetPlayerRequest{}
-	mi := &file_turnlog_v1_admin_service_proto_msgTypes[6]
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -494,7 +644,7 @@ func (x *ForgetPlayerRequest) String() string {
 func (*ForgetPlayerRequest) ProtoMessage() {}
 
 func (x *ForgetPlayerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_admin_service_proto_msgTypes[6]
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -507,12 +657,19 @@ func (x *ForgetPlayerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ForgetPlayerRequest.ProtoReflect.Descriptor instead.
 func (*ForgetPlayerRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_admin_service_proto_rawDescGZIP(), []int{6}
+	return file_turnlog_v1_admin_service_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ForgetPlayerRequest) GetPlayerId() string {
 	if x != nil {
 		return x.PlayerId
+	}
+	return ""
+}
+
+func (x *ForgetPlayerRequest) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
 	}
 	return ""
 }
@@ -528,7 +685,7 @@ type ForgetPlayerResponse struct {
 
 func (x *ForgetPlayerResponse) Reset() {
 	*x = ForgetPlayerResponse{}
-	mi := &file_turnlog_v1_admin_service_proto_msgTypes[7]
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -540,7 +697,7 @@ func (x *ForgetPlayerResponse) String() string {
 func (*ForgetPlayerResponse) ProtoMessage() {}
 
 func (x *ForgetPlayerResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_admin_service_proto_msgTypes[7]
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -553,7 +710,7 @@ func (x *ForgetPlayerResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ForgetPlayerResponse.ProtoReflect.Descriptor instead.
 func (*ForgetPlayerResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_admin_service_proto_rawDescGZIP(), []int{7}
+	return file_turnlog_v1_admin_service_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ForgetPlayerResponse) GetMatches() int64 {
@@ -568,20 +725,22 @@ var File_turnlog_v1_admin_service_proto protoreflect.FileDescriptor
 const file_turnlog_v1_admin_service_proto_rawDesc = "" +
 	"\n" +
 	"\x1eturnlog/v1/admin_service.proto\x12\n" +
-	"turnlog.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe1\x01\n" +
+	"turnlog.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xff\x01\n" +
 	"\x12CreateTokenRequest\x12$\n" +
 	"\x04role\x18\x01 \x01(\x0e2\x10.turnlog.v1.RoleR\x04role\x12\x18\n" +
 	"\asubject\x18\x02 \x01(\tR\asubject\x12\x19\n" +
 	"\bmatch_id\x18\x03 \x01(\tR\amatchId\x12\x12\n" +
 	"\x04seat\x18\x04 \x01(\x05R\x04seat\x12+\n" +
 	"\x03ttl\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\x03ttl\x12/\n" +
-	"\x05delay\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\x05delay\"\x83\x01\n" +
+	"\x05delay\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\x05delay\x12\x1c\n" +
+	"\tnamespace\x18\a \x01(\tR\tnamespace\"\xa1\x01\n" +
 	"\x13CreateTokenResponse\x12\x14\n" +
 	"\x05token\x18\x01 \x01(\tR\x05token\x12\x19\n" +
 	"\btoken_id\x18\x02 \x01(\tR\atokenId\x12;\n" +
 	"\vexpire_time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"expireTime\"\x12\n" +
-	"\x10GetCallerRequest\"\xea\x01\n" +
+	"expireTime\x12\x1c\n" +
+	"\tnamespace\x18\x04 \x01(\tR\tnamespace\"\x12\n" +
+	"\x10GetCallerRequest\"\xa9\x02\n" +
 	"\x11GetCallerResponse\x12$\n" +
 	"\x04role\x18\x01 \x01(\x0e2\x10.turnlog.v1.RoleR\x04role\x12\x19\n" +
 	"\bmatch_id\x18\x02 \x01(\tR\amatchId\x12\x12\n" +
@@ -590,14 +749,23 @@ const file_turnlog_v1_admin_service_proto_rawDesc = "" +
 	"expireTime\x12\x1b\n" +
 	"\tplayer_id\x18\x05 \x01(\tR\bplayerId\x12\x12\n" +
 	"\x04used\x18\x06 \x01(\bR\x04used\x12\x12\n" +
-	"\x04rpcs\x18\a \x03(\tR\x04rpcs\"/\n" +
+	"\x04rpcs\x18\a \x03(\tR\x04rpcs\x12\x1c\n" +
+	"\tnamespace\x18\b \x01(\tR\tnamespace\x12\x1f\n" +
+	"\vpartial_log\x18\t \x01(\bR\n" +
+	"partialLog\"/\n" +
 	"\x12RevokeTokenRequest\x12\x19\n" +
 	"\btoken_id\x18\x01 \x01(\tR\atokenId\"\x15\n" +
-	"\x13RevokeTokenResponse\"2\n" +
+	"\x13RevokeTokenResponse\"L\n" +
+	"\x15RotateTokenKeyRequest\x123\n" +
+	"\aoverlap\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\aoverlap\"t\n" +
+	"\x16RotateTokenKeyResponse\x12D\n" +
+	"\x10overlap_end_time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x0eoverlapEndTime\x12\x14\n" +
+	"\x05token\x18\x02 \x01(\tR\x05token\"P\n" +
 	"\x13ForgetPlayerRequest\x12\x1b\n" +
-	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\"0\n" +
+	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x1c\n" +
+	"\tnamespace\x18\x02 \x01(\tR\tnamespace\"0\n" +
 	"\x14ForgetPlayerResponse\x12\x18\n" +
-	"\amatches\x18\x01 \x01(\x03R\amatches*\x88\x01\n" +
+	"\amatches\x18\x01 \x01(\x03R\amatches*\x9a\x01\n" +
 	"\x04Role\x12\x14\n" +
 	"\x10ROLE_UNSPECIFIED\x10\x00\x12\x0e\n" +
 	"\n" +
@@ -606,11 +774,13 @@ const file_turnlog_v1_admin_service_proto_rawDesc = "" +
 	"\fROLE_AUDITOR\x10\x03\x12\r\n" +
 	"\tROLE_SEAT\x10\x04\x12\x12\n" +
 	"\x0eROLE_SPECTATOR\x10\x05\x12\x13\n" +
-	"\x0fROLE_INVITATION\x10\x062\xcb\x02\n" +
+	"\x0fROLE_INVITATION\x10\x06\x12\x10\n" +
+	"\fROLE_SUPPORT\x10\a2\xa4\x03\n" +
 	"\fAdminService\x12N\n" +
 	"\vCreateToken\x12\x1e.turnlog.v1.CreateTokenRequest\x1a\x1f.turnlog.v1.CreateTokenResponse\x12H\n" +
 	"\tGetCaller\x12\x1c.turnlog.v1.GetCallerRequest\x1a\x1d.turnlog.v1.GetCallerResponse\x12N\n" +
-	"\vRevokeToken\x12\x1e.turnlog.v1.RevokeTokenRequest\x1a\x1f.turnlog.v1.RevokeTokenResponse\x12Q\n" +
+	"\vRevokeToken\x12\x1e.turnlog.v1.RevokeTokenRequest\x1a\x1f.turnlog.v1.RevokeTokenResponse\x12W\n" +
+	"\x0eRotateTokenKey\x12!.turnlog.v1.RotateTokenKeyRequest\x1a\".turnlog.v1.RotateTokenKeyResponse\x12Q\n" +
 	"\fForgetPlayer\x12\x1f.turnlog.v1.ForgetPlayerRequest\x1a .turnlog.v1.ForgetPlayerResponseB8\n" +
 	"\rio.turnlog.v1P\x01Z\x18turnlog/gen/v1;turnlogv1\xaa\x02\n" +
 	"Turnlog.V1b\x06proto3"
@@ -628,40 +798,46 @@ func file_turnlog_v1_admin_service_proto_rawDescGZIP() []byte {
 }
 
 var file_turnlog_v1_admin_service_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_turnlog_v1_admin_service_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_turnlog_v1_admin_service_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_turnlog_v1_admin_service_proto_goTypes = []any{
-	(Role)(0),                     // 0: turnlog.v1.Role
-	(*CreateTokenRequest)(nil),    // 1: turnlog.v1.CreateTokenRequest
-	(*CreateTokenResponse)(nil),   // 2: turnlog.v1.CreateTokenResponse
-	(*GetCallerRequest)(nil),      // 3: turnlog.v1.GetCallerRequest
-	(*GetCallerResponse)(nil),     // 4: turnlog.v1.GetCallerResponse
-	(*RevokeTokenRequest)(nil),    // 5: turnlog.v1.RevokeTokenRequest
-	(*RevokeTokenResponse)(nil),   // 6: turnlog.v1.RevokeTokenResponse
-	(*ForgetPlayerRequest)(nil),   // 7: turnlog.v1.ForgetPlayerRequest
-	(*ForgetPlayerResponse)(nil),  // 8: turnlog.v1.ForgetPlayerResponse
-	(*durationpb.Duration)(nil),   // 9: google.protobuf.Duration
-	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
+	(Role)(0),                      // 0: turnlog.v1.Role
+	(*CreateTokenRequest)(nil),     // 1: turnlog.v1.CreateTokenRequest
+	(*CreateTokenResponse)(nil),    // 2: turnlog.v1.CreateTokenResponse
+	(*GetCallerRequest)(nil),       // 3: turnlog.v1.GetCallerRequest
+	(*GetCallerResponse)(nil),      // 4: turnlog.v1.GetCallerResponse
+	(*RevokeTokenRequest)(nil),     // 5: turnlog.v1.RevokeTokenRequest
+	(*RevokeTokenResponse)(nil),    // 6: turnlog.v1.RevokeTokenResponse
+	(*RotateTokenKeyRequest)(nil),  // 7: turnlog.v1.RotateTokenKeyRequest
+	(*RotateTokenKeyResponse)(nil), // 8: turnlog.v1.RotateTokenKeyResponse
+	(*ForgetPlayerRequest)(nil),    // 9: turnlog.v1.ForgetPlayerRequest
+	(*ForgetPlayerResponse)(nil),   // 10: turnlog.v1.ForgetPlayerResponse
+	(*durationpb.Duration)(nil),    // 11: google.protobuf.Duration
+	(*timestamppb.Timestamp)(nil),  // 12: google.protobuf.Timestamp
 }
 var file_turnlog_v1_admin_service_proto_depIdxs = []int32{
 	0,  // 0: turnlog.v1.CreateTokenRequest.role:type_name -> turnlog.v1.Role
-	9,  // 1: turnlog.v1.CreateTokenRequest.ttl:type_name -> google.protobuf.Duration
-	9,  // 2: turnlog.v1.CreateTokenRequest.delay:type_name -> google.protobuf.Duration
-	10, // 3: turnlog.v1.CreateTokenResponse.expire_time:type_name -> google.protobuf.Timestamp
+	11, // 1: turnlog.v1.CreateTokenRequest.ttl:type_name -> google.protobuf.Duration
+	11, // 2: turnlog.v1.CreateTokenRequest.delay:type_name -> google.protobuf.Duration
+	12, // 3: turnlog.v1.CreateTokenResponse.expire_time:type_name -> google.protobuf.Timestamp
 	0,  // 4: turnlog.v1.GetCallerResponse.role:type_name -> turnlog.v1.Role
-	10, // 5: turnlog.v1.GetCallerResponse.expire_time:type_name -> google.protobuf.Timestamp
-	1,  // 6: turnlog.v1.AdminService.CreateToken:input_type -> turnlog.v1.CreateTokenRequest
-	3,  // 7: turnlog.v1.AdminService.GetCaller:input_type -> turnlog.v1.GetCallerRequest
-	5,  // 8: turnlog.v1.AdminService.RevokeToken:input_type -> turnlog.v1.RevokeTokenRequest
-	7,  // 9: turnlog.v1.AdminService.ForgetPlayer:input_type -> turnlog.v1.ForgetPlayerRequest
-	2,  // 10: turnlog.v1.AdminService.CreateToken:output_type -> turnlog.v1.CreateTokenResponse
-	4,  // 11: turnlog.v1.AdminService.GetCaller:output_type -> turnlog.v1.GetCallerResponse
-	6,  // 12: turnlog.v1.AdminService.RevokeToken:output_type -> turnlog.v1.RevokeTokenResponse
-	8,  // 13: turnlog.v1.AdminService.ForgetPlayer:output_type -> turnlog.v1.ForgetPlayerResponse
-	10, // [10:14] is the sub-list for method output_type
-	6,  // [6:10] is the sub-list for method input_type
-	6,  // [6:6] is the sub-list for extension type_name
-	6,  // [6:6] is the sub-list for extension extendee
-	0,  // [0:6] is the sub-list for field type_name
+	12, // 5: turnlog.v1.GetCallerResponse.expire_time:type_name -> google.protobuf.Timestamp
+	11, // 6: turnlog.v1.RotateTokenKeyRequest.overlap:type_name -> google.protobuf.Duration
+	12, // 7: turnlog.v1.RotateTokenKeyResponse.overlap_end_time:type_name -> google.protobuf.Timestamp
+	1,  // 8: turnlog.v1.AdminService.CreateToken:input_type -> turnlog.v1.CreateTokenRequest
+	3,  // 9: turnlog.v1.AdminService.GetCaller:input_type -> turnlog.v1.GetCallerRequest
+	5,  // 10: turnlog.v1.AdminService.RevokeToken:input_type -> turnlog.v1.RevokeTokenRequest
+	7,  // 11: turnlog.v1.AdminService.RotateTokenKey:input_type -> turnlog.v1.RotateTokenKeyRequest
+	9,  // 12: turnlog.v1.AdminService.ForgetPlayer:input_type -> turnlog.v1.ForgetPlayerRequest
+	2,  // 13: turnlog.v1.AdminService.CreateToken:output_type -> turnlog.v1.CreateTokenResponse
+	4,  // 14: turnlog.v1.AdminService.GetCaller:output_type -> turnlog.v1.GetCallerResponse
+	6,  // 15: turnlog.v1.AdminService.RevokeToken:output_type -> turnlog.v1.RevokeTokenResponse
+	8,  // 16: turnlog.v1.AdminService.RotateTokenKey:output_type -> turnlog.v1.RotateTokenKeyResponse
+	10, // 17: turnlog.v1.AdminService.ForgetPlayer:output_type -> turnlog.v1.ForgetPlayerResponse
+	13, // [13:18] is the sub-list for method output_type
+	8,  // [8:13] is the sub-list for method input_type
+	8,  // [8:8] is the sub-list for extension type_name
+	8,  // [8:8] is the sub-list for extension extendee
+	0,  // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_admin_service_proto_init() }
@@ -675,7 +851,7 @@ func file_turnlog_v1_admin_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnlog_v1_admin_service_proto_rawDesc), len(file_turnlog_v1_admin_service_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   8,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

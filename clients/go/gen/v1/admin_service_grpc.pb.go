@@ -19,10 +19,11 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	AdminService_CreateToken_FullMethodName  = "/turnlog.v1.AdminService/CreateToken"
-	AdminService_GetCaller_FullMethodName    = "/turnlog.v1.AdminService/GetCaller"
-	AdminService_RevokeToken_FullMethodName  = "/turnlog.v1.AdminService/RevokeToken"
-	AdminService_ForgetPlayer_FullMethodName = "/turnlog.v1.AdminService/ForgetPlayer"
+	AdminService_CreateToken_FullMethodName    = "/turnlog.v1.AdminService/CreateToken"
+	AdminService_GetCaller_FullMethodName      = "/turnlog.v1.AdminService/GetCaller"
+	AdminService_RevokeToken_FullMethodName    = "/turnlog.v1.AdminService/RevokeToken"
+	AdminService_RotateTokenKey_FullMethodName = "/turnlog.v1.AdminService/RotateTokenKey"
+	AdminService_ForgetPlayer_FullMethodName   = "/turnlog.v1.AdminService/ForgetPlayer"
 )
 
 // AdminServiceClient is the client API for AdminService service.
@@ -32,13 +33,18 @@ const (
 // Tokens, and the erasing of personal data.
 type AdminServiceClient interface {
 	// Issues a token, to send as `authorization: Bearer TOKEN`. Administrators may
-	// issue any. Services may issue those of seats and spectators.
+	// issue any. Services may issue those of seats and spectators. A token that is
+	// bound to a namespace issues only tokens of that namespace.
 	CreateToken(ctx context.Context, in *CreateTokenRequest, opts ...grpc.CallOption) (*CreateTokenResponse, error)
 	// Says what the caller's own token is for. For any token.
 	GetCaller(ctx context.Context, in *GetCallerRequest, opts ...grpc.CallOption) (*GetCallerResponse, error)
 	// Ends a token before it expires: at once on this node, and within two
-	// seconds on the others. For administrators.
+	// seconds on the others. For administrators, and for a service that issued the
+	// token under the same subject.
 	RevokeToken(ctx context.Context, in *RevokeTokenRequest, opts ...grpc.CallOption) (*RevokeTokenResponse, error)
+	// Makes every node sign tokens with a new key. It returns once they do, which
+	// takes three seconds on PostgreSQL. For administrators of every namespace.
+	RotateTokenKey(ctx context.Context, in *RotateTokenKeyRequest, opts ...grpc.CallOption) (*RotateTokenKeyResponse, error)
 	// Erases a player's id, and the labels and notes of every match that named
 	// that player. Given a token's subject, it erases that from every record.
 	// The matches still verify. For administrators.
@@ -83,6 +89,16 @@ func (c *adminServiceClient) RevokeToken(ctx context.Context, in *RevokeTokenReq
 	return out, nil
 }
 
+func (c *adminServiceClient) RotateTokenKey(ctx context.Context, in *RotateTokenKeyRequest, opts ...grpc.CallOption) (*RotateTokenKeyResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RotateTokenKeyResponse)
+	err := c.cc.Invoke(ctx, AdminService_RotateTokenKey_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *adminServiceClient) ForgetPlayer(ctx context.Context, in *ForgetPlayerRequest, opts ...grpc.CallOption) (*ForgetPlayerResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ForgetPlayerResponse)
@@ -100,13 +116,18 @@ func (c *adminServiceClient) ForgetPlayer(ctx context.Context, in *ForgetPlayerR
 // Tokens, and the erasing of personal data.
 type AdminServiceServer interface {
 	// Issues a token, to send as `authorization: Bearer TOKEN`. Administrators may
-	// issue any. Services may issue those of seats and spectators.
+	// issue any. Services may issue those of seats and spectators. A token that is
+	// bound to a namespace issues only tokens of that namespace.
 	CreateToken(context.Context, *CreateTokenRequest) (*CreateTokenResponse, error)
 	// Says what the caller's own token is for. For any token.
 	GetCaller(context.Context, *GetCallerRequest) (*GetCallerResponse, error)
 	// Ends a token before it expires: at once on this node, and within two
-	// seconds on the others. For administrators.
+	// seconds on the others. For administrators, and for a service that issued the
+	// token under the same subject.
 	RevokeToken(context.Context, *RevokeTokenRequest) (*RevokeTokenResponse, error)
+	// Makes every node sign tokens with a new key. It returns once they do, which
+	// takes three seconds on PostgreSQL. For administrators of every namespace.
+	RotateTokenKey(context.Context, *RotateTokenKeyRequest) (*RotateTokenKeyResponse, error)
 	// Erases a player's id, and the labels and notes of every match that named
 	// that player. Given a token's subject, it erases that from every record.
 	// The matches still verify. For administrators.
@@ -129,6 +150,9 @@ func (UnimplementedAdminServiceServer) GetCaller(context.Context, *GetCallerRequ
 }
 func (UnimplementedAdminServiceServer) RevokeToken(context.Context, *RevokeTokenRequest) (*RevokeTokenResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method RevokeToken not implemented")
+}
+func (UnimplementedAdminServiceServer) RotateTokenKey(context.Context, *RotateTokenKeyRequest) (*RotateTokenKeyResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method RotateTokenKey not implemented")
 }
 func (UnimplementedAdminServiceServer) ForgetPlayer(context.Context, *ForgetPlayerRequest) (*ForgetPlayerResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ForgetPlayer not implemented")
@@ -208,6 +232,24 @@ func _AdminService_RevokeToken_Handler(srv interface{}, ctx context.Context, dec
 	return interceptor(ctx, in, info, handler)
 }
 
+func _AdminService_RotateTokenKey_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RotateTokenKeyRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AdminServiceServer).RotateTokenKey(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AdminService_RotateTokenKey_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AdminServiceServer).RotateTokenKey(ctx, req.(*RotateTokenKeyRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _AdminService_ForgetPlayer_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ForgetPlayerRequest)
 	if err := dec(in); err != nil {
@@ -244,6 +286,10 @@ var AdminService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "RevokeToken",
 			Handler:    _AdminService_RevokeToken_Handler,
+		},
+		{
+			MethodName: "RotateTokenKey",
+			Handler:    _AdminService_RotateTokenKey_Handler,
 		},
 		{
 			MethodName: "ForgetPlayer",

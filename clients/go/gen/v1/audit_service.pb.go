@@ -1155,7 +1155,9 @@ type ReadLogRequest struct {
 	// Send only the entries that give a result: endings, aborts and rulings.
 	ResultsOnly bool `protobuf:"varint,3,opt,name=results_only,json=resultsOnly,proto3" json:"results_only,omitempty"`
 	// Also send each header's exact bytes.
-	WithBytes     bool `protobuf:"varint,4,opt,name=with_bytes,json=withBytes,proto3" json:"with_bytes,omitempty"`
+	WithBytes bool `protobuf:"varint,4,opt,name=with_bytes,json=withBytes,proto3" json:"with_bytes,omitempty"`
+	// Only this namespace. Empty means all that the token may see.
+	Namespace     string `protobuf:"bytes,5,opt,name=namespace,proto3" json:"namespace,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1216,6 +1218,13 @@ func (x *ReadLogRequest) GetWithBytes() bool {
 		return x.WithBytes
 	}
 	return false
+}
+
+func (x *ReadLogRequest) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
 }
 
 // A run of entries. While following, an empty one comes after 15 seconds of silence.
@@ -1299,7 +1308,9 @@ type LogItem struct {
 	// With `with_bytes`: the bytes that `hash` was taken over.
 	HeaderBytes []byte `protobuf:"bytes,6,opt,name=header_bytes,json=headerBytes,proto3" json:"header_bytes,omitempty"`
 	// The header's result, if it has one, with who played each seat.
-	Result        *Result `protobuf:"bytes,7,opt,name=result,proto3" json:"result,omitempty"`
+	Result *Result `protobuf:"bytes,7,opt,name=result,proto3" json:"result,omitempty"`
+	// The match's namespace. Empty for the default one.
+	Namespace     string `protobuf:"bytes,8,opt,name=namespace,proto3" json:"namespace,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1381,6 +1392,13 @@ func (x *LogItem) GetResult() *Result {
 		return x.Result
 	}
 	return nil
+}
+
+func (x *LogItem) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
 }
 
 // Asks for a match's refused commands.
@@ -1833,17 +1851,18 @@ const file_turnlog_v1_audit_service_proto_rawDesc = "" +
 	"\x06hashes\x18\x01 \x03(\fR\x06hashes\x126\n" +
 	"\n" +
 	"checkpoint\x18\x02 \x01(\v2\x16.turnlog.v1.CheckpointR\n" +
-	"checkpoint\"\x82\x01\n" +
+	"checkpoint\"\xa0\x01\n" +
 	"\x0eReadLogRequest\x12\x16\n" +
 	"\x06cursor\x18\x01 \x01(\tR\x06cursor\x12\x16\n" +
 	"\x06follow\x18\x02 \x01(\bR\x06follow\x12!\n" +
 	"\fresults_only\x18\x03 \x01(\bR\vresultsOnly\x12\x1d\n" +
 	"\n" +
-	"with_bytes\x18\x04 \x01(\bR\twithBytes\"q\n" +
+	"with_bytes\x18\x04 \x01(\bR\twithBytes\x12\x1c\n" +
+	"\tnamespace\x18\x05 \x01(\tR\tnamespace\"q\n" +
 	"\x0fReadLogResponse\x12)\n" +
 	"\x05items\x18\x01 \x03(\v2\x13.turnlog.v1.LogItemR\x05items\x12\x16\n" +
 	"\x06cursor\x18\x02 \x01(\tR\x06cursor\x12\x1b\n" +
-	"\tcaught_up\x18\x03 \x01(\bR\bcaughtUp\"\xe3\x01\n" +
+	"\tcaught_up\x18\x03 \x01(\bR\bcaughtUp\"\x81\x02\n" +
 	"\aLogItem\x12*\n" +
 	"\x06header\x18\x01 \x01(\v2\x12.turnlog.v1.HeaderR\x06header\x12\x12\n" +
 	"\x04hash\x18\x02 \x01(\fR\x04hash\x12\x16\n" +
@@ -1852,7 +1871,8 @@ const file_turnlog_v1_audit_service_proto_rawDesc = "" +
 	"\n" +
 	"player_ids\x18\x05 \x03(\tR\tplayerIds\x12!\n" +
 	"\fheader_bytes\x18\x06 \x01(\fR\vheaderBytes\x12*\n" +
-	"\x06result\x18\a \x01(\v2\x12.turnlog.v1.ResultR\x06result\"l\n" +
+	"\x06result\x18\a \x01(\v2\x12.turnlog.v1.ResultR\x06result\x12\x1c\n" +
+	"\tnamespace\x18\b \x01(\tR\tnamespace\"l\n" +
 	"\x13ListRefusalsRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x1b\n" +
 	"\tpage_size\x18\x02 \x01(\x05R\bpageSize\x12\x1d\n" +

@@ -59,9 +59,9 @@ type AuditServiceClient interface {
 	// Proves that the tree at one size extends the tree at a smaller one. Not for
 	// tokens with a delay.
 	GetConsistencyProof(ctx context.Context, in *GetConsistencyProofRequest, opts ...grpc.CallOption) (*GetConsistencyProofResponse, error)
-	// Streams the headers of all matches, in commit order and with no gap. Store
-	// each response's cursor with your own changes, and resume from it. For
-	// services and auditors.
+	// Streams the headers of all the matches in the token's namespace, in commit
+	// order and with no gap. Store each response's cursor with your own changes,
+	// and resume from it. For services and auditors.
 	ReadLog(ctx context.Context, in *ReadLogRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ReadLogResponse], error)
 	// Lists the commands that a match refused in the last 30 days: the latest 100
 	// of each seat, oldest first. They are outside the chain, so they rest on the
@@ -235,9 +235,9 @@ type AuditServiceServer interface {
 	// Proves that the tree at one size extends the tree at a smaller one. Not for
 	// tokens with a delay.
 	GetConsistencyProof(context.Context, *GetConsistencyProofRequest) (*GetConsistencyProofResponse, error)
-	// Streams the headers of all matches, in commit order and with no gap. Store
-	// each response's cursor with your own changes, and resume from it. For
-	// services and auditors.
+	// Streams the headers of all the matches in the token's namespace, in commit
+	// order and with no gap. Store each response's cursor with your own changes,
+	// and resume from it. For services and auditors.
 	ReadLog(*ReadLogRequest, grpc.ServerStreamingServer[ReadLogResponse]) error
 	// Lists the commands that a match refused in the last 30 days: the latest 100
 	// of each seat, oldest first. They are outside the chain, so they rest on the

@@ -100,6 +100,8 @@ const (
 	CallerRole_CALLER_ROLE_SEAT CallerRole = 4
 	// An invitation.
 	CallerRole_CALLER_ROLE_INVITATION CallerRole = 6
+	// Support staff.
+	CallerRole_CALLER_ROLE_SUPPORT CallerRole = 7
 )
 
 // Enum value maps for CallerRole.
@@ -111,6 +113,7 @@ var (
 		3: "CALLER_ROLE_AUDITOR",
 		4: "CALLER_ROLE_SEAT",
 		6: "CALLER_ROLE_INVITATION",
+		7: "CALLER_ROLE_SUPPORT",
 	}
 	CallerRole_value = map[string]int32{
 		"CALLER_ROLE_UNSPECIFIED": 0,
@@ -119,6 +122,7 @@ var (
 		"CALLER_ROLE_AUDITOR":     3,
 		"CALLER_ROLE_SEAT":        4,
 		"CALLER_ROLE_INVITATION":  6,
+		"CALLER_ROLE_SUPPORT":     7,
 	}
 )
 
@@ -3848,7 +3852,7 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\x0fACTOR_KIND_SEAT\x10\x01\x12\x14\n" +
 	"\x10ACTOR_KIND_CLOCK\x10\x02\x12\x12\n" +
 	"\x0eACTOR_KIND_BOT\x10\x03\x12\x17\n" +
-	"\x13ACTOR_KIND_OPERATOR\x10\x04*\xa4\x01\n" +
+	"\x13ACTOR_KIND_OPERATOR\x10\x04*\xbd\x01\n" +
 	"\n" +
 	"CallerRole\x12\x1b\n" +
 	"\x17CALLER_ROLE_UNSPECIFIED\x10\x00\x12\x15\n" +
@@ -3856,7 +3860,8 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\x13CALLER_ROLE_SERVICE\x10\x02\x12\x17\n" +
 	"\x13CALLER_ROLE_AUDITOR\x10\x03\x12\x14\n" +
 	"\x10CALLER_ROLE_SEAT\x10\x04\x12\x1a\n" +
-	"\x16CALLER_ROLE_INVITATION\x10\x06*\xa8\x01\n" +
+	"\x16CALLER_ROLE_INVITATION\x10\x06\x12\x17\n" +
+	"\x13CALLER_ROLE_SUPPORT\x10\a*\xa8\x01\n" +
 	"\vMatchStatus\x12\x1c\n" +
 	"\x18MATCH_STATUS_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12MATCH_STATUS_LOBBY\x10\x01\x12\x18\n" +

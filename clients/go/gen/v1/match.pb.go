@@ -121,7 +121,9 @@ type Match struct {
 	// The seats that have an offer of the game's own to answer, such as a trade.
 	OfferedSeats []int32 `protobuf:"varint,14,rep,packed,name=offered_seats,json=offeredSeats,proto3" json:"offered_seats,omitempty"`
 	// The seats that were dropped at the start, by their numbers in the lobby.
-	DroppedSeats  []int32 `protobuf:"varint,15,rep,packed,name=dropped_seats,json=droppedSeats,proto3" json:"dropped_seats,omitempty"`
+	DroppedSeats []int32 `protobuf:"varint,15,rep,packed,name=dropped_seats,json=droppedSeats,proto3" json:"dropped_seats,omitempty"`
+	// Its namespace. Empty for the default one.
+	Namespace     string `protobuf:"bytes,16,opt,name=namespace,proto3" json:"namespace,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -259,6 +261,13 @@ func (x *Match) GetDroppedSeats() []int32 {
 		return x.DroppedSeats
 	}
 	return nil
+}
+
+func (x *Match) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
 }
 
 // One place at the table.
@@ -749,7 +758,7 @@ var File_turnlog_v1_match_proto protoreflect.FileDescriptor
 const file_turnlog_v1_match_proto_rawDesc = "" +
 	"\n" +
 	"\x16turnlog/v1/match.proto\x12\n" +
-	"turnlog.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18turnlog/v1/display.proto\x1a\x19turnlog/v1/envelope.proto\x1a\x14turnlog/v1/log.proto\"\xa4\x05\n" +
+	"turnlog.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18turnlog/v1/display.proto\x1a\x19turnlog/v1/envelope.proto\x1a\x14turnlog/v1/log.proto\"\xc2\x05\n" +
 	"\x05Match\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
 	"\x04game\x18\x02 \x01(\tR\x04game\x12/\n" +
@@ -768,7 +777,8 @@ const file_turnlog_v1_match_proto_rawDesc = "" +
 	"\x04note\x18\f \x01(\tR\x04note\x120\n" +
 	"\bproposal\x18\r \x01(\v2\x14.turnlog.v1.ProposalR\bproposal\x12#\n" +
 	"\roffered_seats\x18\x0e \x03(\x05R\fofferedSeats\x12#\n" +
-	"\rdropped_seats\x18\x0f \x03(\x05R\fdroppedSeats\x1a9\n" +
+	"\rdropped_seats\x18\x0f \x03(\x05R\fdroppedSeats\x12\x1c\n" +
+	"\tnamespace\x18\x10 \x01(\tR\tnamespace\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xbd\x03\n" +

@@ -2748,6 +2748,8 @@ type ListMatchesRequest struct {
 	// Only matches whose latest entry is before this time. With `status`, it finds
 	// matches that are stuck.
 	UpdatedBefore *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=updated_before,json=updatedBefore,proto3" json:"updated_before,omitempty"`
+	// Only this namespace. Empty means all that the token may see.
+	Namespace     string `protobuf:"bytes,14,opt,name=namespace,proto3" json:"namespace,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2871,6 +2873,13 @@ func (x *ListMatchesRequest) GetUpdatedBefore() *timestamppb.Timestamp {
 		return x.UpdatedBefore
 	}
 	return nil
+}
+
+func (x *ListMatchesRequest) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
 }
 
 // A page of matches.
@@ -4453,7 +4462,7 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\"j\n" +
 	"\x10GetMatchResponse\x12'\n" +
 	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
-	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xad\x05\n" +
+	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xcb\x05\n" +
 	"\x12ListMatchesRequest\x12\x1b\n" +
 	"\tpage_size\x18\x01 \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
@@ -4470,7 +4479,8 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\rcreatedBefore\x12?\n" +
 	"\rupdated_after\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\fupdatedAfter\x12%\n" +
 	"\x0einclude_offers\x18\f \x01(\bR\rincludeOffers\x12A\n" +
-	"\x0eupdated_before\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\rupdatedBefore\x1a9\n" +
+	"\x0eupdated_before\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\rupdatedBefore\x12\x1c\n" +
+	"\tnamespace\x18\x0e \x01(\tR\tnamespace\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"j\n" +

@@ -97,11 +97,13 @@ type MatchServiceClient interface {
 	// The seat plays on without links, and every verdict says so (GEN-37). For
 	// services.
 	ReplaceKey(ctx context.Context, in *ReplaceKeyRequest, opts ...grpc.CallOption) (*ReplaceKeyResponse, error)
-	// Stops play and the clocks of a running match. For services.
+	// Stops play and the clocks of a running match. For services and support.
 	PauseMatch(ctx context.Context, in *PauseMatchRequest, opts ...grpc.CallOption) (*PauseMatchResponse, error)
-	// Lets a paused match go on, with each clock where it stood. For services.
+	// Lets a paused match go on, with each clock where it stood. For services and
+	// support.
 	ResumeMatch(ctx context.Context, in *ResumeMatchRequest, opts ...grpc.CallOption) (*ResumeMatchResponse, error)
-	// Calls off a match that is not over, and reveals its seed. For services.
+	// Calls off a match that is not over, and reveals its seed. For services and
+	// support.
 	AbortMatch(ctx context.Context, in *AbortMatchRequest, opts ...grpc.CallOption) (*AbortMatchResponse, error)
 	// Creates a new match from a position of one that is over, with the same
 	// options and rules, fresh dice and its origin on record. For services and
@@ -465,11 +467,13 @@ type MatchServiceServer interface {
 	// The seat plays on without links, and every verdict says so (GEN-37). For
 	// services.
 	ReplaceKey(context.Context, *ReplaceKeyRequest) (*ReplaceKeyResponse, error)
-	// Stops play and the clocks of a running match. For services.
+	// Stops play and the clocks of a running match. For services and support.
 	PauseMatch(context.Context, *PauseMatchRequest) (*PauseMatchResponse, error)
-	// Lets a paused match go on, with each clock where it stood. For services.
+	// Lets a paused match go on, with each clock where it stood. For services and
+	// support.
 	ResumeMatch(context.Context, *ResumeMatchRequest) (*ResumeMatchResponse, error)
-	// Calls off a match that is not over, and reveals its seed. For services.
+	// Calls off a match that is not over, and reveals its seed. For services and
+	// support.
 	AbortMatch(context.Context, *AbortMatchRequest) (*AbortMatchResponse, error)
 	// Creates a new match from a position of one that is over, with the same
 	// options and rules, fresh dice and its origin on record. For services and

@@ -134,6 +134,7 @@ class Calls:
     create_token = Unary(admin.CreateTokenRequest, admin.CreateTokenResponse)
     get_caller = Unary(admin.GetCallerRequest, admin.GetCallerResponse)
     revoke_token = Unary(admin.RevokeTokenRequest, admin.RevokeTokenResponse)
+    rotate_token_key = Unary(admin.RotateTokenKeyRequest, admin.RotateTokenKeyResponse)
     forget_player = Unary(admin.ForgetPlayerRequest, admin.ForgetPlayerResponse)
 
     def __init__(

@@ -10,6 +10,7 @@ TOKENS = {
     log.CALLER_ROLE_AUDITOR: "an auditor's token",
     log.CALLER_ROLE_SEAT: "the seat's own token",
     log.CALLER_ROLE_INVITATION: "an invitation",
+    log.CALLER_ROLE_SUPPORT: "a support token",
 }
 
 _SETTING_UP = (log.Joined, log.Reserved, log.BotSeated, log.SeatsClosed, log.Revealed, log.Started)

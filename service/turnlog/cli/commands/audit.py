@@ -18,7 +18,7 @@ from turnlog.cli.input.local_store import add_database, opened_store
 from turnlog.cli.output.terminal import CHECK_FAILED, progress_bar, say, say_json
 from turnlog.engine import count
 from turnlog.registry import installed_games
-from turnlog.store.repair import damage_in
+from turnlog.store.maintenance.repair import damage_in
 
 WITNESS_SECONDS = 5
 """How long witnesses get to catch up with a log that is still growing."""

@@ -2,15 +2,17 @@
 
 import re
 import sys
-import time
-from pathlib import Path
+from contextlib import closing
 
-from turnlog.cli.input.arguments import Args, Commands, command
+from turnlog.cli.input.arguments import Args, Commands, add_namespace, command
 from turnlog.cli.input.connection import add_connection, connected, folder_of, named_server
 from turnlog.cli.output.terminal import remark, say
 from turnlog.client.folder import http_url
 from turnlog.engine import require
 from turnlog.match.model.times import SECOND, duration
+from turnlog.server import data_folder
+from turnlog.server.settings import Settings
+from turnlog.store.identity import Identity
 from turnlog.v1.admin_service_pb2 import ROLE_ADMIN
 
 SIGN_IN_HOURS = 12
@@ -24,6 +26,7 @@ def add_commands(commands: Commands) -> None:
     )
     about = "the server's HTTP port, as the browser reaches it (default: the local server's)"
     parser.add_argument("--url", help=about)
+    add_namespace(parser, "sign in to this namespace alone")
     add_connection(parser)
 
 
@@ -40,25 +43,38 @@ def run(args: Args) -> None:
     with connected(args) as client:
         token = client.token
         # Only an administrator can issue a token for staff. Anyone else signs in with their own.
-        if client.get_caller().role == ROLE_ADMIN:
-            ttl = duration(SIGN_IN_TTL)
-            token = client.create_token(role=ROLE_ADMIN, subject=SUBJECT, ttl=ttl).token
+        caller = client.get_caller()
+        if caller.role == ROLE_ADMIN:
+            token = client.create_token(
+                role=ROLE_ADMIN,
+                subject=SUBJECT,
+                ttl=duration(SIGN_IN_TTL),
+                namespace=args.namespace,
+            ).token
+        else:
+            is_own = args.namespace in ("", caller.namespace)
+            require(is_own, "--namespace", "needs an administrator's token, or one of its own")
     say(f"{str(url).rstrip('/')}/#token={token}")
     remark("Whoever has this link can do all that its token may.")
 
 
-def announce_console(data: Path, keys: Path) -> None:
+def announce_console(settings: Settings) -> None:
     """For a server that has just started, and cannot be called from its own thread."""
     from turnlog.server.auth.tokens import Caller, Tokens, new_token_id
-    from turnlog.server.data_folder import read_token_key
+    from turnlog.store.backends.opening import open_database
 
-    if (url := http_url(data)) is None:
+    if (url := http_url(settings.data)) is None:
         return
     if not sys.stdout.isatty():
         say(f"The console is at {url}. `turnlog console` prints a link that signs you in.")
         return
-    now = time.time_ns() // 1_000_000
+    with closing(
+        open_database(settings.database, settings.data / data_folder.DATABASE)
+    ) as database:
+        now, rotations = database.now(), Identity(database).token_rotations()
+    tokens = Tokens(data_folder.read_token_key(settings.keys or settings.data), lambda: now)
+    tokens.keys.learn(rotations, now)
     admin = Caller(ROLE_ADMIN, SUBJECT, new_token_id(), now + SIGN_IN_TTL)
-    token = Tokens(read_token_key(keys), lambda: now).issue(admin)
+    token = tokens.issue(admin)
     say(f"To play, open this link. It signs you in for {SIGN_IN_HOURS} hours.", "")
     say(f"  {url}/#token={token}", "")

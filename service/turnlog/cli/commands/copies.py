@@ -73,8 +73,8 @@ def _copy_store(database: SQLite, source: Path, folder: Path) -> int:
 
 
 def migrate(args: Args) -> None:
-    from turnlog.store import transfer  # Slow to import.
     from turnlog.store.backends import postgres
+    from turnlog.store.maintenance import transfer  # Slow to import.
 
     url = database_url(args)
     require(url, "--database", "is required: the postgresql:// URL to move the store to")

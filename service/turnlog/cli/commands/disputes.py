@@ -1,4 +1,4 @@
-"""`turnlog ruling`, `turnlog fork`, `turnlog receipt` and `turnlog checkpoint`."""
+"""What support staff do: `pause`, `resume`, `abort`, `ruling`, `fork`, `receipt`, `checkpoint`."""
 
 import json
 import sys
@@ -12,12 +12,30 @@ from turnlog.cli.input.connection import add_connection, connected
 from turnlog.cli.output.terminal import say, say_json
 from turnlog.engine import ranks_by, require, require_range
 from turnlog.match.narration import tell_result
+from turnlog.v1 import match_service_pb2 as pb
+from turnlog.v1.audit_service_pb2 import RecordRulingResponse
 from turnlog.v1.log_pb2 import BOT_STANDARD, BOT_UNSPECIFIED
+
+Changed = (
+    pb.PauseMatchResponse | pb.ResumeMatchResponse | pb.AbortMatchResponse | RecordRulingResponse
+)
 
 
 def add_commands(commands: Commands) -> None:
+    for run, about in (
+        (pause, "stop a match's play and clocks"),
+        (resume, "let a paused match go on"),
+        (abort, "call off a match that is not over"),
+    ):
+        parser = command(commands, run.__name__, run, about)
+        parser.add_argument("match", type=_match_id, metavar="MATCH")
+        if run is not resume:
+            parser.add_argument("--note", default="", help="why; the players can read it")
+        add_connection(parser)
+        add_json(parser)
+
     parser = command(commands, "ruling", ruling, "void a match that is over, or award its result")
-    parser.add_argument("match", metavar="MATCH")
+    parser.add_argument("match", type=_match_id, metavar="MATCH")
     outcome = parser.add_mutually_exclusive_group(required=True)
     outcome.add_argument("--void", action="store_true", help="set the result aside")
     about = "award the win to this seat; the others keep their order"
@@ -29,7 +47,7 @@ def add_commands(commands: Commands) -> None:
     add_json(parser)
 
     parser = command(commands, "fork", fork, "start a new match from an entry of one that is over")
-    parser.add_argument("match", metavar="MATCH")
+    parser.add_argument("match", type=_match_id, metavar="MATCH")
     parser.add_argument("--at", type=number(1, 2**62), required=True, metavar="SEQ")
     about = "let bots play it out, instead of leaving its seats open"
     parser.add_argument("--bots", action="store_true", help=about)
@@ -41,7 +59,7 @@ def add_commands(commands: Commands) -> None:
     add_json(parser)
 
     parser = command(commands, "receipt", receipt, "get a signed receipt for an entry")
-    parser.add_argument("match", metavar="MATCH")
+    parser.add_argument("match", type=_match_id, metavar="MATCH")
     parser.add_argument("--at", type=number(1, 2**62), metavar="SEQ", help="default: the latest")
     parser.add_argument(
         "-o", "--output", type=Path, metavar="FILE", help="default: standard output"
@@ -57,6 +75,33 @@ def add_commands(commands: Commands) -> None:
     add_connection(parser)
 
 
+def _match_id(text: str) -> str:
+    return text.strip().lower()
+
+
+def pause(args: Args) -> None:
+    with connected(args) as client:
+        _report(args, client.pause_match(match_id=args.match, note=args.note), "Play is paused.")
+
+
+def resume(args: Args) -> None:
+    with connected(args) as client:
+        _report(args, client.resume_match(match_id=args.match), "Play goes on.")
+
+
+def abort(args: Args) -> None:
+    with connected(args) as client:
+        response = client.abort_match(match_id=args.match, note=args.note)
+    _report(args, response, tell_result(response.match.result))
+
+
+def _report(args: Args, response: Changed, outcome: str) -> None:
+    if args.json:
+        say_json(response)
+    else:
+        say(f"Entry {response.receipt.seq}: {outcome}")
+
+
 def ruling(args: Args) -> None:
     with connected(args) as client:
         ranks = args.ranks or []
@@ -68,10 +113,7 @@ def ruling(args: Args) -> None:
         response = client.record_ruling(
             match_id=args.match, void_match=args.void, ranks=ranks, reason=args.reason
         )
-    if args.json:
-        say_json(response)
-    else:
-        say(f"Entry {response.receipt.seq}: {tell_result(response.match.result)}")
+    _report(args, response, tell_result(response.match.result))
 
 
 def fork(args: Args) -> None:

@@ -16,7 +16,7 @@ from turnlog.client.folder import PUBLIC_KEY
 from turnlog.engine import require
 from turnlog.server import data_folder
 from turnlog.server.signer import LAST_CHECKPOINT, read_checkpoint
-from turnlog.store import repair
+from turnlog.store.maintenance import repair
 
 
 def add_commands(commands: Commands) -> None:

@@ -1,21 +1,35 @@
 """`turnlog matches` and `turnlog export`."""
 
 import sys
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from turnlog.cli.input.arguments import Args, Commands, add_json, command, length_of_time, number
+from turnlog.cli.input.arguments import (
+    Args,
+    Commands,
+    add_json,
+    add_labels,
+    add_namespace,
+    command,
+    length_of_time,
+    number,
+)
 from turnlog.cli.input.connection import add_connection, connected
 from turnlog.cli.input.when import period_around, zone_named
 from turnlog.cli.output.terminal import as_dict, remark, say, say_json, say_table, utc
 from turnlog.engine import count, enum_name, require
 from turnlog.match.model.times import millis
 from turnlog.match.narration import tell_result
-from turnlog.v1.log_pb2 import MatchStatus
+from turnlog.store.namespaces import DEFAULT
+from turnlog.v1.log_pb2 import MATCH_STATUS_RUNNING, MatchStatus
 from turnlog.v1.match_pb2 import Match, Seat, SeatStatus
 
 STATUSES = {enum_name(MatchStatus, status): status for status in MatchStatus.values() if status}
+TITLES = (
+    "MATCH", "GAME", "STATUS", "CREATED (UTC)", "LAST ENTRY (UTC)", "SEQ", "SEATS", "AWAITED",
+    "RESULT",
+)  # fmt: skip
 
 
 def add_commands(commands: Commands) -> None:
@@ -26,7 +40,10 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--offers", action="store_true", help=about)
     parser.add_argument("--game", help="only this game")
     parser.add_argument("--status", choices=STATUSES)
-    parser.add_argument("--label", action="append", default=[], metavar="KEY=VALUE")
+    add_labels(parser)
+    add_namespace(parser, "only this namespace's")
+    about = "only those with no entry for this long, such as 2h; implies --status running"
+    parser.add_argument("--idle", type=length_of_time, metavar="TIME", help=about)
     parser.add_argument("--open", action="store_true", help="only lobbies with an open seat")
     about = 'only those in play near then: "14 March 9pm", "yesterday evening", "2 hours ago"'
     parser.add_argument("--around", metavar="TIME", help=about)
@@ -63,8 +80,11 @@ def matches(args: Args) -> None:
     if args.json:
         say_json([as_dict(match) for match in found])
     elif found:
-        titles = ("MATCH", "GAME", "STATUS", "CREATED (UTC)", "SEQ", "SEATS", "RESULT")
-        say_table([titles, *map(_row, found)])
+        rows = [TITLES, *map(_row, found)]
+        if len({match.namespace for match in found}) > 1:
+            names = ["NAMESPACE", *(match.namespace or DEFAULT for match in found)]
+            rows = [(name, *row) for name, row in zip(names, rows, strict=True)]
+        say_table(rows)
     else:
         say("No match fits.")
     if token:
@@ -72,7 +92,6 @@ def matches(args: Args) -> None:
 
 
 def _filters(args: Args) -> dict[str, Any]:
-    require(all("=" in label for label in args.label), "--label", "must be KEY=VALUE")
     require(args.player or not args.waiting, "--waiting", "needs --player")
     require(args.waiting or not args.offers, "--offers", "needs --waiting")
     filters = {
@@ -81,9 +100,13 @@ def _filters(args: Args) -> dict[str, Any]:
         "include_offers": args.offers,
         "game": args.game,
         "status": STATUSES.get(args.status),
-        "labels": dict(label.split("=", 1) for label in args.label),
+        "labels": dict(args.label),
+        "namespace": args.namespace,
         "open_seats": args.open,
     }
+    if args.idle is not None:
+        filters["updated_before"] = datetime.now(UTC) - timedelta(milliseconds=args.idle)
+        filters["status"] = filters["status"] or MATCH_STATUS_RUNNING
     if args.around is not None:
         now = datetime.now(zone_named(args.timezone))
         start, end = period_around(args.around, timedelta(milliseconds=args.within), now)
@@ -98,10 +121,18 @@ def _row(match: Match) -> tuple[object, ...]:
         match.game,
         enum_name(MatchStatus, match.status),
         utc(millis(match.create_time)),
+        utc(millis(match.update_time)),
         match.seq,
         ", ".join(f"{seat.seat}:{_holder(seat)}" for seat in match.seats),
+        ", ".join(_awaited(match)),
         tell_result(match.result) if match.HasField("result") else "",
     )
+
+
+def _awaited(match: Match) -> list[str]:
+    asked = [(decision.seat, decision.kind) for decision in match.awaited]
+    asked += [(seat.seat, "first link") for seat in match.seats if seat.owes_link]
+    return [f"{seat}:{_holder(match.seats[seat - 1])} ({kind})" for seat, kind in asked]
 
 
 def _holder(seat: Seat) -> str:

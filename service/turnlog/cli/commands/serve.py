@@ -58,7 +58,7 @@ def run(args: Args) -> None:
             say(f"turnlog is serving on {address}. Its {what} in {settings.data}.")
         sys.stdout.flush()
         with suppress(BrokenPipeError):  # Whoever started the server may read only the first line.
-            announce_console(settings.data, settings.keys or settings.data)
+            announce_console(settings)
             sys.stdout.flush()
 
     serve(settings, installed_games(), open_ports, announce)
@@ -95,7 +95,7 @@ def _parse(setting: Field[Any], text: str, place: str) -> Any:
         value = int(text) if kind is int else float(text)
     except ValueError:
         value = math.nan
-    may_be_zero = setting.name in ("drain_delay_seconds", "max_connection_seconds", "trace_ratio")
+    may_be_zero = setting.default == 0 or setting.name in ("max_connection_seconds", "trace_ratio")
     if not (0 < value <= 10**9 or (value == 0 and may_be_zero)):
         noun = "whole number" if kind is int else "number"
         raise Invalid(place, f"must be a positive {noun}, up to a billion, not {quoted(text)}")

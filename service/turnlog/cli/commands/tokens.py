@@ -1,9 +1,17 @@
-"""`turnlog token` and `turnlog forget`."""
+"""`turnlog token`, `turnlog rotate-token-key` and `turnlog forget`."""
 
-from turnlog.cli.input.arguments import Args, Commands, add_json, command, length_of_time, number
+from turnlog.cli.input.arguments import (
+    Args,
+    Commands,
+    add_json,
+    add_namespace,
+    command,
+    length_of_time,
+    number,
+)
 from turnlog.cli.input.connection import add_connection, connected
 from turnlog.cli.output.terminal import remark, say, say_json, utc
-from turnlog.engine import count, enum_name
+from turnlog.engine import count, enum_name, require
 from turnlog.match.model.times import duration, millis
 from turnlog.v1.admin_service_pb2 import Role
 
@@ -15,7 +23,8 @@ def add_commands(commands: Commands) -> None:
     what = parser.add_mutually_exclusive_group(required=True)
     what.add_argument("--role", choices=ROLES)
     what.add_argument("--revoke", metavar="TOKEN_ID", help="end the token with this id")
-    parser.add_argument("--subject", default="", help="names a service, auditor or administrator")
+    parser.add_argument("--subject", default="", help="names a service or a person")
+    add_namespace(parser, "bind it to this namespace; '*' lets an auditor or support see all")
     parser.add_argument("--match", default="", help="for a seat or a spectator")
     parser.add_argument("--seat", type=number(1), default=0, metavar="N")
     parser.add_argument("--ttl", type=length_of_time, help="how long it lasts; default: 30d")
@@ -23,8 +32,16 @@ def add_commands(commands: Commands) -> None:
     add_connection(parser)
     add_json(parser)
 
+    about = "sign tokens with a new key on every node, while they serve"
+    parser = command(commands, "rotate-token-key", rotate_token_key, about)
+    about = "how long earlier tokens go on working; default: 30d. After a leak, give 0s"
+    parser.add_argument("--overlap", type=length_of_time, metavar="TIME", help=about)
+    add_connection(parser)
+    add_json(parser)
+
     parser = command(commands, "forget", forget, "erase a player's id, labels and notes")
     parser.add_argument("player", metavar="PLAYER_ID")
+    add_namespace(parser, "whose player it is, or '*' for all; default: the token's, or default")
     add_connection(parser)
     add_json(parser)
 
@@ -42,7 +59,10 @@ def token(args: Args) -> None:
             seat=args.seat,
             ttl=None if args.ttl is None else duration(args.ttl),
             delay=None if args.delay is None else duration(args.delay),
+            namespace=args.namespace,
         )
+    is_bound = issued.namespace or not args.namespace
+    require(is_bound, "--namespace", "is unknown to this node's release. Upgrade it first.")
     if args.json:
         say_json(issued)
     else:
@@ -50,9 +70,22 @@ def token(args: Args) -> None:
         remark(f"Its id is {issued.token_id}. It expires on {utc(millis(issued.expire_time))} UTC.")
 
 
+def rotate_token_key(args: Args) -> None:
+    with connected(args) as client:
+        overlap = None if args.overlap is None else duration(args.overlap)
+        rotated = client.rotate_token_key(overlap=overlap)
+    if args.json:
+        say_json(rotated)
+    else:
+        say(
+            "Tokens are now signed with a new key, and each node renews its admin.token.",
+            f"Earlier tokens work until {utc(millis(rotated.overlap_end_time))} UTC at most.",
+        )
+
+
 def forget(args: Args) -> None:
     with connected(args) as client:
-        response = client.forget_player(player_id=args.player)
+        response = client.forget_player(player_id=args.player, namespace=args.namespace)
     if args.json:
         say_json({"matches": response.matches})
     else:

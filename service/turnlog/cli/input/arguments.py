@@ -31,6 +31,24 @@ def add_json(parser: Parser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON, for programs")
 
 
+def add_namespace(parser: Parser, about: str) -> None:
+    parser.add_argument("--namespace", default="", metavar="NAME", help=about)
+
+
+def add_labels(parser: Parser) -> None:
+    about = "only matches with this label; repeat it for several"
+    parser.add_argument(
+        "--label", type=_label, action="append", default=[], metavar="KEY=VALUE", help=about
+    )
+
+
+def _label(text: str) -> tuple[str, str]:
+    key, is_pair, value = text.partition("=")
+    if not is_pair:
+        raise argparse.ArgumentTypeError("must be KEY=VALUE")
+    return key, value
+
+
 def add_data(parser: Parser) -> None:
     about = "the server's data folder (default: TURNLOG_DATA, or ~/.turnlog)"
     parser.add_argument("--data", type=folder_path, metavar="DIR", help=about)

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+import grpc
 from eventsourcing.persistence import PersistenceError
 from google.protobuf.message import DecodeError
 
@@ -16,7 +17,7 @@ from turnlog.audit.succession import Succession, with_successors
 from turnlog.audit.verify import verify, verify_unsigned
 from turnlog.audit.whole_log import Claim, Head, Unreadable
 from turnlog.client import Client, Forbidden, TurnlogError, Unauthenticated, Unavailable
-from turnlog.engine.errors import Unsupported
+from turnlog.engine.errors import Unsupported, require
 from turnlog.match.gameplay.catalog import Catalog
 from turnlog.match.model.entry import Entry
 from turnlog.match.views import REFEREE
@@ -115,10 +116,23 @@ class DatabaseSource:
             raise Unreadable(f"It cannot be replayed here. {error}") from None
 
 
+def _require_whole_log(client: Client) -> None:
+    """The entries that a token may not see would look as if they had been deleted."""
+    try:
+        is_partial = client.get_caller().partial_log
+    except TurnlogError as error:
+        if error.code != grpc.StatusCode.UNIMPLEMENTED:
+            raise
+        return  # Release 1.0, which has no namespaces.
+    advice = "An administrator issues one with `turnlog token --role auditor --namespace '*'`."
+    require(not is_partial, "", f"An audit needs a token for every namespace. {advice}")
+
+
 class ServerSource:
     def __init__(self, client: Client, games: Catalog, trusted: Keys | None) -> None:
         self._client = client
         self._games = games
+        _require_whole_log(client)
         served = client.get_public_keys().keys
         offered = [Succession.from_bytes(key.succession) for key in served if key.succession]
         own = keys_by_id(key.value for key in served)

@@ -4,9 +4,10 @@ from turnlog.engine import SPECTATOR, Refusal, enum_name, require
 from turnlog.match.model.seating import has_player
 from turnlog.match.model.state import MatchState
 from turnlog.match.views import REFEREE
-from turnlog.referee.failure import Failure
+from turnlog.referee.failure import Failure, no_match
 from turnlog.server.auth.tokens import Caller, invalid_token
-from turnlog.server.checks import require_match_id
+from turnlog.server.checks import require_match_id, require_namespace
+from turnlog.store.namespaces import EVERY, tag_in
 from turnlog.v1.admin_service_pb2 import (
     ROLE_ADMIN,
     ROLE_AUDITOR,
@@ -14,6 +15,7 @@ from turnlog.v1.admin_service_pb2 import (
     ROLE_SEAT,
     ROLE_SERVICE,
     ROLE_SPECTATOR,
+    ROLE_SUPPORT,
     Role,
 )
 from turnlog.v1.errors_pb2 import ERROR_REASON_FORBIDDEN
@@ -23,7 +25,8 @@ Roles = frozenset[Role.ValueType]
 
 ADMINS = frozenset({ROLE_ADMIN})
 SERVICES = ADMINS | {ROLE_SERVICE}
-AUDITORS = ADMINS | {ROLE_AUDITOR}
+AUDITORS = ADMINS | {ROLE_AUDITOR, ROLE_SUPPORT}
+STEWARDS = SERVICES | {ROLE_SUPPORT}
 STAFF = SERVICES | AUDITORS
 PLAYERS = SERVICES | {ROLE_SEAT}
 ANYONE = STAFF | {ROLE_SEAT, ROLE_SPECTATOR}
@@ -44,6 +47,19 @@ def require_match(caller: Caller, match_id: str) -> None:
     if caller.match_id and match_id and caller.match_id != match_id:
         raise forbidden("The token is for another match.")
     require_match_id(match_id)
+    if caller.tag is not None and caller.tag != tag_in(match_id):
+        raise no_match(match_id)  # Before any read, so not even the time taken tells of it.
+
+
+def namespace_for(caller: Caller, named: str, usual: str = EVERY) -> str:
+    """The namespace that a request is for. `usual` is for a caller of all that names none."""
+    if named not in ("", EVERY):
+        require_namespace(named)
+    if caller.namespace == EVERY:
+        return named or usual
+    if named not in ("", caller.namespace):
+        raise forbidden(f"The token is only for the namespace {caller.namespace}.")
+    return caller.namespace
 
 
 def own_seat(caller: Caller, head: MatchState) -> int:

@@ -3,24 +3,16 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from pathlib import Path
 
 from eventsourcing.persistence import PersistenceError
 
-from turnlog.client.files import read_file
-from turnlog.client.folder import ADMIN_TOKEN
-from turnlog.match.model.times import DAY, LONGEST, SECOND
 from turnlog.referee import heartbeat
 from turnlog.referee.background import change_listener, follower, timekeeper
-from turnlog.referee.failure import Failure
-from turnlog.server.auth.tokens import Caller, new_token_id
-from turnlog.server.data_folder import as_store_errors, write_file
 from turnlog.server.node import Node
 from turnlog.server.process import high_water
-from turnlog.v1.admin_service_pb2 import ROLE_ADMIN
 
 MINUTE_SECONDS, HOUR_SECONDS = 60, 3600
-CLOCK_SKEW = 60 * SECOND
+COUNT_SECONDS = 5
 
 
 class BackgroundTasks:
@@ -28,7 +20,6 @@ class BackgroundTasks:
         self._node = node
         self._now = node.referee.heartbeat.now
         self._timekeeper = timekeeper.Timekeeper(node.referee)
-        self._revocations_read = 0
         self._mark = high_water.HighWaterMark(node.store, node.settings.data)
         self._committed = asyncio.Event()
         node.referee.commits.listeners.append(lambda commit: self._committed.set())
@@ -39,7 +30,7 @@ class BackgroundTasks:
         await node.threads.urgent(node.signer.check_last)
         await node.threads.urgent(self._mark.advance)
         await node.referee.heartbeat.beat()
-        await self._read_revocations()
+        await node.credentials.refresh()
         await self._tidy()
         work: list[tuple[str, float, Callable[[], Awaitable[object]]]] = [
             ("commits", 0, node.referee.commits.run),
@@ -51,12 +42,14 @@ class BackgroundTasks:
             ("unused_shares", MINUTE_SECONDS, node.shares.forget_unused),
             ("tidying", HOUR_SECONDS, self._tidy),
         ]
+        if node.telemetry.metrics:
+            work.append(("running_matches", COUNT_SECONDS, self._count_running))
         if node.store.database.shared:
             others = change_listener.ChangeListener(node.referee, node.follower)
             others.listen()
             work += [
                 ("other_nodes", change_listener.PAUSE_SECONDS, others.read),
-                ("revocations", 1, self._read_revocations),
+                ("revocations", 1, node.credentials.refresh),
             ]
         self._tasks = [asyncio.create_task(node.health.repeat(*task)) for task in work]
         self._tasks += node.witnesses.start()
@@ -77,26 +70,15 @@ class BackgroundTasks:
         self._committed.clear()
         await self._node.threads.follower(self._mark.advance)
 
-    async def _read_revocations(self) -> None:
-        node, now = self._node, self._now()
-        since = max(self._revocations_read - CLOCK_SKEW, now - LONGEST - DAY)
-        node.tokens.revoked |= await node.threads.urgent(node.store.identity.revoked, since)
-        self._revocations_read = now
+    async def _count_running(self) -> None:
+        def count() -> dict[tuple[str, str], int]:
+            name = store.namespaces.name
+            return {(name(tag), game): matches for tag, game, matches in store.listing.running()}
+
+        store, metrics = self._node.store, self._node.telemetry.metrics
+        assert metrics is not None
+        metrics.note_running(await self._node.threads.slow(count))
 
     async def _tidy(self) -> None:
-        node = self._node
-        await node.threads.slow(self._renew_admin_token, node.settings.data / ADMIN_TOKEN)
-        await node.threads.slow(node.store.refusals.expire, self._now())
-
-    def _renew_admin_token(self, path: Path) -> None:
-        """Keep a token in the folder that has at least half a year to live."""
-        tokens = self._node.tokens
-        try:
-            kept = tokens.caller(f"Bearer {read_file(path).decode()}")
-            if kept.expires > self._now() + LONGEST // 2:
-                return
-        except (OSError, ValueError, Failure):
-            pass
-        admin = Caller(ROLE_ADMIN, "admin", new_token_id(), self._now() + LONGEST)
-        with as_store_errors():
-            write_file(path, tokens.issue(admin) + "\n", private=True)
+        await self._node.credentials.renew_admin_token()
+        await self._node.threads.slow(self._node.store.refusals.expire, self._now())

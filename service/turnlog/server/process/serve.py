@@ -14,7 +14,7 @@ from functools import partial
 import structlog
 from eventsourcing.persistence import PersistenceError
 
-from turnlog.client.folder import ADDRESS, HTTP_URL
+from turnlog.client.folder import ADDRESS, ADMIN_TOKEN, HTTP_URL
 from turnlog.match.gameplay.catalog import Catalog
 from turnlog.referee.background.follower import Follower
 from turnlog.referee.heartbeat import Heartbeat
@@ -23,6 +23,7 @@ from turnlog.referee.threads import Threads
 from turnlog.registry import installed_games
 from turnlog.server import data_folder
 from turnlog.server.addresses import local_address, split_address
+from turnlog.server.auth.credentials import Credentials
 from turnlog.server.auth.quotas import Quotas
 from turnlog.server.auth.shares import Shares
 from turnlog.server.auth.tokens import Tokens
@@ -128,12 +129,13 @@ def _opened(settings: Settings, games: Catalog) -> Iterator[tuple[Store, data_fo
 def wire(settings: Settings, store: Store, threads: Threads, keys: data_folder.NodeKeys) -> Node:
     heartbeat = Heartbeat(store, threads)
     referee = Referee(store, threads, heartbeat, settings.live_matches, settings.max_pending)
-    follower, quotas = Follower(referee), Quotas(settings.max_rate, settings.max_streams)
+    follower, quotas = Follower(referee), Quotas(settings)
     shares, health = Shares(settings.player_share), Health()
     location = Location(settings.database, settings.data / data_folder.DATABASE)
     signer = LogSigner(store, keys.signer, settings.data, heartbeat.now)
     witnesses = Witnesses(settings.witnesses, settings.witness_seconds, store, signer, threads)
     observed = Observed(referee, follower, quotas, shares, health, witnesses)
+    tokens, admin_token = Tokens(keys.token_key, heartbeat.now), settings.data / ADMIN_TOKEN
     return Node(
         settings=settings,
         store=store,
@@ -142,7 +144,8 @@ def wire(settings: Settings, store: Store, threads: Threads, keys: data_folder.N
         follower=follower,
         signer=signer,
         witnesses=witnesses,
-        tokens=Tokens(keys.token_key, heartbeat.now),
+        tokens=tokens,
+        credentials=Credentials(tokens, store, threads, heartbeat.now, admin_token),
         quotas=quotas,
         shares=shares,
         history=History(store, threads, shares, location, settings.history_workers),

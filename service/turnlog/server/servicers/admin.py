@@ -1,19 +1,31 @@
-"""CreateToken, GetCaller, RevokeToken and ForgetPlayer."""
+"""CreateToken, GetCaller, RevokeToken, RotateTokenKey and ForgetPlayer."""
 
+import asyncio
 import re
 
 import structlog
 
 from turnlog.engine import Refusal, enum_name, require
 from turnlog.match.model.seating import has_player
-from turnlog.match.model.times import require_duration, timestamp
+from turnlog.match.model.times import SECOND, require_duration, timestamp
 from turnlog.server import checks
 from turnlog.server.auth import access
-from turnlog.server.auth.tokens import DEFAULT_TTL, Caller, expiry, new_token_id
+from turnlog.server.auth.tokens import (
+    DEFAULT_TTL,
+    Caller,
+    expiry,
+    may_revoke,
+    token_id_from,
+    usual_namespace,
+)
 from turnlog.server.servicer import Servicer, rpc, rpcs_for
 from turnlog.server.servicers.invitations import use_of
+from turnlog.store.namespaces import DEFAULT, EVERY, tag_for
 from turnlog.v1 import admin_service_pb2 as pb
 from turnlog.v1.match_pb2 import Seat
+
+NOTICE = 3 * SECOND
+"""How long the other nodes have to learn of a new key before any token is signed with it."""
 
 logger = structlog.get_logger()
 
@@ -24,13 +36,15 @@ class AdminServicer(Servicer):
         self, caller: Caller, request: pb.CreateTokenRequest
     ) -> pb.CreateTokenResponse:
         role = request.role
-        require(role in access.ANYONE, "role", "must be admin, service, auditor, seat or spectator")
+        roles = "admin, service, auditor, support, seat or spectator"
+        require(role in access.ANYONE, "role", f"must be {roles}")
         for_staff = role in access.STAFF
         if for_staff and caller.role != pb.ROLE_ADMIN:
             raise access.forbidden("A service may issue only seat and spectator tokens.")
         checks.require_text(request.subject, "subject")
         for field, applies in (
             ("subject", for_staff),
+            ("namespace", for_staff),
             ("match_id", not for_staff),
             ("seat", role == pb.ROLE_SEAT),
             ("delay", role == pb.ROLE_SPECTATOR),
@@ -38,9 +52,13 @@ class AdminServicer(Servicer):
             given = any(set_field.name == field for set_field, _ in request.ListFields())
             require(applies or not given, field, f"is not for the role {enum_name(pb.Role, role)}")
         ttl = checks.checked_ttl(request.ttl) if request.HasField("ttl") else DEFAULT_TTL
-        seat = Seat() if for_staff else await self._seat(caller, request)
+        if for_staff:
+            seat, namespace = Seat(), await self._namespace(caller, request)
+        else:
+            seat = await self._seat(caller, request)
+            namespace = await self.namespace_of(caller, request.match_id)
 
-        token_id = new_token_id()
+        token_id = token_id_from(caller, namespace)
         holder = Caller(
             role=role,
             subject=request.subject or token_id,
@@ -51,13 +69,22 @@ class AdminServicer(Servicer):
             player_seq=seat.player_seq,
             return_seq=seat.return_seq,
             delay=require_duration(request.delay, "delay"),
+            namespace=namespace,
         )
         logger.info("token_issued", token_id=token_id, to=holder.name, by=caller.name)
         return pb.CreateTokenResponse(
             token=self.node.tokens.issue(holder),
             token_id=token_id,
             expire_time=timestamp(holder.expires),
+            namespace=namespace,
         )
+
+    async def _namespace(self, caller: Caller, request: pb.CreateTokenRequest) -> str:
+        namespace = access.namespace_for(caller, request.namespace, usual_namespace(request.role))
+        is_service = request.role == pb.ROLE_SERVICE
+        require(namespace != EVERY or not is_service, "namespace", "must be one name for a service")
+        await self.threads.quick(self.store.namespaces.add, namespace)
+        return namespace
 
     async def _seat(self, caller: Caller, request: pb.CreateTokenRequest) -> Seat:
         head = await self.visible_head(caller, request.match_id)
@@ -77,9 +104,10 @@ class AdminServicer(Servicer):
             role=caller.role,
             match_id=caller.match_id,
             seat=caller.invited_seat,
-            expire_time=timestamp(caller.expires),
+            expire_time=timestamp(self.node.tokens.end_of(caller)),
             player_id=caller.invited_player,
             rpcs=rpcs_for(caller),
+            namespace=caller.namespace,
         )
         if caller.role == pb.ROLE_SEAT:
             response.seat = access.own_seat(caller, await self.referee.head(caller.match_id))
@@ -87,14 +115,22 @@ class AdminServicer(Servicer):
             keys = [use_of(caller).key]
             uses = await self.threads.quick(self.store.log.accepted, caller.match_id, keys)
             response.used = bool(uses)
+        elif caller.role in access.STAFF and caller.namespace != EVERY:
+            response.partial_log = await self.threads.quick(self.store.namespaces.are_in_use)
         return response
 
-    @rpc("RevokeToken", access.ADMINS)
+    @rpc("RevokeToken", access.SERVICES)
     async def revoke_token(
         self, caller: Caller, request: pb.RevokeTokenRequest
     ) -> pb.RevokeTokenResponse:
         token_id = request.token_id
-        require(re.fullmatch("[0-9a-f]{24}", token_id), "token_id", "is not the id of a token")
+        is_id = re.fullmatch("[0-9a-f]{24}|[0-9a-f]{32}", token_id)
+        require(is_id, "token_id", "is not the id of a token")
+        if not may_revoke(caller, token_id):
+            whose = (
+                "of its namespace" if caller.role == pb.ROLE_ADMIN else "that its subject issued"
+            )
+            raise access.forbidden(f"The token may revoke only the tokens {whose}.")
         await self.threads.urgent(
             self.store.identity.revoke, token_id, self.referee.heartbeat.now()
         )
@@ -102,12 +138,35 @@ class AdminServicer(Servicer):
         logger.info("token_revoked", token_id=token_id, by=caller.name)
         return pb.RevokeTokenResponse()
 
+    @rpc("RotateTokenKey", access.ADMINS)
+    async def rotate_token_key(
+        self, caller: Caller, request: pb.RotateTokenKeyRequest
+    ) -> pb.RotateTokenKeyResponse:
+        access.namespace_for(caller, EVERY)
+        overlap = require_duration(request.overlap, "overlap")
+        identity, tokens, now = self.store.identity, self.node.tokens, self.referee.heartbeat.now
+        start = max(now() + NOTICE * self.store.database.shared, max(tokens.keys.by_id) + 1)
+        end = start + (overlap if request.HasField("overlap") else DEFAULT_TTL)
+
+        async def rotate() -> None:
+            await self.threads.urgent(identity.rotate_token_key, start, end)
+            logger.warning("token_key_rotated", overlap_ms=end - start, by=caller.name)
+            while now() < start:
+                await asyncio.sleep((start - now()) / SECOND)
+            await self.node.credentials.refresh()
+
+        await asyncio.shield(rotate())  # A caller that hangs up must not leave it half done.
+        return pb.RotateTokenKeyResponse(
+            overlap_end_time=timestamp(end), token=tokens.issue(caller)
+        )
+
     @rpc("ForgetPlayer", access.ADMINS)
     async def forget_player(
         self, caller: Caller, request: pb.ForgetPlayerRequest
     ) -> pb.ForgetPlayerResponse:
         checks.require_player_id(request.player_id)
-        matches = await self.threads.slow(self.store.texts.forget, request.player_id)
+        tag = tag_for(access.namespace_for(caller, request.namespace, DEFAULT))
+        matches = await self.threads.slow(self.store.texts.forget, request.player_id, tag)
         for match_id in matches:
             if live := self.referee.cache.peek(match_id):
                 live.forget_player(request.player_id)

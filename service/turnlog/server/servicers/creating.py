@@ -1,8 +1,8 @@
 """The RPCs that create a match: from nothing, from a position of another, or as its rematch."""
 
 from hashlib import sha256
+from os import urandom
 from typing import Any
-from uuid import UUID, uuid4
 
 from turnlog.engine import Refusal, copy_of, require
 from turnlog.engine.game import AnyGame
@@ -17,6 +17,7 @@ from turnlog.server.auth.tokens import Caller
 from turnlog.server.servicer import rpc
 from turnlog.server.servicers.changing import ChangingServicer
 from turnlog.server.servicers.summaries import match_at
+from turnlog.store.namespaces import match_id_in, tag_in
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1 import match_service_pb2 as pb
 from turnlog.v1.errors_pb2 import ERROR_REASON_RULE_REFUSED
@@ -45,6 +46,8 @@ class CreatingServicer(ChangingServicer):
         if request.HasField("position"):
             checks.require_size(request.position.ByteSize(), checks.MAX_POSITION_BYTES, "position")
             opening.position.CopyFrom(request.position)
+        if caller.tag:  # A restore may have lost the name, while its tokens live on.
+            await self.threads.quick(self.store.namespaces.add, caller.namespace)
         return pb.CreateMatchResponse(**await self._create(caller, request, game, terms, opening))
 
     @rpc("ForkMatch", access.STAFF)
@@ -96,7 +99,7 @@ class CreatingServicer(ChangingServicer):
             start=not request.reserve_only,
             reserve_only=request.reserve_only,
         )
-        match_id = _match_id_from(f"turnlog rematch v1\n{old.match_id}")
+        match_id = _match_id_from(tag_in(old.match_id), f"turnlog rematch v1\n{old.match_id}")
 
         def create(work: UnitOfWork) -> None:
             if work.exists:
@@ -134,9 +137,9 @@ class CreatingServicer(ChangingServicer):
         terms.entry_limit = self.node.settings.entry_limit
         labels = checks.checked_labels(request.labels)
         new = NewMatch(game, terms, opening, players, request.bots, labels, request.start)
-        match_state = await self._commit(
-            caller, _new_match_id(caller, request.request_id), request, new
-        )
+        tag = tag_in(terms.origin.match_id) or caller.tag or ""
+        match_id = _new_match_id(caller, tag, request.request_id)
+        match_state = await self._commit(caller, match_id, request, new)
         return await self._reply(caller, match_state)
 
 
@@ -151,12 +154,12 @@ def _rematch_terms(old: log.Created, entry_limit: int) -> log.Created:
     return terms
 
 
-def _new_match_id(caller: Caller, request_id: str) -> str:
+def _new_match_id(caller: Caller, tag: str, request_id: str) -> str:
     """A retry names the same match, on any node, and so finds the first answer."""
     if not request_id:
-        return str(uuid4())
-    return _match_id_from(f"turnlog match v1\n{caller.name}\n{request_id}")
+        return match_id_in(tag, urandom(16))
+    return _match_id_from(tag, f"turnlog match v1\n{caller.name}\n{request_id}")
 
 
-def _match_id_from(text: str) -> str:
-    return str(UUID(bytes=sha256(text.encode()).digest()[:16], version=4))
+def _match_id_from(tag: str, text: str) -> str:
+    return match_id_in(tag, sha256(text.encode()).digest())

@@ -15,6 +15,7 @@ from turnlog.server.servicer import Servicer, Stalled, rpc, too_slow
 from turnlog.server.servicers.paging import fitting, make_token, read_token
 from turnlog.server.servicers.summaries import add_seat_results
 from turnlog.store.log import Logged
+from turnlog.store.namespaces import tag_for, tag_in
 from turnlog.v1 import audit_service_pb2 as pb
 from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY
 
@@ -36,6 +37,7 @@ class FeedServicer(Servicer):
         self, caller: Caller, request: pb.ReadLogRequest
     ) -> AsyncIterator[pb.ReadLogResponse]:
         follower, cursor = self.node.follower, request.cursor
+        tag = tag_for(access.namespace_for(caller, request.namespace))
         await follower.catch_up()
         announced, last_sent = False, time.monotonic()
         while True:
@@ -43,7 +45,7 @@ class FeedServicer(Servicer):
                 raise shutting_down()
             # Items are joined to the listing, so the feed goes no further than the listing has.
             end = follower.position
-            response = await self.threads.slow(self._page, cursor, end, request)
+            response = await self.threads.slow(self._page, cursor, end, tag, request)
             silence = time.monotonic() - last_sent
             heartbeat_in = self.node.settings.heartbeat_seconds - silence
             if response.items or heartbeat_in <= 0 or (response.caught_up and not announced):
@@ -61,9 +63,12 @@ class FeedServicer(Servicer):
                     async with asyncio.timeout(heartbeat_in):
                         await follower.advanced()
 
-    def _page(self, cursor: str, end: int, request: pb.ReadLogRequest) -> pb.ReadLogResponse:
+    def _page(
+        self, cursor: str, end: int, tag: str | None, request: pb.ReadLogRequest
+    ) -> pb.ReadLogResponse:
         run = [logged for logged in self._after(cursor) if logged.position <= end]
         wanted = [x for x in run if not request.results_only or x.entry.header.HasField("result")]
+        wanted = [x for x in wanted if tag in (None, tag_in(x.entry.originator_id))]
         match_ids = list({logged.entry.originator_id for logged in wanted})
         summaries, texts = (
             self.store.listing.summaries(match_ids),
@@ -82,6 +87,7 @@ class FeedServicer(Servicer):
                     if text.kind is TextKind.PLAYER_ID and text.seq <= entry.seq
                 }
                 item.game = summary.game
+                item.namespace = self.store.namespaces.shown_for(entry.originator_id)
                 in_lobby = entry.header.status == MATCH_STATUS_LOBBY
                 players = (names.get(seat.player_seq, "") for seat in summary.seats)
                 dropped = summary.dropped_seats if in_lobby else ()

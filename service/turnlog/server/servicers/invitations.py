@@ -13,7 +13,7 @@ from turnlog.referee.failure import Failure
 from turnlog.referee.unit_of_work import RetryKey
 from turnlog.server import checks
 from turnlog.server.auth import access
-from turnlog.server.auth.tokens import DEFAULT_TTL, Caller, expiry, new_token_id
+from turnlog.server.auth.tokens import DEFAULT_TTL, RANDOM_DIGITS, Caller, expiry, token_id_from
 from turnlog.server.servicer import rpc
 from turnlog.server.servicers.changing import ChangingServicer
 from turnlog.server.servicers.seat_keys import enrolment_of
@@ -50,7 +50,8 @@ class InvitationServicer(ChangingServicer):
         head = await self.visible_head(caller, request.match_id)
         if head.header.status != log.MATCH_STATUS_LOBBY:
             raise Refusal("GEN-24", "The match's lobby has closed, so nobody can be invited.")
-        token_id = new_token_id()
+        namespace = await self.namespace_of(caller, head.match_id)
+        token_id = token_id_from(caller, namespace)
         invitation = Caller(
             role=ROLE_INVITATION,
             subject=token_id,
@@ -59,6 +60,7 @@ class InvitationServicer(ChangingServicer):
             match_id=head.match_id,
             invited_seat=request.seat,
             invited_player=await self._invited_player(caller, head, request),
+            namespace=namespace,
         )
         logger.info("token_issued", token_id=token_id, to=invitation.name, by=caller.name)
         return pb.CreateInvitationResponse(
@@ -120,8 +122,10 @@ class InvitationServicer(ChangingServicer):
             raise
 
     def _seat_token(self, invitation: Caller, joined: MatchState) -> str:
-        """A retry gets a token with the same id, so revoking one revokes them all."""
-        token_id = sha256(invitation.token_id.encode()).hexdigest()[: len(invitation.token_id)]
+        """A retry gets a token with the same id, so revoking one revokes them all. Whoever may
+        revoke the invitation may revoke that."""
+        derived = sha256(invitation.token_id.encode()).hexdigest()
+        token_id = derived[:RANDOM_DIGITS] + invitation.token_id[RANDOM_DIGITS:]
         holder = Caller(
             role=ROLE_SEAT,
             subject=token_id,
@@ -130,6 +134,7 @@ class InvitationServicer(ChangingServicer):
             match_id=joined.match_id,
             seat=joined.header.joined.seat,
             player_seq=joined.seq,
+            namespace=invitation.namespace,
         )
         logger.info("token_issued", token_id=token_id, to=holder.name, by=invitation.name)
         return self.node.tokens.issue(holder)

@@ -62,7 +62,7 @@ class LifecycleServicer(ChangingServicer):
         )
         return pb.StartMatchResponse(**await self._change(caller, request, start))
 
-    @rpc("PauseMatch", access.SERVICES)
+    @rpc("PauseMatch", access.STEWARDS)
     async def pause_match(
         self, caller: Caller, request: pb.PauseMatchRequest
     ) -> pb.PauseMatchResponse:
@@ -70,14 +70,14 @@ class LifecycleServicer(ChangingServicer):
         pause = by_operator(log.Paused(), request.note)
         return pb.PauseMatchResponse(**await self._change(caller, request, pause))
 
-    @rpc("ResumeMatch", access.SERVICES)
+    @rpc("ResumeMatch", access.STEWARDS)
     async def resume_match(
         self, caller: Caller, request: pb.ResumeMatchRequest
     ) -> pb.ResumeMatchResponse:
         resume = by_operator(log.Resumed())
         return pb.ResumeMatchResponse(**await self._change(caller, request, resume))
 
-    @rpc("AbortMatch", access.SERVICES)
+    @rpc("AbortMatch", access.STEWARDS)
     async def abort_match(
         self, caller: Caller, request: pb.AbortMatchRequest
     ) -> pb.AbortMatchResponse:

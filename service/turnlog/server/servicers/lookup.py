@@ -10,6 +10,7 @@ from turnlog.server.servicer import Servicer, rpc
 from turnlog.server.servicers.displays import checked_display
 from turnlog.server.servicers.paging import fitting, make_token, page_size, read_token
 from turnlog.server.servicers.summaries import complete, match_at
+from turnlog.store.namespaces import tag_for
 from turnlog.store.projections.listing import Place, Search
 from turnlog.v1 import match_service_pb2 as pb
 from turnlog.v1.log_pb2 import MatchStatus
@@ -43,7 +44,7 @@ class LookupServicer(Servicer):
     async def list_matches(
         self, caller: Caller, request: pb.ListMatchesRequest
     ) -> pb.ListMatchesResponse:
-        search, size = self._search(request), page_size(request.page_size, default=50)
+        search, size = self._search(caller, request), page_size(request.page_size, default=50)
         filters = copy_of(request)
         filters.ClearField("page_size")
         filters.ClearField("page_token")
@@ -68,7 +69,7 @@ class LookupServicer(Servicer):
         )
         return page, len(found) > len(page)
 
-    def _search(self, request: pb.ListMatchesRequest) -> Search:
+    def _search(self, caller: Caller, request: pb.ListMatchesRequest) -> Search:
         checks.require_text(request.player_id, "player_id")
         require(request.status in MatchStatus.values(), "status", "is not a known status")
         require(
@@ -86,6 +87,7 @@ class LookupServicer(Servicer):
             if field.name in ("created_after", "created_before", "updated_after", "updated_before")
         }
         return Search(
+            namespace=tag_for(access.namespace_for(caller, request.namespace)),
             game=request.game and self.store.games[request.game].id,
             status=request.status,
             player_id=request.player_id,

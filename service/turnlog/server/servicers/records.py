@@ -16,7 +16,7 @@ from turnlog.server.servicer import Servicer, rpc
 from turnlog.server.servicers.paging import PAGE_BYTES, fitting, make_token, page_size, read_token
 from turnlog.server.servicers.summaries import readable
 from turnlog.v1 import audit_service_pb2 as pb
-from turnlog.v1.admin_service_pb2 import ROLE_AUDITOR
+from turnlog.v1.admin_service_pb2 import ROLE_AUDITOR, ROLE_SUPPORT
 
 SHORT_LISTING, SHORT_EXPORT, SHORT_VERDICT = 100, 50, 10
 """How many entries each of these reads gets through in a few milliseconds."""
@@ -24,7 +24,7 @@ SHORT_LISTING, SHORT_EXPORT, SHORT_VERDICT = 100, 50, 10
 
 def reader_for(caller: Caller, head: MatchState, seat: int = 0, referee: bool = False) -> int:
     """Whose eyes the log is read with. Once the match is over, everyone has the referee's."""
-    referee = referee or (caller.role == ROLE_AUDITOR and not seat)
+    referee = referee or (caller.role in (ROLE_AUDITOR, ROLE_SUPPORT) and not seat)
     viewer = access.viewer_for(caller, head, seat, referee)
     return REFEREE if head.is_over else viewer
 

@@ -34,6 +34,7 @@ def complete(store: Store, match: Match, texts: Sequence[Text], caller: Caller) 
             match.labels[key] = value
         elif text.kind is TextKind.PLAYER_ID and text.seq in seats:
             seats[text.seq].player_id = text.value
+    match.namespace = store.namespaces.shown_for(match.match_id)
     match.note = standing_note(store, match.match_id, match.seq, match.status, texts)
     if match.HasField("result"):
         add_seat_results(store, match.result, match)

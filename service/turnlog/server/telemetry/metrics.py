@@ -1,6 +1,7 @@
-"""Prometheus metrics. Every label has a small fixed set of values, and none names a match."""
+"""Prometheus metrics. Every label has a small set of values, and none names a match."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import TypeVar
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
@@ -10,6 +11,8 @@ from turnlog.referee.group_commit import Commit
 from turnlog.server.telemetry import logs
 from turnlog.server.telemetry.observed import Observed
 from turnlog.server.witnesses.submitter import Refusing
+
+Family = TypeVar("Family", CounterMetricFamily, GaugeMetricFamily)
 
 SECONDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10)
 SIZES = (1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024)
@@ -21,6 +24,7 @@ ALERTING = (*FAULTS, "OVERLOADED")
 class Metrics:
     def __init__(self, observed: Observed) -> None:
         self._observed = observed
+        self._running: dict[tuple[str, str], int] = {}
         self._registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
         registry.register(self)
@@ -58,6 +62,10 @@ class Metrics:
     def note_refused(self, reason: str, rule: str) -> None:
         self._refused.labels(reason, rule).inc()
 
+    def note_running(self, counts: Mapping[tuple[str, str], int]) -> None:
+        """By namespace and game. A series falls to 0, and does not vanish."""
+        self._running = dict.fromkeys(self._running, 0) | dict(counts)
+
     def text(self) -> bytes:
         return generate_latest(self._registry)
 
@@ -88,7 +96,24 @@ class Metrics:
         for task, count in health.failures.items():
             failures.add_metric([task], count)
         yield failures
+        yield from self._namespaces()
         yield from self._witnesses()
+
+    def _namespaces(self) -> Iterator[Metric]:
+        def family(kind: type[Family], name: str, about: str, *labels: str) -> Family:
+            return kind(f"turnlog_{name}", about, labels=["namespace", *labels])
+
+        running = family(GaugeMetricFamily, "running_matches", "On all nodes together.", "game")
+        admitted = family(CounterMetricFamily, "namespace_requests", "Requests and commands.")
+        limited = family(CounterMetricFamily, "namespace_limited", "Those over a limit.")
+        streams = family(GaugeMetricFamily, "namespace_streams", "Streams that are open.")
+        for labels, matches in self._running.items():
+            running.add_metric(labels, matches)
+        for namespace, usage in list(self._observed.quotas.by_namespace.items()):
+            admitted.add_metric([namespace], usage.admitted)
+            limited.add_metric([namespace], usage.limited)
+            streams.add_metric([namespace], usage.streams)
+        return iter((running, admitted, limited, streams))
 
     def _witnesses(self) -> Iterator[Metric]:
         about = "Time since the witness was last up with the log."

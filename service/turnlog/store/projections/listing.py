@@ -9,17 +9,20 @@ from turnlog.match.model.seating import seats_after
 from turnlog.match.model.times import millis
 from turnlog.store.database import Database, Row, marks
 from turnlog.store.log import Logged
+from turnlog.store.namespaces import tag_in
 from turnlog.v1.log_pb2 import MATCH_STATUS_RUNNING, Header
 from turnlog.v1.match_pb2 import SEAT_STATUS_OPEN, SEAT_STATUS_PLAYER, Match, Seat
 
 _COLUMNS = (
     "create_time, update_time, game, status, open_seats, due_time, bots_only, seated, awaited, "
-    "summary"
+    "summary, namespace"
 )
 
 
 @dataclass(frozen=True)
 class Search:
+    namespace: str | None = None
+    """Its tag."""
     game: str = ""
     status: int = 0
     player_id: str = ""
@@ -114,6 +117,14 @@ class Listing:
         rows = self._database.walk(*search_query(search, after, limit))
         return [Match.FromString(row[0]) for row in rows]
 
+    def running(self) -> list[Row]:
+        """How many matches are running, for each namespace's tag and game."""
+        return self._database.read(
+            "SELECT namespace, game, count(*) FROM listing WHERE status = ?"
+            " GROUP BY namespace, game",
+            [MATCH_STATUS_RUNNING],
+        )
+
     def due(self, until: int, limit: int) -> list[Due]:
         """Matches of bots alone are always due, so they get a quota of their own."""
         return [
@@ -160,6 +171,7 @@ def _row(before: Match | None, headers: Sequence[Header]) -> Row:
         _players(seats),
         _awaited(last, seats),
         summary.SerializeToString(),
+        tag_in(last.match_id),
     )
 
 
@@ -203,7 +215,10 @@ def search_query(search: Search, after: Place | None, limit: int) -> tuple[str, 
     conditions += [(has_label, [label]) for label in labels]
     if search.open_seats:
         conditions.append(("l.open_seats > 0", ()))
+    if search.namespace:
+        conditions.append(("l.namespace != ''", ()))  # Its indexes have this condition.
     for condition, value in (
+        ("l.namespace = ?", search.namespace),
         ("l.game = ?", search.game or None),
         ("l.status = ?", search.status or None),
         (f"{lead}.create_time >= ?", search.created_after),

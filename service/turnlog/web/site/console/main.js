@@ -24,12 +24,13 @@ async function open({ token }) {
   api.onTrouble = (error) => (byId("connection").hidden = !error);
   const caller = await api.call("AdminService/GetCaller");
   if (!caller.rpcs.includes("ListMatches")) {
-    return askToSignIn("That token is for a table. The console needs an admin, service or auditor token.");
+    return askToSignIn("That token is for a table. The console needs an admin, service, auditor or support token.");
   }
   const { games } = await api.call("CatalogService/ListGames", { pageSize: 1000 });
   const dialog = new MatchDialog(api, caller, () => matches.refresh());
   const matches = search(api, games, (matchId) => dialog.open(matchId));
-  byId("role").textContent = `Signed in as ${caller.role.replace("ROLE_", "").toLowerCase()}`;
+  const place = ["*", "default"].includes(caller.namespace) ? "" : ` of ${caller.namespace}`;
+  byId("role").textContent = `Signed in as ${caller.role.replace("ROLE_", "").toLowerCase()}${place}`;
   byId("sign-out").hidden = fill(byId("search"), matches.parts).hidden = false;
   if (caller.rpcs.includes("CreateMatch")) {
     fill(byId("new-table"), newTable(api, games, matches.refresh)).hidden = false;

@@ -26,6 +26,7 @@ export class MatchDialog {
     this.showError(null);
     const facts = [
       ["Id", match.matchId],
+      ["Namespace", match.namespace],
       ["Status", `${STATUSES[match.status]}, at entry ${match.seq}`],
       ["Seats", match.seats.map((seat) => `${seat.seat}. ${holder(seat)}`).join("\n")],
       ["Standing", standing(match)],

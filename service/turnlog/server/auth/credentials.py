@@ -1,0 +1,68 @@
+"""Keeps a node's keys and revocations up with the database, and its admin.token alive."""
+
+import asyncio
+import math
+from collections.abc import Callable
+from pathlib import Path
+
+from turnlog.client.files import read_file
+from turnlog.match.model.times import DAY, LONGEST, SECOND
+from turnlog.referee.failure import Failure
+from turnlog.referee.threads import Threads
+from turnlog.server.auth.token_keys import FIRST
+from turnlog.server.auth.tokens import Caller, Tokens, new_token_id
+from turnlog.server.data_folder import as_store_errors, write_file
+from turnlog.store.store import Store
+from turnlog.v1.admin_service_pb2 import ROLE_ADMIN
+
+CLOCK_SKEW = 60 * SECOND
+
+
+class Credentials:
+    def __init__(
+        self,
+        tokens: Tokens,
+        store: Store,
+        threads: Threads,
+        now: Callable[[], int],
+        admin_token: Path,
+    ) -> None:
+        self._tokens = tokens
+        self._identity = store.identity
+        self._is_alone = not store.database.shared
+        self._last_read = 0
+        self._threads = threads
+        self._now = now
+        self._admin_token = admin_token
+        self._admin_key = FIRST
+        self._renewing = asyncio.Lock()
+
+    async def refresh(self) -> None:
+        tokens, now = self._tokens, self._now()
+        since = max(self._last_read - CLOCK_SKEW, now - LONGEST - DAY)
+        revoked, rotations = await self._threads.urgent(
+            lambda: (self._identity.revoked(since), self._identity.token_rotations())
+        )
+        tokens.revoked |= revoked
+        tokens.keys.learn(rotations, math.inf if self._is_alone else now)
+        self._last_read = now
+        if tokens.keys.signing_at(self._now()) != self._admin_key:
+            await self.renew_admin_token()
+
+    async def renew_admin_token(self) -> None:
+        """Keep a token in the folder that has the latest key, and half a year or more to live."""
+        async with self._renewing:
+            key_id = self._tokens.keys.signing_at(self._now())
+            await self._threads.slow(self._renew, key_id)
+            self._admin_key = key_id
+
+    def _renew(self, key_id: int) -> None:
+        try:
+            kept = self._tokens.caller(f"Bearer {read_file(self._admin_token).decode()}")
+            if kept.key_id == key_id and kept.expires > self._now() + LONGEST // 2:
+                return
+        except (OSError, ValueError, Failure):
+            pass
+        admin = Caller(ROLE_ADMIN, "admin", new_token_id(), self._now() + LONGEST)
+        with as_store_errors():
+            write_file(self._admin_token, self._tokens.issue(admin) + "\n", private=True)
