@@ -18,7 +18,8 @@ from typing import Any
 
 from benchmarks.peers import contenders
 from benchmarks.peers.chart import chart
-from benchmarks.peers.contenders import Load, Run
+from benchmarks.peers.contenders import Load
+from benchmarks.peers.generator import Run
 from benchmarks.support.processes import ROOT, percentile
 from benchmarks.support.workload import CALLERS
 from tests.support.postgres import Cluster

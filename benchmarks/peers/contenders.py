@@ -1,26 +1,29 @@
-"""Starts each server, gives it the workload through a load generator, and measures the run."""
+"""Starts each server, and sends it commands flat out."""
 
-import json
 import os
 import subprocess
 import sys
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from google.protobuf.message import Message
 
-from benchmarks.support.processes import ROOT, cpu_seconds, running, scratch
+from benchmarks.peers.generator import LOAD, Run, build_generator, generator
+from benchmarks.support.processes import ROOT, running, scratch
 from benchmarks.support.workload import CALLERS, MOVES, new_matches, plan
 from turnlog.client.folder import admin_token
 from turnlog.v1.match_service_pb2 import PlayRequest, SubmitBatchRequest
 
-HERE = Path(__file__).parent
-NODE = HERE / "boardgameio"
-LOAD = ROOT / "build" / "load"
+NODE = Path(__file__).parent / "boardgameio"
+PEER_NAMES = {"roll": "roll", "buy": "buy", "buy_nothing": "buyNothing"}
+PEER_MOVES = [
+    (seat, PEER_NAMES[str(move.machi_koro.WhichOneof("kind"))], move.machi_koro.buy.establishment)
+    for seat, move in MOVES
+]
 
 
 @dataclass(frozen=True)
@@ -35,57 +38,10 @@ class Load:
     """Whether commands that are ready together share a message of Play, as the client's do."""
 
 
-@dataclass(frozen=True)
-class Run:
-    commands: int
-    seconds: float
-    latencies: list[float]
-    server_cpu: float
-    database_cpu: float
-    generator_cpu: float
-    stored_bytes: int = 0
-
-    @property
-    def rate(self) -> float:
-        return self.commands / self.seconds
-
-
 def build() -> None:
-    subprocess.run(["go", "build", "-o", LOAD, "."], cwd=HERE / "load", check=True)
+    build_generator()
     if not (NODE / "node_modules").exists():
         subprocess.run(["npm", "ci", "--silent"], cwd=NODE, check=True)
-
-
-def postgres_cpu(cluster: Any) -> float:
-    """The postmaster's live children, and what those that have ended left to it."""
-    if cluster is None:
-        return 0
-    pid = int((cluster.data / "postmaster.pid").read_text().split()[0])
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    total = sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
-    for stat in Path("/proc").glob("[0-9]*/stat"):
-        with suppress(OSError):
-            if int(stat.read_text().rpartition(")")[2].split()[1]) == pid:
-                total += cpu_seconds(int(stat.parent.name))
-    return total
-
-
-def generate(
-    command: Sequence[Any], given: object, pid: int, cluster: Any, per_call: int = 1
-) -> Run:
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-    ) as load:
-        assert load.stdin is not None
-        assert load.stdout is not None
-        print(json.dumps(given), file=load.stdin, flush=True)
-        assert load.stdout.readline() == "ready\n"
-        server, database = cpu_seconds(pid), postgres_cpu(cluster)
-        print(file=load.stdin, flush=True)
-        result = json.loads(load.stdout.readline())
-        server, database = cpu_seconds(pid) - server, postgres_cpu(cluster) - database
-    commands = len(result["latencies"]) * per_call
-    return Run(commands, result["seconds"], result["latencies"], server, database, result["cpu"])
 
 
 @contextmanager
@@ -121,16 +77,18 @@ def over_grpc(
         "seconds": load.seconds,
         "callers": [[b64encode(m.SerializeToString()).decode() for m in own] for own in callers],
     }
-    return generate([LOAD], given, pid, cluster, per_call)
+    with generator([LOAD, "calls"], given, [pid], cluster) as start:
+        run = start({})
+    return replace(run, commands=run.commands * per_call)
 
 
-def _database_flags(cluster: Any) -> list[str]:
+def database_flags(cluster: Any) -> list[str]:
     return [f"--database={cluster.new_database()}"] if cluster else []
 
 
 def turnlog(rpc: str, load: Load, cluster: Any = None) -> Run:
     with scratch() as folder:
-        with running(folder, *_database_flags(cluster)) as server:
+        with running(folder, *database_flags(cluster)) as server:
             client, port = server.client(), int(server.address.rpartition(":")[2])
             match_ids = new_matches(client, load.callers * load.matches)
             before, token = client.get_checkpoint().checkpoint.size, admin_token(server.data) or ""
@@ -143,7 +101,7 @@ def turnlog(rpc: str, load: Load, cluster: Any = None) -> Run:
 
 
 def plain_eventsourcing(load: Load, cluster: Any = None) -> Run:
-    flags = _database_flags(cluster)
+    flags = database_flags(cluster)
     with scratch() as folder:
         with running(folder, *flags) as server:
             match_ids = new_matches(server.client(), load.callers * load.matches)
@@ -158,22 +116,18 @@ def empty_call(load: Load) -> Run:
         return over_grpc("Submit", match_ids, load, pid, port, None)
 
 
-def boardgame_io(load: Load, cluster: Any = None) -> Run:
-    names = {"roll": "roll", "buy": "buy", "buy_nothing": "buyNothing"}
-    moves = [
-        [
-            seat,
-            names[str(command.machi_koro.WhichOneof("kind"))],
-            command.machi_koro.buy.establishment,
-        ]
-        for seat, command in MOVES
-    ]
+def peer_server(cluster: Any) -> AbstractContextManager[tuple[int, int]]:
     url = [cluster.new_database()] if cluster else []
-    with serving("node", NODE / "server.js", *url, NODE_ENV="production") as (pid, port):
+    return serving("node", NODE / "server.js", *url, NODE_ENV="production")
+
+
+def boardgame_io(load: Load, cluster: Any = None) -> Run:
+    with peer_server(cluster) as (pid, port):
 
         def play(load: Load) -> Run:
-            numbers = (port, load.callers, load.matches, load.seconds)
-            return generate(["node", NODE / "load.js", *map(str, numbers)], moves, pid, cluster)
+            numbers = map(str, (port, load.callers, load.matches, load.seconds))
+            with generator(["node", NODE / "load.js", *numbers], PEER_MOVES, [pid], cluster) as run:
+                return run({})
 
         play(Load(seconds=2))  # Gives V8 the time to compile the hot paths.
         return play(load)
