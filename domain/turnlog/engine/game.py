@@ -98,6 +98,10 @@ class Game(WithOptionalParts[StateT, OptionsT, BoardT]):
     """The fields of Options that hold a seat's number, or an item for each seat. They follow the
     players when a start drops the open seats."""
 
+    shown_then_hidden: ClassVar[frozenset[type[Message]]] = frozenset()
+    """The kinds of fact that rightly show something which `view` then hides, such as a card that
+    is read out and put under the deck. The conformance suite takes any other for a leak."""
+
     # Before play
 
     def for_version(self, version: int) -> "Game[StateT, OptionsT, BoardT]":
@@ -115,6 +119,13 @@ class Game(WithOptionalParts[StateT, OptionsT, BoardT]):
     def prepare(self, options: OptionsT, seats: int) -> BoardT:
         """Check the options, raising Invalid, and build the lookups that become `table.board`."""
         return cast(BoardT, None)
+
+    def seat_teams(self, setup: Setup[OptionsT, BoardT]) -> Sequence[Sequence[int]]:
+        """The seats that win or lose together, such as `[[1, 3], [2, 4]]` (GEN-38).
+
+        Each seat is in exactly one team. Empty means that each plays for itself.
+        """
+        return ()
 
     # Deciding
 
@@ -136,7 +147,7 @@ class Game(WithOptionalParts[StateT, OptionsT, BoardT]):
         """Emit what resigning changes. The seat is already in `table.resigned`.
 
         The engine then plays the seat's defaults whenever it is awaited, and ends the match if
-        one seat is left.
+        one seat, or one team, is left.
         """
 
     def out_of_play(self, position: Position[StateT, OptionsT, BoardT]) -> Collection[int]:
@@ -201,11 +212,27 @@ class Game(WithOptionalParts[StateT, OptionsT, BoardT]):
         A game that has `view` or `redact` can be asked only if it has this too.
         """
 
+    def sample_hidden(
+        self, position: Position[StateT, OptionsT, BoardT], viewer: int, rng: Random
+    ) -> StateT:
+        """A valid state that the viewer could be looking at. The position is that viewer's view.
+
+        Fill in at random, in a `copy_of` the state, whatever `view` has blanked. Bots can look
+        ahead in a game that has `view` only if it has this too.
+        """
+        return position.state
+
     def resample(
         self, position: Position[StateT, OptionsT, BoardT], viewer: int, rng: Random
     ) -> StateT:
-        """A valid state that differs only in what the viewer may not know, for conformance."""
-        return position.state
+        """A valid state that differs only in what the viewer may not know, for conformance.
+
+        It is handed the true state. A game that has `sample_hidden` need not write it.
+        """
+        if type(self).sample_hidden is Game.sample_hidden:
+            return position.state
+        seen = Position(position, self.view(position, viewer), position.resigned)
+        return self.sample_hidden(seen, viewer, rng)
 
     # Judging
 
@@ -220,6 +247,13 @@ class Game(WithOptionalParts[StateT, OptionsT, BoardT]):
     @abstractmethod
     def outcome(self, position: Position[StateT, OptionsT, BoardT]) -> Outcome | None:
         """The result, or None while play goes on."""
+
+    def seat_scores(self, position: Position[StateT, OptionsT, BoardT]) -> Sequence[int]:
+        """The points for the result to carry, in seat order, however play has ended (GEN-39).
+
+        Give each seat of a team the team's points, unless the game keeps them for each seat.
+        """
+        return ()
 
     def settled_ranks(self, position: Position[StateT, OptionsT, BoardT]) -> Sequence[int] | None:
         """The ranks if nobody plays on, or None unless a seat has already won (GEN-22).

@@ -17,7 +17,7 @@ from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 
 from turnlog.engine.errors import Invalid, require
-from turnlog.engine.text import listing, quoted
+from turnlog.engine.text import is_plain, listing, quoted
 
 M = TypeVar("M", bound=Message)
 
@@ -66,8 +66,29 @@ def _plain(field: Any, value: Any) -> Any:
 def phrase(message: Message) -> str:
     """`Bid(amount=40)` as "Bid: amount 40"."""
     words = snake_case(message.DESCRIPTOR.name).replace("_", " ").capitalize()
-    details = [f"{name.replace('_', ' ')} {value}" for name, value in to_plain(message).items()]
-    return f"{words}: {', '.join(details)}" if details else words
+    details = _details(to_plain(message))
+    return f"{words}: {details}" if details else words
+
+
+def _details(plain: Mapping[str, Any]) -> str:
+    """A flag that is set is told by its name alone."""
+    return ", ".join(
+        _in_words(name.replace("_", " ")) + ("" if value is True else f" {_in_words(value)}")
+        for name, value in plain.items()
+    )
+
+
+def _in_words(value: object) -> str:
+    match value:
+        case bool():
+            return "yes" if value else "no"
+        case list():
+            return listing(map(_in_words, value))
+        case dict():
+            return f"({_details(value)})"
+        case str() if not is_plain(value):
+            return quoted(value)
+    return str(value) or "?"
 
 
 def from_plain(data: object, message: M, place: str = "") -> M:

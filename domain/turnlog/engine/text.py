@@ -11,6 +11,11 @@ def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def count_range(low: int, high: int, noun: str) -> str:
+    """`count_range(2, 4, "seat")` is "2 to 4 seats", and from 4 to 4 it is "4 seats"."""
+    return count(low, noun) if low == high else f"{low:,} to {count(high, noun)}"
+
+
 def listing(items: Iterable[object], last: str = "and") -> str:
     """`listing([1, 2, 3])` is "1, 2 and 3"."""
     words = [str(item) for item in items]

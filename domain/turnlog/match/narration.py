@@ -7,6 +7,7 @@ from turnlog.engine.errors import game_code
 from turnlog.engine.game import Step
 from turnlog.engine.text import count, listing
 from turnlog.match.gameplay.envelope import envelopes
+from turnlog.match.gameplay.results import team_of
 from turnlog.match.model.config import MatchConfig
 from turnlog.match.model.times import millis, span
 from turnlog.match.model.undoable import taken_back_to
@@ -41,6 +42,8 @@ def tell(config: MatchConfig, header: log.Header, events: Iterable[Event]) -> li
     """The entry's sentences, given the events that the listener may see."""
     game = config.game
     sentences = [sentence] if (sentence := _change(config, header)) else []
+    if header.HasField("started") and (teams := config.teams):
+        sentences.append(Sentence("GEN-38", f"Teams: {'; '.join(map(_seats, teams))}."))
     if sentence := _closing(header):
         sentences.append(sentence)
     with game_code(game.id):
@@ -56,13 +59,30 @@ def tell(config: MatchConfig, header: log.Header, events: Iterable[Event]) -> li
 def tell_result(result: log.Result) -> str:
     if result.reason in CALLED_OFF:
         return CALLED_OFF[result.reason]
-    if len(result.winners) > 1:
+    if len(result.winners) > 1 and any(set(result.winners) <= set(t.seats) for t in result.teams):
+        winners = f"Seats {listing(result.winners)} win as a team."
+    elif len(result.winners) > 1:
         winners = f"Seats {listing(result.winners)} share the win."
     else:
         winners = f"Seat {result.winners[0]} wins." if result.winners else "Nobody wins."
     if result.reason == log.END_REASON_AGREED_TIE:
         winners = f"The seats still in play agree to a tie. {winners}"
-    return LEAD_INS.get(result.reason, "") + winners + "".join(map(_stand_in, result.seats))
+    stand_ins = "".join(map(_stand_in, result.seats))
+    return LEAD_INS.get(result.reason, "") + winners + _scores(result) + stand_ins
+
+
+def _scores(result: log.Result) -> str:
+    """By rank. Partners with the same score are named together."""
+    teams = [team.seats for team in result.teams]
+    holders: dict[tuple[int, int], list[int]] = {}
+    for _, (seat, score) in sorted(zip(result.ranks, enumerate(result.scores, 1), strict=False)):
+        holders.setdefault((score, team_of(teams, seat)[0]), []).append(seat)
+    told = [f"{score:,} for {_seats(sorted(seats))}" for (score, _), seats in holders.items()]
+    return f" Scores: {'; '.join(told)}." if told else ""
+
+
+def _seats(seats: Sequence[int]) -> str:
+    return f"{'seats' if len(seats) > 1 else 'seat'} {listing(seats)}"
 
 
 def _stand_in(seat: log.SeatResult) -> str:
@@ -170,7 +190,7 @@ def _started(started: log.Started) -> Sentence:
     text = "The host starts the match" if started.seat else "The match starts"
     if not (dropped := started.dropped_seats):
         return Sentence("GEN-25" if started.seat else "GEN-9", f"{text}.")
-    seats = f"{'seats' if len(dropped) > 1 else 'seat'} {listing(dropped)}"
+    seats = _seats(dropped)
     return Sentence("GEN-25", f"{text} without {seats}. The others are numbered from 1, in order.")
 
 

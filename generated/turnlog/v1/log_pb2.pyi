@@ -189,7 +189,7 @@ class _EndReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_EndReason.V
     END_REASON_RULES: _EndReason.ValueType  # 1
     """The game's rules ended it."""
     END_REASON_RESIGNATION: _EndReason.ValueType  # 2
-    """Every seat but one resigned or forfeited."""
+    """Every seat but one, or every team but one, resigned or forfeited."""
     END_REASON_ENTRY_LIMIT: _EndReason.ValueType  # 3
     """It reached its limit of entries. Seats are ranked by their standing."""
     END_REASON_ABORTED: _EndReason.ValueType  # 4
@@ -217,7 +217,7 @@ END_REASON_UNSPECIFIED: EndReason.ValueType  # 0
 END_REASON_RULES: EndReason.ValueType  # 1
 """The game's rules ended it."""
 END_REASON_RESIGNATION: EndReason.ValueType  # 2
-"""Every seat but one resigned or forfeited."""
+"""Every seat but one, or every team but one, resigned or forfeited."""
 END_REASON_ENTRY_LIMIT: EndReason.ValueType  # 3
 """It reached its limit of entries. Seats are ranked by their standing."""
 END_REASON_ABORTED: EndReason.ValueType  # 4
@@ -1006,6 +1006,8 @@ class Result(_message.Message):
     WINNERS_FIELD_NUMBER: _builtins.int
     RANKS_FIELD_NUMBER: _builtins.int
     SEATS_FIELD_NUMBER: _builtins.int
+    TEAMS_FIELD_NUMBER: _builtins.int
+    SCORES_FIELD_NUMBER: _builtins.int
     reason: Global___EndReason.ValueType
     """Why it ended."""
     rule: _builtins.str
@@ -1026,6 +1028,19 @@ class Result(_message.Message):
         version 1 of the general rules, only Match and LogItem have it.
         """
 
+    @_builtins.property
+    def teams(self) -> _containers.RepeatedCompositeFieldContainer[Global___Team]:
+        """The seats that played together (GEN-38). Empty if each played for itself,
+        or if play never began.
+        """
+
+    @_builtins.property
+    def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Each seat's score as play ended, in seat order (GEN-39). Empty if the game
+        keeps none, if the match was called off, and after a ruling. Only `winners`
+        and `ranks` say who won: the seat with the best score may have resigned.
+        """
+
     def __init__(
         self,
         *,
@@ -1034,14 +1049,40 @@ class Result(_message.Message):
         winners: _abc.Iterable[_builtins.int] | None = ...,
         ranks: _abc.Iterable[_builtins.int] | None = ...,
         seats: _abc.Iterable[Global___SeatResult] | None = ...,
+        teams: _abc.Iterable[Global___Team] | None = ...,
+        scores: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ranks", b"ranks", "reason", b"reason", "rule", b"rule", "seats", b"seats", "winners", b"winners"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ranks", b"ranks", "reason", b"reason", "rule", b"rule", "scores", b"scores", "seats", b"seats", "teams", b"teams", "winners", b"winners"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Result: _TypeAlias = Result  # noqa: Y015
+
+@_typing.final
+class Team(_message.Message):
+    """Seats that win or lose together."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEATS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Its seats, rising."""
+
+    def __init__(
+        self,
+        *,
+        seats: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seats", b"seats"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Team: _TypeAlias = Team  # noqa: Y015
 
 @_typing.final
 class SeatResult(_message.Message):

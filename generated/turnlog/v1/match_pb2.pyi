@@ -101,6 +101,7 @@ class Match(_message.Message):
     OFFERED_SEATS_FIELD_NUMBER: _builtins.int
     DROPPED_SEATS_FIELD_NUMBER: _builtins.int
     NAMESPACE_FIELD_NUMBER: _builtins.int
+    TEAMS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match's id, a UUID."""
     game: _builtins.str
@@ -157,6 +158,12 @@ class Match(_message.Message):
     def dropped_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The seats that were dropped at the start, by their numbers in the lobby."""
 
+    @_builtins.property
+    def teams(self) -> _containers.RepeatedCompositeFieldContainer[_log_pb2.Team]:
+        """The seats that play together (GEN-38). Empty if each plays for itself.
+        ListMatches leaves them out.
+        """
+
     def __init__(
         self,
         *,
@@ -176,10 +183,11 @@ class Match(_message.Message):
         offered_seats: _abc.Iterable[_builtins.int] | None = ...,
         dropped_seats: _abc.Iterable[_builtins.int] | None = ...,
         namespace: _builtins.str = ...,
+        teams: _abc.Iterable[_log_pb2.Team] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "proposal", b"proposal", "result", b"result", "terms", b"terms", "update_time", b"update_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaited", b"awaited", "create_time", b"create_time", "dropped_seats", b"dropped_seats", "game", b"game", "labels", b"labels", "match_id", b"match_id", "namespace", b"namespace", "note", b"note", "offered_seats", b"offered_seats", "proposal", b"proposal", "result", b"result", "seats", b"seats", "seq", b"seq", "status", b"status", "terms", b"terms", "update_time", b"update_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaited", b"awaited", "create_time", b"create_time", "dropped_seats", b"dropped_seats", "game", b"game", "labels", b"labels", "match_id", b"match_id", "namespace", b"namespace", "note", b"note", "offered_seats", b"offered_seats", "proposal", b"proposal", "result", b"result", "seats", b"seats", "seq", b"seq", "status", b"status", "teams", b"teams", "terms", b"terms", "update_time", b"update_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

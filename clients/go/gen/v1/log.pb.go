@@ -332,7 +332,7 @@ const (
 	EndReason_END_REASON_UNSPECIFIED EndReason = 0
 	// The game's rules ended it.
 	EndReason_END_REASON_RULES EndReason = 1
-	// Every seat but one resigned or forfeited.
+	// Every seat but one, or every team but one, resigned or forfeited.
 	EndReason_END_REASON_RESIGNATION EndReason = 2
 	// It reached its limit of entries. Seats are ranked by their standing.
 	EndReason_END_REASON_ENTRY_LIMIT EndReason = 3
@@ -2005,7 +2005,14 @@ type Result struct {
 	Ranks []int32 `protobuf:"varint,4,rep,packed,name=ranks,proto3" json:"ranks,omitempty"`
 	// Who played each seat, in seat order. Empty if play never began. Under
 	// version 1 of the general rules, only Match and LogItem have it.
-	Seats         []*SeatResult `protobuf:"bytes,5,rep,name=seats,proto3" json:"seats,omitempty"`
+	Seats []*SeatResult `protobuf:"bytes,5,rep,name=seats,proto3" json:"seats,omitempty"`
+	// The seats that played together (GEN-38). Empty if each played for itself,
+	// or if play never began.
+	Teams []*Team `protobuf:"bytes,6,rep,name=teams,proto3" json:"teams,omitempty"`
+	// Each seat's score as play ended, in seat order (GEN-39). Empty if the game
+	// keeps none, if the match was called off, and after a ruling. Only `winners`
+	// and `ranks` say who won: the seat with the best score may have resigned.
+	Scores        []int64 `protobuf:"varint,7,rep,packed,name=scores,proto3" json:"scores,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2075,6 +2082,66 @@ func (x *Result) GetSeats() []*SeatResult {
 	return nil
 }
 
+func (x *Result) GetTeams() []*Team {
+	if x != nil {
+		return x.Teams
+	}
+	return nil
+}
+
+func (x *Result) GetScores() []int64 {
+	if x != nil {
+		return x.Scores
+	}
+	return nil
+}
+
+// Seats that win or lose together.
+type Team struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its seats, rising.
+	Seats         []int32 `protobuf:"varint,1,rep,packed,name=seats,proto3" json:"seats,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Team) Reset() {
+	*x = Team{}
+	mi := &file_turnlog_v1_log_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Team) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Team) ProtoMessage() {}
+
+func (x *Team) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_log_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Team.ProtoReflect.Descriptor instead.
+func (*Team) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *Team) GetSeats() []int32 {
+	if x != nil {
+		return x.Seats
+	}
+	return nil
+}
+
 // Who played one seat. A seat has at most one player from the start on, whom
 // `Match.seats` and `LogItem.player_ids` name.
 type SeatResult struct {
@@ -2093,7 +2160,7 @@ type SeatResult struct {
 
 func (x *SeatResult) Reset() {
 	*x = SeatResult{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[14]
+	mi := &file_turnlog_v1_log_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2105,7 +2172,7 @@ func (x *SeatResult) String() string {
 func (*SeatResult) ProtoMessage() {}
 
 func (x *SeatResult) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[14]
+	mi := &file_turnlog_v1_log_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2118,7 +2185,7 @@ func (x *SeatResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeatResult.ProtoReflect.Descriptor instead.
 func (*SeatResult) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{14}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *SeatResult) GetSeat() int32 {
@@ -2158,7 +2225,7 @@ type Played struct {
 
 func (x *Played) Reset() {
 	*x = Played{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[15]
+	mi := &file_turnlog_v1_log_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2170,7 +2237,7 @@ func (x *Played) String() string {
 func (*Played) ProtoMessage() {}
 
 func (x *Played) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[15]
+	mi := &file_turnlog_v1_log_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2183,7 +2250,7 @@ func (x *Played) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Played.ProtoReflect.Descriptor instead.
 func (*Played) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{15}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{16}
 }
 
 // The public terms of a match, fixed for good by its first entry.
@@ -2240,7 +2307,7 @@ type Created struct {
 
 func (x *Created) Reset() {
 	*x = Created{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[16]
+	mi := &file_turnlog_v1_log_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2252,7 +2319,7 @@ func (x *Created) String() string {
 func (*Created) ProtoMessage() {}
 
 func (x *Created) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[16]
+	mi := &file_turnlog_v1_log_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2265,7 +2332,7 @@ func (x *Created) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Created.ProtoReflect.Descriptor instead.
 func (*Created) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{16}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Created) GetGame() string {
@@ -2439,7 +2506,7 @@ type Joined struct {
 
 func (x *Joined) Reset() {
 	*x = Joined{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[17]
+	mi := &file_turnlog_v1_log_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2451,7 +2518,7 @@ func (x *Joined) String() string {
 func (*Joined) ProtoMessage() {}
 
 func (x *Joined) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[17]
+	mi := &file_turnlog_v1_log_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2464,7 +2531,7 @@ func (x *Joined) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Joined.ProtoReflect.Descriptor instead.
 func (*Joined) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{17}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Joined) GetSeat() int32 {
@@ -2508,7 +2575,7 @@ type Enrolled struct {
 
 func (x *Enrolled) Reset() {
 	*x = Enrolled{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[18]
+	mi := &file_turnlog_v1_log_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2520,7 +2587,7 @@ func (x *Enrolled) String() string {
 func (*Enrolled) ProtoMessage() {}
 
 func (x *Enrolled) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[18]
+	mi := &file_turnlog_v1_log_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2533,7 +2600,7 @@ func (x *Enrolled) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Enrolled.ProtoReflect.Descriptor instead.
 func (*Enrolled) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{18}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Enrolled) GetSeat() int32 {
@@ -2563,7 +2630,7 @@ type SeatsClosed struct {
 
 func (x *SeatsClosed) Reset() {
 	*x = SeatsClosed{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[19]
+	mi := &file_turnlog_v1_log_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2575,7 +2642,7 @@ func (x *SeatsClosed) String() string {
 func (*SeatsClosed) ProtoMessage() {}
 
 func (x *SeatsClosed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[19]
+	mi := &file_turnlog_v1_log_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2588,7 +2655,7 @@ func (x *SeatsClosed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeatsClosed.ProtoReflect.Descriptor instead.
 func (*SeatsClosed) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{19}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *SeatsClosed) GetSeat() int32 {
@@ -2616,7 +2683,7 @@ type Revealed struct {
 
 func (x *Revealed) Reset() {
 	*x = Revealed{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[20]
+	mi := &file_turnlog_v1_log_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2628,7 +2695,7 @@ func (x *Revealed) String() string {
 func (*Revealed) ProtoMessage() {}
 
 func (x *Revealed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[20]
+	mi := &file_turnlog_v1_log_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2641,7 +2708,7 @@ func (x *Revealed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Revealed.ProtoReflect.Descriptor instead.
 func (*Revealed) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{20}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Revealed) GetSeat() int32 {
@@ -2664,7 +2731,7 @@ type Rekeyed struct {
 
 func (x *Rekeyed) Reset() {
 	*x = Rekeyed{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[21]
+	mi := &file_turnlog_v1_log_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2676,7 +2743,7 @@ func (x *Rekeyed) String() string {
 func (*Rekeyed) ProtoMessage() {}
 
 func (x *Rekeyed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[21]
+	mi := &file_turnlog_v1_log_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2689,7 +2756,7 @@ func (x *Rekeyed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rekeyed.ProtoReflect.Descriptor instead.
 func (*Rekeyed) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{21}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Rekeyed) GetSeat() int32 {
@@ -2721,7 +2788,7 @@ type Left struct {
 
 func (x *Left) Reset() {
 	*x = Left{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[22]
+	mi := &file_turnlog_v1_log_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2733,7 +2800,7 @@ func (x *Left) String() string {
 func (*Left) ProtoMessage() {}
 
 func (x *Left) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[22]
+	mi := &file_turnlog_v1_log_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2746,7 +2813,7 @@ func (x *Left) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Left.ProtoReflect.Descriptor instead.
 func (*Left) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{22}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Left) GetSeat() int32 {
@@ -2783,7 +2850,7 @@ type Reserved struct {
 
 func (x *Reserved) Reset() {
 	*x = Reserved{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[23]
+	mi := &file_turnlog_v1_log_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2795,7 +2862,7 @@ func (x *Reserved) String() string {
 func (*Reserved) ProtoMessage() {}
 
 func (x *Reserved) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[23]
+	mi := &file_turnlog_v1_log_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2808,7 +2875,7 @@ func (x *Reserved) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reserved.ProtoReflect.Descriptor instead.
 func (*Reserved) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{23}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Reserved) GetSeat() int32 {
@@ -2838,7 +2905,7 @@ type BotSeated struct {
 
 func (x *BotSeated) Reset() {
 	*x = BotSeated{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[24]
+	mi := &file_turnlog_v1_log_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2850,7 +2917,7 @@ func (x *BotSeated) String() string {
 func (*BotSeated) ProtoMessage() {}
 
 func (x *BotSeated) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[24]
+	mi := &file_turnlog_v1_log_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2863,7 +2930,7 @@ func (x *BotSeated) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BotSeated.ProtoReflect.Descriptor instead.
 func (*BotSeated) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{24}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *BotSeated) GetSeat() int32 {
@@ -2894,7 +2961,7 @@ type Started struct {
 
 func (x *Started) Reset() {
 	*x = Started{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[25]
+	mi := &file_turnlog_v1_log_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2906,7 +2973,7 @@ func (x *Started) String() string {
 func (*Started) ProtoMessage() {}
 
 func (x *Started) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[25]
+	mi := &file_turnlog_v1_log_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2919,7 +2986,7 @@ func (x *Started) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Started.ProtoReflect.Descriptor instead.
 func (*Started) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{25}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Started) GetSeat() int32 {
@@ -2950,7 +3017,7 @@ type Resigned struct {
 
 func (x *Resigned) Reset() {
 	*x = Resigned{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[26]
+	mi := &file_turnlog_v1_log_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2962,7 +3029,7 @@ func (x *Resigned) String() string {
 func (*Resigned) ProtoMessage() {}
 
 func (x *Resigned) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[26]
+	mi := &file_turnlog_v1_log_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2975,7 +3042,7 @@ func (x *Resigned) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resigned.ProtoReflect.Descriptor instead.
 func (*Resigned) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{26}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Resigned) GetSeat() int32 {
@@ -3001,7 +3068,7 @@ type Paused struct {
 
 func (x *Paused) Reset() {
 	*x = Paused{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[27]
+	mi := &file_turnlog_v1_log_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3013,7 +3080,7 @@ func (x *Paused) String() string {
 func (*Paused) ProtoMessage() {}
 
 func (x *Paused) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[27]
+	mi := &file_turnlog_v1_log_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3026,7 +3093,7 @@ func (x *Paused) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Paused.ProtoReflect.Descriptor instead.
 func (*Paused) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{27}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{28}
 }
 
 // Play and clocks went on.
@@ -3038,7 +3105,7 @@ type Resumed struct {
 
 func (x *Resumed) Reset() {
 	*x = Resumed{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[28]
+	mi := &file_turnlog_v1_log_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3050,7 +3117,7 @@ func (x *Resumed) String() string {
 func (*Resumed) ProtoMessage() {}
 
 func (x *Resumed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[28]
+	mi := &file_turnlog_v1_log_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3063,7 +3130,7 @@ func (x *Resumed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resumed.ProtoReflect.Descriptor instead.
 func (*Resumed) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{28}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{29}
 }
 
 // The running clocks got back time for which the server was down.
@@ -3077,7 +3144,7 @@ type Credited struct {
 
 func (x *Credited) Reset() {
 	*x = Credited{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[29]
+	mi := &file_turnlog_v1_log_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3089,7 +3156,7 @@ func (x *Credited) String() string {
 func (*Credited) ProtoMessage() {}
 
 func (x *Credited) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[29]
+	mi := &file_turnlog_v1_log_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3102,7 +3169,7 @@ func (x *Credited) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Credited.ProtoReflect.Descriptor instead.
 func (*Credited) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{29}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Credited) GetDowntime() *durationpb.Duration {
@@ -3125,7 +3192,7 @@ type Aborted struct {
 
 func (x *Aborted) Reset() {
 	*x = Aborted{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[30]
+	mi := &file_turnlog_v1_log_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3137,7 +3204,7 @@ func (x *Aborted) String() string {
 func (*Aborted) ProtoMessage() {}
 
 func (x *Aborted) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[30]
+	mi := &file_turnlog_v1_log_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3150,7 +3217,7 @@ func (x *Aborted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Aborted.ProtoReflect.Descriptor instead.
 func (*Aborted) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{30}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Aborted) GetGameFault() bool {
@@ -3179,7 +3246,7 @@ type Ruled struct {
 
 func (x *Ruled) Reset() {
 	*x = Ruled{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[31]
+	mi := &file_turnlog_v1_log_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3191,7 +3258,7 @@ func (x *Ruled) String() string {
 func (*Ruled) ProtoMessage() {}
 
 func (x *Ruled) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[31]
+	mi := &file_turnlog_v1_log_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3204,7 +3271,7 @@ func (x *Ruled) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ruled.ProtoReflect.Descriptor instead.
 func (*Ruled) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{31}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Ruled) GetRanks() []int32 {
@@ -3229,7 +3296,7 @@ type Proposed struct {
 
 func (x *Proposed) Reset() {
 	*x = Proposed{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[32]
+	mi := &file_turnlog_v1_log_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3241,7 +3308,7 @@ func (x *Proposed) String() string {
 func (*Proposed) ProtoMessage() {}
 
 func (x *Proposed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[32]
+	mi := &file_turnlog_v1_log_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3254,7 +3321,7 @@ func (x *Proposed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Proposed.ProtoReflect.Descriptor instead.
 func (*Proposed) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{32}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *Proposed) GetSeat() int32 {
@@ -3293,7 +3360,7 @@ type Answered struct {
 
 func (x *Answered) Reset() {
 	*x = Answered{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[33]
+	mi := &file_turnlog_v1_log_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3305,7 +3372,7 @@ func (x *Answered) String() string {
 func (*Answered) ProtoMessage() {}
 
 func (x *Answered) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[33]
+	mi := &file_turnlog_v1_log_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3318,7 +3385,7 @@ func (x *Answered) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answered.ProtoReflect.Descriptor instead.
 func (*Answered) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{33}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *Answered) GetSeat() int32 {
@@ -3354,7 +3421,7 @@ type Reclaimed struct {
 
 func (x *Reclaimed) Reset() {
 	*x = Reclaimed{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[34]
+	mi := &file_turnlog_v1_log_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3366,7 +3433,7 @@ func (x *Reclaimed) String() string {
 func (*Reclaimed) ProtoMessage() {}
 
 func (x *Reclaimed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[34]
+	mi := &file_turnlog_v1_log_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3379,7 +3446,7 @@ func (x *Reclaimed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reclaimed.ProtoReflect.Descriptor instead.
 func (*Reclaimed) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{34}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *Reclaimed) GetSeat() int32 {
@@ -3410,7 +3477,7 @@ type Proposal struct {
 
 func (x *Proposal) Reset() {
 	*x = Proposal{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[35]
+	mi := &file_turnlog_v1_log_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3422,7 +3489,7 @@ func (x *Proposal) String() string {
 func (*Proposal) ProtoMessage() {}
 
 func (x *Proposal) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[35]
+	mi := &file_turnlog_v1_log_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3435,7 +3502,7 @@ func (x *Proposal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Proposal.ProtoReflect.Descriptor instead.
 func (*Proposal) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{35}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *Proposal) GetProposalId() int64 {
@@ -3497,7 +3564,7 @@ type Receipt struct {
 
 func (x *Receipt) Reset() {
 	*x = Receipt{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[36]
+	mi := &file_turnlog_v1_log_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3509,7 +3576,7 @@ func (x *Receipt) String() string {
 func (*Receipt) ProtoMessage() {}
 
 func (x *Receipt) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[36]
+	mi := &file_turnlog_v1_log_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3522,7 +3589,7 @@ func (x *Receipt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Receipt.ProtoReflect.Descriptor instead.
 func (*Receipt) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{36}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *Receipt) GetMatchId() string {
@@ -3568,7 +3635,7 @@ type Signature struct {
 
 func (x *Signature) Reset() {
 	*x = Signature{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[37]
+	mi := &file_turnlog_v1_log_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3580,7 +3647,7 @@ func (x *Signature) String() string {
 func (*Signature) ProtoMessage() {}
 
 func (x *Signature) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[37]
+	mi := &file_turnlog_v1_log_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3593,7 +3660,7 @@ func (x *Signature) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Signature.ProtoReflect.Descriptor instead.
 func (*Signature) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{37}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *Signature) GetTime() *timestamppb.Timestamp {
@@ -3733,13 +3800,17 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\fper_decision\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\vperDecision\x12-\n" +
 	"\x04bank\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x04bank\x127\n" +
 	"\tincrement\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\tincrement\x12!\n" +
-	"\fmax_timeouts\x18\x04 \x01(\x05R\vmaxTimeouts\"\xa9\x01\n" +
+	"\fmax_timeouts\x18\x04 \x01(\x05R\vmaxTimeouts\"\xe9\x01\n" +
 	"\x06Result\x12-\n" +
 	"\x06reason\x18\x01 \x01(\x0e2\x15.turnlog.v1.EndReasonR\x06reason\x12\x12\n" +
 	"\x04rule\x18\x02 \x01(\tR\x04rule\x12\x18\n" +
 	"\awinners\x18\x03 \x03(\x05R\awinners\x12\x14\n" +
 	"\x05ranks\x18\x04 \x03(\x05R\x05ranks\x12,\n" +
-	"\x05seats\x18\x05 \x03(\v2\x16.turnlog.v1.SeatResultR\x05seats\"\x99\x01\n" +
+	"\x05seats\x18\x05 \x03(\v2\x16.turnlog.v1.SeatResultR\x05seats\x12&\n" +
+	"\x05teams\x18\x06 \x03(\v2\x10.turnlog.v1.TeamR\x05teams\x12\x16\n" +
+	"\x06scores\x18\a \x03(\x03R\x06scores\"\x1c\n" +
+	"\x04Team\x12\x14\n" +
+	"\x05seats\x18\x01 \x03(\x05R\x05seats\"\x99\x01\n" +
 	"\n" +
 	"SeatResult\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12(\n" +
@@ -3920,7 +3991,7 @@ func file_turnlog_v1_log_proto_rawDescGZIP() []byte {
 }
 
 var file_turnlog_v1_log_proto_enumTypes = make([]protoimpl.EnumInfo, 8)
-var file_turnlog_v1_log_proto_msgTypes = make([]protoimpl.MessageInfo, 38)
+var file_turnlog_v1_log_proto_msgTypes = make([]protoimpl.MessageInfo, 39)
 var file_turnlog_v1_log_proto_goTypes = []any{
 	(ActorKind)(0),                // 0: turnlog.v1.ActorKind
 	(CallerRole)(0),               // 1: turnlog.v1.CallerRole
@@ -3944,112 +4015,114 @@ var file_turnlog_v1_log_proto_goTypes = []any{
 	(*SuspendedClock)(nil),        // 19: turnlog.v1.SuspendedClock
 	(*Clock)(nil),                 // 20: turnlog.v1.Clock
 	(*Result)(nil),                // 21: turnlog.v1.Result
-	(*SeatResult)(nil),            // 22: turnlog.v1.SeatResult
-	(*Played)(nil),                // 23: turnlog.v1.Played
-	(*Created)(nil),               // 24: turnlog.v1.Created
-	(*Joined)(nil),                // 25: turnlog.v1.Joined
-	(*Enrolled)(nil),              // 26: turnlog.v1.Enrolled
-	(*SeatsClosed)(nil),           // 27: turnlog.v1.SeatsClosed
-	(*Revealed)(nil),              // 28: turnlog.v1.Revealed
-	(*Rekeyed)(nil),               // 29: turnlog.v1.Rekeyed
-	(*Left)(nil),                  // 30: turnlog.v1.Left
-	(*Reserved)(nil),              // 31: turnlog.v1.Reserved
-	(*BotSeated)(nil),             // 32: turnlog.v1.BotSeated
-	(*Started)(nil),               // 33: turnlog.v1.Started
-	(*Resigned)(nil),              // 34: turnlog.v1.Resigned
-	(*Paused)(nil),                // 35: turnlog.v1.Paused
-	(*Resumed)(nil),               // 36: turnlog.v1.Resumed
-	(*Credited)(nil),              // 37: turnlog.v1.Credited
-	(*Aborted)(nil),               // 38: turnlog.v1.Aborted
-	(*Ruled)(nil),                 // 39: turnlog.v1.Ruled
-	(*Proposed)(nil),              // 40: turnlog.v1.Proposed
-	(*Answered)(nil),              // 41: turnlog.v1.Answered
-	(*Reclaimed)(nil),             // 42: turnlog.v1.Reclaimed
-	(*Proposal)(nil),              // 43: turnlog.v1.Proposal
-	(*Receipt)(nil),               // 44: turnlog.v1.Receipt
-	(*Signature)(nil),             // 45: turnlog.v1.Signature
-	(*timestamppb.Timestamp)(nil), // 46: google.protobuf.Timestamp
-	(*Command)(nil),               // 47: turnlog.v1.Command
-	(*Event)(nil),                 // 48: turnlog.v1.Event
-	(*State)(nil),                 // 49: turnlog.v1.State
-	(*durationpb.Duration)(nil),   // 50: google.protobuf.Duration
-	(*Options)(nil),               // 51: turnlog.v1.Options
+	(*Team)(nil),                  // 22: turnlog.v1.Team
+	(*SeatResult)(nil),            // 23: turnlog.v1.SeatResult
+	(*Played)(nil),                // 24: turnlog.v1.Played
+	(*Created)(nil),               // 25: turnlog.v1.Created
+	(*Joined)(nil),                // 26: turnlog.v1.Joined
+	(*Enrolled)(nil),              // 27: turnlog.v1.Enrolled
+	(*SeatsClosed)(nil),           // 28: turnlog.v1.SeatsClosed
+	(*Revealed)(nil),              // 29: turnlog.v1.Revealed
+	(*Rekeyed)(nil),               // 30: turnlog.v1.Rekeyed
+	(*Left)(nil),                  // 31: turnlog.v1.Left
+	(*Reserved)(nil),              // 32: turnlog.v1.Reserved
+	(*BotSeated)(nil),             // 33: turnlog.v1.BotSeated
+	(*Started)(nil),               // 34: turnlog.v1.Started
+	(*Resigned)(nil),              // 35: turnlog.v1.Resigned
+	(*Paused)(nil),                // 36: turnlog.v1.Paused
+	(*Resumed)(nil),               // 37: turnlog.v1.Resumed
+	(*Credited)(nil),              // 38: turnlog.v1.Credited
+	(*Aborted)(nil),               // 39: turnlog.v1.Aborted
+	(*Ruled)(nil),                 // 40: turnlog.v1.Ruled
+	(*Proposed)(nil),              // 41: turnlog.v1.Proposed
+	(*Answered)(nil),              // 42: turnlog.v1.Answered
+	(*Reclaimed)(nil),             // 43: turnlog.v1.Reclaimed
+	(*Proposal)(nil),              // 44: turnlog.v1.Proposal
+	(*Receipt)(nil),               // 45: turnlog.v1.Receipt
+	(*Signature)(nil),             // 46: turnlog.v1.Signature
+	(*timestamppb.Timestamp)(nil), // 47: google.protobuf.Timestamp
+	(*Command)(nil),               // 48: turnlog.v1.Command
+	(*Event)(nil),                 // 49: turnlog.v1.Event
+	(*State)(nil),                 // 50: turnlog.v1.State
+	(*durationpb.Duration)(nil),   // 51: google.protobuf.Duration
+	(*Options)(nil),               // 52: turnlog.v1.Options
 }
 var file_turnlog_v1_log_proto_depIdxs = []int32{
-	46, // 0: turnlog.v1.Header.time:type_name -> google.protobuf.Timestamp
+	47, // 0: turnlog.v1.Header.time:type_name -> google.protobuf.Timestamp
 	16, // 1: turnlog.v1.Header.actor:type_name -> turnlog.v1.Actor
 	2,  // 2: turnlog.v1.Header.status:type_name -> turnlog.v1.MatchStatus
 	17, // 3: turnlog.v1.Header.awaited:type_name -> turnlog.v1.Decision
 	18, // 4: turnlog.v1.Header.clocks:type_name -> turnlog.v1.SeatClock
-	46, // 5: turnlog.v1.Header.due_time:type_name -> google.protobuf.Timestamp
+	47, // 5: turnlog.v1.Header.due_time:type_name -> google.protobuf.Timestamp
 	21, // 6: turnlog.v1.Header.result:type_name -> turnlog.v1.Result
-	23, // 7: turnlog.v1.Header.played:type_name -> turnlog.v1.Played
-	24, // 8: turnlog.v1.Header.created:type_name -> turnlog.v1.Created
-	25, // 9: turnlog.v1.Header.joined:type_name -> turnlog.v1.Joined
-	30, // 10: turnlog.v1.Header.left:type_name -> turnlog.v1.Left
-	31, // 11: turnlog.v1.Header.reserved:type_name -> turnlog.v1.Reserved
-	32, // 12: turnlog.v1.Header.bot_seated:type_name -> turnlog.v1.BotSeated
-	33, // 13: turnlog.v1.Header.started:type_name -> turnlog.v1.Started
-	34, // 14: turnlog.v1.Header.resigned:type_name -> turnlog.v1.Resigned
-	35, // 15: turnlog.v1.Header.paused:type_name -> turnlog.v1.Paused
-	36, // 16: turnlog.v1.Header.resumed:type_name -> turnlog.v1.Resumed
-	37, // 17: turnlog.v1.Header.credited:type_name -> turnlog.v1.Credited
-	38, // 18: turnlog.v1.Header.aborted:type_name -> turnlog.v1.Aborted
-	39, // 19: turnlog.v1.Header.ruled:type_name -> turnlog.v1.Ruled
-	40, // 20: turnlog.v1.Header.proposed:type_name -> turnlog.v1.Proposed
-	41, // 21: turnlog.v1.Header.answered:type_name -> turnlog.v1.Answered
-	42, // 22: turnlog.v1.Header.reclaimed:type_name -> turnlog.v1.Reclaimed
-	26, // 23: turnlog.v1.Header.enrolled:type_name -> turnlog.v1.Enrolled
-	27, // 24: turnlog.v1.Header.seats_closed:type_name -> turnlog.v1.SeatsClosed
-	28, // 25: turnlog.v1.Header.revealed:type_name -> turnlog.v1.Revealed
-	29, // 26: turnlog.v1.Header.rekeyed:type_name -> turnlog.v1.Rekeyed
-	43, // 27: turnlog.v1.Header.proposal:type_name -> turnlog.v1.Proposal
-	43, // 28: turnlog.v1.Header.closed_proposal:type_name -> turnlog.v1.Proposal
+	24, // 7: turnlog.v1.Header.played:type_name -> turnlog.v1.Played
+	25, // 8: turnlog.v1.Header.created:type_name -> turnlog.v1.Created
+	26, // 9: turnlog.v1.Header.joined:type_name -> turnlog.v1.Joined
+	31, // 10: turnlog.v1.Header.left:type_name -> turnlog.v1.Left
+	32, // 11: turnlog.v1.Header.reserved:type_name -> turnlog.v1.Reserved
+	33, // 12: turnlog.v1.Header.bot_seated:type_name -> turnlog.v1.BotSeated
+	34, // 13: turnlog.v1.Header.started:type_name -> turnlog.v1.Started
+	35, // 14: turnlog.v1.Header.resigned:type_name -> turnlog.v1.Resigned
+	36, // 15: turnlog.v1.Header.paused:type_name -> turnlog.v1.Paused
+	37, // 16: turnlog.v1.Header.resumed:type_name -> turnlog.v1.Resumed
+	38, // 17: turnlog.v1.Header.credited:type_name -> turnlog.v1.Credited
+	39, // 18: turnlog.v1.Header.aborted:type_name -> turnlog.v1.Aborted
+	40, // 19: turnlog.v1.Header.ruled:type_name -> turnlog.v1.Ruled
+	41, // 20: turnlog.v1.Header.proposed:type_name -> turnlog.v1.Proposed
+	42, // 21: turnlog.v1.Header.answered:type_name -> turnlog.v1.Answered
+	43, // 22: turnlog.v1.Header.reclaimed:type_name -> turnlog.v1.Reclaimed
+	27, // 23: turnlog.v1.Header.enrolled:type_name -> turnlog.v1.Enrolled
+	28, // 24: turnlog.v1.Header.seats_closed:type_name -> turnlog.v1.SeatsClosed
+	29, // 25: turnlog.v1.Header.revealed:type_name -> turnlog.v1.Revealed
+	30, // 26: turnlog.v1.Header.rekeyed:type_name -> turnlog.v1.Rekeyed
+	44, // 27: turnlog.v1.Header.proposal:type_name -> turnlog.v1.Proposal
+	44, // 28: turnlog.v1.Header.closed_proposal:type_name -> turnlog.v1.Proposal
 	1,  // 29: turnlog.v1.Header.caller_role:type_name -> turnlog.v1.CallerRole
-	47, // 30: turnlog.v1.Body.command:type_name -> turnlog.v1.Command
-	48, // 31: turnlog.v1.Body.events:type_name -> turnlog.v1.Event
+	48, // 30: turnlog.v1.Body.command:type_name -> turnlog.v1.Command
+	49, // 31: turnlog.v1.Body.events:type_name -> turnlog.v1.Event
 	15, // 32: turnlog.v1.Body.draws:type_name -> turnlog.v1.Draw
 	13, // 33: turnlog.v1.Body.opening:type_name -> turnlog.v1.Opening
 	11, // 34: turnlog.v1.Body.signed:type_name -> turnlog.v1.Signed
-	49, // 35: turnlog.v1.Opening.position:type_name -> turnlog.v1.State
-	48, // 36: turnlog.v1.Sight.events:type_name -> turnlog.v1.Event
-	49, // 37: turnlog.v1.Sight.state:type_name -> turnlog.v1.State
+	50, // 35: turnlog.v1.Opening.position:type_name -> turnlog.v1.State
+	49, // 36: turnlog.v1.Sight.events:type_name -> turnlog.v1.Event
+	50, // 37: turnlog.v1.Sight.state:type_name -> turnlog.v1.State
 	0,  // 38: turnlog.v1.Actor.kind:type_name -> turnlog.v1.ActorKind
-	46, // 39: turnlog.v1.Decision.deadline:type_name -> google.protobuf.Timestamp
-	46, // 40: turnlog.v1.Decision.clock_start_time:type_name -> google.protobuf.Timestamp
-	50, // 41: turnlog.v1.SeatClock.bank:type_name -> google.protobuf.Duration
+	47, // 39: turnlog.v1.Decision.deadline:type_name -> google.protobuf.Timestamp
+	47, // 40: turnlog.v1.Decision.clock_start_time:type_name -> google.protobuf.Timestamp
+	51, // 41: turnlog.v1.SeatClock.bank:type_name -> google.protobuf.Duration
 	19, // 42: turnlog.v1.SeatClock.suspended:type_name -> turnlog.v1.SuspendedClock
-	50, // 43: turnlog.v1.SuspendedClock.used:type_name -> google.protobuf.Duration
-	50, // 44: turnlog.v1.Clock.per_decision:type_name -> google.protobuf.Duration
-	50, // 45: turnlog.v1.Clock.bank:type_name -> google.protobuf.Duration
-	50, // 46: turnlog.v1.Clock.increment:type_name -> google.protobuf.Duration
+	51, // 43: turnlog.v1.SuspendedClock.used:type_name -> google.protobuf.Duration
+	51, // 44: turnlog.v1.Clock.per_decision:type_name -> google.protobuf.Duration
+	51, // 45: turnlog.v1.Clock.bank:type_name -> google.protobuf.Duration
+	51, // 46: turnlog.v1.Clock.increment:type_name -> google.protobuf.Duration
 	5,  // 47: turnlog.v1.Result.reason:type_name -> turnlog.v1.EndReason
-	22, // 48: turnlog.v1.Result.seats:type_name -> turnlog.v1.SeatResult
-	4,  // 49: turnlog.v1.SeatResult.began:type_name -> turnlog.v1.Holder
-	4,  // 50: turnlog.v1.SeatResult.finished:type_name -> turnlog.v1.Holder
-	51, // 51: turnlog.v1.Created.options:type_name -> turnlog.v1.Options
-	20, // 52: turnlog.v1.Created.clock:type_name -> turnlog.v1.Clock
-	3,  // 53: turnlog.v1.Created.substitute:type_name -> turnlog.v1.Bot
-	50, // 54: turnlog.v1.Created.lobby_timeout:type_name -> google.protobuf.Duration
-	50, // 55: turnlog.v1.Created.idle_timeout:type_name -> google.protobuf.Duration
-	44, // 56: turnlog.v1.Created.origin:type_name -> turnlog.v1.Receipt
-	6,  // 57: turnlog.v1.Created.allowed_proposals:type_name -> turnlog.v1.ProposalKind
-	34, // 58: turnlog.v1.Created.joint_forfeits:type_name -> turnlog.v1.Resigned
-	12, // 59: turnlog.v1.Joined.enrolment:type_name -> turnlog.v1.Enrolment
-	12, // 60: turnlog.v1.Enrolled.enrolment:type_name -> turnlog.v1.Enrolment
-	3,  // 61: turnlog.v1.Left.bot:type_name -> turnlog.v1.Bot
-	3,  // 62: turnlog.v1.BotSeated.bot:type_name -> turnlog.v1.Bot
-	50, // 63: turnlog.v1.Credited.downtime:type_name -> google.protobuf.Duration
-	6,  // 64: turnlog.v1.Proposed.kind:type_name -> turnlog.v1.ProposalKind
-	6,  // 65: turnlog.v1.Proposal.kind:type_name -> turnlog.v1.ProposalKind
-	7,  // 66: turnlog.v1.Proposal.outcome:type_name -> turnlog.v1.ProposalOutcome
-	45, // 67: turnlog.v1.Receipt.signature:type_name -> turnlog.v1.Signature
-	46, // 68: turnlog.v1.Signature.time:type_name -> google.protobuf.Timestamp
-	69, // [69:69] is the sub-list for method output_type
-	69, // [69:69] is the sub-list for method input_type
-	69, // [69:69] is the sub-list for extension type_name
-	69, // [69:69] is the sub-list for extension extendee
-	0,  // [0:69] is the sub-list for field type_name
+	23, // 48: turnlog.v1.Result.seats:type_name -> turnlog.v1.SeatResult
+	22, // 49: turnlog.v1.Result.teams:type_name -> turnlog.v1.Team
+	4,  // 50: turnlog.v1.SeatResult.began:type_name -> turnlog.v1.Holder
+	4,  // 51: turnlog.v1.SeatResult.finished:type_name -> turnlog.v1.Holder
+	52, // 52: turnlog.v1.Created.options:type_name -> turnlog.v1.Options
+	20, // 53: turnlog.v1.Created.clock:type_name -> turnlog.v1.Clock
+	3,  // 54: turnlog.v1.Created.substitute:type_name -> turnlog.v1.Bot
+	51, // 55: turnlog.v1.Created.lobby_timeout:type_name -> google.protobuf.Duration
+	51, // 56: turnlog.v1.Created.idle_timeout:type_name -> google.protobuf.Duration
+	45, // 57: turnlog.v1.Created.origin:type_name -> turnlog.v1.Receipt
+	6,  // 58: turnlog.v1.Created.allowed_proposals:type_name -> turnlog.v1.ProposalKind
+	35, // 59: turnlog.v1.Created.joint_forfeits:type_name -> turnlog.v1.Resigned
+	12, // 60: turnlog.v1.Joined.enrolment:type_name -> turnlog.v1.Enrolment
+	12, // 61: turnlog.v1.Enrolled.enrolment:type_name -> turnlog.v1.Enrolment
+	3,  // 62: turnlog.v1.Left.bot:type_name -> turnlog.v1.Bot
+	3,  // 63: turnlog.v1.BotSeated.bot:type_name -> turnlog.v1.Bot
+	51, // 64: turnlog.v1.Credited.downtime:type_name -> google.protobuf.Duration
+	6,  // 65: turnlog.v1.Proposed.kind:type_name -> turnlog.v1.ProposalKind
+	6,  // 66: turnlog.v1.Proposal.kind:type_name -> turnlog.v1.ProposalKind
+	7,  // 67: turnlog.v1.Proposal.outcome:type_name -> turnlog.v1.ProposalOutcome
+	46, // 68: turnlog.v1.Receipt.signature:type_name -> turnlog.v1.Signature
+	47, // 69: turnlog.v1.Signature.time:type_name -> google.protobuf.Timestamp
+	70, // [70:70] is the sub-list for method output_type
+	70, // [70:70] is the sub-list for method input_type
+	70, // [70:70] is the sub-list for extension type_name
+	70, // [70:70] is the sub-list for extension extendee
+	0,  // [0:70] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_log_proto_init() }
@@ -4090,7 +4163,7 @@ func file_turnlog_v1_log_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnlog_v1_log_proto_rawDesc), len(file_turnlog_v1_log_proto_rawDesc)),
 			NumEnums:      8,
-			NumMessages:   38,
+			NumMessages:   39,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

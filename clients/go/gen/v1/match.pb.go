@@ -123,7 +123,10 @@ type Match struct {
 	// The seats that were dropped at the start, by their numbers in the lobby.
 	DroppedSeats []int32 `protobuf:"varint,15,rep,packed,name=dropped_seats,json=droppedSeats,proto3" json:"dropped_seats,omitempty"`
 	// Its namespace. Empty for the default one.
-	Namespace     string `protobuf:"bytes,16,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	Namespace string `protobuf:"bytes,16,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	// The seats that play together (GEN-38). Empty if each plays for itself.
+	// ListMatches leaves them out.
+	Teams         []*Team `protobuf:"bytes,20,rep,name=teams,proto3" json:"teams,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -268,6 +271,13 @@ func (x *Match) GetNamespace() string {
 		return x.Namespace
 	}
 	return ""
+}
+
+func (x *Match) GetTeams() []*Team {
+	if x != nil {
+		return x.Teams
+	}
+	return nil
 }
 
 // One place at the table.
@@ -758,7 +768,7 @@ var File_turnlog_v1_match_proto protoreflect.FileDescriptor
 const file_turnlog_v1_match_proto_rawDesc = "" +
 	"\n" +
 	"\x16turnlog/v1/match.proto\x12\n" +
-	"turnlog.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18turnlog/v1/display.proto\x1a\x19turnlog/v1/envelope.proto\x1a\x14turnlog/v1/log.proto\"\xc2\x05\n" +
+	"turnlog.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18turnlog/v1/display.proto\x1a\x19turnlog/v1/envelope.proto\x1a\x14turnlog/v1/log.proto\"\xea\x05\n" +
 	"\x05Match\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
 	"\x04game\x18\x02 \x01(\tR\x04game\x12/\n" +
@@ -778,7 +788,8 @@ const file_turnlog_v1_match_proto_rawDesc = "" +
 	"\bproposal\x18\r \x01(\v2\x14.turnlog.v1.ProposalR\bproposal\x12#\n" +
 	"\roffered_seats\x18\x0e \x03(\x05R\fofferedSeats\x12#\n" +
 	"\rdropped_seats\x18\x0f \x03(\x05R\fdroppedSeats\x12\x1c\n" +
-	"\tnamespace\x18\x10 \x01(\tR\tnamespace\x1a9\n" +
+	"\tnamespace\x18\x10 \x01(\tR\tnamespace\x12&\n" +
+	"\x05teams\x18\x14 \x03(\v2\x10.turnlog.v1.TeamR\x05teams\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xbd\x03\n" +
@@ -869,12 +880,13 @@ var file_turnlog_v1_match_proto_goTypes = []any{
 	(*timestamppb.Timestamp)(nil), // 9: google.protobuf.Timestamp
 	(*Created)(nil),               // 10: turnlog.v1.Created
 	(*Proposal)(nil),              // 11: turnlog.v1.Proposal
-	(Bot)(0),                      // 12: turnlog.v1.Bot
-	(*Command)(nil),               // 13: turnlog.v1.Command
-	(*State)(nil),                 // 14: turnlog.v1.State
-	(*SeatClock)(nil),             // 15: turnlog.v1.SeatClock
-	(ProposalKind)(0),             // 16: turnlog.v1.ProposalKind
-	(*Form)(nil),                  // 17: turnlog.v1.Form
+	(*Team)(nil),                  // 12: turnlog.v1.Team
+	(Bot)(0),                      // 13: turnlog.v1.Bot
+	(*Command)(nil),               // 14: turnlog.v1.Command
+	(*State)(nil),                 // 15: turnlog.v1.State
+	(*SeatClock)(nil),             // 16: turnlog.v1.SeatClock
+	(ProposalKind)(0),             // 17: turnlog.v1.ProposalKind
+	(*Form)(nil),                  // 18: turnlog.v1.Form
 }
 var file_turnlog_v1_match_proto_depIdxs = []int32{
 	6,  // 0: turnlog.v1.Match.status:type_name -> turnlog.v1.MatchStatus
@@ -886,25 +898,26 @@ var file_turnlog_v1_match_proto_depIdxs = []int32{
 	9,  // 6: turnlog.v1.Match.update_time:type_name -> google.protobuf.Timestamp
 	10, // 7: turnlog.v1.Match.terms:type_name -> turnlog.v1.Created
 	11, // 8: turnlog.v1.Match.proposal:type_name -> turnlog.v1.Proposal
-	0,  // 9: turnlog.v1.Seat.status:type_name -> turnlog.v1.SeatStatus
-	12, // 10: turnlog.v1.Seat.bot:type_name -> turnlog.v1.Bot
-	6,  // 11: turnlog.v1.View.status:type_name -> turnlog.v1.MatchStatus
-	7,  // 12: turnlog.v1.View.awaited:type_name -> turnlog.v1.Decision
-	13, // 13: turnlog.v1.View.legal_commands:type_name -> turnlog.v1.Command
-	4,  // 14: turnlog.v1.View.bounds:type_name -> turnlog.v1.Bound
-	13, // 15: turnlog.v1.View.default_command:type_name -> turnlog.v1.Command
-	14, // 16: turnlog.v1.View.state:type_name -> turnlog.v1.State
-	8,  // 17: turnlog.v1.View.result:type_name -> turnlog.v1.Result
-	15, // 18: turnlog.v1.View.clocks:type_name -> turnlog.v1.SeatClock
-	9,  // 19: turnlog.v1.View.time:type_name -> google.protobuf.Timestamp
-	11, // 20: turnlog.v1.View.proposal:type_name -> turnlog.v1.Proposal
-	16, // 21: turnlog.v1.View.legal_proposals:type_name -> turnlog.v1.ProposalKind
-	17, // 22: turnlog.v1.View.forms:type_name -> turnlog.v1.Form
-	23, // [23:23] is the sub-list for method output_type
-	23, // [23:23] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	12, // 9: turnlog.v1.Match.teams:type_name -> turnlog.v1.Team
+	0,  // 10: turnlog.v1.Seat.status:type_name -> turnlog.v1.SeatStatus
+	13, // 11: turnlog.v1.Seat.bot:type_name -> turnlog.v1.Bot
+	6,  // 12: turnlog.v1.View.status:type_name -> turnlog.v1.MatchStatus
+	7,  // 13: turnlog.v1.View.awaited:type_name -> turnlog.v1.Decision
+	14, // 14: turnlog.v1.View.legal_commands:type_name -> turnlog.v1.Command
+	4,  // 15: turnlog.v1.View.bounds:type_name -> turnlog.v1.Bound
+	14, // 16: turnlog.v1.View.default_command:type_name -> turnlog.v1.Command
+	15, // 17: turnlog.v1.View.state:type_name -> turnlog.v1.State
+	8,  // 18: turnlog.v1.View.result:type_name -> turnlog.v1.Result
+	16, // 19: turnlog.v1.View.clocks:type_name -> turnlog.v1.SeatClock
+	9,  // 20: turnlog.v1.View.time:type_name -> google.protobuf.Timestamp
+	11, // 21: turnlog.v1.View.proposal:type_name -> turnlog.v1.Proposal
+	17, // 22: turnlog.v1.View.legal_proposals:type_name -> turnlog.v1.ProposalKind
+	18, // 23: turnlog.v1.View.forms:type_name -> turnlog.v1.Form
+	24, // [24:24] is the sub-list for method output_type
+	24, // [24:24] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_match_proto_init() }

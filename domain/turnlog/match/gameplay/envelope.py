@@ -60,7 +60,9 @@ class Envelopes:
         except DecodeError:
             raise Invalid(kind.lower(), f"is not a valid {message.DESCRIPTOR.full_name}") from None
         found = quoted(envelope.plugin.TypeName()) if held == "plugin" else held
-        raise Invalid(kind.lower(), f"is for {found}, but this match is of {self._game}")
+        wanted = f"a {message.DESCRIPTOR.full_name} in the field `{self._field}`"
+        reason = f"is for {found}, but this match is of {self._game}, which takes {wanted}"
+        raise Invalid(kind.lower(), reason)
 
     def open_command(self, envelope: Command) -> Message:
         """The command inside an envelope that a caller sent."""

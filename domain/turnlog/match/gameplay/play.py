@@ -8,13 +8,16 @@ from google.protobuf.message import Message
 
 from turnlog.engine.chance import Dice, Source
 from turnlog.engine.errors import GameFault, Invalid, Refusal, game_code, require
-from turnlog.engine.game import AnyGame, AnyPosition, AnySetup, AnyTable, Awaited, Wide, ranks_by
+from turnlog.engine.game import AnyGame, AnyPosition, AnySetup, AnyTable, Awaited, Wide
 from turnlog.engine.proto_dict import require_known
 from turnlog.engine.table import Position, Setup, Table, copy_of
-from turnlog.engine.text import count
+from turnlog.engine.text import count_range
 from turnlog.match.gameplay.envelope import envelopes
-from turnlog.match.gameplay.versions import game_rules
-from turnlog.v1.log_pb2 import Body, EndReason, Result
+from turnlog.match.gameplay.results import ranked as ranked
+from turnlog.match.gameplay.results import result_of as result_of
+from turnlog.match.gameplay.results import teams_of
+from turnlog.match.gameplay.versions import LATEST, GeneralRules, game_rules
+from turnlog.v1.log_pb2 import Body, Result
 
 MAX_DEFAULTS = 10_000
 """Defaults for resigned seats in one entry. Only a game that never moves on needs so many."""
@@ -43,8 +46,7 @@ def set_up(game: AnyGame, options: Message, seats: int, rules_version: int = 0) 
     """Check completed options for a number of seats, and prepare the board."""
     rules_version = rules_version or game.rules_version
     game = game_rules(game, rules_version)
-    low, high = game.seats[0], game.seats[-1]
-    allowed = f"{low} to {high} seats" if low < high else count(low, "seat")
+    allowed = count_range(game.seats[0], game.seats[-1], "seat")
     require(seats in game.seats, "seats", f"{game.name} takes {allowed}, not {seats:,}")
     serialised = options.SerializeToString(deterministic=True)
     return _shared_setup(game, serialised, seats, rules_version)
@@ -55,17 +57,19 @@ def _shared_setup(game: AnyGame, serialised: bytes, seats: int, rules_version: i
     options = game.messages.Options.FromString(serialised)
     try:
         with game_code(game.id):
-            return Setup(options, game.prepare(options, seats), seats, rules_version)
+            setup = Setup(options, game.prepare(options, seats), seats, rules_version)
     except Invalid as fault:
         raise fault.within("options") from None
+    teams_of(game, setup)  # Faulty teams must fail the creation of a match, and not its end.
+    return setup
 
 
-def check_position(game: AnyGame, position: AnyPosition) -> None:
+def check_position(game: AnyGame, position: AnyPosition, general: GeneralRules = LATEST) -> None:
     """Refuse a caller's starting position unless play can go on from it."""
     require_known(position.state, "position")
     try:
         game.check(position)
-        require(result_of(game, position) is None, "", "the match is already over in it")
+        require(result_of(game, position, general) is None, "", "the match is already over in it")
         awaited = game.awaited(position)
         require(awaited, "", "no seat is awaited in it")
         for decision in awaited:
@@ -80,7 +84,7 @@ def check_position(game: AnyGame, position: AnyPosition) -> None:
 class Play:
     """Plays on a copy of a position, and writes the events and draws into `body`."""
 
-    __slots__ = ("_body", "_game", "awaited", "result", "table")
+    __slots__ = ("_body", "_game", "_general", "awaited", "result", "table")
 
     def __init__(
         self,
@@ -89,7 +93,9 @@ class Play:
         body: Body,
         source: Source,
         script: Sequence[int] = (),
+        general: GeneralRules = LATEST,
     ) -> None:
+        self._general = general
         self._game = game
         self._body = body
         dice = Dice(body, source, game.die_sides, script)
@@ -150,7 +156,7 @@ class Play:
         """Play the defaults of resigned seats, until the match ends or waits for another seat."""
         game, table = self._game, self.table
         for _ in range(MAX_DEFAULTS):
-            self.result = result_of(game, table)
+            self.result = result_of(game, table, self._general)
             self.awaited = () if self.result else game.awaited(table)
             if not self.awaited and self.result is None:
                 raise GameFault(f"The code of {game.id} awaits nobody, and gives no outcome.")
@@ -178,39 +184,6 @@ class _Recorder:
     def __call__(self, state: Message, rule: str, fact: Message) -> None:
         self._wrap(rule, fact, self._events.add())
         self._evolve(state, fact)
-
-
-def result_of(game: AnyGame, position: AnyPosition) -> Result | None:
-    outcome = game.outcome(position)
-    if outcome is not None:
-        scores = [-rank for rank in outcome.ranks]
-        return ranked(
-            position, EndReason.END_REASON_RULES, outcome.rule, scores, won=outcome.has_winner
-        )
-    if position.resigned and len(position.resigned) >= position.seats - 1:
-        level = [0] * position.seats
-        return ranked(position, EndReason.END_REASON_RESIGNATION, "GEN-7", level, won=True)
-    return None
-
-
-def ranked(
-    position: AnyPosition,
-    reason: EndReason.ValueType,
-    rule: str,
-    scores: Sequence[int],
-    *,
-    won: bool,
-) -> Result:
-    """A result that ranks seats by score, with those that resigned at the bottom (GEN-6)."""
-    resigned = position.resigned
-    ranks = ranks_by(
-        [
-            (0, resigned.index(seat)) if seat in resigned else (1, score)
-            for seat, score in zip(position.all_seats, scores, strict=True)
-        ]
-    )
-    winners = [seat for seat in position.all_seats if ranks[seat - 1] == 1 and seat not in resigned]
-    return Result(reason=reason, rule=rule, ranks=ranks, winners=winners if won else ())
 
 
 def seen_by(game: AnyGame, position: AnyPosition, viewer: int) -> AnyPosition:

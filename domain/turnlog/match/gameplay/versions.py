@@ -27,6 +27,10 @@ class GeneralRules:
     """GEN-25 to GEN-29, and the terms and header fields that go with them."""
     records_callers: bool = False
     """Whether headers say whose token caused them. The first release would call that a fault."""
+    has_teams: bool = False
+    """GEN-38. Otherwise each seat plays for itself, whatever its game declares."""
+    has_scores: bool = False
+    """GEN-39."""
 
     @staticmethod
     def for_version(version: int) -> "GeneralRules":
@@ -46,9 +50,12 @@ _GENERAL_RULES = (
         calls_off_on_fault=True,
         has_table=True,
         records_callers=True,
+        has_teams=True,
+        has_scores=True,
     ),
 )
 ENGINE_VERSION = len(_GENERAL_RULES)
+LATEST = _GENERAL_RULES[-1]
 
 _game_rules: dict[tuple[AnyGame, int], AnyGame] = {}
 

@@ -11,6 +11,7 @@ from turnlog.engine.proto_dict import require_known
 from turnlog.engine.table import Position, copy_of
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.gameplay.play import check_position, complete_options, set_up
+from turnlog.match.gameplay.results import Teams, teams_of
 from turnlog.match.gameplay.versions import ENGINE_VERSION, GeneralRules, game_rules
 from turnlog.match.model.seating import renumbered
 from turnlog.match.model.table_terms import PROPOSAL_LIMIT, check_table_terms
@@ -74,6 +75,10 @@ class MatchConfig:
     def created(self) -> Created:
         return Created.FromString(self.serialised)
 
+    @property
+    def teams(self) -> Teams:
+        return teams_of(self.game, self.setup, self.general)
+
     def without_seats(self, dropped: Sequence[int]) -> "MatchConfig":
         """The settings for the seats that stay (GEN-25). Raises Invalid if they cannot play."""
         if not dropped:
@@ -119,7 +124,9 @@ class MatchConfig:
         )
         check_table_terms(self.game, self.general, created)
         if created.from_position:
-            check_position(self.game, Position(self.setup, self.starting_state(), resigned))
+            check_position(
+                self.game, Position(self.setup, self.starting_state(), resigned), self.general
+            )
 
 
 def _check_clock(created: Created) -> None:

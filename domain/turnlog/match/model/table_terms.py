@@ -27,7 +27,7 @@ def check_table_terms(game: AnyGame, general: GeneralRules, created: Created) ->
     if created.shuffle_unseen:
         require(created.from_position, "shuffle_unseen", "needs a position to start from")
         reason = f"{game.name} has secrets, and does not say how to shuffle them"
-        require(_minds_its_secrets(game, "shuffle_unseen"), "shuffle_unseen", reason)
+        require(minds_its_secrets(game, "shuffle_unseen"), "shuffle_unseen", reason)
     together = {
         seat for group in created.joint_forfeits for seat in (group.seat, *group.with_seats)
     }
@@ -49,10 +49,10 @@ def _check_proposals(game: AnyGame, created: Created) -> None:
 
 
 def has_take_backs(game: AnyGame) -> bool:
-    return _minds_its_secrets(game, "reveals")
+    return minds_its_secrets(game, "reveals")
 
 
-def _minds_its_secrets(game: AnyGame, method: str) -> bool:
+def minds_its_secrets(game: AnyGame, method: str) -> bool:
     """False if the game hides something that its `method` was not written for."""
     nearest = next(
         vars(owner)

@@ -8,7 +8,8 @@ from turnlog.engine.chance import Source
 from turnlog.engine.errors import Refusal, game_code, require_range
 from turnlog.engine.game import AnyPosition, Awaited
 from turnlog.engine.table import Position
-from turnlog.match.gameplay.play import Play, ranked
+from turnlog.match.gameplay.play import Play
+from turnlog.match.gameplay.results import full_result, team_messages
 from turnlog.match.model.actions import BOT, CLOCK, Action
 from turnlog.match.model.entry import OVER
 from turnlog.match.model.seating import joint_forfeits, seat_results, seats_after
@@ -77,7 +78,8 @@ class Draft:
             for face in dice:
                 require_range(face, 1, config.game.die_sides, "dice")
             self.body.dice.extend(dice)
-        return Play(config.game, self.before.position, self.body, self._source, config.script)
+        position = self.before.position
+        return Play(config.game, position, self.body, self._source, config.script, config.general)
 
     def adopt(self, play: Play) -> None:
         self.state, self.decisions = play.table.state, play.awaited
@@ -88,8 +90,19 @@ class Draft:
         elif self.before.seq + 1 >= config.entry_limit and not self.end_if_won():
             with game_code(config.game.id):
                 standing = config.game.standing(play.table)
-            result = ranked(play.table, log.END_REASON_ENTRY_LIMIT, "GEN-17", standing, won=False)
-            self.end_with_ranks(result)
+            self.end_with_ranks(self.ranked(log.END_REASON_ENTRY_LIMIT, "GEN-17", standing))
+
+    def ranked(
+        self,
+        reason: log.EndReason.ValueType,
+        rule: str,
+        merits: Sequence[int],
+        *,
+        won: bool = False,
+    ) -> log.Result:
+        """The result if the match ends with this entry, given how well each seat has done."""
+        config, position = self.before.config, self._position or self.before.position
+        return full_result(config.game, position, config.general, reason, rule, merits, won=won)
 
     def take_back(self, move: UndoableMove) -> None:
         """Restore the position before a move. The count of draws stays, and so do the next dice."""
@@ -105,8 +118,8 @@ class Draft:
         with game_code(config.game.id):
             ranks = config.general.keeps_settled_wins and config.game.settled_ranks(position)
         if ranks:
-            scores = [-rank for rank in ranks]
-            self.end_with_ranks(ranked(position, log.END_REASON_RULES, "GEN-22", scores, won=True))
+            merits = [-rank for rank in ranks]
+            self.end_with_ranks(self.ranked(log.END_REASON_RULES, "GEN-22", merits, won=True))
         return bool(ranks)
 
     def end_with_ranks(self, result: log.Result) -> None:
@@ -123,6 +136,8 @@ class Draft:
         if self.before.config.general.has_table and self.state is not None:
             seats = seats_after(self.before.seats, self.header)
             self.header.result.seats.extend(seat_results(seats))
+        if self.state is not None and not result.teams:
+            self.header.result.teams.extend(team_messages(self.before.config.teams))
 
     def finish(self, seed: bytes) -> None:
         header, before = self.header, self.before

@@ -2,7 +2,7 @@
 
 from turnlog.engine.errors import Refusal, game_code, require
 from turnlog.engine.table import copy_of
-from turnlog.match.gameplay.play import ranked
+from turnlog.match.gameplay.results import team_of
 from turnlog.match.model.actions import SEAT
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.undoable import MOST_MOVES, move_after
@@ -37,7 +37,9 @@ def propose(draft: Draft, proposed: log.Proposed) -> None:
         to_seq=draft.header.proposed.to_seq,
         awaited_seats=[other.seat for other in others if not other.bot],
     )
-    if any(other.bot for other in others) and not is_take_back:
+    players, teams = {seat, *proposal.awaited_seats}, before.config.teams
+    has_team_of_bots = any(players.isdisjoint(team_of(teams, other.seat)) for other in others)
+    if has_team_of_bots and not is_take_back:
         draft.close_proposal(proposal, log.PROPOSAL_OUTCOME_DECLINED)
     else:
         _await_or_carry_out(draft, proposal)
@@ -109,14 +111,15 @@ def _await_or_carry_out(draft: Draft, proposal: log.Proposal) -> None:
     if proposal.kind == log.PROPOSAL_KIND_TAKE_BACK:
         draft.take_back(move_after(draft.before.undoable, proposal.to_seq))
     elif proposal.kind == log.PROPOSAL_KIND_TIE:
-        draft.end_with_ranks(_tie(draft.before))
+        draft.end_with_ranks(_tie(draft))
     else:
         result = log.Result(reason=log.END_REASON_AGREED_CALL_OFF, rule="GEN-28")
         draft.end(log.MATCH_STATUS_ABORTED, result)
 
 
-def _tie(match_state: MatchState) -> log.Result:
+def _tie(draft: Draft) -> log.Result:
     """The seats in play draw level with the best of them. Settled places stay above or below."""
+    match_state = draft.before
     game, position = match_state.config.game, match_state.position
     in_play, settled = match_state.seats_in_play(), _settled_ranks(match_state)
     with game_code(game.id):
@@ -125,9 +128,9 @@ def _tie(match_state: MatchState) -> log.Result:
     scores = [
         2 * best + 1 if seat in in_play else 2 * standing[seat - 1] for seat in position.all_seats
     ]
-    result = ranked(position, log.END_REASON_AGREED_TIE, "GEN-28", scores, won=True)
-    result.winners[:] = [seat for seat in result.winners if seat not in in_play]
-    return result
+    stayed = (seat for seat in position.all_seats if seat not in position.resigned)
+    is_won = any(standing[seat - 1] > best for seat in stayed)
+    return draft.ranked(log.END_REASON_AGREED_TIE, "GEN-28", scores, won=is_won)
 
 
 def _settled_ranks(match_state: MatchState) -> list[int]:

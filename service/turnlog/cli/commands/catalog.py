@@ -10,10 +10,11 @@ from turnlog.cli.input.arguments import Args, Commands, add_json, command
 from turnlog.cli.input.options_file import add_options, editable_json, load_options
 from turnlog.cli.output.rules_page import game_page, general_page
 from turnlog.cli.output.terminal import as_dict, remark, say, say_block, say_json, say_table
-from turnlog.engine import Invalid, quoted, require
+from turnlog.engine import Invalid, listing, quoted, require
 from turnlog.engine.game import AnyGame
 from turnlog.engine.proto_dict import to_plain
 from turnlog.engine.rulebook import GENERAL
+from turnlog.engine.text import count_range
 from turnlog.match.describing import describe_game, outline_game, rules_in
 from turnlog.match.gameplay.play import complete_options
 from turnlog.registry import installed_games
@@ -42,7 +43,9 @@ def games(args: Args) -> None:
         if args.json:
             say_json([as_dict(outline) for outline in outlines])
         else:
-            rows = [(g.id, g.name, f"{g.min_seats} to {g.max_seats}") for g in outlines]
+            rows = [
+                (g.id, g.name, listing(sorted({g.min_seats, g.max_seats}), "to")) for g in outlines
+            ]
             say_table([("ID", "NAME", "SEATS"), *rows])
     elif args.board:
         _print_board(installed_games()[args.game], args)
@@ -70,7 +73,7 @@ def _for_any_table(game: AnyGame, args: Args) -> Message:
 
 def _print_game(game: AnyGame) -> None:
     book = game.rulebook
-    say(f"{game.name} ({game.id}), for {game.seats[0]} to {game.seats[-1]} seats", "")
+    say(f"{game.name} ({game.id}), for {count_range(game.seats[0], game.seats[-1], 'seat')}", "")
     say(*wrap(book.summary, WIDTH))
     if book.stand_ins:
         say("", *wrap(f"Stand-in data: {book.stand_ins}", WIDTH))

@@ -11,6 +11,7 @@ from turnlog.cli.input.arguments import Args, Commands, add_json, command, numbe
 from turnlog.cli.input.connection import add_connection, connected
 from turnlog.cli.output.terminal import say, say_json
 from turnlog.engine import ranks_by, require, require_range
+from turnlog.match.gameplay.results import team_of
 from turnlog.match.narration import tell_result
 from turnlog.v1 import match_service_pb2 as pb
 from turnlog.v1.audit_service_pb2 import RecordRulingResponse
@@ -38,7 +39,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("match", type=_match_id, metavar="MATCH")
     outcome = parser.add_mutually_exclusive_group(required=True)
     outcome.add_argument("--void", action="store_true", help="set the result aside")
-    about = "award the win to this seat; the others keep their order"
+    about = "award the win to this seat and its partners; the others keep their order"
     outcome.add_argument("--winner", type=number(1), metavar="SEAT", help=about)
     about = "award each seat this rank, in seat order"
     outcome.add_argument("--ranks", type=number(1), nargs="+", metavar="RANK", help=about)
@@ -109,7 +110,10 @@ def ruling(args: Args) -> None:
             match = client.get_match(match_id=args.match).match
             require_range(args.winner, 1, len(match.seats), "--winner")
             before = list(match.result.ranks) or [1] * len(match.seats)
-            ranks = ranks_by([(seat == args.winner, -rank) for seat, rank in enumerate(before, 1)])
+            winners = team_of([team.seats for team in match.teams], args.winner)
+            ranks = ranks_by(
+                [0 if seat in winners else -rank for seat, rank in enumerate(before, 1)]
+            )
         response = client.record_ruling(
             match_id=args.match, void_match=args.void, ranks=ranks, reason=args.reason
         )

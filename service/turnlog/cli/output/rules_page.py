@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
+from turnlog.engine.text import count_range
 from turnlog.v1.catalog_service_pb2 import Game, Rule
 
 RULING_NOTE = (
@@ -12,11 +13,12 @@ RULING_NOTE = (
 
 
 def game_page(game: Game) -> str:
+    seats = count_range(game.min_seats, game.max_seats, "seat")
     lines = [
         f"<!-- Written by `make docs` from the rulebook.toml of {game.id}. -->",
         f"# {game.name}",
         "",
-        f"{game.summary} For {game.min_seats} to {game.max_seats} seats. Its id is `{game.id}`, "
+        f"{game.summary} For {seats}. Its id is `{game.id}`, "
         f"and this is version {game.rules_version} of its rules.",
         "",
     ]

@@ -7,6 +7,7 @@ from typing import Any
 from turnlog.engine import Refusal, copy_of, require
 from turnlog.engine.game import AnyGame
 from turnlog.match.gameplay.envelope import envelopes
+from turnlog.match.gameplay.results import turns_of_the_table
 from turnlog.match.model.seating import joint_forfeits
 from turnlog.referee.changes import NewMatch
 from turnlog.referee.failure import Failure
@@ -88,10 +89,11 @@ class CreatingServicer(ChangingServicer):
         if not old.is_over or old.state is None:
             raise Refusal("GEN-30", "Only a match that was started, and is over, has a rematch.")
         named = await match_at(self.node, caller, old)
-        seats = [*named.seats[1:], named.seats[0]]
+        by = min(turns_of_the_table(old.config.teams, len(named.seats))[1:], default=1)
+        seats = [*named.seats[by:], *named.seats[:by]]
         new = NewMatch(
             self.store.games[named.game],
-            _rematch_terms(named.terms, self.node.settings.entry_limit),
+            _rematch_terms(named.terms, self.node.settings.entry_limit, by),
             log.Opening(),
             [seat.player_id for seat in seats],
             {number: seat.bot for number, seat in enumerate(seats, 1) if not seat.player_seq},
@@ -143,13 +145,13 @@ class CreatingServicer(ChangingServicer):
         return await self._reply(caller, match_state)
 
 
-def _rematch_terms(old: log.Created, entry_limit: int) -> log.Created:
+def _rematch_terms(old: log.Created, entry_limit: int, moved_by: int) -> log.Created:
     """A rematch starts from the game's own setup, and its host is the same player."""
     terms = copy_of(old)
     terms.ClearField("origin")
     del terms.label_digests[:], terms.resigned_seats[:], terms.joint_forfeits[:]
     terms.shuffle_unseen = False
-    terms.host_seat = old.host_seat and (old.host_seat - 1 or old.seats)
+    terms.host_seat = old.host_seat and (old.host_seat - moved_by - 1) % old.seats + 1
     terms.entry_limit = entry_limit
     return terms
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from turnlog.match.gameplay.results import team_messages
 from turnlog.match.model.entry import OVER
 from turnlog.match.model.erasable import Text, TextKind
 from turnlog.match.model.seating import empty_seats, seat_results
@@ -74,6 +75,7 @@ async def match_at(node: Node, caller: Caller, match_state: MatchState) -> Match
         create_time=timestamp(match_state.first_entry.time),
         terms=config.created,
         dropped_seats=config.dropped_seats,
+        teams=team_messages(config.teams),
     )
     summarise(match, match_state.header, match_state.seats)
     return await node.threads.quick(

@@ -1,6 +1,6 @@
 // One match, with whatever the token's role may do to it.
 
-import { button, el, fill } from "../lib/dom.js";
+import { button, el, fill, listing } from "../lib/dom.js";
 import { openReplay, saveRecord } from "../lib/files.js";
 import { randomId } from "../lib/link.js";
 import { fromHex, toBase64 } from "../signing/formats.js";
@@ -29,7 +29,9 @@ export class MatchDialog {
       ["Namespace", match.namespace],
       ["Status", `${STATUSES[match.status]}, at entry ${match.seq}`],
       ["Seats", match.seats.map((seat) => `${seat.seat}. ${holder(seat)}`).join("\n")],
+      ["Teams", match.teams?.map(({ seats }) => `${seats.length > 1 ? "Seats" : "Seat"} ${listing(seats.map(String))}`).join("\n")],
       ["Standing", standing(match)],
+      ["Scores", match.result?.scores?.map((score, index) => `Seat ${index + 1}: ${score}`).join("\n")],
       ["Note", match.note],
       ["Created", when(match.createTime)],
       ["Last entry", when(match.updateTime)],

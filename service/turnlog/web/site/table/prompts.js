@@ -71,9 +71,11 @@ function ending(table) {
   const { view, match, api, nameOf } = table;
   const places = (view.result.ranks ?? []).map((rank, index) => ({ rank, seat: index + 1 }));
   places.sort((one, other) => one.rank - other.rank);
+  const { scores } = view.result;
+  const score = (seat) => scores && el("span.score", { title: "Score" }, BigInt(scores[seat - 1]).toLocaleString("en"));
   const fetching = (work) => () => work(api, match).catch(table.refuse);
   return [
-    el("ol.ranking", places.map(({ rank, seat }) => el("li", `${rank}.`, badge(seat), el("bdi", nameOf(seat))))),
+    el("ol.ranking", places.map(({ rank, seat }) => el("li", `${rank}.`, badge(seat), el("bdi", nameOf(seat)), score(seat)))),
     el("div.row", button("Watch the replay", fetching(openReplay), "primary"), button("Save the record", fetching(saveRecord))),
     el("p.muted", "With the record, anyone can check every move and every die."),
   ];
@@ -107,7 +109,9 @@ export function headline({ view, match, game, note, nameOf, ruleText }) {
   if (result) {
     const winners = result.winners ?? [];
     const names = listing(winners.map((winner) => (winner === seat ? "You" : nameOf(winner))));
-    const verb = winners.length > 1 ? "share the win" : winners[0] === seat ? "win!" : "wins";
+    const isTeam = result.teams?.some(({ seats }) => winners.every((winner) => seats.includes(winner)));
+    const together = isTeam ? "win as a team" : "share the win";
+    const verb = winners.length > 1 ? together : winners[0] === seat ? "win!" : "wins";
     const unwon = result.reason === "END_REASON_AGREED_TIE" ? "It is a tie" : "Nobody wins";
     const title = status === "MATCH_STATUS_ABORTED" ? "The match was called off" : unwon;
     const why = result.reason === "END_REASON_RULES" ? "" : ruleText(result.rule);

@@ -43,7 +43,8 @@ export function showSeats(table) {
     const clock = el("span.clock", bank > 0 && lengthOfTime(bank * 1000));
     if (decision?.deadline) clock.dataset.deadline = Date.parse(decision.deadline);
     const isHost = seat.seat === match.terms.hostSeat && view.status === "MATCH_STATUS_LOBBY";
-    const notes = [...remarks(seat, view, decision), ...(isHost ? ["host"] : [])].join(", ");
+    const team = (match.teams ?? []).findIndex(({ seats }) => seats.includes(seat.seat)) + 1;
+    const notes = [team && `team ${team}`, ...remarks(seat, view, decision), isHost && "host"].filter(Boolean).join(", ");
     const name = el("bdi.name", table.nameOf(seat.seat));
     const row = el("li", badge(seat.seat), name, el("span.muted", notes), clock);
     row.classList.toggle("awaited", Boolean(decision));
