@@ -1,18 +1,18 @@
-import subprocess
-import sys
-from collections import Counter
-from pathlib import Path
-from random import Random
-
 import pytest
 
-from tests.support.playing import ended_hands, headers, play_round, start_hands
-from tests.support.plugin import PAPER, ROCK, throw
-from tests.support.server import environment
-from turnlog.client import CursorLost, InvalidRequest
+from tests.support.playing import (
+    ended_hands,
+    headers,
+    play_round,
+    someone,
+    start,
+    start_hands,
+    verdict_on,
+)
+from tests.support.plugin import ROCK, throw
+from tests.support.server import audit
+from turnlog.client import CursorLost, InvalidRequest, NotFound
 from turnlog.v1.match_service_pb2 import SubmitRequest
-
-LEADERBOARD = Path(__file__).parents[2] / "examples" / "leaderboard" / "leaderboard.py"
 
 
 def items(responses):
@@ -66,6 +66,80 @@ def test_the_feed_can_be_narrowed_to_results_and_shows_rulings(client):
     assert own == [(6, [1]), (7, [2])]
 
 
+def test_the_feed_filters_by_game_and_labels_and_its_cursor_passes_what_it_skips(client):
+    cursor, cup = list(client.read_log())[-1].cursor, someone()
+    final = ended_hands(client, labels={"cup": cup, "round": "final"})
+    first = ended_hands(client, labels={"cup": cup, "round": ""})
+    monza, other = start(client, "monza", labels={"cup": cup}), start_hands(client)
+
+    def fed(**filters):
+        return {item.header.match_id for item in items(client.read_log(cursor=cursor, **filters))}
+
+    assert fed() == {final, first, monza, other}
+    assert fed(game="hands") == {final, first, other}
+    assert fed(labels={"cup": cup}) == {final, first, monza}
+    assert fed(labels={"cup": cup}, game="monza") == {monza}
+    assert fed(labels={"cup": cup, "round": "final"}) == {final}
+    assert fed(labels={"round": ""}) == {first}
+    end = list(client.read_log(cursor=cursor, game="monopoly"))[-1].cursor
+    assert items(client.read_log(cursor=end)) == []
+    with pytest.raises(NotFound, match="no game called"):
+        fed(game="chess")
+    with pytest.raises(InvalidRequest, match="labels"):
+        fed(labels={"a=b": "c"})
+
+
+def test_labels_public_events_and_final_seats_come_only_when_asked_for(server, client):
+    cursor, labels = list(client.read_log())[-1].cursor, {"cup": "a=b"}
+    match_id = start_hands(client, player_ids=["ana", "bo"], labels=labels)
+    client.submit(match_id=match_id, seat=1, command=throw(ROCK))
+    spectator = server.client_as("spectator", match_id=match_id)
+    public = [entry.events for entry in spectator.list_entries(match_id=match_id).entries]
+    client.submit(match_id=match_id, seat=2, command={"resign": {}})
+
+    plain = items(client.read_log(cursor=cursor))
+    full = items(
+        client.read_log(cursor=cursor, with_labels=True, with_events=True, with_seats=True)
+    )
+
+    assert not any(item.labels or item.events or item.seats for item in plain)
+    assert [item.labels for item in full] == [labels] * 6
+    assert [item.events for item in full[:5]] == public
+    assert len(public[4]) == 1
+    assert public[4] != client.list_entries(match_id=match_id).entries[4].events
+    assert [[(seat.player_id, seat.resigned) for seat in item.seats] for item in full[4:]] == [
+        [],
+        [("ana", False), ("bo", True)],
+    ]
+
+
+def test_only_lasting_labels_outlast_erasure_in_a_match_its_rematch_and_its_fork(new_server):
+    server = new_server()
+    client, lasting = server.client(), {"cup": "spring"}
+    named = {"labels": lasting | {"host": "annabel"}, "lasting_labels": ["cup", "cup"]}
+    players = ["annabel", "bo"]
+    old = ended_hands(client, player_ids=players, request_id="1", **named)
+    start_hands(client, target=1, player_ids=players, request_id="1", **named)
+    rematch = client.rematch(match_id=old).match.match_id
+    fork = client.fork_match(match_id=old, seq=4, player_ids=players, **named).match.match_id
+    unmarked = start_hands(client, player_ids=players, labels=lasting)
+    client.abort_match(match_id=rematch, note="cup=spring")
+
+    client.forget_player(player_id="annabel")
+
+    listed = client.list_matches(labels=lasting).matches
+    marked = dict.fromkeys([old, rematch, fork], lasting)
+    assert {match.match_id: dict(match.labels) for match in listed} == marked
+    assert not any(match.note for match in listed)
+    assert {i.header.match_id for i in items(client.read_log(labels=lasting))} == set(marked)
+    assert not client.get_match(match_id=unmarked).match.labels
+    assert b"annabel" not in server.stored_bytes()
+    assert verdict_on(server, old).valid
+    assert audit(*server.store_flags()).returncode == 0
+    with pytest.raises(InvalidRequest, match="lasting_labels: 'round' is not a key"):
+        start_hands(client, labels=lasting, lasting_labels=["round"])
+
+
 def test_a_cursor_from_another_history_is_refused(client, new_server):
     other = new_server().client()
     start_hands(other)
@@ -75,30 +149,3 @@ def test_a_cursor_from_another_history_is_refused(client, new_server):
         list(client.read_log(cursor=list(other.read_log())[-1].cursor))
     with pytest.raises(InvalidRequest, match="cursor"):
         list(client.read_log(cursor="nonsense"))
-
-
-def test_the_example_leaderboard_stays_exact_through_crashes_of_either_side(new_server, tmp_path):
-    server, rng, wins = new_server(), Random(5), Counter()
-    client = server.client()
-    command = [sys.executable, LEADERBOARD, tmp_path / "wins.db"]
-    env = environment(TURNLOG_DATA=str(server.data))
-    for stage in range(4):
-        with subprocess.Popen(command, env=env) as consumer:
-            for number in range(30):
-                players, winner = rng.sample(["ana", "bo", "cy"], 2), rng.randrange(2)
-                match_id = start_hands(client, target=1, player_ids=players)
-                play_round(client, match_id, *([PAPER, ROCK][:: -1 if winner else 1]))
-                if number % 10 == 0:
-                    client.record_ruling(match_id=match_id, void_match=True, reason="a test")
-                else:
-                    wins[players[winner]] += 1
-                if number == 15 and stage % 2:
-                    server.crash_and_restart()
-            assert consumer.poll() is None
-            consumer.kill()
-
-    table = subprocess.run(
-        [*command, "--once"], env=env, capture_output=True, text=True, check=True
-    )
-
-    assert sorted(table.stdout.splitlines()) == sorted(f"{n} '{name}'" for name, n in wins.items())

@@ -125,7 +125,8 @@ def _line(item: dict[str, Any], viewer: int) -> Line:
 
 def _text(seq: int, item: object) -> Text:
     kind = _get(item, "kind", str)
-    require(kind in list(TextKind) and kind != TextKind.CALLER, "texts", "has an unknown kind")
+    is_known = kind in (TextKind.PLAYER_ID, TextKind.LABEL, TextKind.NOTE)
+    require(is_known, "texts", "has an unknown kind")
     return _salted(seq, TextKind(kind), item)
 
 

@@ -101,8 +101,8 @@ class AdminServiceServicer:
 
     def ForgetPlayer(self, request, context):
         """Erases a player's id, and the labels and notes of every match that named
-        that player. Given a token's subject, it erases that from every record.
-        The matches still verify. For administrators.
+        that player, except its `lasting_labels`. Given a token's subject, it erases
+        that from every record. The matches still verify. For administrators.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

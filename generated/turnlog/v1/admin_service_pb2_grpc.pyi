@@ -51,8 +51,8 @@ class AdminServiceStub:
     """
     ForgetPlayer: _grpc.UnaryUnaryMultiCallable[_admin_service_pb2.ForgetPlayerRequest, _admin_service_pb2.ForgetPlayerResponse]
     """Erases a player's id, and the labels and notes of every match that named
-    that player. Given a token's subject, it erases that from every record.
-    The matches still verify. For administrators.
+    that player, except its `lasting_labels`. Given a token's subject, it erases
+    that from every record. The matches still verify. For administrators.
     """
 
 @_typing.type_check_only
@@ -78,8 +78,8 @@ class AdminServiceAsyncStub(AdminServiceStub):
     """
     ForgetPlayer: _aio.UnaryUnaryMultiCallable[_admin_service_pb2.ForgetPlayerRequest, _admin_service_pb2.ForgetPlayerResponse]  # type: ignore[assignment]
     """Erases a player's id, and the labels and notes of every match that named
-    that player. Given a token's subject, it erases that from every record.
-    The matches still verify. For administrators.
+    that player, except its `lasting_labels`. Given a token's subject, it erases
+    that from every record. The matches still verify. For administrators.
     """
 
 class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -132,8 +132,8 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_admin_service_pb2.ForgetPlayerResponse, _abc.Awaitable[_admin_service_pb2.ForgetPlayerResponse]]:
         """Erases a player's id, and the labels and notes of every match that named
-        that player. Given a token's subject, it erases that from every record.
-        The matches still verify. For administrators.
+        that player, except its `lasting_labels`. Given a token's subject, it erases
+        that from every record. The matches still verify. For administrators.
         """
 
 def add_AdminServiceServicer_to_server(servicer: AdminServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

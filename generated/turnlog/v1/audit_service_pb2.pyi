@@ -599,11 +599,36 @@ class ReadLogRequest(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class LabelsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     CURSOR_FIELD_NUMBER: _builtins.int
     FOLLOW_FIELD_NUMBER: _builtins.int
     RESULTS_ONLY_FIELD_NUMBER: _builtins.int
     WITH_BYTES_FIELD_NUMBER: _builtins.int
     NAMESPACE_FIELD_NUMBER: _builtins.int
+    GAME_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
+    WITH_LABELS_FIELD_NUMBER: _builtins.int
+    WITH_EVENTS_FIELD_NUMBER: _builtins.int
+    WITH_SEATS_FIELD_NUMBER: _builtins.int
     cursor: _builtins.str
     """Start after the entry that this cursor names. Empty starts with the first."""
     follow: _builtins.bool
@@ -614,6 +639,20 @@ class ReadLogRequest(_message.Message):
     """Also send each header's exact bytes."""
     namespace: _builtins.str
     """Only this namespace. Empty means all that the token may see."""
+    game: _builtins.str
+    """Only matches of this game. Empty means any."""
+    with_labels: _builtins.bool
+    """Also send each match's labels."""
+    with_events: _builtins.bool
+    """Also send each entry's events, as a spectator saw them at the time."""
+    with_seats: _builtins.bool
+    """Also send the final seats with each result."""
+    @_builtins.property
+    def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Only matches that have all of these labels. ForgetPlayer takes a match out,
+        unless they are among its `lasting_labels`.
+        """
+
     def __init__(
         self,
         *,
@@ -622,10 +661,15 @@ class ReadLogRequest(_message.Message):
         results_only: _builtins.bool = ...,
         with_bytes: _builtins.bool = ...,
         namespace: _builtins.str = ...,
+        game: _builtins.str = ...,
+        labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        with_labels: _builtins.bool = ...,
+        with_events: _builtins.bool = ...,
+        with_seats: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "follow", b"follow", "namespace", b"namespace", "results_only", b"results_only", "with_bytes", b"with_bytes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "follow", b"follow", "game", b"game", "labels", b"labels", "namespace", b"namespace", "results_only", b"results_only", "with_bytes", b"with_bytes", "with_events", b"with_events", "with_labels", b"with_labels", "with_seats", b"with_seats"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -669,6 +713,26 @@ class LogItem(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class LabelsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     HEADER_FIELD_NUMBER: _builtins.int
     HASH_FIELD_NUMBER: _builtins.int
     CURSOR_FIELD_NUMBER: _builtins.int
@@ -677,6 +741,9 @@ class LogItem(_message.Message):
     HEADER_BYTES_FIELD_NUMBER: _builtins.int
     RESULT_FIELD_NUMBER: _builtins.int
     NAMESPACE_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
+    EVENTS_FIELD_NUMBER: _builtins.int
+    SEATS_FIELD_NUMBER: _builtins.int
     hash: _builtins.bytes
     """Its hash."""
     cursor: _builtins.str
@@ -701,6 +768,18 @@ class LogItem(_message.Message):
     def result(self) -> _log_pb2.Result:
         """The header's result, if it has one, with who played each seat."""
 
+    @_builtins.property
+    def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """With `with_labels`: the match's labels, as they are now."""
+
+    @_builtins.property
+    def events(self) -> _containers.RepeatedCompositeFieldContainer[_envelope_pb2.Event]:
+        """With `with_events`: the entry's events, with no seat's secrets."""
+
+    @_builtins.property
+    def seats(self) -> _containers.RepeatedCompositeFieldContainer[_match_pb2.Seat]:
+        """With `with_seats`, in an entry that has a result: every seat as play ended."""
+
     def __init__(
         self,
         *,
@@ -712,10 +791,13 @@ class LogItem(_message.Message):
         header_bytes: _builtins.bytes = ...,
         result: _log_pb2.Result | None = ...,
         namespace: _builtins.str = ...,
+        labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        events: _abc.Iterable[_envelope_pb2.Event] | None = ...,
+        seats: _abc.Iterable[_match_pb2.Seat] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["header", b"header", "result", b"result"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "game", b"game", "hash", b"hash", "header", b"header", "header_bytes", b"header_bytes", "namespace", b"namespace", "player_ids", b"player_ids", "result", b"result"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "events", b"events", "game", b"game", "hash", b"hash", "header", b"header", "header_bytes", b"header_bytes", "labels", b"labels", "namespace", b"namespace", "player_ids", b"player_ids", "result", b"result", "seats", b"seats"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -92,6 +92,7 @@ class CreateMatchRequest(_message.Message):
     ALLOWED_PROPOSALS_FIELD_NUMBER: _builtins.int
     PROPOSAL_LIMIT_FIELD_NUMBER: _builtins.int
     DICE_FROM_SERVICES_ONLY_FIELD_NUMBER: _builtins.int
+    LASTING_LABELS_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """Required. The game's id, such as "machi_koro"."""
     start: _builtins.bool
@@ -177,6 +178,12 @@ class CreateMatchRequest(_message.Message):
     def allowed_proposals(self) -> _containers.RepeatedScalarFieldContainer[_log_pb2.ProposalKind.ValueType]:
         """What the seats may agree on with Propose. Empty means nothing."""
 
+    @_builtins.property
+    def lasting_labels(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The keys of those `labels` that name nobody, such as a tournament's.
+        ForgetPlayer erases a match's other labels, but nothing ever erases these.
+        """
+
     def __init__(
         self,
         *,
@@ -201,10 +208,11 @@ class CreateMatchRequest(_message.Message):
         allowed_proposals: _abc.Iterable[_log_pb2.ProposalKind.ValueType] | None = ...,
         proposal_limit: _builtins.int = ...,
         dice_from_services_only: _builtins.bool = ...,
+        lasting_labels: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "idle_timeout", b"idle_timeout", "lobby_timeout", b"lobby_timeout", "options", b"options", "position", b"position"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed_proposals", b"allowed_proposals", "bots", b"bots", "clock", b"clock", "dice_from_services_only", b"dice_from_services_only", "engine_version", b"engine_version", "game", b"game", "host_seat", b"host_seat", "idle_timeout", b"idle_timeout", "labels", b"labels", "lobby_timeout", b"lobby_timeout", "options", b"options", "player_ids", b"player_ids", "position", b"position", "proposal_limit", b"proposal_limit", "request_id", b"request_id", "rules_version", b"rules_version", "script", b"script", "scripted", b"scripted", "seats", b"seats", "start", b"start", "substitute", b"substitute"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed_proposals", b"allowed_proposals", "bots", b"bots", "clock", b"clock", "dice_from_services_only", b"dice_from_services_only", "engine_version", b"engine_version", "game", b"game", "host_seat", b"host_seat", "idle_timeout", b"idle_timeout", "labels", b"labels", "lasting_labels", b"lasting_labels", "lobby_timeout", b"lobby_timeout", "options", b"options", "player_ids", b"player_ids", "position", b"position", "proposal_limit", b"proposal_limit", "request_id", b"request_id", "rules_version", b"rules_version", "script", b"script", "scripted", b"scripted", "seats", b"seats", "start", b"start", "substitute", b"substitute"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -669,6 +677,7 @@ class RematchRequest(_message.Message):
     MATCH_ID_FIELD_NUMBER: _builtins.int
     RESERVE_ONLY_FIELD_NUMBER: _builtins.int
     LABELS_FIELD_NUMBER: _builtins.int
+    LASTING_LABELS_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Required. A match that was started, and is over."""
@@ -684,17 +693,24 @@ class RematchRequest(_message.Message):
     def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """The new match's labels. Empty keeps those of the old one."""
 
+    @_builtins.property
+    def lasting_labels(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The keys of those `labels` that outlast ForgetPlayer. Labels that are kept
+        from the old match stay as they were.
+        """
+
     def __init__(
         self,
         *,
         match_id: _builtins.str = ...,
         reserve_only: _builtins.bool = ...,
         labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        lasting_labels: _abc.Iterable[_builtins.str] | None = ...,
         request_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["labels", b"labels", "match_id", b"match_id", "request_id", b"request_id", "reserve_only", b"reserve_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["labels", b"labels", "lasting_labels", b"lasting_labels", "match_id", b"match_id", "request_id", b"request_id", "reserve_only", b"reserve_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1394,6 +1410,7 @@ class ForkMatchRequest(_message.Message):
     START_FIELD_NUMBER: _builtins.int
     CLOCK_FIELD_NUMBER: _builtins.int
     LABELS_FIELD_NUMBER: _builtins.int
+    LASTING_LABELS_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     SHUFFLE_UNSEEN_FIELD_NUMBER: _builtins.int
     SUBSTITUTE_FIELD_NUMBER: _builtins.int
@@ -1438,6 +1455,10 @@ class ForkMatchRequest(_message.Message):
         """The new match's labels."""
 
     @_builtins.property
+    def lasting_labels(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The keys of those `labels` that outlast ForgetPlayer."""
+
+    @_builtins.property
     def allowed_proposals(self) -> _containers.RepeatedScalarFieldContainer[_log_pb2.ProposalKind.ValueType]:
         """What the seats may agree on with Propose. Empty means nothing."""
 
@@ -1451,6 +1472,7 @@ class ForkMatchRequest(_message.Message):
         start: _builtins.bool = ...,
         clock: _log_pb2.Clock | None = ...,
         labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        lasting_labels: _abc.Iterable[_builtins.str] | None = ...,
         request_id: _builtins.str = ...,
         shuffle_unseen: _builtins.bool = ...,
         substitute: _log_pb2.Bot.ValueType = ...,
@@ -1460,7 +1482,7 @@ class ForkMatchRequest(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed_proposals", b"allowed_proposals", "bots", b"bots", "clock", b"clock", "host_seat", b"host_seat", "labels", b"labels", "match_id", b"match_id", "player_ids", b"player_ids", "proposal_limit", b"proposal_limit", "request_id", b"request_id", "seq", b"seq", "shuffle_unseen", b"shuffle_unseen", "start", b"start", "substitute", b"substitute"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed_proposals", b"allowed_proposals", "bots", b"bots", "clock", b"clock", "host_seat", b"host_seat", "labels", b"labels", "lasting_labels", b"lasting_labels", "match_id", b"match_id", "player_ids", b"player_ids", "proposal_limit", b"proposal_limit", "request_id", b"request_id", "seq", b"seq", "shuffle_unseen", b"shuffle_unseen", "start", b"start", "substitute", b"substitute"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

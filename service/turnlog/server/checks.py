@@ -1,7 +1,7 @@
 """The limits on what a request may hold."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from google.protobuf.duration_pb2 import Duration
 from google.protobuf.timestamp_pb2 import Timestamp
@@ -71,6 +71,13 @@ def checked_labels(labels: Mapping[str, str]) -> list[str]:
         require(_LABEL_KEY.fullmatch(key), "labels", f"the key {quoted(key)} {rule}")
         require_text(value, f"labels.{key}", MAX_LABEL_VALUE)
     return [f"{key}={labels[key]}" for key in sorted(labels)]
+
+
+def checked_lasting(labels: Mapping[str, str], keys: Iterable[str]) -> list[str]:
+    """The labels with these keys, each as "key=value"."""
+    for key in (unique := dict.fromkeys(keys)):
+        require(key in labels, "lasting_labels", f"{quoted(key)} is not a key of labels")
+    return checked_labels({key: labels[key] for key in unique})
 
 
 def checked_time(time: Timestamp, place: str) -> int:

@@ -46,8 +46,8 @@ type AdminServiceClient interface {
 	// takes three seconds on PostgreSQL. For administrators of every namespace.
 	RotateTokenKey(ctx context.Context, in *RotateTokenKeyRequest, opts ...grpc.CallOption) (*RotateTokenKeyResponse, error)
 	// Erases a player's id, and the labels and notes of every match that named
-	// that player. Given a token's subject, it erases that from every record.
-	// The matches still verify. For administrators.
+	// that player, except its `lasting_labels`. Given a token's subject, it erases
+	// that from every record. The matches still verify. For administrators.
 	ForgetPlayer(ctx context.Context, in *ForgetPlayerRequest, opts ...grpc.CallOption) (*ForgetPlayerResponse, error)
 }
 
@@ -129,8 +129,8 @@ type AdminServiceServer interface {
 	// takes three seconds on PostgreSQL. For administrators of every namespace.
 	RotateTokenKey(context.Context, *RotateTokenKeyRequest) (*RotateTokenKeyResponse, error)
 	// Erases a player's id, and the labels and notes of every match that named
-	// that player. Given a token's subject, it erases that from every record.
-	// The matches still verify. For administrators.
+	// that player, except its `lasting_labels`. Given a token's subject, it erases
+	// that from every record. The matches still verify. For administrators.
 	ForgetPlayer(context.Context, *ForgetPlayerRequest) (*ForgetPlayerResponse, error)
 	mustEmbedUnimplementedAdminServiceServer()
 }

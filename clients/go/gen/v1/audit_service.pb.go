@@ -1157,7 +1157,18 @@ type ReadLogRequest struct {
 	// Also send each header's exact bytes.
 	WithBytes bool `protobuf:"varint,4,opt,name=with_bytes,json=withBytes,proto3" json:"with_bytes,omitempty"`
 	// Only this namespace. Empty means all that the token may see.
-	Namespace     string `protobuf:"bytes,5,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	Namespace string `protobuf:"bytes,5,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	// Only matches of this game. Empty means any.
+	Game string `protobuf:"bytes,6,opt,name=game,proto3" json:"game,omitempty"`
+	// Only matches that have all of these labels. ForgetPlayer takes a match out,
+	// unless they are among its `lasting_labels`.
+	Labels map[string]string `protobuf:"bytes,7,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Also send each match's labels.
+	WithLabels bool `protobuf:"varint,8,opt,name=with_labels,json=withLabels,proto3" json:"with_labels,omitempty"`
+	// Also send each entry's events, as a spectator saw them at the time.
+	WithEvents bool `protobuf:"varint,9,opt,name=with_events,json=withEvents,proto3" json:"with_events,omitempty"`
+	// Also send the final seats with each result.
+	WithSeats     bool `protobuf:"varint,10,opt,name=with_seats,json=withSeats,proto3" json:"with_seats,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1225,6 +1236,41 @@ func (x *ReadLogRequest) GetNamespace() string {
 		return x.Namespace
 	}
 	return ""
+}
+
+func (x *ReadLogRequest) GetGame() string {
+	if x != nil {
+		return x.Game
+	}
+	return ""
+}
+
+func (x *ReadLogRequest) GetLabels() map[string]string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *ReadLogRequest) GetWithLabels() bool {
+	if x != nil {
+		return x.WithLabels
+	}
+	return false
+}
+
+func (x *ReadLogRequest) GetWithEvents() bool {
+	if x != nil {
+		return x.WithEvents
+	}
+	return false
+}
+
+func (x *ReadLogRequest) GetWithSeats() bool {
+	if x != nil {
+		return x.WithSeats
+	}
+	return false
 }
 
 // A run of entries. While following, an empty one comes after 15 seconds of silence.
@@ -1310,7 +1356,13 @@ type LogItem struct {
 	// The header's result, if it has one, with who played each seat.
 	Result *Result `protobuf:"bytes,7,opt,name=result,proto3" json:"result,omitempty"`
 	// The match's namespace. Empty for the default one.
-	Namespace     string `protobuf:"bytes,8,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	Namespace string `protobuf:"bytes,8,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	// With `with_labels`: the match's labels, as they are now.
+	Labels map[string]string `protobuf:"bytes,9,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// With `with_events`: the entry's events, with no seat's secrets.
+	Events []*Event `protobuf:"bytes,10,rep,name=events,proto3" json:"events,omitempty"`
+	// With `with_seats`, in an entry that has a result: every seat as play ended.
+	Seats         []*Seat `protobuf:"bytes,11,rep,name=seats,proto3" json:"seats,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1399,6 +1451,27 @@ func (x *LogItem) GetNamespace() string {
 		return x.Namespace
 	}
 	return ""
+}
+
+func (x *LogItem) GetLabels() map[string]string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *LogItem) GetEvents() []*Event {
+	if x != nil {
+		return x.Events
+	}
+	return nil
+}
+
+func (x *LogItem) GetSeats() []*Seat {
+	if x != nil {
+		return x.Seats
+	}
+	return nil
 }
 
 // Asks for a match's refused commands.
@@ -1851,18 +1924,30 @@ const file_turnlog_v1_audit_service_proto_rawDesc = "" +
 	"\x06hashes\x18\x01 \x03(\fR\x06hashes\x126\n" +
 	"\n" +
 	"checkpoint\x18\x02 \x01(\v2\x16.turnlog.v1.CheckpointR\n" +
-	"checkpoint\"\xa0\x01\n" +
+	"checkpoint\"\x90\x03\n" +
 	"\x0eReadLogRequest\x12\x16\n" +
 	"\x06cursor\x18\x01 \x01(\tR\x06cursor\x12\x16\n" +
 	"\x06follow\x18\x02 \x01(\bR\x06follow\x12!\n" +
 	"\fresults_only\x18\x03 \x01(\bR\vresultsOnly\x12\x1d\n" +
 	"\n" +
 	"with_bytes\x18\x04 \x01(\bR\twithBytes\x12\x1c\n" +
-	"\tnamespace\x18\x05 \x01(\tR\tnamespace\"q\n" +
+	"\tnamespace\x18\x05 \x01(\tR\tnamespace\x12\x12\n" +
+	"\x04game\x18\x06 \x01(\tR\x04game\x12>\n" +
+	"\x06labels\x18\a \x03(\v2&.turnlog.v1.ReadLogRequest.LabelsEntryR\x06labels\x12\x1f\n" +
+	"\vwith_labels\x18\b \x01(\bR\n" +
+	"withLabels\x12\x1f\n" +
+	"\vwith_events\x18\t \x01(\bR\n" +
+	"withEvents\x12\x1d\n" +
+	"\n" +
+	"with_seats\x18\n" +
+	" \x01(\bR\twithSeats\x1a9\n" +
+	"\vLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"q\n" +
 	"\x0fReadLogResponse\x12)\n" +
 	"\x05items\x18\x01 \x03(\v2\x13.turnlog.v1.LogItemR\x05items\x12\x16\n" +
 	"\x06cursor\x18\x02 \x01(\tR\x06cursor\x12\x1b\n" +
-	"\tcaught_up\x18\x03 \x01(\bR\bcaughtUp\"\x81\x02\n" +
+	"\tcaught_up\x18\x03 \x01(\bR\bcaughtUp\"\xc8\x03\n" +
 	"\aLogItem\x12*\n" +
 	"\x06header\x18\x01 \x01(\v2\x12.turnlog.v1.HeaderR\x06header\x12\x12\n" +
 	"\x04hash\x18\x02 \x01(\fR\x04hash\x12\x16\n" +
@@ -1872,7 +1957,14 @@ const file_turnlog_v1_audit_service_proto_rawDesc = "" +
 	"player_ids\x18\x05 \x03(\tR\tplayerIds\x12!\n" +
 	"\fheader_bytes\x18\x06 \x01(\fR\vheaderBytes\x12*\n" +
 	"\x06result\x18\a \x01(\v2\x12.turnlog.v1.ResultR\x06result\x12\x1c\n" +
-	"\tnamespace\x18\b \x01(\tR\tnamespace\"l\n" +
+	"\tnamespace\x18\b \x01(\tR\tnamespace\x127\n" +
+	"\x06labels\x18\t \x03(\v2\x1f.turnlog.v1.LogItem.LabelsEntryR\x06labels\x12)\n" +
+	"\x06events\x18\n" +
+	" \x03(\v2\x11.turnlog.v1.EventR\x06events\x12&\n" +
+	"\x05seats\x18\v \x03(\v2\x10.turnlog.v1.SeatR\x05seats\x1a9\n" +
+	"\vLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"l\n" +
 	"\x13ListRefusalsRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x1b\n" +
 	"\tpage_size\x18\x02 \x01(\x05R\bpageSize\x12\x1d\n" +
@@ -1930,7 +2022,7 @@ func file_turnlog_v1_audit_service_proto_rawDescGZIP() []byte {
 	return file_turnlog_v1_audit_service_proto_rawDescData
 }
 
-var file_turnlog_v1_audit_service_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
+var file_turnlog_v1_audit_service_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
 var file_turnlog_v1_audit_service_proto_goTypes = []any{
 	(*ListEntriesRequest)(nil),          // 0: turnlog.v1.ListEntriesRequest
 	(*ListEntriesResponse)(nil),         // 1: turnlog.v1.ListEntriesResponse
@@ -1959,65 +2051,72 @@ var file_turnlog_v1_audit_service_proto_goTypes = []any{
 	(*RefusedCommand)(nil),              // 24: turnlog.v1.RefusedCommand
 	(*RecordRulingRequest)(nil),         // 25: turnlog.v1.RecordRulingRequest
 	(*RecordRulingResponse)(nil),        // 26: turnlog.v1.RecordRulingResponse
-	(*Entry)(nil),                       // 27: turnlog.v1.Entry
-	(*Header)(nil),                      // 28: turnlog.v1.Header
-	(*Event)(nil),                       // 29: turnlog.v1.Event
-	(*Verdict)(nil),                     // 30: turnlog.v1.Verdict
-	(*Receipt)(nil),                     // 31: turnlog.v1.Receipt
-	(*timestamppb.Timestamp)(nil),       // 32: google.protobuf.Timestamp
-	(*Result)(nil),                      // 33: turnlog.v1.Result
-	(*Command)(nil),                     // 34: turnlog.v1.Command
-	(*Match)(nil),                       // 35: turnlog.v1.Match
+	nil,                                 // 27: turnlog.v1.ReadLogRequest.LabelsEntry
+	nil,                                 // 28: turnlog.v1.LogItem.LabelsEntry
+	(*Entry)(nil),                       // 29: turnlog.v1.Entry
+	(*Header)(nil),                      // 30: turnlog.v1.Header
+	(*Event)(nil),                       // 31: turnlog.v1.Event
+	(*Verdict)(nil),                     // 32: turnlog.v1.Verdict
+	(*Receipt)(nil),                     // 33: turnlog.v1.Receipt
+	(*timestamppb.Timestamp)(nil),       // 34: google.protobuf.Timestamp
+	(*Result)(nil),                      // 35: turnlog.v1.Result
+	(*Seat)(nil),                        // 36: turnlog.v1.Seat
+	(*Command)(nil),                     // 37: turnlog.v1.Command
+	(*Match)(nil),                       // 38: turnlog.v1.Match
 }
 var file_turnlog_v1_audit_service_proto_depIdxs = []int32{
 	2,  // 0: turnlog.v1.ListEntriesResponse.entries:type_name -> turnlog.v1.ListedEntry
-	27, // 1: turnlog.v1.ListedEntry.entry:type_name -> turnlog.v1.Entry
-	28, // 2: turnlog.v1.ListedEntry.header:type_name -> turnlog.v1.Header
-	29, // 3: turnlog.v1.ListedEntry.events:type_name -> turnlog.v1.Event
-	30, // 4: turnlog.v1.VerifyMatchResponse.verdict:type_name -> turnlog.v1.Verdict
-	31, // 5: turnlog.v1.GetReceiptResponse.receipt:type_name -> turnlog.v1.Receipt
+	29, // 1: turnlog.v1.ListedEntry.entry:type_name -> turnlog.v1.Entry
+	30, // 2: turnlog.v1.ListedEntry.header:type_name -> turnlog.v1.Header
+	31, // 3: turnlog.v1.ListedEntry.events:type_name -> turnlog.v1.Event
+	32, // 4: turnlog.v1.VerifyMatchResponse.verdict:type_name -> turnlog.v1.Verdict
+	33, // 5: turnlog.v1.GetReceiptResponse.receipt:type_name -> turnlog.v1.Receipt
 	11, // 6: turnlog.v1.GetPublicKeysResponse.keys:type_name -> turnlog.v1.PublicKey
-	32, // 7: turnlog.v1.PublicKey.create_time:type_name -> google.protobuf.Timestamp
+	34, // 7: turnlog.v1.PublicKey.create_time:type_name -> google.protobuf.Timestamp
 	14, // 8: turnlog.v1.GetCheckpointResponse.checkpoint:type_name -> turnlog.v1.Checkpoint
 	14, // 9: turnlog.v1.GetCheckpointResponse.witnessed:type_name -> turnlog.v1.Checkpoint
-	31, // 10: turnlog.v1.GetInclusionProofResponse.receipt:type_name -> turnlog.v1.Receipt
+	33, // 10: turnlog.v1.GetInclusionProofResponse.receipt:type_name -> turnlog.v1.Receipt
 	14, // 11: turnlog.v1.GetInclusionProofResponse.checkpoint:type_name -> turnlog.v1.Checkpoint
 	14, // 12: turnlog.v1.GetConsistencyProofResponse.checkpoint:type_name -> turnlog.v1.Checkpoint
-	21, // 13: turnlog.v1.ReadLogResponse.items:type_name -> turnlog.v1.LogItem
-	28, // 14: turnlog.v1.LogItem.header:type_name -> turnlog.v1.Header
-	33, // 15: turnlog.v1.LogItem.result:type_name -> turnlog.v1.Result
-	24, // 16: turnlog.v1.ListRefusalsResponse.refusals:type_name -> turnlog.v1.RefusedCommand
-	32, // 17: turnlog.v1.RefusedCommand.time:type_name -> google.protobuf.Timestamp
-	34, // 18: turnlog.v1.RefusedCommand.command:type_name -> turnlog.v1.Command
-	35, // 19: turnlog.v1.RecordRulingResponse.match:type_name -> turnlog.v1.Match
-	31, // 20: turnlog.v1.RecordRulingResponse.receipt:type_name -> turnlog.v1.Receipt
-	0,  // 21: turnlog.v1.AuditService.ListEntries:input_type -> turnlog.v1.ListEntriesRequest
-	3,  // 22: turnlog.v1.AuditService.ExportRecord:input_type -> turnlog.v1.ExportRecordRequest
-	5,  // 23: turnlog.v1.AuditService.VerifyMatch:input_type -> turnlog.v1.VerifyMatchRequest
-	7,  // 24: turnlog.v1.AuditService.GetReceipt:input_type -> turnlog.v1.GetReceiptRequest
-	9,  // 25: turnlog.v1.AuditService.GetPublicKeys:input_type -> turnlog.v1.GetPublicKeysRequest
-	12, // 26: turnlog.v1.AuditService.GetCheckpoint:input_type -> turnlog.v1.GetCheckpointRequest
-	15, // 27: turnlog.v1.AuditService.GetInclusionProof:input_type -> turnlog.v1.GetInclusionProofRequest
-	17, // 28: turnlog.v1.AuditService.GetConsistencyProof:input_type -> turnlog.v1.GetConsistencyProofRequest
-	19, // 29: turnlog.v1.AuditService.ReadLog:input_type -> turnlog.v1.ReadLogRequest
-	22, // 30: turnlog.v1.AuditService.ListRefusals:input_type -> turnlog.v1.ListRefusalsRequest
-	25, // 31: turnlog.v1.AuditService.RecordRuling:input_type -> turnlog.v1.RecordRulingRequest
-	1,  // 32: turnlog.v1.AuditService.ListEntries:output_type -> turnlog.v1.ListEntriesResponse
-	4,  // 33: turnlog.v1.AuditService.ExportRecord:output_type -> turnlog.v1.ExportRecordResponse
-	6,  // 34: turnlog.v1.AuditService.VerifyMatch:output_type -> turnlog.v1.VerifyMatchResponse
-	8,  // 35: turnlog.v1.AuditService.GetReceipt:output_type -> turnlog.v1.GetReceiptResponse
-	10, // 36: turnlog.v1.AuditService.GetPublicKeys:output_type -> turnlog.v1.GetPublicKeysResponse
-	13, // 37: turnlog.v1.AuditService.GetCheckpoint:output_type -> turnlog.v1.GetCheckpointResponse
-	16, // 38: turnlog.v1.AuditService.GetInclusionProof:output_type -> turnlog.v1.GetInclusionProofResponse
-	18, // 39: turnlog.v1.AuditService.GetConsistencyProof:output_type -> turnlog.v1.GetConsistencyProofResponse
-	20, // 40: turnlog.v1.AuditService.ReadLog:output_type -> turnlog.v1.ReadLogResponse
-	23, // 41: turnlog.v1.AuditService.ListRefusals:output_type -> turnlog.v1.ListRefusalsResponse
-	26, // 42: turnlog.v1.AuditService.RecordRuling:output_type -> turnlog.v1.RecordRulingResponse
-	32, // [32:43] is the sub-list for method output_type
-	21, // [21:32] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	27, // 13: turnlog.v1.ReadLogRequest.labels:type_name -> turnlog.v1.ReadLogRequest.LabelsEntry
+	21, // 14: turnlog.v1.ReadLogResponse.items:type_name -> turnlog.v1.LogItem
+	30, // 15: turnlog.v1.LogItem.header:type_name -> turnlog.v1.Header
+	35, // 16: turnlog.v1.LogItem.result:type_name -> turnlog.v1.Result
+	28, // 17: turnlog.v1.LogItem.labels:type_name -> turnlog.v1.LogItem.LabelsEntry
+	31, // 18: turnlog.v1.LogItem.events:type_name -> turnlog.v1.Event
+	36, // 19: turnlog.v1.LogItem.seats:type_name -> turnlog.v1.Seat
+	24, // 20: turnlog.v1.ListRefusalsResponse.refusals:type_name -> turnlog.v1.RefusedCommand
+	34, // 21: turnlog.v1.RefusedCommand.time:type_name -> google.protobuf.Timestamp
+	37, // 22: turnlog.v1.RefusedCommand.command:type_name -> turnlog.v1.Command
+	38, // 23: turnlog.v1.RecordRulingResponse.match:type_name -> turnlog.v1.Match
+	33, // 24: turnlog.v1.RecordRulingResponse.receipt:type_name -> turnlog.v1.Receipt
+	0,  // 25: turnlog.v1.AuditService.ListEntries:input_type -> turnlog.v1.ListEntriesRequest
+	3,  // 26: turnlog.v1.AuditService.ExportRecord:input_type -> turnlog.v1.ExportRecordRequest
+	5,  // 27: turnlog.v1.AuditService.VerifyMatch:input_type -> turnlog.v1.VerifyMatchRequest
+	7,  // 28: turnlog.v1.AuditService.GetReceipt:input_type -> turnlog.v1.GetReceiptRequest
+	9,  // 29: turnlog.v1.AuditService.GetPublicKeys:input_type -> turnlog.v1.GetPublicKeysRequest
+	12, // 30: turnlog.v1.AuditService.GetCheckpoint:input_type -> turnlog.v1.GetCheckpointRequest
+	15, // 31: turnlog.v1.AuditService.GetInclusionProof:input_type -> turnlog.v1.GetInclusionProofRequest
+	17, // 32: turnlog.v1.AuditService.GetConsistencyProof:input_type -> turnlog.v1.GetConsistencyProofRequest
+	19, // 33: turnlog.v1.AuditService.ReadLog:input_type -> turnlog.v1.ReadLogRequest
+	22, // 34: turnlog.v1.AuditService.ListRefusals:input_type -> turnlog.v1.ListRefusalsRequest
+	25, // 35: turnlog.v1.AuditService.RecordRuling:input_type -> turnlog.v1.RecordRulingRequest
+	1,  // 36: turnlog.v1.AuditService.ListEntries:output_type -> turnlog.v1.ListEntriesResponse
+	4,  // 37: turnlog.v1.AuditService.ExportRecord:output_type -> turnlog.v1.ExportRecordResponse
+	6,  // 38: turnlog.v1.AuditService.VerifyMatch:output_type -> turnlog.v1.VerifyMatchResponse
+	8,  // 39: turnlog.v1.AuditService.GetReceipt:output_type -> turnlog.v1.GetReceiptResponse
+	10, // 40: turnlog.v1.AuditService.GetPublicKeys:output_type -> turnlog.v1.GetPublicKeysResponse
+	13, // 41: turnlog.v1.AuditService.GetCheckpoint:output_type -> turnlog.v1.GetCheckpointResponse
+	16, // 42: turnlog.v1.AuditService.GetInclusionProof:output_type -> turnlog.v1.GetInclusionProofResponse
+	18, // 43: turnlog.v1.AuditService.GetConsistencyProof:output_type -> turnlog.v1.GetConsistencyProofResponse
+	20, // 44: turnlog.v1.AuditService.ReadLog:output_type -> turnlog.v1.ReadLogResponse
+	23, // 45: turnlog.v1.AuditService.ListRefusals:output_type -> turnlog.v1.ListRefusalsResponse
+	26, // 46: turnlog.v1.AuditService.RecordRuling:output_type -> turnlog.v1.RecordRulingResponse
+	36, // [36:47] is the sub-list for method output_type
+	25, // [25:36] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_audit_service_proto_init() }
@@ -2037,7 +2136,7 @@ func file_turnlog_v1_audit_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnlog_v1_audit_service_proto_rawDesc), len(file_turnlog_v1_audit_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   27,
+			NumMessages:   29,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

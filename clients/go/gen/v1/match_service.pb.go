@@ -81,8 +81,11 @@ type CreateMatchRequest struct {
 	ProposalLimit int32 `protobuf:"varint,20,opt,name=proposal_limit,json=proposalLimit,proto3" json:"proposal_limit,omitempty"`
 	// In a scripted match: refuse dice that come with a seat's own token.
 	DiceFromServicesOnly bool `protobuf:"varint,21,opt,name=dice_from_services_only,json=diceFromServicesOnly,proto3" json:"dice_from_services_only,omitempty"`
-	unknownFields        protoimpl.UnknownFields
-	sizeCache            protoimpl.SizeCache
+	// The keys of those `labels` that name nobody, such as a tournament's.
+	// ForgetPlayer erases a match's other labels, but nothing ever erases these.
+	LastingLabels []string `protobuf:"bytes,22,rep,name=lasting_labels,json=lastingLabels,proto3" json:"lasting_labels,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *CreateMatchRequest) Reset() {
@@ -260,6 +263,13 @@ func (x *CreateMatchRequest) GetDiceFromServicesOnly() bool {
 		return x.DiceFromServicesOnly
 	}
 	return false
+}
+
+func (x *CreateMatchRequest) GetLastingLabels() []string {
+	if x != nil {
+		return x.LastingLabels
+	}
+	return nil
 }
 
 // The new match.
@@ -1078,6 +1088,9 @@ type RematchRequest struct {
 	ReserveOnly bool `protobuf:"varint,2,opt,name=reserve_only,json=reserveOnly,proto3" json:"reserve_only,omitempty"`
 	// The new match's labels. Empty keeps those of the old one.
 	Labels map[string]string `protobuf:"bytes,3,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The keys of those `labels` that outlast ForgetPlayer. Labels that are kept
+	// from the old match stay as they were.
+	LastingLabels []string `protobuf:"bytes,5,rep,name=lasting_labels,json=lastingLabels,proto3" json:"lasting_labels,omitempty"`
 	// Makes retries safe: up to 128 characters, such as a UUID. A repeat of
 	// an accepted request changes nothing, and is answered as the first was.
 	RequestId     string `protobuf:"bytes,4,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
@@ -1132,6 +1145,13 @@ func (x *RematchRequest) GetReserveOnly() bool {
 func (x *RematchRequest) GetLabels() map[string]string {
 	if x != nil {
 		return x.Labels
+	}
+	return nil
+}
+
+func (x *RematchRequest) GetLastingLabels() []string {
+	if x != nil {
+		return x.LastingLabels
 	}
 	return nil
 }
@@ -2420,6 +2440,8 @@ type ForkMatchRequest struct {
 	Clock *Clock `protobuf:"bytes,6,opt,name=clock,proto3" json:"clock,omitempty"`
 	// The new match's labels.
 	Labels map[string]string `protobuf:"bytes,7,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The keys of those `labels` that outlast ForgetPlayer.
+	LastingLabels []string `protobuf:"bytes,14,rep,name=lasting_labels,json=lastingLabels,proto3" json:"lasting_labels,omitempty"`
 	// Makes retries safe: up to 128 characters, such as a UUID. A repeat of
 	// an accepted request changes nothing, and is answered as the first was.
 	RequestId string `protobuf:"bytes,8,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
@@ -2514,6 +2536,13 @@ func (x *ForkMatchRequest) GetClock() *Clock {
 func (x *ForkMatchRequest) GetLabels() map[string]string {
 	if x != nil {
 		return x.Labels
+	}
+	return nil
+}
+
+func (x *ForkMatchRequest) GetLastingLabels() []string {
+	if x != nil {
+		return x.LastingLabels
 	}
 	return nil
 }
@@ -4239,7 +4268,7 @@ var File_turnlog_v1_match_service_proto protoreflect.FileDescriptor
 const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\n" +
 	"\x1eturnlog/v1/match_service.proto\x12\n" +
-	"turnlog.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17google/rpc/status.proto\x1a\x18turnlog/v1/display.proto\x1a\x19turnlog/v1/envelope.proto\x1a\x14turnlog/v1/log.proto\x1a\x16turnlog/v1/match.proto\"\x91\b\n" +
+	"turnlog.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17google/rpc/status.proto\x1a\x18turnlog/v1/display.proto\x1a\x19turnlog/v1/envelope.proto\x1a\x14turnlog/v1/log.proto\x1a\x16turnlog/v1/match.proto\"\xb8\b\n" +
 	"\x12CreateMatchRequest\x12\x12\n" +
 	"\x04game\x18\x01 \x01(\tR\x04game\x12\x1d\n" +
 	"\n" +
@@ -4266,7 +4295,8 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\thost_seat\x18\x12 \x01(\x05R\bhostSeat\x12E\n" +
 	"\x11allowed_proposals\x18\x13 \x03(\x0e2\x18.turnlog.v1.ProposalKindR\x10allowedProposals\x12%\n" +
 	"\x0eproposal_limit\x18\x14 \x01(\x05R\rproposalLimit\x125\n" +
-	"\x17dice_from_services_only\x18\x15 \x01(\bR\x14diceFromServicesOnly\x1aH\n" +
+	"\x17dice_from_services_only\x18\x15 \x01(\bR\x14diceFromServicesOnly\x12%\n" +
+	"\x0elasting_labels\x18\x16 \x03(\tR\rlastingLabels\x1aH\n" +
 	"\tBotsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x05R\x03key\x12%\n" +
 	"\x05value\x18\x02 \x01(\x0e2\x0f.turnlog.v1.BotR\x05value:\x028\x01\x1a9\n" +
@@ -4333,11 +4363,12 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x16AnswerProposalResponse\x12'\n" +
 	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
 	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\x120\n" +
-	"\bproposal\x18\x03 \x01(\v2\x14.turnlog.v1.ProposalR\bproposal\"\xe8\x01\n" +
+	"\bproposal\x18\x03 \x01(\v2\x14.turnlog.v1.ProposalR\bproposal\"\x8f\x02\n" +
 	"\x0eRematchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12!\n" +
 	"\freserve_only\x18\x02 \x01(\bR\vreserveOnly\x12>\n" +
-	"\x06labels\x18\x03 \x03(\v2&.turnlog.v1.RematchRequest.LabelsEntryR\x06labels\x12\x1d\n" +
+	"\x06labels\x18\x03 \x03(\v2&.turnlog.v1.RematchRequest.LabelsEntryR\x06labels\x12%\n" +
+	"\x0elasting_labels\x18\x05 \x03(\tR\rlastingLabels\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x04 \x01(\tR\trequestId\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
@@ -4429,7 +4460,7 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x04note\x18\x03 \x01(\tR\x04note\"l\n" +
 	"\x12AbortMatchResponse\x12'\n" +
 	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
-	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xa2\x05\n" +
+	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xc9\x05\n" +
 	"\x10ForkMatchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x10\n" +
 	"\x03seq\x18\x02 \x01(\x03R\x03seq\x12\x1d\n" +
@@ -4438,7 +4469,8 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x04bots\x18\x04 \x03(\v2&.turnlog.v1.ForkMatchRequest.BotsEntryR\x04bots\x12\x14\n" +
 	"\x05start\x18\x05 \x01(\bR\x05start\x12'\n" +
 	"\x05clock\x18\x06 \x01(\v2\x11.turnlog.v1.ClockR\x05clock\x12@\n" +
-	"\x06labels\x18\a \x03(\v2(.turnlog.v1.ForkMatchRequest.LabelsEntryR\x06labels\x12\x1d\n" +
+	"\x06labels\x18\a \x03(\v2(.turnlog.v1.ForkMatchRequest.LabelsEntryR\x06labels\x12%\n" +
+	"\x0elasting_labels\x18\x0e \x03(\tR\rlastingLabels\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\b \x01(\tR\trequestId\x12%\n" +
 	"\x0eshuffle_unseen\x18\t \x01(\bR\rshuffleUnseen\x12/\n" +

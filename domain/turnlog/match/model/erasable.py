@@ -1,10 +1,12 @@
 """Erasable data, which may name a person. The chain holds only its digests."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 from hashlib import sha256
 from typing import NamedTuple
 
 from turnlog.v1.log_pb2 import Header
+from turnlog.v1.match_pb2 import Match
 
 
 class TextKind(StrEnum):
@@ -13,6 +15,8 @@ class TextKind(StrEnum):
     NOTE = "note"
     CALLER = "caller"
     """A token's subject."""
+    LASTING = "lasting"
+    """Marks the match's label of the same value as never to be erased. No record holds it."""
 
 
 class Text(NamedTuple):
@@ -25,6 +29,17 @@ class Text(NamedTuple):
     @property
     def digest(self) -> bytes:
         return sha256(self.salt + self.value.encode()).digest()
+
+
+def add_texts(match: Match, texts: Iterable[Text]) -> None:
+    """Give a match its labels, and its seats their players' ids."""
+    seats = {seat.player_seq: seat for seat in match.seats}
+    for text in texts:
+        if text.kind is TextKind.LABEL:
+            key, _, value = text.value.partition("=")
+            match.labels[key] = value
+        elif text.kind is TextKind.PLAYER_ID and text.seq in seats:
+            seats[text.seq].player_id = text.value
 
 
 def digests_in(header: Header, kind: TextKind) -> list[bytes]:

@@ -1,5 +1,7 @@
 """The RPCs that create a match: from nothing, from a position of another, or as its rematch."""
 
+from collections.abc import Sequence
+from functools import partial
 from hashlib import sha256
 from os import urandom
 from typing import Any
@@ -8,6 +10,7 @@ from turnlog.engine import Refusal, copy_of, require
 from turnlog.engine.game import AnyGame
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.gameplay.results import turns_of_the_table
+from turnlog.match.model.erasable import TextKind
 from turnlog.match.model.seating import joint_forfeits
 from turnlog.referee.changes import NewMatch
 from turnlog.referee.failure import Failure
@@ -85,10 +88,14 @@ class CreatingServicer(ChangingServicer):
     @rpc("Rematch", access.SERVICES)
     async def rematch(self, caller: Caller, request: pb.RematchRequest) -> pb.RematchResponse:
         labels = checks.checked_labels(request.labels)
+        lasting = checks.checked_lasting(request.labels, request.lasting_labels)
         old = await self.visible_head(caller, request.match_id)
         if not old.is_over or old.state is None:
             raise Refusal("GEN-30", "Only a match that was started, and is over, has a rematch.")
         named = await match_at(self.node, caller, old)
+        if not labels:
+            labels = checks.checked_labels(named.labels)
+            lasting = await self.threads.quick(self.store.texts.lasting_labels, old.match_id)
         by = min(turns_of_the_table(old.config.teams, len(named.seats))[1:], default=1)
         seats = [*named.seats[by:], *named.seats[:by]]
         new = NewMatch(
@@ -97,7 +104,7 @@ class CreatingServicer(ChangingServicer):
             log.Opening(),
             [seat.player_id for seat in seats],
             {number: seat.bot for number, seat in enumerate(seats, 1) if not seat.player_seq},
-            labels or checks.checked_labels(named.labels),
+            labels,
             start=not request.reserve_only,
             reserve_only=request.reserve_only,
         )
@@ -109,7 +116,7 @@ class CreatingServicer(ChangingServicer):
                 raise Failure(ERROR_REASON_RULE_REFUSED, message, rule="GEN-30", match_id=match_id)
             if any(seat.player_seq and not seat.player_id for seat in seats):
                 raise Refusal("GEN-30", "One of the match's players has been forgotten.")
-            new(work)
+            _begin(new, lasting, work)
 
         match_state = await self._commit(caller, match_id, request, create)
         return pb.RematchResponse(**await self._reply(caller, match_state))
@@ -138,11 +145,18 @@ class CreatingServicer(ChangingServicer):
         terms.proposal_limit = request.proposal_limit
         terms.entry_limit = self.node.settings.entry_limit
         labels = checks.checked_labels(request.labels)
+        lasting = checks.checked_lasting(request.labels, request.lasting_labels)
         new = NewMatch(game, terms, opening, players, request.bots, labels, request.start)
         tag = tag_in(terms.origin.match_id) or caller.tag or ""
         match_id = _new_match_id(caller, tag, request.request_id)
-        match_state = await self._commit(caller, match_id, request, new)
+        match_state = await self._commit(caller, match_id, request, partial(_begin, new, lasting))
         return await self._reply(caller, match_state)
+
+
+def _begin(new: NewMatch, lasting: Sequence[str], work: UnitOfWork) -> None:
+    for label in lasting:
+        work.digest_of(TextKind.LASTING, label)
+    new(work)
 
 
 def _rematch_terms(old: log.Created, entry_limit: int, moved_by: int) -> log.Created:

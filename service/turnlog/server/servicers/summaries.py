@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from turnlog.match.gameplay.results import team_messages
 from turnlog.match.model.entry import OVER
-from turnlog.match.model.erasable import Text, TextKind
+from turnlog.match.model.erasable import Text, TextKind, add_texts
 from turnlog.match.model.seating import empty_seats, seat_results
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import timestamp
@@ -28,13 +28,7 @@ def readable(texts: Iterable[Text], caller: Caller, seq: int) -> list[Text]:
 
 def complete(store: Store, match: Match, texts: Sequence[Text], caller: Caller) -> Match:
     """Add what a summary is stored without. It may block."""
-    seats = {seat.player_seq: seat for seat in match.seats}
-    for text in readable(texts, caller, match.seq):
-        if text.kind is TextKind.LABEL:
-            key, _, value = text.value.partition("=")
-            match.labels[key] = value
-        elif text.kind is TextKind.PLAYER_ID and text.seq in seats:
-            seats[text.seq].player_id = text.value
+    add_texts(match, readable(texts, caller, match.seq))
     match.namespace = store.namespaces.shown_for(match.match_id)
     match.note = standing_note(store, match.match_id, match.seq, match.status, texts)
     if match.HasField("result"):
