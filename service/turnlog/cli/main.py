@@ -14,6 +14,7 @@ from turnlog.cli.commands import (
     catalog,
     console,
     disputes,
+    events,
     maintenance,
     matches,
     play,
@@ -31,8 +32,8 @@ from turnlog.server.telemetry.logs import configure_logs
 from turnlog.store.database import StoreRefused
 
 COMMANDS = (
-    serve, console, catalog, play, simulate, matches, replay, verify, audit, disputes, tokens,
-    maintenance,
+    serve, console, catalog, play, simulate, matches, replay, verify, audit, disputes, events,
+    tokens, maintenance,
 )  # fmt: skip
 INTERRUPTED = 130
 

@@ -1,0 +1,1 @@
+"""Matches as flat tables, for `turnlog events`."""
