@@ -61,12 +61,10 @@ def frames_for_each(
                 match_state = match_state.after(entry)
             else:
                 match_state = match_state.leading_to(entry, None)
-            seen = [
-                _open(match_state, viewer)
-                if line.sight is None
-                else _sealed(match_state, line.sight)
-                for viewer in viewers
-            ]
+            if line.sight is None:
+                seen = list(_open(match_state, viewers))
+            else:
+                seen = [_sealed(match_state, line.sight)] * len(viewers)
         except (GameFault, DecodeError, IndexError):
             raise Invalid(
                 "", f"entry {entry.seq} cannot be replayed. Run `turnlog verify`."
@@ -82,11 +80,14 @@ def require_viewer(record: Record, viewer: int) -> None:
         require(viewer == record.viewer, "seat", f"this record holds only what {whose} could see")
 
 
-def _open(match_state: MatchState, viewer: int) -> Frame:
-    events = visible_events(match_state.config.game, match_state.entry.body.events, viewer)
-    position = None if match_state.state is None else visible_position(match_state, viewer)
-    sentences = tell(match_state.config, match_state.header, events)
-    return Frame(match_state.entry, sentences, position, match_state.seats)
+def _open(match_state: MatchState, viewers: Sequence[int]) -> Iterator[Frame]:
+    config, happened = match_state.config, list(match_state.entry.body.events)
+    told, sentences = None, list[Sentence]()
+    for viewer in viewers:
+        if (events := visible_events(config.game, happened, viewer)) != told:
+            told, sentences = events, tell(config, match_state.header, events)
+        position = None if match_state.state is None else visible_position(match_state, viewer)
+        yield Frame(match_state.entry, sentences, position, match_state.seats)
 
 
 def _sealed(match_state: MatchState, serialised: bytes) -> Frame:

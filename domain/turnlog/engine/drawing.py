@@ -1,6 +1,6 @@
 """SVG drawings of a table. All text is escaped here, so board names stay text."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
 from functools import lru_cache
 from html import escape
 
@@ -43,6 +43,13 @@ class Canvas:
     def shape(self, tag: str, content: str = "", **attributes: Value) -> None:
         self.shapes.append(_markup(tag, content, tuple(attributes.items())))
 
+    def part(self, draw: Callable[..., None], *arguments: Hashable) -> None:
+        """Call `draw(canvas, *arguments)`, or repeat what it drew for the same arguments before.
+
+        It must use nothing but its arguments. Most of a table stays the same from move to move.
+        """
+        self.shapes.append(_drawn(draw, *arguments))
+
     def rect(self, x: float, y: float, width: float, height: float, **style: Value) -> None:
         self.shape("rect", "", x=x, y=y, width=width, height=height, **style)
 
@@ -60,22 +67,36 @@ class Canvas:
 
     def token(self, x: float, y: float, seat: int, radius: float = 11, colour: str = "") -> None:
         """A seat's marker. It carries the seat's number, so that colour is never the only cue."""
-        self.circle(x, y, radius, fill=colour or seat_colour(seat), stroke="#fff", stroke_width=2)
-        self.text(x, y + radius * 0.42, seat, radius * 1.2, fill="#fff", font_weight=700)
+        self.part(_draw_token, x, y, seat, radius, colour or seat_colour(seat))
 
     def die(self, x: float, y: float, face: int, size: float = 36) -> None:
         """A six-sided die with its top left corner at (x, y)."""
-        self.rect(x, y, size, size, rx=size / 6, fill="#fff", stroke=INK, stroke_width=1.5)
-        for across, down in _PIPS[face]:
-            self.circle(
-                x + size * (0.5 + across / 4), y + size * (0.5 + down / 4), size / 11, fill=INK
-            )
+        self.part(_draw_die, x, y, face, size)
 
     def svg(self) -> str:
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {self.width} {self.height}" '
             f'font-family="system-ui, sans-serif">{"".join(self.shapes)}</svg>'
         )
+
+
+def _draw_token(canvas: Canvas, x: float, y: float, seat: int, radius: float, colour: str) -> None:
+    canvas.circle(x, y, radius, fill=colour, stroke="#fff", stroke_width=2)
+    canvas.text(x, y + radius * 0.42, seat, radius * 1.2, fill="#fff", font_weight=700)
+
+
+def _draw_die(canvas: Canvas, x: float, y: float, face: int, size: float) -> None:
+    canvas.rect(x, y, size, size, rx=size / 6, fill="#fff", stroke=INK, stroke_width=1.5)
+    for across, down in _PIPS[face]:
+        centre = x + size * (0.5 + across / 4), y + size * (0.5 + down / 4)
+        canvas.circle(*centre, size / 11, fill=INK)
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _drawn(draw: Callable[..., None], *arguments: Hashable) -> str:
+    canvas = Canvas(0, 0)
+    draw(canvas, *arguments)
+    return "".join(canvas.shapes)
 
 
 @lru_cache(maxsize=8192)

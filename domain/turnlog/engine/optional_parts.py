@@ -75,6 +75,9 @@ class OptionalParts:
     terminal: Terminal | None = None
     drawing: Drawing | None = None
     controls: Controls | None = None
+    same_for_all: bool = False
+    """Whether the drawing, the figures and the standing use nothing that `view` hides. A replay
+    page then draws the spectator's view, once, for all its viewers."""
 
 
 class WithOptionalParts(ABC, Generic[StateT, OptionsT, BoardT]):

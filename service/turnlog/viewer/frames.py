@@ -1,11 +1,11 @@
 """Records what each viewer is told and shown, entry by entry."""
 
 from collections.abc import Hashable, Sequence
+from itertools import cycle
 from typing import Any, NamedTuple
 
 from turnlog.audit.replay import Frame
 from turnlog.engine import SPECTATOR, Canvas
-from turnlog.engine.drawing import Value
 from turnlog.engine.errors import game_code
 from turnlog.engine.game import AnyPosition
 from turnlog.match.model.config import MatchConfig
@@ -26,47 +26,43 @@ BEFORE_THE_START = Picture((), (), ())
 TRACKS = ("told", *Picture._fields)
 
 
-class _Tracing(Canvas):
-    """Nearly every shape was drawn before, and looking it up is quicker than writing it again."""
-
-    def __init__(self, board: Canvas) -> None:
-        super().__init__(board.width, board.height)
-        self._written: dict[Hashable, str] = {}
-
-    def shape(self, tag: str, content: str = "", **attributes: Value) -> None:
-        key = (tag, content, *attributes, *attributes.values())
-        if written := self._written.get(key):
-            self.shapes.append(written)
-        else:
-            super().shape(tag, content, **attributes)
-            self._written[key] = self.shapes[-1]
-
-
 class FrameRecorder:
     def __init__(self, config: MatchConfig, viewers: Sequence[int], pool: Pool) -> None:
         self._game, self._pool = config.game, pool
         with game_code(config.game.id):
             self._board = config.game.draw_board(config.setup)
-        self._canvas = _Tracing(self._board)
-        self._tracks = {viewer: [Track() for _ in TRACKS] for viewer in viewers}
+        self._canvas = Canvas(self._board.width, self._board.height)
+        is_shared = config.game.optional_parts.same_for_all and SPECTATOR in viewers
+        self._drawn_for_all = viewers.index(SPECTATOR) if is_shared else None
+        self._viewers = viewers
+        self._told = [Track() for _ in viewers]
+        self._shown = [
+            [Track() for _ in Picture._fields] for _ in (viewers[:1] if is_shared else viewers)
+        ]
         self.cited: set[str] = set()
         """The ids of the rules behind all that has been told."""
 
     def add(self, frames: Sequence[Frame]) -> None:
         """Takes one frame for each viewer. If the game's code fails, nothing is added."""
-        pictures: dict[bytes, Picture] = {}
-        rows = [(self._told(frame), *self._picture(frame.position, pictures)) for frame in frames]
-        for tracks, own_rows in zip(self._tracks.values(), rows, strict=True):
-            for track, row in zip(tracks, own_rows, strict=True):
+        drawn: dict[bytes, Picture] = {}
+        shown = frames if self._drawn_for_all is None else [frames[self._drawn_for_all]]
+        pictures = [self._picture(frame.position, drawn) for frame in shown]
+        for tracks, picture in zip(self._shown, pictures, strict=True):
+            for track, row in zip(tracks, picture, strict=True):
                 track.add(row)
+        told: Row = ()
+        for index, track in enumerate(self._told):
+            if not index or frames[index].sentences != frames[index - 1].sentences:
+                told = self._sentences(frames[index])
+            track.add(told)
 
     def as_data(self) -> dict[str, Any]:
         """Viewers who saw the same share a track."""
         distinct: list[list[tuple[Piece, ...]]] = []
         views = []
-        for viewer, tracks in self._tracks.items():
+        for viewer, told, shown in zip(self._viewers, self._told, cycle(self._shown)):
             view: dict[str, int | str] = {"viewer": viewer, "name": _name(viewer)}
-            for kind, track in zip(TRACKS, tracks, strict=True):
+            for kind, track in zip(TRACKS, (told, *shown), strict=True):
                 if track.rows not in distinct:
                     distinct.append(track.rows)
                 view[kind] = distinct.index(track.rows)
@@ -75,7 +71,7 @@ class FrameRecorder:
         drawn = {"width": board.width, "height": board.height, "shapes": "".join(board.shapes)}
         return {"board": drawn if board.width else None, "views": views, "tracks": distinct}
 
-    def _told(self, frame: Frame) -> Row:
+    def _sentences(self, frame: Frame) -> Row:
         for sentence in frame.sentences:
             self.cited.update([sentence.rule], (step.rule for step in sentence.working))
         return self._pool.numbers((s.rule, s.text, tuple(s.working)) for s in frame.sentences)

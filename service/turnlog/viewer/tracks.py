@@ -19,7 +19,7 @@ class Pool:
 
     def numbers(self, values: Iterable[Hashable]) -> Row:
         known = self._numbers
-        return tuple(known.setdefault(value, len(known)) for value in values)
+        return tuple([known.setdefault(value, len(known)) for value in values])
 
     def values(self) -> list[Hashable]:
         return list(self._numbers)

@@ -62,7 +62,8 @@ def stock(position: Position, building: Building) -> int:
 
 def buildings_of(position: Position, seat: int) -> tuple[int, int]:
     """The seat's houses and hotels."""
-    levels = [position.state.levels[deed] for deed in deeds_of(position, seat)]
+    on_board = position.state.levels[:]
+    levels = [on_board[deed] for deed in deeds_of(position, seat)]
     return houses_in(levels), levels.count(HOTEL)
 
 
@@ -76,9 +77,10 @@ def raisable(position: Position, deed: int) -> int:
 def worth(position: Position, seat: int) -> int:
     """MON-65."""
     state, town = position.state, position.board
-    return player(position, seat).cash + sum(
-        principal(position, deed)
-        if deed in state.mortgaged
-        else town.spaces[deed].price + state.levels[deed] * town.house_costs[deed]
-        for deed in deeds_of(position, seat)
-    )
+    total, levels, mortgaged = player(position, seat).cash, state.levels, state.mortgaged[:]
+    for deed in deeds_of(position, seat):
+        if deed in mortgaged:
+            total += principal(position, deed)
+        else:
+            total += town.spaces[deed].price + levels[deed] * town.house_costs[deed]
+    return total

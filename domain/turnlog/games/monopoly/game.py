@@ -25,7 +25,12 @@ class Monopoly(DeedsGame[pb.State, pb.Options, Town]):
     rules_version = variant_version = 2
     open_ended = DeedsGame.open_ended | {pb.Build, pb.SellBuildings, pb.SettleInheritance}
     optional_parts = OptionalParts(
-        bot=bot, narration=narration, terminal=narration, drawing=drawing, controls=controls
+        bot=bot,
+        narration=narration,
+        terminal=narration,
+        drawing=drawing,
+        controls=controls,
+        same_for_all=True,
     )
 
     def evolve(self, state: pb.State, fact: Message) -> None:

@@ -24,7 +24,12 @@ class MonopolySpace(DeedsGame[pb.State, pb.Options, Orbit]):
     messages = pb
     rules_version = variant_version = 2
     optional_parts = OptionalParts(
-        bot=bot, narration=narration, terminal=narration, drawing=drawing, controls=controls
+        bot=bot,
+        narration=narration,
+        terminal=narration,
+        drawing=drawing,
+        controls=controls,
+        same_for_all=True,
     )
 
     def evolve(self, state: pb.State, fact: Message) -> None:

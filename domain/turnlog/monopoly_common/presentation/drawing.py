@@ -1,6 +1,6 @@
 """A square board: the spaces round the edge, and the dice and seats in the middle."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from textwrap import wrap
@@ -18,6 +18,7 @@ MIDDLE = SIZE / 2
 PANEL_LEFT, PANEL_WIDTH, PANEL_TOP, ROW = 146, 468, 286, 31
 TOKEN_STEP, TAG = 23, 15
 """How far apart tokens stand, and the height of the strip that shows a price or a rent."""
+NEWS_LETTERS = 72
 MUTED = "#55606b"
 LETTER_WIDTH = 0.65
 """The average width of a bold letter, in font sizes, in the widest common system font."""
@@ -186,30 +187,39 @@ def draw_play(
     own_news: list[str],
 ) -> None:
     """Owners, rents, tokens, dice, a row for each seat with `note_on(seat)`, and the news."""
-    common = position.state.common
-    for space, owner in enumerate(common.owners):
+    common, spaces = position.state.common, position.board.spaces
+    for space, owner in enumerate(common.owners[:]):
         if owner:
-            x, y = cell_of(position, space).flag
-            canvas.rect(x - 8, y - 8, 16, 16, rx=3, fill=seat_colour(owner), stroke="#fff")
-            canvas.text(x, y + 4, owner, 11, fill="#fff", font_weight=700)
-            rent = theme.rent_now(position, position.board.spaces[space])
-            _draw_tag(canvas, cell_of(position, space).face, rent, seat_colour(owner), theme.paper)
+            rent = theme.rent_now(position, spaces[space])
+            canvas.part(_draw_owned, len(spaces), space, owner, rent, theme.paper)
     _draw_tokens(position, canvas)
     for index, face in enumerate(common.turn.dice):
         canvas.die(MIDDLE - 46 + index * 50, 224, face, 42)
-    for seat in position.all_seats:
-        _draw_seat(position, canvas, seat, note_on(seat))
+    leaders = summary.winners(position) or [common.turn.seat]
+    for seat, own in enumerate(common.players, start=1):
+        y = PANEL_TOP + (seat - 1) * ROW
+        canvas.part(_draw_row, y, seat, seat in leaders, bool(own.bankruptcy))
+        canvas.part(_draw_whereabouts, y, summary.whereabouts(position, seat))
+        if not own.bankruptcy:
+            canvas.part(_draw_means, y, own.cash, note_on(seat))
     top = PANEL_TOP + len(position.all_seats) * ROW + 18
-    lines = [line for text in summary.all_news(position, own_news) for line in wrap(text, 72)]
+    lines = [line for text in summary.all_news(position, own_news) for line in _wrapped(text)]
     for index, line in enumerate(lines[: (SIZE - DEPTH - 16 - top) // 16]):
         canvas.text(MIDDLE, top + index * 16, line, 12, fill=theme.ink)
 
 
-def _draw_tag(canvas: Canvas, face: Box, words: str, colour: str, paper: str) -> None:
-    """It covers the price, which no longer matters once the deed is owned."""
-    top, size = face.y + face.height - TAG, min(10, face.width / LETTER_WIDTH / len(words))
+def _wrapped(text: str) -> list[str]:
+    return [text] if len(text) <= NEWS_LETTERS else wrap(text, NEWS_LETTERS)
+
+
+def _draw_owned(canvas: Canvas, spaces: int, deed: int, owner: int, rent: str, paper: str) -> None:
+    """The rent covers the price, which no longer matters once the deed is owned."""
+    (_, _, face, (x, y)), colour = _cell(spaces, deed, BAND), seat_colour(owner)
+    canvas.rect(x - 8, y - 8, 16, 16, rx=3, fill=colour, stroke="#fff")
+    canvas.text(x, y + 4, owner, 11, fill="#fff", font_weight=700)
+    top, size = face.y + face.height - TAG, min(10, face.width / LETTER_WIDTH / len(rent))
     canvas.rect(face.x + 2, top + 1, face.width - 4, TAG - 3, fill=paper)
-    canvas.text(face.centre[0], top + 11, words, size, fill=colour, font_weight=700)
+    canvas.text(face.centre[0], top + 11, rent, size, fill=colour, font_weight=700)
 
 
 def _draw_tokens(position: Position, canvas: Canvas) -> None:
@@ -218,46 +228,44 @@ def _draw_tokens(position: Position, canvas: Canvas) -> None:
         if not own.bankruptcy:
             standing.setdefault(own.space, ([], []))[own.jailed].append(seat)
     for space, (free, jailed) in standing.items():
-        room = cell_of(position, space).face
-        if position.board.spaces[space].price:
-            room = room._replace(height=room.height - TAG + 3)
-        for seat, x, y, radius in _arranged(free, jailed, room):
-            canvas.token(x, y, seat, radius)
+        face, has_tag = cell_of(position, space).face, bool(position.board.spaces[space].price)
+        canvas.part(_draw_standing, tuple(free), tuple(jailed), face, has_tag)
 
 
-def _arranged(
-    free: list[int], jailed: list[int], room: Box
-) -> Iterator[tuple[int, float, float, float]]:
+def _draw_standing(
+    canvas: Canvas, free: Sequence[int], jailed: Sequence[int], face: Box, has_tag: bool
+) -> None:
     """Tokens stand in rows from the bottom up, and shrink until all fit. Jailed ones stand on the
     bars, above the visitors' row."""
+    room = face._replace(height=face.height - TAG + 3) if has_tag else face
     for step in range(TOKEN_STEP, 0, -1):
         across = max(1, int((room.width - 2) // step))
         rows = [
             group[start : start + across]
-            for group in (free, jailed)
-            for start in range(0, max(len(group), group is free), across)
+            for group, least in ((free, 1), (jailed, 0))
+            for start in range(0, max(len(group), least), across)
         ]
         if len(rows) * step <= room.height - 2 and step <= room.width:
             break
     for number, row in enumerate(rows):
         y = room.y + room.height - 2 - (number + 0.5) * step
         for index, seat in enumerate(row):
-            yield seat, room.centre[0] + (index - (len(row) - 1) / 2) * step, y, step / 2 - 0.5
+            x = room.centre[0] + (index - (len(row) - 1) / 2) * step
+            canvas.token(x, y, seat, step / 2 - 0.5)
 
 
-def _draw_seat(position: Position, canvas: Canvas, seat: int, note: str) -> None:
-    common = position.state.common
-    own, y = common.players[seat - 1], PANEL_TOP + (seat - 1) * ROW
-    leads = seat in (summary.winners(position) or [common.turn.seat])
+def _draw_row(canvas: Canvas, y: float, seat: int, leads: bool, is_out: bool) -> None:
     edge, weight = (seat_colour(seat), 3) if leads else ("#c9cfd4", 1)
     canvas.rect(
         PANEL_LEFT, y, PANEL_WIDTH, ROW - 4, rx=6, fill="#fff", stroke=edge, stroke_width=weight
     )
-    canvas.token(PANEL_LEFT + 17, y + 13.5, seat, 10, "#8a939c" if own.bankruptcy else "")
-    where = clipped(summary.whereabouts(position, seat), 23)
-    canvas.text(PANEL_LEFT + 132, y + 18, where, 11, fill=MUTED, text_anchor="start")
-    if not own.bankruptcy:
-        canvas.text(
-            PANEL_LEFT + 33, y + 18, money(own.cash), 13, text_anchor="start", font_weight=700
-        )
-        canvas.text(PANEL_LEFT + PANEL_WIDTH - 10, y + 18, note, 11, text_anchor="end")
+    canvas.token(PANEL_LEFT + 17, y + 13.5, seat, 10, "#8a939c" if is_out else "")
+
+
+def _draw_whereabouts(canvas: Canvas, y: float, where: str) -> None:
+    canvas.text(PANEL_LEFT + 132, y + 18, clipped(where, 23), 11, fill=MUTED, text_anchor="start")
+
+
+def _draw_means(canvas: Canvas, y: float, cash: int, note: str) -> None:
+    canvas.text(PANEL_LEFT + 33, y + 18, money(cash), 13, text_anchor="start", font_weight=700)
+    canvas.text(PANEL_LEFT + PANEL_WIDTH - 10, y + 18, note, 11, text_anchor="end")

@@ -27,7 +27,7 @@ def _rents(deed: Space) -> list[str]:
 
 
 def _rent_now(position: Position, deed: Space) -> str:
-    if deed.number in position.state.mortgaged:
+    if deed.number in position.state.mortgaged[:]:
         return "mortgaged"
     if is_owner_barred(position, deed):
         return "no rent"
@@ -58,9 +58,9 @@ def draw_board(setup: Setup) -> Canvas:
 
 
 def draw(position: Position, canvas: Canvas) -> None:
-    for street, level in enumerate(position.state.levels):
+    for street, level in enumerate(position.state.levels[:]):
         if level:
-            _draw_buildings(canvas, cell_of(position, street).band, level)
+            canvas.part(_draw_buildings, cell_of(position, street).band, level)
     for deed in position.state.mortgaged:
         canvas.rect(*cell_of(position, deed).face, fill=INK, opacity=0.25)
 
