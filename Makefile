@@ -16,6 +16,8 @@ serve: export TURNLOG_HTTP_LISTEN ?= 127.0.0.1:7461
 serve: install
 	exec $(BIN)/turnlog serve $(ARGS)
 
+# The tests start hundreds of processes, and without bytecode each would compile all of turnlog.
+test: export PYTHONDONTWRITEBYTECODE =
 test: install
 	$(BIN)/pytest --numprocesses auto $(ARGS)
 

@@ -15,6 +15,7 @@ from benchmarks.support.processes import running, scratch
 from benchmarks.support.workload import MOVES, new_matches
 from turnlog.client import Client
 from turnlog.client.folder import HTTP_URL
+from turnlog.v1.admin_service_pb2 import ROLE_SEAT, ROLE_SERVICE
 
 LIMIT_MS = 50
 """Within which 99% of moves must reach every seat."""
@@ -47,7 +48,7 @@ def turnlog_site(shape: str, tables: Tables, cluster: Any = None, nodes: int = 1
         plan = {
             "shape": shape,
             "ports": [_port(server, shape) for server in servers],
-            "token": client.create_token(role="ROLE_SERVICE", subject="site").token,
+            "token": client.create_token(role=ROLE_SERVICE, subject="site").token,
             "tables": seated,
         }
         if (tables.game, tables.seats) == ("machi_koro", 2):
@@ -106,7 +107,7 @@ def _playing(plan: object, servers: list[int], cluster: Any) -> Iterator[Play]:
 
 def _seated(client: Client, shape: str, seats: int, match_id: str) -> dict[str, object]:
     def token(seat: int) -> str:
-        return client.create_token(role="ROLE_SEAT", match_id=match_id, seat=seat).token
+        return client.create_token(role=ROLE_SEAT, match_id=match_id, seat=seat).token
 
     tokens = ["" if shape == "backend" else token(seat) for seat in range(1, seats + 1)]
     return {"id": match_id, "tokens": tokens}

@@ -1,44 +1,23 @@
-"""Parses the command line, and turns every expected failure into a message and an exit code."""
+"""Parses the command line and runs one command. It imports only what that command needs."""
 
 import argparse
+import gc
 import io
-import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from importlib.metadata import version
 
-from eventsourcing.persistence import PersistenceError
-
-from turnlog.cli.commands import (
-    audit,
-    catalog,
-    console,
-    disputes,
-    events,
-    maintenance,
-    matches,
-    play,
-    replay,
-    serve,
-    simulate,
-    tokens,
-    verify,
-)
-from turnlog.cli.output.terminal import BAD_INPUT, CHECK_FAILED, complain
-from turnlog.client import TurnlogError
-from turnlog.engine import Invalid, Refusal
-from turnlog.engine.errors import GameFault, Unsupported
-from turnlog.server.telemetry.logs import configure_logs
-from turnlog.store.database import StoreRefused
-
-COMMANDS = (
-    serve, console, catalog, play, simulate, matches, replay, verify, audit, disputes, events,
-    tokens, maintenance,
+MODULES = (
+    "serve", "console", "catalog", "play", "simulate", "matches", "replay", "verify", "audit",
+    "disputes", "events", "tokens", "maintenance",
 )  # fmt: skip
+"""Those in `commands`, in the order of the help. Each has `add_commands`."""
 INTERRUPTED = 130
 
 
-def parser() -> argparse.ArgumentParser:
+def parser(first_word: str = "") -> argparse.ArgumentParser:
+    """It may lack the commands that a line which starts with `first_word` cannot need."""
     top = argparse.ArgumentParser(
         prog="turnlog",
         description="A referee for turn-based board games, with a log that anyone can verify.",
@@ -46,39 +25,31 @@ def parser() -> argparse.ArgumentParser:
     )
     top.add_argument("--version", action="version", version=f"turnlog {version('turnlog')}")
     commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in COMMANDS:
-        module.add_commands(commands)
-    return top
+    if first_word == "--version":
+        return top
+    for name in [first_word] if first_word in MODULES else MODULES:
+        import_module(f"turnlog.cli.commands.{name}").add_commands(commands)
+    return parser() if first_word in MODULES and first_word not in commands.choices else top
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    gc.set_threshold(50_000)  # Imports and records make many objects, and next to no garbage.
+    words = sys.argv[1:] if argv is None else argv
     try:
-        args = parser().parse_args(argv)
-        if args.run is not serve.run:
+        args = parser(*words[:1]).parse_args(words)
+        if words[0] not in ("serve", "verify"):  # One sets up its own log, and the other has none.
+            from turnlog.server.telemetry.logs import configure_logs
+
             configure_logs("warning", "pretty")
         status: int = args.run(args) or 0
         sys.stdout.flush()
-        return status
-    except (Invalid, Refusal, Unsupported, StoreRefused, TurnlogError) as error:
-        complain(str(error))
-    except PersistenceError as error:
-        complain(f"The database failed: {error}")
-    except GameFault as error:
-        complain(str(error))
-        return CHECK_FAILED
-    except BrokenPipeError:
-        # The reader has all it wants, as with `| head`.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
-    except OSError as error:
-        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-    except UnicodeEncodeError:
-        complain("An argument is not valid text in this terminal's character set.")
-    except MemoryError:
-        complain("This machine has too little memory for that input.")
     except KeyboardInterrupt:
         return INTERRUPTED
-    return BAD_INPUT
+    except Exception as error:
+        from turnlog.cli.output.failures import explain
+
+        return explain(error)
+    return status

@@ -13,14 +13,13 @@ class UnknownGame(Unsupported):
 
 class Catalog:
     def __init__(self, games: Iterable[AnyGame]) -> None:
-        self._games = {game.id: game for game in sorted(games, key=lambda game: game.id)}
+        self._games = {game.id: game for game in games}
 
     def __iter__(self) -> Iterator[AnyGame]:
-        return iter(self._games.values())
+        return iter(sorted(self._games.values(), key=lambda game: game.id))
 
     def __getitem__(self, game_id: str) -> AnyGame:
         if game_id not in self._games:
-            raise UnknownGame(
-                f"There is no game called {quoted(game_id)}. Installed: {listing(self._games)}."
-            )
+            installed = listing(game.id for game in self)
+            raise UnknownGame(f"There is no game called {quoted(game_id)}. Installed: {installed}.")
         return self._games[game_id]

@@ -48,6 +48,8 @@ from turnlog.store.database import Database
 from turnlog.store.identity import Identity
 from turnlog.store.store import Store
 
+OPEN_FILES = 2**20
+
 logger = structlog.get_logger()
 
 
@@ -95,6 +97,7 @@ def _work(
 def _serve_node(
     settings: Settings, games: Catalog, open_ports: OpenPorts, on_ready: Callable[[str], None]
 ) -> None:
+    games = Catalog(games)  # All are loaded now, so that no call waits for one.
     with (
         _opened(settings, games) as (store, keys),
         closing(Threads()) as threads,
@@ -162,6 +165,16 @@ def _new_loop() -> asyncio.AbstractEventLoop:
     return uvloop.new_event_loop()
 
 
+def _allow_many_sockets() -> None:
+    """Each player holds one, and the usual soft limit is 1,024 open files."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError):  # macOS refuses more than the system's own limit.
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, OPEN_FILES)), hard))
+
+
 def tune_interpreter() -> None:
     # A commit gives up the GIL several times. It must not wait the usual 5 ms each time for it.
     sys.setswitchinterval(0.001)
@@ -174,6 +187,7 @@ async def _run(node: Node, open_ports: OpenPorts, on_ready: Callable[[str], None
     loop, stopping = asyncio.get_running_loop(), asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopping.set))
+    _allow_many_sockets()
     node.store.database.when_superseded(partial(_give_way, stopping))
     dispatcher, background = Dispatcher(node, SERVICERS), BackgroundTasks(node)
     listener = Listener(node, dispatcher)

@@ -1,0 +1,71 @@
+"""How long three commands take, beside the released version, on records that it wrote.
+
+python -m benchmarks.commands [--runs N]
+
+Run `.ci/install-released` first. Times are the processor's, for the whole process.
+"""
+
+import argparse
+import compileall
+import resource
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import median
+
+from benchmarks.support.processes import ROOT, scratch
+
+RELEASED, CURRENT = ROOT / "build" / "released" / "bin", Path(sys.executable).parent
+
+
+def seconds_of(tools: Path, *words: object) -> float:
+    def spent() -> float:
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+    before = spent()
+    subprocess.run([tools / "turnlog", *map(str, words)], check=True, capture_output=True)
+    return spent() - before
+
+
+def record(folder: Path, words: Sequence[str]) -> tuple[Path, int]:
+    """Its path, and how many entries it has."""
+    seconds_of(RELEASED, "simulate", *words, "--seed=benchmark", f"--out={folder}")
+    [path] = folder.glob("*.jsonl")
+    return path, len(path.read_bytes().splitlines()) - 2
+
+
+def long_record(folder: Path, rounds: int) -> tuple[Path, int]:
+    """Eight seats start rich, so that the match is long and the board fills with buildings."""
+    options = folder / "options.toml"
+    options.write_text(f"starting_cash = 100000\nround_limit = {rounds}\n")
+    return record(folder / str(rounds), ["monopoly", "--players=8", f"--options={options}"])
+
+
+def compare(name: str, runs: int, *words: object) -> None:
+    pairs = [(seconds_of(RELEASED, *words), seconds_of(CURRENT, *words)) for _ in range(runs)]
+    released, current = map(median, zip(*pairs, strict=True))
+    print(f"| {name} | {released:.2f} s | {current:.2f} s | {released / current:.1f}× |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=3)
+    runs = parser.parse_args().runs
+    for source in ("domain", "service", "generated", "clients/python"):
+        compileall.compile_dir(ROOT / source, quiet=1)  # As pip did for the released version.
+    print("| | Released | Now | Faster by |\n" + "| --- " * 4 + "|")
+    with scratch() as folder:
+        short, entries = record(folder / "short", ["machi_koro"])
+        compare("`--version`", 5 * runs, "--version")
+        compare(f"`verify`, {entries} entries", 5 * runs, "verify", short)
+        page = f"--html={folder / 'page.html'}"
+        long, entries = long_record(folder, 150)
+        compare(f"`replay --html`, {entries:,} entries", runs, "replay", long, page)
+        longest, entries = long_record(folder, 1100)
+        seconds = seconds_of(CURRENT, "replay", longest, page)
+        print(f"| `replay --html`, {entries:,} entries | | {seconds:.2f} s | |")
+
+
+if __name__ == "__main__":
+    main()
