@@ -5,7 +5,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
+
+	"turnlog-verify/check"
 )
 
 const (
@@ -19,6 +24,38 @@ type errTooLarge int64
 
 func (limit errTooLarge) Error() string {
 	return fmt.Sprintf("it is larger than the limit of %d MiB", int64(limit))
+}
+
+// recordsAmong replaces each folder by its .jsonl files, and passes over a key that lies beside
+// records, as in DIR/*.
+func recordsAmong(paths []string) (files []string, err error) {
+	for _, path := range paths {
+		if info, err := os.Stat(path); err != nil || !info.IsDir() {
+			files = append(files, path)
+			continue
+		}
+		inside, err := os.ReadDir(path)
+		if err != nil {
+			return nil, err
+		}
+		before := len(files)
+		for _, file := range inside {
+			if strings.EqualFold(filepath.Ext(file.Name()), ".jsonl") {
+				files = append(files, filepath.Join(path, file.Name()))
+			}
+		}
+		if len(files) == before {
+			return nil, fmt.Errorf("%s: it is a folder with no .jsonl file in it", path)
+		}
+	}
+	if records := slices.DeleteFunc(slices.Clone(files), isKey); len(records) > 0 {
+		return records, nil
+	}
+	return files, nil
+}
+
+func isKey(path string) bool {
+	return filepath.Ext(path) == ".key" && fromFile(new(check.Evidence).AddKeys)(path) == nil
 }
 
 // readRecord is readAtMost with a record's limit, which the user may raise.

@@ -25,6 +25,7 @@ const usage = `Usage:
   --receipt FILE  a signed receipt that a player kept, to check the record against
   --json          print JSON, for programs
 
+A folder stands for its .jsonl files. A .key file among the records is passed over.
 Each option that takes a value may be repeated.
 OLDER and NEWER are checkpoints. PROOF has one hash in base64 on each line.
 The exit code is 0 if all is well, 1 if a check failed, and 2 for bad usage or input.
@@ -135,6 +136,9 @@ func runRecord(args []string) (passed bool, err error) {
 	}
 	if len(files) == 0 {
 		return false, fmt.Errorf("%w: name a record", errUsage)
+	}
+	if files, err = recordsAmong(files); err != nil {
+		return false, err
 	}
 	evidence, err := given.evidence()
 	if err != nil {

@@ -189,6 +189,16 @@ class Game(WithOptionalParts[StateT, OptionsT, BoardT]):
     def default(self, position: Position[StateT, OptionsT, BoardT], seat: int) -> Message:
         """What a timeout sends for an awaited seat. It must work on the seat's own view."""
 
+    def random_command(
+        self, position: Position[StateT, OptionsT, BoardT], seat: int, rng: Random
+    ) -> Message:
+        """One of an awaited seat's `legal` commands, each as likely as any other, for rollouts.
+
+        Write it only to make those faster, if one can be drawn without listing them all.
+        """
+        choice = rng.choice([*self.legal(position, seat)])
+        return choice.example if isinstance(choice, Wide) else choice
+
     # Secrets
 
     def view(self, position: Position[StateT, OptionsT, BoardT], viewer: int) -> StateT:

@@ -24,6 +24,7 @@ class DeedsGame(Game[StateT, OptionsT, TrackT]):
 
     open_ended = frozenset({pb.Bid, pb.MakeOffer, pb.AcceptOffer})
     seat_options = ("first_seat",)
+    shown_then_hidden = frozenset({pb.CardDrawn, pb.JailCardReturned})
 
     variant_version = 1
     """The version that `prepare` gives to the Variant. A subclass that numbers its rules itself
@@ -95,6 +96,17 @@ class DeedsGame(Game[StateT, OptionsT, TrackT]):
 
     def shuffle_unseen(self, table: Any) -> None:
         cards.shuffle_unseen(table)
+
+    def sample_hidden(self, position: AnyPosition, viewer: int, rng: Random) -> Any:
+        """A view does not say which cards have been drawn, so any card may come next."""
+        state, track = copy_of(position.state), position.board
+        held = {deck for own in state.common.players for deck in own.jail_cards}
+        del state.common.decks[:]
+        for deck, printed in track.decks.items():
+            out = track.jail_cards[deck] if deck in held else 0
+            numbers = [number for number in range(1, len(printed) + 1) if number != out]
+            state.common.decks.add(cards=rng.sample(numbers, len(numbers)))
+        return state
 
     def resample(self, position: AnyPosition, viewer: int, rng: Random) -> Any:
         twin = copy_of(position.state)

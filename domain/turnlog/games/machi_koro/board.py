@@ -1,12 +1,15 @@
 """The cards in the box: checked when loaded, then indexed for play."""
 
 import re
+from bisect import bisect_right
 
 from turnlog.engine import copy_of, load_data, require, require_name, require_range
 from turnlog.machi_koro.v1 import machi_koro_pb2 as pb
 
 BASE_GAME = load_data(__file__, "board.toml", pb.Board())
 RESULTS = range(1, 13)
+
+Card = pb.Establishment | pb.Landmark
 
 
 class Cards:
@@ -24,6 +27,26 @@ class Cards:
         self.activated = {
             result: [card for card in board.establishments if result in card.activates_on]
             for result in RESULTS
+        }
+        self.landmark_with = {landmark.power: landmark.id for landmark in board.landmarks}
+        self.cheapest_first = sorted(board.landmarks, key=lambda landmark: landmark.cost)
+        self.not_purple = [(c.id, c) for c in board.establishments if c.colour != pb.COLOUR_PURPLE]
+        for_sale: list[Card] = [*self.cheapest_first, *board.establishments]
+        self._prices = sorted({0, *(card.cost for card in for_sale)})
+        self._up_to = [[card for card in for_sale if card.cost <= most] for most in self._prices]
+        self.red = self._activated_in(pb.COLOUR_RED)
+        self.blue = self._activated_in(pb.COLOUR_BLUE)
+        self.blue_and_green = self._activated_in(pb.COLOUR_BLUE, pb.COLOUR_GREEN)
+        self.purple = self._activated_in(pb.COLOUR_PURPLE)
+
+    def within_means(self, coins: int) -> list[Card]:
+        """The landmarks, cheapest first, and then the establishments, that cost no more."""
+        return self._up_to[bisect_right(self._prices, coins) - 1]
+
+    def _activated_in(self, *colours: pb.Colour.ValueType) -> dict[int, list[pb.Establishment]]:
+        return {
+            result: [card for card in cards if card.colour in colours]
+            for result, cards in self.activated.items()
         }
 
 

@@ -1,6 +1,7 @@
 """Binds the chapters of the rules to the engine."""
 
 from collections.abc import Iterator
+from random import Random
 
 from google.protobuf.message import Message
 
@@ -49,6 +50,11 @@ class MachiKoro(Game[pb.State, pb.Options, Cards]):
 
     def legal(self, position: Position, seat: int) -> Iterator[Message]:
         return decisions.legal(position, seat)
+
+    def random_command(self, position: Position, seat: int, rng: Random) -> Message:
+        if type(self) is not MachiKoro:  # A subclass may have other commands.
+            return super().random_command(position, seat, rng)
+        return decisions.random_command(position, seat, rng)
 
     def default(self, position: Position, seat: int) -> Message:
         return decisions.default(position, seat)

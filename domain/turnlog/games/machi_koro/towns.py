@@ -18,24 +18,24 @@ def town(position: Position, seat: int) -> pb.Town:
 
 
 def copies(position: Position, seat: int, card: pb.Establishment) -> int:
-    return town(position, seat).establishments.get(card.id, 0)
+    return position.state.towns[seat - 1].establishments.get(card.id, 0)
 
 
 def has_power(position: Position, seat: int, power: pb.Power.ValueType) -> bool:
-    landmark = position.board.by_power.get(power)
-    return landmark is not None and landmark.id in town(position, seat).landmarks
+    # A slice is a list. Searching the field itself ends in an exception, which is slow.
+    return position.board.landmark_with.get(power) in position.state.towns[seat - 1].landmarks[:]
 
 
 def unbuilt(position: Position, seat: int) -> list[pb.Landmark]:
     """The seat's remaining landmarks, cheapest first."""
-    built = town(position, seat).landmarks
-    left = [landmark for landmark in position.board.landmarks.values() if landmark.id not in built]
-    return sorted(left, key=lambda landmark: landmark.cost)
+    built = town(position, seat).landmarks[:]
+    return [landmark for landmark in position.board.cheapest_first if landmark.id not in built]
 
 
 def payment_order(position: Position) -> list[int]:
     """The other seats, counterclockwise from the roller."""
-    return position.seats_after(position.state.roller)[::-1]
+    roller = position.state.roller
+    return [*range(roller - 1, 0, -1), *range(position.seats, roller, -1)]
 
 
 def at_beginner_limit(position: Position, seat: int, card: pb.Establishment) -> bool:

@@ -63,6 +63,9 @@ class MonopolyGo(Game[pb.State, pb.Options, Box]):
     def shuffle_unseen(self, table: Table) -> None:
         secrecy.shuffle_unseen(table)
 
+    def sample_hidden(self, position: Position, viewer: int, rng: Random) -> pb.State:
+        return secrecy.resample(position, viewer, rng)
+
     def resample(self, position: Position, viewer: int, rng: Random) -> pb.State:
         return secrecy.resample(position, viewer, rng)
 

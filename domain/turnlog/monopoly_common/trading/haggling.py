@@ -87,7 +87,12 @@ class Haggler:
         theirs = self._gain(offer.sender, offer.take, offer.give)
         acceptance = pb.AcceptOffer(id=offer.id)
         is_fair = own > 0 and own * 4 >= theirs * 3
-        if is_fair and passes(trades.checked_acceptance, self.position, self.seat, acceptance):
+        can_spare = offer.take.cash - offer.give.cash <= max(0, self.spare_cash())
+        if (
+            is_fair
+            and can_spare
+            and passes(trades.checked_acceptance, self.position, self.seat, acceptance)
+        ):
             return acceptance
         return pb.RejectOffer(id=offer.id)
 

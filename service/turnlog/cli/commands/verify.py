@@ -26,7 +26,7 @@ from turnlog.v1.verdict_pb2 import Verdict
 
 def add_commands(commands: Commands) -> None:
     parser = command(commands, "verify", run, "check records offline: every hash, move and die")
-    parser.add_argument("files", type=Path, nargs="+", metavar="FILE")
+    parser.add_argument("files", type=Path, nargs="+", metavar="FILE", help="or a folder of them")
     evidence.add_key(parser)
     evidence.add_witness(parser)
     about = "a signed receipt that a player kept, to check the record against"
@@ -44,7 +44,8 @@ def run(args: Args) -> int:
     )
     games, witnesses = installed_games(), evidence.witnesses(args)
     status, reports = 0, list[dict[str, Any]]()
-    for path in args.files:
+    files = evidence.records_among(args.files)
+    for path in files:
         try:
             record = evidence.load_record(path)
             with evidence.about(path), progress_bar() as progress:
@@ -60,7 +61,7 @@ def run(args: Args) -> int:
         if not verdict.valid:
             reports[-1]["fault"] |= {"seq": str(verdict.fault.seq)}  # Even when it is 0.
         if not args.json:
-            _print(path, verdict, with_dice=len(args.files) == 1)
+            _print(path, verdict, with_dice=len(files) == 1)
     if args.json:
         say_json(reports)
     return status

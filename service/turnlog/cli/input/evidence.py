@@ -48,6 +48,28 @@ def _read(path: Path, limit: int = MIB) -> bytes:
     return read_stream(sys.stdin.buffer, limit, "-") if str(path) == "-" else read_file(path, limit)
 
 
+def records_among(paths: list[Path]) -> list[Path]:
+    """A folder stands for its .jsonl files. A key beside records, as in `DIR/*`, is passed over."""
+    files = []
+    for path in paths:
+        if str(path) != "-" and path.is_dir():
+            with about(path):
+                inside = sorted(file for file in path.iterdir() if file.suffix.lower() == ".jsonl")
+                require(inside, "", "is a folder with no .jsonl file in it")
+            files += inside
+        else:
+            files.append(path)
+    return [file for file in files if not _is_key(file)] or files
+
+
+def _is_key(path: Path) -> bool:
+    """By its content too, so that no damaged record escapes its check by its name."""
+    try:
+        return path.suffix == ".key" and path.is_file() and bool(_load_keys(path))
+    except Invalid:
+        return False
+
+
 def load_record(path: Path) -> Record:
     limit = os.environ.get(RECORD_VARIABLE) or str(RECORD_MIB)
     is_number = re.fullmatch("[1-9][0-9]{0,8}", limit)

@@ -50,6 +50,15 @@ def build(table: Table, seat: int, command: pb.Build) -> None:
         table.emit("MK-53", pb.MatchWon(seat=seat))
 
 
+def purchase(
+    position: Position, seat: int, card: pb.Establishment | pb.Landmark
+) -> pb.Buy | pb.Build | None:
+    """The command for a card that the seat can afford, unless it may not have that card."""
+    if type(card) is pb.Establishment:
+        return None if bar_to_owning(position, seat, card) else pb.Buy(establishment=card.id)
+    return None if card.id in town(position, seat).landmarks[:] else pb.Build(landmark=card.id)
+
+
 def buy_nothing(table: Table, seat: int, command: pb.BuyNothing) -> None:
     table.emit("MK-40", pb.NothingBought(seat=seat))
     end_turn(table)

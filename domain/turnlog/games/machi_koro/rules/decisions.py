@@ -1,6 +1,7 @@
 """What the roller is asked, what it may answer, and what a timeout answers."""
 
 from collections.abc import Callable, Iterator
+from random import Random
 from typing import Any
 
 from google.protobuf.message import Message
@@ -10,7 +11,6 @@ from turnlog.games.machi_koro.rules import buying, purple, rolling
 from turnlog.games.machi_koro.towns import (
     Position,
     Table,
-    copies,
     has_power,
     payment_order,
     town,
@@ -74,27 +74,44 @@ def legal(position: Position, seat: int) -> Iterator[Message]:
             yield pb.DeclineSwap()
             yield from swaps(position, seat)
         case pb.PHASE_BUY:
-            coins = town(position, seat).coins
-            for landmark in unbuilt(position, seat):
-                if landmark.cost <= coins:
-                    yield pb.Build(landmark=landmark.id)
-            for card in position.board.establishments.values():
-                if card.cost <= coins and not buying.bar_to_owning(position, seat, card):
-                    yield pb.Buy(establishment=card.id)
+            for card in position.board.within_means(town(position, seat).coins):
+                if command := buying.purchase(position, seat, card):
+                    yield command
             yield pb.BuyNothing()
 
 
-def swaps(position: Position, seat: int) -> Iterator[pb.Swap]:
-    def swappable(owner: int) -> list[pb.Establishment]:
-        return [
-            card
-            for card in position.board.establishments.values()
-            if card.colour != pb.COLOUR_PURPLE and copies(position, owner, card)
-        ]
+def random_command(position: Position, seat: int, rng: Random) -> Message:
+    """Draws among all purchases, or all swaps, until it has a legal one, so that none is listed."""
+    phase, random = position.state.phase, rng.random
+    if phase == pb.PHASE_ROLL:
+        two_dice = random() < 0.5 and has_power(position, seat, pb.POWER_TWO_DICE)
+        return pb.Roll(two_dice=True) if two_dice else pb.Roll()
+    if phase == pb.PHASE_BUY:
+        cards = position.board.within_means(town(position, seat).coins)
+        while (drawn := int(random() * (len(cards) + 1))) < len(cards):
+            if command := buying.purchase(position, seat, cards[drawn]):
+                return command
+        return pb.BuyNothing()
+    if phase == pb.PHASE_SWAP:
+        own = swappable(position, seat)
+        theirs = [(s, card) for s in payment_order(position) for card in swappable(position, s)]
+        while drawn := rng.randrange(len(own) * len(theirs) + 1):
+            give, (other, take) = own[drawn % len(own)], theirs[(drawn - 1) // len(own)]
+            if not purple.swap_breaks_limit(position, seat, give, other, take):
+                return pb.Swap(give=give.id, seat=other, take=take.id)
+        return pb.DeclineSwap()
+    return rng.choice([*legal(position, seat)])
 
-    own = swappable(seat)
+
+def swappable(position: Position, owner: int) -> list[pb.Establishment]:
+    owned = town(position, owner).establishments
+    return [card for name, card in position.board.not_purple if owned.get(name)]
+
+
+def swaps(position: Position, seat: int) -> Iterator[pb.Swap]:
+    own = swappable(position, seat)
     for other in payment_order(position):
-        for take in swappable(other):
+        for take in swappable(position, other):
             for give in own:
                 if not purple.swap_breaks_limit(position, seat, give, other, take):
                     yield pb.Swap(give=give.id, seat=other, take=take.id)

@@ -17,18 +17,15 @@ MALL_ICONS = ("cup", "bread")
 def pay_out(table: Table) -> None:
     """Pay in the order of MK-26: red cards, the other seats' blue cards, then the roller's own."""
     roller = table.state.roller
-    activated = table.board.activated[sum(table.state.dice)]
-    others = payment_order(table)
+    cards, result, others = table.board, sum(table.state.dice[:]), payment_order(table)
     for owner in others:
-        for card in activated:
-            if card.colour == pb.COLOUR_RED:
-                pay(table, "MK-18", card, payer=roller, owner=owner)
-    for owner in [*others, roller]:
-        for card in activated:
-            if card.colour == pb.COLOUR_BLUE:
-                pay(table, "MK-19", card, payer=BANK, owner=owner)
-            elif card.colour == pb.COLOUR_GREEN and owner == roller:
-                pay(table, "MK-20", card, payer=BANK, owner=owner)
+        for card in cards.red[result]:
+            pay(table, "MK-18", card, roller, owner)
+    for owner in others:
+        for card in cards.blue[result]:
+            pay(table, "MK-19", card, BANK, owner)
+    for card in cards.blue_and_green[result]:
+        pay(table, "MK-19" if card.colour == pb.COLOUR_BLUE else "MK-20", card, BANK, roller)
 
 
 def pay(table: Table, rule: str, card: pb.Establishment, payer: int, owner: int) -> None:
@@ -36,11 +33,11 @@ def pay(table: Table, rule: str, card: pb.Establishment, payer: int, owner: int)
     owned = copies(table, owner, card)
     if not owned:
         return
-    icons = icons_counted(table, owner, card)
-    if not card.amount * icons:
+    rate, icons = card.amount, icons_counted(table, owner, card)
+    if not rate * icons:
         return
     bonus = mall_bonus(table, owner, card)
-    owed = owned * (card.amount * icons + bonus)
+    owed = owned * (rate * icons + bonus)
     paid = pb.IncomePaid(
         payer=payer,
         payee=owner,
@@ -48,7 +45,7 @@ def pay(table: Table, rule: str, card: pb.Establishment, payer: int, owner: int)
         amount=owed if payer == BANK else min(owed, town(table, payer).coins),
         owed=owed,
         copies=owned,
-        rate=card.amount,
+        rate=rate,
         icons=icons,
         mall_bonus=bonus,
     )

@@ -26,6 +26,9 @@ def is_active(position: Position, effect: pb.Effect.ValueType) -> bool:
 
 
 def activate(table: Table) -> None:
+    if not table.board.purple[sum(table.state.dice[:])]:
+        ask(table, "MK-39", pb.PHASE_BUY)
+        return
     if is_active(table, pb.EFFECT_TAKE_FROM_ALL):
         stadium = table.board.by_effect[pb.EFFECT_TAKE_FROM_ALL]
         for payer in payment_order(table):

@@ -3,18 +3,21 @@
 from turnlog.engine import Refusal
 from turnlog.games.machi_koro.rules import income, purple
 from turnlog.games.machi_koro.rules.turns import ask
-from turnlog.games.machi_koro.towns import Table, has_power
+from turnlog.games.machi_koro.towns import Table, has_power, town
 from turnlog.machi_koro.v1 import machi_koro_pb2 as pb
 
 
 def roll(table: Table, seat: int, command: pb.Roll) -> None:
-    may_choose = has_power(table, seat, pb.POWER_TWO_DICE)
+    built, landmark_with = town(table, seat).landmarks[:], table.board.landmark_with
+    may_choose = landmark_with.get(pb.POWER_TWO_DICE) in built
     if command.two_dice and not may_choose:
         raise Refusal("MK-10", "You roll one die until you have built the Train Station.")
 
-    faces = [table.dice.roll(seat) for _ in range(2 if command.two_dice else 1)]
+    faces = [table.dice.roll(seat)]
+    if command.two_dice:
+        faces.append(table.dice.roll(seat))
     table.emit("MK-11" if may_choose else "MK-10", pb.DiceRolled(seat=seat, faces=faces))
-    if has_power(table, seat, pb.POWER_REROLL):
+    if landmark_with.get(pb.POWER_REROLL) in built:
         ask(table, "MK-13", pb.PHASE_REROLL)
     else:
         play_final_roll(table, seat)

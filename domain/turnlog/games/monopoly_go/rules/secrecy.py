@@ -1,5 +1,6 @@
 """What a viewer may not see: the pile, other seats' hands, and a dial before its reveal."""
 
+from collections import Counter
 from random import Random
 
 from google.protobuf.message import Message
@@ -45,9 +46,11 @@ def shuffle_unseen(table: Table) -> None:
 
 
 def resample(position: Position, viewer: int, rng: Random) -> pb.State:
+    """It reads no secret, so the position may be the viewer's view."""
     state = copy_of(position.state)
     others = _others(state, viewer)
-    unseen = [*state.pile, *(tile for other in others for tile in other.hand)]
+    own_hand = state.players[viewer - 1].hand if viewer else ()
+    unseen = [*(Counter(position.board.tiles) - Counter([*state.discards, *own_hand])).elements()]
     holdable = [tile for tile in unseen if tile != pb.TILE_MONEY_BAG]
     bags = [pb.TILE_MONEY_BAG] * (len(unseen) - len(holdable))
     rng.shuffle(holdable)
