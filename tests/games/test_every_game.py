@@ -15,7 +15,11 @@ every_game = pytest.mark.parametrize("game", GAMES, ids=lambda game: game.id)
 def pytest_generate_tests(metafunc):
     if "case" in metafunc.fixturenames:
         seeds = range(metafunc.config.getoption("--seeds"))
-        cases = [case for game in GAMES for case in conformance_cases(game, seeds)]
+        cases = [
+            case
+            for game in GAMES
+            for case in conformance_cases(game, seeds, records=HERE / game.id / "records")
+        ]
         metafunc.parametrize("case", cases, ids=str)
 
 

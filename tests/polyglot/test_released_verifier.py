@@ -18,6 +18,7 @@ from tests.support.tricks import (
     shortage,
     walk_away,
 )
+from tests.support.whist import WHIST
 from turnlog.audit.reading import read_record
 from turnlog.audit.record import whole_record
 from turnlog.audit.signing import to_pem
@@ -108,3 +109,7 @@ def test_a_match_with_keys_is_of_an_unknown_version_and_not_tampered_with(verify
     said = verify(KeyedTable().start().play().entries, code=2)
 
     assert "a record of format 2, and this verifier knows format 1" in said
+
+
+def test_a_match_with_teams_and_scores(verify):
+    verify(simulate(WHIST, [log.BOT_RANDOM] * 4, "released"))

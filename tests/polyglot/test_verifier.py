@@ -13,6 +13,7 @@ from tests.polyglot.toolchains import BUILD_SECONDS, ROOT
 from tests.polyglot.verifiers import NO_VERDICT, VALID
 from tests.support.plugin import GAMES
 from tests.support.records import SIGNER, flipped, forged, record_of, with_line
+from tests.support.whist import WHIST
 from turnlog.audit.reading import read_record
 from turnlog.audit.record import RecordWriter, receipt_to_json, whole_record
 from turnlog.audit.signing import Signer
@@ -352,3 +353,15 @@ def test_a_record_at_the_limit_verifies_and_the_limit_can_be_raised(
         codes.append(go_verifier("record", name).returncode)
 
     assert codes == [0, 2, 0, 2]
+
+
+def test_a_folder_of_records_with_teams_and_scores_passes_beside_its_key(go_verifier, tmp_path):
+    record = record_of(simulate(WHIST, [log.BOT_RANDOM] * 4, "polyglot"))
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / "whist.jsonl").write_bytes(record)
+    (tmp_path / "out" / "public.key").write_bytes(OLD_KEY.read_bytes())
+
+    for files in (["out"], ["out/public.key", "out/whist.jsonl"]):
+        done = go_verifier("record", *files)
+        assert (done.returncode, done.stdout.count("whist.jsonl: ")) == (0, 1)
+    assert go_verifier("record", "out/public.key").returncode == 2

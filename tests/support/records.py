@@ -28,7 +28,7 @@ class Offline:
     def __init__(self, game="hands", seats=2, opening=None, match_id=MATCH_ID, **terms):
         self._rng = Random(1)
         self.match = Match.create(
-            GAMES[game],
+            GAMES[game] if isinstance(game, str) else game,
             match_id,
             log.Created(seats=seats, **terms),
             seed=bytes(range(32)),

@@ -8,6 +8,7 @@ def test_conformance(case):
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from random import Random
 
 from google.protobuf.message import Message
@@ -15,15 +16,16 @@ from google.protobuf.message import Message
 from turnlog.engine import Game, Invalid
 from turnlog.engine.errors import GameFault
 from turnlog.engine.game import AnyGame
-from turnlog.match.bots import bot_command
 from turnlog.match.gameplay.play import complete_options, set_up
 from turnlog.match.gameplay.versions import game_rules
 from turnlog.testing import probes
+from turnlog.testing.determinism import records_verify_anywhere
+from turnlog.testing.leaks import events_keep_secrets, has_secrets
 from turnlog.testing.mutation import mutated, words_in
 from turnlog.testing.probes import expect
+from turnlog.testing.records import old_records_verify
 from turnlog.testing.scenario import Answer, Scenario
 from turnlog.testing.stalling import a_staller_forfeits_alone
-from turnlog.v1.log_pb2 import BOT_RANDOM, BOT_STANDARD
 
 MIXED_COMMANDS = 600
 PROBE_EVERY = 40
@@ -46,8 +48,13 @@ class Case:
             raise
 
 
-def conformance_cases(game: AnyGame, seeds: range = range(1)) -> list[Case]:
-    """Every check of a game, each under a name that repeats it exactly."""
+def conformance_cases(
+    game: AnyGame, seeds: range = range(1), *, records: Path | None = None
+) -> list[Case]:
+    """Every check of a game, each under a name that repeats it exactly.
+
+    `records` is a folder for the suite to keep records in, and to verify them from ever after.
+    """
     cases = [
         Case(f"{game.id}-rulebook", partial(options_are_documented_and_covered, game)),
         Case(f"{game.id}-damaged_options", partial(damaged_options_are_refused_or_playable, game)),
@@ -60,6 +67,7 @@ def conformance_cases(game: AnyGame, seeds: range = range(1)) -> list[Case]:
         for version in range(1, game.rules_version)
         for seed in seeds
     ]
+    tables = []
     for seats in game.seats:
         numbered = list(enumerate([None, *game.variants(seats)]))
         if len(numbered) > 1 and _needs_an_option(game, seats):
@@ -75,6 +83,9 @@ def conformance_cases(game: AnyGame, seeds: range = range(1)) -> list[Case]:
                 ]
             if plainest:
                 checks.append(resigning_ends_the_match)
+            if seats == game.seats[0] or (plainest and seats == game.seats[-1]):
+                tables.append((seats, options))
+                checks += [events_keep_secrets] if has_secrets(game) else []
             cases += [
                 Case(
                     f"{game.id}-{check.__name__}-{seats}seats-options{number}-seed{seed}",
@@ -83,6 +94,10 @@ def conformance_cases(game: AnyGame, seeds: range = range(1)) -> list[Case]:
                 for check in checks
                 for seed in seeds
             ]
+    cases.append(Case(f"{game.id}-determinism", partial(records_verify_anywhere, game, tables)))
+    if records is not None:
+        check = partial(old_records_verify, game, tables, Path(records))
+        cases.append(Case(f"{game.id}-old_records", check))
     return cases
 
 
@@ -122,7 +137,10 @@ def mixed_play(
     rng = Random(seed)
     table = Scenario(game, seats, options, seed=seed, strict=False, rules_version=rules_version)
     game = table.game
-    words = words_in(table.position.options)
+    again = Scenario(game, seats, options, seed=seed, strict=False, rules_version=rules_version)
+    probes.require_same_twice(game.id, "`setup`", again.opening, table.opening)
+    words = sorted({*words_in(table.position.options), *words_in(table.state)})
+    sent: list[Message] = []
     folded = game.messages.State()
     probed_kinds: set[tuple[str, bool]] = set()
     had_secrets = False
@@ -142,26 +160,21 @@ def mixed_play(
         if in_depth:
             probed_kinds |= kinds
             probes.listed_commands_are_accepted(table, rng)
+            probes.bots_can_look_ahead(table, rng)
             probes.other_commands_are_refused(table, rng, words)
             probes.damaged_position_is_refused_or_playable(table, rng, words)
         if in_depth or number < PROBE_EVERY:
-            had_secrets |= probes.secrets_stay_hidden(table, rng, words)
-        answer = _any_move(table, rng)
+            had_secrets |= probes.secrets_stay_hidden(table, rng, words, sent)
+        seat, command = probes.any_command(game, table.position, rng)
+        sent.append(command)
+        answer = probes.decided_twice(table, seat, command)
     probes.table_can_be_shown(table, rng)
     hides = type(game).view is not Game.view
-    expect(had_secrets or not hides, "the game has a `view`, but `resample` never varied a secret")
+    expect(had_secrets or not hides, "the game has a `view`, but `sample_hidden` varied no secret")
 
 
 def _any_move(table: Scenario, rng: Random) -> Answer:
-    luck = rng.random()
-    bystander = rng.choice(probes.playing_seats(table))
-    if luck < 0.08 and (commands := table.legal(bystander)):
-        return table.play(bystander, rng.choice(commands))
-    seat = rng.choice(table.decisions).seat
-    if luck < 0.14:
-        return table.time_out(seat)
-    bot = BOT_RANDOM if luck < 0.45 else BOT_STANDARD
-    return table.play(seat, bot_command(table.game, table.position, seat, bot, rng))
+    return table.play(*probes.any_command(table.game, table.position, rng))
 
 
 def _check_result(table: Scenario) -> None:

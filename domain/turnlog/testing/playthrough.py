@@ -6,6 +6,7 @@ from google.protobuf.message import Message
 
 from turnlog.engine.game import AnyGame
 from turnlog.match.bots import bot_command
+from turnlog.match.gameplay.results import team_of, teams_of
 from turnlog.testing.scenario import Answer, Scenario
 from turnlog.v1.log_pb2 import BOT_RANDOM, BOT_STANDARD
 
@@ -35,15 +36,18 @@ def playthrough(
     return "\n".join([*lines, "", game.show(table.position), ""])
 
 
-def win_rate(game: AnyGame, matches: int, seats: int = 2, options: Message | None = None) -> float:
-    """The share of seeded matches that the game's bot wins alone against random play."""
-    wins = 0
+def win_rate(game: AnyGame, matches: int, seats: int = 0, options: Message | None = None) -> float:
+    """The share of seeded matches that the game's bot wins alone against random play.
+
+    In a game with teams, the bot plays every seat of one team.
+    """
+    wins, seats = 0, seats or max(2, game.seats[0])
     for seed in range(matches):
-        rng, own = Random(seed), seed % seats + 1
-        table = Scenario(game, seats, options, seed=seed, strict=False)
+        rng, table = Random(seed), Scenario(game, seats, options, seed=seed, strict=False)
+        own = team_of(teams_of(table.game, table.position), seed % seats + 1)
         while (result := table.result) is None:
             seat = rng.choice(table.decisions).seat
-            bot = BOT_STANDARD if seat == own else BOT_RANDOM
+            bot = BOT_STANDARD if seat in own else BOT_RANDOM
             table.play(seat, bot_command(table.game, table.position, seat, bot, rng))
-        wins += list(result.winners) == [own]
+        wins += list(result.winners) == list(own)
     return wins / matches

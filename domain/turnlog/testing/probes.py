@@ -1,23 +1,28 @@
 """The checks that the conformance suite makes on a single position."""
 
+from collections.abc import Sequence
 from copy import copy
 from functools import reduce
 from random import Random
+from typing import Any
 from xml.etree import ElementTree
 
 from google.protobuf.message import Message
 
 from turnlog.engine import SPECTATOR, Canvas, Invalid, Position, Wide, copy_of
-from turnlog.engine.game import AnyGame
+from turnlog.engine.game import AnyGame, AnyPosition
 from turnlog.engine.rulebook import GENERAL
 from turnlog.engine.text import is_plain
+from turnlog.match.bots import bot_command
 from turnlog.match.display.board import board_svg
 from turnlog.match.display.forms import fill_form, forms_for
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.gameplay.play import check_position, legal_commands, seen_by
+from turnlog.match.model.table_terms import minds_its_secrets
 from turnlog.testing.mutation import mutated
 from turnlog.testing.scenario import Answer, Scenario
 from turnlog.v1.display_pb2 import Form
+from turnlog.v1.log_pb2 import BOT_RANDOM, BOT_STANDARD
 
 MOST_TRIED = 25
 
@@ -37,6 +42,39 @@ def shown(command: Message) -> str:
 
 def playing_seats(table: Scenario) -> list[int]:
     return [seat for seat in table.position.all_seats if seat not in table.position.resigned]
+
+
+def any_command(game: AnyGame, position: AnyPosition, rng: Random) -> tuple[int, Message]:
+    """A seat and its command: the bot's, a random one, a default or a side command."""
+    luck = rng.random()
+    bystander = rng.choice([seat for seat in position.all_seats if seat not in position.resigned])
+    if luck < 0.08 and (commands := legal_commands(game, position, bystander)):
+        return bystander, rng.choice(commands)
+    seat = rng.choice(game.awaited(position)).seat
+    if luck < 0.14:
+        return seat, game.default(position, seat)
+    return seat, bot_command(game, position, seat, BOT_RANDOM if luck < 0.45 else BOT_STANDARD, rng)
+
+
+def require_same_twice(game: str, what: str, one: object, other: object) -> None:
+    expect(
+        one == other,
+        f"{what} gave two answers to one question, so no record of {game} would verify. Take "
+        "chance only from `table.dice`, never from `random`, and read no clock or global.",
+    )
+
+
+def decided_twice(table: Scenario, seat: int, command: Message) -> Answer:
+    """Play a command, and see that the same position and dice give the same again."""
+    trial, game = copy(table), table.game
+    if (asked := table.decisions[0].seat) == seat:
+        defaults = (game.default(table.position, asked) for _ in range(2))
+        require_same_twice(game.id, "`default`", *defaults)
+    first, answer = trial.play(seat, command), table.play(seat, command)
+    require_same_twice(game.id, f"`decide`, for {shown(command)},", first, answer)
+    require_same_twice(game.id, "`evolve`", trial.state, table.state)
+    require_same_twice(game.id, "`outcome` or `seat_scores`", trial.result, table.result)
+    return answer
 
 
 def attempt(table: Scenario, seat: int, command: Message) -> Answer:
@@ -104,8 +142,10 @@ def other_commands_are_refused(table: Scenario, rng: Random, words: list[str]) -
     expect(table.state == before, "trying commands changed the state")
 
 
-def secrets_stay_hidden(table: Scenario, rng: Random, words: list[str]) -> bool:
-    """Returns whether the position had any secret to vary."""
+def secrets_stay_hidden(
+    table: Scenario, rng: Random, words: list[str], commands: Sequence[Message] = ()
+) -> bool:
+    """Returns whether the position had any secret to vary. Seats try some of the `commands`."""
     game, varied = table.game, False
     for viewer in (SPECTATOR, *playing_seats(table)):
         twin = copy(table)
@@ -114,17 +154,29 @@ def secrets_stay_hidden(table: Scenario, rng: Random, words: list[str]) -> bool:
         )
         varied |= twin.state != table.state
         game.check(twin.position)
-        expect(twin.view(viewer) == table.view(viewer), f"viewer {viewer} can see a secret")
+        expect(
+            twin.view(viewer) == table.view(viewer),
+            f"viewer {viewer} can see a secret: `view` shows something that `resample` or "
+            "`sample_hidden` varies. Blank it in `view`, or leave it alone if it is public.",
+        )
         expect(twin.decisions == table.decisions, "who is awaited depends on a secret")
         same_standing = game.standing(twin.position) == game.standing(table.position)
         expect(same_standing, "the standing depends on a secret")
+        for name in ("offered", "interruption", "out_of_play"):
+            same = getattr(game, name)(twin.position) == getattr(game, name)(table.position)
+            expect(same, f"`{name}` depends on a secret, and everyone is told its answer")
         if viewer != SPECTATOR and twin.state != table.state:
-            _seat_cannot_tell(table, twin, viewer, rng, words)
+            _seat_cannot_tell(table, twin, viewer, rng, words, commands)
     return varied
 
 
 def _seat_cannot_tell(
-    table: Scenario, twin: Scenario, seat: int, rng: Random, words: list[str]
+    table: Scenario,
+    twin: Scenario,
+    seat: int,
+    rng: Random,
+    words: list[str],
+    commands: Sequence[Message],
 ) -> None:
     game, view = table.game, seen_by(table.game, table.position, seat)
     listed = table.legal(seat)
@@ -134,9 +186,55 @@ def _seat_cannot_tell(
         same = game.default(table.position, seat) == game.default(view, seat)
         expect(same, f"seat {seat}'s default depends on a secret")
     blank = [kind() for kind in envelopes(game).command_fields]
-    for command in (mutated(rng.choice(blank + listed), rng, words) for _ in range(4)):
-        one, other = attempt(table, seat, command), attempt(twin, seat, command)
-        expect(str(one.refusal) == str(other.refusal), f"refusing {shown(command)} tells a secret")
+    guesses = [mutated(rng.choice(blank + listed), rng, words) for _ in range(4)]
+    guesses += [rng.choice(commands) for _ in range(2) if commands]
+    for command in guesses:
+        one, other = attempt(table, seat, command).refusal, attempt(twin, seat, command).refusal
+        expect(
+            str(one) == str(other),
+            f"refusing {shown(command)} tells a secret: seat {seat} gets {one}, or with other "
+            f"hidden cards {other}. Refuse only for what the seat can see.",
+        )
+
+
+def bots_can_look_ahead(table: Scenario, rng: Random) -> None:
+    game, seat = table.game, rng.choice(table.decisions).seat
+    view = seen_by(game, table.position, seat)
+    command = game.random_command(view, seat, rng)
+    expect(
+        command in table.legal(seat), f"`random_command` gave {shown(command)}, not a listed one"
+    )
+    if not minds_its_secrets(game, "sample_hidden"):
+        return
+    seen = copy_of(view.state)
+    guess = Position(view, game.sample_hidden(view, seat, rng), view.resigned)
+    expect(view.state == seen, "`sample_hidden` changed its position. Fill in a `copy_of` it.")
+    try:
+        game.check(guess)
+    except Invalid as fault:
+        raise AssertionError(f"`sample_hidden` gave an impossible state: {fault}") from None
+    expect(game.view(guess, seat) == seen, f"`sample_hidden` changed what seat {seat} can see")
+
+
+def looks_to(game: AnyGame, position: AnyPosition, viewer: int) -> dict[str, object]:
+    """All that is made of a viewer's view, by the function that makes it."""
+    seen = seen_by(game, position, viewer)
+    legal = list(game.legal(seen, viewer)) if viewer and viewer not in seen.resigned else []
+    commands = [choice.example if isinstance(choice, Wide) else choice for choice in legal]
+    forms = forms_for(game, seen, viewer, legal) if legal else []
+    return {
+        "`show`": game.show(seen),
+        "`figures`": [dict(game.figures(seen, seat)) for seat in seen.all_seats],
+        "`legal`": commands,
+        "`label`": [game.label(seen, command) for command in commands],
+        "`forms`": [_filled(game, form, legal) for form in forms],
+        "`draw` or `area`": board_svg(game, position, seen, viewer, commands, forms, ()),
+    }
+
+
+def _filled(game: AnyGame, form: Any, legal: list[Message | Wide]) -> Form:
+    fill_form(filled := Form(), game, form, legal, ())
+    return filled
 
 
 def facts_can_be_told(table: Scenario, answer: Answer) -> None:
@@ -161,12 +259,7 @@ def table_can_be_shown(table: Scenario, rng: Random) -> None:
         game.draw(position, canvas)
         ElementTree.fromstring(canvas.svg())
     for decision in table.decisions:
-        seat, seen = decision.seat, seen_by(game, table.position, decision.seat)
-        legal = list(game.legal(seen, seat))
-        forms = forms_for(game, seen, seat, legal)
-        for form in forms:
-            fill_form(Form(), game, form, legal, ())
-        board_svg(game, seen, seen, seat, legal_commands(game, seen, seat), forms, ())
+        looks_to(game, table.position, decision.seat)
 
 
 def damaged_position_is_refused_or_playable(table: Scenario, rng: Random, words: list[str]) -> None:

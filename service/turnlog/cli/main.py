@@ -10,7 +10,7 @@ from importlib.metadata import version
 
 MODULES = (
     "serve", "console", "catalog", "play", "simulate", "matches", "replay", "verify", "audit",
-    "disputes", "events", "tokens", "maintenance",
+    "disputes", "events", "tokens", "maintenance", "new_game",
 )  # fmt: skip
 """Those in `commands`, in the order of the help. Each has `add_commands`."""
 INTERRUPTED = 130
