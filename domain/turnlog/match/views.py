@@ -68,33 +68,57 @@ def fill_view(
     with_text: bool = False,
     display: Display = PLAIN,
 ) -> View:
+    fill_common_view(view, match_state)
+    return fill_own_view(view, match_state, viewer, with_text, display)
+
+
+def fill_common_view(view: View, match_state: MatchState) -> View:
+    """The fields that are the same for every viewer. The state is one, if nothing is hidden."""
     header, game = match_state.header, match_state.config.game
     view.match_id, view.seq, view.status = match_state.match_id, match_state.seq, header.status
-    view.seat = max(viewer, 0)
     view.time.CopyFrom(header.time)
     view.awaited.extend(header.awaited)
-    view.clocks.extend(header.clocks)
-    view.resigned_seats.extend(match_state.resigned)
+    if match_state.config.clocked:
+        view.clocks.extend(header.clocks)
+    if match_state.resigned:
+        view.resigned_seats.extend(match_state.resigned)
     if header.HasField("proposal"):
         view.proposal.CopyFrom(header.proposal)
-    if viewer > 0:
-        fill_table_choices(view, match_state, viewer)
     if match_state.is_over:
         view.result.CopyFrom(header.result)
-    if match_state.state is not None:
+    if match_state.state is not None and type(game).view is Game.view:
         with game_code(game.id):
+            envelopes(game).wrap(match_state.state, view.state)
+    return view
+
+
+def fill_own_view(
+    view: View, match_state: MatchState, viewer: int, with_text: bool, display: Display
+) -> View:
+    """All the other fields."""
+    game = match_state.config.game
+    if viewer > 0:
+        view.seat = viewer
+        fill_table_choices(view, match_state, viewer)
+    if match_state.state is None:
+        return view
+    with game_code(game.id):
+        if type(game).view is Game.view:
+            position = match_state.position
+        else:
             position = visible_position(match_state, viewer)
             envelopes(game).wrap(position.state, view.state)
-            if with_text:
-                view.table = game.show(position)
-            legal: list[Message | Wide] = []
-            if viewer > 0 and _may_send(match_state, viewer):
-                legal += game.legal(position, viewer)
+        if with_text:
+            view.table = game.show(position)
+        legal: list[Message | Wide] = []
+        if viewer > 0 and _may_send(match_state, viewer):
+            legal += game.legal(position, viewer)
+            if legal:
                 _fill_commands(view, game, position, legal, with_text)
-                if match_state.decision_of(viewer) is not None:
-                    envelopes(game).command(game.default(position, viewer), view.default_command)
-            if display != PLAIN:
-                _fill_display(view, match_state, position, legal, display)
+            if match_state.decision_of(viewer) is not None:
+                envelopes(game).command(game.default(position, viewer), view.default_command)
+        if display != PLAIN:
+            _fill_display(view, match_state, position, legal, display)
     return view
 
 

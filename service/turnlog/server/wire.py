@@ -1,10 +1,19 @@
 """Puts serialised messages inside others without parsing them. Protobuf merges what is joined."""
 
+from functools import lru_cache
+
 
 def field_of(number: int, data: bytes) -> bytes:
-    """A message with one field, which holds these bytes. The field's number must be below 16."""
-    head, size = [number << 3 | 2], len(data)
-    while size > 127:
-        head.append(size & 127 | 128)
-        size >>= 7
-    return bytes((*head, size)) + data
+    """A message with one field, which holds these bytes."""
+    return _head(number, len(data)) + data
+
+
+@lru_cache(maxsize=4096)
+def _head(number: int, size: int) -> bytes:
+    head = bytearray()
+    for value in (number << 3 | 2, size):
+        while value > 127:
+            head.append(value & 127 | 128)
+            value >>= 7
+        head.append(value)
+    return bytes(head)

@@ -122,7 +122,10 @@ class MatchState:
             return game.interruption(position or self.position)
 
     def decision_of(self, seat: int) -> Decision | None:
-        return next((decision for decision in self.header.awaited if decision.seat == seat), None)
+        for decision in self.header.awaited:
+            if decision.seat == seat:
+                return decision
+        return None
 
     def seats_in_play(self) -> list[int]:
         """Those that have not resigned, and whose place the game has not settled."""

@@ -7,37 +7,20 @@ from turnlog.audit.reading import read_record
 from turnlog.audit.record import Inclusion, Record, RecordWriter, record_version
 from turnlog.audit.signing import Signer, keys_by_id
 from turnlog.audit.verify import verify
-from turnlog.match.display.seat_names import ABOUT_THE_PLACE, with_names
 from turnlog.match.model.entry import Entry
 from turnlog.match.model.erasable import Text
-from turnlog.match.model.seating import renumbered
 from turnlog.match.model.state import MatchState
-from turnlog.match.model.undoable import taken_back_to
-from turnlog.match.narration import tell
-from turnlog.match.views import REFEREE, Display, fill_view, visible_events
+from turnlog.match.views import REFEREE, visible_events
 from turnlog.referee.failure import no_match
+from turnlog.server.updates import Style, encode_update
 from turnlog.store.snapshots import Snapshot
 from turnlog.store.store import Store
 from turnlog.v1.audit_service_pb2 import ListEntriesResponse, VerifyMatchResponse
 from turnlog.v1.log_pb2 import Entry as EntryBytes
-from turnlog.v1.match_service_pb2 import WatchResponse
 from turnlog.v1.verdict_pb2 import Verdict
 
 STREAM_ENTRIES, STREAM_BYTES = 200, 32 * 1024
 """A stream holds one page at a time, and one token may have a thousand streams."""
-
-
-class Style(NamedTuple):
-    """All that an update's bytes depend on, besides the entry."""
-
-    viewer: int
-    sentences: bool
-    views: bool
-    text: bool
-    display: Display
-    from_lobby: bool = False
-    """Whether its seats have their numbers from the lobby, which the start may change."""
-    header_bytes: bool = False
 
 
 class Export(NamedTuple):
@@ -62,32 +45,6 @@ class Ending(NamedTuple):
     private_key: bytes
     time: int
     inclusion: Inclusion | None
-
-
-def encode_update(state: MatchState, style: Style) -> bytes:
-    response = WatchResponse(receipt=state.entry.receipt)
-    update = response.update
-    update.header.CopyFrom(state.header)
-    if style.header_bytes:
-        update.header_bytes = state.entry.header_bytes
-    if style.from_lobby and (dropped := state.config.dropped_seats):
-        style = _after_dropping(style, dropped)
-    viewer = style.viewer
-    update.events.extend(visible_events(state.config.game, state.entry.body.events, viewer))
-    if style.sentences:
-        for rule, text, _ in tell(state.config, state.header, update.events):
-            names = () if rule in ABOUT_THE_PLACE else style.display.seat_names
-            update.sentences.append(with_names(text, names))
-    if style.views or (state.config.takes_back and taken_back_to(state.header)):
-        fill_view(update.view, state, viewer, with_text=style.text, display=style.display)
-    return response.SerializeToString()
-
-
-def _after_dropping(style: Style, dropped: Sequence[int]) -> Style:
-    numbered = enumerate(style.display.seat_names, start=1)
-    names = tuple(name for seat, name in numbered if seat not in dropped)
-    display = style.display._replace(seat_names=names)
-    return style._replace(viewer=renumbered(style.viewer, dropped), display=display)
 
 
 def snapshot_at(store: Store, match_id: str, seq: int) -> Snapshot:

@@ -2,7 +2,6 @@
 
 import math
 import time
-from collections import OrderedDict
 from collections.abc import AsyncGenerator
 from functools import partial
 from typing import Any
@@ -21,31 +20,14 @@ from turnlog.server.node import Node
 from turnlog.server.servicer import Servicer, Stalled, rpc, too_slow
 from turnlog.server.servicers.displays import checked_display
 from turnlog.server.servicers.summaries import standing_note
+from turnlog.server.updates import EncodedUpdates, Style
 from turnlog.v1 import match_service_pb2 as pb
 from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY, MATCH_STATUS_PAUSED
 
 SHORT_CATCH_UP = 8
 """Entries. Each may take a millisecond to put into views and sentences."""
-ENCODED_BYTES, KEY_BYTES = 8 * 1024 * 1024, 1024
 
 Messages = AsyncGenerator[pb.WatchResponse | bytes]
-
-
-class EncodedUpdates:
-    """The latest messages, so that each distinct view is encoded once however many watch it."""
-
-    def __init__(self) -> None:
-        self._messages: OrderedDict[tuple[bytes, reads.Style], bytes] = OrderedDict()
-        self._size = 0
-
-    def encode(self, state: MatchState, style: reads.Style) -> bytes:
-        key = state.entry.hash, style
-        if (message := self._messages.get(key)) is None:
-            message = self._messages[key] = reads.encode_update(state, style)
-            self._size += len(message) + KEY_BYTES
-            while self._size > ENCODED_BYTES:
-                self._size -= len(self._messages.popitem(last=False)[1]) + KEY_BYTES
-        return message
 
 
 class WatchServicer(Servicer):
@@ -67,7 +49,7 @@ class WatchServicer(Servicer):
         known = seen or MatchState.opening(self.store.games, head.first)
         viewer = access.viewer_for(caller, known, request.seat, request.referee)
         from_lobby = known.state is None
-        style = reads.Style(
+        style = Style(
             viewer,
             request.with_sentences,
             request.with_views,
@@ -105,7 +87,7 @@ class WatchServicer(Servicer):
             except Stalled:
                 raise too_slow(after_seq=delivered.seq if delivered else 0) from None
 
-    def _source(self, caller: Caller, match_id: str, style: reads.Style) -> Source:
+    def _source(self, caller: Caller, match_id: str, style: Style) -> Source:
         async def read(after: int, until: int) -> list[Update]:
             is_short = until - after <= SHORT_CATCH_UP
             page = await self.history.read(
@@ -113,7 +95,7 @@ class WatchServicer(Servicer):
             )
             return [Update(Entry(header, b""), message) for header, message in page]
 
-        return Source(partial(self._updates.encode, style=style), read)
+        return Source(partial(self._updates.encode, style), read)
 
     async def _old_enough(self, caller: Caller, head: MatchState) -> MatchState | None:
         """None if the match is younger than the caller's delay."""
