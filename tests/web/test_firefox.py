@@ -27,9 +27,20 @@ def firefox():
         yield browser
 
 
+def patiently(browser):
+    """The page may draw an element afresh between finding it and using it."""
+    return WebDriverWait(browser, 30, 0.02, [StaleElementReferenceException])
+
+
 def await_element(browser, selector):
-    waiting = WebDriverWait(browser, 30, 0.02, [StaleElementReferenceException])
-    return waiting.until(lambda _: browser.find_element("css selector", selector))
+    return patiently(browser).until(lambda _: browser.find_element("css selector", selector))
+
+
+def click_a_move(browser):
+    places = browser.find_elements("css selector", ".target:not(.quiet)")
+    target = places[0] if places else browser.find_element("css selector", "#moves .row button")
+    ActionChains(browser, duration=0).move_to_element(target).click().perform()
+    return True
 
 
 @pytest.mark.parametrize("game", SHORT_MATCHES)
@@ -43,9 +54,7 @@ def test_each_game_is_played_to_its_end_and_signed(firefox, site, game):
     moves = 0
     while await_element(firefox, f"{OPEN_MOVES}, .ranking").get_attribute("id") == "turn":
         seq = firefox.find_element("id", "table").get_attribute("data-seq")
-        places = firefox.find_elements("css selector", ".target:not(.quiet)")
-        target = places[0] if places else await_element(firefox, "#moves .row button")
-        ActionChains(firefox, duration=0).move_to_element(target).click().perform()
+        patiently(firefox).until(click_a_move)
         for asked in firefox.find_elements("css selector", ".prompt button")[:1]:
             asked.click()
         moves += 1

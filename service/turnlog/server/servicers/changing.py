@@ -26,16 +26,18 @@ def seat_finder(caller: Caller, seat: int) -> changes.SeatOf:
 
 class ChangingServicer(Servicer):
     async def _change(self, caller: Caller, request: Any, change: Change) -> dict[str, Any]:
+        """A signed request gets a signed receipt, even if its entry names the operator."""
         match_state = await self._commit(caller, request.match_id, request, change)
-        return await self._reply(caller, match_state)
+        is_signed = "signed" in request.DESCRIPTOR.fields_by_name and request.HasField("signed")
+        return await self._reply(caller, match_state, signed=is_signed)
 
-    async def _reply(self, caller: Caller, match_state: MatchState) -> dict[str, Any]:
-        """A seat that signed gets a signed receipt in return."""
+    async def _reply(
+        self, caller: Caller, match_state: MatchState, *, signed: bool = False
+    ) -> dict[str, Any]:
         entry = match_state.entry
-        is_signed = entry.body.HasField("signed")
         return {
             "match": await match_at(self.node, caller, match_state),
-            "receipt": self.node.signer.receipt(entry) if is_signed else entry.receipt,
+            "receipt": self.node.signer.receipt(entry) if signed else entry.receipt,
         }
 
     async def _commit(

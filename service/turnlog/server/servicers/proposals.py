@@ -35,4 +35,5 @@ class ProposalServicer(ChangingServicer):
         match_state = await self._commit(caller, request.match_id, request, change)
         header = match_state.header
         proposal = header.proposal if header.HasField("proposal") else header.closed_proposal
-        return await self._reply(caller, match_state) | {"proposal": proposal}
+        reply = await self._reply(caller, match_state, signed=request.HasField("signed"))
+        return reply | {"proposal": proposal}

@@ -52,5 +52,4 @@ class SeatKeyServicer(ChangingServicer):
         self, caller: Caller, request: Any, change: Change
     ) -> dict[str, Any]:
         match_state = await self._commit(caller, request.match_id, request, change)
-        receipt = self.node.signer.receipt(match_state.entry)
-        return await self._reply(caller, match_state) | {"receipt": receipt}
+        return await self._reply(caller, match_state, signed=True)
