@@ -31,7 +31,7 @@ def main() -> None:
         site = turnlog_site(args.shape, tables, cluster) if is_ours else peer_site(tables, cluster)
         play = stack.enter_context(site)
         for rate in args.rate or [0]:
-            run = play(rate, args.seconds) if rate else highest_rate(play, 400, args.seconds)[1]
+            run = play(rate, args.seconds) if rate else highest_rate(play, 400, args.seconds)
             server, database = (
                 cpu / run.commands * 1e6 for cpu in (run.server_cpu, run.database_cpu)
             )

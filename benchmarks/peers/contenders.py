@@ -33,9 +33,6 @@ class Load:
     seconds: float
     matches: int = 1
     callers: int = CALLERS
-    rate: float = 0
-    pack: bool = True
-    """Whether commands that are ready together share a message of Play, as the client's do."""
 
 
 def build() -> None:
@@ -72,8 +69,6 @@ def over_grpc(
         "method": f"/turnlog.v1.MatchService/{rpc}",
         "token": token,
         "stream": rpc == "Play",
-        "pack": load.pack,
-        "rate": load.rate / per_call,
         "seconds": load.seconds,
         "callers": [[b64encode(m.SerializeToString()).decode() for m in own] for own in callers],
     }

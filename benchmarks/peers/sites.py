@@ -73,15 +73,17 @@ def peer_site(tables: Tables, cluster: Any = None) -> Iterator[Play]:
             yield play
 
 
-def highest_rate(play: Play, start: float, seconds: float) -> tuple[float, Run]:
-    """The most moves a second that kept the limit, and that run. A rate that misses gets a second
-    try, so that one stall of the machine does not end the search."""
+def highest_rate(play: Play, start: float, seconds: float) -> Run:
+    """The run with the most moves a second that kept the limit. A rate that just misses gets a
+    second try, so that one stall of the machine does not end the search."""
 
     def keeps_limit(rate: float) -> bool:
         for _ in range(2):
             if (run := play(rate, seconds)).p99 <= LIMIT_MS:
                 kept[rate] = run
                 return True
+            if run.p50 > LIMIT_MS:
+                break
         return False
 
     kept: dict[float, Run] = {}
@@ -96,7 +98,7 @@ def highest_rate(play: Play, start: float, seconds: float) -> tuple[float, Run]:
     for _ in range(HALVINGS):
         middle = (low * high) ** 0.5
         low, high = (middle, high) if keeps_limit(middle) else (low, middle)
-    return low, kept[low]
+    return kept[low]
 
 
 @contextmanager

@@ -78,6 +78,13 @@ class Cluster:
         self._run("pg_ctl", "reload")
         return standby
 
+    def with_slow_standby(self, milliseconds):
+        """Every commit now takes at least this long, as it would with a distant standby."""
+        self._configure(
+            synchronous_commit="remote_apply", recovery_min_apply_delay=f"{milliseconds}ms"
+        )
+        return self.with_standby()
+
     def follow(self, other, *, afresh):
         """Start as a standby. After a crash it may be ahead of the other, so it starts `afresh`."""
         if afresh:

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"math/rand/v2"
 	"runtime"
 	"slices"
 	"sync"
@@ -18,8 +17,6 @@ type plan struct {
 	Method  string
 	Token   string
 	Stream  bool       // All callers share one stream, which answers in order.
-	Pack    bool       // Requests that are ready together share a message of that stream.
-	Rate    float64    // Calls a second over all callers, at random moments. 0 is flat out.
 	Seconds float64    // The most that the run may take.
 	Callers [][][]byte // Each caller sends its requests one after another.
 }
@@ -38,7 +35,7 @@ func overStream(ctx context.Context, conn *grpc.ClientConn, p plan) func([]byte)
 	go func() {
 		for message := range unsent {
 			runtime.Gosched() // The callers that the same response woke are about to send too.
-			for p.Pack && len(unsent) > 0 {
+			for len(unsent) > 0 {
 				message = append(slices.Clip(message), <-unsent...) // Protobuf merges what is joined.
 			}
 			must(stream.SendMsg(message))
@@ -55,22 +52,15 @@ func overStream(ctx context.Context, conn *grpc.ClientConn, p plan) func([]byte)
 	}
 }
 
-// drive returns each call's latency in milliseconds. At a set rate it is counted from when the
-// call was due, so a slow answer cannot hide the wait of the calls behind it.
+// drive returns each call's latency in milliseconds.
 func drive(p plan, requests [][]byte, send func([]byte), began time.Time) (latencies []float64) {
-	due := began
 	for _, request := range requests {
-		if p.Rate > 0 {
-			due = due.Add(time.Duration(rand.ExpFloat64() * float64(len(p.Callers)) / p.Rate * 1e9))
-			time.Sleep(time.Until(due))
-		} else {
-			due = time.Now()
-		}
-		if due.Sub(began).Seconds() > p.Seconds {
+		sent := time.Now()
+		if sent.Sub(began).Seconds() > p.Seconds {
 			break
 		}
 		send(request)
-		latencies = append(latencies, time.Since(due).Seconds()*1000)
+		latencies = append(latencies, time.Since(sent).Seconds()*1000)
 	}
 	return latencies
 }

@@ -1,0 +1,43 @@
+"""What signed moves and chained dice cost the server, with the Python client, on SQLite.
+
+python -m benchmarks.signed [--matches N]
+"""
+
+import argparse
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from benchmarks.support.processes import cpu_seconds, running, scratch
+from benchmarks.support.workload import MOVES
+from turnlog.client import Client
+
+
+def seated(client: Client) -> str:
+    match_id = client.create_match(game="machi_koro", seats=2).match.match_id
+    for player in ("player-1", "player-2"):
+        client.join_match(match_id=match_id, player_id=player)
+    client.start_match(match_id=match_id)
+    return match_id
+
+
+def play(client: Client, match_id: str) -> None:
+    for seat, command in MOVES:
+        client.submit(match_id=match_id, seat=seat, command=command)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--matches", type=int, default=8, help="that are played at once")
+    matches = parser.parse_args().matches
+    with scratch() as folder, running(folder) as server, ThreadPoolExecutor(matches) as pool:
+        for name, keys in (("Unsigned", None), ("Signed", folder / "keys")):
+            client = server.client(seat_keys=keys)
+            match_ids = [seated(client) for _ in range(matches)]
+            before = cpu_seconds(server.process.pid)
+            list(pool.map(partial(play, client), match_ids))
+            each = (cpu_seconds(server.process.pid) - before) / (matches * len(MOVES))
+            print(f"{name}: {each * 1e6:,.0f} µs of server CPU a move")
+
+
+if __name__ == "__main__":
+    main()
