@@ -17,7 +17,7 @@ from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.gameplay.play import complete_options
 from turnlog.match.model.actions import OPERATOR, SEAT, Action
 from turnlog.registry import installed_games
-from turnlog.server.servicers.paging import make_token, read_token
+from turnlog.server.servicers.common.paging import make_token, read_token
 from turnlog.simulation import simulate
 from turnlog.testing.mutation import mutated, words_in
 from turnlog.v1.envelope_pb2 import Options

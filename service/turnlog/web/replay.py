@@ -7,7 +7,7 @@ from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.dispatcher import Endpoint
 from turnlog.server.node import Node
-from turnlog.server.servicers.records import RecordServicer, reader_for
+from turnlog.server.servicers.audit.records import RecordServicer, reader_for
 from turnlog.v1 import audit_service_pb2 as pb
 from turnlog.viewer.from_store import replay_page
 

@@ -19,7 +19,7 @@ from turnlog.server.auth.tokens import (
     usual_namespace,
 )
 from turnlog.server.servicer import Servicer, rpc, rpcs_for
-from turnlog.server.servicers.invitations import use_of
+from turnlog.server.servicers.matches.invitations import use_of
 from turnlog.store.namespaces import DEFAULT, EVERY, tag_for
 from turnlog.v1 import admin_service_pb2 as pb
 from turnlog.v1.match_pb2 import Seat

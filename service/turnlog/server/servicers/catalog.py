@@ -5,7 +5,7 @@ from turnlog.match.describing import describe_game, outline_game
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.servicer import Servicer, rpc
-from turnlog.server.servicers.paging import make_token, page_size, read_token
+from turnlog.server.servicers.common.paging import make_token, page_size, read_token
 from turnlog.v1 import catalog_service_pb2 as pb
 
 

@@ -24,7 +24,7 @@ from turnlog.server.auth import access
 from turnlog.server.auth.shares import Share
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.servicer import Servicer, failure_of, rpc
-from turnlog.server.servicers.backlog import PLAYER_WINDOW, STREAM_WINDOW, Backlog, Sent
+from turnlog.server.servicers.play.backlog import PLAYER_WINDOW, STREAM_WINDOW, Backlog, Sent
 from turnlog.server.statuses import status_of
 from turnlog.v1 import errors_pb2 as reasons
 from turnlog.v1 import match_service_pb2 as pb

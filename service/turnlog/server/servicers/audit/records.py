@@ -13,8 +13,14 @@ from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.history import reads
 from turnlog.server.servicer import Servicer, rpc
-from turnlog.server.servicers.paging import PAGE_BYTES, fitting, make_token, page_size, read_token
-from turnlog.server.servicers.summaries import readable
+from turnlog.server.servicers.common.paging import (
+    PAGE_BYTES,
+    fitting,
+    make_token,
+    page_size,
+    read_token,
+)
+from turnlog.server.servicers.common.summaries import readable
 from turnlog.v1 import audit_service_pb2 as pb
 from turnlog.v1.admin_service_pb2 import ROLE_AUDITOR, ROLE_SUPPORT
 

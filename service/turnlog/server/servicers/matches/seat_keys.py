@@ -9,7 +9,7 @@ from turnlog.referee.unit_of_work import Change
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.servicer import rpc
-from turnlog.server.servicers.changing import ChangingServicer, seat_finder
+from turnlog.server.servicers.matches.changing import ChangingServicer, seat_finder
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1 import match_service_pb2 as pb
 

@@ -18,8 +18,8 @@ from turnlog.server import checks
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.servicer import Servicer, Stalled, rpc, too_slow
-from turnlog.server.servicers.paging import fitting, make_token, read_token
-from turnlog.server.servicers.summaries import add_seat_results
+from turnlog.server.servicers.common.paging import fitting, make_token, read_token
+from turnlog.server.servicers.common.summaries import add_seat_results
 from turnlog.store.log import Logged
 from turnlog.store.namespaces import tag_for, tag_in
 from turnlog.v1 import audit_service_pb2 as pb

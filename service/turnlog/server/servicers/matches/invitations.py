@@ -15,9 +15,9 @@ from turnlog.server import checks
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import DEFAULT_TTL, RANDOM_DIGITS, Caller, expiry, token_id_from
 from turnlog.server.servicer import rpc
-from turnlog.server.servicers.changing import ChangingServicer
-from turnlog.server.servicers.seat_keys import enrolment_of
-from turnlog.server.servicers.summaries import match_at
+from turnlog.server.servicers.common.summaries import match_at
+from turnlog.server.servicers.matches.changing import ChangingServicer
+from turnlog.server.servicers.matches.seat_keys import enrolment_of
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1 import match_service_pb2 as pb
 from turnlog.v1.admin_service_pb2 import ROLE_INVITATION, ROLE_SEAT

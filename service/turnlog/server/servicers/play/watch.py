@@ -18,8 +18,8 @@ from turnlog.server.auth.tokens import Caller
 from turnlog.server.history import reads
 from turnlog.server.node import Node
 from turnlog.server.servicer import Servicer, Stalled, rpc, too_slow
-from turnlog.server.servicers.displays import checked_display
-from turnlog.server.servicers.summaries import standing_note
+from turnlog.server.servicers.common.displays import checked_display
+from turnlog.server.servicers.common.summaries import standing_note
 from turnlog.server.updates import EncodedUpdates, Style
 from turnlog.v1 import match_service_pb2 as pb
 from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY, MATCH_STATUS_PAUSED

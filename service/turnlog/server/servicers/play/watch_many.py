@@ -9,7 +9,7 @@ from turnlog.referee.failure import shutting_down
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.servicer import failure_of, rpc
-from turnlog.server.servicers.watch import WatchServicer
+from turnlog.server.servicers.play.watch import WatchServicer
 from turnlog.server.statuses import status_of
 from turnlog.server.wire import field_of
 from turnlog.v1 import match_service_pb2 as pb

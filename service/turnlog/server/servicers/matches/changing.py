@@ -14,7 +14,7 @@ from turnlog.server import checks
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.servicer import Servicer
-from turnlog.server.servicers.summaries import match_at
+from turnlog.server.servicers.common.summaries import match_at
 
 logger = structlog.get_logger()
 

@@ -19,8 +19,8 @@ from turnlog.server import checks
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.servicer import rpc
-from turnlog.server.servicers.changing import ChangingServicer
-from turnlog.server.servicers.summaries import match_at
+from turnlog.server.servicers.common.summaries import match_at
+from turnlog.server.servicers.matches.changing import ChangingServicer
 from turnlog.store.namespaces import match_id_in, tag_in
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1 import match_service_pb2 as pb

@@ -7,9 +7,9 @@ from turnlog.server import checks
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.servicer import Servicer, rpc
-from turnlog.server.servicers.displays import checked_display
-from turnlog.server.servicers.paging import fitting, make_token, page_size, read_token
-from turnlog.server.servicers.summaries import complete, match_at
+from turnlog.server.servicers.common.displays import checked_display
+from turnlog.server.servicers.common.paging import fitting, make_token, page_size, read_token
+from turnlog.server.servicers.common.summaries import complete, match_at
 from turnlog.store.namespaces import tag_for
 from turnlog.store.projections.listing import Place, Search
 from turnlog.v1 import match_service_pb2 as pb

@@ -1,0 +1,1 @@
+"""The RPCs that read the log: the feed, records and proofs."""

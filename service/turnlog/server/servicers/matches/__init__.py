@@ -1,0 +1,1 @@
+"""The RPCs that create, seat, steer and find matches."""

@@ -1,0 +1,1 @@
+"""The RPCs that carry commands in, and views out."""
