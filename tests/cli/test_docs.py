@@ -33,8 +33,32 @@ def test_the_example_of_signed_play_runs(server, tmp_path):
 
 
 def test_every_command_is_in_the_manual():
-    manual = (DOCS / "command-line.md").read_text() + (DOCS / "operations.md").read_text()
+    pages = ("command-line.md", "operations.md", "keys-and-backups.md")
+    manual = "".join((DOCS / name).read_text() for name in pages)
     commands = re.findall(r"^    ([a-z-]+)(?:  |$)", parser().format_help(), re.MULTILINE)
 
     assert "verify" in commands
     assert [name for name in commands if not re.search(rf"(`|turnlog ){name}\b", manual)] == []
+
+
+def prose_of(page):
+    return re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
+
+
+def anchors_in(page):
+    headings = re.findall(r"^#+ (.*)", prose_of(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_link_leads_somewhere():
+    root, broken = DOCS.parent, []
+    pages = [root / "README.md", *DOCS.rglob("*.md")]
+    pages += [*root.glob("clients/*/README.md"), *root.glob("examples/*/README.md")]
+    for page in pages:
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose_of(page)):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors_in(target)):
+                broken.append(f"{page.relative_to(root)}: {path}#{anchor}")
+
+    assert len(pages) > 30
+    assert broken == []
