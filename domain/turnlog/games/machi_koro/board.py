@@ -30,6 +30,10 @@ class Cards:
         }
         self.landmark_with = {landmark.power: landmark.id for landmark in board.landmarks}
         self.cheapest_first = sorted(board.landmarks, key=lambda landmark: landmark.cost)
+        self.with_icon = {
+            card.icon: [other.id for other in board.establishments if other.icon == card.icon]
+            for card in board.establishments
+        }
         self.not_purple = [(c.id, c) for c in board.establishments if c.colour != pb.COLOUR_PURPLE]
         for_sale: list[Card] = [*self.cheapest_first, *board.establishments]
         self._prices = sorted({0, *(card.cost for card in for_sale)})

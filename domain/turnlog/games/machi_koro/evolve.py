@@ -9,7 +9,7 @@ from turnlog.machi_koro.v1 import machi_koro_pb2 as pb
 
 
 def evolve(state: pb.State, fact: Message) -> None:
-    if step := _STEPS.get(type(fact)):
+    if step := STEPS.get(type(fact)):
         step(state, fact)
 
 
@@ -80,7 +80,7 @@ def _hand_over(card: str, giver: pb.Town, taker: pb.Town) -> None:
         del giver.establishments[card]
 
 
-_STEPS: dict[type[Message], Callable[[pb.State, Any], None]] = {
+STEPS: dict[type[Message], Callable[[pb.State, Any], None]] = {
     pb.PhaseOpened: _phase_opened,
     pb.TurnStarted: _turn_started,
     pb.DiceRolled: _dice_rolled,

@@ -43,7 +43,8 @@ class MachiKoro(Game[pb.State, pb.Options, Cards]):
         decisions.decide(table, seat, command)
 
     def evolve(self, state: pb.State, fact: Message) -> None:
-        evolve.evolve(state, fact)
+        if step := evolve.STEPS.get(type(fact)):  # As `evolve.evolve`, less one call for each fact.
+            step(state, fact)
 
     def awaited(self, position: Position) -> list[Awaited]:
         return decisions.awaited(position)

@@ -113,7 +113,8 @@ def run(args: Args) -> None:
 
 def _for_each_seat(names: list[str], teams: Teams, seats: int) -> list[str]:
     counts = sorted({1, len(teams) or 1, seats})
-    require(len(names) in counts, "--bots", f"must name {listing(counts, 'or')}, not {len(names)}")
+    wanted = f"must name {listing(counts, 'or')} of them, not {len(names)}"
+    require(len(names) in counts, "--bots", wanted)
     if len(names) in (1, seats):
         return names * (seats // len(names))
     by_seat = {seat: name for name, team in zip(names, teams, strict=True) for seat in team}

@@ -55,7 +55,10 @@ def purchase(
 ) -> pb.Buy | pb.Build | None:
     """The command for a card that the seat can afford, unless it may not have that card."""
     if type(card) is pb.Establishment:
-        return None if bar_to_owning(position, seat, card) else pb.Buy(establishment=card.id)
+        card_id, supply = card.id, position.state.supply
+        is_in_stock = card_id in supply and supply[card_id]  # That spares wording most refusals.
+        may_own = is_in_stock and not bar_to_owning(position, seat, card)
+        return pb.Buy(establishment=card_id) if may_own else None
     return None if card.id in town(position, seat).landmarks[:] else pb.Build(landmark=card.id)
 
 

@@ -87,7 +87,7 @@ def random_command(position: Position, seat: int, rng: Random) -> Message:
         two_dice = random() < 0.5 and has_power(position, seat, pb.POWER_TWO_DICE)
         return pb.Roll(two_dice=True) if two_dice else pb.Roll()
     if phase == pb.PHASE_BUY:
-        cards = position.board.within_means(town(position, seat).coins)
+        cards = position.board.within_means(position.state.towns[seat - 1].coins)
         while (drawn := int(random() * (len(cards) + 1))) < len(cards):
             if command := buying.purchase(position, seat, cards[drawn]):
                 return command

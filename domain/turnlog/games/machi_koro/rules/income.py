@@ -4,7 +4,6 @@ from turnlog.games.machi_koro.towns import (
     BANK,
     Position,
     Table,
-    copies,
     has_power,
     payment_order,
     town,
@@ -30,8 +29,8 @@ def pay_out(table: Table) -> None:
 
 def pay(table: Table, rule: str, card: pb.Establishment, payer: int, owner: int) -> None:
     """Pay for all the owner's copies. A seat pays no more than it has (MK-24)."""
-    owned = copies(table, owner, card)
-    if not owned:
+    card_id, held = card.id, table.state.towns[owner - 1].establishments
+    if card_id not in held or not (owned := held[card_id]):
         return
     rate, icons = card.amount, icons_counted(table, owner, card)
     if not rate * icons:
@@ -41,7 +40,7 @@ def pay(table: Table, rule: str, card: pb.Establishment, payer: int, owner: int)
     paid = pb.IncomePaid(
         payer=payer,
         payee=owner,
-        establishment=card.id,
+        establishment=card_id,
         amount=owed if payer == BANK else min(owed, town(table, payer).coins),
         owed=owed,
         copies=owned,
@@ -55,9 +54,8 @@ def pay(table: Table, rule: str, card: pb.Establishment, payer: int, owner: int)
 def icons_counted(position: Position, owner: int, card: pb.Establishment) -> int:
     if not card.per_icon:
         return 1
-    cards = position.board.establishments
     owned = town(position, owner).establishments
-    return sum(owned[card_id] for card_id in owned if cards[card_id].icon == card.per_icon)
+    return sum(owned.get(card_id, 0) for card_id in position.board.with_icon[card.per_icon])
 
 
 def mall_bonus(position: Position, owner: int, card: pb.Establishment) -> int:

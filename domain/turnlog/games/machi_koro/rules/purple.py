@@ -20,7 +20,7 @@ def is_active(position: Position, effect: pb.Effect.ValueType) -> bool:
     card = position.board.by_effect.get(effect)
     return (
         card is not None
-        and sum(position.state.dice) in card.activates_on
+        and sum(position.state.dice[:]) in card.activates_on[:]
         and copies(position, position.state.roller, card) > 0
     )
 

@@ -3,12 +3,12 @@
 from turnlog.engine import Refusal
 from turnlog.games.machi_koro.rules import income, purple
 from turnlog.games.machi_koro.rules.turns import ask
-from turnlog.games.machi_koro.towns import Table, has_power, town
+from turnlog.games.machi_koro.towns import Table, has_power
 from turnlog.machi_koro.v1 import machi_koro_pb2 as pb
 
 
 def roll(table: Table, seat: int, command: pb.Roll) -> None:
-    built, landmark_with = town(table, seat).landmarks[:], table.board.landmark_with
+    built, landmark_with = table.state.towns[seat - 1].landmarks[:], table.board.landmark_with
     may_choose = landmark_with.get(pb.POWER_TWO_DICE) in built
     if command.two_dice and not may_choose:
         raise Refusal("MK-10", "You roll one die until you have built the Train Station.")
