@@ -18,6 +18,7 @@ from turnlog.v1 import match_service_pb2 as pb
 from turnlog.v1.envelope_pb2 import Command
 
 CALLS_AT_ONCE = 300
+_ENROLMENT = {"public_key": bytes(range(32)), "commitment": bytes(32), "links": 10_000}
 _DRAWN = {"board": True, "forms": True}
 
 
@@ -130,6 +131,8 @@ FLOODS: dict[str, Callable[[Flooder], Awaitable[None]]] = {
     "AnswerProposal, refused": _calls("AnswerProposal", pb.AnswerProposalRequest, proposal_id=9),
     "ReclaimSeat, refused": _calls("ReclaimSeat", pb.ReclaimSeatRequest),
     "StartMatch, refused": _calls("StartMatch", pb.StartMatchRequest),
+    "EnrolKey, refused": _calls("EnrolKey", pb.EnrolKeyRequest, enrolment=_ENROLMENT),
+    "RevealLink, refused": _calls("RevealLink", pb.RevealLinkRequest, link=bytes(32)),
     "GetMatch": _calls("GetMatch", pb.GetMatchRequest),
     "GetReceipt": _calls("GetReceipt", audit.GetReceiptRequest, seq=127),
     "GetCheckpoint": _calls("GetCheckpoint", audit.GetCheckpointRequest),

@@ -46,8 +46,11 @@ class Transaction(ABC):
             target = f"{self.insert_verb} INTO {table} ({columns})"
             self.execute(f"{target} VALUES {values} {on_conflict}", flat)
 
-    def upsert(self, table: str, key: str, others: str, rows: Sequence[Row]) -> None:
-        changes = ", ".join(f"{name} = excluded.{name}" for name in others.split(", "))
+    def upsert(
+        self, table: str, key: str, others: str, rows: Sequence[Row], only: str = ""
+    ) -> None:
+        """With `only`, an existing row gets just those columns, which spares other indexes."""
+        changes = ", ".join(f"{name} = excluded.{name}" for name in (only or others).split(", "))
         self.insert(table, f"{key}, {others}", rows, f"ON CONFLICT ({key}) DO UPDATE SET {changes}")
 
 

@@ -6,54 +6,71 @@ may be read, and pushes responses. So each runs in a task of its own, and they m
 
 import asyncio
 from collections.abc import AsyncIterator
+from typing import TypeVar
 
 from turnlog.server.dispatcher import Endpoint, Headers
+
+T = TypeVar("T")
 
 
 class Exchange:
     def __init__(self, endpoint: Endpoint, headers: Headers, is_json: bool) -> None:
-        self._wanted = asyncio.Future[None]()
-        self._request = asyncio.Future[bytes]()
-        self._response = asyncio.Future[bytes]()
-        self._taken = asyncio.Event()
+        self._request: asyncio.Future[bytes] | None = None
+        """Set once the dispatcher wants to read."""
+        self._unsent: tuple[bytes, asyncio.Future[None]] | None = None
+        """A response, and what its sender waits on."""
+        self._news: asyncio.Future[None] | None = None
         self._call: asyncio.Task[bytes | None] = asyncio.create_task(
             endpoint.stream(headers, self._read, self._send, is_json)
             if endpoint.method.server_streaming
             else endpoint.call(headers, self._read, is_json)
         )
+        self._call.add_done_callback(self._wake)
 
     async def admitted(self) -> None:
         """Wait until the request may be read. Raises the Failure of a call that is not let in."""
-        await self._until(self._wanted)
+        if self._request is None:
+            await self._wait()
 
     async def answer(self, request: bytes) -> bytes:
-        self._request.set_result(request)
+        _settle(self._request, request)
         return await self._call or b""
 
     async def answers(self, request: bytes) -> AsyncIterator[bytes]:
-        self._request.set_result(request)
-        while await self._until(self._response):
-            response, self._response = self._response, asyncio.Future()
-            yield response.result()
-            self._taken.set()
+        _settle(self._request, request)
+        while self._unsent or await self._wait():
+            if self._unsent:
+                (response, taken), self._unsent = self._unsent, None
+                yield response
+                _settle(taken, None)
 
     def close(self) -> None:
         if not self._call.cancel() and not self._call.cancelled():
             self._call.exception()
 
-    async def _until(self, event: asyncio.Future[bytes] | asyncio.Future[None]) -> bool:
-        """False if the call ended first. If it failed, this raises its Failure."""
-        if not event.done():
-            await asyncio.wait([event, self._call], return_when=asyncio.FIRST_COMPLETED)
-        if not event.done():
+    async def _wait(self) -> bool:
+        """Until the call reads, sends or ends. False if it has ended. Raises its Failure."""
+        if not self._call.done():
+            self._news = asyncio.Future()
+            await self._news
+        if self._call.done():
             self._call.result()
-        return event.done()
+        return not self._call.done()
+
+    def _wake(self, _: object = None) -> None:
+        _settle(self._news, None)
 
     async def _read(self) -> bytes:
-        self._wanted.set_result(None)
-        return await asyncio.shield(self._request)
+        self._request = asyncio.Future()
+        self._wake()
+        return await self._request
 
     async def _send(self, response: bytes) -> None:
-        self._taken.clear()
-        self._response.set_result(response)
-        await self._taken.wait()
+        self._unsent = response, (taken := asyncio.Future[None]())
+        self._wake()
+        await taken
+
+
+def _settle(future: asyncio.Future[T] | None, result: T) -> None:
+    if future is not None and not future.done():
+        future.set_result(result)

@@ -35,7 +35,7 @@ QUIET_SECONDS = 10
 """Silence after which the listener checks that its connection is still alive."""
 INDEX_WALKS = """
     SELECT format(
-        'SELECT count(*) FROM (SELECT FROM %%s WHERE %%s ORDER BY %%s) AS walked',
+        'SELECT count(*) FROM (SELECT FROM %s WHERE %s ORDER BY %s) AS walked',
         indrelid::regclass,
         coalesce(pg_get_expr(indpred, indrelid), 'true'),
         (SELECT string_agg(pg_get_indexdef(indexrelid, n, true), ', ' ORDER BY n)
@@ -166,9 +166,11 @@ class PostgresTransaction(Transaction):
         self.connection = connection
 
     def execute(self, sql: str, parameters: Row = ()) -> list[Row]:
-        cursor = self.connection.cursor(row_factory=tuple_row)
+        # An ordinary cursor parses the SQL in Python, and a projection's has thousands of marks.
+        cursor = psycopg.RawCursor(self.connection, row_factory=tuple_row)
+        numbered = sql.replace("%", "%%").replace("?", "$%d") % tuple(range(1, len(parameters) + 1))
         # The best index for a search depends on its values, so no plan is kept.
-        cursor.execute(sql.replace("?", "%s").encode(), parameters, prepare=False)
+        cursor.execute(numbered.encode(), parameters, prepare=False)
         return list(cursor.fetchall()) if cursor.rownumber is not None else []
 
     def track(self, projection: str, old: int, new: int) -> None:

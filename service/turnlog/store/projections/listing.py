@@ -4,19 +4,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from turnlog.engine import copy_of
 from turnlog.match.model.seating import seats_after
 from turnlog.match.model.times import millis
 from turnlog.store.database import Database, Row, marks
 from turnlog.store.log import Logged
 from turnlog.store.namespaces import tag_in
-from turnlog.v1.log_pb2 import MATCH_STATUS_RUNNING, Header
+from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY, MATCH_STATUS_RUNNING, Header
 from turnlog.v1.match_pb2 import SEAT_STATUS_OPEN, SEAT_STATUS_PLAYER, Match, Seat
 
 _COLUMNS = (
     "create_time, update_time, game, status, open_seats, due_time, bots_only, seated, awaited, "
     "summary, namespace"
 )
+_CHANGED_BY_A_MOVE = "update_time, due_time, awaited, summary"
 
 
 @dataclass(frozen=True)
@@ -79,14 +79,17 @@ class Listing:
         for _, entry in batch:
             headers.setdefault(entry.originator_id, []).append(entry.header)
         known = self.summaries(list(headers))
-        rows = [
-            _row(known.get(match_id), run)
-            for match_id, run in headers.items()
-            if match_id in known or run[0].seq == 1
-        ]
+        moved, changed = [], []
+        for match_id, run in headers.items():
+            before = known.get(match_id)
+            if before is not None and all(map(_is_mere_move, run)):
+                moved.append(_row(before, run))
+            elif before is not None or run[0].seq == 1:
+                changed.append(_row(before, run))
         with self._database.write() as transaction:
             transaction.track(self.name, old_position, batch[-1].position)
-            transaction.upsert("listing", "match_id", _COLUMNS, rows)
+            transaction.upsert("listing", "match_id", _COLUMNS, changed)
+            transaction.upsert("listing", "match_id", _COLUMNS, moved, only=_CHANGED_BY_A_MOVE)
 
     def agrees_with(self, headers: Sequence[Header]) -> int | None:
         """How many of a match's headers its row stands for. None if the row is wrong."""
@@ -146,10 +149,15 @@ def _as_first_released(summary: Any) -> bytes:
     return match.SerializeToString()
 
 
+def _is_mere_move(header: Header) -> bool:
+    """Only a running match takes moves, so this one has left its status and its seats alone."""
+    return header.status == MATCH_STATUS_RUNNING and header.HasField("played")
+
+
 def _row(before: Match | None, headers: Sequence[Header]) -> Row:
     if before is None:
         before = Match(game=headers[0].created.game, create_time=headers[0].time)
-    seats, last = tuple(copy_of(seat) for seat in before.seats), headers[-1]
+    seats, last = tuple(before.seats[:]), headers[-1]
     summary = Match(
         game=before.game, create_time=before.create_time, dropped_seats=before.dropped_seats
     )
@@ -158,14 +166,14 @@ def _row(before: Match | None, headers: Sequence[Header]) -> Row:
             seats = changed
             summary.dropped_seats.extend(header.started.dropped_seats)
     summarise(summary, last, seats)
-    is_closed = last.HasField("result") or any(seat.owes_link for seat in seats)
+    is_open = last.status == MATCH_STATUS_LOBBY and not any(seat.owes_link for seat in seats)
     return (
         last.match_id,
         millis(summary.create_time),
         millis(last.time),
         summary.game,
         last.status,
-        0 if is_closed else sum(s.status == SEAT_STATUS_OPEN for s in seats),
+        sum(s.status == SEAT_STATUS_OPEN for s in seats) if is_open else 0,
         millis(last.due_time) if last.HasField("due_time") else None,
         int(has_bots_only(seats)),
         _players(seats),
@@ -185,10 +193,11 @@ def _awaited(header: Header, seats: Sequence[Seat]) -> str:
     if header.status != MATCH_STATUS_RUNNING:
         return _players(seat for seat in seats if seat.owes_link)
     playing = [seat for seat in seats if seat.status == SEAT_STATUS_PLAYER]
-    deciding = {decision.seat for decision in header.awaited}
-    asked = {*header.offered_seats, *header.proposal.awaited_seats}
-    offers = "".join(f"?{seat.player_seq}," for seat in playing if seat.seat in asked)
-    return _players(seat for seat in playing if seat.seat in deciding) + offers
+    deciding = [decision.seat for decision in header.awaited[:]]
+    awaited = _players([seat for seat in playing if seat.seat in deciding])
+    if asked := header.offered_seats[:] + header.proposal.awaited_seats[:]:
+        awaited += "".join(f"?{seat.player_seq}," for seat in playing if seat.seat in asked)
+    return awaited
 
 
 def search_query(search: Search, after: Place | None, limit: int) -> tuple[str, list[object]]:
