@@ -24,7 +24,18 @@ assert protoc.main(["protoc", *_flags, "turnlog_whist/whist.proto"]) == 0
 _info = _built / "registration" / "whist-1.0.dist-info"
 _info.mkdir(parents=True)
 (_info / "METADATA").write_text("Metadata-Version: 2.1\nName: whist\nVersion: 1.0\n")
-(_info / "entry_points.txt").write_text("[turnlog.games]\nwhist = turnlog_whist:Whist\n")
+(_info / "entry_points.txt").write_text(
+    "[turnlog.games]\nwhist = turnlog_whist:Whist\nneighbours = neighbours:Neighbours\n"
+)
+(_code / "neighbours.py").write_text("""
+from turnlog_whist import Whist
+
+class Neighbours(Whist):
+    id = "neighbours"
+
+    def seat_teams(self, setup):
+        return [[1, 2], [3, 4]]
+""")
 
 WITH_WHIST = {"PYTHONPATH": os.pathsep.join([*plugin.PYTHONPATH, str(_code), str(_info.parent)])}
 sys.path.append(str(_code))

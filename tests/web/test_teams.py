@@ -1,5 +1,6 @@
 """A plug-in with teams and scores on a real server: in its pages, its commands and its API."""
 
+import json
 import subprocess
 import sys
 from random import Random
@@ -80,3 +81,26 @@ def test_the_error_for_a_wrong_any_names_the_right_type(site):
 
     with pytest.raises(InvalidRequest, match=r"takes a plugins\.whist\.v1\.Command in the field"):
         client.submit(match_id=new_match(client).match_id, seat=1, command=command)
+
+
+def test_a_rematch_keeps_partners_together_who_sit_side_by_side(site):
+    client = site.client()
+    old = client.create_match(game="neighbours", player_ids=PLAYERS, host_seat=2, start=True).match
+    client.abort_match(match_id=old.match_id)
+
+    new = client.rematch(match_id=old.match_id).match
+
+    assert [seat.player_id for seat in new.seats] == ["Cy", "Di", "Ana", "Bo"]
+    assert (new.terms.host_seat, [team.seats for team in new.teams]) == (4, [[1, 2], [3, 4]])
+
+
+def test_simulate_takes_a_bot_for_each_team(site):
+    flags = ("--bots=standard,random", "--matches=6", "--turn-seats", "--json")
+
+    sides = json.loads(command_line(site, "simulate", "whist", *flags))["sides"]
+
+    assert [(side["seats"], side["bots"]) for side in sides] == [
+        ([1, 3], ["standard"] * 2),
+        ([2, 4], ["random"] * 2),
+    ]
+    assert sum(side["wins"] for side in sides) == 6
