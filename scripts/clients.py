@@ -1,8 +1,7 @@
-"""Generate the Go, TypeScript and Java code for protos/, with buf and local plug-ins."""
+"""Generate the Go, TypeScript and Java code for protos/. The last two build it themselves."""
 
 import argparse
 import os
-import platform
 import shutil
 import subprocess
 import sys
@@ -18,61 +17,22 @@ GENERATORS = ROOT / "build" / "generators"
 BUF = Path(sys.executable).parent / "buf"
 PAGE_SIGNING = ROOT / "service" / "turnlog" / "web" / "site" / "signing"
 COMPILED = b"// `make clients` compiles this from clients/typescript/src/signing. Do not edit it.\n"
-GOOGLE_PROTOS = ("google/rpc/status.proto", "google/rpc/error_details.proto")
+STATUS_PROTO = "google/rpc/status.proto"
 
 
-def go_generators(client: Path) -> Path:
+def generate_go() -> dict[Path, bytes]:
+    """Each file that clients/go/buf.gen.yaml makes from the public protos."""
+    client = CLIENTS / "go"
     environment = os.environ | {"GOBIN": str(GENERATORS)}
     subprocess.run(["go", "install", "tool"], cwd=client, env=environment, check=True)
-    return GENERATORS
-
-
-def typescript_generators(client: Path) -> Path:
-    installed, wanted = client / "node_modules" / ".package-lock.json", client / "package-lock.json"
-    if not installed.exists() or installed.stat().st_mtime < wanted.stat().st_mtime:
-        subprocess.run(["npm", "ci"], cwd=client, check=True)
-    return client / "node_modules" / ".bin"
-
-
-def java_generators(client: Path) -> Path:
-    system = {"darwin": "osx"}.get(sys.platform, sys.platform)
-    machine = "aarch_64" if platform.machine() in ("arm64", "aarch64") else platform.machine()
-    settings = [
-        f"-Dgenerators.platform={system}-{machine}",
-        f"-DoutputDirectory={GENERATORS}",
-        "-Dmdep.overWriteReleases=true",
-    ]
-    subprocess.run(["mvn", "-B", "-q", "dependency:copy", *settings], cwd=client, check=True)
-    for name in ("protoc", "protoc-gen-grpc-java"):
-        (GENERATORS / name).chmod(0o755)
-    return GENERATORS
-
-
-class Language(NamedTuple):
-    program: str
-    install_generators: Callable[[Path], Path]
-    code_folder: str
-
-
-LANGUAGES = {
-    "go": Language("go", go_generators, "gen"),
-    "typescript": Language("npm", typescript_generators, "src/gen"),
-    "java": Language("mvn", java_generators, "gen"),
-}
-
-
-def generate(name: str) -> dict[Path, bytes]:
-    """Each file that the language's buf.gen.yaml makes from the public protos."""
-    generators = LANGUAGES[name].install_generators(CLIENTS / name)
-    environment = os.environ | {"PATH": f"{generators}{os.pathsep}{os.environ['PATH']}"}
+    environment["PATH"] = f"{GENERATORS}{os.pathsep}{os.environ['PATH']}"
     with tempfile.TemporaryDirectory() as scratch:
         protos, out = Path(scratch, "protos"), Path(scratch, "out")
         shutil.copytree(ROOT / "protos", protos, ignore=shutil.ignore_patterns("storage"))
-        for proto in GOOGLE_PROTOS:
-            (protos / proto).parent.mkdir(parents=True, exist_ok=True)
-            source = distribution("googleapis-common-protos").locate_file(proto)
-            shutil.copyfile(str(source), protos / proto)
-        command = [BUF, "generate", "--template", CLIENTS / name / "buf.gen.yaml", "--output", out]
+        (protos / STATUS_PROTO).parent.mkdir(parents=True)
+        source = distribution("googleapis-common-protos").locate_file(STATUS_PROTO)
+        shutil.copyfile(str(source), protos / STATUS_PROTO)
+        command = [BUF, "generate", "--template", client / "buf.gen.yaml", "--output", out]
         subprocess.run([str(part) for part in command], cwd=protos, env=environment, check=True)
         return files_in(out)
 
@@ -91,13 +51,33 @@ def compile_signing() -> dict[Path, bytes]:
         return {path: COMPILED + code for path, code in files_in(Path(out)).items()}
 
 
-def update(name: str, check: bool) -> None:
-    is_committed = name == "go"
-    replace(
-        name, CLIENTS / name / LANGUAGES[name].code_folder, generate(name), check and is_committed
-    )
-    if name == "typescript":
-        replace(name, PAGE_SIGNING, compile_signing(), check)
+def update_go(check: bool) -> None:
+    replace("go", CLIENTS / "go" / "gen", generate_go(), check)
+
+
+def update_typescript(check: bool) -> None:
+    client = CLIENTS / "typescript"
+    installed, wanted = client / "node_modules" / ".package-lock.json", client / "package-lock.json"
+    if not installed.exists() or installed.stat().st_mtime < wanted.stat().st_mtime:
+        subprocess.run(["npm", "ci"], cwd=client, check=True)
+    subprocess.run(["npm", "run", "--silent", "generate"], cwd=client, check=True)
+    replace("typescript", PAGE_SIGNING, compile_signing(), check)
+
+
+def update_java(check: bool) -> None:
+    subprocess.run(["mvn", "-B", "-q", "generate-sources"], cwd=CLIENTS / "java", check=True)
+
+
+class Language(NamedTuple):
+    program: str
+    update: Callable[[bool], None]
+
+
+LANGUAGES = {
+    "go": Language("go", update_go),
+    "typescript": Language("npm", update_typescript),
+    "java": Language("mvn", update_java),
+}
 
 
 def replace(name: str, folder: Path, fresh: dict[Path, bytes], check: bool) -> None:
@@ -127,7 +107,7 @@ def main() -> None:
             sys.exit(f"The {name} client needs `{program}`. Install it, or name other languages.")
     for name in names:
         try:
-            update(name, arguments.check)
+            LANGUAGES[name].update(arguments.check)
         except subprocess.CalledProcessError as error:
             sys.exit(f"The {name} code was not generated: `{' '.join(error.cmd)}` failed.")
 

@@ -23,7 +23,7 @@ import (
 // A Client has one method for each RPC, and is safe for concurrent use.
 //
 // Each call carries the token, gets a request id if it has none, and is retried while that is safe
-// and may help. It fails with an [*Error]. Play is the bare stream: it carries the token, no more.
+// and may help. It fails with an [*Error].
 type Client struct {
 	turnlogv1.CatalogServiceClient
 	turnlogv1.MatchServiceClient

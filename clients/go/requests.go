@@ -38,8 +38,10 @@ func routed(ctx context.Context, request any) context.Context {
 func withRequestIDs(request any) any {
 	filled := copyOf(request.(proto.Message))
 	giveID(filled)
-	if batch, ok := filled.(*turnlogv1.SubmitBatchRequest); ok {
-		for _, submit := range batch.Requests {
+	if batch, ok := filled.(interface {
+		GetRequests() []*turnlogv1.SubmitRequest
+	}); ok {
+		for _, submit := range batch.GetRequests() {
 			giveID(submit)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
@@ -277,6 +278,6 @@ func setField(request proto.Message, name protoreflect.Name, value proto.Message
 
 // ownError is the error that an honest server would give.
 func ownError(code codes.Code, reason, message, key, value string) *Error {
-	metadata := map[string]string{key: value}
-	return &Error{Code: code, Reason: reason, Rule: metadata["rule"], Message: message, Metadata: metadata, status: status.New(code, message)}
+	s, _ := status.New(code, message).WithDetails(&errdetails.ErrorInfo{Reason: reason, Metadata: map[string]string{key: value}})
+	return errorFrom(s)
 }

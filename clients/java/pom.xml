@@ -44,42 +44,35 @@
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <version>3.14.1</version>
-        <executions>
-          <execution>
-            <id>default-compile</id>
-            <configuration>
-              <compileSourceRoots>
-                <root>${project.basedir}/src/main/java</root>
-                <root>${project.basedir}/gen</root>
-              </compileSourceRoots>
-            </configuration>
-          </execution>
-        </executions>
       </plugin>
-      <!-- `make clients` runs dependency:copy to get the generators that match the libraries. -->
       <plugin>
-        <artifactId>maven-dependency-plugin</artifactId>
-        <version>3.8.1</version>
+        <groupId>io.github.ascopes</groupId>
+        <artifactId>protobuf-maven-plugin</artifactId>
+        <!-- Later versions need Maven 3.9, and Debian 12 has 3.8. -->
+        <version>3.10.3</version>
         <configuration>
-          <artifactItems>
-            <artifactItem>
-              <groupId>com.google.protobuf</groupId>
-              <artifactId>protoc</artifactId>
-              <version>${protobuf.version}</version>
-              <type>exe</type>
-              <classifier>${generators.platform}</classifier>
-              <destFileName>protoc</destFileName>
-            </artifactItem>
-            <artifactItem>
+          <protocVersion>${protobuf.version}</protocVersion>
+          <sourceDirectories>
+            <sourceDirectory>${project.basedir}/../../protos</sourceDirectory>
+          </sourceDirectories>
+          <excludes>
+            <exclude>turnlog/storage/**</exclude>
+          </excludes>
+          <binaryMavenPlugins>
+            <binaryMavenPlugin>
               <groupId>io.grpc</groupId>
               <artifactId>protoc-gen-grpc-java</artifactId>
               <version>${grpc.version}</version>
-              <type>exe</type>
-              <classifier>${generators.platform}</classifier>
-              <destFileName>protoc-gen-grpc-java</destFileName>
-            </artifactItem>
-          </artifactItems>
+            </binaryMavenPlugin>
+          </binaryMavenPlugins>
         </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>generate</goal>
+            </goals>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

@@ -1,6 +1,7 @@
-# Used by `make clients`, which installs the plug-in that package.json pins.
+# Used by generate.mjs.
 version: v2
+clean: true
 plugins:
   - local: protoc-gen-es
-    out: .
+    out: src/gen
     opt: [target=ts, import_extension=js]

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 from typing import NamedTuple
 
-from tests.polyglot.toolchains import building, require, shell, shell_blocks
+from tests.polyglot.toolchains import ROOT, building, require, shell, shell_blocks
 
 PROGRAMS = Path(__file__).parent / "programs"
 
@@ -16,8 +16,8 @@ class Language(NamedTuple):
 
 LANGUAGES = {
     "go": Language(("go",), "main.go"),
-    "typescript": Language(("make", "node", "npm"), "main.mts"),
-    "java": Language(("make", "javac", "mvn"), "src/main/java/Example.java"),
+    "typescript": Language(("node", "npm"), "main.mts"),
+    "java": Language(("javac", "mvn"), "src/main/java/Example.java"),
 }
 
 
@@ -31,9 +31,28 @@ def example(name, folder):
     require(*LANGUAGES[name].needs)
     setup, usage = shell_blocks(f"clients/{name}/README.md")
     build, run = usage.strip().rsplit("\n", 1)
+    scratch = folder.with_name(f"{folder.name}-scratch")
+    clone = fresh_clone(scratch / "clone") if name != "go" else ROOT
     with building(name):
-        shell(setup + build, folder)
+        shell(without_python(scratch / "bin") + setup + build, folder, CHECKOUT=str(clone))
     return Project(folder, build, run)
+
+
+def fresh_clone(folder):
+    """The clients and the protos, with nothing that Git ignores."""
+    listed = shell("git ls-files --cached --others --exclude-standard clients protos", ROOT)
+    for name in filter(lambda name: (ROOT / name).exists(), listed.splitlines()):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(ROOT / name, folder / name)
+    return folder
+
+
+def without_python(folder):
+    """A line of shell after which any use of Python fails."""
+    folder.mkdir(parents=True)
+    for name in ("python", "python3"):
+        (folder / name).symlink_to(shutil.which("false"))
+    return f'export PATH="{folder}:$PATH"\n'
 
 
 def driver(name, example, folder):

@@ -13,9 +13,17 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from tests.polyglot.projects import LANGUAGES
 from tests.polyglot.toolchains import BUILD_SECONDS, ROOT, shell
+from tests.support.playing import start
 from tests.support.relay import Relay
+from turnlog.client import Overloaded
+from turnlog.client.calls import METHODS
+from turnlog.client.errors import status_of
 
 pytestmark = pytest.mark.timeout(BUILD_SECONDS)
+
+PROTOS = "".join(path.read_text("utf-8") for path in ROOT.glob("protos/turnlog/v1/*.proto"))
+RPCS = set(re.findall(r"^  rpc (\w+)", PROTOS, re.MULTILINE))
+LOST_ANSWERS = {("Play", 0, 0), ("WatchMany", 0, 1)}
 
 TOUR = """\
 distinct true
@@ -107,11 +115,58 @@ def test_lost_answers_change_nothing_that_the_caller_sees(
         assert call.headers.get("turnlog-match-id") == getattr(call.request, "match_id", None)
 
 
-def test_the_java_client_has_a_method_for_every_rpc_but_play():
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_batches_play_and_watch_many_lose_and_repeat_nothing(language, driver, new_server):
+    server = new_server("--heartbeat-seconds=0.3")
+    admin = server.client()
+    a, b = (start(admin, script=[4] * 20) for _ in "ab")
+    shed = status_of(Overloaded("Busy.", grpc.StatusCode.RESOURCE_EXHAUSTED, "OVERLOADED"))
+
+    def attempt(call):
+        return [id(each) for each in relay.calls if each.method == call.method].index(id(call))
+
+    def fail_one_item(call, answer):
+        doomed = {("SubmitBatch", 0): 6, ("Play", 1): 20, ("WatchMany", 2): 30}
+        seq = doomed.get((call.method, attempt(call)))
+        for result in getattr(answer, "results", ()):
+            if (result.response.receipt.match_id, result.response.receipt.seq) == (a, seq):
+                result.ClearField("response")
+                result.error.CopyFrom(shed)
+
+    relay = Relay(
+        server.address,
+        loses=lambda call, index: (call.method, attempt(call), index) in LOST_ANSWERS,
+        freezes=lambda call, index: (call.method, attempt(call), index) == ("WatchMany", 1, 1),
+        edits=fail_one_item,
+    )
+    with closing(relay):
+        where = {"TURNLOG_SERVER": f"127.0.0.1:{relay.port}", "TURNLOG_TOKEN": admin.token}
+        project = driver(language)
+        printed = shell(project.run, project.folder, MATCHES=f"{a} {b}", **where)
+
+    def numbers(first, last):
+        return " ".join(map(str, range(first, last + 1)))
+
+    assert printed.splitlines() == [
+        "batch 5 5 6 6 7 7 8 8",
+        f"play {numbers(9, 44)} RULE_REFUSED",
+        f"watch 1 {numbers(1, 45)} over",
+        f"watch 2 {numbers(1, 9)} over",
+        "watch 3 MATCH_NOT_FOUND",
+        "watch 4",
+    ]
+    first, again = relay.requests("SubmitBatch")
+    assert again.requests == first.requests[2::2]
+    assert len(relay.requests("Play")) == 3
+    assert len([messages for messages in relay.requests("WatchMany") if messages]) == 4
+
+
+def test_the_python_client_has_every_rpc():
+    assert {method.path.split("/")[-1] for method in METHODS.values()} == RPCS
+
+
+def test_the_java_client_has_a_method_for_every_rpc():
     """Go and TypeScript get theirs from the generated code."""
-    protos = "".join(path.read_text("utf-8") for path in ROOT.glob("protos/turnlog/v1/*.proto"))
     java = (ROOT / "clients/java/src/main/java/io/turnlog/client/TurnlogClient.java").read_text()
 
-    rpcs = set(re.findall(r"^  rpc (\w+)", protos, re.MULTILINE))
-
-    assert rpcs - set(re.findall(r"Grpc\.get(\w+)Method", java)) == {"Play", "WatchMany"}
+    assert set(re.findall(r"Grpc\.get(\w+)Method", java)) == RPCS

@@ -1,4 +1,5 @@
-"""The Go and Java clients sign, against a real server and against one that lies.
+"""The Go and Java clients sign, against a real server and against one that lies. TypeScript joins
+in where its own tests do not reach.
 
 The program under test makes a new client for each call, so all that it knows is in its folder.
 """
@@ -12,7 +13,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.polyglot.projects import PROGRAMS
+from tests.polyglot.projects import LANGUAGES, PROGRAMS
 from tests.polyglot.toolchains import BUILD_SECONDS, ROOT, environment, require, shell
 from tests.support.dishonest import PASS, ROLL
 from tests.support.lying_front import LyingFront, refusal
@@ -20,12 +21,14 @@ from tests.support.playing import clock, eventually, join_and_start, joined_lobb
 from tests.support.relay import Relay
 from turnlog.audit.signing import Signer
 from turnlog.client.calls import METHODS
+from turnlog.client.errors import from_status
 from turnlog.client.signing.seat import Seat
 from turnlog.v1 import match_service_pb2 as pb
 
 pytestmark = pytest.mark.timeout(BUILD_SECONDS)
 
 BY_NAME = {m.request.DESCRIPTOR.name.removesuffix("Request"): m for m in METHODS.values()}
+IN_EVERY_LANGUAGE = pytest.mark.parametrize("program", LANGUAGES, indirect=True)
 
 
 class Failed(Exception):
@@ -215,16 +218,39 @@ def test_a_player_comes_back_and_a_lost_device_is_replaced(device, server, clien
     assert (seat.signed_entries, seat.entries_by_later_keys) == (2, 1)
 
 
-def test_a_player_who_was_put_out_does_not_play_on_unsigned(device, client):
+@IN_EVERY_LANGUAGE
+@pytest.mark.parametrize("call", ["submit_batch", "play"])
+def test_a_batch_and_a_stream_are_signed(device, server, call):
+    players = device()
+    match = {"match_id": join_and_start(players)}
+    moves = [(1, ROLL), (2, ROLL), (1, PASS), (2, ROLL)]
+
+    requests = [match | {"seat": seat, "command": command} for seat, command in moves]
+    results = getattr(players, call)(requests=requests).results
+
+    assert [result.response.receipt.seq for result in results] == [8, 0, 9, 10]
+    assert from_status(results[1].error).reason == "RULE_REFUSED"
+    assert len({result.request_id for result in results}) == 4
+    seats = verdict_on(server, **match, referee=True).seats
+    assert [(seat.signed_entries, seat.dice_by_own_link) for seat in seats] == [(3, 1), (2, 1)]
+
+
+@IN_EVERY_LANGUAGE
+@pytest.mark.parametrize("seats", [[1], [1, 2]])
+def test_a_player_who_was_put_out_does_not_play_on_unsigned(device, client, seats):
     player = device()
     match = {"match_id": joined_lobby(client)}
-    player.enrol_key(**match, seat=1)
+    for seat in seats:
+        player.enrol_key(**match, seat=seat)
     client.update_seat(**match, seat=1, remove=True)
     client.join_match(**match, player_id="impostor")
-    client.start_match(**match)
+    player.start_match(**match)
 
     with pytest.raises(Failed, match="GEN-32"):
         player.submit(**match, seat=1, command=ROLL)
+    for call in (player.submit_batch, player.play):
+        [result] = call(requests=[match | {"seat": 1, "command": ROLL}]).results
+        assert from_status(result.error).rule == "GEN-32"
     client.submit(**match, seat=1, command=ROLL)
 
 

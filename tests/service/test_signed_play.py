@@ -20,11 +20,12 @@ from tests.support.playing import (
 from tests.support.plugin import GAMES, PAPER, ROCK, first_to, throw
 from turnlog.audit.reading import read_record, receipt_from_json
 from turnlog.audit.verify import verify
-from turnlog.client import AsyncClient, InvalidRequest, RuleRefused
+from turnlog.client import AsyncClient, InvalidRequest, RuleRefused, response_of
 from turnlog.client.signing.keystore import Keystore
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1 import verdict_pb2 as pb
 from turnlog.v1.envelope_pb2 import Command
+from turnlog.v1.match_service_pb2 import SubmitRequest
 
 ROLL, RESIGN = Command(machi_koro={"roll": {}}), Command(resign={})
 PASS = Command(machi_koro={"buy_nothing": {}})
@@ -300,3 +301,44 @@ def test_a_refused_join_leaves_no_key_and_a_retried_one_keeps_its_key(signer, ke
     assert first.receipt.hash == again.receipt.hash
     assert folder.read().public_key == first.match.seats[1].public_key
     assert (folder.path / "seat.json").stat().st_mode & 0o077 == 0
+
+
+def sent_by(way, server, keys, requests):
+    async def asynchronously():
+        async with AsyncClient(server.address, data=server.data, seat_keys=keys) as client:
+            if way == "async batch":
+                return await client.submit_batch(requests)
+            async with client.play() as stream:
+                for request in requests:
+                    stream.send(request)
+                return [await stream.receive() for _ in requests]
+
+    if way.startswith("async"):
+        return asyncio.run(asynchronously())
+    if way == "batch":
+        return server.client(seat_keys=keys).submit_batch(requests)
+    with server.client(seat_keys=keys).play() as stream:
+        for request in requests:
+            stream.send(request)
+        return [stream.receive() for _ in requests]
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize("way", ["batch", "play", "async batch", "async play"])
+def test_a_batch_and_a_stream_are_signed_and_never_sent_unsigned(server, client, signer, keys, way):
+    signed, lost = join_and_start(signer), joined_lobby(client)
+    signer.enrol_key(match_id=lost, seat=1)
+    client.update_seat(match_id=lost, seat=1, remove=True)
+    client.join_match(match_id=lost, player_id="impostor")
+    client.start_match(match_id=lost)
+    moves = [(signed, 1, ROLL), (lost, 1, ROLL), (signed, 1, PASS), (signed, 2, ROLL)]
+    requests = [SubmitRequest(match_id=id_, seat=n, command=command) for id_, n, command in moves]
+
+    results = sent_by(way, server, keys, requests)
+
+    assert [result.response.receipt.seq for result in results] == [8, 0, 9, 10]
+    with refused("GEN-32"):
+        response_of(results[1])
+    seats = verdict_on(server, signed, referee=True).seats
+    assert [(seat.signed_entries, seat.dice_by_own_link) for seat in seats] == [(3, 1), (2, 1)]
+    assert not any(request.request_id or request.HasField("signed") for request in requests)

@@ -3,11 +3,10 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
-from google.rpc.error_details_pb2 import ErrorInfo
-from google.rpc.status_pb2 import Status
 
 from turnlog.client import RuleRefused, TurnlogError
 from turnlog.client.calls import METHODS
+from turnlog.client.errors import status_of
 
 _BY_PATH = {method.path: method for method in METHODS.values()}
 
@@ -42,9 +41,7 @@ class LyingFront(grpc.GenericRpcHandler):
                 self.lie(request)
                 return self.behind._call(method, request).SerializeToString()
             except TurnlogError as error:
-                status = Status(code=error.code.value[0], message=error.message)
-                status.details.add().Pack(ErrorInfo(reason=error.reason, metadata=error.metadata))
-                details = ("grpc-status-details-bin", status.SerializeToString())
+                details = ("grpc-status-details-bin", status_of(error).SerializeToString())
                 context.set_trailing_metadata([details])
                 return context.abort(error.code, error.message)
 

@@ -28,11 +28,12 @@ class Relay(grpc.GenericRpcHandler):
 
     `loses(call, index)` is asked once the server has sent each answer of a call. If it is true,
     the client gets UNAVAILABLE in that answer's place. If `freezes` is true, it gets nothing more
-    on that call, while its pings are still answered.
+    on that call, while its pings are still answered. `edits(call, answer)` may change an answer.
+    A two-way call's `request` is the list of its messages so far.
     """
 
-    def __init__(self, target, loses=never, credentials=None, freezes=never):
-        self.calls = []
+    def __init__(self, target, loses=never, credentials=None, freezes=never, edits=None):
+        self.calls, self._edits = [], edits
         self._target, self._loses, self._freezes = target, loses, freezes
         self._server = grpc.server(ThreadPoolExecutor(8), handlers=[self])
         if credentials:
@@ -52,13 +53,25 @@ class Relay(grpc.GenericRpcHandler):
         method = descriptor_pool.Default().FindMethodByName(name)
         headers = {key: value for key, value in details.invocation_metadata if key in FORWARDED}
 
-        def forward(data, context):
-            request = message_factory.GetMessageClass(method.input_type).FromString(data)
-            call = Call(method.name, headers, request)
+        parse = message_factory.GetMessageClass(method.input_type).FromString
+
+        def noted(messages, call):
+            with suppress(grpc.RpcError):
+                for data in messages:
+                    call.request.append(parse(data))
+                    yield data
+
+        def forward(messages, context):
+            if method.client_streaming:
+                call = Call(method.name, headers, [])
+                messages = noted(messages, call)
+            else:
+                call = Call(method.name, headers, parse(data := next(messages)))
+                messages = iter([data])
             self.calls.append(call)
             options = [("grpc.use_local_subchannel_pool", 1)]
             with grpc.insecure_channel(self._target, options) as channel:
-                answers = channel.unary_stream(details.method)(data, metadata=[*headers.items()])
+                answers = channel.stream_stream(details.method)(messages, None, [*headers.items()])
                 ended = threading.Event()
                 context.add_callback(answers.cancel)
                 context.add_callback(ended.set)
@@ -71,12 +84,17 @@ class Relay(grpc.GenericRpcHandler):
                             return
                         if index == 0:
                             context.send_initial_metadata(answers.initial_metadata())
-                        yield answer
+                        yield self._edited(call, method, answer) if self._edits else answer
                 except grpc.RpcError as error:
                     context.set_trailing_metadata(error.trailing_metadata() or ())
                     context.abort(error.code(), error.details())
 
-        return grpc.unary_stream_rpc_method_handler(forward)
+        return grpc.stream_stream_rpc_method_handler(forward)
+
+    def _edited(self, call, method, data):
+        answer = message_factory.GetMessageClass(method.output_type).FromString(data)
+        self._edits(call, answer)
+        return answer.SerializeToString()
 
 
 class Cable:

@@ -10,12 +10,12 @@ export interface ClientOptions extends CommonOptions {
   url: string;
 }
 
-/** Makes a client of the HTTP port. It has every RPC but `play`, which a browser cannot carry. */
-export function createClient(options: ClientOptions): Omit<Client, "play"> {
+/** Makes a client of the HTTP port. It lacks `play` and `watchMany`, which a browser cannot carry. */
+export function createClient(options: ClientOptions): Omit<Client, "play" | "watchMany"> {
   if (!/^https?:\/\/[^/?#]+[^?#]*$/.test(options.url)) {
     throw new TypeError(`Give the HTTP port as a URL, not as ${JSON.stringify(options.url)}.`);
   }
-  const { play: _, ...client } = clientOver(options, browserStore, (admit) => {
+  const { play: _, watchMany: __, ...client } = clientOver(options, browserStore, (admit) => {
     const closing = new AbortController();
     const endOnClose: Interceptor = (next) => (request) =>
       next({ ...request, signal: AbortSignal.any([request.signal, closing.signal]) });

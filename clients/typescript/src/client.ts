@@ -8,6 +8,7 @@ import {
   type Transport,
   createClient as createStub,
 } from "@connectrpc/connect";
+import { Unanswered, submitAll } from "./commands.js";
 import { AdminService } from "./gen/turnlog/v1/admin_service_pb.js";
 import {
   AuditService,
@@ -23,6 +24,8 @@ import { joined } from "./signing/formats.js";
 import type { SeatStore } from "./signing/protocol.js";
 import type { KeptReceipt } from "./signing/seat.js";
 import { resuming } from "./streams.js";
+import { twoWay } from "./two_way.js";
+import { OpenWatches } from "./watches.js";
 
 export interface CommonOptions {
   token: string;
@@ -53,8 +56,7 @@ export interface Client extends Calls, SeatKeys {}
  * One method for each RPC. Each call carries the token, gets a request id if it has none, and is
  * retried while that is safe and may help. It fails with a `TurnlogError`.
  *
- * `watch` and `readLog` resume when the connection breaks or the heartbeats stop. `play` is the
- * bare stream: it carries the token, no more.
+ * The streams go on where they were when the connection breaks or the heartbeats stop.
  */
 export interface Calls
   extends Stub<typeof CatalogService>,
@@ -121,6 +123,10 @@ function callsOver(options: CommonOptions, connect: (admit: Interceptor) => Conn
         next.afterSeq = last.receipt.seq;
         next.afterHash = last.receipt.hash;
       }),
+
+    submitBatch: (request, call = {}) => submitAll(policy, matches.submitBatch, request, call),
+    play: (requests, call = {}) => twoWay(policy, matches.play, requests, call, new Unanswered()),
+    watchMany: (requests, call = {}) => twoWay(policy, matches.watchMany, requests, call, new OpenWatches()),
 
     readLog: (request, call = {}) =>
       resuming(policy, audit.readLog, copyOf(ReadLogRequestSchema, request), call, (next, last) => {

@@ -1,8 +1,10 @@
-import { anyUnpack } from "@bufbuild/protobuf/wkt";
+import { create } from "@bufbuild/protobuf";
+import { anyPack, anyUnpack } from "@bufbuild/protobuf/wkt";
 import { Code, ConnectError } from "@connectrpc/connect";
 import { type ErrorInfo, ErrorInfoSchema } from "./gen/google/rpc/error_details_pb.js";
+import { type Status, StatusSchema } from "./gen/google/rpc/status_pb.js";
 import type { ErrorReason } from "./gen/turnlog/v1/errors_pb.js";
-import type { SubmitResponse, SubmitResult } from "./gen/turnlog/v1/match_service_pb.js";
+import type { SubmitResponse, SubmitResult, WatchResponse, WatchResult } from "./gen/turnlog/v1/match_service_pb.js";
 
 /** Why the server failed a call. A later server may add reasons. */
 export type Reason = Exclude<keyof typeof ErrorReason, "UNSPECIFIED">;
@@ -40,14 +42,26 @@ export class TurnlogError extends Error {
   }
 }
 
-/** Unwraps one result of `submitBatch` or `play`. Throws what `submit` would have. */
-export function responseOf({ error, response }: SubmitResult): SubmitResponse {
-  if (response) return response;
+/** Unwraps one result of `submitBatch`, `play` or `watchMany`. Throws what `submit` or `watch` would have. */
+export function responseOf(result: WatchResult): WatchResponse;
+export function responseOf(result: SubmitResult): SubmitResponse;
+export function responseOf(result: SubmitResult | WatchResult): SubmitResponse | WatchResponse {
+  if (result.response) return result.response;
+  throw errorIn(result) ?? new TurnlogError("The result is empty.", Code.Unknown);
+}
+
+export function errorIn({ error }: { error?: Status }): TurnlogError | undefined {
   const info = error?.details.map((detail) => anyUnpack(detail, ErrorInfoSchema)).find(Boolean);
-  throw new TurnlogError(error?.message ?? "The result is empty.", error?.code ?? Code.Unknown, info);
+  return error && new TurnlogError(error.message, error.code, info);
+}
+
+export function statusOf({ code, message, reason, metadata }: TurnlogError): Status {
+  const details = reason ? [anyPack(ErrorInfoSchema, create(ErrorInfoSchema, { reason, metadata }))] : [];
+  return create(StatusSchema, { code, message, details });
 }
 
 export function errorFrom(cause: unknown): TurnlogError {
+  if (cause instanceof TurnlogError) return cause;
   const error = ConnectError.from(cause);
   const [info] = error.findDetails(ErrorInfoSchema);
   const code = !info && isBrokenConnection(error) ? Code.Unavailable : error.code;

@@ -9,7 +9,7 @@ import {
   toBinary,
 } from "@bufbuild/protobuf";
 import type { CallOptions } from "@connectrpc/connect";
-import { SubmitBatchRequestSchema } from "./gen/turnlog/v1/match_service_pb.js";
+import { PlayRequestSchema, SubmitBatchRequestSchema } from "./gen/turnlog/v1/match_service_pb.js";
 import { randomHex } from "./signing/formats.js";
 
 export function fitsHeader(value: unknown): value is string {
@@ -32,5 +32,14 @@ export function copyOf<D extends DescMessage>(schema: D, init: MessageInitShape<
 
 export function giveIds(request: Message): void {
   if ("requestId" in request) request.requestId ||= randomHex(16);
-  if (isMessage(request, SubmitBatchRequestSchema)) request.requests.forEach(giveIds);
+  if (isMessage(request, SubmitBatchRequestSchema) || isMessage(request, PlayRequestSchema)) {
+    request.requests.forEach(giveIds);
+  }
+}
+
+/** This many of the largest commands or watches still fit in one message. */
+const GROUP = 100;
+
+export function inGroups<T>(items: T[]): T[][] {
+  return Array.from({ length: Math.ceil(items.length / GROUP) }, (_, n) => items.slice(n * GROUP, (n + 1) * GROUP));
 }

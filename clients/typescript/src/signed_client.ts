@@ -4,7 +4,7 @@ import { type DescMessage, type MessageInitShape, type MessageShape, create, toB
 import { timestampMs } from "@bufbuild/protobuf/wkt";
 import { type CallOptions, Code } from "@connectrpc/connect";
 import type { Calls, SeatKeys } from "./client.js";
-import { TurnlogError } from "./errors.js";
+import { TurnlogError, statusOf } from "./errors.js";
 import { CommandSchema } from "./gen/turnlog/v1/envelope_pb.js";
 import { EnrolmentSchema, ProposalKind, type Receipt, SignedSchema } from "./gen/turnlog/v1/log_pb.js";
 import * as pb from "./gen/turnlog/v1/match_service_pb.js";
@@ -102,7 +102,25 @@ export function signing(plain: Calls, store: SeatStore, options: Options): Calls
     };
   }
 
-  return {
+  /** A signature names the entry before, so each command waits for the last one's answer. */
+  async function submitEach(requests: pb.SubmitRequest[], options?: CallOptions): Promise<pb.SubmitResult[]> {
+    const results: pb.SubmitResult[] = [];
+    let failure: TurnlogError | undefined;
+    for (const request of requests) {
+      const result = create(pb.SubmitResultSchema, { requestId: request.requestId });
+      try {
+        if (failure?.retryable) throw failure; // The retries have run out.
+        result.response = await client.submit(request, options);
+      } catch (error) {
+        if (!(error instanceof TurnlogError)) throw error;
+        result.error = statusOf((failure = error));
+      }
+      results.push(result);
+    }
+    return results;
+  }
+
+  const client: Calls & SeatKeys = {
     ...plain,
     getMatch: looking<typeof pb.GetMatchRequestSchema, pb.GetMatchResponse>(plain.getMatch),
     getView: looking<typeof pb.GetViewRequestSchema, pb.GetViewResponse>(plain.getView),
@@ -134,6 +152,18 @@ export function signing(plain: Calls, store: SeatStore, options: Options): Calls
       };
     }),
 
+    async submitBatch(init, options) {
+      const results = await submitEach(prepared(pb.SubmitBatchRequestSchema, init).requests, options);
+      return create(pb.SubmitBatchResponseSchema, { results });
+    },
+
+    async *play(messages, options) {
+      for await (const init of messages) {
+        const results = await submitEach(prepared(pb.PlayRequestSchema, init).requests, options);
+        yield create(pb.PlayResponseSchema, { results });
+      }
+    },
+
     async *watch(init, options) {
       const request = copyOf(pb.WatchRequestSchema, init);
       request.withHeaderBytes = true;
@@ -148,4 +178,5 @@ export function signing(plain: Calls, store: SeatStore, options: Options): Calls
     newKey: (matchId) => play.newKey(matchId),
     receipts: async (matchId) => (await play.seats(matchId)).flatMap(({ receipts, conflicting }) => receipts.concat(conflicting ?? [])),
   };
+  return client;
 }

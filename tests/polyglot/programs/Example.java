@@ -10,9 +10,13 @@ import java.lang.reflect.InvocationTargetException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Scanner;
+import java.util.StringJoiner;
+import java.util.TreeMap;
 
 /** The Java side of test_clients.py, test_signing_clients.py and test_table.py. */
 public class Example {
@@ -21,6 +25,9 @@ public class Example {
       sit(System.getenv("MATCH"));
     } else if (System.getenv("SEAT_KEYS") != null) {
       obey();
+    } else if (System.getenv("MATCHES") != null) {
+      var matches = System.getenv("MATCHES").split(" ");
+      streams(matches[0], matches[1]);
     } else {
       tour();
     }
@@ -65,6 +72,73 @@ public class Example {
     }
   }
 
+  /** The nth move of a match in which each seat rolls and buys nothing. */
+  static SubmitRequest move(String matchId, int n) {
+    var move = SubmitRequest.newBuilder().setMatchId(matchId).setSeat(n / 2 % 2 + 1);
+    var command = move.getCommandBuilder().getMachiKoroBuilder();
+    var unused = n % 2 == 0 ? command.getRollBuilder() : command.getBuyNothingBuilder();
+    return move.build();
+  }
+
+  static String outcomes(List<SubmitResult> results) {
+    var words = new StringJoiner(" ");
+    for (var result : results) {
+      try {
+        words.add("" + TurnlogClient.responseOf(result).getReceipt().getSeq());
+      } catch (TurnlogException error) {
+        words.add(error.getReason());
+      }
+    }
+    return words.toString();
+  }
+
+  static List<SubmitResult> playAll(TurnlogClient client, List<SubmitRequest> requests) {
+    var stream = client.play();
+    requests.forEach(stream::send);
+    var results = requests.stream().map(request -> stream.receive()).toList();
+    stream.close();
+    failure(stream::receive);
+    return results;
+  }
+
+  static void streams(String a, String b) {
+    var client = connect().build();
+    var batch = SubmitBatchRequest.newBuilder();
+    for (int n = 0; n < 4; n++) {
+      batch.addRequests(move(a, n)).addRequests(move(b, n));
+    }
+    say("batch", outcomes(client.submitBatch(batch.build()).getResultsList()));
+
+    var watches = client.watchMany();
+    var seen = new TreeMap<Long, String>();
+    for (var id : List.of(a, b, "nothing", a)) {
+      seen.put(watches.start(WatchRequest.newBuilder().setMatchId(id).setAfterSeq(0).build()), "");
+    }
+    watches.stop(seen.lastKey());
+
+    var moves = new ArrayList<SubmitRequest>();
+    for (int n = 4; n < 40; n++) {
+      moves.add(move(a, n));
+    }
+    moves.add(move(b, 2));
+    say("play", outcomes(playAll(client, moves)));
+    for (var id : List.of(a, b)) {
+      client.abortMatch(AbortMatchRequest.newBuilder().setMatchId(id).build());
+    }
+    for (int ended = 0; ended < 3; ) {
+      var result = watches.receive();
+      var response = result.getResponse();
+      var word = response.hasUpdate() ? " " + response.getReceipt().getSeq() : "";
+      if (result.hasError() || response.hasOver()) {
+        ended++;
+        Runnable unwrap = () -> TurnlogClient.responseOf(result);
+        word = result.hasError() ? " " + failure(unwrap).getReason() : " over";
+      }
+      seen.merge(result.getWatchId(), word, String::concat);
+    }
+    seen.forEach((id, words) -> say("watch", id + words));
+  }
+
   /** Makes the call on each line of input, and prints how it went. */
   static void obey() {
     for (var lines = new Scanner(System.in); lines.hasNextLine(); ) {
@@ -95,6 +169,10 @@ public class Example {
           return new byte[0];
         }
       }
+    }
+    if (request instanceof PlayRequest play) {
+      var results = playAll(client, play.getRequestsList());
+      return PlayResponse.newBuilder().addAllResults(results).build().toByteArray();
     }
     var method = Character.toLowerCase(name.charAt(0)) + name.substring(1);
     try {

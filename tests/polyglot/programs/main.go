@@ -7,12 +7,14 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 	"log"
 	"os"
 	"reflect"
 	"strings"
 
 	"google.golang.org/grpc/credentials"
+	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
 	"turnlog"
@@ -26,6 +28,8 @@ func main() {
 		sit(matchID)
 	} else if os.Getenv("SEAT_KEYS") != "" {
 		obey()
+	} else if matches := strings.Fields(os.Getenv("MATCHES")); len(matches) > 0 {
+		streams(matches[0], matches[1])
 	} else {
 		tour()
 	}
@@ -66,6 +70,89 @@ func sit(matchID string) {
 	}
 }
 
+// move gives the nth move of a match in which each seat rolls and buys nothing.
+func move(matchID string, n int) *pb.SubmitRequest {
+	kind := []string{"roll", "buyNothing"}[n%2]
+	request := &pb.SubmitRequest{MatchId: matchID, Seat: int32(n/2%2 + 1), Command: &pb.Command{}}
+	must(0, protojson.Unmarshal([]byte(`{"machiKoro": {"`+kind+`": {}}}`), request.Command))
+	return request
+}
+
+func outcomes(results []*pb.SubmitResult) (words []any) {
+	for _, result := range results {
+		if response, err := turnlog.ResponseOf(result); err == nil {
+			words = append(words, response.Receipt.Seq)
+		} else {
+			words = append(words, failure(nil, err).Reason)
+		}
+	}
+	return words
+}
+
+func playAll(client *turnlog.Client, requests []*pb.SubmitRequest) (results []*pb.SubmitResult, err error) {
+	stream := must(client.Play(ctx))
+	go func() {
+		for _, request := range requests {
+			stream.Send(&pb.PlayRequest{Requests: []*pb.SubmitRequest{request}})
+		}
+		stream.CloseSend()
+	}()
+	for {
+		response, err := stream.Recv()
+		if err == io.EOF {
+			return results, nil
+		} else if err != nil {
+			return nil, err
+		}
+		results = append(results, response.Results...)
+	}
+}
+
+func streams(a, b string) {
+	client := connect()
+	batch := &pb.SubmitBatchRequest{}
+	for n := range 4 {
+		batch.Requests = append(batch.Requests, move(a, n), move(b, n))
+	}
+	fmt.Println(append([]any{"batch"}, outcomes(must(client.SubmitBatch(ctx, batch)).Results)...)...)
+
+	watches, seen := must(client.WatchMany(ctx)), [][]any{}
+	for i, id := range []string{a, b, "nothing", a} {
+		start := &pb.WatchStart{WatchId: int64(10 * i), Request: &pb.WatchRequest{MatchId: id, AfterSeq: proto.Int64(0)}}
+		must(0, watches.Send(&pb.WatchManyRequest{Start: []*pb.WatchStart{start}}))
+		seen = append(seen, []any{"watch", i + 1})
+	}
+	if watches.Send(&pb.WatchManyRequest{Start: []*pb.WatchStart{{WatchId: 10}}}) == nil {
+		log.Fatal("An id was used twice.")
+	}
+	must(0, watches.Send(&pb.WatchManyRequest{Stop: []int64{30}}))
+	must(0, watches.CloseSend())
+
+	var moves []*pb.SubmitRequest
+	for n := 4; n < 40; n++ {
+		moves = append(moves, move(a, n))
+	}
+	fmt.Println(append([]any{"play"}, outcomes(must(playAll(client, append(moves, move(b, 2)))))...)...)
+	for _, id := range []string{a, b} {
+		must(client.AbortMatch(ctx, &pb.AbortMatchRequest{MatchId: id}))
+	}
+	for message, err := watches.Recv(); err != io.EOF; message, err = watches.Recv() {
+		for _, result := range must(message, err).Results {
+			words := &seen[result.WatchId/10]
+			if response, err := turnlog.WatchResponseOf(result); err != nil {
+				*words = append(*words, failure(nil, err).Reason)
+			} else if response.GetUpdate() != nil {
+				*words = append(*words, response.Receipt.Seq)
+			} else if response.GetOver() != nil {
+				*words = append(*words, "over")
+			}
+		}
+	}
+	for _, words := range seen {
+		fmt.Println(words...)
+	}
+}
+
 // obey makes the call on each line of input, and prints how it went.
 func obey() {
 	exposed := turnlog.WithLinkExposed(func(message string) { fmt.Println("exposed", message) })
@@ -90,6 +177,11 @@ func obey() {
 func call(client *turnlog.Client, name string, data []byte) ([]byte, error) {
 	if name == "NewKey" {
 		return client.NewKey(string(data))
+	}
+	if play := (&pb.PlayRequest{}); name == "Play" {
+		must(0, proto.Unmarshal(data, play))
+		results, err := playAll(client, play.Requests)
+		return must(proto.Marshal(&pb.PlayResponse{Results: results})), err
 	}
 	method := reflect.ValueOf(client).MethodByName(name)
 	request := reflect.New(method.Type().In(1).Elem())

@@ -1,6 +1,9 @@
-// The TypeScript side of test_clients.py and test_table.py.
+// The TypeScript side of test_clients.py, test_signing_clients.py and test_table.py.
 import { readFileSync, writeFileSync } from "node:fs";
-import { type ClientOptions, TurnlogError, createClient, responseOf } from "@turnlog/client";
+import { createInterface } from "node:readline";
+import { create, fromBinary, toBinary } from "@bufbuild/protobuf";
+import * as turnlog from "@turnlog/client";
+import { type Client, type ClientOptions, TurnlogError, createClient, responseOf } from "@turnlog/client";
 import type { Command } from "@turnlog/client/gen/machi_koro/v1/machi_koro_pb";
 import { RollSchema } from "@turnlog/client/gen/machi_koro/v1/machi_koro_pb";
 
@@ -38,6 +41,81 @@ async function sit(matchId: string) {
     }
   }
   client.close();
+}
+
+/** The nth move of a match in which each seat rolls and buys nothing. */
+function nthMove(matchId: string, n: number) {
+  const kind = n % 2 ? ({ case: "buyNothing", value: {} } as const) : ({ case: "roll", value: {} } as const);
+  const seat = (Math.floor(n / 2) % 2) + 1;
+  return create(turnlog.SubmitRequestSchema, { matchId, seat, command: { game: { case: "machiKoro", value: { kind } } } });
+}
+
+const outcomes = (results: turnlog.SubmitResult[]) =>
+  Promise.all(results.map(async (each) => each.response?.receipt!.seq ?? (await failure(() => responseOf(each))).reason));
+
+async function* each<T>(items: T[]) {
+  yield* items;
+}
+
+async function playAll(client: Client, requests: turnlog.SubmitRequest[]) {
+  const results: turnlog.SubmitResult[] = [];
+  for await (const message of client.play(each(requests.map((one) => ({ requests: [one] }))))) {
+    results.push(...message.results);
+  }
+  return results;
+}
+
+async function streams([a, b]: string[]) {
+  const client = connect();
+  const requests = [0, 1, 2, 3].flatMap((n) => [nthMove(a, n), nthMove(b, n)]);
+  say("batch", ...(await outcomes((await client.submitBatch({ requests })).results)));
+  const moves = Array.from({ length: 36 }, (_, n) => nthMove(a, n + 4));
+  say("play", ...(await outcomes(await playAll(client, [...moves, nthMove(b, 2)]))));
+
+  const start = [a, b, "nothing", a].map((matchId, n) => ({ watchId: BigInt(10 * n), request: { matchId, afterSeq: 0n } }));
+  const seen: unknown[][] = start.map(() => []);
+  async function* changes() {
+    yield* [{ start: start.slice(3) }, { stop: [30n] }];
+    await Promise.all([a, b].map((matchId) => client.abortMatch({ matchId })));
+    yield { start: start.slice(0, 3) };
+  }
+  for await (const { results } of client.watchMany(changes())) {
+    for (const result of results) {
+      const words = seen[Number(result.watchId) / 10];
+      if (result.error) words.push((await failure(() => responseOf(result))).reason);
+      else if (responseOf(result).kind.case === "update") words.push(responseOf(result).receipt!.seq);
+      else if (responseOf(result).kind.case === "over") words.push("over");
+    }
+  }
+  seen.forEach((words, n) => say("watch", n + 1, ...words));
+
+  async function* faulty(): AsyncGenerator<{}> {
+    throw new RangeError("The caller's own.");
+  }
+  const own = await failure(() => client.watchMany(faulty())[Symbol.asyncIterator]().next());
+  if (!(own instanceof RangeError)) throw own;
+  client.close();
+}
+
+/** Makes the call on each line of input, and prints how it went. */
+async function obey() {
+  const onLinkExposed = (message: string) => say("exposed", message);
+  for await (const line of createInterface({ input: process.stdin })) {
+    const [server, token, seatKeys, name, hex] = line.split(" ");
+    const client = createClient({ server, token, seatKeys, onLinkExposed });
+    const [schemas, methods] = [turnlog, client] as any[];
+    const request: any = fromBinary(schemas[`${name}RequestSchema`], Buffer.from(hex, "hex"));
+    try {
+      const response =
+        name === "Play"
+          ? create(turnlog.PlayResponseSchema, { results: await playAll(client, request.requests) })
+          : await methods[name[0].toLowerCase() + name.slice(1)](request);
+      say("ok", Buffer.from(toBinary(schemas[`${name}ResponseSchema`], response)).toString("hex"));
+    } catch (error) {
+      say(...(error instanceof TurnlogError ? ["refused", error.reason, error.rule] : ["failed", error]));
+    }
+    client.close();
+  }
 }
 
 async function tour() {
@@ -81,4 +159,6 @@ async function tour() {
   say("no token", (await failure(() => connect({ token: " " }))) instanceof TypeError);
 }
 
-await (env.MATCH ? sit(env.MATCH) : tour());
+if (env.MATCH) await sit(env.MATCH);
+else if (env.MATCHES) await streams(env.MATCHES.split(" "));
+else await (env.SEAT_KEYS ? obey() : tour());

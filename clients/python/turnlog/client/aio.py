@@ -8,11 +8,11 @@ import grpc
 
 from turnlog.client import calls
 from turnlog.client.aio_streams import AsyncPlayStream as AsyncPlayStream
-from turnlog.client.aio_streams import AsyncWatchManyStream
+from turnlog.client.aio_streams import AsyncSigningPlayStream, AsyncWatchManyStream
 from turnlog.client.calls import Calls, Method, Resumable, Retries, give_id
 from turnlog.client.errors import TurnlogError
 from turnlog.client.heartbeats import fell_silent, read_within, silence_limit
-from turnlog.client.pending import PendingBatch
+from turnlog.client.pending import PendingBatch, with_id
 from turnlog.client.signing.protocol import Steps, advance
 from turnlog.v1.audit_service_pb2 import ExportRecordRequest
 from turnlog.v1.match_service_pb2 import SubmitRequest, SubmitResult, WatchRequest
@@ -34,6 +34,10 @@ class AsyncClient(Calls):
 
     async def submit_batch(self, requests: Iterable[SubmitRequest]) -> list[SubmitResult]:
         """One result for each request. `response_of` unwraps it."""
+        if self._signing is not None:
+            steps = self._signing.batch([with_id(request) for request in requests])
+            results: list[SubmitResult] = await self._run(steps)
+            return results
         batch, retries = PendingBatch(requests), Retries(self)
         while error := batch.take((await self._call(calls.SUBMIT_BATCH, batch.request())).results):
             try:
@@ -43,6 +47,8 @@ class AsyncClient(Calls):
         return batch.results
 
     def play(self) -> AsyncPlayStream:
+        if self._signing is not None:
+            return AsyncSigningPlayStream(self.submit_batch)
         return AsyncPlayStream(self)
 
     def watch_many(self) -> AsyncWatchManyStream:

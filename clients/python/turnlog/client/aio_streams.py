@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from itertools import count
 from typing import Any, Self, TypeVar
 
@@ -75,6 +75,38 @@ class AsyncPlayStream:
         self._writer = asyncio.create_task(
             _write(self._call, self._unsent, self._more, next_message)
         )
+
+
+class AsyncSigningPlayStream(AsyncPlayStream):
+    """With `seat_keys`, each command is signed and submitted once the last has its answer."""
+
+    def __init__(
+        self, submit_batch: Callable[[list[SubmitRequest]], Awaitable[list[SubmitResult]]]
+    ) -> None:
+        self._waiting = asyncio.Queue[SubmitRequest]()
+        self._answered = asyncio.Queue[SubmitResult | None]()
+        self._writer = asyncio.create_task(self._submit_each(submit_batch))
+        self._writer.add_done_callback(lambda _: self._answered.put_nowait(None))
+
+    def send(self, request: SubmitRequest) -> None:
+        self._waiting.put_nowait(with_id(request))
+
+    async def receive(self) -> SubmitResult:
+        if (result := await self._answered.get()) is not None:
+            return result
+        self._answered.put_nowait(None)
+        if not self._writer.cancelled():
+            self._writer.result()
+        raise stream_closed()
+
+    def close(self) -> None:
+        self._writer.cancel()
+
+    async def _submit_each(
+        self, submit_batch: Callable[[list[SubmitRequest]], Awaitable[list[SubmitResult]]]
+    ) -> None:
+        while True:
+            self._answered.put_nowait((await submit_batch([await self._waiting.get()]))[0])
 
 
 class AsyncWatchManyStream:

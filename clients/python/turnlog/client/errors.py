@@ -111,6 +111,13 @@ def from_status(status: Status) -> TurnlogError:
     return kind(status.message, code, info.reason, info.metadata)
 
 
+def status_of(error: TurnlogError) -> Status:
+    status = Status(code=error.code.value[0], message=error.message)
+    if error.reason:
+        status.details.add().Pack(ErrorInfo(reason=error.reason, metadata=error.metadata))
+    return status
+
+
 def from_rpc_error(error: Any, server: str) -> TurnlogError:
     for key, value in error.trailing_metadata() or ():
         if key == "grpc-status-details-bin":

@@ -10,10 +10,10 @@ from turnlog.client import calls
 from turnlog.client.calls import Calls, Method, Resumable, Retries, give_id
 from turnlog.client.errors import TurnlogError
 from turnlog.client.heartbeats import WATCHDOG, fell_silent, silence_limit
-from turnlog.client.pending import PendingBatch
+from turnlog.client.pending import PendingBatch, with_id
 from turnlog.client.signing.protocol import Steps, advance
 from turnlog.client.sync_streams import PlayStream as PlayStream
-from turnlog.client.sync_streams import WatchManyStream
+from turnlog.client.sync_streams import SigningPlayStream, WatchManyStream
 from turnlog.v1.audit_service_pb2 import ExportRecordRequest
 from turnlog.v1.match_service_pb2 import SubmitRequest, SubmitResult, WatchRequest
 
@@ -34,6 +34,9 @@ class Client(Calls):
 
     def submit_batch(self, requests: Iterable[SubmitRequest]) -> list[SubmitResult]:
         """One result for each request. `response_of` unwraps it."""
+        if self._signing is not None:
+            results: list[SubmitResult] = self._run(self._signing.batch(map(with_id, requests)))
+            return results
         batch, retries = PendingBatch(requests), Retries(self)
         while error := batch.take(self._call(calls.SUBMIT_BATCH, batch.request()).results):
             try:
@@ -43,7 +46,7 @@ class Client(Calls):
         return batch.results
 
     def play(self) -> PlayStream:
-        return PlayStream(self)
+        return PlayStream(self) if self._signing is None else SigningPlayStream(self.submit_batch)
 
     def watch_many(self) -> WatchManyStream:
         return WatchManyStream(self)

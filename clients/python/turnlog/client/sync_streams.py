@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import count
+from queue import SimpleQueue
 from typing import Any, Generic, Self, TypeVar
 
 import grpc
@@ -73,6 +74,31 @@ class PlayStream:
         self._results: deque[SubmitResult] = deque()
         stub = self._client._stub(grpc, calls.PLAY, "stream_stream")
         self._call = stub(self._outbox.messages(), metadata=self._client._metadata())
+
+
+class SigningPlayStream(PlayStream):
+    """With `seat_keys`, `send` signs and submits its command before it returns."""
+
+    def __init__(self, submit_batch: Callable[[list[SubmitRequest]], list[SubmitResult]]) -> None:
+        self._submit_batch = submit_batch
+        self._answered = SimpleQueue[SubmitResult | None]()
+        self._lock = threading.Lock()
+        self._is_closed = False
+
+    def send(self, request: SubmitRequest) -> None:
+        with self._lock:
+            if self._is_closed:
+                raise stream_closed()
+            self._answered.put(self._submit_batch([request])[0])
+
+    def receive(self) -> SubmitResult:
+        if self._is_closed or (result := self._answered.get()) is None:
+            raise stream_closed()
+        return result
+
+    def close(self) -> None:
+        self._is_closed = True
+        self._answered.put(None)
 
 
 class WatchManyStream:

@@ -189,18 +189,18 @@ export class SignedPlay {
 
   async #signerOf({ matchId, seat, action }: Intent): Promise<SeatState | undefined> {
     const seats = await Promise.all((await this.seats(matchId)).map((known) => this.#catchUp(known)));
-    const held = seats.filter(({ number }) => number);
+    if (action === "start") return seats.find(({ number, hostSeat }) => number && number === hostSeat);
+    const held = seats.filter(({ number }) => number && (!seat || number === seat));
     const lost = seats.find(({ lostAt, hasLeft }) => lostAt && !hasLeft);
-    if (lost && !held.length && action !== "start") {
+    if (lost && !held.length) {
       const message = `Entry ${lost.lostAt} took the seat from this device's key, so nothing was sent.`;
       throw this.server.refusal(message, "RULE_REFUSED", { rule: "GEN-32" });
     }
-    if (action === "start") return held.find(({ number, hostSeat }) => number === hostSeat);
-    if (!seat && held.length > 1) {
+    if (held.length > 1) {
       const message = "seat: is required, since this client has the keys of several seats.";
       throw this.server.refusal(message, "INVALID_ARGUMENT", { field: "seat" });
     }
-    return held.find(({ number }) => !seat || number === seat);
+    return held[0];
   }
 
   async #sign(seat: Seat, intent: Intent): Promise<Sent> {

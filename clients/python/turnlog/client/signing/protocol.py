@@ -5,13 +5,14 @@ thrown in, so the blocking client and the asyncio one share it.
 """
 
 import warnings
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from contextlib import suppress
 from typing import Any, TypeVar
 
 import grpc
 
 from turnlog.client.errors import (
+    BrokenHistory,
     Forbidden,
     InvalidRequest,
     LinkExposed,
@@ -19,6 +20,8 @@ from turnlog.client.errors import (
     RuleRefused,
     StaleSeq,
     TurnlogError,
+    from_status,
+    status_of,
 )
 from turnlog.client.signing.keystore import Keystore, SeatFolder
 from turnlog.client.signing.seat import LINKS, Seat
@@ -57,6 +60,23 @@ class Protocol:
             for folder in folders:
                 yield from _look(folder, response.receipt)
         return response
+
+    def batch(self, requests: Iterable[pb.SubmitRequest]) -> Steps[list[pb.SubmitResult]]:
+        """A signature names the entry before, so each command waits for the last one's answer."""
+        results: list[pb.SubmitResult] = []
+        for request in requests:
+            result = pb.SubmitResult(request_id=request.request_id)
+            if results and from_status(results[-1].error).retryable:
+                result.error.CopyFrom(results[-1].error)  # The retries have run out.
+            else:
+                try:
+                    result.response.CopyFrom((yield from self.call(request)))
+                except BrokenHistory:
+                    raise
+                except TurnlogError as error:
+                    result.error.CopyFrom(status_of(error))
+            results.append(result)
+        return results
 
     def watched(self, match_id: str, response: pb.WatchResponse) -> Steps[None]:
         for folder in self._keystore.of(match_id):

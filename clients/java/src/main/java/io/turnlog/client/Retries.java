@@ -25,7 +25,10 @@ final class Retries {
 
   /** Waits for the next attempt, or throws the exception to give up with. */
   void pauseAfter(StatusRuntimeException cause) {
-    var error = TurnlogException.from(cause);
+    pauseAfter(TurnlogException.from(cause));
+  }
+
+  void pauseAfter(TurnlogException error) {
     if (longestMillis == 0) {
       sinceNanos = System.nanoTime();
       longestMillis = 50;

@@ -83,6 +83,8 @@ import io.turnlog.v1.RevealLinkRequest;
 import io.turnlog.v1.RevealLinkResponse;
 import io.turnlog.v1.RevokeTokenRequest;
 import io.turnlog.v1.RevokeTokenResponse;
+import io.turnlog.v1.RotateTokenKeyRequest;
+import io.turnlog.v1.RotateTokenKeyResponse;
 import io.turnlog.v1.StartMatchRequest;
 import io.turnlog.v1.StartMatchResponse;
 import io.turnlog.v1.SubmitBatchRequest;
@@ -96,6 +98,7 @@ import io.turnlog.v1.VerifyMatchRequest;
 import io.turnlog.v1.VerifyMatchResponse;
 import io.turnlog.v1.WatchRequest;
 import io.turnlog.v1.WatchResponse;
+import io.turnlog.v1.WatchResult;
 import java.io.ByteArrayOutputStream;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -399,6 +402,11 @@ public final class TurnlogClient implements AutoCloseable {
     return call(AdminServiceGrpc.getRevokeTokenMethod(), request);
   }
 
+  /** Makes every node sign tokens with a new key. */
+  public RotateTokenKeyResponse rotateTokenKey(RotateTokenKeyRequest request) {
+    return call(AdminServiceGrpc.getRotateTokenKeyMethod(), request);
+  }
+
   /** Erases a player's id, and the labels and notes of every match that named that player. */
   public ForgetPlayerResponse forgetPlayer(ForgetPlayerRequest request) {
     return call(AdminServiceGrpc.getForgetPlayerMethod(), request);
@@ -407,9 +415,33 @@ public final class TurnlogClient implements AutoCloseable {
   /** Submits commands that each succeed or fail alone. {@link #responseOf} unwraps a result. */
   public SubmitBatchResponse submitBatch(SubmitBatchRequest request) {
     var withIds = request.getRequestsList().stream().map(Requests::withId).toList();
-    return call(
-        MatchServiceGrpc.getSubmitBatchMethod(),
-        request.toBuilder().clearRequests().addAllRequests(withIds).build());
+    var results =
+        signing == null
+            ? Batches.retrying(
+                withIds, retries(), batch -> send(MatchServiceGrpc.getSubmitBatchMethod(), batch))
+            : Batches.oneByOne(withIds, this::submit);
+    return SubmitBatchResponse.newBuilder().addAllResults(results).build();
+  }
+
+  /** Opens a stream for commands of any matches. */
+  public PlayStream play() {
+    return signing == null
+        ? new ResendingPlayStream(new TwoWay<>(channel, MatchServiceGrpc.getPlayMethod(), retries()))
+        : new SigningPlayStream(this::submit);
+  }
+
+  /** Opens a stream that carries many watches. */
+  public WatchManyStream watchMany() {
+    return new WatchManyStream(
+        new TwoWay<>(channel, MatchServiceGrpc.getWatchManyMethod(), retries()));
+  }
+
+  /** Unwraps one result of WatchMany. Throws what {@link #watch} would have. */
+  public static WatchResponse responseOf(WatchResult result) {
+    if (result.hasError()) {
+      throw new TurnlogException(result.getError(), null);
+    }
+    return result.getResponse();
   }
 
   /** Unwraps one result of a batch or of Play. Throws what {@link #submit} would have. */
@@ -468,7 +500,7 @@ public final class TurnlogClient implements AutoCloseable {
             });
   }
 
-  /** The connection with the token and no more, for a generated stub: the way to call Play. */
+  /** The connection with the token and no more, for a generated stub. It signs nothing. */
   public Channel getChannel() {
     return channel;
   }

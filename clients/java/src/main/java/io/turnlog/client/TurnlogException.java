@@ -14,11 +14,13 @@ public final class TurnlogException extends RuntimeException {
 
   private final Status.Code code;
   private final ErrorInfo info;
+  private final com.google.rpc.Status status;
 
   TurnlogException(com.google.rpc.Status status, Throwable cause) {
     super(status.getMessage(), cause);
     this.code = Status.fromCodeValue(status.getCode()).getCode();
     this.info = infoIn(status);
+    this.status = status;
   }
 
   static TurnlogException from(StatusRuntimeException error) {
@@ -42,6 +44,14 @@ public final class TurnlogException extends RuntimeException {
     var info = ErrorInfo.newBuilder().setReason(reason).putMetadata(key, value).build();
     var status = com.google.rpc.Status.newBuilder().setCode(code.value()).setMessage(message);
     return new TurnlogException(status.addDetails(Any.pack(info)).build(), null);
+  }
+
+  static TurnlogException of(Status status) {
+    return from(status.asRuntimeException());
+  }
+
+  com.google.rpc.Status status() {
+    return status;
   }
 
   private static ErrorInfo infoIn(com.google.rpc.Status status) {
