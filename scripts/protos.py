@@ -13,7 +13,7 @@ ROOT = Path(__file__).resolve().parent.parent
 PROTOS = ROOT / "protos"
 GENERATED = ROOT / "generated"
 IMPORTS = ROOT / "build" / "proto-imports"
-RELEASED = ROOT / "tests" / "fixtures" / "format1" / "contracts.binpb"
+FIXTURES = ROOT / "tests" / "fixtures"
 TOOLS = Path(sys.executable).parent
 
 
@@ -80,8 +80,8 @@ def main() -> None:
     if stale:
         sys.exit(f"Stale generated code: {', '.join(map(str, stale))}. Run `make protos`.")
     buf("lint")
-    if RELEASED.exists():
-        buf("breaking", "protos", "--against", str(RELEASED))
+    for released in sorted(FIXTURES.glob("*/contracts.binpb")):
+        buf("breaking", "protos", "--against", str(released))
 
 
 if __name__ == "__main__":

@@ -1,19 +1,17 @@
-import gzip
 import io
 import os
-import shutil
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import count
-from pathlib import Path
 
 import pytest
 
 from tests.support import postgres
 from tests.support.server import Server
+from tests.support.stored import FIXTURES, stored_server
 from turnlog.cli.main import main
 
-FORMAT_1 = Path(__file__).parent / "fixtures" / "format1"
+FORMAT_1 = FIXTURES / "format1"
 
 
 def pytest_addoption(parser):
@@ -99,18 +97,12 @@ def new_server(tmp_path):
 @pytest.fixture
 def old_sqlite(new_server):
     """A server, not yet started, on a copy of what version 1 stored."""
-    server = new_server(started=False)
-    shutil.copytree(FORMAT_1 / "data", server.data)
-    return server
+    return stored_server(new_server(started=False), FORMAT_1)
 
 
 @pytest.fixture
-def old_postgres(old_sqlite, cluster):
-    server = old_sqlite
-    (server.data / "turnlog.db").unlink()
-    server.database = cluster.new_database()
-    postgres.run_sql(server.database, gzip.decompress((FORMAT_1 / "postgres.sql.gz").read_bytes()))
-    return server
+def old_postgres(new_server, cluster):
+    return stored_server(new_server(started=False), FORMAT_1, cluster)
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

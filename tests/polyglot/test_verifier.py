@@ -91,7 +91,7 @@ def test_each_game_verifies_until_a_draw_is_changed(both, game):
 
 
 def test_the_released_records_verify(both):
-    records = sorted(ROOT.glob("tests/fixtures/format1/records/*.jsonl"))
+    records = sorted(ROOT.glob("tests/fixtures/*/records/*.jsonl"))
 
     assert records
     for record in records:
