@@ -56,6 +56,8 @@ def create(database: sqlite3.Connection, client: Client, args: argparse.Namespac
         sys.exit("This file already holds a tournament.")
     if not 2 <= len(set(args.players)) == len(args.players) or not all(args.players):
         sys.exit("Name two or more players, each once.")
+    if args.seconds < 1:
+        sys.exit("Allow at least a second for each decision.")
     client.get_game(game=args.game)
     with database:
         terms = args.name, args.game, args.seconds

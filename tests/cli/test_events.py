@@ -118,6 +118,7 @@ def test_a_server_and_its_record_give_the_rows_of_what_was_played(client, export
 
 def test_each_run_adds_what_is_new_and_a_ruling_replaces_the_result(client, export, cup):
     early, late, running = resigned(client, labels=cup), *(start(client, labels=cup) for _ in "ab")
+    assert "cursor: is damaged" in export("-o", "tables", "--cursor=mistyped", code=2).err
     export("-o", "tables")
     export("-o", "tables")
     client.record_ruling(match_id=early, ranks=[1, 2], reason="Seat 2 had help.")

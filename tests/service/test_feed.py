@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from tests.support.playing import (
@@ -11,7 +14,7 @@ from tests.support.playing import (
 )
 from tests.support.plugin import ROCK, throw
 from tests.support.server import audit
-from turnlog.client import CursorLost, InvalidRequest, NotFound
+from turnlog.client import CursorLost, InvalidRequest, NotFound, Unavailable
 from turnlog.v1.match_service_pb2 import SubmitRequest
 
 
@@ -138,6 +141,21 @@ def test_only_lasting_labels_outlast_erasure_in_a_match_its_rematch_and_its_fork
     assert audit(*server.store_flags()).returncode == 0
     with pytest.raises(InvalidRequest, match="lasting_labels: 'round' is not a key"):
         start_hands(client, labels=lasting, lasting_labels=["round"])
+
+
+@pytest.mark.sqlite_only
+def test_a_filter_skips_no_match_that_the_listing_lacks(new_server):
+    server = new_server()
+    client = server.client(retry_for=0)
+    ended_hands(client)
+    assert len(items(client.read_log(game="hands"))) == 6
+
+    with closing(sqlite3.connect(server.data / "turnlog.db")) as database, database:
+        database.execute("DELETE FROM listing")
+
+    assert len(items(client.read_log())) == 6
+    with pytest.raises(Unavailable, match="listing is behind"):
+        list(client.read_log(game="hands"))
 
 
 def test_a_cursor_from_another_history_is_refused(client, new_server):

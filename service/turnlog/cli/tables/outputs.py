@@ -45,15 +45,15 @@ class Folder:
     def __init__(self, path: Path, format_: str, settings: Mapping[str, Any], cursor: str) -> None:
         self._path, self._format, self._settings = path, format_, settings
         self._open: dict[Table, tuple[IO[Any], Writer]] = {}
-        self.parts, self.cursor = 0, cursor
+        self.parts, self.cursor = 0, ""
         if (path / CURSOR_FILE).exists():
             self._go_on(path / CURSOR_FILE)
             require(not (cursor and self.parts), "--cursor", f"is not needed: {path} has its own")
-            self.cursor = cursor or self.cursor
         else:
             is_used = any(any(path.glob(f"{name}-*.{format_}")) for name in TABLE_NAMES)
             require(not is_used, str(path), f"holds tables but no {CURSOR_FILE}. Use a new folder.")
         self._save()
+        self.cursor = cursor or self.cursor  # It may be mistyped, so only `commit` saves it.
 
     def write(self, table: Table, row: Row) -> None:
         if table not in self._open:
