@@ -4,7 +4,7 @@
 
   <groupId>io.turnlog</groupId>
   <artifactId>turnlog-client</artifactId>
-  <version>1.0.0</version>
+  <version>1.1.0</version>
   <name>turnlog client</name>
   <description>A client for turnlog, a referee for turn-based board games.</description>
 

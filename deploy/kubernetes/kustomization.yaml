@@ -4,4 +4,4 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources: [nodes.yaml, service.yaml]
 images:
-  - {name: turnlog, newName: registry.example.com/turnlog, newTag: 1.0.0}
+  - {name: turnlog, newName: registry.example.com/turnlog, newTag: 1.1.0}

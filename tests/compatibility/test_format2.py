@@ -68,10 +68,8 @@ def test_namespaces_and_lasting_labels_hold_and_kept_keys_sign_on(store, tmp_pat
     admin.forget_player(player_id="player-1", namespace="site-a")
 
     verdict = verdict_on(store, match_id)
-    assert (verdict.valid, [seat.signed_entries > 6 for seat in verdict.seats]) == (
-        True,
-        [True] * 2,
-    )
+    assert verdict.valid
+    assert min(seat.signed_entries for seat in verdict.seats) > 6
     assert len(site.list_matches(labels={"cup": "second"}).matches) == len(GAMES) + 1
     assert not site.list_matches(labels={"host": "player-1"}).matches
     assert not store.client_as("service", subject="site").list_matches().matches

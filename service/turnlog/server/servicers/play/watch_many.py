@@ -104,12 +104,12 @@ class WatchManyServicer(WatchServicer):
                         await self.referee.closed.wait()
             outbox.end(shutting_down())
 
-        helpers = [asyncio.create_task(work()) for work in (read, beat_until_stopping)]
+        tasks = [asyncio.create_task(work()) for work in (read, beat_until_stopping)]
         try:
             while (message := await outbox.take()) is not None:
                 yield message
         finally:
-            for task in (*helpers, *watches.values()):
+            for task in (*tasks, *watches.values()):
                 task.cancel()
 
     async def _relay(
