@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install serve test lint format protos clients docs
+.PHONY: install serve test test-quick test-slow lint format protos clients docs
 
 install: $(INSTALLED)
 
@@ -17,9 +17,16 @@ serve: install
 	exec $(BIN)/turnlog serve $(ARGS)
 
 # The tests start hundreds of processes, and without bytecode each would compile all of turnlog.
-test: export PYTHONDONTWRITEBYTECODE =
+test test-quick test-slow: export PYTHONDONTWRITEBYTECODE =
+
 test: install
-	$(BIN)/pytest --numprocesses auto $(ARGS)
+	$(BIN)/pytest --numprocesses auto -m "not slow" $(ARGS)
+
+test-quick: install
+	$(BIN)/pytest --numprocesses auto -m quick $(ARGS)
+
+test-slow: install
+	$(BIN)/pytest --numprocesses auto -m slow $(ARGS)
 
 lint: install
 	$(BIN)/ruff check

@@ -13,10 +13,29 @@ from turnlog.cli.main import main
 
 FORMAT_1 = FIXTURES / "format1"
 
+SLOW = (
+    "polyglot/",
+    "faults/",
+    "web/test_firefox.py",
+    "web/test_typescript_client.py",
+    "web/test_table.py::test_each_game",
+)
+QUICK = ("games/", "monopoly_common/", "unit/", "signing/", "referee/")
+NOT_QUICK = ("games/test_every_game.py",)
+
 
 def pytest_addoption(parser):
     parser.addoption("--accept", action="store_true", help="rewrite the recorded playthroughs")
     parser.addoption("--seeds", type=int, default=1, help="seeds for each conformance case")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        place = item.nodeid.removeprefix("tests/")
+        if place.startswith(SLOW):
+            item.add_marker("slow")
+        elif place.startswith(QUICK) and not place.startswith(NOT_QUICK):
+            item.add_marker("quick")
 
 
 def pytest_generate_tests(metafunc):

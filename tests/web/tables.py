@@ -1,5 +1,6 @@
 """A person at the table page."""
 
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 from turnlog.client.folder import http_url
@@ -49,6 +50,17 @@ def await_entry(tab, seq):
     expect(tab.locator("#table:not([aria-busy=true])")).to_have_attribute("data-seq", str(seq))
 
 
+def click_first_button(tab, seq):
+    """False if play has moved on. Where seats move at once, the bot can close the decision."""
+    try:
+        tab.locator("#moves button:visible").first.click(timeout=5000)
+    except PlaywrightTimeout:
+        if shown_seq(tab) == seq:
+            raise
+        return False
+    return True
+
+
 def play_to_the_end(tab):
     """Clicks the board where it offers an answer, and otherwise the first button or form.
 
@@ -64,8 +76,8 @@ def play_to_the_end(tab):
             on_board += 1
             if (asked := tab.locator(".prompt button").first).count():
                 asked.click()
-        else:
-            tab.locator("#moves button:visible").first.click()
+        elif not click_first_button(tab, seq):
+            continue
         moves += 1
         tab.wait_for_selector(f"#table:not([data-seq='{seq}'])")
     return on_board, moves

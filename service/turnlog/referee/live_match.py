@@ -4,9 +4,9 @@ Only the methods here change it. docs/architecture.md draws its phases.
 """
 
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from turnlog.match.aggregate import Match
 from turnlog.match.model.erasable import Text, TextKind
@@ -40,6 +40,12 @@ class Loaded(NamedTuple):
     texts: Sequence[Text] | None = None
 
 
+class Watching(Protocol):
+    def is_behind(self) -> bool: ...
+
+    def wake(self) -> None: ...
+
+
 class LiveMatch:
     __slots__ = (
         "_head", "_jobs", "_phase", "_readers", "_recent", "_seed", "_stale", "_texts",
@@ -59,7 +65,7 @@ class LiveMatch:
         """Player ids, held only in the lobby, where they decide who may join."""
         self._jobs: list[Job] = []
         self._readers = 0
-        self._watchers: dict[Callable[[], None], None] | None = None
+        self._watchers: dict[Watching, None] | None = None
         self._recent: deque[MatchState] | None = None
 
     @property
@@ -190,6 +196,8 @@ class LiveMatch:
         return self._head is not None and self._head.header.status == MATCH_STATUS_LOBBY
 
     def _advance(self, states: Iterable[MatchState]) -> None:
+        if self._recent and not any(watcher.is_behind() for watcher in self._watchers or ()):
+            self._recent.clear()  # Kept for nobody, they would only slow the garbage collector.
         for state in states:
             if self._head is None or state.seq > self._head.seq:
                 self._head = state
@@ -205,24 +213,24 @@ class LiveMatch:
 
     # Watchers
 
-    def add_watcher(self, wake: Callable[[], None]) -> None:
+    def add_watcher(self, watcher: Watching) -> None:
         if self._watchers is None:
             self._watchers, self._recent = {}, deque(maxlen=RECENT)
-        self._watchers[wake] = None
+        self._watchers[watcher] = None
 
-    def remove_watcher(self, wake: Callable[[], None]) -> None:
+    def remove_watcher(self, watcher: Watching) -> None:
         assert self._watchers is not None
-        del self._watchers[wake]
+        del self._watchers[watcher]
         if not self._watchers:
             self._watchers = self._recent = None
 
     def recent_state(self, seq: int) -> MatchState | None:
-        """The state after one of the last entries, if the match had a watcher at the time."""
+        """The state after one of the last entries, if a watcher has yet to pass it."""
         recent = self._recent
         if recent and 0 <= (index := seq - recent[0].seq) < len(recent):
             return recent[index]
         return None
 
     def wake_watchers(self) -> None:
-        for wake in self._watchers or ():
-            wake()
+        for watcher in self._watchers or ():
+            watcher.wake()

@@ -58,11 +58,11 @@ class Watcher:
         """The last entry passed, or None before entry 1."""
 
     def __enter__(self) -> "Watcher":
-        self.live.add_watcher(self._wake)
+        self.live.add_watcher(self)
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.live.remove_watcher(self._wake)
+        self.live.remove_watcher(self)
         self._clear_alarm()
 
     async def step(self) -> bytes | None:
@@ -78,7 +78,7 @@ class Watcher:
         """Sleep until there may be a next entry, or for `seconds` at most. It may wake sooner."""
         if self._ahead:
             seconds = min(seconds, self._seconds_to_wait())
-        elif self._is_behind():
+        elif self.is_behind():
             return
         loop = asyncio.get_running_loop()
         # An alarm that is set for an earlier time stays, which saves a timer for each entry.
@@ -88,13 +88,13 @@ class Watcher:
         self._sleep = loop.create_future()
         await self._sleep
 
-    def _wake(self) -> None:
+    def wake(self) -> None:
         if self._sleep is not None and not self._sleep.done():
             self._sleep.set_result(None)
 
     def _ring(self) -> None:
         self._clear_alarm()
-        self._wake()
+        self.wake()
 
     def _clear_alarm(self) -> None:
         if self._alarm is not None:
@@ -106,12 +106,12 @@ class Watcher:
             return 0
         return (self._ahead[0].entry.time + self._delay - self._now()) / SECOND
 
-    def _is_behind(self) -> bool:
+    def is_behind(self) -> bool:
         at, head = self.at, self.live.head
         return at is None or head is None or at.hash != head.entry.hash
 
     async def _look_ahead(self) -> None:
-        if not self._is_behind():
+        if not self.is_behind():
             return
         at, head = self.at, self.live.head
         seq = at.seq if at else 0

@@ -23,7 +23,7 @@ from turnlog.store.rows import Accepted, Append
 from turnlog.store.snapshots import Snapshot, SnapshotRecorder
 
 SNAPSHOT_EVERY = 64
-TAIL = 1000
+TAIL = 2000
 KEPT_BY_A_READER = 64
 NEWS_LIMIT = 100_000
 
@@ -83,8 +83,13 @@ class Log(Application[str]):
     def _notify(self, recordings: list[Recording[str]]) -> None:
         if not self.database.shared:
             added = [Logged(r.notification.id, cast(Entry, r.domain_event)) for r in recordings]
-            follows = self._tail and self._tail[-1].position + 1 == added[0].position
-            self._tail = [*(self._tail if follows else ()), *added][-TAIL:]
+            tail = self._tail
+            if not tail or tail[-1].position + 1 != added[0].position:
+                self._tail = added
+            elif len(tail) < TAIL:
+                tail += added
+            else:
+                self._tail = tail[-TAIL // 2 :] + added  # A reader may be holding the old list.
 
     def save_group(self, appends: Sequence[Append]) -> set[str]:
         """One conflict fails a whole `save`, so the matches that conflict are left out and the
