@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
+from threading import RLock
 from typing import Any
 
 from turnlog.engine import Game
@@ -26,14 +27,17 @@ class _Installed(Catalog):
     def __init__(self) -> None:
         super().__init__(())
         self._unloaded = list(entry_points(group=ENTRY_POINT_GROUP))
+        self._loading = RLock()
 
     def __iter__(self) -> Iterator[AnyGame]:
-        self._load(self._unloaded[:])
+        with self._loading:
+            self._load(self._unloaded[:])
         return super().__iter__()
 
     def __getitem__(self, game_id: str) -> AnyGame:
         if game_id not in self._games:
-            self._load([each for each in self._unloaded if each.name == game_id])
+            with self._loading:
+                self._load([each for each in self._unloaded if each.name == game_id])
         return super().__getitem__(game_id)
 
     def _load(self, found: list[EntryPoint]) -> None:
