@@ -17,6 +17,8 @@ from statistics import median
 from benchmarks.support.processes import ROOT, scratch
 
 RELEASED, CURRENT = ROOT / "build" / "released" / "bin", Path(sys.executable).parent
+PROLONGING = 'rent = "ask"\nparking_pot = true\ndouble_go = true\n'
+"""House rules under which even a rich table goes on for 20,000 entries."""
 
 
 def seconds_of(tools: Path, *words: object) -> float:
@@ -35,10 +37,10 @@ def record(folder: Path, words: Sequence[str]) -> tuple[Path, int]:
     return path, len(path.read_bytes().splitlines()) - 2
 
 
-def long_record(folder: Path, rounds: int) -> tuple[Path, int]:
+def long_record(folder: Path, rounds: int, rules: str = "") -> tuple[Path, int]:
     """Eight seats start rich, so that the match is long and the board fills with buildings."""
     options = folder / "options.toml"
-    options.write_text(f"starting_cash = 100000\nround_limit = {rounds}\n")
+    options.write_text(f"starting_cash = 100000\nround_limit = {rounds}\n{rules}")
     return record(folder / str(rounds), ["monopoly", "--players=8", f"--options={options}"])
 
 
@@ -62,7 +64,7 @@ def main() -> None:
         page = f"--html={folder / 'page.html'}"
         long, entries = long_record(folder, 150)
         compare(f"`replay --html`, {entries:,} entries", runs, "replay", long, page)
-        longest, entries = long_record(folder, 1100)
+        longest, entries = long_record(folder, 1500, PROLONGING)
         seconds = seconds_of(CURRENT, "replay", longest, page)
         print(f"| `replay --html`, {entries:,} entries | | {seconds:.2f} s | |")
 

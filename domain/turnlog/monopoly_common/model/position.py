@@ -78,6 +78,11 @@ def deeds_of(position: Position, seat: int) -> list[int]:
     return [deed for deed, owner in enumerate(position.state.common.owners[:]) if owner == seat]
 
 
+def count_deeds(position: Position, seat: int) -> int:
+    held: int = position.state.common.owners[:].count(seat)
+    return held
+
+
 def held_in_group(position: Position, seat: int, deed: int) -> int:
     owners = position.state.common.owners
     return sum(owners[other] == seat for other in position.board.group_of[deed])

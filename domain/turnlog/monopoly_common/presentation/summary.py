@@ -13,7 +13,7 @@ from turnlog.monopoly_common.model.position import (
     Position,
     Setup,
     contenders,
-    deeds_of,
+    count_deeds,
     money,
     player,
     space_of,
@@ -48,7 +48,7 @@ def whereabouts(position: Position, seat: int) -> str:
 def figures(position: Position, seat: int) -> Figures:
     own = player(position, seat)
     held: Figures = {"Jail cards": len(own.jail_cards)} if position.board.jail_cards else {}
-    deeds_held = len(deeds_of(position, seat))
+    deeds_held = count_deeds(position, seat)
     return {"Cash": own.cash, "Space": whereabouts(position, seat), "Deeds": deeds_held, **held}
 
 

@@ -6,7 +6,7 @@ from turnlog.games.monopoly.board import HOTEL
 from turnlog.games.monopoly.estate import Position, Setup, worth
 from turnlog.games.monopoly.presentation import narration
 from turnlog.games.monopoly.rules.rent import is_owner_barred, usual_rent
-from turnlog.monopoly_common.model.position import deeds_of, money
+from turnlog.monopoly_common.model.position import count_deeds, money
 from turnlog.monopoly_common.model.spaces import Space
 from turnlog.monopoly_common.presentation import drawing
 from turnlog.monopoly_common.presentation.drawing import Box, Theme, cell_of, glyph, outline
@@ -65,7 +65,7 @@ def draw(position: Position, canvas: Canvas) -> None:
         canvas.rect(*cell_of(position, deed).face, fill=INK, opacity=0.25)
 
     def note_on(seat: int) -> str:
-        deeds = count(len(deeds_of(position, seat)), "deed")
+        deeds = count(count_deeds(position, seat), "deed")
         return f"{deeds}, worth {money(worth(position, seat))}"
 
     drawing.draw_play(position, canvas, THEME, note_on, narration.news(position))
