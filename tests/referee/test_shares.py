@@ -6,6 +6,7 @@ import pytest
 
 from tests.referee.jobs import send, stored_match
 from tests.support.plugin import ROCK, first_to
+from turnlog.engine import Invalid
 from turnlog.referee.group_commit import JOBS_FOR_ONE_MATCH
 from turnlog.server.auth.shares import ALLOWANCE_SECONDS, BURST_SECONDS, Shares
 from turnlog.server.auth.tokens import Caller
@@ -99,3 +100,31 @@ def test_one_callers_many_reads_do_not_come_before_anothers(run, node):
     run(all_of_them())
 
     assert order.index(2) < 100
+
+
+def test_calls_that_fail_at_once_are_charged_for_and_served_one_to_a_slice(run):
+    async def served():
+        share, order = Shares(NEVER_FORGIVEN).of(seat(1)), []
+
+        async def refused():
+            order.append("refused")
+            raise Invalid("request", "is empty")
+
+        async def call():
+            with pytest.raises(Invalid):
+                await share.metered(refused())
+
+        tasks = [asyncio.create_task(call()) for _ in range(100)]
+        await asyncio.sleep(0)
+        at_once = len(order)
+        for _ in range(50):
+            share.serve_slice()
+            await asyncio.sleep(0)
+        for task in tasks:
+            task.cancel()
+        return at_once, len(order) - at_once
+
+    at_once, in_slices = run(served())
+
+    assert at_once <= 4
+    assert in_slices == 50

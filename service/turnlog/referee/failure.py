@@ -33,6 +33,17 @@ def first_line(error: PersistenceError) -> str:
     return str(error).strip().partition("\n")[0] or type(error).__name__
 
 
+def without_frames(error: BaseException) -> BaseException:
+    """Drop the traceback of an error that is an answer; that of a fault is kept for the log.
+
+    The frames in a traceback often hold the error in turn, and so keep the whole request until the
+    next garbage collection.
+    """
+    if isinstance(error, Failure | Refusal | Invalid):
+        error.__traceback__ = error.__context__ = error.__cause__ = None
+    return error
+
+
 def as_failure(error: BaseException) -> Failure:
     match error:
         case Failure():

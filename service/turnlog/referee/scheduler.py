@@ -7,7 +7,7 @@ from typing import Any
 
 from turnlog.match.model.state import MatchState
 from turnlog.referee.cache import MatchCache
-from turnlog.referee.failure import Failure
+from turnlog.referee.failure import Failure, without_frames
 from turnlog.referee.live_match import LiveMatch, Phase
 from turnlog.referee.retries import first_answers
 from turnlog.referee.threads import Threads, charge_to
@@ -87,7 +87,7 @@ class Scheduler:
         if isinstance(result, MatchState):
             job.answer.set_result(result)
         else:
-            job.answer.set_exception(result)
+            job.answer.set_exception(without_frames(result))
 
     def refuse_unless_retried(self, match_id: str, refused: list[Outcome]) -> None:
         """A request that was accepted before gets its first answer in place of a refusal."""

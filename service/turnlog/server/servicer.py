@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 import structlog
 
 from turnlog.match.model.state import MatchState
-from turnlog.referee.failure import Failure, as_failure
+from turnlog.referee.failure import Failure, as_failure, without_frames
 from turnlog.server.auth.access import Roles, require_match, require_seated
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.node import Node
@@ -81,7 +81,7 @@ def too_slow(**resume_from: object) -> Failure:
 
 def failure_of(error: Exception, rpc: str) -> Failure:
     """Also logs the errors that need an operator."""
-    failure = as_failure(error)
+    failure = as_failure(without_frames(error))
     if failure.reason == reasons.ERROR_REASON_SERVER_FAULT:
         logger.error("server_fault", rpc=rpc, exc_info=error)
     elif failure.reason == reasons.ERROR_REASON_GAME_FAULT:

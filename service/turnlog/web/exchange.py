@@ -47,6 +47,7 @@ class Exchange:
     def close(self) -> None:
         if not self._call.cancel() and not self._call.cancelled():
             self._call.exception()
+        del self._call  # Its error's traceback leads back here, and would keep the request.
 
     async def _wait(self) -> bool:
         """Until the call reads, sends or ends. False if it has ended. Raises its Failure."""

@@ -32,6 +32,7 @@ from turnlog.web.exchange import Exchange
 GRPC_ITSELF = ("application/grpc", "application/grpc+proto", "application/grpc+json")
 
 _exchange: ContextVar[Exchange] = ContextVar("exchange")
+_errors: ContextVar[list[Exception]] = ContextVar("errors")
 
 
 class _Unparsed:
@@ -68,7 +69,21 @@ def _as_connect_errors() -> Iterator[None]:
             _ReadableDetail(wkt.Any(type_url=detail.type_url, value=detail.value))
             for detail in status.details
         ]
-        raise ConnectError(Code[codes.Code.Name(status.code)], status.message, details) from None
+        error = ConnectError(Code[codes.Code.Name(status.code)], status.message, details)
+        _errors.get().extend((failure, error))
+        raise error from None
+
+
+@contextmanager
+def _freeing_errors() -> Iterator[None]:
+    """The library's frames hold a call's error, whose traceback holds them and the request."""
+    errors: list[Exception] = []
+    _errors.set(errors)
+    try:
+        yield
+    finally:
+        for error in errors:
+            error.__traceback__ = error.__context__ = None
 
 
 class Rpcs(ConnectASGIApplication[None]):
@@ -102,7 +117,8 @@ class Rpcs(ConnectASGIApplication[None]):
             )
             await PlainTextResponse(f"{advice}\n", HTTPStatus.NOT_FOUND)(scope, receive, send)
             return
-        with closing(Exchange(endpoint, headers, content_type.endswith("json"))) as exchange:
+        exchange = Exchange(endpoint, headers, content_type.endswith("json"))
+        with _freeing_errors(), closing(exchange):
 
             async def receive_once_admitted() -> Message:
                 with _as_connect_errors():

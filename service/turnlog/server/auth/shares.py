@@ -38,6 +38,8 @@ MOST_STEPS_IN_A_SLICE = 32
 
 CALL_SECONDS, MESSAGE_SECONDS, BYTE_SECONDS = 0.0002, 0.0001, 1e-8
 """What a port spends on a call, a message and a byte, where no timer of ours sees it."""
+FAILURE_SECONDS = 0.001
+"""The same, for a call that fails: its error is raised through the port, and sent as a status."""
 
 RUNNING_CALLS = 2
 """For each RPC, so that a caller's reads never hold up its own moves."""
@@ -148,14 +150,17 @@ class Share:
                     yield from self._turns[-1].__await__()
                 except BaseException as interruption:
                     error = interruption
-            began = time.thread_time()
+            began, unseen = time.thread_time(), 0.0
             try:
                 awaited = work.send(None) if error is None else work.throw(error)
             except StopIteration as done:
                 result: T = done.value
                 return result
+            except Exception:
+                unseen = FAILURE_SECONDS
+                raise
             finally:
-                error, seconds = None, time.thread_time() - began
+                error, seconds = None, time.thread_time() - began + unseen
                 self._step_seconds = max(seconds, 0.9 * self._step_seconds, 1e-6)
                 self.charge(seconds)
             try:

@@ -15,7 +15,7 @@ from turnlog.match.model.times import timestamp
 from turnlog.match.signed.checks import LINK_NEEDED
 from turnlog.match.signed.statement import command_bytes, signed_command
 from turnlog.match.views import fill_view, visible_events, visible_position
-from turnlog.referee.failure import Failure, as_failure, shutting_down
+from turnlog.referee.failure import Failure, as_failure, shutting_down, without_frames
 from turnlog.referee.move import Move
 from turnlog.referee.threads import charge_to
 from turnlog.referee.unit_of_work import Job, RetryKey
@@ -139,7 +139,7 @@ class MoveServicer(Servicer):
             self.referee.submit(request.match_id, job)
         except (Failure, Invalid) as error:
             job = Job(Move(seat, request))
-            job.answer.set_exception(error)
+            job.answer.set_exception(without_frames(error))
         return Sent(job)
 
     async def _fill_result(self, caller: Caller, sent: Sent, result: pb.SubmitResult) -> None:
