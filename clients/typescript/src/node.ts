@@ -22,7 +22,7 @@ export function createClient(options: ClientOptions): Client {
   }
   const client = clientOver(options, folderStore, (admit) => {
     const pings = { pingIntervalMs: 20_000, pingTimeoutMs: 10_000 };
-    const sessionManager = new Http2SessionManager(baseUrl, pings, tls);
+    const sessionManager = new GuardedSessionManager(baseUrl, pings, tls);
     const startTimeout = connectTimeout(sessionManager);
     const limitConnecting: Interceptor = (next) => (request) => {
       startTimeout();
@@ -42,6 +42,21 @@ export function createClient(options: ClientOptions): Client {
     exportRecord: async (...call) => Buffer.from(await client.exportRecord(...call)),
   };
 }
+
+/**
+ * When a server closes an idle connection, Node raises the session's error a little later. If a call
+ * has opened a new connection by then, the library no longer listens, and the error would end the
+ * process (connect-es, issue 1768). Calls still get their errors, from their own streams.
+ */
+class GuardedSessionManager extends Http2SessionManager {
+  override async request(...call: Parameters<Http2SessionManager["request"]>) {
+    const stream = await super.request(...call);
+    stream.session?.off("error", ignore).on("error", ignore);
+    return stream;
+  }
+}
+
+function ignore(): void {}
 
 /**
  * Node gives a connection all the time that it takes, so one handshake that is never answered would
