@@ -3,6 +3,7 @@
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
+from tests.support.playing import headers
 from turnlog.client.folder import http_url
 
 expect.set_options(timeout=20_000)
@@ -50,10 +51,10 @@ def await_entry(tab, seq):
     expect(tab.locator("#table:not([aria-busy=true])")).to_have_attribute("data-seq", str(seq))
 
 
-def click_first_button(tab, seq):
+def click(tab, seq, target, **how):
     """False if play has moved on. Where seats move at once, the bot can close the decision."""
     try:
-        tab.locator("#moves button:visible").first.click(timeout=5000)
+        target.click(timeout=5000, **how)
     except PlaywrightTimeout:
         if shown_seq(tab) == seq:
             raise
@@ -64,7 +65,7 @@ def click_first_button(tab, seq):
 def play_to_the_end(tab):
     """Clicks the board where it offers an answer, and otherwise the first button or form.
 
-    Returns how many moves were made on the board, and how many in all.
+    Returns how many moves were clicked on the board, and how many in all.
     """
     on_board = moves = 0
     while tab.wait_for_selector(f"{OPEN_MOVES}, .ranking", state="attached").evaluate(
@@ -72,12 +73,22 @@ def play_to_the_end(tab):
     ):
         seq = shown_seq(tab)
         if (place := tab.locator(".target:not(.quiet)").first).count() and moves % 3:
-            place.click(force=True)
+            if not click(tab, seq, place, force=True):
+                continue
             on_board += 1
             if (asked := tab.locator(".prompt button").first).count():
-                asked.click()
-        elif not click_first_button(tab, seq):
+                click(tab, seq, asked)
+        elif not click(tab, seq, tab.locator("#moves button:visible").first):
             continue
         moves += 1
         tab.wait_for_selector(f"#table:not([data-seq='{seq}'])")
     return on_board, moves
+
+
+def assert_signed_throughout(client, match_id, clicked):
+    """A click that comes after the bot has closed the decision makes no move."""
+    played = sum(h.actor.seat == 1 and h.HasField("played") for h in headers(client, match_id))
+    verdict = client.verify_match(match_id=match_id).verdict
+    assert 0 < played <= clicked
+    assert (verdict.valid, verdict.seats[0].signed_entries) == (True, played + 2)
+    assert verdict.seats[0].dice_by_own_link > 0

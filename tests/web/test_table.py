@@ -11,6 +11,7 @@ from tests.web.conftest import PHONE
 from tests.web.tables import (
     SHORT_MATCHES,
     against_a_bot,
+    assert_signed_throughout,
     await_entry,
     open_table,
     play_to_the_end,
@@ -38,13 +39,8 @@ def test_each_game_is_played_to_its_end_with_the_mouse(new_browser, site, client
     on_board, moves = play_to_the_end(tab)
 
     result = client.get_match(match_id=match_id).match.result
-    verdict = client.verify_match(match_id=match_id).verdict
     assert on_board > 0
-    assert (verdict.valid, verdict.seats[0].signed_entries) == (True, moves + 2)
-    assert verdict.seats[0].dice_by_own_link > 0
-    assert moves == sum(
-        h.actor.seat == 1 and h.HasField("played") for h in headers(client, match_id)
-    )
+    assert_signed_throughout(client, match_id, moves)
     assert tab.inner_text("#headline") == {(1,): "You win!", (2,): "Bot 2 wins"}.get(
         tuple(result.winners), "You and Bot 2 share the win"
     )
