@@ -55,11 +55,11 @@ def without_python(folder):
     return f'export PATH="{folder}:$PATH"\n'
 
 
-def driver(name, example, folder):
+def driver(name, example, folder, program=None):
     """The example's project, with another program in it."""
     source = folder / LANGUAGES[name].source
     shutil.copytree(example.folder, folder, symlinks=True, dirs_exist_ok=True)
-    shutil.copyfile(PROGRAMS / source.name, source)
+    shutil.copyfile(PROGRAMS / (program or source.name), source)
     with building(name):
         shell(example.build, folder)
     return example._replace(folder=folder)

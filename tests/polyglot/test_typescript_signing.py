@@ -1,10 +1,9 @@
 import shlex
-import shutil
 import sys
 
 import pytest
 
-from tests.polyglot.projects import PROGRAMS
+from tests.polyglot import projects
 from tests.polyglot.toolchains import BUILD_SECONDS, ROOT, building, require, shell
 from tests.support.playing import headers
 
@@ -12,12 +11,10 @@ pytestmark = pytest.mark.timeout(BUILD_SECONDS)
 
 
 def test_it_keeps_to_the_vectors_and_signs_a_match(example, server, client, turnlog, tmp_path):
-    project = example("typescript")
-    shutil.copytree(project.folder, tmp_path, symlinks=True, dirs_exist_ok=True)
-    shutil.copyfile(PROGRAMS / "signed.mts", tmp_path / "main.mts")
+    project = projects.driver("typescript", example("typescript"), tmp_path, "signed.mts")
 
     where = {"TURNLOG_SERVER": server.address, "TURNLOG_TOKEN": client.token}
-    match_id = shell(f"{project.build}\n{project.run}", tmp_path, **where).strip()
+    match_id = shell(project.run, project.folder, **where).strip()
 
     seats = client.verify_match(match_id=match_id).verdict.seats
     links = sum(bool(h.link) and h.HasField("played") for h in headers(client, match_id))
