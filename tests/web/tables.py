@@ -1,14 +1,12 @@
 """A person at the table page."""
 
-from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
-from tests.support.playing import headers
+from tests.support.playing import eventually, headers
 from turnlog.client.folder import http_url
 
 expect.set_options(timeout=20_000)
 
-OPEN_MOVES = "#table:not([aria-busy=true]) #turn.mine"
 SHORT_MATCHES = {
     "aeroplane_chess": {"launch_rolls": "LAUNCH_ROLLS_EVEN"},
     "machi_koro": {},
@@ -47,48 +45,54 @@ def shown_seq(tab):
     return int(tab.locator("#table").get_attribute("data-seq"))
 
 
+def open_moves_at(seq):
+    return f"#table[data-seq='{seq}']:not([aria-busy=true]) #turn.mine"
+
+
 def await_entry(tab, seq):
     expect(tab.locator("#table:not([aria-busy=true])")).to_have_attribute("data-seq", str(seq))
 
 
-def click(tab, seq, target, **how):
-    """False if play has moved on. Where seats move at once, the bot can close the decision."""
-    try:
-        target.click(timeout=5000, **how)
-    except PlaywrightTimeout:
-        if shown_seq(tab) == seq:
-            raise
-        return False
-    return True
+def turns(client, match_id):
+    """The latest entry's seq, each time that play waits for seat 1 alone, until the match is over.
+
+    Where seats move at once, a click that did not wait for the bot could come after its win.
+    """
+
+    def at_rest():
+        match = client.get_match(match_id=match_id).match
+        is_alone = [decision.seat for decision in match.awaited] == [1]
+        return match if is_alone or match.HasField("result") else None
+
+    while not (match := eventually(at_rest)).HasField("result"):
+        yield match.seq
 
 
-def play_to_the_end(tab):
+def play_to_the_end(tab, client, match_id):
     """Clicks the board where it offers an answer, and otherwise the first button or form.
 
-    Returns how many moves were clicked on the board, and how many in all.
+    Returns how many moves were made on the board, and how many in all.
     """
     on_board = moves = 0
-    while tab.wait_for_selector(f"{OPEN_MOVES}, .ranking", state="attached").evaluate(
-        "node => node.id === 'turn'"
-    ):
-        seq = shown_seq(tab)
+    for seq in turns(client, match_id):
+        tab.wait_for_selector(open_moves_at(seq), state="attached")
         if (place := tab.locator(".target:not(.quiet)").first).count() and moves % 3:
-            if not click(tab, seq, place, force=True):
-                continue
+            place.click(force=True)
             on_board += 1
             if (asked := tab.locator(".prompt button").first).count():
-                click(tab, seq, asked)
-        elif not click(tab, seq, tab.locator("#moves button:visible").first):
-            continue
+                asked.click()
+        else:
+            tab.locator("#moves button:visible").first.click()
         moves += 1
         tab.wait_for_selector(f"#table:not([data-seq='{seq}'])")
+    tab.wait_for_selector(".ranking", state="attached")
     return on_board, moves
 
 
-def assert_signed_throughout(client, match_id, clicked):
-    """A click that comes after the bot has closed the decision makes no move."""
-    played = sum(h.actor.seat == 1 and h.HasField("played") for h in headers(client, match_id))
+def assert_signed_throughout(client, match_id, moves):
     verdict = client.verify_match(match_id=match_id).verdict
-    assert 0 < played <= clicked
-    assert (verdict.valid, verdict.seats[0].signed_entries) == (True, played + 2)
+    assert (verdict.valid, verdict.seats[0].signed_entries) == (True, moves + 2)
     assert verdict.seats[0].dice_by_own_link > 0
+    assert moves == sum(
+        h.actor.seat == 1 and h.HasField("played") for h in headers(client, match_id)
+    )

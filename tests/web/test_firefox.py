@@ -8,7 +8,13 @@ from selenium.webdriver import ActionChains, Firefox, FirefoxOptions, FirefoxSer
 from selenium.webdriver.support.wait import WebDriverWait
 
 from tests.polyglot.toolchains import environment, require
-from tests.web.tables import OPEN_MOVES, SHORT_MATCHES, against_a_bot, assert_signed_throughout
+from tests.web.tables import (
+    SHORT_MATCHES,
+    against_a_bot,
+    assert_signed_throughout,
+    open_moves_at,
+    turns,
+)
 from turnlog.client.folder import http_url
 
 FIREFOX = "firefox" if shutil.which("firefox") else "firefox-esr"
@@ -37,9 +43,6 @@ def await_element(browser, selector):
 
 
 def click_a_move(browser):
-    """Where seats move at once, the bot can end the match while this seat still has a move."""
-    if browser.find_elements("css selector", ".ranking"):
-        return True
     places = browser.find_elements("css selector", ".target:not(.quiet)")
     target = places[0] if places else browser.find_element("css selector", "#moves .row button")
     ActionChains(browser, duration=0).move_to_element(target).click().perform()
@@ -55,13 +58,13 @@ def test_each_game_is_played_to_its_end_and_signed(firefox, site, game):
     firefox.get(f"{http_url(site.data)}/table#token={token}")
 
     moves = 0
-    while not firefox.find_elements("css selector", ".ranking"):
-        await_element(firefox, f"{OPEN_MOVES}, .ranking")
-        seq = firefox.find_element("id", "table").get_attribute("data-seq")
+    for seq in turns(client, match_id):
+        await_element(firefox, open_moves_at(seq))
         patiently(firefox).until(click_a_move)
         for asked in firefox.find_elements("css selector", ".prompt button")[:1]:
             asked.click()
         moves += 1
-        await_element(firefox, f"#table:not([data-seq='{seq}']), .ranking")
+        await_element(firefox, f"#table:not([data-seq='{seq}'])")
+    await_element(firefox, ".ranking")
 
     assert_signed_throughout(client, match_id, moves)

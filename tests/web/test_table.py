@@ -36,7 +36,7 @@ def test_each_game_is_played_to_its_end_with_the_mouse(new_browser, site, client
     match_id = against_a_bot(client, game)
     tab = sit_down(new_browser(), site, match_id)
 
-    on_board, moves = play_to_the_end(tab)
+    on_board, moves = play_to_the_end(tab, client, match_id)
 
     result = client.get_match(match_id=match_id).match.result
     assert on_board > 0
