@@ -1,7 +1,6 @@
 """Every entry says whose token caused it."""
 
 import json
-import subprocess
 
 import pytest
 
@@ -18,7 +17,6 @@ from tests.support.playing import (
 )
 from tests.support.plugin import ROCK, throw
 from tests.support.records import forged, record_of, verdict_of, with_line
-from tests.support.released import released_python
 from turnlog.audit.reading import read_record
 from turnlog.referee.unit_of_work import SUBJECT_ENTRIES
 from turnlog.v1 import log_pb2 as log
@@ -139,20 +137,6 @@ def test_replay_tells_who_acted(server, client, turnlog, tmp_path):
         f"Sent with an admin's token: {admin}",
     ]
     assert entries[-1]["caller"] == {"role": "auditor", "subject": auditor}
-
-
-@pytest.mark.sqlite_only
-def test_the_released_verify_passes_a_record_or_asks_for_an_upgrade(server, client, tmp_path):
-    def released(match_id):
-        (tmp_path / "match.jsonl").write_bytes(client.export_record(match_id=match_id))
-        command = [*released_python(), "-m", "turnlog.cli", "verify", "match.jsonl"]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-
-    latest = released(disputed(server)[0])
-    pinned = released(disputed(server, engine_version=1, rules_version=1)[0])
-
-    assert (latest.returncode, pinned.returncode) == (2, 0)
-    assert "Upgrade turnlog" in latest.stderr
 
 
 def test_version_1_of_the_general_rules_records_no_caller(client):

@@ -1,13 +1,10 @@
 """Teams that share a server learn nothing of each other's matches. The walk over every RPC is in
 tests/web, since it takes both ports."""
 
-from contextlib import closing
-
 import pytest
 
 from tests.support.playing import ended_hands, eventually, someone, start, start_hands, verdict_on
 from tests.support.plugin import ROCK, throw
-from tests.support.released import ReleasedServer
 from turnlog.client import Forbidden, InvalidRequest, NotFound, Overloaded, Unauthenticated
 from turnlog.v1.match_service_pb2 import SubmitRequest
 
@@ -173,23 +170,3 @@ def test_an_audit_from_outside_needs_every_namespace_and_a_rebuild_keeps_them(ne
     server.stop()
     assert [turnlog(verb, *server.store_flags()).code for verb in ("rebuild", "audit")] == [0, 0]
     assert listed(server.start().client(bound)) == {match_id}
-
-
-@pytest.mark.sqlite_only
-def test_release_1_accepts_no_token_whose_limits_it_does_not_know(new_server, tmp_path):
-    server = new_server()
-    service, _ = team(server)
-    match_id = start_hands(service)
-    bound = [
-        service,
-        team(server, "auditor")[0],
-        server.client_as("admin", namespace="default"),
-        server.client_as("support"),
-        server.client_as("seat", match_id=match_id, seat=1),
-    ]
-
-    with closing(ReleasedServer(tmp_path, f"--keys={server.data}").start()) as old:
-        assert old.client(server.client_as("service").token).list_games().games
-        for each in bound:
-            with pytest.raises(Unauthenticated):
-                old.client(each.token).list_games()

@@ -15,7 +15,6 @@ from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import millis
 from turnlog.match.signed.signing import enrolment_in
 from turnlog.match.views import REFEREE, sight
-from turnlog.old_names import keeps_old_names
 from turnlog.v1.log_pb2 import Receipt
 from turnlog.v1.verdict_pb2 import Fault
 
@@ -102,7 +101,6 @@ class SightsDigest:
         return "".join(f"{line}\n" for line in lines).encode()
 
 
-@keeps_old_names
 class RecordWriter:
     """Writes a record a line at a time: `first_line`, a line for each entry, `last_line`."""
 

@@ -10,9 +10,6 @@ from turnlog.engine.proto_dict import enum_name, load_data
 from turnlog.engine.rulebook import Rulebook
 from turnlog.engine.table import SPECTATOR, Position, Setup, Table, copy_of
 from turnlog.engine.text import count, is_plain, listing, quoted
-from turnlog.old_names import keep_old_submodules
-
-keep_old_submodules(__name__)
 
 __all__ = [
     "SPECTATOR",

@@ -8,7 +8,6 @@ from typing import Any, ClassVar, NamedTuple, cast
 from google.protobuf.message import Message
 
 from turnlog.engine.errors import Refusal
-from turnlog.engine.optional_parts import Step as Step
 from turnlog.engine.optional_parts import WithOptionalParts
 from turnlog.engine.rulebook import Rulebook
 from turnlog.engine.table import BoardT, OptionsT, Position, Setup, StateT, Table

@@ -18,11 +18,9 @@ from turnlog.match.rules import keyed
 from turnlog.match.rules.draft import Draft
 from turnlog.match.rules.judge import judge
 from turnlog.match.signed.links import draws_with_link, draws_without_link
-from turnlog.old_names import keeps_old_names
 from turnlog.v1 import log_pb2 as log
 
 
-@keeps_old_names
 class Match(BaseAggregate[str]):
     """Time and salt are always passed in, so the same actions give the same entries."""
 

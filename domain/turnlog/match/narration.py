@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from turnlog.engine.errors import game_code
-from turnlog.engine.game import Step
+from turnlog.engine.optional_parts import Step
 from turnlog.engine.text import count, listing
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.gameplay.results import team_of

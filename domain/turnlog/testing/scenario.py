@@ -12,7 +12,8 @@ from turnlog.engine.chance import Dice, Source, dice_key, draw
 from turnlog.engine.errors import GameFault
 from turnlog.engine.game import AnyGame, AnyPosition, Awaited
 from turnlog.match.gameplay.envelope import envelopes
-from turnlog.match.gameplay.play import Play, complete_options, legal_commands, result_of, set_up
+from turnlog.match.gameplay.play import Play, complete_options, legal_commands, set_up
+from turnlog.match.gameplay.results import result_of
 from turnlog.match.gameplay.versions import game_rules
 from turnlog.v1.log_pb2 import Body, Result
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from turnlog.engine import Refusal, copy_of, require
 from turnlog.match.model.actions import SEAT, Action
 from turnlog.match.model.state import MatchState
-from turnlog.match.rules.judge import require_under_way
+from turnlog.match.rules.preconditions import require_under_way
 from turnlog.match.signed.statement import signed_command
 from turnlog.referee.failure import Failure
 from turnlog.v1.errors_pb2 import ERROR_REASON_STALE_SEQ

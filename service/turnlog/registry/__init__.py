@@ -61,10 +61,3 @@ def _logger() -> Any:
 
     output = None if structlog.is_configured() else structlog.PrintLogger(sys.stderr)
     return structlog.wrap_logger(output)
-
-
-def __getattr__(name: str) -> Any:
-    """`logger` was released as a name of this module."""
-    if name != "logger":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return _logger()

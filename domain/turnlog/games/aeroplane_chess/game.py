@@ -11,10 +11,8 @@ from turnlog.games.aeroplane_chess.board import HANGAR, Airfield
 from turnlog.games.aeroplane_chess.fleets import Position, Table
 from turnlog.games.aeroplane_chess.presentation import controls, drawing, narration, terminal
 from turnlog.games.aeroplane_chess.rules import decisions, turns
-from turnlog.old_names import keeps_static_methods
 
 
-@keeps_static_methods
 class AeroplaneChess(Game[pb.State, pb.Options, Airfield]):
     id = "aeroplane_chess"
     name = "Aeroplane Chess"

@@ -21,10 +21,8 @@ from turnlog.games.machi_koro.presentation import controls, drawing, narration, 
 from turnlog.games.machi_koro.rules import decisions, turns
 from turnlog.games.machi_koro.towns import Position, Table
 from turnlog.machi_koro.v1 import machi_koro_pb2 as pb
-from turnlog.old_names import keeps_static_methods
 
 
-@keeps_static_methods
 class MachiKoro(Game[pb.State, pb.Options, Cards]):
     id = "machi_koro"
     name = "Machi Koro"

@@ -12,10 +12,8 @@ from turnlog.games.monopoly.presentation import controls, drawing, narration
 from turnlog.games.monopoly.variant import Rules
 from turnlog.monopoly.v1 import monopoly_pb2 as pb
 from turnlog.monopoly_common.game import DeedsGame
-from turnlog.old_names import keeps_static_methods
 
 
-@keeps_static_methods
 class Monopoly(DeedsGame[pb.State, pb.Options, Town]):
     id = "monopoly"
     name = "Monopoly"

@@ -29,12 +29,10 @@ from turnlog.monopoly_common.model.spaces import Card
 from turnlog.monopoly_common.model.variant import Variant
 from turnlog.monopoly_common.rules import auction, bankruptcy, jail, payments, rent, turns
 from turnlog.monopoly_common.trading import trade_choices, trades
-from turnlog.old_names import keeps_static_methods
 
 _AUCTION = replace(auction.AUCTION, answers={**auction.AUCTION.answers, parts.Bid: shortage.bid})
 
 
-@keeps_static_methods
 class Rules(Variant):
     rulebook = Rulebook.beside(__file__)
     working = narration.WORKING

@@ -12,10 +12,8 @@ from turnlog.games.monopoly_go.players import Position, Table, player, tallest
 from turnlog.games.monopoly_go.presentation import controls, drawing, narration, terminal
 from turnlog.games.monopoly_go.rules import building, decisions, secrecy, turns
 from turnlog.monopoly_go.v1 import monopoly_go_pb2 as pb
-from turnlog.old_names import keeps_static_methods
 
 
-@keeps_static_methods
 class MonopolyGo(Game[pb.State, pb.Options, Box]):
     id = "monopoly_go"
     name = "Monopoly GO"

@@ -12,10 +12,8 @@ from turnlog.games.monopoly_space.presentation import controls, drawing, narrati
 from turnlog.games.monopoly_space.variant import Rules
 from turnlog.monopoly_common.game import DeedsGame
 from turnlog.monopoly_space.v1 import monopoly_space_pb2 as pb
-from turnlog.old_names import keeps_static_methods
 
 
-@keeps_static_methods
 class MonopolySpace(DeedsGame[pb.State, pb.Options, Orbit]):
     id = "monopoly_space"
     name = "Monopoly Space"

@@ -23,10 +23,8 @@ from turnlog.monopoly_common.model.variant import Variant
 from turnlog.monopoly_common.rules import auction, bankruptcy, jail, payments, rent, turns
 from turnlog.monopoly_common.trading import trade_choices, trades
 from turnlog.monopoly_space.v1 import monopoly_space_pb2 as pb
-from turnlog.old_names import keeps_static_methods
 
 
-@keeps_static_methods
 class Rules(Variant):
     rulebook = Rulebook.beside(__file__)
     working = narration.WORKING

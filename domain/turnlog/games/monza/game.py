@@ -23,10 +23,8 @@ from turnlog.games.monza.presentation import controls, drawing, narration, termi
 from turnlog.games.monza.race import Race, stand_in
 from turnlog.games.monza.rules import decisions, turns
 from turnlog.monza.v1 import monza_pb2 as pb
-from turnlog.old_names import keeps_static_methods
 
 
-@keeps_static_methods
 class Monza(Game[pb.State, pb.Options, Race]):
     id = "monza"
     name = "Monza"

@@ -13,9 +13,7 @@ from turnlog.engine.proto_dict import require_known
 from turnlog.engine.table import Position, Setup, Table, copy_of
 from turnlog.engine.text import count_range
 from turnlog.match.gameplay.envelope import envelopes
-from turnlog.match.gameplay.results import ranked as ranked
-from turnlog.match.gameplay.results import result_of as result_of
-from turnlog.match.gameplay.results import teams_of
+from turnlog.match.gameplay.results import result_of, teams_of
 from turnlog.match.gameplay.versions import LATEST, GeneralRules, game_rules
 from turnlog.v1.log_pb2 import Body, Result
 

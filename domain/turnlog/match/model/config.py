@@ -16,7 +16,6 @@ from turnlog.match.gameplay.versions import ENGINE_VERSION, GeneralRules, game_r
 from turnlog.match.model.seating import renumbered
 from turnlog.match.model.table_terms import PROPOSAL_LIMIT, check_table_terms
 from turnlog.match.model.times import DAY, millis, require_duration, set_millis
-from turnlog.old_names import keeps_old_names
 from turnlog.v1.log_pb2 import PROPOSAL_KIND_TAKE_BACK, Created, Opening
 
 LOBBY_TIMEOUT = 7 * DAY
@@ -27,7 +26,6 @@ MAX_SCRIPT = 10_000
 _FIRST_GENERAL_RULES = GeneralRules.for_version(1)
 
 
-@keeps_old_names
 @dataclass(frozen=True, slots=True)
 class MatchConfig:
     game: AnyGame

@@ -24,7 +24,6 @@ from turnlog.match.model.undoable import (
     taken_back_to,
 )
 from turnlog.match.signed.signing import enrolment_in, signing_after, without_keys
-from turnlog.old_names import keeps_old_names
 from turnlog.storage.v1.storage_pb2 import Signing
 from turnlog.v1.log_pb2 import Decision
 
@@ -38,7 +37,6 @@ class FirstEntry(NamedTuple):
     timestamp: datetime
 
 
-@keeps_old_names
 class MatchState:
     __slots__ = (
         "_decisions",

@@ -18,7 +18,6 @@ from turnlog.match.model.times import set_millis
 from turnlog.match.model.undoable import LEAVES_PLAY_ALONE, UndoableMove
 from turnlog.match.rules import clocks
 from turnlog.match.rules.seat_clocks import restore_clocks
-from turnlog.old_names import keeps_old_names
 from turnlog.v1 import log_pb2 as log
 
 CHANGE_FIELDS: dict[type[Message], str] = {
@@ -27,7 +26,6 @@ CHANGE_FIELDS: dict[type[Message], str] = {
 }
 
 
-@keeps_old_names
 class Draft:
     """Starts as an entry that changes nothing. The general rules then fill it in, or refuse."""
 

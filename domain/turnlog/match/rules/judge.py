@@ -16,7 +16,6 @@ from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import millis
 from turnlog.match.rules import clocks, keyed, lobby, proposals
 from turnlog.match.rules.draft import CHANGE_FIELDS, Draft
-from turnlog.match.rules.preconditions import require_under_way as require_under_way
 from turnlog.match.rules.preconditions import require_voice
 from turnlog.v1 import log_pb2 as log
 
