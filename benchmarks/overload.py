@@ -15,7 +15,7 @@ from benchmarks.support.processes import megabytes, percentile, running, scratch
 from tests.support.playing import start_hands
 from tests.support.plugin import ROCK, throw
 from turnlog.client import AsyncClient, TurnlogError
-from turnlog.client.calls import SUBMIT_BATCH
+from turnlog.client.methods import SUBMIT_BATCH
 from turnlog.v1.match_service_pb2 import SubmitBatchRequest, SubmitRequest
 
 MAX_PENDING = 2000
@@ -44,7 +44,7 @@ async def overload(server: Any) -> None:
         )
         for _ in range(ROUNDS):
             sent = time.perf_counter()
-            response = await client._call(SUBMIT_BATCH, request)
+            response = await client._session.call(SUBMIT_BATCH, request)
             waits.append(time.perf_counter() - sent)
             peak = max(peak, megabytes(server.process.pid))
             outcomes.update(grpc_code(result) for result in response.results)

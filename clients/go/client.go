@@ -36,6 +36,7 @@ type Client struct {
 
 type settings struct {
 	credentials credentials.TransportCredentials
+	plaintext   bool
 	timeout     time.Duration
 	retryFor    time.Duration
 	signs       bool
@@ -46,10 +47,15 @@ type settings struct {
 // An Option changes how a [Client] connects or retries.
 type Option func(*settings)
 
-// WithCredentials secures the connection, as with [credentials.NewTLS]. The default is plain text.
+// WithCredentials secures the connection, as with [credentials.NewTLS]. Without it, the client
+// calls only this machine.
 func WithCredentials(c credentials.TransportCredentials) Option {
 	return func(s *settings) { s.credentials = c }
 }
+
+// WithAllowPlaintext lets the token go to another machine without TLS, on a network that you trust.
+// TURNLOG_ALLOW_PLAINTEXT=true does the same.
+func WithAllowPlaintext() Option { return func(s *settings) { s.plaintext = true } }
 
 // WithTimeout bounds one attempt at a call that is not a stream. The default is 30 seconds.
 func WithTimeout(d time.Duration) Option { return func(s *settings) { s.timeout = d } }
@@ -61,7 +67,7 @@ func WithRetryFor(d time.Duration) Option { return func(s *settings) { s.retryFo
 // NewClient makes a client for the server at "host:port". It connects at the first call.
 func NewClient(server, token string, options ...Option) (*Client, error) {
 	c := &Client{settings: settings{
-		credentials: insecure.NewCredentials(),
+		plaintext:   environmentAllowsPlaintext(),
 		timeout:     30 * time.Second,
 		retryFor:    30 * time.Second,
 		linkExposed: func(message string) { log.Print("turnlog: ", message) },
@@ -69,16 +75,22 @@ func NewClient(server, token string, options ...Option) (*Client, error) {
 	for _, option := range options {
 		option(&c.settings)
 	}
-	token = strings.TrimSpace(token)
+	token = strings.TrimSpace(strings.TrimPrefix(token, "\uFEFF"))
 	switch {
 	case server == "":
 		return nil, errors.New("turnlog: give the server as host:port")
 	case !fitsHeader(token):
 		return nil, errors.New("turnlog: the token is empty, or is not printable ASCII")
+	case c.settings.credentials == nil && !c.settings.plaintext && !isThisMachine(server):
+		return nil, fmt.Errorf("turnlog: %q is another machine, so the token would cross the network unencrypted. "+
+			"Use WithCredentials, or WithAllowPlaintext or TURNLOG_ALLOW_PLAINTEXT=true if you trust the network", server)
 	case c.settings.timeout <= 0 || c.settings.retryFor < 0:
 		return nil, errors.New("turnlog: the timeout must be positive, and the time to retry not negative")
 	case c.settings.signs && c.settings.seatKeys == "", c.settings.linkExposed == nil:
 		return nil, errors.New("turnlog: WithSeatKeys needs a folder, and WithLinkExposed a function")
+	}
+	if c.settings.credentials == nil {
+		c.settings.credentials = insecure.NewCredentials()
 	}
 	reconnect := backoff.DefaultConfig
 	reconnect.BaseDelay, reconnect.MaxDelay = 100*time.Millisecond, time.Second

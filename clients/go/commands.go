@@ -29,12 +29,12 @@ func (c *Client) SubmitBatch(ctx context.Context, request *pb.SubmitBatchRequest
 		var again []*pb.SubmitRequest
 		held := map[string]bool{}
 		for i, each := range batch.Requests[:min(len(batch.Requests), len(whole.Results))] {
-			if held[each.MatchId] || passingFailure(whole.Results[i].Error) != nil {
+			if held[each.MatchId] || retryableFailure(whole.Results[i].Error) != nil {
 				held[each.MatchId] = true
 				open, again = append(open, i), append(again, each)
 			}
 		}
-		if open == nil || pauses.pauseAfter(ctx, passingFailure(whole.Results[open[0]].Error)) != nil {
+		if open == nil || pauses.pauseAfter(ctx, retryableFailure(whole.Results[open[0]].Error)) != nil {
 			return whole, nil
 		}
 		later, err := c.MatchServiceClient.SubmitBatch(ctx, &pb.SubmitBatchRequest{Requests: again}, options...)
@@ -67,7 +67,7 @@ func (c *Client) submitEach(ctx context.Context, requests []*pb.SubmitRequest, o
 	return whole, nil
 }
 
-func passingFailure(s *spb.Status) error {
+func retryableFailure(s *spb.Status) error {
 	if s != nil {
 		if failure := errorFrom(status.FromProto(s)); failure.Retryable() {
 			return failure
@@ -105,7 +105,7 @@ func (u *unanswered) replay() (messages []*pb.PlayRequest) {
 
 func (u *unanswered) take(message *pb.PlayResponse) (kept int, failure error) {
 	for kept < min(len(message.Results), len(u.requests)) {
-		if failure = passingFailure(message.Results[kept].Error); failure != nil {
+		if failure = retryableFailure(message.Results[kept].Error); failure != nil {
 			break
 		}
 		kept++

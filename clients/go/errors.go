@@ -40,7 +40,7 @@ func (e *Error) GRPCStatus() *status.Status { return e.status }
 // Unwrap gives the context's error, if the call ended because its context did.
 func (e *Error) Unwrap() error { return e.cause }
 
-// Retryable reports whether the same request, with the same id, may well succeed after a pause.
+// Retryable reports whether the same request, with the same id, can succeed after a pause.
 func (e *Error) Retryable() bool {
 	switch e.Code {
 	case codes.Unavailable, codes.DeadlineExceeded, codes.Canceled:

@@ -20,7 +20,7 @@ var errSilent = status.Error(codes.Unavailable, "The server's heartbeats have st
 // heartbeats notices that one stream has fallen silent. Pings do not show that, since a proxy
 // answers them itself whatever has become of the node.
 type heartbeats struct {
-	limit time.Duration // Zero while no interval is known.
+	limit time.Duration // Zero before the first message, and for Play, which has no heartbeats.
 }
 
 // heard notes a message. The limit that its call's headers give also holds for the next attempt.

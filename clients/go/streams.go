@@ -68,10 +68,10 @@ func (c *Client) ExportRecord(ctx context.Context, request *turnlogv1.ExportReco
 type opener[Request, Response any] func(context.Context, Request, ...grpc.CallOption) (grpc.ServerStreamingClient[Response], error)
 
 // receive reads one stream until it ends or falls silent, or until take returns false.
-func receive[Request, Response any](ctx context.Context, open opener[Request, Response], request Request, beats *heartbeats, take func(*Response) bool) error {
+func receive[Request, Response any](ctx context.Context, open opener[Request, Response], request Request, silence *heartbeats, take func(*Response) bool) error {
 	ctx, cancel := context.WithCancelCause(routed(ctx, request))
 	defer cancel(nil)
-	stopWaiting := beats.await(cancel)
+	stopWaiting := silence.await(cancel)
 	stream, err := open(ctx, request)
 	for err == nil {
 		var response *Response
@@ -79,11 +79,11 @@ func receive[Request, Response any](ctx context.Context, open opener[Request, Re
 			break
 		}
 		stopWaiting()
-		beats.heard(stream)
+		silence.heard(stream)
 		if !take(response) {
 			return nil
 		}
-		stopWaiting = beats.await(cancel)
+		stopWaiting = silence.await(cancel)
 	}
 	stopWaiting()
 	switch {
@@ -97,9 +97,9 @@ func receive[Request, Response any](ctx context.Context, open opener[Request, Re
 
 func resuming[Request proto.Message, Response any](ctx context.Context, c *Client, open opener[Request, Response], request Request, advance func(Request, *Response)) iter.Seq2[*Response, error] {
 	return func(yield func(*Response, error) bool) {
-		next, pauses, beats := copyOf(request), retries{client: c}, &heartbeats{}
+		next, pauses, silence := copyOf(request), retries{client: c}, &heartbeats{}
 		for {
-			err := receive(ctx, open, copyOf(next), beats, func(response *Response) bool {
+			err := receive(ctx, open, copyOf(next), silence, func(response *Response) bool {
 				pauses = retries{client: c}
 				advance(next, response)
 				return yield(response, nil)

@@ -46,7 +46,7 @@ type twoWay[Request, Response any] struct {
 	attempt context.Context
 	cancel  context.CancelCauseFunc
 	pauses  retries
-	beats   heartbeats
+	silence heartbeats
 	heard   int
 	failure error
 }
@@ -146,7 +146,7 @@ func (t *twoWay[Request, Response]) Recv() (*Response, error) {
 
 // read gives the call's next message, if that has results to pass on, and notes any failure.
 func (t *twoWay[Request, Response]) read() *Response {
-	stopWaiting := t.beats.await(t.cancel)
+	stopWaiting := t.silence.await(t.cancel)
 	message, err := t.call.Recv()
 	stopWaiting()
 	t.mu.Lock()
@@ -160,7 +160,7 @@ func (t *twoWay[Request, Response]) read() *Response {
 	if err != nil {
 		return nil
 	}
-	t.beats.heard(t.call)
+	t.silence.heard(t.call)
 	kept, failure := t.ledger.take(message)
 	// The first heartbeat comes at once, and so shows nothing.
 	if t.heard++; kept > 0 || (failure == nil && t.heard > 1) {

@@ -93,7 +93,7 @@ func (w *openWatches) take(message *pb.WatchManyResponse) (kept int, failure err
 			continue
 		}
 		// One watch over the caller's limit must not make all the others start again.
-		if failure := passingFailure(result.Error); failure != nil && failureIn(failure).Reason != "RATE_LIMITED" {
+		if failure := retryableFailure(result.Error); failure != nil && failureIn(failure).Reason != "RATE_LIMITED" {
 			return len(message.Results), failure
 		}
 		if result.Error != nil || result.Response.GetOver() != nil {

@@ -16,8 +16,8 @@ from tests.polyglot.toolchains import BUILD_SECONDS, ROOT, shell
 from tests.support.playing import start
 from tests.support.relay import Relay
 from turnlog.client import Overloaded
-from turnlog.client.calls import METHODS
 from turnlog.client.errors import status_of
+from turnlog.client.methods import METHODS
 
 pytestmark = pytest.mark.timeout(BUILD_SECONDS)
 
@@ -42,6 +42,7 @@ gave up true
 plain text true
 closed true
 no token true
+elsewhere refused {}
 """
 
 
@@ -70,6 +71,7 @@ def test_lost_answers_change_nothing_that_the_caller_sees(
 ):
     project, server = driver(language), new_server("--heartbeat-seconds=0.3")
     admin, lost = server.client(), set()
+    allows_plaintext = streams == "fall silent"  # One run of each language tries the variable.
 
     def loses(call, index):
         if call.method == "Watch" and not call.request.HasField("after_seq"):
@@ -99,11 +101,12 @@ def test_lost_answers_change_nothing_that_the_caller_sees(
             TURNLOG_TOKEN=(server.data / "admin.token").read_text(),
             https_proxy=f"http://127.0.0.1:{proxy.getsockname()[1]}",
             no_proxy="",
+            TURNLOG_ALLOW_PLAINTEXT=str(allows_plaintext),
             AUTHORITY=str(tmp_path / "tls.pem"),
             RECORD=str(tmp_path / "record.jsonl"),
         )
 
-    assert printed == TOUR
+    assert printed == TOUR.format(str(not allows_plaintext).lower())
     assert turnlog("verify", "record.jsonl", "--data", server.data).code == 0
     assert len(admin.list_matches(game="machi_koro").matches) == 2
     assert [request.request_id for request in relay.requests("AbortMatch")] == ["chosen"] * 2

@@ -114,7 +114,7 @@ def test_this_machines_admin_token_is_not_offered_to_another_host(server, monkey
     (tmp_path / ".turnlog").symlink_to(server.data)
 
     # A client connects on its first call, so this one never opens a socket.
-    with pytest.raises(Unauthenticated, match="No usable token"):
+    with pytest.raises(Unauthenticated, match="another machine"):
         Client("turnlog.invalid:7460")
     with Client(server.address) as local:
         assert local.list_games().games

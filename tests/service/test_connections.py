@@ -14,9 +14,8 @@ from grpc_reflection.v1alpha import reflection_pb2
 
 from tests.support.playing import eventually, play_round, start, start_hands
 from tests.support.relay import Cable, Relay
-from tests.support.released import ReleasedServer
 from tests.support.server import Server
-from turnlog.client import AsyncClient, Client, Unavailable, calls, heartbeats
+from turnlog.client import AsyncClient, Client, Unavailable, heartbeats
 from turnlog.client.channel import CHANNEL_OPTIONS, proxy_options
 from turnlog.v1.match_service_pb2 import GetViewRequest
 
@@ -132,7 +131,7 @@ def test_a_connection_may_take_seconds_to_be_made(server):
 
 def test_pings_find_a_dead_node_without_waiting_for_grpcs_own_minute(new_server, monkeypatch):
     sooner = [(k, v // 20 if "keepalive" in k or "ping" in k else v) for k, v in CHANNEL_OPTIONS]
-    monkeypatch.setattr(calls, "CHANNEL_OPTIONS", tuple(sooner))
+    monkeypatch.setattr("turnlog.client.channel.CHANNEL_OPTIONS", tuple(sooner))
     server = new_server("--heartbeat-seconds=600")
     watch = server.client(retry_for=0).watch(match_id=start_hands(server.client()))
     next(watch), next(watch)
@@ -190,10 +189,8 @@ def test_a_client_that_does_not_retry_is_told_that_the_heartbeats_stopped(server
             read(options, "watch", 2, match_id=start_hands(client))
 
 
-@pytest.mark.parametrize("kind", [Server, ReleasedServer])
-def test_a_long_interval_between_heartbeats_is_not_taken_for_a_frozen_node(kind, read, tmp_path):
-    """The released server does not say what its interval is."""
-    with closing(kind(tmp_path, "--heartbeat-seconds=1.5")) as server:
+def test_a_long_interval_between_heartbeats_is_not_taken_for_a_frozen_node(read, tmp_path):
+    with closing(Server(tmp_path, "--heartbeat-seconds=1.5")) as server:
         match_id = start(server.start().client())
 
         seen = read({"data": server.data, "retry_for": 0}, "watch", 3, match_id=match_id)

@@ -145,8 +145,8 @@ def test_long_reads_run_in_a_worker_that_is_replaced_and_ends_with_the_server(ne
 @pytest.mark.sqlite_only
 def test_a_seat_may_hold_only_so_many_play_streams(server, client):
     match_id = start_hands(client)
-    seat = server.client_as("seat", match_id=match_id, seat=1)
-    seat.retry_for, streams = 0, []
+    token = client.create_token(role="ROLE_SEAT", match_id=match_id, seat=1).token
+    seat, streams = server.client(token, retry_for=0), []
 
     def open_one_more():
         streams.append(seat.play())

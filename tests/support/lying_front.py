@@ -5,8 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 import grpc
 
 from turnlog.client import RuleRefused, TurnlogError
-from turnlog.client.calls import METHODS
 from turnlog.client.errors import status_of
+from turnlog.client.methods import METHODS
+from turnlog.client.transports.blocking import finish
 
 _BY_PATH = {method.path: method for method in METHODS.values()}
 
@@ -39,7 +40,7 @@ class LyingFront(grpc.GenericRpcHandler):
             self.requests.append(request := method.request.FromString(data))
             try:
                 self.lie(request)
-                return self.behind._call(method, request).SerializeToString()
+                return finish(self.behind._session.call(method, request)).SerializeToString()
             except TurnlogError as error:
                 details = ("grpc-status-details-bin", status_of(error).SerializeToString())
                 context.set_trailing_metadata([details])

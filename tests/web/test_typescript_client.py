@@ -89,3 +89,16 @@ def test_a_site_that_was_not_named_cannot_call(browser, site, other_site):
     )
 
     assert (code, len(headers(admin, match_id))) == (14, 4)
+
+
+def test_a_token_goes_to_another_machine_in_plain_text_only_when_asked(browser, other_site):
+    tab = browser.new_page()
+    tab.goto(other_site)
+    # The client is never called, so it connects to nothing.
+    make = """(options) => import("/client.js")
+      .then(({ createClient }) => createClient({ token: "t", ...options }) && "made")
+      .catch((error) => error.message)"""
+
+    assert "unencrypted" in tab.evaluate(make, {"url": "http://turnlog.invalid"})
+    assert tab.evaluate(make, {"url": "http://turnlog.invalid", "allowPlaintext": True}) == "made"
+    assert tab.evaluate(make, {"url": "https://turnlog.invalid"}) == "made"

@@ -1,6 +1,7 @@
 import type { Interceptor } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-web";
 import { type Client, type CommonOptions, clientOver } from "./client.js";
+import { requireSafeForTokens } from "./plaintext.js";
 import { browserStore } from "./signing/browser_store.js";
 
 export * from "./common.js";
@@ -15,6 +16,7 @@ export function createClient(options: ClientOptions): Omit<Client, "play" | "wat
   if (!/^https?:\/\/[^/?#]+[^?#]*$/.test(options.url)) {
     throw new TypeError(`Give the HTTP port as a URL, not as ${JSON.stringify(options.url)}.`);
   }
+  if (!options.allowPlaintext) requireSafeForTokens(options.url, "Use https, or give allowPlaintext");
   const { play: _, watchMany: __, ...client } = clientOver(options, browserStore, (admit) => {
     const closing = new AbortController();
     const endOnClose: Interceptor = (next) => (request) =>

@@ -29,6 +29,8 @@ import { OpenWatches } from "./watches.js";
 
 export interface CommonOptions {
   token: string;
+  /** Lets the token go to another machine without TLS, on a network that you trust. */
+  allowPlaintext?: boolean;
   /** Bounds one attempt at a call that is not a stream. The default is 30,000. */
   timeoutMs?: number;
   /** Bounds the time spent on further attempts. The default is 30,000, and 0 means none. */
@@ -86,6 +88,7 @@ export function clientOver(
   connect: (admit: Interceptor) => Connection,
 ): Client {
   const { seatKeys, onLinkExposed = console.warn } = options;
+  if (seatKeys === "") throw new TypeError("seatKeys is empty. Give it a value, or leave it out.");
   const calls = callsOver(options, connect);
   if (seatKeys) return signing(calls, storeAt(seatKeys), { onLinkExposed });
   const lacking = () => Promise.reject(new TypeError("This needs the option seatKeys."));

@@ -11,7 +11,7 @@ import type { Ledger } from "./two_way.js";
 type BatchInit = MessageInitShape<typeof pb.SubmitBatchRequestSchema>;
 type PlayInit = MessageInitShape<typeof pb.PlayRequestSchema>;
 
-function passingFailure(result: pb.SubmitResult): TurnlogError | undefined {
+function retryableFailure(result: pb.SubmitResult): TurnlogError | undefined {
   const error = errorIn(result);
   return error?.retryable ? error : undefined;
 }
@@ -30,12 +30,12 @@ export async function submitAll(
   for (;;) {
     const held = new Set<string>();
     const open = [...batch.requests.keys()].filter((index) => {
-      if (passingFailure(whole.results[index])) held.add(batch.requests[index].matchId);
+      if (retryableFailure(whole.results[index])) held.add(batch.requests[index].matchId);
       return held.has(batch.requests[index].matchId);
     });
     if (!open.length) return whole;
     try {
-      await retries.pauseAfter(passingFailure(whole.results[open[0]]));
+      await retries.pauseAfter(retryableFailure(whole.results[open[0]]));
       const requests = open.map((index) => batch.requests[index]);
       const { results } = await send({ requests }, { ...options, timeoutMs: retries.remainingMs });
       results.forEach((result, place) => (whole.results[open[place]] = result));
@@ -64,7 +64,7 @@ export class Unanswered implements Ledger<PlayInit, pb.PlayRequest, pb.PlayRespo
   }
 
   take({ results }: pb.PlayResponse): TurnlogError | undefined {
-    const place = results.findIndex(passingFailure);
+    const place = results.findIndex(retryableFailure);
     const [failed] = place < 0 ? [] : results.splice(place);
     this.#requests.splice(0, results.length);
     return failed && errorIn(failed);

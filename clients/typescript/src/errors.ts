@@ -32,7 +32,7 @@ export class TurnlogError extends Error {
     this.rule = this.metadata.rule;
   }
 
-  /** Whether the same request, with the same id, may well succeed after a pause. */
+  /** Whether the same request, with the same id, can succeed after a pause. */
   get retryable(): boolean {
     if (this.code === Code.ResourceExhausted) {
       return this.reason !== undefined; // Without one it is gRPC's own: the message is too large.

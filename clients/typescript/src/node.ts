@@ -3,13 +3,14 @@ import { Code, ConnectError, type Interceptor } from "@connectrpc/connect";
 import { Http2SessionManager, createGrpcTransport } from "@connectrpc/connect-node";
 import { type Client, type CommonOptions, clientOver } from "./client.js";
 import { folderStore } from "./folder_store.js";
+import { requireSafeForTokens } from "./plaintext.js";
 
 const CONNECT_TIMEOUT_MS = 20_000;
 
 export interface ClientOptions extends CommonOptions {
   /** The server, as "host:port". */
   server: string;
-  /** Secures the connection. `{}` trusts Node's own authorities. The default is plain text. */
+  /** Secures the connection. `{}` trusts Node's own authorities. Without it, only this machine is called. */
   tls?: SecureClientSessionOptions;
 }
 
@@ -19,6 +20,9 @@ export function createClient(options: ClientOptions): Client {
   const baseUrl = `${tls ? "https" : "http"}://${server}`;
   if (!/^[^/]+:\d+$/.test(server) || !URL.canParse(baseUrl)) {
     throw new TypeError(`Give the server as host:port, not as ${JSON.stringify(server)}.`);
+  }
+  if (!options.allowPlaintext && !/^\s*(1|true|yes|on)\s*$/i.test(process.env.TURNLOG_ALLOW_PLAINTEXT ?? "")) {
+    requireSafeForTokens(baseUrl, "Give tls, or allowPlaintext or TURNLOG_ALLOW_PLAINTEXT=true");
   }
   const client = clientOver(options, folderStore, (admit) => {
     const pings = { pingIntervalMs: 20_000, pingTimeoutMs: 10_000 };

@@ -7,7 +7,7 @@ type Opener<Request, Response> = (request: Request, options: CallOptions) => Asy
 const HEARTBEAT_HEADER = "turnlog-heartbeat-ms";
 const GRACE_MS = 5000;
 
-/** How long to wait for a stream's next message. Undefined if the server names no interval. */
+/** How long to wait for a stream's next message. Undefined for Play, which has no heartbeats. */
 function silenceLimitMs(headers: Headers | undefined): number | undefined {
   const interval = headers?.get(HEARTBEAT_HEADER) ?? "";
   return /^\d{1,9}$/.test(interval) ? 2 * Number(interval) + GRACE_MS : undefined;

@@ -239,5 +239,14 @@ public class Example {
     } catch (IllegalArgumentException error) {
       say("no token", true);
     }
+    // These are never called, so they connect to nothing.
+    try {
+      TurnlogClient.newBuilder("localhost.invalid:7460", "t").build().close();
+      say("elsewhere refused", false);
+    } catch (IllegalArgumentException error) {
+      say("elsewhere refused", error.getMessage().contains("unencrypted"));
+    }
+    TurnlogClient.newBuilder("localhost.invalid:7460", "t").allowPlaintext().build().close();
+    TurnlogClient.newBuilder("localhost.invalid:7460", "t").credentials(tls).build().close();
   }
 }

@@ -246,4 +246,9 @@ func tour() {
 	fmt.Println("closed", failure(client.GetGame(ctx, &pb.GetGameRequest{})) != nil)
 	_, err := turnlog.NewClient(os.Getenv("TURNLOG_SERVER"), " ")
 	fmt.Println("no token", err != nil)
+	// These are never called, so they connect to nothing.
+	_, err = turnlog.NewClient("localhost.invalid:7460", "t")
+	fmt.Println("elsewhere refused", err != nil && strings.Contains(err.Error(), "unencrypted"))
+	must(turnlog.NewClient("localhost.invalid:7460", "t", turnlog.WithAllowPlaintext()))
+	must(turnlog.NewClient("localhost.invalid:7460", "t", tls))
 }

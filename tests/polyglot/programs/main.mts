@@ -157,6 +157,16 @@ async function tour() {
   client.close();
   say("closed", (await failure(() => client.getGame({}))) instanceof TurnlogError);
   say("no token", (await failure(() => connect({ token: " " }))) instanceof TypeError);
+  // These are never called, so they connect to nothing.
+  const elsewhere = { server: "localhost.invalid:7460", token: "t" };
+  try {
+    createClient(elsewhere).close();
+    say("elsewhere refused", false);
+  } catch (error) {
+    say("elsewhere refused", String(error).includes("unencrypted"));
+  }
+  createClient({ ...elsewhere, allowPlaintext: true }).close();
+  createClient({ ...elsewhere, tls }).close();
 }
 
 if (env.MATCH) await sit(env.MATCH);

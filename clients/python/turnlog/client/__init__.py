@@ -1,7 +1,6 @@
 """The Python client. docs/python-client.md is its manual."""
 
 from importlib import import_module
-from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -52,8 +51,6 @@ def _import_when_used(name: str) -> object:
     """So a program that only reads a data folder or a record does not wait for gRPC to load."""
     if name in __all__:
         return getattr(import_module(f"{__name__}.{_MODULE_OF.get(name, 'errors')}"), name)
-    if name.isidentifier() and find_spec(f"{__name__}.{name}"):
-        return import_module(f"{__name__}.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

@@ -1,7 +1,13 @@
 """The settings of a client's connection."""
 
+import os
 import re
+from dataclasses import dataclass
+from typing import Any
 
+import grpc
+
+from turnlog.client.errors import invalid
 from turnlog.client.folder import is_loopback
 
 CHANNEL_OPTIONS = (
@@ -16,10 +22,44 @@ CHANNEL_OPTIONS = (
     ("grpc.use_local_subchannel_pool", 1),
     ("grpc.lb_policy_name", "round_robin"),
 )
+_UNSPECIFIED = re.compile(r"(0\.0\.0\.0|\[::]):\d+")
 
 
-def proxy_options(target: str) -> tuple[tuple[str, int], ...]:
+@dataclass(frozen=True)
+class Target:
+    server: str
+    credentials: grpc.ChannelCredentials | None
+
+    def open(self, api: Any) -> Any:
+        """A channel of `grpc` or of `grpc.aio`."""
+        options = CHANNEL_OPTIONS + proxy_options(self.server)
+        if self.credentials is None:
+            return api.insecure_channel(self.server, options)
+        return api.secure_channel(self.server, self.credentials, options)
+
+
+def require_safe_for_tokens(target: Target, allow_plaintext: bool) -> None:
+    setting = os.environ.get("TURNLOG_ALLOW_PLAINTEXT", "").strip().lower()
+    is_allowed = allow_plaintext or setting in ("1", "true", "yes", "on")
+    if target.credentials is None and not is_allowed and not is_this_machine(target.server):
+        raise invalid(
+            f"{target.server} is another machine, so the token would cross the network "
+            "unencrypted. Use TLS (TURNLOG_TLS=true), or set TURNLOG_ALLOW_PLAINTEXT=true if you "
+            "trust the network."
+        )
+
+
+def is_this_machine(server: str) -> bool:
+    """By its spelling alone, in any of gRPC's forms. No name is looked up."""
+    if re.match(r"unix(-abstract)?:(?!\d+$)", server):
+        return True
+    addresses = re.sub(r"^(dns:(///)?|ipv[46]:/*|https?://)", "", server).lower().split(",")
+    return all(
+        is_loopback(each) or is_loopback(f"{each}:") or _UNSPECIFIED.fullmatch(each)
+        for each in addresses
+    )
+
+
+def proxy_options(server: str) -> tuple[tuple[str, int], ...]:
     """gRPC would send even a call to this machine through `https_proxy`, token and all."""
-    addresses = re.sub(r"^(dns|ipv4|ipv6|https?):(//[^/]*/(?=.)|/*)", "", target).lower().split(",")
-    is_local = all(is_loopback(each) or is_loopback(f"{each}:") for each in addresses)
-    return (("grpc.enable_http_proxy", 0),) if is_local else ()
+    return (("grpc.enable_http_proxy", 0),) if is_this_machine(server) else ()

@@ -32,7 +32,7 @@ class TurnlogError(Exception):
 
     @property
     def retryable(self) -> bool:
-        """Whether the same request may well succeed after a pause."""
+        """Whether the same request can succeed after a pause."""
         if isinstance(self, Overloaded):
             return bool(self.reason)  # Without one it is gRPC's own: the message is too large.
         return isinstance(self, Unavailable)
@@ -101,6 +101,15 @@ _BY_CODE = {
     grpc.StatusCode.CANCELLED: Unavailable,
     grpc.StatusCode.RESOURCE_EXHAUSTED: Overloaded,
 }
+
+
+def invalid(message: str) -> InvalidRequest:
+    """A setting that the client itself refuses."""
+    return InvalidRequest(message, grpc.StatusCode.INVALID_ARGUMENT)
+
+
+def stream_closed() -> TurnlogError:
+    return TurnlogError("The stream has been closed.", grpc.StatusCode.CANCELLED)
 
 
 def from_status(status: Status) -> TurnlogError:

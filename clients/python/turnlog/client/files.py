@@ -1,10 +1,40 @@
-"""Reads a file that somebody named, which may be huge or have no end."""
+"""Reads a file that somebody named. It may be huge or endless, and saved by any editor."""
 
 import errno
+import math
+import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
 
+from charset_normalizer import from_bytes
+
 MIB = 1024 * 1024
+
+# Latin-1 takes the five bytes that Windows-1252 lacks, so a damaged file is still read.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+# Text that was copied from a chat or a ticket along with its code fence.
+_FENCED = re.compile(r"\s*```\w*\n(.*\n)```\s*", re.DOTALL)
+
+
+def read_text(path: Path, limit: int = MIB) -> str:
+    """Raises only OSError."""
+    return decode(read_file(path, limit), str(path))
+
+
+def decode(data: bytes, name: str, if_not_unicode: Callable[[], None] = lambda: None) -> str:
+    """The text of a file that somebody saved, with "\\n" for every kind of line ending."""
+    # The library's scoring is turned off, by a sample of one byte and a threshold that nothing
+    # reaches. It would take good UTF-8 for Windows-1252 if that held an emoji that Python lacks.
+    found = from_bytes(data, 1, 1, math.inf, _ENCODINGS, preemptive_behaviour=False).best()
+    if found is None or re.search("[\x00-\x08]", (text := str(found))[:4]):
+        advice = "Unpack it if it is compressed, or else save it as UTF-8"
+        raise OSError(errno.EILSEQ, f"it is not a text file. {advice}", name)
+    if not found.encoding.startswith("utf"):
+        if_not_unicode()
+    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.lstrip("\ufeff").rstrip("\x1a")
+    return fenced[1] if (fenced := _FENCED.fullmatch(text)) else text
 
 
 def read_file(path: Path, limit: int = MIB) -> bytes:

@@ -4,7 +4,7 @@ import os
 from ipaddress import ip_address
 from pathlib import Path
 
-from turnlog.client.files import read_file
+from turnlog.client.files import read_text
 
 DEFAULT_ADDRESS = "127.0.0.1:7460"
 ADMIN_TOKEN = "admin.token"
@@ -41,6 +41,6 @@ def is_loopback(address: str) -> bool:
 
 def _line(path: Path) -> str | None:
     try:
-        return read_file(path).decode("utf-8-sig").strip() or None
-    except (OSError, ValueError):
+        return read_text(path).strip() or None
+    except OSError:
         return None

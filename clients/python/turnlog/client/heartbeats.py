@@ -3,7 +3,6 @@
 Pings do not show that, since a proxy answers them itself whatever has become of the node.
 """
 
-import asyncio
 import threading
 import time
 from collections.abc import Iterable
@@ -19,7 +18,7 @@ CHECK_SECONDS = 0.5
 
 
 def silence_limit(headers: Iterable[Any] | None) -> float | None:
-    """Seconds to wait for a stream's next message. None if the server names no interval."""
+    """Seconds to wait for a stream's next message. None for Play, which has no heartbeats."""
     for name, value in headers or ():
         if name == HEARTBEAT_HEADER and value.isdecimal() and len(value) < 16:
             return 2 * int(value) / 1000 + GRACE_SECONDS
@@ -28,11 +27,6 @@ def silence_limit(headers: Iterable[Any] | None) -> float | None:
 
 def fell_silent(server: str) -> Unavailable:
     return Unavailable(f"The heartbeats from {server} have stopped.", grpc.StatusCode.UNAVAILABLE)
-
-
-async def read_within(call: Any, seconds: float | None) -> Any:
-    async with asyncio.timeout(seconds):
-        return await call.read()
 
 
 class Watchdog:

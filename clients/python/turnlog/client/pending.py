@@ -2,8 +2,9 @@
 
 from collections import deque
 from collections.abc import Iterable
+from typing import Any
+from uuid import uuid4
 
-from turnlog.client.calls import give_id
 from turnlog.client.errors import TurnlogError, from_status
 from turnlog.v1.match_service_pb2 import (
     PlayRequest,
@@ -16,9 +17,16 @@ COMMANDS_A_MESSAGE = 200
 """This many of the largest commands still fit in one message."""
 
 
-def passing_failure(result: SubmitResult) -> TurnlogError | None:
+def retryable_failure(result: SubmitResult) -> TurnlogError | None:
     error = from_status(result.error) if result.HasField("error") else None
     return error if error is not None and error.retryable else None
+
+
+def give_id(request: Any) -> Any:
+    """The id is made once, outside any retry loop: a new id would ask for a second move."""
+    if getattr(request, "request_id", None) == "":
+        request.request_id = str(uuid4())
+    return request
 
 
 def with_id(request: SubmitRequest) -> SubmitRequest:
@@ -52,8 +60,8 @@ class PendingBatch:
         for index, result in zip(self._open, results, strict=True):
             self.results[index] = result
             match_id = self._requests[index].match_id
-            if passing := passing_failure(result):
-                error = passing
+            if failure := retryable_failure(result):
+                error = failure
                 held.add(match_id)
             if match_id in held:
                 again.append(index)

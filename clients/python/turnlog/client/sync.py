@@ -1,25 +1,42 @@
 """The blocking client."""
 
-import time
-from collections.abc import Iterable, Iterator
-from typing import Any, Self
+from collections.abc import Iterable
+from typing import Self
 
-import grpc
-
-from turnlog.client import calls
-from turnlog.client.calls import Calls, Method, Resumable, Retries, give_id
-from turnlog.client.errors import TurnlogError
-from turnlog.client.heartbeats import WATCHDOG, fell_silent, silence_limit
-from turnlog.client.pending import PendingBatch, with_id
-from turnlog.client.signing.protocol import Steps, advance
-from turnlog.client.sync_streams import PlayStream as PlayStream
-from turnlog.client.sync_streams import SigningPlayStream, WatchManyStream
-from turnlog.v1.audit_service_pb2 import ExportRecordRequest
-from turnlog.v1.match_service_pb2 import SubmitRequest, SubmitResult, WatchRequest
+from turnlog.client.calls import Calls
+from turnlog.client.methods import Blocking
+from turnlog.client.streams import Sending, Watching
+from turnlog.client.transports.blocking import BlockingTransport, finish, iterate
+from turnlog.v1.match_service_pb2 import SubmitRequest, SubmitResult, WatchResult
 
 
-class Client(Calls):
+class PlayStream(Sending):
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def receive(self) -> SubmitResult:
+        return finish(self._stream.receive())
+
+
+class WatchManyStream(Watching):
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def receive(self) -> WatchResult:
+        return finish(self._stream.receive())
+
+
+class Client(Calls, Blocking):
     """One method for each RPC. It makes request ids, and retries what is safe to retry."""
+
+    _transport = BlockingTransport
+    _answer, _messages = staticmethod(finish), staticmethod(iterate)
 
     def __enter__(self) -> Self:
         return self
@@ -28,89 +45,14 @@ class Client(Calls):
         self.close()
 
     def close(self) -> None:
-        self._closed = True
-        if self._channel is not None:
-            self._channel.close()
+        finish(self._session.close())
 
     def submit_batch(self, requests: Iterable[SubmitRequest]) -> list[SubmitResult]:
         """One result for each request. `response_of` unwraps it."""
-        if self._signing is not None:
-            results: list[SubmitResult] = self._run(self._signing.batch(map(with_id, requests)))
-            return results
-        batch, retries = PendingBatch(requests), Retries(self)
-        while error := batch.take(self._call(calls.SUBMIT_BATCH, batch.request()).results):
-            try:
-                time.sleep(retries.pause_after(error))
-            except TurnlogError:
-                break
-        return batch.results
+        return finish(self._session.submit_batch(requests))
 
     def play(self) -> PlayStream:
-        return PlayStream(self) if self._signing is None else SigningPlayStream(self.submit_batch)
+        return PlayStream(self._session)
 
     def watch_many(self) -> WatchManyStream:
-        return WatchManyStream(self)
-
-    def export_record(
-        self, *, match_id: str, seat: int = 0, referee: bool = False, anonymous: bool = False
-    ) -> bytes:
-        """The match's whole record."""
-        request = ExportRecordRequest(
-            match_id=match_id, seat=seat, referee=referee, anonymous=anonymous
-        )
-        stub, retries = self._stub(grpc, calls.EXPORT_RECORD, "unary_stream"), Retries(self)
-        while True:
-            try:
-                return b"".join(
-                    part.data for part in stub(request, metadata=self._metadata(request))
-                )
-            except grpc.RpcError as error:
-                time.sleep(retries.pause_after(error))
-
-    def _unary(self, method: Method[..., Any], request: Any) -> Any:
-        if self._signing is None:
-            return self._call(method, request)
-        return self._run(self._signing.call(give_id(request)))
-
-    def _run(self, steps: Steps[Any]) -> Any:
-        answer = None
-        while True:
-            is_done, value = advance(steps, answer)
-            if is_done:
-                return value
-            try:
-                answer = self._call(calls.METHODS[type(value)], value)
-            except TurnlogError as error:
-                answer = error
-
-    def _call(self, method: Method[..., Any], request: Any) -> Any:
-        stub, retries = self._stub(grpc, method, "unary_unary"), Retries(self)
-        give_id(request)
-        while True:
-            try:
-                return stub(request, metadata=self._metadata(request), timeout=self.timeout)
-            except grpc.RpcError as error:
-                time.sleep(retries.pause_after(error))
-
-    def _stream(self, method: Resumable[..., Any], request: Any) -> Iterator[Any]:
-        stub, retries = self._stub(grpc, method, "unary_stream"), Retries(self)
-        limit, signing = None, self._signing if isinstance(request, WatchRequest) else None
-        if signing is not None:
-            request.with_header_bytes = True
-        while True:
-            call = stub(request, metadata=self._metadata(request))
-            try:
-                while (response := WATCHDOG.read(call, limit)) is not None:
-                    limit = silence_limit(call.initial_metadata())
-                    retries.reset()
-                    if signing is not None:
-                        self._run(signing.watched(request.match_id, response))
-                    method.resume(request, response)
-                    yield response
-                return
-            except TimeoutError:
-                time.sleep(retries.pause_after(fell_silent(self.server)))
-            except grpc.RpcError as error:
-                time.sleep(retries.pause_after(error))
-            finally:
-                call.cancel()
+        return WatchManyStream(self._session)

@@ -1,13 +1,15 @@
 """A client's side of TLS and mutual TLS."""
 
 import os
-import ssl
 from pathlib import Path
 
 import grpc
+from cryptography import x509
+from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
-from turnlog.client.errors import InvalidRequest
-from turnlog.client.files import read_file
+from turnlog.client.errors import invalid
+from turnlog.client.files import read_text
 
 File = str | os.PathLike[str] | None
 
@@ -17,7 +19,7 @@ def tls_credentials(
 ) -> grpc.ChannelCredentials:
     """From PEM files. Without `server_ca`, the server's certificate must be publicly trusted."""
     if fault := fault_in(client_cert, client_key, server_ca):
-        raise InvalidRequest(fault, grpc.StatusCode.INVALID_ARGUMENT)
+        raise invalid(fault)
     return grpc.ssl_channel_credentials(*map(read_pem, (server_ca, client_key, client_cert)))
 
 
@@ -38,27 +40,34 @@ def fault_in(cert: File, key: File, authority: File) -> str:
     """Why these files cannot be used, or "". gRPC itself would only fail to connect."""
     if bool(cert) != bool(key):
         return "A TLS certificate and its key must be given together."
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     try:
-        for file in (cert, key, authority):
-            read_pem(file)
+        chain, private, trusted = map(read_pem, (cert, key, authority))
     except OSError as error:
         return f"{error.filename} cannot be read: {error.strerror}."
-    try:
-        if cert and key:
-            context.load_cert_chain(_path(cert), _path(key), password="")
-    except ssl.SSLError:
+    if chain is not None and not _are_a_pair(chain, private or b""):
         return f"{cert} and {key} are not a certificate and its unencrypted key, in PEM form."
-    try:
-        if authority:
-            context.load_verify_locations(_path(authority))
-    except ssl.SSLError:
+    if trusted is not None and not _certificates(trusted):
         return f"{authority} holds no certificate in PEM form."
     return ""
 
 
+def _certificates(pem: bytes) -> list[x509.Certificate]:
+    try:
+        return x509.load_pem_x509_certificates(pem)
+    except ValueError:
+        return []
+
+
+def _are_a_pair(chain: bytes, key: bytes) -> bool:
+    try:
+        public = load_pem_private_key(key, password=None).public_key()
+        return any(first.public_key() == public for first in _certificates(chain)[:1])
+    except (ValueError, TypeError, UnsupportedAlgorithm):
+        return False
+
+
 def read_pem(file: File) -> bytes | None:
-    return read_file(_path(file)) if file else None
+    return read_text(_path(file)).encode() if file else None
 
 
 def _path(file: str | os.PathLike[str]) -> Path:

@@ -4,9 +4,7 @@ from collections import deque
 from collections.abc import Iterable
 from itertools import count
 
-import grpc
-
-from turnlog.client.errors import TurnlogError, from_status
+from turnlog.client.errors import from_status
 from turnlog.v1.match_service_pb2 import (
     WatchManyRequest,
     WatchRequest,
@@ -40,7 +38,7 @@ class OpenWatches:
         ]
 
     def take(self, result: WatchResult) -> bool:
-        """Note a result. False if its watch has been stopped. Raises an error that may pass."""
+        """Note a result. False if its watch has been stopped. Raises a retryable error."""
         if (request := self._open.get(result.watch_id)) is None:
             return False
         error = from_status(result.error) if result.HasField("error") else None
@@ -53,10 +51,6 @@ class OpenWatches:
             receipt = result.response.receipt
             request.after_seq, request.after_hash = receipt.seq, receipt.hash
         return True
-
-
-def stream_closed() -> TurnlogError:
-    return TurnlogError("The stream has been closed.", grpc.StatusCode.CANCELLED)
 
 
 def next_change(unsent: deque[WatchManyRequest]) -> WatchManyRequest:

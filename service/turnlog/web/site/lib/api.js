@@ -3,7 +3,7 @@
 import { fromBase64 } from "../signing/formats.js";
 
 const CALL_MILLIS = 15_000;
-const PASSING = ["unavailable", "deadline_exceeded", "resource_exhausted"];
+const RETRYABLE = ["unavailable", "deadline_exceeded", "resource_exhausted"];
 const END_OF_STREAM = 2;
 
 export class ApiError extends Error {
@@ -14,8 +14,8 @@ export class ApiError extends Error {
   }
 
   // Whether the same request may work later. The outcome of a change is then unknown.
-  get isPassing() {
-    return PASSING.includes(this.code);
+  get retryable() {
+    return RETRYABLE.includes(this.code);
   }
 }
 
@@ -42,8 +42,8 @@ export class Api {
         if (failures) this.onTrouble(null);
         return answer;
       } catch (error) {
-        this.onTrouble(error.isPassing ? error : null);
-        if (!error.isPassing) throw error;
+        this.onTrouble(error.retryable ? error : null);
+        if (!error.retryable) throw error;
         await pauseAfter(failures);
       }
     }

@@ -54,7 +54,7 @@ export class Feed {
         const woken = new Promise((resolve) => (this.#wake = resolve));
         if (!this.#hangUp.signal.aborted) await Promise.race([woken, sleep(POLL_MILLIS)]);
       } catch (error) {
-        if (!error.isPassing) throw error;
+        if (!error.retryable) throw error;
         this.api.onTrouble(error);
         await pauseAfter(failures++);
       }

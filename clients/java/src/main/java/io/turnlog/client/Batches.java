@@ -14,8 +14,8 @@ import java.util.function.Function;
 final class Batches {
   private Batches() {}
 
-  /** The result's failure, if the same command may well succeed after a pause. Otherwise null. */
-  static TurnlogException passingFailure(SubmitResult result) {
+  /** The result's failure, if the same command can succeed after a pause. Otherwise null. */
+  static TurnlogException retryableFailure(SubmitResult result) {
     var error = result.hasError() ? new TurnlogException(result.getError(), null) : null;
     return error != null && error.isRetryable() ? error : null;
   }
@@ -35,7 +35,7 @@ final class Batches {
       var open = new ArrayList<Integer>();
       for (int index = 0; index < requests.size(); index++) {
         var matchId = requests.get(index).getMatchId();
-        if (held.contains(matchId) || passingFailure(results.get(index)) != null) {
+        if (held.contains(matchId) || retryableFailure(results.get(index)) != null) {
           held.add(matchId);
           open.add(index);
         }
@@ -44,7 +44,7 @@ final class Batches {
         return results;
       }
       try {
-        retries.pauseAfter(passingFailure(results.get(open.get(0))));
+        retries.pauseAfter(retryableFailure(results.get(open.get(0))));
         var later = send.apply(of(open.stream().map(requests::get).toList()));
         for (int place = 0; place < open.size(); place++) {
           results.set(open.get(place), later.getResults(place));

@@ -45,7 +45,7 @@ final class ResendingPlayStream
 
   @Override
   public boolean take(SubmitResult result) {
-    var failure = Batches.passingFailure(result);
+    var failure = Batches.retryableFailure(result);
     if (failure != null) {
       throw failure;
     }

@@ -121,8 +121,10 @@ public final class TurnlogClient implements AutoCloseable {
   private final Signing signing; // Null without seat keys.
 
   private TurnlogClient(Builder settings) {
+    var credentials =
+        Objects.requireNonNullElseGet(settings.credentials, InsecureChannelCredentials::create);
     connection =
-        Grpc.newChannelBuilder(settings.server, settings.credentials)
+        Grpc.newChannelBuilder(settings.server, credentials)
             .defaultLoadBalancingPolicy("round_robin")
             .keepAliveTime(20, TimeUnit.SECONDS)
             .keepAliveTimeout(10, TimeUnit.SECONDS)
@@ -146,7 +148,8 @@ public final class TurnlogClient implements AutoCloseable {
   public static final class Builder {
     private final String server;
     private final String token;
-    private ChannelCredentials credentials = InsecureChannelCredentials.create();
+    private ChannelCredentials credentials;
+    private boolean allowPlaintext = Plaintext.isAllowedByEnvironment();
     private Duration timeout = Duration.ofSeconds(30);
     private Duration retryFor = Duration.ofSeconds(30);
     private Path seatKeys;
@@ -155,16 +158,26 @@ public final class TurnlogClient implements AutoCloseable {
 
     private Builder(String server, String token) {
       require(server != null && !server.isBlank(), "Give the server as host:port.");
-      require(
-          token != null && Requests.fitsHeader(token.strip()),
-          "The token is empty, or is not printable ASCII.");
       this.server = server;
-      this.token = token.strip();
+      this.token = Objects.requireNonNullElse(token, "").replaceFirst("^\uFEFF", "").strip();
+      require(Requests.fitsHeader(this.token), "The token is empty, or is not printable ASCII.");
     }
 
-    /** Secures the connection, as with {@code TlsChannelCredentials}. Default: plain text. */
+    /**
+     * Secures the connection, as with {@code TlsChannelCredentials}. Without it, the client calls
+     * only this machine.
+     */
     public Builder credentials(ChannelCredentials credentials) {
       this.credentials = Objects.requireNonNull(credentials, "credentials");
+      return this;
+    }
+
+    /**
+     * Lets the token go to another machine without TLS, on a network that you trust.
+     * TURNLOG_ALLOW_PLAINTEXT=true does the same.
+     */
+    public Builder allowPlaintext() {
+      this.allowPlaintext = true;
       return this;
     }
 
@@ -188,6 +201,7 @@ public final class TurnlogClient implements AutoCloseable {
      * within one process at a time. Calls may then throw {@link BrokenHistoryException}.
      */
     public Builder seatKeys(Path folder) {
+      require(!folder.toString().isEmpty(), "The folder for seat keys has an empty name.");
       this.seatKeys = folder.toAbsolutePath();
       return this;
     }
@@ -203,6 +217,12 @@ public final class TurnlogClient implements AutoCloseable {
 
     /** Makes the client. */
     public TurnlogClient build() {
+      require(
+          credentials != null || allowPlaintext || Plaintext.isThisMachine(server),
+          server
+              + " is another machine, so the token would cross the network unencrypted. Give"
+              + " credentials, or allowPlaintext or TURNLOG_ALLOW_PLAINTEXT=true if you trust the"
+              + " network.");
       return new TurnlogClient(this);
     }
 

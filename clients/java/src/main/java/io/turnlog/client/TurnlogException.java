@@ -88,7 +88,7 @@ public final class TurnlogException extends RuntimeException {
     return info.getMetadataMap();
   }
 
-  /** Whether the same request, with the same id, may well succeed after a pause. */
+  /** Whether the same request, with the same id, can succeed after a pause. */
   public boolean isRetryable() {
     return switch (code) {
       // A server that is stopping cancels the calls that it has not begun.

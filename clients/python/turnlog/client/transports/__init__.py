@@ -1,0 +1,1 @@
+"""How a client waits: by blocking, or in an event loop."""
