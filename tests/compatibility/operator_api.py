@@ -14,13 +14,12 @@ import shutil
 import tempfile
 import textwrap
 from contextlib import closing, redirect_stdout, suppress
-from dataclasses import fields
 from pathlib import Path
 
 from tests.support.server import Server
 from turnlog import cli, client
+from turnlog.cli.commands.serve import SETTINGS
 from turnlog.cli.main import main, parser
-from turnlog.server.settings import Settings
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "format1"
 GAME_DATA = {"options", "default_options", "state", "labels"}
@@ -59,7 +58,7 @@ def _spellings(action):
 def _variables():
     sources = [path for part in (cli, client) for path in Path(part.__path__[0]).rglob("*.py")]
     read = re.findall(r'"(TURNLOG_[A-Z_]+)"', "".join(path.read_text() for path in sources))
-    return sorted({*read, *(f"TURNLOG_{field.name.upper()}" for field in fields(Settings))})
+    return sorted({*read, *(f"TURNLOG_{field.name.upper()}" for field in SETTINGS)})
 
 
 def _json_keys(server):
@@ -76,7 +75,7 @@ def _json_keys(server):
         "audit": [there],
         "ruling": [match_id, "--winner=1", "--reason=Agreed.", there],
         "fork": [match_id, "--at=9", there],
-        "token": ["--role=service", "--ttl=1h", there],
+        "token": ["--role=service", "--subject=web", "--ttl=1h", there],
         "forget": ["player-1", there],
     }
     keys = {}

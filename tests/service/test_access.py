@@ -32,6 +32,7 @@ OVERSIGHT = {"ListMatches", "ReadLog", "ForkMatch", "WatchMany"}
 MANAGING = {
     "CreateMatch", "JoinMatch", "UpdateSeat", "PauseMatch", "ResumeMatch",
     "AbortMatch", "CreateToken", "CreateInvitation", "Rematch", "ReplaceKey", "RevokeToken",
+    "ForgetPlayer",
 }  # fmt: skip
 JUDGING = {"ListRefusals", "RecordRuling"}
 ALLOWED = {
@@ -49,7 +50,7 @@ ALLOWED = {
     "auditor": READS | OVERSIGHT | JUDGING,
     "support": READS | OVERSIGHT | JUDGING | {"PauseMatch", "ResumeMatch", "AbortMatch"},
     "service": READS | MOVES | OVERSIGHT | MANAGING,
-    "admin": READS | MOVES | OVERSIGHT | MANAGING | JUDGING | {"RotateTokenKey", "ForgetPlayer"},
+    "admin": READS | MOVES | OVERSIGHT | MANAGING | JUDGING | {"RotateTokenKey"},
 }
 
 
@@ -69,6 +70,7 @@ def token_for(client, role):
         lobby = client.create_match(game="hands").match.match_id
         return client.create_invitation(match_id=lobby).token
     scope = {"match_id": start_hands(client)} if role in ("seat", "spectator") else {}
+    scope = scope or {"subject": "web"}
     return client.create_token(role=f"ROLE_{role.upper()}", seat=int(role == "seat"), **scope).token
 
 
@@ -165,7 +167,7 @@ def test_a_token_expires(server):
 def test_a_revoked_token_ends_its_streams_and_stays_dead_after_a_restart(new_server):
     server = new_server()
     admin = server.client()
-    match_id, issued = start_hands(admin), admin.create_token(role="ROLE_SERVICE")
+    match_id, issued = start_hands(admin), admin.create_token(role="ROLE_SERVICE", subject="web")
     holder = server.client(issued.token)
     watch = holder.watch(match_id=match_id)
     next(watch)
@@ -241,7 +243,9 @@ def test_each_caller_has_its_own_limits_on_rate_and_streams(new_server):
     server = new_server("--max-rate=20", "--max-streams=2")
     admin = server.client()
     match_id = start_hands(admin)
-    greedy = server.client(admin.create_token(role="ROLE_SERVICE").token, retry_for=0)
+    greedy = server.client(
+        admin.create_token(role="ROLE_SERVICE", subject="web").token, retry_for=0
+    )
     watches = [greedy.watch(match_id=match_id) for _ in range(3)]
     next(watches[0]), next(watches[1])
 

@@ -99,10 +99,10 @@ def test_a_subject_cannot_be_changed_but_can_be_erased(server, client):
     changed = with_line(record, 8, lambda line: line["caller"].update(text="another"))
     assert verdict_of(changed, server.keys()).fault.seq == 8
 
-    assert client.forget_player(player_id=admin).matches == 1
+    assert client.forget_player(subject=admin).matches == 1
     assert callers(client, match_id)[-3:] == [(SERVICE, shop), (ADMIN, None), (AUDITOR, auditor)]
     client.forget_player(player_id=player)
-    assert callers(client, match_id)[-3:] == [(SERVICE, None), (ADMIN, None), (AUDITOR, None)]
+    assert callers(client, match_id)[-3:] == [(SERVICE, shop), (ADMIN, None), (AUDITOR, auditor)]
     assert verdict_on(server, match_id).valid
 
 
@@ -119,7 +119,7 @@ def test_a_run_of_an_admins_moves_stores_its_subject_seldom(server, client):
     assert named == [named[0]] * 2 + ["ben"] * 2 + [named[0]] * SUBJECT_ENTRIES
     assert len(record.subjects()) == 3
 
-    client.forget_player(player_id=named[0])
+    client.forget_player(subject=named[0])
     play_round(ana, match_id)
     assert callers(client, match_id)[-3:] == [(ADMIN, None), *[(ADMIN, named[0])] * 2]
 

@@ -63,7 +63,7 @@ def test_a_migrated_store_is_the_same_log(new_server, cluster, turnlog):
     first = client.submit(**move)
     with pytest.raises(RuleRefused):
         client.submit(match_id=running, seat=2, command=throw(9))
-    revoked = client.create_token(role="ROLE_SERVICE")
+    revoked = client.create_token(role="ROLE_SERVICE", subject="web")
     client.revoke_token(token_id=revoked.token_id)
 
     def observed():
@@ -98,10 +98,11 @@ def test_a_migrated_store_is_the_same_log(new_server, cluster, turnlog):
 
     server.stop()
     stored = dump(url)
-    assert "has been used already" in turnlog(*migrate).err
+    other = new_server()
+    other.stop()
+    assert "has been used already" in turnlog(migrate[0], f"--data={other.data}", migrate[2]).err
     assert dump(url) == stored
-    server.database = None
-    assert origin_of(server.start()) != before[1].checkpoint.origin
+    assert other.start().is_serving()
 
 
 @pytest.mark.postgres_only

@@ -75,7 +75,8 @@ def test_erasure_stays_inside_a_namespace(server, client):
         return [client.get_match(match_id=m).match.seats[0].player_id == ana for m in matches[:3]]
 
     assert (a.forget_player(player_id=ana).matches, named()) == (1, [False, True, True])
-    assert (client.forget_player(player_id=ana).matches, named()) == (2, [False, True, False])
+    assert client.forget_player(player_id=ana, namespace="default").matches == 2
+    assert named() == [False, True, False]
     with pytest.raises(Forbidden):
         a.forget_player(player_id=ana, namespace="*")
     assert client.forget_player(player_id=ana, namespace=name).matches == 0
@@ -96,7 +97,7 @@ def test_a_bound_admin_cannot_get_out(server, client):
         server.client_as("admin", namespace="default").get_match(match_id=start_hands(admin))
     for bad in ("*", "Site A", "a/b", "x" * 64):
         with pytest.raises(InvalidRequest, match="namespace"):
-            client.create_token(role="ROLE_SERVICE", namespace=bad)
+            client.create_token(role="ROLE_SERVICE", subject="web", namespace=bad)
 
 
 def test_a_service_revokes_what_its_subject_issued_and_nothing_else(server, client):

@@ -198,7 +198,7 @@ def test_the_listing_can_be_rebuilt_under_running_nodes(nodes, turnlog):
 
 
 def test_a_revocation_reaches_every_node_and_no_log_shows_the_password(nodes):
-    issued = nodes[0].client().create_token(role="ROLE_SERVICE")
+    issued = nodes[0].client().create_token(role="ROLE_SERVICE", subject="web")
     holder = nodes[1].client(issued.token)
     holder.list_games()
 

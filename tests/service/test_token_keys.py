@@ -18,7 +18,7 @@ def works(server, token):
 
 
 def service_token(server):
-    return server.client().create_token(role="ROLE_SERVICE").token
+    return server.client().create_token(role="ROLE_SERVICE", subject="web").token
 
 
 def made_with_the_file(server):
@@ -56,7 +56,7 @@ def test_an_overlap_runs_out_and_is_never_lengthened(new_server):
     first = service_token(server)
 
     server.client().rotate_token_key(overlap=timedelta(seconds=2))
-    server.client().rotate_token_key()
+    server.client().rotate_token_key(overlap=timedelta(days=30))
 
     eventually(lambda: not works(server, first), 10)
     assert not works(stranger, service_token(server))

@@ -8,6 +8,7 @@ import sys
 from contextlib import closing, suppress
 from http.client import HTTPConnection
 from pathlib import Path
+from uuid import uuid4
 
 import grpc
 from grpc_health.v1 import health_pb2, health_pb2_grpc
@@ -88,6 +89,8 @@ class Server:
         return self._clients[-1]
 
     def client_as(self, role, **request):
+        if role == "service":
+            request.setdefault("subject", f"service-{uuid4().hex[:12]}")
         token = self.client().create_token(role=f"ROLE_{role.upper()}", **request).token
         return self.client(token)
 

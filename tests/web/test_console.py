@@ -26,7 +26,7 @@ def client(site):
 
 
 def sign_in(browser, server, role="admin"):
-    token = server.client().create_token(role=f"ROLE_{role.upper()}").token
+    token = server.client().create_token(role=f"ROLE_{role.upper()}", subject=role).token
     tab = browser.new_page()
     tab.goto(f"{http_url(server.data)}/#token={token}")
     expect(tab.locator("#role")).to_have_text(f"Signed in as {role}")

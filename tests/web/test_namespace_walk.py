@@ -100,7 +100,7 @@ def tokens_of(server, namespace):
     roles = ("service", "auditor", "support")
     return [
         admin.token,
-        *(admin.create_token(role=f"ROLE_{role.upper()}").token for role in roles),
+        *(admin.create_token(role=f"ROLE_{role.upper()}", subject=role).token for role in roles),
         admin.create_token(role="ROLE_SEAT", match_id=start_hands(admin), seat=1).token,
         admin.create_invitation(match_id=admin.create_match(game="hands").match.match_id).token,
     ]

@@ -83,8 +83,9 @@ class CreateTokenRequest(_message.Message):
     subject: _builtins.str
     """Names the caller in logs, and scopes its request ids and limits. Keep it
     when you renew a token, so that a retry across the renewal stays safe.
-    Empty means the token's own id. Not for seats and spectators. A match's
-    record shows it beside a ruling, a pause, a removal or an admin's move.
+    Required for a service. For other staff, empty means the token's own id. Not
+    for seats and spectators. A match's record shows it beside a ruling, a pause,
+    a removal or an admin's move.
     """
     match_id: _builtins.str
     """Required for a seat or a spectator. The match."""
@@ -287,8 +288,9 @@ class RotateTokenKeyRequest(_message.Message):
     OVERLAP_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def overlap(self) -> _duration_pb2.Duration:
-        """How long the tokens of earlier keys go on working, up to 366 days. Unset means
-        30 days. After a leak, give 0. It never lengthens an earlier overlap.
+        """Required. How long the tokens of earlier keys go on working, up to 366 days.
+        After a leak, give 0: during an overlap, a leaked administrator's token can
+        issue itself a new one. It never lengthens an earlier overlap.
         """
 
     def __init__(
@@ -340,21 +342,36 @@ class ForgetPlayerRequest(_message.Message):
 
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     NAMESPACE_FIELD_NUMBER: _builtins.int
+    SUBJECT_FIELD_NUMBER: _builtins.int
+    MATCH_ID_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
-    """Required. The player's id."""
+    """The player's whole id. Set this or `subject`. An administrator's request is
+    refused if the id names no player but is a token's subject.
+    """
     namespace: _builtins.str
     """The namespace whose player it is, or "*" for all of them. Empty means the
-    caller's own, or "default" for a caller of every namespace.
+    caller's own. For a caller of every namespace it means "default", and is refused,
+    with nothing erased, if the id is in any other.
+    """
+    subject: _builtins.str
+    """A token's subject, to erase from every record in place of a player. Nothing else
+    is erased with it. For administrators.
+    """
+    match_id: _builtins.str
+    """Erase from this match alone. Required for a guest whose id is only "guest:" and a
+    name, if several matches have one: they may be different people.
     """
     def __init__(
         self,
         *,
         player_id: _builtins.str = ...,
         namespace: _builtins.str = ...,
+        subject: _builtins.str = ...,
+        match_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["namespace", b"namespace", "player_id", b"player_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "namespace", b"namespace", "player_id", b"player_id", "subject", b"subject"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -368,7 +385,7 @@ class ForgetPlayerResponse(_message.Message):
 
     MATCHES_FIELD_NUMBER: _builtins.int
     matches: _builtins.int
-    """How many matches named the player."""
+    """How many matches named the player, or the subject."""
     def __init__(
         self,
         *,

@@ -100,9 +100,11 @@ class AdminServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ForgetPlayer(self, request, context):
-        """Erases a player's id, and the labels and notes of every match that named
-        that player, except its `lasting_labels`. Given a token's subject, it erases
-        that from every record. The matches still verify. For administrators.
+        """Erases a player's id. The matches that named the player also lose their notes,
+        the request ids of their refusals, and the labels that may be about the player.
+        A label stays if it is in `lasting_labels`, or if it does not hold the id and is
+        also on a match of the namespace without this player. Tokens' subjects stay, such
+        as who ruled. The matches still verify. For administrators and services.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

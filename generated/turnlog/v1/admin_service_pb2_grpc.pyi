@@ -50,9 +50,11 @@ class AdminServiceStub:
     takes three seconds on PostgreSQL. For administrators of every namespace.
     """
     ForgetPlayer: _grpc.UnaryUnaryMultiCallable[_admin_service_pb2.ForgetPlayerRequest, _admin_service_pb2.ForgetPlayerResponse]
-    """Erases a player's id, and the labels and notes of every match that named
-    that player, except its `lasting_labels`. Given a token's subject, it erases
-    that from every record. The matches still verify. For administrators.
+    """Erases a player's id. The matches that named the player also lose their notes,
+    the request ids of their refusals, and the labels that may be about the player.
+    A label stays if it is in `lasting_labels`, or if it does not hold the id and is
+    also on a match of the namespace without this player. Tokens' subjects stay, such
+    as who ruled. The matches still verify. For administrators and services.
     """
 
 @_typing.type_check_only
@@ -77,9 +79,11 @@ class AdminServiceAsyncStub(AdminServiceStub):
     takes three seconds on PostgreSQL. For administrators of every namespace.
     """
     ForgetPlayer: _aio.UnaryUnaryMultiCallable[_admin_service_pb2.ForgetPlayerRequest, _admin_service_pb2.ForgetPlayerResponse]  # type: ignore[assignment]
-    """Erases a player's id, and the labels and notes of every match that named
-    that player, except its `lasting_labels`. Given a token's subject, it erases
-    that from every record. The matches still verify. For administrators.
+    """Erases a player's id. The matches that named the player also lose their notes,
+    the request ids of their refusals, and the labels that may be about the player.
+    A label stays if it is in `lasting_labels`, or if it does not hold the id and is
+    also on a match of the namespace without this player. Tokens' subjects stay, such
+    as who ruled. The matches still verify. For administrators and services.
     """
 
 class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -131,9 +135,11 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _admin_service_pb2.ForgetPlayerRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_admin_service_pb2.ForgetPlayerResponse, _abc.Awaitable[_admin_service_pb2.ForgetPlayerResponse]]:
-        """Erases a player's id, and the labels and notes of every match that named
-        that player, except its `lasting_labels`. Given a token's subject, it erases
-        that from every record. The matches still verify. For administrators.
+        """Erases a player's id. The matches that named the player also lose their notes,
+        the request ids of their refusals, and the labels that may be about the player.
+        A label stays if it is in `lasting_labels`, or if it does not hold the id and is
+        also on a match of the namespace without this player. Tokens' subjects stay, such
+        as who ruled. The matches still verify. For administrators and services.
         """
 
 def add_AdminServiceServicer_to_server(servicer: AdminServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -649,8 +649,8 @@ class ReadLogRequest(_message.Message):
     """Also send the final seats with each result."""
     @_builtins.property
     def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """Only matches that have all of these labels. ForgetPlayer takes a match out,
-        unless they are among its `lasting_labels`.
+        """Only matches that have all of these labels. ForgetPlayer erases the labels
+        that may be about the player.
         """
 
     def __init__(

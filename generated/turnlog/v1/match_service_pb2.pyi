@@ -181,7 +181,7 @@ class CreateMatchRequest(_message.Message):
     @_builtins.property
     def lasting_labels(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The keys of those `labels` that name nobody, such as a tournament's.
-        ForgetPlayer erases a match's other labels, but nothing ever erases these.
+        ForgetPlayer may erase a match's other labels, but nothing ever erases these.
         """
 
     def __init__(

@@ -24,7 +24,11 @@ logger = structlog.get_logger()
 
 
 class Heartbeat:
-    def __init__(self, store: Store, threads: Threads) -> None:
+    def __init__(self, store: Store, threads: Threads, *, private: bool = False) -> None:
+        self.private = private
+        """Whether this is one command's own server. Players cannot connect to it, so it records no
+        beat, and the outage that began when the last server stopped goes on."""
+        self._down_since = 0
         self._store = store
         self._threads = threads
         self._clock = LogClock()
@@ -55,6 +59,8 @@ class Heartbeat:
 
     def _downtime_since(self, time: int) -> int:
         downtime = 0
+        if self._down_since:
+            downtime = self.now() - max(self._down_since, self._last_outage_end, time)
         for outage in reversed(self._outages):
             if outage.end <= time:
                 break
@@ -94,6 +100,8 @@ class Heartbeat:
     def _beat(self, failed_commit: int) -> tuple[LogClock, int, list[Outage]]:
         """It changes nothing here, so that the time and the outages move on together."""
         database, uptime = self._store.database, self._store.uptime
+        if self.private:
+            return self._read_the_time()
         if not self._last_beat:
             uptime.prepare()
         shared = uptime.shared()
@@ -113,6 +121,15 @@ class Heartbeat:
         else:
             uptime.beat(now, self._tolerance(clock))
         return clock, now, uptime.outages(self._last_outage_end)
+
+    def _read_the_time(self) -> tuple[LogClock, int, list[Outage]]:
+        database, uptime = self._store.database, self._store.uptime
+        if not self._last_beat and not database.read_only:
+            uptime.begin(database.now())
+        shared = uptime.shared()
+        self._down_since = min(shared.alive, shared.failing_since or shared.alive)
+        clock = self._clock.after(Reading(steady_millis(), database.now(), steady_millis()), shared)
+        return clock, clock.time_at(steady_millis()), uptime.outages(self._last_outage_end)
 
     def _tolerance(self, clock: LogClock) -> int:
         if not self._last_beat:

@@ -88,6 +88,10 @@ class LiveMatch:
         return self._written_here
 
     @property
+    def is_watched(self) -> bool:
+        return bool(self._watchers)
+
+    @property
     def in_use(self) -> bool:
         return self._phase is not Phase.IDLE or bool(self._readers or self._watchers)
 
@@ -179,12 +183,8 @@ class LiveMatch:
             self._texts = ()
         self._stale = False
 
-    def forget_player(self, player_id: str) -> None:
-        self._texts = [
-            text
-            for text in self._texts
-            if text.kind is not TextKind.CALLER and text.value != player_id
-        ]
+    def forget(self, kind: TextKind, value: str) -> None:
+        self._texts = [text for text in self._texts if (text.kind, text.value) != (kind, value)]
 
     def _keep_texts(self, texts: list[Text]) -> None:
         """A lobby needs its players' ids. Play needs only the latest text of each subject."""

@@ -49,7 +49,8 @@ class Referee:
                 self.cache.release(live)
             if live.head is None:
                 raise no_match(match_id)
-            if self.heartbeat.downtime_owed(live.head, self.heartbeat.now()):
+            heartbeat = self.heartbeat
+            if not heartbeat.private and heartbeat.downtime_owed(live.head, heartbeat.now()):
                 await self.submit(match_id, Job(lambda work: None))
             # In the meantime the cache may have dropped it, or left it behind as unused.
             if self.cache.peek(match_id) is live and not live.is_stale:

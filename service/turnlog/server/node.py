@@ -14,6 +14,7 @@ from turnlog.server.settings import Settings
 from turnlog.server.signer import LogSigner
 from turnlog.server.telemetry.health import Health
 from turnlog.server.telemetry.observer import Telemetry
+from turnlog.server.withdrawals import Withdrawals
 from turnlog.server.witnesses.panel import Witnesses
 from turnlog.store.store import Store
 
@@ -29,6 +30,7 @@ class Node:
     witnesses: Witnesses
     tokens: Tokens
     credentials: Credentials
+    withdrawals: Withdrawals
     quotas: Quotas
     shares: Shares
     history: History

@@ -1,4 +1,4 @@
-"""What an operator can set. Each field is a flag of `turnlog serve` and a TURNLOG_ variable."""
+"""What an operator can set. Each is a flag of `turnlog serve` and a TURNLOG_ variable."""
 
 import re
 import sys
@@ -77,6 +77,12 @@ class Settings:
         0.0, "how long a stopping node reports NOT_SERVING but still serves"
     )
     drain_seconds: float = _setting(10.0, "how long a stop waits for calls in progress")
+
+    # These two have no help, and are not for operators.
+    private: bool = False
+    """Whether the server is one command's own."""
+    reads: Path | None = None
+    """The SQLite file of a private server that only reads."""
 
     def __post_init__(self) -> None:
         split_address(self.listen)

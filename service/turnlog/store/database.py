@@ -61,6 +61,7 @@ class Database(ABC):
     """For messages and logs. It holds no password."""
     shared: bool
     """Whether other nodes may write to it."""
+    read_only: bool
     schema_version: int
     """Below the latest only if it was opened without an upgrade."""
     position_column: str

@@ -5,7 +5,7 @@ from base64 import b64decode
 from typing import NamedTuple
 
 from turnlog.audit.succession import Succession
-from turnlog.store.database import Database
+from turnlog.store.database import Database, StoreRefused
 
 _SUCCESSION = "succession "
 _ROTATION = "token_rotation "
@@ -35,6 +35,8 @@ class Identity:
 
     def found(self, public_key: bytes, token_key_digest: str) -> None:
         """Give a new database its name and keys. One that has them keeps them."""
+        if self._database.read_only:
+            return
         with self._database.write() as transaction:
             settings = [("origin", new_origin()), ("token_key", token_key_digest)]
             transaction.insert("settings", "name, value", settings, "ON CONFLICT DO NOTHING")
@@ -67,6 +69,18 @@ class Identity:
             transaction.upsert("settings", "name", "value", [("origin", new_origin())])
             return True
 
+    def mark_as_moved(self, target: str) -> None:
+        with self._database.write() as transaction:
+            transaction.upsert("settings", "name", "value", [("moved_to", target)])
+
+    def require_not_moved(self) -> None:
+        if target := self._database.setting("moved_to"):
+            raise StoreRefused(
+                f"The store in {self._database.name} was moved to {target}, so this file is out "
+                "of date. Serve that database with --database, and give commands --database or "
+                "--server. To go back to this file as to a backup, run `turnlog mark-restored`."
+            )
+
     def token_key_digest(self) -> str | None:
         return self._database.setting("token_key")
 
@@ -79,7 +93,8 @@ class Identity:
     def rotate_token_key(self, start: int, earlier_until: int) -> None:
         value = f"{start} {secrets.token_hex(32)} {earlier_until}"
         with self._database.write() as transaction:
-            transaction.insert("settings", "name, value", [(f"{_ROTATION}{start}", value)])
+            row = (f"{_ROTATION}{start}", value)
+            transaction.insert("settings", "name, value", [row], "ON CONFLICT DO NOTHING")
 
     def signing_keys(self) -> list[RegisteredKey]:
         """Every signing key so far. The last one signs now."""

@@ -3,13 +3,23 @@
 from collections.abc import Sequence
 
 from turnlog.match.model.times import DAY, millis
-from turnlog.store.database import Database
+from turnlog.store.database import Database, Transaction, marks
 from turnlog.v1.audit_service_pb2 import RefusedCommand
 
 KEPT_FOR = 30 * DAY
 EXPIRY_STEP = 5000
 KEPT_PER_SEAT = 100
 """The bound is for each seat, so that one seat's flood cannot push out another's evidence."""
+
+
+def erase_request_ids(transaction: Transaction, match_ids: Sequence[str]) -> None:
+    """Callers put players' names in them."""
+    sql = f"SELECT id, refusal FROM refusals WHERE match_id IN ({marks(match_ids)})"
+    for number, stored in transaction.execute(sql, match_ids):
+        if (refusal := RefusedCommand.FromString(stored)).request_id:
+            refusal.ClearField("request_id")
+            sql = "UPDATE refusals SET refusal = ? WHERE id = ?"
+            transaction.execute(sql, [refusal.SerializeToString(), number])
 
 
 class Refusals:

@@ -47,5 +47,14 @@ class Store:
             reached.append(position)
         return min(reached)
 
+    def is_projected(self) -> bool:
+        reached = min(self.database.tracked(each.name) for each in (self.listing, self.tree))
+        return reached >= self.log.last_position()
+
+    def project_all(self) -> None:
+        goal = self.log.last_position()
+        while self.project() < goal:
+            pass
+
     def close(self) -> None:
         self.database.close()

@@ -46,6 +46,12 @@ class Uptime:
             rows = [("failing_since", "0"), ("clock_skew", "0")]
             transaction.insert("settings", "name, value", rows, "ON CONFLICT DO NOTHING")
 
+    def begin(self, now: int) -> None:
+        """For a database that has had no heartbeat: the time until its first is an outage."""
+        with self._database.write() as transaction:
+            row = ("alive", str(now))
+            transaction.insert("settings", "name, value", [row], "ON CONFLICT DO NOTHING")
+
     def change(self, name: str, old: int, new: int) -> None:
         """Set one of the shared values, unless another node has just done so."""
         sql = "UPDATE settings SET value = ? WHERE name = ? AND value = ?"

@@ -103,8 +103,9 @@ type CreateTokenRequest struct {
 	Role Role `protobuf:"varint,1,opt,name=role,proto3,enum=turnlog.v1.Role" json:"role,omitempty"`
 	// Names the caller in logs, and scopes its request ids and limits. Keep it
 	// when you renew a token, so that a retry across the renewal stays safe.
-	// Empty means the token's own id. Not for seats and spectators. A match's
-	// record shows it beside a ruling, a pause, a removal or an admin's move.
+	// Required for a service. For other staff, empty means the token's own id. Not
+	// for seats and spectators. A match's record shows it beside a ruling, a pause,
+	// a removal or an admin's move.
 	Subject string `protobuf:"bytes,2,opt,name=subject,proto3" json:"subject,omitempty"`
 	// Required for a seat or a spectator. The match.
 	MatchId string `protobuf:"bytes,3,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
@@ -519,8 +520,9 @@ func (*RevokeTokenResponse) Descriptor() ([]byte, []int) {
 // Asks for a new key for tokens.
 type RotateTokenKeyRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// How long the tokens of earlier keys go on working, up to 366 days. Unset means
-	// 30 days. After a leak, give 0. It never lengthens an earlier overlap.
+	// Required. How long the tokens of earlier keys go on working, up to 366 days.
+	// After a leak, give 0: during an overlap, a leaked administrator's token can
+	// issue itself a new one. It never lengthens an earlier overlap.
 	Overlap       *durationpb.Duration `protobuf:"bytes,1,opt,name=overlap,proto3" json:"overlap,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -621,11 +623,19 @@ func (x *RotateTokenKeyResponse) GetToken() string {
 // Asks to erase a player.
 type ForgetPlayerRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Required. The player's id.
+	// The player's whole id. Set this or `subject`. An administrator's request is
+	// refused if the id names no player but is a token's subject.
 	PlayerId string `protobuf:"bytes,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
 	// The namespace whose player it is, or "*" for all of them. Empty means the
-	// caller's own, or "default" for a caller of every namespace.
-	Namespace     string `protobuf:"bytes,2,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	// caller's own. For a caller of every namespace it means "default", and is refused,
+	// with nothing erased, if the id is in any other.
+	Namespace string `protobuf:"bytes,2,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	// A token's subject, to erase from every record in place of a player. Nothing else
+	// is erased with it. For administrators.
+	Subject string `protobuf:"bytes,3,opt,name=subject,proto3" json:"subject,omitempty"`
+	// Erase from this match alone. Required for a guest whose id is only "guest:" and a
+	// name, if several matches have one: they may be different people.
+	MatchId       string `protobuf:"bytes,4,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -674,10 +684,24 @@ func (x *ForgetPlayerRequest) GetNamespace() string {
 	return ""
 }
 
+func (x *ForgetPlayerRequest) GetSubject() string {
+	if x != nil {
+		return x.Subject
+	}
+	return ""
+}
+
+func (x *ForgetPlayerRequest) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
 // The player is erased. Asking again changes nothing.
 type ForgetPlayerResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// How many matches named the player.
+	// How many matches named the player, or the subject.
 	Matches       int64 `protobuf:"varint,1,opt,name=matches,proto3" json:"matches,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -760,10 +784,12 @@ const file_turnlog_v1_admin_service_proto_rawDesc = "" +
 	"\aoverlap\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\aoverlap\"t\n" +
 	"\x16RotateTokenKeyResponse\x12D\n" +
 	"\x10overlap_end_time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x0eoverlapEndTime\x12\x14\n" +
-	"\x05token\x18\x02 \x01(\tR\x05token\"P\n" +
+	"\x05token\x18\x02 \x01(\tR\x05token\"\x85\x01\n" +
 	"\x13ForgetPlayerRequest\x12\x1b\n" +
 	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x1c\n" +
-	"\tnamespace\x18\x02 \x01(\tR\tnamespace\"0\n" +
+	"\tnamespace\x18\x02 \x01(\tR\tnamespace\x12\x18\n" +
+	"\asubject\x18\x03 \x01(\tR\asubject\x12\x19\n" +
+	"\bmatch_id\x18\x04 \x01(\tR\amatchId\"0\n" +
 	"\x14ForgetPlayerResponse\x12\x18\n" +
 	"\amatches\x18\x01 \x01(\x03R\amatches*\x9a\x01\n" +
 	"\x04Role\x12\x14\n" +

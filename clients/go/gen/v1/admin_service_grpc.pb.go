@@ -45,9 +45,11 @@ type AdminServiceClient interface {
 	// Makes every node sign tokens with a new key. It returns once they do, which
 	// takes three seconds on PostgreSQL. For administrators of every namespace.
 	RotateTokenKey(ctx context.Context, in *RotateTokenKeyRequest, opts ...grpc.CallOption) (*RotateTokenKeyResponse, error)
-	// Erases a player's id, and the labels and notes of every match that named
-	// that player, except its `lasting_labels`. Given a token's subject, it erases
-	// that from every record. The matches still verify. For administrators.
+	// Erases a player's id. The matches that named the player also lose their notes,
+	// the request ids of their refusals, and the labels that may be about the player.
+	// A label stays if it is in `lasting_labels`, or if it does not hold the id and is
+	// also on a match of the namespace without this player. Tokens' subjects stay, such
+	// as who ruled. The matches still verify. For administrators and services.
 	ForgetPlayer(ctx context.Context, in *ForgetPlayerRequest, opts ...grpc.CallOption) (*ForgetPlayerResponse, error)
 }
 
@@ -128,9 +130,11 @@ type AdminServiceServer interface {
 	// Makes every node sign tokens with a new key. It returns once they do, which
 	// takes three seconds on PostgreSQL. For administrators of every namespace.
 	RotateTokenKey(context.Context, *RotateTokenKeyRequest) (*RotateTokenKeyResponse, error)
-	// Erases a player's id, and the labels and notes of every match that named
-	// that player, except its `lasting_labels`. Given a token's subject, it erases
-	// that from every record. The matches still verify. For administrators.
+	// Erases a player's id. The matches that named the player also lose their notes,
+	// the request ids of their refusals, and the labels that may be about the player.
+	// A label stays if it is in `lasting_labels`, or if it does not hold the id and is
+	// also on a match of the namespace without this player. Tokens' subjects stay, such
+	// as who ruled. The matches still verify. For administrators and services.
 	ForgetPlayer(context.Context, *ForgetPlayerRequest) (*ForgetPlayerResponse, error)
 	mustEmbedUnimplementedAdminServiceServer()
 }

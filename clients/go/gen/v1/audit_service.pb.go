@@ -1160,8 +1160,8 @@ type ReadLogRequest struct {
 	Namespace string `protobuf:"bytes,5,opt,name=namespace,proto3" json:"namespace,omitempty"`
 	// Only matches of this game. Empty means any.
 	Game string `protobuf:"bytes,6,opt,name=game,proto3" json:"game,omitempty"`
-	// Only matches that have all of these labels. ForgetPlayer takes a match out,
-	// unless they are among its `lasting_labels`.
+	// Only matches that have all of these labels. ForgetPlayer erases the labels
+	// that may be about the player.
 	Labels map[string]string `protobuf:"bytes,7,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Also send each match's labels.
 	WithLabels bool `protobuf:"varint,8,opt,name=with_labels,json=withLabels,proto3" json:"with_labels,omitempty"`

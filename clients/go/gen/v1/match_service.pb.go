@@ -82,7 +82,7 @@ type CreateMatchRequest struct {
 	// In a scripted match: refuse dice that come with a seat's own token.
 	DiceFromServicesOnly bool `protobuf:"varint,21,opt,name=dice_from_services_only,json=diceFromServicesOnly,proto3" json:"dice_from_services_only,omitempty"`
 	// The keys of those `labels` that name nobody, such as a tournament's.
-	// ForgetPlayer erases a match's other labels, but nothing ever erases these.
+	// ForgetPlayer may erase a match's other labels, but nothing ever erases these.
 	LastingLabels []string `protobuf:"bytes,22,rep,name=lasting_labels,json=lastingLabels,proto3" json:"lasting_labels,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

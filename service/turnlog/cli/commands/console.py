@@ -40,7 +40,7 @@ def run(args: Args) -> None:
         "--url",
         advice,
     )
-    with connected(args) as client:
+    with connected(args, writes=True) as client:
         token = client.token
         # Only an administrator can issue a token for staff. Anyone else signs in with their own.
         caller = client.get_caller()

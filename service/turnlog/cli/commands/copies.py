@@ -16,9 +16,12 @@ from turnlog.cli.input.local_store import (
 from turnlog.cli.output.terminal import progress_bar, say
 from turnlog.client.files import read_file
 from turnlog.engine import count, require
+from turnlog.registry import installed_games
 from turnlog.server import data_folder
 from turnlog.store.backends.sqlite import SQLite
 from turnlog.store.identity import Identity
+from turnlog.store.migrations.steps import latest_version
+from turnlog.store.store import Store
 
 
 def add_commands(commands: Commands) -> None:
@@ -53,6 +56,7 @@ def backup(args: Args) -> None:
             folder = Path(scratch) / "copy"
             folder.mkdir(mode=0o700)
             entries = _copy_store(database, source, folder)
+            database.require_unchanged()
             folder.replace(target)
     has_keys = (target / data_folder.SIGNING_KEY).exists()
     secrets = "the private keys and the seeds" if has_keys else "the seeds, but not the keys"
@@ -68,6 +72,8 @@ def _copy_store(database: SQLite, source: Path, folder: Path) -> int:
             data_folder.write_file(folder / name, read_file(source / name).decode(), private=True)
     with closing(SQLite(folder / data_folder.DATABASE)) as copy:
         Identity(copy).mark_as_copy()
+        if copy.schema_version == latest_version():
+            Store(copy, installed_games()).project_all()  # Or each read of it would have to.
         data_folder.publish_public_keys(folder, Identity(copy))
         return int(copy.read("SELECT count(*) FROM entries")[0][0])
 
@@ -87,11 +93,13 @@ def migrate(args: Args) -> None:
         entries = transfer.transfer(source, target, progress)
     say(
         f"{target.name} now holds the store's {count(entries, 'entry', 'entries')}.",
-        "Serve it with --database and the same keys. The SQLite file is no longer needed.",
+        "Serve it with --database and the same keys.",
+        "The SQLite file is now only a backup, which no erasure reaches. Delete it in time.",
     )
 
 
 def mark_restored(args: Args) -> None:
-    with opened_store(args, read_only=False) as store:
+    with opened_store(args, read_only=False, even_if_moved=True) as store:
+        store.database.change("DELETE FROM settings WHERE name = 'moved_to'")
         store.identity.change_origin(store.identity.origin())
         say(f"Checkpoints now have the origin {store.identity.origin()}.")

@@ -2,17 +2,22 @@
 
 import json
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from turnlog.audit.checkpoint import Checkpoint
+from turnlog.audit.merkle import is_consistent
 from turnlog.audit.record import receipt_to_json
 from turnlog.audit.witness import Witness
 from turnlog.cli.input.arguments import Args, Commands, add_json, command, number
 from turnlog.cli.input.connection import add_connection, connected
-from turnlog.cli.output.terminal import say, say_json
+from turnlog.cli.input.evidence import load_checkpoint
+from turnlog.cli.output.terminal import CHECK_FAILED, complain, say, say_json
+from turnlog.client import Client, NotFound
 from turnlog.engine import ranks_by, require, require_range
 from turnlog.match.gameplay.results import team_of
 from turnlog.match.narration import tell_result
+from turnlog.server.data_folder import write_file
 from turnlog.v1 import match_service_pb2 as pb
 from turnlog.v1.audit_service_pb2 import RecordRulingResponse
 from turnlog.v1.log_pb2 import BOT_STANDARD, BOT_UNSPECIFIED
@@ -68,9 +73,8 @@ def add_commands(commands: Commands) -> None:
     add_connection(parser)
 
     parser = command(commands, "checkpoint", checkpoint, "get a signed checkpoint of the whole log")
-    parser.add_argument(
-        "-o", "--output", type=Path, metavar="FILE", help="default: standard output"
-    )
+    about = "a checkpoint there is replaced only if the log extends it; default: standard output"
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help=about)
     about = "get the latest checkpoint that the witness with this key has cosigned"
     parser.add_argument("--witness", metavar="KEY", help=about)
     add_connection(parser)
@@ -81,17 +85,17 @@ def _match_id(text: str) -> str:
 
 
 def pause(args: Args) -> None:
-    with connected(args) as client:
+    with connected(args, writes=True) as client:
         _report(args, client.pause_match(match_id=args.match, note=args.note), "Play is paused.")
 
 
 def resume(args: Args) -> None:
-    with connected(args) as client:
+    with connected(args, writes=True) as client:
         _report(args, client.resume_match(match_id=args.match), "Play goes on.")
 
 
 def abort(args: Args) -> None:
-    with connected(args) as client:
+    with connected(args, writes=True) as client:
         response = client.abort_match(match_id=args.match, note=args.note)
     _report(args, response, tell_result(response.match.result))
 
@@ -104,7 +108,7 @@ def _report(args: Args, response: Changed, outcome: str) -> None:
 
 
 def ruling(args: Args) -> None:
-    with connected(args) as client:
+    with connected(args, writes=True) as client:
         ranks = args.ranks or []
         if args.winner:
             match = client.get_match(match_id=args.match).match
@@ -121,7 +125,7 @@ def ruling(args: Args) -> None:
 
 
 def fork(args: Args) -> None:
-    with connected(args) as client:
+    with connected(args, writes=True) as client:
         seats = client.get_match(match_id=args.match).match.seats if args.bots else ()
         bots = {seat.seat: BOT_STANDARD for seat in seats}
         match = client.fork_match(
@@ -149,16 +153,44 @@ def receipt(args: Args) -> None:
     _deliver(json.dumps(receipt_to_json(signed), indent=2) + "\n", args.output)
 
 
-def checkpoint(args: Args) -> None:
+def checkpoint(args: Args) -> int:
     witness = None if args.witness is None else Witness.parse(args.witness)
+    path: Path | None = args.output
+    kept = load_checkpoint(path) if path and path.is_file() and path.stat().st_size else None
     with connected(args) as client:
         response = client.get_checkpoint()
-    notes = [response.checkpoint.note]
-    if witness is not None:
-        offered = (Checkpoint.parse(each.note) for each in response.witnessed)
-        notes = [each.note for each in offered if witness.cosignature_on(each)]
-        require(notes, "--witness", f"the server holds no cosignature by {witness.name}")
-    _deliver(notes[0], args.output)
+        new = latest = Checkpoint.parse(response.checkpoint.note)
+        if witness is not None:
+            offered = (Checkpoint.parse(each.note) for each in response.witnessed)
+            cosigned = [each for each in offered if witness.cosignature_on(each)]
+            require(cosigned, "--witness", f"the server holds no cosignature by {witness.name}")
+            new = cosigned[0]
+        if path is None or kept is None:
+            _deliver(new.note, path)
+        elif _extends(client, new, kept):
+            write_file(path.resolve(), new.note)
+        else:
+            advice = f"is behind: {path} holds a later checkpoint, and was kept."
+            require(new is latest or not _extends(client, latest, kept), "--witness", advice)
+            complain(
+                f"The log does not extend the checkpoint in {path}, so that file was kept. It is "
+                "evidence that the log was rolled back or altered, unless it is another log's. "
+                "Run `turnlog audit --since` with it."
+            )
+            return CHECK_FAILED
+    return 0
+
+
+def _extends(client: Client, new: Checkpoint, old: Checkpoint) -> bool:
+    if old.size > new.size:
+        return False
+    proof: Sequence[bytes] = ()
+    if 0 < old.size < new.size:
+        try:
+            proof = client.get_consistency_proof(old_size=old.size, size=new.size).hashes
+        except NotFound:
+            return False
+    return is_consistent(old.size, old.root, new.size, new.root, proof)
 
 
 def _deliver(text: str, output: Path | None) -> None:

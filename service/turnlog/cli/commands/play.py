@@ -25,6 +25,7 @@ from turnlog.match.model.config import MatchConfig
 from turnlog.match.model.table_terms import MAX_PROPOSAL_LIMIT, has_take_backs
 from turnlog.match.narration import tell
 from turnlog.registry import installed_games
+from turnlog.server import data_folder
 from turnlog.v1.envelope_pb2 import Command, Options
 from turnlog.v1.log_pb2 import MATCH_STATUS_RUNNING, PROPOSAL_KIND_TAKE_BACK, Opening, Proposed
 from turnlog.v1.match_pb2 import Match, View
@@ -34,7 +35,7 @@ def add_commands(commands: Commands) -> None:
     parser = command(commands, "play", run, "play a match in the terminal, against bots")
     parser.add_argument("game", metavar="GAME")
     parser.add_argument("--players", type=number(1), metavar="N", help="default: the fewest")
-    parser.add_argument("--seat", type=number(1), default=1, metavar="N", help="yours; default: 1")
+    parser.add_argument("--seat", type=number(1), metavar="N", help="yours; default: 1")
     parser.add_argument("--auto", action="store_true", help="let a bot play your seat too")
     parser.add_argument("--resume", metavar="MATCH", help="go on with a match that you stopped")
     add_options(parser)
@@ -46,20 +47,35 @@ def run(args: Args) -> None:
     seats = args.players or game.seats[0]
     options = envelopes(game).wrap(load_options(game, args.options, seats), Options())
     if not args.resume:
+        args.seat = args.seat or 1
         require_range(args.seat, 1, seats, "--seat")
-    with connected(args, may_create=not args.resume) as client:
+    is_served = bool(named_server(args)) or data_folder.is_locked(folder_of(args))
+    with connected(args, writes=True, may_create=not args.resume) as client:
         if args.resume:
             match = client.get_match(match_id=args.resume).match
             require(match.game == game.id, "--resume", f"that is a match of {match.game}")
+            args.seat = args.seat or _terminal_seat(match) or client.get_caller().seat
+            require(args.seat, "--seat", "is required, since the match was not begun in a terminal")
+            require_range(args.seat, 1, len(match.seats), "--seat")
             taken_over = [seat.seat for seat in match.seats if seat.bot and seat.player_seq]
             if args.seat in taken_over and not match.HasField("result"):
                 client.reclaim_seat(match_id=match.match_id, seat=args.seat)
         else:
             match = _new_match(client, game, seats, options, args.seat)
-        session = Session(client, game, match, args.seat)
+        session = Session(client, game, match, args.seat, is_served=is_served)
         with suppress(Quit, KeyboardInterrupt):
             session.play(auto=args.auto)
     _print_next_steps(args, match.match_id, session)
+
+
+def _player_id(seat: int, own: int) -> str:
+    return "you" if seat == own else f"bot-{seat}"
+
+
+def _terminal_seat(match: Match) -> int:
+    """The person's seat if `turnlog play` began the match, or else 0."""
+    own = next((seat.seat for seat in match.seats if seat.player_id == "you"), 0)
+    return own if all(s.player_id == _player_id(s.seat, own) for s in match.seats) else 0
 
 
 def _new_match(client: Client, game: AnyGame, seats: int, options: Options, own: int) -> Match:
@@ -72,17 +88,24 @@ def _new_match(client: Client, game: AnyGame, seats: int, options: Options, own:
         proposal_limit=MAX_PROPOSAL_LIMIT,
     ).match.match_id
     for seat in range(1, seats + 1):
-        player = "you" if seat == own else f"bot-{seat}"
+        player = _player_id(seat, own)
         entropy = secrets.token_bytes(16)
         client.join_match(match_id=match_id, seat=seat, player_id=player, entropy=entropy)
     return client.start_match(match_id=match_id).match
 
 
 class Session:
-    def __init__(self, client: Client, game: AnyGame, match: Match, seat: int) -> None:
+    def __init__(
+        self, client: Client, game: AnyGame, match: Match, seat: int, *, is_served: bool
+    ) -> None:
         self._client = client
         self._match_id = match.match_id
         self._seat = seat
+        self._is_served = is_served
+        person = _terminal_seat(match)
+        self._bots = {each.seat for each in match.seats if person} - {person, seat}
+        """The seats that this side plays. Any other is a person's, or the server's own bot's."""
+        self._servers_bots = {each.seat for each in match.seats if each.bot}
         self._config = MatchConfig.of(game, match.terms, Opening())
         self._game = self._config.game
         self._screen = Screen(self._game, seat)
@@ -104,8 +127,23 @@ class Session:
                 self._show(view)
                 say()
                 self._move_own_seat(view)
+            elif ours := [seat for seat in awaited if seat in (self._seat, *self._bots)]:
+                self._move_bot(ours[0])
+            elif self._is_served or self._servers_bots.intersection(awaited):
+                self._wait(view.seq, awaited)
             else:
-                self._move_bot(awaited[0])
+                self._screen.say(
+                    f"No server is running, so seat {awaited[0]} cannot connect to move."
+                )
+                return
+
+    def _wait(self, seq: int, awaited: list[int]) -> None:
+        if not self._servers_bots.intersection(awaited):
+            self._screen.say(f"Waiting for seat {awaited[0]}. Ctrl-C stops, and the match goes on.")
+            sys.stdout.flush()
+        for response in self._client.watch(match_id=self._match_id, after_seq=seq):
+            if response.HasField("update"):
+                return
 
     def _show(self, view: View) -> None:
         say()
@@ -143,10 +181,10 @@ class Session:
         """The bots on this side answer as a server's would (GEN-27)."""
         client, match_id = self._client, self._match_id
         proposal = client.propose(match_id=match_id, seat=self._seat, kind=proposed.kind).proposal
-        while proposal.awaited_seats:
+        while bots := [seat for seat in proposal.awaited_seats if seat in self._bots]:
             proposal = client.answer_proposal(
                 match_id=match_id,
-                seat=proposal.awaited_seats[0],
+                seat=bots[0],
                 proposal_id=proposal.proposal_id,
                 accept=proposed.kind == PROPOSAL_KIND_TAKE_BACK,
             ).proposal

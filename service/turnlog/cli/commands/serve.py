@@ -19,6 +19,7 @@ from turnlog.server.settings import Settings
 from turnlog.server.telemetry.logs import configure_logs
 
 YES, NO = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
+SETTINGS = [setting for setting in fields(Settings) if "help" in setting.metadata]
 
 
 class _JoinWithCommas(argparse.Action):
@@ -29,7 +30,7 @@ class _JoinWithCommas(argparse.Action):
 def add_commands(commands: Commands) -> None:
     parser = command(commands, "serve", run, "run the server")
     parser.epilog = "Each option is also a variable: TURNLOG_LOG_LEVEL for --log-level, and so on."
-    for setting in fields(Settings):
+    for setting in SETTINGS:
         about = setting.metadata["help"]
         if setting.type is bool:
             parser.add_argument(_flag(setting), action="store_const", const="true", help=about)
@@ -39,6 +40,7 @@ def add_commands(commands: Commands) -> None:
             action = _JoinWithCommas if setting.name in ("allow_origin", "witness") else "store"
             parser.add_argument(_flag(setting), action=action, help=about + default)
     parser.add_argument("--private", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument("--reads", type=folder_path, help=argparse.SUPPRESS)
 
 
 def run(args: Args) -> None:
@@ -66,8 +68,8 @@ def run(args: Args) -> None:
 
 def settings_from(args: Args) -> Settings:
     """Flags win over variables, and variables over defaults."""
-    values = {}
-    for setting in fields(Settings):
+    values = {"private": args.private, "reads": args.reads}
+    for setting in SETTINGS:
         place, text = _flag(setting), getattr(args, setting.name)
         if text is None:
             place = f"TURNLOG_{setting.name.upper()}"

@@ -23,7 +23,9 @@ def add_commands(commands: Commands) -> None:
     what = parser.add_mutually_exclusive_group(required=True)
     what.add_argument("--role", choices=ROLES)
     what.add_argument("--revoke", metavar="TOKEN_ID", help="end the token with this id")
-    parser.add_argument("--subject", default="", help="names a service or a person")
+    parser.add_argument(
+        "--subject", default="", help="names a person, or a service, which must have one"
+    )
     add_namespace(parser, "bind it to this namespace; '*' lets an auditor or support see all")
     parser.add_argument("--match", default="", help="for a seat or a spectator")
     parser.add_argument("--seat", type=number(1), default=0, metavar="N")
@@ -34,20 +36,23 @@ def add_commands(commands: Commands) -> None:
 
     about = "sign tokens with a new key on every node, while they serve"
     parser = command(commands, "rotate-token-key", rotate_token_key, about)
-    about = "how long earlier tokens go on working; default: 30d. After a leak, give 0s"
+    about = "required: how long earlier tokens go on working. After a leak, give 0s"
     parser.add_argument("--overlap", type=length_of_time, metavar="TIME", help=about)
     add_connection(parser)
     add_json(parser)
 
     parser = command(commands, "forget", forget, "erase a player's id, labels and notes")
-    parser.add_argument("player", metavar="PLAYER_ID")
-    add_namespace(parser, "whose player it is, or '*' for all; default: the token's, or default")
+    whom = parser.add_mutually_exclusive_group(required=True)
+    whom.add_argument("player", nargs="?", metavar="PLAYER_ID")
+    whom.add_argument("--subject", help="erase this subject of a token instead, such as staff's")
+    parser.add_argument("--match", default="", help="only from this match")
+    add_namespace(parser, "whose player it is, or '*' for all; needed unless only in default")
     add_connection(parser)
     add_json(parser)
 
 
 def token(args: Args) -> None:
-    with connected(args, may_create=not args.revoke) as client:
+    with connected(args, writes=True, may_create=not args.revoke) as client:
         if args.revoke:
             client.revoke_token(token_id=args.revoke)
             remark("The token is revoked.")
@@ -71,9 +76,10 @@ def token(args: Args) -> None:
 
 
 def rotate_token_key(args: Args) -> None:
-    with connected(args) as client:
-        overlap = None if args.overlap is None else duration(args.overlap)
-        rotated = client.rotate_token_key(overlap=overlap)
+    advice = "is required. After a leak give 0s. Otherwise allow time to renew tokens, such as 30d."
+    require(args.overlap is not None, "--overlap", advice)
+    with connected(args, writes=True) as client:
+        rotated = client.rotate_token_key(overlap=duration(args.overlap))
     if args.json:
         say_json(rotated)
     else:
@@ -84,9 +90,15 @@ def rotate_token_key(args: Args) -> None:
 
 
 def forget(args: Args) -> None:
-    with connected(args) as client:
-        response = client.forget_player(player_id=args.player, namespace=args.namespace)
+    with connected(args, writes=True) as client:
+        response = client.forget_player(
+            player_id=args.player,
+            subject=args.subject,
+            match_id=args.match.strip().lower(),
+            namespace=args.namespace,
+        )
     if args.json:
         say_json({"matches": response.matches})
     else:
-        say(f"The player is erased from {count(response.matches, 'match', 'matches')}.")
+        whom = "subject" if args.subject else "player"
+        say(f"The {whom} is erased from {count(response.matches, 'match', 'matches')}.")

@@ -1,8 +1,6 @@
 """Finds the server that a command should talk to, or starts a private one on the data folder."""
 
 import os
-import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -44,8 +42,10 @@ def named_server(args: Args) -> str | None:
 
 
 @contextmanager
-def connected(args: Args, *, may_create: bool = False) -> Iterator[Client]:
-    """With `may_create`, a data folder that does not exist yet is set up."""
+def connected(args: Args, *, writes: bool = False, may_create: bool = False) -> Iterator[Client]:
+    """Without `writes`, a folder that no server is running on stays as it is. With `may_create`
+    too, one that does not exist yet is set up."""
+    data = args.data
     credentials = configured_credentials(
         args.tls, args.server_ca, args.client_cert, args.client_key
     )
@@ -53,13 +53,13 @@ def connected(args: Args, *, may_create: bool = False) -> Iterator[Client]:
         if server := named_server(args):
             split_address(server, "--server")
         else:
-            finding = _server_of(folder_of(args), may_create, tls=credentials is not None)
-            server = stack.enter_context(finding)
+            finding = _server_of(folder_of(args), writes, may_create, tls=credentials is not None)
+            server, data = stack.enter_context(finding)
         yield stack.enter_context(
             Client(
                 server,
                 token=args.token,
-                data=args.data,
+                data=data,
                 credentials=credentials,
                 retry_for=RETRY_SECONDS,
                 timeout=120,
@@ -68,11 +68,13 @@ def connected(args: Args, *, may_create: bool = False) -> Iterator[Client]:
 
 
 @contextmanager
-def _server_of(folder: Path, may_create: bool, *, tls: bool) -> Iterator[str]:
+def _server_of(
+    folder: Path, writes: bool, may_create: bool, *, tls: bool
+) -> Iterator[tuple[str, Path]]:
     deadline = time.monotonic() + START_SECONDS
     while data_folder.is_locked(folder):
         if address := running_server(folder):
-            yield address
+            yield address, folder
             return
         if time.monotonic() > deadline:
             raise Invalid("", f"{folder} is held by a process that is not serving.")
@@ -91,23 +93,7 @@ def _server_of(folder: Path, may_create: bool, *, tls: bool) -> Iterator[str]:
             f"No server is running on {folder}, and it holds no database. "
             "Start one with `turnlog serve`, or name one with --server or --data.",
         )
-    with _private_server(folder) as address:
-        yield address
+    from turnlog.cli.input.private_server import private_server  # Slow to import.
 
-
-@contextmanager
-def _private_server(folder: Path) -> Iterator[str]:
-    """It stops when its standard input closes, so it cannot outlive this process."""
-    command = [sys.executable, "-P", "-m", "turnlog.cli", "serve", "--private", f"--data={folder}"]
-    with subprocess.Popen(
-        [*command, "--listen=127.0.0.1:0", "--log-level=error"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        env={name: value for name, value in os.environ.items() if not name.startswith("TURNLOG_")},
-        start_new_session=True,
-    ) as process:
-        assert process.stdout is not None
-        address = process.stdout.readline().decode().strip()
-        if not address:
-            raise Invalid("", f"No server could be started on {folder}.")
-        yield address
+    with private_server(folder, writes=writes) as started:
+        yield started

@@ -14,6 +14,7 @@ from turnlog.registry import installed_games
 from turnlog.server import data_folder
 from turnlog.store.backends.sqlite import SQLite
 from turnlog.store.database import Database, StoreRefused
+from turnlog.store.identity import Identity
 from turnlog.store.migrations.steps import latest_version
 from turnlog.store.store import Store
 
@@ -40,7 +41,7 @@ def keys_folder(args: Args) -> Path:
 
 
 @contextmanager
-def opened_sqlite(args: Args, *, read_only: bool) -> Iterator[SQLite]:
+def opened_sqlite(args: Args, *, read_only: bool, even_if_moved: bool = False) -> Iterator[SQLite]:
     """To write, it takes the data folder's lock, so the folder's server must be stopped."""
     folder = folder_of(args)
     path = folder / data_folder.DATABASE
@@ -48,13 +49,17 @@ def opened_sqlite(args: Args, *, read_only: bool) -> Iterator[SQLite]:
     with ExitStack() as stack:
         if not read_only:
             stack.enter_context(data_folder.locked(folder))
-        database = stack.enter_context(closing(SQLite(path, read_only=read_only)))
+        at_rest = read_only and not data_folder.is_locked(folder)
+        database = stack.enter_context(closing(SQLite(path, read_only=read_only, at_rest=at_rest)))
+        if not even_if_moved:
+            Identity(database).require_not_moved()
         stack.enter_context(_in_use(database, read_only))
+        stack.callback(database.require_unchanged)
         yield database
 
 
 @contextmanager
-def opened_store(args: Args, *, read_only: bool) -> Iterator[Store]:
+def opened_store(args: Args, *, read_only: bool, even_if_moved: bool = False) -> Iterator[Store]:
     """The nodes of a shared database may keep running."""
     with ExitStack() as stack:
         database: Database
@@ -65,7 +70,8 @@ def opened_store(args: Args, *, read_only: bool) -> Iterator[Store]:
             stack.enter_context(closing(database))
             stack.enter_context(_in_use(database, read_only))
         else:
-            database = stack.enter_context(opened_sqlite(args, read_only=read_only))
+            opening = opened_sqlite(args, read_only=read_only, even_if_moved=even_if_moved)
+            database = stack.enter_context(opening)
         yield Store(database, installed_games())
 
 

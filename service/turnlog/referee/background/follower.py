@@ -107,6 +107,7 @@ class Follower:
             self.wake_readers()
 
     def _write(self, refusals: list[tuple[str, RefusedCommand]]) -> int:
-        self._store.log.save_snapshots()
+        if not self._store.database.read_only:
+            self._store.log.save_snapshots()
         self._store.refusals.add(refusals)
         return self._store.log.last_position()

@@ -54,6 +54,8 @@ class Timekeeper:
         """Follow a match's latest entry."""
         if match_state.match_id in self._timers:
             self._timers.pop(match_state.match_id).cancel()
+        if self._referee.heartbeat.private and not self._is_commands_own(match_state):
+            return
         due = millis(match_state.header.due_time)
         if due and due <= self._now() + 2 * HORIZON:
             self._arm(Due(match_state.match_id, due, has_bots_only(match_state.seats)))
@@ -61,10 +63,20 @@ class Timekeeper:
     async def poll(self) -> None:
         referee, now = self._referee, self._now()
         self._faulty = {id_: until for id_, until in self._faulty.items() if until > now}
+        if referee.heartbeat.private:
+            for head in filter(None, (live.head for live in referee.cache)):
+                self.note(head)
+            return
         limit = POLL_LIMIT + len(self._faulty)
         for due in await referee.threads.urgent(referee.store.listing.due, now + HORIZON, limit):
             if due.match_id not in self._timers:
                 self._arm(due)
+
+    def _is_commands_own(self, match_state: MatchState) -> bool:
+        """A command's private server runs no clock, and only the bots of a match that the command
+        has changed or is watching."""
+        live = self._referee.cache.peek(match_state.match_id)
+        return bool(live and (live.written_here or live.is_watched) and awaited_bot(match_state))
 
     def _arm(self, due: Due) -> None:
         if due.match_id in self._faulty:

@@ -35,10 +35,11 @@ class Location(NamedTuple):
 
     url: str
     path: Path
+    at_rest: bool = False
 
     def open(self) -> Database:
         if not self.url:
-            return SQLite(self.path, read_only=True)
+            return SQLite(self.path, read_only=True, at_rest=self.at_rest)
         from turnlog.store.backends.postgres import Postgres  # Slow to import.
 
         return Postgres(self.url, create=False, read_only=True)

@@ -14,6 +14,9 @@ from turnlog.server.process import high_water
 MINUTE_SECONDS, HOUR_SECONDS = 60, 3600
 COUNT_SECONDS = 5
 
+Task = tuple[str, float, Callable[[], Awaitable[object]]]
+"""Its name, the seconds between its runs, and its work."""
+
 
 class BackgroundTasks:
     def __init__(self, node: Node) -> None:
@@ -27,21 +30,27 @@ class BackgroundTasks:
 
     async def start(self) -> None:
         node = self._node
-        await node.threads.urgent(node.signer.check_last)
-        await node.threads.urgent(self._mark.advance)
+        if not node.store.database.read_only:
+            await node.threads.urgent(node.signer.check_last)
+            await node.threads.urgent(self._mark.advance)
+            await self._apply_withdrawals()
         await node.referee.heartbeat.beat()
         await node.credentials.refresh()
         await self._tidy()
-        work: list[tuple[str, float, Callable[[], Awaitable[object]]]] = [
-            ("commits", 0, node.referee.commits.run),
+        work: list[Task] = [
             ("shares", 0, node.shares.run),
             ("heartbeat", heartbeat.BEAT_SECONDS, node.referee.heartbeat.beat),
+        ]
+        writing: list[Task] = [
+            ("commits", 0, node.referee.commits.run),
             ("follower", follower.PAUSE_SECONDS, node.follower.follow),
             ("deadlines", timekeeper.POLL_SECONDS, self._timekeeper.poll),
             ("high_water_mark", high_water.PAUSE_SECONDS, self._advance_mark),
             ("unused_shares", MINUTE_SECONDS, node.shares.forget_unused),
             ("tidying", HOUR_SECONDS, self._tidy),
         ]
+        if not node.store.database.read_only:
+            work += writing
         if node.telemetry.metrics:
             work.append(("running_matches", COUNT_SECONDS, self._count_running))
         if node.store.database.shared:
@@ -50,6 +59,7 @@ class BackgroundTasks:
             work += [
                 ("other_nodes", change_listener.PAUSE_SECONDS, others.read),
                 ("revocations", 1, node.credentials.refresh),
+                ("withdrawals", 1, self._apply_withdrawals),
             ]
         self._tasks = [asyncio.create_task(node.health.repeat(*task)) for task in work]
         self._tasks += node.witnesses.start()
@@ -58,7 +68,7 @@ class BackgroundTasks:
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
-        if self._node.health.is_good:
+        if self._node.health.is_good and not self._node.store.database.read_only:
             with suppress(PersistenceError):
                 await self._node.threads.follower(self._mark.advance)
 
@@ -69,6 +79,9 @@ class BackgroundTasks:
                 await self._committed.wait()
         self._committed.clear()
         await self._node.threads.follower(self._mark.advance)
+
+    async def _apply_withdrawals(self) -> None:
+        await self._node.threads.slow(self._node.withdrawals.apply_missing)
 
     async def _count_running(self) -> None:
         def count() -> dict[tuple[str, str], int]:
@@ -81,4 +94,5 @@ class BackgroundTasks:
 
     async def _tidy(self) -> None:
         await self._node.credentials.renew_admin_token()
-        await self._node.threads.slow(self._node.store.refusals.expire, self._now())
+        if not self._node.store.database.read_only:
+            await self._node.threads.slow(self._node.store.refusals.expire, self._now())

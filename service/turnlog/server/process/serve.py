@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import structlog
 from eventsourcing.persistence import PersistenceError
@@ -42,9 +43,11 @@ from turnlog.server.telemetry.health import Health
 from turnlog.server.telemetry.logs import configure_logs
 from turnlog.server.telemetry.observed import Observed
 from turnlog.server.telemetry.observer import Telemetry
+from turnlog.server.withdrawals import Withdrawals
 from turnlog.server.witnesses.panel import Witnesses
 from turnlog.store.backends.opening import open_database
-from turnlog.store.database import Database
+from turnlog.store.backends.sqlite import SQLite
+from turnlog.store.database import Database, StoreRefused
 from turnlog.store.identity import Identity
 from turnlog.store.store import Store
 
@@ -116,25 +119,48 @@ def _opened(settings: Settings, games: Catalog) -> Iterator[tuple[Store, data_fo
 
     def require_able_to_serve(older: Database) -> None:
         """An upgrade shuts the older nodes out, so this one must be able to take their place."""
+        Identity(older).require_not_moved()
         open_keys(Identity(older))
         workers.claim_address(settings.listen)
 
     path = settings.data / data_folder.DATABASE
-    database = open_database(settings.database, path, before_upgrade=require_able_to_serve)
+    database = (
+        _location(settings).open()
+        if settings.reads
+        else open_database(settings.database, path, before_upgrade=require_able_to_serve)
+    )
     with closing(Store(database, games)) as store:
+        store.identity.require_not_moved()
         keys = open_keys(store.identity)
+        if settings.database and path.exists():
+            _retire_if_migrated(path, store)
         data_folder.publish_public_keys(settings.data, store.identity)
-        if store.identity.leave_copied_origin():
+        if not settings.reads and store.identity.leave_copied_origin():
             logger.warning("log_restored", new_origin=store.identity.origin())
         yield store, keys
 
 
+def _retire_if_migrated(path: Path, store: Store) -> None:
+    """Earlier releases marked the file that `migrate` left behind only as a copy."""
+    with suppress(StoreRefused, PersistenceError):
+        with closing(SQLite(path, read_only=True, at_rest=True)) as old:
+            is_left = old.setting("copy") and not old.setting("moved_to")
+            if not is_left or Identity(old).origin() != store.identity.origin():
+                return
+        with closing(SQLite(path)) as old:
+            Identity(old).mark_as_moved(store.database.name)
+
+
+def _location(settings: Settings) -> Location:
+    path = settings.reads or settings.data / data_folder.DATABASE
+    return Location(settings.database, path, at_rest=settings.reads is not None)
+
+
 def wire(settings: Settings, store: Store, threads: Threads, keys: data_folder.NodeKeys) -> Node:
-    heartbeat = Heartbeat(store, threads)
+    heartbeat = Heartbeat(store, threads, private=settings.private)
     referee = Referee(store, threads, heartbeat, settings.live_matches, settings.max_pending)
     follower, quotas = Follower(referee), Quotas(settings)
     shares, health = Shares(settings.player_share), Health()
-    location = Location(settings.database, settings.data / data_folder.DATABASE)
     signer = LogSigner(store, keys.signer, settings.data, heartbeat.now)
     witnesses = Witnesses(settings.witnesses, settings.witness_seconds, store, signer, threads)
     observed = Observed(referee, follower, quotas, shares, health, witnesses)
@@ -149,9 +175,10 @@ def wire(settings: Settings, store: Store, threads: Threads, keys: data_folder.N
         witnesses=witnesses,
         tokens=tokens,
         credentials=Credentials(tokens, store, threads, heartbeat.now, admin_token),
+        withdrawals=Withdrawals(store, settings.data),
         quotas=quotas,
         shares=shares,
-        history=History(store, threads, shares, location, settings.history_workers),
+        history=History(store, threads, shares, _location(settings), settings.history_workers),
         health=health,
         telemetry=Telemetry(settings, observed),
     )

@@ -1,4 +1,4 @@
-"""CreateToken, GetCaller, RevokeToken, RotateTokenKey and ForgetPlayer."""
+"""CreateToken, GetCaller, RevokeToken and RotateTokenKey."""
 
 import asyncio
 import re
@@ -20,12 +20,16 @@ from turnlog.server.auth.tokens import (
 )
 from turnlog.server.servicer import Servicer, rpc, rpcs_for
 from turnlog.server.servicers.matches.invitations import use_of
-from turnlog.store.namespaces import DEFAULT, EVERY, tag_for
+from turnlog.store.namespaces import EVERY
 from turnlog.v1 import admin_service_pb2 as pb
 from turnlog.v1.match_pb2 import Seat
 
 NOTICE = 3 * SECOND
 """How long the other nodes have to learn of a new key before any token is signed with it."""
+OVERLAP_ADVICE = (
+    "After a leak give 0s, which ends every earlier token at once. "
+    "Otherwise give as long as you need to renew them, such as 30d."
+)
 
 logger = structlog.get_logger()
 
@@ -51,6 +55,11 @@ class AdminServicer(Servicer):
         ):
             given = any(set_field.name == field for set_field, _ in request.ListFields())
             require(applies or not given, field, f"is not for the role {enum_name(pb.Role, role)}")
+        require(
+            role != pb.ROLE_SERVICE or request.subject.strip(),
+            "subject",
+            "is required for a service. Keep it when you renew the token, so retries stay safe.",
+        )
         ttl = checks.checked_ttl(request.ttl) if request.HasField("ttl") else DEFAULT_TTL
         if for_staff:
             seat, namespace = Seat(), await self._namespace(caller, request)
@@ -131,9 +140,7 @@ class AdminServicer(Servicer):
                 "of its namespace" if caller.role == pb.ROLE_ADMIN else "that its subject issued"
             )
             raise access.forbidden(f"The token may revoke only the tokens {whose}.")
-        await self.threads.urgent(
-            self.store.identity.revoke, token_id, self.referee.heartbeat.now()
-        )
+        await self.threads.urgent(self.node.withdrawals.revoke, token_id)
         self.node.tokens.revoked.add(token_id)
         logger.info("token_revoked", token_id=token_id, by=caller.name)
         return pb.RevokeTokenResponse()
@@ -143,13 +150,14 @@ class AdminServicer(Servicer):
         self, caller: Caller, request: pb.RotateTokenKeyRequest
     ) -> pb.RotateTokenKeyResponse:
         access.namespace_for(caller, EVERY)
+        require(request.HasField("overlap"), "overlap", f"is required. {OVERLAP_ADVICE}")
         overlap = require_duration(request.overlap, "overlap")
-        identity, tokens, now = self.store.identity, self.node.tokens, self.referee.heartbeat.now
+        tokens, now = self.node.tokens, self.referee.heartbeat.now
         start = max(now() + NOTICE * self.store.database.shared, max(tokens.keys.by_id) + 1)
-        end = start + (overlap if request.HasField("overlap") else DEFAULT_TTL)
+        end = start + overlap
 
         async def rotate() -> None:
-            await self.threads.urgent(identity.rotate_token_key, start, end)
+            await self.threads.urgent(self.node.withdrawals.rotate_token_key, start, end)
             logger.warning("token_key_rotated", overlap_ms=end - start, by=caller.name)
             while now() < start:
                 await asyncio.sleep((start - now()) / SECOND)
@@ -159,16 +167,3 @@ class AdminServicer(Servicer):
         return pb.RotateTokenKeyResponse(
             overlap_end_time=timestamp(end), token=tokens.issue(caller)
         )
-
-    @rpc("ForgetPlayer", access.ADMINS)
-    async def forget_player(
-        self, caller: Caller, request: pb.ForgetPlayerRequest
-    ) -> pb.ForgetPlayerResponse:
-        checks.require_player_id(request.player_id)
-        tag = tag_for(access.namespace_for(caller, request.namespace, DEFAULT))
-        matches = await self.threads.slow(self.store.texts.forget, request.player_id, tag)
-        for match_id in matches:
-            if live := self.referee.cache.peek(match_id):
-                live.forget_player(request.player_id)
-        logger.info("player_forgotten", matches=len(matches), by=caller.name)
-        return pb.ForgetPlayerResponse(matches=len(matches))

@@ -5,6 +5,7 @@ from turnlog.server.servicers.audit.feed import FeedServicer
 from turnlog.server.servicers.audit.proofs import ProofServicer
 from turnlog.server.servicers.audit.records import RecordServicer
 from turnlog.server.servicers.catalog import CatalogServicer
+from turnlog.server.servicers.forgetting import ForgettingServicer
 from turnlog.server.servicers.matches.creating import CreatingServicer
 from turnlog.server.servicers.matches.invitations import InvitationServicer
 from turnlog.server.servicers.matches.lifecycle import LifecycleServicer
@@ -17,6 +18,7 @@ from turnlog.server.servicers.play.watch_many import WatchManyServicer
 
 SERVICERS = (
     AdminServicer,
+    ForgettingServicer,
     CatalogServicer,
     CreatingServicer,
     FeedServicer,

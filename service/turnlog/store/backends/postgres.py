@@ -56,7 +56,7 @@ class Postgres(Database):
     ) -> None:
         """A new database gets the latest schema. An older one keeps its own until `upgrade`."""
         self._pool = Pool(url, patient=patient, read_only=read_only)
-        self.name = self._pool.name
+        self.name, self.read_only = self._pool.name, read_only
         self._datastore = _Datastore(self._pool)
         self._node = secrets.token_hex(8)
         self._closed = threading.Event()

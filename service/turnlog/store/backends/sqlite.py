@@ -48,18 +48,22 @@ class SQLite(Database):
     shared = False
     position_column = "rowid"
 
-    def __init__(self, path: Path, *, read_only: bool = False) -> None:
-        """A new file gets the latest schema. An older one keeps its own until `upgrade`."""
+    def __init__(self, path: Path, *, read_only: bool = False, at_rest: bool = False) -> None:
+        """A new file gets the latest schema. An older one keeps its own until `upgrade`.
+
+        `at_rest` says that no server has it open. Reading it then changes no file, and adds none.
+        """
         _require_recent_sqlite()
         self.path = path.resolve()
-        self.name = str(path)
-        self.schema_version = _stored_version(self.path)
+        self.name, self.read_only = str(path), read_only
+        self._stamp = _stamp(self.path) if at_rest else None
+        self._reading_uri = _reading_uri(self.path, at_rest=at_rest)
+        self.schema_version = _stored_version(self.path, at_rest=at_rest)
         if not self.schema_version:
             if read_only:
                 raise StoreRefused(f"{path} is not a turnlog database.")
             self.upgrade()
-        uri = self.path.as_uri() + ("?mode=ro" if read_only else "")
-        self._datastore = _Datastore(uri)
+        self._datastore = _Datastore(self._reading_uri if read_only else self.path.as_uri())
         self.entries = self._recorder = _EntryRecorder(self._datastore, events_table_name="entries")
 
     def upgrade(self) -> None:
@@ -100,6 +104,13 @@ class SQLite(Database):
             closing(_configured(path.absolute().as_uri())) as copy,
         ):
             connection.backup(copy)
+
+    def require_unchanged(self) -> None:
+        """A file at rest is read with no lock, so this comes after the last read."""
+        if self._stamp not in (None, _stamp(self.path)):
+            raise StoreRefused(
+                f"A server wrote to {self.name} while it was being read. Run the command again."
+            )
 
     @contextmanager
     def write(self) -> Iterator[Transaction]:
@@ -142,7 +153,7 @@ class SQLite(Database):
 
     @contextmanager
     def _own_connection(self) -> Iterator[sqlite3.Connection]:
-        uri = f"{self.path.as_uri()}?mode=ro"
+        uri = self._reading_uri
         try:
             with closing(sqlite3.connect(uri, timeout=LOCK_TIMEOUT, uri=True)) as connection:
                 yield connection
@@ -274,13 +285,26 @@ def _require_recent_sqlite() -> None:
         )
 
 
-def _stored_version(path: Path) -> int:
+def _stamp(path: Path) -> tuple[int, int]:
+    stat = path.stat()
+    return stat.st_size, stat.st_mtime_ns
+
+
+def _reading_uri(path: Path, *, at_rest: bool) -> str:
+    """Even with `mode=ro`, SQLite would create a write-ahead log, and rewrite its index."""
+    if at_rest and not Path(f"{path}-wal").exists():
+        return f"{path.as_uri()}?mode=ro&immutable=1"
+    keeps_index = at_rest and Path(f"{path}-shm").exists()
+    return f"{path.as_uri()}?mode=ro{'&readonly_shm=1' * keeps_index}"
+
+
+def _stored_version(path: Path, *, at_rest: bool) -> int:
     """0 if there are no tables yet. It only reads, so a file that is refused stays as it was."""
     if not path.exists() or not path.stat().st_size:
         return 0
-    mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
+    uri = _reading_uri(path, at_rest=at_rest or not Path(f"{path}-wal").exists())
     try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?{mode}", uri=True)) as connection:
+        with closing(sqlite3.connect(uri, uri=True)) as connection:
             application, version, tables = connection.execute(
                 "SELECT *, (SELECT count(*) FROM sqlite_master)"
                 " FROM pragma_application_id, pragma_user_version"

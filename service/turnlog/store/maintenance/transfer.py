@@ -21,8 +21,8 @@ Progress = Callable[[str, int, int], None]
 def transfer(source: SQLite, target: Postgres, progress: Progress) -> int:
     """Copy everything in one transaction, and return the number of entries.
 
-    The log's origin moves with it. So the source is marked as a copy: a server that is started
-    on it by mistake cannot sign a checkpoint that contradicts the target's.
+    The log's origin moves with it. So the source is marked as moved, and nothing uses it again.
+    The mark comes before the target's commit, so that no crash leaves both in use.
     """
     tables = [row[0] for row in source.read(f"{TABLES} ORDER BY rowid")]
     with target.write() as transaction:
@@ -39,7 +39,7 @@ def transfer(source: SQLite, target: Postgres, progress: Progress) -> int:
                 [table, column],
             )
         transaction.execute(f"ANALYZE {', '.join(tables)}")
-    Identity(source).mark_as_copy()
+        Identity(source).mark_as_moved(target.name)
     return counts["entries"]
 
 

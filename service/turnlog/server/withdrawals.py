@@ -1,0 +1,123 @@
+"""Erasures and revocations, kept outside the database so that a restore does not undo them.
+
+The file is JSON lines: first its own id, then one line for each withdrawal. The database notes how
+far into the file it has got. A restore takes that note back too, so what follows is applied again.
+"""
+
+import json
+import os
+import secrets
+from collections.abc import Iterator
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import structlog
+from filelock import FileLock
+
+from turnlog.server.data_folder import as_store_errors, write_file
+from turnlog.store.erasable import Erasure
+from turnlog.store.store import Store
+
+WITHDRAWALS = "withdrawals.jsonl"
+
+logger = structlog.get_logger()
+
+
+class Withdrawals:
+    """Every method blocks. Applying a line twice does no harm."""
+
+    def __init__(self, store: Store, folder: Path) -> None:
+        self._store = store
+        self._file = folder / WITHDRAWALS
+
+    def erase(self, erasure: Erasure) -> None:
+        if erasure.texts:
+            self._record({"erase": erasure._asdict()})
+
+    def revoke(self, token_id: str) -> None:
+        self._record({"revoke": token_id})
+
+    def rotate_token_key(self, start: int, earlier_until: int) -> None:
+        """The new key's salt stays in the database alone. After a restore it gets another."""
+        self._record({"rotate": [start, earlier_until]})
+
+    def apply_missing(self) -> None:
+        if not self._file.exists():
+            return
+        with as_store_errors():
+            setting = self._setting()
+            reached = noted = int(self._store.database.setting(setting) or 0)
+            if reached > self._file.stat().st_size:
+                reached = 0  # It is the folder that was rolled back.
+            for line in _lines(self._file, reached):
+                self._apply(line)
+                reached += len(line)
+        if reached != noted:
+            with self._store.database.write() as transaction:
+                transaction.upsert("settings", "name", "value", [(setting, str(reached))])
+
+    def take_over(self, old_folder: Path) -> int:
+        """Apply another folder's, and keep them for the next restore. Returns how many were new."""
+        own = set(_lines(self._file))
+        new = [line for line in list(_lines(old_folder / WITHDRAWALS))[1:] if line not in own]
+        for line in new:
+            if self._file.parent.is_dir():
+                self._append_and_apply(line)
+            else:
+                self._apply(line)
+        return len(new)
+
+    def _record(self, withdrawal: dict[str, Any]) -> None:
+        self._append_and_apply(json.dumps(withdrawal).encode() + b"\n")
+
+    def _append_and_apply(self, line: bytes) -> None:
+        with as_store_errors(), FileLock(f"{self._file}.lock"):
+            if not self._file.exists():
+                first = json.dumps({"id": secrets.token_hex(12)})
+                write_file(self._file, first + "\n", private=True)
+            with self._file.open("ab+") as file:
+                start = file.seek(-1, os.SEEK_END) + 1
+                file.write(line if file.read(1) == b"\n" else b"\n" + line)  # After a torn line.
+                file.flush()
+                os.fsync(file.fileno())
+                end = file.tell()
+            first_line = next(_lines(self._file))
+        self._apply(line)
+        # If an earlier line has yet to be applied, the note stays before it.
+        with self._store.database.write() as transaction:
+            row = (setting := self._setting(), str(len(first_line)))
+            transaction.insert("settings", "name, value", [row], "ON CONFLICT DO NOTHING")
+            sql = "UPDATE settings SET value = ? WHERE name = ? AND value = ?"
+            transaction.execute(sql, [str(end), setting, str(start)])
+
+    def _setting(self) -> str:
+        return f"withdrawals {sha256(next(_lines(self._file), b'')).hexdigest()[:24]}"
+
+    def _apply(self, line: bytes) -> None:
+        store = self._store
+        try:
+            withdrawal = json.loads(line)
+        except ValueError:
+            withdrawal = None
+        match withdrawal:
+            case {"erase": {"texts": dict(texts), "of_player": bool(of_player)}}:
+                store.texts.erase(Erasure(texts, of_player))
+            case {"revoke": str(token_id)}:
+                store.identity.revoke(
+                    token_id, store.database.now() + store.uptime.shared().clock_skew
+                )
+            case {"rotate": [int(start), int(earlier_until)]}:
+                store.identity.rotate_token_key(start, earlier_until)
+            case {"id": _}:
+                pass
+            case _:
+                logger.error("withdrawal_unreadable", file=str(self._file))
+
+
+def _lines(path: Path, start: int = 0) -> Iterator[bytes]:
+    """Whole ones only: the last may be torn, or still being written."""
+    if path.exists():
+        with path.open("rb") as file:
+            file.seek(start)
+            yield from (line for line in file if line.endswith(b"\n"))
