@@ -25,7 +25,7 @@ var ErrBrokenHistory = seat.ErrBrokenHistory
 
 // WithSeatKeys makes a key and a hash chain for each seat that the client joins, and signs all that
 // such a seat does, as docs/signed-play.md describes. The folder holds the secrets and the receipts.
-// Clients may share it, but only within one process at a time.
+// Clients and processes may share it.
 func WithSeatKeys(folder string) Option {
 	return func(s *settings) { s.seatKeys, s.signs = folder, true }
 }

@@ -4,11 +4,13 @@ in where its own tests do not reach.
 The program under test makes a new client for each call, so all that it knows is in its folder.
 """
 
+import fcntl
 import json
 import shutil
 import stat
 import subprocess
 from base64 import b64decode
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 
 import pytest
@@ -322,3 +324,19 @@ def test_nothing_is_signed_once_a_false_branch_is_withdrawn(new_server, front, v
         victim.submit(**match, seat=1, command=ROLL)
 
     assert not any(isinstance(request, pb.SubmitRequest) for request in front.requests)
+
+
+@pytest.mark.parametrize(
+    ("program", "lock"), [("go", fcntl.flock), ("java", fcntl.lockf)], indirect=["program"]
+)
+def test_a_client_waits_while_another_process_changes_its_seat(client, device, lock):
+    match_id, player = client.create_match(game="machi_koro").match.match_id, device()
+    player.join_match(match_id=match_id, player_id="ana")
+    [folder] = (player.folder / match_id).iterdir()
+
+    with ThreadPoolExecutor() as pool:
+        with (folder / "lock").open("a") as held:
+            lock(held, fcntl.LOCK_EX)
+            leaving = pool.submit(player.leave_match, match_id=match_id, seat=1)
+            assert not wait([leaving], timeout=1).done
+        assert leaving.result().receipt.seq == 3

@@ -1,3 +1,4 @@
+import json
 import shlex
 import sys
 
@@ -32,3 +33,15 @@ def test_the_table_pages_copy_is_what_the_client_compiles_to():
 
     with building("typescript"):
         shell(shlex.join([sys.executable, "scripts/clients.py", "--check", "typescript"]), ROOT)
+
+
+def test_processes_may_share_a_folder_of_seat_keys(example, tmp_path):
+    store = example("typescript").folder / "node_modules/@turnlog/client/dist/folder_store.js"
+    (tmp_path / "add.mjs").write_text(
+        f"import {{ folderStore }} from {json.dumps(store.as_uri())};\n"
+        "for (let n = 0; n < 50; n++) await folderStore('keys').change('m', (s) => s.push(n));"
+    )
+
+    shell("node add.mjs & node add.mjs; wait", tmp_path)
+
+    assert len(json.loads((tmp_path / "keys/m.json").read_text())) == 100

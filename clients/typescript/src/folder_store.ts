@@ -1,9 +1,13 @@
-// Keeps the secrets of seats in a folder, with a file for each match. One process uses it at a time.
+// Keeps the secrets of seats in a folder, with a file for each match. Processes may share it.
 
 import { mkdir, open, readFile, rename } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import { lock } from "proper-lockfile";
 import type { SeatStore } from "./signing/protocol.js";
 import type { SeatState } from "./signing/seat.js";
+
+// The wait outlasts the ten seconds after which a dead process's lock is taken over.
+const LOCKING = { realpath: false, retries: { retries: 600, minTimeout: 5, maxTimeout: 50, randomize: true } };
 
 /** The last piece of work on each file, for all the clients of this process. */
 const queues = new Map<string, Promise<unknown>>();
@@ -15,14 +19,22 @@ export function folderStore(folder: string): SeatStore {
       if (!/^[\w-]{1,64}$/.test(matchId)) return work([]);
       const file = join(resolve(folder), `${matchId}.json`);
       const changing = (queues.get(file) ?? Promise.resolve()).then(async () => {
-        const before = await readFile(file, "utf8").catch((error) => {
-          if (error.code === "ENOENT") return "[]";
-          throw error;
-        });
-        const seats: SeatState[] = JSON.parse(before);
-        const result = await work(seats);
-        if (JSON.stringify(seats) !== before) await replace(folder, file, JSON.stringify(seats));
-        return result;
+        await mkdir(folder, { recursive: true, mode: 0o700 });
+        let lost: Error | undefined;
+        const release = await lock(file, { ...LOCKING, onCompromised: (error) => (lost = error) });
+        try {
+          const before = await readFile(file, "utf8").catch((error) => {
+            if (error.code === "ENOENT") return "[]";
+            throw error;
+          });
+          const seats: SeatState[] = JSON.parse(before);
+          const result = await work(seats);
+          if (lost) throw lost;
+          if (JSON.stringify(seats) !== before) await replace(folder, file, JSON.stringify(seats));
+          return result;
+        } finally {
+          if (!lost) await release();
+        }
       });
       const settled = changing.catch(() => {}).finally(() => queues.get(file) === settled && queues.delete(file));
       queues.set(file, settled);
@@ -32,7 +44,6 @@ export function folderStore(folder: string): SeatStore {
 }
 
 async function replace(folder: string, file: string, text: string): Promise<void> {
-  await mkdir(folder, { recursive: true, mode: 0o700 });
   const draft = await open(`${file}.new`, "w", 0o600);
   await draft.writeFile(text).then(() => draft.sync()).finally(() => draft.close());
   await rename(`${file}.new`, file);

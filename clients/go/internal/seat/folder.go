@@ -12,20 +12,18 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"sync"
+
+	"github.com/gofrs/flock"
 
 	pb "turnlog/gen/v1"
 )
 
 const stateFile = "state.json"
 
-var (
-	isMatchID = regexp.MustCompile(`\A[0-9a-f-]{36}\z`).MatchString
-	// locks are chosen by key id, so that clients which spell one folder's path differently agree.
-	locks [256]sync.Mutex
-)
+var isMatchID = regexp.MustCompile(`\A[0-9a-f-]{36}\z`).MatchString
 
-// A Folder is the path of one seat's files: <root>/<match id>/<key id>. Goroutines may share it.
+// A Folder is the path of one seat's files: <root>/<match id>/<key id>. Goroutines and processes may
+// share it.
 type Folder string
 
 // Folders gives the seats that a device has in a match.
@@ -64,8 +62,10 @@ func (f Folder) Read() (*Seat, error) { return f.Change(func(*Seat) error { retu
 
 // Change stores what the function changes before it returns, or nothing if the function fails.
 func (f Folder) Change(change func(*Seat) error) (*Seat, error) {
-	lock := &locks[sha256.Sum256([]byte(filepath.Base(string(f))))[0]]
-	lock.Lock()
+	lock := flock.New(f.path("lock"))
+	if err := lock.Lock(); err != nil {
+		return nil, err
+	}
 	defer lock.Unlock()
 	stored, err := os.ReadFile(f.path(stateFile))
 	if err != nil {

@@ -1,5 +1,6 @@
 package io.turnlog.client;
 
+import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
@@ -20,9 +21,10 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** One seat's files, in {@code <root>/<match id>/<key id>}. Threads may share it. */
+/** One seat's files, in {@code <root>/<match id>/<key id>}. Threads and processes may share it. */
 record SeatFolder(Path path) {
   private static final String STATE = "state.bin";
+  private static final String LOCK = "lock";
   private static final String MATCH_ID = "[0-9a-f-]{36}";
 
   /** Chosen by key id, so that clients which spell one folder's path differently agree. */
@@ -63,22 +65,26 @@ record SeatFolder(Path path) {
 
   /** Stores what the function changes before it returns, or nothing if the function throws. */
   <T> T change(Function<Seat, T> change) {
+    // A lock on a file is the whole process's, so its threads take turns first.
     synchronized (LOCKS[path.getFileName().toString().hashCode() & 0xff]) {
-      return stored(
-          () -> {
-            var before = ByteString.copyFrom(Files.readAllBytes(path.resolve(STATE)));
-            var seat = SeatFile.decode(before);
-            if (seat == null) {
-              throw new IOException(
-                  path.resolve(STATE) + " is damaged. Remove its folder, and ask for a new key.");
-            }
-            var result = change.apply(seat);
-            var after = SeatFile.encode(seat);
-            if (!after.equals(before)) {
-              replace(STATE, after);
-            }
-            return result;
-          });
+      var options = Set.of(CREATE, WRITE);
+      try (var lock = FileChannel.open(path.resolve(LOCK), options, forOwner("rw-------"))) {
+        lock.lock();
+        var before = ByteString.copyFrom(Files.readAllBytes(path.resolve(STATE)));
+        var seat = SeatFile.decode(before);
+        if (seat == null) {
+          throw new IOException(
+              path.resolve(STATE) + " is damaged. Remove its folder, and ask for a new key.");
+        }
+        var result = change.apply(seat);
+        var after = SeatFile.encode(seat);
+        if (!after.equals(before)) {
+          replace(STATE, after);
+        }
+        return result;
+      } catch (IOException error) {
+        throw new UncheckedIOException(error.getMessage(), error);
+      }
     }
   }
 
@@ -109,7 +115,9 @@ record SeatFolder(Path path) {
 
   /** Only for a seat that the server refused, which has no receipts. */
   void remove() {
-    stored(() -> Files.deleteIfExists(path.resolve(STATE)) && Files.deleteIfExists(path));
+    for (var each : List.of(path.resolve(STATE), path.resolve(LOCK), path)) {
+      stored(() -> Files.deleteIfExists(each));
+    }
   }
 
   /** No value needs escaping, since {@link #keep} has checked both ids. */

@@ -197,8 +197,8 @@ public final class TurnlogClient implements AutoCloseable {
 
     /**
      * Makes a key and a hash chain for each seat that the client joins, and signs all that such a
-     * seat does. The folder holds the secrets and the receipts. Clients may share it, but only
-     * within one process at a time. Calls may then throw {@link BrokenHistoryException}.
+     * seat does. The folder holds the secrets and the receipts. Clients and processes may share
+     * it. Calls may then throw {@link BrokenHistoryException}.
      */
     public Builder seatKeys(Path folder) {
       require(!folder.toString().isEmpty(), "The folder for seat keys has an empty name.");
