@@ -37,6 +37,10 @@ def record(folder: Path, words: Sequence[str]) -> tuple[Path, int]:
     return path, len(path.read_bytes().splitlines()) - 2
 
 
+def key(record: Path) -> str:
+    return f"--key={record.with_name('simulation.key')}"
+
+
 def long_record(folder: Path, rounds: int, rules: str = "") -> tuple[Path, int]:
     """Eight seats start rich, so that the match is long and the board fills with buildings."""
     options = folder / "options.toml"
@@ -60,12 +64,12 @@ def main() -> None:
     with scratch() as folder:
         short, entries = record(folder / "short", ["machi_koro"])
         compare("`--version`", 5 * runs, "--version")
-        compare(f"`verify`, {entries} entries", 5 * runs, "verify", short)
+        compare(f"`verify`, {entries} entries", 5 * runs, "verify", short, key(short))
         page = f"--html={folder / 'page.html'}"
         long, entries = long_record(folder, 150)
-        compare(f"`replay --html`, {entries:,} entries", runs, "replay", long, page)
+        compare(f"`replay --html`, {entries:,} entries", runs, "replay", long, page, key(long))
         longest, entries = long_record(folder, 1500, PROLONGING)
-        seconds = seconds_of(CURRENT, "replay", longest, page)
+        seconds = seconds_of(CURRENT, "replay", longest, page, key(longest))
         print(f"| `replay --html`, {entries:,} entries | | {seconds:.2f} s | |")
 
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -56,6 +57,23 @@ func recordsAmong(paths []string) (files []string, err error) {
 
 func isKey(path string) bool {
 	return filepath.Ext(path) == ".key" && fromFile(new(check.Evidence).AddKeys)(path) == nil
+}
+
+// ownKeyFile gives the public.key of this machine's data folder, or "" if there is none.
+func ownKeyFile() string {
+	folder := cmp.Or(os.Getenv("TURNLOG_DATA"), "~/.turnlog")
+	if rest, isAtHome := strings.CutPrefix(folder, "~/"); isAtHome {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return ""
+		}
+		folder = filepath.Join(home, rest)
+	}
+	file := filepath.Join(folder, "public.key")
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	return file
 }
 
 // readRecord is readAtMost with a record's limit, which the user may raise.

@@ -9,7 +9,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"turnlog-verify/check"
@@ -19,7 +21,7 @@ const usage = `Usage:
   turnlog-verify record [--key FILE] [--drop-key ID] [--receipt FILE] [--witness KEY] [--json] RECORD...
   turnlog-verify consistency --key FILE [--drop-key ID] OLDER NEWER PROOF
 
-  --key FILE      the server's public.key
+  --key FILE      the server's public.key (default: the data folder's, if it signed, or else none)
   --drop-key ID   distrust this key, and the later keys that only it vouches for
   --witness KEY   require this witness's cosignature
   --receipt FILE  a signed receipt that a player kept, to check the record against
@@ -28,10 +30,14 @@ const usage = `Usage:
 A folder stands for its .jsonl files. A .key file among the records is passed over.
 Each option that takes a value may be repeated.
 OLDER and NEWER are checkpoints. PROOF has one hash in base64 on each line.
-The exit code is 0 if all is well, 1 if a check failed, and 2 for bad usage or input.
+The exit code is 0 if every check passed, 1 if one failed, 2 for bad usage or input, and 3 if a
+record passed but no trusted key has signed it.
 `
 
-var errUsage = errors.New("bad usage")
+var (
+	errUsage     = errors.New("bad usage")
+	errUntrusted = errors.New("no trusted key has signed a record")
+)
 
 func main() {
 	passed, err := run(os.Args[1:])
@@ -41,8 +47,10 @@ func main() {
 	case errors.Is(err, errUsage):
 		fmt.Fprintf(os.Stderr, "turnlog-verify: %v\n\n%s", err, usage)
 		os.Exit(2)
+	case errors.Is(err, errUntrusted):
+		os.Exit(3)
 	case err != nil:
-		fmt.Fprintln(os.Stderr, "turnlog-verify:", err)
+		fmt.Fprintln(os.Stderr, "turnlog-verify:", oneLine(err.Error()))
 		os.Exit(2)
 	case !passed:
 		os.Exit(1)
@@ -145,6 +153,12 @@ func runRecord(args []string) (passed bool, err error) {
 		return false, err
 	}
 
+	if own := ownKeyFile(); len(given.keys) == 0 && own != "" {
+		if err := fromFile(evidence.AddOwnKeys)(own); err != nil {
+			return false, fmt.Errorf("%s: %w", own, err)
+		}
+	}
+
 	passed = true
 	var verdicts []check.Verdict
 	for _, file := range files {
@@ -167,21 +181,31 @@ func runRecord(args []string) (passed bool, err error) {
 		encoder.SetIndent("", "  ")
 		err = encoder.Encode(verdicts)
 	}
+	if err == nil && passed && slices.ContainsFunc(verdicts, func(v check.Verdict) bool { return !v.Trusted }) {
+		err = errUntrusted
+	}
 	return passed, err
 }
 
+// controls could steer a terminal, or reorder the text around them.
+var controls = regexp.MustCompile(`[\p{Cc}\p{Zl}\p{Zp}\x{202a}-\x{202e}\x{2066}-\x{206f}\x{fff9}-\x{fffb}]`)
+
+func oneLine(text string) string {
+	return controls.ReplaceAllStringFunc(text, func(c string) string { return strings.Trim(strconv.QuoteToASCII(c), `"`) })
+}
+
 func report(v check.Verdict) {
-	fmt.Printf("%s: %s\n", v.File, v.Headline())
+	fmt.Println(oneLine(v.File + ": " + v.Headline()))
 	if !v.Valid {
 		return
 	}
 	for _, line := range slices.Concat(v.Findings(), v.SeatFindings()) {
-		fmt.Println(" ", line)
+		fmt.Println(" ", oneLine(line))
 	}
 	if v.Trusted {
 		fmt.Printf("  Signed by the trusted key %s.\n", v.KeyID)
 	} else {
-		fmt.Printf("  Warning: anyone could have signed this. Give --key to check its signer, %s.\n", v.KeyID)
+		fmt.Printf("  It is signed by key %s, which came from the record itself. Give the server's public.key with --key.\n", v.KeyID)
 	}
 	fmt.Println("  The moves were not checked against the rules: `turnlog verify` does that.")
 }

@@ -60,7 +60,7 @@ def test_an_edited_board_is_played_and_travels_in_the_record(turnlog, server):
     assert "Cráter <b>Tycho</b>" in played.out
     first = read_record(Path("monopoly_space-1.jsonl").read_bytes()).lines[0].entry
     assert "Cráter <b>Tycho</b>".encode() in first.header_bytes
-    assert turnlog("verify", "monopoly_space-1.jsonl").code == 0
+    assert turnlog("verify", "monopoly_space-1.jsonl", "--key=simulation.key").code == 0
 
 
 SAVED_FORMS = {

@@ -51,7 +51,7 @@ def test_a_bot_of_ones_own_takes_each_seat_in_turn_and_its_records_verify(turnlo
     assert [[text.value for text in record.texts] for record in records] == [["my_bots:idle"]] * 4
     assert (report["wins"], report["seats_turned"]) == ([0, 4], True)
     assert report["sides"][1]["interval"] == pytest.approx([0.510, 1], abs=0.001)
-    assert turnlog("verify", "out").out.count(": OK as of") == 4
+    assert turnlog("verify", "out", "--key=out/simulation.key").out.count(": OK as of") == 4
 
 
 def test_the_servers_bots_keep_their_seats_unless_asked(turnlog):
@@ -96,7 +96,7 @@ def test_verify_passes_over_the_key_beside_the_records_but_over_nothing_else(tur
     turnlog("simulate", "monza", "--matches=2", "--out=out")
     Path("empty").mkdir()
 
-    ran = turnlog("verify", *Path("out").iterdir())
+    ran = turnlog("verify", *Path("out").iterdir(), "--key=out/simulation.key")
     assert (ran.code, ran.out.count(": OK as of")) == (0, 2)
     assert turnlog("verify", "out/simulation.key").code == 2
     assert "no .jsonl file" in turnlog("verify", "empty").err

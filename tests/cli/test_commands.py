@@ -170,7 +170,7 @@ def test_a_bad_record_exits_1_a_foreign_file_2_and_the_others_are_still_checked(
     assert (failed.code, mixed.code, replayed.code) == (1, 2, 1)
     assert "bad.jsonl: FAILED at entry 9. The body of entry 9" in failed.out
     assert "notes.txt: is not a turnlog record" in mixed.err
-    assert "No trusted key to check the signer against" in mixed.out
+    assert "anyone could have written" in mixed.out
     assert "The table after entry 8" in replayed.out
 
 

@@ -80,7 +80,7 @@ def test_the_three_formats_hold_the_same_rows_and_the_guide_names_their_columns(
     for table in ("matches", "seats", "entries", f"events-{game}"):
         lines = [{k: v for k, v in row.items() if v is not None} for row in rows("jsonl", table)]
         typed = pyarrow.parquet.read_table(f"parquet/{table}-00001.parquet").to_pylist()
-        with Path(f"csv/{table}-00001.csv").open() as file:
+        with Path(f"csv/{table}-00001.csv").open(encoding="utf-8-sig") as file:
             cells = list(csv.DictReader(file))
         assert lines == [{k: as_json(v) for k, v in row.items() if v is not None} for row in typed]
         assert [{k: v for k, v in row.items() if v} for row in cells] == [

@@ -5,9 +5,7 @@ import resource
 import subprocess
 import sys
 from pathlib import Path
-from random import Random
 
-import json5
 import pytest
 
 from turnlog.cli.input import parsing
@@ -35,7 +33,7 @@ def huge(request, tmp_path):
         (("verify", RECORD, "--receipt"), "1 MiB"),
         (("verify", RECORD, "--key"), "1 MiB"),
         (("audit", "--since"), "1 MiB"),
-        (("simulate", "monza", "--options"), "1 MB"),
+        (("simulate", "monza", "--options"), "1 MiB"),
         ((*REMOTE, "--server-ca"), "1 MiB"),
         (("serve", "--tls-key", RECORD, "--tls-cert"), "1 MiB"),
     ],
@@ -65,44 +63,26 @@ def test_a_record_at_the_limit_verifies_and_the_limit_can_be_raised(turnlog, mon
         monkeypatch.setenv("TURNLOG_MAX_RECORD_MIB", limit)
         codes.append(turnlog("verify", f"{name}.jsonl").code)
 
-    assert codes == [0, 2, 0, 2]
-
-
-def test_the_common_slips_never_reach_the_slow_parser(monkeypatch):
-    monkeypatch.delattr("json5.loads")
-    row = "{name: 'a, ] // b', \"it's\": [1, 2,], /* two\nlines */}, // one\n"
-
-    assert (
-        parsing.parse_json(f"[{row * 15_000}]") == [{"name": "a, ] // b", "it's": [1, 2]}] * 15_000
-    )
+    assert codes == [3, 2, 3, 2]
 
 
 @pytest.mark.parametrize(
     ("parse", "text", "said"),
     [
-        (parsing.parse_json, "[\n" + "1," * 490_000 + "\n?]", "not valid JSON: line 3"),
+        (parsing.parse_json, "[\n" + "1," * 490_000 + "\n?]", "must be strict JSON: line 3"),
         (parsing.parse_json, "[" * 25 + "?", "not valid JSON: line 1"),
-        (parsing.parse_toml, "a." * 100_000 + "a = 1", "too deeply nested"),
+        (parsing.parse_json, "{a:" * 5000, "nested too deeply"),
+        (parsing.parse_json, "\u201cx" * 30_000, "not valid JSON: line 1"),
+        (parsing.parse_toml, "a." * 30_000 + "a = 1", "nested too deeply"),
+        (parsing.parse_toml, "a = " + "[" * 30_000, "nested too deeply"),
+        (parsing.parse_toml, "#" * 70_000, "longer than"),
     ],
-    ids=["long", "nested", "dotted"],
+    ids=["long", "unclosed", "nested", "quotes", "dotted", "nested TOML", "long TOML"],
 )
-def test_a_slow_parser_is_interrupted(parse, text, said, monkeypatch):
-    monkeypatch.setattr(parsing, "PARSE_SECONDS", 0.05)
-
+def test_what_would_keep_a_parser_busy_is_refused(parse, text, said):
     with pytest.raises(Invalid, match=said):
         parse(text)
 
 
-def test_whatever_the_quick_way_accepts_means_what_it_does_in_json5():
-    pieces = [*"{}[],,::'\"\\ \n1a", "/*", "*/", "//", "'a'", '"b"', "true", "a:", "1e1"]
-    rng, accepted = Random(1), 0
-    for _ in range(60_000):
-        text = rng.choice(["[%s]", "{%s}"]) % "".join(rng.choices(pieces, k=rng.randrange(1, 6)))
-        try:
-            quick = json.loads(parsing._as_strict_json(text))
-        except ValueError:
-            continue
-        assert quick == json5.loads(text), text
-        accepted += 1
-
-    assert accepted > 1000
+def test_strict_json_may_be_long():
+    assert parsing.parse_json(json.dumps([1] * 300_000)) == [1] * 300_000

@@ -176,8 +176,6 @@ SAVED_FORMS = {
     "BOM": TEXT.encode("utf-8-sig"),
     "UTF-16": TEXT.replace("\n", "\r\n").encode("utf-16"),
     "UTF-16 BE with a mark": f"\ufeff{TEXT}".encode("utf-16-be"),
-    "UTF-16 BE": TEXT.encode("utf-16-be"),
-    "UTF-16 LE": TEXT.encode("utf-16-le"),
     "blank lines": ("\n \n" + TEXT.replace("\n", "  \n\t\n") + "\n\n").encode(),
     "in a code fence": f"```json\n{TEXT}```\n".encode(),
     "wrapped by mail": "\n".join(textwrap.wrap(TEXT, 76)).encode(),
@@ -196,7 +194,7 @@ def test_a_record_that_was_mailed_or_saved_on_windows_verifies(both, form):
 
 def test_without_a_key_any_signer_passes_as_untrusted(both, go_verifier):
     assert both(whole_record(ENTRIES, STRANGER, 0), key=None) == VALID
-    assert "Warning: anyone could have signed this" in go_verifier("record", "record.jsonl").stdout
+    assert "anyone could have written this" in go_verifier("record", "record.jsonl").stdout
 
 
 def test_a_kept_receipt_shows_a_cut_or_a_second_history(both):
@@ -251,7 +249,7 @@ def test_every_receipt_that_is_given_is_checked(go_verifier, tmp_path):
     (tmp_path / "late").write_text(AS_TEXT)
     (tmp_path / "early").write_text(MessageToJson(SIGNER.signed(ENTRIES[0].receipt, 0)))
 
-    assert go_verifier("record", "record.jsonl", "--receipt=early").returncode == 0
+    assert go_verifier("record", "record.jsonl", "--receipt=early").returncode == 3
     assert (
         go_verifier("record", "record.jsonl", "--receipt=late", "--receipt=early").returncode == 1
     )
@@ -352,7 +350,7 @@ def test_a_record_at_the_limit_verifies_and_the_limit_can_be_raised(
         monkeypatch.setenv("TURNLOG_MAX_RECORD_MIB", limit)
         codes.append(go_verifier("record", name).returncode)
 
-    assert codes == [0, 2, 0, 2]
+    assert codes == [3, 2, 3, 2]
 
 
 def test_a_folder_of_records_with_teams_and_scores_passes_beside_its_key(go_verifier, tmp_path):
@@ -363,5 +361,5 @@ def test_a_folder_of_records_with_teams_and_scores_passes_beside_its_key(go_veri
 
     for files in (["out"], ["out/public.key", "out/whist.jsonl"]):
         done = go_verifier("record", *files)
-        assert (done.returncode, done.stdout.count("whist.jsonl: ")) == (0, 1)
+        assert (done.returncode, done.stdout.count("whist.jsonl: ")) == (3, 1)
     assert go_verifier("record", "out/public.key").returncode == 2

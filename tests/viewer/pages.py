@@ -41,10 +41,10 @@ def with_line_changed(record, seq, **fields):
     return b"\n".join(lines)
 
 
-def page_of(record, viewer=None, refusals=None):
+def page_of(record, viewer=None, refusals=None, keys=None):
     read = read_record(record)
     viewer = read.viewer if viewer is None else viewer
-    return render(page_data(read, GAMES, verify(read, GAMES), viewer, refusals))
+    return render(page_data(read, GAMES, verify(read, GAMES, keys), viewer, refusals))
 
 
 @cache

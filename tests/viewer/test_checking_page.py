@@ -49,7 +49,7 @@ def says(tab, tone, *words):
 
 def test_a_record_holds_only_with_a_key_and_its_moves_are_not_judged(tab):
     give(tab, "record", RECORD.decode().encode("utf-16"))
-    says(tab, "unsure", "anyone could have written it")
+    says(tab, "unsure", "Anyone could have written this record")
 
     give(tab, "keys", KEY)
     says(tab, "good", "holds, up to entry 16", "Seat 1 signed all", "moves have not been judged")

@@ -80,7 +80,7 @@ def test_the_viewer_names_no_game():
 def test_the_command_writes_a_page_that_opens_at_the_entry_asked_for(turnlog, record):
     ran = turnlog("replay", record, "--html", "out.html", "--at", 9)
 
-    assert (ran.code, ran.err) == (0, "")
+    assert (ran.code, "anyone could have written" in ran.err) == (3, True)
     data = data_in(Path("out.html").read_bytes())
     assert (data["opensAt"], len(data["entries"])) == (9, len(simulated("monza")))
 

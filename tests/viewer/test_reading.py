@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 
 from tests.support.playing import clock, eventually, headers, start
 from tests.viewer.pages import (
+    SIGNER,
     data_in,
     page_of,
     record_of,
@@ -21,6 +22,7 @@ from tests.viewer.pages import (
     with_line_changed,
 )
 from tests.viewer.test_browser import every_game, expect_entry, scrolls_sideways
+from turnlog.audit.signing import keys_by_id, to_pem
 from turnlog.v1.audit_service_pb2 import RefusedCommand
 from turnlog.v1.log_pb2 import ACTOR_KIND_CLOCK
 
@@ -52,10 +54,13 @@ def test_the_dice_are_explained_in_everyday_words(
     record = record_of(simulated("monza")[:entries], viewer)
     (tmp_path / "record.jsonl").write_bytes(record)
 
-    tab = visit(page_of(record))
+    (tmp_path / "public.key").write_text(to_pem(SIGNER.public_key))
+
+    tab = visit(page_of(record, keys=keys_by_id([SIGNER.public_key])))
 
     tab.click("#verdict summary")
-    for words in (tab.inner_text("body"), turnlog("verify", "record.jsonl").out):
+    printed = turnlog("verify", "record.jsonl", "--key=public.key").out
+    for words in (tab.inner_text("body"), printed):
         assert answer in words
         assert not JARGON.search(words)
 

@@ -15,6 +15,9 @@ import (
 // maxDepth is far beyond any record, and keeps a hostile file from exhausting the stack.
 const maxDepth = 100
 
+// maxLine bounds the memory that one line can take.
+const maxLine = 4 << 20
+
 const maxItems = 1000
 
 var codeFence = regexp.MustCompile("\\A\\s*```\\w*|```\\s*\\z")
@@ -51,13 +54,16 @@ type object struct {
 }
 
 // An objectReader reads the series of objects in a file whose lines may have been wrapped.
-type objectReader struct{ decoder *json.Decoder }
+type objectReader struct {
+	decoder *json.Decoder
+	start   int64 // Of the object that is being read.
+}
 
 func newObjectReader(text []byte) objectReader {
 	text = codeFence.ReplaceAll(text, nil)
 	decoder := json.NewDecoder(bytes.NewReader(bytes.ReplaceAll(text, []byte("\n"), nil)))
 	decoder.UseNumber()
-	return objectReader{decoder}
+	return objectReader{decoder: decoder}
 }
 
 // next returns io.EOF after the last object.
@@ -69,11 +75,22 @@ func (r objectReader) next() (object, error) {
 	if token != json.Delim('{') {
 		return object{}, errors.New("it is not a JSON object")
 	}
+	r.start = r.decoder.InputOffset() - 1
 	members, err := r.members(1)
+	if err == nil {
+		err = r.checkLength()
+	}
 	if err == io.EOF {
 		err = io.ErrUnexpectedEOF
 	}
 	return object{members, new(error)}, err
+}
+
+func (r objectReader) checkLength() error {
+	if r.decoder.InputOffset()-r.start > maxLine {
+		return fmt.Errorf("it is longer than %d bytes", maxLine)
+	}
+	return nil
 }
 
 func (r objectReader) members(depth int) (map[string]any, error) {
@@ -98,6 +115,9 @@ func (r objectReader) members(depth int) (map[string]any, error) {
 func (r objectReader) value(depth int) (any, error) {
 	if depth > maxDepth {
 		return nil, errors.New("it is nested too deeply")
+	}
+	if err := r.checkLength(); err != nil {
+		return nil, err
 	}
 	token, err := r.decoder.Token()
 	switch token {

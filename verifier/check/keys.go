@@ -68,6 +68,13 @@ func (e *Evidence) AddKeys(file []byte) error {
 	return nil
 }
 
+// AddOwnKeys trusts this machine's public.key, only for the records that one of its keys signed.
+// It is for when no other keys are given.
+func (e *Evidence) AddOwnKeys(file []byte) error {
+	e.own = new(Evidence)
+	return e.own.AddKeys(file)
+}
+
 // quotedBase64 passes over the indents and quote marks that mail adds.
 func quotedBase64(text []byte) []byte {
 	data, _ := base64.StdEncoding.DecodeString(string(notBase64.ReplaceAll(text, nil)))

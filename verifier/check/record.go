@@ -10,8 +10,9 @@ import (
 	"io"
 )
 
-// Evidence is what a record is checked against. With no keys, its own key is taken at its word.
+// Evidence is what a record is checked against. With no keys, the verdict is not Trusted.
 type Evidence struct {
+	own         *Evidence
 	keys        keyring
 	successions []succession
 	dropped     []string
@@ -68,6 +69,9 @@ func Record(file []byte, e *Evidence) (Verdict, error) {
 	}
 	if broken != nil {
 		return failed(broken)
+	}
+	if e.own != nil && e.own.keys[keyID(last.base64("public_key"))] != nil {
+		e = &Evidence{keys: e.own.keys, successions: e.own.successions, receipts: e.receipts, witnesses: e.witnesses}
 	}
 	v := Verdict{Valid: true, MatchID: c.matchID, Game: c.game, Trusted: e.keys != nil, Checked: "chain"}
 	keys, fault := checkLastLine(last, c, e, &v)

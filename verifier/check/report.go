@@ -26,6 +26,8 @@ var interventionsInWords = [][2]string{
 // Headline says in one sentence whether the record passed.
 func (v Verdict) Headline() string {
 	switch {
+	case v.Valid && !v.Trusted:
+		return fmt.Sprintf("UNTRUSTED: anyone could have written this record. It agrees with itself up to entry %d of match %q (%q).", v.Seq, v.MatchID, v.Game)
 	case v.Valid:
 		return fmt.Sprintf("valid up to entry %d of match %q (%q).", v.Seq, v.MatchID, v.Game)
 	case v.Fault.Seq == 0:

@@ -77,9 +77,9 @@ function showAnswer({ error, verdict, findings, seats }) {
   const list = (title, lines) => [el("h3", title), el("ul", ...lines.map((line) => el("li", line)))];
   show(
     verdict.trusted ? "good" : "unsure",
-    verdict.trusted ? `✓ This record holds, up to entry ${verdict.seq}` : "This record agrees with itself, but anyone could have written it",
+    verdict.trusted ? `✓ This record holds, up to entry ${verdict.seq}` : "Anyone could have written this record",
     match,
-    ...list("What was checked", ["No entry has changed since the record was signed.", signer, ...findings]),
+    ...list("What was checked", [verdict.trusted ? "No entry has changed since the record was signed." : "The record agrees with itself.", signer, ...findings]),
     ...list("Seat by seat", seats),
     ...list("What was not checked", notChecked),
   );

@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 
 from google.protobuf.message import DecodeError
 
-from turnlog.audit.decoding import decode
 from turnlog.audit.record import FORMAT, KEYED_VERSION, VERSION, Inclusion, Line, Record, Seal
 from turnlog.audit.succession import Succession
 from turnlog.engine import Invalid, require
@@ -28,6 +27,11 @@ LATEST_TIME = 253_402_300_799_999
 MOST_ITEMS = 1000
 """In a list of the last line. Each item may cost a signature's check."""
 
+LONGEST_LINE = 4 * 1024 * 1024
+"""In characters. Parsing can take 25 times the memory of the text."""
+_STEP = LONGEST_LINE // 8
+_TOO_LONG = f"the next line is longer than {LONGEST_LINE:,} characters"
+
 _KINDS: dict[type, str] = {int: "a whole number", str: "text", list: "a list"}
 _SPACE = re.compile(r"[\s\ufeff]*")
 
@@ -36,10 +40,15 @@ class _CutOff(Exception):
     pass
 
 
-def read_record(data: bytes) -> Record:
-    """Raises Invalid if this is no record at all. Later damage is noted in `Record.damage`."""
-    objects = _objects(decode(data, lenient=True))
-    record = _opening(objects, data)
+def read_record(data: bytes | str) -> Record:
+    """Takes the bytes of an export, or the text of a saved file.
+
+    Raises Invalid if this is no record at all. Later damage is noted in `Record.damage`.
+    """
+    text = data if isinstance(data, str) else data.decode(errors="replace")
+    require(text and not text.isspace(), "", "is empty, so it is not a turnlog record")
+    objects = _objects(text)
+    record = _opening(objects)
     try:
         for item in objects:
             require(record.seal is None, "", "something follows the signed last line")
@@ -65,16 +74,13 @@ def read_record(data: bytes) -> Record:
     return record
 
 
-def _opening(objects: Iterator[Any], data: bytes) -> Record:
-    require(data.strip(), "", "is empty, so it is not a turnlog record")
+def _opening(objects: Iterator[Any]) -> Record:
     try:
         first = next(objects)
     except (ValueError, _CutOff, StopIteration):
         first = None
     if not isinstance(first, dict) or first.get("format") != FORMAT:
-        packed = data.startswith((b"\x1f\x8b", b"PK\x03\x04"))
-        hint = "It is compressed: unpack it first." if packed else "`turnlog export` writes one."
-        raise Invalid("", f"is not a turnlog record. {hint}")
+        raise Invalid("", "is not a turnlog record. `turnlog export` writes one.")
     version = _get(first, "version", int)
     if version not in (VERSION, KEYED_VERSION):
         raise Unsupported(
@@ -88,11 +94,19 @@ def _opening(objects: Iterator[Any], data: bytes) -> Record:
 def _objects(text: str) -> Iterator[Any]:
     """Each JSON value. No value holds a line break, so one that mail has wrapped is rejoined."""
     decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
-    joined, offset = text.replace("\n", ""), 0
+    joined, offset = text.replace("\n", "").replace("\r", ""), 0
+    # The parser sees only a window on the text, which moves on in steps.
+    start, window = 0, joined[: LONGEST_LINE + _STEP]
     while (offset := _SPACE.match(joined, offset).end()) < len(joined):  # type: ignore[union-attr]
+        if offset - start > _STEP:
+            start, window = offset, joined[offset : offset + LONGEST_LINE + _STEP]
         try:
-            item, offset = decoder.raw_decode(joined, offset)
-        except json.JSONDecodeError:
+            item, end = decoder.raw_decode(window, offset - start)
+            require(start + end - offset <= LONGEST_LINE, "", _TOO_LONG)
+            offset = start + end
+        except json.JSONDecodeError as error:
+            is_open = error.pos >= LONGEST_LINE or error.msg.startswith("Unterminated")
+            require(not is_open or start + len(window) == len(joined), "", _TOO_LONG)
             if joined.startswith("{", offset) and not joined.rstrip().endswith("}"):
                 raise _CutOff from None
             raise Invalid("", "the next line is not JSON") from None

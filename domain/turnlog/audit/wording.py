@@ -22,6 +22,11 @@ SCOPES = {
 
 
 def headline(verdict: pb.Verdict) -> str:
+    if verdict.valid and not verdict.trusted_signer:
+        return (
+            "UNTRUSTED: anyone could have written this record. "
+            f"It agrees with itself as of entry {verdict.seq}."
+        )
     if verdict.valid:
         return f"OK as of entry {verdict.seq}."
     where = f" at entry {seq}" if (seq := bad_entry(verdict)) else ""
@@ -72,8 +77,8 @@ def _signer(verdict: pb.Verdict) -> str:
     if verdict.trusted_signer:
         return f"Signed on {when} by the trusted key {verdict.key_id}."
     return (
-        f"No trusted key to check the signer against: key {verdict.key_id} came from the record "
-        "itself, so anyone could have written it. Give the server's public.key with --key."
+        f"It is signed by key {verdict.key_id}, which came from the record itself. "
+        "Give the server's public.key with --key, to learn whether the server wrote it."
     )
 
 
@@ -81,6 +86,8 @@ def dice_answer(verdict: pb.Verdict) -> str:
     """The short answer to "were the dice fair?". It claims no more than has been checked."""
     if verdict.fairness == pb.FAIRNESS_SCRIPTED:
         return "The dice could be chosen by hand"
+    if not verdict.trusted_signer:
+        return "Without the server's key, nothing shows that these were the real dice"
     if verdict.scope != pb.SCOPE_FULL:
         return "The dice can be checked once the match is over"
     if verdict.fairness == pb.FAIRNESS_CHAINED:

@@ -21,6 +21,8 @@ from turnlog.engine.text import is_plain, listing, quoted
 
 M = TypeVar("M", bound=Message)
 
+IS_NULL = "is null. Give it a value, or leave it out."
+
 _FRACTIONS = (FieldDescriptor.CPPTYPE_FLOAT, FieldDescriptor.CPPTYPE_DOUBLE)
 
 
@@ -46,7 +48,7 @@ def to_plain(message: Message) -> dict[str, Any]:
     plain: dict[str, Any] = {}
     for field, value in message.ListFields():
         if is_map(field):
-            inner = _map_part(field, "value")
+            inner = map_part(field, "value")
             plain[field.name] = {str(key): _plain(inner, value[key]) for key in sorted(value)}
         elif field.is_repeated:
             plain[field.name] = [_plain(field, item) for item in value]
@@ -107,13 +109,13 @@ def from_plain(data: object, message: M, place: str = "") -> M:
         here = f"{place}.{name}" if place else name
         require(name not in seen, here, "is given twice")
         seen.add(name)
-        if value is not None:
-            try:
-                _fill(message, fields[name], value, here)
-            except Invalid:
-                raise
-            except ValueError as error:
-                raise Invalid(here, f"{_shown(value)} is out of range") from error
+        require(value is not None, here, IS_NULL)
+        try:
+            _fill(message, fields[name], value, here)
+        except Invalid:
+            raise
+        except ValueError as error:
+            raise Invalid(here, f"{_shown(value)} is out of range") from error
     return message
 
 
@@ -121,32 +123,34 @@ def _fill(message: Message, field: Any, value: Any, place: str) -> None:
     target = getattr(message, field.name)
     if is_map(field):
         require(isinstance(value, Mapping), place, "must be an object in braces")
-        inner = _map_part(field, "value")
+        inner = map_part(field, "value")
         for key, item in value.items():
             here = f"{place}[{quoted(str(key))}]"
-            typed_key = _scalar(_map_part(field, "key"), key, here)
+            typed_key = scalar_from(map_part(field, "key"), key, here)
+            require(typed_key not in target, here, "is given twice")
             if inner.message_type is not None:
                 from_plain(item, target[typed_key], here)
             else:
-                target[typed_key] = _scalar(inner, item, here)
+                target[typed_key] = scalar_from(inner, item, here)
     elif field.is_repeated:
         require(isinstance(value, list), place, "must be a list in square brackets")
         for index, item in enumerate(value):
             if field.message_type is not None:
                 from_plain(item, target.add(), f"{place}[{index}]")
             else:
-                target.append(_scalar(field, item, f"{place}[{index}]"))
+                target.append(scalar_from(field, item, f"{place}[{index}]"))
     elif field.message_type is not None:
         from_plain(value, target, place)
     else:
-        setattr(message, field.name, _scalar(field, value, place))
+        setattr(message, field.name, scalar_from(field, value, place))
 
 
-def _map_part(field: Any, part: str) -> Any:
+def map_part(field: Any, part: str) -> Any:
     return field.message_type.fields_by_name[part]
 
 
-def _scalar(field: Any, value: object, place: str) -> object:
+def scalar_from(field: Any, value: object, place: str) -> object:
+    """The value for a field that is not a message."""
     if field.enum_type is not None:
         return _enum(field.enum_type, value, place)
     if field.cpp_type == FieldDescriptor.CPPTYPE_BOOL:
@@ -212,7 +216,7 @@ def _require_known_enums(message: Message, place: str) -> None:
 @cache
 def _fields_that_may_hold_enums(descriptor: Any) -> list[tuple[Any, Any]]:
     """Each such field, with the field that describes its items."""
-    pairs = [(f, _map_part(f, "value") if is_map(f) else f) for f in descriptor.fields]
+    pairs = [(f, map_part(f, "value") if is_map(f) else f) for f in descriptor.fields]
     return [(field, inner) for field, inner in pairs if _reaches_an_enum(inner, frozenset())]
 
 

@@ -21,7 +21,8 @@ def parser(first_word: str = "") -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(
         prog="turnlog",
         description="A referee for turn-based board games, with a log that anyone can verify.",
-        epilog="Exit codes: 0 fine, 1 a check failed, 2 bad usage or input.",
+        epilog="Exit codes: 0 fine, 1 a check failed, 2 bad usage or input, "
+        "3 no trusted key has signed the record.",
     )
     top.add_argument("--version", action="version", version=f"turnlog {version('turnlog')}")
     commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)

@@ -190,6 +190,11 @@ class UnitOfWork:
         named = {t.seq for t in texts if t.kind is TextKind.PLAYER_ID and t.value == player_id}
         return next((seat.seat for seat in self.head.seats if seat.player_seq in named), 0)
 
+    def player_ids(self) -> list[str]:
+        """Those who hold a seat or are invited to one in the lobby."""
+        texts, seqs = (*self._known_texts, *self.texts), {s.player_seq for s in self.head.seats}
+        return [t.value for t in texts if t.kind is TextKind.PLAYER_ID and t.seq in seqs]
+
     def _subject_digest(self, *, shared: bool) -> bytes:
         """Moves share a text, since every reader of the match would pay for a row for each."""
         subject, oldest = self.sender.subject, self.head.seq - SUBJECT_ENTRIES

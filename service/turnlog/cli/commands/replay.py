@@ -7,13 +7,13 @@ from typing import Any
 
 from turnlog.audit import wording
 from turnlog.audit.replay import Frame, frames
+from turnlog.cli.commands.verify import exit_code
 from turnlog.cli.input import evidence
 from turnlog.cli.input.arguments import Args, Commands, add_json, command, number
 from turnlog.cli.input.case_file import CaseFile, gather
 from turnlog.cli.input.connection import add_connection
 from turnlog.cli.output.screen import Screen
 from turnlog.cli.output.terminal import (
-    CHECK_FAILED,
     as_dict,
     complain,
     remark,
@@ -64,10 +64,10 @@ def run(args: Args) -> int:
         _write_page(case, args)
     else:
         _print(case, min(args.at or sound, sound), args)
-    if case.verdict.valid:
-        return 0
-    complain(f"{args.source}: {wording.headline(case.verdict)}")
-    return CHECK_FAILED
+    if status := exit_code(case.verdict):
+        advice = " Give the server's public.key with --key." if case.verdict.valid else ""
+        complain(f"{args.source}: {wording.headline(case.verdict)}{advice}")
+    return status
 
 
 def _write_page(case: CaseFile, args: Args) -> None:
@@ -149,6 +149,7 @@ def _as_data(case: CaseFile, told: Iterator[Frame]) -> dict[str, Any]:
         "match_id": case.record.match_id,
         "game": case.record.game,
         "valid": case.verdict.valid,
+        "trusted_signer": case.verdict.trusted_signer,
         "entries": entries,
         "state": None if state is None else to_plain(state),
         "refusals": refusals,

@@ -108,7 +108,7 @@ def run(args: Args) -> None:
     elif len(bots) > 1:
         say("The bots kept their seats. With --turn-seats, none has the better one.")
     if args.out:
-        say(f"The records are in {args.out}.")
+        say(f"The records are in {args.out}. They verify with --key {args.out / KEY_FILE}.")
 
 
 def _for_each_seat(names: list[str], teams: Teams, seats: int) -> list[str]:

@@ -12,6 +12,7 @@ from turnlog.cli.input.arguments import Args, Commands, add_data, add_json, comm
 from turnlog.cli.output.terminal import (
     BAD_INPUT,
     CHECK_FAILED,
+    UNTRUSTED,
     as_dict,
     complain,
     progress_bar,
@@ -43,7 +44,7 @@ def run(args: Args) -> int:
         [evidence.load_receipt(path) for path in args.receipt],
     )
     games, witnesses = installed_games(), evidence.witnesses(args)
-    status, reports = 0, list[dict[str, Any]]()
+    statuses, reports = set[int](), list[dict[str, Any]]()
     files = evidence.records_among(args.files)
     for path in files:
         try:
@@ -53,18 +54,25 @@ def run(args: Args) -> int:
                 verdict = verify(record, games, keys_for(record), receipts, on_entry, witnesses)
         except Invalid as fault:
             complain(str(fault))
-            status = BAD_INPUT
+            statuses.add(BAD_INPUT)
             reports.append({"file": str(path), "valid": False, "error": fault.reason})
             continue
-        status = max(status, 0 if verdict.valid else CHECK_FAILED)
-        reports.append({"file": str(path), "valid": verdict.valid} | as_dict(verdict))
+        statuses.add(exit_code(verdict))
+        always = {"valid": verdict.valid, "trusted_signer": verdict.trusted_signer}
+        reports.append({"file": str(path)} | always | as_dict(verdict))
         if not verdict.valid:
             reports[-1]["fault"] |= {"seq": str(verdict.fault.seq)}  # Even when it is 0.
         if not args.json:
             _print(path, verdict, with_dice=len(files) == 1)
     if args.json:
         say_json(reports)
-    return status
+    return next((code for code in (BAD_INPUT, CHECK_FAILED, UNTRUSTED) if code in statuses), 0)
+
+
+def exit_code(verdict: Verdict) -> int:
+    if not verdict.valid:
+        return CHECK_FAILED
+    return 0 if verdict.trusted_signer else UNTRUSTED
 
 
 def _print(path: Path, verdict: Verdict, *, with_dice: bool) -> None:

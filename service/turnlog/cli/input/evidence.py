@@ -11,7 +11,6 @@ from pathlib import Path
 from google.protobuf.json_format import ParseDict, ParseError
 
 from turnlog.audit.checkpoint import Checkpoint
-from turnlog.audit.decoding import decode
 from turnlog.audit.reading import LATEST_TIME, read_record, receipt_from_json
 from turnlog.audit.record import Record
 from turnlog.audit.signing import Keys, from_pem, key_id
@@ -19,7 +18,7 @@ from turnlog.audit.succession import Keyring, successions_in
 from turnlog.audit.witness import Witness
 from turnlog.cli.input.arguments import Args, Parser
 from turnlog.cli.input.parsing import parse_json
-from turnlog.client.files import MIB, read_file, read_stream
+from turnlog.client.files import MIB, decode, read_file, read_stream
 from turnlog.client.folder import PUBLIC_KEY, default_folder
 from turnlog.engine import Invalid, quoted, require
 from turnlog.engine.errors import Unsupported
@@ -44,8 +43,9 @@ def about(path: Path) -> Iterator[None]:
         raise Invalid(str(path), error.strerror or "cannot be read") from None
 
 
-def _read(path: Path, limit: int = MIB) -> bytes:
-    return read_stream(sys.stdin.buffer, limit, "-") if str(path) == "-" else read_file(path, limit)
+def _read(path: Path, limit: int = MIB) -> str:
+    data = read_stream(sys.stdin.buffer, limit, "-") if str(path) == "-" else read_file(path, limit)
+    return decode(data, str(path))
 
 
 def records_among(paths: list[Path]) -> list[Path]:
@@ -85,7 +85,7 @@ def load_record(path: Path) -> Record:
 
 
 def add_key(parser: Parser) -> None:
-    text = "the server's public.key (default: the data folder's, if it signed)"
+    text = "the server's public.key (default: the data folder's, if it signed, or else none)"
     parser.add_argument("--key", type=Path, action="append", metavar="FILE", help=text)
     text = "the id of a key to distrust, along with the later keys that only it vouches for"
     parser.add_argument("--drop-key", action="append", default=[], metavar="ID", help=text)
@@ -125,7 +125,7 @@ def trust(args: Args) -> Callable[[Record], Keys | None]:
 
 def _load_keys(path: Path) -> Keyring:
     with about(path):
-        text = decode(_read(path), lenient=True)
+        text = _read(path)
         return Keyring(from_pem(text), successions_in(text))
 
 
@@ -133,7 +133,7 @@ def load_receipt(path: Path) -> Receipt:
     """As `turnlog receipt` writes it, or as protobuf JSON, alone or inside a whole reply."""
     with about(path):
         try:
-            data = parse_json(decode(_read(path)))
+            data = parse_json(_read(path))
             while isinstance(data, dict) and ("receipt" in data or "response" in data):
                 data = data.get("receipt") or data.get("response")
             require(isinstance(data, dict) and "hash" in data, "", "does not hold a receipt")
@@ -141,11 +141,11 @@ def load_receipt(path: Path) -> Receipt:
                 return receipt_from_json(data)
             receipt = ParseDict(data, Receipt(), ignore_unknown_fields=True)
         except (ParseError, RecursionError) as error:
-            raise Invalid("", f"is not a receipt: {error}") from None
+            raise Invalid("", f"is not a receipt: {str(error)[:200]}") from None
         require(0 <= millis(receipt.signature.time) <= LATEST_TIME, "", "has an impossible time")
         return receipt
 
 
 def load_checkpoint(path: Path) -> Checkpoint:
     with about(path):
-        return Checkpoint.mended(decode(_read(path), lenient=True))
+        return Checkpoint.mended(_read(path))

@@ -2,21 +2,21 @@
 
 import json
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from google.protobuf.message import Message
 
-from turnlog.audit.decoding import decode
 from turnlog.cli.input.arguments import Parser
 from turnlog.cli.input.parsing import parse_json, parse_toml
 from turnlog.cli.output.terminal import remark
-from turnlog.engine import Invalid, require
+from turnlog.client.files import decode, read_file
+from turnlog.engine import Invalid
 from turnlog.engine.game import AnyGame
 from turnlog.engine.proto_dict import from_plain, snake_case
 from turnlog.match.gameplay.play import complete_options, set_up
 
-MAX_FILE_BYTES = 1024 * 1024
 WIDTH = 160
 
 
@@ -65,15 +65,8 @@ def _unwrapped(game: AnyGame, data: Any) -> Any:
 
 
 def _parse(path: Path) -> Any:
-    with path.open("rb") as file:
-        data = file.read(MAX_FILE_BYTES + 1)
-    require(len(data) <= MAX_FILE_BYTES, "", "is larger than 1 MB, so it is not a board")
-    try:
-        text = decode(data)
-    except Invalid:
-        require(b"\x00" not in data, "", "is not a text file. Save it as plain text.")
-        text = decode(data.decode("cp1252", "replace").encode())
-        remark(f"{path} is not UTF-8, so it is read as Windows-1252. Check its accented letters.")
+    warning = f"{path} is not UTF-8, so it is read as Windows-1252. Check its accented letters."
+    text = decode(read_file(path), str(path), if_not_unicode=partial(remark, warning))
     return parse_toml(text) if path.suffix.lower() == ".toml" else parse_json(text)
 
 

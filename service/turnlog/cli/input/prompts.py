@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from turnlog.cli.output.terminal import one_line, say
+from turnlog.cli.output.terminal import say
+from turnlog.engine.text import one_line
 
 SHORTEST_START = 3
 

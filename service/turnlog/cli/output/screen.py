@@ -9,9 +9,9 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from turnlog.cli.output.terminal import one_line
 from turnlog.engine.columns import COLUMNS, on_screen
 from turnlog.engine.game import AnyGame, AnyPosition
+from turnlog.engine.text import one_line
 
 LEAST_WIDTH = 40
 SHORTEST_CLIPPED = 7

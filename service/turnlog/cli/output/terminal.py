@@ -11,16 +11,14 @@ from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
 
 from turnlog.engine.columns import aligned
-from turnlog.engine.text import is_plain
+from turnlog.engine.text import one_line
 
 CHECK_FAILED = 1
 BAD_INPUT = 2
+UNTRUSTED = 3
+"""A record passes its checks, but no trusted key has signed it."""
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-
-
-def one_line(text: object) -> str:
-    return "".join(c if is_plain(c) else ascii(c)[1:-1] for c in str(text))
 
 
 def say(*lines: object) -> None:

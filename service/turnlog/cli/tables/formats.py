@@ -2,20 +2,22 @@
 
 import csv
 import json
-import re
 from collections.abc import Callable
 from datetime import timedelta
 from functools import lru_cache
 from typing import IO, Any, Protocol
 
-from turnlog.cli.output.terminal import EPOCH, one_line
+import regex
+
+from turnlog.cli.output.terminal import EPOCH
 from turnlog.cli.tables.columns import Row, Table, Type, as_json
 from turnlog.engine import Invalid
+from turnlog.engine.text import one_line
 
 ROW_GROUP = 10_000
 
 # Where a list's separator is ";", a spreadsheet starts a new cell there, even within quotes.
-_FORMULA = re.compile(r"""(^|;)(?=[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20])""")
+_FORMULA = regex.compile(r"""(^|;)(?=[\s"\p{DI}]*[-=+@\uff0d\uff1d\uff0b\uff20])""")
 
 
 class Writer(Protocol):
@@ -48,7 +50,7 @@ class JsonLines:
 
 def _inert(text: str) -> str:
     """Text that neither a spreadsheet nor a terminal will run."""
-    return _FORMULA.sub(r"\1'", text if text.isprintable() else one_line(text))
+    return _FORMULA.sub(r"\1'", one_line(text))
 
 
 class Csv:
@@ -64,6 +66,8 @@ class Csv:
             name: (index, as_cell.get(type_, str))
             for index, (name, type_) in enumerate(table.columns.items())
         }
+        if not file.isatty():
+            file.write("\N{BYTE ORDER MARK}")  # Without it, Excel reads no UTF-8.
         self._writer.writerow(table.columns)
 
     def write(self, row: Row) -> None:

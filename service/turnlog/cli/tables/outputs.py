@@ -1,5 +1,6 @@
 """Where rows go: to standard output, or to a folder that a later run adds to."""
 
+import io
 import json
 import os
 import sys
@@ -10,10 +11,9 @@ from typing import IO, Any
 
 from filelock import FileLock, Timeout
 
-from turnlog.audit.decoding import decode
 from turnlog.cli.tables.columns import TABLE_NAMES, Row, Table
 from turnlog.cli.tables.formats import FORMATS, Writer
-from turnlog.client.files import read_file
+from turnlog.client.files import read_text
 from turnlog.engine import Invalid, require
 from turnlog.server.data_folder import write_file
 
@@ -25,6 +25,8 @@ class StandardOutput:
         self.cursor = cursor
         self._format = format_
         self._writers: dict[Table, Writer] = {}
+        if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
 
     def write(self, table: Table, row: Row) -> None:
         if table not in self._writers:
@@ -87,7 +89,7 @@ class Folder:
 
     def _go_on(self, file: Path) -> None:
         try:
-            saved = json.loads(decode(read_file(file)))
+            saved = json.loads(read_text(file))
             self.parts, self.cursor = int(saved["parts"]), str(saved["cursor"])
             changed = [name for name, now in self._settings.items() if saved["flags"][name] != now]
         except (ValueError, TypeError, KeyError, OverflowError, RecursionError):

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 from pathlib import Path
 
-from turnlog.client.files import read_file
+from turnlog.client.files import read_text
 from turnlog.match.model.times import DAY, LONGEST, SECOND
 from turnlog.referee.failure import Failure
 from turnlog.referee.threads import Threads
@@ -58,7 +58,7 @@ class Credentials:
 
     def _renew(self, key_id: int) -> None:
         try:
-            kept = self._tokens.caller(f"Bearer {read_file(self._admin_token).decode()}")
+            kept = self._tokens.caller(f"Bearer {read_text(self._admin_token)}")
             if kept.key_id == key_id and kept.expires > self._now() + LONGEST // 2:
                 return
         except (OSError, ValueError, Failure):

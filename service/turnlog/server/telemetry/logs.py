@@ -15,6 +15,7 @@ import orjson
 import structlog
 
 from turnlog.engine import require
+from turnlog.engine.text import is_plain
 
 LEVELS = ("debug", "info", "warning", "error")
 LINES_A_SECOND = 200
@@ -111,6 +112,6 @@ def _as_json(_: object, __: str, event: MutableMapping[str, Any]) -> str:
 
 def _escape_controls(_: object, __: str, event: MutableMapping[str, Any]) -> dict[str, Any]:
     return {
-        name: ascii(value) if isinstance(value, str) and not value.isprintable() else value
+        name: ascii(value) if isinstance(value, str) and not is_plain(value) else value
         for name, value in event.items()
     }

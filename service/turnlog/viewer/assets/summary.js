@@ -24,7 +24,7 @@ function showFacts({ match, entries, verdict }) {
 function showVerdict({ valid, trusted, headline, findings, seats }) {
   let [tone, mark, title] = ["good", "✓", "The record passes its checks."];
   if (!valid) [tone, mark, title] = ["bad", "✕", "The record fails its checks."];
-  else if (!trusted) [tone, mark, title] = ["unsure", "?", "The record is consistent, but its signer is unconfirmed."];
+  else if (!trusted) [tone, mark, title] = ["unsure", "?", "Anyone could have written this record."];
   byId("verdict").className = tone;
   byId("verdict").open = !valid;
   byId("verdict-mark").textContent = mark;

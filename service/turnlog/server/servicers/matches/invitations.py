@@ -17,6 +17,7 @@ from turnlog.server.auth.tokens import DEFAULT_TTL, RANDOM_DIGITS, Caller, expir
 from turnlog.server.servicer import rpc
 from turnlog.server.servicers.common.summaries import match_at
 from turnlog.server.servicers.matches.changing import ChangingServicer
+from turnlog.server.servicers.matches.guests import guest_id, unless_taken
 from turnlog.server.servicers.matches.seat_keys import enrolment_of
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1 import match_service_pb2 as pb
@@ -25,8 +26,6 @@ from turnlog.v1.errors_pb2 import ERROR_REASON_REQUEST_ID_REUSED
 from turnlog.v1.match_pb2 import SEAT_STATUS_OPEN, SEAT_STATUS_RESERVED
 
 INVITATION_TTL = 7 * DAY
-GUEST = "guest:"
-"""Goes before a name that a guest chose, so that nobody can join as one of a service's players."""
 
 logger = structlog.get_logger()
 
@@ -104,15 +103,17 @@ class InvitationServicer(ChangingServicer):
         )
 
     async def _use_invitation(self, caller: Caller, request: pb.JoinMatchRequest) -> MatchState:
-        checks.require_text(request.player_id, "player_id", checks.MAX_ID - len(GUEST))
+        checks.require_text(request.player_id, "player_id")
         if caller.invited_player and request.player_id not in ("", caller.invited_player):
             raise Refusal("GEN-24", "The invitation is for another player.")
         if caller.invited_seat and request.seat not in (0, caller.invited_seat):
             raise Refusal("GEN-24", f"The invitation is for seat {caller.invited_seat}.")
-        player_id = caller.invited_player or GUEST + (request.player_id or caller.token_id[:8])
+        player_id = caller.invited_player or guest_id(request.player_id, caller.token_id)
         join = changes.join(
             player_id, caller.invited_seat or request.seat, request.entropy, enrolment_of(request)
         )
+        if request.player_id and not caller.invited_player:
+            join = unless_taken(request.player_id, join)
         use = use_of(caller, request.request_id)
         try:
             return await self._commit(caller, request.match_id, request, join, use)

@@ -1,6 +1,7 @@
 // A match's facts in words.
 
 import { listing } from "../lib/dom.js";
+import { plain } from "../lib/names.js";
 
 export const STATUSES = {
   MATCH_STATUS_LOBBY: "In the lobby",
@@ -11,7 +12,7 @@ export const STATUSES = {
 };
 
 // Each id is isolated, so that none can reorder the text around it.
-const isolated = (text) => `\u2068${text.replace(/\p{Cf}/gu, "")}\u2069`;
+const isolated = (text) => `\u2068${plain(text)}\u2069`;
 
 export function holder({ playerId, bot, status }) {
   if (playerId) return isolated(playerId) + (bot ? " (a bot plays)" : "");

@@ -2,6 +2,7 @@
 
 import { el } from "../lib/dom.js";
 import { kept, randomId } from "../lib/link.js";
+import { LONGEST_NAME } from "../lib/names.js";
 import { toBase64 } from "../signing/formats.js";
 import { Signer } from "./signer.js";
 
@@ -18,13 +19,13 @@ export class Invitation {
   }
 
   form(caller, match, onJoined, onRefused) {
-    const name = el("input", { required: true, maxLength: 24, autocomplete: "nickname" });
+    const name = el("input", { required: true, maxLength: LONGEST_NAME, autocomplete: "nickname" });
     const join = el("button.primary", "Take a seat");
     const onsubmit = (event) => {
       event.preventDefault();
       const request = {
         matchId: caller.matchId,
-        playerId: caller.playerId ? "" : name.value.trim(),
+        playerId: caller.playerId ? "" : name.value.trim() || name.value,
         // With this, the server alone cannot have picked the dice.
         entropy: toBase64(crypto.getRandomValues(new Uint8Array(32))),
         requestId: randomId(),

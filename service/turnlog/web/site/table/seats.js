@@ -1,17 +1,14 @@
 // Who sits where, who is awaited, and their clocks.
 
 import { byId, el, fill } from "../lib/dom.js";
+import { asRead, nameIn } from "../lib/names.js";
 
 const COLOURS = ["#c0392b", "#1f63b5", "#1e7d45", "#a86400", "#7b3fa0", "#0b7a80", "#b83280", "#4a5560"];
 const SHORT_MILLIS = 10_000;
 
-// A player's id is anybody's text, so whatever could reorder or hide the text around it is dropped.
 export function namesOf(match) {
-  const names = match.seats.map(({ seat, playerId = "", bot }) => {
-    const plain = playerId.replace(/^guest:/, "").replace(/[\p{C}\p{Z}]+/gu, " ").trim();
-    return [...plain].slice(0, 24).join("") || (bot ? `Bot ${seat}` : "");
-  });
-  const isShared = (name) => name && names.indexOf(name) !== names.lastIndexOf(name);
+  const names = match.seats.map(({ seat, playerId = "", bot }) => nameIn(playerId) || (bot ? `Bot ${seat}` : ""));
+  const isShared = (name) => name && names.filter((other) => asRead(other) === asRead(name)).length > 1;
   return names.map((name, index) => (isShared(name) ? `${name} (${index + 1})` : name));
 }
 

@@ -22,7 +22,6 @@ export class Table {
   #awaitedSeq = 0;
   #toldSeq = 0;
   #clockError = 0;
-  #mayName = true;
   #hadFocus = false;
   #mayEnrol = true;
   #hasStarted = false;
@@ -81,8 +80,7 @@ export class Table {
   }
 
   #request(withViews) {
-    const seatNames = this.#mayName ? this.names : [];
-    const display = { board: withViews, forms: withViews, seatNames };
+    const display = { board: withViews, forms: withViews, seatNames: this.names };
     return { matchId: this.match.matchId, withSentences: true, withViews, withText: withViews, withHeaderBytes: true, display };
   }
 
@@ -94,9 +92,8 @@ export class Table {
         if (!message.update) return;
         this.#tell(message);
       }
-    } catch (error) {
-      // The server may not know every character that this browser does.
-      this.#mayName = !error.metadata?.field?.includes("seat_names");
+    } catch {
+      // The table can do without its past, and the feed meets any lasting trouble itself.
     }
   }
 
