@@ -104,7 +104,7 @@ def test_it_stays_exact_through_crashes_rulings_substitutes_and_erasure(new_serv
     with cup.killed_after():
         (left, match_id), (plain, next_id) = cup.round(2, 2).items()
         server.crash_and_restart()
-        cup.client.leave_match(match_id=match_id, seat=1)
+        cup.client.leave_match(match_id=match_id, seat=1, during_play=True)
         cup.client.submit(match_id=match_id, seat=2, command=RESIGN)
         cup.client.submit(match_id=next_id, seat=2, command=RESIGN)
         last_round = cup.round(3, 2)

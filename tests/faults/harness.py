@@ -133,11 +133,17 @@ def unfair_timeouts(headers, outages):
 
 def problems_in(evidence, entries):
     log = [(entry.seq, entry.hash) for entry in entries]
+    unclaimed = {
+        (entry.seq, entry.hash)
+        for entry in entries
+        if entry.header.caller_role and entry.header.WhichOneof("change") in ("played", "aborted")
+    }
     for request_id, receipt in evidence.acknowledged.items():
-        found = [(e.seq, e.hash) for e in entries if e.body.request_id == request_id]
-        if found != [(receipt.seq, receipt.hash)]:
-            where = [seq for seq, _ in found]
-            yield f"{request_id} was acknowledged at {receipt.seq}; the log has it at {where}."
+        if (receipt.seq, receipt.hash) not in unclaimed:
+            yield f"{request_id} was acknowledged at {receipt.seq}, which is not its entry."
+        unclaimed.discard((receipt.seq, receipt.hash))
+    for seq, _ in sorted(unclaimed):
+        yield f"Entry {seq} answers no request, so one was applied twice or refused wrongly."
     for seq, _ in {(receipt.seq, receipt.hash) for receipt in evidence.viewed} - set(log):
         yield f"A view showed an entry {seq} that is not in the log."
     if [(receipt.seq, receipt.hash) for receipt in evidence.watched] != log:

@@ -213,8 +213,8 @@ def test_a_player_comes_back_and_a_lost_device_is_replaced(device, server, clien
     old.reclaim_seat(**match, seat=1)
     client.replace_key(**match, seat=1, public_key=new.ask("NewKey", match["match_id"].encode()))
     with pytest.raises(Failed, match="GEN-32"):
-        old.leave_match(**match, seat=1)
-    new.leave_match(**match, seat=1)
+        old.leave_match(**match, seat=1, during_play=True)
+    new.leave_match(**match, seat=1, during_play=True)
 
     seat = verdict_on(server, **match, referee=True).seats[0]
     assert (seat.signed_entries, seat.entries_by_later_keys) == (2, 1)

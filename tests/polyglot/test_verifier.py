@@ -258,7 +258,7 @@ def test_every_receipt_that_is_given_is_checked(go_verifier, tmp_path):
 def test_a_servers_record_verifies_with_its_names_contributions_and_proof(both, server, client):
     match = {"match_id": client.create_match(game="monza", labels={"cup": "é"}).match.match_id}
     client.join_match(**match, player_id="gone", entropy=b"withdrawn")
-    client.leave_match(**match, seat=1)
+    client.leave_match(**match, seat=1, during_play=True)
     client.update_seat(**match, seat=1, reserve_for="p1")
     client.join_match(**match, player_id="p1")
     joined = client.join_match(**match, player_id="p2", entropy=b"mine").receipt

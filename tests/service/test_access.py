@@ -131,7 +131,11 @@ def test_a_service_gets_one_seats_view_and_only_an_auditor_gets_them_all(server,
 
     assert state_in(service.get_view(match_id=match_id, seat=2).view).shapes == [-1, 0]
     assert state_in(auditor.get_view(match_id=match_id, referee=True).view).shapes == [PAPER, 0]
-    assert read_record(auditor.export_record(match_id=match_id)).lines[-1].entry.body.events
+    assert (
+        read_record(auditor.export_record(match_id=match_id, referee=True))
+        .lines[-1]
+        .entry.body.events
+    )
     with pytest.raises(Forbidden):
         service.export_record(match_id=match_id, referee=True)
     with pytest.raises(Forbidden):

@@ -160,11 +160,13 @@ def test_a_player_who_timed_out_comes_back_and_one_who_left_needs_a_service(serv
         )
     ][-2] == match.note
     assert player.get_view(match_id=match_id).view.clocks[0].timeouts == 1
-    player.leave_match(match_id=match_id)
+    player.leave_match(match_id=match_id, during_play=True)
     client.reclaim_seat(match_id=match_id, seat=1)
     with pytest.raises(Unauthenticated):
         player.get_view(match_id=match_id)
-    server.client_as("seat", match_id=match_id, seat=1).leave_match(match_id=match_id)
+    server.client_as("seat", match_id=match_id, seat=1).leave_match(
+        match_id=match_id, during_play=True
+    )
     first = client.abort_match(match_id=match_id).match.result.seats[0]
     assert (first.began, first.finished) == (log.HOLDER_PLAYER, log.HOLDER_BOT)
     assert verdict_on(server, match_id).valid
@@ -175,7 +177,7 @@ def test_listings_say_when_a_bot_finished(client, version):
     name = someone()
     terms = {"player_ids": [name], "bots": {2: log.BOT_RANDOM}, "substitute": log.BOT_RANDOM}
     match_id = start_hands(client, 2, engine_version=version, **terms)
-    client.leave_match(match_id=match_id, seat=1)
+    client.leave_match(match_id=match_id, seat=1, during_play=True)
     until_over(client, match_id)
 
     [match] = client.list_matches(player_id=name).matches

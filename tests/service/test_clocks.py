@@ -69,6 +69,7 @@ def test_an_absent_seat_forfeits_or_passes_to_a_bot(server, client, substitute, 
         bots={2: log.BOT_STANDARD},
         clock=clock(seconds=0.02, max_timeouts=2),
         substitute=substitute,
+        idle_timeout=timedelta(seconds=0.1),
     )
 
     until_over(client, match_id)
@@ -216,7 +217,7 @@ def test_a_pause_stops_play_and_the_clock(server, client):
 
 def test_a_bot_takes_over_from_a_player_who_leaves_and_takes_no_orders(server, client):
     match_id = start_hands(client, target=1, substitute=log.BOT_STANDARD)
-    match = client.leave_match(match_id=match_id, seat=2).match
+    match = client.leave_match(match_id=match_id, seat=2, during_play=True).match
 
     with pytest.raises(RuleRefused, match="GEN-16"):
         client.submit(match_id=match_id, seat=2, command=throw(ROCK))

@@ -38,7 +38,7 @@ def test_a_game_with_no_drawing_has_no_board_and_still_its_commands(client):
 
     view = client.get_view(match_id=start_hands(client), seat=1, display=display).view
 
-    assert (view.board, view.legal_commands[0]) == ("", throw(ROCK))
+    assert (view.board, view.legal_commands[0].plugin) == ("", throw(ROCK).plugin)
 
 
 @pytest.mark.parametrize("names", [["x" * 41], ["a\nb"], ["a"] * 65])

@@ -73,7 +73,7 @@ def test_the_clock_plays_defaults_and_then_ends_a_match_that_nobody_plays(server
 def test_a_seat_that_leaves_mid_match_ranks_last(server, client, game):
     match_id = start(client, game, seats=3)
     play(client, match_id, moves=6)
-    client.leave_match(match_id=match_id, seat=2)
+    client.leave_match(match_id=match_id, seat=2, during_play=True)
     play(client, match_id, moves=3)
 
     result = client.submit(match_id=match_id, seat=3, command=Command(resign={})).result

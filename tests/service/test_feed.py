@@ -124,7 +124,9 @@ def test_only_lasting_labels_outlast_erasure_in_a_match_its_rematch_and_its_fork
     old = ended_hands(client, player_ids=players, request_id="1", **named)
     start_hands(client, target=1, player_ids=players, request_id="1", **named)
     rematch = client.rematch(match_id=old).match.match_id
-    fork = client.fork_match(match_id=old, seq=4, player_ids=players, **named).match.match_id
+    fork = client.fork_match(
+        match_id=old, seq=4, keep_order=True, player_ids=players, **named
+    ).match.match_id
     unmarked = start_hands(client, player_ids=players, labels=lasting)
     client.abort_match(match_id=rematch, note="cup=spring")
 

@@ -68,7 +68,7 @@ def test_a_player_who_left_the_lobby_is_no_longer_listed_but_one_who_played_is(c
     lobby = client.create_match(game="hands", player_ids=[ana]).match.match_id
     played = start_hands(client, player_ids=[ana, "bo"])
     for match_id in (lobby, played):
-        client.leave_match(match_id=match_id, seat=1)
+        client.leave_match(match_id=match_id, seat=1, during_play=True)
 
     assert found(client, player_id=ana) == [played]
 

@@ -103,10 +103,10 @@ def test_leaving_after_the_start_resigns_and_a_retry_is_still_answered(server, c
     match_id = start_hands(client)
     leaver = server.client_as("seat", match_id=match_id, seat=1)
 
-    first = leaver.leave_match(match_id=match_id, request_id="bye")
+    first = leaver.leave_match(match_id=match_id, request_id="bye", during_play=True)
 
     assert (first.match.result.rule, first.match.result.winners) == ("GEN-7", [2])
-    assert leaver.leave_match(match_id=match_id, request_id="bye") == first
+    assert leaver.leave_match(match_id=match_id, request_id="bye", during_play=True) == first
     with pytest.raises(Unauthenticated):
         leaver.submit(match_id=match_id, command=throw(ROCK))
     assert verdict_on(server, match_id).valid

@@ -55,7 +55,7 @@ def test_what_comes_of_a_match_stays_in_its_namespace_whoever_asks(server, clien
     service, name = team(server)
     old = ended_hands(service)
 
-    fork = client.fork_match(match_id=old, seq=4).match
+    fork = client.fork_match(match_id=old, seq=4, keep_order=True).match
     rematch = client.rematch(match_id=old).match
     guest = server.client(client.create_invitation(match_id=fork.match_id).token)
     seat = server.client(guest.join_match(match_id=fork.match_id).seat_token)

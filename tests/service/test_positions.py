@@ -91,4 +91,4 @@ def test_only_a_match_that_is_over_forks_and_only_from_play(client):
         with pytest.raises(RuleRefused, match="GEN-20"):
             client.fork_match(match_id=match_id, seq=seq)
 
-    assert client.fork_match(match_id=ended, seq=5).match.seq == 1
+    assert client.fork_match(match_id=ended, seq=5, keep_order=True).match.seq == 1

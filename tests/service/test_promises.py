@@ -284,7 +284,7 @@ def test_p10_a_seat_with_a_key_moves_only_by_its_own_signature(server, client, t
     for call, request in (
         (client.submit, {"command": PASS}),
         (client.submit, {"command": Command(resign={})}),
-        (client.leave_match, {}),
+        (client.leave_match, {"during_play": True}),
         (client.answer_proposal, {"proposal_id": number, "accept": True}),
     ):
         with pytest.raises(RuleRefused, match="GEN-32"):

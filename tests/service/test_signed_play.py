@@ -206,7 +206,7 @@ def test_a_player_comes_back_from_the_substitute_and_leaves(server, signer):
     signer.pause_match(match_id=match_id)
 
     signer.reclaim_seat(match_id=match_id, seat=1)
-    signer.leave_match(match_id=match_id, seat=1)
+    signer.leave_match(match_id=match_id, seat=1, during_play=True)
     server.client().reclaim_seat(match_id=match_id, seat=1)
     signer.abort_match(match_id=match_id)
 

@@ -24,12 +24,12 @@ pytestmark = pytest.mark.sqlite_only
 @pytest.mark.parametrize(
     ("pinned", "versions"),
     [
-        ({}, (2, 2)),
-        ({"rules_version": 1}, (1, 2)),
+        ({}, (2, 3)),
+        ({"rules_version": 1}, (1, 3)),
         ({"rules_version": 1, "engine_version": 1}, (1, 1)),
     ],
 )
-def test_a_match_takes_the_versions_that_it_pins_and_a_fork_keeps_them(
+def test_a_match_takes_the_versions_that_it_pins_and_a_fork_keeps_the_games(
     server, client, pinned, versions
 ):
     match_id = start(client, "monopoly", **pinned)
@@ -38,14 +38,15 @@ def test_a_match_takes_the_versions_that_it_pins_and_a_fork_keeps_them(
     fork = client.fork_match(match_id=match_id, seq=4).match.terms
 
     assert (terms.rules_version, terms.engine_version) == versions
-    assert (fork.rules_version, fork.engine_version) == versions
+    assert (fork.rules_version, fork.engine_version) == (versions[0], 3)
     assert verdict_on(server, match_id).valid
 
 
-@pytest.mark.parametrize("field", ["rules_version", "engine_version"])
-@pytest.mark.parametrize("version", [-1, 3])
-def test_a_version_that_does_not_exist_is_refused(client, field, version):
-    with pytest.raises(InvalidRequest, match=f"{field}: must be from 1 to 2"):
+@pytest.mark.parametrize(("field", "latest"), [("rules_version", 2), ("engine_version", 3)])
+@pytest.mark.parametrize("is_later", [False, True])
+def test_a_version_that_does_not_exist_is_refused(client, field, latest, is_later):
+    version = latest + 1 if is_later else -1
+    with pytest.raises(InvalidRequest, match=f"{field}: must be from 1 to {latest}"):
         client.create_match(game="monopoly", **{field: version})
 
 

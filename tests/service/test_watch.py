@@ -114,7 +114,7 @@ def test_a_seats_watch_ends_when_its_player_leaves(server, client):
     watch = server.client_as("seat", match_id=match_id, seat=2).watch(match_id=match_id)
     next(watch)
 
-    client.leave_match(match_id=match_id, seat=2)
+    client.leave_match(match_id=match_id, seat=2, during_play=True)
 
     with pytest.raises(Unauthenticated, match="has left"):
         list(watch)

@@ -30,7 +30,8 @@ _info.mkdir(parents=True)
 PYTHONPATH = [str(_code), str(_registration)]
 sys.path.append(str(_code))
 hands_pb2 = importlib.import_module("hands_pb2")
-Hands = importlib.import_module("hands").Hands
+hands = importlib.import_module("hands")
+Hands = hands.Hands
 
 HANDS = Hands()
 GAMES = Catalog([*installed_games(), HANDS])

@@ -108,8 +108,8 @@ def test_time_never_runs_backward_in_the_log():
     assert millis(table.send(2, 2, throw(ROCK)).time) == 5000
 
 
-def test_a_match_without_a_clock_is_abandoned_after_thirty_idle_days():
-    table = Offline()
+def test_under_version_2_a_match_is_abandoned_after_thirty_idle_days():
+    table = Offline(engine_version=2)
     table.send(100, 1, throw(ROCK))
 
     assert table.tick(99 + 30 * DAY / 1000) is None

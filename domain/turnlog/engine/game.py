@@ -184,6 +184,15 @@ class Game(WithOptionalParts[StateT, OptionsT, BoardT]):
         seat always sends the first must end.
         """
 
+    def is_side_command(
+        self, position: Position[StateT, OptionsT, BoardT], seat: int, command: Message
+    ) -> bool:
+        """Whether a legal command of an awaited seat is no answer to its decision.
+
+        Such a command stays good if another seat's move closes that decision (GEN-3).
+        """
+        return False
+
     @abstractmethod
     def default(self, position: Position[StateT, OptionsT, BoardT], seat: int) -> Message:
         """What a timeout sends for an awaited seat. It must work on the seat's own view."""

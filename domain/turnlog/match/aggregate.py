@@ -41,11 +41,10 @@ class Match(BaseAggregate[str]):
         time: int,
         salt: bytes,
         opening: log.Opening | None = None,
-        request_id: str = "",
         caller_role: log.CallerRole.ValueType = log.CALLER_ROLE_UNSPECIFIED,
     ) -> Self:
         config = new_config(game, wanted, opening or log.Opening(), commitment(seed))
-        entry = Entry.seal(*first_entry(config, match_id, time, salt, request_id, caller_role))
+        entry = Entry.seal(*first_entry(config, match_id, time, salt, "", caller_role))
         match = cls.at(MatchState.opening(Catalog([game]), entry), seed)
         match.pending_events.append(entry)
         return match
@@ -129,4 +128,5 @@ def first_entry(
     set_millis(header.time, time)
     set_millis(header.due_time, time + millis(config.settings.lobby_timeout))
     opening = config.opening if config.opening.ByteSize() else None
+    request_id = "" if config.general.omits_request_ids else request_id
     return header, log.Body(salt=salt, request_id=request_id, opening=opening)

@@ -51,6 +51,10 @@ def tell(config: MatchConfig, header: log.Header, events: Iterable[Event]) -> li
             fact = envelopes(game).open_event(event)
             if text := game.describe(config.setup, fact):
                 sentences.append(Sentence(event.rule, text, game.explain(config.setup, fact)))
+    waits = millis(header.awaited_return.deadline) - millis(header.time)
+    if header.HasField("awaited_return") and waits == config.idle_timeout:
+        whom = f"seat {header.awaited_return.seat}"
+        sentences.append(Sentence("GEN-41", f"The bots wait up to {span(waits)} for {whom}."))
     if header.HasField("result"):
         sentences.append(Sentence(header.result.rule, tell_result(header.result)))
     return sentences
@@ -112,7 +116,10 @@ def _closing(header: log.Header) -> Sentence | None:
 
 def _change(config: MatchConfig, header: log.Header) -> Sentence | None:
     seat, by_clock = header.actor.seat, header.actor.kind == log.ACTOR_KIND_CLOCK
+    by_silence = by_clock and not config.clocked
     match header.WhichOneof("change"):
+        case "bot_seated" | "resigned" if by_silence:
+            return Sentence("GEN-40", _silence(config, header))
         case "played" if by_clock:
             return Sentence("GEN-12", f"Seat {seat} is out of time, so its default is played.")
         case "created":
@@ -162,6 +169,8 @@ def _change(config: MatchConfig, header: log.Header) -> Sentence | None:
             return Sentence("GEN-13", f"Seat {seat} is out of time once too often, and forfeits.")
         case "resigned":
             return Sentence("GEN-6", f"Seat {seat} resigns.")
+        case "paused" if header.paused.by_staff:
+            return Sentence("GEN-5", "Support pauses the match.")
         case "paused":
             return Sentence("GEN-5", "The match is paused.")
         case "resumed":
@@ -184,6 +193,17 @@ def _created(config: MatchConfig, created: log.Created) -> str:
         text += " Its start shuffles what nobody had seen."
     givers = "Services" if created.dice_from_services_only else "Its callers"
     return text + (f" {givers} may give the dice." if created.scripted else "")
+
+
+def _silence(config: MatchConfig, header: log.Header) -> str:
+    seat, how_long = header.actor.seat, span(config.idle_timeout)
+    if header.HasField("bot_seated"):
+        return f"Seat {seat} has not moved for {how_long}, so a bot takes over."
+    if others := header.resigned.with_seats:
+        return (
+            f"Seats {listing(sorted([seat, *others]))} have not moved for {how_long}, and forfeit."
+        )
+    return f"Seat {seat} has not moved for {how_long}, and forfeits."
 
 
 def _started(started: log.Started) -> Sentence:

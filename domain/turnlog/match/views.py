@@ -13,6 +13,7 @@ from turnlog.match.display.seat_names import with_names
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.gameplay.play import seen_by
 from turnlog.match.model.state import MatchState
+from turnlog.match.offered import Marker
 from turnlog.match.table_choices import fill_table_choices
 from turnlog.v1.envelope_pb2 import Event
 from turnlog.v1.log_pb2 import MATCH_STATUS_RUNNING, Sight
@@ -84,6 +85,8 @@ def fill_common_view(view: View, match_state: MatchState) -> View:
         view.resigned_seats.extend(match_state.resigned)
     if header.HasField("proposal"):
         view.proposal.CopyFrom(header.proposal)
+    if match_state.bots_wait_until:
+        view.awaited_return.CopyFrom(header.awaited_return)
     if match_state.is_over:
         view.result.CopyFrom(header.result)
     if match_state.state is not None and type(game).view is Game.view:
@@ -114,9 +117,7 @@ def fill_own_view(
         if viewer > 0 and _may_send(match_state, viewer):
             legal += game.legal(position, viewer)
             if legal:
-                _fill_commands(view, game, position, legal, with_text)
-            if match_state.decision_of(viewer) is not None:
-                envelopes(game).command(game.default(position, viewer), view.default_command)
+                _fill_commands(view, match_state, position, legal, with_text)
         if display != PLAIN:
             _fill_display(view, match_state, position, legal, display)
     return view
@@ -129,17 +130,25 @@ def _may_send(match_state: MatchState, number: int) -> bool:
 
 
 def _fill_commands(
-    view: View, game: AnyGame, position: AnyPosition, legal: list[Message | Wide], with_text: bool
+    view: View,
+    match_state: MatchState,
+    position: AnyPosition,
+    legal: list[Message | Wide],
+    with_text: bool,
 ) -> None:
-    wrap = envelopes(game).command
+    game, seat = match_state.config.game, view.seat
+    wrap, mark = envelopes(game).command, Marker(match_state, position, seat).mark
     for index, choice in enumerate(legal):
         command = choice.example if isinstance(choice, Wide) else choice
-        wrap(command, view.legal_commands.add())
+        mark(wrap(command, view.legal_commands.add()), command)
         if isinstance(choice, Wide):
             for bound in choice.bounds:
                 view.bounds.add(command_index=index, **bound._asdict())
         if with_text:
             view.legal_labels.append(game.label(position, command))
+    if match_state.decision_of(seat) is not None:
+        default = game.default(position, seat)
+        mark(wrap(default, view.default_command), default)
 
 
 def _fill_display(
@@ -154,6 +163,7 @@ def _fill_display(
     forms = forms_for(game, position, view.seat, legal) if display.forms and legal else []
     for form in forms:
         fill_form(view.forms.add(), game, form, legal, names)
+        Marker(match_state, position, view.seat).mark(view.forms[-1].command, form.command)
     if display.board:
         commands = [choice.example if isinstance(choice, Wide) else choice for choice in legal]
         view.board = board_svg(game, setup, position, view.seat, commands, forms, names)

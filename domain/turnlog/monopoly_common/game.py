@@ -78,6 +78,10 @@ class DeedsGame(Game[StateT, OptionsT, TrackT]):
         for choices in variant.side_choices:
             yield from choices(position, seat)
 
+    def is_side_command(self, position: AnyPosition, seat: int, command: Message) -> bool:
+        question = position.board.variant.questions[position.state.common.decision.kind]
+        return type(command) not in question.answers
+
     def default(self, position: AnyPosition, seat: int) -> Message:
         track: Track = position.board
         return track.variant.questions[position.state.common.decision.kind].default(position, seat)

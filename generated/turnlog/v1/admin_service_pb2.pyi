@@ -193,6 +193,7 @@ class GetCallerResponse(_message.Message):
     RPCS_FIELD_NUMBER: _builtins.int
     NAMESPACE_FIELD_NUMBER: _builtins.int
     PARTIAL_LOG_FIELD_NUMBER: _builtins.int
+    RENEWED_TOKEN_FIELD_NUMBER: _builtins.int
     role: Global___Role.ValueType
     """What it may do."""
     match_id: _builtins.str
@@ -210,6 +211,10 @@ class GetCallerResponse(_message.Message):
     partial_log: _builtins.bool
     """True if the server has namespaces besides this token's, so that its feed
     lacks entries that the tree has. Only for the roles that may read the feed.
+    """
+    renewed_token: _builtins.str
+    """For a seat's token that an invitation gave, until its match is over: the same
+    token with a new expiry, signed with today's key. Keep it in place of the old.
     """
     @_builtins.property
     def expire_time(self) -> _timestamp_pb2.Timestamp:
@@ -231,10 +236,11 @@ class GetCallerResponse(_message.Message):
         rpcs: _abc.Iterable[_builtins.str] | None = ...,
         namespace: _builtins.str = ...,
         partial_log: _builtins.bool = ...,
+        renewed_token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time", "match_id", b"match_id", "namespace", b"namespace", "partial_log", b"partial_log", "player_id", b"player_id", "role", b"role", "rpcs", b"rpcs", "seat", b"seat", "used", b"used"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time", "match_id", b"match_id", "namespace", b"namespace", "partial_log", b"partial_log", "player_id", b"player_id", "renewed_token", b"renewed_token", "role", b"role", "rpcs", b"rpcs", "seat", b"seat", "used", b"used"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -38,8 +38,8 @@ class ListEntriesRequest(_message.Message):
     match_id: _builtins.str
     """Required. The match."""
     seat: _builtins.int
-    """The seat to look for, from 1. Unset means a spectator; with a seat's token,
-    that seat; with an auditor's, the referee.
+    """The seat to look for, from 1. Unset means a spectator or, with a seat's
+    token, that seat.
     """
     referee: _builtins.bool
     """Hide nothing. Until the match is over, only for auditors and administrators."""
@@ -147,17 +147,22 @@ class ExportRecordRequest(_message.Message):
     SEAT_FIELD_NUMBER: _builtins.int
     REFEREE_FIELD_NUMBER: _builtins.int
     ANONYMOUS_FIELD_NUMBER: _builtins.int
+    WITH_LABELS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Required. The match. One that is over always exports whole."""
     seat: _builtins.int
-    """The seat to export for, from 1. Unset means a spectator; with a seat's
-    token, that seat; with an auditor's, the referee.
+    """The seat to export for, from 1. Unset means a spectator or, with a seat's
+    token, that seat.
     """
     referee: _builtins.bool
     """Include the bodies of an unfinished match. For auditors and administrators."""
     anonymous: _builtins.bool
-    """Leave out the player ids, labels, notes and tokens' subjects. The record
-    still verifies.
+    """Leave out the player ids, notes and tokens' subjects. The record still
+    verifies. A spectator's token never gets the notes or the subjects.
+    """
+    with_labels: _builtins.bool
+    """Include the match's labels, which are not meant for its players. For
+    services and auditors.
     """
     def __init__(
         self,
@@ -166,10 +171,11 @@ class ExportRecordRequest(_message.Message):
         seat: _builtins.int = ...,
         referee: _builtins.bool = ...,
         anonymous: _builtins.bool = ...,
+        with_labels: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["anonymous", b"anonymous", "match_id", b"match_id", "referee", b"referee", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["anonymous", b"anonymous", "match_id", b"match_id", "referee", b"referee", "seat", b"seat", "with_labels", b"with_labels"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -112,7 +112,7 @@ class AuditServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def VerifyMatch(self, request, context):
-        """Checks the record that the caller could export. This is a convenience: to
+        """Checks all of the record that the caller could export. This is a convenience: to
         avoid trusting the server, export the record and check it yourself.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)

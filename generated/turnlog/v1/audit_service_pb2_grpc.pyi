@@ -40,7 +40,7 @@ class AuditServiceStub:
     match is over it holds only what the viewer may see, and never the seed.
     """
     VerifyMatch: _grpc.UnaryUnaryMultiCallable[_audit_service_pb2.VerifyMatchRequest, _audit_service_pb2.VerifyMatchResponse]
-    """Checks the record that the caller could export. This is a convenience: to
+    """Checks all of the record that the caller could export. This is a convenience: to
     avoid trusting the server, export the record and check it yourself.
     """
     GetReceipt: _grpc.UnaryUnaryMultiCallable[_audit_service_pb2.GetReceiptRequest, _audit_service_pb2.GetReceiptResponse]
@@ -85,7 +85,7 @@ class AuditServiceAsyncStub(AuditServiceStub):
     match is over it holds only what the viewer may see, and never the seed.
     """
     VerifyMatch: _aio.UnaryUnaryMultiCallable[_audit_service_pb2.VerifyMatchRequest, _audit_service_pb2.VerifyMatchResponse]  # type: ignore[assignment]
-    """Checks the record that the caller could export. This is a convenience: to
+    """Checks all of the record that the caller could export. This is a convenience: to
     avoid trusting the server, export the record and check it yourself.
     """
     GetReceipt: _aio.UnaryUnaryMultiCallable[_audit_service_pb2.GetReceiptRequest, _audit_service_pb2.GetReceiptResponse]  # type: ignore[assignment]
@@ -145,7 +145,7 @@ class AuditServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _audit_service_pb2.VerifyMatchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_audit_service_pb2.VerifyMatchResponse, _abc.Awaitable[_audit_service_pb2.VerifyMatchResponse]]:
-        """Checks the record that the caller could export. This is a convenience: to
+        """Checks all of the record that the caller could export. This is a convenience: to
         avoid trusting the server, export the record and check it yourself.
         """
 

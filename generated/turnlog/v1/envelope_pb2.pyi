@@ -25,7 +25,7 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class Command(_message.Message):
-    """What a seat wants to do. Set exactly one field."""
+    """What a seat wants to do. Set exactly one field of `game`."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -37,6 +37,7 @@ class Command(_message.Message):
     MONOPOLY_GO_FIELD_NUMBER: _builtins.int
     AEROPLANE_CHESS_FIELD_NUMBER: _builtins.int
     MONZA_FIELD_NUMBER: _builtins.int
+    OFFERED_FOR_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def resign(self) -> Global___Resign:
         """Give up the match. `legal_commands` never lists it."""
@@ -69,6 +70,13 @@ class Command(_message.Message):
     def monza(self) -> _monza_pb2.Command:
         """For Monza."""
 
+    @_builtins.property
+    def offered_for(self) -> Global___OfferedFor:
+        """Set on every command that a view offers. Send it back as it came, and the
+        command counts at most once, and only for what the player saw. A command
+        without it is judged against whatever the match awaits when it arrives.
+        """
+
     def __init__(
         self,
         *,
@@ -80,16 +88,49 @@ class Command(_message.Message):
         monopoly_go: _monopoly_go_pb2.Command | None = ...,
         aeroplane_chess: _aeroplane_chess_pb2.Command | None = ...,
         monza: _monza_pb2.Command | None = ...,
+        offered_for: Global___OfferedFor | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["aeroplane_chess", b"aeroplane_chess", "game", b"game", "machi_koro", b"machi_koro", "monopoly", b"monopoly", "monopoly_go", b"monopoly_go", "monopoly_space", b"monopoly_space", "monza", b"monza", "plugin", b"plugin", "resign", b"resign"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["aeroplane_chess", b"aeroplane_chess", "game", b"game", "machi_koro", b"machi_koro", "monopoly", b"monopoly", "monopoly_go", b"monopoly_go", "monopoly_space", b"monopoly_space", "monza", b"monza", "offered_for", b"offered_for", "plugin", b"plugin", "resign", b"resign"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["aeroplane_chess", b"aeroplane_chess", "game", b"game", "machi_koro", b"machi_koro", "monopoly", b"monopoly", "monopoly_go", b"monopoly_go", "monopoly_space", b"monopoly_space", "monza", b"monza", "plugin", b"plugin", "resign", b"resign"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["aeroplane_chess", b"aeroplane_chess", "game", b"game", "machi_koro", b"machi_koro", "monopoly", b"monopoly", "monopoly_go", b"monopoly_go", "monopoly_space", b"monopoly_space", "monza", b"monza", "offered_for", b"offered_for", "plugin", b"plugin", "resign", b"resign"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_game: _TypeAlias = _typing.Literal["resign", "plugin", "machi_koro", "monopoly", "monopoly_space", "monopoly_go", "aeroplane_chess", "monza"]  # noqa: Y015
     _WhichOneofArgType_game: _TypeAlias = _typing.Literal["game", b"game"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_game) -> _WhichOneofReturnType_game | None: ...
 
 Global___Command: _TypeAlias = Command  # noqa: Y015
+
+@_typing.final
+class OfferedFor(_message.Message):
+    """What a view offered a command for (GEN-3). The command lapses at the next move
+    for its seat and at a take-back, and an answer also when its decision closes.
+    It outlasts a pause, a credit of time and the other seats' moves. It makes no
+    difference to whether a request repeats an earlier one.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEQ_FIELD_NUMBER: _builtins.int
+    DECISION_ID_FIELD_NUMBER: _builtins.int
+    seq: _builtins.int
+    """The `seq` of the view."""
+    decision_id: _builtins.int
+    """For an answer: the decision that it answers. 0 for a side command, such as
+    the offer of a trade.
+    """
+    def __init__(
+        self,
+        *,
+        seq: _builtins.int = ...,
+        decision_id: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["decision_id", b"decision_id", "seq", b"seq"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___OfferedFor: _TypeAlias = OfferedFor  # noqa: Y015
 
 @_typing.final
 class Resign(_message.Message):

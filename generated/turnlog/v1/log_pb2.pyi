@@ -369,6 +369,8 @@ class Header(_message.Message):
     CLOSED_PROPOSAL_FIELD_NUMBER: _builtins.int
     OFFERED_SEATS_FIELD_NUMBER: _builtins.int
     LINK_FIELD_NUMBER: _builtins.int
+    IDLE_FIELD_NUMBER: _builtins.int
+    AWAITED_RETURN_FIELD_NUMBER: _builtins.int
     CALLER_ROLE_FIELD_NUMBER: _builtins.int
     CALLER_DIGEST_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
@@ -524,6 +526,16 @@ class Header(_message.Message):
         Empty under version 1 of the general rules.
         """
 
+    @_builtins.property
+    def idle(self) -> Global___Idle:
+        """What a match without a clock keeps in order to judge silence (GEN-40)."""
+
+    @_builtins.property
+    def awaited_return(self) -> Global___AwaitedReturn:
+        """Set while a bot holds the seat of the only player still in play, who may
+        take it back. No bot moves before its deadline (GEN-41).
+        """
+
     def __init__(
         self,
         *,
@@ -564,12 +576,14 @@ class Header(_message.Message):
         closed_proposal: Global___Proposal | None = ...,
         offered_seats: _abc.Iterable[_builtins.int] | None = ...,
         link: _builtins.bytes = ...,
+        idle: Global___Idle | None = ...,
+        awaited_return: Global___AwaitedReturn | None = ...,
         caller_role: Global___CallerRole.ValueType = ...,
         caller_digest: _builtins.bytes = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["aborted", b"aborted", "actor", b"actor", "answered", b"answered", "bot_seated", b"bot_seated", "change", b"change", "closed_proposal", b"closed_proposal", "created", b"created", "credited", b"credited", "due_time", b"due_time", "enrolled", b"enrolled", "joined", b"joined", "left", b"left", "paused", b"paused", "played", b"played", "proposal", b"proposal", "proposed", b"proposed", "reclaimed", b"reclaimed", "rekeyed", b"rekeyed", "reserved", b"reserved", "resigned", b"resigned", "result", b"result", "resumed", b"resumed", "revealed", b"revealed", "ruled", b"ruled", "seats_closed", b"seats_closed", "started", b"started", "time", b"time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["aborted", b"aborted", "actor", b"actor", "answered", b"answered", "awaited_return", b"awaited_return", "bot_seated", b"bot_seated", "change", b"change", "closed_proposal", b"closed_proposal", "created", b"created", "credited", b"credited", "due_time", b"due_time", "enrolled", b"enrolled", "idle", b"idle", "joined", b"joined", "left", b"left", "paused", b"paused", "played", b"played", "proposal", b"proposal", "proposed", b"proposed", "reclaimed", b"reclaimed", "rekeyed", b"rekeyed", "reserved", b"reserved", "resigned", b"resigned", "result", b"result", "resumed", b"resumed", "revealed", b"revealed", "ruled", b"ruled", "seats_closed", b"seats_closed", "started", b"started", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["aborted", b"aborted", "actor", b"actor", "answered", b"answered", "awaited", b"awaited", "body_digest", b"body_digest", "bot_seated", b"bot_seated", "caller_digest", b"caller_digest", "caller_role", b"caller_role", "change", b"change", "clocks", b"clocks", "closed_proposal", b"closed_proposal", "created", b"created", "credited", b"credited", "due_time", b"due_time", "enrolled", b"enrolled", "joined", b"joined", "left", b"left", "link", b"link", "match_id", b"match_id", "note_digest", b"note_digest", "offered_seats", b"offered_seats", "paused", b"paused", "played", b"played", "previous_hash", b"previous_hash", "proposal", b"proposal", "proposed", b"proposed", "reclaimed", b"reclaimed", "rekeyed", b"rekeyed", "reserved", b"reserved", "resigned", b"resigned", "result", b"result", "resumed", b"resumed", "revealed", b"revealed", "ruled", b"ruled", "seats_closed", b"seats_closed", "seed", b"seed", "seq", b"seq", "started", b"started", "status", b"status", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["aborted", b"aborted", "actor", b"actor", "answered", b"answered", "awaited", b"awaited", "awaited_return", b"awaited_return", "body_digest", b"body_digest", "bot_seated", b"bot_seated", "caller_digest", b"caller_digest", "caller_role", b"caller_role", "change", b"change", "clocks", b"clocks", "closed_proposal", b"closed_proposal", "created", b"created", "credited", b"credited", "due_time", b"due_time", "enrolled", b"enrolled", "idle", b"idle", "joined", b"joined", "left", b"left", "link", b"link", "match_id", b"match_id", "note_digest", b"note_digest", "offered_seats", b"offered_seats", "paused", b"paused", "played", b"played", "previous_hash", b"previous_hash", "proposal", b"proposal", "proposed", b"proposed", "reclaimed", b"reclaimed", "rekeyed", b"rekeyed", "reserved", b"reserved", "resigned", b"resigned", "result", b"result", "resumed", b"resumed", "revealed", b"revealed", "ruled", b"ruled", "seats_closed", b"seats_closed", "seed", b"seed", "seq", b"seq", "started", b"started", "status", b"status", "time", b"time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_change: _TypeAlias = _typing.Literal["played", "created", "joined", "left", "reserved", "bot_seated", "started", "resigned", "paused", "resumed", "credited", "aborted", "ruled", "proposed", "answered", "reclaimed", "enrolled", "seats_closed", "revealed", "rekeyed"]  # noqa: Y015
     _WhichOneofArgType_change: _TypeAlias = _typing.Literal["change", b"change"]  # noqa: Y015
@@ -596,7 +610,9 @@ class Body(_message.Message):
     salt: _builtins.bytes
     """16 random bytes, so that the body's digest gives no secret choice away."""
     request_id: _builtins.str
-    """The id of the request that caused the entry, if it had one."""
+    """The id of the request that caused the entry. Callers put names in these, so
+    only entries written before version 3 of the general rules have one.
+    """
     draw_count: _builtins.int
     """How many draws the match has taken from its seed, this entry's included."""
     script_count: _builtins.int
@@ -849,6 +865,7 @@ class Decision(_message.Message):
     DEADLINE_FIELD_NUMBER: _builtins.int
     CLOCK_START_TIME_FIELD_NUMBER: _builtins.int
     TIMED_OUT_FIELD_NUMBER: _builtins.int
+    IDLE_DEADLINE_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat that must answer, from 1."""
     decision_id: _builtins.int
@@ -871,6 +888,12 @@ class Decision(_message.Message):
         clock. Some games run one clock over several decisions.
         """
 
+    @_builtins.property
+    def idle_deadline(self) -> _timestamp_pb2.Timestamp:
+        """In a match without a clock: when the seat will have been silent for too long
+        (GEN-40). A pause or an outage moves it later. Unset for a bot.
+        """
+
     def __init__(
         self,
         *,
@@ -880,14 +903,109 @@ class Decision(_message.Message):
         deadline: _timestamp_pb2.Timestamp | None = ...,
         clock_start_time: _timestamp_pb2.Timestamp | None = ...,
         timed_out: _builtins.bool = ...,
+        idle_deadline: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["clock_start_time", b"clock_start_time", "deadline", b"deadline"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["clock_start_time", b"clock_start_time", "deadline", b"deadline", "idle_deadline", b"idle_deadline"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock_start_time", b"clock_start_time", "deadline", b"deadline", "decision_id", b"decision_id", "kind", b"kind", "seat", b"seat", "timed_out", b"timed_out"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock_start_time", b"clock_start_time", "deadline", b"deadline", "decision_id", b"decision_id", "idle_deadline", b"idle_deadline", "kind", b"kind", "seat", b"seat", "timed_out", b"timed_out"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Decision: _TypeAlias = Decision  # noqa: Y015
+
+@_typing.final
+class Idle(_message.Message):
+    """What a match without a clock keeps in order to judge silence (GEN-40)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    UNMOVED_SEATS_FIELD_NUMBER: _builtins.int
+    INTERRUPTED_FIELD_NUMBER: _builtins.int
+    CREDIT_FROM_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def unmoved_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The players who have yet to make their first move."""
+
+    @_builtins.property
+    def interrupted(self) -> _containers.RepeatedCompositeFieldContainer[Global___TimeLeft]:
+        """The seats whose decision waits for an interruption to end (GEN-21)."""
+
+    @_builtins.property
+    def credit_from(self) -> _timestamp_pb2.Timestamp:
+        """The time from which an outage has yet to be credited, if a deadline has
+        been running since before this entry.
+        """
+
+    def __init__(
+        self,
+        *,
+        unmoved_seats: _abc.Iterable[_builtins.int] | None = ...,
+        interrupted: _abc.Iterable[Global___TimeLeft] | None = ...,
+        credit_from: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["credit_from", b"credit_from"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["credit_from", b"credit_from", "interrupted", b"interrupted", "unmoved_seats", b"unmoved_seats"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Idle: _TypeAlias = Idle  # noqa: Y015
+
+@_typing.final
+class TimeLeft(_message.Message):
+    """How long a seat will have for a decision that is asked again."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    LEFT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat, from 1."""
+    @_builtins.property
+    def left(self) -> _duration_pb2.Duration:
+        """What remains of the match's `idle_timeout`."""
+
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        left: _duration_pb2.Duration | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["left", b"left"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["left", b"left", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TimeLeft: _TypeAlias = TimeLeft  # noqa: Y015
+
+@_typing.final
+class AwaitedReturn(_message.Message):
+    """The bots wait for a player who ran out of time (GEN-41)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    DEADLINE_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The player's seat, from 1."""
+    @_builtins.property
+    def deadline(self) -> _timestamp_pb2.Timestamp:
+        """When the bots play on. A pause or an outage moves it later."""
+
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        deadline: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AwaitedReturn: _TypeAlias = AwaitedReturn  # noqa: Y015
 
 @_typing.final
 class SeatClock(_message.Message):
@@ -1207,7 +1325,9 @@ class Created(_message.Message):
 
     @_builtins.property
     def idle_timeout(self) -> _duration_pb2.Duration:
-        """How long a running match without a clock may go without an entry."""
+        """How long a seat may be silent in a match without a clock (GEN-40), and how
+        long bots wait for a lone player (GEN-41).
+        """
 
     @_builtins.property
     def label_digests(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
@@ -1551,12 +1671,19 @@ class Paused(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    BY_STAFF_FIELD_NUMBER: _builtins.int
+    by_staff: _builtins.bool
+    """True if support or an administrator paused it. Only one of them can then
+    resume the match or call it off (GEN-5).
+    """
     def __init__(
         self,
+        *,
+        by_staff: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by_staff", b"by_staff"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -112,7 +112,7 @@ class Match(_message.Message):
     """The `seq` of its latest entry."""
     note: _builtins.str
     """The note given with the latest ruling, with calling the match off, or with
-    the pause that it is in.
+    the pause that it is in. A spectator's token does not get it.
     """
     namespace: _builtins.str
     """Its namespace. Empty for the default one."""
@@ -301,6 +301,7 @@ class View(_message.Message):
     TAKE_BACK_SEQS_FIELD_NUMBER: _builtins.int
     MAY_START_FIELD_NUMBER: _builtins.int
     MAY_RECLAIM_FIELD_NUMBER: _builtins.int
+    AWAITED_RETURN_FIELD_NUMBER: _builtins.int
     BOARD_FIELD_NUMBER: _builtins.int
     FORMS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
@@ -332,7 +333,8 @@ class View(_message.Message):
     @_builtins.property
     def legal_commands(self) -> _containers.RepeatedCompositeFieldContainer[_envelope_pb2.Command]:
         """What this seat may send now, ready for Submit. Answers to its open decision
-        come first, then side commands. Resigning is not listed.
+        come first, then side commands. Resigning is not listed. Each says what it
+        was offered for, so that it cannot be played twice or for a later decision.
         """
 
     @_builtins.property
@@ -382,6 +384,12 @@ class View(_message.Message):
         """If it may propose a take-back: each `to_seq` that it may name, rising."""
 
     @_builtins.property
+    def awaited_return(self) -> _log_pb2.AwaitedReturn:
+        """Set while the match's only player may take the seat back. The bots wait for
+        that player until its deadline (GEN-41).
+        """
+
+    @_builtins.property
     def forms(self) -> _containers.RepeatedCompositeFieldContainer[_display_pb2.Form]:
         """With `display.forms`: this seat's choices that are too wide to list."""
 
@@ -408,12 +416,13 @@ class View(_message.Message):
         take_back_seqs: _abc.Iterable[_builtins.int] | None = ...,
         may_start: _builtins.bool = ...,
         may_reclaim: _builtins.bool = ...,
+        awaited_return: _log_pb2.AwaitedReturn | None = ...,
         board: _builtins.str = ...,
         forms: _abc.Iterable[_display_pb2.Form] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["default_command", b"default_command", "proposal", b"proposal", "result", b"result", "state", b"state", "time", b"time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["awaited_return", b"awaited_return", "default_command", b"default_command", "proposal", b"proposal", "result", b"result", "state", b"state", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaited", b"awaited", "board", b"board", "bounds", b"bounds", "clocks", b"clocks", "default_command", b"default_command", "forms", b"forms", "legal_commands", b"legal_commands", "legal_labels", b"legal_labels", "legal_proposals", b"legal_proposals", "match_id", b"match_id", "may_reclaim", b"may_reclaim", "may_start", b"may_start", "proposal", b"proposal", "resigned_seats", b"resigned_seats", "result", b"result", "seat", b"seat", "seq", b"seq", "state", b"state", "status", b"status", "table", b"table", "take_back_seqs", b"take_back_seqs", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaited", b"awaited", "awaited_return", b"awaited_return", "board", b"board", "bounds", b"bounds", "clocks", b"clocks", "default_command", b"default_command", "forms", b"forms", "legal_commands", b"legal_commands", "legal_labels", b"legal_labels", "legal_proposals", b"legal_proposals", "match_id", b"match_id", "may_reclaim", b"may_reclaim", "may_start", b"may_start", "proposal", b"proposal", "resigned_seats", b"resigned_seats", "result", b"result", "seat", b"seat", "seq", b"seq", "state", b"state", "status", b"status", "table", b"table", "take_back_seqs", b"take_back_seqs", "time", b"time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

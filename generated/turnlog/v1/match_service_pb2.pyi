@@ -93,6 +93,7 @@ class CreateMatchRequest(_message.Message):
     PROPOSAL_LIMIT_FIELD_NUMBER: _builtins.int
     DICE_FROM_SERVICES_ONLY_FIELD_NUMBER: _builtins.int
     LASTING_LABELS_FIELD_NUMBER: _builtins.int
+    DICE_FROM_SEATS_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """Required. The game's id, such as "machi_koro"."""
     start: _builtins.bool
@@ -110,24 +111,25 @@ class CreateMatchRequest(_message.Message):
     Unset means that such a seat forfeits.
     """
     scripted: _builtins.bool
-    """Let callers give the dice, here and with each Submit: for tests, tutorials
+    """Let services give the dice, here and with each Submit: for tests, tutorials
     and real tables. The record says so. Setting `script` implies it.
     """
     rules_version: _builtins.int
     """The version of the game's rules to play by. 0 means the latest, which
-    GetGame gives. Pin the earlier one while any node still runs an earlier
-    release, since a node refuses a match of a version that it does not know.
+    GetGame gives. An earlier one has the faults that later ones correct.
     """
     engine_version: _builtins.int
-    """The version of the general rules to play by: 1 or 2. 0 means the latest.
-    Pin it in the same way.
-    """
+    """The version of the general rules to play by, from 1 to 3. 0 means the latest."""
     host_seat: _builtins.int
     """The seat whose token may call StartMatch. 0 means none."""
     proposal_limit: _builtins.int
     """How many proposals each seat may make, up to 1,000. 0 means 10."""
     dice_from_services_only: _builtins.bool
-    """In a scripted match: refuse dice that come with a seat's own token."""
+    """The default for a scripted match. It cannot be set with `dice_from_seats`."""
+    dice_from_seats: _builtins.bool
+    """Let a seat's own token give the dice that it rolls, as at a real table. It
+    implies `scripted`.
+    """
     @_builtins.property
     def player_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The players to seat now, in seat order, each up to 128 characters. An empty
@@ -170,8 +172,9 @@ class CreateMatchRequest(_message.Message):
 
     @_builtins.property
     def idle_timeout(self) -> _duration_pb2.Duration:
-        """How long a match without a clock may go without an entry before it is
-        abandoned. Unset means 30 days.
+        """How long a seat may leave a decision open in a match without a clock, before
+        it forfeits (GEN-40). It is also how long bots wait for a lone player who ran
+        out of time (GEN-41). Unset means 30 days.
         """
 
     @_builtins.property
@@ -209,10 +212,11 @@ class CreateMatchRequest(_message.Message):
         proposal_limit: _builtins.int = ...,
         dice_from_services_only: _builtins.bool = ...,
         lasting_labels: _abc.Iterable[_builtins.str] | None = ...,
+        dice_from_seats: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "idle_timeout", b"idle_timeout", "lobby_timeout", b"lobby_timeout", "options", b"options", "position", b"position"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed_proposals", b"allowed_proposals", "bots", b"bots", "clock", b"clock", "dice_from_services_only", b"dice_from_services_only", "engine_version", b"engine_version", "game", b"game", "host_seat", b"host_seat", "idle_timeout", b"idle_timeout", "labels", b"labels", "lasting_labels", b"lasting_labels", "lobby_timeout", b"lobby_timeout", "options", b"options", "player_ids", b"player_ids", "position", b"position", "proposal_limit", b"proposal_limit", "request_id", b"request_id", "rules_version", b"rules_version", "script", b"script", "scripted", b"scripted", "seats", b"seats", "start", b"start", "substitute", b"substitute"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed_proposals", b"allowed_proposals", "bots", b"bots", "clock", b"clock", "dice_from_seats", b"dice_from_seats", "dice_from_services_only", b"dice_from_services_only", "engine_version", b"engine_version", "game", b"game", "host_seat", b"host_seat", "idle_timeout", b"idle_timeout", "labels", b"labels", "lasting_labels", b"lasting_labels", "lobby_timeout", b"lobby_timeout", "options", b"options", "player_ids", b"player_ids", "position", b"position", "proposal_limit", b"proposal_limit", "request_id", b"request_id", "rules_version", b"rules_version", "script", b"script", "scripted", b"scripted", "seats", b"seats", "start", b"start", "substitute", b"substitute"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -315,8 +319,9 @@ class JoinMatchResponse(_message.Message):
     seat: _builtins.int
     """The seat that the player got."""
     seat_token: _builtins.str
-    """With an invitation: the seat's token, which lasts 30 days. Whoever has the
-    invitation and the `request_id` can get it again, so use a random id.
+    """With an invitation: the seat's token. It lasts 366 days, and GetCaller renews
+    it until the match is over. Whoever has the invitation and the `request_id`
+    can get it again, so use a random id.
     """
     @_builtins.property
     def match(self) -> _match_pb2.Match:
@@ -394,7 +399,7 @@ class CreateInvitationResponse(_message.Message):
     token: _builtins.str
     """The token. The server does not keep it."""
     token_id: _builtins.str
-    """Its id, for RevokeToken. The entry that it causes has it as `request_id`."""
+    """Its id, for RevokeToken."""
     @_builtins.property
     def expire_time(self) -> _timestamp_pb2.Timestamp:
         """When it expires."""
@@ -683,7 +688,8 @@ class RematchRequest(_message.Message):
     """Required. A match that was started, and is over."""
     reserve_only: _builtins.bool
     """Only reserve the players' seats, so that each can choose to join, and add to
-    the dice. Unset seats them all, and starts.
+    the dice. Unset seats them all and starts, unless any seat had a key: its
+    player must then join, to enrol a new one.
     """
     request_id: _builtins.str
     """Makes retries safe: up to 128 characters, such as a UUID. A repeat of
@@ -756,6 +762,7 @@ class LeaveMatchRequest(_message.Message):
     SEAT_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     ONLY_IN_LOBBY_FIELD_NUMBER: _builtins.int
+    DURING_PLAY_FIELD_NUMBER: _builtins.int
     SIGNED_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Required. The match."""
@@ -766,8 +773,10 @@ class LeaveMatchRequest(_message.Message):
     an accepted request changes nothing, and is answered as the first was.
     """
     only_in_lobby: _builtins.bool
-    """Leave only if the match has not started, and otherwise fail with GEN-10. A
-    start that comes first then cannot turn leaving into a loss.
+    """The default. It cannot be set with `during_play`."""
+    during_play: _builtins.bool
+    """Leave even if the match has started, which can lose it. Without this, a start
+    that comes first makes the call fail with GEN-10.
     """
     @_builtins.property
     def signed(self) -> _log_pb2.Signed:
@@ -780,11 +789,12 @@ class LeaveMatchRequest(_message.Message):
         seat: _builtins.int = ...,
         request_id: _builtins.str = ...,
         only_in_lobby: _builtins.bool = ...,
+        during_play: _builtins.bool = ...,
         signed: _log_pb2.Signed | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["signed", b"signed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "only_in_lobby", b"only_in_lobby", "request_id", b"request_id", "seat", b"seat", "signed", b"signed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["during_play", b"during_play", "match_id", b"match_id", "only_in_lobby", b"only_in_lobby", "request_id", b"request_id", "seat", b"seat", "signed", b"signed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -843,7 +853,9 @@ class UpdateSeatRequest(_message.Message):
     reserve_for: _builtins.str
     """Keep the seat for the player with this id. Only before the start."""
     bot: _log_pb2.Bot.ValueType
-    """Give the seat to this bot, in place of whoever holds it."""
+    """Give the seat to this bot. Before the start, a seat that a player has taken
+    is refused with GEN-8. After it, the bot takes the player's place.
+    """
     remove: _builtins.bool
     """Before the start: remove the seat's player, bot or reservation. After
     it: remove its player, as LeaveMatch does. Must be true.
@@ -1417,6 +1429,7 @@ class ForkMatchRequest(_message.Message):
     HOST_SEAT_FIELD_NUMBER: _builtins.int
     ALLOWED_PROPOSALS_FIELD_NUMBER: _builtins.int
     PROPOSAL_LIMIT_FIELD_NUMBER: _builtins.int
+    KEEP_ORDER_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Required. A match that is over."""
     seq: _builtins.int
@@ -1428,16 +1441,18 @@ class ForkMatchRequest(_message.Message):
     an accepted request changes nothing, and is answered as the first was.
     """
     shuffle_unseen: _builtins.bool
-    """Shuffle the cards that nobody had seen, when the new match starts. Otherwise
-    the old match's record gives their order away. It implies version 2 of the
-    general rules, as `host_seat` and `allowed_proposals` do.
-    """
+    """The default. It cannot be set with `keep_order`."""
     substitute: _log_pb2.Bot.ValueType
     """The bot that takes over from a player who leaves or keeps timing out."""
     host_seat: _builtins.int
     """The seat whose token may call StartMatch. 0 means none."""
     proposal_limit: _builtins.int
     """How many proposals each seat may make, up to 1,000. 0 means 10."""
+    keep_order: _builtins.bool
+    """Keep the order of the cards that nobody had seen, which every token of the
+    old match can read in its record. Otherwise the start shuffles them. A game
+    with secrets that cannot shuffle them is forked only with this.
+    """
     @_builtins.property
     def player_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The players to seat now, as in CreateMatch. None are carried over."""
@@ -1479,10 +1494,11 @@ class ForkMatchRequest(_message.Message):
         host_seat: _builtins.int = ...,
         allowed_proposals: _abc.Iterable[_log_pb2.ProposalKind.ValueType] | None = ...,
         proposal_limit: _builtins.int = ...,
+        keep_order: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed_proposals", b"allowed_proposals", "bots", b"bots", "clock", b"clock", "host_seat", b"host_seat", "labels", b"labels", "lasting_labels", b"lasting_labels", "match_id", b"match_id", "player_ids", b"player_ids", "proposal_limit", b"proposal_limit", "request_id", b"request_id", "seq", b"seq", "shuffle_unseen", b"shuffle_unseen", "start", b"start", "substitute", b"substitute"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed_proposals", b"allowed_proposals", "bots", b"bots", "clock", b"clock", "host_seat", b"host_seat", "keep_order", b"keep_order", "labels", b"labels", "lasting_labels", b"lasting_labels", "match_id", b"match_id", "player_ids", b"player_ids", "proposal_limit", b"proposal_limit", "request_id", b"request_id", "seq", b"seq", "shuffle_unseen", b"shuffle_unseen", "start", b"start", "substitute", b"substitute"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1810,12 +1826,11 @@ class SubmitRequest(_message.Message):
     request_id: _builtins.str
     """Makes retries safe: up to 128 characters, such as a UUID, scoped to the
     match and the seat. A repeat of an accepted request is answered as the
-    first was, and a repeat of a refused one is judged anew. The id ends up in
-    the record, so put no personal data in it.
+    first was, and a repeat of a refused one is judged anew.
     """
     decision_id: _builtins.int
-    """Count the command only while this decision is open (GEN-3), so that a slow
-    player's answer is not taken for the next one. 0 means whichever is open.
+    """For a command that you built: count it only while this decision is open
+    (GEN-3). A view's commands need none, since they have `offered_for`.
     """
     expected_seq: _builtins.int
     """Count the command only if this is still the match's latest entry. Another
@@ -1931,8 +1946,13 @@ class SubmitResult(_message.Message):
     ERROR_FIELD_NUMBER: _builtins.int
     RESPONSE_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    SHORTENED_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """The request's `request_id`."""
+    shortened: _builtins.bool
+    """True if the response lacks its `events` and `view`, to keep a batch's reply
+    within its size. ListEntries and GetView give them, by the receipt's `seq`.
+    """
     @_builtins.property
     def error(self) -> _status_pb2.Status:
         """Why it failed, exactly as Submit would have said. Unset on success."""
@@ -1947,10 +1967,11 @@ class SubmitResult(_message.Message):
         error: _status_pb2.Status | None = ...,
         response: Global___SubmitResponse | None = ...,
         request_id: _builtins.str = ...,
+        shortened: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "response", b"response"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "request_id", b"request_id", "response", b"response"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "request_id", b"request_id", "response", b"response", "shortened", b"shortened"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1963,6 +1984,11 @@ class SubmitBatchRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     REQUESTS_FIELD_NUMBER: _builtins.int
+    MAX_REPLY_BYTES_FIELD_NUMBER: _builtins.int
+    max_reply_bytes: _builtins.int
+    """The largest reply that you accept, if that is more than the 4 MiB of a stock
+    gRPC client. The results that would pass it are `shortened`.
+    """
     @_builtins.property
     def requests(self) -> _containers.RepeatedCompositeFieldContainer[Global___SubmitRequest]:
         """Up to 1,000 commands."""
@@ -1971,10 +1997,11 @@ class SubmitBatchRequest(_message.Message):
         self,
         *,
         requests: _abc.Iterable[Global___SubmitRequest] | None = ...,
+        max_reply_bytes: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["requests", b"requests"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["max_reply_bytes", b"max_reply_bytes", "requests", b"requests"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -2137,7 +2164,8 @@ class WatchResponse(_message.Message):
     NOTE_FIELD_NUMBER: _builtins.int
     note: _builtins.str
     """With an update: the note that came with its entry. With the first view: the
-    note of the pause, the calling off or the ruling that stands.
+    note of the pause, the calling off or the ruling that stands. A spectator's
+    token gets no notes.
     """
     @_builtins.property
     def receipt(self) -> _log_pb2.Receipt:

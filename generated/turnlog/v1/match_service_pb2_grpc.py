@@ -224,15 +224,16 @@ class MatchServiceServicer:
 
     def Rematch(self, request, context):
         """Creates the next match for the players of one that is over, with the same
-        terms and the seats turned. A match has one rematch (GEN-30). For services.
+        terms, today's rules and the seats turned. A match has one rematch (GEN-30).
+        For services.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def LeaveMatch(self, request, context):
-        """Takes a player out of a seat, which ends that seat's tokens. Before the
-        start the seat opens again. After it, the match's substitute bot takes
+        """Takes a player out of a lobby, which opens the seat and ends its tokens. With
+        `during_play` it also works after the start: the match's substitute bot takes
         over, or else the seat resigns. For services and that seat's token.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -281,7 +282,9 @@ class MatchServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def PauseMatch(self, request, context):
-        """Stops play and the clocks of a running match. For services and support.
+        """Stops play and the clocks of a running match. For services and support. A
+        pause by support or an administrator is ended only by one of them, and they
+        may take over a service's pause.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -305,8 +308,8 @@ class MatchServiceServicer:
 
     def ForkMatch(self, request, context):
         """Creates a new match from a position of one that is over, with the same
-        options and rules, fresh dice and its origin on record. For services and
-        auditors.
+        options and version of the game's rules, fresh dice, its unseen cards
+        shuffled, and its origin on record. For services and auditors.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -346,9 +349,7 @@ class MatchServiceServicer:
 
     def SubmitBatch(self, request, context):
         """Submits up to 1,000 commands, for any matches. Each succeeds or fails on
-        its own, and those for one match are judged in order. The reply is one
-        message: with many views it may pass the 4 MiB that clients accept, after
-        the commands have been committed. Play has no such limit.
+        its own, and those for one match are judged in order.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

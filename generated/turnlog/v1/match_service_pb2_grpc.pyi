@@ -64,11 +64,12 @@ class MatchServiceStub:
     """
     Rematch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.RematchRequest, _match_service_pb2.RematchResponse]
     """Creates the next match for the players of one that is over, with the same
-    terms and the seats turned. A match has one rematch (GEN-30). For services.
+    terms, today's rules and the seats turned. A match has one rematch (GEN-30).
+    For services.
     """
     LeaveMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.LeaveMatchRequest, _match_service_pb2.LeaveMatchResponse]
-    """Takes a player out of a seat, which ends that seat's tokens. Before the
-    start the seat opens again. After it, the match's substitute bot takes
+    """Takes a player out of a lobby, which opens the seat and ends its tokens. With
+    `during_play` it also works after the start: the match's substitute bot takes
     over, or else the seat resigns. For services and that seat's token.
     """
     UpdateSeat: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.UpdateSeatRequest, _match_service_pb2.UpdateSeatResponse]
@@ -92,7 +93,10 @@ class MatchServiceStub:
     services.
     """
     PauseMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.PauseMatchRequest, _match_service_pb2.PauseMatchResponse]
-    """Stops play and the clocks of a running match. For services and support."""
+    """Stops play and the clocks of a running match. For services and support. A
+    pause by support or an administrator is ended only by one of them, and they
+    may take over a service's pause.
+    """
     ResumeMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.ResumeMatchRequest, _match_service_pb2.ResumeMatchResponse]
     """Lets a paused match go on, with each clock where it stood. For services and
     support.
@@ -103,8 +107,8 @@ class MatchServiceStub:
     """
     ForkMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.ForkMatchRequest, _match_service_pb2.ForkMatchResponse]
     """Creates a new match from a position of one that is over, with the same
-    options and rules, fresh dice and its origin on record. For services and
-    auditors.
+    options and version of the game's rules, fresh dice, its unseen cards
+    shuffled, and its origin on record. For services and auditors.
     """
     GetMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.GetMatchRequest, _match_service_pb2.GetMatchResponse]
     """Gives a match's seats, status and terms. For any token of that match."""
@@ -122,9 +126,7 @@ class MatchServiceStub:
     """
     SubmitBatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.SubmitBatchRequest, _match_service_pb2.SubmitBatchResponse]
     """Submits up to 1,000 commands, for any matches. Each succeeds or fails on
-    its own, and those for one match are judged in order. The reply is one
-    message: with many views it may pass the 4 MiB that clients accept, after
-    the commands have been committed. Play has no such limit.
+    its own, and those for one match are judged in order.
     """
     Play: _grpc.StreamStreamMultiCallable[_match_service_pb2.PlayRequest, _match_service_pb2.PlayResponse]
     """Submits commands for any matches over one stream. There is one result for
@@ -181,11 +183,12 @@ class MatchServiceAsyncStub(MatchServiceStub):
     """
     Rematch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.RematchRequest, _match_service_pb2.RematchResponse]  # type: ignore[assignment]
     """Creates the next match for the players of one that is over, with the same
-    terms and the seats turned. A match has one rematch (GEN-30). For services.
+    terms, today's rules and the seats turned. A match has one rematch (GEN-30).
+    For services.
     """
     LeaveMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.LeaveMatchRequest, _match_service_pb2.LeaveMatchResponse]  # type: ignore[assignment]
-    """Takes a player out of a seat, which ends that seat's tokens. Before the
-    start the seat opens again. After it, the match's substitute bot takes
+    """Takes a player out of a lobby, which opens the seat and ends its tokens. With
+    `during_play` it also works after the start: the match's substitute bot takes
     over, or else the seat resigns. For services and that seat's token.
     """
     UpdateSeat: _aio.UnaryUnaryMultiCallable[_match_service_pb2.UpdateSeatRequest, _match_service_pb2.UpdateSeatResponse]  # type: ignore[assignment]
@@ -209,7 +212,10 @@ class MatchServiceAsyncStub(MatchServiceStub):
     services.
     """
     PauseMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.PauseMatchRequest, _match_service_pb2.PauseMatchResponse]  # type: ignore[assignment]
-    """Stops play and the clocks of a running match. For services and support."""
+    """Stops play and the clocks of a running match. For services and support. A
+    pause by support or an administrator is ended only by one of them, and they
+    may take over a service's pause.
+    """
     ResumeMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.ResumeMatchRequest, _match_service_pb2.ResumeMatchResponse]  # type: ignore[assignment]
     """Lets a paused match go on, with each clock where it stood. For services and
     support.
@@ -220,8 +226,8 @@ class MatchServiceAsyncStub(MatchServiceStub):
     """
     ForkMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.ForkMatchRequest, _match_service_pb2.ForkMatchResponse]  # type: ignore[assignment]
     """Creates a new match from a position of one that is over, with the same
-    options and rules, fresh dice and its origin on record. For services and
-    auditors.
+    options and version of the game's rules, fresh dice, its unseen cards
+    shuffled, and its origin on record. For services and auditors.
     """
     GetMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.GetMatchRequest, _match_service_pb2.GetMatchResponse]  # type: ignore[assignment]
     """Gives a match's seats, status and terms. For any token of that match."""
@@ -239,9 +245,7 @@ class MatchServiceAsyncStub(MatchServiceStub):
     """
     SubmitBatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.SubmitBatchRequest, _match_service_pb2.SubmitBatchResponse]  # type: ignore[assignment]
     """Submits up to 1,000 commands, for any matches. Each succeeds or fails on
-    its own, and those for one match are judged in order. The reply is one
-    message: with many views it may pass the 4 MiB that clients accept, after
-    the commands have been committed. Play has no such limit.
+    its own, and those for one match are judged in order.
     """
     Play: _aio.StreamStreamMultiCallable[_match_service_pb2.PlayRequest, _match_service_pb2.PlayResponse]  # type: ignore[assignment]
     """Submits commands for any matches over one stream. There is one result for
@@ -337,7 +341,8 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.RematchResponse, _abc.Awaitable[_match_service_pb2.RematchResponse]]:
         """Creates the next match for the players of one that is over, with the same
-        terms and the seats turned. A match has one rematch (GEN-30). For services.
+        terms, today's rules and the seats turned. A match has one rematch (GEN-30).
+        For services.
         """
 
     @_abc_1.abstractmethod
@@ -346,8 +351,8 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _match_service_pb2.LeaveMatchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.LeaveMatchResponse, _abc.Awaitable[_match_service_pb2.LeaveMatchResponse]]:
-        """Takes a player out of a seat, which ends that seat's tokens. Before the
-        start the seat opens again. After it, the match's substitute bot takes
+        """Takes a player out of a lobby, which opens the seat and ends its tokens. With
+        `during_play` it also works after the start: the match's substitute bot takes
         over, or else the seat resigns. For services and that seat's token.
         """
 
@@ -407,7 +412,10 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _match_service_pb2.PauseMatchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.PauseMatchResponse, _abc.Awaitable[_match_service_pb2.PauseMatchResponse]]:
-        """Stops play and the clocks of a running match. For services and support."""
+        """Stops play and the clocks of a running match. For services and support. A
+        pause by support or an administrator is ended only by one of them, and they
+        may take over a service's pause.
+        """
 
     @_abc_1.abstractmethod
     def ResumeMatch(
@@ -436,8 +444,8 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.ForkMatchResponse, _abc.Awaitable[_match_service_pb2.ForkMatchResponse]]:
         """Creates a new match from a position of one that is over, with the same
-        options and rules, fresh dice and its origin on record. For services and
-        auditors.
+        options and version of the game's rules, fresh dice, its unseen cards
+        shuffled, and its origin on record. For services and auditors.
         """
 
     @_abc_1.abstractmethod
@@ -485,9 +493,7 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.SubmitBatchResponse, _abc.Awaitable[_match_service_pb2.SubmitBatchResponse]]:
         """Submits up to 1,000 commands, for any matches. Each succeeds or fails on
-        its own, and those for one match are judged in order. The reply is one
-        message: with many views it may pass the 4 MiB that clients accept, after
-        the commands have been committed. Play has no such limit.
+        its own, and those for one match are judged in order.
         """
 
     @_abc_1.abstractmethod

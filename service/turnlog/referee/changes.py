@@ -12,10 +12,12 @@ from turnlog.engine.game import AnyGame
 from turnlog.engine.table import copy_of
 from turnlog.match.aggregate import Match
 from turnlog.match.model.actions import CLOCK, OPERATOR, SEAT, Action
+from turnlog.match.model.callers import STAFF_ROLES
 from turnlog.match.model.entry import SALT_BYTES
 from turnlog.match.model.erasable import TextKind
 from turnlog.match.model.seating import empty_seats, renumbered
 from turnlog.match.model.state import MatchState
+from turnlog.match.rules.preconditions import require_may_end_pause
 from turnlog.match.signed.signing import has_keys
 from turnlog.referee.unit_of_work import Change, Repeated, UnitOfWork
 from turnlog.v1 import log_pb2 as log
@@ -46,7 +48,6 @@ class NewMatch:
             time=work.time,
             salt=urandom(SALT_BYTES),
             opening=self.opening,
-            request_id=work.request_id,
             caller_role=work.sender.role,
         )
         work.begin(match)
@@ -127,11 +128,40 @@ def by_seat(
     return run
 
 
-def leave(seat_of: SeatOf, signed: log.Signed | None, *, only_in_lobby: bool) -> Change:
+def leave(seat_of: SeatOf, signed: log.Signed | None, *, during_play: bool) -> Change:
     def run(work: UnitOfWork) -> None:
-        if only_in_lobby and work.head.state is not None:
-            raise Refusal("GEN-10", "The match has already started, so you are still in it.")
+        if work.head.state is not None and not (during_play or work.head.is_over):
+            message = "The match has started, so you are still in it. To leave, set during_play."
+            raise Refusal("GEN-10", message)
         by_seat(seat_of, log.Left(), signed)(work)
+
+    return run
+
+
+def seat_bot(seat: int, bot: log.Bot.ValueType) -> Change:
+    def run(work: UnitOfWork) -> None:
+        work.head.require_seat(seat)
+        in_lobby = work.head.header.status == log.MATCH_STATUS_LOBBY
+        if in_lobby and work.head.seats[seat - 1].status == SEAT_STATUS_PLAYER:
+            raise Refusal("GEN-8", f"Seat {seat} is taken. Remove its player first.")
+        by_operator(log.BotSeated(seat=seat, bot=bot))(work)
+
+    return run
+
+
+def pause(note: str) -> Change:
+    def run(work: UnitOfWork) -> None:
+        by_operator(log.Paused(by_staff=work.sender.role in STAFF_ROLES), note)(work)
+
+    return run
+
+
+def ending_a_pause(change: log.Resumed | log.Aborted, note: str = "") -> Change:
+    """Checked here for every match, since the rules before version 3 do not check it."""
+
+    def run(work: UnitOfWork) -> None:
+        require_may_end_pause(work.head, work.sender.role)
+        by_operator(change, note)(work)
 
     return run
 

@@ -2,12 +2,13 @@
 
 from typing import Any, NamedTuple
 
-from turnlog.engine import Refusal, copy_of, require
+from turnlog.engine import copy_of, require
 from turnlog.match.model.actions import SEAT, Action
 from turnlog.match.model.state import MatchState
-from turnlog.match.rules.preconditions import require_under_way
+from turnlog.match.offered import require_open_decision, require_still_offered
 from turnlog.match.signed.statement import signed_command
 from turnlog.referee.failure import Failure
+from turnlog.v1.envelope_pb2 import Command
 from turnlog.v1.errors_pb2 import ERROR_REASON_STALE_SEQ
 from turnlog.v1.log_pb2 import Signed
 from turnlog.v1.match_service_pb2 import SubmitRequest
@@ -25,18 +26,22 @@ class Move(NamedTuple):
             message = f"The match is at entry {head.seq}, not {request.expected_seq}. Look again."
             raise Failure(ERROR_REASON_STALE_SEQ, message, seq=head.seq)
         if request.decision_id:
-            require_under_way(head)
-            decision = head.decision_of(seat)
-            if decision is None or decision.decision_id != request.decision_id:
-                raise Refusal("GEN-3", "Too late: that decision is no longer open.")
-        if not request.HasField("signed"):
-            require(not request.link, "link", "comes only with a signed command")
-            return Action.sending(SEAT, seat, request.command, request.dice)
-        signed = request.signed
-        command = signed_command(signed) if signed.WhichOneof("encoding") else request.command
+            require_open_decision(head, seat, request.decision_id)
+        command = command_of(request)
+        if command.HasField("offered_for"):
+            require_still_offered(head, seat, command.offered_for)
         action = Action.sending(SEAT, seat, command, request.dice)
-        action.signed, action.link = signature_in(request), request.link
+        if request.HasField("signed"):
+            action.signed, action.link = signature_in(request), request.link
+        else:
+            require(not request.link, "link", "comes only with a signed command")
         return action
+
+
+def command_of(request: SubmitRequest) -> Command:
+    if request.HasField("signed") and request.signed.WhichOneof("encoding"):
+        return signed_command(request.signed)
+    return request.command
 
 
 def signature_in(request: Any) -> Signed | None:

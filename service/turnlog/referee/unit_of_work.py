@@ -85,7 +85,6 @@ class UnitOfWork:
 
     __slots__ = (
         "_known_texts",
-        "_request_id",
         "_requests",
         "base",
         "match",
@@ -112,7 +111,6 @@ class UnitOfWork:
         self.sender = NOBODY
         """Of the job that is being decided."""
         self._known_texts = texts
-        self._request_id = ""
         self._requests: dict[bytes, Accepted] = {}
 
     def decide(self, job: Job, downtime: int = 0) -> None:
@@ -121,7 +119,7 @@ class UnitOfWork:
         states, texts = len(self.states), len(self.texts)
         try:
             if downtime > 0:
-                self._request_id, self.sender = "", NOBODY
+                self.sender = NOBODY
                 self.append(Action(CLOCK, Credited(downtime=duration(downtime))))
                 states += 1
             if job.guard is not None:
@@ -129,7 +127,7 @@ class UnitOfWork:
             retry, change, admitted = job.retry, job.change, True
             if retry is not None and retry.key in self._requests:
                 raise Repeated
-            self._request_id, self.sender = retry.request_id if retry else "", job.sender
+            self.sender = job.sender
             if isinstance(change, Move):
                 job.judged_at = head = self.head
                 self.append(change.action_at(head))
@@ -158,17 +156,13 @@ class UnitOfWork:
     def head(self) -> MatchState:
         return self._working_copy().head
 
-    @property
-    def request_id(self) -> str:
-        return self._request_id
-
     def begin(self, match: Match) -> None:
         self.match = match
         self.states.append(match.head)
 
     def append(self, action: Action) -> None:
         match, sender, texts = self._working_copy(), self.sender, len(self.texts)
-        action.request_id, action.caller_role = self._request_id, sender.role
+        action.caller_role = sender.role
         is_named = sender.is_named_in(action.actor, action.change, match.head.state is None)
         if is_named and match.head.config.general.records_callers:
             action.caller_digest = self._subject_digest(shared=action.actor == ACTOR_KIND_SEAT)

@@ -15,10 +15,11 @@ from turnlog.engine import copy_of
 from turnlog.match.aggregate import Match
 from turnlog.match.gameplay.catalog import Catalog
 from turnlog.match.model.entry import Entry
-from turnlog.match.model.state import MatchState
+from turnlog.match.model.state import MatchState, pause_in
 from turnlog.match.model.undoable import UndoableMove
 from turnlog.storage.v1 import storage_pb2
 from turnlog.store.database import Database
+from turnlog.v1.log_pb2 import MATCH_STATUS_PAUSED, Header, Paused
 
 SNAPSHOT_TOPIC = "snapshot.v1"
 DIGEST_FIELD_BYTES = 34
@@ -55,6 +56,8 @@ class Snapshot:
             resigned_seats=head.resigned,
             dropped_seats=head.config.dropped_seats,
             signing=head.signing,
+            last_move_seqs=head.last_move_seqs,
+            pause=head.pause,
             undoable_moves=[
                 storage_pb2.UndoableMove(
                     seat=seat,
@@ -80,10 +83,14 @@ class Snapshot:
         opening = MatchState.opening(games, Entry.from_message(message.first))
         parse = opening.config.game.messages.State.FromString
         state = parse(message.state) if message.HasField("state") else None
+        last = Entry.from_message(message.last)
+        # Format 2 kept neither of these. It marked no commands, so none lapses too soon.
+        moves = message.last_move_seqs or [last.seq] * len(message.seats) * (state is not None)
+        pause = copy_of(message.pause) if message.HasField("pause") else _pause_at(last.header)
         return MatchState(
             opening.config.without_seats(message.dropped_seats),
             opening.first_entry,
-            Entry.from_message(message.last),
+            last,
             state,
             tuple(copy_of(seat) for seat in message.seats),
             tuple(message.resigned_seats),
@@ -92,7 +99,16 @@ class Snapshot:
                 for move in message.undoable_moves
             ),
             signing=copy_of(message.signing) if message.HasField("signing") else None,
+            last_move_seqs=tuple(moves),
+            pause=pause,
         )
+
+
+def _pause_at(header: Header) -> Paused | None:
+    """Where the entry does not show who paused, only staff may resume."""
+    if header.status != MATCH_STATUS_PAUSED:
+        return None
+    return pause_in(header) if header.HasField("paused") else Paused(by_staff=True)
 
 
 class SnapshotRecorder(AggregateRecorder):

@@ -104,8 +104,7 @@ def _match(record: Record, config: MatchConfig, verdict: Verdict, viewer: int) -
         "seats": created.seats,
         "result": result if verdict.valid else "",
         "origin": origin if created.HasField("origin") else None,
-        # Labels are for the operator's side, as they are on a server.
-        "labels": labels if is_referee else [],
+        "labels": labels,
         "warning": _warning(verdict) if is_referee else "",
         "standing": rulebook.standing,
     }

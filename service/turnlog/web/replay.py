@@ -7,7 +7,7 @@ from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.dispatcher import Endpoint
 from turnlog.server.node import Node
-from turnlog.server.servicers.audit.records import RecordServicer, reader_for
+from turnlog.server.servicers.audit.records import RecordServicer
 from turnlog.v1 import audit_service_pb2 as pb
 from turnlog.viewer.from_store import replay_page
 
@@ -23,8 +23,7 @@ class _ReplayServicer(RecordServicer):
         # A whole page is held until it has been sent, so a player gets only a few at once.
         async with share.lane(PATH) if share else nullcontext():
             head = await self.visible_head(caller, request.match_id)
-            viewer = reader_for(caller, head, request.seat, request.referee)
-            record = await self.whole_record(caller, head, viewer, anonymous=request.anonymous)
+            record = await self.whole_record(caller, head, request)
             with_refusals = caller.role in access.AUDITORS
             page = await self.history.read_whole(caller, False, replay_page, *record, with_refusals)
             for start in range(0, len(page), CHUNK_BYTES):

@@ -69,7 +69,7 @@ for await (const { kind } of client.watch({ matchId, withViews: true })) {
   const view = kind.case === "view" ? kind.value : kind.case === "update" ? kind.value.view : undefined;
   if (!view?.awaited.length) continue;
   if (++moves <= 20) await move(view.awaited[0].seat);
-  else await client.leaveMatch({ matchId, seat: 2 });
+  else await client.leaveMatch({ matchId, seat: 2, duringPlay: true });
 }
 writeFileSync("receipt.json", JSON.stringify((await client.receipts(matchId)).at(-1)));
 console.log(matchId);

@@ -10,6 +10,7 @@ from turnlog.engine import Awaited, Outcome, Refusal, copy_of, ranks_by, require
 HIDDEN = -1
 SHAPES = (1, 2, 3)
 
+WITH_LARGE_VIEWS = 999_999
 RULEBOOK = """
 summary = "Rock, paper, scissors."
 [rules.Play]
@@ -84,7 +85,8 @@ class Hands(engine.Game):
         return [Awaited(s, "throw", state.round) for s in (1, 2) if not state.shapes[s - 1]]
 
     def legal(self, position, seat):
-        return [] if position.state.shapes[seat - 1] else [pb.Throw(shape=s) for s in SHAPES]
+        shapes = [*SHAPES] * (30 if position.options.target == WITH_LARGE_VIEWS else 1)
+        return [] if position.state.shapes[seat - 1] else [pb.Throw(shape=s) for s in shapes]
 
     def default(self, position, seat):
         return pb.Throw(shape=int(os.environ.get("HANDS_DEFAULT_SHAPE", "1")))

@@ -336,7 +336,10 @@ type GetCallerResponse struct {
 	Namespace string `protobuf:"bytes,8,opt,name=namespace,proto3" json:"namespace,omitempty"`
 	// True if the server has namespaces besides this token's, so that its feed
 	// lacks entries that the tree has. Only for the roles that may read the feed.
-	PartialLog    bool `protobuf:"varint,9,opt,name=partial_log,json=partialLog,proto3" json:"partial_log,omitempty"`
+	PartialLog bool `protobuf:"varint,9,opt,name=partial_log,json=partialLog,proto3" json:"partial_log,omitempty"`
+	// For a seat's token that an invitation gave, until its match is over: the same
+	// token with a new expiry, signed with today's key. Keep it in place of the old.
+	RenewedToken  string `protobuf:"bytes,10,opt,name=renewed_token,json=renewedToken,proto3" json:"renewed_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -432,6 +435,13 @@ func (x *GetCallerResponse) GetPartialLog() bool {
 		return x.PartialLog
 	}
 	return false
+}
+
+func (x *GetCallerResponse) GetRenewedToken() string {
+	if x != nil {
+		return x.RenewedToken
+	}
+	return ""
 }
 
 // Asks to end a token.
@@ -764,7 +774,7 @@ const file_turnlog_v1_admin_service_proto_rawDesc = "" +
 	"\vexpire_time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"expireTime\x12\x1c\n" +
 	"\tnamespace\x18\x04 \x01(\tR\tnamespace\"\x12\n" +
-	"\x10GetCallerRequest\"\xa9\x02\n" +
+	"\x10GetCallerRequest\"\xce\x02\n" +
 	"\x11GetCallerResponse\x12$\n" +
 	"\x04role\x18\x01 \x01(\x0e2\x10.turnlog.v1.RoleR\x04role\x12\x19\n" +
 	"\bmatch_id\x18\x02 \x01(\tR\amatchId\x12\x12\n" +
@@ -776,7 +786,9 @@ const file_turnlog_v1_admin_service_proto_rawDesc = "" +
 	"\x04rpcs\x18\a \x03(\tR\x04rpcs\x12\x1c\n" +
 	"\tnamespace\x18\b \x01(\tR\tnamespace\x12\x1f\n" +
 	"\vpartial_log\x18\t \x01(\bR\n" +
-	"partialLog\"/\n" +
+	"partialLog\x12#\n" +
+	"\rrenewed_token\x18\n" +
+	" \x01(\tR\frenewedToken\"/\n" +
 	"\x12RevokeTokenRequest\x12\x19\n" +
 	"\btoken_id\x18\x01 \x01(\tR\atokenId\"\x15\n" +
 	"\x13RevokeTokenResponse\"L\n" +

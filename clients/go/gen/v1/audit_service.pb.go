@@ -27,8 +27,8 @@ type ListEntriesRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Required. The match.
 	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
-	// The seat to look for, from 1. Unset means a spectator; with a seat's token,
-	// that seat; with an auditor's, the referee.
+	// The seat to look for, from 1. Unset means a spectator or, with a seat's
+	// token, that seat.
 	Seat int32 `protobuf:"varint,2,opt,name=seat,proto3" json:"seat,omitempty"`
 	// Hide nothing. Until the match is over, only for auditors and administrators.
 	Referee bool `protobuf:"varint,3,opt,name=referee,proto3" json:"referee,omitempty"`
@@ -248,14 +248,17 @@ type ExportRecordRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Required. The match. One that is over always exports whole.
 	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
-	// The seat to export for, from 1. Unset means a spectator; with a seat's
-	// token, that seat; with an auditor's, the referee.
+	// The seat to export for, from 1. Unset means a spectator or, with a seat's
+	// token, that seat.
 	Seat int32 `protobuf:"varint,2,opt,name=seat,proto3" json:"seat,omitempty"`
 	// Include the bodies of an unfinished match. For auditors and administrators.
 	Referee bool `protobuf:"varint,3,opt,name=referee,proto3" json:"referee,omitempty"`
-	// Leave out the player ids, labels, notes and tokens' subjects. The record
-	// still verifies.
-	Anonymous     bool `protobuf:"varint,4,opt,name=anonymous,proto3" json:"anonymous,omitempty"`
+	// Leave out the player ids, notes and tokens' subjects. The record still
+	// verifies. A spectator's token never gets the notes or the subjects.
+	Anonymous bool `protobuf:"varint,4,opt,name=anonymous,proto3" json:"anonymous,omitempty"`
+	// Include the match's labels, which are not meant for its players. For
+	// services and auditors.
+	WithLabels    bool `protobuf:"varint,5,opt,name=with_labels,json=withLabels,proto3" json:"with_labels,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -314,6 +317,13 @@ func (x *ExportRecordRequest) GetReferee() bool {
 func (x *ExportRecordRequest) GetAnonymous() bool {
 	if x != nil {
 		return x.Anonymous
+	}
+	return false
+}
+
+func (x *ExportRecordRequest) GetWithLabels() bool {
+	if x != nil {
+		return x.WithLabels
 	}
 	return false
 }
@@ -1861,12 +1871,14 @@ const file_turnlog_v1_audit_service_proto_rawDesc = "" +
 	"\x05entry\x18\x01 \x01(\v2\x11.turnlog.v1.EntryR\x05entry\x12\x12\n" +
 	"\x04hash\x18\x02 \x01(\fR\x04hash\x12*\n" +
 	"\x06header\x18\x03 \x01(\v2\x12.turnlog.v1.HeaderR\x06header\x12)\n" +
-	"\x06events\x18\x04 \x03(\v2\x11.turnlog.v1.EventR\x06events\"|\n" +
+	"\x06events\x18\x04 \x03(\v2\x11.turnlog.v1.EventR\x06events\"\x9d\x01\n" +
 	"\x13ExportRecordRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
 	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12\x18\n" +
 	"\areferee\x18\x03 \x01(\bR\areferee\x12\x1c\n" +
-	"\tanonymous\x18\x04 \x01(\bR\tanonymous\"*\n" +
+	"\tanonymous\x18\x04 \x01(\bR\tanonymous\x12\x1f\n" +
+	"\vwith_labels\x18\x05 \x01(\bR\n" +
+	"withLabels\"*\n" +
 	"\x14ExportRecordResponse\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\"/\n" +
 	"\x12VerifyMatchRequest\x12\x19\n" +

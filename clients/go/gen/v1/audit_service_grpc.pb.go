@@ -43,7 +43,7 @@ type AuditServiceClient interface {
 	// Streams a match's record: a JSON Lines file that stands alone. Until the
 	// match is over it holds only what the viewer may see, and never the seed.
 	ExportRecord(ctx context.Context, in *ExportRecordRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ExportRecordResponse], error)
-	// Checks the record that the caller could export. This is a convenience: to
+	// Checks all of the record that the caller could export. This is a convenience: to
 	// avoid trusting the server, export the record and check it yourself.
 	VerifyMatch(ctx context.Context, in *VerifyMatchRequest, opts ...grpc.CallOption) (*VerifyMatchResponse, error)
 	// Signs a receipt for one entry.
@@ -219,7 +219,7 @@ type AuditServiceServer interface {
 	// Streams a match's record: a JSON Lines file that stands alone. Until the
 	// match is over it holds only what the viewer may see, and never the seed.
 	ExportRecord(*ExportRecordRequest, grpc.ServerStreamingServer[ExportRecordResponse]) error
-	// Checks the record that the caller could export. This is a convenience: to
+	// Checks all of the record that the caller could export. This is a convenience: to
 	// avoid trusting the server, export the record and check it yourself.
 	VerifyMatch(context.Context, *VerifyMatchRequest) (*VerifyMatchResponse, error)
 	// Signs a receipt for one entry.

@@ -28,7 +28,7 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// What a seat wants to do. Set exactly one field.
+// What a seat wants to do. Set exactly one field of `game`.
 type Command struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Either resigning, or a command of the match's own game.
@@ -43,7 +43,11 @@ type Command struct {
 	//	*Command_MonopolyGo
 	//	*Command_AeroplaneChess
 	//	*Command_Monza
-	Game          isCommand_Game `protobuf_oneof:"game"`
+	Game isCommand_Game `protobuf_oneof:"game"`
+	// Set on every command that a view offers. Send it back as it came, and the
+	// command counts at most once, and only for what the player saw. A command
+	// without it is judged against whatever the match awaits when it arrives.
+	OfferedFor    *OfferedFor `protobuf:"bytes,1000,opt,name=offered_for,json=offeredFor,proto3" json:"offered_for,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -157,6 +161,13 @@ func (x *Command) GetMonza() *v15.Command {
 	return nil
 }
 
+func (x *Command) GetOfferedFor() *OfferedFor {
+	if x != nil {
+		return x.OfferedFor
+	}
+	return nil
+}
+
 type isCommand_Game interface {
 	isCommand_Game()
 }
@@ -217,6 +228,65 @@ func (*Command_AeroplaneChess) isCommand_Game() {}
 
 func (*Command_Monza) isCommand_Game() {}
 
+// What a view offered a command for (GEN-3). The command lapses at the next move
+// for its seat and at a take-back, and an answer also when its decision closes.
+// It outlasts a pause, a credit of time and the other seats' moves. It makes no
+// difference to whether a request repeats an earlier one.
+type OfferedFor struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The `seq` of the view.
+	Seq int64 `protobuf:"varint,1,opt,name=seq,proto3" json:"seq,omitempty"`
+	// For an answer: the decision that it answers. 0 for a side command, such as
+	// the offer of a trade.
+	DecisionId    int64 `protobuf:"varint,2,opt,name=decision_id,json=decisionId,proto3" json:"decision_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OfferedFor) Reset() {
+	*x = OfferedFor{}
+	mi := &file_turnlog_v1_envelope_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OfferedFor) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OfferedFor) ProtoMessage() {}
+
+func (x *OfferedFor) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_envelope_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OfferedFor.ProtoReflect.Descriptor instead.
+func (*OfferedFor) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_envelope_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *OfferedFor) GetSeq() int64 {
+	if x != nil {
+		return x.Seq
+	}
+	return 0
+}
+
+func (x *OfferedFor) GetDecisionId() int64 {
+	if x != nil {
+		return x.DecisionId
+	}
+	return 0
+}
+
 // Gives up the match. A seat still in play may, in any game and at any time (GEN-6).
 type Resign struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -226,7 +296,7 @@ type Resign struct {
 
 func (x *Resign) Reset() {
 	*x = Resign{}
-	mi := &file_turnlog_v1_envelope_proto_msgTypes[1]
+	mi := &file_turnlog_v1_envelope_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -238,7 +308,7 @@ func (x *Resign) String() string {
 func (*Resign) ProtoMessage() {}
 
 func (x *Resign) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_envelope_proto_msgTypes[1]
+	mi := &file_turnlog_v1_envelope_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -251,7 +321,7 @@ func (x *Resign) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resign.ProtoReflect.Descriptor instead.
 func (*Resign) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_envelope_proto_rawDescGZIP(), []int{1}
+	return file_turnlog_v1_envelope_proto_rawDescGZIP(), []int{2}
 }
 
 // One fact that happened in a match.
@@ -277,7 +347,7 @@ type Event struct {
 
 func (x *Event) Reset() {
 	*x = Event{}
-	mi := &file_turnlog_v1_envelope_proto_msgTypes[2]
+	mi := &file_turnlog_v1_envelope_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -289,7 +359,7 @@ func (x *Event) String() string {
 func (*Event) ProtoMessage() {}
 
 func (x *Event) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_envelope_proto_msgTypes[2]
+	mi := &file_turnlog_v1_envelope_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -302,7 +372,7 @@ func (x *Event) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Event.ProtoReflect.Descriptor instead.
 func (*Event) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_envelope_proto_rawDescGZIP(), []int{2}
+	return file_turnlog_v1_envelope_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Event) GetRule() string {
@@ -456,7 +526,7 @@ type Options struct {
 
 func (x *Options) Reset() {
 	*x = Options{}
-	mi := &file_turnlog_v1_envelope_proto_msgTypes[3]
+	mi := &file_turnlog_v1_envelope_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -468,7 +538,7 @@ func (x *Options) String() string {
 func (*Options) ProtoMessage() {}
 
 func (x *Options) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_envelope_proto_msgTypes[3]
+	mi := &file_turnlog_v1_envelope_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -481,7 +551,7 @@ func (x *Options) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Options.ProtoReflect.Descriptor instead.
 func (*Options) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_envelope_proto_rawDescGZIP(), []int{3}
+	return file_turnlog_v1_envelope_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Options) GetGame() isOptions_Game {
@@ -628,7 +698,7 @@ type State struct {
 
 func (x *State) Reset() {
 	*x = State{}
-	mi := &file_turnlog_v1_envelope_proto_msgTypes[4]
+	mi := &file_turnlog_v1_envelope_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -640,7 +710,7 @@ func (x *State) String() string {
 func (*State) ProtoMessage() {}
 
 func (x *State) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_envelope_proto_msgTypes[4]
+	mi := &file_turnlog_v1_envelope_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -653,7 +723,7 @@ func (x *State) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use State.ProtoReflect.Descriptor instead.
 func (*State) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_envelope_proto_rawDescGZIP(), []int{4}
+	return file_turnlog_v1_envelope_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *State) GetGame() isState_Game {
@@ -784,7 +854,7 @@ var File_turnlog_v1_envelope_proto protoreflect.FileDescriptor
 const file_turnlog_v1_envelope_proto_rawDesc = "" +
 	"\n" +
 	"\x19turnlog/v1/envelope.proto\x12\n" +
-	"turnlog.v1\x1a\x19google/protobuf/any.proto\x1a0turnlog/aeroplane_chess/v1/aeroplane_chess.proto\x1a&turnlog/machi_koro/v1/machi_koro.proto\x1a\"turnlog/monopoly/v1/monopoly.proto\x1a(turnlog/monopoly_go/v1/monopoly_go.proto\x1a.turnlog/monopoly_space/v1/monopoly_space.proto\x1a\x1cturnlog/monza/v1/monza.proto\"\x80\x04\n" +
+	"turnlog.v1\x1a\x19google/protobuf/any.proto\x1a0turnlog/aeroplane_chess/v1/aeroplane_chess.proto\x1a&turnlog/machi_koro/v1/machi_koro.proto\x1a\"turnlog/monopoly/v1/monopoly.proto\x1a(turnlog/monopoly_go/v1/monopoly_go.proto\x1a.turnlog/monopoly_space/v1/monopoly_space.proto\x1a\x1cturnlog/monza/v1/monza.proto\"\xba\x04\n" +
 	"\aCommand\x12,\n" +
 	"\x06resign\x18\x01 \x01(\v2\x12.turnlog.v1.ResignH\x00R\x06resign\x12.\n" +
 	"\x06plugin\x18\x02 \x01(\v2\x14.google.protobuf.AnyH\x00R\x06plugin\x12?\n" +
@@ -795,8 +865,15 @@ const file_turnlog_v1_envelope_proto_rawDesc = "" +
 	"\vmonopoly_go\x18\x06 \x01(\v2\x1f.turnlog.monopoly_go.v1.CommandH\x00R\n" +
 	"monopolyGo\x12N\n" +
 	"\x0faeroplane_chess\x18\a \x01(\v2#.turnlog.aeroplane_chess.v1.CommandH\x00R\x0eaeroplaneChess\x121\n" +
-	"\x05monza\x18\b \x01(\v2\x19.turnlog.monza.v1.CommandH\x00R\x05monzaB\x06\n" +
-	"\x04game\"\b\n" +
+	"\x05monza\x18\b \x01(\v2\x19.turnlog.monza.v1.CommandH\x00R\x05monza\x128\n" +
+	"\voffered_for\x18\xe8\a \x01(\v2\x16.turnlog.v1.OfferedForR\n" +
+	"offeredForB\x06\n" +
+	"\x04game\"?\n" +
+	"\n" +
+	"OfferedFor\x12\x10\n" +
+	"\x03seq\x18\x01 \x01(\x03R\x03seq\x12\x1f\n" +
+	"\vdecision_id\x18\x02 \x01(\x03R\n" +
+	"decisionId\"\b\n" +
 	"\x06Resign\"\xd8\x03\n" +
 	"\x05Event\x12\x12\n" +
 	"\x04rule\x18\x01 \x01(\tR\x04rule\x12.\n" +
@@ -847,74 +924,76 @@ func file_turnlog_v1_envelope_proto_rawDescGZIP() []byte {
 	return file_turnlog_v1_envelope_proto_rawDescData
 }
 
-var file_turnlog_v1_envelope_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_turnlog_v1_envelope_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_turnlog_v1_envelope_proto_goTypes = []any{
 	(*Command)(nil),     // 0: turnlog.v1.Command
-	(*Resign)(nil),      // 1: turnlog.v1.Resign
-	(*Event)(nil),       // 2: turnlog.v1.Event
-	(*Options)(nil),     // 3: turnlog.v1.Options
-	(*State)(nil),       // 4: turnlog.v1.State
-	(*anypb.Any)(nil),   // 5: google.protobuf.Any
-	(*v1.Command)(nil),  // 6: turnlog.machi_koro.v1.Command
-	(*v11.Command)(nil), // 7: turnlog.monopoly.v1.Command
-	(*v12.Command)(nil), // 8: turnlog.monopoly_space.v1.Command
-	(*v13.Command)(nil), // 9: turnlog.monopoly_go.v1.Command
-	(*v14.Command)(nil), // 10: turnlog.aeroplane_chess.v1.Command
-	(*v15.Command)(nil), // 11: turnlog.monza.v1.Command
-	(*v1.Event)(nil),    // 12: turnlog.machi_koro.v1.Event
-	(*v11.Event)(nil),   // 13: turnlog.monopoly.v1.Event
-	(*v12.Event)(nil),   // 14: turnlog.monopoly_space.v1.Event
-	(*v13.Event)(nil),   // 15: turnlog.monopoly_go.v1.Event
-	(*v14.Event)(nil),   // 16: turnlog.aeroplane_chess.v1.Event
-	(*v15.Event)(nil),   // 17: turnlog.monza.v1.Event
-	(*v1.Options)(nil),  // 18: turnlog.machi_koro.v1.Options
-	(*v11.Options)(nil), // 19: turnlog.monopoly.v1.Options
-	(*v12.Options)(nil), // 20: turnlog.monopoly_space.v1.Options
-	(*v13.Options)(nil), // 21: turnlog.monopoly_go.v1.Options
-	(*v14.Options)(nil), // 22: turnlog.aeroplane_chess.v1.Options
-	(*v15.Options)(nil), // 23: turnlog.monza.v1.Options
-	(*v1.State)(nil),    // 24: turnlog.machi_koro.v1.State
-	(*v11.State)(nil),   // 25: turnlog.monopoly.v1.State
-	(*v12.State)(nil),   // 26: turnlog.monopoly_space.v1.State
-	(*v13.State)(nil),   // 27: turnlog.monopoly_go.v1.State
-	(*v14.State)(nil),   // 28: turnlog.aeroplane_chess.v1.State
-	(*v15.State)(nil),   // 29: turnlog.monza.v1.State
+	(*OfferedFor)(nil),  // 1: turnlog.v1.OfferedFor
+	(*Resign)(nil),      // 2: turnlog.v1.Resign
+	(*Event)(nil),       // 3: turnlog.v1.Event
+	(*Options)(nil),     // 4: turnlog.v1.Options
+	(*State)(nil),       // 5: turnlog.v1.State
+	(*anypb.Any)(nil),   // 6: google.protobuf.Any
+	(*v1.Command)(nil),  // 7: turnlog.machi_koro.v1.Command
+	(*v11.Command)(nil), // 8: turnlog.monopoly.v1.Command
+	(*v12.Command)(nil), // 9: turnlog.monopoly_space.v1.Command
+	(*v13.Command)(nil), // 10: turnlog.monopoly_go.v1.Command
+	(*v14.Command)(nil), // 11: turnlog.aeroplane_chess.v1.Command
+	(*v15.Command)(nil), // 12: turnlog.monza.v1.Command
+	(*v1.Event)(nil),    // 13: turnlog.machi_koro.v1.Event
+	(*v11.Event)(nil),   // 14: turnlog.monopoly.v1.Event
+	(*v12.Event)(nil),   // 15: turnlog.monopoly_space.v1.Event
+	(*v13.Event)(nil),   // 16: turnlog.monopoly_go.v1.Event
+	(*v14.Event)(nil),   // 17: turnlog.aeroplane_chess.v1.Event
+	(*v15.Event)(nil),   // 18: turnlog.monza.v1.Event
+	(*v1.Options)(nil),  // 19: turnlog.machi_koro.v1.Options
+	(*v11.Options)(nil), // 20: turnlog.monopoly.v1.Options
+	(*v12.Options)(nil), // 21: turnlog.monopoly_space.v1.Options
+	(*v13.Options)(nil), // 22: turnlog.monopoly_go.v1.Options
+	(*v14.Options)(nil), // 23: turnlog.aeroplane_chess.v1.Options
+	(*v15.Options)(nil), // 24: turnlog.monza.v1.Options
+	(*v1.State)(nil),    // 25: turnlog.machi_koro.v1.State
+	(*v11.State)(nil),   // 26: turnlog.monopoly.v1.State
+	(*v12.State)(nil),   // 27: turnlog.monopoly_space.v1.State
+	(*v13.State)(nil),   // 28: turnlog.monopoly_go.v1.State
+	(*v14.State)(nil),   // 29: turnlog.aeroplane_chess.v1.State
+	(*v15.State)(nil),   // 30: turnlog.monza.v1.State
 }
 var file_turnlog_v1_envelope_proto_depIdxs = []int32{
-	1,  // 0: turnlog.v1.Command.resign:type_name -> turnlog.v1.Resign
-	5,  // 1: turnlog.v1.Command.plugin:type_name -> google.protobuf.Any
-	6,  // 2: turnlog.v1.Command.machi_koro:type_name -> turnlog.machi_koro.v1.Command
-	7,  // 3: turnlog.v1.Command.monopoly:type_name -> turnlog.monopoly.v1.Command
-	8,  // 4: turnlog.v1.Command.monopoly_space:type_name -> turnlog.monopoly_space.v1.Command
-	9,  // 5: turnlog.v1.Command.monopoly_go:type_name -> turnlog.monopoly_go.v1.Command
-	10, // 6: turnlog.v1.Command.aeroplane_chess:type_name -> turnlog.aeroplane_chess.v1.Command
-	11, // 7: turnlog.v1.Command.monza:type_name -> turnlog.monza.v1.Command
-	5,  // 8: turnlog.v1.Event.plugin:type_name -> google.protobuf.Any
-	12, // 9: turnlog.v1.Event.machi_koro:type_name -> turnlog.machi_koro.v1.Event
-	13, // 10: turnlog.v1.Event.monopoly:type_name -> turnlog.monopoly.v1.Event
-	14, // 11: turnlog.v1.Event.monopoly_space:type_name -> turnlog.monopoly_space.v1.Event
-	15, // 12: turnlog.v1.Event.monopoly_go:type_name -> turnlog.monopoly_go.v1.Event
-	16, // 13: turnlog.v1.Event.aeroplane_chess:type_name -> turnlog.aeroplane_chess.v1.Event
-	17, // 14: turnlog.v1.Event.monza:type_name -> turnlog.monza.v1.Event
-	5,  // 15: turnlog.v1.Options.plugin:type_name -> google.protobuf.Any
-	18, // 16: turnlog.v1.Options.machi_koro:type_name -> turnlog.machi_koro.v1.Options
-	19, // 17: turnlog.v1.Options.monopoly:type_name -> turnlog.monopoly.v1.Options
-	20, // 18: turnlog.v1.Options.monopoly_space:type_name -> turnlog.monopoly_space.v1.Options
-	21, // 19: turnlog.v1.Options.monopoly_go:type_name -> turnlog.monopoly_go.v1.Options
-	22, // 20: turnlog.v1.Options.aeroplane_chess:type_name -> turnlog.aeroplane_chess.v1.Options
-	23, // 21: turnlog.v1.Options.monza:type_name -> turnlog.monza.v1.Options
-	5,  // 22: turnlog.v1.State.plugin:type_name -> google.protobuf.Any
-	24, // 23: turnlog.v1.State.machi_koro:type_name -> turnlog.machi_koro.v1.State
-	25, // 24: turnlog.v1.State.monopoly:type_name -> turnlog.monopoly.v1.State
-	26, // 25: turnlog.v1.State.monopoly_space:type_name -> turnlog.monopoly_space.v1.State
-	27, // 26: turnlog.v1.State.monopoly_go:type_name -> turnlog.monopoly_go.v1.State
-	28, // 27: turnlog.v1.State.aeroplane_chess:type_name -> turnlog.aeroplane_chess.v1.State
-	29, // 28: turnlog.v1.State.monza:type_name -> turnlog.monza.v1.State
-	29, // [29:29] is the sub-list for method output_type
-	29, // [29:29] is the sub-list for method input_type
-	29, // [29:29] is the sub-list for extension type_name
-	29, // [29:29] is the sub-list for extension extendee
-	0,  // [0:29] is the sub-list for field type_name
+	2,  // 0: turnlog.v1.Command.resign:type_name -> turnlog.v1.Resign
+	6,  // 1: turnlog.v1.Command.plugin:type_name -> google.protobuf.Any
+	7,  // 2: turnlog.v1.Command.machi_koro:type_name -> turnlog.machi_koro.v1.Command
+	8,  // 3: turnlog.v1.Command.monopoly:type_name -> turnlog.monopoly.v1.Command
+	9,  // 4: turnlog.v1.Command.monopoly_space:type_name -> turnlog.monopoly_space.v1.Command
+	10, // 5: turnlog.v1.Command.monopoly_go:type_name -> turnlog.monopoly_go.v1.Command
+	11, // 6: turnlog.v1.Command.aeroplane_chess:type_name -> turnlog.aeroplane_chess.v1.Command
+	12, // 7: turnlog.v1.Command.monza:type_name -> turnlog.monza.v1.Command
+	1,  // 8: turnlog.v1.Command.offered_for:type_name -> turnlog.v1.OfferedFor
+	6,  // 9: turnlog.v1.Event.plugin:type_name -> google.protobuf.Any
+	13, // 10: turnlog.v1.Event.machi_koro:type_name -> turnlog.machi_koro.v1.Event
+	14, // 11: turnlog.v1.Event.monopoly:type_name -> turnlog.monopoly.v1.Event
+	15, // 12: turnlog.v1.Event.monopoly_space:type_name -> turnlog.monopoly_space.v1.Event
+	16, // 13: turnlog.v1.Event.monopoly_go:type_name -> turnlog.monopoly_go.v1.Event
+	17, // 14: turnlog.v1.Event.aeroplane_chess:type_name -> turnlog.aeroplane_chess.v1.Event
+	18, // 15: turnlog.v1.Event.monza:type_name -> turnlog.monza.v1.Event
+	6,  // 16: turnlog.v1.Options.plugin:type_name -> google.protobuf.Any
+	19, // 17: turnlog.v1.Options.machi_koro:type_name -> turnlog.machi_koro.v1.Options
+	20, // 18: turnlog.v1.Options.monopoly:type_name -> turnlog.monopoly.v1.Options
+	21, // 19: turnlog.v1.Options.monopoly_space:type_name -> turnlog.monopoly_space.v1.Options
+	22, // 20: turnlog.v1.Options.monopoly_go:type_name -> turnlog.monopoly_go.v1.Options
+	23, // 21: turnlog.v1.Options.aeroplane_chess:type_name -> turnlog.aeroplane_chess.v1.Options
+	24, // 22: turnlog.v1.Options.monza:type_name -> turnlog.monza.v1.Options
+	6,  // 23: turnlog.v1.State.plugin:type_name -> google.protobuf.Any
+	25, // 24: turnlog.v1.State.machi_koro:type_name -> turnlog.machi_koro.v1.State
+	26, // 25: turnlog.v1.State.monopoly:type_name -> turnlog.monopoly.v1.State
+	27, // 26: turnlog.v1.State.monopoly_space:type_name -> turnlog.monopoly_space.v1.State
+	28, // 27: turnlog.v1.State.monopoly_go:type_name -> turnlog.monopoly_go.v1.State
+	29, // 28: turnlog.v1.State.aeroplane_chess:type_name -> turnlog.aeroplane_chess.v1.State
+	30, // 29: turnlog.v1.State.monza:type_name -> turnlog.monza.v1.State
+	30, // [30:30] is the sub-list for method output_type
+	30, // [30:30] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_envelope_proto_init() }
@@ -932,7 +1011,7 @@ func file_turnlog_v1_envelope_proto_init() {
 		(*Command_AeroplaneChess)(nil),
 		(*Command_Monza)(nil),
 	}
-	file_turnlog_v1_envelope_proto_msgTypes[2].OneofWrappers = []any{
+	file_turnlog_v1_envelope_proto_msgTypes[3].OneofWrappers = []any{
 		(*Event_Plugin)(nil),
 		(*Event_MachiKoro)(nil),
 		(*Event_Monopoly)(nil),
@@ -941,7 +1020,7 @@ func file_turnlog_v1_envelope_proto_init() {
 		(*Event_AeroplaneChess)(nil),
 		(*Event_Monza)(nil),
 	}
-	file_turnlog_v1_envelope_proto_msgTypes[3].OneofWrappers = []any{
+	file_turnlog_v1_envelope_proto_msgTypes[4].OneofWrappers = []any{
 		(*Options_Plugin)(nil),
 		(*Options_MachiKoro)(nil),
 		(*Options_Monopoly)(nil),
@@ -950,7 +1029,7 @@ func file_turnlog_v1_envelope_proto_init() {
 		(*Options_AeroplaneChess)(nil),
 		(*Options_Monza)(nil),
 	}
-	file_turnlog_v1_envelope_proto_msgTypes[4].OneofWrappers = []any{
+	file_turnlog_v1_envelope_proto_msgTypes[5].OneofWrappers = []any{
 		(*State_Plugin)(nil),
 		(*State_MachiKoro)(nil),
 		(*State_Monopoly)(nil),
@@ -965,7 +1044,7 @@ func file_turnlog_v1_envelope_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnlog_v1_envelope_proto_rawDesc), len(file_turnlog_v1_envelope_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

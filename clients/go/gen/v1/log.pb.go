@@ -654,6 +654,11 @@ type Header struct {
 	// The next link of the acting seat's hash chain, 32 bytes: in a `revealed`
 	// entry, and in a signed move that draws.
 	Link []byte `protobuf:"bytes,43,opt,name=link,proto3" json:"link,omitempty"`
+	// What a match without a clock keeps in order to judge silence (GEN-40).
+	Idle *Idle `protobuf:"bytes,44,opt,name=idle,proto3" json:"idle,omitempty"`
+	// Set while a bot holds the seat of the only player still in play, who may
+	// take it back. No bot moves before its deadline (GEN-41).
+	AwaitedReturn *AwaitedReturn `protobuf:"bytes,45,opt,name=awaited_return,json=awaitedReturn,proto3" json:"awaited_return,omitempty"`
 	// The role of the token that caused this entry. Unset for the clock and for
 	// bots, in a simulated match, and under version 1 of the general rules.
 	CallerRole CallerRole `protobuf:"varint,60,opt,name=caller_role,json=callerRole,proto3,enum=turnlog.v1.CallerRole" json:"caller_role,omitempty"`
@@ -1001,6 +1006,20 @@ func (x *Header) GetLink() []byte {
 	return nil
 }
 
+func (x *Header) GetIdle() *Idle {
+	if x != nil {
+		return x.Idle
+	}
+	return nil
+}
+
+func (x *Header) GetAwaitedReturn() *AwaitedReturn {
+	if x != nil {
+		return x.AwaitedReturn
+	}
+	return nil
+}
+
 func (x *Header) GetCallerRole() CallerRole {
 	if x != nil {
 		return x.CallerRole
@@ -1165,7 +1184,8 @@ type Body struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// 16 random bytes, so that the body's digest gives no secret choice away.
 	Salt []byte `protobuf:"bytes,1,opt,name=salt,proto3" json:"salt,omitempty"`
-	// The id of the request that caused the entry, if it had one.
+	// The id of the request that caused the entry. Callers put names in these, so
+	// only entries written before version 3 of the general rules have one.
 	RequestId string `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	// The command, in a `played` entry. A signed one is in `signed` instead.
 	Command *Command `protobuf:"bytes,3,opt,name=command,proto3" json:"command,omitempty"`
@@ -1720,7 +1740,10 @@ type Decision struct {
 	ClockStartTime *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=clock_start_time,json=clockStartTime,proto3" json:"clock_start_time,omitempty"`
 	// True if this clock has already run out, and a default of several steps is
 	// under way.
-	TimedOut      bool `protobuf:"varint,6,opt,name=timed_out,json=timedOut,proto3" json:"timed_out,omitempty"`
+	TimedOut bool `protobuf:"varint,6,opt,name=timed_out,json=timedOut,proto3" json:"timed_out,omitempty"`
+	// In a match without a clock: when the seat will have been silent for too long
+	// (GEN-40). A pause or an outage moves it later. Unset for a bot.
+	IdleDeadline  *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=idle_deadline,json=idleDeadline,proto3" json:"idle_deadline,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1797,6 +1820,188 @@ func (x *Decision) GetTimedOut() bool {
 	return false
 }
 
+func (x *Decision) GetIdleDeadline() *timestamppb.Timestamp {
+	if x != nil {
+		return x.IdleDeadline
+	}
+	return nil
+}
+
+// What a match without a clock keeps in order to judge silence (GEN-40).
+type Idle struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The players who have yet to make their first move.
+	UnmovedSeats []int32 `protobuf:"varint,1,rep,packed,name=unmoved_seats,json=unmovedSeats,proto3" json:"unmoved_seats,omitempty"`
+	// The seats whose decision waits for an interruption to end (GEN-21).
+	Interrupted []*TimeLeft `protobuf:"bytes,2,rep,name=interrupted,proto3" json:"interrupted,omitempty"`
+	// The time from which an outage has yet to be credited, if a deadline has
+	// been running since before this entry.
+	CreditFrom    *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=credit_from,json=creditFrom,proto3" json:"credit_from,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Idle) Reset() {
+	*x = Idle{}
+	mi := &file_turnlog_v1_log_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Idle) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Idle) ProtoMessage() {}
+
+func (x *Idle) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_log_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Idle.ProtoReflect.Descriptor instead.
+func (*Idle) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Idle) GetUnmovedSeats() []int32 {
+	if x != nil {
+		return x.UnmovedSeats
+	}
+	return nil
+}
+
+func (x *Idle) GetInterrupted() []*TimeLeft {
+	if x != nil {
+		return x.Interrupted
+	}
+	return nil
+}
+
+func (x *Idle) GetCreditFrom() *timestamppb.Timestamp {
+	if x != nil {
+		return x.CreditFrom
+	}
+	return nil
+}
+
+// How long a seat will have for a decision that is asked again.
+type TimeLeft struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The seat, from 1.
+	Seat int32 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	// What remains of the match's `idle_timeout`.
+	Left          *durationpb.Duration `protobuf:"bytes,2,opt,name=left,proto3" json:"left,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TimeLeft) Reset() {
+	*x = TimeLeft{}
+	mi := &file_turnlog_v1_log_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TimeLeft) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TimeLeft) ProtoMessage() {}
+
+func (x *TimeLeft) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_log_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TimeLeft.ProtoReflect.Descriptor instead.
+func (*TimeLeft) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *TimeLeft) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *TimeLeft) GetLeft() *durationpb.Duration {
+	if x != nil {
+		return x.Left
+	}
+	return nil
+}
+
+// The bots wait for a player who ran out of time (GEN-41).
+type AwaitedReturn struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The player's seat, from 1.
+	Seat int32 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	// When the bots play on. A pause or an outage moves it later.
+	Deadline      *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=deadline,proto3" json:"deadline,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AwaitedReturn) Reset() {
+	*x = AwaitedReturn{}
+	mi := &file_turnlog_v1_log_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AwaitedReturn) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AwaitedReturn) ProtoMessage() {}
+
+func (x *AwaitedReturn) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_log_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AwaitedReturn.ProtoReflect.Descriptor instead.
+func (*AwaitedReturn) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *AwaitedReturn) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *AwaitedReturn) GetDeadline() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Deadline
+	}
+	return nil
+}
+
 // What one seat's clock holds.
 type SeatClock struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1812,7 +2017,7 @@ type SeatClock struct {
 
 func (x *SeatClock) Reset() {
 	*x = SeatClock{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[10]
+	mi := &file_turnlog_v1_log_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1824,7 +2029,7 @@ func (x *SeatClock) String() string {
 func (*SeatClock) ProtoMessage() {}
 
 func (x *SeatClock) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[10]
+	mi := &file_turnlog_v1_log_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1837,7 +2042,7 @@ func (x *SeatClock) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeatClock.ProtoReflect.Descriptor instead.
 func (*SeatClock) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{10}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *SeatClock) GetBank() *durationpb.Duration {
@@ -1874,7 +2079,7 @@ type SuspendedClock struct {
 
 func (x *SuspendedClock) Reset() {
 	*x = SuspendedClock{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[11]
+	mi := &file_turnlog_v1_log_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1886,7 +2091,7 @@ func (x *SuspendedClock) String() string {
 func (*SuspendedClock) ProtoMessage() {}
 
 func (x *SuspendedClock) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[11]
+	mi := &file_turnlog_v1_log_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1899,7 +2104,7 @@ func (x *SuspendedClock) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SuspendedClock.ProtoReflect.Descriptor instead.
 func (*SuspendedClock) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{11}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *SuspendedClock) GetUsed() *durationpb.Duration {
@@ -1935,7 +2140,7 @@ type Clock struct {
 
 func (x *Clock) Reset() {
 	*x = Clock{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[12]
+	mi := &file_turnlog_v1_log_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1947,7 +2152,7 @@ func (x *Clock) String() string {
 func (*Clock) ProtoMessage() {}
 
 func (x *Clock) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[12]
+	mi := &file_turnlog_v1_log_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1960,7 +2165,7 @@ func (x *Clock) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Clock.ProtoReflect.Descriptor instead.
 func (*Clock) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{12}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Clock) GetPerDecision() *durationpb.Duration {
@@ -2019,7 +2224,7 @@ type Result struct {
 
 func (x *Result) Reset() {
 	*x = Result{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[13]
+	mi := &file_turnlog_v1_log_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2031,7 +2236,7 @@ func (x *Result) String() string {
 func (*Result) ProtoMessage() {}
 
 func (x *Result) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[13]
+	mi := &file_turnlog_v1_log_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2044,7 +2249,7 @@ func (x *Result) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Result.ProtoReflect.Descriptor instead.
 func (*Result) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{13}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Result) GetReason() EndReason {
@@ -2107,7 +2312,7 @@ type Team struct {
 
 func (x *Team) Reset() {
 	*x = Team{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[14]
+	mi := &file_turnlog_v1_log_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2119,7 +2324,7 @@ func (x *Team) String() string {
 func (*Team) ProtoMessage() {}
 
 func (x *Team) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[14]
+	mi := &file_turnlog_v1_log_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2132,7 +2337,7 @@ func (x *Team) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Team.ProtoReflect.Descriptor instead.
 func (*Team) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{14}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Team) GetSeats() []int32 {
@@ -2160,7 +2365,7 @@ type SeatResult struct {
 
 func (x *SeatResult) Reset() {
 	*x = SeatResult{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[15]
+	mi := &file_turnlog_v1_log_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2172,7 +2377,7 @@ func (x *SeatResult) String() string {
 func (*SeatResult) ProtoMessage() {}
 
 func (x *SeatResult) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[15]
+	mi := &file_turnlog_v1_log_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2185,7 +2390,7 @@ func (x *SeatResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeatResult.ProtoReflect.Descriptor instead.
 func (*SeatResult) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{15}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *SeatResult) GetSeat() int32 {
@@ -2225,7 +2430,7 @@ type Played struct {
 
 func (x *Played) Reset() {
 	*x = Played{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[16]
+	mi := &file_turnlog_v1_log_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2237,7 +2442,7 @@ func (x *Played) String() string {
 func (*Played) ProtoMessage() {}
 
 func (x *Played) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[16]
+	mi := &file_turnlog_v1_log_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2250,7 +2455,7 @@ func (x *Played) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Played.ProtoReflect.Descriptor instead.
 func (*Played) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{16}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{19}
 }
 
 // The public terms of a match, fixed for good by its first entry.
@@ -2279,7 +2484,8 @@ type Created struct {
 	Substitute Bot `protobuf:"varint,10,opt,name=substitute,proto3,enum=turnlog.v1.Bot" json:"substitute,omitempty"`
 	// How long after its creation the match may stay unstarted.
 	LobbyTimeout *durationpb.Duration `protobuf:"bytes,11,opt,name=lobby_timeout,json=lobbyTimeout,proto3" json:"lobby_timeout,omitempty"`
-	// How long a running match without a clock may go without an entry.
+	// How long a seat may be silent in a match without a clock (GEN-40), and how
+	// long bots wait for a lone player (GEN-41).
 	IdleTimeout *durationpb.Duration `protobuf:"bytes,12,opt,name=idle_timeout,json=idleTimeout,proto3" json:"idle_timeout,omitempty"`
 	// The match ends at the first move that brings it to this many entries.
 	EntryLimit int64 `protobuf:"varint,13,opt,name=entry_limit,json=entryLimit,proto3" json:"entry_limit,omitempty"`
@@ -2307,7 +2513,7 @@ type Created struct {
 
 func (x *Created) Reset() {
 	*x = Created{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[17]
+	mi := &file_turnlog_v1_log_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2319,7 +2525,7 @@ func (x *Created) String() string {
 func (*Created) ProtoMessage() {}
 
 func (x *Created) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[17]
+	mi := &file_turnlog_v1_log_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2332,7 +2538,7 @@ func (x *Created) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Created.ProtoReflect.Descriptor instead.
 func (*Created) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{17}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Created) GetGame() string {
@@ -2506,7 +2712,7 @@ type Joined struct {
 
 func (x *Joined) Reset() {
 	*x = Joined{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[18]
+	mi := &file_turnlog_v1_log_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2518,7 +2724,7 @@ func (x *Joined) String() string {
 func (*Joined) ProtoMessage() {}
 
 func (x *Joined) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[18]
+	mi := &file_turnlog_v1_log_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2531,7 +2737,7 @@ func (x *Joined) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Joined.ProtoReflect.Descriptor instead.
 func (*Joined) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{18}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Joined) GetSeat() int32 {
@@ -2575,7 +2781,7 @@ type Enrolled struct {
 
 func (x *Enrolled) Reset() {
 	*x = Enrolled{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[19]
+	mi := &file_turnlog_v1_log_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2587,7 +2793,7 @@ func (x *Enrolled) String() string {
 func (*Enrolled) ProtoMessage() {}
 
 func (x *Enrolled) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[19]
+	mi := &file_turnlog_v1_log_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2600,7 +2806,7 @@ func (x *Enrolled) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Enrolled.ProtoReflect.Descriptor instead.
 func (*Enrolled) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{19}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Enrolled) GetSeat() int32 {
@@ -2630,7 +2836,7 @@ type SeatsClosed struct {
 
 func (x *SeatsClosed) Reset() {
 	*x = SeatsClosed{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[20]
+	mi := &file_turnlog_v1_log_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2642,7 +2848,7 @@ func (x *SeatsClosed) String() string {
 func (*SeatsClosed) ProtoMessage() {}
 
 func (x *SeatsClosed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[20]
+	mi := &file_turnlog_v1_log_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2655,7 +2861,7 @@ func (x *SeatsClosed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeatsClosed.ProtoReflect.Descriptor instead.
 func (*SeatsClosed) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{20}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *SeatsClosed) GetSeat() int32 {
@@ -2683,7 +2889,7 @@ type Revealed struct {
 
 func (x *Revealed) Reset() {
 	*x = Revealed{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[21]
+	mi := &file_turnlog_v1_log_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2695,7 +2901,7 @@ func (x *Revealed) String() string {
 func (*Revealed) ProtoMessage() {}
 
 func (x *Revealed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[21]
+	mi := &file_turnlog_v1_log_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2708,7 +2914,7 @@ func (x *Revealed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Revealed.ProtoReflect.Descriptor instead.
 func (*Revealed) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{21}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Revealed) GetSeat() int32 {
@@ -2731,7 +2937,7 @@ type Rekeyed struct {
 
 func (x *Rekeyed) Reset() {
 	*x = Rekeyed{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[22]
+	mi := &file_turnlog_v1_log_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2743,7 +2949,7 @@ func (x *Rekeyed) String() string {
 func (*Rekeyed) ProtoMessage() {}
 
 func (x *Rekeyed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[22]
+	mi := &file_turnlog_v1_log_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2756,7 +2962,7 @@ func (x *Rekeyed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rekeyed.ProtoReflect.Descriptor instead.
 func (*Rekeyed) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{22}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Rekeyed) GetSeat() int32 {
@@ -2788,7 +2994,7 @@ type Left struct {
 
 func (x *Left) Reset() {
 	*x = Left{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[23]
+	mi := &file_turnlog_v1_log_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2800,7 +3006,7 @@ func (x *Left) String() string {
 func (*Left) ProtoMessage() {}
 
 func (x *Left) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[23]
+	mi := &file_turnlog_v1_log_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2813,7 +3019,7 @@ func (x *Left) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Left.ProtoReflect.Descriptor instead.
 func (*Left) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{23}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Left) GetSeat() int32 {
@@ -2850,7 +3056,7 @@ type Reserved struct {
 
 func (x *Reserved) Reset() {
 	*x = Reserved{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[24]
+	mi := &file_turnlog_v1_log_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2862,7 +3068,7 @@ func (x *Reserved) String() string {
 func (*Reserved) ProtoMessage() {}
 
 func (x *Reserved) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[24]
+	mi := &file_turnlog_v1_log_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2875,7 +3081,7 @@ func (x *Reserved) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reserved.ProtoReflect.Descriptor instead.
 func (*Reserved) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{24}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Reserved) GetSeat() int32 {
@@ -2905,7 +3111,7 @@ type BotSeated struct {
 
 func (x *BotSeated) Reset() {
 	*x = BotSeated{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[25]
+	mi := &file_turnlog_v1_log_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2917,7 +3123,7 @@ func (x *BotSeated) String() string {
 func (*BotSeated) ProtoMessage() {}
 
 func (x *BotSeated) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[25]
+	mi := &file_turnlog_v1_log_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2930,7 +3136,7 @@ func (x *BotSeated) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BotSeated.ProtoReflect.Descriptor instead.
 func (*BotSeated) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{25}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *BotSeated) GetSeat() int32 {
@@ -2961,7 +3167,7 @@ type Started struct {
 
 func (x *Started) Reset() {
 	*x = Started{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[26]
+	mi := &file_turnlog_v1_log_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2973,7 +3179,7 @@ func (x *Started) String() string {
 func (*Started) ProtoMessage() {}
 
 func (x *Started) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[26]
+	mi := &file_turnlog_v1_log_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2986,7 +3192,7 @@ func (x *Started) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Started.ProtoReflect.Descriptor instead.
 func (*Started) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{26}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Started) GetSeat() int32 {
@@ -3017,7 +3223,7 @@ type Resigned struct {
 
 func (x *Resigned) Reset() {
 	*x = Resigned{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[27]
+	mi := &file_turnlog_v1_log_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3029,7 +3235,7 @@ func (x *Resigned) String() string {
 func (*Resigned) ProtoMessage() {}
 
 func (x *Resigned) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[27]
+	mi := &file_turnlog_v1_log_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3042,7 +3248,7 @@ func (x *Resigned) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resigned.ProtoReflect.Descriptor instead.
 func (*Resigned) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{27}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Resigned) GetSeat() int32 {
@@ -3061,14 +3267,17 @@ func (x *Resigned) GetWithSeats() []int32 {
 
 // Play and clocks stopped.
 type Paused struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// True if support or an administrator paused it. Only one of them can then
+	// resume the match or call it off (GEN-5).
+	ByStaff       bool `protobuf:"varint,1,opt,name=by_staff,json=byStaff,proto3" json:"by_staff,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Paused) Reset() {
 	*x = Paused{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[28]
+	mi := &file_turnlog_v1_log_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3080,7 +3289,7 @@ func (x *Paused) String() string {
 func (*Paused) ProtoMessage() {}
 
 func (x *Paused) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[28]
+	mi := &file_turnlog_v1_log_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3093,7 +3302,14 @@ func (x *Paused) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Paused.ProtoReflect.Descriptor instead.
 func (*Paused) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{28}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{31}
+}
+
+func (x *Paused) GetByStaff() bool {
+	if x != nil {
+		return x.ByStaff
+	}
+	return false
 }
 
 // Play and clocks went on.
@@ -3105,7 +3321,7 @@ type Resumed struct {
 
 func (x *Resumed) Reset() {
 	*x = Resumed{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[29]
+	mi := &file_turnlog_v1_log_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3117,7 +3333,7 @@ func (x *Resumed) String() string {
 func (*Resumed) ProtoMessage() {}
 
 func (x *Resumed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[29]
+	mi := &file_turnlog_v1_log_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3130,7 +3346,7 @@ func (x *Resumed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resumed.ProtoReflect.Descriptor instead.
 func (*Resumed) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{29}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{32}
 }
 
 // The running clocks got back time for which the server was down.
@@ -3144,7 +3360,7 @@ type Credited struct {
 
 func (x *Credited) Reset() {
 	*x = Credited{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[30]
+	mi := &file_turnlog_v1_log_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3156,7 +3372,7 @@ func (x *Credited) String() string {
 func (*Credited) ProtoMessage() {}
 
 func (x *Credited) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[30]
+	mi := &file_turnlog_v1_log_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3169,7 +3385,7 @@ func (x *Credited) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Credited.ProtoReflect.Descriptor instead.
 func (*Credited) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{30}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *Credited) GetDowntime() *durationpb.Duration {
@@ -3192,7 +3408,7 @@ type Aborted struct {
 
 func (x *Aborted) Reset() {
 	*x = Aborted{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[31]
+	mi := &file_turnlog_v1_log_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3204,7 +3420,7 @@ func (x *Aborted) String() string {
 func (*Aborted) ProtoMessage() {}
 
 func (x *Aborted) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[31]
+	mi := &file_turnlog_v1_log_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3217,7 +3433,7 @@ func (x *Aborted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Aborted.ProtoReflect.Descriptor instead.
 func (*Aborted) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{31}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *Aborted) GetGameFault() bool {
@@ -3246,7 +3462,7 @@ type Ruled struct {
 
 func (x *Ruled) Reset() {
 	*x = Ruled{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[32]
+	mi := &file_turnlog_v1_log_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3258,7 +3474,7 @@ func (x *Ruled) String() string {
 func (*Ruled) ProtoMessage() {}
 
 func (x *Ruled) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[32]
+	mi := &file_turnlog_v1_log_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3271,7 +3487,7 @@ func (x *Ruled) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ruled.ProtoReflect.Descriptor instead.
 func (*Ruled) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{32}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *Ruled) GetRanks() []int32 {
@@ -3296,7 +3512,7 @@ type Proposed struct {
 
 func (x *Proposed) Reset() {
 	*x = Proposed{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[33]
+	mi := &file_turnlog_v1_log_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3308,7 +3524,7 @@ func (x *Proposed) String() string {
 func (*Proposed) ProtoMessage() {}
 
 func (x *Proposed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[33]
+	mi := &file_turnlog_v1_log_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3321,7 +3537,7 @@ func (x *Proposed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Proposed.ProtoReflect.Descriptor instead.
 func (*Proposed) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{33}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *Proposed) GetSeat() int32 {
@@ -3360,7 +3576,7 @@ type Answered struct {
 
 func (x *Answered) Reset() {
 	*x = Answered{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[34]
+	mi := &file_turnlog_v1_log_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3372,7 +3588,7 @@ func (x *Answered) String() string {
 func (*Answered) ProtoMessage() {}
 
 func (x *Answered) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[34]
+	mi := &file_turnlog_v1_log_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3385,7 +3601,7 @@ func (x *Answered) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answered.ProtoReflect.Descriptor instead.
 func (*Answered) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{34}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *Answered) GetSeat() int32 {
@@ -3421,7 +3637,7 @@ type Reclaimed struct {
 
 func (x *Reclaimed) Reset() {
 	*x = Reclaimed{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[35]
+	mi := &file_turnlog_v1_log_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3433,7 +3649,7 @@ func (x *Reclaimed) String() string {
 func (*Reclaimed) ProtoMessage() {}
 
 func (x *Reclaimed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[35]
+	mi := &file_turnlog_v1_log_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3446,7 +3662,7 @@ func (x *Reclaimed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reclaimed.ProtoReflect.Descriptor instead.
 func (*Reclaimed) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{35}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *Reclaimed) GetSeat() int32 {
@@ -3477,7 +3693,7 @@ type Proposal struct {
 
 func (x *Proposal) Reset() {
 	*x = Proposal{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[36]
+	mi := &file_turnlog_v1_log_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3489,7 +3705,7 @@ func (x *Proposal) String() string {
 func (*Proposal) ProtoMessage() {}
 
 func (x *Proposal) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[36]
+	mi := &file_turnlog_v1_log_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3502,7 +3718,7 @@ func (x *Proposal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Proposal.ProtoReflect.Descriptor instead.
 func (*Proposal) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{36}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *Proposal) GetProposalId() int64 {
@@ -3564,7 +3780,7 @@ type Receipt struct {
 
 func (x *Receipt) Reset() {
 	*x = Receipt{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[37]
+	mi := &file_turnlog_v1_log_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3576,7 +3792,7 @@ func (x *Receipt) String() string {
 func (*Receipt) ProtoMessage() {}
 
 func (x *Receipt) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[37]
+	mi := &file_turnlog_v1_log_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3589,7 +3805,7 @@ func (x *Receipt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Receipt.ProtoReflect.Descriptor instead.
 func (*Receipt) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{37}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *Receipt) GetMatchId() string {
@@ -3635,7 +3851,7 @@ type Signature struct {
 
 func (x *Signature) Reset() {
 	*x = Signature{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[38]
+	mi := &file_turnlog_v1_log_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3647,7 +3863,7 @@ func (x *Signature) String() string {
 func (*Signature) ProtoMessage() {}
 
 func (x *Signature) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[38]
+	mi := &file_turnlog_v1_log_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3660,7 +3876,7 @@ func (x *Signature) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Signature.ProtoReflect.Descriptor instead.
 func (*Signature) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{38}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *Signature) GetTime() *timestamppb.Timestamp {
@@ -3692,7 +3908,7 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"turnlog.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19turnlog/v1/envelope.proto\"3\n" +
 	"\x05Entry\x12\x16\n" +
 	"\x06header\x18\x01 \x01(\fR\x06header\x12\x12\n" +
-	"\x04body\x18\x02 \x01(\fR\x04body\"\xf9\r\n" +
+	"\x04body\x18\x02 \x01(\fR\x04body\"\xe1\x0e\n" +
 	"\x06Header\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x10\n" +
 	"\x03seq\x18\x02 \x01(\x03R\x03seq\x12.\n" +
@@ -3734,7 +3950,9 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\bproposal\x18( \x01(\v2\x14.turnlog.v1.ProposalR\bproposal\x12=\n" +
 	"\x0fclosed_proposal\x18) \x01(\v2\x14.turnlog.v1.ProposalR\x0eclosedProposal\x12#\n" +
 	"\roffered_seats\x18* \x03(\x05R\fofferedSeats\x12\x12\n" +
-	"\x04link\x18+ \x01(\fR\x04link\x127\n" +
+	"\x04link\x18+ \x01(\fR\x04link\x12$\n" +
+	"\x04idle\x18, \x01(\v2\x10.turnlog.v1.IdleR\x04idle\x12@\n" +
+	"\x0eawaited_return\x18- \x01(\v2\x19.turnlog.v1.AwaitedReturnR\rawaitedReturn\x127\n" +
 	"\vcaller_role\x18< \x01(\x0e2\x16.turnlog.v1.CallerRoleR\n" +
 	"callerRole\x12#\n" +
 	"\rcaller_digest\x18= \x01(\fR\fcallerDigestB\b\n" +
@@ -3780,7 +3998,7 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\bscripted\x18\x04 \x01(\bR\bscripted\"F\n" +
 	"\x05Actor\x12)\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x15.turnlog.v1.ActorKindR\x04kind\x12\x12\n" +
-	"\x04seat\x18\x02 \x01(\x05R\x04seat\"\xee\x01\n" +
+	"\x04seat\x18\x02 \x01(\x05R\x04seat\"\xaf\x02\n" +
 	"\bDecision\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x1f\n" +
 	"\vdecision_id\x18\x02 \x01(\x03R\n" +
@@ -3788,7 +4006,19 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\x04kind\x18\x03 \x01(\tR\x04kind\x126\n" +
 	"\bdeadline\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\bdeadline\x12D\n" +
 	"\x10clock_start_time\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x0eclockStartTime\x12\x1b\n" +
-	"\ttimed_out\x18\x06 \x01(\bR\btimedOut\"\x90\x01\n" +
+	"\ttimed_out\x18\x06 \x01(\bR\btimedOut\x12?\n" +
+	"\ridle_deadline\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\fidleDeadline\"\xa0\x01\n" +
+	"\x04Idle\x12#\n" +
+	"\runmoved_seats\x18\x01 \x03(\x05R\funmovedSeats\x126\n" +
+	"\vinterrupted\x18\x02 \x03(\v2\x14.turnlog.v1.TimeLeftR\vinterrupted\x12;\n" +
+	"\vcredit_from\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"creditFrom\"M\n" +
+	"\bTimeLeft\x12\x12\n" +
+	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12-\n" +
+	"\x04left\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x04left\"[\n" +
+	"\rAwaitedReturn\x12\x12\n" +
+	"\x04seat\x18\x01 \x01(\x05R\x04seat\x126\n" +
+	"\bdeadline\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\bdeadline\"\x90\x01\n" +
 	"\tSeatClock\x12-\n" +
 	"\x04bank\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\x04bank\x12\x1a\n" +
 	"\btimeouts\x18\x02 \x01(\x05R\btimeouts\x128\n" +
@@ -3879,8 +4109,9 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\bResigned\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x1d\n" +
 	"\n" +
-	"with_seats\x18\x02 \x03(\x05R\twithSeats\"\b\n" +
-	"\x06Paused\"\t\n" +
+	"with_seats\x18\x02 \x03(\x05R\twithSeats\"#\n" +
+	"\x06Paused\x12\x19\n" +
+	"\bby_staff\x18\x01 \x01(\bR\abyStaff\"\t\n" +
 	"\aResumed\"A\n" +
 	"\bCredited\x125\n" +
 	"\bdowntime\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\bdowntime\"O\n" +
@@ -3991,7 +4222,7 @@ func file_turnlog_v1_log_proto_rawDescGZIP() []byte {
 }
 
 var file_turnlog_v1_log_proto_enumTypes = make([]protoimpl.EnumInfo, 8)
-var file_turnlog_v1_log_proto_msgTypes = make([]protoimpl.MessageInfo, 39)
+var file_turnlog_v1_log_proto_msgTypes = make([]protoimpl.MessageInfo, 42)
 var file_turnlog_v1_log_proto_goTypes = []any{
 	(ActorKind)(0),                // 0: turnlog.v1.ActorKind
 	(CallerRole)(0),               // 1: turnlog.v1.CallerRole
@@ -4011,118 +4242,128 @@ var file_turnlog_v1_log_proto_goTypes = []any{
 	(*Draw)(nil),                  // 15: turnlog.v1.Draw
 	(*Actor)(nil),                 // 16: turnlog.v1.Actor
 	(*Decision)(nil),              // 17: turnlog.v1.Decision
-	(*SeatClock)(nil),             // 18: turnlog.v1.SeatClock
-	(*SuspendedClock)(nil),        // 19: turnlog.v1.SuspendedClock
-	(*Clock)(nil),                 // 20: turnlog.v1.Clock
-	(*Result)(nil),                // 21: turnlog.v1.Result
-	(*Team)(nil),                  // 22: turnlog.v1.Team
-	(*SeatResult)(nil),            // 23: turnlog.v1.SeatResult
-	(*Played)(nil),                // 24: turnlog.v1.Played
-	(*Created)(nil),               // 25: turnlog.v1.Created
-	(*Joined)(nil),                // 26: turnlog.v1.Joined
-	(*Enrolled)(nil),              // 27: turnlog.v1.Enrolled
-	(*SeatsClosed)(nil),           // 28: turnlog.v1.SeatsClosed
-	(*Revealed)(nil),              // 29: turnlog.v1.Revealed
-	(*Rekeyed)(nil),               // 30: turnlog.v1.Rekeyed
-	(*Left)(nil),                  // 31: turnlog.v1.Left
-	(*Reserved)(nil),              // 32: turnlog.v1.Reserved
-	(*BotSeated)(nil),             // 33: turnlog.v1.BotSeated
-	(*Started)(nil),               // 34: turnlog.v1.Started
-	(*Resigned)(nil),              // 35: turnlog.v1.Resigned
-	(*Paused)(nil),                // 36: turnlog.v1.Paused
-	(*Resumed)(nil),               // 37: turnlog.v1.Resumed
-	(*Credited)(nil),              // 38: turnlog.v1.Credited
-	(*Aborted)(nil),               // 39: turnlog.v1.Aborted
-	(*Ruled)(nil),                 // 40: turnlog.v1.Ruled
-	(*Proposed)(nil),              // 41: turnlog.v1.Proposed
-	(*Answered)(nil),              // 42: turnlog.v1.Answered
-	(*Reclaimed)(nil),             // 43: turnlog.v1.Reclaimed
-	(*Proposal)(nil),              // 44: turnlog.v1.Proposal
-	(*Receipt)(nil),               // 45: turnlog.v1.Receipt
-	(*Signature)(nil),             // 46: turnlog.v1.Signature
-	(*timestamppb.Timestamp)(nil), // 47: google.protobuf.Timestamp
-	(*Command)(nil),               // 48: turnlog.v1.Command
-	(*Event)(nil),                 // 49: turnlog.v1.Event
-	(*State)(nil),                 // 50: turnlog.v1.State
-	(*durationpb.Duration)(nil),   // 51: google.protobuf.Duration
-	(*Options)(nil),               // 52: turnlog.v1.Options
+	(*Idle)(nil),                  // 18: turnlog.v1.Idle
+	(*TimeLeft)(nil),              // 19: turnlog.v1.TimeLeft
+	(*AwaitedReturn)(nil),         // 20: turnlog.v1.AwaitedReturn
+	(*SeatClock)(nil),             // 21: turnlog.v1.SeatClock
+	(*SuspendedClock)(nil),        // 22: turnlog.v1.SuspendedClock
+	(*Clock)(nil),                 // 23: turnlog.v1.Clock
+	(*Result)(nil),                // 24: turnlog.v1.Result
+	(*Team)(nil),                  // 25: turnlog.v1.Team
+	(*SeatResult)(nil),            // 26: turnlog.v1.SeatResult
+	(*Played)(nil),                // 27: turnlog.v1.Played
+	(*Created)(nil),               // 28: turnlog.v1.Created
+	(*Joined)(nil),                // 29: turnlog.v1.Joined
+	(*Enrolled)(nil),              // 30: turnlog.v1.Enrolled
+	(*SeatsClosed)(nil),           // 31: turnlog.v1.SeatsClosed
+	(*Revealed)(nil),              // 32: turnlog.v1.Revealed
+	(*Rekeyed)(nil),               // 33: turnlog.v1.Rekeyed
+	(*Left)(nil),                  // 34: turnlog.v1.Left
+	(*Reserved)(nil),              // 35: turnlog.v1.Reserved
+	(*BotSeated)(nil),             // 36: turnlog.v1.BotSeated
+	(*Started)(nil),               // 37: turnlog.v1.Started
+	(*Resigned)(nil),              // 38: turnlog.v1.Resigned
+	(*Paused)(nil),                // 39: turnlog.v1.Paused
+	(*Resumed)(nil),               // 40: turnlog.v1.Resumed
+	(*Credited)(nil),              // 41: turnlog.v1.Credited
+	(*Aborted)(nil),               // 42: turnlog.v1.Aborted
+	(*Ruled)(nil),                 // 43: turnlog.v1.Ruled
+	(*Proposed)(nil),              // 44: turnlog.v1.Proposed
+	(*Answered)(nil),              // 45: turnlog.v1.Answered
+	(*Reclaimed)(nil),             // 46: turnlog.v1.Reclaimed
+	(*Proposal)(nil),              // 47: turnlog.v1.Proposal
+	(*Receipt)(nil),               // 48: turnlog.v1.Receipt
+	(*Signature)(nil),             // 49: turnlog.v1.Signature
+	(*timestamppb.Timestamp)(nil), // 50: google.protobuf.Timestamp
+	(*Command)(nil),               // 51: turnlog.v1.Command
+	(*Event)(nil),                 // 52: turnlog.v1.Event
+	(*State)(nil),                 // 53: turnlog.v1.State
+	(*durationpb.Duration)(nil),   // 54: google.protobuf.Duration
+	(*Options)(nil),               // 55: turnlog.v1.Options
 }
 var file_turnlog_v1_log_proto_depIdxs = []int32{
-	47, // 0: turnlog.v1.Header.time:type_name -> google.protobuf.Timestamp
+	50, // 0: turnlog.v1.Header.time:type_name -> google.protobuf.Timestamp
 	16, // 1: turnlog.v1.Header.actor:type_name -> turnlog.v1.Actor
 	2,  // 2: turnlog.v1.Header.status:type_name -> turnlog.v1.MatchStatus
 	17, // 3: turnlog.v1.Header.awaited:type_name -> turnlog.v1.Decision
-	18, // 4: turnlog.v1.Header.clocks:type_name -> turnlog.v1.SeatClock
-	47, // 5: turnlog.v1.Header.due_time:type_name -> google.protobuf.Timestamp
-	21, // 6: turnlog.v1.Header.result:type_name -> turnlog.v1.Result
-	24, // 7: turnlog.v1.Header.played:type_name -> turnlog.v1.Played
-	25, // 8: turnlog.v1.Header.created:type_name -> turnlog.v1.Created
-	26, // 9: turnlog.v1.Header.joined:type_name -> turnlog.v1.Joined
-	31, // 10: turnlog.v1.Header.left:type_name -> turnlog.v1.Left
-	32, // 11: turnlog.v1.Header.reserved:type_name -> turnlog.v1.Reserved
-	33, // 12: turnlog.v1.Header.bot_seated:type_name -> turnlog.v1.BotSeated
-	34, // 13: turnlog.v1.Header.started:type_name -> turnlog.v1.Started
-	35, // 14: turnlog.v1.Header.resigned:type_name -> turnlog.v1.Resigned
-	36, // 15: turnlog.v1.Header.paused:type_name -> turnlog.v1.Paused
-	37, // 16: turnlog.v1.Header.resumed:type_name -> turnlog.v1.Resumed
-	38, // 17: turnlog.v1.Header.credited:type_name -> turnlog.v1.Credited
-	39, // 18: turnlog.v1.Header.aborted:type_name -> turnlog.v1.Aborted
-	40, // 19: turnlog.v1.Header.ruled:type_name -> turnlog.v1.Ruled
-	41, // 20: turnlog.v1.Header.proposed:type_name -> turnlog.v1.Proposed
-	42, // 21: turnlog.v1.Header.answered:type_name -> turnlog.v1.Answered
-	43, // 22: turnlog.v1.Header.reclaimed:type_name -> turnlog.v1.Reclaimed
-	27, // 23: turnlog.v1.Header.enrolled:type_name -> turnlog.v1.Enrolled
-	28, // 24: turnlog.v1.Header.seats_closed:type_name -> turnlog.v1.SeatsClosed
-	29, // 25: turnlog.v1.Header.revealed:type_name -> turnlog.v1.Revealed
-	30, // 26: turnlog.v1.Header.rekeyed:type_name -> turnlog.v1.Rekeyed
-	44, // 27: turnlog.v1.Header.proposal:type_name -> turnlog.v1.Proposal
-	44, // 28: turnlog.v1.Header.closed_proposal:type_name -> turnlog.v1.Proposal
-	1,  // 29: turnlog.v1.Header.caller_role:type_name -> turnlog.v1.CallerRole
-	48, // 30: turnlog.v1.Body.command:type_name -> turnlog.v1.Command
-	49, // 31: turnlog.v1.Body.events:type_name -> turnlog.v1.Event
-	15, // 32: turnlog.v1.Body.draws:type_name -> turnlog.v1.Draw
-	13, // 33: turnlog.v1.Body.opening:type_name -> turnlog.v1.Opening
-	11, // 34: turnlog.v1.Body.signed:type_name -> turnlog.v1.Signed
-	50, // 35: turnlog.v1.Opening.position:type_name -> turnlog.v1.State
-	49, // 36: turnlog.v1.Sight.events:type_name -> turnlog.v1.Event
-	50, // 37: turnlog.v1.Sight.state:type_name -> turnlog.v1.State
-	0,  // 38: turnlog.v1.Actor.kind:type_name -> turnlog.v1.ActorKind
-	47, // 39: turnlog.v1.Decision.deadline:type_name -> google.protobuf.Timestamp
-	47, // 40: turnlog.v1.Decision.clock_start_time:type_name -> google.protobuf.Timestamp
-	51, // 41: turnlog.v1.SeatClock.bank:type_name -> google.protobuf.Duration
-	19, // 42: turnlog.v1.SeatClock.suspended:type_name -> turnlog.v1.SuspendedClock
-	51, // 43: turnlog.v1.SuspendedClock.used:type_name -> google.protobuf.Duration
-	51, // 44: turnlog.v1.Clock.per_decision:type_name -> google.protobuf.Duration
-	51, // 45: turnlog.v1.Clock.bank:type_name -> google.protobuf.Duration
-	51, // 46: turnlog.v1.Clock.increment:type_name -> google.protobuf.Duration
-	5,  // 47: turnlog.v1.Result.reason:type_name -> turnlog.v1.EndReason
-	23, // 48: turnlog.v1.Result.seats:type_name -> turnlog.v1.SeatResult
-	22, // 49: turnlog.v1.Result.teams:type_name -> turnlog.v1.Team
-	4,  // 50: turnlog.v1.SeatResult.began:type_name -> turnlog.v1.Holder
-	4,  // 51: turnlog.v1.SeatResult.finished:type_name -> turnlog.v1.Holder
-	52, // 52: turnlog.v1.Created.options:type_name -> turnlog.v1.Options
-	20, // 53: turnlog.v1.Created.clock:type_name -> turnlog.v1.Clock
-	3,  // 54: turnlog.v1.Created.substitute:type_name -> turnlog.v1.Bot
-	51, // 55: turnlog.v1.Created.lobby_timeout:type_name -> google.protobuf.Duration
-	51, // 56: turnlog.v1.Created.idle_timeout:type_name -> google.protobuf.Duration
-	45, // 57: turnlog.v1.Created.origin:type_name -> turnlog.v1.Receipt
-	6,  // 58: turnlog.v1.Created.allowed_proposals:type_name -> turnlog.v1.ProposalKind
-	35, // 59: turnlog.v1.Created.joint_forfeits:type_name -> turnlog.v1.Resigned
-	12, // 60: turnlog.v1.Joined.enrolment:type_name -> turnlog.v1.Enrolment
-	12, // 61: turnlog.v1.Enrolled.enrolment:type_name -> turnlog.v1.Enrolment
-	3,  // 62: turnlog.v1.Left.bot:type_name -> turnlog.v1.Bot
-	3,  // 63: turnlog.v1.BotSeated.bot:type_name -> turnlog.v1.Bot
-	51, // 64: turnlog.v1.Credited.downtime:type_name -> google.protobuf.Duration
-	6,  // 65: turnlog.v1.Proposed.kind:type_name -> turnlog.v1.ProposalKind
-	6,  // 66: turnlog.v1.Proposal.kind:type_name -> turnlog.v1.ProposalKind
-	7,  // 67: turnlog.v1.Proposal.outcome:type_name -> turnlog.v1.ProposalOutcome
-	46, // 68: turnlog.v1.Receipt.signature:type_name -> turnlog.v1.Signature
-	47, // 69: turnlog.v1.Signature.time:type_name -> google.protobuf.Timestamp
-	70, // [70:70] is the sub-list for method output_type
-	70, // [70:70] is the sub-list for method input_type
-	70, // [70:70] is the sub-list for extension type_name
-	70, // [70:70] is the sub-list for extension extendee
-	0,  // [0:70] is the sub-list for field type_name
+	21, // 4: turnlog.v1.Header.clocks:type_name -> turnlog.v1.SeatClock
+	50, // 5: turnlog.v1.Header.due_time:type_name -> google.protobuf.Timestamp
+	24, // 6: turnlog.v1.Header.result:type_name -> turnlog.v1.Result
+	27, // 7: turnlog.v1.Header.played:type_name -> turnlog.v1.Played
+	28, // 8: turnlog.v1.Header.created:type_name -> turnlog.v1.Created
+	29, // 9: turnlog.v1.Header.joined:type_name -> turnlog.v1.Joined
+	34, // 10: turnlog.v1.Header.left:type_name -> turnlog.v1.Left
+	35, // 11: turnlog.v1.Header.reserved:type_name -> turnlog.v1.Reserved
+	36, // 12: turnlog.v1.Header.bot_seated:type_name -> turnlog.v1.BotSeated
+	37, // 13: turnlog.v1.Header.started:type_name -> turnlog.v1.Started
+	38, // 14: turnlog.v1.Header.resigned:type_name -> turnlog.v1.Resigned
+	39, // 15: turnlog.v1.Header.paused:type_name -> turnlog.v1.Paused
+	40, // 16: turnlog.v1.Header.resumed:type_name -> turnlog.v1.Resumed
+	41, // 17: turnlog.v1.Header.credited:type_name -> turnlog.v1.Credited
+	42, // 18: turnlog.v1.Header.aborted:type_name -> turnlog.v1.Aborted
+	43, // 19: turnlog.v1.Header.ruled:type_name -> turnlog.v1.Ruled
+	44, // 20: turnlog.v1.Header.proposed:type_name -> turnlog.v1.Proposed
+	45, // 21: turnlog.v1.Header.answered:type_name -> turnlog.v1.Answered
+	46, // 22: turnlog.v1.Header.reclaimed:type_name -> turnlog.v1.Reclaimed
+	30, // 23: turnlog.v1.Header.enrolled:type_name -> turnlog.v1.Enrolled
+	31, // 24: turnlog.v1.Header.seats_closed:type_name -> turnlog.v1.SeatsClosed
+	32, // 25: turnlog.v1.Header.revealed:type_name -> turnlog.v1.Revealed
+	33, // 26: turnlog.v1.Header.rekeyed:type_name -> turnlog.v1.Rekeyed
+	47, // 27: turnlog.v1.Header.proposal:type_name -> turnlog.v1.Proposal
+	47, // 28: turnlog.v1.Header.closed_proposal:type_name -> turnlog.v1.Proposal
+	18, // 29: turnlog.v1.Header.idle:type_name -> turnlog.v1.Idle
+	20, // 30: turnlog.v1.Header.awaited_return:type_name -> turnlog.v1.AwaitedReturn
+	1,  // 31: turnlog.v1.Header.caller_role:type_name -> turnlog.v1.CallerRole
+	51, // 32: turnlog.v1.Body.command:type_name -> turnlog.v1.Command
+	52, // 33: turnlog.v1.Body.events:type_name -> turnlog.v1.Event
+	15, // 34: turnlog.v1.Body.draws:type_name -> turnlog.v1.Draw
+	13, // 35: turnlog.v1.Body.opening:type_name -> turnlog.v1.Opening
+	11, // 36: turnlog.v1.Body.signed:type_name -> turnlog.v1.Signed
+	53, // 37: turnlog.v1.Opening.position:type_name -> turnlog.v1.State
+	52, // 38: turnlog.v1.Sight.events:type_name -> turnlog.v1.Event
+	53, // 39: turnlog.v1.Sight.state:type_name -> turnlog.v1.State
+	0,  // 40: turnlog.v1.Actor.kind:type_name -> turnlog.v1.ActorKind
+	50, // 41: turnlog.v1.Decision.deadline:type_name -> google.protobuf.Timestamp
+	50, // 42: turnlog.v1.Decision.clock_start_time:type_name -> google.protobuf.Timestamp
+	50, // 43: turnlog.v1.Decision.idle_deadline:type_name -> google.protobuf.Timestamp
+	19, // 44: turnlog.v1.Idle.interrupted:type_name -> turnlog.v1.TimeLeft
+	50, // 45: turnlog.v1.Idle.credit_from:type_name -> google.protobuf.Timestamp
+	54, // 46: turnlog.v1.TimeLeft.left:type_name -> google.protobuf.Duration
+	50, // 47: turnlog.v1.AwaitedReturn.deadline:type_name -> google.protobuf.Timestamp
+	54, // 48: turnlog.v1.SeatClock.bank:type_name -> google.protobuf.Duration
+	22, // 49: turnlog.v1.SeatClock.suspended:type_name -> turnlog.v1.SuspendedClock
+	54, // 50: turnlog.v1.SuspendedClock.used:type_name -> google.protobuf.Duration
+	54, // 51: turnlog.v1.Clock.per_decision:type_name -> google.protobuf.Duration
+	54, // 52: turnlog.v1.Clock.bank:type_name -> google.protobuf.Duration
+	54, // 53: turnlog.v1.Clock.increment:type_name -> google.protobuf.Duration
+	5,  // 54: turnlog.v1.Result.reason:type_name -> turnlog.v1.EndReason
+	26, // 55: turnlog.v1.Result.seats:type_name -> turnlog.v1.SeatResult
+	25, // 56: turnlog.v1.Result.teams:type_name -> turnlog.v1.Team
+	4,  // 57: turnlog.v1.SeatResult.began:type_name -> turnlog.v1.Holder
+	4,  // 58: turnlog.v1.SeatResult.finished:type_name -> turnlog.v1.Holder
+	55, // 59: turnlog.v1.Created.options:type_name -> turnlog.v1.Options
+	23, // 60: turnlog.v1.Created.clock:type_name -> turnlog.v1.Clock
+	3,  // 61: turnlog.v1.Created.substitute:type_name -> turnlog.v1.Bot
+	54, // 62: turnlog.v1.Created.lobby_timeout:type_name -> google.protobuf.Duration
+	54, // 63: turnlog.v1.Created.idle_timeout:type_name -> google.protobuf.Duration
+	48, // 64: turnlog.v1.Created.origin:type_name -> turnlog.v1.Receipt
+	6,  // 65: turnlog.v1.Created.allowed_proposals:type_name -> turnlog.v1.ProposalKind
+	38, // 66: turnlog.v1.Created.joint_forfeits:type_name -> turnlog.v1.Resigned
+	12, // 67: turnlog.v1.Joined.enrolment:type_name -> turnlog.v1.Enrolment
+	12, // 68: turnlog.v1.Enrolled.enrolment:type_name -> turnlog.v1.Enrolment
+	3,  // 69: turnlog.v1.Left.bot:type_name -> turnlog.v1.Bot
+	3,  // 70: turnlog.v1.BotSeated.bot:type_name -> turnlog.v1.Bot
+	54, // 71: turnlog.v1.Credited.downtime:type_name -> google.protobuf.Duration
+	6,  // 72: turnlog.v1.Proposed.kind:type_name -> turnlog.v1.ProposalKind
+	6,  // 73: turnlog.v1.Proposal.kind:type_name -> turnlog.v1.ProposalKind
+	7,  // 74: turnlog.v1.Proposal.outcome:type_name -> turnlog.v1.ProposalOutcome
+	49, // 75: turnlog.v1.Receipt.signature:type_name -> turnlog.v1.Signature
+	50, // 76: turnlog.v1.Signature.time:type_name -> google.protobuf.Timestamp
+	77, // [77:77] is the sub-list for method output_type
+	77, // [77:77] is the sub-list for method input_type
+	77, // [77:77] is the sub-list for extension type_name
+	77, // [77:77] is the sub-list for extension extendee
+	0,  // [0:77] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_log_proto_init() }
@@ -4163,7 +4404,7 @@ func file_turnlog_v1_log_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnlog_v1_log_proto_rawDesc), len(file_turnlog_v1_log_proto_rawDesc)),
 			NumEnums:      8,
-			NumMessages:   39,
+			NumMessages:   42,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -114,7 +114,7 @@ type Match struct {
 	// Once seats have been dropped, they are the terms for the seats that stayed.
 	Terms *Created `protobuf:"bytes,11,opt,name=terms,proto3" json:"terms,omitempty"`
 	// The note given with the latest ruling, with calling the match off, or with
-	// the pause that it is in.
+	// the pause that it is in. A spectator's token does not get it.
 	Note string `protobuf:"bytes,12,opt,name=note,proto3" json:"note,omitempty"`
 	// The open proposal, if there is one.
 	Proposal *Proposal `protobuf:"bytes,13,opt,name=proposal,proto3" json:"proposal,omitempty"`
@@ -461,7 +461,8 @@ type View struct {
 	// The open decisions of all seats, with their deadlines.
 	Awaited []*Decision `protobuf:"bytes,5,rep,name=awaited,proto3" json:"awaited,omitempty"`
 	// What this seat may send now, ready for Submit. Answers to its open decision
-	// come first, then side commands. Resigning is not listed.
+	// come first, then side commands. Resigning is not listed. Each says what it
+	// was offered for, so that it cannot be played twice or for a later decision.
 	LegalCommands []*Command `protobuf:"bytes,6,rep,name=legal_commands,json=legalCommands,proto3" json:"legal_commands,omitempty"`
 	// For each wide choice in `legal_commands`, how far its example may be varied.
 	Bounds []*Bound `protobuf:"bytes,7,rep,name=bounds,proto3" json:"bounds,omitempty"`
@@ -492,6 +493,9 @@ type View struct {
 	MayStart bool `protobuf:"varint,19,opt,name=may_start,json=mayStart,proto3" json:"may_start,omitempty"`
 	// True if this seat's player may take it back from the substitute.
 	MayReclaim bool `protobuf:"varint,20,opt,name=may_reclaim,json=mayReclaim,proto3" json:"may_reclaim,omitempty"`
+	// Set while the match's only player may take the seat back. The bots wait for
+	// that player until its deadline (GEN-41).
+	AwaitedReturn *AwaitedReturn `protobuf:"bytes,21,opt,name=awaited_return,json=awaitedReturn,proto3" json:"awaited_return,omitempty"`
 	// With `display.board`: the table as SVG, as this viewer may see it. It is
 	// empty before the start, and for a game with no drawing. A shape with
 	// `data-commands` lists the indexes in `legal_commands` that a click on it
@@ -675,6 +679,13 @@ func (x *View) GetMayReclaim() bool {
 	return false
 }
 
+func (x *View) GetAwaitedReturn() *AwaitedReturn {
+	if x != nil {
+		return x.AwaitedReturn
+	}
+	return nil
+}
+
 func (x *View) GetBoard() string {
 	if x != nil {
 		return x.Board
@@ -811,7 +822,7 @@ const file_turnlog_v1_match_proto_rawDesc = "" +
 	"\tproposals\x18\f \x01(\x05R\tproposals\x12\x1d\n" +
 	"\n" +
 	"public_key\x18\r \x01(\fR\tpublicKey\x12\x1b\n" +
-	"\towes_link\x18\x0e \x01(\bR\bowesLink\"\xf8\x06\n" +
+	"\towes_link\x18\x0e \x01(\bR\bowesLink\"\xba\a\n" +
 	"\x04View\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x10\n" +
 	"\x03seq\x18\x02 \x01(\x03R\x03seq\x12\x12\n" +
@@ -834,7 +845,8 @@ const file_turnlog_v1_match_proto_rawDesc = "" +
 	"\x0etake_back_seqs\x18\x12 \x03(\x03R\ftakeBackSeqs\x12\x1b\n" +
 	"\tmay_start\x18\x13 \x01(\bR\bmayStart\x12\x1f\n" +
 	"\vmay_reclaim\x18\x14 \x01(\bR\n" +
-	"mayReclaim\x12\x14\n" +
+	"mayReclaim\x12@\n" +
+	"\x0eawaited_return\x18\x15 \x01(\v2\x19.turnlog.v1.AwaitedReturnR\rawaitedReturn\x12\x14\n" +
 	"\x05board\x18\x1e \x01(\tR\x05board\x12&\n" +
 	"\x05forms\x18\x1f \x03(\v2\x10.turnlog.v1.FormR\x05forms\"v\n" +
 	"\x05Bound\x12#\n" +
@@ -886,7 +898,8 @@ var file_turnlog_v1_match_proto_goTypes = []any{
 	(*State)(nil),                 // 15: turnlog.v1.State
 	(*SeatClock)(nil),             // 16: turnlog.v1.SeatClock
 	(ProposalKind)(0),             // 17: turnlog.v1.ProposalKind
-	(*Form)(nil),                  // 18: turnlog.v1.Form
+	(*AwaitedReturn)(nil),         // 18: turnlog.v1.AwaitedReturn
+	(*Form)(nil),                  // 19: turnlog.v1.Form
 }
 var file_turnlog_v1_match_proto_depIdxs = []int32{
 	6,  // 0: turnlog.v1.Match.status:type_name -> turnlog.v1.MatchStatus
@@ -912,12 +925,13 @@ var file_turnlog_v1_match_proto_depIdxs = []int32{
 	9,  // 20: turnlog.v1.View.time:type_name -> google.protobuf.Timestamp
 	11, // 21: turnlog.v1.View.proposal:type_name -> turnlog.v1.Proposal
 	17, // 22: turnlog.v1.View.legal_proposals:type_name -> turnlog.v1.ProposalKind
-	18, // 23: turnlog.v1.View.forms:type_name -> turnlog.v1.Form
-	24, // [24:24] is the sub-list for method output_type
-	24, // [24:24] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	18, // 23: turnlog.v1.View.awaited_return:type_name -> turnlog.v1.AwaitedReturn
+	19, // 24: turnlog.v1.View.forms:type_name -> turnlog.v1.Form
+	25, // [25:25] is the sub-list for method output_type
+	25, // [25:25] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_match_proto_init() }

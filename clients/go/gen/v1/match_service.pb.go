@@ -55,7 +55,7 @@ type CreateMatchRequest struct {
 	// Start from this position, not from the game's setup. It must keep the
 	// game's invariants, and the record says that it was given.
 	Position *State `protobuf:"bytes,11,opt,name=position,proto3" json:"position,omitempty"`
-	// Let callers give the dice, here and with each Submit: for tests, tutorials
+	// Let services give the dice, here and with each Submit: for tests, tutorials
 	// and real tables. The record says so. Setting `script` implies it.
 	Scripted bool `protobuf:"varint,12,opt,name=scripted,proto3" json:"scripted,omitempty"`
 	// The faces of the first dice rolled, up to 10,000. Later dice, and all
@@ -63,15 +63,14 @@ type CreateMatchRequest struct {
 	Script []int32 `protobuf:"varint,13,rep,packed,name=script,proto3" json:"script,omitempty"`
 	// How long the match may stay unstarted. Unset means 7 days.
 	LobbyTimeout *durationpb.Duration `protobuf:"bytes,14,opt,name=lobby_timeout,json=lobbyTimeout,proto3" json:"lobby_timeout,omitempty"`
-	// How long a match without a clock may go without an entry before it is
-	// abandoned. Unset means 30 days.
+	// How long a seat may leave a decision open in a match without a clock, before
+	// it forfeits (GEN-40). It is also how long bots wait for a lone player who ran
+	// out of time (GEN-41). Unset means 30 days.
 	IdleTimeout *durationpb.Duration `protobuf:"bytes,15,opt,name=idle_timeout,json=idleTimeout,proto3" json:"idle_timeout,omitempty"`
 	// The version of the game's rules to play by. 0 means the latest, which
-	// GetGame gives. Pin the earlier one while any node still runs an earlier
-	// release, since a node refuses a match of a version that it does not know.
+	// GetGame gives. An earlier one has the faults that later ones correct.
 	RulesVersion int32 `protobuf:"varint,16,opt,name=rules_version,json=rulesVersion,proto3" json:"rules_version,omitempty"`
-	// The version of the general rules to play by: 1 or 2. 0 means the latest.
-	// Pin it in the same way.
+	// The version of the general rules to play by, from 1 to 3. 0 means the latest.
 	EngineVersion int32 `protobuf:"varint,17,opt,name=engine_version,json=engineVersion,proto3" json:"engine_version,omitempty"`
 	// The seat whose token may call StartMatch. 0 means none.
 	HostSeat int32 `protobuf:"varint,18,opt,name=host_seat,json=hostSeat,proto3" json:"host_seat,omitempty"`
@@ -79,11 +78,14 @@ type CreateMatchRequest struct {
 	AllowedProposals []ProposalKind `protobuf:"varint,19,rep,packed,name=allowed_proposals,json=allowedProposals,proto3,enum=turnlog.v1.ProposalKind" json:"allowed_proposals,omitempty"`
 	// How many proposals each seat may make, up to 1,000. 0 means 10.
 	ProposalLimit int32 `protobuf:"varint,20,opt,name=proposal_limit,json=proposalLimit,proto3" json:"proposal_limit,omitempty"`
-	// In a scripted match: refuse dice that come with a seat's own token.
+	// The default for a scripted match. It cannot be set with `dice_from_seats`.
 	DiceFromServicesOnly bool `protobuf:"varint,21,opt,name=dice_from_services_only,json=diceFromServicesOnly,proto3" json:"dice_from_services_only,omitempty"`
 	// The keys of those `labels` that name nobody, such as a tournament's.
 	// ForgetPlayer may erase a match's other labels, but nothing ever erases these.
 	LastingLabels []string `protobuf:"bytes,22,rep,name=lasting_labels,json=lastingLabels,proto3" json:"lasting_labels,omitempty"`
+	// Let a seat's own token give the dice that it rolls, as at a real table. It
+	// implies `scripted`.
+	DiceFromSeats bool `protobuf:"varint,23,opt,name=dice_from_seats,json=diceFromSeats,proto3" json:"dice_from_seats,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -272,6 +274,13 @@ func (x *CreateMatchRequest) GetLastingLabels() []string {
 	return nil
 }
 
+func (x *CreateMatchRequest) GetDiceFromSeats() bool {
+	if x != nil {
+		return x.DiceFromSeats
+	}
+	return false
+}
+
 // The new match.
 type CreateMatchResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -432,8 +441,9 @@ type JoinMatchResponse struct {
 	Receipt *Receipt `protobuf:"bytes,2,opt,name=receipt,proto3" json:"receipt,omitempty"`
 	// The seat that the player got.
 	Seat int32 `protobuf:"varint,3,opt,name=seat,proto3" json:"seat,omitempty"`
-	// With an invitation: the seat's token, which lasts 30 days. Whoever has the
-	// invitation and the `request_id` can get it again, so use a random id.
+	// With an invitation: the seat's token. It lasts 366 days, and GetCaller renews
+	// it until the match is over. Whoever has the invitation and the `request_id`
+	// can get it again, so use a random id.
 	SeatToken     string `protobuf:"bytes,4,opt,name=seat_token,json=seatToken,proto3" json:"seat_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -577,7 +587,7 @@ type CreateInvitationResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The token. The server does not keep it.
 	Token string `protobuf:"bytes,1,opt,name=token,proto3" json:"token,omitempty"`
-	// Its id, for RevokeToken. The entry that it causes has it as `request_id`.
+	// Its id, for RevokeToken.
 	TokenId string `protobuf:"bytes,2,opt,name=token_id,json=tokenId,proto3" json:"token_id,omitempty"`
 	// When it expires.
 	ExpireTime    *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=expire_time,json=expireTime,proto3" json:"expire_time,omitempty"`
@@ -1084,7 +1094,8 @@ type RematchRequest struct {
 	// Required. A match that was started, and is over.
 	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
 	// Only reserve the players' seats, so that each can choose to join, and add to
-	// the dice. Unset seats them all, and starts.
+	// the dice. Unset seats them all and starts, unless any seat had a key: its
+	// player must then join, to enrol a new one.
 	ReserveOnly bool `protobuf:"varint,2,opt,name=reserve_only,json=reserveOnly,proto3" json:"reserve_only,omitempty"`
 	// The new match's labels. Empty keeps those of the old one.
 	Labels map[string]string `protobuf:"bytes,3,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
@@ -1228,9 +1239,11 @@ type LeaveMatchRequest struct {
 	// Makes retries safe: up to 128 characters, such as a UUID. A repeat of
 	// an accepted request changes nothing, and is answered as the first was.
 	RequestId string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
-	// Leave only if the match has not started, and otherwise fail with GEN-10. A
-	// start that comes first then cannot turn leaving into a loss.
+	// The default. It cannot be set with `during_play`.
 	OnlyInLobby bool `protobuf:"varint,4,opt,name=only_in_lobby,json=onlyInLobby,proto3" json:"only_in_lobby,omitempty"`
+	// Leave even if the match has started, which can lose it. Without this, a start
+	// that comes first makes the call fail with GEN-10.
+	DuringPlay bool `protobuf:"varint,5,opt,name=during_play,json=duringPlay,proto3" json:"during_play,omitempty"`
 	// Required of a seat with a key (GEN-32).
 	Signed        *Signed `protobuf:"bytes,30,opt,name=signed,proto3" json:"signed,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -1291,6 +1304,13 @@ func (x *LeaveMatchRequest) GetRequestId() string {
 func (x *LeaveMatchRequest) GetOnlyInLobby() bool {
 	if x != nil {
 		return x.OnlyInLobby
+	}
+	return false
+}
+
+func (x *LeaveMatchRequest) GetDuringPlay() bool {
+	if x != nil {
+		return x.DuringPlay
 	}
 	return false
 }
@@ -1474,7 +1494,8 @@ type UpdateSeatRequest_ReserveFor struct {
 }
 
 type UpdateSeatRequest_Bot struct {
-	// Give the seat to this bot, in place of whoever holds it.
+	// Give the seat to this bot. Before the start, a seat that a player has taken
+	// is refused with GEN-8. After it, the bot takes the player's place.
 	Bot Bot `protobuf:"varint,5,opt,name=bot,proto3,enum=turnlog.v1.Bot,oneof"`
 }
 
@@ -2445,9 +2466,7 @@ type ForkMatchRequest struct {
 	// Makes retries safe: up to 128 characters, such as a UUID. A repeat of
 	// an accepted request changes nothing, and is answered as the first was.
 	RequestId string `protobuf:"bytes,8,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
-	// Shuffle the cards that nobody had seen, when the new match starts. Otherwise
-	// the old match's record gives their order away. It implies version 2 of the
-	// general rules, as `host_seat` and `allowed_proposals` do.
+	// The default. It cannot be set with `keep_order`.
 	ShuffleUnseen bool `protobuf:"varint,9,opt,name=shuffle_unseen,json=shuffleUnseen,proto3" json:"shuffle_unseen,omitempty"`
 	// The bot that takes over from a player who leaves or keeps timing out.
 	Substitute Bot `protobuf:"varint,10,opt,name=substitute,proto3,enum=turnlog.v1.Bot" json:"substitute,omitempty"`
@@ -2457,6 +2476,10 @@ type ForkMatchRequest struct {
 	AllowedProposals []ProposalKind `protobuf:"varint,12,rep,packed,name=allowed_proposals,json=allowedProposals,proto3,enum=turnlog.v1.ProposalKind" json:"allowed_proposals,omitempty"`
 	// How many proposals each seat may make, up to 1,000. 0 means 10.
 	ProposalLimit int32 `protobuf:"varint,13,opt,name=proposal_limit,json=proposalLimit,proto3" json:"proposal_limit,omitempty"`
+	// Keep the order of the cards that nobody had seen, which every token of the
+	// old match can read in its record. Otherwise the start shuffles them. A game
+	// with secrets that cannot shuffle them is forked only with this.
+	KeepOrder     bool `protobuf:"varint,15,opt,name=keep_order,json=keepOrder,proto3" json:"keep_order,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2587,6 +2610,13 @@ func (x *ForkMatchRequest) GetProposalLimit() int32 {
 		return x.ProposalLimit
 	}
 	return 0
+}
+
+func (x *ForkMatchRequest) GetKeepOrder() bool {
+	if x != nil {
+		return x.KeepOrder
+	}
+	return false
 }
 
 // The new match.
@@ -3125,11 +3155,10 @@ type SubmitRequest struct {
 	Command *Command `protobuf:"bytes,3,opt,name=command,proto3" json:"command,omitempty"`
 	// Makes retries safe: up to 128 characters, such as a UUID, scoped to the
 	// match and the seat. A repeat of an accepted request is answered as the
-	// first was, and a repeat of a refused one is judged anew. The id ends up in
-	// the record, so put no personal data in it.
+	// first was, and a repeat of a refused one is judged anew.
 	RequestId string `protobuf:"bytes,4,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
-	// Count the command only while this decision is open (GEN-3), so that a slow
-	// player's answer is not taken for the next one. 0 means whichever is open.
+	// For a command that you built: count it only while this decision is open
+	// (GEN-3). A view's commands need none, since they have `offered_for`.
 	DecisionId int64 `protobuf:"varint,5,opt,name=decision_id,json=decisionId,proto3" json:"decision_id,omitempty"`
 	// Count the command only if this is still the match's latest entry. Another
 	// seat's move then makes it fail, so where seats race, use `decision_id`.
@@ -3356,7 +3385,10 @@ type SubmitResult struct {
 	// The answer. Unset on failure.
 	Response *SubmitResponse `protobuf:"bytes,2,opt,name=response,proto3" json:"response,omitempty"`
 	// The request's `request_id`.
-	RequestId     string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	RequestId string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// True if the response lacks its `events` and `view`, to keep a batch's reply
+	// within its size. ListEntries and GetView give them, by the receipt's `seq`.
+	Shortened     bool `protobuf:"varint,4,opt,name=shortened,proto3" json:"shortened,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -3412,11 +3444,21 @@ func (x *SubmitResult) GetRequestId() string {
 	return ""
 }
 
+func (x *SubmitResult) GetShortened() bool {
+	if x != nil {
+		return x.Shortened
+	}
+	return false
+}
+
 // Several commands.
 type SubmitBatchRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Up to 1,000 commands.
-	Requests      []*SubmitRequest `protobuf:"bytes,1,rep,name=requests,proto3" json:"requests,omitempty"`
+	Requests []*SubmitRequest `protobuf:"bytes,1,rep,name=requests,proto3" json:"requests,omitempty"`
+	// The largest reply that you accept, if that is more than the 4 MiB of a stock
+	// gRPC client. The results that would pass it are `shortened`.
+	MaxReplyBytes int32 `protobuf:"varint,2,opt,name=max_reply_bytes,json=maxReplyBytes,proto3" json:"max_reply_bytes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -3456,6 +3498,13 @@ func (x *SubmitBatchRequest) GetRequests() []*SubmitRequest {
 		return x.Requests
 	}
 	return nil
+}
+
+func (x *SubmitBatchRequest) GetMaxReplyBytes() int32 {
+	if x != nil {
+		return x.MaxReplyBytes
+	}
+	return 0
 }
 
 // What became of each command.
@@ -3744,7 +3793,8 @@ type WatchResponse struct {
 	//	*WatchResponse_Over
 	Kind isWatchResponse_Kind `protobuf_oneof:"kind"`
 	// With an update: the note that came with its entry. With the first view: the
-	// note of the pause, the calling off or the ruling that stands.
+	// note of the pause, the calling off or the ruling that stands. A spectator's
+	// token gets no notes.
 	Note          string `protobuf:"bytes,7,opt,name=note,proto3" json:"note,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -4268,7 +4318,7 @@ var File_turnlog_v1_match_service_proto protoreflect.FileDescriptor
 const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\n" +
 	"\x1eturnlog/v1/match_service.proto\x12\n" +
-	"turnlog.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17google/rpc/status.proto\x1a\x18turnlog/v1/display.proto\x1a\x19turnlog/v1/envelope.proto\x1a\x14turnlog/v1/log.proto\x1a\x16turnlog/v1/match.proto\"\xb8\b\n" +
+	"turnlog.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17google/rpc/status.proto\x1a\x18turnlog/v1/display.proto\x1a\x19turnlog/v1/envelope.proto\x1a\x14turnlog/v1/log.proto\x1a\x16turnlog/v1/match.proto\"\xe0\b\n" +
 	"\x12CreateMatchRequest\x12\x12\n" +
 	"\x04game\x18\x01 \x01(\tR\x04game\x12\x1d\n" +
 	"\n" +
@@ -4296,7 +4346,8 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x11allowed_proposals\x18\x13 \x03(\x0e2\x18.turnlog.v1.ProposalKindR\x10allowedProposals\x12%\n" +
 	"\x0eproposal_limit\x18\x14 \x01(\x05R\rproposalLimit\x125\n" +
 	"\x17dice_from_services_only\x18\x15 \x01(\bR\x14diceFromServicesOnly\x12%\n" +
-	"\x0elasting_labels\x18\x16 \x03(\tR\rlastingLabels\x1aH\n" +
+	"\x0elasting_labels\x18\x16 \x03(\tR\rlastingLabels\x12&\n" +
+	"\x0fdice_from_seats\x18\x17 \x01(\bR\rdiceFromSeats\x1aH\n" +
 	"\tBotsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x05R\x03key\x12%\n" +
 	"\x05value\x18\x02 \x01(\x0e2\x0f.turnlog.v1.BotR\x05value:\x028\x01\x1a9\n" +
@@ -4376,13 +4427,15 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"i\n" +
 	"\x0fRematchResponse\x12'\n" +
 	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
-	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xb1\x01\n" +
+	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xd2\x01\n" +
 	"\x11LeaveMatchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
 	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x03 \x01(\tR\trequestId\x12\"\n" +
-	"\ronly_in_lobby\x18\x04 \x01(\bR\vonlyInLobby\x12*\n" +
+	"\ronly_in_lobby\x18\x04 \x01(\bR\vonlyInLobby\x12\x1f\n" +
+	"\vduring_play\x18\x05 \x01(\bR\n" +
+	"duringPlay\x12*\n" +
 	"\x06signed\x18\x1e \x01(\v2\x12.turnlog.v1.SignedR\x06signed\"l\n" +
 	"\x12LeaveMatchResponse\x12'\n" +
 	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
@@ -4460,7 +4513,7 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x04note\x18\x03 \x01(\tR\x04note\"l\n" +
 	"\x12AbortMatchResponse\x12'\n" +
 	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
-	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xc9\x05\n" +
+	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xe8\x05\n" +
 	"\x10ForkMatchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x10\n" +
 	"\x03seq\x18\x02 \x01(\x03R\x03seq\x12\x1d\n" +
@@ -4480,7 +4533,9 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"substitute\x12\x1b\n" +
 	"\thost_seat\x18\v \x01(\x05R\bhostSeat\x12E\n" +
 	"\x11allowed_proposals\x18\f \x03(\x0e2\x18.turnlog.v1.ProposalKindR\x10allowedProposals\x12%\n" +
-	"\x0eproposal_limit\x18\r \x01(\x05R\rproposalLimit\x1aH\n" +
+	"\x0eproposal_limit\x18\r \x01(\x05R\rproposalLimit\x12\x1d\n" +
+	"\n" +
+	"keep_order\x18\x0f \x01(\bR\tkeepOrder\x1aH\n" +
 	"\tBotsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x05R\x03key\x12%\n" +
 	"\x05value\x18\x02 \x01(\x0e2\x0f.turnlog.v1.BotR\x05value:\x028\x01\x1a9\n" +
@@ -4552,14 +4607,16 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x06status\x18\x03 \x01(\x0e2\x17.turnlog.v1.MatchStatusR\x06status\x12.\n" +
 	"\aawaited\x18\x04 \x03(\v2\x14.turnlog.v1.DecisionR\aawaited\x12*\n" +
 	"\x06result\x18\x05 \x01(\v2\x12.turnlog.v1.ResultR\x06result\x12$\n" +
-	"\x04view\x18\x06 \x01(\v2\x10.turnlog.v1.ViewR\x04view\"\x8f\x01\n" +
+	"\x04view\x18\x06 \x01(\v2\x10.turnlog.v1.ViewR\x04view\"\xad\x01\n" +
 	"\fSubmitResult\x12(\n" +
 	"\x05error\x18\x01 \x01(\v2\x12.google.rpc.StatusR\x05error\x126\n" +
 	"\bresponse\x18\x02 \x01(\v2\x1a.turnlog.v1.SubmitResponseR\bresponse\x12\x1d\n" +
 	"\n" +
-	"request_id\x18\x03 \x01(\tR\trequestId\"K\n" +
+	"request_id\x18\x03 \x01(\tR\trequestId\x12\x1c\n" +
+	"\tshortened\x18\x04 \x01(\bR\tshortened\"s\n" +
 	"\x12SubmitBatchRequest\x125\n" +
-	"\brequests\x18\x01 \x03(\v2\x19.turnlog.v1.SubmitRequestR\brequests\"I\n" +
+	"\brequests\x18\x01 \x03(\v2\x19.turnlog.v1.SubmitRequestR\brequests\x12&\n" +
+	"\x0fmax_reply_bytes\x18\x02 \x01(\x05R\rmaxReplyBytes\"I\n" +
 	"\x13SubmitBatchResponse\x122\n" +
 	"\aresults\x18\x01 \x03(\v2\x18.turnlog.v1.SubmitResultR\aresults\"D\n" +
 	"\vPlayRequest\x125\n" +

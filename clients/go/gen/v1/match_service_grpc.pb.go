@@ -75,10 +75,11 @@ type MatchServiceClient interface {
 	// carries it out. For services and that seat's token.
 	AnswerProposal(ctx context.Context, in *AnswerProposalRequest, opts ...grpc.CallOption) (*AnswerProposalResponse, error)
 	// Creates the next match for the players of one that is over, with the same
-	// terms and the seats turned. A match has one rematch (GEN-30). For services.
+	// terms, today's rules and the seats turned. A match has one rematch (GEN-30).
+	// For services.
 	Rematch(ctx context.Context, in *RematchRequest, opts ...grpc.CallOption) (*RematchResponse, error)
-	// Takes a player out of a seat, which ends that seat's tokens. Before the
-	// start the seat opens again. After it, the match's substitute bot takes
+	// Takes a player out of a lobby, which opens the seat and ends its tokens. With
+	// `during_play` it also works after the start: the match's substitute bot takes
 	// over, or else the seat resigns. For services and that seat's token.
 	LeaveMatch(ctx context.Context, in *LeaveMatchRequest, opts ...grpc.CallOption) (*LeaveMatchResponse, error)
 	// Reserves a seat, empties it or gives it to a bot. For services.
@@ -97,7 +98,9 @@ type MatchServiceClient interface {
 	// The seat plays on without links, and every verdict says so (GEN-37). For
 	// services.
 	ReplaceKey(ctx context.Context, in *ReplaceKeyRequest, opts ...grpc.CallOption) (*ReplaceKeyResponse, error)
-	// Stops play and the clocks of a running match. For services and support.
+	// Stops play and the clocks of a running match. For services and support. A
+	// pause by support or an administrator is ended only by one of them, and they
+	// may take over a service's pause.
 	PauseMatch(ctx context.Context, in *PauseMatchRequest, opts ...grpc.CallOption) (*PauseMatchResponse, error)
 	// Lets a paused match go on, with each clock where it stood. For services and
 	// support.
@@ -106,8 +109,8 @@ type MatchServiceClient interface {
 	// support.
 	AbortMatch(ctx context.Context, in *AbortMatchRequest, opts ...grpc.CallOption) (*AbortMatchResponse, error)
 	// Creates a new match from a position of one that is over, with the same
-	// options and rules, fresh dice and its origin on record. For services and
-	// auditors.
+	// options and version of the game's rules, fresh dice, its unseen cards
+	// shuffled, and its origin on record. For services and auditors.
 	ForkMatch(ctx context.Context, in *ForkMatchRequest, opts ...grpc.CallOption) (*ForkMatchResponse, error)
 	// Gives a match's seats, status and terms. For any token of that match.
 	GetMatch(ctx context.Context, in *GetMatchRequest, opts ...grpc.CallOption) (*GetMatchResponse, error)
@@ -122,9 +125,7 @@ type MatchServiceClient interface {
 	// a trace in the chain.
 	Submit(ctx context.Context, in *SubmitRequest, opts ...grpc.CallOption) (*SubmitResponse, error)
 	// Submits up to 1,000 commands, for any matches. Each succeeds or fails on
-	// its own, and those for one match are judged in order. The reply is one
-	// message: with many views it may pass the 4 MiB that clients accept, after
-	// the commands have been committed. Play has no such limit.
+	// its own, and those for one match are judged in order.
 	SubmitBatch(ctx context.Context, in *SubmitBatchRequest, opts ...grpc.CallOption) (*SubmitBatchResponse, error)
 	// Submits commands for any matches over one stream. There is one result for
 	// each command, in the same order, and a refusal does not end the stream.
@@ -445,10 +446,11 @@ type MatchServiceServer interface {
 	// carries it out. For services and that seat's token.
 	AnswerProposal(context.Context, *AnswerProposalRequest) (*AnswerProposalResponse, error)
 	// Creates the next match for the players of one that is over, with the same
-	// terms and the seats turned. A match has one rematch (GEN-30). For services.
+	// terms, today's rules and the seats turned. A match has one rematch (GEN-30).
+	// For services.
 	Rematch(context.Context, *RematchRequest) (*RematchResponse, error)
-	// Takes a player out of a seat, which ends that seat's tokens. Before the
-	// start the seat opens again. After it, the match's substitute bot takes
+	// Takes a player out of a lobby, which opens the seat and ends its tokens. With
+	// `during_play` it also works after the start: the match's substitute bot takes
 	// over, or else the seat resigns. For services and that seat's token.
 	LeaveMatch(context.Context, *LeaveMatchRequest) (*LeaveMatchResponse, error)
 	// Reserves a seat, empties it or gives it to a bot. For services.
@@ -467,7 +469,9 @@ type MatchServiceServer interface {
 	// The seat plays on without links, and every verdict says so (GEN-37). For
 	// services.
 	ReplaceKey(context.Context, *ReplaceKeyRequest) (*ReplaceKeyResponse, error)
-	// Stops play and the clocks of a running match. For services and support.
+	// Stops play and the clocks of a running match. For services and support. A
+	// pause by support or an administrator is ended only by one of them, and they
+	// may take over a service's pause.
 	PauseMatch(context.Context, *PauseMatchRequest) (*PauseMatchResponse, error)
 	// Lets a paused match go on, with each clock where it stood. For services and
 	// support.
@@ -476,8 +480,8 @@ type MatchServiceServer interface {
 	// support.
 	AbortMatch(context.Context, *AbortMatchRequest) (*AbortMatchResponse, error)
 	// Creates a new match from a position of one that is over, with the same
-	// options and rules, fresh dice and its origin on record. For services and
-	// auditors.
+	// options and version of the game's rules, fresh dice, its unseen cards
+	// shuffled, and its origin on record. For services and auditors.
 	ForkMatch(context.Context, *ForkMatchRequest) (*ForkMatchResponse, error)
 	// Gives a match's seats, status and terms. For any token of that match.
 	GetMatch(context.Context, *GetMatchRequest) (*GetMatchResponse, error)
@@ -492,9 +496,7 @@ type MatchServiceServer interface {
 	// a trace in the chain.
 	Submit(context.Context, *SubmitRequest) (*SubmitResponse, error)
 	// Submits up to 1,000 commands, for any matches. Each succeeds or fails on
-	// its own, and those for one match are judged in order. The reply is one
-	// message: with many views it may pass the 4 MiB that clients accept, after
-	// the commands have been committed. Play has no such limit.
+	// its own, and those for one match are judged in order.
 	SubmitBatch(context.Context, *SubmitBatchRequest) (*SubmitBatchResponse, error)
 	// Submits commands for any matches over one stream. There is one result for
 	// each command, in the same order, and a refusal does not end the stream.

@@ -1,6 +1,6 @@
 """Finds the rules that judge a match, by the versions that its first entry pins."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from turnlog.engine.errors import Unsupported, game_code
 from turnlog.engine.game import AnyGame
@@ -26,11 +26,18 @@ class GeneralRules:
     has_table: bool = False
     """GEN-25 to GEN-29, and the terms and header fields that go with them."""
     records_callers: bool = False
-    """Whether headers say whose token caused them. The first release would call that a fault."""
+    """Whether headers say whose token caused them."""
     has_teams: bool = False
     """GEN-38. Otherwise each seat plays for itself, whatever its game declares."""
     has_scores: bool = False
     """GEN-39."""
+    silence_forfeits: bool = False
+    """GEN-40. Otherwise a match without a clock is abandoned, some time after its last entry."""
+    bots_wait: bool = False
+    """GEN-41."""
+    guards_staff_pauses: bool = False
+    """Whether a verifier holds the operator to who may end a pause (GEN-5)."""
+    omits_request_ids: bool = False
 
     @staticmethod
     def for_version(version: int) -> "GeneralRules":
@@ -38,22 +45,29 @@ class GeneralRules:
         return _GENERAL_RULES[version - 1]
 
 
-_GENERAL_RULES = (
-    GeneralRules(version=1),
-    GeneralRules(
-        version=2,
-        only_answers_end_timeouts=True,
-        joint_forfeits=True,
-        credits_expiries=True,
-        heeds_interruptions=True,
-        keeps_settled_wins=True,
-        calls_off_on_fault=True,
-        has_table=True,
-        records_callers=True,
-        has_teams=True,
-        has_scores=True,
-    ),
+_SECOND = GeneralRules(
+    version=2,
+    only_answers_end_timeouts=True,
+    joint_forfeits=True,
+    credits_expiries=True,
+    heeds_interruptions=True,
+    keeps_settled_wins=True,
+    calls_off_on_fault=True,
+    has_table=True,
+    records_callers=True,
+    has_teams=True,
+    has_scores=True,
 )
+_THIRD = replace(
+    _SECOND,
+    version=3,
+    silence_forfeits=True,
+    bots_wait=True,
+    guards_staff_pauses=True,
+    omits_request_ids=True,
+)
+_GENERAL_RULES = (GeneralRules(version=1), _SECOND, _THIRD)
+
 ENGINE_VERSION = len(_GENERAL_RULES)
 LATEST = _GENERAL_RULES[-1]
 

@@ -28,6 +28,7 @@ class Action:
     command: Command | None = None
     dice: Sequence[int] = ()
     request_id: str = ""
+    """Only for judging again an old entry that holds one."""
     note_digest: bytes = b""
     signed: log.Signed | None = None
     link: bytes = b""

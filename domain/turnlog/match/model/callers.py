@@ -13,6 +13,9 @@ TOKENS = {
     log.CALLER_ROLE_SUPPORT: "a support token",
 }
 
+STAFF_ROLES = (log.CALLER_ROLE_ADMIN, log.CALLER_ROLE_SUPPORT)
+"""Those whose pause no service can end (GEN-5)."""
+
 _SETTING_UP = (log.Joined, log.Reserved, log.BotSeated, log.SeatsClosed, log.Revealed, log.Started)
 
 

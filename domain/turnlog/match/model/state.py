@@ -11,9 +11,11 @@ from turnlog.engine.game import AnyPosition, Awaited, Interruption
 from turnlog.engine.table import Position, copy_of
 from turnlog.match.gameplay.catalog import Catalog
 from turnlog.match.gameplay.envelope import envelopes
+from turnlog.match.model.callers import STAFF_ROLES
 from turnlog.match.model.config import MatchConfig
 from turnlog.match.model.entry import OVER, Entry
 from turnlog.match.model.seating import Seats, resigner, seats_after
+from turnlog.match.model.times import millis
 from turnlog.match.model.undoable import (
     LEAVES_PLAY_ALONE,
     MOST_MOVES,
@@ -25,7 +27,7 @@ from turnlog.match.model.undoable import (
 )
 from turnlog.match.signed.signing import enrolment_in, signing_after, without_keys
 from turnlog.storage.v1.storage_pb2 import Signing
-from turnlog.v1.log_pb2 import Decision
+from turnlog.v1.log_pb2 import MATCH_STATUS_PAUSED, Decision, Header, Paused
 
 
 class FirstEntry(NamedTuple):
@@ -45,7 +47,9 @@ class MatchState:
         "first_entry",
         "header",
         "is_over",
+        "last_move_seqs",
         "match_id",
+        "pause",
         "resigned",
         "seats",
         "seq",
@@ -65,6 +69,8 @@ class MatchState:
         decisions: Sequence[Awaited] | None = None,
         undoable: Undoable = (),
         signing: Signing | None = None,
+        last_move_seqs: tuple[int, ...] = (),
+        pause: Paused | None = None,
     ) -> None:
         self.config = config
         self.first_entry = first_entry
@@ -81,6 +87,10 @@ class MatchState:
         """Oldest first. Always empty in a match without take-backs."""
         self.signing = signing
         """None unless a seat has ever enrolled a key."""
+        self.last_move_seqs = last_move_seqs
+        """For each seat, the latest move for it, take-back or start. Empty in the lobby."""
+        self.pause = pause
+        """The pause that the match is in."""
         self._decisions = decisions
 
     @classmethod
@@ -110,6 +120,14 @@ class MatchState:
     @property
     def interruption(self) -> Interruption | None:
         return self.interruption_in(None) if self.header.awaited else None
+
+    @property
+    def bots_wait_until(self) -> int:
+        """0 unless they were still waiting for a player at the latest entry (GEN-41)."""
+        if not self.header.HasField("awaited_return"):
+            return 0
+        deadline = millis(self.header.awaited_return.deadline)
+        return deadline if deadline > self.entry.time else 0
 
     def interruption_in(self, position: AnyPosition | None) -> Interruption | None:
         """In a later position of this match, or else in its own."""
@@ -163,9 +181,17 @@ class MatchState:
         undoable = self._undoable_after(entry, state) if config.takes_back else ()
         if signing is not None:
             signing = signing_after(signing, self.header, entry.header, entry.hash)
+        header, moves, pause = entry.header, self.last_move_seqs, None
+        if header.HasField("played"):
+            mover = header.actor.seat
+            moves = (*moves[: mover - 1], entry.seq, *moves[mover:])
+        elif header.HasField("started") or taken_back_to(header):
+            moves = (entry.seq,) * len(seats)
+        elif header.status == MATCH_STATUS_PAUSED:
+            pause = pause_in(header) if header.HasField("paused") else self.pause
         first = self.first_entry
         return MatchState(
-            config, first, entry, state, seats, resigned, decisions, undoable, signing
+            config, first, entry, state, seats, resigned, decisions, undoable, signing, moves, pause
         )
 
     def _undoable_after(self, entry: Entry, state: Message | None) -> Undoable:
@@ -181,3 +207,10 @@ class MatchState:
             return ()
         move = UndoableMove(header.actor.seat, entry.time, self.header, self.state)
         return (*self.undoable, move)[-MOST_MOVES:]
+
+
+def pause_in(header: Header) -> Paused:
+    """A `paused` entry of format 2 says who paused only by its caller's role."""
+    pause = copy_of(header.paused)
+    pause.by_staff |= header.caller_role in STAFF_ROLES
+    return pause

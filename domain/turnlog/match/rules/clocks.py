@@ -1,6 +1,7 @@
 """Open decisions, their deadlines, and what the clock does when one passes."""
 
 from collections.abc import Callable, Sequence
+from typing import Literal
 
 from turnlog.engine.errors import GameFault, Refusal, game_code
 from turnlog.engine.game import Awaited, Interruption
@@ -9,6 +10,7 @@ from turnlog.match.model.actions import CLOCK, Action
 from turnlog.match.model.seating import Seats
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import millis, set_millis
+from turnlog.match.rules import idle
 from turnlog.match.rules.seat_clocks import SeatClocks, is_imposed
 from turnlog.v1 import log_pb2 as log
 
@@ -51,9 +53,11 @@ def set_due_time(
         set_millis(header.due_time, _expiry_after_credit(header, before))
     elif status == log.MATCH_STATUS_RUNNING:
         if any(seats[asked.seat - 1].bot for asked in decisions):
-            due = now
+            due = max(now, millis(header.awaited_return.deadline))
         elif before.config.clocked:
             due = min(millis(decision.deadline) for decision in header.awaited)
+        elif before.config.general.silence_forfeits:
+            due = min(millis(decision.idle_deadline) for decision in header.awaited)
         elif header.HasField("credited"):
             due = _expiry_after_credit(header, before)
         elif header.WhichOneof("change") in _NOT_PLAY and not awaited_bot(before):
@@ -69,11 +73,20 @@ def _expiry_after_credit(header: log.Header, before: MatchState) -> int:
 
 def has_running_clock(match_state: MatchState) -> bool:
     """Whether the match loses time while the server is down, and so is owed it (GEN-15)."""
-    config, status = match_state.config, match_state.header.status
-    if status == log.MATCH_STATUS_RUNNING and config.clocked:
+    is_running = match_state.header.status == log.MATCH_STATUS_RUNNING
+    if is_running and match_state.config.clocked:
         return True
-    can_expire = status in (log.MATCH_STATUS_LOBBY, log.MATCH_STATUS_RUNNING)
-    return can_expire and config.general.credits_expiries and not awaited_bot(match_state)
+    return match_state.config.general.credits_expiries and _expiry(match_state) is not None
+
+
+def _expiry(match_state: MatchState) -> int | None:
+    """When time next runs out in a lobby, or in a match without a clock."""
+    header = match_state.header
+    if not header.HasField("due_time"):
+        return None
+    if awaited_bot(match_state) and not match_state.bots_wait_until:
+        return min((deadline for deadline, _ in _deadlines(match_state)), default=None)
+    return millis(header.due_time)
 
 
 def downtime_owed(match_state: MatchState, time: int, downtime_since: Callable[[int], int]) -> int:
@@ -83,9 +96,11 @@ def downtime_owed(match_state: MatchState, time: int, downtime_since: Callable[[
     and the unhurried matches that lose nothing by it.
     """
     header = match_state.header
-    is_clocked = header.status == log.MATCH_STATUS_RUNNING and match_state.config.clocked
-    if not (is_clocked or millis(header.due_time) <= time) or not has_running_clock(match_state):
-        return 0
+    if not (header.status == log.MATCH_STATUS_RUNNING and match_state.config.clocked):
+        if time < millis(header.due_time) or not has_running_clock(match_state):
+            return 0
+        if time < (_expiry(match_state) or 0):
+            return 0
     since, credited = creditable_period(match_state)
     return max(0, min(downtime_since(since), time - since) - credited)
 
@@ -93,7 +108,7 @@ def downtime_owed(match_state: MatchState, time: int, downtime_since: Callable[[
 def creditable_period(match_state: MatchState) -> tuple[int, int]:
     """The time from which downtime counts, and how much of it has been credited already."""
     if match_state.header.status != log.MATCH_STATUS_LOBBY:
-        return match_state.entry.time, 0
+        return idle.credit_from(match_state), 0
     created, timeout = match_state.first_entry.time, match_state.config.settings.lobby_timeout
     return created, millis(match_state.header.due_time) - created - millis(timeout)
 
@@ -107,12 +122,18 @@ def awaited_bot(match_state: MatchState) -> int:
     )
 
 
+def due_bot(match_state: MatchState, time: int) -> int:
+    """The same, unless the bots are still waiting for a player to come back (GEN-41)."""
+    return awaited_bot(match_state) if time >= match_state.bots_wait_until else 0
+
+
 def clock_action(match_state: MatchState, time: int) -> Action | None:
-    """What the clock does at `time`, if anything is overdue (GEN-12 to GEN-14)."""
+    """What the clock does at `time`, if anything is overdue (GEN-12 to GEN-14, GEN-40)."""
     header, config = match_state.header, match_state.config
     if not header.HasField("due_time"):
         return None
-    if header.status == log.MATCH_STATUS_LOBBY or not config.clocked:
+    has_deadlines = config.clocked or config.general.silence_forfeits
+    if header.status == log.MATCH_STATUS_LOBBY or not has_deadlines:
         expired = millis(header.due_time) <= time and not awaited_bot(match_state)
         withheld = [seat.seat for seat in match_state.seats if seat.owes_link]
         return Action(CLOCK, log.Aborted(withheld_seats=withheld)) if expired else None
@@ -126,7 +147,7 @@ def clock_action(match_state: MatchState, time: int) -> Action | None:
             default = config.game.default(match_state.position, seat)
         return Action.sending(CLOCK, seat, envelopes(config.game).command(default))
     together = overdue if config.general.joint_forfeits else overdue[:1]
-    if _everyone_is_absent(match_state, [decision.seat for decision in together]):
+    if _is_abandoned(match_state, [decision.seat for decision in together]):
         return Action(CLOCK, log.Aborted())
     if bot := config.settings.substitute:
         return Action(CLOCK, log.BotSeated(seat=seat, bot=bot), seat)
@@ -136,28 +157,36 @@ def clock_action(match_state: MatchState, time: int) -> Action | None:
 
 def first_overdue(match_state: MatchState, time: int) -> list[log.Decision]:
     """The decisions that share the earliest deadline, if it has passed, in the game's order."""
-    timed = [
-        decision
+    deadlines = _deadlines(match_state)
+    first = min([time, *(deadline for deadline, _ in deadlines)])
+    return [decision for deadline, decision in deadlines if deadline == first]
+
+
+def _deadlines(match_state: MatchState) -> list[tuple[int, log.Decision]]:
+    field: Literal["deadline", "idle_deadline"]
+    field = "deadline" if match_state.config.clocked else "idle_deadline"
+    return [
+        (millis(getattr(decision, field)), decision)
         for decision in match_state.header.awaited
-        if decision.HasField("deadline") and decision.seat not in match_state.resigned
+        if decision.HasField(field) and decision.seat not in match_state.resigned
     ]
-    first = min([time, *(millis(decision.deadline) for decision in timed)])
-    return [decision for decision in timed if millis(decision.deadline) == first]
 
 
 def _is_last_timeout(match_state: MatchState, decision: log.Decision) -> bool:
     if is_imposed(match_state.interruption, decision.seat):
         return False
+    if not match_state.config.clocked:
+        return True
     in_a_row = match_state.header.clocks[decision.seat - 1].timeouts + (not decision.timed_out)
     return in_a_row >= match_state.config.settings.clock.max_timeouts
 
 
-def _everyone_is_absent(match_state: MatchState, overdue: Sequence[int]) -> bool:
-    return all(
-        not match_state.seats[seat - 1].bot and match_state.header.clocks[seat - 1].timeouts
-        for seat in match_state.seats_in_play()
-        if seat not in overdue
-    )
+def _is_abandoned(match_state: MatchState, overdue: Sequence[int]) -> bool:
+    others = [match_state.seats[s - 1] for s in match_state.seats_in_play() if s not in overdue]
+    if not match_state.config.clocked:
+        return all(seat.timed_out for seat in others) or not idle.has_everyone_moved(match_state)
+    clocks = match_state.header.clocks
+    return all(not seat.bot and clocks[seat.seat - 1].timeouts for seat in others)
 
 
 def call_off_action(match_state: MatchState, error: Exception) -> Action | None:

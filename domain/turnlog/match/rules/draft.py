@@ -16,7 +16,7 @@ from turnlog.match.model.seating import joint_forfeits, seat_results, seats_afte
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import set_millis
 from turnlog.match.model.undoable import LEAVES_PLAY_ALONE, UndoableMove
-from turnlog.match.rules import clocks
+from turnlog.match.rules import clocks, idle, returning
 from turnlog.match.rules.seat_clocks import restore_clocks
 from turnlog.v1 import log_pb2 as log
 
@@ -61,12 +61,9 @@ class Draft:
         set_millis(header.time, self.time)
         getattr(header, CHANGE_FIELDS[type(action.change)]).CopyFrom(action.change)
         last = before.entry.body
-        self.body = log.Body(
-            salt=salt,
-            request_id=action.request_id,
-            draw_count=last.draw_count,
-            script_count=last.script_count,
-        )
+        self.body = log.Body(salt=salt, draw_count=last.draw_count, script_count=last.script_count)
+        if action.request_id and not before.config.general.omits_request_ids:
+            self.body.request_id = action.request_id
 
     def play(self) -> Play:
         config, dice = self.before.config, self.action.dice
@@ -152,6 +149,10 @@ class Draft:
         elif before.config.clocked and header.status != log.MATCH_STATUS_LOBBY:
             interruption = before.interruption_in(self._position)
             clocks.run_clocks(header, before, self.action, self.decisions, seats, interruption)
+        elif before.config.general.silence_forfeits and header.status != log.MATCH_STATUS_LOBBY:
+            idle.set_deadlines(header, before, seats, before.interruption_in(self._position))
+        if before.config.settings.substitute and before.config.general.bots_wait:
+            returning.await_lone_player(header, before, seats, self._position or before.position)
         clocks.set_due_time(header, before, self.decisions, seats, self.time)
         if before.config.has_offers and self.state is not None:
             game = before.config.game

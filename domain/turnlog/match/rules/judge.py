@@ -16,7 +16,7 @@ from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import millis
 from turnlog.match.rules import clocks, keyed, lobby, proposals
 from turnlog.match.rules.draft import CHANGE_FIELDS, Draft
-from turnlog.match.rules.preconditions import require_voice
+from turnlog.match.rules.preconditions import require_may_end_pause, require_voice
 from turnlog.v1 import log_pb2 as log
 
 HEADROOM = 100
@@ -78,6 +78,8 @@ def _play(draft: Draft, played: log.Played) -> None:
     if before.header.status == log.MATCH_STATUS_PAUSED:
         raise Refusal("GEN-5", "The match is paused.")
 
+    if action.actor == BOT and draft.time < before.bots_wait_until:
+        raise Refusal("GEN-41", "The bots are waiting for the match's only player to come back.")
     play = draft.play()
     play.command(action.seat, command, before.decisions)
     envelopes(before.config.game).command(command, draft.body.command)
@@ -99,7 +101,9 @@ def _resign(draft: Draft, resigned: log.Resigned) -> None:
 
 
 def _pause(draft: Draft, paused: log.Paused) -> None:
-    if draft.header.status != log.MATCH_STATUS_RUNNING:
+    earlier = draft.before.pause
+    takes_over = paused.by_staff and earlier is not None and not earlier.by_staff
+    if draft.header.status != log.MATCH_STATUS_RUNNING and not takes_over:
         raise Refusal("GEN-5", "Only a running match can be paused.")
     draft.header.status = log.MATCH_STATUS_PAUSED
 
@@ -107,6 +111,8 @@ def _pause(draft: Draft, paused: log.Paused) -> None:
 def _resume(draft: Draft, resumed: log.Resumed) -> None:
     if draft.header.status != log.MATCH_STATUS_PAUSED:
         raise Refusal("GEN-5", "The match is not paused.")
+    if draft.before.config.general.guards_staff_pauses:
+        require_may_end_pause(draft.before, draft.action.caller_role)
     draft.header.status = log.MATCH_STATUS_RUNNING
 
 
@@ -123,6 +129,8 @@ def _abort(draft: Draft, aborted: log.Aborted) -> None:
     if draft.before.signing is None:
         require(not aborted.withheld_seats, "withheld_seats", "needs seats with keys")
     if draft.action.actor == OPERATOR:
+        if draft.before.config.general.guards_staff_pauses:
+            require_may_end_pause(draft.before, draft.action.caller_role)
         result = log.Result(reason=log.END_REASON_ABORTED, rule="GEN-18")
     elif draft.header.status == log.MATCH_STATUS_LOBBY:
         result = log.Result(reason=log.END_REASON_LOBBY_EXPIRED, rule="GEN-14")

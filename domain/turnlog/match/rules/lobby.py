@@ -9,6 +9,7 @@ from turnlog.match.model.state import MatchState
 from turnlog.match.rules import keyed
 from turnlog.match.rules.draft import Draft
 from turnlog.match.rules.preconditions import require_table, require_under_way
+from turnlog.match.rules.returning import has_returned_too_often
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1.match_pb2 import (
     SEAT_STATUS_OPEN,
@@ -18,8 +19,6 @@ from turnlog.v1.match_pb2 import (
 )
 
 MAX_ENTROPY = 64
-IDLE_RECLAIMS = 3
-"""How often a player may come back, and then run out of time again without a move."""
 
 
 def join(draft: Draft, joined: log.Joined) -> None:
@@ -144,8 +143,7 @@ def require_reclaimable(match_state: MatchState, number: int, *, by_service: boo
         return
     if not seat.timed_out:
         raise Refusal("GEN-26", "A player who left or was removed returns only through a service.")
-    in_a_row = match_state.header.clocks[number - 1].timeouts
-    if in_a_row >= match_state.config.settings.clock.max_timeouts + IDLE_RECLAIMS:
+    if has_returned_too_often(match_state.config, match_state.header, number):
         message = "You came back too often without moving, so only a service can bring you back."
         raise Refusal("GEN-26", message)
 

@@ -2,6 +2,7 @@
 
 from turnlog.engine.errors import Refusal
 from turnlog.match.model.actions import BOT
+from turnlog.match.model.callers import STAFF_ROLES
 from turnlog.match.model.state import MatchState
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1.match_pb2 import SEAT_STATUS_VACATED
@@ -24,6 +25,12 @@ def require_voice(match_state: MatchState, actor: log.ActorKind.ValueType, numbe
         raise Refusal("GEN-16", f"No bot plays seat {number}.")
     if seat.status == SEAT_STATUS_VACATED:
         raise Refusal("GEN-10", "You have left the match.")
+
+
+def require_may_end_pause(match_state: MatchState, role: log.CallerRole.ValueType) -> None:
+    if match_state.pause is not None and match_state.pause.by_staff and role not in STAFF_ROLES:
+        message = "Support paused this match, so only support or an admin can end the pause."
+        raise Refusal("GEN-5", message)
 
 
 def require_table(match_state: MatchState, rule: str, what: str) -> None:

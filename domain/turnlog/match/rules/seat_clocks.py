@@ -21,6 +21,13 @@ def _is_own(interruption: Interruption | None, seat: int) -> bool:
     return interruption is not None and interruption.seat in (seat, 0)
 
 
+def time_given_back(header: log.Header, before: MatchState) -> int:
+    """How much later every deadline falls with this entry, for a pause or an outage."""
+    if before.header.status == log.MATCH_STATUS_PAUSED:
+        return millis(header.time) - before.entry.time
+    return millis(header.credited.downtime)
+
+
 class SeatClocks:
     """Writes the clocks into `header`, whose `awaited` already lists `decisions`."""
 
@@ -35,9 +42,11 @@ class SeatClocks:
         self._header, self._before, self._action = header, before, action
         self._settings = before.config.settings.clock
         self._now, self._free_time = millis(header.time), millis(self._settings.per_decision)
-        was_paused = before.header.status == log.MATCH_STATUS_PAUSED
-        credited = millis(header.credited.downtime)
-        self._uncharged = self._now - before.entry.time if was_paused else credited
+        self._uncharged = time_given_back(header, before)
+        if bots_waited := before.bots_wait_until:
+            self._uncharged = self._now - before.entry.time
+        self._returner = header.reclaimed.seat if bots_waited else 0
+        """The decision at which it ran out of time is still open, and needs time anew."""
         self._was_open = _by_seat(before.decisions, before.header)
         self._is_open = _by_seat(decisions, header)
         self._earlier = earlier = before.interruption
@@ -60,6 +69,7 @@ class SeatClocks:
             running = self._now - millis(clock.suspended.used), clock.suspended.timed_out
             clock.ClearField("suspended")
         if number in self._is_open:
+            running = None if number == self._returner else running
             decision = self._is_open[number][1]
             start, decision.timed_out = running or (self._now, False)
             set_millis(decision.clock_start_time, start)

@@ -37,6 +37,8 @@ class Snapshot(_message.Message):
     DROPPED_SEATS_FIELD_NUMBER: _builtins.int
     UNDOABLE_MOVES_FIELD_NUMBER: _builtins.int
     SIGNING_FIELD_NUMBER: _builtins.int
+    LAST_MOVE_SEQS_FIELD_NUMBER: _builtins.int
+    PAUSE_FIELD_NUMBER: _builtins.int
     digest: _builtins.bytes
     """The SHA-256 of all the stored bytes after this field, which is stored
     first. A snapshot without one is never used.
@@ -71,6 +73,16 @@ class Snapshot(_message.Message):
     def signing(self) -> Global___Signing:
         """Unset unless a seat has ever enrolled a key."""
 
+    @_builtins.property
+    def last_move_seqs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """For each seat, the entry before which the commands offered to it have lapsed.
+        Empty before the start, and in a snapshot of format 2.
+        """
+
+    @_builtins.property
+    def pause(self) -> _log_pb2.Paused:
+        """The pause that the match is in. Unset in a snapshot of format 2."""
+
     def __init__(
         self,
         *,
@@ -83,10 +95,12 @@ class Snapshot(_message.Message):
         dropped_seats: _abc.Iterable[_builtins.int] | None = ...,
         undoable_moves: _abc.Iterable[Global___UndoableMove] | None = ...,
         signing: Global___Signing | None = ...,
+        last_move_seqs: _abc.Iterable[_builtins.int] | None = ...,
+        pause: _log_pb2.Paused | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_state", b"_state", "first", b"first", "last", b"last", "signing", b"signing", "state", b"state"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_state", b"_state", "first", b"first", "last", b"last", "pause", b"pause", "signing", b"signing", "state", b"state"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_state", b"_state", "digest", b"digest", "dropped_seats", b"dropped_seats", "first", b"first", "last", b"last", "resigned_seats", b"resigned_seats", "seats", b"seats", "signing", b"signing", "state", b"state", "undoable_moves", b"undoable_moves"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_state", b"_state", "digest", b"digest", "dropped_seats", b"dropped_seats", "first", b"first", "last", b"last", "last_move_seqs", b"last_move_seqs", "pause", b"pause", "resigned_seats", b"resigned_seats", "seats", b"seats", "signing", b"signing", "state", b"state", "undoable_moves", b"undoable_moves"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__state: _TypeAlias = _typing.Literal["state"]  # noqa: Y015
     _WhichOneofArgType__state: _TypeAlias = _typing.Literal["_state", b"_state"]  # noqa: Y015

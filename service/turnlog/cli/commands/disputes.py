@@ -57,8 +57,11 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--at", type=number(1, 2**62), required=True, metavar="SEQ")
     about = "let bots play it out, instead of leaving its seats open"
     parser.add_argument("--bots", action="store_true", help=about)
-    about = "shuffle the cards that nobody had seen"
-    parser.add_argument("--shuffle", action="store_true", help=about)
+    order = parser.add_mutually_exclusive_group()
+    about = "shuffle the cards that nobody had seen; this is the default"
+    order.add_argument("--shuffle", action="store_true", help=about)
+    about = "keep their order, which the old match's record gives away"
+    order.add_argument("--keep-order", action="store_true", help=about)
     about = "let a bot take over from a player who leaves"
     parser.add_argument("--substitute", action="store_true", help=about)
     add_connection(parser)
@@ -133,7 +136,7 @@ def fork(args: Args) -> None:
             seq=args.at,
             bots=bots,
             start=args.bots,
-            shuffle_unseen=args.shuffle,
+            keep_order=args.keep_order,
             substitute=BOT_STANDARD if args.substitute else BOT_UNSPECIFIED,
         ).match
         if args.bots:

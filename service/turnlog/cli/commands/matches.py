@@ -17,6 +17,7 @@ from turnlog.cli.input.arguments import (
 )
 from turnlog.cli.input.connection import add_connection, connected
 from turnlog.cli.input.when import period_around, zone_named
+from turnlog.cli.output.files import write_output
 from turnlog.cli.output.terminal import as_dict, remark, say, say_json, say_table, utc
 from turnlog.engine import count, enum_name, require
 from turnlog.match.model.times import millis
@@ -62,7 +63,9 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--seat", type=number(1), default=0, metavar="N", help=about)
     about = "of an unfinished match: every secret but the seed"
     parser.add_argument("--referee", action="store_true", help=about)
-    parser.add_argument("--anonymous", action="store_true", help="no player ids, labels or notes")
+    parser.add_argument("--anonymous", action="store_true", help="no player ids or notes")
+    about = "include the match's labels, which are not meant for its players"
+    parser.add_argument("--with-labels", action="store_true", help=about)
     add_connection(parser)
 
 
@@ -148,10 +151,12 @@ def export(args: Args) -> None:
             seat=args.seat,
             referee=args.referee,
             anonymous=args.anonymous,
+            with_labels=args.with_labels,
         )
     if args.output is None or str(args.output) == "-":
         sys.stdout.buffer.write(record)
     else:
-        args.output.write_bytes(record)
+        is_private = bool(args.seat or args.referee or args.with_labels)
+        write_output(args.output, record, private=is_private)
         entries = count(record.count(b"\n") - 2, "entry", "entries")
         say(f"Wrote {entries} to {args.output}.")

@@ -12,6 +12,7 @@ from turnlog.cli.input import evidence
 from turnlog.cli.input.arguments import Args, Commands, add_json, command, number
 from turnlog.cli.input.case_file import CaseFile, gather
 from turnlog.cli.input.connection import add_connection
+from turnlog.cli.output.files import write_output
 from turnlog.cli.output.screen import Screen
 from turnlog.cli.output.terminal import (
     as_dict,
@@ -21,10 +22,11 @@ from turnlog.cli.output.terminal import (
     say_json,
     utc,
 )
-from turnlog.engine import enum_name, require
+from turnlog.engine import SPECTATOR, enum_name, require
 from turnlog.engine.proto_dict import to_plain
 from turnlog.match.gameplay.versions import game_rules
 from turnlog.match.model.callers import tell_token
+from turnlog.match.model.entry import OVER
 from turnlog.match.model.erasable import TextKind
 from turnlog.match.model.times import millis
 from turnlog.match.views import REFEREE
@@ -47,6 +49,8 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--seat", type=number(0), metavar="N", help=about)
     about = "from a server, of an unfinished match: hide nothing"
     parser.add_argument("--referee", action="store_true", help=about)
+    about = "show the match's labels, which are not meant for its players"
+    parser.add_argument("--with-labels", action="store_true", help=about)
     parser.add_argument("--why", action="store_true", help="show the working behind every amount")
     evidence.add_key(parser)
     add_connection(parser)
@@ -78,7 +82,8 @@ def _write_page(case: CaseFile, args: Args) -> None:
         data = page_data(
             case.record, installed_games(), case.verdict, case.viewer, case.refusals, args.at
         )
-    out.write_bytes(render(data))
+    has_secrets = case.viewer != SPECTATOR and case.verdict.status not in OVER
+    write_output(out, render(data), private=has_secrets or args.with_labels)
     say(f"Wrote {out}. Open it in a browser.")
     if warning := data["match"]["warning"]:
         remark(f"{warning} Make a player's page with --seat.")
@@ -110,8 +115,7 @@ def _tell(case: CaseFile, told: Iterator[Frame], args: Args) -> None:
         if seq <= case.verdict.seq and frame.entry.body.HasField("signed"):
             say(f"{INDENT}    Signed with the seat's key.")
         for text in case.record.lines[seq - 1].texts:
-            is_hidden = text.kind is TextKind.LABEL and case.viewer != REFEREE
-            if is_hidden or text.kind is TextKind.CALLER:
+            if text.kind is TextKind.CALLER:
                 continue
             title = "Player" if text.kind is TextKind.PLAYER_ID else text.kind.capitalize()
             say(f"{INDENT}    {title}: {text.value}")

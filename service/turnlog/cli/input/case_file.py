@@ -1,7 +1,7 @@
 """Gathers what there is to know about one match, from a record file or from a server."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from turnlog.audit.reading import read_record
@@ -12,6 +12,7 @@ from turnlog.cli.input import evidence
 from turnlog.cli.input.arguments import Args
 from turnlog.cli.input.connection import connected
 from turnlog.client import Client, Forbidden
+from turnlog.match.model.erasable import TextKind
 from turnlog.match.views import REFEREE
 from turnlog.registry import installed_games
 from turnlog.v1.audit_service_pb2 import RefusedCommand
@@ -38,15 +39,17 @@ def gather(args: Args) -> CaseFile:
         keys = evidence.trust(args)(record)
     else:
         with connected(args) as client:
-            seat = args.seat or 0
-            record = read_record(
-                client.export_record(match_id=match_id, seat=seat, referee=args.referee)
-            )
+            asked = {"seat": args.seat, "referee": args.referee, "with_labels": args.with_labels}
+            record = read_record(client.export_record(match_id=match_id, **asked))
             served = keys_by_id(key.value for key in client.get_public_keys().keys)
             refusals = _refusals(client, match_id)
         keys = evidence.named_keys(args) if args.key or args.drop_key else served
     with evidence.about(path):
         verdict = verify(record, installed_games(), keys)
+    if not args.with_labels and record.lines:
+        first = record.lines[0]
+        others = [text for text in first.texts if text.kind is not TextKind.LABEL]
+        record.lines[0] = replace(first, texts=others)
     viewer = record.viewer if args.seat is None else args.seat
     visible = refusals and [r for r in refusals if viewer in (REFEREE, r.seat)]
     return CaseFile(record, verdict, viewer, visible)

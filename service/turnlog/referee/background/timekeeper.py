@@ -18,7 +18,7 @@ from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.model.actions import BOT, Action
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import SECOND, millis
-from turnlog.match.rules.clocks import awaited_bot, call_off_action, clock_action
+from turnlog.match.rules.clocks import awaited_bot, call_off_action, clock_action, due_bot
 from turnlog.referee.failure import Failure, as_failure
 from turnlog.referee.referee import Referee
 from turnlog.referee.unit_of_work import Job, UnitOfWork
@@ -142,7 +142,7 @@ class Timekeeper:
             if (action := clock_action(work.head, work.time)) is None:
                 break
             work.append(action)
-        if seat := awaited_bot(work.head):
+        if seat := due_bot(work.head, work.time):
             self._move_bot(work, seat)
 
     def _move_bot(self, work: UnitOfWork, seat: int) -> None:

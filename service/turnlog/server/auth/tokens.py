@@ -11,7 +11,7 @@ import jwt
 
 from turnlog.engine import Refusal, enum_name
 from turnlog.match.model.callers import Sender
-from turnlog.match.model.times import DAY, SECOND
+from turnlog.match.model.times import DAY, LONGEST, SECOND
 from turnlog.referee.failure import Failure
 from turnlog.server.auth.token_keys import FIRST, TokenKeys
 from turnlog.store.namespaces import DEFAULT, EVERY, tag_for
@@ -24,6 +24,7 @@ BOUND_AUDIENCE = "turnlog/namespace"
 """Of a token that names its namespace. Release 1.0 would ignore that claim, but refuses this."""
 ALGORITHM = "HS256"
 DEFAULT_TTL = 30 * DAY
+RENEWABLE_TTL = LONGEST
 RANDOM_DIGITS, MARK_DIGITS = 16, 8
 
 
@@ -56,6 +57,8 @@ class Caller:
     """A name, or EVERY. Empty is replaced by the role's usual one."""
     key_id: int = FIRST
     """Of the key that signed the token."""
+    is_renewable: bool = False
+    """True for an invited player's, since no service would know where to send a new one."""
     tag: str | None = field(init=False, compare=False)
     """That of the matches which it may know of, or None for all."""
     name: str = field(init=False, compare=False)
@@ -126,6 +129,7 @@ class Tokens:
             "return_seq": caller.return_seq,
             "invited_seat": caller.invited_seat,
             "invited_player": caller.invited_player,
+            "renewable": caller.is_renewable,
         }
         key_id = self.keys.signing_at(self._now())
         header = None if key_id == FIRST else {"kid": str(key_id)}
@@ -187,6 +191,7 @@ class Tokens:
                 claims.get("invited_player", ""),
                 claims.get("namespace", ""),
                 key_id,
+                claims.get("renewable", False),
             )
         except (jwt.InvalidTokenError, KeyError, ValueError):
             raise invalid_token("The token is damaged, or was not issued by this server.") from None

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from dataclasses import replace
 
 import structlog
 
@@ -12,6 +13,7 @@ from turnlog.server import checks
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import (
     DEFAULT_TTL,
+    RENEWABLE_TTL,
     Caller,
     expiry,
     may_revoke,
@@ -119,7 +121,11 @@ class AdminServicer(Servicer):
             namespace=caller.namespace,
         )
         if caller.role == pb.ROLE_SEAT:
-            response.seat = access.own_seat(caller, await self.referee.head(caller.match_id))
+            head = await self.referee.head(caller.match_id)
+            response.seat = access.own_seat(caller, head)
+            if caller.is_renewable and not head.is_over:
+                expires = expiry(self.referee.heartbeat.now(), RENEWABLE_TTL)
+                response.renewed_token = self.node.tokens.issue(replace(caller, expires=expires))
         elif caller.role == pb.ROLE_INVITATION:
             keys = [use_of(caller).key]
             uses = await self.threads.quick(self.store.log.accepted, caller.match_id, keys)

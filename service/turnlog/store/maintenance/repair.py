@@ -15,6 +15,7 @@ from turnlog.match.model.entry import Entry
 from turnlog.match.model.state import MatchState
 from turnlog.store.snapshots import WITHOUT_DIGEST, Snapshot
 from turnlog.store.store import BATCH, Store
+from turnlog.v1.log_pb2 import Paused
 
 DERIVED = ("tracking", "listing", "tree_tiles", "snapshots")
 """In the order in which the follower locks them."""
@@ -95,6 +96,12 @@ def _is_snapshot_of(folded: MatchState, snapshot: Snapshot, store: Store) -> boo
         if snapshot.state.startswith(WITHOUT_DIGEST):
             for stored, true in zip(restored.seats, folded.seats, strict=False):
                 stored.timed_out = true.timed_out  # Release 1.0 did not keep it.
+        # One of format 2, or one that goes on from it, knows these only on the safe side.
+        moves = zip(restored.last_move_seqs, folded.last_move_seqs, strict=False)
+        if all(true <= stored <= folded.seq for stored, true in moves):
+            restored.last_move_seqs = folded.last_move_seqs
+        if restored.pause == Paused(by_staff=True) and folded.pause == Paused():
+            restored.pause = folded.pause
         return Snapshot.of(restored) == Snapshot.of(folded)
     except (DecodeError, GameFault, Invalid, LookupError, Unsupported):
         return False

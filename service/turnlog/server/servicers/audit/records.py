@@ -6,6 +6,7 @@ from eventsourcing.persistence import PersistenceError
 
 from turnlog.audit.record import KEYED_VERSION, VERSION, Inclusion, RecordWriter
 from turnlog.engine import require
+from turnlog.match.model.erasable import TextKind
 from turnlog.match.model.state import MatchState
 from turnlog.match.views import REFEREE
 from turnlog.referee.failure import Failure
@@ -30,7 +31,6 @@ SHORT_LISTING, SHORT_EXPORT, SHORT_VERDICT = 100, 50, 10
 
 def reader_for(caller: Caller, head: MatchState, seat: int = 0, referee: bool = False) -> int:
     """Whose eyes the log is read with. Once the match is over, everyone has the referee's."""
-    referee = referee or (caller.role in (ROLE_AUDITOR, ROLE_SUPPORT) and not seat)
     viewer = access.viewer_for(caller, head, seat, referee)
     return REFEREE if head.is_over else viewer
 
@@ -63,9 +63,9 @@ class RecordServicer(Servicer):
         self, caller: Caller, request: pb.ExportRecordRequest
     ) -> AsyncIterator[pb.ExportRecordResponse]:
         head = await self.visible_head(caller, request.match_id)
-        viewer = reader_for(caller, head, request.seat, request.referee)
-        export = await self._export(caller, head, viewer, anonymous=request.anonymous)
-        writer, after, is_short = RecordWriter(head.first, viewer), 0, head.seq <= SHORT_EXPORT
+        export = await self._export(caller, head, request)
+        writer, after = RecordWriter(head.first, export.viewer), 0
+        is_short = head.seq <= SHORT_EXPORT
         version = VERSION if head.signing is None else KEYED_VERSION
         yield pb.ExportRecordResponse(data=writer.first_line(version))
         while after < head.seq:
@@ -88,7 +88,11 @@ class RecordServicer(Servicer):
         self, caller: Caller, request: pb.VerifyMatchRequest
     ) -> pb.VerifyMatchResponse:
         head = await self.visible_head(caller, request.match_id)
-        record = await self.whole_record(caller, head, reader_for(caller, head), anonymous=False)
+        all_of_it = pb.ExportRecordRequest(
+            referee=caller.role in (ROLE_AUDITOR, ROLE_SUPPORT),
+            with_labels=caller.role in access.STAFF,
+        )
+        record = await self.whole_record(caller, head, all_of_it)
         is_short = head.seq <= SHORT_VERDICT
         verdict = await self.history.read_whole(caller, is_short, reads.verdict, *record)
         return pb.VerifyMatchResponse.FromString(verdict)
@@ -111,18 +115,27 @@ class RecordServicer(Servicer):
         )
 
     async def whole_record(
-        self, caller: Caller, head: MatchState, viewer: int, *, anonymous: bool
+        self, caller: Caller, head: MatchState, request: pb.ExportRecordRequest
     ) -> tuple[reads.Export, reads.Ending]:
         """All that a worker needs to write the record by itself."""
+        export = await self._export(caller, head, request)
         inclusion, key = await self._proof(caller, head), self.node.signer.key.private_bytes()
-        ending = reads.Ending(head.entry.header_bytes, key, self.referee.heartbeat.now(), inclusion)
-        return await self._export(caller, head, viewer, anonymous=anonymous), ending
+        now = self.referee.heartbeat.now()
+        return export, reads.Ending(head.entry.header_bytes, key, now, inclusion)
 
     async def _export(
-        self, caller: Caller, head: MatchState, viewer: int, *, anonymous: bool
+        self, caller: Caller, head: MatchState, request: pb.ExportRecordRequest
     ) -> reads.Export:
-        texts = [] if anonymous else await self.threads.quick(self.store.texts.of, head.match_id)
-        return reads.Export(head.match_id, head.seq, viewer, readable(texts, caller, head.seq))
+        viewer = reader_for(caller, head, request.seat, request.referee)
+        if request.with_labels and caller.role not in access.STAFF:
+            raise access.forbidden("Labels are for services and auditors.")
+        texts = await self.threads.quick(self.store.texts.of, head.match_id)
+        wanted = [
+            text
+            for text in readable(texts, caller, head.seq)
+            if (request.with_labels if text.kind is TextKind.LABEL else not request.anonymous)
+        ]
+        return reads.Export(head.match_id, head.seq, viewer, wanted)
 
     async def _witnessed(self, head: MatchState, index: int) -> list[Inclusion]:
         await self.node.witnesses.wait_for(index + 1)

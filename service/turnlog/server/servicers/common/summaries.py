@@ -13,6 +13,7 @@ from turnlog.server.auth.tokens import Caller
 from turnlog.server.node import Node
 from turnlog.store.projections.listing import summarise
 from turnlog.store.store import Store
+from turnlog.v1.admin_service_pb2 import ROLE_SEAT
 from turnlog.v1.log_pb2 import MATCH_STATUS_ABORTED, MATCH_STATUS_PAUSED, Result
 from turnlog.v1.match_pb2 import Match
 
@@ -21,14 +22,21 @@ LOBBY_ENTRIES = 32
 
 
 def readable(texts: Iterable[Text], caller: Caller, seq: int) -> list[Text]:
-    """The texts up to an entry that the caller may read. Labels are for the operator's side."""
-    sees_labels = caller.role in STAFF
-    return [t for t in texts if t.seq <= seq and (sees_labels or t.kind is not TextKind.LABEL)]
+    """The texts up to an entry that the caller may read. Labels are for the operator's side, and
+    notes and subjects for the players too. A spectator's link may be public."""
+    if caller.role in STAFF:
+        hidden: tuple[TextKind, ...] = ()
+    elif caller.role == ROLE_SEAT:
+        hidden = (TextKind.LABEL,)
+    else:
+        hidden = (TextKind.LABEL, TextKind.NOTE, TextKind.CALLER)
+    return [text for text in texts if text.seq <= seq and text.kind not in hidden]
 
 
 def complete(store: Store, match: Match, texts: Sequence[Text], caller: Caller) -> Match:
     """Add what a summary is stored without. It may block."""
-    add_texts(match, readable(texts, caller, match.seq))
+    texts = readable(texts, caller, match.seq)
+    add_texts(match, texts)
     match.namespace = store.namespaces.shown_for(match.match_id)
     match.note = standing_note(store, match.match_id, match.seq, match.status, texts)
     if match.HasField("result"):

@@ -5,7 +5,7 @@ from typing import Any
 
 import structlog
 
-from turnlog.engine import copy_of
+from turnlog.engine import copy_of, require
 from turnlog.match.model.state import MatchState
 from turnlog.referee import changes
 from turnlog.referee.threads import charge_to
@@ -22,6 +22,11 @@ logger = structlog.get_logger()
 def seat_finder(caller: Caller, seat: int) -> changes.SeatOf:
     access.require_named(caller, seat)
     return partial(access.named_seat, caller, seat=seat)
+
+
+def require_not_both(request: Any, flag: str, opposite: str) -> None:
+    is_clear = not (getattr(request, flag) and getattr(request, opposite))
+    require(is_clear, flag, f"cannot be set together with {opposite}")
 
 
 class ChangingServicer(Servicer):

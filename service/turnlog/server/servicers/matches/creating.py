@@ -7,11 +7,13 @@ from os import urandom
 from typing import Any
 
 from turnlog.engine import Refusal, copy_of, require
-from turnlog.engine.game import AnyGame
+from turnlog.engine.game import AnyGame, Game
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.gameplay.results import turns_of_the_table
 from turnlog.match.model.erasable import TextKind
 from turnlog.match.model.seating import joint_forfeits
+from turnlog.match.model.table_terms import minds_its_secrets
+from turnlog.match.signed.signing import has_keys
 from turnlog.referee.changes import NewMatch
 from turnlog.referee.failure import Failure
 from turnlog.referee.unit_of_work import UnitOfWork
@@ -20,7 +22,7 @@ from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.servicer import rpc
 from turnlog.server.servicers.common.summaries import match_at
-from turnlog.server.servicers.matches.changing import ChangingServicer
+from turnlog.server.servicers.matches.changing import ChangingServicer, require_not_both
 from turnlog.store.namespaces import match_id_in, tag_in
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1 import match_service_pb2 as pb
@@ -36,11 +38,16 @@ class CreatingServicer(ChangingServicer):
     ) -> pb.CreateMatchResponse:
         require(request.game, "game", "is required. ListGames names them.")
         game = self.store.games[request.game]
+        require_not_both(request, "dice_from_seats", "dice_from_services_only")
+        scripted = request.scripted or bool(request.script) or request.dice_from_seats
+        from_services_only = scripted and not request.dice_from_seats
+        advice = "1 cannot keep seats from giving dice. Leave it unset, or set dice_from_seats."
+        require(not from_services_only or request.engine_version != 1, "engine_version", advice)
         terms = log.Created(
             seats=request.seats or max(len(request.player_ids), *request.bots, game.seats[0]),
             options=request.options,
-            scripted=request.scripted or bool(request.script),
-            dice_from_services_only=request.dice_from_services_only,
+            scripted=scripted,
+            dice_from_services_only=from_services_only or request.dice_from_services_only,
             lobby_timeout=request.lobby_timeout,
             idle_timeout=request.idle_timeout,
             rules_version=request.rules_version,
@@ -67,19 +74,17 @@ class CreatingServicer(ChangingServicer):
             raise Refusal("GEN-20", f"Play was not under way after entry {origin.seq}.")
         old = origin.config.created
         game = self.store.games[old.game]
-        needs_table = request.shuffle_unseen or request.host_seat or request.allowed_proposals
         terms = log.Created(
             seats=old.seats,
             options=old.options,
             rules_version=old.rules_version,
-            engine_version=max(old.engine_version, 2 if needs_table else 1),
             origin=origin.entry.receipt,
             resigned_seats=origin.resigned,
             joint_forfeits=[
                 log.Resigned(seat=first, with_seats=others)
                 for first, *others in joint_forfeits(origin.seats)
             ],
-            shuffle_unseen=request.shuffle_unseen,
+            shuffle_unseen=_shuffles(origin.config.game, request),
         )
         opening = log.Opening()
         envelopes(origin.config.game).wrap(origin.state, opening.position)
@@ -98,6 +103,7 @@ class CreatingServicer(ChangingServicer):
             lasting = await self.threads.quick(self.store.texts.lasting_labels, old.match_id)
         by = min(turns_of_the_table(old.config.teams, len(named.seats))[1:], default=1)
         seats = [*named.seats[by:], *named.seats[:by]]
+        reserve_only = request.reserve_only or has_keys(old.signing)
         new = NewMatch(
             self.store.games[named.game],
             _rematch_terms(named.terms, self.node.settings.entry_limit, by),
@@ -105,8 +111,8 @@ class CreatingServicer(ChangingServicer):
             [seat.player_id for seat in seats],
             {number: seat.bot for number, seat in enumerate(seats, 1) if not seat.player_seq},
             labels,
-            start=not request.reserve_only,
-            reserve_only=request.reserve_only,
+            start=not reserve_only,
+            reserve_only=reserve_only,
         )
         match_id = _match_id_from(tag_in(old.match_id), f"turnlog rematch v1\n{old.match_id}")
 
@@ -153,6 +159,15 @@ class CreatingServicer(ChangingServicer):
         return await self._reply(caller, match_state)
 
 
+def _shuffles(game: AnyGame, request: pb.ForkMatchRequest) -> bool:
+    require_not_both(request, "keep_order", "shuffle_unseen")
+    if request.keep_order:
+        return False
+    reason = f"is required, since {game.name} has secrets and does not say how to shuffle them"
+    require(minds_its_secrets(game, "shuffle_unseen"), "keep_order", reason)
+    return type(game).shuffle_unseen is not Game.shuffle_unseen
+
+
 def _begin(new: NewMatch, lasting: Sequence[str], work: UnitOfWork) -> None:
     for label in lasting:
         work.digest_of(TextKind.LASTING, label)
@@ -164,7 +179,10 @@ def _rematch_terms(old: log.Created, entry_limit: int, moved_by: int) -> log.Cre
     terms = copy_of(old)
     terms.ClearField("origin")
     del terms.label_digests[:], terms.resigned_seats[:], terms.joint_forfeits[:]
+    terms.rules_version = terms.engine_version = 0
     terms.shuffle_unseen = False
+    # Before version 3, seats could give dice without anyone having asked for that.
+    terms.dice_from_services_only |= old.scripted and old.engine_version < 3
     terms.host_seat = old.host_seat and (old.host_seat - moved_by - 1) % old.seats + 1
     terms.entry_limit = entry_limit
     return terms

@@ -13,7 +13,7 @@ from turnlog.referee.failure import Failure
 from turnlog.referee.unit_of_work import RetryKey
 from turnlog.server import checks
 from turnlog.server.auth import access
-from turnlog.server.auth.tokens import DEFAULT_TTL, RANDOM_DIGITS, Caller, expiry, token_id_from
+from turnlog.server.auth.tokens import RANDOM_DIGITS, RENEWABLE_TTL, Caller, expiry, token_id_from
 from turnlog.server.servicer import rpc
 from turnlog.server.servicers.common.summaries import match_at
 from turnlog.server.servicers.matches.changing import ChangingServicer
@@ -131,11 +131,12 @@ class InvitationServicer(ChangingServicer):
             role=ROLE_SEAT,
             subject=token_id,
             token_id=token_id,
-            expires=expiry(self.referee.heartbeat.now(), DEFAULT_TTL),
+            expires=expiry(self.referee.heartbeat.now(), RENEWABLE_TTL),
             match_id=joined.match_id,
             seat=joined.header.joined.seat,
             player_seq=joined.seq,
             namespace=invitation.namespace,
+            is_renewable=True,
         )
         logger.info("token_issued", token_id=token_id, to=holder.name, by=invitation.name)
         return self.node.tokens.issue(holder)

@@ -10,7 +10,11 @@ from turnlog.server import checks
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.servicer import rpc
-from turnlog.server.servicers.matches.changing import ChangingServicer, seat_finder
+from turnlog.server.servicers.matches.changing import (
+    ChangingServicer,
+    require_not_both,
+    seat_finder,
+)
 from turnlog.v1 import audit_service_pb2 as audit
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1 import match_service_pb2 as pb
@@ -22,7 +26,8 @@ class LifecycleServicer(ChangingServicer):
         self, caller: Caller, request: pb.LeaveMatchRequest
     ) -> pb.LeaveMatchResponse:
         seat_of = seat_finder(caller, request.seat)
-        leave = changes.leave(seat_of, signature_in(request), only_in_lobby=request.only_in_lobby)
+        require_not_both(request, "during_play", "only_in_lobby")
+        leave = changes.leave(seat_of, signature_in(request), during_play=request.during_play)
         return pb.LeaveMatchResponse(**await self._change(caller, request, leave))
 
     @rpc("ReclaimSeat", access.PLAYERS)
@@ -44,7 +49,7 @@ class LifecycleServicer(ChangingServicer):
             checks.require_player_id(request.reserve_for, "reserve_for")
             change = changes.reserve(seat, request.reserve_for)
         elif request.HasField("bot"):
-            change = by_operator(log.BotSeated(seat=seat, bot=request.bot))
+            change = changes.seat_bot(seat, request.bot)
         elif request.remove:
             change = by_operator(log.Left(seat=seat))
         else:
@@ -67,14 +72,14 @@ class LifecycleServicer(ChangingServicer):
         self, caller: Caller, request: pb.PauseMatchRequest
     ) -> pb.PauseMatchResponse:
         checks.require_note(request.note, "note")
-        pause = by_operator(log.Paused(), request.note)
+        pause = changes.pause(request.note)
         return pb.PauseMatchResponse(**await self._change(caller, request, pause))
 
     @rpc("ResumeMatch", access.STEWARDS)
     async def resume_match(
         self, caller: Caller, request: pb.ResumeMatchRequest
     ) -> pb.ResumeMatchResponse:
-        resume = by_operator(log.Resumed())
+        resume = changes.ending_a_pause(log.Resumed())
         return pb.ResumeMatchResponse(**await self._change(caller, request, resume))
 
     @rpc("AbortMatch", access.STEWARDS)
@@ -82,7 +87,7 @@ class LifecycleServicer(ChangingServicer):
         self, caller: Caller, request: pb.AbortMatchRequest
     ) -> pb.AbortMatchResponse:
         checks.require_note(request.note, "note")
-        abort = by_operator(log.Aborted(), request.note)
+        abort = changes.ending_a_pause(log.Aborted(), request.note)
         return pb.AbortMatchResponse(**await self._change(caller, request, abort))
 
     @rpc("RecordRuling", access.AUDITORS)

@@ -16,7 +16,7 @@ from turnlog.match.signed.checks import LINK_NEEDED
 from turnlog.match.signed.statement import command_bytes, signed_command
 from turnlog.match.views import fill_view, visible_events, visible_position
 from turnlog.referee.failure import Failure, as_failure, shutting_down, without_frames
-from turnlog.referee.move import Move
+from turnlog.referee.move import Move, command_of
 from turnlog.referee.threads import charge_to
 from turnlog.referee.unit_of_work import Job, RetryKey
 from turnlog.server import checks
@@ -69,6 +69,7 @@ class MoveServicer(Servicer):
         finally:
             for sent in batch:
                 sent.abandon()
+        _shorten(response, max(request.max_reply_bytes, checks.MAX_MESSAGE_BYTES))
         return response
 
     @rpc("Play", access.PLAYERS)
@@ -216,6 +217,20 @@ class MoveServicer(Servicer):
             self.node.follower.keep_refusal(request.match_id, refusal)
 
 
+def _shorten(reply: pb.SubmitBatchResponse, most_bytes: int) -> None:
+    """The commands are stored by now, so the caller must be able to read what became of them."""
+    excess = reply.ByteSize() - most_bytes
+    for result in reversed(reply.results):
+        if excess <= 0:
+            return
+        if result.HasField("response"):
+            size = result.ByteSize()
+            result.response.ClearField("events")
+            result.response.ClearField("view")
+            result.shortened = True
+            excess -= size - result.ByteSize()
+
+
 def _kept_command(request: pb.SubmitRequest) -> Command | None:
     signed = command_bytes(request.signed)
     if (len(signed) or request.command.ByteSize()) > KEPT_COMMAND_BYTES:
@@ -257,11 +272,18 @@ def _public_rule(failure: Failure, judged_at: MatchState | None, seat: int) -> s
 
 
 def _retry_key(seat: int, request: pb.SubmitRequest) -> RetryKey | None:
-    """Checks the request's size too. What only shapes the reply is no part of its content."""
-    command = request.command.SerializeToString(deterministic=True)
+    """Checks the request's size too. What only shapes the reply is no part of its content, and
+    neither is what the command was offered for: a retry may take it from a later view."""
+    sent, command = request.command, request.command.SerializeToString(deterministic=True)
     if request.HasField("signed") and request.signed.WhichOneof("encoding"):
         require(not command, "command", "must be unset when `signed` holds the command")
         command = command_bytes(request.signed)
+        checks.require_size(len(command), checks.MAX_COMMAND_BYTES, "command")
+        sent = command_of(request)
+    if sent.HasField("offered_for"):
+        unmarked = Command.FromString(sent.SerializeToString())
+        unmarked.ClearField("offered_for")
+        command = unmarked.SerializeToString(deterministic=True)
     require(command, "command", "is empty. Send one of the view's legal_commands.")
     checks.require_size(len(command) + len(request.dice), checks.MAX_COMMAND_BYTES, "command")
     if not request.request_id:

@@ -19,7 +19,7 @@ from turnlog.server.history import reads
 from turnlog.server.node import Node
 from turnlog.server.servicer import Servicer, Stalled, rpc, too_slow
 from turnlog.server.servicers.common.displays import checked_display
-from turnlog.server.servicers.common.summaries import standing_note
+from turnlog.server.servicers.common.summaries import readable, standing_note
 from turnlog.server.updates import EncodedUpdates, Style
 from turnlog.v1 import match_service_pb2 as pb
 from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY, MATCH_STATUS_PAUSED
@@ -74,7 +74,7 @@ class WatchServicer(Servicer):
                 watcher.at = known.entry
                 opening = _at(watcher)
                 fill_view(opening.view, known, viewer, with_text=style.text, display=style.display)
-                opening.note = await self._standing_note(known.entry)
+                opening.note = await self._standing_note(caller, known.entry)
                 yield opening
             del head, seen, known  # A watch may last for days.
             delivered = watcher.at
@@ -122,7 +122,7 @@ class WatchServicer(Servicer):
             update = await watcher.step()
             if update is not None and watcher.at is not None and watcher.at.header.note_digest:
                 # Joining two serialised messages merges them, so the shared bytes hold no note.
-                note = await self._standing_note(watcher.at)
+                note = await self._standing_note(caller, watcher.at)
                 update += pb.WatchResponse(note=note).SerializeToString()
             self._require_open(caller, watcher)
             heartbeat_in = quiet_since + interval - time.monotonic()
@@ -141,13 +141,12 @@ class WatchServicer(Servicer):
                 continue
             quiet_since = time.monotonic()
 
-    async def _standing_note(self, entry: Entry) -> str:
+    async def _standing_note(self, caller: Caller, entry: Entry) -> str:
         store, match_id, status = self.store, entry.originator_id, entry.header.status
         if status != MATCH_STATUS_PAUSED and not entry.header.note_digest:
             return ""
-        return await self.threads.quick(
-            lambda: standing_note(store, match_id, entry.seq, status, store.texts.of(match_id))
-        )
+        texts = readable(await self.threads.quick(store.texts.of, match_id), caller, entry.seq)
+        return await self.threads.quick(standing_note, store, match_id, entry.seq, status, texts)
 
     def _require_open(self, caller: Caller, watcher: Watcher) -> None:
         if self.referee.closed.is_set():

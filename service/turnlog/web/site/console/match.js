@@ -47,10 +47,11 @@ export class MatchDialog {
     const { api, match } = this;
     const is = (status) => match.status === `MATCH_STATUS_${status}`;
     const hasKeys = match.seats.some(({ publicKey }) => publicKey);
-    const seesAll = this.caller.rpcs.includes("ListRefusals");
+    const hasSecrets = this.caller.rpcs.includes("ListRefusals") && (is("RUNNING") || is("PAUSED"));
     const actions = [
-      ["ExportRecord", true, "Open in the viewer", () => openReplay(api, match, seesAll)],
-      ["ExportRecord", true, "Export the record", () => saveRecord(api, match, seesAll)],
+      ["ExportRecord", true, "Open in the viewer", () => openReplay(api, match)],
+      ["ExportRecord", hasSecrets, "View with every secret", () => openReplay(api, match, true)],
+      ["ExportRecord", true, "Export the record", () => saveRecord(api, match)],
       ["CreateToken", true, "Links to the table", async () => fill(this.panel, await linksTo(api, match))],
       ["StartMatch", is("LOBBY"), "Start", () => this.#change("StartMatch", { dropOpenSeats: this.#hasFreeSeat() })],
       ["PauseMatch", is("RUNNING"), "Pause…", () => this.#askForNote("Pause", "PauseMatch")],
@@ -123,7 +124,7 @@ export class MatchDialog {
     this.#ask(fields, "Create the fork", () =>
       this.#change("ForkMatch", {
         seq: seq.value,
-        shuffleUnseen: shuffle.checked,
+        keepOrder: !shuffle.checked,
         playerIds: seats.map(({ playerId }) => playerId ?? ""),
         bots: Object.fromEntries(seats.filter(isBot).map(({ seat, bot }) => [seat, bot])),
       }),

@@ -2,8 +2,8 @@
 
 import { download } from "./dom.js";
 
-export async function saveRecord(api, { matchId, game }, referee = false) {
-  const record = await api.file("AuditService/ExportRecord", { matchId, referee }, "application/jsonl");
+export async function saveRecord(api, { matchId, game }) {
+  const record = await api.file("AuditService/ExportRecord", { matchId }, "application/jsonl");
   download(`${game}-${matchId.slice(0, 8)}.jsonl`, record);
 }
 

@@ -18,6 +18,10 @@ export class Invitation {
     return seatToken ?? (request && this.#join(request, mayEnrol).catch(() => null));
   }
 
+  keep(seatToken) {
+    this.memory.write({ seatToken });
+  }
+
   form(caller, match, onJoined, onRefused) {
     const name = el("input", { required: true, maxLength: LONGEST_NAME, autocomplete: "nickname" });
     const join = el("button.primary", "Take a seat");
@@ -46,7 +50,7 @@ export class Invitation {
       const { seatToken } = await (mayEnrol
         ? this.signer.enrol("JoinMatch", request)
         : this.signer.api.call("MatchService/JoinMatch", request));
-      this.memory.write({ seatToken });
+      this.keep(seatToken);
       return seatToken;
     } catch (error) {
       this.memory.write(null);

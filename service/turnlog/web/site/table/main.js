@@ -26,6 +26,7 @@ async function open({ token, server, match: linkedMatch }) {
   const api = connect((await invitation.seatToken()) ?? token, server);
   const caller = await api.call("AdminService/GetCaller");
   if (caller.used) return stop("This invitation has been used, in another browser. Ask for a new link.");
+  if (caller.renewedToken && api.token !== token) invitation.keep(caller.renewedToken);
   const { match } = await api.call("MatchService/GetMatch", { matchId: caller.matchId ?? linkedMatch });
   const { game } = await api.call("CatalogService/GetGame", { game: match.game });
   const joinForm = () => invitation.form(caller, match, () => location.reload(), table.refuse);

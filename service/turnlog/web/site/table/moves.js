@@ -28,11 +28,12 @@ export class Moves {
     this.isAwaited = Boolean(decision);
     this.#drawBoard();
     // Another seat's move must not take the focus, or a half-filled form, away from this player.
-    const listed = JSON.stringify([decision, this.#view.legalLabels, this.#view.forms]);
+    const unmarked = (key, value) => (key === "offeredFor" ? undefined : value);
+    const listed = JSON.stringify([decision, this.#view.legalLabels, this.#view.forms], unmarked);
+    if (listed !== this.#listed || this.#draft) this.#keepDraft();
     if (listed !== this.#listed) {
       this.#listed = listed;
       this.#menu = null;
-      this.#keepDraft();
       this.#list();
     }
     this.#markTargets();
@@ -62,8 +63,7 @@ export class Moves {
   }
 
   #move(index) {
-    const { legalCommands, legalLabels } = this.#view;
-    return { label: legalLabels[index], send: () => this.send(legalCommands[index]), index };
+    return { label: this.#view.legalLabels[index], send: () => this.send(this.#view.legalCommands[index]), index };
   }
 
   #list() {
@@ -104,7 +104,7 @@ export class Moves {
   }
 
   #open(form) {
-    this.#draft = form && new Draft(form);
+    this.#draft = form && new Draft(this.#view.forms.find(({ title }) => title === form.title));
     this.#offer(null);
   }
 

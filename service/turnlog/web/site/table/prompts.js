@@ -24,7 +24,7 @@ export function showPrompts(table) {
   const isJoining = table.caller.role === "ROLE_INVITATION";
   const hasKey = Boolean(ownKey(table.keys, view.seat));
   const seats = isJoining ? null : match.seats;
-  const asked = [view.status, view.mayStart, view.mayReclaim, view.proposal, view.result, seats, hasKey];
+  const asked = [view.status, view.mayStart, view.mayReclaim, view.awaitedReturn, view.proposal, view.result, seats, hasKey];
   update("prompts", asked, () => [
     keyElsewhere(table),
     isJoining && table.joinForm(),
@@ -45,10 +45,12 @@ function starting({ match, game, send }) {
   return button(label, () => send("StartMatch", { dropOpenSeats }), "primary");
 }
 
-function reclaiming({ send }) {
+function reclaiming({ view, send }) {
+  const until = view.awaitedReturn && new Date(view.awaitedReturn.deadline).toLocaleString();
+  const what = until ? `The match waits for you until ${until}.` : "A bot is playing for you.";
   return el(
     "div.prompt",
-    el("p", "You ran out of time, so a bot is playing for you."),
+    el("p", `You ran out of time. ${what}`),
     button("Take my seat back", () => send("ReclaimSeat", {}), "primary"),
   );
 }
@@ -123,6 +125,9 @@ export function headline({ view, match, game, note, nameOf, ruleText }) {
   }
   if (status === "MATCH_STATUS_LOBBY") return ["Waiting to start", game.summary];
   if (status === "MATCH_STATUS_PAUSED") return ["The match is paused", note];
+  if (view.awaitedReturn) {
+    return [view.mayReclaim ? "Waiting for you" : `Waiting for ${nameOf(view.awaitedReturn.seat)} to come back`, ""];
+  }
   const own = awaited.find((decision) => decision.seat === seat);
   if (own && !view.mayReclaim) {
     return ["Your turn", game.decisions?.find(({ kind }) => kind === own.kind)?.asks];
