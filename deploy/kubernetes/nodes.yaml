@@ -1,4 +1,5 @@
-# A StatefulSet only so that each node keeps its last.checkpoint, which notices a restore.
+# A StatefulSet only so that each node keeps its data folder, which notices a restore and
+# holds the erasures and revocations to apply again after one.
 apiVersion: apps/v1
 kind: StatefulSet
 metadata:

@@ -70,7 +70,7 @@ def _json_keys(server):
         "rules monza": [],
         "simulate monza": ["--matches=1"],
         "matches": [there],
-        "replay": [record, "--why"],
+        "replay": [record, "--why", there],
         "verify": [record, there, f"--receipt={FIXTURES / 'receipt.json'}"],
         "audit": [there],
         "ruling": [match_id, "--winner=1", "--reason=Agreed.", there],

@@ -91,3 +91,17 @@ def test_the_request_ids_of_refused_commands_are_erased(server, client):
     [refusal] = client.list_refusals(match_id=match_id).refusals
     assert (refusal.request_id, refusal.reason) == ("", "RULE_REFUSED")
     assert ana.encode() not in server.stored_bytes()
+
+
+def test_two_guests_who_type_one_name_are_erased_apart(server, client):
+    name, lobbies = someone(), [client.create_match(game="hands").match.match_id for _ in range(2)]
+    for lobby in lobbies:
+        guest = server.client(client.create_invitation(match_id=lobby).token)
+        guest.join_match(match_id=lobby, player_id=name)
+    one, other = (players_of(client, lobby)[0] for lobby in lobbies)
+
+    with pytest.raises(InvalidRequest, match="whole id"):
+        client.forget_player(player_id=f"guest:{name}")
+    assert client.forget_player(player_id=one).matches == 1
+
+    assert [players_of(client, lobby)[0] for lobby in lobbies] == ["", other]

@@ -35,7 +35,6 @@ CARRIED = {"SubmitRequest", "WatchStart", "WatchRequest"}
 NAME_NO_MATCH = {
     "ListGames", "GetGame", "CreateMatch", "ListMatches", "ReadLog", "GetPublicKeys",
     "GetCheckpoint", "GetConsistencyProof", "GetCaller", "RevokeToken", "RotateTokenKey",
-    "ForgetPlayer",
 }  # fmt: skip
 
 

@@ -169,6 +169,11 @@ def _change(config: MatchConfig, header: log.Header) -> Sentence | None:
             return Sentence("GEN-13", f"Seat {seat} is out of time once too often, and forfeits.")
         case "resigned":
             return Sentence("GEN-6", f"Seat {seat} resigns.")
+        case "paused" if header.paused.after_restore:
+            text = "The server was restored from a backup, so the match is paused."
+            return Sentence("GEN-42", f"{text} Later moves may have been lost.")
+        case "resumed" if header.resumed.after_restore:
+            return Sentence("GEN-42", "The match resumes, with dice that players may have seen.")
         case "paused" if header.paused.by_staff:
             return Sentence("GEN-5", "Support pauses the match.")
         case "paused":

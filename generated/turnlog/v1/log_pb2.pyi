@@ -1672,18 +1672,28 @@ class Paused(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     BY_STAFF_FIELD_NUMBER: _builtins.int
+    AFTER_RESTORE_FIELD_NUMBER: _builtins.int
+    WAS_PAUSED_FIELD_NUMBER: _builtins.int
     by_staff: _builtins.bool
     """True if support or an administrator paused it. Only one of them can then
     resume the match or call it off (GEN-5).
     """
+    after_restore: _builtins.bool
+    """True if the server paused it because the log was restored from a backup. Later
+    entries may have been lost, so players may know the next dice (GEN-42).
+    """
+    was_paused: _builtins.bool
+    """With `after_restore`: true if somebody had already paused it."""
     def __init__(
         self,
         *,
         by_staff: _builtins.bool = ...,
+        after_restore: _builtins.bool = ...,
+        was_paused: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["by_staff", b"by_staff"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_restore", b"after_restore", "by_staff", b"by_staff", "was_paused", b"was_paused"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1695,12 +1705,19 @@ class Resumed(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    AFTER_RESTORE_FIELD_NUMBER: _builtins.int
+    after_restore: _builtins.bool
+    """True if this ends the pause of a restore, so that play goes on with dice that
+    players may have seen (GEN-42).
+    """
     def __init__(
         self,
+        *,
+        after_restore: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_restore", b"after_restore"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -102,6 +102,7 @@ class Match(_message.Message):
     DROPPED_SEATS_FIELD_NUMBER: _builtins.int
     NAMESPACE_FIELD_NUMBER: _builtins.int
     TEAMS_FIELD_NUMBER: _builtins.int
+    RESTORE_PAUSE_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match's id, a UUID."""
     game: _builtins.str
@@ -164,6 +165,12 @@ class Match(_message.Message):
         ListMatches leaves them out.
         """
 
+    @_builtins.property
+    def restore_pause(self) -> _log_pb2.Paused:
+        """Set while the match is paused because the server was restored from a backup.
+        Support or an administrator then resumes it, or forks it with `after_restore`.
+        """
+
     def __init__(
         self,
         *,
@@ -184,10 +191,11 @@ class Match(_message.Message):
         dropped_seats: _abc.Iterable[_builtins.int] | None = ...,
         namespace: _builtins.str = ...,
         teams: _abc.Iterable[_log_pb2.Team] | None = ...,
+        restore_pause: _log_pb2.Paused | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "proposal", b"proposal", "result", b"result", "terms", b"terms", "update_time", b"update_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "proposal", b"proposal", "restore_pause", b"restore_pause", "result", b"result", "terms", b"terms", "update_time", b"update_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaited", b"awaited", "create_time", b"create_time", "dropped_seats", b"dropped_seats", "game", b"game", "labels", b"labels", "match_id", b"match_id", "namespace", b"namespace", "note", b"note", "offered_seats", b"offered_seats", "proposal", b"proposal", "result", b"result", "seats", b"seats", "seq", b"seq", "status", b"status", "teams", b"teams", "terms", b"terms", "update_time", b"update_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaited", b"awaited", "create_time", b"create_time", "dropped_seats", b"dropped_seats", "game", b"game", "labels", b"labels", "match_id", b"match_id", "namespace", b"namespace", "note", b"note", "offered_seats", b"offered_seats", "proposal", b"proposal", "restore_pause", b"restore_pause", "result", b"result", "seats", b"seats", "seq", b"seq", "status", b"status", "teams", b"teams", "terms", b"terms", "update_time", b"update_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

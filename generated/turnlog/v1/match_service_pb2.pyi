@@ -268,7 +268,9 @@ class JoinMatchRequest(_message.Message):
     """Required. The match."""
     player_id: _builtins.str
     """Your id for the player, up to 128 characters. A service must give it. With an
-    invitation that names no player it is any name, and gets "guest:" before it.
+    invitation that names no player it is a name, and the id becomes
+    "guest:NAME#1a2b3c4d", with the start of the invitation's id. A name that is
+    blank, or reads as another at that table, is refused.
     """
     seat: _builtins.int
     """The seat to take. 0 means the one reserved for this player, or else the
@@ -1430,10 +1432,13 @@ class ForkMatchRequest(_message.Message):
     ALLOWED_PROPOSALS_FIELD_NUMBER: _builtins.int
     PROPOSAL_LIMIT_FIELD_NUMBER: _builtins.int
     KEEP_ORDER_FIELD_NUMBER: _builtins.int
+    AFTER_RESTORE_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Required. A match that is over."""
     seq: _builtins.int
-    """Required. The entry to go on from. Play must have been under way after it."""
+    """Required, unless `after_restore` is set. The entry to go on from.
+    Play must have been under way after it.
+    """
     start: _builtins.bool
     """Start at once. Every seat must then be filled."""
     request_id: _builtins.str
@@ -1452,6 +1457,13 @@ class ForkMatchRequest(_message.Message):
     """Keep the order of the cards that nobody had seen, which every token of the
     old match can read in its record. Otherwise the start shuffles them. A game
     with secrets that cannot shuffle them is forked only with this.
+    """
+    after_restore: _builtins.bool
+    """For a match that a restore paused: call it off, and play on from where it stood
+    with the same players, bots, labels and terms. Set nothing else but `match_id`,
+    `request_id` and `keep_order`. A fork with a clock begins paused, until ResumeMatch.
+    If a seat had a key, or its player was erased, the fork is a lobby with its seats
+    reserved. Asking again gives the same fork. For support and administrators.
     """
     @_builtins.property
     def player_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -1495,10 +1507,11 @@ class ForkMatchRequest(_message.Message):
         allowed_proposals: _abc.Iterable[_log_pb2.ProposalKind.ValueType] | None = ...,
         proposal_limit: _builtins.int = ...,
         keep_order: _builtins.bool = ...,
+        after_restore: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed_proposals", b"allowed_proposals", "bots", b"bots", "clock", b"clock", "host_seat", b"host_seat", "keep_order", b"keep_order", "labels", b"labels", "lasting_labels", b"lasting_labels", "match_id", b"match_id", "player_ids", b"player_ids", "proposal_limit", b"proposal_limit", "request_id", b"request_id", "seq", b"seq", "shuffle_unseen", b"shuffle_unseen", "start", b"start", "substitute", b"substitute"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_restore", b"after_restore", "allowed_proposals", b"allowed_proposals", "bots", b"bots", "clock", b"clock", "host_seat", b"host_seat", "keep_order", b"keep_order", "labels", b"labels", "lasting_labels", b"lasting_labels", "match_id", b"match_id", "player_ids", b"player_ids", "proposal_limit", b"proposal_limit", "request_id", b"request_id", "seq", b"seq", "shuffle_unseen", b"shuffle_unseen", "start", b"start", "substitute", b"substitute"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

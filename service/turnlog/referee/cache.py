@@ -22,6 +22,8 @@ class MatchCache:
         self._reads: dict[LiveMatch, asyncio.Task[None]] = {}
         self.on_head: list[Callable[[MatchState], None]] = []
         """Told each match's latest state when it changes here, or is loaded."""
+        self.on_history_changed: Callable[[], None] = lambda: None
+        """Told when a match in memory could not be continued from the log, as after a roll-back."""
         self.hits = self.misses = 0
 
     def __iter__(self) -> Iterator[LiveMatch]:
@@ -85,6 +87,8 @@ class MatchCache:
         finally:
             del self._reads[live]
             live.end_read(loaded)
+        if loaded.base is not None and not loaded.follows:
+            self.on_history_changed()
         if loaded.states:
             self.announce(live)
 

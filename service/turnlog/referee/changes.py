@@ -18,6 +18,7 @@ from turnlog.match.model.erasable import TextKind
 from turnlog.match.model.seating import empty_seats, renumbered
 from turnlog.match.model.state import MatchState
 from turnlog.match.rules.preconditions import require_may_end_pause
+from turnlog.match.rules.restoring import is_paused_by_restore
 from turnlog.match.signed.signing import has_keys
 from turnlog.referee.unit_of_work import Change, Repeated, UnitOfWork
 from turnlog.v1 import log_pb2 as log
@@ -161,7 +162,8 @@ def ending_a_pause(change: log.Resumed | log.Aborted, note: str = "") -> Change:
 
     def run(work: UnitOfWork) -> None:
         require_may_end_pause(work.head, work.sender.role)
-        by_operator(change, note)(work)
+        is_restored = isinstance(change, log.Resumed) and is_paused_by_restore(work.head)
+        by_operator(log.Resumed(after_restore=True) if is_restored else change, note)(work)
 
     return run
 

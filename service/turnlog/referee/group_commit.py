@@ -79,7 +79,7 @@ class GroupCommit:
             room -= len(jobs)
             for job in jobs:
                 began = time.thread_time() if job.charge else 0
-                work.decide(job, 0 if work.states else downtime)
+                work.decide(job, 0 if work.states else downtime, heartbeat.restored)
                 if job.charge:
                     job.charge(time.thread_time() - began + COMMIT_SECONDS)
         return group

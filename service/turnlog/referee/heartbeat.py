@@ -1,6 +1,8 @@
 """The node's heartbeat: whether moves can be stored, the time, and the outages that are owed."""
 
 import asyncio
+from collections.abc import Callable
+from contextlib import suppress
 
 import structlog
 from eventsourcing.persistence import PersistenceError
@@ -35,13 +37,19 @@ class Heartbeat:
         self._last_beat = self._last_outage_end = self._failed_commit = 0
         self._outages: list[Outage] = []
         self._beating = asyncio.Lock()
+        self._doubts = self._doubts_settled = 0
+        self.check_log: Callable[[], None] = lambda: None
+        """Finds out whether the log was rolled back. A beat runs it first if there is any doubt."""
+        self.restored = 0
+        """When the log was last restored."""
         self.healthy = False
         self.recent_downtime = 0
         """Milliseconds of the outages that have ended since this node started."""
 
     def now(self) -> int:
-        """Never before the end of an outage, so that one credit covers the whole of it."""
-        return max(self._clock.time_at(steady_millis()), self._last_outage_end)
+        """Never before the end of an outage, so that one credit covers the whole of it. Nor
+        before a restore, so that an entry's time says which side of that it is on."""
+        return max(self._clock.time_at(steady_millis()), self._last_outage_end, self.restored)
 
     @property
     def clock_skew(self) -> int:
@@ -49,9 +57,12 @@ class Heartbeat:
 
     @property
     def is_late(self) -> bool:
-        """Whether there may have been an outage that this node does not know of yet."""
-        in_doubt = not self.healthy or self._failed_commit
+        """Whether there may have been an outage or a restore that this node does not know of."""
+        in_doubt = not self.healthy or self._failed_commit or self._doubts > self._doubts_settled
         return bool(in_doubt) or self.now() - self._last_beat > TOLERANCE
+
+    def doubt_log(self) -> None:
+        self._doubts += 1
 
     def downtime_owed(self, head: MatchState, time: int) -> int:
         """What to credit to a match before anything else is judged at `time` (GEN-15)."""
@@ -79,9 +90,13 @@ class Heartbeat:
 
     async def beat(self) -> None:
         async with self._beating:
-            failed_commit = self._failed_commit
+            failed_commit, doubts = self._failed_commit, self._doubts
             try:
-                clock, now, outages = await self._threads.urgent(self._beat, failed_commit)
+                if self.is_late:
+                    await self._threads.urgent(self._check_log)
+                clock, now, outages, restored = await self._threads.urgent(
+                    self._beat, failed_commit
+                )
             except PersistenceError as error:
                 if self.healthy:
                     logger.error("database_down", error=first_line(error))
@@ -94,10 +109,16 @@ class Heartbeat:
             self._outages += outages
             self._last_outage_end = self._outages[-1].end if self._outages else 0
             self._clock, self._last_beat, self.healthy = clock, now, True
+            self.restored, self._doubts_settled = restored, doubts
             if self._failed_commit == failed_commit:
                 self._failed_commit = 0
 
-    def _beat(self, failed_commit: int) -> tuple[LogClock, int, list[Outage]]:
+    def _check_log(self) -> None:
+        """The beat reports a database that is down, and a full data folder stops no move."""
+        with suppress(PersistenceError):
+            self.check_log()
+
+    def _beat(self, failed_commit: int) -> tuple[LogClock, int, list[Outage], int]:
         """It changes nothing here, so that the time and the outages move on together."""
         database, uptime = self._store.database, self._store.uptime
         if self.private:
@@ -120,16 +141,17 @@ class Heartbeat:
             uptime.end_outage(now, TOLERANCE)
         else:
             uptime.beat(now, self._tolerance(clock))
-        return clock, now, uptime.outages(self._last_outage_end)
+        return clock, now, uptime.outages(self._last_outage_end), shared.restored
 
-    def _read_the_time(self) -> tuple[LogClock, int, list[Outage]]:
+    def _read_the_time(self) -> tuple[LogClock, int, list[Outage], int]:
         database, uptime = self._store.database, self._store.uptime
         if not self._last_beat and not database.read_only:
             uptime.begin(database.now())
         shared = uptime.shared()
         self._down_since = min(shared.alive, shared.failing_since or shared.alive)
         clock = self._clock.after(Reading(steady_millis(), database.now(), steady_millis()), shared)
-        return clock, clock.time_at(steady_millis()), uptime.outages(self._last_outage_end)
+        now = clock.time_at(steady_millis())
+        return clock, now, uptime.outages(self._last_outage_end), shared.restored
 
     def _tolerance(self, clock: LogClock) -> int:
         if not self._last_beat:

@@ -3,6 +3,7 @@
 import asyncio
 
 from turnlog.match.model.state import MatchState
+from turnlog.match.rules.restoring import is_from_before_restore
 from turnlog.referee.cache import MatchCache
 from turnlog.referee.failure import no_match, shutting_down
 from turnlog.referee.group_commit import GroupCommit
@@ -27,6 +28,7 @@ class Referee:
         self.threads = threads
         self.heartbeat = heartbeat
         self.cache = MatchCache(store, threads, live_matches)
+        self.cache.on_history_changed = heartbeat.doubt_log
         self.scheduler = Scheduler(self.cache, store.log, threads, max_pending)
         self.commits = GroupCommit(self.scheduler, self.cache, store.log, threads, heartbeat)
         self.closed = asyncio.Event()
@@ -49,8 +51,7 @@ class Referee:
                 self.cache.release(live)
             if live.head is None:
                 raise no_match(match_id)
-            heartbeat = self.heartbeat
-            if not heartbeat.private and heartbeat.downtime_owed(live.head, heartbeat.now()):
+            if self._is_owed_an_entry(live.head):
                 await self.submit(match_id, Job(lambda work: None))
             # In the meantime the cache may have dropped it, or left it behind as unused.
             if self.cache.peek(match_id) is live and not live.is_stale:
@@ -60,6 +61,12 @@ class Referee:
         head = (await self.live_match(match_id)).head
         assert head is not None
         return head
+
+    def _is_owed_an_entry(self, head: MatchState) -> bool:
+        heartbeat = self.heartbeat
+        if is_from_before_restore(head, heartbeat.restored):
+            return not self.store.database.read_only
+        return not heartbeat.private and heartbeat.downtime_owed(head, heartbeat.now()) > 0
 
     def close(self) -> None:
         """Take no more jobs, and wake the watchers so that they can leave."""

@@ -8,12 +8,13 @@ from os import urandom
 from typing import NamedTuple
 
 from turnlog.match.aggregate import Match
-from turnlog.match.model.actions import CLOCK, Action
+from turnlog.match.model.actions import CLOCK, OPERATOR, Action
 from turnlog.match.model.callers import NOBODY, Sender
 from turnlog.match.model.entry import SALT_BYTES
 from turnlog.match.model.erasable import Text, TextKind
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import duration
+from turnlog.match.rules.restoring import is_from_before_restore, restore_pause
 from turnlog.referee.failure import no_match
 from turnlog.referee.move import Move
 from turnlog.referee.threads import Charge
@@ -22,6 +23,10 @@ from turnlog.v1.log_pb2 import ACTOR_KIND_SEAT, Credited
 
 SUBJECT_ENTRIES = 256
 """For how many entries one stored subject stands for the moves that an admin sends."""
+RESTORE_NOTE = (
+    "The server was restored from a backup, so the latest moves may be missing. "
+    "Support will decide how play goes on."
+)
 
 Change = Callable[["UnitOfWork"], None]
 """Anything but a seat's command. It may append several entries."""
@@ -113,15 +118,19 @@ class UnitOfWork:
         self._known_texts = texts
         self._requests: dict[bytes, Accepted] = {}
 
-    def decide(self, job: Job, downtime: int = 0) -> None:
-        """Decide a job whole or not at all, after giving the clocks `downtime` ms back."""
+    def decide(self, job: Job, downtime: int = 0, restored: int = 0) -> None:
+        """Decide a job whole or not at all, after giving the clocks `downtime` ms back. A match
+        from before a restore at the time `restored` is paused first, or else as it starts."""
         retry, admitted = None, False
         states, texts = len(self.states), len(self.texts)
         try:
+            before = self.match.head if restored and self.match else None
             if downtime > 0:
                 self.sender = NOBODY
                 self.append(Action(CLOCK, Credited(downtime=duration(downtime))))
-                states += 1
+            if before is not None and is_from_before_restore(before, restored):
+                self._pause_after_restore()
+            states, texts = len(self.states), len(self.texts)
             if job.guard is not None:
                 job.guard(self.head)
             retry, change, admitted = job.retry, job.change, True
@@ -134,6 +143,9 @@ class UnitOfWork:
             else:
                 change(self)
             head = self.head
+            was_old_lobby = before and before.state is None and before.first_entry.time < restored
+            if was_old_lobby and head.state is not None and not head.is_over:
+                self._pause_after_restore()
         except Exception as error:
             self._roll_back(states, texts)
             self.outcomes.append(Outcome(job, error, admitted and retry is not None))
@@ -188,6 +200,10 @@ class UnitOfWork:
         """Those who hold a seat or are invited to one in the lobby."""
         texts, seqs = (*self._known_texts, *self.texts), {s.player_seq for s in self.head.seats}
         return [t.value for t in texts if t.kind is TextKind.PLAYER_ID and t.seq in seqs]
+
+    def _pause_after_restore(self) -> None:
+        self.sender, note = NOBODY, self.digest_of(TextKind.NOTE, RESTORE_NOTE)
+        self.append(Action(OPERATOR, restore_pause(self.head), note_digest=note))
 
     def _subject_digest(self, *, shared: bool) -> bytes:
         """Moves share a text, since every reader of the match would pay for a row for each."""

@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 
 from turnlog.audit.signing import Signer, to_pem
 from turnlog.audit.succession import Succession
-from turnlog.client.files import read_file
+from turnlog.client.files import read_file, read_text
 from turnlog.client.folder import PUBLIC_KEY, running_server
 from turnlog.store.database import StoreRefused
 from turnlog.store.identity import Identity
@@ -68,10 +68,10 @@ def is_locked(folder: Path) -> bool:
         return True
 
 
-def write_file(path: Path, text: str, *, private: bool = False) -> None:
+def write_file(path: Path, text: str | bytes, *, private: bool = False) -> None:
     """Replace a file whole and durably, or leave it as it was. A file that holds the text
     already needs no space, and is not written."""
-    data, mode = text.encode(), 0o600 if private else 0o644
+    data, mode = text.encode() if isinstance(text, str) else text, 0o600 if private else 0o644
     with suppress(OSError):
         if not private and read_file(path) == data:
             return
@@ -170,7 +170,7 @@ def read_token_key(folder: Path) -> bytes:
 
 def read_signer(path: Path) -> Signer:
     try:
-        key = serialization.load_pem_private_key(_read(path), password=None)
+        key = serialization.load_pem_private_key(_read(path, as_text=True), password=None)
     except (ValueError, TypeError):
         key = None
     if not isinstance(key, Ed25519PrivateKey):
@@ -178,9 +178,10 @@ def read_signer(path: Path) -> Signer:
     return Signer(key)
 
 
-def _read(path: Path) -> bytes:
+def _read(path: Path, *, as_text: bool = False) -> bytes:
+    """The token key is never read as text: any bytes will do for one, and each counts."""
     try:
-        return read_file(path)
+        return read_text(path).encode() if as_text else read_file(path)
     except OSError as error:
         raise StoreRefused(
             f"{path} cannot be read ({error.strerror}), and this database needs it. "

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from turnlog.referee.background.follower import Follower
+from turnlog.referee.background.restore_pauses import RestorePauses
 from turnlog.referee.referee import Referee
 from turnlog.referee.threads import Threads
 from turnlog.server.auth.credentials import Credentials
@@ -26,6 +27,7 @@ class Node:
     threads: Threads
     referee: Referee
     follower: Follower
+    restore_pauses: RestorePauses
     signer: LogSigner
     witnesses: Witnesses
     tokens: Tokens

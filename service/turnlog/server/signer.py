@@ -103,7 +103,7 @@ class LogSigner:
         if last.size > size and self._store.log.holds_at_least(last.size):
             raise TileLost("The tree has lost its end, or is being rebuilt.")
         if last.size > size or tree.root(last.size) != last.root:
-            identity.change_origin(origin)
+            identity.note_restore(origin)
             origin = identity.origin()
             logger.error("log_rolled_back", signed_size=last.size, size=size, new_origin=origin)
         return origin, size

@@ -7,7 +7,7 @@ far into the file it has got. A restore takes that note back too, so what follow
 import json
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -57,16 +57,29 @@ class Withdrawals:
             with self._store.database.write() as transaction:
                 transaction.upsert("settings", "name", "value", [(setting, str(reached))])
 
-    def take_over(self, old_folder: Path) -> int:
-        """Apply another folder's, and keep them for the next restore. Returns how many were new."""
+    def begin_restore(self, old_folders: Sequence[Path] = ()) -> None:
+        """Go on from a backup, with all that was withdrawn since in this folder, in those named,
+        and in the one that `turnlog backup` copied."""
+        identity = self._store.identity
+        self.apply_missing()
+        for folder in old_folders:
+            self._take_over(folder)
+        if copied := identity.copied_from():
+            if os.access(Path(copied) / WITHDRAWALS, os.R_OK):
+                self._take_over(Path(copied))
+            elif not old_folders and not self._file.exists():
+                advice = "If it is elsewhere, name it with `turnlog mark-restored --old-data`."
+                logger.warning("no_withdrawals_found", old_data=copied, advice=advice)
+        identity.note_restore(identity.origin())
+
+    def _take_over(self, old_folder: Path) -> None:
+        """They are kept here too, for the next restore."""
         own = set(_lines(self._file))
-        new = [line for line in list(_lines(old_folder / WITHDRAWALS))[1:] if line not in own]
-        for line in new:
-            if self._file.parent.is_dir():
-                self._append_and_apply(line)
-            else:
+        for line in list(_lines(old_folder / WITHDRAWALS))[1:]:
+            if not self._file.parent.is_dir():
                 self._apply(line)
-        return len(new)
+            elif line not in own:
+                self._append_and_apply(line)
 
     def _record(self, withdrawal: dict[str, Any]) -> None:
         self._append_and_apply(json.dumps(withdrawal).encode() + b"\n")

@@ -6,9 +6,14 @@ from typing import NamedTuple
 
 from turnlog.audit.succession import Succession
 from turnlog.store.database import Database, StoreRefused
+from turnlog.store.uptime import Uptime
 
 _SUCCESSION = "succession "
 _ROTATION = "token_rotation "
+_CHANGE_ORIGIN = "UPDATE settings SET value = ? WHERE name = 'origin' AND value = ? RETURNING 1"
+
+RESTORE_NOTICE = 2000
+"""Milliseconds in which a node may still write entries, after the last heartbeat that it made."""
 
 
 class RegisteredKey(NamedTuple):
@@ -50,24 +55,38 @@ class Identity:
     def change_origin(self, old: str) -> None:
         """Start a new series of checkpoints, unless another node has just done so."""
         with self._database.write() as transaction:
-            transaction.execute(
-                "UPDATE settings SET value = ? WHERE name = 'origin' AND value = ?",
-                [new_origin(), old],
-            )
+            transaction.execute(_CHANGE_ORIGIN, [new_origin(), old])
 
-    def mark_as_copy(self) -> None:
-        """Say that the log may have gone on elsewhere. Each use of the copy then gets an origin of
-        its own, however often it is restored."""
+    def mark_as_copy(self, of_folder: str) -> None:
+        """Say that the log may have gone on elsewhere. Each use of the copy is then a restore."""
         with self._database.write() as transaction:
-            transaction.upsert("settings", "name", "value", [("copy", "1")])
+            rows = [("copy", "1"), ("copied_from", of_folder)]
+            transaction.upsert("settings", "name", "value", rows)
 
-    def leave_copied_origin(self) -> bool:
-        """Start a new origin if the database is marked as a copy. Returns whether it was."""
+    def is_copy(self) -> bool:
+        return self._database.setting("copy") is not None
+
+    def copied_from(self) -> str | None:
+        return self._database.setting("copied_from")
+
+    def note_restore(self, old_origin: str) -> None:
+        """Say that entries were lost, unless another node has just done so. The log gets a new
+        origin, staff tokens from before stop working, and each match that was under way is paused
+        before anything else happens in it."""
+        shared, notice = Uptime(self._database).shared(), RESTORE_NOTICE * self._database.shared
+        now = self._database.now() + shared.clock_skew
+        after_every_entry = max(now + notice, shared.alive + RESTORE_NOTICE, shared.restored) + 1
         with self._database.write() as transaction:
-            if not transaction.execute("DELETE FROM settings WHERE name = 'copy' RETURNING 1"):
-                return False
-            transaction.upsert("settings", "name", "value", [("origin", new_origin())])
-            return True
+            if transaction.execute(_CHANGE_ORIGIN, [new_origin(), old_origin]):
+                rows = [("restored", str(after_every_entry)), ("restore_id", secrets.token_hex(8))]
+                transaction.upsert("settings", "name", "value", rows)
+                transaction.execute(
+                    "DELETE FROM settings WHERE name IN ('copy', 'copied_from', 'moved_to')"
+                )
+
+    def restore_id(self) -> str:
+        """Of the latest restore. Empty if there has been none."""
+        return self._database.setting("restore_id") or ""
 
     def mark_as_moved(self, target: str) -> None:
         with self._database.write() as transaction:

@@ -5,7 +5,7 @@ from os import urandom
 from typing import NamedTuple
 from uuid import uuid4
 
-from turnlog.store.database import Database
+from turnlog.store.database import Database, marks
 
 TRIAL_MATCHES, TRIAL_ENTRY_BYTES = 32, 1500
 """More than the last page of any table has room for."""
@@ -25,6 +25,8 @@ class Shared(NamedTuple):
     """When commits began to fail, or 0. While it is set, a heartbeat needs a trial commit."""
     clock_skew: int = 0
     """How far the log's time is ahead of the database's clock, after that clock was stepped."""
+    restored: int = 0
+    """When the log was last restored. Every entry from before has an earlier time."""
 
 
 class _UndoTrial(Exception):
@@ -36,7 +38,7 @@ class Uptime:
         self._database = database
 
     def shared(self) -> Shared:
-        sql = "SELECT name, value FROM settings WHERE name IN (?, ?, ?)"
+        sql = f"SELECT name, value FROM settings WHERE name IN ({marks(Shared._fields)})"
         found = {name: int(value) for name, value in self._database.read(sql, Shared._fields)}
         return Shared(**found)
 

@@ -3270,7 +3270,12 @@ type Paused struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// True if support or an administrator paused it. Only one of them can then
 	// resume the match or call it off (GEN-5).
-	ByStaff       bool `protobuf:"varint,1,opt,name=by_staff,json=byStaff,proto3" json:"by_staff,omitempty"`
+	ByStaff bool `protobuf:"varint,1,opt,name=by_staff,json=byStaff,proto3" json:"by_staff,omitempty"`
+	// True if the server paused it because the log was restored from a backup. Later
+	// entries may have been lost, so players may know the next dice (GEN-42).
+	AfterRestore bool `protobuf:"varint,2,opt,name=after_restore,json=afterRestore,proto3" json:"after_restore,omitempty"`
+	// With `after_restore`: true if somebody had already paused it.
+	WasPaused     bool `protobuf:"varint,3,opt,name=was_paused,json=wasPaused,proto3" json:"was_paused,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -3312,9 +3317,26 @@ func (x *Paused) GetByStaff() bool {
 	return false
 }
 
+func (x *Paused) GetAfterRestore() bool {
+	if x != nil {
+		return x.AfterRestore
+	}
+	return false
+}
+
+func (x *Paused) GetWasPaused() bool {
+	if x != nil {
+		return x.WasPaused
+	}
+	return false
+}
+
 // Play and clocks went on.
 type Resumed struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// True if this ends the pause of a restore, so that play goes on with dice that
+	// players may have seen (GEN-42).
+	AfterRestore  bool `protobuf:"varint,1,opt,name=after_restore,json=afterRestore,proto3" json:"after_restore,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -3347,6 +3369,13 @@ func (x *Resumed) ProtoReflect() protoreflect.Message {
 // Deprecated: Use Resumed.ProtoReflect.Descriptor instead.
 func (*Resumed) Descriptor() ([]byte, []int) {
 	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{32}
+}
+
+func (x *Resumed) GetAfterRestore() bool {
+	if x != nil {
+		return x.AfterRestore
+	}
+	return false
 }
 
 // The running clocks got back time for which the server was down.
@@ -4109,10 +4138,14 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\bResigned\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x1d\n" +
 	"\n" +
-	"with_seats\x18\x02 \x03(\x05R\twithSeats\"#\n" +
+	"with_seats\x18\x02 \x03(\x05R\twithSeats\"g\n" +
 	"\x06Paused\x12\x19\n" +
-	"\bby_staff\x18\x01 \x01(\bR\abyStaff\"\t\n" +
-	"\aResumed\"A\n" +
+	"\bby_staff\x18\x01 \x01(\bR\abyStaff\x12#\n" +
+	"\rafter_restore\x18\x02 \x01(\bR\fafterRestore\x12\x1d\n" +
+	"\n" +
+	"was_paused\x18\x03 \x01(\bR\twasPaused\".\n" +
+	"\aResumed\x12#\n" +
+	"\rafter_restore\x18\x01 \x01(\bR\fafterRestore\"A\n" +
 	"\bCredited\x125\n" +
 	"\bdowntime\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\bdowntime\"O\n" +
 	"\aAborted\x12\x1d\n" +

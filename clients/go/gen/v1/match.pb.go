@@ -126,7 +126,10 @@ type Match struct {
 	Namespace string `protobuf:"bytes,16,opt,name=namespace,proto3" json:"namespace,omitempty"`
 	// The seats that play together (GEN-38). Empty if each plays for itself.
 	// ListMatches leaves them out.
-	Teams         []*Team `protobuf:"bytes,20,rep,name=teams,proto3" json:"teams,omitempty"`
+	Teams []*Team `protobuf:"bytes,20,rep,name=teams,proto3" json:"teams,omitempty"`
+	// Set while the match is paused because the server was restored from a backup.
+	// Support or an administrator then resumes it, or forks it with `after_restore`.
+	RestorePause  *Paused `protobuf:"bytes,21,opt,name=restore_pause,json=restorePause,proto3" json:"restore_pause,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -276,6 +279,13 @@ func (x *Match) GetNamespace() string {
 func (x *Match) GetTeams() []*Team {
 	if x != nil {
 		return x.Teams
+	}
+	return nil
+}
+
+func (x *Match) GetRestorePause() *Paused {
+	if x != nil {
+		return x.RestorePause
 	}
 	return nil
 }
@@ -779,7 +789,7 @@ var File_turnlog_v1_match_proto protoreflect.FileDescriptor
 const file_turnlog_v1_match_proto_rawDesc = "" +
 	"\n" +
 	"\x16turnlog/v1/match.proto\x12\n" +
-	"turnlog.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18turnlog/v1/display.proto\x1a\x19turnlog/v1/envelope.proto\x1a\x14turnlog/v1/log.proto\"\xea\x05\n" +
+	"turnlog.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18turnlog/v1/display.proto\x1a\x19turnlog/v1/envelope.proto\x1a\x14turnlog/v1/log.proto\"\xa3\x06\n" +
 	"\x05Match\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
 	"\x04game\x18\x02 \x01(\tR\x04game\x12/\n" +
@@ -800,7 +810,8 @@ const file_turnlog_v1_match_proto_rawDesc = "" +
 	"\roffered_seats\x18\x0e \x03(\x05R\fofferedSeats\x12#\n" +
 	"\rdropped_seats\x18\x0f \x03(\x05R\fdroppedSeats\x12\x1c\n" +
 	"\tnamespace\x18\x10 \x01(\tR\tnamespace\x12&\n" +
-	"\x05teams\x18\x14 \x03(\v2\x10.turnlog.v1.TeamR\x05teams\x1a9\n" +
+	"\x05teams\x18\x14 \x03(\v2\x10.turnlog.v1.TeamR\x05teams\x127\n" +
+	"\rrestore_pause\x18\x15 \x01(\v2\x12.turnlog.v1.PausedR\frestorePause\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xbd\x03\n" +
@@ -893,13 +904,14 @@ var file_turnlog_v1_match_proto_goTypes = []any{
 	(*Created)(nil),               // 10: turnlog.v1.Created
 	(*Proposal)(nil),              // 11: turnlog.v1.Proposal
 	(*Team)(nil),                  // 12: turnlog.v1.Team
-	(Bot)(0),                      // 13: turnlog.v1.Bot
-	(*Command)(nil),               // 14: turnlog.v1.Command
-	(*State)(nil),                 // 15: turnlog.v1.State
-	(*SeatClock)(nil),             // 16: turnlog.v1.SeatClock
-	(ProposalKind)(0),             // 17: turnlog.v1.ProposalKind
-	(*AwaitedReturn)(nil),         // 18: turnlog.v1.AwaitedReturn
-	(*Form)(nil),                  // 19: turnlog.v1.Form
+	(*Paused)(nil),                // 13: turnlog.v1.Paused
+	(Bot)(0),                      // 14: turnlog.v1.Bot
+	(*Command)(nil),               // 15: turnlog.v1.Command
+	(*State)(nil),                 // 16: turnlog.v1.State
+	(*SeatClock)(nil),             // 17: turnlog.v1.SeatClock
+	(ProposalKind)(0),             // 18: turnlog.v1.ProposalKind
+	(*AwaitedReturn)(nil),         // 19: turnlog.v1.AwaitedReturn
+	(*Form)(nil),                  // 20: turnlog.v1.Form
 }
 var file_turnlog_v1_match_proto_depIdxs = []int32{
 	6,  // 0: turnlog.v1.Match.status:type_name -> turnlog.v1.MatchStatus
@@ -912,26 +924,27 @@ var file_turnlog_v1_match_proto_depIdxs = []int32{
 	10, // 7: turnlog.v1.Match.terms:type_name -> turnlog.v1.Created
 	11, // 8: turnlog.v1.Match.proposal:type_name -> turnlog.v1.Proposal
 	12, // 9: turnlog.v1.Match.teams:type_name -> turnlog.v1.Team
-	0,  // 10: turnlog.v1.Seat.status:type_name -> turnlog.v1.SeatStatus
-	13, // 11: turnlog.v1.Seat.bot:type_name -> turnlog.v1.Bot
-	6,  // 12: turnlog.v1.View.status:type_name -> turnlog.v1.MatchStatus
-	7,  // 13: turnlog.v1.View.awaited:type_name -> turnlog.v1.Decision
-	14, // 14: turnlog.v1.View.legal_commands:type_name -> turnlog.v1.Command
-	4,  // 15: turnlog.v1.View.bounds:type_name -> turnlog.v1.Bound
-	14, // 16: turnlog.v1.View.default_command:type_name -> turnlog.v1.Command
-	15, // 17: turnlog.v1.View.state:type_name -> turnlog.v1.State
-	8,  // 18: turnlog.v1.View.result:type_name -> turnlog.v1.Result
-	16, // 19: turnlog.v1.View.clocks:type_name -> turnlog.v1.SeatClock
-	9,  // 20: turnlog.v1.View.time:type_name -> google.protobuf.Timestamp
-	11, // 21: turnlog.v1.View.proposal:type_name -> turnlog.v1.Proposal
-	17, // 22: turnlog.v1.View.legal_proposals:type_name -> turnlog.v1.ProposalKind
-	18, // 23: turnlog.v1.View.awaited_return:type_name -> turnlog.v1.AwaitedReturn
-	19, // 24: turnlog.v1.View.forms:type_name -> turnlog.v1.Form
-	25, // [25:25] is the sub-list for method output_type
-	25, // [25:25] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	13, // 10: turnlog.v1.Match.restore_pause:type_name -> turnlog.v1.Paused
+	0,  // 11: turnlog.v1.Seat.status:type_name -> turnlog.v1.SeatStatus
+	14, // 12: turnlog.v1.Seat.bot:type_name -> turnlog.v1.Bot
+	6,  // 13: turnlog.v1.View.status:type_name -> turnlog.v1.MatchStatus
+	7,  // 14: turnlog.v1.View.awaited:type_name -> turnlog.v1.Decision
+	15, // 15: turnlog.v1.View.legal_commands:type_name -> turnlog.v1.Command
+	4,  // 16: turnlog.v1.View.bounds:type_name -> turnlog.v1.Bound
+	15, // 17: turnlog.v1.View.default_command:type_name -> turnlog.v1.Command
+	16, // 18: turnlog.v1.View.state:type_name -> turnlog.v1.State
+	8,  // 19: turnlog.v1.View.result:type_name -> turnlog.v1.Result
+	17, // 20: turnlog.v1.View.clocks:type_name -> turnlog.v1.SeatClock
+	9,  // 21: turnlog.v1.View.time:type_name -> google.protobuf.Timestamp
+	11, // 22: turnlog.v1.View.proposal:type_name -> turnlog.v1.Proposal
+	18, // 23: turnlog.v1.View.legal_proposals:type_name -> turnlog.v1.ProposalKind
+	19, // 24: turnlog.v1.View.awaited_return:type_name -> turnlog.v1.AwaitedReturn
+	20, // 25: turnlog.v1.View.forms:type_name -> turnlog.v1.Form
+	26, // [26:26] is the sub-list for method output_type
+	26, // [26:26] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_match_proto_init() }

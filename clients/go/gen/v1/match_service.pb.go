@@ -342,7 +342,9 @@ type JoinMatchRequest struct {
 	// Required. The match.
 	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
 	// Your id for the player, up to 128 characters. A service must give it. With an
-	// invitation that names no player it is any name, and gets "guest:" before it.
+	// invitation that names no player it is a name, and the id becomes
+	// "guest:NAME#1a2b3c4d", with the start of the invitation's id. A name that is
+	// blank, or reads as another at that table, is refused.
 	PlayerId string `protobuf:"bytes,2,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
 	// The seat to take. 0 means the one reserved for this player, or else the
 	// first that is open.
@@ -2449,7 +2451,8 @@ type ForkMatchRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Required. A match that is over.
 	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
-	// Required. The entry to go on from. Play must have been under way after it.
+	// Required, unless `after_restore` is set. The entry to go on from.
+	// Play must have been under way after it.
 	Seq int64 `protobuf:"varint,2,opt,name=seq,proto3" json:"seq,omitempty"`
 	// The players to seat now, as in CreateMatch. None are carried over.
 	PlayerIds []string `protobuf:"bytes,3,rep,name=player_ids,json=playerIds,proto3" json:"player_ids,omitempty"`
@@ -2479,7 +2482,13 @@ type ForkMatchRequest struct {
 	// Keep the order of the cards that nobody had seen, which every token of the
 	// old match can read in its record. Otherwise the start shuffles them. A game
 	// with secrets that cannot shuffle them is forked only with this.
-	KeepOrder     bool `protobuf:"varint,15,opt,name=keep_order,json=keepOrder,proto3" json:"keep_order,omitempty"`
+	KeepOrder bool `protobuf:"varint,15,opt,name=keep_order,json=keepOrder,proto3" json:"keep_order,omitempty"`
+	// For a match that a restore paused: call it off, and play on from where it stood
+	// with the same players, bots, labels and terms. Set nothing else but `match_id`,
+	// `request_id` and `keep_order`. A fork with a clock begins paused, until ResumeMatch.
+	// If a seat had a key, or its player was erased, the fork is a lobby with its seats
+	// reserved. Asking again gives the same fork. For support and administrators.
+	AfterRestore  bool `protobuf:"varint,16,opt,name=after_restore,json=afterRestore,proto3" json:"after_restore,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2615,6 +2624,13 @@ func (x *ForkMatchRequest) GetProposalLimit() int32 {
 func (x *ForkMatchRequest) GetKeepOrder() bool {
 	if x != nil {
 		return x.KeepOrder
+	}
+	return false
+}
+
+func (x *ForkMatchRequest) GetAfterRestore() bool {
+	if x != nil {
+		return x.AfterRestore
 	}
 	return false
 }
@@ -4513,7 +4529,7 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x04note\x18\x03 \x01(\tR\x04note\"l\n" +
 	"\x12AbortMatchResponse\x12'\n" +
 	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
-	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xe8\x05\n" +
+	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\x8d\x06\n" +
 	"\x10ForkMatchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x10\n" +
 	"\x03seq\x18\x02 \x01(\x03R\x03seq\x12\x1d\n" +
@@ -4535,7 +4551,8 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x11allowed_proposals\x18\f \x03(\x0e2\x18.turnlog.v1.ProposalKindR\x10allowedProposals\x12%\n" +
 	"\x0eproposal_limit\x18\r \x01(\x05R\rproposalLimit\x12\x1d\n" +
 	"\n" +
-	"keep_order\x18\x0f \x01(\bR\tkeepOrder\x1aH\n" +
+	"keep_order\x18\x0f \x01(\bR\tkeepOrder\x12#\n" +
+	"\rafter_restore\x18\x10 \x01(\bR\fafterRestore\x1aH\n" +
 	"\tBotsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x05R\x03key\x12%\n" +
 	"\x05value\x18\x02 \x01(\x0e2\x0f.turnlog.v1.BotR\x05value:\x028\x01\x1a9\n" +

@@ -14,7 +14,7 @@ from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.model.actions import BOT, CLOCK, OPERATOR, SEAT
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import millis
-from turnlog.match.rules import clocks, keyed, lobby, proposals
+from turnlog.match.rules import clocks, keyed, lobby, proposals, restoring
 from turnlog.match.rules.draft import CHANGE_FIELDS, Draft
 from turnlog.match.rules.preconditions import require_may_end_pause, require_voice
 from turnlog.v1 import log_pb2 as log
@@ -30,7 +30,8 @@ def judge(draft: Draft) -> None:
         raise Invalid("actor", f"cannot cause an entry of the kind {CHANGE_FIELDS[kind]}")
     if kind is not log.Played:
         require(action.seat == getattr(action.change, "seat", 0), "actor", "names the wrong seat")
-        if action.actor != CLOCK and kind not in (log.Resigned, log.Aborted):
+        must_fit = kind in (log.Resigned, log.Aborted) or draft.header.paused.after_restore
+        if action.actor != CLOCK and not must_fit:
             _require_room(before, kind)
     if before.is_over and kind is not log.Ruled:
         raise Refusal("GEN-2", "The match is over.")
@@ -101,6 +102,9 @@ def _resign(draft: Draft, resigned: log.Resigned) -> None:
 
 
 def _pause(draft: Draft, paused: log.Paused) -> None:
+    if paused.after_restore or paused.was_paused:
+        restoring.pause(draft, paused)
+        return
     earlier = draft.before.pause
     takes_over = paused.by_staff and earlier is not None and not earlier.by_staff
     if draft.header.status != log.MATCH_STATUS_RUNNING and not takes_over:
@@ -111,6 +115,8 @@ def _pause(draft: Draft, paused: log.Paused) -> None:
 def _resume(draft: Draft, resumed: log.Resumed) -> None:
     if draft.header.status != log.MATCH_STATUS_PAUSED:
         raise Refusal("GEN-5", "The match is not paused.")
+    if resumed.after_restore != restoring.is_paused_by_restore(draft.before):
+        raise Refusal("GEN-42", "Resuming must say whether it ends the pause of a restore.")
     if draft.before.config.general.guards_staff_pauses:
         require_may_end_pause(draft.before, draft.action.caller_role)
     draft.header.status = log.MATCH_STATUS_RUNNING

@@ -29,7 +29,8 @@ def require_voice(match_state: MatchState, actor: log.ActorKind.ValueType, numbe
 
 def require_may_end_pause(match_state: MatchState, role: log.CallerRole.ValueType) -> None:
     if match_state.pause is not None and match_state.pause.by_staff and role not in STAFF_ROLES:
-        message = "Support paused this match, so only support or an admin can end the pause."
+        who = "A restore" if match_state.pause.after_restore else "Support"
+        message = f"{who} paused this match, so only support or an admin can end the pause."
         raise Refusal("GEN-5", message)
 
 

@@ -72,8 +72,10 @@ def announce_console(settings: Settings) -> None:
         open_database(settings.database, settings.data / data_folder.DATABASE)
     ) as database:
         now, rotations = database.now(), Identity(database).token_rotations()
+        restore_id = Identity(database).restore_id()
     tokens = Tokens(data_folder.read_token_key(settings.keys or settings.data), lambda: now)
     tokens.keys.learn(rotations, now)
+    tokens.restore_id = restore_id
     admin = Caller(ROLE_ADMIN, SUBJECT, new_token_id(), now + SIGN_IN_TTL)
     token = tokens.issue(admin)
     say(f"To play, open this link. It signs you in for {SIGN_IN_HOURS} hours.", "")

@@ -4,6 +4,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
+from turnlog.cli.commands import after_restore
 from turnlog.cli.input.arguments import Args, Commands, add_data, command, folder_path
 from turnlog.cli.input.connection import folder_of
 from turnlog.cli.input.local_store import (
@@ -15,9 +16,11 @@ from turnlog.cli.input.local_store import (
 )
 from turnlog.cli.output.terminal import progress_bar, say
 from turnlog.client.files import read_file
+from turnlog.client.folder import PUBLIC_KEY
 from turnlog.engine import count, require
 from turnlog.registry import installed_games
 from turnlog.server import data_folder
+from turnlog.server.withdrawals import WITHDRAWALS, Withdrawals
 from turnlog.store.backends.sqlite import SQLite
 from turnlog.store.identity import Identity
 from turnlog.store.migrations.steps import latest_version
@@ -37,10 +40,16 @@ def add_commands(commands: Commands) -> None:
     about = "the postgresql:// URL of an unused database (default: TURNLOG_DATABASE)"
     parser.add_argument("--database", metavar="URL", help=about)
 
-    about = "say that a database came from a backup, so that it starts a new checkpoint origin"
+    about = "say that a database came from a backup, which pauses its matches and ends staff tokens"
     parser = command(commands, "mark-restored", mark_restored, about)
+    about = "a data folder from before, whose erasures and revocations to apply again; repeatable"
+    parser.add_argument(
+        "--old-data", type=folder_path, action="append", default=[], metavar="DIR", help=about
+    )
     add_data(parser)
     add_database(parser)
+
+    after_restore.add_commands(commands)
 
 
 def backup(args: Args) -> None:
@@ -69,9 +78,9 @@ def _copy_store(database: SQLite, source: Path, folder: Path) -> int:
     database.copy_to(folder / data_folder.DATABASE)
     for name in (data_folder.SIGNING_KEY, data_folder.TOKEN_KEY):
         if (source / name).exists():
-            data_folder.write_file(folder / name, read_file(source / name).decode(), private=True)
+            data_folder.write_file(folder / name, read_file(source / name), private=True)
     with closing(SQLite(folder / data_folder.DATABASE)) as copy:
-        Identity(copy).mark_as_copy()
+        Identity(copy).mark_as_copy(str(source.resolve()))
         if copy.schema_version == latest_version():
             Store(copy, installed_games()).project_all()  # Or each read of it would have to.
         data_folder.publish_public_keys(folder, Identity(copy))
@@ -99,7 +108,13 @@ def migrate(args: Args) -> None:
 
 
 def mark_restored(args: Args) -> None:
+    for folder in args.old_data:
+        is_data = (folder / PUBLIC_KEY).exists() or (folder / WITHDRAWALS).exists()
+        require(is_data, "--old-data", f"{folder} is not a data folder")
     with opened_store(args, read_only=False, even_if_moved=True) as store:
-        store.database.change("DELETE FROM settings WHERE name = 'moved_to'")
-        store.identity.change_origin(store.identity.origin())
-        say(f"Checkpoints now have the origin {store.identity.origin()}.")
+        Withdrawals(store, folder_of(args)).begin_restore(args.old_data)
+        say(
+            f"Checkpoints now have the origin {store.identity.origin()}.",
+            "Staff tokens from before are refused, and each node renews its admin.token.",
+            "Running matches are paused, until staff decide with `turnlog after-restore`.",
+        )

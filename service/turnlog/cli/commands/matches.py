@@ -128,7 +128,9 @@ def _row(match: Match) -> tuple[object, ...]:
         match.seq,
         ", ".join(f"{seat.seat}:{_holder(seat)}" for seat in match.seats),
         ", ".join(_awaited(match)),
-        tell_result(match.result) if match.HasField("result") else "",
+        tell_result(match.result)
+        if match.HasField("result")
+        else "Paused by a restore." * match.HasField("restore_pause"),
     )
 
 

@@ -207,8 +207,8 @@ def _print_next_steps(args: Args, match_id: str, session: Session) -> None:
     seat = ["--seat", str(args.seat)]
     steps = [
         ["export", match_id, "-o", record, *([] if session.is_over else seat), *where],
-        ["replay", record],
-        ["replay", record, "--at", str(max(1, session.told // 2)), *seat],
+        ["replay", record, *trust],
+        ["replay", record, "--at", str(max(1, session.told // 2)), *seat, *trust],
         ["verify", record, *trust],
     ]
     if not session.is_over:

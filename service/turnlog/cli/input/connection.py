@@ -24,6 +24,8 @@ def add_connection(parser: Parser) -> None:
     about = "the token to send (default: TURNLOG_TOKEN, or the data folder's admin.token)"
     parser.add_argument("--token", help=about)
     add_data(parser)
+    about = "send the token to another machine without TLS (or TURNLOG_ALLOW_PLAINTEXT=true)"
+    parser.add_argument("--allow-plaintext", action="store_true", help=about)
     tls = parser.add_argument_group("TLS", "Any of these, or its TURNLOG_ variable, turns TLS on.")
     tls.add_argument("--tls", action="store_true", help="trust the public authorities")
     tls.add_argument("--server-ca", metavar="FILE", help="trust this authority instead (PEM)")
@@ -61,6 +63,7 @@ def connected(args: Args, *, writes: bool = False, may_create: bool = False) -> 
                 token=args.token,
                 data=data,
                 credentials=credentials,
+                allow_plaintext=args.allow_plaintext,
                 retry_for=RETRY_SECONDS,
                 timeout=120,
             )

@@ -34,27 +34,29 @@ class Credentials:
         self._threads = threads
         self._now = now
         self._admin_token = admin_token
-        self._admin_key = FIRST
+        self._admin_signed_for = (FIRST, "")
+        """The key and the restore."""
         self._renewing = asyncio.Lock()
 
     async def refresh(self) -> None:
         tokens, now = self._tokens, self._now()
         since = max(self._last_read - CLOCK_SKEW, now - LONGEST - DAY)
-        revoked, rotations = await self._threads.urgent(
-            lambda: (self._identity.revoked(since), self._identity.token_rotations())
+        identity = self._identity
+        revoked, rotations, tokens.restore_id = await self._threads.urgent(
+            lambda: (identity.revoked(since), identity.token_rotations(), identity.restore_id())
         )
         tokens.revoked |= revoked
         tokens.keys.learn(rotations, math.inf if self._is_alone else now)
         self._last_read = now
-        if tokens.keys.signing_at(self._now()) != self._admin_key:
+        if (tokens.keys.signing_at(self._now()), tokens.restore_id) != self._admin_signed_for:
             await self.renew_admin_token()
 
     async def renew_admin_token(self) -> None:
         """Keep a token in the folder that has the latest key, and half a year or more to live."""
         async with self._renewing:
-            key_id = self._tokens.keys.signing_at(self._now())
+            key_id, restore_id = self._tokens.keys.signing_at(self._now()), self._tokens.restore_id
             await self._threads.slow(self._renew, key_id)
-            self._admin_key = key_id
+            self._admin_signed_for = key_id, restore_id
 
     def _renew(self, key_id: int) -> None:
         try:

@@ -59,6 +59,8 @@ class Caller:
     """Of the key that signed the token."""
     is_renewable: bool = False
     """True for an invited player's, since no service would know where to send a new one."""
+    restore_id: str = ""
+    """Of the latest restore when a staff token was issued."""
     tag: str | None = field(init=False, compare=False)
     """That of the matches which it may know of, or None for all."""
     name: str = field(init=False, compare=False)
@@ -110,6 +112,8 @@ class Tokens:
         self.keys = TokenKeys(key)
         self._now = now
         self.revoked: set[str] = set()
+        self.restore_id = ""
+        """Of the latest restore. Nobody knows which staff tokens from before it were revoked."""
         # Checking a signature costs more than judging a command, so it is done once a token.
         self._decoded = lru_cache(maxsize=50_000)(self._decode)
 
@@ -130,6 +134,7 @@ class Tokens:
             "invited_seat": caller.invited_seat,
             "invited_player": caller.invited_player,
             "renewable": caller.is_renewable,
+            "restore": not caller.match_id and self.restore_id,
         }
         key_id = self.keys.signing_at(self._now())
         header = None if key_id == FIRST else {"kid": str(key_id)}
@@ -152,6 +157,11 @@ class Tokens:
             raise invalid_token("The token has expired.")
         if caller.token_id in self.revoked:
             raise invalid_token("The token has been revoked.")
+        if caller.restore_id != self.restore_id and not caller.match_id:
+            raise invalid_token(
+                "The server has been restored from a backup since this token was issued. "
+                "Get a new one. The first is admin.token, in the server's data folder."
+            )
         if (end := self.keys.ends.get(caller.key_id)) and end <= self._now():
             raise invalid_token("The key that signed the token has been replaced. Get a new token.")
 
@@ -192,6 +202,7 @@ class Tokens:
                 claims.get("namespace", ""),
                 key_id,
                 claims.get("renewable", False),
+                claims.get("restore", ""),
             )
         except (jwt.InvalidTokenError, KeyError, ValueError):
             raise invalid_token("The token is damaged, or was not issued by this server.") from None

@@ -13,6 +13,7 @@ from turnlog.server.process import high_water
 
 MINUTE_SECONDS, HOUR_SECONDS = 60, 3600
 COUNT_SECONDS = 5
+RESTORE_SECONDS = 0.25
 
 Task = tuple[str, float, Callable[[], Awaitable[object]]]
 """Its name, the seconds between its runs, and its work."""
@@ -24,6 +25,7 @@ class BackgroundTasks:
         self._now = node.referee.heartbeat.now
         self._timekeeper = timekeeper.Timekeeper(node.referee)
         self._mark = high_water.HighWaterMark(node.store, node.settings.data)
+        self._restored = 0
         self._committed = asyncio.Event()
         node.referee.commits.listeners.append(lambda commit: self._committed.set())
         self._tasks: list[asyncio.Task[None]] = []
@@ -36,6 +38,7 @@ class BackgroundTasks:
             await self._apply_withdrawals()
         await node.referee.heartbeat.beat()
         await node.credentials.refresh()
+        self._restored = node.referee.heartbeat.restored
         await self._tidy()
         work: list[Task] = [
             ("shares", 0, node.shares.run),
@@ -51,6 +54,9 @@ class BackgroundTasks:
         ]
         if not node.store.database.read_only:
             work += writing
+        if not node.settings.private:
+            node.referee.heartbeat.check_log = self._mark.advance
+            work.append(("restore", RESTORE_SECONDS, self._follow_restore))
         if node.telemetry.metrics:
             work.append(("running_matches", COUNT_SECONDS, self._count_running))
         if node.store.database.shared:
@@ -79,6 +85,14 @@ class BackgroundTasks:
                 await self._committed.wait()
         self._committed.clear()
         await self._node.threads.follower(self._mark.advance)
+
+    async def _follow_restore(self) -> None:
+        node = self._node
+        if (restored := node.referee.heartbeat.restored) != self._restored:
+            await self._apply_withdrawals()
+            await node.credentials.refresh()
+            self._restored = restored
+        await node.restore_pauses.complete()
 
     async def _apply_withdrawals(self) -> None:
         await self._node.threads.slow(self._node.withdrawals.apply_missing)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import threading
 import time
 from hashlib import sha256
 from pathlib import Path
@@ -37,10 +38,15 @@ class HighWaterMark:
         self._file = folder / LAST_ENTRY
         self._synced: Mark | None = None
         self._sync_time = 0.0
+        self._advancing = threading.Lock()
 
     def advance(self) -> None:
-        """Move the mark to the log's last entry. If the log has lost the entry that was marked, it
-        goes on under a new origin. This blocks."""
+        """Move the mark to the log's last entry. If the log has lost the entry that was marked,
+        that is a restore. This blocks."""
+        with self._advancing:
+            self._advance()
+
+    def _advance(self) -> None:
         log, identity = self._store.log, self._store.identity
         # In this order, neither another worker nor a failover can get between the reads unseen.
         old, position = self._read(), log.last_position()
@@ -49,7 +55,7 @@ class HighWaterMark:
         if origin in earlier or (
             origin == old.origin and (log.hash_at(old.position) or b"").hex() != old.hash
         ):
-            identity.change_origin(origin)
+            identity.note_restore(origin)
             earlier, origin = [*earlier, origin], identity.origin()
             logger.error(
                 "log_rolled_back",

@@ -18,6 +18,7 @@ from eventsourcing.persistence import PersistenceError
 from turnlog.client.folder import ADDRESS, ADMIN_TOKEN, HTTP_URL
 from turnlog.match.gameplay.catalog import Catalog
 from turnlog.referee.background.follower import Follower
+from turnlog.referee.background.restore_pauses import RestorePauses
 from turnlog.referee.heartbeat import Heartbeat
 from turnlog.referee.referee import Referee
 from turnlog.referee.threads import Threads
@@ -135,7 +136,8 @@ def _opened(settings: Settings, games: Catalog) -> Iterator[tuple[Store, data_fo
         if settings.database and path.exists():
             _retire_if_migrated(path, store)
         data_folder.publish_public_keys(settings.data, store.identity)
-        if not settings.reads and store.identity.leave_copied_origin():
+        if not settings.reads and store.identity.is_copy():
+            Withdrawals(store, settings.data).begin_restore()
             logger.warning("log_restored", new_origin=store.identity.origin())
         yield store, keys
 
@@ -144,7 +146,7 @@ def _retire_if_migrated(path: Path, store: Store) -> None:
     """Earlier releases marked the file that `migrate` left behind only as a copy."""
     with suppress(StoreRefused, PersistenceError):
         with closing(SQLite(path, read_only=True, at_rest=True)) as old:
-            is_left = old.setting("copy") and not old.setting("moved_to")
+            is_left = Identity(old).is_copy() and not old.setting("moved_to")
             if not is_left or Identity(old).origin() != store.identity.origin():
                 return
         with closing(SQLite(path)) as old:
@@ -171,6 +173,7 @@ def wire(settings: Settings, store: Store, threads: Threads, keys: data_folder.N
         threads=threads,
         referee=referee,
         follower=follower,
+        restore_pauses=RestorePauses(referee, follower),
         signer=signer,
         witnesses=witnesses,
         tokens=tokens,

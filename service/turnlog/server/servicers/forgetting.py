@@ -31,7 +31,7 @@ class ForgettingServicer(Servicer):
         else:
             checks.require_player_id(request.player_id)
         if request.match_id:
-            access.require_match(caller, request.match_id)
+            await self.visible_head(caller, request.match_id)
         kind = TextKind.CALLER if request.subject else TextKind.PLAYER_ID
         name = request.subject or request.player_id
 

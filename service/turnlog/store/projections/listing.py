@@ -9,7 +9,7 @@ from turnlog.match.model.times import millis
 from turnlog.store.database import Database, Row, marks
 from turnlog.store.log import Logged
 from turnlog.store.namespaces import tag_in
-from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY, MATCH_STATUS_RUNNING, Header
+from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY, MATCH_STATUS_PAUSED, MATCH_STATUS_RUNNING, Header
 from turnlog.v1.match_pb2 import SEAT_STATUS_OPEN, SEAT_STATUS_PLAYER, Match, Seat
 
 _COLUMNS = (
@@ -161,11 +161,16 @@ def _row(before: Match | None, headers: Sequence[Header]) -> Row:
     summary = Match(
         game=before.game, create_time=before.create_time, dropped_seats=before.dropped_seats
     )
+    pause = before.restore_pause
     for header in headers:
+        if header.HasField("paused"):
+            pause = header.paused
         if (changed := seats_after(seats, header)) is not seats:
             seats = changed
             summary.dropped_seats.extend(header.started.dropped_seats)
     summarise(summary, last, seats)
+    if pause.after_restore and last.status == MATCH_STATUS_PAUSED:
+        summary.restore_pause.CopyFrom(pause)
     is_open = last.status == MATCH_STATUS_LOBBY and not any(seat.owes_link for seat in seats)
     return (
         last.match_id,

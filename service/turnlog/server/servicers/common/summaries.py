@@ -80,6 +80,8 @@ async def match_at(node: Node, caller: Caller, match_state: MatchState) -> Match
         teams=team_messages(config.teams),
     )
     summarise(match, match_state.header, match_state.seats)
+    if match_state.pause is not None and match_state.pause.after_restore:
+        match.restore_pause.CopyFrom(match_state.pause)
     return await node.threads.quick(
         lambda: complete(store, match, store.texts.of(match.match_id), caller)
     )

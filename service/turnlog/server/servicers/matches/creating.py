@@ -12,9 +12,11 @@ from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.gameplay.results import turns_of_the_table
 from turnlog.match.model.erasable import TextKind
 from turnlog.match.model.seating import joint_forfeits
+from turnlog.match.model.state import MatchState
 from turnlog.match.model.table_terms import minds_its_secrets
+from turnlog.match.rules.restoring import is_paused_by_restore
 from turnlog.match.signed.signing import has_keys
-from turnlog.referee.changes import NewMatch
+from turnlog.referee.changes import NewMatch, by_operator
 from turnlog.referee.failure import Failure
 from turnlog.referee.unit_of_work import UnitOfWork
 from turnlog.server import checks
@@ -22,6 +24,7 @@ from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.servicer import rpc
 from turnlog.server.servicers.common.summaries import match_at
+from turnlog.server.servicers.matches import playing_on
 from turnlog.server.servicers.matches.changing import ChangingServicer, require_not_both
 from turnlog.store.namespaces import match_id_in, tag_in
 from turnlog.v1 import log_pb2 as log
@@ -65,6 +68,8 @@ class CreatingServicer(ChangingServicer):
     async def fork_match(
         self, caller: Caller, request: pb.ForkMatchRequest
     ) -> pb.ForkMatchResponse:
+        if request.after_restore:
+            return await self._fork_after_restore(caller, request)
         require(request.seq, "seq", "is required")
         head = await self.visible_head(caller, request.match_id)
         if not head.is_over:
@@ -72,23 +77,44 @@ class CreatingServicer(ChangingServicer):
         origin = await self.history.state_at(caller, head, request.seq)
         if origin.state is None or origin.is_over:
             raise Refusal("GEN-20", f"Play was not under way after entry {origin.seq}.")
-        old = origin.config.created
-        game = self.store.games[old.game]
-        terms = log.Created(
-            seats=old.seats,
-            options=old.options,
-            rules_version=old.rules_version,
-            origin=origin.entry.receipt,
-            resigned_seats=origin.resigned,
-            joint_forfeits=[
-                log.Resigned(seat=first, with_seats=others)
-                for first, *others in joint_forfeits(origin.seats)
-            ],
-            shuffle_unseen=_shuffles(origin.config.game, request),
-        )
-        opening = log.Opening()
-        envelopes(origin.config.game).wrap(origin.state, opening.position)
+        game = self.store.games[origin.config.created.game]
+        terms, opening = _fork_of(origin, request)
         return pb.ForkMatchResponse(**await self._create(caller, request, game, terms, opening))
+
+    async def _fork_after_restore(
+        self, caller: Caller, request: pb.ForkMatchRequest
+    ) -> pb.ForkMatchResponse:
+        """Each of its two steps can be asked for again, by anyone who may ask at all."""
+        access.require_role(caller, access.STEWARDS & access.AUDITORS, "ForkMatch after a restore")
+        for field, _ in request.ListFields():
+            applies = field.name in ("match_id", "request_id", "keep_order", "after_restore")
+            require(applies, field.name, "cannot be set together with after_restore")
+        head = await self.visible_head(caller, request.match_id)
+        fork_id = _match_id_from(tag_in(head.match_id), f"turnlog restore v1\n{head.match_id}")
+
+        def call_off(work: UnitOfWork) -> None:
+            _require_paused_by_restore(work.head)
+            _shuffles(work.head.config.game, request)  # It refuses now, while that costs nothing.
+            by_operator(log.Aborted(), playing_on.CALLED_OFF.format(fork_id))(work)
+
+        if not head.is_over:
+            head = await self._commit(caller, head.match_id, request, call_off)
+        origin = head
+        while origin.is_over:
+            origin = await self.history.state_at(caller, head, origin.seq - 1)
+        _require_paused_by_restore(origin)
+        named = await match_at(self.node, caller, origin)
+        lasting = await self.threads.quick(self.store.texts.lasting_labels, head.match_id)
+        game, labels = self.store.games[named.game], checks.checked_labels(named.labels)
+        new = playing_on.same_table(game, *_fork_of(origin, request), named, labels)
+
+        def create(work: UnitOfWork) -> None:
+            if not work.exists:
+                _begin(new, lasting, work)
+                playing_on.wait_for_players(work)
+
+        fork = await self._commit(caller, fork_id, request, create)
+        return pb.ForkMatchResponse(**await self._reply(caller, fork))
 
     @rpc("Rematch", access.SERVICES)
     async def rematch(self, caller: Caller, request: pb.RematchRequest) -> pb.RematchResponse:
@@ -157,6 +183,31 @@ class CreatingServicer(ChangingServicer):
         match_id = _new_match_id(caller, tag, request.request_id)
         match_state = await self._commit(caller, match_id, request, partial(_begin, new, lasting))
         return await self._reply(caller, match_state)
+
+
+def _fork_of(origin: MatchState, request: pb.ForkMatchRequest) -> tuple[log.Created, log.Opening]:
+    assert origin.state is not None
+    old = origin.config.created
+    terms = log.Created(
+        seats=old.seats,
+        options=old.options,
+        rules_version=old.rules_version,
+        origin=origin.entry.receipt,
+        resigned_seats=origin.resigned,
+        joint_forfeits=[
+            log.Resigned(seat=first, with_seats=others)
+            for first, *others in joint_forfeits(origin.seats)
+        ],
+        shuffle_unseen=_shuffles(origin.config.game, request),
+    )
+    opening = log.Opening()
+    envelopes(origin.config.game).wrap(origin.state, opening.position)
+    return terms, opening
+
+
+def _require_paused_by_restore(match_state: MatchState) -> None:
+    if not is_paused_by_restore(match_state):
+        raise Refusal("GEN-42", "The match is not paused by a restore.")
 
 
 def _shuffles(game: AnyGame, request: pb.ForkMatchRequest) -> bool:

@@ -1,5 +1,7 @@
 """GetMatch, ListMatches and GetView."""
 
+import asyncio
+
 from turnlog.engine import copy_of, require
 from turnlog.match.model.times import millis
 from turnlog.match.views import fill_view
@@ -13,7 +15,7 @@ from turnlog.server.servicers.common.summaries import complete, match_at
 from turnlog.store.namespaces import tag_for
 from turnlog.store.projections.listing import Place, Search
 from turnlog.v1 import match_service_pb2 as pb
-from turnlog.v1.log_pb2 import MatchStatus
+from turnlog.v1.log_pb2 import MATCH_STATUS_PAUSED, MatchStatus
 from turnlog.v1.match_pb2 import Match
 
 
@@ -51,6 +53,9 @@ class LookupServicer(Servicer):
         scope = filters.SerializeToString(deterministic=True)
         after = Place(*read_token(scope, request.page_token)) if request.page_token else None
 
+        if request.status == MATCH_STATUS_PAUSED:
+            # In a task of its own, since a caller that hangs up must not stop it halfway.
+            await asyncio.shield(self.node.restore_pauses.complete())
         await self.node.follower.catch_up()
         page, has_more = await self.threads.slow(self._page, caller, search, after, size)
         response = pb.ListMatchesResponse(matches=page)

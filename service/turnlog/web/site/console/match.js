@@ -48,6 +48,7 @@ export class MatchDialog {
     const is = (status) => match.status === `MATCH_STATUS_${status}`;
     const hasKeys = match.seats.some(({ publicKey }) => publicKey);
     const hasSecrets = this.caller.rpcs.includes("ListRefusals") && (is("RUNNING") || is("PAUSED"));
+    const decidesRestore = match.restorePause && this.caller.rpcs.includes("ListRefusals");
     const actions = [
       ["ExportRecord", true, "Open in the viewer", () => openReplay(api, match)],
       ["ExportRecord", hasSecrets, "View with every secret", () => openReplay(api, match, true)],
@@ -55,7 +56,9 @@ export class MatchDialog {
       ["CreateToken", true, "Links to the table", async () => fill(this.panel, await linksTo(api, match))],
       ["StartMatch", is("LOBBY"), "Start", () => this.#change("StartMatch", { dropOpenSeats: this.#hasFreeSeat() })],
       ["PauseMatch", is("RUNNING"), "Pause…", () => this.#askForNote("Pause", "PauseMatch")],
-      ["ResumeMatch", is("PAUSED"), "Resume", () => this.#change("ResumeMatch", {})],
+      ["ResumeMatch", is("PAUSED") && !match.restorePause, "Resume", () => this.#change("ResumeMatch", {})],
+      ["ResumeMatch", decidesRestore, "Play on with fresh dice", () => this.#change("ForkMatch", { afterRestore: true })],
+      ["ResumeMatch", decidesRestore, "Resume with the old dice", () => this.#change("ResumeMatch", {})],
       ["AbortMatch", !match.result, "Call off…", () => this.#askForNote("Call the match off", "AbortMatch")],
       ["ReplaceKey", hasKeys && !is("LOBBY") && !match.result, "Replace a key…", () => this.#askForKey()],
       ["RecordRuling", match.result, "Rule…", () => this.#askForRuling()],
