@@ -25,6 +25,8 @@ def test_a_strangers_record_is_not_called_ok(turnlog, record):
     assert DOUBT in ran.out.splitlines()[0]
     assert "OK" not in ran.out
     assert "Nobody changed the dice" not in ran.out
+    assert "server's signed log" not in ran.out
+    assert "locked in before" not in ran.out
     assert json.loads(turnlog("verify", "--json", record).out)[0]["trusted_signer"] is False
 
 

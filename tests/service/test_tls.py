@@ -61,6 +61,16 @@ def test_with_tls_only_a_client_that_trusts_the_server_talks_to_it(new_server, t
     assert turnlog("matches", f"--data={server.data}", "--server-ca=ca.crt").code == 0
 
 
+@pytest.mark.sqlite_only
+def test_certificates_and_keys_may_be_saved_as_utf_16(new_server, tmp_path):
+    for name in ("server.crt", "server.key", "ca.crt"):
+        (tmp_path / name).write_text((tmp_path / name).read_text(), "utf-16", newline="\r\n")
+
+    server = new_server("--tls-cert=server.crt", "--tls-key=server.key")
+
+    assert gets_in(server, tls_credentials("ca.crt"))
+
+
 def test_mutual_tls_needs_a_certificate_from_the_authority_and_still_a_token(
     new_server, turnlog, monkeypatch
 ):

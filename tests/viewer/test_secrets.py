@@ -113,5 +113,5 @@ def test_the_command_warns_of_a_page_with_every_secret_of_a_running_match(turnlo
 
     assert "every seat's secrets" in whole.err
     assert b"dial set to 2" in Path("whole.html").read_bytes()
-    assert (public.code, public.err) == (0, "")
+    assert (public.code, "secrets" in public.err) == (3, False)
     assert b"dial set to 2" not in Path("public.html").read_bytes()

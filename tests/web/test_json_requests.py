@@ -6,6 +6,8 @@ from http.client import HTTPConnection
 
 import pytest
 
+from tests.support.playing import start
+from turnlog.client import InvalidRequest
 from turnlog.client.folder import admin_token, http_url
 
 
@@ -53,3 +55,12 @@ def test_an_enum_may_have_the_short_name_that_the_catalog_lists(site, bot):
     match = create(site, f'"seats": 2.0, "bots": {{"2": {bot}}}, "clock": null')["match"]
 
     assert match["seats"][1]["bot"] == "BOT_STANDARD"
+
+
+def test_a_signed_command_in_json_is_held_to_the_same_rules(site):
+    admin = site.client()
+    match_id = start(admin, "monopoly")
+    signed = {"command_json": '{"monopoly": {"bid": {"amount": "2.000"}}}'}
+
+    with pytest.raises(InvalidRequest, match="amount: must be a whole number"):
+        admin.submit(match_id=match_id, seat=1, signed=signed)

@@ -45,7 +45,7 @@ def findings(verdict: pb.Verdict) -> list[str]:
         usual = "A fresh export will show whether the fault is in this copy or at the server."
         return [verdict.fault.advice or usual]
     lines = [SCOPES[verdict.scope], _progress(verdict), _signer(verdict)]
-    if verdict.checkpoint_size:
+    if verdict.checkpoint_size and verdict.trusted_signer:
         size = count(verdict.checkpoint_size, "entry", "entries")
         lines.append(f"Its last entry is in the server's signed log of {size}.")
     lines += map(_witnessed, verdict.witnessed)
@@ -102,6 +102,8 @@ def fairness(verdict: pb.Verdict) -> str:
 def why_dice_answer(verdict: pb.Verdict) -> str:
     if verdict.fairness == pb.FAIRNESS_SCRIPTED:
         return "This match was set up to let its callers give the rolls, so they prove nothing."
+    if not verdict.trusted_signer:
+        return "Whoever wrote this record could have chosen every roll."
     follows = "Every roll follows" if verdict.scope == pb.SCOPE_FULL else "Every roll must follow"
     locked = (
         f"{follows} from a secret number that was locked in before the first move, like a deck "

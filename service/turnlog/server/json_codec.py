@@ -75,6 +75,16 @@ def _parsed(store: Store | None, type_name: str, data: bytes) -> bytes:
         raise Invalid("request", f"is not a valid {message.DESCRIPTOR.name}: {cause}") from None
 
 
+def require_unambiguous(text: str, message: Any, place: str) -> None:
+    """For JSON that is signed, and so is kept and parsed as it was sent."""
+    try:
+        _unambiguous(json.loads(text, **HOOKS), message, place)
+    except Invalid as fault:
+        raise Invalid(fault.place or place, fault.reason) from None
+    except (ValueError, RecursionError):
+        raise Invalid(place, f"is not a valid {message.name}") from None
+
+
 def _unambiguous(data: Any, message: Any, place: str) -> Any:
     """Reads whole numbers and enums as an options file does, where protobuf's parser would guess.
 

@@ -2,9 +2,9 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import grpc
-from cryptography import x509
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
@@ -51,7 +51,9 @@ def fault_in(cert: File, key: File, authority: File) -> str:
     return ""
 
 
-def _certificates(pem: bytes) -> list[x509.Certificate]:
+def _certificates(pem: bytes) -> list[Any]:
+    from cryptography import x509  # Only a client with TLS files waits for it to load.
+
     try:
         return x509.load_pem_x509_certificates(pem)
     except ValueError:

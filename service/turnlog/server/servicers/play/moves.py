@@ -23,6 +23,7 @@ from turnlog.server import checks
 from turnlog.server.auth import access
 from turnlog.server.auth.shares import Share
 from turnlog.server.auth.tokens import Caller
+from turnlog.server.json_codec import require_unambiguous
 from turnlog.server.servicer import Servicer, failure_of, rpc
 from turnlog.server.servicers.play.backlog import PLAYER_WINDOW, STREAM_WINDOW, Backlog, Sent
 from turnlog.server.statuses import status_of
@@ -286,6 +287,8 @@ def _retry_key(seat: int, request: pb.SubmitRequest) -> RetryKey | None:
         command = unmarked.SerializeToString(deterministic=True)
     require(command, "command", "is empty. Send one of the view's legal_commands.")
     checks.require_size(len(command) + len(request.dice), checks.MAX_COMMAND_BYTES, "command")
+    if text := request.signed.command_json:
+        require_unambiguous(text, request.command.DESCRIPTOR, "signed.command_json")
     if not request.request_id:
         return None
     checks.require_text(request.request_id, "request_id")

@@ -67,7 +67,11 @@ function fieldElement(draft, field, onChange) {
   if (field.kind === NUMBER) {
     const [min, max] = [field.minimum ?? 0, field.maximum ?? 0].map(Number);
     const input = el("input", { type: "number", min, max, required: true, value: draft.value(field) });
-    input.oninput = () => draft.set(field, Number(input.value));
+    input.oninput = () => {
+      // 2.000 is two in some countries and two thousand in others.
+      input.setCustomValidity(/^-?\d*$/.test(input.value) ? "" : "Type a whole number in plain digits.");
+      draft.set(field, Number(input.value));
+    };
     const range = `(${min.toLocaleString("en")} to ${max.toLocaleString("en")})`;
     return el("label", el("span", `${field.label} `, el("span.muted", range)), input);
   }
