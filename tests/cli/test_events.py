@@ -93,7 +93,7 @@ def test_a_server_and_its_record_give_the_rows_of_what_was_played(client, export
     match_id = start(client, player_ids=["ana", "bo"], labels=cup, script=[3])
     client.submit(match_id=match_id, seat=1, command={"machi_koro": {"roll": {}}})
     client.submit(match_id=match_id, seat=2, command=RESIGN)
-    Path("match.jsonl").write_bytes(client.export_record(match_id=match_id))
+    Path("match.jsonl").write_bytes(client.export_record(match_id=match_id, with_labels=True))
 
     export("-o", "served")
     turnlog("events", "match.jsonl", "-o", "filed")

@@ -29,8 +29,8 @@ def await_lone_player(
     config = before.config
     with game_code(config.game.id):
         out = {*position.resigned, *config.game.out_of_play(position)}
-    first, *others = [seat for seat in seats if has_player(seat) and seat.seat not in out] or [None]
-    if first is None or others or not first.timed_out:
+    players = [seat for seat in seats if has_player(seat) and seat.seat not in out]
+    if len(players) != 1 or not (first := players[0]).timed_out:
         return
     if has_returned_too_often(config, header, first.seat):
         return
