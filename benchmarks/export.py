@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks.support.filling import fill, started_match
 from benchmarks.support.processes import cpu_seconds, megabytes, running, scratch
-from turnlog.audit.record import whole_record
+from turnlog.audit.records.record import whole_record
 from turnlog.match.model.actions import OPERATOR, Action
 from turnlog.simulation import simulation_signer
 from turnlog.store.rows import Append

@@ -19,7 +19,7 @@ from benchmarks.support.workload import MOVES, new_matches
 from tests.support.playing import clock, headers, play, start
 from tests.support.postgres import Cluster
 from turnlog.client import Client
-from turnlog.client.folder import http_url
+from turnlog.common.folder import http_url
 from turnlog.match.model.times import millis
 from turnlog.v1.log_pb2 import ACTOR_KIND_CLOCK
 from turnlog.v1.match_service_pb2 import SubmitRequest

@@ -5,8 +5,8 @@ python -m benchmarks.offline
 
 import time
 
-from turnlog.audit.reading import read_record
-from turnlog.audit.record import whole_record
+from turnlog.audit.records.reading import read_record
+from turnlog.audit.records.record import whole_record
 from turnlog.audit.verify import verify
 from turnlog.registry import installed_games
 from turnlog.simulation import simulate, simulation_signer

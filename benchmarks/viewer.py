@@ -12,8 +12,8 @@ from statistics import median, quantiles
 
 from playwright.sync_api import sync_playwright
 
-from turnlog.audit.reading import read_record
-from turnlog.audit.record import whole_record
+from turnlog.audit.records.reading import read_record
+from turnlog.audit.records.record import whole_record
 from turnlog.audit.verify import verify
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.monopoly.v1 import monopoly_pb2 as pb

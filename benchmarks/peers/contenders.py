@@ -15,7 +15,7 @@ from google.protobuf.message import Message
 from benchmarks.peers.generator import LOAD, Run, build_generator, generator
 from benchmarks.support.processes import ROOT, running, scratch
 from benchmarks.support.workload import CALLERS, MOVES, new_matches, plan
-from turnlog.client.folder import admin_token
+from turnlog.common.folder import admin_token
 from turnlog.v1.match_service_pb2 import PlayRequest, SubmitBatchRequest
 
 NODE = Path(__file__).parent / "boardgameio"

@@ -14,7 +14,7 @@ from benchmarks.peers.generator import LOAD, Run, generator
 from benchmarks.support.processes import running, scratch
 from benchmarks.support.workload import MOVES, new_matches
 from turnlog.client import Client
-from turnlog.client.folder import HTTP_URL
+from turnlog.common.folder import HTTP_URL
 from turnlog.v1.admin_service_pb2 import ROLE_SEAT, ROLE_SERVICE
 
 LIMIT_MS = 50

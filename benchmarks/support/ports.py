@@ -9,7 +9,7 @@ import grpc
 from google.protobuf import json_format
 from google.protobuf.message import Message
 
-from turnlog.server.dispatcher import SERVICES
+from turnlog.server.rpc.dispatcher import SERVICES
 
 PATHS = {m.name: f"/{service.full_name}/{m.name}" for service in SERVICES for m in service.methods}
 CallFailed = (grpc.RpcError, OSError, EOFError, asyncio.InvalidStateError)

@@ -9,8 +9,8 @@ import pytest
 
 from tests.support.playing import play, start
 from tests.support.server import Server
-from turnlog.audit.checkpoint import Checkpoint
-from turnlog.audit.reading import read_record
+from turnlog.audit.records.reading import read_record
+from turnlog.audit.transparency.checkpoint import Checkpoint
 from turnlog.v1.log_pb2 import Body, Entry
 
 pytestmark = pytest.mark.sqlite_only

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from turnlog.audit.reading import read_record
-from turnlog.cli.input.options_file import load_options
+from turnlog.audit.records.reading import read_record
+from turnlog.cli.files.options_file import load_options
 from turnlog.engine import Invalid
 from turnlog.engine.proto_dict import to_plain
 from turnlog.match.gameplay.play import complete_options

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from turnlog.audit.reading import read_record
+from turnlog.audit.records.reading import read_record
 from turnlog.simulation.standings import percentages, wilson_interval
 
 MY_BOTS = """

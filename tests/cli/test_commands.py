@@ -13,7 +13,7 @@ import pytest
 from tests.support.playing import ended_hands, play, someone, start
 from tests.support.records import flipped, with_line
 from tests.support.server import environment
-from turnlog.audit.reading import read_record
+from turnlog.audit.records.reading import read_record
 from turnlog.client import RuleRefused
 from turnlog.registry import installed_games
 

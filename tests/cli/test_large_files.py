@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from turnlog.cli.input import parsing
+from turnlog.cli.files import parsing
 from turnlog.engine import Invalid
 
 RECORD = Path(__file__).parents[1] / "fixtures" / "format1" / "records" / "machi_koro.jsonl"

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from turnlog.audit.reading import read_record
-from turnlog.cli.input.options_file import load_options
-from turnlog.cli.input.parsing import parse_json, parse_toml
-from turnlog.client.files import read_text
+from turnlog.audit.records.reading import read_record
+from turnlog.cli.files.options_file import load_options
+from turnlog.cli.files.parsing import parse_json, parse_toml
+from turnlog.common.files import read_text
 from turnlog.engine import Invalid
 from turnlog.registry import installed_games
 

@@ -17,9 +17,9 @@ from rich.cells import cell_len
 
 from tests.support.playing import play, start
 from tests.support.server import environment
-from turnlog.cli.input.moves_menu import Menu
-from turnlog.cli.input.prompts import meant_by
 from turnlog.cli.output.screen import Screen
+from turnlog.cli.play.moves_menu import Menu
+from turnlog.cli.play.prompts import meant_by
 from turnlog.engine.columns import on_screen
 from turnlog.match.bots import bot_command
 from turnlog.registry import installed_games

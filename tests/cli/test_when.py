@@ -2,7 +2,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from turnlog.cli.input.when import period_around, zone_named
+from turnlog.cli.arguments.when import period_around, zone_named
 from turnlog.engine import Invalid
 
 PARIS = zone_named("Europe/Paris")

@@ -18,7 +18,7 @@ from pathlib import Path
 
 from tests.support.server import Server
 from turnlog import cli, client
-from turnlog.cli.commands.serve import SETTINGS
+from turnlog.cli.commands.operating.serve import SETTINGS
 from turnlog.cli.main import main, parser
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "format1"

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from tests.support.playing import play, verdict_on
-from turnlog.audit import merkle
-from turnlog.audit.checkpoint import Checkpoint
-from turnlog.audit.reading import read_record
+from turnlog.audit.records.reading import read_record
+from turnlog.audit.transparency import merkle
+from turnlog.audit.transparency.checkpoint import Checkpoint
 from turnlog.registry import installed_games
 from turnlog.v1.log_pb2 import Header
 

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.playing import play, verdict_on
 from tests.support.stored import FIXTURES, stored_server
-from turnlog.audit.reading import read_record
+from turnlog.audit.records.reading import read_record
 from turnlog.registry import installed_games
 from turnlog.v1.log_pb2 import Header
 

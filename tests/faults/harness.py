@@ -13,10 +13,10 @@ from random import Random
 from tests.faults.traffic import Table
 from tests.support.playing import eventually
 from tests.support.server import audit
-from turnlog.audit.reading import read_record
+from turnlog.audit.records.reading import read_record
 from turnlog.client import NotFound, TurnlogError, Unavailable
 from turnlog.match.model.times import millis
-from turnlog.referee.heartbeat import TOLERANCE
+from turnlog.referee.uptime.monitor import TOLERANCE
 from turnlog.registry import installed_games
 from turnlog.v1.log_pb2 import ACTOR_KIND_CLOCK, Header
 

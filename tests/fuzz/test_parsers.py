@@ -7,9 +7,9 @@ import pytest
 
 from tests.fuzz.damage import damaged_bytes, damaged_json
 from tests.support.records import SIGNER, TRUSTED, Offline, forged, record_of, verdict_of
-from turnlog.audit.checkpoint import Checkpoint
-from turnlog.audit.reading import read_record
-from turnlog.cli.input.options_file import load_options
+from turnlog.audit.records.reading import read_record
+from turnlog.audit.transparency.checkpoint import Checkpoint
+from turnlog.cli.files.options_file import load_options
 from turnlog.engine import Invalid
 from turnlog.engine.errors import Unsupported
 from turnlog.engine.proto_dict import to_plain
@@ -17,7 +17,7 @@ from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.gameplay.play import complete_options
 from turnlog.match.model.actions import OPERATOR, SEAT, Action
 from turnlog.registry import installed_games
-from turnlog.server.servicers.common.paging import make_token, read_token
+from turnlog.server.rpc.common.paging import make_token, read_token
 from turnlog.simulation import simulate
 from turnlog.testing.mutation import mutated, words_in
 from turnlog.v1.envelope_pb2 import Options

@@ -11,7 +11,7 @@ from tests.support.playing import join_and_start, start, verdict_on
 from turnlog.client.errors import from_rpc_error
 from turnlog.client.signing.keystore import Keystore
 from turnlog.registry import installed_games
-from turnlog.server.dispatcher import SERVICES
+from turnlog.server.rpc.dispatcher import SERVICES
 from turnlog.testing.mutation import mutated, words_in
 from turnlog.v1.match_service_pb2 import SubmitRequest
 

@@ -6,8 +6,8 @@ from base64 import b64encode
 import pytest
 
 from tests.polyglot.toolchains import BUILD_SECONDS, require, shell, shell_blocks
-from turnlog.audit.checkpoint import Checkpoint
-from turnlog.audit.signing import to_pem
+from turnlog.audit.transparency.checkpoint import Checkpoint
+from turnlog.audit.transparency.signing import to_pem
 from turnlog.simulation import simulation_signer
 
 pytestmark = pytest.mark.timeout(BUILD_SECONDS)

@@ -8,9 +8,9 @@ import pytest
 from tests.polyglot.toolchains import BUILD_SECONDS
 from tests.support.playing import start
 from tests.support.records import Offline, with_line
-from turnlog.audit.record import receipt_to_json, whole_record
-from turnlog.audit.signing import Signer, to_pem
-from turnlog.audit.succession import Succession
+from turnlog.audit.records.record import receipt_to_json, whole_record
+from turnlog.audit.transparency.signing import Signer, to_pem
+from turnlog.audit.transparency.succession import Succession
 
 pytestmark = pytest.mark.timeout(BUILD_SECONDS)
 

@@ -21,7 +21,7 @@ from tests.support.dishonest import PASS, ROLL
 from tests.support.lying_front import LyingFront, refusal
 from tests.support.playing import clock, eventually, join_and_start, joined_lobby, play, verdict_on
 from tests.support.relay import Relay
-from turnlog.audit.signing import Signer
+from turnlog.audit.transparency.signing import Signer
 from turnlog.client.errors import from_status
 from turnlog.client.methods import METHODS
 from turnlog.client.signing.seat import Seat

@@ -14,9 +14,9 @@ from tests.polyglot.verifiers import NO_VERDICT, VALID
 from tests.support.plugin import GAMES
 from tests.support.records import SIGNER, flipped, forged, record_of, with_line
 from tests.support.whist import WHIST
-from turnlog.audit.reading import read_record
-from turnlog.audit.record import RecordWriter, receipt_to_json, whole_record
-from turnlog.audit.signing import Signer
+from turnlog.audit.records.reading import read_record
+from turnlog.audit.records.record import RecordWriter, receipt_to_json, whole_record
+from turnlog.audit.transparency.signing import Signer
 from turnlog.engine import copy_of
 from turnlog.match.model.entry import Entry
 from turnlog.match.model.state import MatchState

@@ -16,7 +16,7 @@ from tests.support.dishonest import (
 from tests.support.keyed import KeyedTable
 from tests.support.playing import clock
 from tests.support.records import forged, record_of
-from turnlog.audit.record import receipt_to_json
+from turnlog.audit.records.record import receipt_to_json
 from turnlog.match.bots import bot_action
 from turnlog.match.model.actions import SEAT, Action
 from turnlog.v1 import log_pb2 as log

@@ -14,8 +14,8 @@ from tests.support.playing import eventually, play, start
 from tests.support.records import SIGNER, with_line
 from tests.support.server import failed_start
 from tests.support.witness import LiteWitness
-from turnlog.audit.checkpoint import Checkpoint, verifier_key
-from turnlog.audit.witness import Witness
+from turnlog.audit.transparency.checkpoint import Checkpoint, verifier_key
+from turnlog.audit.transparency.cosignatures import Witness
 from turnlog.server.settings import Settings
 
 pytestmark = pytest.mark.timeout(BUILD_SECONDS)

@@ -4,7 +4,7 @@ import json
 from base64 import b64decode
 
 from tests.support.records import SIGNER
-from turnlog.audit.signing import to_pem
+from turnlog.audit.transparency.signing import to_pem
 
 VALID, NO_VERDICT = "valid", "no verdict"
 

@@ -8,7 +8,7 @@ import pytest
 from tests.support.plugin import GAMES
 from turnlog.referee.threads import Threads
 from turnlog.server import data_folder
-from turnlog.server.process.serve import wire
+from turnlog.server.runtime.serve import wire
 from turnlog.server.settings import Settings
 from turnlog.store.backends.opening import open_database
 from turnlog.store.store import Store
@@ -27,7 +27,7 @@ def new_node(database_kind, request, tmp_path, run):
     tasks = []
 
     async def start(node):
-        await node.referee.heartbeat.beat()
+        await node.referee.uptime.check_in()
         tasks.append(asyncio.create_task(node.referee.commits.run()))
         stack.callback(node.history.close)
         return node

@@ -6,10 +6,10 @@ import pytest
 
 from tests.referee.jobs import send, stored_match
 from tests.support.plugin import ROCK
-from turnlog.referee.failure import Failure
+from turnlog.failures import Failure
 from turnlog.server.auth.tokens import Caller
-from turnlog.server.dispatcher import CallerGone, Dispatcher
-from turnlog.server.servicers.every import SERVICERS
+from turnlog.server.rpc.dispatcher import CallerGone, Dispatcher
+from turnlog.server.rpc.every import SERVICERS
 from turnlog.v1.admin_service_pb2 import ROLE_AUDITOR, ROLE_SERVICE
 from turnlog.v1.match_service_pb2 import WatchRequest, WatchResponse
 

@@ -11,11 +11,11 @@ import pytest
 from tests.referee.jobs import stored_match
 from tests.support.plugin import ROCK, throw
 from turnlog.server.auth.tokens import Caller
-from turnlog.server.dispatcher import Dispatcher
-from turnlog.server.servicers.every import SERVICERS
+from turnlog.server.rpc.dispatcher import Dispatcher
+from turnlog.server.rpc.every import SERVICERS
+from turnlog.server.transport.http.app import http_app
 from turnlog.v1 import match_service_pb2 as pb
 from turnlog.v1.admin_service_pb2 import ROLE_SEAT
-from turnlog.web.app import http_app
 
 pytestmark = pytest.mark.sqlite_only
 

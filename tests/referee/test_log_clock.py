@@ -2,7 +2,7 @@
 
 import pytest
 
-from turnlog.referee.log_clock import PATIENCE, LogClock, Reading
+from turnlog.referee.uptime.log_clock import PATIENCE, LogClock, Reading
 from turnlog.store.uptime import Shared
 
 START, HOUR = 1_800_000_000_000, 3_600_000

@@ -6,9 +6,9 @@ import pytest
 
 from tests.referee.jobs import send, stored_match
 from tests.support.plugin import ROCK, first_to
+from turnlog.admission.shares import ALLOWANCE_SECONDS, BURST_SECONDS, Shares
 from turnlog.engine import Invalid
 from turnlog.referee.group_commit import JOBS_FOR_ONE_MATCH
-from turnlog.server.auth.shares import ALLOWANCE_SECONDS, BURST_SECONDS, Shares
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.history import reads
 from turnlog.v1.admin_service_pb2 import ROLE_SEAT, ROLE_SERVICE

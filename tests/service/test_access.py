@@ -11,9 +11,9 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
 
 from tests.support.playing import ended_hands, eventually, play_round, start_hands
 from tests.support.plugin import PAPER, ROCK, state_in, throw
-from turnlog.audit.reading import read_record
+from turnlog.audit.records.reading import read_record
 from turnlog.client import Forbidden, NotFound, Overloaded, Unauthenticated, response_of
-from turnlog.server.dispatcher import SERVICES
+from turnlog.server.rpc.dispatcher import SERVICES
 from turnlog.v1.match_service_pb2 import SubmitRequest
 
 RPCS = {method.name: method for service in SERVICES for method in service.methods}

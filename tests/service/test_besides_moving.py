@@ -19,8 +19,8 @@ from tests.support.playing import (
     verdict_on,
 )
 from tests.support.plugin import GAMES, PAPER, ROCK, first_to, throw
-from turnlog.audit.reading import read_record
-from turnlog.audit.replay import frames
+from turnlog.audit.records.reading import read_record
+from turnlog.audit.records.replay import frames
 from turnlog.client import Forbidden, InvalidRequest, RuleRefused, Unauthenticated
 from turnlog.registry import installed_games
 from turnlog.v1 import log_pb2 as log

@@ -17,7 +17,7 @@ from tests.support.playing import (
 )
 from tests.support.plugin import ROCK, throw
 from tests.support.records import forged, record_of, verdict_of, with_line
-from turnlog.audit.reading import read_record
+from turnlog.audit.records.reading import read_record
 from turnlog.referee.unit_of_work import SUBJECT_ENTRIES
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1.admin_service_pb2 import Role

@@ -11,10 +11,10 @@ import pytest
 from tests.support.playing import headers, start_hands
 from tests.support.plugin import PAPER, ROCK, first_to, throw
 from tests.support.server import environment
-from turnlog.audit.reading import read_record
+from turnlog.audit.records.reading import read_record
 from turnlog.client import AsyncClient, Client, RuleRefused, Unauthenticated, response_of
 from turnlog.engine.proto_dict import snake_case
-from turnlog.server.dispatcher import SERVICES
+from turnlog.server.rpc.dispatcher import SERVICES
 from turnlog.v1.match_service_pb2 import SubmitRequest
 
 README = Path(__file__).parents[2] / "README.md"

@@ -21,7 +21,7 @@ from tests.support.playing import (
 from tests.support.plugin import PAPER, ROCK, throw
 from turnlog.client import RuleRefused
 from turnlog.match.model.times import millis
-from turnlog.referee.heartbeat import TOLERANCE
+from turnlog.referee.uptime.monitor import TOLERANCE
 from turnlog.v1 import log_pb2 as log
 
 

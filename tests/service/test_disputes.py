@@ -6,10 +6,10 @@ import pytest
 
 from tests.support.playing import ended_hands, play_round, start_hands, verdict_on
 from tests.support.plugin import GAMES, ROCK, throw
-from turnlog.audit import merkle
-from turnlog.audit.checkpoint import Checkpoint
-from turnlog.audit.reading import read_record
-from turnlog.audit.signing import is_genuine, keys_by_id
+from turnlog.audit.records.reading import read_record
+from turnlog.audit.transparency import merkle
+from turnlog.audit.transparency.checkpoint import Checkpoint
+from turnlog.audit.transparency.signing import is_genuine, keys_by_id
 from turnlog.audit.verify import verify
 from turnlog.client import InvalidRequest, RuleRefused, StaleSeq
 from turnlog.v1 import log_pb2 as log

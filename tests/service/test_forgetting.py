@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.playing import ended_hands, someone, start_hands, verdict_on
 from tests.support.plugin import throw
-from turnlog.audit.reading import read_record
+from turnlog.audit.records.reading import read_record
 from turnlog.client import Forbidden, InvalidRequest, RuleRefused
 
 

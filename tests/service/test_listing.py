@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.playing import ended_hands, someone, start, start_hands, verdict_on
 from tests.support.plugin import ROCK, throw
-from turnlog.audit.reading import read_record
+from turnlog.audit.records.reading import read_record
 from turnlog.client import InvalidRequest
 from turnlog.v1 import log_pb2 as log
 

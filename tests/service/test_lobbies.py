@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.playing import ended_hands, headers, someone, start, start_hands, verdict_on
 from tests.support.plugin import ROCK, throw
-from turnlog.audit.signing import is_genuine
+from turnlog.audit.transparency.signing import is_genuine
 from turnlog.client import RequestIdReused, RuleRefused, Unauthenticated
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1 import match_pb2 as seats

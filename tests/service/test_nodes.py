@@ -20,7 +20,7 @@ from tests.support.plugin import PAPER, ROCK, throw
 from tests.support.postgres import PASSWORD, run_sql
 from tests.support.proxy import ANSWER, REQUEST, Proxy
 from tests.support.server import audit
-from turnlog.audit import merkle
+from turnlog.audit.transparency import merkle
 from turnlog.client import RequestIdReused, RuleRefused, Unauthenticated, Unavailable
 from turnlog.v1 import log_pb2 as log
 

@@ -19,8 +19,8 @@ from tests.support.playing import (
 )
 from tests.support.plugin import GAMES, PAPER, ROCK, SCISSORS, Hands, state_in, throw
 from tests.support.wire import everything_seen, scrubbed
-from turnlog.audit.reading import read_record
-from turnlog.audit.record import whole_record
+from turnlog.audit.records.reading import read_record
+from turnlog.audit.records.record import whole_record
 from turnlog.audit.verify import verify
 from turnlog.client import RequestIdReused, RuleRefused, TurnlogError, Unavailable, response_of
 from turnlog.machi_koro.v1 import machi_koro_pb2 as machi_koro

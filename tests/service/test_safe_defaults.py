@@ -19,7 +19,7 @@ from tests.support.playing import (
     verdict_on,
 )
 from tests.support.plugin import PAPER, hands, throw
-from turnlog.audit.reading import read_record
+from turnlog.audit.records.reading import read_record
 from turnlog.client import Forbidden, InvalidRequest, RuleRefused, Unauthenticated
 from turnlog.match.gameplay.versions import ENGINE_VERSION
 from turnlog.v1 import log_pb2 as log

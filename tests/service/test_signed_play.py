@@ -18,7 +18,7 @@ from tests.support.playing import (
     verdict_on,
 )
 from tests.support.plugin import GAMES, PAPER, ROCK, first_to, throw
-from turnlog.audit.reading import read_record, receipt_from_json
+from turnlog.audit.records.reading import read_record, receipt_from_json
 from turnlog.audit.verify import verify
 from turnlog.client import AsyncClient, InvalidRequest, RuleRefused, response_of
 from turnlog.client.signing.keystore import Keystore

@@ -21,11 +21,11 @@ from tests.support.lying_front import LyingFront, refusal
 from tests.support.playing import join_and_start, joined_lobby
 from tests.support.plugin import GAMES
 from tests.support.records import TRUSTED, record_of, verdict_of
-from turnlog.audit.merkle import Frontier
-from turnlog.audit.reading import read_record, receipt_from_json
-from turnlog.audit.seat_wording import seat_findings
+from turnlog.audit.records.reading import read_record, receipt_from_json
+from turnlog.audit.transparency.merkle import Frontier
 from turnlog.audit.verify import verify
-from turnlog.audit.whole_log import Claim, audit
+from turnlog.audit.verify.whole_log import Claim, audit
+from turnlog.audit.wording.seats import seat_findings
 from turnlog.client import BrokenHistory, Client, LinkExposed, RuleRefused
 from turnlog.client.signing.seat import Seat
 from turnlog.match.model.actions import OPERATOR, SEAT, Action

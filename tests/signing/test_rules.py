@@ -8,7 +8,7 @@ from tests.support.dishonest import PASS, ROLL, under_way
 from tests.support.keyed import KeyedTable
 from tests.support.plugin import GAMES, PAPER, ROCK, throw
 from tests.support.records import Offline, record_of, verdict_of
-from turnlog.audit.seat_wording import seat_findings
+from turnlog.audit.wording.seats import seat_findings
 from turnlog.engine import Invalid, Refusal
 from turnlog.match.model.actions import CLOCK, SEAT, Action
 from turnlog.match.model.state import MatchState

@@ -8,7 +8,7 @@ import pytest
 from tests.support.records import verdict_of
 from tests.vectors import make_signed_play
 from tests.vectors.make_signed_play import P
-from turnlog.audit.signing import keys_by_id
+from turnlog.audit.transparency.signing import keys_by_id
 from turnlog.client.signing.seat import Seat
 from turnlog.match.signed.keys import is_sound_point, is_strictly_signed
 from turnlog.match.signed.links import draws_with_link, draws_without_link, link_before

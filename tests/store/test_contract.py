@@ -8,7 +8,7 @@ import pytest
 from eventsourcing.persistence import IntegrityError
 
 from tests.support.plugin import GAMES
-from turnlog.audit import merkle
+from turnlog.audit.transparency import merkle
 from turnlog.match.aggregate import Match
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import DAY, timestamp
@@ -227,7 +227,7 @@ def test_one_seats_flood_of_refusals_pushes_out_only_its_own(store):
 def test_only_a_silence_past_the_tolerance_is_an_outage(store):
     store.uptime.prepare()
     for now in (1000, 4000, 3500, 7000, 10_001, 10_002):
-        store.uptime.beat(now, 3000)
+        store.uptime.check_in(now, 3000)
 
     assert store.uptime.outages(0) == [(7000, 10_001)]
 

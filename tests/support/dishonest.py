@@ -13,7 +13,7 @@ from tests.support.keyed import KeyedTable
 from tests.support.playing import clock
 from tests.support.plugin import GAMES
 from tests.support.records import SIGNER, forged, record_of
-from turnlog.audit.record import RecordWriter
+from turnlog.audit.records.record import RecordWriter
 from turnlog.client.signing.seat import Seat
 from turnlog.match.aggregate import Match
 from turnlog.match.model.actions import CLOCK, OPERATOR, SEAT, Action

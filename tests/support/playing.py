@@ -6,7 +6,7 @@ from random import Random
 from uuid import uuid4
 
 from tests.support.plugin import GAMES, PAPER, ROCK, first_to, throw
-from turnlog.audit.reading import read_record
+from turnlog.audit.records.reading import read_record
 from turnlog.audit.verify import verify
 from turnlog.engine import Position
 from turnlog.match.gameplay.envelope import envelopes

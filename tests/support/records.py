@@ -5,9 +5,9 @@ from base64 import b64decode, b64encode
 from random import Random
 
 from tests.support.plugin import GAMES
-from turnlog.audit.reading import read_record
-from turnlog.audit.record import whole_record
-from turnlog.audit.signing import keys_by_id
+from turnlog.audit.records.reading import read_record
+from turnlog.audit.records.record import whole_record
+from turnlog.audit.transparency.signing import keys_by_id
 from turnlog.audit.verify import verify
 from turnlog.engine import copy_of
 from turnlog.match.aggregate import Match

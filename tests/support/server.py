@@ -15,9 +15,9 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from tests.support.plugin import PYTHONPATH
 from tests.support.postgres import dump
-from turnlog.audit.signing import from_pem
+from turnlog.audit.transparency.signing import from_pem
 from turnlog.client import Client
-from turnlog.client.folder import running_server
+from turnlog.common.folder import running_server
 
 
 def environment(**extra):

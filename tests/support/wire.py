@@ -4,7 +4,7 @@ from itertools import takewhile
 
 import pytest
 
-from turnlog.audit.reading import read_record
+from turnlog.audit.records.reading import read_record
 from turnlog.client import TurnlogError
 from turnlog.engine import copy_of
 from turnlog.v1.log_pb2 import Header, Sight

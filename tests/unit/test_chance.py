@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from turnlog.audit.dice_stats import chi_squared_tail, p_value, tally
+from turnlog.audit.verify.dice_stats import chi_squared_tail, p_value, tally
 from turnlog.audit.wording import tally_in_words
 from turnlog.engine import chance
 from turnlog.engine.chance import Dice, dice_key, draw

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.support.records import SIGNER, TRUSTED
-from turnlog.audit import merkle
-from turnlog.audit.checkpoint import Checkpoint
+from turnlog.audit.transparency import merkle
+from turnlog.audit.transparency.checkpoint import Checkpoint
 from turnlog.engine import Invalid
 
 # The reference vectors for RFC 6962, from Google's Certificate Transparency project.

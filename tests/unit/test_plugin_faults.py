@@ -7,7 +7,7 @@ import pytest
 from tests.support.plugin import ROCK, Hands, hands_pb2, throw
 from tests.support.records import TRUSTED, Offline, flipped, forged, record_of, with_line
 from turnlog.audit import wording
-from turnlog.audit.reading import read_record
+from turnlog.audit.records.reading import read_record
 from turnlog.audit.verify import verify
 from turnlog.engine.errors import Unsupported
 from turnlog.match.gameplay.catalog import Catalog

@@ -4,8 +4,8 @@ import pytest
 
 from tests.support.plugin import PAPER, ROCK, Hands, first_to, hands_pb2, throw
 from tests.support.records import TRUSTED, Offline, record_of
-from turnlog.audit.reading import read_record
-from turnlog.audit.replay import frames
+from turnlog.audit.records.reading import read_record
+from turnlog.audit.records.replay import frames
 from turnlog.audit.verify import verify
 from turnlog.engine import Invalid, require_range
 from turnlog.engine.errors import Unsupported

@@ -5,7 +5,7 @@ import pytest
 from tests.support.playing import clock
 from tests.support.records import TRUSTED, Offline, forged, record_of
 from tests.support.whist import WHIST, Whist, play_card, whist_pb2
-from turnlog.audit.reading import read_record
+from turnlog.audit.records.reading import read_record
 from turnlog.audit.verify import verify
 from turnlog.engine import Outcome, Refusal
 from turnlog.engine.errors import GameFault

@@ -16,10 +16,10 @@ from tests.support.records import (
     with_line,
 )
 from turnlog.audit import wording
-from turnlog.audit.reading import read_record
-from turnlog.audit.record import RecordWriter, whole_record
-from turnlog.audit.signing import Signer
-from turnlog.client.files import decode
+from turnlog.audit.records.reading import read_record
+from turnlog.audit.records.record import RecordWriter, whole_record
+from turnlog.audit.transparency.signing import Signer
+from turnlog.common.files import decode
 from turnlog.engine import Invalid
 from turnlog.engine.errors import Unsupported
 from turnlog.match.model.actions import SEAT, Action

@@ -6,8 +6,8 @@ from functools import cache
 from itertools import islice
 
 from tests.support.plugin import GAMES
-from turnlog.audit.reading import read_record
-from turnlog.audit.record import RecordWriter, whole_record
+from turnlog.audit.records.reading import read_record
+from turnlog.audit.records.record import RecordWriter, whole_record
 from turnlog.audit.verify import verify
 from turnlog.match.model.state import MatchState
 from turnlog.match.views import REFEREE

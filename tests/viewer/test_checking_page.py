@@ -9,9 +9,9 @@ from tests.polyglot.toolchains import BUILD_SECONDS, require, shell, shell_block
 from tests.support.dishonest import FORGERIES, under_way
 from tests.support.records import SIGNER, record_of, with_line
 from tests.viewer.test_browser import scrolls_sideways
-from turnlog.audit.record import receipt_to_json
-from turnlog.audit.signing import to_pem
-from turnlog.audit.witness import Witness
+from turnlog.audit.records.record import receipt_to_json
+from turnlog.audit.transparency.cosignatures import Witness
+from turnlog.audit.transparency.signing import to_pem
 
 pytestmark = pytest.mark.timeout(BUILD_SECONDS)
 

@@ -14,8 +14,8 @@ from tests.viewer.pages import (
     simulated_page,
     with_line_changed,
 )
-from turnlog.audit.reading import read_record
-from turnlog.audit.replay import frames
+from turnlog.audit.records.reading import read_record
+from turnlog.audit.records.replay import frames
 from turnlog.engine import Canvas
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.views import REFEREE

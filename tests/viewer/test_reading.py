@@ -22,7 +22,7 @@ from tests.viewer.pages import (
     with_line_changed,
 )
 from tests.viewer.test_browser import every_game, expect_entry, scrolls_sideways
-from turnlog.audit.signing import keys_by_id, to_pem
+from turnlog.audit.transparency.signing import keys_by_id, to_pem
 from turnlog.v1.audit_service_pb2 import RefusedCommand
 from turnlog.v1.log_pb2 import ACTOR_KIND_CLOCK
 

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.support.playing import eventually, headers
-from turnlog.client.folder import http_url
+from turnlog.common.folder import http_url
 
 expect.set_options(timeout=20_000)
 

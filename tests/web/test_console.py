@@ -14,8 +14,8 @@ from tests.support.playing import ended_hands, someone, start, start_hands
 from tests.support.server import environment
 from tests.web.tables import press
 from tests.web.wire import HTTP, Http
-from turnlog.audit.reading import read_record
-from turnlog.client.folder import http_url
+from turnlog.audit.records.reading import read_record
+from turnlog.common.folder import http_url
 
 MARKUP = '<img src=x onerror="alert(1)">'
 

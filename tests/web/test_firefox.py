@@ -15,7 +15,7 @@ from tests.web.tables import (
     open_moves_at,
     turns,
 )
-from turnlog.client.folder import http_url
+from turnlog.common.folder import http_url
 
 FIREFOX = "firefox" if shutil.which("firefox") else "firefox-esr"
 

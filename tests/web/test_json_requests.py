@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.playing import start
 from turnlog.client import InvalidRequest
-from turnlog.client.folder import admin_token, http_url
+from turnlog.common.folder import admin_token, http_url
 
 
 def create(site, fields):

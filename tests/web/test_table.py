@@ -19,7 +19,7 @@ from tests.web.tables import (
     shown_seq,
     sit_down,
 )
-from turnlog.audit.reading import read_record
+from turnlog.audit.records.reading import read_record
 
 __all__ = ["landlords"]
 

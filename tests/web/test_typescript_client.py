@@ -9,8 +9,8 @@ import pytest
 from tests.polyglot.toolchains import ROOT, building, require, shell
 from tests.support.playing import headers, start
 from tests.support.postgres import free_port
-from turnlog.audit.reading import read_record
-from turnlog.client.folder import http_url
+from turnlog.audit.records.reading import read_record
+from turnlog.common.folder import http_url
 
 CONNECT = """async ([url, token, matchId, retryForMs]) => {
   const { createClient } = await import("/client.js");

@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 from google.rpc.error_details_pb2 import ErrorInfo
 from google.rpc.status_pb2 import Status
 
-from turnlog.client.folder import admin_token, http_url
-from turnlog.server.dispatcher import SERVICES
+from turnlog.common.folder import admin_token, http_url
+from turnlog.server.rpc.dispatcher import SERVICES
 
 HTTP = "--http-listen=127.0.0.1:0"
 METHODS = {method.name: method for service in SERVICES for method in service.methods}

@@ -4,7 +4,7 @@ from turnlog.engine.game import AnyGame
 from turnlog.engine.rulebook import GENERAL, Rulebook
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.gameplay.play import complete_options
-from turnlog.match.model.table_terms import has_take_backs
+from turnlog.match.model.seat_terms import has_take_backs
 from turnlog.v1 import catalog_service_pb2 as pb
 
 

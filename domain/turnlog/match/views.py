@@ -14,7 +14,7 @@ from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.gameplay.play import seen_by
 from turnlog.match.model.state import MatchState
 from turnlog.match.offered import Marker
-from turnlog.match.table_choices import fill_table_choices
+from turnlog.match.seat_choices import fill_seat_choices
 from turnlog.v1.envelope_pb2 import Event
 from turnlog.v1.log_pb2 import MATCH_STATUS_RUNNING, Sight
 from turnlog.v1.match_pb2 import SEAT_STATUS_PLAYER, View
@@ -102,7 +102,7 @@ def fill_own_view(
     game = match_state.config.game
     if viewer > 0:
         view.seat = viewer
-        fill_table_choices(view, match_state, viewer)
+        fill_seat_choices(view, match_state, viewer)
     if match_state.state is None:
         return view
     with game_code(game.id):

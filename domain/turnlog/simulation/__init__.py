@@ -9,7 +9,7 @@ from uuid import UUID
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from turnlog.audit.signing import Signer
+from turnlog.audit.transparency.signing import Signer
 from turnlog.engine import Invalid, Position, Refusal, copy_of, quoted
 from turnlog.engine.chance import SEED_BYTES
 from turnlog.engine.game import AnyGame

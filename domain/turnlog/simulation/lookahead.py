@@ -15,7 +15,7 @@ from turnlog.match.gameplay.play import MAX_DEFAULTS, legal_commands, seen_by
 from turnlog.match.gameplay.results import result_of
 from turnlog.match.gameplay.versions import game_rules
 from turnlog.match.model.config import ENTRY_LIMIT, MatchConfig
-from turnlog.match.model.table_terms import minds_its_secrets
+from turnlog.match.model.seat_terms import minds_its_secrets
 from turnlog.v1.log_pb2 import Opening, Result
 from turnlog.v1.match_pb2 import Match, View
 

@@ -18,7 +18,7 @@ from turnlog.match.display.board import board_svg
 from turnlog.match.display.forms import fill_form, forms_for
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.gameplay.play import check_position, legal_commands, seen_by
-from turnlog.match.model.table_terms import minds_its_secrets
+from turnlog.match.model.seat_terms import minds_its_secrets
 from turnlog.testing.mutation import mutated
 from turnlog.testing.scenario import Answer, Scenario
 from turnlog.v1.display_pb2 import Form

@@ -8,8 +8,8 @@ from random import Random
 
 from google.protobuf.message import Message
 
-from turnlog.audit.reading import read_record
-from turnlog.audit.record import whole_record
+from turnlog.audit.records.reading import read_record
+from turnlog.audit.records.record import whole_record
 from turnlog.audit.verify import verify
 from turnlog.engine import Invalid, count
 from turnlog.engine.errors import GameFault, Unsupported

@@ -300,7 +300,7 @@ Global___ProposalOutcome: _TypeAlias = ProposalOutcome  # noqa: Y015
 
 @_typing.final
 class Entry(_message.Message):
-    """One link of a match's chain, as the exact bytes that were hashed. Protobuf
+    """One step of a match's chain, as the exact bytes that were hashed. Protobuf
     has no canonical form, so never serialise a parsed message to check a hash.
     """
 

@@ -13,6 +13,7 @@ MODULES = (
     "disputes", "events", "tokens", "maintenance", "new_game",
 )  # fmt: skip
 """Those in `commands`, in the order of the help. Each has `add_commands`."""
+OPERATING = ("serve", "console", "tokens", "maintenance")
 INTERRUPTED = 130
 
 
@@ -29,7 +30,8 @@ def parser(first_word: str = "") -> argparse.ArgumentParser:
     if first_word == "--version":
         return top
     for name in [first_word] if first_word in MODULES else MODULES:
-        import_module(f"turnlog.cli.commands.{name}").add_commands(commands)
+        package = "turnlog.cli.commands" + ".operating" * (name in OPERATING)
+        import_module(f"{package}.{name}").add_commands(commands)
     return parser() if first_word in MODULES and first_word not in commands.choices else top
 
 

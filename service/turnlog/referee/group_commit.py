@@ -7,14 +7,14 @@ from typing import NamedTuple
 import structlog
 from eventsourcing.persistence import PersistenceError
 
+from turnlog.failures import Failure
 from turnlog.match.model.state import MatchState
 from turnlog.referee.cache import MatchCache
-from turnlog.referee.failure import Failure
-from turnlog.referee.heartbeat import Heartbeat
 from turnlog.referee.live_match import LiveMatch
 from turnlog.referee.scheduler import Scheduler
 from turnlog.referee.threads import Threads
 from turnlog.referee.unit_of_work import UnitOfWork
+from turnlog.referee.uptime.monitor import UptimeMonitor
 from turnlog.store.log import Log
 from turnlog.v1.errors_pb2 import ERROR_REASON_OVERLOADED
 
@@ -45,13 +45,13 @@ class GroupCommit:
         cache: MatchCache,
         log: Log,
         threads: Threads,
-        heartbeat: Heartbeat,
+        uptime: UptimeMonitor,
     ) -> None:
         self._scheduler = scheduler
         self._cache = cache
         self._log = log
         self._threads = threads
-        self._heartbeat = heartbeat
+        self._uptime = uptime
         self.listeners: list[Callable[[Commit], None]] = []
 
     async def run(self) -> None:
@@ -59,8 +59,8 @@ class GroupCommit:
         while True:
             await self._scheduler.wait_for_jobs(committed)
             try:
-                if self._heartbeat.is_late:
-                    await self._heartbeat.catch_up()
+                if self._uptime.is_late:
+                    await self._uptime.catch_up()
             except Exception as error:
                 committed = 0
                 while live := self._scheduler.next_ready():
@@ -70,30 +70,30 @@ class GroupCommit:
 
     def _decide(self) -> Group:
         group: Group = {}
-        room, heartbeat = GROUP_SIZE, self._heartbeat
+        room, uptime = GROUP_SIZE, self._uptime
         while room > 0 and (live := self._scheduler.next_ready()):
-            now = heartbeat.now()
-            downtime = heartbeat.downtime_owed(live.head, now) if live.head else 0
+            now = uptime.now()
+            downtime = uptime.downtime_owed(live.head, now) if live.head else 0
             work, jobs = live.begin_commit(min(room, JOBS_FOR_ONE_MATCH), now)
             group[live] = work
             room -= len(jobs)
             for job in jobs:
                 began = time.thread_time() if job.charge else 0
-                work.decide(job, 0 if work.states else downtime, heartbeat.restored)
+                work.decide(job, 0 if work.states else downtime, uptime.restored)
                 if job.charge:
                     job.charge(time.thread_time() - began + COMMIT_SECONDS)
         return group
 
     async def _commit(self, group: Group) -> Commit:
         started, conflicts = time.perf_counter(), set[str]()
-        began = self._heartbeat.now()
+        began = self._uptime.now()
         try:
             if self._log.database.shared or any(work.states for work in group.values()):
                 conflicts = await self._threads.commit(self._save, list(group.values()))
         except Exception as error:
             logger.error("commit_failed", error=type(error).__name__, matches=len(group))
             if isinstance(error, PersistenceError):
-                self._heartbeat.note_failed_commit(began)
+                self._uptime.note_failed_commit(began)
             for live, work in group.items():
                 self._fail(live, work, error)
             return self._report(Commit(time.perf_counter() - started, failed=True))

@@ -3,11 +3,11 @@
 from typing import Any, NamedTuple
 
 from turnlog.engine import copy_of, require
+from turnlog.failures import Failure
 from turnlog.match.model.actions import SEAT, Action
 from turnlog.match.model.state import MatchState
 from turnlog.match.offered import require_open_decision, require_still_offered
 from turnlog.match.signed.statement import signed_command
-from turnlog.referee.failure import Failure
 from turnlog.v1.envelope_pb2 import Command
 from turnlog.v1.errors_pb2 import ERROR_REASON_STALE_SEQ
 from turnlog.v1.log_pb2 import Signed

@@ -2,16 +2,16 @@
 
 import asyncio
 
+from turnlog.failures import no_match, shutting_down
 from turnlog.match.model.state import MatchState
 from turnlog.match.rules.restoring import is_from_before_restore
 from turnlog.referee.cache import MatchCache
-from turnlog.referee.failure import no_match, shutting_down
 from turnlog.referee.group_commit import GroupCommit
-from turnlog.referee.heartbeat import Heartbeat
 from turnlog.referee.live_match import LiveMatch
 from turnlog.referee.scheduler import Scheduler
 from turnlog.referee.threads import Threads
 from turnlog.referee.unit_of_work import Job
+from turnlog.referee.uptime.monitor import UptimeMonitor
 from turnlog.store.store import Store
 
 
@@ -20,17 +20,17 @@ class Referee:
         self,
         store: Store,
         threads: Threads,
-        heartbeat: Heartbeat,
+        uptime: UptimeMonitor,
         live_matches: int,
         max_pending: int,
     ) -> None:
         self.store = store
         self.threads = threads
-        self.heartbeat = heartbeat
+        self.uptime = uptime
         self.cache = MatchCache(store, threads, live_matches)
-        self.cache.on_history_changed = heartbeat.doubt_log
+        self.cache.on_history_changed = uptime.doubt_log
         self.scheduler = Scheduler(self.cache, store.log, threads, max_pending)
-        self.commits = GroupCommit(self.scheduler, self.cache, store.log, threads, heartbeat)
+        self.commits = GroupCommit(self.scheduler, self.cache, store.log, threads, uptime)
         self.closed = asyncio.Event()
 
     def submit(self, match_id: str, job: Job) -> asyncio.Future[MatchState]:
@@ -63,10 +63,10 @@ class Referee:
         return head
 
     def _is_owed_an_entry(self, head: MatchState) -> bool:
-        heartbeat = self.heartbeat
-        if is_from_before_restore(head, heartbeat.restored):
+        uptime = self.uptime
+        if is_from_before_restore(head, uptime.restored):
             return not self.store.database.read_only
-        return not heartbeat.private and heartbeat.downtime_owed(head, heartbeat.now()) > 0
+        return not uptime.private and uptime.downtime_owed(head, uptime.now()) > 0
 
     def close(self) -> None:
         """Take no more jobs, and wake the watchers so that they can leave."""

@@ -7,8 +7,8 @@ command costs no read, and a match's memory does not grow with its length.
 
 from collections.abc import Sequence
 
+from turnlog.failures import Failure, no_match
 from turnlog.match.model.state import MatchState
-from turnlog.referee.failure import Failure, no_match
 from turnlog.referee.unit_of_work import Job
 from turnlog.store.log import Log
 from turnlog.v1.errors_pb2 import ERROR_REASON_REQUEST_ID_REUSED

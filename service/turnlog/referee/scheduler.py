@@ -5,9 +5,9 @@ import time
 from collections.abc import Coroutine
 from typing import Any
 
+from turnlog.failures import Failure, without_frames
 from turnlog.match.model.state import MatchState
 from turnlog.referee.cache import MatchCache
-from turnlog.referee.failure import Failure, without_frames
 from turnlog.referee.live_match import LiveMatch, Phase
 from turnlog.referee.retries import first_answers
 from turnlog.referee.threads import Threads, charge_to

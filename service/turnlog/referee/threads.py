@@ -45,7 +45,7 @@ class Threads:
     def __init__(self) -> None:
         self.commit = Pool("commit", 1)
         self.urgent = Pool("urgent", 2)
-        """For the heartbeat, deadlines and revocations."""
+        """For the check-in, deadlines and revocations."""
         self.quick = Pool("store", 3)
         """For reads of a few rows, such as loading a match."""
         self.slow = Pool("bulk", 2)

@@ -7,6 +7,7 @@ from hashlib import sha256
 from os import urandom
 from typing import NamedTuple
 
+from turnlog.failures import no_match
 from turnlog.match.aggregate import Match
 from turnlog.match.model.actions import CLOCK, OPERATOR, Action
 from turnlog.match.model.callers import NOBODY, Sender
@@ -15,7 +16,6 @@ from turnlog.match.model.erasable import Text, TextKind
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import duration
 from turnlog.match.rules.restoring import is_from_before_restore, restore_pause
-from turnlog.referee.failure import no_match
 from turnlog.referee.move import Move
 from turnlog.referee.threads import Charge
 from turnlog.store.rows import Accepted, Append

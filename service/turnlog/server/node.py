@@ -2,21 +2,21 @@
 
 from dataclasses import dataclass
 
+from turnlog.admission.quotas import Quotas
+from turnlog.admission.shares import Shares
 from turnlog.referee.background.follower import Follower
 from turnlog.referee.background.restore_pauses import RestorePauses
 from turnlog.referee.referee import Referee
 from turnlog.referee.threads import Threads
 from turnlog.server.auth.credentials import Credentials
-from turnlog.server.auth.quotas import Quotas
-from turnlog.server.auth.shares import Shares
 from turnlog.server.auth.tokens import Tokens
+from turnlog.server.data_folder.withdrawals import Withdrawals
 from turnlog.server.history.history import History
 from turnlog.server.settings import Settings
-from turnlog.server.signer import LogSigner
 from turnlog.server.telemetry.health import Health
 from turnlog.server.telemetry.observer import Telemetry
-from turnlog.server.withdrawals import Withdrawals
-from turnlog.server.witnesses.panel import Witnesses
+from turnlog.server.transparency.signer import LogSigner
+from turnlog.server.transparency.witnesses import Witnesses
 from turnlog.store.store import Store
 
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from turnlog.client.folder import DEFAULT_ADDRESS, default_folder, is_loopback
-from turnlog.client.tls import fault_in
+from turnlog.common.folder import DEFAULT_ADDRESS, default_folder, is_loopback
+from turnlog.common.pem import fault_in
 from turnlog.engine import quoted, require
 from turnlog.server.addresses import split_address
-from turnlog.server.witnesses.protocol import RemoteWitness
+from turnlog.server.transparency.witness_protocol import RemoteWitness
 
 MAX_WORKERS = 256
 _ORIGIN = r"\*|[a-z][a-z0-9+.-]*://([a-z0-9._-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?"

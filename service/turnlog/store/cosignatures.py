@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
-from turnlog.audit.checkpoint import Checkpoint
-from turnlog.audit.witness import Witness
+from turnlog.audit.transparency.checkpoint import Checkpoint
+from turnlog.audit.transparency.cosignatures import Witness
 from turnlog.engine import Invalid
 from turnlog.store.database import Database
 

@@ -4,7 +4,7 @@ import secrets
 from base64 import b64decode
 from typing import NamedTuple
 
-from turnlog.audit.succession import Succession
+from turnlog.audit.transparency.succession import Succession
 from turnlog.store.database import Database, StoreRefused
 from turnlog.store.uptime import Uptime
 
@@ -13,7 +13,7 @@ _ROTATION = "token_rotation "
 _CHANGE_ORIGIN = "UPDATE settings SET value = ? WHERE name = 'origin' AND value = ? RETURNING 1"
 
 RESTORE_NOTICE = 2000
-"""Milliseconds in which a node may still write entries, after the last heartbeat that it made."""
+"""Milliseconds in which a node may still write entries, after the last check-in that it made."""
 
 
 class RegisteredKey(NamedTuple):

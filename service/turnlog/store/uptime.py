@@ -20,9 +20,9 @@ class Shared(NamedTuple):
     """What the nodes tell each other about time. Each is a row of `settings`, in milliseconds."""
 
     alive: int = 0
-    """The latest heartbeat of any node."""
+    """The latest check-in of any node."""
     failing_since: int = 0
-    """When commits began to fail, or 0. While it is set, a heartbeat needs a trial commit."""
+    """When commits began to fail, or 0. While it is set, a check-in needs a trial commit."""
     clock_skew: int = 0
     """How far the log's time is ahead of the database's clock, after that clock was stepped."""
     restored: int = 0
@@ -49,7 +49,7 @@ class Uptime:
             transaction.insert("settings", "name, value", rows, "ON CONFLICT DO NOTHING")
 
     def begin(self, now: int) -> None:
-        """For a database that has had no heartbeat: the time until its first is an outage."""
+        """For a database that has had no check-in: the time until its first is an outage."""
         with self._database.write() as transaction:
             row = ("alive", str(now))
             transaction.insert("settings", "name, value", [row], "ON CONFLICT DO NOTHING")
@@ -59,7 +59,7 @@ class Uptime:
         sql = "UPDATE settings SET value = ? WHERE name = ? AND value = ?"
         self._database.change(sql, [str(new), name, str(old)])
 
-    def beat(self, now: int, tolerance: int) -> None:
+    def check_in(self, now: int, tolerance: int) -> None:
         """Note that a node can store moves. A silence of more than `tolerance` ms was an outage."""
         if self._database.change(
             "UPDATE settings SET value = CASE WHEN CAST(value AS BIGINT) < ? THEN ? ELSE value END"
@@ -71,7 +71,7 @@ class Uptime:
         self.end_outage(now, tolerance)
 
     def end_outage(self, now: int, tolerance: int) -> None:
-        """Record the time since the last heartbeat, or since commits began to fail."""
+        """Record the time since the last check-in, or since commits began to fail."""
         with self._database.write() as transaction:
             transaction.insert(
                 "settings", "name, value", [("alive", str(now))], "ON CONFLICT DO NOTHING"

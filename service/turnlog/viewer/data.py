@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
-from turnlog.audit.record import Record
-from turnlog.audit.replay import dropped_seats, frames_for_each, require_viewer, viewers_of
+from turnlog.audit.records.record import Record
+from turnlog.audit.records.replay import dropped_seats, frames_for_each, require_viewer, viewers_of
 from turnlog.audit.wording import bad_entry
 from turnlog.engine import Invalid
 from turnlog.engine.drawing import seat_colour

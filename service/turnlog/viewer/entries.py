@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from turnlog.audit.record import Record
-from turnlog.audit.replay import Frame
+from turnlog.audit.records.record import Record
+from turnlog.audit.records.replay import Frame
 from turnlog.engine.rulebook import Rulebook
 from turnlog.match.model.callers import tell_token
 from turnlog.match.model.erasable import TextKind

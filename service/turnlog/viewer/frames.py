@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from itertools import cycle
 from typing import Any, NamedTuple
 
-from turnlog.audit.replay import Frame
+from turnlog.audit.records.replay import Frame
 from turnlog.engine import SPECTATOR, Canvas
 from turnlog.engine.errors import game_code
 from turnlog.engine.game import AnyPosition

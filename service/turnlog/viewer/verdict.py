@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from turnlog.audit import wording
-from turnlog.audit.seat_wording import seat_findings
+from turnlog.audit.wording.seats import seat_findings
 from turnlog.engine import copy_of
 from turnlog.match.model.entry import OVER
 from turnlog.match.views import REFEREE

@@ -1,1 +1,1 @@
-"""The HTTP ports: the RPCs by Connect and gRPC-Web, the pages for browsers, and the probes."""
+"""The pages that the HTTP port serves."""

@@ -8,7 +8,6 @@ import grpc
 
 from turnlog.client.channel import Target, require_safe_for_tokens
 from turnlog.client.errors import invalid
-from turnlog.client.folder import DEFAULT_ADDRESS, default_folder, running_server
 from turnlog.client.methods import Download, Resumable, Unary
 from turnlog.client.session import Session
 from turnlog.client.signing.keystore import Keystore
@@ -16,6 +15,7 @@ from turnlog.client.signing.protocol import Protocol
 from turnlog.client.tls import configured_credentials
 from turnlog.client.tokens import find_token
 from turnlog.client.transports.base import Transport
+from turnlog.common.folder import DEFAULT_ADDRESS, default_folder, running_server
 from turnlog.v1 import admin_service_pb2 as admin
 from turnlog.v1 import audit_service_pb2 as audit
 from turnlog.v1 import catalog_service_pb2 as catalog

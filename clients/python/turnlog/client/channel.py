@@ -1,14 +1,13 @@
 """The settings of a client's connection."""
 
 import os
-import re
 from dataclasses import dataclass
 from typing import Any
 
 import grpc
 
 from turnlog.client.errors import invalid
-from turnlog.client.folder import is_loopback
+from turnlog.common.connections import is_this_machine, proxy_options
 
 CHANNEL_OPTIONS = (
     # grpc.min_reconnect_backoff_ms stays at its 20 seconds: it is really the timeout to connect.
@@ -22,7 +21,6 @@ CHANNEL_OPTIONS = (
     ("grpc.use_local_subchannel_pool", 1),
     ("grpc.lb_policy_name", "round_robin"),
 )
-_UNSPECIFIED = re.compile(r"(0\.0\.0\.0|\[::]):\d+")
 
 
 @dataclass(frozen=True)
@@ -47,19 +45,3 @@ def require_safe_for_tokens(target: Target, allow_plaintext: bool) -> None:
             "unencrypted. Use TLS (TURNLOG_TLS=true), or set TURNLOG_ALLOW_PLAINTEXT=true if you "
             "trust the network."
         )
-
-
-def is_this_machine(server: str) -> bool:
-    """By its spelling alone, in any of gRPC's forms. No name is looked up."""
-    if re.match(r"unix(-abstract)?:(?!\d+$)", server):
-        return True
-    addresses = re.sub(r"^(dns:(///)?|ipv[46]:/*|https?://)", "", server).lower().split(",")
-    return all(
-        is_loopback(each) or is_loopback(f"{each}:") or _UNSPECIFIED.fullmatch(each)
-        for each in addresses
-    )
-
-
-def proxy_options(server: str) -> tuple[tuple[str, int], ...]:
-    """gRPC would send even a call to this machine through `https_proxy`, token and all."""
-    return (("grpc.enable_http_proxy", 0),) if is_this_machine(server) else ()

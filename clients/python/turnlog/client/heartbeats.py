@@ -11,8 +11,8 @@ from typing import Any
 import grpc
 
 from turnlog.client.errors import Unavailable
+from turnlog.common.connections import HEARTBEAT_HEADER
 
-HEARTBEAT_HEADER = "turnlog-heartbeat-ms"
 GRACE_SECONDS = 5
 CHECK_SECONDS = 0.5
 

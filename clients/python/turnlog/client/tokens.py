@@ -5,10 +5,10 @@ from pathlib import Path
 
 import grpc
 
-from turnlog.client.channel import is_this_machine
 from turnlog.client.errors import Unauthenticated
-from turnlog.client.files import read_text
-from turnlog.client.folder import ADMIN_TOKEN, running_server
+from turnlog.common.connections import is_this_machine
+from turnlog.common.files import read_text
+from turnlog.common.folder import ADMIN_TOKEN, running_server
 
 
 def find_token(given: str | None, server: str, folder: Path, *, is_named: bool) -> str:

@@ -23,7 +23,7 @@ class GeneralRules:
     """GEN-22."""
     calls_off_on_fault: bool = False
     """GEN-23."""
-    has_table: bool = False
+    has_seat_choices: bool = False
     """GEN-25 to GEN-29, and the terms and header fields that go with them."""
     records_callers: bool = False
     """Whether headers say whose token caused them."""
@@ -53,7 +53,7 @@ _SECOND = GeneralRules(
     heeds_interruptions=True,
     keeps_settled_wins=True,
     calls_off_on_fault=True,
-    has_table=True,
+    has_seat_choices=True,
     records_callers=True,
     has_teams=True,
     has_scores=True,

@@ -13,8 +13,8 @@ from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.gameplay.play import check_position, complete_options, set_up
 from turnlog.match.gameplay.results import Teams, teams_of
 from turnlog.match.gameplay.versions import ENGINE_VERSION, GeneralRules, game_rules
+from turnlog.match.model.seat_terms import PROPOSAL_LIMIT, check_seat_terms
 from turnlog.match.model.seating import renumbered
-from turnlog.match.model.table_terms import PROPOSAL_LIMIT, check_table_terms
 from turnlog.match.model.times import DAY, millis, require_duration, set_millis
 from turnlog.v1.log_pb2 import PROPOSAL_KIND_TAKE_BACK, Created, Opening
 
@@ -62,7 +62,7 @@ class MatchConfig:
         # A message keeps the memory of a cleared field, and a copy of it does not.
         kept = created.SerializeToString(), copy_of(settings)
         interrupts = type(game).interruption is not Game.interruption
-        offers = type(game).offered is not Game.offered and general.has_table
+        offers = type(game).offered is not Game.offered and general.has_seat_choices
         takes_back = PROPOSAL_KIND_TAKE_BACK in created.allowed_proposals
         switches = interrupts and general.heeds_interruptions, offers, takes_back
         return cls(
@@ -120,7 +120,7 @@ class MatchConfig:
             "position",
             "does not agree with the match's public terms",
         )
-        check_table_terms(self.game, self.general, created)
+        check_seat_terms(self.game, self.general, created)
         if created.from_position:
             check_position(
                 self.game, Position(self.setup, self.starting_state(), resigned), self.general

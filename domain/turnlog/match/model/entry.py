@@ -1,4 +1,4 @@
-"""The entry: a match's one kind of domain event, and a link of its hash chain."""
+"""The entry: a match's one kind of domain event, and one step of its hash chain."""
 
 from datetime import UTC, datetime
 from hashlib import sha256

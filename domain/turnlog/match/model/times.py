@@ -9,6 +9,8 @@ from turnlog.engine.text import count
 SECOND = 1000
 DAY = 86_400 * SECOND
 LONGEST = 366 * DAY
+LATEST_TIME = 253_402_300_799_999
+"""The end of the year 9999."""
 
 
 def millis(value: Timestamp | Duration) -> int:

@@ -128,7 +128,7 @@ class Draft:
         self.header.status = status
         self.header.result.CopyFrom(result)
         self.decisions = ()
-        if self.before.config.general.has_table and self.state is not None:
+        if self.before.config.general.has_seat_choices and self.state is not None:
             seats = seats_after(self.before.seats, self.header)
             self.header.result.seats.extend(seat_results(seats))
         if self.state is not None and not result.teams:

@@ -6,7 +6,7 @@ from turnlog.engine.errors import Refusal, require
 from turnlog.match.model.actions import Action
 from turnlog.match.model.state import MatchState
 from turnlog.match.rules.draft import Draft
-from turnlog.match.rules.preconditions import require_table
+from turnlog.match.rules.preconditions import require_version_2
 from turnlog.match.signed import checks
 from turnlog.match.signed.signing import owing_seats, without_keys
 from turnlog.storage.v1.storage_pb2 import Signing
@@ -49,7 +49,7 @@ def settle(draft: Draft) -> None:
 
 
 def enrol(draft: Draft, enrolled: log.Enrolled) -> None:
-    require_table(draft.before, "GEN-31", "take keys")
+    require_version_2(draft.before, "GEN-31", "take keys")
     admit_only(draft, enrolled)
     if draft.before.seats[enrolled.seat - 1].status != SEAT_STATUS_PLAYER:
         raise Refusal("GEN-31", f"There is no player in seat {enrolled.seat}.")

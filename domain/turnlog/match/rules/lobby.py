@@ -8,7 +8,7 @@ from turnlog.match.model.seating import empty_seats, has_player, taken_seats
 from turnlog.match.model.state import MatchState
 from turnlog.match.rules import keyed
 from turnlog.match.rules.draft import Draft
-from turnlog.match.rules.preconditions import require_table, require_under_way
+from turnlog.match.rules.preconditions import require_under_way, require_version_2
 from turnlog.match.rules.returning import has_returned_too_often
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1.match_pb2 import (
@@ -25,7 +25,7 @@ def join(draft: Draft, joined: log.Joined) -> None:
     require(len(joined.entropy) <= MAX_ENTROPY, "entropy", f"holds at most {MAX_ENTROPY} bytes")
     _require_free(draft, joined.seat)
     if joined.HasField("enrolment"):
-        require_table(draft.before, "GEN-31", "take keys")
+        require_version_2(draft.before, "GEN-31", "take keys")
         keyed.admit_only(draft, joined)
 
 
@@ -50,8 +50,8 @@ def leave(draft: Draft, left: log.Left) -> None:
     seat = _seat(draft, left.seat)
     draft.header.left.CopyFrom(log.Left(seat=left.seat))
     by_operator_in_lobby = _in_lobby(draft) and draft.action.actor == log.ACTOR_KIND_OPERATOR
-    has_table = draft.before.config.general.has_table
-    is_there = has_player(seat) if has_table else seat.status == SEAT_STATUS_PLAYER
+    has_seat_choices = draft.before.config.general.has_seat_choices
+    is_there = has_player(seat) if has_seat_choices else seat.status == SEAT_STATUS_PLAYER
     if seat.status == SEAT_STATUS_OPEN or not (is_there or by_operator_in_lobby):
         raise Refusal("GEN-10", f"There is no player in seat {left.seat}.")
     if _in_lobby(draft) or left.seat not in draft.before.seats_in_play():
@@ -109,7 +109,7 @@ def has_closed_seats(match_state: MatchState) -> bool:
 
 
 def _with_those_who_came(lobby: MatchState, empty: list[int]) -> MatchState:
-    require_table(lobby, "GEN-25", "drop seats")
+    require_version_2(lobby, "GEN-25", "drop seats")
     if lobby.config.settings.from_position:
         raise Refusal("GEN-25", "The match starts from a position, which needs all of its seats.")
     try:
@@ -132,7 +132,7 @@ def reclaim(draft: Draft, reclaimed: log.Reclaimed) -> None:
 
 def require_reclaimable(match_state: MatchState, number: int, *, by_service: bool) -> None:
     match_state.require_seat(number)
-    require_table(match_state, "GEN-26", "give a seat back")
+    require_version_2(match_state, "GEN-26", "give a seat back")
     require_under_way(match_state)
     seat = match_state.seats[number - 1]
     if not (seat.bot and seat.player_seq):

@@ -34,7 +34,7 @@ def require_may_end_pause(match_state: MatchState, role: log.CallerRole.ValueTyp
         raise Refusal("GEN-5", message)
 
 
-def require_table(match_state: MatchState, rule: str, what: str) -> None:
-    if not match_state.config.general.has_table:
+def require_version_2(match_state: MatchState, rule: str, what: str) -> None:
+    if not match_state.config.general.has_seat_choices:
         message = f"The match is played by version 1 of the general rules, which cannot {what}."
         raise Refusal(rule, message)

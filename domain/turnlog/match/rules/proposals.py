@@ -7,7 +7,7 @@ from turnlog.match.model.actions import SEAT
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.undoable import MOST_MOVES, move_after
 from turnlog.match.rules.draft import Draft
-from turnlog.match.rules.preconditions import require_table, require_voice
+from turnlog.match.rules.preconditions import require_version_2, require_voice
 from turnlog.v1 import log_pb2 as log
 
 NAMES = {
@@ -55,7 +55,7 @@ def require_proposable(
     match_state: MatchState, seat: int, kind: log.ProposalKind.ValueType
 ) -> None:
     terms = match_state.config.settings
-    require_table(match_state, "GEN-27", "take proposals")
+    require_version_2(match_state, "GEN-27", "take proposals")
     _require_say(match_state, seat)
     if kind not in terms.allowed_proposals:
         raise Refusal("GEN-27", f"This match does not allow {NAMES[kind]} by agreement.")

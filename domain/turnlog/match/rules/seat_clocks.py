@@ -121,7 +121,7 @@ class SeatClocks:
     def _is_bots(self, seat: int) -> bool:
         """A bot earns no increments for a player who may come back (GEN-26)."""
         held = self._before.seats[seat - 1]
-        return bool(held.bot and held.player_seq) and self._before.config.general.has_table
+        return bool(held.bot and held.player_seq) and self._before.config.general.has_seat_choices
 
 
 def restore_clocks(

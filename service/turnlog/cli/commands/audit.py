@@ -5,17 +5,17 @@ from contextlib import ExitStack, closing
 from dataclasses import asdict
 from pathlib import Path
 
-from turnlog.audit.checkpoint import Checkpoint
-from turnlog.audit.succession import TwoSuccessors
-from turnlog.audit.whole_log import Claim, Report, Unreadable, audit
-from turnlog.audit.witness import Witness
-from turnlog.audit.witnessed import latest_cosigned
-from turnlog.cli.input import evidence
-from turnlog.cli.input.arguments import Args, Commands, Parser, add_json, command
-from turnlog.cli.input.audit_sources import DatabaseSource, HeadsOnDisk, ServerSource
-from turnlog.cli.input.connection import add_connection, connected, named_server
-from turnlog.cli.input.local_store import add_database, opened_store
+from turnlog.audit.transparency.checkpoint import Checkpoint
+from turnlog.audit.transparency.cosignatures import Witness
+from turnlog.audit.transparency.succession import TwoSuccessors
+from turnlog.audit.verify.whole_log import Claim, Report, Unreadable, audit
+from turnlog.audit.verify.witnesses import latest_cosigned
+from turnlog.cli.arguments import Args, Commands, Parser, add_json, command
+from turnlog.cli.files import evidence
 from turnlog.cli.output.terminal import CHECK_FAILED, progress_bar, say, say_json
+from turnlog.cli.sources.audit import DatabaseSource, HeadsOnDisk, ServerSource
+from turnlog.cli.sources.connection import add_connection, connected, named_server
+from turnlog.cli.sources.local_store import add_database, opened_store
 from turnlog.engine import count
 from turnlog.registry import installed_games
 from turnlog.store.maintenance.repair import damage_in

@@ -6,8 +6,8 @@ from textwrap import wrap
 
 from google.protobuf.message import Message
 
-from turnlog.cli.input.arguments import Args, Commands, add_json, command
-from turnlog.cli.input.options_file import add_options, editable_json, load_options
+from turnlog.cli.arguments import Args, Commands, add_json, command
+from turnlog.cli.files.options_file import add_options, editable_json, load_options
 from turnlog.cli.output.rules_page import game_page, general_page
 from turnlog.cli.output.terminal import as_dict, remark, say, say_block, say_json, say_table
 from turnlog.engine import Invalid, listing, quoted, require

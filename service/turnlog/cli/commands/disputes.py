@@ -5,14 +5,14 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from turnlog.audit.checkpoint import Checkpoint
-from turnlog.audit.merkle import is_consistent
-from turnlog.audit.record import receipt_to_json
-from turnlog.audit.witness import Witness
-from turnlog.cli.input.arguments import Args, Commands, add_json, command, number
-from turnlog.cli.input.connection import add_connection, connected
-from turnlog.cli.input.evidence import load_checkpoint
+from turnlog.audit.records.record import receipt_to_json
+from turnlog.audit.transparency.checkpoint import Checkpoint
+from turnlog.audit.transparency.cosignatures import Witness
+from turnlog.audit.transparency.merkle import is_consistent
+from turnlog.cli.arguments import Args, Commands, add_json, command, number
+from turnlog.cli.files.evidence import load_checkpoint
 from turnlog.cli.output.terminal import CHECK_FAILED, complain, say, say_json
+from turnlog.cli.sources.connection import add_connection, connected
 from turnlog.client import Client, NotFound
 from turnlog.engine import ranks_by, require, require_range
 from turnlog.match.gameplay.results import team_of

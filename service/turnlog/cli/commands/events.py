@@ -7,8 +7,7 @@ from contextlib import AbstractContextManager, nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 
-from turnlog.cli.input import evidence
-from turnlog.cli.input.arguments import (
+from turnlog.cli.arguments import (
     Args,
     Commands,
     add_labels,
@@ -16,8 +15,9 @@ from turnlog.cli.input.arguments import (
     command,
     folder_path,
 )
-from turnlog.cli.input.connection import add_connection, connected
+from turnlog.cli.files import evidence
 from turnlog.cli.output.terminal import progress_bar, remark
+from turnlog.cli.sources.connection import add_connection, connected
 from turnlog.cli.tables import sources
 from turnlog.cli.tables.columns import TABLE_NAMES
 from turnlog.cli.tables.formats import FORMATS, require_pyarrow

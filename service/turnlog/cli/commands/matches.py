@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from turnlog.cli.input.arguments import (
+from turnlog.cli.arguments import (
     Args,
     Commands,
     add_json,
@@ -15,10 +15,10 @@ from turnlog.cli.input.arguments import (
     length_of_time,
     number,
 )
-from turnlog.cli.input.connection import add_connection, connected
-from turnlog.cli.input.when import period_around, zone_named
+from turnlog.cli.arguments.when import period_around, zone_named
 from turnlog.cli.output.files import write_output
 from turnlog.cli.output.terminal import as_dict, remark, say, say_json, say_table, utc
+from turnlog.cli.sources.connection import add_connection, connected
 from turnlog.engine import count, enum_name, require
 from turnlog.match.model.times import millis
 from turnlog.match.narration import tell_result

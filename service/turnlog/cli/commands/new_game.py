@@ -7,7 +7,7 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from turnlog.cli.input.arguments import Args, Commands, command, folder_path
+from turnlog.cli.arguments import Args, Commands, command, folder_path
 from turnlog.cli.output.terminal import say
 from turnlog.engine import quoted, require
 from turnlog.registry import installed_games

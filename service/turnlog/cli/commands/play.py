@@ -9,20 +9,20 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from turnlog.cli.input.arguments import Args, Commands, command, number
-from turnlog.cli.input.connection import add_connection, connected, folder_of, named_server
-from turnlog.cli.input.moves_menu import PROPOSALS, Menu
-from turnlog.cli.input.options_file import add_options, load_options
-from turnlog.cli.input.prompts import Quit
+from turnlog.cli.arguments import Args, Commands, command, number
+from turnlog.cli.files.options_file import add_options, load_options
 from turnlog.cli.output.screen import Screen
 from turnlog.cli.output.terminal import say
+from turnlog.cli.play.moves_menu import PROPOSALS, Menu
+from turnlog.cli.play.prompts import Quit
+from turnlog.cli.sources.connection import add_connection, connected, folder_of, named_server
 from turnlog.client import Client, InvalidRequest, RuleRefused
-from turnlog.client.folder import PUBLIC_KEY
+from turnlog.common.folder import PUBLIC_KEY
 from turnlog.engine import Position, require, require_range
 from turnlog.engine.game import AnyGame, AnyPosition
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.model.config import MatchConfig
-from turnlog.match.model.table_terms import MAX_PROPOSAL_LIMIT, has_take_backs
+from turnlog.match.model.seat_terms import MAX_PROPOSAL_LIMIT, has_take_backs
 from turnlog.match.narration import tell
 from turnlog.registry import installed_games
 from turnlog.server import data_folder

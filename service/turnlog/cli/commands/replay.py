@@ -6,12 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from turnlog.audit import wording
-from turnlog.audit.replay import Frame, frames
+from turnlog.audit.records.replay import Frame, frames
+from turnlog.cli.arguments import Args, Commands, add_json, command, number
 from turnlog.cli.commands.verify import exit_code
-from turnlog.cli.input import evidence
-from turnlog.cli.input.arguments import Args, Commands, add_json, command, number
-from turnlog.cli.input.case_file import CaseFile, gather
-from turnlog.cli.input.connection import add_connection
+from turnlog.cli.files import evidence
 from turnlog.cli.output.files import write_output
 from turnlog.cli.output.screen import Screen
 from turnlog.cli.output.terminal import (
@@ -22,6 +20,8 @@ from turnlog.cli.output.terminal import (
     say_json,
     utc,
 )
+from turnlog.cli.sources.case_file import CaseFile, gather
+from turnlog.cli.sources.connection import add_connection
 from turnlog.engine import SPECTATOR, enum_name, require
 from turnlog.engine.proto_dict import to_plain
 from turnlog.match.gameplay.versions import game_rules

@@ -8,11 +8,11 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from turnlog.audit.record import whole_record
-from turnlog.audit.signing import to_pem
-from turnlog.cli.input.arguments import Args, Commands, add_json, command, number
-from turnlog.cli.input.bots import SERVER_BOTS, bot_names, load_bot
-from turnlog.cli.input.options_file import add_options, load_options
+from turnlog.audit.records.record import whole_record
+from turnlog.audit.transparency.signing import to_pem
+from turnlog.cli.arguments import Args, Commands, add_json, command, number
+from turnlog.cli.files.bots import SERVER_BOTS, bot_names, load_bot
+from turnlog.cli.files.options_file import add_options, load_options
 from turnlog.cli.output.terminal import progress_bar, say, say_json, say_table
 from turnlog.engine import count, listing, require
 from turnlog.match.gameplay.envelope import envelopes

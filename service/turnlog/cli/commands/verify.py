@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from turnlog.audit import wording
-from turnlog.audit.seat_wording import seat_findings
 from turnlog.audit.verify import verify
-from turnlog.cli.input import evidence
-from turnlog.cli.input.arguments import Args, Commands, add_data, add_json, command
+from turnlog.audit.wording.seats import seat_findings
+from turnlog.cli.arguments import Args, Commands, add_data, add_json, command
+from turnlog.cli.files import evidence
 from turnlog.cli.output.terminal import (
     BAD_INPUT,
     CHECK_FAILED,

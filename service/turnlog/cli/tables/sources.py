@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 
 from google.protobuf.message import DecodeError
 
-from turnlog.audit.chain import Failed, check_link
-from turnlog.audit.record import Line, Record
-from turnlog.cli.input import evidence
+from turnlog.audit.records.record import Line, Record
+from turnlog.audit.verify.chain import Failed, check_link
+from turnlog.cli.files import evidence
 from turnlog.cli.tables.rows import MatchLog, Step
 from turnlog.client import Client
 from turnlog.engine import SPECTATOR, Invalid, require

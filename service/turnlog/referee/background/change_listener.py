@@ -6,8 +6,8 @@ from contextlib import suppress
 import structlog
 from eventsourcing.persistence import PersistenceError
 
+from turnlog.failures import as_failure
 from turnlog.referee.background.follower import Follower
-from turnlog.referee.failure import as_failure
 from turnlog.referee.live_match import LiveMatch
 from turnlog.referee.referee import Referee
 

@@ -5,9 +5,9 @@ import asyncio
 import structlog
 from eventsourcing.persistence import PersistenceError
 
+from turnlog.failures import Failure, as_failure
 from turnlog.match.model.times import millis
 from turnlog.referee.background.follower import Follower
-from turnlog.referee.failure import Failure, as_failure
 from turnlog.referee.referee import Referee
 from turnlog.referee.unit_of_work import Job
 from turnlog.store.projections.listing import Place, Search
@@ -30,7 +30,7 @@ class RestorePauses:
 
     async def complete(self) -> None:
         async with self._pausing:
-            restored = self._referee.heartbeat.restored
+            restored = self._referee.uptime.restored
             if restored == self._done_for or self._referee.store.database.read_only:
                 return
             await self._follower.catch_up()

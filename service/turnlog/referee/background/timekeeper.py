@@ -13,13 +13,13 @@ from eventsourcing.persistence import PersistenceError
 
 from turnlog.engine import Refusal
 from turnlog.engine.errors import GameFault, game_code
+from turnlog.failures import Failure, as_failure
 from turnlog.match.bots import bot_action
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.model.actions import BOT, Action
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import SECOND, millis
 from turnlog.match.rules.clocks import awaited_bot, call_off_action, clock_action, due_bot
-from turnlog.referee.failure import Failure, as_failure
 from turnlog.referee.referee import Referee
 from turnlog.referee.unit_of_work import Job, UnitOfWork
 from turnlog.store.projections.listing import Due, has_bots_only
@@ -41,7 +41,7 @@ logger = structlog.get_logger()
 class Timekeeper:
     def __init__(self, referee: Referee) -> None:
         self._referee = referee
-        self._now = referee.heartbeat.now
+        self._now = referee.uptime.now
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._waiting: dict[bool, dict[str, None]] = {False: {}, True: {}}
         self._running: dict[bool, set[str]] = {False: set(), True: set()}
@@ -54,7 +54,7 @@ class Timekeeper:
         """Follow a match's latest entry."""
         if match_state.match_id in self._timers:
             self._timers.pop(match_state.match_id).cancel()
-        if self._referee.heartbeat.private and not self._is_commands_own(match_state):
+        if self._referee.uptime.private and not self._is_commands_own(match_state):
             return
         due = millis(match_state.header.due_time)
         if due and due <= self._now() + 2 * HORIZON:
@@ -63,7 +63,7 @@ class Timekeeper:
     async def poll(self) -> None:
         referee, now = self._referee, self._now()
         self._faulty = {id_: until for id_, until in self._faulty.items() if until > now}
-        if referee.heartbeat.private:
+        if referee.uptime.private:
             for head in filter(None, (live.head for live in referee.cache)):
                 self.note(head)
             return

@@ -1,12 +1,13 @@
 """The groups of roles, what a caller may touch, and whose view it gets."""
 
-from turnlog.engine import SPECTATOR, Refusal, enum_name, require
+import re
+
+from turnlog.engine import SPECTATOR, Refusal, enum_name, quoted, require
+from turnlog.failures import Failure, no_match
 from turnlog.match.model.seating import has_player
 from turnlog.match.model.state import MatchState
 from turnlog.match.views import REFEREE
-from turnlog.referee.failure import Failure, no_match
 from turnlog.server.auth.tokens import Caller, invalid_token
-from turnlog.server.checks import require_match_id, require_namespace
 from turnlog.store.namespaces import EVERY, tag_in
 from turnlog.v1.admin_service_pb2 import (
     ROLE_ADMIN,
@@ -33,6 +34,9 @@ ANYONE = STAFF | {ROLE_SEAT, ROLE_SPECTATOR}
 ANYONE_OR_INVITED = ANYONE | {ROLE_INVITATION}
 JOINERS = SERVICES | {ROLE_INVITATION}
 
+_MATCH_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_NAMESPACE = re.compile(r"[a-z0-9_.-]{1,63}")
+
 
 def forbidden(message: str) -> Failure:
     return Failure(ERROR_REASON_FORBIDDEN, message)
@@ -41,6 +45,17 @@ def forbidden(message: str) -> Failure:
 def require_role(caller: Caller, roles: Roles, rpc: str) -> None:
     if caller.role not in roles:
         raise forbidden(f"A token with the role {enum_name(Role, caller.role)} cannot call {rpc}.")
+
+
+def require_match_id(match_id: str) -> None:
+    if not _MATCH_ID.fullmatch(match_id):
+        require(match_id, "match_id", "is required")
+        raise no_match(match_id)
+
+
+def require_namespace(name: str) -> None:
+    rule = 'is not 1 to 63 lower-case letters, digits, "_", "." or "-"'
+    require(_NAMESPACE.fullmatch(name), "namespace", f"{quoted(name)} {rule}")
 
 
 def require_match(caller: Caller, match_id: str) -> None:

@@ -5,9 +5,9 @@ import math
 from collections.abc import Callable
 from pathlib import Path
 
-from turnlog.client.files import read_text
+from turnlog.common.files import read_text
+from turnlog.failures import Failure
 from turnlog.match.model.times import DAY, LONGEST, SECOND
-from turnlog.referee.failure import Failure
 from turnlog.referee.threads import Threads
 from turnlog.server.auth.token_keys import FIRST
 from turnlog.server.auth.tokens import Caller, Tokens, new_token_id

@@ -10,9 +10,9 @@ from typing import cast
 import jwt
 
 from turnlog.engine import Refusal, enum_name
+from turnlog.failures import Failure
 from turnlog.match.model.callers import Sender
 from turnlog.match.model.times import DAY, LONGEST, SECOND
-from turnlog.referee.failure import Failure
 from turnlog.server.auth.token_keys import FIRST, TokenKeys
 from turnlog.store.namespaces import DEFAULT, EVERY, tag_for
 from turnlog.v1.admin_service_pb2 import ROLE_ADMIN, ROLE_INVITATION, Role

@@ -6,12 +6,12 @@ from contextlib import nullcontext
 from typing import Any, Concatenate, ParamSpec, TypeVar
 from weakref import WeakValueDictionary
 
+from turnlog.admission.shares import Shares
+from turnlog.failures import Failure, no_match
 from turnlog.match.model.entry import Entry
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import span
-from turnlog.referee.failure import Failure, no_match
 from turnlog.referee.threads import Pool, Threads
-from turnlog.server.auth.shares import Shares
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.history import reads
 from turnlog.server.history.worker import Location, Worker

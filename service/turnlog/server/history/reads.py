@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from turnlog.audit.reading import read_record
-from turnlog.audit.record import Inclusion, Record, RecordWriter, record_version
-from turnlog.audit.signing import Signer, keys_by_id
+from turnlog.audit.records.reading import read_record
+from turnlog.audit.records.record import Inclusion, Record, RecordWriter, record_version
+from turnlog.audit.transparency.signing import Signer, keys_by_id
 from turnlog.audit.verify import verify
+from turnlog.failures import no_match
 from turnlog.match.model.entry import Entry
 from turnlog.match.model.erasable import Text
 from turnlog.match.model.state import MatchState
 from turnlog.match.views import REFEREE, visible_events
-from turnlog.referee.failure import no_match
-from turnlog.server.updates import Style, encode_update
+from turnlog.referee.watchers.updates import Style, encode_update
 from turnlog.store.snapshots import Snapshot
 from turnlog.store.store import Store
 from turnlog.v1.audit_service_pb2 import ListEntriesResponse, VerifyMatchResponse

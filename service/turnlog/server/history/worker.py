@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import structlog
 from eventsourcing.persistence import PersistenceError
 
-from turnlog.referee.failure import Failure, as_failure
+from turnlog.failures import Failure, as_failure
 from turnlog.registry import installed_games
 from turnlog.server.telemetry.logs import configure_logs
 from turnlog.store.backends.sqlite import SQLite

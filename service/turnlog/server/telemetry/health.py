@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 import structlog
 from eventsourcing.persistence import PersistenceError
 
-from turnlog.referee.failure import first_line
+from turnlog.failures import first_line
 
 RETRY_SECONDS = 1
 
@@ -22,7 +22,7 @@ class Health:
         self.listeners: list[Callable[[bool], Awaitable[None]]] = []
 
     @property
-    def is_good(self) -> bool:
+    def is_healthy(self) -> bool:
         return not self.failing
 
     async def repeat(
@@ -46,7 +46,7 @@ class Health:
                 await asyncio.sleep(seconds)
 
     async def _set_failing(self, failing: set[str]) -> None:
-        was_good, self.failing = self.is_good, failing
-        if self.is_good != was_good:
+        was_healthy, self.failing = self.is_healthy, failing
+        if self.is_healthy != was_healthy:
             for listener in self.listeners:
-                await listener(self.is_good)
+                await listener(self.is_healthy)

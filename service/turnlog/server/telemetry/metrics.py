@@ -10,7 +10,7 @@ from prometheus_client.exposition import generate_latest
 from turnlog.referee.group_commit import Commit
 from turnlog.server.telemetry import logs
 from turnlog.server.telemetry.observed import Observed
-from turnlog.server.witnesses.submitter import Refusing
+from turnlog.server.transparency.submitter import Refusing
 
 Family = TypeVar("Family", CounterMetricFamily, GaugeMetricFamily)
 
@@ -71,24 +71,24 @@ class Metrics:
 
     def collect(self) -> Iterator[Metric]:
         referee, follower, quotas, shares, health, _ = self._observed
-        cache, heartbeat = referee.cache, referee.heartbeat
+        cache, uptime = referee.cache, referee.uptime
         for name, about, value in (
             ("cache_hits", "Uses of a match that was in memory.", cache.hits),
             ("cache_misses", "Uses of a match that was not.", cache.misses),
             ("errors_logged", "Log lines that need an operator.", logs.LINES.errors),
             ("log_lines_dropped", "Log lines over the limit.", logs.LINES.dropped),
-            ("outage_seconds", "Time credited to clocks.", heartbeat.recent_downtime / 1000),
+            ("outage_seconds", "Time credited to clocks.", uptime.recent_downtime / 1000),
         ):
             yield CounterMetricFamily(f"turnlog_{name}", about, value)
         for name, about, level in (
             ("live_matches", "Matches in memory.", len(cache)),
             ("pending_commands", "Commands that wait for an answer.", referee.scheduler.pending),
             ("open_streams", "Streams that are open.", quotas.open_streams),
-            ("database_up", "1 while the database takes moves.", heartbeat.healthy),
+            ("database_up", "1 while the database takes moves.", uptime.healthy),
             ("follower_lag_seconds", "How old the projections may be.", follower.lag),
             ("slowed_callers", "Tokens that wait for their share.", shares.slowed),
-            ("clock_skew_seconds", "The log's time less the clock's.", heartbeat.clock_skew / 1000),
-            ("healthy", "1 while no background task is failing.", health.is_good),
+            ("clock_skew_seconds", "The log's time less the clock's.", uptime.clock_skew / 1000),
+            ("healthy", "1 while no background task is failing.", health.is_healthy),
         ):
             yield GaugeMetricFamily(f"turnlog_{name}", about, float(level))
         about = "Failures of background tasks."

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
+from turnlog.admission.quotas import Quotas
+from turnlog.admission.shares import Shares
 from turnlog.referee.background.follower import Follower
 from turnlog.referee.referee import Referee
-from turnlog.server.auth.quotas import Quotas
-from turnlog.server.auth.shares import Shares
 from turnlog.server.telemetry.health import Health
-from turnlog.server.witnesses.panel import Witnesses
+from turnlog.server.transparency.witnesses import Witnesses
 
 
 class Observed(NamedTuple):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from google.protobuf.descriptor import MethodDescriptor
 
-from turnlog.referee.failure import as_failure
+from turnlog.failures import as_failure
 from turnlog.server.settings import Settings
 from turnlog.server.telemetry.observed import Observed
 

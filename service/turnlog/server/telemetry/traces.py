@@ -13,7 +13,7 @@ from opentelemetry.sdk.trace.sampling import ParentBasedTraceIdRatio
 from opentelemetry.trace import Span, SpanKind, StatusCode
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
-from turnlog.client.channel import proxy_options
+from turnlog.common.connections import proxy_options
 from turnlog.referee.group_commit import Commit
 from turnlog.referee.referee import Referee
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from eventsourcing.persistence import PersistenceError
 from google.protobuf.message import DecodeError
 
-from turnlog.audit.merkle import Frontier
-from turnlog.audit.whole_log import Claim, Progress
+from turnlog.audit.transparency.merkle import Frontier
+from turnlog.audit.verify.whole_log import Claim, Progress
 from turnlog.engine import Invalid
 from turnlog.engine.errors import GameFault, Unsupported
 from turnlog.match.model.entry import Entry

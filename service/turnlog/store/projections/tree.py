@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from eventsourcing.persistence import PersistenceError
 
-from turnlog.audit import merkle
-from turnlog.audit.merkle import Node, Span
+from turnlog.audit.transparency import merkle
+from turnlog.audit.transparency.merkle import Node, Span
 from turnlog.store.database import Database
 from turnlog.store.log import Log, Logged
 

@@ -1,0 +1,1 @@
+"""What a server and its callers must agree on, besides the contracts."""

@@ -1,0 +1,1 @@
+"""Keys, receipts, the Merkle tree, checkpoints and cosignatures."""

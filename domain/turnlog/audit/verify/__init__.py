@@ -1,0 +1,251 @@
+"""Checks a record offline: every hash, every move, every die and the signature."""
+
+from collections.abc import Callable, Sequence
+
+from turnlog.audit.records.record import Inclusion, Line, Record, Seal, SightsDigest
+from turnlog.audit.transparency import merkle
+from turnlog.audit.transparency.checkpoint import Checkpoint
+from turnlog.audit.transparency.cosignatures import Witness
+from turnlog.audit.transparency.signing import Keys, is_genuine, is_signed, key_id
+from turnlog.audit.transparency.succession import TwoSuccessors, with_successors
+from turnlog.audit.verify import dice_stats
+from turnlog.audit.verify.chain import Failed, check_link
+from turnlog.audit.verify.plugins import PluginDisagrees
+from turnlog.audit.verify.rejudge import Rejudge, opens
+from turnlog.audit.verify.seats import SeatAudit
+from turnlog.audit.verify.witnesses import check_witnessed
+from turnlog.engine import Invalid
+from turnlog.match.gameplay.catalog import Catalog
+from turnlog.match.model.entry import OVER, SALT_BYTES, Entry
+from turnlog.match.model.erasable import digests_in
+from turnlog.match.model.seating import renumbered
+from turnlog.match.views import REFEREE
+from turnlog.v1 import verdict_pb2 as pb
+from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY, Receipt
+
+NO_ENTRY = 0
+"""The `seq` of a fault that cannot be laid at any one entry."""
+
+OnEntry = Callable[[int, int], None]
+"""Told how many entries have passed, and how many there are."""
+
+
+def verify(
+    record: Record,
+    games: Catalog,
+    trusted: Keys | None = None,
+    receipts: Sequence[Receipt] = (),
+    on_entry: OnEntry | None = None,
+    witnesses: Sequence[Witness] = (),
+) -> pb.Verdict:
+    """The verdict on a record. Raises Unsupported if its game or rules are not installed.
+
+    With `trusted` keys, the signer must be one of them or their successors. `receipts` are ones
+    that a player kept. Each of the `witnesses` must have cosigned a tree with the last entry.
+    """
+    verdict = pb.Verdict(match_id=record.match_id, game=record.game)
+    try:
+        last = _check_entries(record, games, verdict, on_entry)
+        if record.damage is not None:
+            raise Failed(record.damage.seq, record.damage.kind, record.damage.message)
+        if last is None or record.seal is None:
+            raise Failed(1, pb.FAULT_KIND_CHAIN, "The record has no entries.")
+        _check_seal(record, record.seal, last, verdict)
+        keys = _check_signer(record.seal, last, trusted)
+        verdict.trusted_signer = trusted is not None
+        if record.seal.inclusion is not None:
+            verdict.checkpoint_size = _check_inclusion(record.seal.inclusion, last, keys)
+        verdict.witnessed.extend(check_witnessed(record.seal, last, keys, witnesses))
+        for receipt in receipts:
+            _check_kept_receipt(record, receipt, keys)
+            verdict.agreed_receipts.append(receipt.seq)
+    except Failed as failure:
+        verdict.fault.CopyFrom(failure.fault)
+        verdict.ClearField("seats")
+        if isinstance(failure, PluginDisagrees):
+            is_intact = _is_as_signed(record)
+            lead = "This copy is as it was signed, so another export will not help."
+            verdict.fault.advice = f"{lead} {failure.fault.advice}" if is_intact else ""
+    else:
+        verdict.valid = True
+    return verdict
+
+
+def _is_as_signed(record: Record) -> bool:
+    if record.damage is not None or record.seal is None:
+        return False
+    try:
+        for previous, line in zip([None, *record.lines], record.lines, strict=False):
+            _check_line(record, previous.entry if previous else None, line)
+        _check_seal(record, record.seal, record.lines[-1].entry, pb.Verdict())
+    except Failed:
+        return False
+    return True
+
+
+def verify_unsigned(record: Record, games: Catalog) -> pb.Verdict:
+    """The verdict on entries read straight from a database, which has no signature to check."""
+    verdict = pb.Verdict(match_id=record.match_id, game=record.game, valid=True)
+    try:
+        _check_entries(record, games, verdict)
+    except Failed as failure:
+        verdict.valid = False
+        verdict.fault.CopyFrom(failure.fault)
+    return verdict
+
+
+def _check_entries(
+    record: Record, games: Catalog, verdict: pb.Verdict, on_entry: OnEntry | None = None
+) -> Entry | None:
+    entries = [line.entry for line in record.lines]
+    seed = next((e.header.seed for e in entries if opens(entries[0], e.header.seed)), b"")
+    rejudge = Rejudge(games, seed) if record.viewer == REFEREE else None
+    verdict.scope = pb.SCOPE_FULL if seed else pb.SCOPE_CHAIN_AND_MOVES
+    if rejudge is None:
+        verdict.scope = pb.SCOPE_CHAIN_ONLY
+    previous, seats = None, SeatAudit(with_bodies=rejudge is not None)
+    for line in record.lines:
+        _check_line(record, previous, line)
+        previous = line.entry
+        seats.check(previous)
+        if rejudge is not None:
+            rejudge.check(previous)
+        seats.note(previous)
+        _note_passed(verdict, previous)
+        if on_entry is not None:
+            on_entry(previous.seq, len(entries))
+    verdict.seats.extend(seats.seats)
+    if seats.is_chained and verdict.fairness != pb.FAIRNESS_SCRIPTED:
+        verdict.fairness = pb.FAIRNESS_CHAINED
+    if rejudge is not None:
+        verdict.dice.extend(dice_stats.tally(*rolls) for rolls in sorted(rejudge.rolls.items()))
+    return previous
+
+
+def _check_line(record: Record, previous: Entry | None, line: Line) -> None:
+    entry, seq = line.entry, previous.seq + 1 if previous else 1
+    if (line.seq, line.hash) != (entry.seq, entry.hash):
+        message = f"Entry {seq} does not match the hash written beside it, so it has changed."
+        raise Failed(seq, pb.FAULT_KIND_CHAIN, message)
+    check_link(record.match_id, previous, entry, with_body=record.viewer == REFEREE)
+    if seq == 1 and entry.header.created.game != record.game:
+        raise Failed(1, pb.FAULT_KIND_CHAIN, "The first line and entry 1 name different games.")
+    if record.viewer != REFEREE and entry.header.status in OVER:
+        message = f"The match is over at entry {seq}, but the record withholds its bodies."
+        raise Failed(seq, pb.FAULT_KIND_DAMAGED, message)
+    if record.viewer != REFEREE and entry.header.seed:
+        message = f"Entry {seq} reveals a seed, but does not end the match."
+        raise Failed(seq, pb.FAULT_KIND_DICE, message)
+    for text in line.texts:
+        # With a salt of any length, letters could be moved from the text into it.
+        if len(text.salt) != SALT_BYTES or text.digest not in digests_in(entry.header, text.kind):
+            what = text.kind.replace("_", " ")
+            raise Failed(seq, pb.FAULT_KIND_CHAIN, f"The {what} beside entry {seq} has changed.")
+
+
+def _note_passed(verdict: pb.Verdict, entry: Entry) -> None:
+    header = entry.header
+    verdict.seq, verdict.hash, verdict.status = entry.seq, entry.hash, header.status
+    if header.HasField("result"):
+        verdict.result.CopyFrom(header.result)
+    if header.created.scripted:
+        verdict.fairness = pb.FAIRNESS_SCRIPTED
+    if dropped := header.started.dropped_seats:
+        verdict.contributors[:] = [renumbered(seat, dropped) for seat in verdict.contributors]
+    if header.status == MATCH_STATUS_LOBBY:
+        keeps_holder = header.WhichOneof("change") in ("enrolled", "seats_closed", "revealed")
+        others = set(verdict.contributors) - {0 if keeps_holder else header.actor.seat}
+        verdict.contributors[:] = sorted(
+            others | ({header.joined.seat} if header.joined.entropy else set())
+        )
+        if verdict.fairness != pb.FAIRNESS_SCRIPTED:
+            contributed = bool(verdict.contributors)
+            verdict.fairness = pb.FAIRNESS_CONTRIBUTED if contributed else pb.FAIRNESS_SERVER_ONLY
+
+
+def _check_seal(record: Record, seal: Seal, last: Entry, verdict: pb.Verdict) -> None:
+    receipt = seal.receipt
+    if not is_genuine(receipt, seal.public_key):
+        raise Failed(last.seq, pb.FAULT_KIND_SIGNATURE, "The last line's signature is wrong.")
+    verdict.key_id = key_id(seal.public_key)
+    verdict.sign_time.CopyFrom(receipt.signature.time)
+    if receipt.seq > last.seq:
+        message = f"The record stops at entry {last.seq}, but was signed up to {receipt.seq}."
+        raise Failed(last.seq + 1, pb.FAULT_KIND_CUT_OFF, message)
+    if receipt.seq < last.seq:
+        message = f"Entry {receipt.seq + 1} was added after the record was signed."
+        raise Failed(receipt.seq + 1, pb.FAULT_KIND_CHAIN, message)
+    if (receipt.match_id, receipt.hash) != (record.match_id, last.hash):
+        message = f"The signature is for another history: an entry up to {last.seq} has changed."
+        raise Failed(last.seq, pb.FAULT_KIND_SIGNATURE, message)
+    if record.viewer != REFEREE:
+        sights = SightsDigest(record.viewer)
+        for line in record.lines:
+            sights.add(line.sight or b"")
+        if not is_signed(seal.public_key, seal.sights_signature, sights.text(receipt)):
+            message = (
+                "What the record says that its viewer saw has changed since it was signed. "
+                "One signature covers all of that, so it cannot show in which entry."
+            )
+            raise Failed(NO_ENTRY, pb.FAULT_KIND_SIGNATURE, message)
+
+
+def _check_signer(seal: Seal, last: Entry, trusted: Keys | None) -> Keys:
+    """The keys that may speak for the log."""
+    signer = key_id(seal.public_key)
+    if trusted is None:
+        return {signer: seal.public_key}
+    try:
+        keys = with_successors(trusted, seal.successions)
+    except TwoSuccessors as fork:
+        advice = (
+            "That key was stolen or misused. Drop it with --drop-key, and get the present "
+            "public.key from the operator, in a way that you trust."
+        )
+        raise Failed(last.seq, pb.FAULT_KIND_SIGNATURE, str(fork), advice) from None
+    if keys.get(signer) != seal.public_key:
+        message = f"The record is signed by key {signer}, which is not a trusted key."
+        advice = (
+            "That key was dropped. An export that is signed by the server's present key may pass."
+            if signer in keys.dropped
+            else "No trusted key leads to it. It is another server's or a forger's, or your "
+            "public.key is too old: get the present one, in a way that you trust."
+        )
+        raise Failed(last.seq, pb.FAULT_KIND_SIGNATURE, message, advice)
+    return keys
+
+
+def _check_inclusion(inclusion: Inclusion, last: Entry, keys: Keys) -> int:
+    try:
+        checkpoint = Checkpoint.parse(inclusion.checkpoint)
+    except Invalid as fault:
+        raise Failed(last.seq, pb.FAULT_KIND_INCLUSION, f"The record's {fault}.") from None
+    if not checkpoint.is_signed_by(keys):
+        raise Failed(last.seq, pb.FAULT_KIND_INCLUSION, "The checkpoint's signature is wrong.")
+    index, proof = inclusion.leaf_index, inclusion.hashes
+    if not merkle.is_included(last.hash, index, checkpoint.size, proof, checkpoint.root):
+        message = f"The proof does not lead from entry {last.seq} to the checkpoint."
+        raise Failed(last.seq, pb.FAULT_KIND_INCLUSION, message)
+    return checkpoint.size
+
+
+def _check_kept_receipt(record: Record, receipt: Receipt, keys: Keys) -> None:
+    """A receipt that is not this server's word on this match proves nothing either way."""
+    seq, key = receipt.seq, keys.get(receipt.signature.key_id)
+    if receipt.match_id != record.match_id:
+        raise Invalid("receipt", "is for another match")
+    if not receipt.HasField("signature"):
+        raise Invalid("receipt", "is not signed, so it proves nothing")
+    if key is None:
+        raise Invalid("receipt", "is signed by an unknown key. Give the server's keys with --key.")
+    if not is_genuine(receipt, key) or seq < 1:
+        raise Invalid("receipt", "has a wrong signature, so it proves nothing")
+    if seq > len(record.lines):
+        message = (
+            f"The server signed for entry {seq}, but the record stops at {len(record.lines)}. "
+            "It is an earlier export, or its end was cut off."
+        )
+        raise Failed(len(record.lines) + 1, pb.FAULT_KIND_RECEIPT, message)
+    if record.lines[seq - 1].hash != receipt.hash:
+        message = f"The server signed a different entry {seq}, so history up to it was rewritten."
+        raise Failed(seq, pb.FAULT_KIND_RECEIPT, message)

@@ -1,1 +1,0 @@
-"""What commands read: arguments, files, typed moves, a server or a database."""

@@ -1,0 +1,1 @@
+"""Asking a person for moves at the terminal."""

@@ -1,0 +1,116 @@
+"""Asks the person at the terminal for a move."""
+
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from turnlog.cli.files.parsing import parse_json
+from turnlog.cli.output.screen import Screen
+from turnlog.cli.play.forms import fill_in, whole_number
+from turnlog.cli.play.prompts import Back, ask, meant_by
+from turnlog.engine import Invalid
+from turnlog.engine.game import AnyGame
+from turnlog.engine.proto_dict import from_plain, to_plain
+from turnlog.match.gameplay.envelope import envelopes
+from turnlog.v1 import log_pb2 as log
+from turnlog.v1.display_pb2 import Form
+from turnlog.v1.envelope_pb2 import Command, Resign
+from turnlog.v1.match_pb2 import View
+
+HELP = (
+    "Type a move's number, or some of its words, such as roll or bid 50. A move that ends in … "
+    "asks for more, and back leaves it.",
+    "Type d for the default move, resign to give up, or q to stop for now. To propose something "
+    "to the others, type undo, tie or call off.",
+    "?N shows move N as JSON, and a move may be typed as JSON too.",
+)
+PROPOSALS = {
+    "undo": log.PROPOSAL_KIND_TAKE_BACK,
+    "tie": log.PROPOSAL_KIND_TIE,
+    "call off": log.PROPOSAL_KIND_CALL_OFF,
+}
+
+
+class Item(NamedTuple):
+    label: str
+    command: Command
+    form: Form | None = None
+
+
+def items_of(view: View) -> list[Item]:
+    """The legal moves. A form takes the place of its first example, and the others are left out."""
+    items = dict(enumerate(map(Item, view.legal_labels, view.legal_commands)))
+    forms = []
+    for form in view.forms:
+        for index in form.covered_commands:
+            items.pop(index, None)
+        place = min(form.covered_commands, default=len(view.legal_commands))
+        forms.append((place, Item(f"{form.title}…", form.command, form)))
+    return [item for _, item in sorted([*items.items(), *forms], key=lambda placed: placed[0])]
+
+
+class Menu:
+    def __init__(self, screen: Screen, game: AnyGame, view: View) -> None:
+        self._screen, self._game, self._view = screen, game, view
+        self._items = items_of(view)
+        self._numbered = {str(number): item for number, item in enumerate(self._items, start=1)}
+
+    def choose(self) -> Command | log.Proposed:
+        while True:
+            self._list(range(len(self._items)))
+            with suppress(Back):
+                return self._ask()
+
+    def _list(self, indexes: Iterable[int]) -> None:
+        for index in indexes:
+            self._screen.say(self._items[index].label, f"{index + 1:>4}  ")
+
+    def _ask(self) -> Command | log.Proposed:
+        while True:
+            answer = ask(f"Seat {self._view.seat}, your move (1-{len(self._items)}, or help): ")
+            if answer.lower() in PROPOSALS:
+                return log.Proposed(kind=PROPOSALS[answer.lower()])
+            try:
+                if command := self._understand(answer):
+                    return command
+            except Invalid as fault:
+                self._screen.say(f"That is not a command: {fault}")
+
+    def _understand(self, answer: str) -> Command | None:
+        wrapper = envelopes(self._game)
+        if item := self._numbered.get(answer or ("1" if len(self._items) == 1 else "")):
+            return self._made(item)
+        if answer.lower() in ("d", "default"):
+            return self._view.default_command
+        if answer.lower() == "resign":
+            return Command(resign=Resign())
+        if answer.startswith("{"):
+            command = from_plain(parse_json(answer), self._game.messages.Command())
+            return wrapper.wrap(command, Command())
+        if answer.startswith("?") and (item := self._numbered.get(answer[1:].strip())):
+            print(json.dumps(to_plain(wrapper.unwrap(item.command))))
+            return None
+        return self._by_words(answer)
+
+    def _by_words(self, answer: str) -> Command | None:
+        labels = [item.label for item in self._items]
+        words, _, last = answer.rpartition(" ")
+        if whole_number(last) is not None:
+            forms = [self._items[i] for i in meant_by(words, labels) if self._items[i].form]
+            if len(forms) == 1 and not meant_by(answer, labels):
+                return self._made(forms[0], last)
+        # A bare number that is not in the list is a slip, even if some label has it as a price.
+        found = [] if answer.isdecimal() or answer.lower() == "help" else meant_by(answer, labels)
+        if len(found) == 1:
+            return self._made(self._items[found[0]])
+        if found:
+            self._screen.say("Which of these?")
+            self._list(found)
+        else:
+            for paragraph in HELP:
+                self._screen.say(paragraph)
+        return None
+
+    def _made(self, item: Item, typed: str = "") -> Command:
+        return fill_in(self._screen, item.form, typed) if item.form else item.command

@@ -1,0 +1,1 @@
+"""Where a command gets its data: a server, a database or a record."""

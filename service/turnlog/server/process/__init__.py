@@ -1,1 +1,0 @@
-"""Starting, running and stopping a server's processes."""

@@ -1,0 +1,1 @@
+"""The dispatcher, and the handler of every RPC."""

@@ -1,0 +1,147 @@
+"""ReadLog: the headers of all matches, in commit order."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import suppress
+from functools import cached_property, lru_cache
+
+from turnlog.engine import SPECTATOR
+from turnlog.engine.game import AnyGame
+from turnlog.failures import Failure, shutting_down
+from turnlog.match.gameplay.versions import game_rules
+from turnlog.match.model.erasable import add_texts
+from turnlog.match.model.seating import as_in_lobby
+from turnlog.match.views import visible_events
+from turnlog.referee.watchers.watcher import cursor_lost
+from turnlog.server.auth import access
+from turnlog.server.auth.tokens import Caller
+from turnlog.server.rpc import checks
+from turnlog.server.rpc.common.paging import fitting, make_token, read_token
+from turnlog.server.rpc.common.summaries import add_seat_results
+from turnlog.server.rpc.servicer import Servicer, Stalled, rpc, too_slow
+from turnlog.store.log import Logged
+from turnlog.store.namespaces import tag_for, tag_in
+from turnlog.v1 import audit_service_pb2 as pb
+from turnlog.v1.errors_pb2 import ERROR_REASON_STORE_UNAVAILABLE
+from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY
+from turnlog.v1.match_pb2 import Match
+
+PAGE = 500
+SCOPE = b"log"
+
+
+def cursor_of(logged: Logged) -> str:
+    return make_token(SCOPE, logged.position, _mark(logged))
+
+
+def _mark(logged: Logged) -> str:
+    return logged.entry.hash[:12].hex()
+
+
+class FeedServicer(Servicer):
+    @cached_property
+    def _rules_of(self) -> Callable[[str], AnyGame]:
+        return lru_cache(maxsize=self.node.settings.live_matches)(self._read_rules)
+
+    @rpc("ReadLog", access.STAFF)
+    async def read_log(
+        self, caller: Caller, request: pb.ReadLogRequest
+    ) -> AsyncIterator[pb.ReadLogResponse]:
+        follower, cursor = self.node.follower, request.cursor
+        tag = tag_for(access.namespace_for(caller, request.namespace))
+        checks.checked_labels(request.labels)
+        request.game = request.game and self.store.games[request.game].id
+        await follower.catch_up()
+        announced, last_sent = False, time.monotonic()
+        while True:
+            if self.referee.closed.is_set():
+                raise shutting_down()
+            # Items are joined to the listing, so the feed goes no further than the listing has.
+            end = follower.position
+            response = await self.threads.slow(self._page, cursor, end, tag, request)
+            silence = time.monotonic() - last_sent
+            heartbeat_in = self.node.settings.heartbeat_seconds - silence
+            if response.items or heartbeat_in <= 0 or (response.caught_up and not announced):
+                try:
+                    yield response
+                except Stalled:
+                    raise too_slow(cursor=cursor) from None
+                announced, last_sent = response.caught_up, time.monotonic()
+                heartbeat_in = self.node.settings.heartbeat_seconds
+            cursor = response.cursor
+            if response.caught_up and not request.follow:
+                return
+            if response.caught_up and follower.position == end and not self.referee.closed.is_set():
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(heartbeat_in):
+                        await follower.advanced()
+
+    def _page(
+        self, cursor: str, end: int, tag: str | None, request: pb.ReadLogRequest
+    ) -> pb.ReadLogResponse:
+        run = [logged for logged in self._after(cursor) if logged.position <= end]
+        wanted = [
+            logged
+            for logged in run
+            if tag in (None, tag_in(logged.entry.originator_id))
+            and (logged.entry.header.HasField("result") or not request.results_only)
+        ]
+        matches = self._matches(wanted, request)
+        wanted = [logged for logged in wanted if logged.entry.originator_id in matches]
+        items = fitting(self._item(x, matches[x.entry.originator_id], request) for x in wanted)
+        if len(items) < len(wanted):
+            return pb.ReadLogResponse(items=items, cursor=items[-1].cursor)
+        cursor = cursor_of(run[-1]) if run else cursor
+        return pb.ReadLogResponse(items=items, cursor=cursor, caught_up=len(run) < PAGE)
+
+    def _matches(self, run: Sequence[Logged], request: pb.ReadLogRequest) -> dict[str, Match]:
+        """Those that pass the filters, as they stand now."""
+        latest = {logged.entry.originator_id: logged.entry.seq for logged in run}
+        summaries = self.store.listing.summaries(list(latest))
+        for match_id, seq in latest.items():
+            is_listed = summaries.setdefault(match_id, Match(match_id=match_id)).seq >= seq
+            if not is_listed and (request.game or request.with_seats):
+                # Plain headers still go out, for an audit, but nothing is filtered by a guess.
+                message = "The listing is behind the log, as it is during a rebuild. Try again."
+                raise Failure(ERROR_REASON_STORE_UNAVAILABLE, message)
+        matches = [match for match in summaries.values() if request.game in ("", match.game)]
+        texts = self.store.texts.of_many([match.match_id for match in matches])
+        for match in matches:
+            add_texts(match, texts[match.match_id])
+            match.namespace = self.store.namespaces.shown_for(match.match_id)
+        labels = request.labels.items()
+        return {m.match_id: m for m in matches if all(m.labels.get(k) == v for k, v in labels)}
+
+    def _item(self, logged: Logged, match: Match, request: pb.ReadLogRequest) -> pb.LogItem:
+        entry, header = logged.entry, logged.entry.header
+        item = pb.LogItem(header=header, hash=entry.hash, cursor=cursor_of(logged))
+        item.game, item.namespace = match.game, match.namespace
+        players = (seat.player_id if seat.player_seq <= entry.seq else "" for seat in match.seats)
+        dropped = match.dropped_seats if header.status == MATCH_STATUS_LOBBY else ()
+        item.player_ids.extend(as_in_lobby(players, dropped, ""))
+        if request.with_bytes:
+            item.header_bytes = entry.header_bytes
+        if request.with_labels:
+            item.labels.update(match.labels)
+        if request.with_events and (events := entry.body.events):
+            item.events.extend(visible_events(self._rules_of(match.match_id), events, SPECTATOR))
+        if header.HasField("result") and match.seats:
+            item.result.CopyFrom(header.result)
+            add_seat_results(self.store, item.result, match)
+            item.seats.extend(match.seats if request.with_seats else ())
+        return item
+
+    def _read_rules(self, match_id: str) -> AnyGame:
+        """What is secret depends on the version of the rules."""
+        created = self.store.log.entries(match_id, 0, 1)[0].header.created
+        return game_rules(self.store.games[created.game], created.rules_version)
+
+    def _after(self, cursor: str) -> list[Logged]:
+        if not cursor:
+            return self.store.log.read(0, PAGE)
+        position, mark = read_token(SCOPE, cursor, "cursor")
+        run = self.store.log.read(position - 1, PAGE + 1)
+        if not run or (run[0].position, _mark(run[0])) != (position, mark):
+            raise cursor_lost("the cursor")
+        return run[1:]

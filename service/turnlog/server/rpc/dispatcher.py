@@ -1,0 +1,181 @@
+"""Every call passes through here, whichever port it came to: token, share, role, parsing, errors.
+
+A port hands over a call's headers and a way to read it, and gets back bytes or a Failure. Parsing
+here turns garbage into INVALID_ARGUMENT, and serialising here lets many watches share their bytes.
+"""
+
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterable, Mapping
+from contextlib import aclosing, closing
+from functools import partial
+from typing import Any
+
+import structlog
+from google.protobuf.descriptor import MethodDescriptor
+from google.protobuf.message import DecodeError, Message
+from google.protobuf.message_factory import GetMessageClass
+
+from turnlog.admission.shares import Share
+from turnlog.admission.stalls import StallTimer
+from turnlog.engine import Invalid
+from turnlog.server.auth.access import Roles, require_role
+from turnlog.server.auth.tokens import Caller
+from turnlog.server.node import Node
+from turnlog.server.rpc.checks import MAX_PLAYER_BATCH_BYTES, MAX_PLAYER_MESSAGE_BYTES, require_size
+from turnlog.server.rpc.json_codec import JsonCodec
+from turnlog.server.rpc.servicer import Servicer, Stalled, failure_of, too_slow
+from turnlog.v1 import admin_service_pb2, audit_service_pb2, catalog_service_pb2, match_service_pb2
+
+SERVICES = [
+    service
+    for module in (catalog_service_pb2, match_service_pb2, audit_service_pb2, admin_service_pb2)
+    for service in module.DESCRIPTOR.services_by_name.values()
+]
+
+Headers = Mapping[str, Any]
+"""By their names in lower case."""
+
+Read = Callable[[], Awaitable[bytes | None]]
+"""Gives the request's next message, or None after the last. Nothing is read before the token has
+been checked and it is the caller's turn, so requests that wait take little memory."""
+
+Send = Callable[[bytes], Awaitable[None]]
+"""Returns once the caller has room for another message. Raises CallerGone if it has left."""
+
+logger = structlog.get_logger()
+
+
+class CallerGone(Exception):
+    """The caller has hung up, so there is nobody to answer."""
+
+
+class Endpoint:
+    """One RPC. Its calls raise Failure, and nothing else unless they are cancelled."""
+
+    def __init__(
+        self, node: Node, method: MethodDescriptor, roles: Roles, handle: Callable[..., Any]
+    ) -> None:
+        self.method = method
+        self._node = node
+        self._name = method.name
+        self._roles = roles
+        self._json = JsonCodec(node.history)
+        self._handle = handle
+        has_batches = method.name in ("SubmitBatch", "Play")
+        self._most = MAX_PLAYER_BATCH_BYTES if has_batches else MAX_PLAYER_MESSAGE_BYTES
+        node.telemetry.expect_calls(method.name)
+        self._request_type = GetMessageClass(method.input_type)
+
+    async def call(self, headers: Headers, read: Read, is_json: bool = False) -> bytes:
+        try:
+            with self._node.telemetry.call(self.method, headers):
+                caller = self._node.tokens.caller(headers.get("authorization", ""))
+                if (share := self._node.shares.of(caller)) is None:
+                    return await self._call(caller, read, is_json)
+                async with share.call(self._name):
+                    return await share.metered(
+                        self._call(caller, _limited(read, share, self._most), is_json)
+                    )
+        except Exception as error:
+            raise failure_of(error, self._name) from None
+
+    async def stream(self, headers: Headers, read: Read, send: Send, is_json: bool = False) -> None:
+        try:
+            with self._node.telemetry.call(self.method, headers):
+                caller = self._node.tokens.caller(headers.get("authorization", ""))
+                with self._node.quotas.stream(caller):
+                    if (share := self._node.shares.of(caller)) is None:
+                        await self._stream(caller, read, send, is_json)
+                        return
+                    with share.stream(is_watch=self._name == "Watch"):
+                        read = _limited(read, share, self._most)
+                        if not self.method.client_streaming:
+                            read = partial(share.in_turn, self._name, read)
+                        await share.metered(self._stream(caller, read, send, is_json))
+        except Exception as error:
+            raise failure_of(error, self._name) from None
+
+    async def _call(self, caller: Caller, read: Read, is_json: bool) -> bytes:
+        self._admit(caller)
+        data = await (self._read_json(caller, read) if is_json else read())
+        response: bytes = (await self._handle(caller, self._parse(data))).SerializeToString()
+        return await self._as_json(caller, response) if is_json else response
+
+    async def _stream(self, caller: Caller, read: Read, send: Send, is_json: bool) -> None:
+        self._admit(caller)
+        if is_json:
+            read = partial(self._read_json, caller, read)
+        request = self._each(read) if self.method.client_streaming else self._parse(await read())
+        with closing(StallTimer(self._node.settings.stall_seconds)) as timer:
+            async with aclosing(self._handle(caller, request)) as responses:
+                await self._send_each(
+                    caller, responses, lambda data: timer.limit(send(data)), is_json
+                )
+
+    async def _read_json(self, caller: Caller, read: Read) -> bytes | None:
+        data, type_name = await read(), self.method.input_type.full_name
+        return data and await self._json.to_protobuf(caller, type_name, data)
+
+    async def _as_json(self, caller: Caller, data: bytes) -> bytes:
+        return await self._json.from_protobuf(caller, self.method.output_type.full_name, data)
+
+    async def _send_each(
+        self, caller: Caller, responses: AsyncGenerator[Message | bytes], send: Send, is_json: bool
+    ) -> None:
+        async for response in responses:
+            self._node.tokens.require_live(caller)
+            data = response if isinstance(response, bytes) else response.SerializeToString()
+            if is_json:
+                data = await self._as_json(caller, data)
+            try:
+                await send(data)
+            except TimeoutError:
+                logger.warning("reader_dropped", rpc=self._name, caller=caller.name)
+                try:
+                    await responses.athrow(Stalled())
+                except Stalled:
+                    raise too_slow() from None
+            except CallerGone:
+                return
+
+    def _admit(self, caller: Caller) -> None:
+        require_role(caller, self._roles, self._name)
+        self._node.quotas.spend(caller)
+
+    def _parse(self, data: bytes | None) -> Message:
+        try:
+            return self._request_type.FromString(data or b"")
+        except DecodeError:
+            raise Invalid("request", f"is not a valid {self.method.input_type.name}") from None
+
+    async def _each(self, read: Read) -> AsyncIterator[Message]:
+        while (data := await read()) is not None:
+            yield self._parse(data)
+
+
+def _limited(read: Read, share: Share, most_bytes: int) -> Read:
+    async def read_within_limit() -> bytes | None:
+        data = await read()
+        share.charge_for_message(size := len(data or b""))
+        if size > most_bytes:
+            data = None  # An error's traceback would keep it until the next garbage collection.
+            require_size(size, most_bytes, "request")
+        return data
+
+    return read_within_limit
+
+
+class Dispatcher:
+    """Finds the endpoint of every RPC in the contracts. One without a handler stops the start."""
+
+    def __init__(self, node: Node, servicers: Iterable[type[Servicer]]) -> None:
+        handlers = {
+            declared.name: (declared.roles, handle)
+            for servicer in servicers
+            for declared, handle in servicer(node).handlers()
+        }
+        self.endpoints = {
+            f"/{service.full_name}/{method.name}": Endpoint(node, method, *handlers[method.name])
+            for service in SERVICES
+            for method in service.methods
+        }
+        """By path, such as /turnlog.v1.MatchService/GetView."""

@@ -1,0 +1,297 @@
+"""Submit, SubmitBatch and Play: three ways to send the same request."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sized
+from functools import partial
+from typing import cast
+from weakref import ReferenceType, ref
+
+import structlog
+
+from turnlog.admission.shares import Share
+from turnlog.engine import SPECTATOR, Invalid, Refusal, require
+from turnlog.engine.errors import GameFault
+from turnlog.failures import Failure, as_failure, shutting_down, without_frames
+from turnlog.match.model.state import MatchState
+from turnlog.match.model.times import timestamp
+from turnlog.match.signed.checks import LINK_NEEDED
+from turnlog.match.signed.statement import command_bytes, signed_command
+from turnlog.match.views import fill_view, visible_events, visible_position
+from turnlog.referee.move import Move, command_of
+from turnlog.referee.threads import charge_to
+from turnlog.referee.unit_of_work import Job, RetryKey
+from turnlog.server.auth import access
+from turnlog.server.auth.tokens import Caller
+from turnlog.server.rpc import checks
+from turnlog.server.rpc.json_codec import require_unambiguous
+from turnlog.server.rpc.play.backlog import PLAYER_WINDOW, STREAM_WINDOW, Backlog, Sent
+from turnlog.server.rpc.servicer import Servicer, failure_of, rpc
+from turnlog.server.rpc.statuses import status_of
+from turnlog.v1 import errors_pb2 as reasons
+from turnlog.v1 import match_service_pb2 as pb
+from turnlog.v1.audit_service_pb2 import RefusedCommand
+from turnlog.v1.envelope_pb2 import Command
+
+STREAM_MESSAGE_BYTES = 256 * 1024
+"""A Play response of this size takes no more results. Clients accept 4 MB by default."""
+KEPT_COMMAND_BYTES = 2000
+KEPT_REASONS = (
+    reasons.ERROR_REASON_RULE_REFUSED,
+    reasons.ERROR_REASON_STALE_SEQ,
+    reasons.ERROR_REASON_INVALID_ARGUMENT,
+    reasons.ERROR_REASON_REQUEST_ID_REUSED,
+    reasons.ERROR_REASON_GAME_FAULT,
+)
+
+logger = structlog.get_logger()
+
+
+class MoveServicer(Servicer):
+    @rpc("Submit", access.PLAYERS)
+    async def submit(self, caller: Caller, request: pb.SubmitRequest) -> pb.SubmitResponse:
+        response = pb.SubmitResponse()
+        await self._finish(caller, self._send(caller, request), response)
+        return response
+
+    @rpc("SubmitBatch", access.PLAYERS)
+    async def submit_batch(
+        self, caller: Caller, request: pb.SubmitBatchRequest
+    ) -> pb.SubmitBatchResponse:
+        _require_batch(request.requests)
+        share, response, batch = self.node.shares.of(caller), pb.SubmitBatchResponse(), []
+        try:
+            for item in request.requests:
+                if share is None:
+                    batch.append(self._send(caller, item, metered=True))
+                else:
+                    batch.append(await self._send_in_turn(share, caller, item))
+            for sent in batch:
+                await self._fill_result(caller, sent, response.results.add())
+        finally:
+            for sent in batch:
+                sent.abandon()
+        _shorten(response, max(request.max_reply_bytes, checks.MAX_MESSAGE_BYTES))
+        return response
+
+    @rpc("Play", access.PLAYERS)
+    async def play(
+        self, caller: Caller, requests: AsyncIterator[pb.PlayRequest]
+    ) -> AsyncIterator[pb.PlayResponse]:
+        share = self.node.shares.of(caller)
+        backlog = Backlog(PLAYER_WINDOW if share else STREAM_WINDOW)
+
+        async def read() -> None:
+            try:
+                async for message in requests:
+                    require(message.requests, "requests", "must hold at least one command")
+                    if share is not None:
+                        _require_batch(message.requests)
+                    for request in message.requests:
+                        await backlog.room()
+                        self.node.tokens.require_live(caller)
+                        if share is None:
+                            backlog.add(self._send(caller, request, metered=True))
+                        else:
+                            backlog.add(await self._send_in_turn(share, caller, request))
+                backlog.end()
+            except Exception as error:
+                backlog.end(error)
+
+        async def end_when_stopping() -> None:
+            await self.referee.closed.wait()
+            reader.cancel()
+            backlog.end(shutting_down())
+
+        reader = asyncio.create_task(read() if share is None else share.metered(read()))
+        stopper = asyncio.create_task(end_when_stopping())
+        try:
+            while await backlog.answered():
+                response, size = pb.PlayResponse(), 0
+                while size < STREAM_MESSAGE_BYTES and (sent := backlog.take_answered()):
+                    result = response.results.add()
+                    await self._fill_result(caller, sent, result)
+                    size += result.ByteSize()
+                yield response
+        finally:
+            reader.cancel()
+            stopper.cancel()
+            backlog.abandon()
+
+    async def _send_in_turn(self, share: Share, caller: Caller, request: pb.SubmitRequest) -> Sent:
+        """A seat has only a few commands pending, so its opponent never queues behind many."""
+        await asyncio.sleep(0)
+        await share.pending_commands.acquire()
+        sent = self._send(caller, request, metered=True)
+        sent.job.answer.add_done_callback(lambda _: share.pending_commands.release())
+        return sent
+
+    def _send(self, caller: Caller, request: pb.SubmitRequest, *, metered: bool = False) -> Sent:
+        """Queue a command at once, so that commands keep their order. Never raises."""
+        seat = request.seat
+        try:
+            if metered:
+                self.node.quotas.spend(caller)
+            access.require_match(caller, request.match_id)
+            access.require_named(caller, seat)
+            seat = caller.seat or seat
+            job = Job(Move(seat, request), _retry_key(seat, request), None, charge_to.get())
+            job.sender = caller.sender
+            if caller.seat:
+                job.guard = partial(_follow_player, caller, ref(job))
+            self.referee.submit(request.match_id, job)
+        except (Failure, Invalid) as error:
+            job = Job(Move(seat, request))
+            job.answer.set_exception(without_frames(error))
+        return Sent(job)
+
+    async def _fill_result(self, caller: Caller, sent: Sent, result: pb.SubmitResult) -> None:
+        if caller.match_id:
+            await asyncio.sleep(0)  # Each result is a step of its own in the caller's share.
+        result.request_id = sent.move.request.request_id[: checks.MAX_ID]
+        try:
+            await self._finish(caller, sent, result.response)
+        except Exception as error:
+            result.ClearField("response")
+            result.error.CopyFrom(status_of(failure_of(error, "Submit")))
+
+    async def _finish(self, caller: Caller, sent: Sent, response: pb.SubmitResponse) -> None:
+        try:
+            match_state = await sent.job.answer
+        except Exception as error:
+            self._note_refusal(caller, sent, error)
+            raise
+        seat, request = sent.move
+        header, entry = match_state.header, match_state.entry
+        signed = request.sign_receipt
+        response.receipt.CopyFrom(self.node.signer.receipt(entry) if signed else entry.receipt)
+        response.status = header.status
+        response.awaited.extend(header.awaited)
+        if match_state.is_over:
+            response.result.CopyFrom(header.result)
+        try:
+            response.events.extend(visible_events(match_state.config.game, entry.body.events, seat))
+            if request.return_view:
+                fill_view(response.view, match_state, seat)
+        except GameFault as fault:
+            # The command is in the log, so the caller must still get its receipt.
+            response.ClearField("view")
+            logger.error("game_fault", match_id=request.match_id, error=str(fault))
+        if metrics := self.node.telemetry.metrics:
+            metrics.note_accepted(match_state.config.game.id)
+        logger.info(
+            "command_accepted",
+            by=caller.name,
+            match_id=request.match_id,
+            seat=seat,
+            request_id=request.request_id,
+            seq=entry.seq,
+        )
+
+    def _note_refusal(self, caller: Caller, sent: Sent, error: Exception) -> None:
+        failure, move, judged_at = as_failure(error), sent.move, sent.job.judged_at
+        request, rule = move.request, _public_rule(failure, judged_at, move.seat)
+        if rule == LINK_NEEDED:
+            return  # It is a step of the protocol, and no dispute turns on it.
+        if metrics := self.node.telemetry.metrics:
+            metrics.note_refused(failure.reason_name, rule)
+        if (share := self.node.shares.of(caller)) is None or share.may_log():
+            logger.info(
+                "command_refused",
+                by=caller.name,
+                match_id=request.match_id[: checks.MAX_ID],
+                seat=move.seat,
+                request_id=request.request_id[: checks.MAX_ID],
+                reason=failure.reason_name,
+                **({"rule": rule} if rule else {}),
+            )
+        if judged_at and 1 <= move.seat <= len(judged_at.seats) and failure.reason in KEPT_REASONS:
+            refusal = RefusedCommand(
+                time=timestamp(self.referee.uptime.now()),
+                seat=move.seat,
+                after_seq=judged_at.seq,
+                command=_kept_command(request),
+                request_id=request.request_id,
+                reason=failure.reason_name,
+                rule=failure.metadata.get("rule", ""),
+                message=failure.message,
+            )
+            self.node.follower.keep_refusal(request.match_id, refusal)
+
+
+def _shorten(reply: pb.SubmitBatchResponse, most_bytes: int) -> None:
+    """The commands are stored by now, so the caller must be able to read what became of them."""
+    excess = reply.ByteSize() - most_bytes
+    for result in reversed(reply.results):
+        if excess <= 0:
+            return
+        if result.HasField("response"):
+            size = result.ByteSize()
+            result.response.ClearField("events")
+            result.response.ClearField("view")
+            result.shortened = True
+            excess -= size - result.ByteSize()
+
+
+def _kept_command(request: pb.SubmitRequest) -> Command | None:
+    signed = command_bytes(request.signed)
+    if (len(signed) or request.command.ByteSize()) > KEPT_COMMAND_BYTES:
+        return None
+    try:
+        return signed_command(request.signed) if signed else request.command
+    except Invalid:
+        return None
+
+
+def _follow_player(caller: Caller, own_job: ReferenceType[Job], head: MatchState) -> None:
+    """Make a seat token's command that of the seat which its player has now (GEN-25)."""
+    job = cast(Job, own_job())
+    sent_for, request = cast(Move, job.change)
+    seat = access.named_seat(caller, head, request.seat)
+    if head.state is None:
+        job.retry = None  # A lobby has accepted no command, and its numbers may yet change.
+    elif seat != sent_for or (job.retry is None and request.request_id):
+        job.change, job.retry = Move(seat, request), _retry_key(seat, request)
+    if request.dice and head.config.settings.dice_from_services_only:
+        raise Refusal("GEN-11", "This match takes given dice from services only.")
+
+
+def _require_batch(requests: Sized) -> None:
+    limit = f"has {len(requests):,} commands; the limit is {checks.MAX_BATCH:,}"
+    require(len(requests) <= checks.MAX_BATCH, "requests", limit)
+
+
+def _public_rule(failure: Failure, judged_at: MatchState | None, seat: int) -> str:
+    """The rule for logs and metrics: none, if its id could tell what only the seat may know."""
+    rule = failure.metadata.get("rule", "")
+    if not rule or rule.startswith("GEN-") or judged_at is None:
+        return rule
+    try:
+        own, public = (visible_position(judged_at, viewer).state for viewer in (seat, SPECTATOR))
+    except Exception:
+        return ""  # The game's `view` is at fault, which the seat's next view will report.
+    return rule if own == public else ""
+
+
+def _retry_key(seat: int, request: pb.SubmitRequest) -> RetryKey | None:
+    """Checks the request's size too. What only shapes the reply is no part of its content, and
+    neither is what the command was offered for: a retry may take it from a later view."""
+    sent, command = request.command, request.command.SerializeToString(deterministic=True)
+    if request.HasField("signed") and request.signed.WhichOneof("encoding"):
+        require(not command, "command", "must be unset when `signed` holds the command")
+        command = command_bytes(request.signed)
+        checks.require_size(len(command), checks.MAX_COMMAND_BYTES, "command")
+        sent = command_of(request)
+    if sent.HasField("offered_for"):
+        unmarked = Command.FromString(sent.SerializeToString())
+        unmarked.ClearField("offered_for")
+        command = unmarked.SerializeToString(deterministic=True)
+    require(command, "command", "is empty. Send one of the view's legal_commands.")
+    checks.require_size(len(command) + len(request.dice), checks.MAX_COMMAND_BYTES, "command")
+    if text := request.signed.command_json:
+        require_unambiguous(text, request.command.DESCRIPTOR, "signed.command_json")
+    if not request.request_id:
+        return None
+    checks.require_text(request.request_id, "request_id")
+    expected = request.expected_seq if request.HasField("expected_seq") else ""
+    conditions = f"{request.decision_id} {expected} {list(request.dice)}\n".encode()
+    return RetryKey.of(f"seat {seat}", request.request_id, conditions + command, personal=False)

@@ -1,1 +1,0 @@
-"""The handlers of the RPCs, in a class for each subject."""

@@ -1,0 +1,1 @@
+"""Signing receipts and checkpoints, and having witnesses cosign them."""

@@ -1,0 +1,1 @@
+"""The ports: gRPC and HTTP. Both hand their calls to the dispatcher."""

@@ -1,0 +1,81 @@
+"""Lets calls in until the server stops, and then turns them away with UNAVAILABLE.
+
+gRPC's own stop answers CANCELLED to every call that has arrived and not yet begun, and callers do
+not retry that. So the gate refuses new calls, waits for the others, and hangs up on every
+connection. Only then is gRPC stopped, with nobody left to answer.
+"""
+
+import asyncio
+import math
+import os
+import socket
+import stat
+from contextlib import suppress
+from typing import Any
+from weakref import WeakSet
+
+import grpc
+
+from turnlog.common.connections import HEARTBEAT_HEADER
+from turnlog.failures import shutting_down
+from turnlog.server.transport.grpc.handlers import Context, abort
+
+WITH_HEARTBEATS = (
+    "/turnlog.v1.MatchService/Watch",
+    "/turnlog.v1.MatchService/WatchMany",
+    "/turnlog.v1.AuditService/ReadLog",
+)
+
+
+class Gate(grpc.GenericRpcHandler):
+    def __init__(self, handlers: grpc.GenericRpcHandler, heartbeat_seconds: float) -> None:
+        self._handlers = handlers
+        self._headers = ((HEARTBEAT_HEADER, str(math.ceil(heartbeat_seconds * 1000))),)
+        self._calls: WeakSet[asyncio.Task[Any]] = WeakSet()
+        self._closed = False
+
+    def service(self, handler_call_details: grpc.HandlerCallDetails) -> Any:
+        """gRPC calls this in the task that goes on to run the handler and send its answer."""
+        handler = self._handlers.service(handler_call_details)
+        if handler is None:
+            return None
+        if self._closed:
+            return grpc.stream_stream_rpc_method_handler(_refuse)
+        if task := asyncio.current_task():
+            self._calls.add(task)
+        if handler_call_details.method in WITH_HEARTBEATS:
+            return self._naming_the_interval(handler.stream_stream)
+        return handler
+
+    async def close(self, grace: float) -> None:
+        """Returns once the calls that were let in have ended, or after `grace` seconds."""
+        self._closed = True
+        if running := [task for task in self._calls if not task.done()]:
+            await asyncio.wait(running, timeout=grace)
+
+    def _naming_the_interval(self, stream: Any) -> Any:
+        async def with_header(requests: object, context: Context) -> None:
+            try:
+                await context.send_initial_metadata(self._headers)
+            except grpc.aio.InternalError:
+                return  # The caller has gone.
+            await stream(requests, context)
+
+        return grpc.stream_stream_rpc_method_handler(with_header)
+
+
+async def _refuse(requests: object, context: Context) -> None:
+    await abort(context, shutting_down())
+
+
+def hang_up(port: int) -> None:
+    """End this process's connections on a port. gRPC offers no way to, short of its own stop."""
+    with suppress(FileNotFoundError):  # Windows has no list of open files.
+        for name in os.listdir("/dev/fd"):  # noqa: PTH208
+            with suppress(OSError):
+                if not stat.S_ISSOCK(os.fstat(int(name)).st_mode):
+                    continue
+                with socket.socket(fileno=os.dup(int(name))) as end:
+                    is_ours = end.family != socket.AF_UNIX and end.getsockname()[1] == port
+                    if is_ours and end.getpeername():
+                        end.shutdown(socket.SHUT_RDWR)

@@ -1,0 +1,64 @@
+"""Carries gRPC calls to the dispatcher's endpoints, and their failures back as statuses."""
+
+import asyncio
+from functools import partial
+from typing import Any, NoReturn
+
+import grpc
+
+from turnlog.failures import Failure
+from turnlog.server.rpc.dispatcher import CallerGone, Dispatcher, Endpoint, Headers
+from turnlog.server.rpc.statuses import status_of
+
+Context = grpc.aio.ServicerContext[bytes, bytes]
+
+_GRPC_CODES = {code.value[0]: code for code in grpc.StatusCode}
+
+
+class Handlers(grpc.GenericRpcHandler):
+    def __init__(self, dispatcher: Dispatcher) -> None:
+        self._by_path = {path: _handler(found) for path, found in dispatcher.endpoints.items()}
+
+    def service(self, handler_call_details: grpc.HandlerCallDetails) -> Any:
+        return self._by_path.get(handler_call_details.method)
+
+
+def _handler(endpoint: Endpoint) -> Any:
+    async def unary(requests: object, context: Context) -> bytes:
+        try:
+            return await endpoint.call(_headers(context), partial(_read, context))
+        except Failure as failure:
+            await abort(context, failure)
+
+    async def stream(requests: object, context: Context) -> None:
+        async def send(message: bytes) -> None:
+            try:
+                await context.write(message)
+            except (grpc.aio.InternalError, asyncio.InvalidStateError):
+                raise CallerGone from None
+
+        try:
+            await endpoint.stream(_headers(context), partial(_read, context), send)
+        except Failure as failure:
+            if not context.done():
+                await abort(context, failure)
+
+    # gRPC would read a unary request at once. As a stream, it is read when the dispatcher asks.
+    if endpoint.method.server_streaming:
+        return grpc.stream_stream_rpc_method_handler(stream)
+    return grpc.stream_unary_rpc_method_handler(unary)
+
+
+async def _read(context: Context) -> bytes | None:
+    data = await context.read()
+    return data if isinstance(data, bytes) else None
+
+
+def _headers(context: Context) -> Headers:
+    return dict(context.invocation_metadata() or ())
+
+
+async def abort(context: Context, failure: Failure) -> NoReturn:
+    status = status_of(failure)
+    details = (("grpc-status-details-bin", status.SerializeToString()),)
+    await context.abort(_GRPC_CODES[status.code], status.message, details)

@@ -1,0 +1,89 @@
+"""The gRPC server itself: its socket, its services, health and reflection."""
+
+import math
+
+import grpc
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+
+from turnlog.common.pem import read_pem
+from turnlog.server.addresses import cannot_listen, local_address, split_address
+from turnlog.server.node import Node
+from turnlog.server.rpc.checks import MAX_MESSAGE_BYTES
+from turnlog.server.rpc.dispatcher import SERVICES, Dispatcher
+from turnlog.server.settings import Settings
+from turnlog.server.transport.grpc.gate import Gate, hang_up
+from turnlog.server.transport.grpc.handlers import Handlers
+from turnlog.server.transport.grpc.reflection import add_reflection
+
+NEVER = 2**31 - 1
+"""What gRPC takes for a time without end."""
+
+
+class Listener:
+    def __init__(self, node: Node, dispatcher: Dispatcher) -> None:
+        self._node = node
+        pending = node.settings.max_pending
+        age = min(math.ceil(node.settings.max_connection_seconds * 1000) or NEVER, NEVER)
+        self._port = 0
+        self._server = grpc.aio.server(
+            options=[
+                # On by default, which lets a second server share the port unnoticed.
+                ("grpc.so_reuseport", int(node.settings.workers > 1)),
+                ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
+                # Otherwise a stream that is being slowed may have megabytes waiting to be read.
+                ("grpc.http2.bdp_probe", 0),
+                ("grpc.server.max_pending_requests", pending),
+                ("grpc.server.max_pending_requests_hard_limit", 2 * pending),
+                ("grpc.keepalive_time_ms", 60_000),
+                ("grpc.keepalive_permit_without_calls", 1),
+                ("grpc.http2.min_ping_interval_without_data_ms", 5000),
+                # New calls then go on a new connection. Those under way stay on the old one.
+                ("grpc.max_connection_age_ms", age),
+                ("grpc.max_connection_age_grace_ms", NEVER),
+            ]
+        )
+        self._gate = Gate(Handlers(dispatcher), node.settings.heartbeat_seconds)
+        self._server.add_generic_rpc_handlers([self._gate])
+        self._health = health.aio.HealthServicer()
+        health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
+        self._names = [service.full_name for service in SERVICES]
+        add_reflection(self._server, [*self._names, health.SERVICE_NAME])
+
+    def bind(self) -> str:
+        """Take the port, and return the address that callers on this machine can use."""
+        listen, credentials = self._node.settings.listen, _credentials(self._node.settings)
+        host, _ = split_address(listen)
+        try:
+            if credentials is None:
+                self._port = self._server.add_insecure_port(listen)
+            else:
+                self._port = self._server.add_secure_port(listen, credentials)
+        except RuntimeError:
+            raise cannot_listen(listen, "--listen") from None
+        return local_address(host, self._port)
+
+    async def start(self) -> None:
+        await self.set_health(True)
+        await self._server.start()
+
+    async def set_health(self, serving: bool) -> None:
+        statuses = health_pb2.HealthCheckResponse
+        for name in ("", *self._names):
+            await self._health.set(name, statuses.SERVING if serving else statuses.NOT_SERVING)
+
+    async def announce_stop(self) -> None:
+        """Report NOT_SERVING for good, while calls are still taken."""
+        await self._health.enter_graceful_shutdown()
+
+    async def stop(self, grace: float) -> None:
+        await self._gate.close(grace)
+        hang_up(self._port)
+        await self._server.stop(None)
+
+
+def _credentials(settings: Settings) -> grpc.ServerCredentials | None:
+    key, chain = read_pem(settings.tls_key), read_pem(settings.tls_cert)
+    if key is None or chain is None:
+        return None
+    authority = read_pem(settings.tls_client_ca)
+    return grpc.ssl_server_credentials([(key, chain)], authority, authority is not None)

@@ -1,0 +1,1 @@
+"""The HTTP ports: Connect, gRPC-Web, the pages, and the routes for probes."""

@@ -1,0 +1,44 @@
+"""Opens the HTTP ports that the settings ask for."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+import structlog
+
+from turnlog.server.node import Node
+
+if TYPE_CHECKING:
+    from turnlog.server.transport.http.listener import HttpListener
+from turnlog.server.rpc.dispatcher import Dispatcher
+
+logger = structlog.get_logger()
+
+
+class HttpPorts(NamedTuple):
+    calls: "HttpListener | None" = None
+    status: "HttpListener | None" = None
+
+
+def open_ports(node: Node, dispatcher: Dispatcher, is_ready: Callable[[], bool]) -> HttpPorts:
+    settings, calls, status = node.settings, None, None
+    if not (settings.http_listen or settings.metrics_listen):
+        return HttpPorts()
+    # These are slow to import, and many nodes have no use for them.
+    from turnlog.server.transport.http.listener import HttpListener, listen_on, tls_of
+    from turnlog.server.transport.http.status import status_app
+
+    if settings.http_listen:
+        from turnlog.server.transport.http.app import http_app
+
+        shared = settings.workers > 1
+        listener, _ = listen_on(
+            settings.http_listen, "--http-listen", settings.stall_seconds, shared=shared
+        )
+        calls = HttpListener(http_app(node, dispatcher), listener, **tls_of(settings))
+    if metrics := node.telemetry.metrics:
+        listener, address = listen_on(
+            settings.metrics_listen, "--metrics-listen", settings.stall_seconds
+        )
+        status = HttpListener(status_app(metrics.text, is_ready), listener)
+        logger.info("metrics_served", address=address)
+    return HttpPorts(calls, status)

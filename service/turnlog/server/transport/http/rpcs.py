@@ -1,0 +1,156 @@
+"""The RPCs by the Connect protocol and gRPC-Web. The library frames them; the dispatcher parses."""
+
+import math
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import closing, contextmanager
+from contextvars import ContextVar
+from http import HTTPStatus
+from typing import Any
+
+import google.rpc.code_pb2 as codes
+from connectrpc.code import Code
+from connectrpc.errors import ConnectError, ErrorDetail
+from connectrpc.method import IdempotencyLevel, MethodInfo, StreamType
+from connectrpc.request import RequestContext
+from connectrpc.server import ConnectASGIApplication
+from connectrpc.server import Endpoint as ConnectEndpoint
+from google.protobuf import json_format
+from google.rpc.error_details_pb2 import ErrorInfo
+from protobuf import wkt
+from starlette.datastructures import Headers
+from starlette.responses import PlainTextResponse
+from starlette.types import Message, Receive, Scope, Send
+
+from turnlog.common.connections import HEARTBEAT_HEADER
+from turnlog.failures import Failure
+from turnlog.server.node import Node
+from turnlog.server.rpc.checks import MAX_MESSAGE_BYTES
+from turnlog.server.rpc.dispatcher import Endpoint
+from turnlog.server.rpc.statuses import status_of
+from turnlog.server.transport.http.exchange import Exchange
+
+GRPC_ITSELF = ("application/grpc", "application/grpc+proto", "application/grpc+json")
+
+_exchange: ContextVar[Exchange] = ContextVar("exchange")
+_errors: ContextVar[list[Exception]] = ContextVar("errors")
+
+
+class _Unparsed:
+    """A codec that leaves the bytes to the dispatcher, which charges the caller for parsing."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def name(self) -> str:
+        return self._name
+
+    def encode(self, message: bytes) -> bytes:
+        return message
+
+    def decode(self, data: bytes | bytearray, message_class: object) -> bytes:
+        return bytes(data)
+
+
+class _ReadableDetail(ErrorDetail):
+    """The library adds a detail's fields in JSON, as `debug`, if it can read them."""
+
+    def value(self, *_: Any) -> Any:
+        info = json_format.MessageToJson(ErrorInfo.FromString(self.message_bytes))
+        return wkt.Struct.from_json(info)
+
+
+@contextmanager
+def _as_connect_errors() -> Iterator[None]:
+    try:
+        yield
+    except Failure as failure:
+        status = status_of(failure)
+        details = [
+            _ReadableDetail(wkt.Any(type_url=detail.type_url, value=detail.value))
+            for detail in status.details
+        ]
+        error = ConnectError(Code[codes.Code.Name(status.code)], status.message, details)
+        _errors.get().extend((failure, error))
+        raise error from None
+
+
+@contextmanager
+def _freeing_errors() -> Iterator[None]:
+    """The library's frames hold a call's error, whose traceback holds them and the request."""
+    errors: list[Exception] = []
+    _errors.set(errors)
+    try:
+        yield
+    finally:
+        for error in errors:
+            error.__traceback__ = error.__context__ = None
+
+
+class Rpcs(ConnectASGIApplication[None]):
+    """Every RPC but the two-way streams, which HTTP/1.1 cannot carry."""
+
+    def __init__(self, node: Node, endpoints: Mapping[str, Endpoint]) -> None:
+        self._by_path = {
+            path: endpoint
+            for path, endpoint in endpoints.items()
+            if not endpoint.method.client_streaming
+        }
+        self._heartbeat = str(math.ceil(node.settings.heartbeat_seconds * 1000))
+        super().__init__(
+            service=None,
+            endpoints=lambda _: {path: self._bind(each) for path, each in self._by_path.items()},
+            read_max_bytes=MAX_MESSAGE_BYTES,
+            compressions=(),  # The work would be done where no caller is charged for it.
+            codecs=[_Unparsed("proto"), _Unparsed("json")],
+        )
+
+    @property
+    def path(self) -> str:
+        return "/"
+
+    async def serve(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers, endpoint = Headers(scope=scope), self._by_path.get(scope["path"])
+        content_type = headers.get("content-type", "").partition(";")[0].strip().lower()
+        if endpoint is None or content_type in GRPC_ITSELF:
+            advice = (
+                "There is no such RPC on this port. Two-way streams and gRPC need the gRPC port."
+            )
+            await PlainTextResponse(f"{advice}\n", HTTPStatus.NOT_FOUND)(scope, receive, send)
+            return
+        exchange = Exchange(endpoint, headers, content_type.endswith("json"))
+        with _freeing_errors(), closing(exchange):
+
+            async def receive_once_admitted() -> Message:
+                with _as_connect_errors():
+                    await exchange.admitted()
+                return await receive()
+
+            _exchange.set(exchange)
+            await self(scope, receive_once_admitted, send)
+
+    def _bind(self, endpoint: Endpoint) -> Any:
+        async def unary(request: bytes, context: RequestContext[bytes, bytes]) -> bytes:
+            with _as_connect_errors():
+                return await _exchange.get().answer(request)
+
+        async def stream(
+            request: bytes, context: RequestContext[bytes, bytes]
+        ) -> AsyncIterator[bytes]:
+            context.response_headers[HEARTBEAT_HEADER] = self._heartbeat
+            context.response_headers["x-accel-buffering"] = "no"  # Asks a proxy to pass it on.
+            with _as_connect_errors():
+                async for response in _exchange.get().answers(request):
+                    yield response
+
+        method = endpoint.method
+        info = MethodInfo(
+            name=method.name,
+            service_name=method.containing_service.full_name,
+            input=bytes,
+            output=bytes,
+            idempotency_level=IdempotencyLevel.UNKNOWN,
+            stream_type=StreamType.SERVER_STREAM if method.server_streaming else StreamType.UNARY,
+        )
+        if method.server_streaming:
+            return ConnectEndpoint.server_stream(info, stream)
+        return ConnectEndpoint.unary(info, unary)

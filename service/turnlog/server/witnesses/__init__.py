@@ -1,1 +1,0 @@
-"""Has the log's checkpoints cosigned by witnesses, off the path of any command."""
