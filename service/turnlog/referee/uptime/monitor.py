@@ -83,7 +83,7 @@ class UptimeMonitor:
         self._failed_commit = self._failed_commit or began
 
     async def catch_up(self) -> None:
-        """Check in now. While the database is down this fails at once, and leaves it to the next."""
+        """Check in now. While the database is down this fails at once."""
         if not self.healthy:
             raise PersistenceError("the database is down")
         await self.check_in()
