@@ -17,7 +17,8 @@ x-node: &node
   restart: unless-stopped
   stop_grace_period: 20s
   environment:
-    TURNLOG_DATABASE: postgresql://turnlog@postgres/turnlog
+    # PostgreSQL is reached over this project's own network, on one machine.
+    TURNLOG_DATABASE: postgresql://turnlog@postgres/turnlog?sslmode=disable
     PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password for PostgreSQL}
     TURNLOG_KEYS: /keys
     TURNLOG_ALLOW_PLAINTEXT: "true"

@@ -1,13 +1,16 @@
 """Commands that must do no harm when given no options."""
 
 import re
+import shutil
 import threading
 from pathlib import Path
 
 import pytest
 
+from tests.support.damage import query
 from tests.support.playing import eventually, headers, play, start
 from turnlog.client import InvalidRequest
+from turnlog.store.backends.postgres_pool import parse_url
 
 
 @pytest.fixture
@@ -89,3 +92,43 @@ def test_a_kept_checkpoint_is_replaced_only_by_one_that_extends_it(turnlog, clie
 
     kept.write_text("My notes")
     assert (turnlog("checkpoint", "-o", kept, on).code, kept.read_text()) == (2, "My notes")
+
+
+def test_evidence_of_a_roll_back_is_neither_overwritten_nor_overlooked(turnlog, new_server):
+    server, kept = new_server(), Path("kept.receipt")
+    client, on = server.client(), f"--data={server.data}"
+    match_id = start(client)
+    assert turnlog("backup", on, "-o", "backup").code == 0
+    for _ in range(2):
+        play(client, match_id, moves=1)
+        assert turnlog("receipt", match_id, "-o", kept, on).code == 0
+    client.get_checkpoint()
+    server.stop()
+    shutil.copy("backup/turnlog.db", server.data)
+    query(server, "DELETE FROM settings WHERE name LIKE 'cop%'")
+    before = kept.read_bytes()
+
+    receipt, audit = turnlog("receipt", match_id, "-o", kept, on), turnlog("audit", on)
+
+    assert (receipt.code, kept.read_bytes()) == (1, before)
+    assert (audit.code, "rolled back" in audit.out) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("url", "variables", "mode"),
+    [
+        ("postgresql://db.internal/turnlog", {}, "require"),
+        ("postgresql://localhost,db.internal/turnlog", {}, "require"),
+        ("postgresql:///turnlog", {"PGHOST": "db.internal"}, "require"),
+        ("postgresql://db.internal/turnlog?sslmode=disable", {}, "disable"),
+        ("postgresql://db.internal/turnlog", {"PGSSLMODE": "verify-full"}, None),
+        ("postgresql://127.0.0.1/turnlog", {}, None),
+        ("postgresql://[::1]:5432/turnlog", {}, None),
+        ("postgresql:///turnlog?host=/run/postgresql", {}, None),
+    ],
+)
+def test_seeds_go_to_another_machine_only_over_tls(monkeypatch, url, variables, mode):
+    for name in ("PGHOST", "PGHOSTADDR", "PGSSLMODE", "PGSERVICE"):
+        monkeypatch.setenv(name, variables.get(name, ""))
+
+    assert parse_url(url).get("sslmode") == mode

@@ -256,9 +256,7 @@ def test_every_node_follows_a_restore_that_one_of_them_noticed(new_node, back_up
 
     for node in (one, other):
         eventually(lambda node=node: not works(node, old) and works(node, None))
-        eventually(
-            lambda node=node: match_of(node.client(), match_id).status == MATCH_STATUS_PAUSED
-        )
+        eventually(lambda node=node: match_of(node.client(), match_id).HasField("restore_pause"))
     assert sum(h.paused.after_restore for h in headers(one.client(), match_id)) == 1
 
 
@@ -274,3 +272,17 @@ def test_the_running_matches_of_an_earlier_release_are_paused_and_still_verify(o
     for match in paused:
         admin.resume_match(match_id=match.match_id)
         assert verdict_on(old_sqlite, match.match_id).valid
+
+
+@pytest.mark.sqlite_only
+def test_a_signing_key_that_was_replaced_does_not_sign_again(new_server, back_up, turnlog):
+    server = new_server()
+    backup = back_up(server)
+    server.stop()
+    assert turnlog("rotate-key", f"--data={server.data}").code == 0
+    keys = [key.key_id for key in server.start().client().get_public_keys().keys]
+
+    restored = backup.copied()
+
+    assert [key.key_id for key in restored.client().get_public_keys().keys] == keys
+    assert verdict_on(server, start(restored.client()), restored.client()).valid

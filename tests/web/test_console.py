@@ -251,3 +251,19 @@ def test_the_link_that_a_server_prints_has_the_latest_token_key(new_server):
     server.process, token = on_a_terminal(server.command(), r"#token=(\S+)\s")
 
     assert server.client(token).get_caller().rpcs
+
+
+def test_support_plays_on_in_a_fork_after_a_restore(new_browser, new_server, turnlog):
+    server = new_server("--http-listen=127.0.0.1:0")
+    match_id = start(server.client())
+    server.stop()
+    assert turnlog("mark-restored", f"--data={server.data}").code == 0
+    dialog = open_match(sign_in(new_browser(), server.start(), "support"), match_id)
+    expect(dialog).to_contain_text("restored from a backup")
+    expect(dialog.get_by_role("button", name="Resume with the old dice")).to_be_visible()
+
+    press(dialog, "Play on with fresh dice")
+
+    expect(dialog.get_by_role("button", name="Pause…")).to_be_visible()
+    [fork] = server.client().list_matches(status="MATCH_STATUS_RUNNING").matches
+    expect(dialog).to_contain_text(fork.match_id)

@@ -14,10 +14,11 @@ from turnlog.cli.arguments import Args, Commands, Parser, add_json, command
 from turnlog.cli.files import evidence
 from turnlog.cli.output.terminal import CHECK_FAILED, progress_bar, say, say_json
 from turnlog.cli.sources.audit import DatabaseSource, HeadsOnDisk, ServerSource
-from turnlog.cli.sources.connection import add_connection, connected, named_server
+from turnlog.cli.sources.connection import add_connection, connected, folder_of, named_server
 from turnlog.cli.sources.local_store import add_database, opened_store
 from turnlog.engine import count
 from turnlog.registry import installed_games
+from turnlog.server.transparency.signer import LAST_CHECKPOINT, read_checkpoint
 from turnlog.store.maintenance.repair import damage_in
 
 WITNESS_SECONDS = 5
@@ -72,6 +73,8 @@ def _audit(args: Args) -> tuple[Report, list[str]]:
                 stack.enter_context(opened_store(args, read_only=True)), trusted
             )
         claims = [Claim(f"the checkpoint in {path}", c.size, c.root) for path, c in saved.items()]
+        if not saved and isinstance(source, DatabaseSource):
+            claims += _own_checkpoint(args, source)
         size, cosigned = _cosigned(source, witnesses)
         claims += [Claim(f"the witness {w.name}", c.size, c.root) for w, c in cosigned.items()]
         heads = stack.enter_context(closing(HeadsOnDisk()))
@@ -101,6 +104,17 @@ def _audit(args: Args) -> tuple[Report, list[str]]:
     if not saved and not witnesses:
         notes.append("Without --since, a log that was rewritten and signed again looks sound.")
     return report, notes
+
+
+def _own_checkpoint(args: Args, source: DatabaseSource) -> list[Claim]:
+    """The last that the folder's server signed. A backup may lack it, and so may a standby."""
+    path, store = folder_of(args) / LAST_CHECKPOINT, source.store
+    if store.database.shared or store.identity.is_copy():
+        return []
+    last = read_checkpoint(path)
+    if last is None or last.origin != source.origin:
+        return []
+    return [Claim(f"the checkpoint in {path}", last.size, last.root)]
 
 
 def _cosigned(

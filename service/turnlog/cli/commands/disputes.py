@@ -10,11 +10,11 @@ from turnlog.audit.transparency.checkpoint import Checkpoint
 from turnlog.audit.transparency.cosignatures import Witness
 from turnlog.audit.transparency.merkle import is_consistent
 from turnlog.cli.arguments import Args, Commands, add_json, command, number
-from turnlog.cli.files.evidence import load_checkpoint
+from turnlog.cli.files.evidence import load_checkpoint, load_receipt
 from turnlog.cli.output.terminal import CHECK_FAILED, complain, say, say_json
 from turnlog.cli.sources.connection import add_connection, connected
 from turnlog.client import Client, NotFound
-from turnlog.engine import ranks_by, require, require_range
+from turnlog.engine import Invalid, ranks_by, require, require_range
 from turnlog.match.gameplay.results import team_of
 from turnlog.match.narration import tell_result
 from turnlog.server.data_folder import write_file
@@ -150,10 +150,31 @@ def fork(args: Args) -> None:
         say(f"Match {match.match_id} goes on from entry {args.at}, with fresh dice. {outcome}")
 
 
-def receipt(args: Args) -> None:
+def receipt(args: Args) -> int:
     with connected(args) as client:
         signed = client.get_receipt(match_id=args.match, seq=args.at).receipt
+        if _is_contradicted(client, args.match, args.output):
+            complain(
+                f"The match no longer holds the entry that the receipt in {args.output} is for, "
+                "so that file was kept. It is evidence that the log was rolled back or altered."
+            )
+            return CHECK_FAILED
     _deliver(json.dumps(receipt_to_json(signed), indent=2) + "\n", args.output)
+    return 0
+
+
+def _is_contradicted(client: Client, match_id: str, path: Path | None) -> bool:
+    """Whether the file holds a receipt for an entry that the match has lost."""
+    try:
+        kept = load_receipt(path) if path and path.is_file() else None
+    except (Invalid, OSError):
+        return False
+    if kept is None or kept.match_id != match_id:
+        return False
+    try:
+        return client.get_receipt(match_id=match_id, seq=kept.seq).receipt.hash != kept.hash
+    except NotFound:
+        return True
 
 
 def checkpoint(args: Args) -> int:

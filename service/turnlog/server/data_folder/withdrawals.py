@@ -1,4 +1,4 @@
-"""Erasures and revocations, kept outside the database so that a restore does not undo them.
+"""Erasures, revocations and retired keys, kept outside the database so that no restore undoes them.
 
 The file is JSON lines: first its own id, then one line for each withdrawal. The database notes how
 far into the file it has got. A restore takes that note back too, so what follows is applied again.
@@ -7,15 +7,20 @@ far into the file it has got. A restore takes that note back too, so what follow
 import json
 import os
 import secrets
+from base64 import b64decode
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import structlog
+from eventsourcing.persistence import IntegrityError
 from filelock import FileLock
 
-from turnlog.server.data_folder import as_store_errors, write_file
+from turnlog.audit.succession import Succession
+from turnlog.client.files import read_file
+from turnlog.server.data_folder import SIGNING_KEY, as_store_errors, read_signer, write_file
 from turnlog.store.erasable import Erasure
 from turnlog.store.store import Store
 
@@ -41,6 +46,15 @@ class Withdrawals:
     def rotate_token_key(self, start: int, earlier_until: int) -> None:
         """The new key's salt stays in the database alone. After a restore it gets another."""
         self._record({"rotate": [start, earlier_until]})
+
+    def match_successions(self) -> None:
+        """Keep the database's changes of the signing key, and give it those that it has lost."""
+        kept = [line for line in _lines(self._file) if line.startswith(b'{"succeed"')]
+        for line in kept:
+            self._apply(line)
+        for succession in self._store.identity.successions():
+            if not any(succession.encoded.encode() in line for line in kept):
+                self._record({"succeed": succession.encoded})
 
     def apply_missing(self) -> None:
         if not self._file.exists():
@@ -80,6 +94,15 @@ class Withdrawals:
                 self._apply(line)
             elif line not in own:
                 self._append_and_apply(line)
+        folder, key = self._file.parent, old_folder / SIGNING_KEY
+        if (folder / SIGNING_KEY).exists() and key.exists():
+            newest = self._store.identity.signing_keys()[-1].public_key
+            if (
+                read_signer(key).public_key
+                == newest
+                != read_signer(folder / SIGNING_KEY).public_key
+            ):
+                write_file(folder / SIGNING_KEY, read_file(key), private=True)
 
     def _record(self, withdrawal: dict[str, Any]) -> None:
         self._append_and_apply(json.dumps(withdrawal).encode() + b"\n")
@@ -122,6 +145,13 @@ class Withdrawals:
                 )
             case {"rotate": [int(start), int(earlier_until)]}:
                 store.identity.rotate_token_key(start, earlier_until)
+            case {"succeed": str(encoded)}:
+                succession = Succession.from_bytes(b64decode(encoded))
+                if [key.public_key for key in store.identity.signing_keys()][-1:] == [
+                    succession.key
+                ]:
+                    with suppress(IntegrityError):  # Another node has just done it.
+                        store.identity.add_key(succession)
             case {"id": _}:
                 pass
             case _:

@@ -130,13 +130,16 @@ def _opened(settings: Settings, games: Catalog) -> Iterator[tuple[Store, data_fo
     )
     with closing(Store(database, games)) as store:
         store.identity.require_not_moved()
-        keys = open_keys(store.identity)
         if settings.database and path.exists():
             _retire_if_migrated(path, store)
+        if not settings.reads:
+            withdrawals = Withdrawals(store, settings.data)
+            if store.identity.is_copy():
+                withdrawals.begin_restore()
+                logger.warning("log_restored", new_origin=store.identity.origin())
+            withdrawals.match_successions()
+        keys = open_keys(store.identity)
         data_folder.publish_public_keys(settings.data, store.identity)
-        if not settings.reads and store.identity.is_copy():
-            Withdrawals(store, settings.data).begin_restore()
-            logger.warning("log_restored", new_origin=store.identity.origin())
         yield store, keys
 
 

@@ -65,6 +65,8 @@ class Postgres(Database):
                 self.schema_version = on_postgres.stored_version(connection, self.name)
         except PersistenceError as error:
             cause = " ".join(str(error).split())
+            if "SSL was required" in cause:
+                cause += ". To send seeds without TLS, add ?sslmode=disable to the URL."
             raise StoreRefused(f"{self.name} cannot be opened: {cause}") from None
         if not self.schema_version:
             if not create:

@@ -5,6 +5,7 @@ the database is down, and for some time after it is back. This one connects in t
 thread, so it holds at most one or two connections for each of the node's threads.
 """
 
+import os
 import selectors
 import threading
 from collections import deque
@@ -19,6 +20,7 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import TransactionStatus
 from psycopg.rows import DictRow, dict_row
 
+from turnlog.client.folder import is_loopback
 from turnlog.engine import Invalid
 from turnlog.store.migrations.steps import latest_version
 
@@ -64,12 +66,25 @@ def parse_url(url: str) -> dict[str, Any]:
             # A password with a raw "@" or "/" would be read, and then shown, as something else.
             misread = "@" in f"{parts.get('host')}{parts.get('dbname')}"
             if not misread and (not ports or ports.isdigit()):
-                return CONNECTION_DEFAULTS | parts | {"client_encoding": "UTF8"}
+                return (
+                    CONNECTION_DEFAULTS | _tls_default(parts) | parts | {"client_encoding": "UTF8"}
+                )
     raise Invalid(
         "database",
         "must be a URL such as postgresql://USER:PASSWORD@HOST:5432/NAME, "
         "with any special characters percent-encoded",
     )
+
+
+def _tls_default(parts: dict[str, Any]) -> dict[str, Any]:
+    """Left to itself, libpq would send seeds in plain text to a server that offers no TLS."""
+
+    def given(name: str) -> str:
+        return str(parts.get(name) or os.environ.get(f"PG{name.upper()}", ""))
+
+    hosts = (given("hostaddr") or given("host")).split(",")
+    is_local = all(host[:1] in ("", "/", "@") or is_loopback(f"{host}:0") for host in hosts)
+    return {} if is_local or given("sslmode") or given("service") else {"sslmode": "require"}
 
 
 class Connection(psycopg.Connection[DictRow]):
