@@ -20,6 +20,8 @@ import (
 	turnlogv1 "turnlog/gen/v1"
 )
 
+const maxReplyBytes = 64 << 20
+
 // A Client has one method for each RPC, and is safe for concurrent use.
 //
 // Each call carries the token, gets a request id if it has none, and is retried while that is safe
@@ -100,7 +102,7 @@ func NewClient(server, token string, options ...Option) (*Client, error) {
 		grpc.WithUnaryInterceptor(c.invoke),
 		grpc.WithConnectParams(grpc.ConnectParams{Backoff: reconnect, MinConnectTimeout: 20 * time.Second}),
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 20 * time.Second, Timeout: 10 * time.Second}),
-		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(64<<20)),
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxReplyBytes)),
 		grpc.WithDefaultServiceConfig(`{"loadBalancingConfig": [{"round_robin": {}}]}`),
 	)
 	if err != nil {

@@ -1,6 +1,7 @@
 package turnlog
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -12,13 +13,14 @@ import (
 	pb "turnlog/gen/v1"
 )
 
-// SubmitBatch submits commands that each succeed or fail alone, and retries those whose failure may
-// pass. [ResponseOf] unwraps a result.
+// SubmitBatch submits commands that each succeed or fail alone, and retries those with a retryable
+// error. [ResponseOf] unwraps a result.
 func (c *Client) SubmitBatch(ctx context.Context, request *pb.SubmitBatchRequest, options ...grpc.CallOption) (*pb.SubmitBatchResponse, error) {
 	batch := withRequestIDs(request).(*pb.SubmitBatchRequest)
 	if c.settings.signs {
 		return c.submitEach(ctx, batch.Requests, options)
 	}
+	batch = &pb.SubmitBatchRequest{Requests: batch.Requests, MaxReplyBytes: cmp.Or(batch.MaxReplyBytes, maxReplyBytes)}
 	whole, err := c.MatchServiceClient.SubmitBatch(ctx, batch, options...)
 	if err != nil {
 		return nil, err
@@ -37,7 +39,7 @@ func (c *Client) SubmitBatch(ctx context.Context, request *pb.SubmitBatchRequest
 		if open == nil || pauses.pauseAfter(ctx, retryableFailure(whole.Results[open[0]].Error)) != nil {
 			return whole, nil
 		}
-		later, err := c.MatchServiceClient.SubmitBatch(ctx, &pb.SubmitBatchRequest{Requests: again}, options...)
+		later, err := c.MatchServiceClient.SubmitBatch(ctx, &pb.SubmitBatchRequest{Requests: again, MaxReplyBytes: batch.MaxReplyBytes}, options...)
 		if err != nil || len(later.Results) != len(open) {
 			return whole, nil // Its results say which commands are still in doubt.
 		}

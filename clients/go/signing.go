@@ -242,8 +242,8 @@ func actionOf(request seatRequest) (action string, command []byte) {
 func checkConditions(s *seat.Seat, request seatRequest) error {
 	switch r := request.(type) {
 	case *pb.LeaveMatchRequest:
-		if r.OnlyInLobby && !s.InLobby {
-			return ownError(codes.FailedPrecondition, "RULE_REFUSED", "The match has already started, so you are still in it.", "rule", "GEN-10")
+		if (r.OnlyInLobby || !r.DuringPlay) && !s.InLobby {
+			return ownError(codes.FailedPrecondition, "RULE_REFUSED", "The match has started, so you are still in it. To leave, set during_play.", "rule", "GEN-10")
 		}
 	case *pb.SubmitRequest:
 		if r.ExpectedSeq != nil && *r.ExpectedSeq != s.Seq {

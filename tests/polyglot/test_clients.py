@@ -160,6 +160,7 @@ def test_batches_play_and_watch_many_lose_and_repeat_nothing(language, driver, n
     ]
     first, again = relay.requests("SubmitBatch")
     assert again.requests == first.requests[2::2]
+    assert first.max_reply_bytes == again.max_reply_bytes == 64 * 2**20
     assert len(relay.requests("Play")) == 3
     assert len([messages for messages in relay.requests("WatchMany") if messages]) == 4
 

@@ -148,7 +148,7 @@ def test_invited_players_sign_all_that_they_do(
     host.submit(**match, command=PASS)
     guest.submit(**match, command=ROLL)
     with pytest.raises(Failed, match="RULE_REFUSED GEN-10"):
-        guest.leave_match(**match, only_in_lobby=True)
+        guest.leave_match(**match)
     guest.submit(**match, command={"resign": {}})
 
     seats = verdict_on(server, **match).seats

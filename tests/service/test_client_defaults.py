@@ -2,11 +2,21 @@
 made here for another machine opens a socket."""
 
 import shutil
+from contextlib import closing
 
 import grpc
 import pytest
 
-from turnlog.client import AsyncClient, Client, InvalidRequest, TurnlogError, Unauthenticated
+from tests.support.lying_front import LyingFront
+from turnlog.client import (
+    AsyncClient,
+    Client,
+    InvalidRequest,
+    RuleRefused,
+    TurnlogError,
+    Unauthenticated,
+)
+from turnlog.v1.match_service_pb2 import SubmitRequest
 
 pytestmark = pytest.mark.sqlite_only
 
@@ -104,3 +114,24 @@ def test_a_closed_play_stream_stays_closed(client):
 
     with pytest.raises(TurnlogError, match="has been closed"):
         stream.receive()
+
+
+def test_a_signing_client_signs_no_leave_after_the_start_unless_told_to(server, client, tmp_path):
+    """No signature covers `during_play`, so an operator could use one that it had refused."""
+    with closing(LyingFront(client)) as front:
+        with Client(front.address, token=client.token, seat_keys=tmp_path) as signer:
+            lobby = client.create_match(game="monza", seats=2, bots={2: "BOT_STANDARD"}).match
+            signer.join_match(match_id=lobby.match_id, player_id="ana")
+            signer.start_match(match_id=lobby.match_id)
+
+            with pytest.raises(RuleRefused, match="during_play"):
+                signer.leave_match(match_id=lobby.match_id, seat=1)
+
+        assert not [r for r in front.requests if r.DESCRIPTOR.name == "LeaveMatchRequest"]
+
+
+def test_a_batch_asks_for_as_large_a_reply_as_the_client_accepts(client):
+    with closing(LyingFront(client)) as front, Client(front.address, token=client.token) as own:
+        own.submit_batch([SubmitRequest(match_id="none")])
+
+    assert front.requests[0].max_reply_bytes == 64 * 2**20

@@ -6,6 +6,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
+from tests.support.server import failed_start
 from turnlog.client import Unauthenticated, Unavailable, tls_credentials
 from turnlog.engine import Invalid
 from turnlog.server.settings import Settings
@@ -69,6 +70,8 @@ def test_certificates_and_keys_may_be_saved_as_utf_16(new_server, tmp_path):
     server = new_server("--tls-cert=server.crt", "--tls-key=server.key")
 
     assert gets_in(server, tls_credentials("ca.crt"))
+    with_http = new_server(*server.flags, "--http-listen=127.0.0.1:0", started=False)
+    assert "Save them as UTF-8" in failed_start(with_http)
 
 
 def test_mutual_tls_needs_a_certificate_from_the_authority_and_still_a_token(

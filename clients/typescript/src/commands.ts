@@ -11,6 +11,8 @@ import type { Ledger } from "./two_way.js";
 type BatchInit = MessageInitShape<typeof pb.SubmitBatchRequestSchema>;
 type PlayInit = MessageInitShape<typeof pb.PlayRequestSchema>;
 
+export const MAX_REPLY_BYTES = 64 * 1024 * 1024;
+
 function retryableFailure(result: pb.SubmitResult): TurnlogError | undefined {
   const error = errorIn(result);
   return error?.retryable ? error : undefined;
@@ -25,6 +27,7 @@ export async function submitAll(
 ): Promise<pb.SubmitBatchResponse> {
   const batch = copyOf(pb.SubmitBatchRequestSchema, init);
   giveIds(batch);
+  batch.maxReplyBytes ||= MAX_REPLY_BYTES;
   const retries = new Retries(policy, options);
   const whole = await send(batch, options);
   for (;;) {
@@ -37,7 +40,7 @@ export async function submitAll(
     try {
       await retries.pauseAfter(retryableFailure(whole.results[open[0]]));
       const requests = open.map((index) => batch.requests[index]);
-      const { results } = await send({ requests }, { ...options, timeoutMs: retries.remainingMs });
+      const { results } = await send({ ...batch, requests }, { ...options, timeoutMs: retries.remainingMs });
       results.forEach((result, place) => (whole.results[open[place]] = result));
     } catch {
       return whole; // Its results say which commands are still in doubt.

@@ -2,6 +2,7 @@ import type { SecureClientSessionOptions } from "node:http2";
 import { Code, ConnectError, type Interceptor } from "@connectrpc/connect";
 import { Http2SessionManager, createGrpcTransport } from "@connectrpc/connect-node";
 import { type Client, type CommonOptions, clientOver } from "./client.js";
+import { MAX_REPLY_BYTES } from "./commands.js";
 import { folderStore } from "./folder_store.js";
 import { requireSafeForTokens } from "./plaintext.js";
 
@@ -35,7 +36,7 @@ export function createClient(options: ClientOptions): Client {
     const transport = createGrpcTransport({
       baseUrl,
       sessionManager,
-      readMaxBytes: 64 * 1024 * 1024,
+      readMaxBytes: MAX_REPLY_BYTES,
       interceptors: [admit, limitConnecting],
     });
     return { transport, abort: (reason) => sessionManager.abort(reason) };

@@ -128,9 +128,9 @@ export function signing(plain: Calls, store: SeatStore, options: Options): Calls
     enrolKey: enrolling(pb.EnrolKeyRequestSchema, plain.enrolKey),
     startMatch: looking(acting(pb.StartMatchRequestSchema, plain.startMatch, async () => ({ action: "start" }))),
     reclaimSeat: acting(pb.ReclaimSeatRequestSchema, plain.reclaimSeat, async () => ({ action: "reclaim" })),
-    leaveMatch: acting(pb.LeaveMatchRequestSchema, plain.leaveMatch, async ({ onlyInLobby }) => ({
+    leaveMatch: acting(pb.LeaveMatchRequestSchema, plain.leaveMatch, async ({ onlyInLobby, duringPlay }) => ({
       action: "leave",
-      onlyInLobby,
+      onlyInLobby: onlyInLobby || !duringPlay,
     })),
     answerProposal: acting(pb.AnswerProposalRequestSchema, plain.answerProposal, async (answer) => ({
       action: `answer ${answer.proposalId} ${Number(answer.accept)}`,

@@ -9,6 +9,8 @@ import grpc
 from turnlog.client.errors import invalid
 from turnlog.common.connections import is_this_machine, proxy_options
 
+MAX_REPLY_BYTES = 64 * 1024 * 1024
+
 CHANNEL_OPTIONS = (
     # grpc.min_reconnect_backoff_ms stays at its 20 seconds: it is really the timeout to connect.
     ("grpc.initial_reconnect_backoff_ms", 100),
@@ -17,7 +19,7 @@ CHANNEL_OPTIONS = (
     ("grpc.keepalive_timeout_ms", 10_000),
     ("grpc.http2.ping_timeout_ms", 10_000),  # Without it, a ping may go unanswered for a minute.
     ("grpc.http2.max_pings_without_data", 0),
-    ("grpc.max_receive_message_length", 64 * 1024 * 1024),
+    ("grpc.max_receive_message_length", MAX_REPLY_BYTES),
     ("grpc.use_local_subchannel_pool", 1),
     ("grpc.lb_policy_name", "round_robin"),
 )

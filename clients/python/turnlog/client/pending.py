@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 from uuid import uuid4
 
+from turnlog.client.channel import MAX_REPLY_BYTES
 from turnlog.client.errors import TurnlogError, from_status
 from turnlog.v1.match_service_pb2 import (
     PlayRequest,
@@ -49,7 +50,8 @@ class PendingBatch:
         self.results = [SubmitResult()] * len(self._requests)
 
     def request(self) -> SubmitBatchRequest:
-        return SubmitBatchRequest(requests=[self._requests[index] for index in self._open])
+        requests = [self._requests[index] for index in self._open]
+        return SubmitBatchRequest(requests=requests, max_reply_bytes=MAX_REPLY_BYTES)
 
     def take(self, results: Iterable[SubmitResult]) -> TurnlogError | None:
         """Note the answers. If some commands should be sent again, returns why.

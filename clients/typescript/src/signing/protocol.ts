@@ -217,7 +217,7 @@ export class SignedPlay {
   #requireConditions({ inLobby, seq, decisionId }: SeatState, intent: Intent): void {
     const { refusal } = this.server;
     if (intent.onlyInLobby && !inLobby) {
-      throw refusal("The match has already started, so you are still in it.", "RULE_REFUSED", { rule: "GEN-10" });
+      throw refusal("The match has started, so you are still in it. To leave, set during_play.", "RULE_REFUSED", { rule: "GEN-10" });
     }
     if ((intent.expectedSeq ?? seq) !== seq) {
       const message = `The match is at entry ${seq}, not ${intent.expectedSeq}. Look again.`;

@@ -223,8 +223,9 @@ def _sign(seat: Seat, request: Any) -> None:
 def _require_conditions(seat: Seat, request: Any) -> None:
     """No signature covers them, so the server is not trusted to check them."""
     code = grpc.StatusCode.FAILED_PRECONDITION
-    if getattr(request, "only_in_lobby", False) and not seat.in_lobby:
-        message = "The match has already started, so you are still in it."
+    is_leave = isinstance(request, pb.LeaveMatchRequest)
+    if is_leave and (request.only_in_lobby or not request.during_play) and not seat.in_lobby:
+        message = "The match has started, so you are still in it. To leave, set during_play."
         raise RuleRefused(message, code, "RULE_REFUSED", {"rule": "GEN-10"})
     if not isinstance(request, pb.SubmitRequest):
         return

@@ -12,6 +12,7 @@ import structlog
 import uvicorn
 from starlette.types import ASGIApp
 
+from turnlog.engine import Invalid
 from turnlog.server.addresses import cannot_listen, local_address, split_address
 from turnlog.server.settings import Settings
 
@@ -90,4 +91,12 @@ def tls_of(settings: Settings) -> dict[str, Any]:
     tls: dict[str, Any] = {"ssl_certfile": settings.tls_cert, "ssl_keyfile": settings.tls_key}
     if settings.tls_client_ca:
         tls |= {"ssl_ca_certs": settings.tls_client_ca, "ssl_cert_reqs": ssl.CERT_REQUIRED}
+    try:
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(settings.tls_cert, settings.tls_key)
+        if settings.tls_client_ca:
+            context.load_verify_locations(settings.tls_client_ca)
+    except ssl.SSLError as error:
+        advice = "Save them as UTF-8, since OpenSSL reads them itself."
+        raise Invalid("--http-listen", f"cannot use the TLS files: {error}. {advice}") from None
     return tls

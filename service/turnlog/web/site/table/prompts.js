@@ -91,9 +91,7 @@ function leaving({ view, match, send }) {
   const asking = (label, question, rpc, fields) =>
     button(label, async () => (await confirmed(question, label)) && send(rpc, fields), "danger");
   if (view.status === "MATCH_STATUS_LOBBY") {
-    return asking("Leave", "Give up your seat? You will need a new link to come back.", "LeaveMatch", {
-      onlyInLobby: true,
-    });
+    return asking("Leave", "Give up your seat? You will need a new link to come back.", "LeaveMatch", {});
   }
   const toSeq = (kind) => (kind === "PROPOSAL_KIND_TAKE_BACK" ? view.takeBackSeqs.at(-1) : undefined);
   const known = (view.legalProposals ?? []).filter((kind) => PROPOSALS[kind]);

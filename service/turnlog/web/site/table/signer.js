@@ -82,7 +82,8 @@ export class Signer {
 
   // Makes a change for a seat, signed if this device has the seat's key.
   async send(rpc, request, seat) {
-    const { matchId, requestId, onlyInLobby, decisionId } = request;
+    const { matchId, requestId, decisionId } = request;
+    const onlyInLobby = rpc === "LeaveMatch" && !request.duringPlay;
     const action = ACTIONS[rpc](request);
     const commandJson = action === "play json" ? JSON.stringify(request.command) : undefined;
     const intent = { matchId, requestId, seat, action, onlyInLobby, decisionId: Number(decisionId ?? 0) };

@@ -21,7 +21,10 @@ final class Batches {
   }
 
   private static SubmitBatchRequest of(List<SubmitRequest> requests) {
-    return SubmitBatchRequest.newBuilder().addAllRequests(requests).build();
+    return SubmitBatchRequest.newBuilder()
+        .addAllRequests(requests)
+        .setMaxReplyBytes(TurnlogClient.MAX_REPLY_BYTES)
+        .build();
   }
 
   /** A match's later commands go again too, since they were judged without the one that failed. */

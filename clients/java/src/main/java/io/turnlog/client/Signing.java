@@ -198,8 +198,10 @@ record Signing(Following following, Consumer<String> linkExposed) {
 
   /** No signature covers them, so the server is not trusted to check them. */
   private static void checkConditions(Seat seat, Message request) {
-    if (request instanceof LeaveMatchRequest leave && leave.getOnlyInLobby() && !seat.inLobby) {
-      throw refusal("GEN-10", "The match has already started, so you are still in it.");
+    if (request instanceof LeaveMatchRequest leave
+        && (leave.getOnlyInLobby() || !leave.getDuringPlay())
+        && !seat.inLobby) {
+      throw refusal("GEN-10", "The match has started, so you are still in it. To leave, set during_play.");
     }
     if (request instanceof SubmitRequest move) {
       if (move.hasExpectedSeq() && move.getExpectedSeq() != seat.seq) {

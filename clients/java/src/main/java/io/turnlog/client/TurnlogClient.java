@@ -114,6 +114,8 @@ import java.util.function.Consumer;
  * safe and may help. It fails with a {@link TurnlogException}.
  */
 public final class TurnlogClient implements AutoCloseable {
+  static final int MAX_REPLY_BYTES = 64 << 20;
+
   private final ManagedChannel connection;
   private final Channel channel;
   private final Duration timeout;
@@ -128,7 +130,7 @@ public final class TurnlogClient implements AutoCloseable {
             .defaultLoadBalancingPolicy("round_robin")
             .keepAliveTime(20, TimeUnit.SECONDS)
             .keepAliveTimeout(10, TimeUnit.SECONDS)
-            .maxInboundMessageSize(64 << 20)
+            .maxInboundMessageSize(MAX_REPLY_BYTES)
             .build();
     channel = Requests.withHeader(connection, "authorization", "Bearer " + settings.token);
     timeout = settings.timeout;
