@@ -18,8 +18,8 @@ import structlog
 from eventsourcing.persistence import IntegrityError
 from filelock import FileLock
 
-from turnlog.audit.succession import Succession
-from turnlog.client.files import read_file
+from turnlog.audit.transparency.succession import Succession
+from turnlog.common.files import read_file
 from turnlog.server.data_folder import SIGNING_KEY, as_store_errors, read_signer, write_file
 from turnlog.store.erasable import Erasure
 from turnlog.store.store import Store

@@ -20,7 +20,7 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import TransactionStatus
 from psycopg.rows import DictRow, dict_row
 
-from turnlog.client.folder import is_loopback
+from turnlog.common.folder import is_loopback
 from turnlog.engine import Invalid
 from turnlog.store.migrations.steps import latest_version
 
