@@ -14,16 +14,17 @@ from google.protobuf import descriptor_pb2 as pb
 
 ROOT = Path(__file__).resolve().parent.parent
 PROTOS = ROOT / "protos"
-DOCS = ROOT / "docs"
-INDEX, FOLDER = "api-reference.md", "api-reference"
+DOCS = ROOT / "docs" / "reference"
+INDEX, FOLDER = "api.md", "api"
 CORE, INTERNAL = "turnlog.v1", "turnlog.storage.v1"
 REASON = re.compile(r"([A-Z_]+)\. (.+?\.)(?: Metadata: (.+?)\.)? ([^.]+\.)")
 
 INTRODUCTION = """\
 # API reference
 
-`make docs` writes these pages from the comments in [`protos/`](../protos).
-[Calling turnlog](api.md) is the guide, and [Clients](clients.md) has the packages.
+`make docs` writes these pages from the comments in [`protos/`](../../protos).
+[Calling turnlog](../guides/api.md) is the guide.
+[Clients](../start/clients.md) has the packages.
 """
 
 Location = tuple[int, ...]
@@ -47,7 +48,7 @@ def anchor(heading: str) -> str:
 
 
 def page_of(file: pb.FileDescriptorProto) -> str:
-    """Within docs/. Each file of the core has a page, and so has each game."""
+    """Within docs/reference. Each file of the core has a page, and so has each game."""
     if file.package == CORE:
         return f"{FOLDER}/{Path(file.name).stem}.md"
     return f"{FOLDER}/games/{file.package.split('.')[1]}.md"
@@ -90,7 +91,7 @@ class FileSections:
         }
 
     def relative(self, target: str) -> str:
-        """A path within docs/, as a link from this page."""
+        """A path within docs/reference, as a link from this page."""
         return (
             "" if target == self.page else posixpath.relpath(target, posixpath.dirname(self.page))
         )
@@ -201,7 +202,7 @@ def title_of(file: pb.FileDescriptorProto) -> str:
 def page_sections(files: list[FileSections]) -> Iterator[str]:
     first = files[0]
     sources = (
-        f"[`{Path(each.file.name).name}`]({each.relative(f'../protos/{each.file.name}')})"
+        f"[`{Path(each.file.name).name}`]({each.relative(f'../../protos/{each.file.name}')})"
         for each in files
     )
     yield f"# {title_of(first.file)}\n"

@@ -21,11 +21,14 @@ CODE_BLOCK = re.compile(r"^```.*?^```$", re.DOTALL | re.MULTILINE)
 
 
 def pages() -> Iterator[tuple[Path, str]]:
-    yield DOCS / "games" / "general.md", general_page(GENERAL.summary, rules_in(GENERAL))
+    yield (
+        DOCS / "reference" / "games" / "general.md",
+        general_page(GENERAL.summary, rules_in(GENERAL)),
+    )
     for game in installed_games():
         if type(game).__module__.startswith("turnlog.games."):
-            yield DOCS / "games" / f"{game.id}.md", game_page(describe_game(game))
-    for page in sorted([*DOCS.glob("*.md"), *CLIENT_READMES]):
+            yield DOCS / "reference" / "games" / f"{game.id}.md", game_page(describe_game(game))
+    for page in sorted([*DOCS.glob("guides/*.md"), *CLIENT_READMES]):
         text = page.read_text("utf-8")
         yield page, QUOTED_FILE.sub(lambda m: m[1] + (ROOT / m[2]).read_text("utf-8") + m[3], text)
 

@@ -1,5 +1,5 @@
-// Turnlog-verify checks turnlog's records and checkpoints. It follows docs/formats.md, shares no
-// code with the server, and knows no game's rules.
+// Turnlog-verify checks turnlog's records and checkpoints. It follows docs/reference/formats.md,
+// shares no code with the server, and knows no game's rules.
 package main
 
 import (

@@ -1,4 +1,4 @@
-"""Prints a comparison as the tables of docs/performance.md."""
+"""Prints a comparison as the tables of docs/reference/performance.md."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from statistics import median

@@ -24,7 +24,7 @@ const linkNeeded = "GEN-35"
 var ErrBrokenHistory = seat.ErrBrokenHistory
 
 // WithSeatKeys makes a key and a hash chain for each seat that the client joins, and signs all that
-// such a seat does, as docs/signed-play.md describes. The folder holds the secrets and the receipts.
+// such a seat does: see docs/guides/signed-play.md. The folder holds the secrets and the receipts.
 // Clients and processes may share it.
 func WithSeatKeys(folder string) Option {
 	return func(s *settings) { s.seatKeys, s.signs = folder, true }

@@ -1,4 +1,4 @@
-# It needs three secrets, which docs/operations.md shows how to make:
+# It needs three secrets, which docs/operating/operations.md shows how to make:
 # turnlog-database, turnlog-keys and turnlog-tls.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization

@@ -13,7 +13,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 def test_the_python_clients_example_runs(server):
     [example] = re.findall(
-        r"```python\n(.*?)```", (DOCS / "python-client.md").read_text(), re.DOTALL
+        r"```python\n(.*?)```", (DOCS / "start/clients.md").read_text(), re.DOTALL
     )
 
     env = environment(TURNLOG_DATA=str(server.data))
@@ -24,7 +24,9 @@ def test_the_python_clients_example_runs(server):
 
 
 def test_the_example_of_signed_play_runs(server, tmp_path):
-    [example] = re.findall(r"```python\n(.*?)```", (DOCS / "signed-play.md").read_text(), re.DOTALL)
+    [example] = re.findall(
+        r"```python\n(.*?)```", (DOCS / "guides/signed-play.md").read_text(), re.DOTALL
+    )
 
     env = environment(TURNLOG_DATA=str(server.data), TMPDIR=str(tmp_path))
     subprocess.run([sys.executable, "-c", example], env=env, check=True)
@@ -33,7 +35,11 @@ def test_the_example_of_signed_play_runs(server, tmp_path):
 
 
 def test_every_command_is_in_the_manual():
-    pages = ("command-line.md", "operations.md", "keys-and-backups.md")
+    pages = (
+        "reference/command-line.md",
+        "operating/operations.md",
+        "operating/keys-and-backups.md",
+    )
     manual = "".join((DOCS / name).read_text() for name in pages)
     commands = re.findall(r"^    ([a-z-]+)(?:  |$)", parser().format_help(), re.MULTILINE)
 

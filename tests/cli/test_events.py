@@ -17,7 +17,7 @@ from turnlog.cli.commands import events
 from turnlog.cli.tables import outputs
 from turnlog.registry import installed_games
 
-GUIDE = (Path(__file__).parents[2] / "docs" / "analysis.md").read_text()
+GUIDE = (Path(__file__).parents[2] / "docs/guides/analysis.md").read_text()
 RESIGN = {"resign": {}}
 
 

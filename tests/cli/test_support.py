@@ -1,4 +1,4 @@
-"""What docs/disputes.md tells support staff to do, with their own token."""
+"""What docs/guides/disputes.md tells support staff to do, with their own token."""
 
 import json
 import re

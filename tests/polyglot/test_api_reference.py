@@ -7,7 +7,7 @@ from tests.polyglot.toolchains import ROOT
 from turnlog.client.errors import from_status
 from turnlog.v1.errors_pb2 import ErrorReason
 
-FOLDER = ROOT / "docs" / "api-reference"
+FOLDER = ROOT / "docs" / "reference" / "api"
 PAGES = {
     path: path.read_text("utf-8") for path in [FOLDER.with_suffix(".md"), *FOLDER.rglob("*.md")]
 }

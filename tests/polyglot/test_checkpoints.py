@@ -96,7 +96,7 @@ def test_the_lines_in_the_docs_run(server, client, turnlog, tmp_path):
     turnlog("export", match_id, "-o", "match.jsonl", data)
 
     printed = shell(
-        "".join(shell_blocks("docs/formats.md")),
+        "".join(shell_blocks("docs/reference/formats.md")),
         tmp_path,
         TURNLOG_SERVER=server.address,
         TURNLOG_TOKEN=(server.data / "admin.token").read_text().strip(),

@@ -8,7 +8,7 @@ def test_the_pages_lines_play_a_match_through_reflection_alone(new_server, turnl
     server = new_server()
 
     printed = shell(
-        "".join(shell_blocks("docs/grpcurl.md")),
+        "".join(shell_blocks("docs/start/grpcurl.md")),
         tmp_path,
         TURNLOG_SERVER=server.address,
         TURNLOG_TOKEN=(server.data / "admin.token").read_text().strip(),

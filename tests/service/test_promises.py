@@ -1,4 +1,4 @@
-"""The promises of docs/architecture.md, each against a real server process."""
+"""The promises of docs/contributing/architecture.md, each against a real server process."""
 
 import threading
 from concurrent.futures import ThreadPoolExecutor

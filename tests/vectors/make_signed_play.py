@@ -1,6 +1,6 @@
 """Writes signed_play.json: `python -m tests.vectors.make_signed_play`.
 
-All but the record is worked out here from docs/formats.md, with none of turnlog's code.
+All but the record is worked out here from docs/reference/formats.md, with none of turnlog's code.
 """
 
 import hmac
@@ -114,7 +114,7 @@ def match():
 def vectors():
     plain = ["resign", "leave", "reclaim", "start", "reveal", "propose 1 0", "propose 3 12"]
     return {
-        "about": "Examples for docs/formats.md, 'Seats with keys'. Bytes are in hex.",
+        "about": "Examples for docs/reference/formats.md, 'Seats with keys'. Bytes are in hex.",
         "match_id": MATCH_ID,
         "private_key": PRIVATE_KEY.hex(),
         "public_key": PUBLIC_KEY.hex(),

@@ -23,7 +23,7 @@ RECORD = record_of(under_way().call_off().entries)
 def page(tmp_path_factory):
     require("go")
     folder = tmp_path_factory.mktemp("page")
-    shell(shell_blocks("docs/check-in-a-browser.md")[0], folder)
+    shell(shell_blocks("docs/guides/viewer.md")[-1], folder)
     return (folder / "verify.html").read_bytes()
 
 

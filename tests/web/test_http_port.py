@@ -69,7 +69,7 @@ def test_the_docs_play_a_match_with_curl(server, tmp_path):
     http = Http(server)
 
     printed = shell(
-        "".join(shell_blocks("docs/http.md")),
+        "".join(shell_blocks("docs/start/http.md")),
         tmp_path,
         TURNLOG_URL=http.url,
         TURNLOG_TOKEN=http.token,

@@ -1,5 +1,5 @@
-// Package check makes every check in docs/formats.md that needs no game's rules. It reads no
-// files itself, so that the command and the web page can share it.
+// Package check makes every check in docs/reference/formats.md that needs no game's rules.
+// It reads no files itself, so that the command and the web page can share it.
 package check
 
 import (

@@ -1,4 +1,4 @@
-"""The interface that every game implements. docs/add-a-game.md walks through it."""
+"""The interface that every game implements. docs/guides/add-a-game.md walks through it."""
 
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Sequence

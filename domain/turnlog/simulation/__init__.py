@@ -1,4 +1,4 @@
-"""Bots without a server: whole matches, and what a bot needs to look ahead. See docs/bots.md."""
+"""Bots without a server: whole matches, and looking ahead. See docs/guides/bots.md."""
 
 from collections.abc import Sequence
 from hashlib import sha256

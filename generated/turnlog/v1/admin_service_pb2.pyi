@@ -96,7 +96,7 @@ class CreateTokenRequest(_message.Message):
     63 lower-case letters, digits, "_", "." or "-". Empty means the caller's own,
     or "default" for a caller of every namespace, whose administrators' tokens are
     for every namespace too. "*" is every namespace, but not for a service. Not
-    for seats and spectators, who are in their match's. See docs/namespaces.md.
+    for seats and spectators, who are in their match's. See docs/operating/namespaces.md.
     """
     @_builtins.property
     def ttl(self) -> _duration_pb2.Duration:

@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class AuditServiceStub:
-    """The log, and the proofs about it. docs/formats.md defines every byte.
+    """The log, and the proofs about it. docs/reference/formats.md defines every byte.
     """
 
     def __init__(self, channel):
@@ -93,7 +93,7 @@ class AuditServiceStub:
 
 
 class AuditServiceServicer:
-    """The log, and the proofs about it. docs/formats.md defines every byte.
+    """The log, and the proofs about it. docs/reference/formats.md defines every byte.
     """
 
     def ListEntries(self, request, context):
@@ -250,7 +250,7 @@ def add_AuditServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class AuditService:
-    """The log, and the proofs about it. docs/formats.md defines every byte.
+    """The log, and the proofs about it. docs/reference/formats.md defines every byte.
     """
 
     @staticmethod

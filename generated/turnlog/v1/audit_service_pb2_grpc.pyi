@@ -27,7 +27,7 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class AuditServiceStub:
-    """The log, and the proofs about it. docs/formats.md defines every byte."""
+    """The log, and the proofs about it. docs/reference/formats.md defines every byte."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -75,7 +75,7 @@ class AuditServiceStub:
 
 @_typing.type_check_only
 class AuditServiceAsyncStub(AuditServiceStub):
-    """The log, and the proofs about it. docs/formats.md defines every byte."""
+    """The log, and the proofs about it. docs/reference/formats.md defines every byte."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     ListEntries: _aio.UnaryUnaryMultiCallable[_audit_service_pb2.ListEntriesRequest, _audit_service_pb2.ListEntriesResponse]  # type: ignore[assignment]
@@ -119,7 +119,7 @@ class AuditServiceAsyncStub(AuditServiceStub):
     """
 
 class AuditServiceServicer(metaclass=_abc_1.ABCMeta):
-    """The log, and the proofs about it. docs/formats.md defines every byte."""
+    """The log, and the proofs about it. docs/reference/formats.md defines every byte."""
 
     @_abc_1.abstractmethod
     def ListEntries(

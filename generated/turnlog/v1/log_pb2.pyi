@@ -665,7 +665,7 @@ Global___Body: _TypeAlias = Body  # noqa: Y015
 
 @_typing.final
 class Signed(_message.Message):
-    """A seat's own word for what it does. docs/formats.md gives the signed bytes."""
+    """A seat's own word for what it does. docs/reference/formats.md gives the signed bytes."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1977,7 +1977,7 @@ class Signature(_message.Message):
     key_id: _builtins.str
     """Which key signed. GetPublicKeys lists them."""
     value: _builtins.bytes
-    """The Ed25519 signature, 64 bytes, over the text given in docs/formats.md."""
+    """The Ed25519 signature, 64 bytes, over the text given in docs/reference/formats.md."""
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp:
         """When the server signed, in whole milliseconds."""

@@ -287,7 +287,7 @@ class JoinMatchRequest(_message.Message):
     @_builtins.property
     def enrolment(self) -> _log_pb2.Enrolment:
         """The key and the hash chain that the player's device made for this match.
-        Unset means that the seat does not sign. See docs/signed-play.md.
+        Unset means that the seat does not sign. See docs/guides/signed-play.md.
         """
 
     def __init__(

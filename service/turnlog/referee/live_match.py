@@ -1,6 +1,6 @@
 """A match in memory: its committed state, the jobs that wait for it, and those who watch it.
 
-Only the methods here change it. docs/architecture.md draws its phases.
+Only the methods here change it. docs/contributing/architecture.md draws its phases.
 """
 
 from collections import deque

@@ -119,7 +119,7 @@ type CreateTokenRequest struct {
 	// 63 lower-case letters, digits, "_", "." or "-". Empty means the caller's own,
 	// or "default" for a caller of every namespace, whose administrators' tokens are
 	// for every namespace too. "*" is every namespace, but not for a service. Not
-	// for seats and spectators, who are in their match's. See docs/namespaces.md.
+	// for seats and spectators, who are in their match's. See docs/operating/namespaces.md.
 	Namespace     string `protobuf:"bytes,7,opt,name=namespace,proto3" json:"namespace,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

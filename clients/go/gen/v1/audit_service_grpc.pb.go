@@ -36,7 +36,7 @@ const (
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// The log, and the proofs about it. docs/formats.md defines every byte.
+// The log, and the proofs about it. docs/reference/formats.md defines every byte.
 type AuditServiceClient interface {
 	// Lists a match's entries in order. For any token of that match.
 	ListEntries(ctx context.Context, in *ListEntriesRequest, opts ...grpc.CallOption) (*ListEntriesResponse, error)
@@ -212,7 +212,7 @@ func (c *auditServiceClient) RecordRuling(ctx context.Context, in *RecordRulingR
 // All implementations must embed UnimplementedAuditServiceServer
 // for forward compatibility.
 //
-// The log, and the proofs about it. docs/formats.md defines every byte.
+// The log, and the proofs about it. docs/reference/formats.md defines every byte.
 type AuditServiceServer interface {
 	// Lists a match's entries in order. For any token of that match.
 	ListEntries(context.Context, *ListEntriesRequest) (*ListEntriesResponse, error)

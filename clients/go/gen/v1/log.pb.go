@@ -1307,7 +1307,7 @@ func (x *Body) GetSigned() *Signed {
 	return nil
 }
 
-// A seat's own word for what it does. docs/formats.md gives the signed bytes.
+// A seat's own word for what it does. docs/reference/formats.md gives the signed bytes.
 type Signed struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The latest entry that the seat had seen.
@@ -3872,7 +3872,7 @@ type Signature struct {
 	Time *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=time,proto3" json:"time,omitempty"`
 	// Which key signed. GetPublicKeys lists them.
 	KeyId string `protobuf:"bytes,2,opt,name=key_id,json=keyId,proto3" json:"key_id,omitempty"`
-	// The Ed25519 signature, 64 bytes, over the text given in docs/formats.md.
+	// The Ed25519 signature, 64 bytes, over the text given in docs/reference/formats.md.
 	Value         []byte `protobuf:"bytes,3,opt,name=value,proto3" json:"value,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -356,7 +356,7 @@ type JoinMatchRequest struct {
 	// an accepted request changes nothing, and is answered as the first was.
 	RequestId string `protobuf:"bytes,5,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	// The key and the hash chain that the player's device made for this match.
-	// Unset means that the seat does not sign. See docs/signed-play.md.
+	// Unset means that the seat does not sign. See docs/guides/signed-play.md.
 	Enrolment     *Enrolment `protobuf:"bytes,30,opt,name=enrolment,proto3" json:"enrolment,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -1,5 +1,5 @@
 // Package seat holds what a device knows of its seats: their secrets, and the chain of headers
-// that each has followed. docs/formats.md defines the bytes.
+// that each has followed. docs/reference/formats.md defines the bytes.
 package seat
 
 import (

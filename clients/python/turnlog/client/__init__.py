@@ -1,4 +1,4 @@
-"""The Python client. docs/python-client.md is its manual."""
+"""The Python client. docs/start/clients.md is its manual."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

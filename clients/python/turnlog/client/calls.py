@@ -96,7 +96,7 @@ class Calls:
         `timeout` bounds one attempt, and `retry_for` the time spent on further ones, in seconds.
 
         With `seat_keys`, a folder, each seat that this client takes gets a key and a hash chain
-        there, and signs what it does. See docs/signed-play.md.
+        there, and signs what it does. See docs/guides/signed-play.md.
         """
         for name, value in {"server": server, "data": data, "seat_keys": seat_keys}.items():
             if value == "":

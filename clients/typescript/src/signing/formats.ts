@@ -1,4 +1,4 @@
-// The bytes of signed play, as docs/formats.md defines them, on the platform's own WebCrypto.
+// The bytes of signed play, as docs/reference/formats.md defines them, on WebCrypto.
 
 export type Bytes = Uint8Array<ArrayBuffer>;
 

@@ -1,4 +1,4 @@
-// The client's protocol of docs/signed-play.md, for any way of calling the server.
+// The client's protocol of docs/guides/signed-play.md, for any way of calling the server.
 
 import { type Bytes, fromHex, toHex } from "./formats.js";
 import { type KeptReceipt, Seat, type SeatState, type Sent } from "./seat.js";

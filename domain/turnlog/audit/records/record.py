@@ -1,4 +1,4 @@
-"""The record: one match as a JSON Lines file that stands alone. docs/formats.md defines it."""
+"""The record: one match as a JSON Lines file, defined in docs/reference/formats.md."""
 
 import json
 from base64 import b64encode

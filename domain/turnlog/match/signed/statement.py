@@ -1,4 +1,4 @@
-"""The bytes that a seat signs, and the command among them. docs/formats.md defines them."""
+"""The bytes that a seat signs, its command among them. See docs/reference/formats.md."""
 
 from google.protobuf import json_format
 from google.protobuf.message import DecodeError

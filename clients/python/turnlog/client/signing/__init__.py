@@ -1,1 +1,1 @@
-"""Signed moves and hash chains, by the protocol in docs/signed-play.md."""
+"""Signed moves and hash chains, by the protocol in docs/guides/signed-play.md."""

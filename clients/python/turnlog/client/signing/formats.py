@@ -1,4 +1,4 @@
-"""The bytes that a seat hashes and signs. docs/formats.md defines them."""
+"""The bytes that a seat hashes and signs. docs/reference/formats.md defines them."""
 
 from functools import lru_cache
 from hashlib import sha256

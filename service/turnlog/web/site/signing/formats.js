@@ -1,5 +1,5 @@
 // `make clients` compiles this from clients/typescript/src/signing. Do not edit it.
-// The bytes of signed play, as docs/formats.md defines them, on the platform's own WebCrypto.
+// The bytes of signed play, as docs/reference/formats.md defines them, on WebCrypto.
 const PKCS8_PREFIX = "302e020100300506032b657004220420";
 export const utf8 = (text) => new TextEncoder().encode(text);
 export const toHex = (bytes) => Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");

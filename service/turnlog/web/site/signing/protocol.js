@@ -1,5 +1,5 @@
 // `make clients` compiles this from clients/typescript/src/signing. Do not edit it.
-// The client's protocol of docs/signed-play.md, for any way of calling the server.
+// The client's protocol of docs/guides/signed-play.md, for any way of calling the server.
 import { fromHex, toHex } from "./formats.js";
 import { Seat } from "./seat.js";
 const LINKS = 10_000;

@@ -16,7 +16,7 @@ import java.security.spec.NamedParameterSpec;
 import java.util.HexFormat;
 import java.util.List;
 
-/** A seat's key and hash chain, and the bytes that docs/formats.md defines for them. */
+/** A seat's key and hash chain, and the bytes that docs/reference/formats.md defines for them. */
 record SeatSecrets(
     String matchId, ByteString privateKey, ByteString publicKey, ByteString lastLink, int links) {
   static final int LINKS = 10_000;

@@ -17,7 +17,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
-/** What a client with seat keys does around each call, by docs/signed-play.md. */
+/** What a client with seat keys does around each call, by docs/guides/signed-play.md. */
 record Signing(Following following, Consumer<String> linkExposed) {
   private static final String LINK_NEEDED = "GEN-35";
   private static final Set<Code> REFUSALS =
