@@ -1,8 +1,8 @@
-"""How long three commands take, beside the released version, on records that it wrote.
+"""How long the commands take that need no server.
 
 python -m benchmarks.commands [--runs N]
 
-Run `.ci/install-released` first. Times are the processor's, for the whole process.
+Times are the processor's, for the whole process.
 """
 
 import argparse
@@ -16,23 +16,23 @@ from statistics import median
 
 from benchmarks.support.processes import ROOT, scratch
 
-RELEASED, CURRENT = ROOT / "build" / "released" / "bin", Path(sys.executable).parent
+TURNLOG = Path(sys.executable).with_name("turnlog")
 PROLONGING = 'rent = "ask"\nparking_pot = true\ndouble_go = true\n'
 """House rules under which even a rich table goes on for 20,000 entries."""
 
 
-def seconds_of(tools: Path, *words: object) -> float:
+def seconds_of(*words: object) -> float:
     def spent() -> float:
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
     before = spent()
-    subprocess.run([tools / "turnlog", *map(str, words)], check=True, capture_output=True)
+    subprocess.run([TURNLOG, *map(str, words)], check=True, capture_output=True)
     return spent() - before
 
 
 def record(folder: Path, words: Sequence[str]) -> tuple[Path, int]:
     """Its path, and how many entries it has."""
-    seconds_of(RELEASED, "simulate", *words, "--seed=benchmark", f"--out={folder}")
+    seconds_of("simulate", *words, "--seed=benchmark", f"--out={folder}")
     [path] = folder.glob("*.jsonl")
     return path, len(path.read_bytes().splitlines()) - 2
 
@@ -48,10 +48,8 @@ def long_record(folder: Path, rounds: int, rules: str = "") -> tuple[Path, int]:
     return record(folder / str(rounds), ["monopoly", "--players=8", f"--options={options}"])
 
 
-def compare(name: str, runs: int, *words: object) -> None:
-    pairs = [(seconds_of(RELEASED, *words), seconds_of(CURRENT, *words)) for _ in range(runs)]
-    released, current = map(median, zip(*pairs, strict=True))
-    print(f"| {name} | {released:.2f} s | {current:.2f} s | {released / current:.1f}× |")
+def report(name: str, runs: int, *words: object) -> None:
+    print(f"| {name} | {median(seconds_of(*words) for _ in range(runs)):.2f} s |")
 
 
 def main() -> None:
@@ -59,18 +57,17 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3)
     runs = parser.parse_args().runs
     for source in ("domain", "service", "generated", "clients/python"):
-        compileall.compile_dir(ROOT / source, quiet=1)  # As pip did for the released version.
-    print("| | Released | Now | Faster by |\n" + "| --- " * 4 + "|")
+        compileall.compile_dir(ROOT / source, quiet=1)  # As pip does when it installs.
+    print("| Command | Time |\n| --- | --- |")
     with scratch() as folder:
         short, entries = record(folder / "short", ["machi_koro"])
-        compare("`--version`", 5 * runs, "--version")
-        compare(f"`verify`, {entries} entries", 5 * runs, "verify", short, key(short))
+        report("`--version`", 5 * runs, "--version")
+        report(f"`verify`, {entries} entries", 5 * runs, "verify", short, key(short))
         page = f"--html={folder / 'page.html'}"
         long, entries = long_record(folder, 150)
-        compare(f"`replay --html`, {entries:,} entries", runs, "replay", long, page, key(long))
+        report(f"`replay --html`, {entries:,} entries", runs, "replay", long, page, key(long))
         longest, entries = long_record(folder, 1500, PROLONGING)
-        seconds = seconds_of(CURRENT, "replay", longest, page, key(longest))
-        print(f"| `replay --html`, {entries:,} entries | | {seconds:.2f} s | |")
+        report(f"`replay --html`, {entries:,} entries", 1, "replay", longest, page, key(longest))
 
 
 if __name__ == "__main__":

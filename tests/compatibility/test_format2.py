@@ -1,4 +1,4 @@
-"""What release 1.1 stored still opens, goes on and verifies."""
+"""What is stored in format 2 still opens, goes on and verifies."""
 
 import json
 import shutil

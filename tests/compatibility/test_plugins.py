@@ -1,23 +1,20 @@
-"""Plug-ins written against the last release work unchanged, as does the guide's example."""
+"""Plug-ins that follow the author's guide work."""
 
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
-import pytest
 from grpc_tools import protoc
 
-from tests.support.release import ROOT, released_folder
 from turnlog.games.monopoly import Monopoly
 from turnlog.testing import playthrough
 
+ROOT = Path(__file__).parents[2]
 
-@pytest.mark.parametrize("written_for", ["the release", "today"])
-def test_pig_passes_its_own_tests(tmp_path, written_for):
-    if written_for == "today":
-        pig = shutil.copytree(ROOT / "examples" / "pig", tmp_path / "pig")
-    else:
-        pig = released_folder("examples/pig", tmp_path)
+
+def test_pig_passes_its_own_tests(tmp_path):
+    pig = shutil.copytree(ROOT / "examples" / "pig", tmp_path / "pig")
     assert protoc.main(["protoc", f"-I{pig}", f"--python_out={pig}", "turnlog_pig/pig.proto"]) == 0
 
     done = subprocess.run([sys.executable, "-m", "pytest"], cwd=pig, capture_output=True, text=True)

@@ -1,40 +1,66 @@
-"""Matches that a server of release 1.0 began are played to their end after the upgrade."""
+"""Matches that an earlier release left running are played to their end after the upgrade."""
 
-from contextlib import closing
+import json
 
-from tests.support.playing import clock, headers, play, start, verdict_on
-from tests.support.released import ReleasedServer
-from turnlog.registry import installed_games
+import pytest
 
-GAMES = [game.id for game in installed_games()]
-OPTIONS = {"monopoly": {"round_limit": 12}}
-
-
-def begun(client, game):
-    """With a clock, so that the upgrade's downtime is credited under the old general rules."""
-    match_id = start(client, game, options={game: OPTIONS.get(game, {})}, clock=clock(seconds=600))
-    assert play(client, match_id, moves=10)[-1].awaited
-    return match_id
+from tests.support.playing import eventually, headers, play, until_over, verdict_on
+from tests.support.stored import FIXTURES, running_server
+from turnlog.client import NotFound
 
 
-def test_all_six_games(database_kind, new_server, request, turnlog):
-    url = request.getfixturevalue("cluster").new_database() if database_kind == "postgres" else None
-    server = new_server(database=url, started=False)
-    with closing(ReleasedServer(server.data.parent, database=url)) as old:
-        client = old.start().client()
-        matches = [begun(client, game) for game in GAMES]
-        seat = client.create_token(role="ROLE_SEAT", match_id=matches[0], seat=1).token
-        before = [headers(client, match_id) for match_id in matches]
-        receipt = client.get_receipt(match_id=matches[0], seq=5).receipt
-        turnlog("checkpoint", "-o", "before.checkpoint", f"--data={old.data}")
-        assert old.stop() == 0
+def upgraded(name, database_kind, new_server, request):
+    cluster = request.getfixturevalue("cluster") if database_kind == "postgres" else None
+    server = running_server(new_server(started=False), FIXTURES / name, cluster).start()
+    return server, json.loads((server.data.parent / "contents.json").read_text())
 
-    client = server.start().client()
 
-    for match_id, earlier in zip(matches, before, strict=True):
-        assert play(client, match_id)[-1].result.winners
-        assert headers(client, match_id)[: len(earlier)] == earlier
+def play_against_the_bot(client, match_id):
+    def awaited():
+        return [each.seat for each in client.get_match(match_id=match_id).match.awaited]
+
+    while eventually(lambda: 2 not in awaited()) and awaited():
+        play(client, match_id, moves=1)
+
+
+@pytest.mark.parametrize("name", ["format1", "format2"])
+def test_clocks_bots_lobbies_and_tokens_carry_on(name, database_kind, new_server, request, turnlog):
+    server, stored = upgraded(name, database_kind, new_server, request)
+    admin, site = server.client(stored["admin_token"]), server.client(stored["service_token"])
+    ours = [*stored["clocked"].values(), *(stored[k] for k in ("against_a_bot", "lobby"))]
+
+    site.join_match(match_id=stored["lobby"], player_id="bo")
+    site.start_match(match_id=stored["lobby"])
+    for match_id in [*stored["clocked"].values(), stored["lobby"]]:
+        assert play(site, match_id)[-1].result.winners
+    play_against_the_bot(site, stored["against_a_bot"])
+
+    for match_id in [*ours, stored["bots_only"]]:
+        assert until_over(admin, match_id).winners
         assert verdict_on(server, match_id).valid
-    watch = server.client(seat).watch(match_id=matches[0], after_seq=5, after_hash=receipt.hash)
+        assert not any(header.HasField("timed_out") for header in headers(admin, match_id))
+    for match_id, (seq, hash_) in stored["heads"].items():
+        assert admin.get_receipt(match_id=match_id, seq=seq).receipt.hash.hex() == hash_
+    watch = server.client(stored["seat_token"]).watch(
+        match_id=stored["clocked"]["monopoly"],
+        after_seq=5,
+        after_hash=bytes.fromhex(stored["receipt_hash"]),
+    )
     assert list(watch)[-1].over.winners
-    assert turnlog("audit", *server.store_flags(), "--since=before.checkpoint").code == 0
+    since = f"--since={server.data.parent / 'log.checkpoint'}"
+    assert turnlog("audit", *server.store_flags(), since).code == 0
+
+
+def test_signed_seats_sign_on_in_their_namespace(database_kind, new_server, request):
+    server, stored = upgraded("format2", database_kind, new_server, request)
+    site = server.client(stored["namespace_token"], seat_keys=server.data.parent / "seat-keys")
+
+    site.start_match(match_id=stored["signed_lobby"])
+
+    for match_id in (stored["signed"], stored["signed_lobby"]):
+        assert play(site, match_id)[-1].result.winners
+        verdict = verdict_on(server, match_id, site)
+        assert verdict.valid
+        assert all(seat.signed_entries > 6 and not seat.dice_without_link for seat in verdict.seats)
+        with pytest.raises(NotFound):
+            server.client(stored["service_token"]).get_match(match_id=match_id)

@@ -11,7 +11,6 @@ import pytest
 
 from tests.support.later_schema import ONE_MORE, give_steps, with_steps
 from tests.support.playing import eventually, play, start, verdict_on
-from tests.support.released import ReleasedServer
 from tests.support.schemas import definition, query, version_of
 from tests.support.server import environment, failed_start
 from turnlog.client import TurnlogError, Unavailable
@@ -205,30 +204,23 @@ def upgrade_under_load(old, new):
     assert created
 
 
-def test_a_running_node_of_release_1_is_shut_out_and_loses_nothing(
-    old_postgres, new_server, later, tmp_path
-):
-    keys, url = f"--keys={old_postgres.data}", old_postgres.database
-    new = give_steps(new_server(keys, database=url, started=False), later)
-    with closing(ReleasedServer(tmp_path, keys, database=url)) as old:
-        match_id = start(old.start().client())
-        move = {"match_id": match_id, "seat": 1, "command": {"resign": {}}, "request_id": "once"}
+def test_the_writes_of_a_node_of_version_1_are_refused(old_postgres):
+    """It names no version, so the fence knows it by the settings of its sessions."""
+    write = "UPDATE settings SET value = value"
+    with psycopg.connect(old_postgres.database, autocommit=True) as old:
+        old.execute("SET search_path = turnlog; SET enable_seqscan = off")
+        old.execute(write)
 
-        upgrade_under_load(old, new)
+        open_database(old_postgres.database, None).close()
 
-        with pytest.raises(TurnlogError) as refusal:
-            old.client(retry_for=0).submit(**move)
-        assert refusal.value.reason == "STORE_UNAVAILABLE"
-        eventually(lambda: not old.is_serving())
-        assert "and this node knows version 1: upgrade it" in old.log_text()
-        assert new.client().submit(**move).result.winners == [2]
-        assert old.stop() == 0
-        assert "from a newer turnlog" in failed_start(old)
-    assert verdict_on(new, match_id).valid
+        with pytest.raises(psycopg.Error, match="and this node knows version 1: upgrade it"):
+            old.execute(write)
+        with pytest.raises(psycopg.Error, match="upgrade it"):
+            old.execute("INSERT INTO entries SELECT * FROM entries LIMIT 1")
 
 
 @pytest.mark.parametrize("workers", [1, 2])
-def test_a_running_node_of_this_release_stops_and_its_watchers_move_on(
+def test_a_running_older_node_stops_and_its_watchers_move_on(
     old_postgres, new_server, later, workers
 ):
     keys, url = f"--keys={old_postgres.data}", old_postgres.database

@@ -202,7 +202,7 @@ def test_audit_finds_no_damage_in_a_store_that_is_growing(new_server, database_k
     assert query(server, size) > before
 
 
-def test_audit_checks_the_snapshots_of_the_first_release(old_store, turnlog):
+def test_audit_checks_the_snapshots_of_format_1(old_store, turnlog):
     assert findings(turnlog, old_store) == []
     [(match_id, seq, state)] = query(
         old_store, "SELECT originator_id, originator_version, state FROM snapshots LIMIT 1"

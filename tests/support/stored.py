@@ -18,3 +18,13 @@ def stored_server(server, folder, cluster=None):
         dump = gzip.decompress((folder / "postgres.sql.gz").read_bytes())
         postgres.run_sql(server.database, dump)
     return server
+
+
+def running_server(server, folder, cluster=None):
+    """As `stored_server`, for the matches that were running. It unpacks them beside the data."""
+    kind = "sqlite" if cluster is None else "postgres"
+    shutil.unpack_archive(folder / f"running-{kind}.tar.xz", server.data.parent, filter="data")
+    if cluster is not None:
+        server.database = cluster.new_database()
+        postgres.run_sql(server.database, (server.data.parent / "postgres.sql").read_bytes())
+    return server

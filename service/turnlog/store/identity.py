@@ -123,7 +123,7 @@ class Identity:
         return [RegisteredKey(*row) for row in rows]
 
     def successions(self) -> list[Succession]:
-        """Oldest first. A key that release 1.0 made has none."""
+        """Oldest first. A key from a store of format 1 has none."""
         rows = self._database.settings(_SUCCESSION)
         return [Succession.from_bytes(b64decode(rows[number])) for number in sorted(rows, key=int)]
 

@@ -24,7 +24,7 @@ from turnlog.v1.log_pb2 import MATCH_STATUS_PAUSED, Header, Paused
 SNAPSHOT_TOPIC = "snapshot.v1"
 DIGEST_FIELD_BYTES = 34
 WITHOUT_DIGEST = b"\x0a"
-"""How the snapshots of release 1.0 begin: with the tag of the field `first`."""
+"""How the snapshots of format 1 begin: with the tag of the field `first`."""
 BACKLOG = 5000
 
 logger = structlog.get_logger()

@@ -118,12 +118,7 @@ class DatabaseSource:
 
 def _require_whole_log(client: Client) -> None:
     """The entries that a token may not see would look as if they had been deleted."""
-    try:
-        is_partial = client.get_caller().partial_log
-    except TurnlogError as error:
-        if error.code != grpc.StatusCode.UNIMPLEMENTED:
-            raise
-        return  # Release 1.0, which has no namespaces.
+    is_partial = client.get_caller().partial_log
     advice = "An administrator issues one with `turnlog token --role auditor --namespace '*'`."
     require(not is_partial, "", f"An audit needs a token for every namespace. {advice}")
 

@@ -88,14 +88,14 @@ def _is_listed_rightly(store: Store, entries: Sequence[Entry], listed: int) -> b
 
 
 def _is_snapshot_of(folded: MatchState, snapshot: Snapshot, store: Store) -> bool:
-    """One without a digest is checked too, since a node of release 1.0 would trust it."""
+    """One of format 1, which has no digest, is checked too."""
     if not (snapshot.state.startswith(WITHOUT_DIGEST) or snapshot.is_sound(folded.entry.hash)):
         return False
     try:
         restored = snapshot.restore(store.games)
         if snapshot.state.startswith(WITHOUT_DIGEST):
             for stored, true in zip(restored.seats, folded.seats, strict=False):
-                stored.timed_out = true.timed_out  # Release 1.0 did not keep it.
+                stored.timed_out = true.timed_out  # Format 1 lacks it.
         # One of format 2, or one that goes on from it, knows these only on the safe side.
         moves = zip(restored.last_move_seqs, folded.last_move_seqs, strict=False)
         if all(true <= stored <= folded.seq for stored, true in moves):

@@ -1,8 +1,8 @@
 -- Runs after the steps, in their transaction. From then on every table refuses the writes of a
 -- node that was started on an earlier schema, so that it cannot leave out what later ones add.
 --
--- A node names its version in the setting turnlog.schema_version. Release 1 does not, and is known
--- by the settings that it gives each of its sessions. Any other session, such as psql, may write.
+-- A node names its version in the setting turnlog.schema_version. One of version 1 does not, and is
+-- known by the settings that it gives its sessions. Any other session, such as psql, may write.
 CREATE OR REPLACE FUNCTION refuse_older_node() RETURNS trigger LANGUAGE plpgsql AS $$
 DECLARE
     known integer := nullif(current_setting('turnlog.schema_version', true), '');

@@ -103,7 +103,7 @@ class Listing:
                 return seq if seq > 0 else None
             right = dict(zip(expected, _row(None, headers[:seq]), strict=True))
             for version in (stored, right):
-                version["summary"] = _as_first_released(version["summary"])
+                version["summary"] = _as_in_format_1(version["summary"])
             return seq if stored.items() <= right.items() else None
         return 0
 
@@ -141,8 +141,8 @@ class Listing:
         ]
 
 
-def _as_first_released(summary: Any) -> bytes:
-    """Without `timed_out`, which the rows of release 1.0 lack."""
+def _as_in_format_1(summary: Any) -> bytes:
+    """Without `timed_out`, which the rows of format 1 lack."""
     match = Match.FromString(summary)
     for seat in match.seats:
         seat.timed_out = False

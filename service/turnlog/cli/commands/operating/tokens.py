@@ -66,8 +66,6 @@ def token(args: Args) -> None:
             delay=None if args.delay is None else duration(args.delay),
             namespace=args.namespace,
         )
-    is_bound = issued.namespace or not args.namespace
-    require(is_bound, "--namespace", "is unknown to this node's release. Upgrade it first.")
     if args.json:
         say_json(issued)
     else:
