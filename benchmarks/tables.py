@@ -1,4 +1,4 @@
-"""One site of real tables: the most moves a second that it serves well, or one set rate.
+"""One site of real tables: the most moves a second that it keeps up with, or one set rate.
 
 python -m benchmarks.tables [--shape backend|grpc|http] [--postgres] [--rate N] [--game G --seats N]
 

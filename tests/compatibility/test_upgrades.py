@@ -10,10 +10,10 @@ import psycopg
 import pytest
 
 from tests.support.later_schema import ONE_MORE, give_steps, with_steps
-from tests.support.playing import eventually, play, start, verdict_on
+from tests.support.playing import play, start, verdict_on
 from tests.support.schemas import definition, query, version_of
 from tests.support.server import environment, failed_start
-from turnlog.client import TurnlogError, Unavailable
+from turnlog.client import Unavailable
 from turnlog.server.data_folder import write_new_keys
 from turnlog.store.backends.opening import open_database
 from turnlog.store.database import StoreRefused

@@ -1,4 +1,4 @@
-"""The log's time, beat by beat, with every clock in the test's hands."""
+"""The log's time, from one check-in to the next, with every clock in the test's hands."""
 
 import pytest
 

@@ -66,7 +66,7 @@ class StalledMatch:
     def play_honestly(self, commands: int) -> None:
         for _ in range(commands):
             if not self._match.head.is_over:
-                self._play_well(self._match.head.decisions[0].seat)
+                self._play_as_bot(self._match.head.decisions[0].seat)
 
     def stall(self, seat: int) -> None:
         """Raise unless the seat is soon out, or the match over, with no other seat timed out."""
@@ -93,7 +93,7 @@ class StalledMatch:
                 self._run_out_the_clock(seat)
                 tricks = 0
             else:
-                self._play_well(rivals[0])
+                self._play_as_bot(rivals[0])
 
     def _trick(self, seat: int, is_its_doing: bool) -> Action | None:
         """A side command, or an answer to a decision that the staller opened itself."""
@@ -121,7 +121,7 @@ class StalledMatch:
             expect(is_default or blamed == [staller], f"seat {staller} makes another seat forfeit")
             self._append(action)
 
-    def _play_well(self, seat: int) -> None:
+    def _play_as_bot(self, seat: int) -> None:
         head, game = self._match.head, self._game
         for idle in (s for s in head.seats_in_play() if not head.decision_of(s)):
             self._side_kinds.update(map(type, legal_commands(game, head.position, idle)))

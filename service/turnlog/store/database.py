@@ -1,15 +1,22 @@
 """What the store needs from a database. All SQL above this layer is portable, with `?` marks."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from types import ModuleType
+from typing import Any, NamedTuple
 
-from eventsourcing.persistence import ProcessRecorder
+from eventsourcing.persistence import IntegrityError, OperationalError
 
 MAX_PARAMETERS = 30_000
 
 Row = Sequence[Any]
+
+
+class Rows(NamedTuple):
+    table: str
+    columns: str
+    rows: Sequence[Row]
 
 
 class StoreRefused(Exception):
@@ -24,15 +31,35 @@ def marks(values: Sequence[object]) -> str:
     return ",".join("?" * len(values))
 
 
+@contextmanager
+def persistence_errors(driver: ModuleType) -> Iterator[None]:
+    """Raise a DB-API driver's errors as the eventsourcing library's."""
+    try:
+        yield
+    except driver.IntegrityError as error:
+        raise IntegrityError(str(error)) from error
+    except driver.Error as error:
+        raise OperationalError(str(error)) from error
+
+
 class Transaction(ABC):
     insert_verb = "INSERT"
 
     @abstractmethod
     def execute(self, sql: str, parameters: Row = ()) -> list[Row]: ...
 
-    @abstractmethod
     def track(self, projection: str, old: int, new: int) -> None:
         """Record that a projection has reached `new`. Raises Overtaken unless it was at `old`."""
+        if old:
+            sql = "UPDATE tracking SET notification_id = ? WHERE application_name = ?"
+            moved = self.execute(
+                f"{sql} AND notification_id = ? RETURNING 1", [new, projection, old]
+            )
+        else:
+            sql = "INSERT INTO tracking VALUES (?, ?) ON CONFLICT DO NOTHING RETURNING 1"
+            moved = self.execute(sql, [projection, new])
+        if not moved:
+            raise Overtaken
 
     def insert(self, table: str, columns: str, rows: Sequence[Row], on_conflict: str = "") -> None:
         """One statement for many rows: each statement gives up the GIL, and waits to regain it."""
@@ -66,8 +93,6 @@ class Database(ABC):
     """Below the latest only if it was opened without an upgrade."""
     position_column: str
     """The column of `entries` that holds the notification id."""
-    entries: ProcessRecorder
-    """Its `insert_events` stores all of `rows_to_append` in one transaction."""
 
     @abstractmethod
     def upgrade(self) -> None:
@@ -75,6 +100,11 @@ class Database(ABC):
 
     @abstractmethod
     def read(self, sql: str, parameters: Row = ()) -> list[Row]: ...
+
+    @abstractmethod
+    def append(self, tables: Sequence[Rows]) -> int:
+        """Commit all of `rows_to_append`. Returns the last entry's position. Writers take turns,
+        so the positions of one commit have no gaps."""
 
     @abstractmethod
     def write(self) -> AbstractContextManager[Transaction]: ...
@@ -102,6 +132,10 @@ class Database(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
+    def read_often(self, sql: str, parameters: Row = ()) -> list[Row]:
+        """For a query whose best plan is the same for all values, and so can be kept."""
+        return self.read(sql, parameters)
+
     def walk(self, sql: str, parameters: Row = ()) -> list[Row]:
         """Read a page in the order of an index, and never by sorting all the rows that match."""
         return self.read(sql, parameters)
@@ -122,7 +156,8 @@ class Database(ABC):
 
     def tracked(self, projection: str) -> int:
         """The position in the log that a projection has reached."""
-        return self.entries.max_tracking_id(projection) or 0
+        sql = "SELECT notification_id FROM tracking WHERE application_name = ?"
+        return next((int(row[0]) for row in self.read_often(sql, [projection])), 0)
 
     def setting(self, name: str) -> str | None:
         rows = self.read("SELECT value FROM settings WHERE name = ?", [name])

@@ -19,6 +19,7 @@ from turnlog.match.model.entry import Entry
 from turnlog.match.model.state import MatchState
 from turnlog.store.database import Database, marks
 from turnlog.store.mapping import ProtobufMapper, entry_in
+from turnlog.store.recorder import EntryRecorder
 from turnlog.store.rows import Accepted, Append
 from turnlog.store.snapshots import Snapshot, SnapshotRecorder
 
@@ -66,7 +67,7 @@ class Log(Application[str]):
         return ProtobufMapper(self.games, self.seed)
 
     def construct_recorder(self) -> ApplicationRecorder:
-        return self.database.entries
+        return EntryRecorder(self.database)
 
     def construct_snapshot_store(self) -> EventStore[str]:
         return EventStore(self.mapper, self._snapshot_recorder)
@@ -78,18 +79,20 @@ class Log(Application[str]):
         if not changed and all(match is None or isinstance(match, Match) for match in matches):
             return []
         seeds = [(m.id, m.seed) for m in changed if m.pending_events[0].originator_version == 1]
-        return super().save(*objs, seeds=seeds, **kwargs)
-
-    def _notify(self, recordings: list[Recording[str]]) -> None:
+        recordings = super().save(*objs, seeds=seeds, **kwargs)
         if not self.database.shared:
-            added = [Logged(r.notification.id, cast(Entry, r.domain_event)) for r in recordings]
-            tail = self._tail
-            if not tail or tail[-1].position + 1 != added[0].position:
-                self._tail = added
-            elif len(tail) < TAIL:
-                tail += added
-            else:
-                self._tail = tail[-TAIL // 2 :] + added  # A reader may be holding the old list.
+            self._extend_tail(recordings)
+        return recordings
+
+    def _extend_tail(self, recordings: list[Recording[str]]) -> None:
+        added = [Logged(r.notification.id, cast(Entry, r.domain_event)) for r in recordings]
+        tail = self._tail
+        if not tail or tail[-1].position + 1 != added[0].position:
+            self._tail = added
+        elif len(tail) < TAIL:
+            tail += added
+        else:
+            self._tail = tail[-TAIL // 2 :] + added  # A reader may be holding the old list.
 
     def save_group(self, appends: Sequence[Append]) -> set[str]:
         """One conflict fails a whole `save`, so the matches that conflict are left out and the

@@ -8,7 +8,7 @@ from eventsourcing.persistence import StoredEvent, Tracking
 
 from turnlog.match.aggregate import Match
 from turnlog.match.model.erasable import Text
-from turnlog.store.database import Row
+from turnlog.store.database import Rows
 
 
 @dataclass(frozen=True)
@@ -36,12 +36,6 @@ class Append(NamedTuple):
     match: Match
     requests: Sequence[Accepted] = ()
     texts: Sequence[Text] = ()
-
-
-class Rows(NamedTuple):
-    table: str
-    columns: str
-    rows: Sequence[Row]
 
 
 def rows_to_append(

@@ -206,7 +206,7 @@ def _check_signer(seal: Seal, last: Entry, trusted: Keys | None) -> Keys:
     if keys.get(signer) != seal.public_key:
         message = f"The record is signed by key {signer}, which is not a trusted key."
         advice = (
-            "That key was dropped. An export that is signed by the server's present key may pass."
+            "That key was dropped. An export that is signed by the server's present key may verify."
             if signer in keys.dropped
             else "No trusted key leads to it. It is another server's or a forger's, or your "
             "public.key is too old: get the present one, in a way that you trust."

@@ -13,7 +13,7 @@ from turnlog.v1 import log_pb2 as log
 MOST_MOVES = 20
 
 LEAVES_PLAY_ALONE = frozenset({"proposed", "answered", "paused", "resumed", "credited"})
-"""The kinds of entry that a proposal outlasts, and that a take-back may pass."""
+"""The kinds of entry that a proposal outlasts, and that a take-back may go back over."""
 
 
 class UndoableMove(NamedTuple):

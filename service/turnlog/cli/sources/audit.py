@@ -4,7 +4,6 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-import grpc
 from eventsourcing.persistence import PersistenceError
 from google.protobuf.message import DecodeError
 

@@ -5,28 +5,15 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from inspect import unwrap
 from typing import Any
 
 import psycopg
 import structlog
-from eventsourcing.persistence import PersistenceError, StoredEvent
-from eventsourcing.postgres import (
-    PostgresDatastore,
-    PostgresProcessRecorder,
-)
-from psycopg.rows import tuple_row
+from eventsourcing.persistence import PersistenceError
 
 from turnlog.store.backends.postgres_pool import Connection, Pool
-from turnlog.store.database import (
-    Database,
-    Overtaken,
-    Row,
-    StoreRefused,
-    Transaction,
-)
+from turnlog.store.database import Database, Row, Rows, StoreRefused, Transaction
 from turnlog.store.migrations import on_postgres, steps
-from turnlog.store.rows import rows_to_append
 
 APPEND = f"SELECT lastval() FROM append_entries(%s{', %b' * 19})".encode()
 UPGRADE_SECONDS = 3600
@@ -57,11 +44,10 @@ class Postgres(Database):
         """A new database gets the latest schema. An older one keeps its own until `upgrade`."""
         self._pool = Pool(url, patient=patient, read_only=read_only)
         self.name, self.read_only = self._pool.name, read_only
-        self._datastore = _Datastore(self._pool)
         self._node = secrets.token_hex(8)
         self._closed = threading.Event()
         try:
-            with self._datastore.get_connection() as connection:
+            with self._pool.connection() as connection:
                 self.schema_version = on_postgres.stored_version(connection, self.name)
         except PersistenceError as error:
             cause = " ".join(str(error).split())
@@ -72,7 +58,6 @@ class Postgres(Database):
             if not create:
                 raise StoreRefused(f"{self.name} holds no turnlog database.")
             self.upgrade()
-        self.entries = _EntryRecorder(self._datastore, self._node)
 
     def upgrade(self) -> None:
         try:
@@ -84,8 +69,22 @@ class Postgres(Database):
         self.schema_version = steps.latest_version()
 
     def read(self, sql: str, parameters: Row = ()) -> list[Row]:
-        with self._datastore.get_connection() as connection:
+        with self._pool.connection() as connection:
             return PostgresTransaction(connection).execute(sql, parameters)
+
+    def read_often(self, sql: str, parameters: Row = ()) -> list[Row]:
+        with self._pool.connection() as connection:
+            return PostgresTransaction(connection).execute(sql, parameters, keep_plan=True)
+
+    def append(self, tables: Sequence[Rows]) -> int:
+        arrays = [
+            [row[column] for row in rows]
+            for _, columns, rows in tables
+            for column in range(columns.count(",") + 1)
+        ]
+        with self._pool.connection() as connection:
+            [[last]] = connection.execute(APPEND, [self._node, *arrays], prepare=True).fetchall()
+        return int(last)
 
     def walk(self, sql: str, parameters: Row = ()) -> list[Row]:
         with self.write() as transaction:
@@ -97,7 +96,7 @@ class Postgres(Database):
 
     @contextmanager
     def write(self) -> Iterator["PostgresTransaction"]:
-        with self._datastore.get_connection() as connection, connection.transaction():
+        with self._pool.connection() as connection, connection.transaction():
             yield PostgresTransaction(connection)
 
     def now(self) -> int:
@@ -111,7 +110,7 @@ class Postgres(Database):
         return [row[0] for row in self.read(sql, [table])]
 
     def is_intact(self, table: str) -> bool:
-        with self._datastore.get_connection() as connection:
+        with self._pool.connection() as connection:
             try:
                 with connection.transaction():
                     transaction = PostgresTransaction(connection)
@@ -167,54 +166,9 @@ class PostgresTransaction(Transaction):
     def __init__(self, connection: psycopg.Connection[Any]) -> None:
         self.connection = connection
 
-    def execute(self, sql: str, parameters: Row = ()) -> list[Row]:
+    def execute(self, sql: str, parameters: Row = (), *, keep_plan: bool = False) -> list[Row]:
         # An ordinary cursor parses the SQL in Python, and a projection's has thousands of marks.
-        cursor = psycopg.RawCursor(self.connection, row_factory=tuple_row)
+        cursor = psycopg.RawCursor(self.connection)
         numbered = sql.replace("%", "%%").replace("?", "$%d") % tuple(range(1, len(parameters) + 1))
-        # The best index for a search depends on its values, so no plan is kept.
-        cursor.execute(numbered.encode(), parameters, prepare=False)
+        cursor.execute(numbered.encode(), parameters, prepare=keep_plan)
         return list(cursor.fetchall()) if cursor.rownumber is not None else []
-
-    def track(self, projection: str, old: int, new: int) -> None:
-        if old:
-            sql = "UPDATE tracking SET notification_id = ? WHERE application_name = ?"
-            moved = self.execute(
-                f"{sql} AND notification_id = ? RETURNING 1", [new, projection, old]
-            )
-        else:
-            sql = "INSERT INTO tracking VALUES (?, ?) ON CONFLICT DO NOTHING RETURNING 1"
-            moved = self.execute(sql, [projection, new])
-        if not moved:
-            raise Overtaken
-
-
-class _Datastore(PostgresDatastore):
-    def __init__(self, pool: Any) -> None:
-        super().__init__("", "", "", "", "", schema=on_postgres.SCHEMA, originator_id_type="text")
-        self.pool = pool
-
-    def register_type_adapters(self) -> None:
-        """Only the library's own inserts need its composite type."""
-
-
-# The library retries each call for two seconds. A caller is better served by a quick UNAVAILABLE.
-class _EntryRecorder(PostgresProcessRecorder):
-    select_events = unwrap(PostgresProcessRecorder.select_events)
-    select_notifications = unwrap(PostgresProcessRecorder.select_notifications)
-    max_notification_id = unwrap(PostgresProcessRecorder.max_notification_id)
-    max_tracking_id = unwrap(PostgresProcessRecorder.max_tracking_id)
-
-    def __init__(self, datastore: PostgresDatastore, node: str) -> None:
-        super().__init__(datastore, events_table_name="entries", tracking_table_name="tracking")
-        self._node = node
-
-    def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> range:
-        """Writers take turns, so a group's positions have no gaps."""
-        arrays = [
-            [row[column] for row in rows]
-            for _, columns, rows in rows_to_append(stored_events, **kwargs)
-            for column in range(columns.count(",") + 1)
-        ]
-        with self.datastore.get_connection() as connection:
-            [row] = connection.execute(APPEND, [self._node, *arrays], prepare=True).fetchall()
-        return range(row["lastval"] - len(stored_events) + 1, row["lastval"] + 1)

@@ -18,10 +18,11 @@ import psycopg
 from psycopg.abc import PQGen
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import TransactionStatus
-from psycopg.rows import DictRow, dict_row
+from psycopg.rows import TupleRow
 
 from turnlog.common.folder import is_loopback
 from turnlog.engine import Invalid
+from turnlog.store.database import persistence_errors
 from turnlog.store.migrations.steps import latest_version
 
 T = TypeVar("T")
@@ -87,7 +88,7 @@ def _tls_default(parts: dict[str, Any]) -> dict[str, Any]:
     return {} if is_local or given("sslmode") or given("service") else {"sslmode": "require"}
 
 
-class Connection(psycopg.Connection[DictRow]):
+class Connection(psycopg.Connection[TupleRow]):
     """Gives up on a database that has frozen, which no timeout on the database's side can do."""
 
     patience: float = STATEMENT_SECONDS + 1
@@ -110,8 +111,6 @@ class Connection(psycopg.Connection[DictRow]):
 
 
 class Pool:
-    """Has the three methods that the eventsourcing library's datastore calls."""
-
     def __init__(self, url: str, *, patient: bool, read_only: bool) -> None:
         """A patient pool is for a maintenance command, whose statements may take long.
 
@@ -136,11 +135,13 @@ class Pool:
         servers = ",".join(f"{host}:{port}" if port else host for host, port in places)
         return f"postgresql://{servers}/{name}"
 
-    def open(self, *_: object) -> None:
-        pass
-
     @contextmanager
     def connection(self) -> Iterator[Connection]:
+        with persistence_errors(psycopg), self._lent() as connection:
+            yield connection
+
+    @contextmanager
+    def _lent(self) -> Iterator[Connection]:
         connection = self._take_idle() or self.connect()
         try:
             yield connection
@@ -187,9 +188,7 @@ class Pool:
 
     def _connect(self) -> Connection:
         try:
-            connection = Connection.connect(
-                autocommit=True, row_factory=dict_row, **self._parameters
-            )
+            connection = Connection.connect(autocommit=True, **self._parameters)
             session = SESSION.format(
                 seconds=self._seconds,
                 idle_seconds=self._idle_seconds,

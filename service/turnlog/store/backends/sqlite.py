@@ -3,31 +3,23 @@
 import sqlite3
 import threading
 import time
+from collections import deque
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
-from eventsourcing import persistence
-from eventsourcing.persistence import StoredEvent, Tracking
-from eventsourcing.sqlite import (
-    SQLiteConnection,
-    SQLiteConnectionPool,
-    SQLiteCursor,
-    SQLiteDatastore,
-    SQLiteProcessRecorder,
-)
+from eventsourcing.persistence import OperationalError
 
 from turnlog.store.database import (
     Database,
-    Overtaken,
     Row,
+    Rows,
     StoreRefused,
     Transaction,
     marks,
+    persistence_errors,
 )
 from turnlog.store.migrations import on_sqlite, steps
-from turnlog.store.rows import rows_to_append
 
 OLDEST_SQLITE = (3, 35)
 """The first with RETURNING."""
@@ -63,8 +55,12 @@ class SQLite(Database):
             if read_only:
                 raise StoreRefused(f"{path} is not a turnlog database.")
             self.upgrade()
-        self._datastore = _Datastore(self._reading_uri if read_only else self.path.as_uri())
-        self.entries = self._recorder = _EntryRecorder(self._datastore, events_table_name="entries")
+        self._uri = self._reading_uri if read_only else self.path.as_uri()
+        self._idle_readers: deque[sqlite3.Connection] = deque()
+        self._writer: sqlite3.Connection | None = None
+        """Writes share one connection, since a commit empties the page cache of every other."""
+        self._writing = threading.Lock()
+        self._is_closed = False
 
     def upgrade(self) -> None:
         try:
@@ -80,14 +76,27 @@ class SQLite(Database):
         self.schema_version = steps.latest_version()
 
     def read(self, sql: str, parameters: Row = ()) -> list[Row]:
-        try:
-            with self._datastore.get_connection(commit=False) as connection:
-                cursor = connection.cursor()
-                cursor.execute(sql, parameters)
-                rows: list[Row] = cursor.fetchall()
-                return rows
-        except sqlite3.Error as error:
-            raise persistence.OperationalError(error) from error
+        with persistence_errors(sqlite3):
+            try:
+                connection = self._idle_readers.pop()
+            except IndexError:
+                connection = self._connect()
+            try:
+                return connection.execute(sql, parameters).fetchall()
+            finally:
+                self._idle_readers.append(connection)
+                if self._is_closed:
+                    self._close_readers()
+
+    def append(self, tables: Sequence[Rows]) -> int:
+        entries, *others = tables
+        with self.write() as transaction:
+            transaction.insert(*entries)
+            last = transaction.cursor.lastrowid
+            for rows in others:
+                transaction.insert(*rows)
+        assert last is not None
+        return last
 
     def pages(self, sql: str, size: int) -> Generator[list[Row]]:
         """For a result that may not fit in memory."""
@@ -113,16 +122,16 @@ class SQLite(Database):
             )
 
     @contextmanager
-    def write(self) -> Iterator[Transaction]:
-        with self._datastore.transaction(commit=True) as cursor:
-            yield _Transaction(cursor, self._recorder)
+    def write(self) -> Iterator["_Transaction"]:
+        with self._the_writer() as connection, connection:
+            yield _Transaction(connection.execute("BEGIN"))
 
     def now(self) -> int:
         return time.time_ns() // 1_000_000
 
     def scrub(self) -> None:
-        with self._datastore.get_connection(commit=True) as connection:
-            connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        with self._the_writer() as connection:
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def columns(self, table: str) -> list[str]:
         return [row[0] for row in self.read("SELECT name FROM pragma_table_info(?)", [table])]
@@ -142,60 +151,45 @@ class SQLite(Database):
                 for table in tables:
                     transaction.execute(f"DELETE FROM {table}")
             return
-        try:
-            with closing(_configured(self.path.as_uri())) as connection:
-                _replace_tables(connection, tables)
-        except sqlite3.Error as error:
-            raise persistence.OperationalError(error) from error
+        with persistence_errors(sqlite3), closing(_configured(self.path.as_uri())) as connection:
+            _replace_tables(connection, tables)
 
     def close(self) -> None:
-        self._datastore.close()
-
-    @contextmanager
-    def _own_connection(self) -> Iterator[sqlite3.Connection]:
-        uri = self._reading_uri
-        try:
-            with closing(sqlite3.connect(uri, timeout=LOCK_TIMEOUT, uri=True)) as connection:
-                yield connection
-        except sqlite3.Error as error:
-            raise persistence.OperationalError(error) from error
-
-
-class _Datastore(SQLiteDatastore):
-    """Writes share one connection, since a commit empties the page cache of every other."""
-
-    def __init__(self, uri: str) -> None:
-        super().__init__(uri, originator_id_type="text")
-        self.pool = _Readers(db_name=uri, pool_size=8, max_overflow=24)
-        self._writer: SQLiteConnection | None = None
-        self._writing = threading.Lock()
-
-    def get_connection(self, *, commit: bool) -> Any:
-        return self._the_writer() if commit else super().get_connection(commit=False)
-
-    @contextmanager
-    def _the_writer(self) -> Iterator[SQLiteConnection]:
-        if not self._writing.acquire(timeout=LOCK_TIMEOUT):
-            raise persistence.OperationalError("another write is taking too long")
-        try:
-            if self.pool.closed:
-                raise persistence.ConnectionPoolClosedError
-            self._writer = self._writer or _connect(self.pool.db_name)
-            yield self._writer
-        finally:
-            self._writing.release()
-
-    def close(self) -> None:
-        super().close()
+        self._is_closed = True
+        self._close_readers()
         with self._writing:
             if self._writer is not None:
                 self._writer.close()
                 self._writer = None
 
+    def _close_readers(self) -> None:
+        with suppress(IndexError):
+            while True:
+                self._idle_readers.pop().close()
 
-class _Readers(SQLiteConnectionPool):
-    def _create_connection(self) -> SQLiteConnection:
-        return _connect(self.db_name)
+    def _connect(self) -> sqlite3.Connection:
+        if self._is_closed:
+            raise OperationalError("the database is closed")
+        return _configured(self._uri)
+
+    @contextmanager
+    def _the_writer(self) -> Iterator[sqlite3.Connection]:
+        if not self._writing.acquire(timeout=LOCK_TIMEOUT):
+            raise OperationalError("another write is taking too long")
+        try:
+            with persistence_errors(sqlite3):
+                self._writer = self._writer or self._connect()
+                yield self._writer
+        finally:
+            self._writing.release()
+
+    @contextmanager
+    def _own_connection(self) -> Iterator[sqlite3.Connection]:
+        with (
+            persistence_errors(sqlite3),
+            closing(sqlite3.connect(self._reading_uri, timeout=LOCK_TIMEOUT, uri=True)) as own,
+        ):
+            yield own
 
 
 def _configured(uri: str) -> sqlite3.Connection:
@@ -212,49 +206,15 @@ def _configured(uri: str) -> sqlite3.Connection:
     return connection
 
 
-def _connect(uri: str) -> SQLiteConnection:
-    try:
-        connection = _configured(uri)
-    except sqlite3.Error as error:
-        raise persistence.OperationalError(error) from error
-    connection.row_factory = sqlite3.Row
-    return SQLiteConnection(connection, max_age=None)
-
-
-class _EntryRecorder(SQLiteProcessRecorder):
-    def _insert_events(
-        self, c: SQLiteCursor, stored_events: Sequence[StoredEvent], **kwargs: Any
-    ) -> range:
-        """There is one writer and nothing is deleted, so a group's positions have no gaps."""
-        transaction = _Transaction(c, self)
-        entries, *others = rows_to_append(stored_events, **kwargs)
-        transaction.insert(*entries)
-        last: int = c.lastrowid
-        for rows in others:
-            transaction.insert(*rows)
-        return range(last - len(stored_events) + 1, last + 1)
-
-    def track(self, cursor: SQLiteCursor, projection: str, old: int, new: int) -> None:
-        if (self._max_tracking_id(projection, cursor) or 0) != old:
-            raise Overtaken
-        self._insert_tracking(cursor, Tracking(projection, new))
-
-
 class _Transaction(Transaction):
     insert_verb = "INSERT OR ROLLBACK"
     """To undo one statement alone, SQLite would first copy every page that it changes."""
 
-    def __init__(self, cursor: SQLiteCursor, recorder: _EntryRecorder) -> None:
-        self._cursor = cursor
-        self._recorder = recorder
+    def __init__(self, cursor: sqlite3.Cursor) -> None:
+        self.cursor = cursor
 
     def execute(self, sql: str, parameters: Row = ()) -> list[Row]:
-        self._cursor.execute(sql, parameters)
-        rows: list[Row] = self._cursor.fetchall()
-        return rows
-
-    def track(self, projection: str, old: int, new: int) -> None:
-        self._recorder.track(self._cursor, projection, old, new)
+        return self.cursor.execute(sql, parameters).fetchall()
 
 
 def _replace_tables(connection: sqlite3.Connection, tables: Sequence[str]) -> None:

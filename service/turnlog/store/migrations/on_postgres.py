@@ -8,7 +8,6 @@ from typing import Any
 import psycopg
 from psycopg import sql
 from psycopg.errors import DeadlockDetected, LockNotAvailable
-from psycopg.rows import tuple_row
 
 from turnlog.store.database import StoreRefused
 from turnlog.store.migrations.steps import (
@@ -98,4 +97,4 @@ def _tables(connection: Connection) -> list[str]:
 
 
 def _column(connection: Connection, query: str) -> list[Any]:
-    return [row[0] for row in connection.cursor(row_factory=tuple_row).execute(query.encode())]
+    return [row[0] for row in connection.execute(query.encode())]

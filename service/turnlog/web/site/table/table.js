@@ -13,7 +13,7 @@ import { LINK_EXPOSED, ownKey, showTrust } from "./trust.js";
 const JOURNAL_ENTRIES = 40;
 const KEPT_ENTRIES = 200;
 // Bots move at once. Their moves are shown one by one, but never for long, since clocks run.
-const BEAT_MILLIS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 450;
+const PAUSE_MILLIS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 450;
 const MOST_LAG_MILLIS = 2500;
 
 export class Table {
@@ -149,9 +149,9 @@ export class Table {
       this.#tell(message);
       this.note = message.note ?? (view.status === this.view?.status ? this.note : "");
       this.view = view;
-      if (!this.#waiting.length || (BEAT_MILLIS && !isLate)) this.#show();
+      if (!this.#waiting.length || (PAUSE_MILLIS && !isLate)) this.#show();
       const isOwn = message.update?.header.actor?.seat === view.seat && this.#decision();
-      if (message.update && !isLate && !isOwn) await sleep(this.#decision() ? 0 : BEAT_MILLIS);
+      if (message.update && !isLate && !isOwn) await sleep(this.#decision() ? 0 : PAUSE_MILLIS);
     }
     this.#isShowing = false;
     this.#lock(false);
