@@ -183,9 +183,11 @@ def test_a_kept_receipt_proves_that_a_match_was_played_again(case, turnlog, tmp_
     turnlog("export", match_id, "-o", "honest.jsonl", *where)
     server.stop()
     shutil.copy(tmp_path / "turnlog.db", server.data)
+    for trace in ("last.entry", "last.checkpoint"):  # By these the server would notice.
+        (server.data / trace).unlink()
     server.start()
     turnlog("export", match_id, "-o", "short.jsonl", *where)
-    client.submit(match_id=match_id, seat=2, command={"resign": {}})
+    server.client().submit(match_id=match_id, seat=2, command={"resign": {}})
     turnlog("export", match_id, "-o", "rewritten.jsonl", *where)
 
     honest, short, rewritten = (

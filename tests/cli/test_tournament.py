@@ -26,10 +26,13 @@ RESIGN = {"resign": {}}
 class Cup:
     def __init__(self, server, folder, *players):
         self.server, self.file = server, folder / "cup.db"
-        self.client = server.client_as("service", namespace="cups", subject="tournaments")
         self.command = [sys.executable, PROGRAM, self.file]
-        self.env = environment(TURNLOG_SERVER=server.address, TURNLOG_TOKEN=self.client.token)
+        self.get_token()
         self("new", "spring", "hands", *players)
+
+    def get_token(self):
+        self.client = self.server.client_as("service", namespace="cups", subject="tournaments")
+        self.env = environment(TURNLOG_SERVER=self.server.address, TURNLOG_TOKEN=self.client.token)
 
     def __call__(self, *arguments):
         done = subprocess.run(
@@ -148,6 +151,7 @@ def test_after_a_restore_the_lost_match_is_played_again(new_server, tmp_path, tu
     shutil.rmtree(server.data)
     shutil.copytree("backup", server.data)
     server.start()
+    cup.get_token()
     cup("run", "--once")
     cup.client.submit(match_id=match_id, seat=2, command=RESIGN)
     cup("run", "--once")

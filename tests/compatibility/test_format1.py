@@ -65,7 +65,7 @@ def test_a_database_serves_its_matches_cursors_and_proofs(old_store):
     assert len(later) == CONTENTS["entries"] - saved.size
     assert len(client.list_matches(player_id="player-1", labels={"cup": "first"}).matches) == 6
     for game in GAMES:
-        exported = read_record(client.export_record(match_id=CONTENTS[game]))
+        exported = read_record(client.export_record(match_id=CONTENTS[game], with_labels=True))
         kept = read_record(record(game).read_bytes())
         assert [line.hash for line in exported.lines] == [line.hash for line in kept.lines]
         assert exported.texts == kept.texts

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.playing import eventually, headers, play, until_over, verdict_on
+from tests.support.playing import eventually, play, until_over, verdict_on
 from tests.support.stored import FIXTURES, running_server
 from turnlog.client import NotFound
 
@@ -38,7 +38,7 @@ def test_clocks_bots_lobbies_and_tokens_carry_on(name, database_kind, new_server
     for match_id in [*ours, stored["bots_only"]]:
         assert until_over(admin, match_id).winners
         assert verdict_on(server, match_id).valid
-        assert not any(header.HasField("timed_out") for header in headers(admin, match_id))
+        assert not any(s.timed_out for s in admin.get_match(match_id=match_id).match.seats)
     for match_id, (seq, hash_) in stored["heads"].items():
         assert admin.get_receipt(match_id=match_id, seq=seq).receipt.hash.hex() == hash_
     watch = server.client(stored["seat_token"]).watch(

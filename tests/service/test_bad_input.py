@@ -116,7 +116,12 @@ def test_a_bad_command_fails_alike_alone_and_in_a_batch(client, match_id, fields
         ("join_match", {"player_id": ""}, InvalidRequest, "player_id: is required"),
         ("join_match", {"player_id": "p", "entropy": b"x" * 65}, InvalidRequest, "entropy"),
         ("update_seat", {"seat": 1}, InvalidRequest, "change: is required"),
-        ("leave_match", {"seat": 7}, InvalidRequest, "seat: must be from 1 to 2"),
+        (
+            "leave_match",
+            {"seat": 7, "during_play": True},
+            InvalidRequest,
+            "seat: must be from 1 to 2",
+        ),
         ("abort_match", {"note": "n" * 2001}, InvalidRequest, "the limit is 2,000"),
         ("record_ruling", {"reason": " ", "void_match": True}, InvalidRequest, "reason"),
         ("get_inclusion_proof", {"size": 2**62}, NotFound, "leaves"),

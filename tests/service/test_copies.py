@@ -38,7 +38,8 @@ def test_a_backup_of_a_busy_server_is_whole_and_each_restore_gets_its_own_origin
         origins.append(origin_of(restored.start()))
         with pytest.raises(CursorLost):
             next(restored.client().watch(match_id=match_id, after_seq=6, after_hash=lost.hash))
-        assert play_round(restored.client(), match_id).receipt.seq == 6
+        restored.client().resume_match(match_id=match_id)
+        assert play_round(restored.client(), match_id).receipt.seq == 8
         restored.crash_and_restart()
         assert origin_of(restored) == origins[-1]
         restored.kill()
@@ -125,5 +126,6 @@ def test_a_restored_postgresql_gets_a_new_origin_if_declared_or_noticed(
         node.start()
 
     assert origin_of(node) != origin
-    assert play_round(node.client(), match_id).receipt.seq == 6
+    node.client().resume_match(match_id=match_id)
+    assert play_round(node.client(), match_id).receipt.seq == 8
     assert audit(f"--database={url}").stdout.startswith("OK")

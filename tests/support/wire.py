@@ -13,7 +13,7 @@ from turnlog.v1.log_pb2 import Header, Sight
 VARYING = {
     "match_id", "time", "create_time", "update_time", "due_time", "sign_time", "hash",
     "previous_hash", "body_digest", "seed_commitment", "player_digest", "signature",
-    "checkpoint_size", "caller_digest",
+    "checkpoint_size", "caller_digest", "idle_deadline", "credit_from",
 }  # fmt: skip
 
 
