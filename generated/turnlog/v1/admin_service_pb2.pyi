@@ -140,7 +140,7 @@ class CreateTokenResponse(_message.Message):
     token_id: _builtins.str
     """Its id, for RevokeToken. It is also the token's `jti` claim."""
     namespace: _builtins.str
-    """Its namespace, or "*". A node of release 1.0 leaves it empty."""
+    """Its namespace, or "*"."""
     @_builtins.property
     def expire_time(self) -> _timestamp_pb2.Timestamp:
         """When it expires."""

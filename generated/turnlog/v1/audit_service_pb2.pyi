@@ -364,7 +364,8 @@ class PublicKey(_message.Message):
     """The key as signed-note tools take it, for the log's current origin."""
     succession: _builtins.bytes
     """The word of the key before it that this one follows, in the form that
-    docs/reference/formats.md gives. Empty for the first key, and if release 1.0 made it.
+    docs/reference/formats.md gives. Empty for the first key, and for one
+    that was stored in format 1.
     """
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp:

@@ -664,7 +664,8 @@ type PublicKey struct {
 	// When it came into use.
 	CreateTime *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
 	// The word of the key before it that this one follows, in the form that
-	// docs/reference/formats.md gives. Empty for the first key, and if release 1.0 made it.
+	// docs/reference/formats.md gives. Empty for the first key, and for one
+	// that was stored in format 1.
 	Succession    []byte `protobuf:"bytes,6,opt,name=succession,proto3" json:"succession,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -531,7 +531,7 @@ func (ProposalOutcome) EnumDescriptor() ([]byte, []int) {
 	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{7}
 }
 
-// One link of a match's chain, as the exact bytes that were hashed. Protobuf
+// One step of a match's chain, as the exact bytes that were hashed. Protobuf
 // has no canonical form, so never serialise a parsed message to check a hash.
 type Entry struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
