@@ -257,7 +257,7 @@ def rewrites_history_before_a_signed_move():
     table = under_way()
     seq = table.time_out().seq
     table.play(1).call_off()
-    entries = forged(table.entries, seq, lambda _, body: setattr(body, "request_id", "other"))
+    entries = forged(table.entries, seq, lambda _, body: setattr(body, "salt", bytes(16)))
     return Forgery(entries, seq + 1, "of another history")
 
 
