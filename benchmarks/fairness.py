@@ -1,6 +1,6 @@
-"""What one greedy seat token does to an unrelated match, to clocks, and to the server's memory.
+"""What a greedy seat, or another namespace, does to quiet matches, clocks and memory.
 
-python -m benchmarks.fairness [--only TEXT] [--seconds N] [--postgres] [--http]
+python -m benchmarks.fairness [--only TEXT] [--seconds N] [--postgres] [--http | --tenant]
 """
 
 import argparse
@@ -13,8 +13,9 @@ from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
-from benchmarks.support.floods import FLOODS, Target, flood
+from benchmarks.support.floods import FLOODS, Target
 from benchmarks.support.processes import megabytes, percentile, running, scratch
+from benchmarks.support.tenant_floods import TENANT_FLOODS, flood
 from benchmarks.support.workload import MOVES, new_matches
 from tests.support.playing import clock, headers, play, start
 from tests.support.postgres import Cluster
@@ -36,8 +37,12 @@ class Effect(NamedTuple):
     megabytes: float
 
 
-def long_match(server: Any) -> Target:
+def long_match(server: Any, is_tenant: bool = False) -> Target:
+    """With a seat's token, or with that of a service in a namespace of its own."""
     client, options = server.client(), {"monopoly": {"starting_cash": 50_000}}
+    if is_tenant:
+        token = client.create_token(role="ROLE_SERVICE", subject="site", namespace="noisy").token
+        client = server.client(token)
     match_id = start(client, "monopoly", 4, options=options)
     play(client, match_id, moves=100)
     while not (view := client.get_view(match_id=match_id, seat=1).view).HasField("default_command"):
@@ -50,7 +55,8 @@ def long_match(server: Any) -> Target:
     }
     seq = client.submit(**fields).receipt.seq
     play(client, match_id, moves=ENTRIES - seq)
-    token = client.create_token(role="ROLE_SEAT", match_id=match_id, seat=1).token
+    if not is_tenant:
+        token = client.create_token(role="ROLE_SEAT", match_id=match_id, seat=1).token
     return Target(server.address, token, match_id, SubmitRequest(**fields).SerializeToString())
 
 
@@ -97,17 +103,19 @@ def observe(server: Any, moves: Iterator[tuple[Client, str, Any]], seconds: floa
     return Effect(percentile(times, 0.99), max(late), most)
 
 
-def measure(name: str, seconds: float, cluster: Cluster | None, is_http: bool) -> bool:
+def measure(
+    name: str, seconds: float, cluster: Cluster | None, is_http: bool, is_tenant: bool
+) -> bool:
     """Each flood meets a new server, so that none finds the memory which another has left."""
     flags = [f"--database={cluster.new_database()}"] if cluster else []
     flags += ["--http-listen=127.0.0.1:0"] * is_http
     with scratch() as folder, running(folder, *flags) as server:
-        target = long_match(server)
+        target = long_match(server, is_tenant)
         if url := http_url(server.data):
             target = target._replace(address=url.removeprefix("http://"), is_http=True)
         moves = seats_moves(server, int(2 * seconds / PAUSE_SECONDS / len(MOVES)) + 1)
         quiet = observe(server, moves, seconds)
-        arguments = name, target, seconds + STARTING_SECONDS + 5
+        arguments = name, target, seconds + STARTING_SECONDS + 5, is_tenant
         flooder = multiprocessing.get_context("spawn").Process(target=flood, args=arguments)
         flooder.start()
         try:
@@ -117,9 +125,11 @@ def measure(name: str, seconds: float, cluster: Cluster | None, is_http: bool) -
         finally:
             flooder.kill()
     ratio, growth = flooded.p99_ms / quiet.p99_ms, flooded.megabytes - quiet.megabytes
-    met = ratio <= MOST_RATIO and flooded.late_ms <= MOST_LATE_MS and growth < MOST_MB
+    met = (
+        ratio <= MOST_RATIO and flooded.late_ms <= MOST_LATE_MS and (is_tenant or growth < MOST_MB)
+    )
     print(
-        f"{name:<36}{quiet.p99_ms:>7.1f}{flooded.p99_ms:>9.1f}{ratio:>7.1f}"
+        f"{name:<38}{quiet.p99_ms:>7.1f}{flooded.p99_ms:>9.1f}{ratio:>7.1f}"
         f"{flooded.late_ms:>10}{growth:>8.0f}  {'met' if met else 'MISSED'}",
         flush=True,
     )
@@ -131,11 +141,14 @@ if __name__ == "__main__":
     parser.add_argument("--only", default="", help="the floods whose names hold this text")
     parser.add_argument("--seconds", type=float, default=5, help="of quiet, and then of flood")
     parser.add_argument("--postgres", action="store_true", help="a throwaway one, not SQLite")
-    parser.add_argument("--http", action="store_true", help="flood the HTTP port, in JSON")
+    kind = parser.add_mutually_exclusive_group()
+    kind.add_argument("--http", action="store_true", help="flood the HTTP port, in JSON")
+    kind.add_argument("--tenant", action="store_true", help="flood as another namespace's service")
     args = parser.parse_args()
-    print(f"{'Flood':<33}{'p99, quiet':>10}{'flooded':>9}{'ratio':>7}{'clock, ms':>10}{'+MB':>8}")
+    print(f"{'Flood':<35}{'p99, quiet':>10}{'flooded':>9}{'ratio':>7}{'clock, ms':>10}{'+MB':>8}")
     on_the_other_port = "Play" if args.http else "/replay"
-    names = [n for n in FLOODS if args.only in n and not n.startswith(on_the_other_port)]
+    floods = TENANT_FLOODS if args.tenant else FLOODS
+    names = [n for n in floods if args.only in n and not n.startswith(on_the_other_port)]
     with closing(Cluster(durable=True)) if args.postgres else nullcontext() as cluster:
-        results = [measure(name, args.seconds, cluster, args.http) for name in names]
-    print(f"{sum(results)} of {len(results)} floods met all three targets.")
+        results = [measure(name, args.seconds, cluster, args.http, args.tenant) for name in names]
+    print(f"{sum(results)} of {len(results)} floods met the targets.")

@@ -1,7 +1,6 @@
-"""What one greedy seat token can send. Each flood runs until its process is ended."""
+"""What one greedy token can send. Each flood runs until its process is ended."""
 
 import asyncio
-import os
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, suppress
 from functools import partial
@@ -26,7 +25,7 @@ class Target(NamedTuple):
     address: str
     token: str
     match_id: str
-    """A long, running match of Monopoly, in which the token holds seat 1."""
+    """A long, running match of Monopoly, in which the token may move for seat 1."""
     accepted: bytes
     """A SubmitRequest of that seat's which is already in the log."""
     is_http: bool = False
@@ -35,29 +34,31 @@ class Target(NamedTuple):
 class Flooder:
     def __init__(self, target: Target) -> None:
         self.target, self.match_id = target, target.match_id
-        self._port = (HttpPort if target.is_http else GrpcPort)(target.address, target.token)
+        self.port = (HttpPort if target.is_http else GrpcPort)(target.address, target.token)
 
     def refused(self) -> pb.SubmitRequest:
         command = Command()
         command.monopoly.bid.amount = -1
-        return pb.SubmitRequest(match_id=self.match_id, command=command, request_id=str(uuid4()))
+        return pb.SubmitRequest(
+            match_id=self.match_id, seat=1, command=command, request_id=str(uuid4())
+        )
 
     async def calls(self, rpc: str, request: Message | bytes) -> None:
-        data = request if isinstance(request, bytes) else self._port.encode(request)
-        await _again_and_again(CALLS_AT_ONCE, partial(self._port.call, rpc, data))
+        data = request if isinstance(request, bytes) else self.port.encode(request)
+        await again_and_again(CALLS_AT_ONCE, partial(self.port.call, rpc, data))
 
     async def streams(self, rpc: str, request: Message, number: int, *, read: bool = True) -> None:
         """A watch is begun again after most of the match, so that it is always catching up."""
 
         async def stream() -> None:
-            async with aclosing(self._port.stream(rpc, self._port.encode(request))) as messages:
+            async with aclosing(self.port.stream(rpc, self.port.encode(request))) as messages:
                 for _ in range(600):
                     if await anext(messages, None) is None:
                         return
                     if not read:
                         await asyncio.Future()
 
-        await _again_and_again(number, stream)
+        await again_and_again(number, stream)
 
     async def plays(self, number: int, commands: list[pb.SubmitRequest]) -> None:
         data = pb.PlayRequest(requests=commands).SerializeToString()
@@ -67,13 +68,16 @@ class Flooder:
                 yield data
 
         async def stream() -> None:
-            async for _ in self._port.stream("Play", endless()):
+            async for _ in self.port.stream("Play", endless()):
                 pass
 
-        await _again_and_again(number, stream)
+        await again_and_again(number, stream)
 
 
-async def _again_and_again(at_once: int, work: Callable[[], Awaitable[object]]) -> None:
+Flood = Callable[[Flooder], Awaitable[None]]
+
+
+async def again_and_again(at_once: int, work: Callable[[], Awaitable[object]]) -> None:
     async def repeat() -> None:
         while True:
             with suppress(*CallFailed):
@@ -94,7 +98,7 @@ def _watches(number: int, flooder: Flooder, *, read: bool = True, **more: Any) -
     return flooder.streams("Watch", everything, number, read=read)
 
 
-def _calls(rpc: str, kind: Any, /, **fields: object) -> Callable[[Flooder], Awaitable[None]]:
+def calls(rpc: str, kind: Any, /, **fields: object) -> Flood:
     def flood(flooder: Flooder) -> Awaitable[None]:
         match = {"match_id": flooder.match_id} if hasattr(kind(), "match_id") else {}
         return flooder.calls(rpc, kind(**match, **fields))
@@ -102,7 +106,7 @@ def _calls(rpc: str, kind: Any, /, **fields: object) -> Callable[[Flooder], Awai
     return flood
 
 
-FLOODS: dict[str, Callable[[Flooder], Awaitable[None]]] = {
+FLOODS: dict[str, Flood] = {
     "Watch from 0, 20 streams": partial(_watches, 20),
     "Watch from 0, 200 streams": partial(_watches, 200),
     "Watch from 0, 1,000 unread streams": partial(_watches, 1000, read=False),
@@ -117,43 +121,32 @@ FLOODS: dict[str, Callable[[Flooder], Awaitable[None]]] = {
     "SubmitBatch of 100 refusals": lambda f: f.calls(
         "SubmitBatch", pb.SubmitBatchRequest(requests=[f.refused() for _ in range(100)])
     ),
-    "VerifyMatch": _calls("VerifyMatch", audit.VerifyMatchRequest),
+    "VerifyMatch": calls("VerifyMatch", audit.VerifyMatchRequest),
     "ExportRecord": lambda f: f.streams(
         "ExportRecord", audit.ExportRecordRequest(match_id=f.match_id), 50
     ),
     "/replay": lambda f: f.streams("/replay", audit.ExportRecordRequest(match_id=f.match_id), 50),
-    "ListEntries": _calls("ListEntries", audit.ListEntriesRequest, page_size=1000),
-    "GetView": _calls("GetView", pb.GetViewRequest, with_text=True),
-    "GetView of the past": _calls("GetView", pb.GetViewRequest, seq=127, with_text=True),
-    "GetView with a board and forms": _calls("GetView", pb.GetViewRequest, display=_DRAWN),
-    "GetCaller": _calls("GetCaller", admin.GetCallerRequest),
-    "Propose, refused": _calls("Propose", pb.ProposeRequest, kind="PROPOSAL_KIND_TAKE_BACK"),
-    "AnswerProposal, refused": _calls("AnswerProposal", pb.AnswerProposalRequest, proposal_id=9),
-    "ReclaimSeat, refused": _calls("ReclaimSeat", pb.ReclaimSeatRequest),
-    "StartMatch, refused": _calls("StartMatch", pb.StartMatchRequest),
-    "EnrolKey, refused": _calls("EnrolKey", pb.EnrolKeyRequest, enrolment=_ENROLMENT),
-    "RevealLink, refused": _calls("RevealLink", pb.RevealLinkRequest, link=bytes(32)),
-    "GetMatch": _calls("GetMatch", pb.GetMatchRequest),
-    "GetReceipt": _calls("GetReceipt", audit.GetReceiptRequest, seq=127),
-    "GetCheckpoint": _calls("GetCheckpoint", audit.GetCheckpointRequest),
-    "GetInclusionProof": _calls("GetInclusionProof", audit.GetInclusionProofRequest, seq=127),
-    "GetConsistencyProof": _calls(
+    "ListEntries": calls("ListEntries", audit.ListEntriesRequest, page_size=1000),
+    "GetView": calls("GetView", pb.GetViewRequest, with_text=True),
+    "GetView of the past": calls("GetView", pb.GetViewRequest, seq=127, with_text=True),
+    "GetView with a board and forms": calls("GetView", pb.GetViewRequest, display=_DRAWN),
+    "GetCaller": calls("GetCaller", admin.GetCallerRequest),
+    "Propose, refused": calls("Propose", pb.ProposeRequest, kind="PROPOSAL_KIND_TAKE_BACK"),
+    "AnswerProposal, refused": calls("AnswerProposal", pb.AnswerProposalRequest, proposal_id=9),
+    "ReclaimSeat, refused": calls("ReclaimSeat", pb.ReclaimSeatRequest),
+    "StartMatch, refused": calls("StartMatch", pb.StartMatchRequest),
+    "EnrolKey, refused": calls("EnrolKey", pb.EnrolKeyRequest, enrolment=_ENROLMENT),
+    "RevealLink, refused": calls("RevealLink", pb.RevealLinkRequest, link=bytes(32)),
+    "GetMatch": calls("GetMatch", pb.GetMatchRequest),
+    "GetReceipt": calls("GetReceipt", audit.GetReceiptRequest, seq=127),
+    "GetCheckpoint": calls("GetCheckpoint", audit.GetCheckpointRequest),
+    "GetInclusionProof": calls("GetInclusionProof", audit.GetInclusionProofRequest, seq=127),
+    "GetConsistencyProof": calls(
         "GetConsistencyProof", audit.GetConsistencyProofRequest, old_size=9
     ),
-    "GetPublicKeys": _calls("GetPublicKeys", audit.GetPublicKeysRequest),
-    "GetGame": _calls("GetGame", catalog.GetGameRequest, game="monopoly"),
-    "ListGames": _calls("ListGames", catalog.ListGamesRequest),
-    "LeaveMatch, for another seat": _calls("LeaveMatch", pb.LeaveMatchRequest, seat=2),
-    "ListMatches, which it may not call": _calls("ListMatches", pb.ListMatchesRequest),
+    "GetPublicKeys": calls("GetPublicKeys", audit.GetPublicKeysRequest),
+    "GetGame": calls("GetGame", catalog.GetGameRequest, game="monopoly"),
+    "ListGames": calls("ListGames", catalog.ListGamesRequest),
+    "LeaveMatch, for another seat": calls("LeaveMatch", pb.LeaveMatchRequest, seat=2),
+    "ListMatches, which it may not call": calls("ListMatches", pb.ListMatchesRequest),
 }
-
-
-def flood(name: str, target: Target, seconds: float) -> None:
-    """A process's whole work. A real flood comes from another machine, so this one yields."""
-    os.nice(19)
-
-    async def for_a_while() -> None:
-        await asyncio.wait([asyncio.ensure_future(FLOODS[name](Flooder(target)))], timeout=seconds)
-        os._exit(0)
-
-    asyncio.run(for_a_while())

@@ -1,4 +1,4 @@
-"""One seat token floods a node for a second. The flood and its target come on standard input."""
+"""One token floods a node for a second. The flood and its target come on standard input."""
 
 import asyncio
 import os
@@ -6,10 +6,13 @@ import sys
 from ast import literal_eval
 
 from benchmarks.support.floods import FLOODS, Flooder, Target
+from benchmarks.support.tenant_floods import TENANT_FLOODS
 
 
-async def flood(name, target):
-    flooding = asyncio.ensure_future(FLOODS[name](Flooder(Target(*target))))
+async def flood(name, target, is_tenant):
+    flooding = asyncio.ensure_future(
+        (TENANT_FLOODS if is_tenant else FLOODS)[name](Flooder(Target(*target)))
+    )
     await asyncio.wait([flooding], timeout=1)
     os._exit(flooding.done())  # A flood never ends by itself.
 

@@ -17,6 +17,7 @@ from turnlog.audit.records.reading import read_record
 from turnlog.client import NotFound, TurnlogError, Unavailable
 from turnlog.match.model.times import millis
 from turnlog.referee.uptime.monitor import TOLERANCE
+from turnlog.referee.uptime.other_nodes import GRACE
 from turnlog.registry import installed_games
 from turnlog.v1.log_pb2 import ACTOR_KIND_CLOCK, Header
 
@@ -89,6 +90,8 @@ def _check_callers(site, tables, report):
                 entries = []
             report.problems += [f"{evidence.match_id}: {p}" for p in problems_in(evidence, entries)]
             headers[evidence.match_id] = [Header.FromString(e.header_bytes) for e in entries]
+            lost = timely_moves_lost(headers[evidence.match_id], evidence.refused, len(site.nodes))
+            report.problems += [f"{evidence.match_id}: {problem}" for problem in lost]
             report.totals.update(
                 {
                     "matches": 1,
@@ -129,6 +132,19 @@ def unfair_timeouts(headers, outages):
                 fair += end - max(start, since)
         if (early := fair - millis(header.time)) > SLACK:
             yield f"Entry {header.seq} timed a player out {early:.0f} ms too early."
+
+
+def timely_moves_lost(headers, refused, nodes=1):
+    """A node is trusted to be keeping up for a moment after it last told the others so."""
+    margin = SLACK + (GRACE if nodes > 1 else 0)
+    for decision, sent in refused:
+        for before, header in pairwise(headers):
+            if not _is_timeout(header) or header.actor.seat != decision.seat:
+                continue
+            for each in before.awaited:
+                is_same = (each.seat, each.decision_id) == (decision.seat, decision.decision_id)
+                if is_same and (early := millis(decision.deadline) - sent) > margin:
+                    yield f"Entry {header.seq} timed out a player who moved {early:.0f} ms early."
 
 
 def problems_in(evidence, entries):

@@ -7,17 +7,22 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+
+import psycopg
 
 from benchmarks.fairness import long_match
 from benchmarks.support.floods import FLOODS
+from benchmarks.support.tenant_floods import TENANT_FLOODS
 from tests.support import stepped_clock
 from tests.support.damage import SmallDisk, flip, query
-from tests.support.playing import eventually
+from tests.support.playing import eventually, start_hands
+from tests.support.plugin import sabotage
 from tests.support.postgres import Cluster, run_sql, url_of
 from tests.support.proxy import ANSWER, REQUEST, Proxy
 from tests.support.server import Server, environment
+from turnlog.client import Unavailable
 from turnlog.server.data_folder import write_new_keys
 
 LONG_SECONDS = 3.5
@@ -70,7 +75,8 @@ class Site:
     def __init__(self, nodes):
         self.nodes = nodes
         self.faults = [self.kill_node, self.pause_node, self.fill_disk, self.step_clock]
-        self.faults += [self.damage_snapshot, self.kill_history_worker, self.flood]
+        self.faults += [self.damage_snapshot, self.kill_history_worker, self.hang_game]
+        self.faults += [self.flood_as_seat, self.flood_as_tenant, self.flood_as_stranger]
         self.outages = []
         """When no move could be stored, for certain: pairs of milliseconds since 1970."""
         self.full_disks = []
@@ -79,8 +85,9 @@ class Site:
     def start(self):
         for node in self.nodes:
             node.start()
-        if {self.damage_snapshot, self.kill_history_worker, self.flood} & set(self.faults):
+        if {self.damage_snapshot, self.kill_history_worker, self.flood_as_seat} & set(self.faults):
             self._target = long_match(self.nodes[0])
+            self._tenant = long_match(self.nodes[0], is_tenant=True)
         self._clients = {node: node.client() for node in self.nodes}
 
     def kill_node(self, rng):
@@ -132,9 +139,26 @@ class Site:
                 os.kill(rng.choice(workers), signal.SIGKILL)
             assert asked.result().verdict.valid
 
-    def flood(self, rng):
-        target = self._target._replace(address=rng.choice(self.nodes).address)
-        order = repr((rng.choice(list(FLOODS)), tuple(target))).encode()
+    def hang_game(self, rng):
+        with closing(rng.choice(self.nodes).client(retry_for=0)) as client, suppress(Unavailable):
+            command = sabotage(rng.choice(["loop", "sleep"]))
+            client.submit(match_id=start_hands(client), seat=1, command=command)
+            raise AssertionError("a move that hangs was accepted")
+
+    def flood_as_seat(self, rng):
+        self._flood(rng, rng.choice(list(FLOODS)), self._target, False)
+
+    def flood_as_tenant(self, rng):
+        """Not with matches that would play on for the rest of the run."""
+        names = [name for name in TENANT_FLOODS if "bots" not in name and "Deadlines" not in name]
+        self._flood(rng, rng.choice(names), self._tenant, True)
+
+    def flood_as_stranger(self, rng):
+        self._flood(rng, rng.choice(list(FLOODS)), self._target._replace(token="forged"), False)
+
+    def _flood(self, rng, name, target, is_tenant):
+        target = target._replace(address=rng.choice(self.nodes).address)
+        order = repr((name, tuple(target), is_tenant)).encode()
         command = [sys.executable, "-m", "tests.faults.flooder"]
         subprocess.run(command, input=order, env=environment(), check=True, timeout=120)
 
@@ -215,7 +239,7 @@ class PostgresSite(Site):
             home.mkdir()
         super().__init__([node_type(home, f"--keys={folder}", database=url) for home in homes])
         self.faults += [self.crash_database, self.restart_database, self.fail_over]
-        self.faults += [self.cut_commit_request, self.cut_commit_answer]
+        self.faults += [self.cut_commit_request, self.cut_commit_answer, self.lock_table]
 
     @property
     def audit_flags(self):
@@ -247,6 +271,14 @@ class PostgresSite(Site):
             time.sleep(rng.uniform(0, 1))
         new.promote()
         self._primary, self._standby = new, old
+
+    def lock_table(self, rng):
+        """As VACUUM FULL does. It may lose a deadlock, which is no fault of the nodes'."""
+        table = rng.choice(["texts", "entries", "requests", "listing", "snapshots"])
+        with psycopg.connect(self._primary.url()) as locker:
+            with suppress(psycopg.errors.DeadlockDetected):
+                locker.execute(f"LOCK TABLE turnlog.{table}")
+                time.sleep(rng.choice([0.5, 1.5, LONG_SECONDS + 1]))
 
     def cut_commit_request(self, rng):
         self._cut_commit(REQUEST)

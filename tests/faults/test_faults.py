@@ -6,7 +6,7 @@ import pytest
 if sys.platform != "linux":
     pytest.skip("the fault harness needs Linux", allow_module_level=True)
 
-from tests.faults.harness import problems_in, run, unfair_timeouts
+from tests.faults.harness import problems_in, run, timely_moves_lost, unfair_timeouts
 from tests.faults.sites import Node, PostgresSite, SQLiteSite
 from tests.faults.traffic import Evidence
 from tests.support.records import Offline
@@ -18,16 +18,16 @@ class HastyServer(Node):
 
 
 def test_every_kind_of_fault_loses_nothing_on_postgresql(postgres_installed, tmp_path):
-    report = run(PostgresSite(tmp_path, size=2), tmp_path, faults=12, seed=1)
+    report = run(PostgresSite(tmp_path, size=2), tmp_path, faults=16, seed=1)
 
-    assert (report.problems, len(report.faults)) == ([], 12)
+    assert (report.problems, len(report.faults)) == ([], 16)
     assert report.totals["retries of a change"]
 
 
 def test_every_kind_of_fault_loses_nothing_on_sqlite(tmp_path):
-    report = run(SQLiteSite(tmp_path), tmp_path, faults=7, seed=1)
+    report = run(SQLiteSite(tmp_path), tmp_path, faults=10, seed=1)
 
-    assert (report.problems, len(report.faults)) == ([], 7)
+    assert (report.problems, len(report.faults)) == ([], 10)
 
 
 def test_the_harness_notices_an_acknowledgement_before_the_commit(postgres_installed, tmp_path):
@@ -56,3 +56,11 @@ def test_the_harness_notices_a_timeout_for_the_time_of_an_outage(second, is_fair
     timeout = Header(time={"seconds": second}, actor={"kind": ACTOR_KIND_CLOCK}, played={})
 
     assert (not list(unfair_timeouts([opened, timeout], [(11_000, 15_000)]))) == is_fair
+
+
+@pytest.mark.parametrize(("sent", "is_lost"), [(11_000, True), (12_100, False)])
+def test_the_harness_notices_a_timely_move_that_lost_to_the_clock(sent, is_lost):
+    opened = Header(awaited=[{"seat": 1, "decision_id": 4, "deadline": {"seconds": 12}}])
+    timeout = Header(actor={"kind": ACTOR_KIND_CLOCK, "seat": 1}, played={})
+
+    assert bool(list(timely_moves_lost([opened, timeout], [(opened.awaited[0], sent)]))) == is_lost

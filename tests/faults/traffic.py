@@ -25,6 +25,8 @@ class Evidence:
     """Receipts, by request id."""
     viewed: list = field(default_factory=list)
     watched: list = field(default_factory=list)
+    refused: list = field(default_factory=list)
+    """Of each refused move: its decision, and when it was first sent, in milliseconds."""
 
 
 class Table:
@@ -88,7 +90,9 @@ class Table:
         for decision in view.awaited:
             if decision.seat == view.seat:
                 command = self._rng.choice([view.default_command, *view.legal_commands[:2]])
-                self._change("submit", evidence, seat=view.seat, command=command)
+                sent = time.time() * 1000
+                if not self._change("submit", evidence, seat=view.seat, command=command):
+                    evidence.refused.append((decision, sent))
         return True
 
     def _view(self, evidence, seat):
@@ -101,9 +105,10 @@ class Table:
         try:
             reply = self._call(rpc, match_id=evidence.match_id, request_id=request_id, **request)
         except RuleRefused:
-            return  # The clock or a bot came first.
+            return False  # The clock or a bot came first.
         evidence.acknowledged[request_id] = reply.receipt
         self.moves += 1
+        return True
 
     def _call(self, rpc, **request):
         """Keeps to one node for a while. After a failure, sends the same request to any."""

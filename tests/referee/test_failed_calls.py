@@ -76,9 +76,7 @@ def test_a_failed_call_leaves_no_frames_behind(run, node, case):
     async def call():
         messages = asyncio.Queue()
         messages.put_nowait({"type": "http.request", "body": request(match_id)})
-        pacer = asyncio.create_task(node.shares.run())
         await app(scope, messages.get, send)
-        pacer.cancel()
 
     run(call())
     with frames_left_for_the_collector() as frames:

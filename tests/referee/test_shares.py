@@ -4,11 +4,15 @@ import asyncio
 
 import pytest
 
-from tests.referee.jobs import send, stored_match
+from tests.referee.jobs import send, stored_match, throwing
 from tests.support.plugin import ROCK, first_to
-from turnlog.admission.shares import ALLOWANCE_SECONDS, BURST_SECONDS, Shares
+from turnlog.admission import limits
+from turnlog.admission.fair_queue import FairQueue
+from turnlog.admission.shares import BURST_SECONDS, LIGHT_SECONDS, Shares
+from turnlog.admission.slots import Slots
+from turnlog.admission.turns import Turns
 from turnlog.engine import Invalid
-from turnlog.referee.group_commit import JOBS_FOR_ONE_MATCH
+from turnlog.failures import Failure
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.history import reads
 from turnlog.v1.admin_service_pb2 import ROLE_SEAT, ROLE_SERVICE
@@ -16,37 +20,91 @@ from turnlog.v1.admin_service_pb2 import ROLE_SEAT, ROLE_SERVICE
 NEVER_FORGIVEN = 1e-9
 
 
-def seat(number, token_id="token"):
-    return Caller(ROLE_SEAT, token_id, token_id, 0, "match", number)
+def seat(number, token_id="token", namespace=""):
+    return Caller(
+        ROLE_SEAT, token_id, token_id, 0, f"match {namespace}", number, namespace=namespace
+    )
+
+
+def service(namespace, subject="site"):
+    return Caller(ROLE_SERVICE, subject, "token", 0, namespace=namespace)
 
 
 async def note(order, name):
     order.append(name)
 
 
-def test_a_seat_has_one_share_however_many_tokens_and_staff_have_none():
+def test_a_seat_has_one_share_however_many_tokens():
     shares = Shares(1)
 
     assert shares.of(seat(1, "one")) is shares.of(seat(1, "other")) is not shares.of(seat(2))
-    assert shares.of(Caller(ROLE_SERVICE, "site", "token", 0)) is None
+    assert shares.of(service("a")) is not shares.of(service("b"))
 
 
-def test_who_owes_least_is_served_first_and_who_owes_a_burst_waits(run):
+def test_namespaces_get_equal_parts_however_many_callers_they_have_and_whatever_work_costs():
+    shares, queue, used = Shares(1), FairQueue(), {"crowd": 0, "costly": 0}
+    for number in range(3000):
+        queue.push(shares.of(seat(1 + number % 100, namespace="crowd")), ("crowd", 0.001))
+        queue.push(shares.of(service("costly")), ("costly", 0.02))
+
+    for _ in range(2000):
+        share, (namespace, cost) = queue.pop()
+        share.charge(cost)
+        used[namespace] += cost
+
+    assert used["crowd"] == pytest.approx(used["costly"], rel=0.1)
+
+
+def test_within_a_namespace_the_caller_that_has_cost_least_goes_first():
+    shares, queue = Shares(1), FairQueue()
+    for name, cost in (("busy", 0.1), ("idle", 0), ("active", 0.001)):
+        shares.of(service("a", name)).charge(cost)
+        queue.push(shares.of(service("a", name)), name)
+    queue.push(None, "the node's own")
+
+    assert [queue.pop()[1] for _ in range(4)] == ["the node's own", "idle", "active", "busy"]
+
+
+def test_a_namespace_takes_every_thread_when_alone_and_leaves_one_when_it_has_a_rival():
+    def taken(*namespaces):
+        shares, slots, started = Shares(1), Slots(3), []
+        greedy, *_ = [shares.of(service(name)) for name in namespaces]
+        for number in range(10):
+            slots.request(greedy, lambda number=number: not started.append(number))
+        return started
+
+    assert taken("a") == [0, 1, 2]
+    assert taken("a", "b") == [0, 1]
+
+
+def test_a_full_queue_sheds_the_work_of_whoever_filled_it_and_nobody_elses():
+    shares, pending = Shares(1), limits.PendingJobs(100)
+    for _ in range(100):
+        pending.add(shares.of(service("a")))
+
+    pending.add(shares.of(service("b")))
+    pending.add(shares.of(seat(1, namespace="a")))
+    with pytest.raises(Failure, match="overloaded"):
+        pending.add(shares.of(service("a")))
+    assert pending.total == 102
+
+
+def test_who_owes_least_is_served_first_and_a_player_who_owes_a_burst_waits(run):
     async def served():
-        shares, order = Shares(NEVER_FORGIVEN), []
+        shares, turns, order, tasks = Shares(NEVER_FORGIVEN), Turns(), [], []
         debts = {"greedy": 2 * BURST_SECONDS, "busy": 0.1, "active": 0.01, "light": 0}
-        tasks = []
         for number, (name, debt) in enumerate(debts.items(), start=1):
             share = shares.of(seat(number))
             share.charge(debt)
-            tasks += [asyncio.create_task(share.metered(note(order, name))) for _ in range(2)]
-        pacer = asyncio.create_task(shares.run())
+            tasks += [turns.spawn(share, note(order, name)) for _ in range(2)]
         await asyncio.wait(tasks[2:])
         await asyncio.sleep(0.05)
-        pacer.cancel()
-        return order, shares.slowed
+        return order, turns.slowed
 
-    assert run(served()) == (["light", "light", "active", "active", "busy", "busy"], 1)
+    order, slowed = run(served())
+
+    assert order == ["light", "light", "active", "active", "busy", "busy"]
+    assert slowed == 1
 
 
 def test_work_that_is_cancelled_while_it_waits_its_turn_cleans_up(run):
@@ -55,13 +113,13 @@ def test_work_that_is_cancelled_while_it_waits_its_turn_cleans_up(run):
 
         async def work():
             try:
-                share.charge(2 * ALLOWANCE_SECONDS)
+                share.charge(2 * BURST_SECONDS)
                 await asyncio.sleep(0)
                 order.append("went on")
             finally:
                 order.append("cleaned up")
 
-        task = asyncio.create_task(share.metered(work()))
+        task = Turns().spawn(share, work())
         await asyncio.sleep(0.01)
         task.cancel()
         await asyncio.wait([task])
@@ -70,12 +128,37 @@ def test_work_that_is_cancelled_while_it_waits_its_turn_cleans_up(run):
     assert run(cancelled()) == (["cleaned up"], True)
 
 
+def test_calls_that_fail_at_once_are_charged_for_and_served_one_to_a_pass(run):
+    async def served():
+        share, turns, order = Shares(NEVER_FORGIVEN).of(seat(1)), Turns(), []
+
+        async def refused():
+            order.append("refused")
+            raise Invalid("request", "is empty")
+
+        async def call():
+            with pytest.raises(Invalid):
+                await turns.run(share, refused())
+
+        tasks, counts = [asyncio.create_task(call()) for _ in range(100)], []
+        while len(order) < 100:
+            await asyncio.sleep(0)
+            counts.append(len(order))
+        await asyncio.gather(*tasks)
+        return counts
+
+    counts = run(served())
+
+    assert counts[0] <= LIGHT_SECONDS * 1000 + 2
+    assert len(counts) >= 95
+
+
 @pytest.mark.sqlite_only
 def test_a_long_queue_for_one_match_leaves_room_for_another(run, node):
     busy, other = stored_match(node, options=first_to(1000)), stored_match(node, match_id="other")
     run(node.referee.head(busy)), run(node.referee.head(other))
-    commits = []
-    node.referee.commits.listeners.append(commits.append)
+    stored = []
+    node.referee.commits.listeners.append(lambda commit: stored.extend(commit.states))
 
     async def both():
         queue = [(1 + number % 2, ROCK) for number in range(1200)]
@@ -83,7 +166,30 @@ def test_a_long_queue_for_one_match_leaves_room_for_another(run, node):
 
     run(both())
 
-    assert [state.match_id for state in commits[0].states] == [busy] * JOBS_FOR_ONE_MATCH + [other]
+    assert [state.match_id for state in stored].index(other) <= limits.JOBS_FOR_ONE_MATCH
+
+
+@pytest.mark.sqlite_only
+def test_a_quiet_namespaces_move_overtakes_another_namespaces_queue(run, node):
+    ids = [stored_match(node, match_id=f"match {n}", options=first_to(1000)) for n in range(41)]
+    for match_id in ids:
+        run(node.referee.head(match_id))
+    stored = []
+    node.referee.commits.listeners.append(lambda commit: stored.extend(commit.states))
+
+    def submit(namespace, match_id, number):
+        job = throwing(number, ROCK)
+        job.share = node.shares.of(service(namespace))
+        return node.referee.submit(match_id, job)
+
+    async def both():
+        flood = [submit("noisy", id_, 1 + n % 2) for id_ in ids[1:] for n in range(20)]
+        await asyncio.gather(*flood, submit("quiet", ids[0], 1))
+
+    run(both())
+
+    assert [state.match_id for state in stored].index(ids[0]) <= 20
+    assert len(stored) == 801
 
 
 @pytest.mark.sqlite_only
@@ -100,31 +206,3 @@ def test_one_callers_many_reads_do_not_come_before_anothers(run, node):
     run(all_of_them())
 
     assert order.index(2) < 100
-
-
-def test_calls_that_fail_at_once_are_charged_for_and_served_one_to_a_slice(run):
-    async def served():
-        share, order = Shares(NEVER_FORGIVEN).of(seat(1)), []
-
-        async def refused():
-            order.append("refused")
-            raise Invalid("request", "is empty")
-
-        async def call():
-            with pytest.raises(Invalid):
-                await share.metered(refused())
-
-        tasks = [asyncio.create_task(call()) for _ in range(100)]
-        await asyncio.sleep(0)
-        at_once = len(order)
-        for _ in range(50):
-            share.serve_slice()
-            await asyncio.sleep(0)
-        for task in tasks:
-            task.cancel()
-        return at_once, len(order) - at_once
-
-    at_once, in_slices = run(served())
-
-    assert at_once <= 4
-    assert in_slices == 50

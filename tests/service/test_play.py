@@ -5,8 +5,8 @@ import pytest
 
 from tests.support.playing import start, start_hands
 from tests.support.plugin import ROCK, throw
+from turnlog.admission.limits import STREAM_WINDOW
 from turnlog.common.folder import admin_token
-from turnlog.server.rpc.play.backlog import STREAM_WINDOW
 from turnlog.server.rpc.play.moves import STREAM_MESSAGE_BYTES
 from turnlog.v1.match_service_pb2 import PlayRequest, SubmitRequest
 from turnlog.v1.match_service_pb2_grpc import MatchServiceStub

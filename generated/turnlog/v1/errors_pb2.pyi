@@ -84,6 +84,11 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """INTERNAL. The game's own code failed, and nothing was stored. Do not retry."""
     ERROR_REASON_SERVER_FAULT: _ErrorReason.ValueType  # 18
     """INTERNAL. The server failed, and has logged why. Do not retry unchanged."""
+    ERROR_REASON_GAME_TOO_SLOW: _ErrorReason.ValueType  # 19
+    """UNAVAILABLE. The game's own code ran for longer than the server allows, and
+    nothing was stored. Retry with the same `request_id`. A match in which that
+    keeps happening is paused, and answers with this for a minute.
+    """
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """Why a call failed. Each error is a `google.rpc.Status` whose details hold a
@@ -154,4 +159,9 @@ ERROR_REASON_GAME_FAULT: ErrorReason.ValueType  # 17
 """INTERNAL. The game's own code failed, and nothing was stored. Do not retry."""
 ERROR_REASON_SERVER_FAULT: ErrorReason.ValueType  # 18
 """INTERNAL. The server failed, and has logged why. Do not retry unchanged."""
+ERROR_REASON_GAME_TOO_SLOW: ErrorReason.ValueType  # 19
+"""UNAVAILABLE. The game's own code ran for longer than the server allows, and
+nothing was stored. Retry with the same `request_id`. A match in which that
+keeps happening is paused, and answers with this for a minute.
+"""
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015

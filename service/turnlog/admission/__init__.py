@@ -1,1 +1,6 @@
-"""Load control: every limit on a caller, and how the server is shared."""
+"""Load control: every limit on a caller, and how the server is shared.
+
+All work is charged to a `Share`, which belongs to a `Tenant`. Wherever work has to wait, it waits
+in a `FairQueue`: for the event loop (`turns`), for a commit, for a thread or a worker (`slots`).
+`limits` and `quotas` refuse what would only pile up, and `overruns` stops a game's code that hangs.
+"""

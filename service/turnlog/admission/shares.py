@@ -1,213 +1,195 @@
-"""Shares the event loop fairly among seat and spectator tokens, by what their work costs.
+"""What each namespace, and each caller in it, has lately cost this node."""
 
-Each such caller owes the processor time that was spent on it, and the debt shrinks as time passes.
-A caller that owes little is served at once. One that owes more is served in short slices, with all
-other work in between. One that owes a whole burst waits for its debt to shrink. So a greedy caller
-is slowed, not refused, and nobody waits for more than a slice of its work.
-"""
-
-import asyncio
+import math
 import time
-import types
-from collections import Counter, defaultdict, deque
-from collections.abc import (
-    AsyncIterator,
-    Awaitable,
-    Callable,
-    Coroutine,
-    Generator,
-    Hashable,
-    Iterator,
-)
-from contextlib import asynccontextmanager, contextmanager
-from typing import Any, TypeVar
+from collections import Counter, OrderedDict
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Protocol
 
-from turnlog.failures import Failure
-from turnlog.referee.threads import charge_to
-from turnlog.server.auth.tokens import Caller
-from turnlog.v1.errors_pb2 import ERROR_REASON_RATE_LIMITED
-
-T = TypeVar("T")
-
-ALLOWANCE_SECONDS = 0.003
-"""The debt up to which a caller is served at once. It covers any one ordinary call."""
-SLICE_SECONDS = 0.0005
+MEMORY_SECONDS = 1
+"""In this time, past work comes to count for a third as much."""
+LIGHT_SECONDS = 0.003
+"""The debt up to which work is done at once. It covers any one ordinary call."""
 BURST_SECONDS = 0.25
-"""The debt from which a caller waits. It covers one move sent to a few thousand watchers."""
-MOST_STEPS_IN_A_SLICE = 32
-
-CALL_SECONDS, MESSAGE_SECONDS, BYTE_SECONDS = 0.0002, 0.0001, 1e-8
-"""What a port spends on a call, a message and a byte, where no timer of ours sees it."""
-FAILURE_SECONDS = 0.001
-"""The same, for a call that fails: its error is raised through the port, and sent as a status."""
-
-RUNNING_CALLS = 2
-"""For each RPC, so that a caller's reads never hold up its own moves."""
-WAITING_CALLS = 1000
-BUSY_STREAMS = 50
-"""Open streams other than watches. Each may hold a whole message."""
-PENDING_COMMANDS = 4
-LOG_LINES_A_SECOND = 10
+"""The debt from which a player waits. It covers one move sent to a few thousand watchers."""
+FORGIVEN = 0.25
+"""The seconds of debt that are forgiven each second. A player's rate is a setting."""
+RIVAL_SECONDS = 60
+"""For how long after its last work a namespace is taken to be there."""
 
 
-def _too_many(what: str) -> Failure:
-    return Failure(ERROR_REASON_RATE_LIMITED, f"This token has too many {what}. Slow down.")
-
-
-class Share:
-    """One caller's account, and its places in the queues."""
-
-    def __init__(self, rate: float, on_queued: Callable[["Share"], None]) -> None:
-        self._rate = rate
-        self._on_queued = on_queued
-        self._debt = self._debt_as_of = 0.0
-        self._step_seconds = SLICE_SECONDS
-        self._turns: deque[asyncio.Future[None]] = deque()
-        self._lanes: dict[str, asyncio.Semaphore] = defaultdict(
-            lambda: asyncio.Semaphore(RUNNING_CALLS)
-        )
-        self._open: Counter[str] = Counter()
-        self._log_second = self._logged = 0
-        self.pending_commands = asyncio.Semaphore(PENDING_COMMANDS)
-
-    def debt(self) -> float:
-        return max(0, self._debt - (time.monotonic() - self._debt_as_of) * self._rate)
+class Payer(Protocol):
+    """A caller, as load control sees it."""
 
     @property
-    def is_unused(self) -> bool:
-        return not (self._open.total() or self.debt())
+    def name(self) -> str: ...
+    @property
+    def namespace(self) -> str: ...
+    @property
+    def tag(self) -> str | None:
+        """Stands for its namespace. None if it is of every namespace."""
 
-    def charge(self, seconds: float) -> None:
-        self._debt = min(self.debt() + seconds, 2 * BURST_SECONDS)
-        self._debt_as_of = time.monotonic()
+    @property
+    def match_id(self) -> str:
+        """Set only for a player: a seat, a spectator or an invitation."""
 
-    def may_log(self) -> bool:
-        if (second := int(time.monotonic())) != self._log_second:
-            self._log_second, self._logged = second, 0
-        self._logged += 1
-        return self._logged <= LOG_LINES_A_SECOND
+    @property
+    def account(self) -> Hashable:
+        """The same for all the tokens that share one share."""
 
-    def charge_for_message(self, size: int) -> None:
-        self.charge(MESSAGE_SECONDS + size * BYTE_SECONDS)
 
-    @asynccontextmanager
-    async def call(self, rpc: str) -> AsyncIterator[None]:
-        if self._open["calls"] >= WAITING_CALLS:
-            raise _too_many(f"calls waiting for an answer; the limit is {WAITING_CALLS:,}")
-        with self._holding("calls"):
-            async with self.lane(rpc):
-                yield
+class Usage:
+    """Two readings of the same work: `debt` notices a burst, and `rank` decides who goes first."""
+
+    __slots__ = ("_as_of", "_debt", "_forgiven", "pending", "rank")
+
+    def __init__(self, forgiven: float) -> None:
+        self._forgiven = forgiven
+        self._debt = self._as_of = 0.0
+        self.rank = -math.inf
+        """The logarithm of its recent work, on a scale that rises with time. So old work fades,
+        and yet the order of two ranks changes only when one of them is charged."""
+        self.pending = 0
+        """Its commands that have no answer yet."""
+
+    def debt(self, now: float) -> float:
+        return max(0, self._debt - (now - self._as_of) * self._forgiven)
+
+    def seconds_until_debt_is(self, debt: float, now: float) -> float:
+        return (self.debt(now) - debt) / self._forgiven
+
+    def add(self, seconds: float, held: float, now: float) -> None:
+        self._debt, self._as_of = min(self.debt(now) + seconds, 2 * BURST_SECONDS), now
+        scale = now / MEMORY_SECONDS
+        self.rank = scale + math.log(math.exp(self.rank - scale) + held + 1e-9)
+
+
+class Tenant(Usage):
+    """A namespace."""
+
+    __slots__ = ("_arrivals", "_shares")
+
+    def __init__(self, shares: "Shares") -> None:
+        super().__init__(FORGIVEN)
+        self._shares = shares
+        self._arrivals = OrderedDict[object, float]()
+
+    def has_rivals(self, now: float) -> bool:
+        return now - self._shares.last_work_besides(self) < RIVAL_SECONDS
+
+    def hold(self, move: object) -> None:
+        """Note that this node has something of the namespace's that a clock must not overtake."""
+        self._arrivals[move] = time.monotonic()
+
+    def release(self, move: object) -> None:
+        self._arrivals.pop(move, None)
 
     @contextmanager
-    def stream(self, *, is_watch: bool) -> Iterator[None]:
-        if not is_watch and self._open["streams"] >= BUSY_STREAMS:
-            raise _too_many(f"open streams besides watches; the limit is {BUSY_STREAMS}")
-        with self._holding("watches" if is_watch else "streams"):
-            yield
-
-    def lane(self, name: str) -> asyncio.Semaphore:
-        """Lets only a few of one kind of work run at once."""
-        return self._lanes[name]
-
-    async def in_turn(self, rpc: str, work: Callable[[], Awaitable[T]]) -> T:
-        async with self.lane(rpc):
-            return await work()
-
-    async def metered(self, work: Coroutine[Any, Any, T]) -> T:
-        """Run `work` at this caller's expense. Wherever it awaits, it may also wait its turn,
-        so it must not hold a lock that others need."""
-        charge_to.set(self.charge)
-        return await self._step_through(work)
-
-    def serve_slice(self) -> bool:
-        """Let about a slice's worth of waiting steps run. Returns whether more are waiting."""
-        steps = min(MOST_STEPS_IN_A_SLICE, max(1, int(SLICE_SECONDS / self._step_seconds)))
-        while steps and self._turns:
-            if not (turn := self._turns.popleft()).done():
-                turn.set_result(None)
-                steps -= 1
-        return bool(self._turns)
-
-    @contextmanager
-    def _holding(self, kind: str) -> Iterator[None]:
-        self._open[kind] += 1
-        self.charge(CALL_SECONDS)
+    def holding_moves(self) -> Iterator[None]:
+        self.hold(moves := object())
         try:
             yield
         finally:
-            self._open[kind] -= 1
+            self.release(moves)
 
-    @types.coroutine
-    def _step_through(self, work: Coroutine[Any, Any, T]) -> Generator[Any, None, T]:
-        """Drives `work` as a task would. A step is what it does from one await to the next."""
-        error: BaseException | None = None
-        while True:
-            is_cancelled = error is not None and not isinstance(error, Exception)
-            if not is_cancelled and (self._turns or self.debt() > ALLOWANCE_SECONDS):
-                self._turns.append(asyncio.Future())
-                self._on_queued(self)
-                try:
-                    yield from self._turns[-1].__await__()
-                except BaseException as interruption:
-                    error = interruption
-            began, unseen = time.thread_time(), 0.0
-            try:
-                awaited = work.send(None) if error is None else work.throw(error)
-            except StopIteration as done:
-                result: T = done.value
-                return result
-            except Exception:
-                unseen = FAILURE_SECONDS
-                raise
-            finally:
-                error, seconds = None, time.thread_time() - began + unseen
-                self._step_seconds = max(seconds, 0.9 * self._step_seconds, 1e-6)
-                self.charge(seconds)
-            try:
-                yield awaited
-            except BaseException as thrown:
-                error = thrown
+    def longest_hold(self, now: float) -> float:
+        return now - next(iter(self._arrivals.values()), now)
+
+
+class Share(Usage):
+    """One caller's. The referee's own work for a namespace, on clocks and bots, has one too."""
+
+    __slots__ = ("is_player", "open", "step_seconds", "tenant")
+
+    def __init__(self, tenant: Tenant, forgiven: float = FORGIVEN, is_player: bool = False) -> None:
+        super().__init__(forgiven)
+        self.tenant = tenant
+        self.is_player = is_player
+        self.open: Counter[str] = Counter()
+        """Its calls and streams, by kind."""
+        self.step_seconds = 0.0005
+        """What its next step on the event loop is likely to cost."""
+
+    def charge(self, seconds: float, held: float = 0) -> None:
+        """`seconds` of a processor, during which it may have `held` a thread for longer."""
+        now, held = time.monotonic(), max(seconds, held)
+        self.add(seconds, held, now)
+        self.tenant.add(seconds, held, now)
+
+    def is_light(self, now: float) -> bool:
+        """Whether it can be served at once without anybody's noticing."""
+        tenant = self.tenant
+        is_tenant_light = tenant.debt(now) <= LIGHT_SECONDS or not tenant.has_rivals(now)
+        return is_tenant_light and self.debt(now) <= LIGHT_SECONDS
 
 
 class Shares:
-    def __init__(self, rate: float) -> None:
-        """`rate` is the part of one core's time that a caller may go on using."""
-        self._rate = rate
+    def __init__(self, player_share: float) -> None:
+        """`player_share` is the part of one core's time that a player may go on using."""
+        self._player_share = player_share
+        self._tenants: dict[str | None, Tenant] = {}
         self._shares: dict[Hashable, Share] = {}
-        self._queued: set[Share] = set()
-        self._has_queue = asyncio.Event()
+        self._latest: Tenant | None = None
+        self._latest_work = self._earlier_work = -math.inf
 
-    @property
-    def slowed(self) -> int:
-        """How many callers are waiting for their turn."""
-        return len(self._queued)
-
-    def of(self, caller: Caller) -> Share | None:
-        """None for staff, since a service speaks for many matches."""
-        if not caller.match_id:
-            return None
-        share = self._shares.get(caller.account)
+    def of(self, payer: Payer) -> Share:
+        """Asking for it counts as a sign that its namespace is there."""
+        share = self._shares.get(account := payer.account)
         if share is None:
-            share = self._shares[caller.account] = Share(self._rate, self._queue)
+            is_player = bool(payer.match_id)
+            forgiven = self._player_share if is_player else FORGIVEN
+            share = self._shares[account] = Share(self._tenant(payer.tag), forgiven, is_player)
+        if payer.tag is not None:  # An administrator's occasional call is no rival to anyone.
+            self._note_work(share.tenant, time.monotonic())
         return share
 
-    async def run(self) -> None:
-        """Serve one slice for each pass of the event loop, to the caller that owes least."""
-        while True:
-            await self._has_queue.wait()
-            share = min(self._queued, key=Share.debt)
-            if share.debt() > BURST_SECONDS:
-                await asyncio.sleep(0.001)
-                continue
-            if not share.serve_slice():
-                self._queued.remove(share)
-                if not self._queued:
-                    self._has_queue.clear()
-            await asyncio.sleep(0)
+    def of_referee(self, tag: str, work: str) -> Share:
+        """For what the referee does unasked in a namespace, such as timeouts and bots' moves."""
+        if (share := self._shares.get((tag, work))) is None:
+            share = self._shares[tag, work] = Share(self._tenant(tag))
+        self._note_work(share.tenant, time.monotonic())
+        return share
+
+    def longest_hold(self, tag: str) -> float:
+        """For how many seconds this node has had its oldest undecided move for that namespace."""
+        now = time.monotonic()
+        return max(self._tenant(tag).longest_hold(now), self._tenant(None).longest_hold(now))
+
+    def holds_longer_than(self, seconds: float) -> dict[str | None, float]:
+        now = time.monotonic()
+        holds = {tag: tenant.longest_hold(now) for tag, tenant in self._tenants.items()}
+        return {tag: hold for tag, hold in holds.items() if hold > seconds}
+
+    def _tenant(self, tag: str | None) -> Tenant:
+        if (tenant := self._tenants.get(tag)) is None:
+            tenant = self._tenants[tag] = Tenant(self)
+        return tenant
+
+    def _note_work(self, tenant: Tenant, now: float) -> None:
+        if tenant is not self._latest:
+            self._latest, self._earlier_work = tenant, self._latest_work
+        self._latest_work = now
+
+    def last_work_besides(self, tenant: Tenant) -> float:
+        if tenant is self._latest:
+            return self._earlier_work
+        is_admin = tenant is self._tenants.get(None)
+        return self._earlier_work if is_admin and self._is_default_alone() else self._latest_work
+
+    def _is_default_alone(self) -> bool:
+        """Where nobody uses namespaces, an administrator is just another of the one's callers."""
+        return self._latest is self._tenants.get("")
 
     async def forget_unused(self) -> None:
-        self._shares = {key: share for key, share in self._shares.items() if not share.is_unused}
+        now = time.monotonic()
+        self._shares = {
+            key: share
+            for key, share in self._shares.items()
+            if share.open.total() or share.pending or share.debt(now)
+        }
 
-    def _queue(self, share: Share) -> None:
-        self._queued.add(share)
-        self._has_queue.set()
+
+current_share: ContextVar[Share | None] = ContextVar("current_share", default=None)
+"""Whoever pays for what the current task does. None for the node's own work."""

@@ -20,6 +20,15 @@ class Failure(Exception):
         return reasons.ErrorReason.Name(self.reason).removeprefix("ERROR_REASON_")
 
 
+class Overrun(BaseException):
+    """Stops a game's code that has run for too long. It is no Exception, so that neither the game
+    nor a verifier takes it for an outcome: a starved node can overrun in sound code."""
+
+    def failure(self) -> Failure:
+        message = "The game's code took too long, and nothing was stored. Try again."
+        return Failure(reasons.ERROR_REASON_GAME_TOO_SLOW, message)
+
+
 def no_match(match_id: str) -> Failure:
     return Failure(reasons.ERROR_REASON_MATCH_NOT_FOUND, f"There is no match {quoted(match_id)}.")
 
@@ -48,6 +57,8 @@ def as_failure(error: BaseException) -> Failure:
     match error:
         case Failure():
             return error
+        case Overrun():
+            return error.failure()
         case Refusal():
             return Failure(reasons.ERROR_REASON_RULE_REFUSED, error.message, rule=error.rule)
         case Invalid():

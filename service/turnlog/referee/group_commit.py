@@ -1,5 +1,6 @@
 """Decides all the jobs that are ready, saves them in one transaction, and only then answers."""
 
+import asyncio
 import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -7,21 +8,19 @@ from typing import NamedTuple
 import structlog
 from eventsourcing.persistence import PersistenceError
 
+from turnlog.admission import limits
 from turnlog.failures import Failure
 from turnlog.match.model.state import MatchState
 from turnlog.referee.cache import MatchCache
 from turnlog.referee.live_match import LiveMatch
 from turnlog.referee.scheduler import Scheduler
 from turnlog.referee.threads import Threads
-from turnlog.referee.unit_of_work import UnitOfWork
+from turnlog.referee.unit_of_work import Job, UnitOfWork
 from turnlog.referee.uptime.monitor import UptimeMonitor
 from turnlog.store.log import Log
 from turnlog.v1.errors_pb2 import ERROR_REASON_OVERLOADED
 
-GROUP_SIZE = 1000
-JOBS_FOR_ONE_MATCH = 64
-"""In one group, so that a long queue for one match does not keep the others waiting."""
-COMMIT_SECONDS = 0.0005
+COMMIT_SECONDS = 0.0002
 """What a job is charged for its part in the commit itself."""
 MAX_CONFLICTS = 50
 
@@ -52,12 +51,15 @@ class GroupCommit:
         self._log = log
         self._threads = threads
         self._uptime = uptime
+        self._saving_seconds = 0.0
+        self._is_contested = False
+        """Whether the latest group held work of a namespace that has rivals."""
         self.listeners: list[Callable[[Commit], None]] = []
 
     async def run(self) -> None:
         committed = 0
         while True:
-            await self._scheduler.wait_for_jobs(committed)
+            await self._scheduler.wait_for_jobs(0 if self._is_contested else committed)
             try:
                 if self._uptime.is_late:
                     await self._uptime.catch_up()
@@ -70,19 +72,28 @@ class GroupCommit:
 
     def _decide(self) -> Group:
         group: Group = {}
-        room, uptime = GROUP_SIZE, self._uptime
+        room, uptime, began = limits.GROUP_JOBS, self._uptime, time.monotonic()
+        self._is_contested = False
         while room > 0 and (live := self._scheduler.next_ready()):
-            now = uptime.now()
+            work = group[live] = live.begin_commit(now := uptime.now())
             downtime = uptime.downtime_owed(live.head, now) if live.head else 0
-            work, jobs = live.begin_commit(min(room, JOBS_FOR_ONE_MATCH), now)
-            group[live] = work
-            room -= len(jobs)
-            for job in jobs:
-                began = time.thread_time() if job.charge else 0
-                work.decide(job, 0 if work.states else downtime, uptime.restored)
-                if job.charge:
-                    job.charge(time.thread_time() - began + COMMIT_SECONDS)
+            while room > 0 and live.next_job and len(work.outcomes) < limits.JOBS_FOR_ONE_MATCH:
+                ended = self._decide_job(work, live.take_job(), 0 if work.states else downtime)
+                room = room - 1 if ended - began < self._seconds_for_a_group() else 0
         return group
+
+    def _decide_job(self, work: UnitOfWork, job: Job, downtime: int) -> float:
+        began, worked = time.monotonic(), time.thread_time()
+        work.decide(job, downtime, self._uptime.restored)
+        ended = time.monotonic()
+        if (share := job.share) is not None:
+            share.charge(time.thread_time() - worked + COMMIT_SECONDS, held=ended - began)
+            self._is_contested |= share.tenant.has_rivals(ended)
+        return ended
+
+    def _seconds_for_a_group(self) -> float:
+        least = limits.GROUP_SECONDS_WITH_RIVALS if self._is_contested else limits.GROUP_SECONDS
+        return max(least, self._saving_seconds)
 
     async def _commit(self, group: Group) -> Commit:
         started, conflicts = time.perf_counter(), set[str]()
@@ -90,6 +101,8 @@ class GroupCommit:
         try:
             if self._log.database.shared or any(work.states for work in group.values()):
                 conflicts = await self._threads.commit(self._save, list(group.values()))
+            else:
+                await asyncio.sleep(0)  # Or a flood of refusals would keep the event loop.
         except Exception as error:
             logger.error("commit_failed", error=type(error).__name__, matches=len(group))
             if isinstance(error, PersistenceError):
@@ -98,12 +111,16 @@ class GroupCommit:
                 self._fail(live, work, error)
             return self._report(Commit(time.perf_counter() - started, failed=True))
         seconds, states = time.perf_counter() - started, []
+        # It rises slowly, so that one slow commit does not make the next group a long one.
+        self._saving_seconds = min(seconds, 1.1 * self._saving_seconds + 0.0001)
         for live, work in group.items():
             if live.match_id in conflicts:
                 self._decide_again(live, work)
             else:
                 self._publish(live, work)
                 states += work.states
+        if states:
+            self._uptime.pace.note_commit()
         return self._report(Commit(seconds, states, len(conflicts)))
 
     def _save(self, group: list[UnitOfWork]) -> set[str]:

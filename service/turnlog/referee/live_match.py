@@ -105,15 +105,22 @@ class LiveMatch:
         self._choose_phase()
         return True
 
-    def begin_commit(self, most: int, time: int) -> tuple[UnitOfWork, list[Job]]:
-        """READY to COMMITTING. Hands out the first jobs, and a working copy to decide them on."""
+    @property
+    def next_job(self) -> Job | None:
+        return self._jobs[0] if self._jobs else None
+
+    def begin_commit(self, time: int) -> UnitOfWork:
+        """READY to COMMITTING. Hands out a working copy to decide jobs on."""
         assert self._phase is Phase.READY
         self._phase = Phase.COMMITTING
-        jobs, self._jobs = self._jobs[:most], self._jobs[most:]
         match, head = self._working_copy, self._head
         if match is None or match.head is not head:
             match = self._working_copy = Match.at(head, self._seed) if head else None
-        return UnitOfWork(self.match_id, match, self._texts, time), jobs
+        return UnitOfWork(self.match_id, match, self._texts, time)
+
+    def take_job(self) -> Job:
+        assert self._phase is Phase.COMMITTING
+        return self._jobs.pop(0)
 
     def commit_succeeded(self, work: UnitOfWork) -> None:
         assert self._phase is Phase.COMMITTING

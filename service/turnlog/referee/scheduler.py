@@ -3,17 +3,23 @@
 import asyncio
 import time
 from collections.abc import Coroutine
+from contextvars import Context
 from typing import Any
 
+from eventsourcing.persistence import PersistenceError
+
+from turnlog.admission.fair_queue import FairQueue
+from turnlog.admission.limits import PendingJobs
+from turnlog.admission.shares import current_share
 from turnlog.failures import Failure, without_frames
 from turnlog.match.model.state import MatchState
 from turnlog.referee.cache import MatchCache
 from turnlog.referee.live_match import LiveMatch, Phase
 from turnlog.referee.retries import first_answers
-from turnlog.referee.threads import Threads, charge_to
+from turnlog.referee.threads import Threads
 from turnlog.referee.unit_of_work import Job, Outcome
+from turnlog.referee.uptime.pace import Pace
 from turnlog.store.log import Log
-from turnlog.v1.errors_pb2 import ERROR_REASON_OVERLOADED
 
 GATHER_SIZE, GATHER_STEPS, GATHER_QUIET_STEPS = 128, 15, 2
 GATHER_STEP_SECONDS, GATHER_BUSY_SECONDS = 0.001, 0.0007
@@ -22,42 +28,45 @@ GATHER_STEP_SECONDS, GATHER_BUSY_SECONDS = 0.001, 0.0007
 class Scheduler:
     """Holds every job from its arrival to its answer."""
 
-    def __init__(self, cache: MatchCache, log: Log, threads: Threads, max_pending: int) -> None:
+    def __init__(
+        self, cache: MatchCache, log: Log, threads: Threads, pace: Pace, max_pending: int
+    ) -> None:
         self._cache = cache
         self._log = log
         self._threads = threads
-        self._max_pending = max_pending
-        self._ready: dict[LiveMatch, None] = {}
+        self._pace = pace
+        self._pending = PendingJobs(max_pending)
+        self._ready = FairQueue[LiveMatch]()
         self._has_work = asyncio.Event()
         self._tasks: set[asyncio.Task[None]] = set()
-        self.pending = 0
+
+    @property
+    def pending(self) -> int:
         """Jobs that have no answer yet."""
+        return self._pending.total
 
     def add(self, match_id: str, job: Job) -> None:
-        if self.pending >= self._max_pending:
-            raise Failure(ERROR_REASON_OVERLOADED, "The server is overloaded. Try again.")
-        self.pending += 1
+        self._pending.add(job.share)
+        if job.share is not None and not job.is_referees:
+            job.share.tenant.hold(job)
         live = self._cache.get(match_id)
         if live.enqueue(job):
             self.schedule(live)
 
     def schedule(self, live: LiveMatch) -> None:
         """Do what the phase that a match has just entered calls for."""
-        phase = live.phase
-        if phase is Phase.READY:
-            self._ready[live] = None
-            self._has_work.set()
-        elif phase is Phase.LOADING:
-            self._spawn(self._load(live))
-        else:
+        if (job := live.next_job) is None:
             self._cache.release(live)
+        elif live.phase is Phase.READY:
+            self._ready.push(job.share, live)
+            self._has_work.set()
+        else:
+            self._spawn(job, self._load(live))
 
     def next_ready(self) -> LiveMatch | None:
-        """The match that has waited longest."""
-        live = next(iter(self._ready), None)
-        if live is not None:
-            del self._ready[live]
-        return live
+        """The match whose first job is first in turn."""
+        first = self._ready.pop()
+        return first[1] if first else None
 
     async def wait_for_jobs(self, last_commit: int) -> None:
         """If jobs came during the last commit, wait for as many again as it held, while they come.
@@ -81,7 +90,11 @@ class Scheduler:
             quiet = 0 if is_busy else quiet + 1
 
     def answer(self, job: Job, result: MatchState | BaseException) -> None:
-        self.pending -= 1
+        self._pending.remove(job.share)
+        if job.share is not None:
+            job.share.tenant.release(job)
+        if isinstance(result, PersistenceError) and not job.is_referees:
+            self._pace.note_failure()
         if job.answer.cancelled():
             return
         if isinstance(result, MatchState):
@@ -101,7 +114,7 @@ class Scheduler:
             for outcome, result in zip(refused, results, strict=True):
                 self.answer(outcome.job, result)
 
-        self._spawn(look_up())
+        self._spawn(refused[0].job, look_up())
 
     def fail_jobs(self, live: LiveMatch, error: Exception) -> None:
         for job in live.abandon_jobs():
@@ -126,10 +139,11 @@ class Scheduler:
     ) -> dict[Job, MatchState | Failure]:
         if not any(job.retry for job in jobs):
             return {}
-        charge_to.set(next((job.charge for job in jobs if job.retry), None))
         return await self._threads.quick(first_answers, self._log, match_id, jobs)
 
-    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
-        task = asyncio.create_task(work)
+    def _spawn(self, payer: Job, work: Coroutine[Any, Any, None]) -> None:
+        context = Context()
+        context.run(current_share.set, payer.share)
+        task = asyncio.create_task(work, context=context)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)

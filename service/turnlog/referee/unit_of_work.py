@@ -7,7 +7,8 @@ from hashlib import sha256
 from os import urandom
 from typing import NamedTuple
 
-from turnlog.failures import no_match
+from turnlog.admission.shares import Share, current_share
+from turnlog.failures import Overrun, no_match
 from turnlog.match.aggregate import Match
 from turnlog.match.model.actions import CLOCK, OPERATOR, Action
 from turnlog.match.model.callers import NOBODY, Sender
@@ -17,7 +18,6 @@ from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import duration
 from turnlog.match.rules.restoring import is_from_before_restore, restore_pause
 from turnlog.referee.move import Move
-from turnlog.referee.threads import Charge
 from turnlog.store.rows import Accepted, Append
 from turnlog.v1.log_pb2 import ACTOR_KIND_SEAT, Credited
 
@@ -46,17 +46,19 @@ class RetryKey(NamedTuple):
         return cls(request_id, key, sha256(content).digest()[:16], personal)
 
 
-@dataclass(slots=True, weakref_slot=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Job:
     """A request to change one match. After a conflict it is decided again."""
 
     change: Move | Change
     retry: RetryKey | None = None
-    guard: Callable[[MatchState], None] | None = None
-    """Raises if the caller may no longer act, in which case not even a retry is answered. It may
-    also set `change` and `retry`, where they depend on which seat the caller has by now."""
-    charge: Charge | None = None
-    """Told what deciding it cost, if its caller has a share of the server."""
+    resolve: Callable[[MatchState], tuple[Move, RetryKey | None]] | None = None
+    """Gives `change` and `retry` for the seat that the caller has by now. It raises if the caller
+    may no longer act, in which case not even a retry is answered."""
+    share: Share | None = field(default_factory=current_share.get)
+    """Whose turn it waits for, and who pays for it."""
+    is_referees: bool = False
+    """True for a timeout or a bot's move, which nobody sent."""
     sender: Sender = NOBODY
     answer: asyncio.Future[MatchState] = field(default_factory=asyncio.Future)
     judged_at: MatchState | None = None
@@ -131,8 +133,8 @@ class UnitOfWork:
             if before is not None and is_from_before_restore(before, restored):
                 self._pause_after_restore()
             states, texts = len(self.states), len(self.texts)
-            if job.guard is not None:
-                job.guard(self.head)
+            if job.resolve is not None:
+                job.change, job.retry = job.resolve(self.head)
             retry, change, admitted = job.retry, job.change, True
             if retry is not None and retry.key in self._requests:
                 raise Repeated
@@ -146,9 +148,10 @@ class UnitOfWork:
             was_old_lobby = before and before.state is None and before.first_entry.time < restored
             if was_old_lobby and head.state is not None and not head.is_over:
                 self._pause_after_restore()
-        except Exception as error:
+        except (Exception, Overrun) as error:
             self._roll_back(states, texts)
-            self.outcomes.append(Outcome(job, error, admitted and retry is not None))
+            failure = error.failure() if isinstance(error, Overrun) else error
+            self.outcomes.append(Outcome(job, failure, admitted and retry is not None))
             return
         if retry is not None and len(self.states) > states:
             accepted = Accepted(retry.key, head.seq, retry.fingerprint, retry.personal)

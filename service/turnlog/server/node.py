@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from turnlog.admission.quotas import Quotas
 from turnlog.admission.shares import Shares
+from turnlog.admission.turns import Turns
 from turnlog.referee.background.follower import Follower
 from turnlog.referee.background.restore_pauses import RestorePauses
 from turnlog.referee.referee import Referee
@@ -35,6 +36,7 @@ class Node:
     withdrawals: Withdrawals
     quotas: Quotas
     shares: Shares
+    turns: Turns
     history: History
     health: Health
     telemetry: Telemetry

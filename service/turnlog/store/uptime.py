@@ -1,5 +1,7 @@
 """When no node was able to store a move, so that players' clocks can be given that time back."""
 
+import json
+from collections.abc import Sequence
 from contextlib import suppress
 from os import urandom
 from typing import NamedTuple
@@ -9,6 +11,7 @@ from turnlog.store.database import Database, marks
 
 TRIAL_MATCHES, TRIAL_ENTRY_BYTES = 32, 1500
 """More than the last page of any table has room for."""
+NODE = "node:"
 
 
 class Outage(NamedTuple):
@@ -27,6 +30,18 @@ class Shared(NamedTuple):
     """How far the log's time is ahead of the database's clock, after that clock was stepped."""
     restored: int = 0
     """When the log was last restored. Every entry from before has an earlier time."""
+
+
+class Progress(NamedTuple):
+    """How far one node has got with the moves that were sent to it. Times are in milliseconds."""
+
+    time: int
+    caught_up_to: int
+    namespaces: dict[str, int]
+    """By tag, for those in which it holds a move from before `caught_up_to`."""
+
+    def caught_up_in(self, tag: str) -> int:
+        return min(self.caught_up_to, self.namespaces.get(tag, self.caught_up_to))
 
 
 class _UndoTrial(Exception):
@@ -70,8 +85,26 @@ class Uptime:
             return
         self.end_outage(now, tolerance)
 
-    def end_outage(self, now: int, tolerance: int) -> None:
-        """Record the time since the last check-in, or since commits began to fail."""
+    def report(self, node: str, progress: Progress) -> dict[str, Progress]:
+        """Store one node's progress, and return that of the others."""
+        self._database.change(
+            "INSERT INTO settings (name, value) VALUES (?, ?)"
+            " ON CONFLICT (name) DO UPDATE SET value = excluded.value",
+            [NODE + node, json.dumps(progress)],
+        )
+        rows = self._database.read(
+            "SELECT name, value FROM settings WHERE name LIKE ? AND name <> ?",
+            [NODE + "%", NODE + node],
+        )
+        return {name.removeprefix(NODE): Progress(*json.loads(value)) for name, value in rows}
+
+    def forget_nodes(self, nodes: Sequence[str]) -> None:
+        sql = f"DELETE FROM settings WHERE name IN ({marks(nodes)})"
+        self._database.change(sql, [NODE + node for node in nodes])
+
+    def end_outage(self, now: int, tolerance: int, behind_since: int = 0) -> None:
+        """Record the time since the last check-in, since commits began to fail, or since a node
+        fell behind."""
         with self._database.write() as transaction:
             transaction.insert(
                 "settings", "name, value", [("alive", str(now))], "ON CONFLICT DO NOTHING"
@@ -82,10 +115,10 @@ class Uptime:
                 int(transaction.execute(locking, [name])[0][0])
                 for name in ("alive", "failing_since")
             )
-            start = min(alive, failing_since or alive)
+            start = min(alive, failing_since or alive, behind_since or alive)
             latest = "SELECT end_time FROM outages ORDER BY start_time DESC LIMIT 1"
             start = max([start, *(row[0] for row in transaction.execute(latest))])
-            if now - start > (0 if failing_since else tolerance):
+            if now - start > (0 if failing_since or behind_since else tolerance):
                 transaction.insert("outages", "start_time, end_time", [(start, now)])
             rows = [("alive", str(max(now, alive))), ("failing_since", "0")]
             transaction.upsert("settings", "name", "value", rows)

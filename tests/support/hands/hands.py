@@ -1,6 +1,8 @@
 """Rock, paper, scissors, with a die for ties. Version 2 of its rules scores double."""
 
 import os
+import time
+from contextlib import suppress
 
 import hands_pb2 as pb
 
@@ -10,7 +12,7 @@ from turnlog.engine import Awaited, Outcome, Refusal, copy_of, ranks_by, require
 HIDDEN = -1
 SHAPES = (1, 2, 3)
 
-WITH_LARGE_VIEWS = 999_999
+WITH_LARGE_VIEWS, WITH_ENDLESS_DEFAULT, WITH_ENDLESS_VIEW = 999_999, 999_998, 999_997
 RULEBOOK = """
 summary = "Rock, paper, scissors."
 [rules.Play]
@@ -61,6 +63,11 @@ class Hands(engine.Game):
             raise KeyError(f"the other seat threw {table.state.shapes}")
         if command.step == "evolve":
             table.emit("H-1", command)
+        if command.step == "sleep":
+            time.sleep(3600)
+        while command.step == "loop":
+            with suppress(Exception):
+                sum(range(1000))
         if command.step == "peek":
             table.dice.roll(seat)
         raise Refusal("H-1", "No sabotage.")
@@ -89,9 +96,13 @@ class Hands(engine.Game):
         return [] if position.state.shapes[seat - 1] else [pb.Throw(shape=s) for s in shapes]
 
     def default(self, position, seat):
+        while position.options.target == WITH_ENDLESS_DEFAULT and any(position.state.shapes):
+            pass
         return pb.Throw(shape=int(os.environ.get("HANDS_DEFAULT_SHAPE", "1")))
 
     def view(self, position, viewer):
+        while position.options.target == WITH_ENDLESS_VIEW and any(position.state.shapes):
+            pass
         state = copy_of(position.state)
         state.shapes[:] = [
             s if n == viewer else s and HIDDEN for n, s in enumerate(state.shapes, 1)

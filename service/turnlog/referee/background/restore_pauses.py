@@ -47,7 +47,7 @@ class RestorePauses:
 
     async def _touch(self, match_id: str) -> None:
         try:
-            await self._referee.submit(match_id, Job(lambda work: None))
+            await self._referee.submit(match_id, Job(lambda work: None, share=None))
         except (PersistenceError, Failure):
             raise
         except Exception as error:  # Its game may not be installed. That must not hold up the rest.

@@ -1,6 +1,7 @@
 """Runs callers' reads of the past in turn, and where they cannot slow live play."""
 
 import asyncio
+import time
 from collections.abc import Callable, Hashable
 from contextlib import nullcontext
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -112,10 +113,11 @@ class History:
     ) -> Any:
         share = self._shares.of(caller)
         turn = self._turns.setdefault(
-            caller.account, asyncio.Semaphore(1 if share else STAFF_READS)
+            caller.account, asyncio.Semaphore(1 if share.is_player else STAFF_READS)
         )
         async with turn:
-            if is_short and (share is None or share.debt() < THREAD_DEBT_SECONDS):
+            is_greedy = share.is_player and share.debt(time.monotonic()) > THREAD_DEBT_SECONDS
+            if is_short and not is_greedy:
                 return await _finished(self._threads.slow(read, self._store, *args))
             async with self._whole_reads if is_whole else nullcontext(), self._has_idle:
                 worker = self._idle.get_nowait()

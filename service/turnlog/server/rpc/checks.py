@@ -10,8 +10,6 @@ from turnlog.engine import Invalid, quoted, require
 from turnlog.match.model.times import LATEST_TIME, SECOND, millis, require_duration
 
 MAX_MESSAGE_BYTES = 4 * 1024 * 1024
-MAX_PLAYER_MESSAGE_BYTES, MAX_PLAYER_BATCH_BYTES = 32 * 1024, 256 * 1024
-"""For a seat or a spectator. They are checked before parsing, which multiplies a size."""
 MAX_BATCH = 1000
 MAX_ID = 128
 MAX_NOTE = 2000

@@ -4,6 +4,7 @@ A port hands over a call's headers and a way to read it, and gets back bytes or 
 here turns garbage into INVALID_ARGUMENT, and serialising here lets many watches share their bytes.
 """
 
+import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterable, Mapping
 from contextlib import aclosing, closing
 from functools import partial
@@ -14,13 +15,14 @@ from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
 
+from turnlog.admission import limits
 from turnlog.admission.shares import Share
 from turnlog.admission.stalls import StallTimer
 from turnlog.engine import Invalid
 from turnlog.server.auth.access import Roles, require_role
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.node import Node
-from turnlog.server.rpc.checks import MAX_PLAYER_BATCH_BYTES, MAX_PLAYER_MESSAGE_BYTES, require_size
+from turnlog.server.rpc.checks import require_size
 from turnlog.server.rpc.json_codec import JsonCodec
 from turnlog.server.rpc.servicer import Servicer, Stalled, failure_of, too_slow
 from turnlog.v1 import admin_service_pb2, audit_service_pb2, catalog_service_pb2, match_service_pb2
@@ -30,6 +32,12 @@ SERVICES = [
     for module in (catalog_service_pb2, match_service_pb2, audit_service_pb2, admin_service_pb2)
     for service in module.DESCRIPTOR.services_by_name.values()
 ]
+
+MOVES = frozenset({
+    "Submit", "SubmitBatch", "Play", "JoinMatch", "StartMatch", "ReclaimSeat", "RevealLink",
+    "Propose", "AnswerProposal", "PauseMatch",
+})  # fmt: skip
+"""The RPCs that may be racing a clock."""
 
 Headers = Mapping[str, Any]
 """By their names in lower case."""
@@ -61,7 +69,10 @@ class Endpoint:
         self._json = JsonCodec(node.history)
         self._handle = handle
         has_batches = method.name in ("SubmitBatch", "Play")
-        self._most = MAX_PLAYER_BATCH_BYTES if has_batches else MAX_PLAYER_MESSAGE_BYTES
+        self._most = (
+            limits.MAX_PLAYER_BATCH_BYTES if has_batches else limits.MAX_PLAYER_MESSAGE_BYTES
+        )
+        self._is_move = method.name in MOVES
         node.telemetry.expect_calls(method.name)
         self._request_type = GetMessageClass(method.input_type)
 
@@ -69,12 +80,21 @@ class Endpoint:
         try:
             with self._node.telemetry.call(self.method, headers):
                 caller = self._node.tokens.caller(headers.get("authorization", ""))
-                if (share := self._node.shares.of(caller)) is None:
-                    return await self._call(caller, read, is_json)
-                async with share.call(self._name):
-                    return await share.metered(
-                        self._call(caller, _limited(read, share, self._most), is_json)
-                    )
+                share, turns = self._node.shares.of(caller), self._node.turns
+                read = self._charged(read, share)
+                if share.is_player:
+                    async with limits.player_call(share, self._name):
+                        return await turns.run(
+                            share, self._call(caller, read, is_json), self._is_move
+                        )
+                with limits.opened(share, "calls"):
+                    if not self._is_move:
+                        return await turns.run(share, self._call(caller, read, is_json))
+                    # A service speaks for many players, who must not pay for its waiting.
+                    require_role(caller, self._roles, self._name)
+                    read = _already(await read())
+                    with share.tenant.holding_moves():
+                        return await turns.run(share, self._call(caller, read, is_json), True)
         except Exception as error:
             raise failure_of(error, self._name) from None
 
@@ -82,15 +102,14 @@ class Endpoint:
         try:
             with self._node.telemetry.call(self.method, headers):
                 caller = self._node.tokens.caller(headers.get("authorization", ""))
-                with self._node.quotas.stream(caller):
-                    if (share := self._node.shares.of(caller)) is None:
-                        await self._stream(caller, read, send, is_json)
-                        return
-                    with share.stream(is_watch=self._name == "Watch"):
-                        read = _limited(read, share, self._most)
-                        if not self.method.client_streaming:
-                            read = partial(share.in_turn, self._name, read)
-                        await share.metered(self._stream(caller, read, send, is_json))
+                share = self._node.shares.of(caller)
+                kind = "watches" if self._name == "Watch" else "streams"
+                with self._node.quotas.stream(caller), limits.opened(share, kind):
+                    read = self._charged(read, share)
+                    if share.is_player and not self.method.client_streaming:
+                        read = partial(_in_lane, limits.lane(share, self._name), read)
+                    work = self._stream(caller, read, send, is_json)
+                    await self._node.turns.run(share, work, self._is_move)
         except Exception as error:
             raise failure_of(error, self._name) from None
 
@@ -151,17 +170,28 @@ class Endpoint:
         while (data := await read()) is not None:
             yield self._parse(data)
 
+    def _charged(self, read: Read, share: Share) -> Read:
+        async def read_within_limit() -> bytes | None:
+            data = await read()
+            limits.charge_for_message(share, size := len(data or b""))
+            if share.is_player and size > self._most:
+                data = None  # An error's traceback would keep it until the next garbage collection.
+                require_size(size, self._most, "request")
+            return data
 
-def _limited(read: Read, share: Share, most_bytes: int) -> Read:
-    async def read_within_limit() -> bytes | None:
-        data = await read()
-        share.charge_for_message(size := len(data or b""))
-        if size > most_bytes:
-            data = None  # An error's traceback would keep it until the next garbage collection.
-            require_size(size, most_bytes, "request")
+        return read_within_limit
+
+
+def _already(data: bytes | None) -> Read:
+    async def read() -> bytes | None:
         return data
 
-    return read_within_limit
+    return read
+
+
+async def _in_lane(lane: asyncio.Semaphore, read: Read) -> bytes | None:
+    async with lane:
+        return await read()
 
 
 class Dispatcher:

@@ -7,7 +7,6 @@ from contextlib import suppress
 from eventsourcing.persistence import PersistenceError
 
 from turnlog.referee.background import change_listener, follower, timekeeper
-from turnlog.referee.uptime import monitor
 from turnlog.server.data_folder import high_water
 from turnlog.server.node import Node
 
@@ -23,7 +22,7 @@ class BackgroundTasks:
     def __init__(self, node: Node) -> None:
         self._node = node
         self._now = node.referee.uptime.now
-        self._timekeeper = timekeeper.Timekeeper(node.referee)
+        self._timekeeper = timekeeper.Timekeeper(node.referee, node.shares)
         self._mark = high_water.HighWaterMark(node.store, node.settings.data)
         self._restored = 0
         self._committed = asyncio.Event()
@@ -41,8 +40,7 @@ class BackgroundTasks:
         self._restored = node.referee.uptime.restored
         await self._tidy()
         work: list[Task] = [
-            ("shares", 0, node.shares.run),
-            ("heartbeat", monitor.CHECK_IN_SECONDS, node.referee.uptime.check_in),
+            ("heartbeat", node.referee.uptime.check_in_seconds, node.referee.uptime.check_in),
         ]
         writing: list[Task] = [
             ("commits", 0, node.referee.commits.run),
@@ -56,6 +54,7 @@ class BackgroundTasks:
             work += writing
         if not node.settings.private:
             node.referee.uptime.check_log = self._mark.advance
+            work.append(("pace", 0, node.referee.uptime.pace.keep_watch))
             work.append(("restore", RESTORE_SECONDS, self._follow_restore))
         if node.telemetry.metrics:
             work.append(("running_matches", COUNT_SECONDS, self._count_running))

@@ -18,6 +18,7 @@ from eventsourcing.persistence import PersistenceError
 
 from turnlog.admission.quotas import Quotas
 from turnlog.admission.shares import Shares
+from turnlog.admission.turns import Turns
 from turnlog.common.folder import ADDRESS, ADMIN_TOKEN, HTTP_URL
 from turnlog.match.gameplay.catalog import Catalog
 from turnlog.referee.background.follower import Follower
@@ -107,7 +108,7 @@ def _serve_node(settings: Settings, games: Catalog, on_ready: Callable[[str], No
     ):
         node = wire(settings, store, threads, keys)
         with closing(node.telemetry), closing(node.history):
-            runner.run(_run(node, on_ready))
+            runner.run(_run_watched(node, on_ready))
 
 
 @contextmanager
@@ -160,13 +161,19 @@ def _location(settings: Settings) -> Location:
 
 
 def wire(settings: Settings, store: Store, threads: Threads, keys: data_folder.NodeKeys) -> Node:
-    uptime = UptimeMonitor(store, threads, private=settings.private)
+    shares, turns = Shares(settings.player_share), Turns()
+    uptime = UptimeMonitor(store, threads, shares, private=settings.private)
     referee = Referee(store, threads, uptime, settings.live_matches, settings.max_pending)
-    follower, quotas = Follower(referee), Quotas(settings)
-    shares, health = Shares(settings.player_share), Health()
+    follower, health = Follower(referee), Health()
+    quotas = Quotas(
+        settings.max_rate,
+        settings.max_streams,
+        settings.max_namespace_rate,
+        settings.max_namespace_streams,
+    )
     signer = LogSigner(store, keys.signer, settings.data, uptime.now)
     witnesses = Witnesses(settings.witnesses, settings.witness_seconds, store, signer, threads)
-    observed = Observed(referee, follower, quotas, shares, health, witnesses)
+    observed = Observed(referee, follower, quotas, turns, health, witnesses)
     tokens, admin_token = Tokens(keys.token_key, uptime.now), settings.data / ADMIN_TOKEN
     return Node(
         settings=settings,
@@ -182,6 +189,7 @@ def wire(settings: Settings, store: Store, threads: Threads, keys: data_folder.N
         withdrawals=Withdrawals(store, settings.data),
         quotas=quotas,
         shares=shares,
+        turns=turns,
         history=History(store, threads, shares, _location(settings), settings.history_workers),
         health=health,
         telemetry=Telemetry(settings, observed),
@@ -208,10 +216,15 @@ def _allow_many_sockets() -> None:
 
 def tune_interpreter() -> None:
     # A commit gives up the GIL several times. It must not wait the usual 5 ms each time for it.
-    sys.setswitchinterval(0.001)
+    sys.setswitchinterval(0.0002)
     # What is loaded by now lives for good, and a command leaves few cycles behind.
     gc.freeze()
     gc.set_threshold(20_000, 10, 10)
+
+
+async def _run_watched(node: Node, on_ready: Callable[[str], None]) -> None:
+    with node.referee.overruns.watching(node.store.games):
+        await _run(node, on_ready)
 
 
 async def _run(node: Node, on_ready: Callable[[str], None]) -> None:
@@ -274,5 +287,6 @@ async def _drain(node: Node, listener: Listener, http: "HttpListener | None") ->
             await asyncio.shield(stopped)
             await node.follower.catch_up()
             await node.referee.uptime.check_in()
+            await node.referee.uptime.leave()
             await node.witnesses.wait_for(await node.threads.slow(node.store.tree.size))
     await stopped

@@ -70,13 +70,14 @@ class Metrics:
         return generate_latest(self._registry)
 
     def collect(self) -> Iterator[Metric]:
-        referee, follower, quotas, shares, health, _ = self._observed
+        referee, follower, quotas, turns, health, _ = self._observed
         cache, uptime = referee.cache, referee.uptime
         for name, about, value in (
             ("cache_hits", "Uses of a match that was in memory.", cache.hits),
             ("cache_misses", "Uses of a match that was not.", cache.misses),
             ("errors_logged", "Log lines that need an operator.", logs.LINES.errors),
             ("log_lines_dropped", "Log lines over the limit.", logs.LINES.dropped),
+            ("game_overruns", "Calls of a game's code that were stopped.", referee.overruns.total),
             ("outage_seconds", "Time credited to clocks.", uptime.recent_downtime / 1000),
         ):
             yield CounterMetricFamily(f"turnlog_{name}", about, value)
@@ -86,7 +87,7 @@ class Metrics:
             ("open_streams", "Streams that are open.", quotas.open_streams),
             ("database_up", "1 while the database takes moves.", uptime.healthy),
             ("follower_lag_seconds", "How old the projections may be.", follower.lag),
-            ("slowed_callers", "Tokens that wait for their share.", shares.slowed),
+            ("slowed_callers", "Tokens that wait for their share.", turns.slowed),
             ("clock_skew_seconds", "The log's time less the clock's.", uptime.clock_skew / 1000),
             ("healthy", "1 while no background task is failing.", health.is_healthy),
         ):

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from turnlog.admission.quotas import Quotas
-from turnlog.admission.shares import Shares
+from turnlog.admission.turns import Turns
 from turnlog.referee.background.follower import Follower
 from turnlog.referee.referee import Referee
 from turnlog.server.telemetry.health import Health
@@ -14,6 +14,6 @@ class Observed(NamedTuple):
     referee: Referee
     follower: Follower
     quotas: Quotas
-    shares: Shares
+    turns: Turns
     health: Health
     witnesses: Witnesses

@@ -128,17 +128,15 @@ class Listing:
             [MATCH_STATUS_RUNNING],
         )
 
-    def due(self, until: int, limit: int) -> list[Due]:
-        """Matches of bots alone are always due, so they get a quota of their own."""
-        return [
-            Due(match_id, time, bots_only)
-            for bots_only in (False, True)
-            for match_id, time in self._database.read(
-                "SELECT match_id, due_time FROM listing WHERE bots_only = ? AND due_time <= ?"
-                " ORDER BY due_time LIMIT ?",
-                [int(bots_only), until, limit],
-            )
-        ]
+    def due(self, after: Due, until: int, limit: int) -> list[Due]:
+        """A page of the matches that are due by `until`, of the same kind as `after`."""
+        rows = self._database.read(
+            "SELECT match_id, due_time FROM listing WHERE bots_only = ?"
+            " AND due_time BETWEEN ? AND ? AND (due_time > ? OR match_id > ?)"
+            " ORDER BY due_time, match_id LIMIT ?",
+            [int(after.bots_only), after.time, until, after.time, after.match_id, limit],
+        )
+        return [Due(match_id, time, after.bots_only) for match_id, time in rows]
 
 
 def _as_in_format_1(summary: Any) -> bytes:

@@ -8,7 +8,6 @@ import structlog
 from turnlog.engine import copy_of, require
 from turnlog.match.model.state import MatchState
 from turnlog.referee import changes
-from turnlog.referee.threads import charge_to
 from turnlog.referee.unit_of_work import Change, Job, RetryKey
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
@@ -63,9 +62,7 @@ class ChangingServicer(Servicer):
                 content.ClearField("signed")
             fingerprinted = rpc.encode() + content.SerializeToString(deterministic=True)
             retry = RetryKey.of(caller.name, request.request_id, fingerprinted, personal=True)
-        match_state = await self.referee.submit(
-            match_id, Job(change, retry, charge=charge_to.get(), sender=caller.sender)
-        )
+        match_state = await self.referee.submit(match_id, Job(change, retry, sender=caller.sender))
         logger.info(
             "match_changed",
             rpc=rpc,

@@ -7,11 +7,6 @@ from typing import NamedTuple, cast
 from turnlog.referee.move import Move
 from turnlog.referee.unit_of_work import Job
 
-STREAM_WINDOW = 1000
-"""Unanswered commands on one Play stream, beyond which the server stops reading it."""
-PLAYER_WINDOW = 32
-"""The same, for a seat's own token."""
-
 
 class Sent(NamedTuple):
     job: Job

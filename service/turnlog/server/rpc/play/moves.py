@@ -3,28 +3,28 @@
 import asyncio
 from collections.abc import AsyncIterator, Sized
 from functools import partial
-from typing import cast
-from weakref import ReferenceType, ref
 
 import structlog
 
+from turnlog.admission import limits
 from turnlog.admission.shares import Share
+from turnlog.admission.turns import Slicer
 from turnlog.engine import SPECTATOR, Invalid, Refusal, require
 from turnlog.engine.errors import GameFault
-from turnlog.failures import Failure, as_failure, shutting_down, without_frames
+from turnlog.failures import Failure, Overrun, as_failure, shutting_down, without_frames
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import timestamp
 from turnlog.match.signed.checks import LINK_NEEDED
 from turnlog.match.signed.statement import command_bytes, signed_command
 from turnlog.match.views import fill_view, visible_events, visible_position
 from turnlog.referee.move import Move, command_of
-from turnlog.referee.threads import charge_to
 from turnlog.referee.unit_of_work import Job, RetryKey
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
+from turnlog.server.node import Node
 from turnlog.server.rpc import checks
 from turnlog.server.rpc.json_codec import require_unambiguous
-from turnlog.server.rpc.play.backlog import PLAYER_WINDOW, STREAM_WINDOW, Backlog, Sent
+from turnlog.server.rpc.play.backlog import Backlog, Sent
 from turnlog.server.rpc.servicer import Servicer, failure_of, rpc
 from turnlog.server.rpc.statuses import status_of
 from turnlog.v1 import errors_pb2 as reasons
@@ -47,6 +47,10 @@ logger = structlog.get_logger()
 
 
 class MoveServicer(Servicer):
+    def __init__(self, node: Node) -> None:
+        super().__init__(node)
+        self._log_allowance = limits.LogAllowance()
+
     @rpc("Submit", access.PLAYERS)
     async def submit(self, caller: Caller, request: pb.SubmitRequest) -> pb.SubmitResponse:
         response = pb.SubmitResponse()
@@ -59,13 +63,13 @@ class MoveServicer(Servicer):
     ) -> pb.SubmitBatchResponse:
         _require_batch(request.requests)
         share, response, batch = self.node.shares.of(caller), pb.SubmitBatchResponse(), []
+        slicer = Slicer(share)
         try:
             for item in request.requests:
-                if share is None:
-                    batch.append(self._send(caller, item, metered=True))
-                else:
-                    batch.append(await self._send_in_turn(share, caller, item))
+                await slicer.pause_if_due()
+                batch.append(await self._send_in_turn(share, caller, item))
             for sent in batch:
+                await slicer.pause_if_due()
                 await self._fill_result(caller, sent, response.results.add())
         finally:
             for sent in batch:
@@ -77,22 +81,28 @@ class MoveServicer(Servicer):
     async def play(
         self, caller: Caller, requests: AsyncIterator[pb.PlayRequest]
     ) -> AsyncIterator[pb.PlayResponse]:
-        share = self.node.shares.of(caller)
-        backlog = Backlog(PLAYER_WINDOW if share else STREAM_WINDOW)
+        share, turns = self.node.shares.of(caller), self.node.turns
+        backlog = Backlog(limits.PLAYER_STREAM_WINDOW if share.is_player else limits.STREAM_WINDOW)
+
+        async def send_all(message: pb.PlayRequest) -> None:
+            require(message.requests, "requests", "must hold at least one command")
+            if share.is_player:
+                _require_batch(message.requests)
+            slicer = Slicer(share)
+            for request in message.requests:
+                await slicer.pause_if_due()
+                await backlog.room()
+                self.node.tokens.require_live(caller)
+                backlog.add(await self._send_in_turn(share, caller, request))
 
         async def read() -> None:
             try:
                 async for message in requests:
-                    require(message.requests, "requests", "must hold at least one command")
-                    if share is not None:
-                        _require_batch(message.requests)
-                    for request in message.requests:
-                        await backlog.room()
-                        self.node.tokens.require_live(caller)
-                        if share is None:
-                            backlog.add(self._send(caller, request, metered=True))
-                        else:
-                            backlog.add(await self._send_in_turn(share, caller, request))
+                    if share.is_player:
+                        await send_all(message)
+                    else:
+                        with share.tenant.holding_moves():
+                            await turns.run(share, send_all(message), is_move=True)
                 backlog.end()
             except Exception as error:
                 backlog.end(error)
@@ -102,12 +112,15 @@ class MoveServicer(Servicer):
             reader.cancel()
             backlog.end(shutting_down())
 
-        reader = asyncio.create_task(read() if share is None else share.metered(read()))
+        reader = (
+            turns.spawn(share, read(), True) if share.is_player else asyncio.create_task(read())
+        )
         stopper = asyncio.create_task(end_when_stopping())
         try:
             while await backlog.answered():
-                response, size = pb.PlayResponse(), 0
+                response, size, slicer = pb.PlayResponse(), 0, Slicer(share)
                 while size < STREAM_MESSAGE_BYTES and (sent := backlog.take_answered()):
+                    await slicer.pause_if_due()
                     result = response.results.add()
                     await self._fill_result(caller, sent, result)
                     size += result.ByteSize()
@@ -119,10 +132,12 @@ class MoveServicer(Servicer):
 
     async def _send_in_turn(self, share: Share, caller: Caller, request: pb.SubmitRequest) -> Sent:
         """A seat has only a few commands pending, so its opponent never queues behind many."""
-        await asyncio.sleep(0)
-        await share.pending_commands.acquire()
+        if not share.is_player:
+            return self._send(caller, request, metered=True)
+        pending = limits.lane(share, "commands", limits.PENDING_COMMANDS)
+        await pending.acquire()
         sent = self._send(caller, request, metered=True)
-        sent.job.answer.add_done_callback(lambda _: share.pending_commands.release())
+        sent.job.answer.add_done_callback(lambda _: pending.release())
         return sent
 
     def _send(self, caller: Caller, request: pb.SubmitRequest, *, metered: bool = False) -> Sent:
@@ -134,10 +149,9 @@ class MoveServicer(Servicer):
             access.require_match(caller, request.match_id)
             access.require_named(caller, seat)
             seat = caller.seat or seat
-            job = Job(Move(seat, request), _retry_key(seat, request), None, charge_to.get())
-            job.sender = caller.sender
-            if caller.seat:
-                job.guard = partial(_follow_player, caller, ref(job))
+            move, retry = Move(seat, request), _retry_key(seat, request)
+            resolve = partial(_follow_player, caller, move, retry) if caller.seat else None
+            job = Job(move, retry, resolve, sender=caller.sender)
             self.referee.submit(request.match_id, job)
         except (Failure, Invalid) as error:
             job = Job(Move(seat, request))
@@ -145,8 +159,6 @@ class MoveServicer(Servicer):
         return Sent(job)
 
     async def _fill_result(self, caller: Caller, sent: Sent, result: pb.SubmitResult) -> None:
-        if caller.match_id:
-            await asyncio.sleep(0)  # Each result is a step of its own in the caller's share.
         result.request_id = sent.move.request.request_id[: checks.MAX_ID]
         try:
             await self._finish(caller, sent, result.response)
@@ -172,10 +184,11 @@ class MoveServicer(Servicer):
             response.events.extend(visible_events(match_state.config.game, entry.body.events, seat))
             if request.return_view:
                 fill_view(response.view, match_state, seat)
-        except GameFault as fault:
+        except (GameFault, Overrun) as fault:
             # The command is in the log, so the caller must still get its receipt.
             response.ClearField("view")
-            logger.error("game_fault", match_id=request.match_id, error=str(fault))
+            if isinstance(fault, GameFault):
+                logger.error("game_fault", match_id=request.match_id, error=str(fault))
         if metrics := self.node.telemetry.metrics:
             metrics.note_accepted(match_state.config.game.id)
         logger.info(
@@ -194,7 +207,7 @@ class MoveServicer(Servicer):
             return  # It is a step of the protocol, and no dispute turns on it.
         if metrics := self.node.telemetry.metrics:
             metrics.note_refused(failure.reason_name, rule)
-        if (share := self.node.shares.of(caller)) is None or share.may_log():
+        if self._log_allowance.may_log(self.node.shares.of(caller)):
             logger.info(
                 "command_refused",
                 by=caller.name,
@@ -242,17 +255,17 @@ def _kept_command(request: pb.SubmitRequest) -> Command | None:
         return None
 
 
-def _follow_player(caller: Caller, own_job: ReferenceType[Job], head: MatchState) -> None:
+def _follow_player(
+    caller: Caller, move: Move, retry: RetryKey | None, head: MatchState
+) -> tuple[Move, RetryKey | None]:
     """Make a seat token's command that of the seat which its player has now (GEN-25)."""
-    job = cast(Job, own_job())
-    sent_for, request = cast(Move, job.change)
+    request = move.request
     seat = access.named_seat(caller, head, request.seat)
-    if head.state is None:
-        job.retry = None  # A lobby has accepted no command, and its numbers may yet change.
-    elif seat != sent_for or (job.retry is None and request.request_id):
-        job.change, job.retry = Move(seat, request), _retry_key(seat, request)
     if request.dice and head.config.settings.dice_from_services_only:
         raise Refusal("GEN-11", "This match takes given dice from services only.")
+    if head.state is None:
+        return move, None  # A lobby has accepted no command, and its numbers may yet change.
+    return (move, retry) if seat == move.seat else (Move(seat, request), _retry_key(seat, request))
 
 
 def _require_batch(requests: Sized) -> None:

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing, suppress
 
 from turnlog.engine import require
-from turnlog.failures import shutting_down
+from turnlog.failures import Overrun, shutting_down
 from turnlog.referee.watchers.wire import field_of
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
@@ -66,13 +66,14 @@ class WatchManyServicer(WatchServicer):
     ) -> AsyncIterator[bytes]:
         outbox, opening = Outbox(), asyncio.Semaphore(OPENING_AT_ONCE)
         watches: dict[int, asyncio.Task[None]] = {}
+        share, turns = self.node.shares.of(caller), self.node.turns
 
         async def start(watch_id: int, request: pb.WatchRequest) -> None:
             require(watch_id not in watches, "watch_id", f"{watch_id} is already in use")
             await opening.acquire()
             opened = asyncio.Future[None]()
             opened.add_done_callback(lambda _: opening.release())
-            task = asyncio.create_task(self._relay(caller, watch_id, request, outbox, opened))
+            task = turns.spawn(share, self._relay(caller, watch_id, request, outbox, opened))
             watches[watch_id] = task
 
             def forget(_: object) -> None:
@@ -104,7 +105,7 @@ class WatchManyServicer(WatchServicer):
                         await self.referee.closed.wait()
             outbox.end(shutting_down())
 
-        tasks = [asyncio.create_task(work()) for work in (read, send_heartbeats)]
+        tasks = [turns.spawn(share, work()) for work in (read, send_heartbeats)]
         try:
             while (message := await outbox.take()) is not None:
                 yield message
@@ -133,8 +134,9 @@ class WatchManyServicer(WatchServicer):
                         )
                         if not opened.done():
                             opened.set_result(None)
-        except Exception as error:
+        except (Exception, Overrun) as error:
+            failure = error.failure() if isinstance(error, Overrun) else error
             failed = pb.WatchResult(
-                watch_id=watch_id, error=status_of(failure_of(error, "WatchMany"))
+                watch_id=watch_id, error=status_of(failure_of(failure, "WatchMany"))
             )
             await outbox.add(failed.SerializeToString())

@@ -1,8 +1,8 @@
 """The route /replay: it takes what ExportRecord takes, and streams that record's viewer page."""
 
 from collections.abc import AsyncIterator
-from contextlib import nullcontext
 
+from turnlog.admission.limits import lane
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.history.replay_page import replay_page
@@ -20,8 +20,8 @@ class _ReplayServicer(RecordServicer):
         self, caller: Caller, request: pb.ExportRecordRequest
     ) -> AsyncIterator[pb.ExportRecordResponse]:
         share = self.node.shares.of(caller)
-        # A whole page is held until it has been sent, so a player gets only a few at once.
-        async with share.lane(PATH) if share else nullcontext():
+        # A whole page is held until it has been sent, so a caller gets only a few at once.
+        async with lane(share, PATH):
             head = await self.visible_head(caller, request.match_id)
             record = await self.whole_record(caller, head, request)
             with_refusals = caller.role in access.AUDITORS

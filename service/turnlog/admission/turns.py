@@ -1,0 +1,163 @@
+"""Shares the event loop. A step is what a call does from one await to the next.
+
+A light caller's steps run at once. All others together get one slice of each pass of the loop, so
+nobody waits for more than a slice, and yet a caller that is alone has the loop to itself.
+"""
+
+import asyncio
+import time
+import types
+from collections import deque
+from collections.abc import Coroutine, Generator
+from contextvars import Context
+from typing import Any, TypeVar
+
+from turnlog.admission.fair_queue import FairQueue
+from turnlog.admission.shares import BURST_SECONDS, LIGHT_SECONDS, Share, current_share
+from turnlog.failures import Overrun
+
+T = TypeVar("T")
+
+SLICE_SECONDS = 0.0005
+WIDE_SLICE_SECONDS = 0.01
+"""For a service whose namespace has no rivals. Each pass of the loop costs it something."""
+MOST_STEPS_IN_A_SLICE = 256
+FAILURE_SECONDS = 0.001
+"""What a port spends on raising an error and sending it as a status, where no timer sees it."""
+
+
+def slice_for(share: Share, now: float) -> float:
+    is_narrow = share.is_player or share.tenant.has_rivals(now)
+    return SLICE_SECONDS if is_narrow else WIDE_SLICE_SECONDS
+
+
+class Slicer:
+    """Cuts a long loop, such as over a batch, into steps of a slice each."""
+
+    __slots__ = ("_ends", "_share")
+
+    def __init__(self, share: Share) -> None:
+        self._share = share
+        self._begin()
+
+    async def pause_if_due(self) -> None:
+        if self._share.is_player or time.perf_counter() > self._ends:
+            await asyncio.sleep(0)
+            self._begin()
+
+    def _begin(self) -> None:
+        self._ends = time.perf_counter() + slice_for(self._share, time.monotonic())
+
+
+class Turns:
+    def __init__(self) -> None:
+        self._waiting: dict[Share, deque[asyncio.Future[None]]] = {}
+        self._queue = FairQueue[Share]()
+        self._used = 0.0
+        """How much of this pass's slice, from 0 to 1."""
+        self._is_timing_pass = False
+
+    @property
+    def slowed(self) -> int:
+        """How many callers are waiting for their turn."""
+        return len(self._waiting)
+
+    async def run(self, share: Share, work: Coroutine[Any, Any, T], is_move: bool = False) -> T:
+        """Run `work` at the share's expense. Wherever it awaits, it may also wait its turn, so it
+        must not hold a lock that others need. A move waits only for its own caller's sake."""
+        current_share.set(share)
+        return await self._step_through(share, work, is_move)
+
+    def spawn(
+        self, share: Share, work: Coroutine[Any, Any, T], is_move: bool = False
+    ) -> asyncio.Task[T]:
+        task = asyncio.create_task(self.run(share, work, is_move))
+        task.add_done_callback(lambda _: work.close())  # It may be cancelled before it begins.
+        return task
+
+    @types.coroutine
+    def _step_through(
+        self, share: Share, work: Coroutine[Any, Any, T], is_move: bool
+    ) -> Generator[Any, None, T]:
+        """Drives `work` as a task would."""
+        error: BaseException | None = None
+        while True:
+            is_cancelled = error is not None and not isinstance(error, Exception)
+            if not is_cancelled and (turn := self._turn_for(share, is_move)):
+                try:
+                    yield from turn.__await__()
+                except BaseException as interruption:
+                    error = interruption
+            began, unseen = time.thread_time(), 0.0
+            try:
+                awaited = work.send(None) if error is None else work.throw(error)
+            except StopIteration as done:
+                result: T = done.value
+                return result
+            except Overrun as overrun:
+                raise overrun.failure() from None
+            except Exception:
+                unseen = FAILURE_SECONDS
+                raise
+            finally:
+                error, seconds = None, time.thread_time() - began + unseen
+                share.step_seconds = max(seconds, 0.9 * share.step_seconds)
+                share.charge(seconds)
+            try:
+                yield awaited
+            except BaseException as thrown:
+                error = thrown
+
+    def _turn_for(self, share: Share, is_move: bool) -> asyncio.Future[None] | None:
+        """None if the step may run now."""
+        now = time.monotonic()
+        if share not in self._waiting:
+            if share.debt(now) <= LIGHT_SECONDS if is_move else share.is_light(now):
+                return None
+            if not self._queue and self._used < 1 and not _is_over_burst(share, now):
+                self._use(share, now)
+                return None
+            self._waiting[share] = deque()
+            self._enqueue(share)
+        turn = asyncio.Future[None]()
+        self._waiting[share].append(turn)
+        return turn
+
+    def _use(self, share: Share, now: float) -> None:
+        self._used += max(share.step_seconds / slice_for(share, now), 1 / MOST_STEPS_IN_A_SLICE)
+        self._time_pass()
+
+    def _enqueue(self, share: Share) -> None:
+        self._queue.push(share, share)
+        self._time_pass()
+
+    def _time_pass(self) -> None:
+        if not self._is_timing_pass:
+            self._is_timing_pass = True
+            asyncio.get_running_loop().call_soon(self._next_pass, context=Context())
+
+    def _next_pass(self) -> None:
+        self._used, self._is_timing_pass, now = 0, False, time.monotonic()
+        while self._used < 1 and (first := self._queue.pop()):
+            share = first[1]
+            if _is_over_burst(share, now):
+                wait = max(0.001, share.seconds_until_debt_is(BURST_SECONDS, now))
+                asyncio.get_running_loop().call_later(wait, self._enqueue, share)
+            else:
+                self._serve(share, now)
+
+    def _serve(self, share: Share, now: float) -> None:
+        turns = self._waiting[share]
+        while turns and self._used < 1:
+            if not (turn := turns.popleft()).done():
+                turn.set_result(None)
+                self._use(share, now)
+        if turns:
+            self._enqueue(share)
+        else:
+            del self._waiting[share]
+
+
+def _is_over_burst(share: Share, now: float) -> bool:
+    """A player is slowed even on an idle server, since one token may be in many hands."""
+    return share.is_player and share.debt(now) > BURST_SECONDS
