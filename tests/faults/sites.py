@@ -273,12 +273,11 @@ class PostgresSite(Site):
         self._primary, self._standby = new, old
 
     def lock_table(self, rng):
-        """As VACUUM FULL does. It may lose a deadlock, which is no fault of the nodes'."""
+        """As VACUUM FULL does."""
         table = rng.choice(["texts", "entries", "requests", "listing", "snapshots"])
         with psycopg.connect(self._primary.url()) as locker:
-            with suppress(psycopg.errors.DeadlockDetected):
-                locker.execute(f"LOCK TABLE turnlog.{table}")
-                time.sleep(rng.choice([0.5, 1.5, LONG_SECONDS + 1]))
+            locker.execute(f"LOCK TABLE turnlog.{table}")
+            time.sleep(rng.choice([0.5, 1.5, LONG_SECONDS + 1]))
 
     def cut_commit_request(self, rng):
         self._cut_commit(REQUEST)
