@@ -139,6 +139,7 @@ class GroupCommit:
 
     def _publish(self, live: LiveMatch, work: UnitOfWork) -> None:
         live.commit_succeeded(work)
+        self._scheduler.schedule(live)  # First, since those who hear of the commit may add jobs.
         if work.states:
             self._cache.announce(live)
         refused = []
@@ -149,7 +150,6 @@ class GroupCommit:
                 self._scheduler.answer(outcome.job, outcome.result)
         if refused:
             self._scheduler.refuse_unless_retried(live.match_id, refused)
-        self._scheduler.schedule(live)
 
     def _decide_again(self, live: LiveMatch, work: UnitOfWork) -> None:
         again = []
