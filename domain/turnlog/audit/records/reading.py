@@ -55,7 +55,8 @@ def read_record(data: bytes | str) -> Record:
     text = data if isinstance(data, str) else data.decode(errors="replace")
     require(text and not text.isspace(), "", "is empty, so it is not a turnlog record")
     objects = _objects(text)
-    record = _opening(objects)
+    record, lines = _opening(objects), list[Line]()
+    record.lines = lines
     try:
         for item in objects:
             require(record.seal is None, "", "something follows the signed last line")
@@ -63,7 +64,7 @@ def read_record(data: bytes | str) -> Record:
             if "receipt" in item:
                 record.seal = _seal(item)
             else:
-                record.lines.append(_line(item, record.viewer))
+                lines.append(_line(item, record.viewer))
         if record.seal is None:
             raise _CutOff
     except _CutOff:

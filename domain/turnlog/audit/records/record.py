@@ -3,7 +3,7 @@
 import json
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any, NamedTuple
 
@@ -64,7 +64,7 @@ class Record:
     game: str
     viewer: int
     """REFEREE if it has the bodies. Otherwise the seat, or SPECTATOR, whose sights it has."""
-    lines: list[Line] = field(default_factory=list)
+    lines: Sequence[Line] = ()
     seal: Seal | None = None
     damage: Fault | None = None
     """Why the file could not be read to its end."""
@@ -163,7 +163,7 @@ class RecordWriter:
         for text in self._texts.get(entry.seq, ()):
             salted = {"text": text.value, "salt": _base64(text.salt)}
             if text.kind is TextKind.CALLER:
-                line["caller"] = salted  # The first release fails `texts` of a kind new to it.
+                line["caller"] = salted  # Readers of version 1 know only three kinds of `texts`.
             else:
                 line.setdefault("texts", []).append({"kind": text.kind} | salted)
         return _json(line)

@@ -97,8 +97,8 @@ def verify_unsigned(record: Record, games: Catalog) -> pb.Verdict:
 def _check_entries(
     record: Record, games: Catalog, verdict: pb.Verdict, on_entry: OnEntry | None = None
 ) -> Entry | None:
-    entries = [line.entry for line in record.lines]
-    seed = next((e.header.seed for e in entries if opens(entries[0], e.header.seed)), b"")
+    seeds = (line.entry.header.seed for line in record.lines)
+    seed = next((each for each in seeds if each and opens(record.lines[0].entry, each)), b"")
     rejudge = Rejudge(games, seed) if record.viewer == REFEREE else None
     verdict.scope = pb.SCOPE_FULL if seed else pb.SCOPE_CHAIN_AND_MOVES
     if rejudge is None:
@@ -113,7 +113,7 @@ def _check_entries(
         seats.note(previous)
         _note_passed(verdict, previous)
         if on_entry is not None:
-            on_entry(previous.seq, len(entries))
+            on_entry(previous.seq, len(record.lines))
     verdict.seats.extend(seats.seats)
     if seats.is_chained and verdict.fairness != pb.FAIRNESS_SCRIPTED:
         verdict.fairness = pb.FAIRNESS_CHAINED

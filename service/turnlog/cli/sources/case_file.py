@@ -49,7 +49,7 @@ def gather(args: Args) -> CaseFile:
     if not args.with_labels and record.lines:
         first = record.lines[0]
         others = [text for text in first.texts if text.kind is not TextKind.LABEL]
-        record.lines[0] = replace(first, texts=others)
+        record.lines = [replace(first, texts=others), *record.lines[1:]]
     viewer = record.viewer if args.seat is None else args.seat
     visible = refusals and [r for r in refusals if viewer in (REFEREE, r.seat)]
     return CaseFile(record, verdict, viewer, visible)

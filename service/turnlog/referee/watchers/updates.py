@@ -1,9 +1,10 @@
 """The message that tells a watcher of an entry. What all viewers share is encoded only once."""
 
-from collections import OrderedDict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
+
+from cachetools import FIFOCache, cached
 
 from turnlog.match.display.seat_names import ABOUT_THE_PLACE, with_names
 from turnlog.match.model.seating import renumbered
@@ -32,23 +33,6 @@ class Style(NamedTuple):
     header_bytes: bool = False
 
 
-class EncodedUpdates:
-    """The latest messages, so that each distinct view is encoded once however many watch it."""
-
-    def __init__(self) -> None:
-        self._messages: OrderedDict[tuple[bytes, Style], bytes] = OrderedDict()
-        self._size = 0
-
-    def encode(self, style: Style, state: MatchState) -> bytes:
-        key = state.entry.hash, style
-        if (message := self._messages.get(key)) is None:
-            message = self._messages[key] = encode_update(state, style)
-            self._size += len(message) + KEY_BYTES
-            while self._size > KEPT_BYTES:
-                self._size -= len(self._messages.popitem(last=False)[1]) + KEY_BYTES
-        return message
-
-
 def encode_update(state: MatchState, style: Style) -> bytes:
     """A serialised WatchResponse."""
     config, entry, common = state.config, state.entry, _common(state)
@@ -69,6 +53,15 @@ def encode_update(state: MatchState, style: Style) -> bytes:
     if style.header_bytes:
         update += field_of(Update.HEADER_BYTES_FIELD_NUMBER, entry.header_bytes)
     return common.receipt + field_of(WatchResponse.UPDATE_FIELD_NUMBER, update)
+
+
+@cached(
+    FIFOCache(KEPT_BYTES, getsizeof=lambda message: len(message) + KEY_BYTES),
+    key=lambda style, state: (state.entry.hash, style),
+)
+def shared_update(style: Style, state: MatchState) -> bytes:
+    """Encodes each distinct view once, however many watch it. Only for the event loop's thread."""
+    return encode_update(state, style)
 
 
 class _Common:

@@ -3,10 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from turnlog.audit.records.reading import read_record
-from turnlog.audit.records.record import Inclusion, Record, RecordWriter, record_version
-from turnlog.audit.transparency.signing import Signer, keys_by_id
-from turnlog.audit.verify import verify
+from turnlog.audit.records.record import RecordWriter
 from turnlog.failures import no_match
 from turnlog.match.model.entry import Entry
 from turnlog.match.model.erasable import Text
@@ -15,9 +12,8 @@ from turnlog.match.views import REFEREE, visible_events
 from turnlog.referee.watchers.updates import Style, encode_update
 from turnlog.store.snapshots import Snapshot
 from turnlog.store.store import Store
-from turnlog.v1.audit_service_pb2 import ListEntriesResponse, VerifyMatchResponse
+from turnlog.v1.audit_service_pb2 import ListEntriesResponse
 from turnlog.v1.log_pb2 import Entry as EntryBytes
-from turnlog.v1.verdict_pb2 import Verdict
 
 STREAM_ENTRIES, STREAM_BYTES = 200, 32 * 1024
 """A stream holds one page at a time, and one token may have a thousand streams."""
@@ -36,15 +32,6 @@ class RecordPage(NamedTuple):
     lines: bytes
     last_seq: int
     sight_hashes: bytes
-
-
-class Ending(NamedTuple):
-    """What a record's last line is made from."""
-
-    header: bytes
-    private_key: bytes
-    time: int
-    inclusion: Inclusion | None
 
 
 def snapshot_at(store: Store, match_id: str, seq: int) -> Snapshot:
@@ -106,24 +93,6 @@ def record_page(store: Store, export: Export, after: int) -> RecordPage:
         if (size := size + len(line)) > 2 * STREAM_BYTES:
             break
     return RecordPage(b"".join(lines), entries[len(lines) - 1].seq, bytes(writer.sights.hashes))
-
-
-def verdict(store: Store, export: Export, ending: Ending) -> bytes:
-    """A VerifyMatchResponse."""
-    return VerifyMatchResponse(verdict=checked_record(store, export, ending)[1]).SerializeToString()
-
-
-def checked_record(store: Store, export: Export, ending: Ending) -> tuple[Record, Verdict]:
-    """The record that ExportRecord would give, and the verdict on it."""
-    entries = store.log.entries(export.match_id, 0, export.seq)
-    writer = RecordWriter(entries[0], export.viewer, export.texts)
-    version = record_version(entries)
-    lines = [writer.first_line(version), *_lines(store, writer, export, 0, entries)]
-    last, signer = Entry(ending.header, b""), Signer.from_private_bytes(ending.private_key)
-    lines.append(writer.last_line(last, signer, ending.time, ending.inclusion))
-    keys = keys_by_id(key.public_key for key in store.identity.signing_keys())
-    record = read_record(b"".join(lines))
-    return record, verify(record, store.games, keys)
 
 
 def _page(store: Store, match_id: str, after: int, until: int) -> list[Entry]:

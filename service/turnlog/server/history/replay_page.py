@@ -1,6 +1,7 @@
 """The page of a stored match, as a history worker builds it."""
 
-from turnlog.server.history.reads import Ending, Export, checked_record
+from turnlog.server.history.reads import Export
+from turnlog.server.history.stored_record import Ending, checked_record
 from turnlog.store.store import Store
 from turnlog.viewer.data import page_data
 from turnlog.viewer.page import render

@@ -12,7 +12,7 @@ from turnlog.match.model.state import MatchState
 from turnlog.match.views import REFEREE
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
-from turnlog.server.history import reads
+from turnlog.server.history import reads, stored_record
 from turnlog.server.rpc.common.paging import (
     PAGE_BYTES,
     fitting,
@@ -94,7 +94,7 @@ class RecordServicer(Servicer):
         )
         record = await self.whole_record(caller, head, all_of_it)
         is_short = head.seq <= SHORT_VERDICT
-        verdict = await self.history.read_whole(caller, is_short, reads.verdict, *record)
+        verdict = await self.history.read_whole(caller, is_short, stored_record.verdict, *record)
         return pb.VerifyMatchResponse.FromString(verdict)
 
     @rpc("ListRefusals", access.AUDITORS)
@@ -116,12 +116,12 @@ class RecordServicer(Servicer):
 
     async def whole_record(
         self, caller: Caller, head: MatchState, request: pb.ExportRecordRequest
-    ) -> tuple[reads.Export, reads.Ending]:
+    ) -> tuple[reads.Export, stored_record.Ending]:
         """All that a worker needs to write the record by itself."""
         export = await self._export(caller, head, request)
         inclusion, key = await self._proof(caller, head), self.node.signer.key.private_bytes()
         now = self.referee.uptime.now()
-        return export, reads.Ending(head.entry.header_bytes, key, now, inclusion)
+        return export, stored_record.Ending(head.entry.header_bytes, key, now, inclusion)
 
     async def _export(
         self, caller: Caller, head: MatchState, request: pb.ExportRecordRequest

@@ -12,12 +12,11 @@ from turnlog.match.model.entry import OVER, Entry
 from turnlog.match.model.seating import renumbered
 from turnlog.match.model.state import MatchState
 from turnlog.match.views import fill_view
-from turnlog.referee.watchers.updates import EncodedUpdates, Style
+from turnlog.referee.watchers.updates import Style, shared_update
 from turnlog.referee.watchers.watcher import Source, Update, Watcher, cursor_lost
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.history import reads
-from turnlog.server.node import Node
 from turnlog.server.rpc.common.displays import checked_display
 from turnlog.server.rpc.common.summaries import readable, standing_note
 from turnlog.server.rpc.servicer import Servicer, Stalled, rpc, too_slow
@@ -31,10 +30,6 @@ Messages = AsyncGenerator[pb.WatchResponse | bytes]
 
 
 class WatchServicer(Servicer):
-    def __init__(self, node: Node) -> None:
-        super().__init__(node)
-        self._updates = EncodedUpdates()
-
     @rpc("Watch", access.ANYONE_OR_INVITED)
     def watch(self, caller: Caller, request: pb.WatchRequest) -> Messages:
         return self._watch(caller, request, heartbeats=True)
@@ -95,7 +90,7 @@ class WatchServicer(Servicer):
             )
             return [Update(Entry(header, b""), message) for header, message in page]
 
-        return Source(partial(self._updates.encode, style), read)
+        return Source(partial(shared_update, style), read)
 
     async def _old_enough(self, caller: Caller, head: MatchState) -> MatchState | None:
         """None if the match is younger than the caller's delay."""
