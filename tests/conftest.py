@@ -82,6 +82,7 @@ def no_settings_from_this_machine(monkeypatch, tmp_path):
     for name in [name for name in os.environ if name.startswith("TURNLOG_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("TURNLOG_DATA", str(tmp_path / "default-data"))
+    monkeypatch.setenv("PYTHONSAFEPATH", "")  # A node in this process sets it.
 
 
 @pytest.fixture(scope="session")

@@ -142,6 +142,56 @@ def test_long_reads_run_in_a_worker_that_is_replaced_and_ends_with_the_server(ne
     eventually(lambda: has_ended(worker))
 
 
+@linux_only
+@pytest.mark.sqlite_only
+def test_a_worker_that_hangs_is_replaced_and_logged(new_server):
+    server = new_server("--history-seconds=5")
+    client = server.client(retry_for=60)
+    match_id = long_match(client, rounds=200)
+    client.verify_match(match_id=match_id)
+    [worker] = workers_of(server)
+    os.kill(worker, signal.SIGSTOP)
+
+    assert client.verify_match(match_id=match_id).verdict.valid
+
+    assert has_ended(worker)
+    assert "history_worker_hung" in [line["event"] for line in server.logs()]
+
+
+@linux_only
+@pytest.mark.sqlite_only
+def test_one_namespaces_long_reads_hold_up_no_other_read(new_server):
+    server = new_server("--history-seconds=600")
+    greedy, other = (server.client_as("service", namespace=name) for name in ("greedy", "other"))
+    endless, short = long_match(greedy, rounds=500), long_match(greedy, rounds=200)
+    greedy.verify_match(match_id=endless)
+    [worker] = workers_of(server)
+    os.kill(worker, signal.SIGSTOP)
+
+    with ThreadPoolExecutor() as pool:
+        try:
+            held = [pool.submit(greedy.verify_match, match_id=endless) for _ in range(2)]
+            for rounds in (200, 500):
+                assert other.verify_match(match_id=long_match(other, rounds)).verdict.valid
+            assert greedy.verify_match(match_id=short).verdict.valid
+            assert not any(each.done() for each in held)
+        finally:
+            os.kill(worker, signal.SIGCONT)
+    assert all(each.result().verdict.valid for each in held)
+
+
+@pytest.mark.sqlite_only
+def test_a_worker_imports_nothing_from_the_current_folder(new_server, tmp_path, monkeypatch):
+    server = new_server(started=False)
+    command = server.command()
+    server.command = lambda: [command[0], "-P", *command[1:]]  # As the `turnlog` command runs.
+    (tmp_path / "anyio.py").write_text("raise SystemExit")
+    monkeypatch.chdir(tmp_path)
+    client = server.start().client()
+
+    assert client.verify_match(match_id=long_match(client, rounds=200)).verdict.valid
+
+
 @pytest.mark.sqlite_only
 def test_a_seat_may_hold_only_so_many_play_streams(server, client):
     match_id = start_hands(client)

@@ -2,20 +2,22 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Hashable
-from contextlib import nullcontext
+from collections import defaultdict
+from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec, TypeVar
-from weakref import WeakValueDictionary
 
-from turnlog.admission.shares import Shares
+from turnlog.admission.limits import lane
+from turnlog.admission.shares import Shares, Tenant
+from turnlog.admission.slots import Slots
 from turnlog.failures import Failure, no_match
 from turnlog.match.model.entry import Entry
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import span
-from turnlog.referee.threads import Pool, Threads
+from turnlog.referee.threads import Threads
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.history import reads
-from turnlog.server.history.worker import Location, Worker
+from turnlog.server.history.worker import Location
+from turnlog.server.history.workers import Workers
 from turnlog.store.store import Store
 from turnlog.v1.errors_pb2 import ERROR_REASON_ENTRY_NOT_FOUND
 
@@ -26,24 +28,33 @@ STAFF_READS = 4
 """At once, for one caller. A seat or a spectator has one."""
 THREAD_DEBT_SECONDS = 0.01
 """A caller that owes more has even its short reads sent to a worker."""
+LONG_MATCH = 1000
+"""Entries. To read more at once takes over a second, and may take minutes."""
 
 
 class History:
     def __init__(
-        self, store: Store, threads: Threads, shares: Shares, location: Location, workers: int
+        self,
+        store: Store,
+        threads: Threads,
+        shares: Shares,
+        location: Location,
+        workers: int,
+        patience: float,
     ) -> None:
+        """`patience` is the seconds that a worker gets for a page, or for LONG_MATCH entries."""
         self._store = store
         self._threads = threads
         self._shares = shares
-        self._workers = [Worker(location) for _ in range(workers)]
-        self._idle = asyncio.LifoQueue[Worker]()
-        for worker in self._workers:
-            self._idle.put_nowait(worker)
-        self._has_idle = asyncio.Semaphore(workers)
-        self._waiting_threads = Pool("history", workers)
-        self._whole_reads = asyncio.Semaphore(max(1, workers - 1))
-        """They may take minutes, so they leave one worker to the others."""
-        self._turns: WeakValueDictionary[Hashable, asyncio.Semaphore] = WeakValueDictionary()
+        self._patience = patience
+        self._workers = Workers(location)
+        self._slots = Slots(workers)
+        self._long_slots = Slots(workers)
+        """Long reads have workers of their own, so that no other read waits for one."""
+        self._long_turns = defaultdict[Tenant, asyncio.Semaphore](
+            lambda: asyncio.Semaphore(max(1, workers - 1))
+        )
+        """Even a namespace that is alone leaves one of those free, for a rival that may come."""
 
     async def read(
         self,
@@ -55,19 +66,21 @@ class History:
     ) -> T:
         """A short read takes a few milliseconds at most, which a thread can spare."""
         # It is a task of its own, so that a caller which is being slowed holds no worker meanwhile.
-        result: T = await asyncio.create_task(self._read(caller, is_short, False, read, args))
+        result: T = await asyncio.create_task(self._read(caller, is_short, 0, read, args))
         return result
 
     async def read_whole(
         self,
         caller: Caller,
         is_short: bool,
-        read: Callable[Concatenate[Store, P], T],
+        read: Callable[Concatenate[Store, reads.Export, P], T],
+        export: reads.Export,
         *args: P.args,
         **kwargs: P.kwargs,
     ) -> T:
         """For a read that takes a whole match, where the others take a page."""
-        result: T = await asyncio.create_task(self._read(caller, is_short, True, read, args))
+        reading = self._read(caller, is_short, export.seq, read, (export, *args))
+        result: T = await asyncio.create_task(reading)
         return result
 
     async def entry_at(self, head: MatchState, seq: int) -> Entry:
@@ -99,36 +112,36 @@ class History:
         return found.restore(self._store.games)
 
     def close(self) -> None:
-        for worker in self._workers:
-            worker.close()
-        self._waiting_threads.close()
+        self._workers.close()
 
     async def _read(
         self,
         caller: Caller,
         is_short: bool,
-        is_whole: bool,
+        entries: int,
         read: Callable[..., Any],
         args: tuple[Any, ...],
     ) -> Any:
         share = self._shares.of(caller)
-        turn = self._turns.setdefault(
-            caller.account, asyncio.Semaphore(1 if share.is_player else STAFF_READS)
-        )
-        async with turn:
+        is_long = entries > LONG_MATCH
+        seconds = self._patience * max(1, entries / LONG_MATCH)
+
+        def in_worker() -> asyncio.Task[Any]:
+            return asyncio.create_task(self._workers.run(share, seconds, read, args))
+
+        async with lane(share, "history", 1 if share.is_player else STAFF_READS):
             is_greedy = share.is_player and share.debt(time.monotonic()) > THREAD_DEBT_SECONDS
             if is_short and not is_greedy:
                 return await _finished(self._threads.slow(read, self._store, *args))
-            async with self._whole_reads if is_whole else nullcontext(), self._has_idle:
-                worker = self._idle.get_nowait()
-                try:
-                    return await _finished(self._waiting_threads(worker.run, read, *args))
-                finally:
-                    self._idle.put_nowait(worker)
+            if is_long:
+                async with self._long_turns[share.tenant], self._long_slots.taken(share):
+                    return await _finished(in_worker())
+            async with self._slots.taken(share):
+                return await _finished(in_worker())
 
 
 async def _finished(running: asyncio.Future[T]) -> T:
-    """Work in a thread cannot be stopped, so a caller that hangs up keeps its place until then."""
+    """A caller that hangs up keeps its place until its work is done, so it cannot pile work up."""
     try:
         return await asyncio.shield(running)
     except asyncio.CancelledError:

@@ -1,33 +1,25 @@
-"""A process that runs long reads, so that they never hold the server's interpreter lock.
-
-It takes pickled calls on standard input, and ends when that closes, even if the server was killed.
-"""
+"""What runs in a history worker: a process, so that a long read never holds the server's GIL."""
 
 import os
-import pickle
 import signal
-import subprocess
-import sys
+import time
 import traceback
 from collections.abc import Callable
-from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import structlog
 from eventsourcing.persistence import PersistenceError
+from structlog.testing import capture_logs
+from structlog.typing import EventDict
 
-from turnlog.failures import Failure, as_failure
+from turnlog.failures import as_failure
 from turnlog.registry import installed_games
-from turnlog.server.telemetry.logs import configure_logs
 from turnlog.store.backends.sqlite import SQLite
 from turnlog.store.database import Database, StoreRefused
 from turnlog.store.store import Store
-from turnlog.v1.errors_pb2 import ERROR_REASON_SERVER_FAULT
 
 NICENESS = 10
-
-logger = structlog.get_logger()
 
 
 class Location(NamedTuple):
@@ -45,68 +37,37 @@ class Location(NamedTuple):
         return Postgres(self.url, create=False, read_only=True)
 
 
-class Worker:
-    """The server's end of one process. It blocks, and runs one read at a time."""
+class Outcome(NamedTuple):
+    result: Any
+    failure: tuple[Any, str, dict[str, str], str] | None
+    """Its reason, message, metadata and traceback."""
+    seconds: float
+    """Of the processor."""
+    log_lines: list[EventDict]
+    """The server writes them."""
 
-    def __init__(self, location: Location) -> None:
-        self._location = location
-        self._process: subprocess.Popen[bytes] | None = None
 
-    def run(self, read: Callable[..., Any], *args: Any) -> Any:
-        """If the process dies, as when the system is short of memory, a new one has a try."""
+def run(location: Location, read: Callable[..., Any], args: tuple[Any, ...]) -> Outcome:
+    _settle_in()
+    began, result, failure = time.process_time(), None, None
+    with capture_logs() as log_lines:
         try:
-            return self._run(read, args)
-        except (EOFError, BrokenPipeError, pickle.UnpicklingError):
-            logger.error("history_worker_died")
-            self.close()
-            return self._run(read, args)
-
-    def _run(self, read: Callable[..., Any], args: tuple[Any, ...]) -> Any:
-        if self._process is None or self._process.poll() is not None:
-            self.close()
-            command = [sys.executable, "-P", "-c", f"import {__name__} as w; w.serve()"]
-            self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        calls, answers = self._process.stdin, self._process.stdout
-        assert calls is not None
-        assert answers is not None
-        pickle.dump((self._location, read, args), calls)
-        calls.flush()
-        result, failure = pickle.load(answers)
-        if failure is None:
-            return result
-        reason, message, metadata, trace = failure
-        if reason == ERROR_REASON_SERVER_FAULT:
-            raise RuntimeError(f"A history worker failed:\n{trace}")
-        raise Failure(reason, message, **metadata)
-
-    def close(self) -> None:
-        process, self._process = self._process, None
-        if process is not None:
-            with suppress(OSError), process:
-                process.kill()
+            store = _store_at(location)
+            result = read(store, *args)
+            store.log.forget_unsaved_snapshots()
+        except Exception as error:
+            known = as_failure(PersistenceError() if isinstance(error, StoreRefused) else error)
+            failure = known.reason, known.message, known.metadata, traceback.format_exc()
+    return Outcome(result, failure, time.process_time() - began, log_lines)
 
 
-def serve() -> None:
+@cache
+def _settle_in() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which then drains.
     if hasattr(os, "nice"):
         os.nice(NICENESS)
-    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A game's own code may print.
-    configure_logs("error", "json")
-    store = None
-    answer: tuple[Any, Any]
-    with suppress(EOFError, BrokenPipeError):
-        while True:
-            location, read, args = pickle.load(sys.stdin.buffer)
-            try:
-                store = store or Store(location.open(), installed_games())
-                answer = read(store, *args), None
-                store.log.forget_unsaved_snapshots()
-            except Exception as error:
-                failure = as_failure(
-                    PersistenceError() if isinstance(error, StoreRefused) else error
-                )
-                trace = traceback.format_exc()
-                answer = None, (failure.reason, failure.message, failure.metadata, trace)
-            pickle.dump(answer, answers)
-            answers.flush()
+
+
+@cache
+def _store_at(location: Location) -> Store:
+    return Store(location.open(), installed_games())

@@ -190,7 +190,14 @@ def wire(settings: Settings, store: Store, threads: Threads, keys: data_folder.N
         quotas=quotas,
         shares=shares,
         turns=turns,
-        history=History(store, threads, shares, _location(settings), settings.history_workers),
+        history=History(
+            store,
+            threads,
+            shares,
+            _location(settings),
+            settings.history_workers,
+            settings.history_seconds,
+        ),
         health=health,
         telemetry=Telemetry(settings, observed),
     )
