@@ -4,7 +4,10 @@ import json
 import re
 import shutil
 import threading
-from contextlib import ExitStack, closing
+import time
+from base64 import b64encode
+from contextlib import ExitStack, closing, contextmanager
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -22,6 +25,7 @@ pytestmark = pytest.mark.timeout(BUILD_SECONDS)
 
 FLAGS = ("--witness-seconds=0.05", "--metrics-listen=127.0.0.1:0")
 STRANGER = str(Witness("stranger.example", SIGNER.public_key))
+ML_DSA = f"stranger.example+1a2b3c4d+{b64encode(bytes([6]) + bytes(1312)).decode()}"
 
 
 @pytest.fixture
@@ -215,20 +219,58 @@ def test_nodes_share_a_witness(new_server, new_witness, passes, cluster, turnlog
     assert not any('"inconsistent"' in node.log_text() for node in nodes)
 
 
-@pytest.mark.parametrize(
-    ("status", "body"),
-    [(200, "— stranger.example AAAA\n"), (200, "x" * 100_000), (409, "many"), (307, "")],
-    ids=["no cosignature", "endless", "no size", "redirect"],
-)
-def test_an_answer_that_makes_no_sense_is_not_kept(new_server, status, body):
-    class Senseless(BaseHTTPRequestHandler):
+@contextmanager
+def answering(status, body="", header=lambda: "Location: /"):
+    """A witness with one answer. Gives its flag, and the times at which it is asked."""
+    asked = []
+
+    class Mock(BaseHTTPRequestHandler):
         def do_POST(self):
             self.rfile.read(int(self.headers["content-length"]))
-            self.wfile.write(f"HTTP/1.0 {status} X\r\nLocation: /\r\n\r\n{body}".encode())
+            asked.append(time.monotonic())
+            self.wfile.write(f"HTTP/1.0 {status} X\r\n{header()}\r\n\r\n{body}".encode())
 
-    with HTTPServer(("127.0.0.1", 0), Senseless) as mock:
-        threading.Thread(target=mock.handle_request, daemon=True).start()
-        server = new_server(f"--witness={STRANGER}@http://127.0.0.1:{mock.server_port}")
+    with HTTPServer(("127.0.0.1", 0), Mock) as mock:
+        threading.Thread(target=mock.serve_forever, daemon=True).start()
+        try:
+            yield f"--witness={STRANGER}@http://127.0.0.1:{mock.server_port}", asked
+        finally:
+            mock.shutdown()
+
+
+def test_a_conflict_with_no_size_is_a_fork(new_server):
+    with answering(409, "the roots differ") as (flag, _):
+        server = new_server(flag)
+        [line] = eventually(lambda: [e for e in server.logs() if e["level"] != "info"])
+
+    assert (line["event"], line.get("reason")) == ("witness_refused", "inconsistent")
+
+
+@pytest.mark.parametrize(
+    "when", [lambda: 1, lambda: formatdate(time.time() + 2, usegmt=True)], ids=["seconds", "date"]
+)
+def test_a_witness_is_left_alone_for_as_long_as_it_asks(new_server, when):
+    with answering(429, header=lambda: f"Retry-After: {when()}") as (flag, asked):
+        new_server(flag, *FLAGS)
+        eventually(lambda: len(asked) > 2)
+
+    assert asked[2] - asked[1] >= 0.9
+
+
+def test_a_server_explains_an_ml_dsa_key(new_server):
+    flag = f"--witness={ML_DSA}@http://127.0.0.1:1"
+
+    assert "for its Ed25519 key" in failed_start(new_server(started=False), flag)
+
+
+@pytest.mark.parametrize(
+    ("status", "body"),
+    [(200, "— stranger.example AAAA\n"), (200, "x" * 100_000), (307, "")],
+    ids=["no cosignature", "endless", "redirect"],
+)
+def test_an_answer_that_makes_no_sense_is_not_kept(new_server, status, body):
+    with answering(status, body) as (flag, _):
+        server = new_server(flag)
         eventually(lambda: "witness_down" in server.log_text())
         server.kill()
 
@@ -239,6 +281,7 @@ def test_an_answer_that_makes_no_sense_is_not_kept(new_server, status, body):
 @pytest.mark.parametrize(
     ("key", "cause"),
     [
+        pytest.param(ML_DSA, "for its Ed25519 key", id="ML-DSA"),
         ("one.example", "NAME+1a2b3c4d+BASE64"),
         (STRANGER.replace("stranger", "another"), "mistyped"),
         (verifier_key("log", SIGNER.public_key), "for cosignatures"),

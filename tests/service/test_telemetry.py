@@ -6,6 +6,7 @@ from opentelemetry.proto.collector.trace.v1 import trace_service_pb2, trace_serv
 
 from tests.support.playing import eventually, start_hands
 from tests.support.plugin import ROCK, throw
+from tests.web.wire import HTTP, Http
 from turnlog.client import RuleRefused
 from turnlog.v1.match_service_pb2 import GetViewRequest, SubmitRequest
 from turnlog.v1.match_service_pb2_grpc import MatchServiceStub
@@ -65,7 +66,9 @@ def test_spans_reach_a_collector_and_continue_the_callers_trace(new_server):
     port = receiver.add_insecure_port("127.0.0.1:0")
     receiver.start()
     proxy = {"https_proxy": f"http://127.0.0.1:{port}", "no_proxy": ""}  # It is no proxy.
-    server = new_server(f"--trace-endpoint=http://127.0.0.1:{port}", "--trace-ratio=1", **proxy)
+    server = new_server(
+        f"--trace-endpoint=http://127.0.0.1:{port}", "--trace-ratio=1", HTTP, **proxy
+    )
     match_id, token = (
         start_hands(server.client()),
         (server.data / "admin.token").read_text().strip(),
@@ -74,16 +77,29 @@ def test_spans_reach_a_collector_and_continue_the_callers_trace(new_server):
     metadata = [("authorization", f"Bearer {token}"), ("traceparent", f"00-{trace}-{parent}-01")]
     with grpc.insecure_channel(server.address) as channel:
         MatchServiceStub(channel).GetView(GetViewRequest(match_id=match_id), metadata=metadata)
+    Http(server).call("GetMatch", matchId="none")
+    Http(server).grpc_web("ListGames", b"")
+    feed = Http(server).stream("ReadLog", follow=True)
+    next(feed)
 
     assert server.stop() == 0
     receiver.stop(None)
 
     spans = {span.name.rpartition("/")[2]: span for span in collector.spans}
-    assert set(spans) == {"CreateMatch", "commit", "GetView"}
+    assert set(spans) == {"CreateMatch", "commit", "GetView", "GetMatch", "ListGames", "ReadLog"}
     assert (spans["GetView"].trace_id.hex(), spans["GetView"].parent_span_id.hex()) == (
         trace,
         parent,
     )
-    attributes = {each.key: each.value.string_value for each in spans["GetView"].attributes}
-    assert (attributes["rpc.system.name"], "rpc.system" in attributes) == ("grpc", False)
+
+    def described(rpc):
+        attributes = {each.key: each.value.string_value for each in spans[rpc].attributes}
+        return [
+            attributes.get(key)
+            for key in ("rpc.system.name", "rpc.response.status_code", "error.type")
+        ]
+
+    assert described("GetView") == described("ListGames") == ["grpc", "OK", None]
+    assert described("GetMatch") == ["connectrpc", "NOT_FOUND", None]
+    assert described("ReadLog") == ["connectrpc", "UNAVAILABLE", "UNAVAILABLE"]
     assert not any(secret in str(collector.spans) for secret in (match_id, token))

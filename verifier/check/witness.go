@@ -19,7 +19,9 @@ const (
 	latestSecond  = 253402300799 // The end of the year 9999.
 )
 
-var witnessKey = regexp.MustCompile(`\A([!-*\--~]{1,200})\+([0-9a-f]{8})\+([A-Za-z0-9+/]{44})\z`)
+var witnessKey = regexp.MustCompile(`\A([!-*\--~]{1,200})\+([0-9a-f]{8})\+([A-Za-z0-9+/]{4,}={0,2})\z`)
+
+const mlDSA = 0x06
 
 type witness struct {
 	name string
@@ -41,12 +43,17 @@ func (e *Evidence) AddWitness(text string) error {
 	if parts == nil {
 		return errors.New("it is not a witness's key, like NAME+1a2b3c4d+BASE64")
 	}
-	encoded, _ := base64.StdEncoding.DecodeString(parts[3])
+	encoded, err := base64.StdEncoding.DecodeString(parts[3])
+	if err != nil {
+		return errors.New("it is not a witness's key, like NAME+1a2b3c4d+BASE64")
+	}
 	w := witness{parts[1], digest([]byte(parts[1]+"\n"), encoded)[:4], encoded[1:]}
 	switch {
+	case encoded[0] == mlDSA:
+		return errors.New("it is an ML-DSA key: ask the witness for its Ed25519 key")
 	case encoded[0] != cosignatureV1:
 		return errors.New("it is not a key for cosignatures")
-	case hex.EncodeToString(w.hint) != parts[2]:
+	case len(w.key) != ed25519.PublicKeySize || hex.EncodeToString(w.hint) != parts[2]:
 		return errors.New("it is mistyped: its parts do not agree")
 	case !slices.ContainsFunc(e.witnesses, func(o witness) bool { return o.name == w.name && o.key.Equal(w.key) }):
 		e.witnesses = append(e.witnesses, w)

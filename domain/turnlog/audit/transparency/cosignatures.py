@@ -10,8 +10,9 @@ from turnlog.audit.transparency.signing import is_signed
 from turnlog.engine import Invalid, quoted, require
 from turnlog.match.model.times import LATEST_TIME
 
-KEY = r"([!-*\--~]{1,200})\+([0-9a-f]{8})\+([A-Za-z0-9+/]{44})"
-_COSIGNATURE_V1 = b"\x04"
+_BASE64 = r"(?:[A-Za-z0-9+/]{4})+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?"
+KEY = rf"([!-*\--~]{{1,200}})\+([0-9a-f]{{8}})\+({_BASE64})"
+_COSIGNATURE_V1, _ML_DSA = b"\x04", b"\x06"
 
 
 class Cosignature(NamedTuple):
@@ -32,10 +33,14 @@ class Witness(NamedTuple):
                 "--witness", f"must be a key like NAME+1a2b3c4d+BASE64, not {quoted(text)}"
             )
         encoded = b64decode(found[3])
+        unsupported = (
+            f"the key of {found[1]} is an ML-DSA key. Ask the witness for its Ed25519 key."
+        )
+        require(encoded[:1] != _ML_DSA, "--witness", unsupported)
         is_cosigner = encoded[:1] == _COSIGNATURE_V1
         require(is_cosigner, "--witness", f"the key of {found[1]} is not one for cosignatures")
         witness = cls(found[1], encoded[1:])
-        is_whole = witness.hint.hex() == found[2]
+        is_whole = len(witness.public_key) == 32 and witness.hint.hex() == found[2]
         require(is_whole, "--witness", f"the key of {found[1]} is mistyped: its parts do not agree")
         return witness
 

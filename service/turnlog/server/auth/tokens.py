@@ -150,6 +150,12 @@ class Tokens:
         self.require_live(caller)
         return caller
 
+    def caller_if_valid(self, authorization: str) -> Caller | None:
+        try:
+            return self.caller(authorization)
+        except (Failure, Refusal):
+            return None
+
     def require_live(self, caller: Caller) -> None:
         if caller.expires <= self._now():
             if caller.role == ROLE_INVITATION:

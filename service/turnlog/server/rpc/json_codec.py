@@ -18,6 +18,10 @@ from turnlog.engine.text import one_line
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.history.history import History
 from turnlog.store.store import Store
+from turnlog.v1 import admin_service_pb2, audit_service_pb2, catalog_service_pb2, match_service_pb2
+
+CONTRACTS = (admin_service_pb2, audit_service_pb2, catalog_service_pb2, match_service_pb2)
+"""A worker finds a message by its name only if the module has been imported there."""
 
 SHORT_JSON, SHORT_PROTOBUF = 4 * 1024, 64 * 1024
 """JSON is converted in Python, so a longer message goes to a worker. A view with its picture is

@@ -37,6 +37,7 @@ from turnlog.server.history.worker import Location
 from turnlog.server.node import Node
 from turnlog.server.rpc.dispatcher import Dispatcher
 from turnlog.server.rpc.every import SERVICERS
+from turnlog.server.rpc.statuses import CODES
 from turnlog.server.runtime import workers
 from turnlog.server.runtime.background import BackgroundTasks
 from turnlog.server.settings import Settings
@@ -46,6 +47,7 @@ from turnlog.server.telemetry.observed import Observed
 from turnlog.server.telemetry.observer import Telemetry
 from turnlog.server.transparency.signer import LogSigner
 from turnlog.server.transparency.witnesses import Witnesses
+from turnlog.server.transport.connections import Connections
 from turnlog.server.transport.grpc.listener import Listener
 from turnlog.server.transport.http.ports import open_ports
 from turnlog.store.backends.opening import open_database
@@ -199,7 +201,7 @@ def wire(settings: Settings, store: Store, threads: Threads, keys: data_folder.N
             settings.history_seconds,
         ),
         health=health,
-        telemetry=Telemetry(settings, observed),
+        telemetry=Telemetry(settings, observed, CODES),
     )
 
 
@@ -241,13 +243,17 @@ async def _run(node: Node, on_ready: Callable[[str], None]) -> None:
     _allow_many_sockets()
     node.store.database.when_superseded(partial(_give_way, stopping))
     dispatcher, background = Dispatcher(node, SERVICERS), BackgroundTasks(node)
-    listener = Listener(node, dispatcher)
+    connections = Connections()
+    listener = Listener(node, dispatcher, connections)
     address = listener.bind()
-    ports = open_ports(node, dispatcher, lambda: node.health.is_healthy and not stopping.is_set())
+    ports = open_ports(
+        node, dispatcher, connections, lambda: node.health.is_healthy and not stopping.is_set()
+    )
     await background.start()
     for port in filter(None, (ports.status, ports.calls)):
         await port.start()
     await listener.start()
+    sweeping = asyncio.create_task(node.health.repeat("connections", 0, connections.sweep))
     node.health.listeners.append(listener.set_health)
     await listener.set_health(node.health.is_healthy)
     tune_interpreter()
@@ -263,6 +269,7 @@ async def _run(node: Node, on_ready: Callable[[str], None]) -> None:
     await stopping.wait()
     logger.info("stopping")
     await _drain(node, listener, ports.calls)
+    sweeping.cancel()
     await background.stop()
     if ports.status is not None:
         await ports.status.stop(0)

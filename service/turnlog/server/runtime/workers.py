@@ -3,7 +3,6 @@
 import multiprocessing
 import os
 import signal
-import socket
 import threading
 import time
 from collections.abc import Callable
@@ -15,7 +14,7 @@ import structlog
 from eventsourcing.persistence import PersistenceError
 
 from turnlog.engine import Invalid
-from turnlog.server.addresses import cannot_listen, split_address
+from turnlog.server.addresses import listening_socket, split_address
 from turnlog.store.database import StoreRefused
 
 RESTART_SECONDS = 1
@@ -28,13 +27,8 @@ logger = structlog.get_logger()
 
 def claim_address(listen: str, flag: str = "--listen") -> str:
     """Workers share their port, so they would share it with a stranger too. This does not."""
-    host, port = split_address(listen)
-    family = socket.AF_INET6 if host.startswith("[") else socket.AF_INET
-    try:
-        with socket.create_server((host.strip("[]"), port), family=family) as probe:
-            return f"{host}:{probe.getsockname()[1]}"
-    except OSError:
-        raise cannot_listen(listen, flag) from None
+    with listening_socket(listen, flag) as probe:
+        return f"{split_address(listen)[0]}:{probe.getsockname()[1]}"
 
 
 def supervise(count: int, work: Work, on_ready: Callable[[], None]) -> None:

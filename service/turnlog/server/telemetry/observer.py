@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any
 
 from google.protobuf.descriptor import MethodDescriptor
+from google.rpc.code_pb2 import Code
 
 from turnlog.failures import as_failure
 from turnlog.server.settings import Settings
@@ -19,7 +20,9 @@ _UNOBSERVED = nullcontext()
 
 
 class Telemetry:
-    def __init__(self, settings: Settings, observed: Observed) -> None:
+    def __init__(self, settings: Settings, observed: Observed, codes: Mapping[Any, Any]) -> None:
+        """`codes` gives the gRPC status code of each error reason."""
+        self._codes = codes
         self.metrics: Metrics | None = None
         self._traces: Traces | None = None
         if settings.metrics_listen:
@@ -49,18 +52,20 @@ class Telemetry:
     @contextmanager
     def _observe(self, method: MethodDescriptor, headers: Mapping[str, Any]) -> Iterator[None]:
         started, outcome, span = time.perf_counter(), "CANCELLED", None
+        code = outcome
         if self._traces:
             name = f"{method.containing_service.full_name}/{method.name}"
-            span = self._traces.begin_call(name, headers.items())
+            span = self._traces.begin_call(name, headers)
         try:
             yield
-            outcome = "OK"
+            outcome = code = "OK"
         except Exception as error:
             outcome = as_failure(error).reason_name
+            code = Code.Name(self._codes[as_failure(error).reason])
             raise
         finally:
             if self.metrics:
                 seconds = None if method.server_streaming else time.perf_counter() - started
                 self.metrics.note_call(method.name, outcome, seconds)
             if self._traces and span:
-                self._traces.end_call(span, outcome)
+                self._traces.end_call(span, outcome, code)

@@ -1,7 +1,7 @@
 """OpenTelemetry traces: a span for each call and one for each commit. None names a match."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Mapping
 from importlib.metadata import version
 from typing import Any
 
@@ -18,8 +18,14 @@ from turnlog.referee.group_commit import Commit
 from turnlog.referee.referee import Referee
 
 EXPORT_SECONDS = 2
-FAULTS = ("STORE_UNAVAILABLE", "GAME_FAULT", "SERVER_FAULT")
-"""A refusal is ordinary play, so only these mark a span as an error."""
+SERVER_ERRORS = ("INTERNAL", "UNAVAILABLE")
+"""Those of our statuses that the conventions count as a server's errors. A refusal is ordinary."""
+
+
+def _system(headers: Mapping[str, Any]) -> str:
+    """gRPC's own port hands over no content type."""
+    is_grpc = headers.get("content-type", "application/grpc").lower().startswith("application/grpc")
+    return "grpc" if is_grpc else "connectrpc"
 
 
 class Traces:
@@ -37,15 +43,19 @@ class Traces:
         self._propagator = TraceContextTextMapPropagator()
         referee.commits.listeners.append(self._note_commit)
 
-    def begin_call(self, method: str, metadata: Iterable[Any]) -> Span:
+    def begin_call(self, method: str, headers: Mapping[str, Any]) -> Span:
         """The span continues the caller's trace, if it sent a `traceparent`."""
-        parent = self._propagator.extract({k: v for k, v in metadata if k.startswith("trace")})
-        attributes = {"rpc.system.name": "grpc", "rpc.method": method}
+        parent = self._propagator.extract(
+            {k: v for k, v in headers.items() if k.startswith("trace")}
+        )
+        attributes = {"rpc.system.name": _system(headers), "rpc.method": method}
         return self._tracer.start_span(method, parent, SpanKind.SERVER, attributes)
 
-    def end_call(self, span: Span, outcome: str) -> None:
-        span.set_attribute("turnlog.outcome", outcome)
-        if outcome in FAULTS:
+    def end_call(self, span: Span, outcome: str, code: str) -> None:
+        """`code` is the name of the call's gRPC status."""
+        span.set_attributes({"turnlog.outcome": outcome, "rpc.response.status_code": code})
+        if code in SERVER_ERRORS:
+            span.set_attribute("error.type", code)
             span.set_status(StatusCode.ERROR)
         span.end()
 

@@ -56,6 +56,7 @@ class Submitter:
     async def run(self, seconds: float) -> None:
         """Nothing that a witness does makes the node unhealthy. Each change is logged once."""
         while True:
+            pause = seconds
             try:
                 await self._catch_up()
             except _Refused as refusal:
@@ -63,12 +64,12 @@ class Submitter:
             except NoAnswer as error:
                 if not self.is_down:
                     self._log.warning("witness_down", error=str(error))
-                self.is_down = True
+                self.is_down, pause = True, max(seconds, error.retry_after)
             except PersistenceError:
                 pass  # The heartbeat and the follower report the store's troubles.
             except Exception:
                 self._log.exception("background_work_failed", work="witness")
-            await asyncio.sleep(seconds)
+            await asyncio.sleep(pause)
 
     async def _catch_up(self) -> None:
         began, slow = time.monotonic(), self._threads.slow
@@ -87,15 +88,19 @@ class Submitter:
     async def _cosigned(self, checkpoint: Checkpoint, old_size: int) -> Checkpoint:
         for _ in range(ATTEMPTS):
             proof = await self._threads.slow(self._signer.consistency, old_size, checkpoint.size)
-            status, text = await self.witness.add_checkpoint(old_size, proof, checkpoint.note)
+            status, text, retry_after = await self.witness.add_checkpoint(
+                old_size, proof, checkpoint.note
+            )
             if status == HTTPStatus.OK:
                 return self._with_cosignature(checkpoint, text)
             if status in (HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND):
                 raise _Refused(Refusing.UNKNOWN_LOG, checkpoint)
             if status == HTTPStatus.UNPROCESSABLE_ENTITY:
                 raise _Refused(Refusing.INCONSISTENT, checkpoint)
-            if status != HTTPStatus.CONFLICT or not re.fullmatch(r"[0-9]{1,19}\n?", text):
-                raise NoAnswer(f"It answered with the status {status}.")
+            if status != HTTPStatus.CONFLICT:
+                raise NoAnswer(f"It answered with the status {status}.", retry_after)
+            if not re.fullmatch(r"[0-9]{1,19}\s*", text):  # It has another root for this size.
+                raise _Refused(Refusing.INCONSISTENT, checkpoint)
             # The same size again means another root for it. And since all nodes share one tree,
             # a checkpoint that is signed after the answer is as large as any that they sent.
             is_same_size, old_size = int(text) == old_size, int(text)

@@ -3,8 +3,10 @@
 import asyncio
 import re
 import ssl
+import time
 from base64 import b64encode
 from collections.abc import Sequence
+from email.utils import parsedate_to_datetime
 from functools import cache
 from typing import NamedTuple, Self
 from urllib.parse import urlsplit
@@ -15,6 +17,7 @@ from turnlog.audit.transparency.cosignatures import KEY, Witness
 from turnlog.engine import Invalid, quoted
 
 TIMEOUT_SECONDS = 10
+LONGEST_WAIT_SECONDS = 3600
 MOST_BYTES = 16 * 1024
 _URL = r"https?://(?:[A-Za-z0-9_-]{1,63}(?:\.[A-Za-z0-9_-]{1,63})*\.?|\[[0-9a-fA-F:]+\])"
 _ADDRESS = re.compile(
@@ -25,10 +28,16 @@ _ADDRESS = re.compile(
 class NoAnswer(Exception):
     """The witness cannot be reached, or says what the protocol has no meaning for."""
 
+    def __init__(self, message: str, retry_after: float = 0) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
 
 class Answer(NamedTuple):
     status: int
     text: str
+    retry_after: float
+    """Seconds for which it asks to be left alone."""
 
 
 class RemoteWitness(NamedTuple):
@@ -62,6 +71,20 @@ def _tls_context() -> ssl.SSLContext:
     return ssl.create_default_context()
 
 
+def _seconds_in(retry_after: str) -> float:
+    """It is a number of seconds, or a date."""
+    try:
+        is_number = retry_after.isdigit()
+        seconds = (
+            int(retry_after)
+            if is_number
+            else parsedate_to_datetime(retry_after).timestamp() - time.time()
+        )
+    except (ValueError, OverflowError):
+        return 0
+    return min(max(seconds, 0), LONGEST_WAIT_SECONDS)
+
+
 async def _post(url: str, body: bytes) -> Answer:
     """It follows no redirect, and can be cancelled at any point."""
     parts, http = urlsplit(url), h11.Connection(h11.CLIENT)
@@ -72,14 +95,15 @@ async def _post(url: str, body: bytes) -> Answer:
         headers = [("host", parts.netloc), ("content-length", str(len(body)))]
         request = h11.Request(method="POST", target=parts.path, headers=headers)
         writer.write(http.send(request) + http.send(h11.Data(body)) + http.send(h11.EndOfMessage()))
-        status, text = 0, b""
+        status, text, wait = 0, b"", 0.0
         while not isinstance(event := http.next_event(), h11.EndOfMessage):
             if event is h11.NEED_DATA:
                 http.receive_data(await reader.read(MOST_BYTES))
             elif isinstance(event, h11.Response):
                 status = event.status_code
+                wait = _seconds_in(dict(event.headers).get(b"retry-after", b"0").decode("latin-1"))
             elif not isinstance(event, h11.Data) or len(text := text + event.data) > MOST_BYTES:
                 raise NoAnswer("Its answer is too long, or is not a plain HTTP response.")
-        return Answer(status, text.decode(errors="replace"))
+        return Answer(status, text.decode(errors="replace"), wait)
     finally:
         writer.transport.abort()

@@ -7,10 +7,7 @@ connection. Only then is gRPC stopped, with nobody left to answer.
 
 import asyncio
 import math
-import os
-import socket
-import stat
-from contextlib import suppress
+from collections.abc import Mapping
 from typing import Any
 from weakref import WeakSet
 
@@ -19,6 +16,7 @@ import grpc
 from turnlog.common.connections import HEARTBEAT_HEADER
 from turnlog.failures import shutting_down
 from turnlog.server.transport.grpc.handlers import Context, abort
+from turnlog.server.transport.grpc.strangers import Strangers
 
 WITH_HEARTBEATS = (
     "/turnlog.v1.MatchService/Watch",
@@ -28,8 +26,16 @@ WITH_HEARTBEATS = (
 
 
 class Gate(grpc.GenericRpcHandler):
-    def __init__(self, handlers: grpc.GenericRpcHandler, heartbeat_seconds: float) -> None:
-        self._handlers = handlers
+    def __init__(
+        self,
+        handlers: grpc.GenericRpcHandler,
+        open_to_all: Mapping[str, Any],
+        strangers: Strangers,
+        heartbeat_seconds: float,
+    ) -> None:
+        """`open_to_all` are the handlers that need no token, by path. A stop waits for none."""
+        self._handlers, self._open = handlers, open_to_all
+        self._unknown: Any = grpc.stream_stream_rpc_method_handler(strangers.no_such_rpc)
         self._headers = ((HEARTBEAT_HEADER, str(math.ceil(heartbeat_seconds * 1000))),)
         self._calls: WeakSet[asyncio.Task[Any]] = WeakSet()
         self._closed = False
@@ -38,7 +44,7 @@ class Gate(grpc.GenericRpcHandler):
         """gRPC calls this in the task that goes on to run the handler and send its answer."""
         handler = self._handlers.service(handler_call_details)
         if handler is None:
-            return None
+            return self._open.get(handler_call_details.method, self._unknown)
         if self._closed:
             return grpc.stream_stream_rpc_method_handler(_refuse)
         if task := asyncio.current_task():
@@ -66,16 +72,3 @@ class Gate(grpc.GenericRpcHandler):
 
 async def _refuse(requests: object, context: Context) -> None:
     await abort(context, shutting_down())
-
-
-def hang_up(port: int) -> None:
-    """End this process's connections on a port. gRPC offers no way to, short of its own stop."""
-    with suppress(FileNotFoundError):  # Windows has no list of open files.
-        for name in os.listdir("/dev/fd"):  # noqa: PTH208
-            with suppress(OSError):
-                if not stat.S_ISSOCK(os.fstat(int(name)).st_mode):
-                    continue
-                with socket.socket(fileno=os.dup(int(name))) as end:
-                    is_ours = end.family != socket.AF_UNIX and end.getsockname()[1] == port
-                    if is_ours and end.getpeername():
-                        end.shutdown(socket.SHUT_RDWR)

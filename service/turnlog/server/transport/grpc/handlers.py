@@ -1,14 +1,17 @@
 """Carries gRPC calls to the dispatcher's endpoints, and their failures back as statuses."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any, NoReturn
 
 import grpc
 
 from turnlog.failures import Failure
+from turnlog.server.auth.tokens import Tokens
 from turnlog.server.rpc.dispatcher import CallerGone, Dispatcher, Endpoint, Headers
 from turnlog.server.rpc.statuses import status_of
+from turnlog.server.transport.grpc.strangers import Strangers
 
 Context = grpc.aio.ServicerContext[bytes, bytes]
 
@@ -16,17 +19,25 @@ _GRPC_CODES = {code.value[0]: code for code in grpc.StatusCode}
 
 
 class Handlers(grpc.GenericRpcHandler):
-    def __init__(self, dispatcher: Dispatcher) -> None:
-        self._by_path = {path: _handler(found) for path, found in dispatcher.endpoints.items()}
+    def __init__(self, dispatcher: Dispatcher, tokens: Tokens, strangers: Strangers) -> None:
+        async def admitted(context: Context) -> Headers:
+            headers: Headers = dict(context.invocation_metadata() or ())
+            caller = tokens.caller_if_valid(headers.get("authorization", ""))
+            await strangers.admit(context, has_token=caller is not None)
+            return headers
+
+        self._by_path = {
+            path: _handler(endpoint, admitted) for path, endpoint in dispatcher.endpoints.items()
+        }
 
     def service(self, handler_call_details: grpc.HandlerCallDetails) -> Any:
         return self._by_path.get(handler_call_details.method)
 
 
-def _handler(endpoint: Endpoint) -> Any:
+def _handler(endpoint: Endpoint, admitted: Callable[[Context], Awaitable[Headers]]) -> Any:
     async def unary(requests: object, context: Context) -> bytes:
         try:
-            return await endpoint.call(_headers(context), partial(_read, context))
+            return await endpoint.call(await admitted(context), partial(_read, context))
         except Failure as failure:
             await abort(context, failure)
 
@@ -38,7 +49,7 @@ def _handler(endpoint: Endpoint) -> Any:
                 raise CallerGone from None
 
         try:
-            await endpoint.stream(_headers(context), partial(_read, context), send)
+            await endpoint.stream(await admitted(context), partial(_read, context), send)
         except Failure as failure:
             if not context.done():
                 await abort(context, failure)
@@ -52,10 +63,6 @@ def _handler(endpoint: Endpoint) -> Any:
 async def _read(context: Context) -> bytes | None:
     data = await context.read()
     return data if isinstance(data, bytes) else None
-
-
-def _headers(context: Context) -> Headers:
-    return dict(context.invocation_metadata() or ())
 
 
 async def abort(context: Context, failure: Failure) -> NoReturn:

@@ -3,7 +3,7 @@
 import math
 
 import grpc
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_health.v1 import health, health_pb2
 
 from turnlog.common.pem import read_pem
 from turnlog.server.addresses import cannot_listen, local_address, split_address
@@ -11,17 +11,20 @@ from turnlog.server.node import Node
 from turnlog.server.rpc.checks import MAX_MESSAGE_BYTES
 from turnlog.server.rpc.dispatcher import SERVICES, Dispatcher
 from turnlog.server.settings import Settings
-from turnlog.server.transport.grpc.gate import Gate, hang_up
+from turnlog.server.transport.connections import Connections, hang_up
+from turnlog.server.transport.grpc.gate import Gate
 from turnlog.server.transport.grpc.handlers import Handlers
-from turnlog.server.transport.grpc.reflection import add_reflection
+from turnlog.server.transport.grpc.health import health_handlers
+from turnlog.server.transport.grpc.reflection import reflection_handlers
+from turnlog.server.transport.grpc.strangers import Strangers
 
 NEVER = 2**31 - 1
 """What gRPC takes for a time without end."""
 
 
 class Listener:
-    def __init__(self, node: Node, dispatcher: Dispatcher) -> None:
-        self._node = node
+    def __init__(self, node: Node, dispatcher: Dispatcher, connections: Connections) -> None:
+        self._node, self._connections = node, connections
         pending = node.settings.max_pending
         age = min(math.ceil(node.settings.max_connection_seconds * 1000) or NEVER, NEVER)
         self._port = 0
@@ -42,12 +45,15 @@ class Listener:
                 ("grpc.max_connection_age_grace_ms", NEVER),
             ]
         )
-        self._gate = Gate(Handlers(dispatcher), node.settings.heartbeat_seconds)
-        self._server.add_generic_rpc_handlers([self._gate])
+        # Probes have a queue of their own, so that a flood of other calls fails none.
+        strangers, probes = (Strangers(connections, lambda: self._port) for _ in range(2))
         self._health = health.aio.HealthServicer()
-        health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
         self._names = [service.full_name for service in SERVICES]
-        add_reflection(self._server, [*self._names, health.SERVICE_NAME])
+        open_to_all = health_handlers(self._health, probes)
+        open_to_all |= reflection_handlers([*self._names, health.SERVICE_NAME], strangers)
+        handlers = Handlers(dispatcher, node.tokens, strangers)
+        self._gate = Gate(handlers, open_to_all, strangers, node.settings.heartbeat_seconds)
+        self._server.add_generic_rpc_handlers([self._gate])
 
     def bind(self) -> str:
         """Take the port, and return the address that callers on this machine can use."""
@@ -60,6 +66,7 @@ class Listener:
                 self._port = self._server.add_secure_port(listen, credentials)
         except RuntimeError:
             raise cannot_listen(listen, "--listen") from None
+        self._connections.ports.add(self._port)
         return local_address(host, self._port)
 
     async def start(self) -> None:

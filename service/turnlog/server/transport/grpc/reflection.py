@@ -1,26 +1,26 @@
 """Reflection in both its versions. They differ only in name, and grpcio has only the older."""
 
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable
+from typing import Any
 
-import grpc
 from google.protobuf import descriptor_pb2, descriptor_pool, text_format
 from grpc_reflection.v1alpha import reflection, reflection_pb2
+
+from turnlog.server.transport.grpc.strangers import Context, Strangers
 
 SERVICE_NAMES = ("grpc.reflection.v1.ServerReflection", reflection.SERVICE_NAME)
 
 
-def add_reflection(server: grpc.aio.Server, services: Iterable[str]) -> None:
+def reflection_handlers(services: Iterable[str], strangers: Strangers) -> dict[str, Any]:
     descriptor_pool.Default().Add(_version_1_contract())
-    servicer = reflection.aio.ReflectionServicer([*services, *SERVICE_NAMES])
-    handler = grpc.stream_stream_rpc_method_handler(
-        servicer.ServerReflectionInfo,
-        reflection_pb2.ServerReflectionRequest.FromString,
-        reflection_pb2.ServerReflectionResponse.SerializeToString,
-    )
-    methods = {"ServerReflectionInfo": handler}
-    server.add_generic_rpc_handlers(
-        [grpc.method_handlers_generic_handler(name, methods) for name in SERVICE_NAMES]
-    )
+    servicer: Any = reflection.aio.ReflectionServicer([*services, *SERVICE_NAMES])
+
+    async def answer(requests: AsyncIterator[Any], context: Context) -> None:
+        async for response in servicer.ServerReflectionInfo(requests, context):
+            await context.write(response)
+
+    handler = strangers.handler(reflection_pb2.ServerReflectionRequest, answer)
+    return {f"/{name}/ServerReflectionInfo": handler for name in SERVICE_NAMES}
 
 
 def _version_1_contract() -> descriptor_pb2.FileDescriptorProto:

@@ -7,6 +7,7 @@ from turnlog.common.connections import HEARTBEAT_HEADER
 from turnlog.server.node import Node
 from turnlog.server.rpc.dispatcher import Dispatcher
 from turnlog.server.transport.http import replay
+from turnlog.server.transport.http.protocol import HasToken
 from turnlog.server.transport.http.rpcs import Rpcs
 from turnlog.web.pages import Pages
 
@@ -17,10 +18,11 @@ REQUEST_HEADERS = (
 RESPONSE_HEADERS = ("grpc-status", "grpc-message", "grpc-status-details-bin", HEARTBEAT_HEADER)
 
 
-def http_app(node: Node, dispatcher: Dispatcher) -> ASGIApp:
+def http_app(node: Node, dispatcher: Dispatcher) -> tuple[ASGIApp, HasToken]:
     pages = Pages()
+    calls = Rpcs(node, dispatcher.endpoints | {replay.PATH: replay.replay_endpoint(node)})
     rpcs = CORSMiddleware(
-        Rpcs(node, dispatcher.endpoints | {replay.PATH: replay.replay_endpoint(node)}).serve,
+        calls.serve,
         allow_origins=node.settings.origins,
         allow_methods=["POST"],
         allow_headers=REQUEST_HEADERS,
@@ -32,4 +34,4 @@ def http_app(node: Node, dispatcher: Dispatcher) -> ASGIApp:
         is_call = scope["path"].startswith("/turnlog.") or scope["path"] == replay.PATH
         await (rpcs if is_call else pages)(scope, receive, send)
 
-    return app
+    return app, calls.has_token

@@ -13,11 +13,14 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from turnlog.engine import Invalid
-from turnlog.server.addresses import cannot_listen, local_address, split_address
+from turnlog.server.addresses import listening_socket, local_address, split_address
 from turnlog.server.settings import Settings
+from turnlog.server.transport.connections import Connections
+from turnlog.server.transport.http.protocol import HasToken, limited_protocol
 
-IDLE_CONNECTION_SECONDS = 75
-"""Longer than a proxy keeps its connections, so that none is closed as a request sets out."""
+IDLE_CONNECTION_SECONDS = 620
+"""Longer than a proxy keeps its connections, so that none is closed as a request sets out. Google's
+load balancer keeps them for 600 seconds."""
 RECEIVE_BYTES = 32 * 1024
 """uvicorn reads all that has arrived, even of a request that must wait its turn."""
 
@@ -38,12 +41,20 @@ class _IntoOurLog(logging.Handler):
 
 
 class HttpListener:
-    def __init__(self, app: ASGIApp, listener: socket.socket, **tls: Any) -> None:
+    def __init__(
+        self,
+        app: ASGIApp,
+        listener: socket.socket,
+        connections: Connections,
+        has_token: HasToken = lambda _: False,
+        **tls: Any,
+    ) -> None:
+        connections.ports.add(listener.getsockname()[1])
         library_log = logging.getLogger("uvicorn.error")
         library_log.handlers, library_log.propagate = [_IntoOurLog(logging.ERROR)], False
         config = uvicorn.Config(
             app,
-            http="h11",  # Unlike httptools, it limits the size of a request's headers.
+            http=limited_protocol(connections, has_token),
             ws="none",
             lifespan="off",
             interface="asgi3",
@@ -70,18 +81,13 @@ def listen_on(
     address: str, flag: str, stall_seconds: float, *, shared: bool = False
 ) -> tuple[socket.socket, str]:
     """A listening socket, and the address at which callers on this machine reach it."""
-    host, port = split_address(address)
-    family = socket.AF_INET6 if host.startswith("[") else socket.AF_INET
-    try:
-        listener = socket.create_server((host.strip("[]"), port), family=family, reuse_port=shared)
-    except OSError:
-        raise cannot_listen(address, flag) from None
+    listener = listening_socket(address, flag, shared=shared)
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, RECEIVE_BYTES)
     if hasattr(socket, "TCP_USER_TIMEOUT"):
         # It ends a connection whose other end has vanished, or will not read what it asked for.
         patience = min(int(2000 * stall_seconds), 2**31 - 1)
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, patience)
-    return listener, local_address(host, listener.getsockname()[1])
+    return listener, local_address(split_address(address)[0], listener.getsockname()[1])
 
 
 def tls_of(settings: Settings) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from turnlog.server.node import Node
 if TYPE_CHECKING:
     from turnlog.server.transport.http.listener import HttpListener
 from turnlog.server.rpc.dispatcher import Dispatcher
+from turnlog.server.transport.connections import Connections
 
 logger = structlog.get_logger()
 
@@ -19,7 +20,9 @@ class HttpPorts(NamedTuple):
     status: "HttpListener | None" = None
 
 
-def open_ports(node: Node, dispatcher: Dispatcher, is_ready: Callable[[], bool]) -> HttpPorts:
+def open_ports(
+    node: Node, dispatcher: Dispatcher, connections: Connections, is_ready: Callable[[], bool]
+) -> HttpPorts:
     settings, calls, status = node.settings, None, None
     if not (settings.http_listen or settings.metrics_listen):
         return HttpPorts()
@@ -34,11 +37,12 @@ def open_ports(node: Node, dispatcher: Dispatcher, is_ready: Callable[[], bool])
         listener, _ = listen_on(
             settings.http_listen, "--http-listen", settings.stall_seconds, shared=shared
         )
-        calls = HttpListener(http_app(node, dispatcher), listener, **tls_of(settings))
+        app, has_token = http_app(node, dispatcher)
+        calls = HttpListener(app, listener, connections, has_token, **tls_of(settings))
     if metrics := node.telemetry.metrics:
         listener, address = listen_on(
             settings.metrics_listen, "--metrics-listen", settings.stall_seconds
         )
-        status = HttpListener(status_app(metrics.text, is_ready), listener)
+        status = HttpListener(status_app(metrics.text, is_ready), listener, connections)
         logger.info("metrics_served", address=address)
     return HttpPorts(calls, status)

@@ -8,6 +8,7 @@ from http import HTTPStatus
 from typing import Any
 
 import google.rpc.code_pb2 as codes
+import h11
 from connectrpc.code import Code
 from connectrpc.errors import ConnectError, ErrorDetail
 from connectrpc.method import IdempotencyLevel, MethodInfo, StreamType
@@ -21,16 +22,27 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import Message, Receive, Scope, Send
 
+from turnlog.admission.limits import MAX_PLAYER_BATCH_BYTES
 from turnlog.common.connections import HEARTBEAT_HEADER
 from turnlog.failures import Failure
 from turnlog.server.node import Node
 from turnlog.server.rpc.checks import MAX_MESSAGE_BYTES
 from turnlog.server.rpc.dispatcher import Endpoint
 from turnlog.server.rpc.statuses import status_of
+from turnlog.server.transport.http.encodings import (
+    GRPC_WEB,
+    GRPC_WEB_TEXT,
+    Gzip,
+    as_base64,
+    from_base64,
+)
 from turnlog.server.transport.http.exchange import Exchange
 
 GRPC_ITSELF = ("application/grpc", "application/grpc+proto", "application/grpc+json")
+ACCEPTED_COMPRESSION = (b"accept-encoding", b"connect-accept-encoding", b"grpc-accept-encoding")
+"""Answers are never compressed: the work would be done where no caller is charged for it."""
 
+_authorization: ContextVar[str] = ContextVar("authorization")
 _exchange: ContextVar[Exchange] = ContextVar("exchange")
 _errors: ContextVar[list[Exception]] = ContextVar("errors")
 
@@ -86,6 +98,15 @@ def _freeing_errors() -> Iterator[None]:
             error.__traceback__ = error.__context__ = None
 
 
+def _for_the_library(headers: Headers, content_type: str) -> Iterator[tuple[bytes, bytes]]:
+    """It takes every value for UTF-8, though HTTP allows any byte."""
+    for name, value in headers.raw:
+        if name == b"content-type":
+            yield name, content_type.encode()
+        elif name not in ACCEPTED_COMPRESSION:
+            yield name, value.decode("latin-1").encode()
+
+
 class Rpcs(ConnectASGIApplication[None]):
     """Every RPC but the two-way streams, which HTTP/1.1 cannot carry."""
 
@@ -95,18 +116,30 @@ class Rpcs(ConnectASGIApplication[None]):
             for path, endpoint in endpoints.items()
             if not endpoint.method.client_streaming
         }
+        self._tokens = node.tokens
         self._heartbeat = str(math.ceil(node.settings.heartbeat_seconds * 1000))
         super().__init__(
             service=None,
             endpoints=lambda _: {path: self._bind(each) for path, each in self._by_path.items()},
             read_max_bytes=MAX_MESSAGE_BYTES,
-            compressions=(),  # The work would be done where no caller is charged for it.
+            compressions=[Gzip(self._most_bytes)],
             codecs=[_Unparsed("proto"), _Unparsed("json")],
         )
 
     @property
     def path(self) -> str:
         return "/"
+
+    def has_token(self, request: h11.Request) -> bool:
+        """Whether it is a call that the dispatcher will charge to a caller."""
+        if request.method != b"POST" or request.target.decode() not in self._by_path:
+            return False
+        authorization = Headers(raw=list(request.headers)).get("authorization", "")
+        return self._tokens.caller_if_valid(authorization) is not None
+
+    def _most_bytes(self) -> int:
+        caller = self._tokens.caller_if_valid(_authorization.get())
+        return MAX_MESSAGE_BYTES if caller and not caller.match_id else MAX_PLAYER_BATCH_BYTES
 
     async def serve(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers, endpoint = Headers(scope=scope), self._by_path.get(scope["path"])
@@ -117,6 +150,11 @@ class Rpcs(ConnectASGIApplication[None]):
             )
             await PlainTextResponse(f"{advice}\n", HTTPStatus.NOT_FOUND)(scope, receive, send)
             return
+        if content_type.startswith(GRPC_WEB_TEXT):
+            content_type = content_type.replace(GRPC_WEB_TEXT, GRPC_WEB)
+            receive, send = from_base64(receive), as_base64(send)
+        scope = {**scope, "headers": list(_for_the_library(headers, content_type))}
+        _authorization.set(headers.get("authorization", ""))
         exchange = Exchange(endpoint, headers, content_type.endswith("json"))
         with _freeing_errors(), closing(exchange):
 

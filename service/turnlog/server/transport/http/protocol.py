@@ -1,0 +1,107 @@
+"""uvicorn's HTTP/1.1, with limits on how slowly, and in how many pieces, a request may come.
+
+The library parses whatever arrives before the application sees any of it, and waits for ever.
+This builds on its h11 protocol, which unlike httptools limits the size of the headers.
+"""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any
+
+import h11
+from starlette.types import ASGIApp, Receive, Scope, Send
+from uvicorn.protocols.http.h11_impl import H11Protocol
+
+from turnlog.admission.strangers import BYTES_A_PIECE, REQUEST_PIECES, REQUEST_SECONDS, Pace
+from turnlog.server.transport.connections import Connections, Ends
+
+HasToken = Callable[[h11.Request], bool]
+
+
+class _Parser(h11.Connection):
+    def __init__(self, has_token: HasToken) -> None:
+        super().__init__(h11.SERVER)
+        self._has_token = has_token
+        self.has_token = False
+        """Of the present request."""
+        self._pieces = 0.0
+
+    @property
+    def has_stopped(self) -> bool:
+        return self._pieces > REQUEST_PIECES
+
+    def next_event(self) -> Any:
+        if self.has_stopped:
+            return h11.PAUSED
+        event = super().next_event()
+        if isinstance(event, h11.Request):
+            self.has_token = self._has_token(event)
+        elif isinstance(event, h11.Data):
+            self._pieces += 1 - self.has_token * len(event.data) / BYTES_A_PIECE
+        elif isinstance(event, h11.EndOfMessage):
+            self._pieces = 0
+        return event
+
+    def receive_data(self, data: bytes) -> None:
+        self._pieces += self.their_state is h11.IDLE or not self.has_token
+        super().receive_data(data)
+
+
+def limited_protocol(connections: Connections, has_token: HasToken) -> type[asyncio.Protocol]:
+    """For one port. Its requests without a valid token share one pace."""
+    pace = Pace()
+
+    class Limited(H11Protocol):
+        conn: _Parser
+
+        def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+            super().connection_made(transport)
+            self.conn = _Parser(has_token)
+            self._app: ASGIApp = self.app
+            self.app = self._serve
+            self._deadline: asyncio.TimerHandle | None = None
+            self._expect_more()
+
+        def connection_lost(self, exc: Exception | None) -> None:
+            super().connection_lost(exc)
+            self._expect_no_more()
+            self.app = self._app  # Otherwise only the garbage collector would free the buffers.
+
+        def handle_events(self) -> None:
+            earlier = self.cycle
+            super().handle_events()
+            if self.cycle is not earlier:
+                self._expect_no_more()
+            if self.conn.has_stopped:
+                if self.conn.has_token or not self.cycle or self.cycle.response_started:
+                    self.transport.abort()
+                else:
+                    self.cycle.keep_alive = False
+            elif self._is_partway():
+                self._expect_more()
+            else:
+                self._expect_no_more()
+
+        def _is_partway(self) -> bool:
+            if self.conn.their_state is h11.IDLE:
+                return bool(self.conn.trailing_data[0])
+            return self.conn.their_state is h11.SEND_BODY and not self.conn.has_token
+
+        def _expect_more(self) -> None:
+            if self._deadline is None:
+                self._deadline = self.loop.call_later(REQUEST_SECONDS, self.transport.abort)
+
+        def _expect_no_more(self) -> None:
+            if self._deadline is not None:
+                self._deadline.cancel()
+                self._deadline = None
+
+        async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
+            if self.server and self.client:
+                ends = Ends.of(self.server[1] or 0, *self.client)
+                connections.calling(ends, has_token=self.conn.has_token)
+            if not (self.conn.has_token or await pace.turn()):
+                self.cycle.keep_alive = False
+            await self._app(scope, receive, send)
+
+    return Limited
