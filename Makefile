@@ -1,19 +1,24 @@
 PYTHON ?= python3
 BIN := .venv/bin
+FOR_SERVING := .venv/installed-for-serving
 INSTALLED := .venv/installed
 
 .PHONY: install serve test test-quick test-slow lint format protos clients docs
 
 install: $(INSTALLED)
 
-$(INSTALLED): pyproject.toml constraints.txt
+$(FOR_SERVING): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "turnlog needs Python 3.11 or newer. Name one: make PYTHON=python3.12")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	@touch $@
+
+$(INSTALLED): $(FOR_SERVING)
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	@touch $@
 
 serve: export TURNLOG_HTTP_LISTEN ?= 127.0.0.1:7461
-serve: install
+serve: $(FOR_SERVING)
 	exec $(BIN)/turnlog serve $(ARGS)
 
 # The tests start hundreds of processes, and without bytecode each would compile all of turnlog.

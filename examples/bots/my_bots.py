@@ -2,7 +2,7 @@ from random import Random
 
 from google.protobuf.message import Message
 
-from turnlog.engine.game import AnyGame, AnyPosition
+from turnlog.engine import AnyGame, AnyPosition
 from turnlog.simulation import Lookahead
 
 

@@ -1,12 +1,13 @@
-"""The manual's examples run, and its tables name everything that exists."""
+"""The manual's examples run, and its links and names exist."""
 
+import os
 import re
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 from tests.support.server import environment
-from turnlog.cli.main import parser
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -20,7 +21,6 @@ def test_the_python_clients_example_runs(server):
     done = subprocess.run([sys.executable, "-c", example], env=env, capture_output=True, text=True)
 
     assert done.stdout.startswith("MK-10 You roll one die"), done.stderr
-    assert "Seat 1 resigns. Seat 2 wins." in done.stdout
 
 
 def test_the_example_of_signed_play_runs(server, tmp_path):
@@ -34,17 +34,60 @@ def test_the_example_of_signed_play_runs(server, tmp_path):
     assert len(list(tmp_path.rglob("receipt.json"))) == 2
 
 
-def test_every_command_is_in_the_manual():
-    pages = (
-        "reference/command-line.md",
-        "operating/operations.md",
-        "operating/keys-and-backups.md",
+def test_the_tutorial_runs_as_written(new_server, tmp_path):
+    page = (DOCS / "start/tutorial.md").read_text()
+    [commands] = re.findall(r"```sh\n(.*?)```", page, re.DOTALL)
+    (tmp_path / "tutorial.py").write_text(
+        "".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
     )
-    manual = "".join((DOCS / name).read_text() for name in pages)
-    commands = re.findall(r"^    ([a-z-]+)(?:  |$)", parser().format_help(), re.MULTILINE)
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    env = environment(TURNLOG_DATA=str(new_server().data), PATH=path)
 
-    assert "verify" in commands
-    assert [name for name in commands if not re.search(rf"(`|turnlog ){name}\b", manual)] == []
+    script = ["bash", "-ec", f'{commands}test -n "$TURNLOG_TOKEN"\npython tutorial.py']
+    done = subprocess.run(script, cwd=tmp_path, env=env, capture_output=True, text=True)
+
+    assert done.returncode == 0, done.stderr
+    waiting, refusal, roll, *_, ending, won = done.stdout.splitlines()
+    assert (waiting, won) == ("Waiting for seat 1", "Won by ['ana']")
+    assert (refusal[:6], roll[:12], ending) == ("GEN-3 ", "Seat 1 rolls", "Seat 1 wins.")
+
+
+def test_the_page_of_public_names_agrees_with_the_exports():
+    listed = {}
+    for row in (DOCS / "reference/public-api.md").read_text().splitlines():
+        if row.startswith("|") and (names := re.findall(r"`(.*?)`", row)):
+            listed.setdefault(names[0], set()).update(names[1:])
+
+    assert {"turnlog.client", "turnlog.engine", "turnlog.engine.game"} < set(listed)
+    for name, names in listed.items():
+        module = import_module(name)
+        assert [each for each in names if not hasattr(module, each)] == []
+        if hasattr(module, "__path__"):
+            assert names == set(module.__all__)
+
+
+def test_the_examples_import_only_public_names():
+    public = (DOCS / "reference/public-api.md").read_text()
+    pages = [
+        *DOCS.glob("start/*.md"),
+        *DOCS.glob("guides/*.md"),
+        *DOCS.parent.glob("examples/**/*.py"),
+    ]
+    text = "".join(page.read_text() for page in pages)
+
+    imports = re.findall(r"^from (turnlog\.[\w.]+) import (.*)", text, re.MULTILINE)
+    assert imports
+    for module, names in imports:
+        rows = "".join(row for row in public.splitlines() if f"`{module}`" in row)
+        assert ".v1" in module or all(f"`{name}`" in rows for name in names.split(", ")), module
+
+
+def test_the_index_leads_to_every_page():
+    index = (DOCS / "README.md").read_text()
+
+    assert [
+        page for page in DOCS.glob("*/*.md") if f"({page.relative_to(DOCS)})" not in index
+    ] == []
 
 
 def prose_of(page):

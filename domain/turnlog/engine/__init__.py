@@ -4,7 +4,17 @@ from turnlog.engine.chance import Dice
 from turnlog.engine.controls import Area, Choice, Form, Number, OneOf, SomeOf, box, disc
 from turnlog.engine.drawing import Canvas
 from turnlog.engine.errors import Invalid, Refusal, require, require_name, require_range
-from turnlog.engine.game import Awaited, Bound, Game, Interruption, Outcome, Wide, ranks_by
+from turnlog.engine.game import (
+    AnyGame,
+    AnyPosition,
+    Awaited,
+    Bound,
+    Game,
+    Interruption,
+    Outcome,
+    Wide,
+    ranks_by,
+)
 from turnlog.engine.optional_parts import OptionalParts, Step
 from turnlog.engine.proto_dict import enum_name, load_data
 from turnlog.engine.rulebook import Rulebook
@@ -13,6 +23,8 @@ from turnlog.engine.text import count, is_plain, listing, quoted
 
 __all__ = [
     "SPECTATOR",
+    "AnyGame",
+    "AnyPosition",
     "Area",
     "Awaited",
     "Bound",

@@ -28,16 +28,12 @@ from turnlog.v1.envelope_pb2 import Options
 from turnlog.v1.log_pb2 import Bot, BotSeated, Created, Joined, Started
 
 __all__ = [
-    "START_TIME",
     "Chooser",
     "Lookahead",
     "MonteCarlo",
     "Player",
-    "Seated",
-    "player_ids",
     "position_of",
     "simulate",
-    "simulation_signer",
 ]
 
 START_TIME = 946_684_800 * SECOND

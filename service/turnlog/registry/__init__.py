@@ -12,6 +12,8 @@ from turnlog.engine.game import AnyGame
 from turnlog.match.gameplay.catalog import Catalog
 from turnlog.match.gameplay.envelope import envelopes
 
+__all__ = ["installed_games"]
+
 ENTRY_POINT_GROUP = "turnlog.games"
 
 
