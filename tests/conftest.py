@@ -13,13 +13,17 @@ from turnlog.cli.main import main
 
 FORMAT_1 = FIXTURES / "format1"
 
-SLOW = (
-    "polyglot/",
-    "faults/",
-    "web/test_firefox.py",
-    "web/test_typescript_client.py",
-    "web/test_table.py::test_each_game",
+SLOW = ("polyglot/", "faults/", "web/test_firefox.py", "web/test_typescript_client.py")
+ABOUT_THE_DATABASE = (
+    "store/test_contract.py",
+    "store/test_library.py",
+    "store/test_schema.py",
+    "service/test_feed.py",
+    "service/test_listing.py",
+    "service/test_forgetting.py",
+    "compatibility/test_format",
 )
+"""Elsewhere, a test that runs on both databases leaves PostgreSQL to `make test-slow`."""
 QUICK = ("games/", "monopoly_common/", "unit/", "signing/", "referee/")
 NOT_QUICK = ("games/test_every_game.py",)
 
@@ -29,10 +33,17 @@ def pytest_addoption(parser):
     parser.addoption("--seeds", type=int, default=1, help="seeds for each conformance case")
 
 
+def repeats_on_postgres(item):
+    given = item.callspec.params if hasattr(item, "callspec") else {}
+    is_on_postgres = "postgres" in (given.get("database_kind"), given.get("old_store"))
+    return is_on_postgres and not item.get_closest_marker("postgres_only")
+
+
 def pytest_collection_modifyitems(items):
     for item in items:
         place = item.nodeid.removeprefix("tests/")
-        if place.startswith(SLOW):
+        is_repeat = repeats_on_postgres(item) and not place.startswith(ABOUT_THE_DATABASE)
+        if place.startswith(SLOW) or "browser" in item.fixturenames or is_repeat:
             item.add_marker("slow")
         elif place.startswith(QUICK) and not place.startswith(NOT_QUICK):
             item.add_marker("quick")

@@ -1,8 +1,10 @@
 """Damage to what follows from the log is noticed, harms no match, and is mended by `rebuild`."""
 
 import json
+import shutil
 import sqlite3
 from contextlib import closing
+from functools import cache
 
 import pytest
 from structlog.testing import capture_logs
@@ -10,7 +12,7 @@ from structlog.testing import capture_logs
 from tests.support.damage import flip, query, zero_index_page
 from tests.support.playing import clock, eventually, headers, play, start, start_hands
 from tests.support.plugin import GAMES
-from tests.support.server import audit
+from tests.support.server import Server, audit
 from turnlog.match.model.state import MatchState
 from turnlog.server.history.worker import Location
 from turnlog.storage.v1 import storage_pb2
@@ -21,15 +23,29 @@ from turnlog.v1.log_pb2 import BOT_RANDOM
 AT_128 = "WHERE originator_version = 128"
 
 
+@pytest.fixture(scope="session")
+def played_once(tmp_path_factory, request):
+    @cache
+    def on(kind):
+        url = request.getfixturevalue("cluster").new_database() if kind == "postgres" else None
+        with closing(Server(tmp_path_factory.mktemp("played"), database=url)) as server:
+            match_id = start(server.start().client(), "monopoly", seats=4)
+            play(server.client(), match_id, moves=260)
+            server.client().get_checkpoint()
+            server.stop()
+        return server, match_id
+
+    return on
+
+
 @pytest.fixture
-def played(new_server, database_kind, request):
+def played(played_once, new_server, database_kind, request):
     """A stopped server, and its one match, which has filled more than a tile of the tree."""
-    url = request.getfixturevalue("cluster").new_database() if database_kind == "postgres" else None
-    server = new_server(database=url)
-    match_id = start(server.client(), "monopoly", seats=4)
-    play(server.client(), match_id, moves=260)
-    server.client().get_checkpoint()
-    server.stop()
+    (original, match_id), server = played_once(database_kind), new_server(started=False)
+    shutil.copytree(original.data, server.data)
+    if original.database:
+        template = f"TEMPLATE {original.database.rpartition('/')[2]}"
+        server.database = request.getfixturevalue("cluster").new_database(template)
     return server, match_id
 
 

@@ -246,7 +246,7 @@ def test_a_servers_match_shows_its_refusals_its_ruling_and_its_forks(visit, clie
     client.record_ruling(match_id=match_id, void_match=True, reason="Both seats were one person.")
     fork = client.fork_match(match_id=match_id, seq=4, player_ids=PLAYERS, start=True).match
 
-    tab = visit(served_page(match_id))
+    tab = visit(served_page(match_id, "--with-labels"))
 
     expect(tab.locator("#verdict")).to_contain_text("The record passes its checks.")
     expect(tab.locator("#facts")).to_contain_text("cup=a")
@@ -279,7 +279,7 @@ def test_whatever_people_wrote_stays_text(visit, client):
     client.record_ruling(match_id=match_id, void_match=True, reason=markup(5))
     refusal = RefusedCommand(seat=1, after_seq=5, message=markup(6), rule="constructor")
     refusal.command.CopyFrom(MONOPOLY.command(monopoly_pb2.Mortgage(space=4000)))
-    html = page_of(client.export_record(match_id=match_id), refusals=[refusal])
+    html = page_of(client.export_record(match_id=match_id, with_labels=True), refusals=[refusal])
 
     tab = visit(html, "#seq=5", width=375)
 

@@ -155,13 +155,16 @@ def test_a_match_is_paused_resumed_called_off_ruled_on_exported_and_forked(
     assert changes[4:] == ["paused", "resumed", "aborted", "ruled"]
 
 
+WITH_SECRETS = ["Close", "Open in the viewer", "View with every secret"]
+
+
 @pytest.mark.parametrize(
     ("role", "offered", "starts_tables"),
     [
-        ("auditor", ["Close", "Open in the viewer", "Export the record"], False),
+        ("auditor", [*WITH_SECRETS, "Export the record"], False),
         (
             "support",
-            ["Close", "Open in the viewer", "Export the record", "Pause…", "Call off…"],
+            [*WITH_SECRETS, "Export the record", "Pause…", "Call off…"],
             False,
         ),
         (
@@ -193,10 +196,13 @@ def test_a_running_match_opens_in_the_viewer(new_browser, site, client):
     browser = new_browser()
     dialog = open_match(sign_in(browser, site, "auditor"), start(client, "monopoly"))
 
-    with browser.expect_page() as opened:
+    with browser.expect_page() as public:
         press(dialog, "Open in the viewer")
+    with browser.expect_page() as whole:
+        press(dialog, "View with every secret")
 
-    expect(opened.value.locator("body")).to_contain_text("holds every seat's secrets")
+    expect(public.value.locator("#view option")).to_have_text(["Spectator"])
+    expect(whole.value.locator("body")).to_contain_text("holds every seat's secrets")
 
 
 def test_a_seats_replay_of_a_running_match_is_its_own_and_never_the_referees(site, client):

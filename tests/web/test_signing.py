@@ -125,6 +125,8 @@ def test_a_rewritten_history_stops_the_page_and_nothing_is_signed_on_it(
     move(ana, "Roll")
     server.stop()
     shutil.copy(tmp_path / "turnlog.db", server.data)
+    for trace in ("last.entry", "last.checkpoint"):  # By these the server would notice.
+        (server.data / trace).unlink(missing_ok=True)
     server.start()
 
     expect(ana.locator("#stopped")).to_contain_text("changed this match's history")
