@@ -36,7 +36,7 @@ def test_the_harness_notices_an_acknowledgement_before_the_commit(postgres_insta
 
     report = run(site, tmp_path, faults=4, seed=1)
 
-    assert any("the log has it at []" in problem for problem in report.problems)
+    assert any("which is not its entry" in problem for problem in report.problems), report
 
 
 @pytest.mark.parametrize(

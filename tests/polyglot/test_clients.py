@@ -28,7 +28,7 @@ LOST_ANSWERS = {("Play", 0, 0), ("WatchMany", 0, 1)}
 TOUR = """\
 distinct true
 accepted 5
-RULE_REFUSED MK-54
+RULE_REFUSED GEN-3
 STALE_SEQ 5 false
 view 5
 update 1
