@@ -53,6 +53,7 @@ def listing(client: Client) -> None:
         "player": {"player_id": "player-7"},
         "waiting for a player": {"player_id": "player-7", "waiting_for_player": True},
         "label": {"labels": {"cup": "7"}},
+        "label, and a status that none has": {"labels": {"cup": "7"}, "status": MATCH_STATUS_ENDED},
         "player, around a time": {
             "player_id": "player-7",
             "created_before": midway,

@@ -1,5 +1,6 @@
 """What both databases must do alike."""
 
+from dataclasses import replace
 from functools import cache
 from hashlib import sha256
 from types import SimpleNamespace
@@ -15,7 +16,8 @@ from turnlog.match.model.times import DAY, timestamp
 from turnlog.simulation import simulate
 from turnlog.store.database import Overtaken
 from turnlog.store.log import SNAPSHOT_EVERY, Logged
-from turnlog.store.projections.listing import Place, Search, search_query
+from turnlog.store.namespaces import match_id_in
+from turnlog.store.projections.search import Place, Search, find, leads_of, search_query
 from turnlog.store.refusals import KEPT_PER_SEAT
 from turnlog.store.rows import Accepted, Append
 from turnlog.v1.audit_service_pb2 import RefusedCommand
@@ -264,14 +266,55 @@ def test_every_search_walks_an_index_in_listing_order(store, database_kind):
         (Search(namespace="", game="game3"), "listing_by_game"),
         (Search(namespace="tag"), "listing_by_namespace"),
         (Search(namespace="tag", status=1), "listing_by_namespace_status"),
-        (Search(namespace="tag", player_id="player_id7"), "texts_by_value"),
+        (Search(namespace="tag", player_id="player_id7"), "texts_by_namespace"),
+        (Search(namespace="", labels=["label7"]), "texts_by_namespace"),
+        (Search(namespace="", status=1), "listing_by_namespace_status"),
         (Search(open_seats=True), "listing_open"),
         (Search(player_id="player_id7"), "texts_by_value"),
         (Search(player_id="player_id7", status=MATCH_STATUS_RUNNING), "texts_by_value"),
         (Search(labels=["label7"]), "texts_by_value"),
     ):
         for after in (None, Place(800, "match-7200")):
-            sql, parameters = search_query(search, after, 10)
+            sql, parameters = search_query(search, leads_of(search)[0], after, None, 10)
             plan = "\n".join(row[-1] for row in store.database.walk(f"{explain} {sql}", parameters))
             assert index in plan, (search, plan)
             assert not any(step in plan for step in ("TEMP B-TREE", "Sort", "Seq Scan")), plan
+
+
+@pytest.mark.parametrize("status", [0, 1, 2])
+def test_a_search_by_several_indexes_finds_each_match_once(store, status, monkeypatch):
+    monkeypatch.setattr("turnlog.store.projections.search.FIRST_STRETCH", 1)
+    ids = [f"match-{n:04}" for n in range(2000)]
+    fill_listing(store, ids)
+    rows = [(id_, n // 9, "", 0, 0, 0, 0, "", "", id_.encode()) for n, id_ in enumerate(ids)]
+    columns = "create_time, game, update_time, status, open_seats, bots_only, seated, awaited"
+    with store.database.write() as transaction:
+        transaction.upsert("listing", "match_id", f"{columns}, summary", rows, only="summary")
+        transaction.execute("UPDATE listing SET namespace = ''")
+    wanted = Search("", status=status, player_id="player_id10", labels=["label10"])
+    right = [ids[n].encode() for n in range(1970, 0, -40) if status in (0, 2 if n % 50 else 1)]
+
+    for limit in (3, 1000):
+        assert [row[0] for row in find(store.database, wanted, None, limit)] == right[:limit]
+    assert not find(store.database, replace(wanted, labels=["label10", "label11"]), None, 9)
+    assert not find(store.database, replace(wanted, namespace="other"), None, 9)
+
+
+@pytest.mark.sqlite_only
+def test_a_search_does_not_walk_through_what_it_leaves_out(store):
+    ids = [match_id_in("a" * 12, n.to_bytes(16, "little")) for n in range(20_000)]
+    fill_listing(store, ids)
+    store.database.change("UPDATE listing SET namespace = ?, status = 3", ["a" * 12])
+    store.database.change("UPDATE listing SET status = 2 WHERE match_id = ?", [ids[0]])
+    store.database.change("UPDATE texts SET value = 'common'")
+    thousands_of_steps = []
+    store.database.read("SELECT 1")
+    store.database._idle_readers[-1].set_progress_handler(
+        lambda: thousands_of_steps.append(1), 1000
+    )
+
+    for tag, status, found in (("a" * 12, 2, 1), ("b" * 12, 3, 0), ("b" * 12, 0, 0), ("", 0, 0)):
+        for text in ({"labels": ["common"]}, {"player_id": "common"}):
+            assert len(find(store.database, Search(tag, status=status, **text), None, 50)) == found
+
+    assert len(thousands_of_steps) < 20

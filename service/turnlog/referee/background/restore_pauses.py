@@ -10,7 +10,7 @@ from turnlog.match.model.times import millis
 from turnlog.referee.background.follower import Follower
 from turnlog.referee.referee import Referee
 from turnlog.referee.unit_of_work import Job
-from turnlog.store.projections.listing import Place, Search
+from turnlog.store.projections.search import Place, Search
 from turnlog.v1.log_pb2 import MATCH_STATUS_PAUSED, MATCH_STATUS_RUNNING
 
 AT_ONCE = 200

@@ -1,7 +1,6 @@
 """The listing: a projection with one row for each match, indexed for search and for deadlines."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from turnlog.match.model.seating import seats_after
@@ -9,6 +8,7 @@ from turnlog.match.model.times import millis
 from turnlog.store.database import Database, Row, marks
 from turnlog.store.log import Logged
 from turnlog.store.namespaces import tag_in
+from turnlog.store.projections.search import Place, Search, find
 from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY, MATCH_STATUS_PAUSED, MATCH_STATUS_RUNNING, Header
 from turnlog.v1.match_pb2 import SEAT_STATUS_OPEN, SEAT_STATUS_PLAYER, Match, Seat
 
@@ -17,31 +17,6 @@ _COLUMNS = (
     "summary, namespace"
 )
 _CHANGED_BY_A_MOVE = "update_time, due_time, awaited, summary"
-
-
-@dataclass(frozen=True)
-class Search:
-    namespace: str | None = None
-    """Its tag."""
-    game: str = ""
-    status: int = 0
-    player_id: str = ""
-    waiting_for_player: bool = False
-    include_offers: bool = False
-    labels: Sequence[str] = ()
-    """Each as "key=value"."""
-    open_seats: bool = False
-    created_after: int | None = None
-    created_before: int | None = None
-    updated_after: int | None = None
-    updated_before: int | None = None
-
-
-class Place(NamedTuple):
-    """Where a match stands in the listing's order. It never changes, so paging is stable."""
-
-    create_time: int
-    match_id: str
 
 
 class Due(NamedTuple):
@@ -117,8 +92,7 @@ class Listing:
         return {match_id: Match.FromString(summary) for match_id, summary in rows}
 
     def search(self, search: Search, after: Place | None, limit: int) -> list[Match]:
-        rows = self._database.walk(*search_query(search, after, limit))
-        return [Match.FromString(row[0]) for row in rows]
+        return [Match.FromString(row[0]) for row in find(self._database, search, after, limit)]
 
     def running(self) -> list[Row]:
         """How many matches are running, for each namespace's tag and game."""
@@ -201,49 +175,3 @@ def _awaited(header: Header, seats: Sequence[Seat]) -> str:
     if asked := header.offered_seats[:] + header.proposal.awaited_seats[:]:
         awaited += "".join(f"?{seat.player_seq}," for seat in playing if seat.seat in asked)
     return awaited
-
-
-def search_query(search: Search, after: Place | None, limit: int) -> tuple[str, list[object]]:
-    """A walk down one index in listing order: the player's, a label's, or the listing's own."""
-    labels = list(search.labels)
-    conditions: list[tuple[str, Sequence[object]]] = []
-    source, lead = "listing l", "l"
-    if search.player_id or labels:
-        # CROSS JOIN is how SQLite is told which table leads.
-        source, lead = "texts t CROSS JOIN listing l", "t"
-        conditions.append(("l.match_id = t.match_id AND t.kind != 'note'", ()))
-        if search.player_id:
-            players, mark = "l.awaited" if search.waiting_for_player else "l.seated", ""
-            if search.include_offers:
-                players, mark = "replace(l.awaited, ?, '')", "?"
-            conditions.append(("t.kind = 'player_id' AND t.value = ?", [search.player_id]))
-            conditions.append((f"{players} LIKE ? || t.seq || ?", [*mark, "%,", ",%"]))
-        else:
-            conditions.append(("t.kind = 'label' AND t.value = ?", [labels.pop()]))
-    has_label = (
-        "EXISTS (SELECT 1 FROM texts x WHERE x.match_id = l.match_id AND x.seq = 1"
-        " AND x.kind = 'label' AND x.value = ?)"
-    )
-    conditions += [(has_label, [label]) for label in labels]
-    if search.open_seats:
-        conditions.append(("l.open_seats > 0", ()))
-    if search.namespace:
-        conditions.append(("l.namespace != ''", ()))  # Its indexes have this condition.
-    for condition, value in (
-        ("l.namespace = ?", search.namespace),
-        ("l.game = ?", search.game or None),
-        ("l.status = ?", search.status or None),
-        (f"{lead}.create_time >= ?", search.created_after),
-        (f"{lead}.create_time < ?", search.created_before),
-        ("l.update_time >= ?", search.updated_after),
-        ("l.update_time < ?", search.updated_before),
-    ):
-        if value is not None:
-            conditions.append((condition, [value]))
-    if after is not None:
-        conditions.append((f"({lead}.create_time, {lead}.match_id) < (?, ?)", after))
-    where = " AND ".join(sql for sql, _ in conditions) or "1 = 1"
-    order = f"{lead}.create_time DESC, {lead}.match_id DESC"
-    parameters = [value for _, values in conditions for value in values]
-    sql = f"SELECT l.summary FROM {source} WHERE {where} ORDER BY {order} LIMIT ?"
-    return sql, [*parameters, limit]

@@ -13,7 +13,7 @@ from turnlog.server.rpc.common.paging import fitting, make_token, page_size, rea
 from turnlog.server.rpc.common.summaries import complete, match_at
 from turnlog.server.rpc.servicer import Servicer, rpc
 from turnlog.store.namespaces import tag_for
-from turnlog.store.projections.listing import Place, Search
+from turnlog.store.projections.search import Place, Search
 from turnlog.v1 import match_service_pb2 as pb
 from turnlog.v1.log_pb2 import MATCH_STATUS_PAUSED, MatchStatus
 from turnlog.v1.match_pb2 import Match
