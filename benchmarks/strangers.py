@@ -11,6 +11,7 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import closing, suppress
 from functools import cache, partial
+from multiprocessing.synchronize import Event
 from typing import Any
 
 import grpc
@@ -79,7 +80,7 @@ FLOODS: dict[str, tuple[str, Caller]] = {
 }
 
 
-def flood(name: str, address: str, seconds: float) -> None:
+def flood(name: str, address: str, seconds: float, begun: Event) -> None:
     async def caller() -> None:
         while True:
             with suppress(*CallFailed):
@@ -89,6 +90,7 @@ def flood(name: str, address: str, seconds: float) -> None:
         await asyncio.wait([asyncio.create_task(caller()) for _ in range(CALLERS)], timeout=seconds)
 
     os.nice(19)  # It shares the server's cores.
+    begun.set()
     asyncio.run(callers())
 
 
@@ -102,10 +104,13 @@ def measure(name: str, seconds: float) -> None:
         }
         moves = seats_moves(server, int(2 * seconds / PAUSE_SECONDS / len(MOVES)) + 1)
         quiet = observe(server, moves, seconds)
-        arguments = name, addresses[FLOODS[name][0]], seconds + STARTING_SECONDS + 5
-        flooder = multiprocessing.get_context("spawn").Process(target=flood, args=arguments)
+        processes = multiprocessing.get_context("spawn")
+        begun = processes.Event()
+        arguments = name, addresses[FLOODS[name][0]], seconds + STARTING_SECONDS + 5, begun
+        flooder = processes.Process(target=flood, args=arguments)
         flooder.start()
         try:
+            assert begun.wait(120), "the flood did not begin"
             time.sleep(STARTING_SECONDS)
             flooded = observe(server, moves, seconds)
         finally:

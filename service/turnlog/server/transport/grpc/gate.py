@@ -6,37 +6,24 @@ connection. Only then is gRPC stopped, with nobody left to answer.
 """
 
 import asyncio
-import math
 from collections.abc import Mapping
 from typing import Any
 from weakref import WeakSet
 
 import grpc
 
-from turnlog.common.connections import HEARTBEAT_HEADER
 from turnlog.failures import shutting_down
 from turnlog.server.transport.grpc.handlers import Context, abort
 from turnlog.server.transport.grpc.strangers import Strangers
 
-WITH_HEARTBEATS = (
-    "/turnlog.v1.MatchService/Watch",
-    "/turnlog.v1.MatchService/WatchMany",
-    "/turnlog.v1.AuditService/ReadLog",
-)
-
 
 class Gate(grpc.GenericRpcHandler):
     def __init__(
-        self,
-        handlers: grpc.GenericRpcHandler,
-        open_to_all: Mapping[str, Any],
-        strangers: Strangers,
-        heartbeat_seconds: float,
+        self, handlers: grpc.GenericRpcHandler, open_to_all: Mapping[str, Any], strangers: Strangers
     ) -> None:
         """`open_to_all` are the handlers that need no token, by path. A stop waits for none."""
         self._handlers, self._open = handlers, open_to_all
         self._unknown: Any = grpc.stream_stream_rpc_method_handler(strangers.no_such_rpc)
-        self._headers = ((HEARTBEAT_HEADER, str(math.ceil(heartbeat_seconds * 1000))),)
         self._calls: WeakSet[asyncio.Task[Any]] = WeakSet()
         self._closed = False
 
@@ -49,8 +36,6 @@ class Gate(grpc.GenericRpcHandler):
             return grpc.stream_stream_rpc_method_handler(_refuse)
         if task := asyncio.current_task():
             self._calls.add(task)
-        if handler_call_details.method in WITH_HEARTBEATS:
-            return self._naming_the_interval(handler.stream_stream)
         return handler
 
     async def close(self, grace: float) -> None:
@@ -58,16 +43,6 @@ class Gate(grpc.GenericRpcHandler):
         self._closed = True
         if running := [task for task in self._calls if not task.done()]:
             await asyncio.wait(running, timeout=grace)
-
-    def _naming_the_interval(self, stream: Any) -> Any:
-        async def with_header(requests: object, context: Context) -> None:
-            try:
-                await context.send_initial_metadata(self._headers)
-            except grpc.aio.InternalError:
-                return  # The caller has gone.
-            await stream(requests, context)
-
-        return grpc.stream_stream_rpc_method_handler(with_header)
 
 
 async def _refuse(requests: object, context: Context) -> None:

@@ -1,40 +1,50 @@
 """Carries gRPC calls to the dispatcher's endpoints, and their failures back as statuses."""
 
 import asyncio
+import math
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any, NoReturn
 
 import grpc
 
+from turnlog.common.connections import HEARTBEAT_HEADER
 from turnlog.failures import Failure
-from turnlog.server.auth.tokens import Tokens
+from turnlog.server.node import Node
 from turnlog.server.rpc.dispatcher import CallerGone, Dispatcher, Endpoint, Headers
 from turnlog.server.rpc.statuses import status_of
 from turnlog.server.transport.grpc.strangers import Strangers
 
 Context = grpc.aio.ServicerContext[bytes, bytes]
 
+WITH_HEARTBEATS = ("Watch", "WatchMany", "ReadLog")
 _GRPC_CODES = {code.value[0]: code for code in grpc.StatusCode}
 
 
 class Handlers(grpc.GenericRpcHandler):
-    def __init__(self, dispatcher: Dispatcher, tokens: Tokens, strangers: Strangers) -> None:
+    def __init__(self, dispatcher: Dispatcher, node: Node, strangers: Strangers) -> None:
+        heartbeat = ((HEARTBEAT_HEADER, str(math.ceil(node.settings.heartbeat_seconds * 1000))),)
+
         async def admitted(context: Context) -> Headers:
             headers: Headers = dict(context.invocation_metadata() or ())
-            caller = tokens.caller_if_valid(headers.get("authorization", ""))
+            caller = node.tokens.caller_if_valid(headers.get("authorization", ""))
             await strangers.admit(context, has_token=caller is not None)
             return headers
 
         self._by_path = {
-            path: _handler(endpoint, admitted) for path, endpoint in dispatcher.endpoints.items()
+            path: _handler(endpoint, admitted, heartbeat)
+            for path, endpoint in dispatcher.endpoints.items()
         }
 
     def service(self, handler_call_details: grpc.HandlerCallDetails) -> Any:
         return self._by_path.get(handler_call_details.method)
 
 
-def _handler(endpoint: Endpoint, admitted: Callable[[Context], Awaitable[Headers]]) -> Any:
+def _handler(
+    endpoint: Endpoint,
+    admitted: Callable[[Context], Awaitable[Headers]],
+    heartbeat: tuple[tuple[str, str]],
+) -> Any:
     async def unary(requests: object, context: Context) -> bytes:
         try:
             return await endpoint.call(await admitted(context), partial(_read, context))
@@ -48,8 +58,14 @@ def _handler(endpoint: Endpoint, admitted: Callable[[Context], Awaitable[Headers
             except (grpc.aio.InternalError, asyncio.InvalidStateError):
                 raise CallerGone from None
 
+        headers = await admitted(context)
+        if endpoint.method.name in WITH_HEARTBEATS:
+            try:
+                await context.send_initial_metadata(heartbeat)
+            except grpc.aio.InternalError:
+                return  # The caller has gone.
         try:
-            await endpoint.stream(await admitted(context), partial(_read, context), send)
+            await endpoint.stream(headers, partial(_read, context), send)
         except Failure as failure:
             if not context.done():
                 await abort(context, failure)

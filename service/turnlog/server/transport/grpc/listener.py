@@ -51,8 +51,8 @@ class Listener:
         self._names = [service.full_name for service in SERVICES]
         open_to_all = health_handlers(self._health, probes)
         open_to_all |= reflection_handlers([*self._names, health.SERVICE_NAME], strangers)
-        handlers = Handlers(dispatcher, node.tokens, strangers)
-        self._gate = Gate(handlers, open_to_all, strangers, node.settings.heartbeat_seconds)
+        handlers = Handlers(dispatcher, node, strangers)
+        self._gate = Gate(handlers, open_to_all, strangers)
         self._server.add_generic_rpc_handlers([self._gate])
 
     def bind(self) -> str:

@@ -24,6 +24,8 @@ class _Parser(h11.Connection):
         self._has_token = has_token
         self.has_token = False
         """Of the present request."""
+        self.is_held = False
+        """Whether a stranger's chunks are left unparsed until its turn."""
         self._pieces = 0.0
 
     @property
@@ -31,11 +33,12 @@ class _Parser(h11.Connection):
         return self._pieces > REQUEST_PIECES
 
     def next_event(self) -> Any:
-        if self.has_stopped:
+        if self.has_stopped or self.is_held:
             return h11.PAUSED
         event = super().next_event()
         if isinstance(event, h11.Request):
             self.has_token = self._has_token(event)
+            self.is_held = not self.has_token and b"transfer-encoding" in dict(event.headers)
         elif isinstance(event, h11.Data):
             self._pieces += 1 - self.has_token * len(event.data) / BYTES_A_PIECE
         elif isinstance(event, h11.EndOfMessage):
@@ -102,6 +105,10 @@ def limited_protocol(connections: Connections, has_token: HasToken) -> type[asyn
                 connections.calling(ends, has_token=self.conn.has_token)
             if not (self.conn.has_token or await pace.turn()):
                 self.cycle.keep_alive = False
+            if self.conn.is_held and not self.transport.is_closing():
+                self.conn.is_held = False
+                self.flow.resume_reading()
+                self.handle_events()
             await self._app(scope, receive, send)
 
     return Limited
