@@ -116,6 +116,10 @@ def test_connections_with_no_whole_request_are_closed_and_others_stay(
     post = f"POST {LIST_GAMES} HTTP/1.1\r\nhost: x\r\ncontent-length: 9\r\n\r\n".encode()
     page = b"GET /table HTTP/1.1\r\nhost: x\r\n\r\n"
 
+    other = new_server("--listen=[::1]:0") if socket.has_dualstack_ipv6() else server
+    feed = other.client(retry_for=0).read_log(follow=True)
+    next(feed)
+
     with grpc.insecure_channel(server.address) as channel:
         health = health_pb2_grpc.HealthStub(channel).Watch(health_pb2.HealthCheckRequest())
         next(health)
@@ -138,6 +142,9 @@ def test_connections_with_no_whole_request_are_closed_and_others_stay(
     assert idle.getresponse().status == 200
     Http(secure, tls=context).call("CreateMatch", game="monza")
     assert any("items" in message for message in stream)
+    time.sleep(2)  # Each server sweeps once a second.
+    start_hands(other.client())
+    assert any(message.items for message in feed)
 
 
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux")
