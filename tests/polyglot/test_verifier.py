@@ -269,7 +269,7 @@ def test_a_servers_record_verifies_with_its_names_contributions_and_proof(both, 
     assert both(client.export_record(**match, seat=1), key=key) == VALID
     client.abort_match(**match, note="rain")
     last = client.record_ruling(**match, reason="appeal", ranks=[1, 2]).receipt.seq
-    record = client.export_record(**match)
+    record = client.export_record(**match, with_labels=True)
 
     assert both(record, key=key, receipt=receipt_to_json(joined)) == VALID
     assert both(record.decode().replace("\n", "\r\n").encode("utf-16"), key=key) == VALID

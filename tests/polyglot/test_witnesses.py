@@ -187,6 +187,7 @@ def test_a_new_key_and_a_new_origin_wait_for_the_witness_to_be_told(
     witness = new_witness()
     server = watched_by(new_server(witness.flag, *FLAGS), witness)
     match_id = start(server.client())
+    server.client().abort_match(match_id=match_id)  # A restore adds no entry to it.
     server.stop()
     rotated = turnlog("rotate-key", "--data", server.data).out
     assert announced(server.start()) in rotated

@@ -78,6 +78,10 @@ const (
 	ErrorReason_ERROR_REASON_GAME_FAULT ErrorReason = 17
 	// INTERNAL. The server failed, and has logged why. Do not retry unchanged.
 	ErrorReason_ERROR_REASON_SERVER_FAULT ErrorReason = 18
+	// UNAVAILABLE. The game's own code ran for longer than the server allows, and
+	// nothing was stored. Retry with the same `request_id`. A match in which that
+	// keeps happening is paused, and answers with this for a minute.
+	ErrorReason_ERROR_REASON_GAME_TOO_SLOW ErrorReason = 19
 )
 
 // Enum value maps for ErrorReason.
@@ -102,6 +106,7 @@ var (
 		16: "ERROR_REASON_READER_TOO_SLOW",
 		17: "ERROR_REASON_GAME_FAULT",
 		18: "ERROR_REASON_SERVER_FAULT",
+		19: "ERROR_REASON_GAME_TOO_SLOW",
 	}
 	ErrorReason_value = map[string]int32{
 		"ERROR_REASON_UNSPECIFIED":         0,
@@ -123,6 +128,7 @@ var (
 		"ERROR_REASON_READER_TOO_SLOW":     16,
 		"ERROR_REASON_GAME_FAULT":          17,
 		"ERROR_REASON_SERVER_FAULT":        18,
+		"ERROR_REASON_GAME_TOO_SLOW":       19,
 	}
 )
 
@@ -158,7 +164,7 @@ var File_turnlog_v1_errors_proto protoreflect.FileDescriptor
 const file_turnlog_v1_errors_proto_rawDesc = "" +
 	"\n" +
 	"\x17turnlog/v1/errors.proto\x12\n" +
-	"turnlog.v1*\xf0\x04\n" +
+	"turnlog.v1*\x90\x05\n" +
 	"\vErrorReason\x12\x1c\n" +
 	"\x18ERROR_REASON_UNSPECIFIED\x10\x00\x12\x1d\n" +
 	"\x19ERROR_REASON_RULE_REFUSED\x10\x01\x12!\n" +
@@ -179,7 +185,8 @@ const file_turnlog_v1_errors_proto_rawDesc = "" +
 	"\x19ERROR_REASON_RATE_LIMITED\x10\x0f\x12 \n" +
 	"\x1cERROR_REASON_READER_TOO_SLOW\x10\x10\x12\x1b\n" +
 	"\x17ERROR_REASON_GAME_FAULT\x10\x11\x12\x1d\n" +
-	"\x19ERROR_REASON_SERVER_FAULT\x10\x12B8\n" +
+	"\x19ERROR_REASON_SERVER_FAULT\x10\x12\x12\x1e\n" +
+	"\x1aERROR_REASON_GAME_TOO_SLOW\x10\x13B8\n" +
 	"\rio.turnlog.v1P\x01Z\x18turnlog/gen/v1;turnlogv1\xaa\x02\n" +
 	"Turnlog.V1b\x06proto3"
 

@@ -21,7 +21,7 @@ from turnlog.v1.log_pb2 import CallerRole
 
 AUDIENCE = "turnlog"
 BOUND_AUDIENCE = "turnlog/namespace"
-"""Of a token that names its namespace. Release 1.0 would ignore that claim, but refuses this."""
+"""Of a token that names its namespace. A node that knows no namespaces refuses it."""
 ALGORITHM = "HS256"
 DEFAULT_TTL = 30 * DAY
 RENEWABLE_TTL = LONGEST

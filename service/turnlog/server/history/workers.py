@@ -6,7 +6,7 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import anyio
@@ -68,10 +68,11 @@ class Workers:
         self, seconds: float, read: Callable[..., Any], args: tuple[Any, ...]
     ) -> worker.Outcome:
         """If the process dies, as when the system is short of memory, a new one has a try."""
-        call, unlimited = (worker.run, self._location, read, args), anyio.CapacityLimiter(math.inf)
+        call = partial(worker.run, self._location, read, args)
+        unlimited = anyio.CapacityLimiter(math.inf)
         with anyio.fail_after(seconds):
             try:
-                return await to_process.run_sync(*call, cancellable=True, limiter=unlimited)
+                return await to_process.run_sync(call, cancellable=True, limiter=unlimited)
             except anyio.BrokenWorkerProcess:
                 logger.error("history_worker_died")
-                return await to_process.run_sync(*call, cancellable=True, limiter=unlimited)
+                return await to_process.run_sync(call, cancellable=True, limiter=unlimited)
