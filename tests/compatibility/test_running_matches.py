@@ -1,18 +1,16 @@
 """Matches that an earlier release left running are played to their end after the upgrade."""
 
-import json
-
 import pytest
 
 from tests.support.playing import eventually, play, until_over, verdict_on
 from tests.support.stored import FIXTURES, running_server
-from turnlog.client import NotFound
+from turnlog.client import NotFound, Unauthenticated
 
 
 def upgraded(name, database_kind, new_server, request):
     cluster = request.getfixturevalue("cluster") if database_kind == "postgres" else None
-    server = running_server(new_server(started=False), FIXTURES / name, cluster).start()
-    return server, json.loads((server.data.parent / "contents.json").read_text())
+    server, stored = running_server(new_server(started=False), FIXTURES / name, cluster)
+    return server.start(), stored
 
 
 def play_against_the_bot(client, match_id):
@@ -47,6 +45,8 @@ def test_clocks_bots_lobbies_and_tokens_carry_on(name, database_kind, new_server
         after_hash=bytes.fromhex(stored["receipt_hash"]),
     )
     assert list(watch)[-1].over.winners
+    with pytest.raises(Unauthenticated, match="revoked"):
+        server.client(stored["revoked_token"]).list_games()
     since = f"--since={server.data.parent / 'log.checkpoint'}"
     assert turnlog("audit", *server.store_flags(), since).code == 0
 

@@ -68,7 +68,7 @@ class Settings:
     )
     history_workers: int = _setting(2, "processes for exports, verdicts and long catching up")
     history_seconds: float = _setting(
-        30.0, "how long one of them may take for 1,000 entries before it is replaced"
+        30.0, "how long a history worker may take for 1,000 entries before it is replaced"
     )
     entry_limit: int = _setting(200_000, "entries at which a new match will end")
     heartbeat_seconds: float = _setting(15.0, "silence after which a stream sends a heartbeat")
