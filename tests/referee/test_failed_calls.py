@@ -58,7 +58,7 @@ REQUESTS = {
 @pytest.mark.parametrize("case", REQUESTS)
 def test_a_failed_call_leaves_no_frames_behind(run, node, case):
     (rpc, request), match_id = REQUESTS[case], stored_match(node)
-    app, statuses = http_app(node, Dispatcher(node, SERVICERS)), []
+    (app, _), statuses = http_app(node, Dispatcher(node, SERVICERS)), []
     token = node.tokens.issue(Caller(ROLE_SEAT, "test", "id", 2**50, match_id, 1))
     scope = {
         "type": "http",
