@@ -32,6 +32,7 @@ def credits(client, match_id):
 @pytest.mark.postgres_only
 def test_a_full_disk_is_an_outage_on_every_node_and_costs_no_player_a_move(new_node):
     tried, bystander = new_node(METRICS), new_node(METRICS)
+    began = time.monotonic()
     match_id = start_hands(bystander.client(), clock=clock(seconds=4, max_timeouts=1))
     run_sql(tried.database, FILL_DISK)
 
@@ -46,8 +47,9 @@ def test_a_full_disk_is_an_outage_on_every_node_and_costs_no_player_a_move(new_n
 
     client = bystander.client()
     client.submit(match_id=match_id, seat=1, command=throw(ROCK))
-    assert headers(client, match_id)[5].actor.kind == log.ACTOR_KIND_SEAT
-    assert credits(client, match_id)[0] >= full_for * 1000
+    [move] = [h for h in headers(client, match_id)[4:] if not h.HasField("credited")]
+    assert move.actor.kind == log.ACTOR_KIND_SEAT
+    assert full_for <= sum(credits(client, match_id)) / 1000 <= time.monotonic() - began
     eventually(lambda: tried.is_serving() and bystander.is_serving())
     assert tried.metrics()["turnlog_outage_seconds_total"] >= full_for
     assert run_sql(tried.database, "SELECT 1 FROM entries WHERE topic = 'trial'") == []
