@@ -1,5 +1,6 @@
 import io
 import os
+import re
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import count
@@ -13,17 +14,28 @@ from turnlog.cli.main import main
 
 FORMAT_1 = FIXTURES / "format1"
 
-SLOW = ("polyglot/", "faults/", "web/test_firefox.py", "web/test_typescript_client.py")
+SLOW = (
+    "polyglot/",
+    "faults/",
+    "web/test_firefox.py",
+    "web/test_typescript_client.py",
+    "unit/test_planted_bugs.py",
+    "games/monopoly/test_whole_matches.py",
+    "viewer/test_data.py::test_a_long_monopoly_match",
+)
+VARIANT = re.compile(r"::test_conformance\[.*-([3-9]seats|options[1-9])")
+"""A case of the conformance suite with more than two seats, or with house rules."""
 ABOUT_THE_DATABASE = (
     "store/test_contract.py",
     "store/test_library.py",
+    "store/test_postgres.py",
     "store/test_schema.py",
     "service/test_feed.py",
     "service/test_listing.py",
     "service/test_forgetting.py",
     "compatibility/test_format",
 )
-"""Elsewhere, a test that runs on both databases leaves PostgreSQL to `make test-slow`."""
+"""Every other use of PostgreSQL is left to `make test-slow`."""
 QUICK = ("games/", "monopoly_common/", "unit/", "signing/", "referee/")
 NOT_QUICK = ("games/test_every_game.py",)
 
@@ -33,17 +45,18 @@ def pytest_addoption(parser):
     parser.addoption("--seeds", type=int, default=1, help="seeds for each conformance case")
 
 
-def repeats_on_postgres(item):
+def is_slow(item, place):
     given = item.callspec.params if hasattr(item, "callspec") else {}
-    is_on_postgres = "postgres" in (given.get("database_kind"), given.get("old_store"))
-    return is_on_postgres and not item.get_closest_marker("postgres_only")
+    kinds = given.get("database_kind"), given.get("old_store")
+    if "postgres" in kinds or "postgres_installed" in item.fixturenames:
+        return not place.startswith(ABOUT_THE_DATABASE)
+    return place.startswith(SLOW) or "browser" in item.fixturenames or VARIANT.search(place)
 
 
 def pytest_collection_modifyitems(items):
     for item in items:
         place = item.nodeid.removeprefix("tests/")
-        is_repeat = repeats_on_postgres(item) and not place.startswith(ABOUT_THE_DATABASE)
-        if place.startswith(SLOW) or "browser" in item.fixturenames or is_repeat:
+        if is_slow(item, place):
             item.add_marker("slow")
         elif place.startswith(QUICK) and not place.startswith(NOT_QUICK):
             item.add_marker("quick")
