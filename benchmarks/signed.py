@@ -10,6 +10,7 @@ from functools import partial
 from benchmarks.support.processes import cpu_seconds, running, scratch
 from benchmarks.support.workload import MOVES
 from turnlog.client import Client
+from turnlog.engine import copy_of
 
 
 def seated(client: Client) -> str:
@@ -21,8 +22,14 @@ def seated(client: Client) -> str:
 
 
 def play(client: Client, match_id: str) -> None:
+    """Each command is marked as a view's would be, so that it takes one call."""
+    match = client.get_match(match_id=match_id).match
+    seq, awaited = match.seq, match.awaited
     for seat, command in MOVES:
-        client.submit(match_id=match_id, seat=seat, command=command)
+        marked = copy_of(command)
+        marked.offered_for.seq, marked.offered_for.decision_id = seq, awaited[0].decision_id
+        reply = client.submit(match_id=match_id, seat=seat, command=marked)
+        seq, awaited = reply.receipt.seq, reply.awaited
 
 
 def main() -> None:

@@ -4,16 +4,17 @@ import asyncio
 import os
 import time
 from collections.abc import AsyncIterator
-from datetime import timedelta
 from functools import partial
 from typing import Any
 
 from benchmarks.support.floods import FLOODS, Flood, Flooder, Target, again_and_again, calls
 from benchmarks.support.workload import MOVES
 from turnlog.client import AsyncClient
+from turnlog.match.model.times import duration
 from turnlog.v1 import admin_service_pb2 as admin
 from turnlog.v1 import audit_service_pb2 as audit
 from turnlog.v1 import match_service_pb2 as pb
+from turnlog.v1.display_pb2 import Display
 from turnlog.v1.log_pb2 import BOT_STANDARD, Clock
 
 _TABLE: dict[str, Any] = {"game": "machi_koro", "player_ids": ["a", "b"], "start": True}
@@ -73,9 +74,9 @@ async def _seats(flooder: Flooder) -> None:
 
     async def table() -> None:
         match_id = (await client.create_match(**_TABLE)).match.match_id
-        token = (await client.create_token(role="ROLE_SEAT", match_id=match_id, seat=1)).token
+        token = (await client.create_token(role=admin.ROLE_SEAT, match_id=match_id, seat=1)).token
         port = Flooder(flooder.target._replace(token=token)).port
-        data = pb.GetViewRequest(match_id=match_id, display={"board": True}).SerializeToString()
+        data = pb.GetViewRequest(match_id=match_id, display=Display(board=True)).SerializeToString()
         while True:
             await port.call("GetView", data)
 
@@ -101,7 +102,7 @@ async def _deadlines(flooder: Flooder) -> None:
     client = _client(flooder)
 
     async def create() -> None:
-        left = timedelta(seconds=1.1 - time.time() % 1)
+        left = duration(1100 - time.time_ns() // 1_000_000 % 1000)
         await client.create_match(**_TABLE, clock=Clock(per_decision=left, max_timeouts=1000))
 
     await again_and_again(100, create)
@@ -109,7 +110,7 @@ async def _deadlines(flooder: Flooder) -> None:
 
 _BOTS = dict.fromkeys(range(1, 5), BOT_STANDARD)
 
-TENANT_FLOODS: dict[str, Flood] = {
+_OF_A_SERVICE: dict[str, Flood] = {
     "SubmitBatch, 20 of 1,000 commands": _batches,
     "Submit, accepted": _submits,
     "Play, 10 streams of accepted commands": _plays,
@@ -128,7 +129,8 @@ TENANT_FLOODS: dict[str, Flood] = {
     "ForgetPlayer": partial(
         Flooder.calls, rpc="ForgetPlayer", request=admin.ForgetPlayerRequest(player_id="nobody")
     ),
-} | {
+}
+TENANT_FLOODS = _OF_A_SERVICE | {
     name: flood
     for name, flood in FLOODS.items()
     if not name.startswith(("LeaveMatch", "ListMatches", "StartMatch"))

@@ -3,9 +3,11 @@
 import asyncio
 import json
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
+from tests.support.lying_front import LyingFront
 from tests.support.playing import (
     clock,
     eventually,
@@ -20,7 +22,7 @@ from tests.support.playing import (
 from tests.support.plugin import GAMES, PAPER, ROCK, first_to, throw
 from turnlog.audit.records.reading import read_record, receipt_from_json
 from turnlog.audit.verify import verify
-from turnlog.client import AsyncClient, InvalidRequest, RuleRefused, response_of
+from turnlog.client import AsyncClient, Client, InvalidRequest, RuleRefused, response_of
 from turnlog.client.signing.keystore import Keystore
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1 import verdict_pb2 as pb
@@ -252,15 +254,123 @@ def test_a_fork_and_a_rematch_enrol_afresh(server, signer):
 
 
 @pytest.mark.sqlite_only
-def test_a_lobby_that_expires_names_the_seat_that_withheld(server, client, signer, tmp_path):
-    match_id = client.create_match(game="monza", lobby_timeout={"seconds": 2}).match.match_id
-    for device in (signer, server.client(seat_keys=tmp_path / "silent")):
+def test_a_second_start_that_waits_in_vain_expires_and_names_who_withheld(server, client, tmp_path):
+    match_id = client.create_match(game="monza", start_timeout={"seconds": 2}).match.match_id
+    devices = signer, _ = [server.client(seat_keys=tmp_path / name) for name in ("own", "silent")]
+    for device in devices:
         device.join_match(match_id=match_id, player_id=someone())
+    signer.start_match(match_id=match_id)
+    eventually(lambda: client.get_match(match_id=match_id).match.seats[1].missed_start)
+    for seat, device in enumerate(devices, start=1):
+        device.enrol_key(match_id=match_id, seat=seat)
     signer.start_match(match_id=match_id)
 
     assert until_over(client, match_id).reason == log.END_REASON_LOBBY_EXPIRED
     assert headers(client, match_id)[-1].aborted.withheld_seats == [2]
     assert [interventions(s) for s in verdict_on(server, match_id).seats] == [set(), {"withheld"}]
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize("by", ["host", "service"])
+def test_signed_play_goes_on_without_an_absent_player_once_the_others_agree(
+    server, client, tmp_path, by
+):
+    terms = {"seats": 3, "host_seat": 1, "signed_play": True}
+    wait = {"seconds": 2 if by == "host" else 600}
+    match_id = client.create_match(game="machi_koro", start_timeout=wait, **terms).match.match_id
+    devices = []
+    for seat in (1, 2, 3):
+        invitation = client.create_invitation(match_id=match_id, seat=seat).token
+        folder = tmp_path / str(seat)
+        joined = server.client(invitation, seat_keys=folder).join_match(match_id=match_id)
+        devices.append(server.client(joined.seat_token, seat_keys=folder))
+    host, _, guest = devices
+    host.start_match(match_id=match_id)
+    guest.get_match(match_id=match_id)
+    if by == "service":
+        client.update_seat(match_id=match_id, seat=2, remove=True)
+    eventually(lambda: client.get_match(match_id=match_id).match.seats[0].needs_key)
+
+    host.enrol_key(match_id=match_id)
+    if by == "service":
+        with refused("seat 3 has enrolled a key.*GEN-44"):
+            host.start_match(match_id=match_id, drop_open_seats=True)
+    guest.enrol_key(match_id=match_id)
+    host.start_match(match_id=match_id, drop_open_seats=True)
+    guest.get_match(match_id=match_id)
+
+    host.submit(match_id=match_id, command=ROLL)
+    guest.submit(match_id=match_id, command=RESIGN)
+    verdict = verdict_on(server, match_id)
+    assert (verdict.valid, [seat.dice_by_own_link for seat in verdict.seats]) == (True, [1, 0])
+    rematch = client.rematch(match_id=match_id).match
+    assert (rematch.terms.signed_play, rematch.status) == (True, log.MATCH_STATUS_LOBBY)
+
+
+@pytest.mark.sqlite_only
+def test_a_move_from_a_view_takes_one_call(client, keys):
+    with (
+        closing(LyingFront(client)) as front,
+        Client(front.address, token="-", seat_keys=keys) as own,
+    ):
+        match_id = join_and_start(own)
+        view = own.get_view(match_id=match_id, seat=1).view
+        client.pause_match(match_id=match_id)
+        client.resume_match(match_id=match_id)
+        front.requests.clear()
+
+        for _ in range(2):
+            command = view.default_command
+            view = own.submit(match_id=match_id, seat=1, command=command, return_view=True).view
+
+    assert [(type(r), bool(r.link)) for r in front.requests] == [
+        (SubmitRequest, True),
+        (SubmitRequest, False),
+    ]
+
+
+@pytest.mark.sqlite_only
+def test_a_seat_goes_to_another_device_and_back_with_no_operator(server, signer, tmp_path):
+    match_id, phone = join_and_start(signer), server.client(seat_keys=tmp_path / "phone")
+    signer.submit(match_id=match_id, seat=1, command=ROLL)
+
+    code = signer.hand_over(match_id=match_id, seat=1)
+    with pytest.raises(InvalidRequest, match="not a whole code"):
+        phone.take_over(code[:-9])
+    assert phone.take_over(f"https://example.org/table#{code[:50]}\r\n{code[50:]} ") == match_id
+
+    with refused("handed to another device"):
+        signer.submit(match_id=match_id, seat=1, command=PASS)
+    for device, seat, command in ((phone, 1, PASS), (signer, 2, ROLL), (signer, 2, PASS)):
+        device.submit(match_id=match_id, seat=seat, command=command)
+    phone.submit(match_id=match_id, seat=1, command=ROLL)
+    with pytest.raises(InvalidRequest, match="older than"):
+        phone.take_over(code)
+    signer.take_over(phone.hand_over(match_id=match_id))
+    signer.submit(match_id=match_id, seat=1, command=PASS)
+    seat = verdict_on(server, match_id, referee=True).seats[0]
+    assert (seat.signed_entries, seat.dice_by_own_link, interventions(seat)) == (5, 2, set())
+
+
+@pytest.mark.sqlite_only
+def test_a_receipt_is_kept_for_each_signed_act_and_for_the_end(server, client, keys):
+    signer = server.client(seat_keys=keys, server_key=server.data / "public.key")
+    match_id = client.create_match(game="monza", allowed_proposals=[1]).match.match_id
+    signer.join_match(match_id=match_id, player_id=someone())
+    client.join_match(match_id=match_id, player_id=someone())
+    signer.start_match(match_id=match_id)
+
+    def kept():
+        [path] = keys.rglob("receipt.json")
+        return receipt_from_json(json.loads(path.read_text()))
+
+    assert signer.propose(match_id=match_id, seat=1, kind=1).receipt == kept()
+    ending = client.abort_match(match_id=match_id).receipt
+    until_over(signer, match_id)
+    assert kept().hash == ending.hash
+    record = read_record(client.export_record(match_id=match_id))
+    assert verify(record, GAMES, server.keys(), [kept()]).agreed_receipts == [ending.seq]
+    assert not (keys / "servers").exists()
 
 
 @pytest.mark.sqlite_only

@@ -20,13 +20,14 @@ from tests.support.keyed import KeyedTable
 from tests.support.lying_front import LyingFront, refusal
 from tests.support.playing import join_and_start, joined_lobby
 from tests.support.plugin import GAMES
-from tests.support.records import TRUSTED, record_of, verdict_of
+from tests.support.records import MATCH_ID, TRUSTED, record_of, verdict_of
 from turnlog.audit.records.reading import read_record, receipt_from_json
 from turnlog.audit.transparency.merkle import Frontier
 from turnlog.audit.verify import verify
 from turnlog.audit.verify.whole_log import Claim, audit
 from turnlog.audit.wording.seats import seat_findings
 from turnlog.client import BrokenHistory, Client, LinkExposed, RuleRefused
+from turnlog.client.signing.keystore import Keystore
 from turnlog.client.signing.seat import Seat
 from turnlog.match.model.actions import OPERATOR, SEAT, Action
 from turnlog.v1 import log_pb2 as log
@@ -178,7 +179,7 @@ def victim(front, tmp_path):
 def test_the_client_sees_its_key_swapped_and_reveals_nothing(front, victim):
     def swap(request):
         if isinstance(request, pb.JoinMatchRequest):
-            request.enrolment.CopyFrom(Seat(request.match_id, 5).enrolment)
+            request.enrolment.CopyFrom(Seat(request.match_id, 5, protocol=3).enrolment)
 
     front.lie = swap
     match_id = joined_lobby(victim)
@@ -207,24 +208,55 @@ def ask_for_links(request):
         raise refusal("GEN-35")
 
 
-def test_asking_for_links_that_it_does_not_need_gets_one_and_the_player_is_told(front, victim):
+def test_asking_early_for_a_link_gets_none(front, victim):
     match_id = join_and_start(victim)
     victim.submit(match_id=match_id, seat=1, command=ROLL)
     before, front.lie = front.links, ask_for_links
 
-    for _ in range(2):
-        with pytest.warns(LinkExposed, match="sent link 3"), pytest.raises(RuleRefused):
-            victim.submit(match_id=match_id, seat=1, command=ROLL)
-    with pytest.warns(LinkExposed, match="can foresee this seat's next roll"):
-        victim.submit(match_id=match_id, seat=1, command=PASS)
+    for seat, command in ((1, PASS), (1, ROLL), (2, ROLL)):
+        with pytest.raises(RuleRefused, match="GEN-35"):
+            victim.submit(match_id=match_id, seat=seat, command=command)
 
-    [exposed] = front.links - before
-    for command in (ROLL, PASS):
-        front.lie = lambda request: None
-        victim.submit(match_id=match_id, seat=2, command=command)
-    seq = victim.submit(match_id=match_id, seat=1, command=ROLL).receipt.seq
-    [rolled] = victim.list_entries(match_id=match_id, after_seq=seq - 1).entries
-    assert rolled.header.link == exposed
+    assert front.links == before
+
+
+def test_a_receipt_that_would_prove_nothing_is_not_kept(front, victim, tmp_path):
+    match_id = join_and_start(victim)
+    kept = {path: path.read_text() for path in tmp_path.rglob("*receipt.json")}
+
+    def blank(response):
+        if isinstance(response, pb.SubmitResponse):
+            response.receipt.signature.value = bytes(64)
+
+    front.tamper = blank
+    with pytest.raises(BrokenHistory, match="no valid signature"):
+        victim.submit(match_id=match_id, seat=1, command=ROLL)
+    assert {path: path.read_text() for path in kept} == kept != {}
+
+
+def test_a_server_that_turns_to_a_key_of_no_succession_is_refused(new_server, front, victim):
+    join_and_start(victim)
+    front.behind = new_server().client()
+
+    with pytest.raises(BrokenHistory, match="does not follow from the key that is pinned"):
+        joined_lobby(victim)
+
+
+def test_a_key_that_is_put_back_signs_nothing_even_in_version_2():
+    table = under_way(engine_version=2)
+    device = table.device(1)
+    lost = table.by_operator(log.Rekeyed(seat=1, public_key=table.new_device(0).public_key))
+
+    table.by_operator(log.Rekeyed(seat=1, public_key=device.public_key))
+
+    assert (device.number, device.lost_at) == (0, lost.seq)
+
+
+def test_a_new_device_does_not_let_its_key_be_taken_for_version_2():
+    device = Seat(MATCH_ID, 5, protocol=3)
+
+    with pytest.raises(BrokenHistory, match="version 2 of signed play"):
+        device.follow(KeyedTable(engine_version=2).entries[0].header_bytes)
 
 
 def test_no_request_gets_the_first_link_before_the_seats_are_final(front, victim):
@@ -236,15 +268,22 @@ def test_no_request_gets_the_first_link_before_the_seats_are_final(front, victim
     assert front.links == set()
 
 
-def test_a_roll_that_is_dropped_once_its_link_is_seen_is_told_to_the_player(front, victim):
+def test_a_roll_that_is_dropped_once_its_link_is_seen_is_told_to_the_player_and_kept(
+    front, victim, tmp_path
+):
     def drop(request):
         if isinstance(request, pb.SubmitRequest) and request.link:
             raise refusal("GEN-33")
 
     match_id, front.lie = join_and_start(victim), drop
 
-    with pytest.warns(LinkExposed), pytest.raises(RuleRefused):
+    with pytest.warns(LinkExposed, match="is not in the record"), pytest.raises(RuleRefused):
         victim.submit(match_id=match_id, seat=1, command=ROLL)
+
+    front.lie = lambda request: None
+    victim.submit(match_id=match_id, seat=1, command=ROLL)
+    [kept] = [a for f in Keystore(tmp_path / "seats").of(match_id) for a in f.read().unrecorded]
+    assert (kept.link, kept.is_told) == (2, True)
 
 
 def test_the_client_does_not_sign_for_a_decision_that_has_closed(front, victim):

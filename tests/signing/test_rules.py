@@ -34,9 +34,11 @@ def pause_and_resume(table):
     table.by_operator(log.Resumed())
 
 
-@pytest.mark.parametrize("game", [game.id for game in GAMES])
-def test_a_long_match_verifies_and_folds_to_the_same_keys_from_any_snapshot(game):
-    table = KeyedTable(game, 2 if game == "hands" else 3).start().play(400)
+@pytest.mark.parametrize(
+    ("game", "version"), [*((game.id, 3) for game in GAMES), ("hands", 2), ("monopoly", 2)]
+)
+def test_a_long_match_verifies_and_folds_to_the_same_keys_from_any_snapshot(game, version):
+    table = KeyedTable(game, 2 if game == "hands" else 3, engine_version=version).start().play(400)
 
     state = MatchState.opening(GAMES, table.entries[0])
     for entry in table.entries[1:]:
@@ -156,9 +158,9 @@ def test_nothing_that_is_put_in_before_a_roll_changes_it():
     assert plain.append(rolls[0]).body.draws == padded.append(rolls[1]).body.draws
 
 
-def test_a_rivals_link_that_comes_meanwhile_does_not_change_a_draw():
+def test_in_version_2_a_rivals_link_that_comes_meanwhile_does_not_change_a_draw():
     def at_the_dials(seed):
-        table = KeyedTable("monopoly_go", 2, seed=seed).start()
+        table = KeyedTable("monopoly_go", 2, seed=seed, engine_version=2).start()
         while awaited := table.head.header.awaited:
             if [decision.kind for decision in awaited] == ["dial", "dial"]:
                 return table
@@ -180,7 +182,7 @@ def test_a_signature_reaches_back_a_thousand_entries_and_no_further():
     table = KeyedTable().start()
     too_old = table.with_link(table.move(1, ROLL))
     table.by_operator(log.Paused())
-    oldest = replace(table.move(1, ROLL), link=too_old.link)
+    oldest = table.linked(table.move(1, ROLL), too_old.link)
     table.by_operator(log.Resumed())
     while table.head.seq < too_old.signed.seq + REACH:
         pause_and_resume(table)
@@ -199,8 +201,8 @@ def test_an_illegal_move_is_refused_before_any_link_is_asked_for():
         table.append(table.move(1, ROLL))
 
 
-def test_a_link_cannot_be_skipped_and_is_kept_only_by_a_move_that_draws():
-    table = KeyedTable().start()
+def test_in_version_2_a_link_cannot_be_skipped_and_is_kept_only_by_a_move_that_draws():
+    table = KeyedTable(engine_version=2).start()
     with refused("GEN-36"):
         table.append(replace(table.move(1, ROLL), link=table.device(1).link(3)))
     table.send(table.move(1, ROLL))

@@ -8,13 +8,18 @@ import pytest
 from tests.support.records import verdict_of
 from tests.vectors import make_signed_play
 from tests.vectors.make_signed_play import P
-from turnlog.audit.transparency.signing import keys_by_id
+from turnlog.audit.transparency.signing import keys_by_id, to_pem
+from turnlog.client import BrokenHistory
+from turnlog.client.signing.handover import seat_in
 from turnlog.client.signing.seat import Seat
+from turnlog.client.signing.server_keys import ServerKeys
+from turnlog.client.signing.steps import advance
 from turnlog.match.signed.keys import is_sound_point, is_strictly_signed
 from turnlog.match.signed.links import draws_with_link, draws_without_link, link_before
 from turnlog.match.signed.statement import statement
 from turnlog.storage.v1.storage_pb2 import Signing
 from turnlog.v1 import log_pb2 as log
+from turnlog.v1.audit_service_pb2 import GetPublicKeysResponse
 
 VECTORS = json.loads(make_signed_play.FILE.read_text())
 MATCH_ID, PUBLIC_KEY = VECTORS["match_id"], bytes.fromhex(VECTORS["public_key"])
@@ -35,14 +40,13 @@ CHANGES = {
 }
 
 
-def device(chain):
+def device(chain, protocol=2):
     secrets = {"private_key": VECTORS["private_key"], "last_link": chain["last_link"]}
-    return Seat(MATCH_ID, chain["links"], number=2, **secrets)
+    return Seat(MATCH_ID, chain["links"], number=2, protocol=protocol, **secrets)
 
 
 def test_the_file_is_what_its_script_writes():
-    """The record is left out: it stands as it was written, whatever later versions would write."""
-    assert make_signed_play.vectors() | {"match": None} == VECTORS | {"match": None}
+    assert make_signed_play.vectors().items() <= VECTORS.items()
 
 
 def test_chains():
@@ -54,17 +58,23 @@ def test_chains():
     assert device(long).link(1).hex() == long["first_link"]
 
 
-@pytest.mark.parametrize("case", VECTORS["statements"], ids=lambda case: case["action"])
+@pytest.mark.parametrize(
+    "case", VECTORS["statements"] + VECTORS["version_3"]["statements"], ids=lambda c: c["action"]
+)
 def test_statements(case):
     action, command = case["action"], raw(case["command"])
 
-    signed = device(VECTORS["chain"]).sign(action, command, (case["seq"], case["hash"]))
+    link, protocol = raw(case.get("link", "")), 3 if "link" in case else 2
+    named = case["seq"], case["hash"]
+    signed = device(VECTORS["chain"], protocol).sign(action, command, named, link)
     if action == "play json":
         signed.command_json = command.decode()
 
-    header = log.Header(match_id=MATCH_ID, actor={"seat": case["seat"]}, **CHANGES[action])
+    header = log.Header(
+        match_id=MATCH_ID, actor={"seat": case["seat"]}, link=link, **CHANGES[action]
+    )
     assert signed.signature.hex() == case["signature"]
-    assert statement(header, signed).hex() == case["bytes"]
+    assert statement(header, signed, has_marks=protocol == 3).hex() == case["bytes"]
     assert is_strictly_signed(PUBLIC_KEY, signed.signature, raw(case["bytes"]))
 
 
@@ -104,14 +114,45 @@ def test_dice():
     assert [without(n, 6) for n in range(40, 52)] == unlinked["faces"]
 
 
-def test_the_match_verifies_and_a_device_follows_it():
-    match = VECTORS["match"]
+def test_a_receipt_and_a_succession(tmp_path):
+    case = VECTORS["version_3"]["receipts"]
+    first, second = map(raw, case["keys"])
+    fields = case["receipt"]
+    signature = log.Signature(key_id=fields["key_id"], value=raw(case["signature"]))
+    signature.time.FromMilliseconds(fields["time"])
+    receipt = log.Receipt(match_id=MATCH_ID, seq=17, hash=raw(fields["hash"]), signature=signature)
+
+    def check(succession):
+        steps = ServerKeys(tmp_path, "", to_pem(first)).check(receipt, MATCH_ID)
+        advance(steps, None)
+        return advance(
+            steps, GetPublicKeysResponse(keys=[{"value": second, "succession": succession}])
+        )
+
+    assert check(raw(case["succession"])) == (True, None)
+    with pytest.raises(BrokenHistory, match="does not follow from server_key"):
+        check(first + second + bytes(64))
+
+
+def test_a_seat_that_was_handed_over_follows_its_match():
+    match = VECTORS["match_3"]
+    seat = seat_in(match["handover"])
+
+    for line in match["record"][1:-1]:
+        seat.follow(b64decode(line["header"]))
+
+    assert (seat.number, seat.used, seat.promised) == (1, match["devices"][2]["used"], {})
+
+
+@pytest.mark.parametrize(("name", "protocol"), [("match", 2), ("match_3", 3)])
+def test_the_match_verifies_and_a_device_follows_it(name, protocol):
+    match = VECTORS[name]
     record = "\n".join(map(json.dumps, match["record"])).encode()
 
     assert verdict_of(record, keys_by_id([raw(match["server_key"])])).valid
     for case in match["devices"]:
         secrets = {name: case[name] for name in ("private_key", "last_link", "links")}
-        seat = Seat(MATCH_ID, released=case["used"], **secrets)
+        seat = Seat(MATCH_ID, released=case["used"], protocol=protocol, **secrets)
         for line in match["record"][1:-1]:
             seat.follow(b64decode(line["header"]))
         assert (seat.number, seat.used) == (case["seat"], case["used"])

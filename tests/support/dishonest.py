@@ -11,18 +11,20 @@ from unittest.mock import patch
 
 from tests.support.keyed import KeyedTable
 from tests.support.playing import clock
-from tests.support.plugin import GAMES
+from tests.support.plugin import GAMES, ROCK, throw
 from tests.support.records import SIGNER, forged, record_of
 from turnlog.audit.records.record import RecordWriter
 from turnlog.client.signing.seat import Seat
 from turnlog.match.aggregate import Match
 from turnlog.match.model.actions import CLOCK, OPERATOR, SEAT, Action
 from turnlog.match.signed import checks
+from turnlog.match.views import fill_view
 from turnlog.store.backends.opening import open_database
 from turnlog.store.store import Store
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1 import verdict_pb2 as pb
 from turnlog.v1.envelope_pb2 import Command
+from turnlog.v1.match_pb2 import View
 
 ROLL, PASS = Command(machi_koro={"roll": {}}), Command(machi_koro={"buy_nothing": {}})
 SALT = bytes(16)
@@ -33,7 +35,8 @@ def unchecked():
     def passes(*_):
         pass
 
-    with patch.multiple(checks, check_header=passes, check_signature=passes, check_outcome=passes):
+    names = ("check_header", "check_signature", "check_link_use", "check_outcome")
+    with patch.multiple(checks, **dict.fromkeys(names, passes)):
         yield
 
 
@@ -74,13 +77,14 @@ class Operator:
 
     def own_device(self):
         """A key and a chain of the operator's own."""
-        return Seat(self.match.id, 50, private_key="0b" * 32, last_link="0c" * 32)
+        return Seat(self.match.id, 50, private_key="0b" * 32, last_link="0c" * 32, protocol=3)
 
     def signing(self, action, words, command=b""):
         device = self.own_device()
         device.number = action.seat
         last = self.entries[-1]
-        return replace(action, signed=device.sign(words, command, (last.seq, last.hash.hex())))
+        named = last.seq, last.hash.hex()
+        return replace(action, signed=device.sign(words, command, named, action.link))
 
     def predict(self, action):
         """The dice that this move would roll."""
@@ -122,7 +126,7 @@ def headers_only(entries):
     for entry in entries:
         writer.sights.add(b"")
         lines.append(writer._line(entry, "sight", b""))
-    return b"".join([writer.first_line(2), *lines, writer.last_line(entries[-1], SIGNER, 0)])
+    return b"".join([writer.first_line(), *lines, writer.last_line(entries[-1], SIGNER, 0)])
 
 
 FORGERIES = {}
@@ -143,6 +147,15 @@ def appended(table, action, words, **rest):
     operator = Operator.of(table)
     seq = operator.append(action)
     return Forgery(operator.ended(), seq, words, **rest)
+
+
+def offered(table):
+    fill_view(view := View(), table.head, table.on_turn)
+    return view.legal_commands
+
+
+def side_commands(table):
+    return [command for command in offered(table) if not command.offered_for.decision_id]
 
 
 def after_a_roll():
@@ -238,11 +251,11 @@ def replays_a_signed_move():
 
 @attempt
 def holds_a_move_back_and_plays_it_later():
-    table = under_way()
-    held = table.with_link(table.move(1, ROLL))
-    while table.on_turn == 1:
-        table.time_out()
-    return appended(table.play(2), held, "play has moved on")
+    table = after_a_roll()
+    held = table.move(1, PASS)
+    table.time_out()
+    table.play(2).time_out()
+    return appended(table, held, "play has moved on")
 
 
 @attempt
@@ -293,7 +306,9 @@ def swaps_the_only_key():
 
 @attempt
 def enrols_a_key_that_anyone_can_sign_for():
-    weak = log.Enrolment(public_key=(1).to_bytes(32, "little"), commitment=bytes(32), links=9)
+    weak = log.Enrolment(
+        public_key=(1).to_bytes(32, "little"), commitment=bytes(32), links=9, protocol=3
+    )
     joined = Action(SEAT, log.Joined(seat=2, enrolment=weak), 2)
     return appended(KeyedTable(joining=[1]), joined, "small order", in_headers=True)
 
@@ -381,17 +396,111 @@ def rolls_without_the_link():
 @attempt
 def rolls_with_an_old_link():
     table = under_way()
-    move = replace(table.move(1, ROLL), link=table.device(1).link(table.device(1).used))
+    move = table.linked(table.move(1, ROLL), table.device(1).link(table.device(1).used))
     return appended(table, move, "not the next link of seat 1", in_headers=True)
 
 
 @attempt
-def uses_up_a_link_that_it_did_not_need():
-    table = after_a_roll()
+def uses_up_a_link_that_it_did_not_need_in_version_2():
+    table = under_way(engine_version=2)
+    table.send(table.move(1, ROLL))
     link = table.device(1).release(table.device(1).used + 1)
     seq = table.send(table.move(1, PASS)).seq
     entries = forged(table.entries, seq, lambda header, _: setattr(header, "link", link))
     return Forgery(entries, seq, "but draws nothing")
+
+
+@attempt
+def shows_a_link_with_an_unmarked_decision():
+    table = after_a_roll()
+    device = table.device(1)
+    seq = table.send(table.move(1, PASS)).seq
+    link = device.release(device.used + 1)
+    entries = forged(table.entries, seq, lambda header, _: setattr(header, "link", link))
+    return Forgery(entries, seq, "no open decision that takes a link", in_headers=True)
+
+
+@attempt
+def shows_a_link_with_a_side_command():
+    table = KeyedTable("monopoly").start()
+    while table.head.header.awaited[0].kind != "start" or not (sides := side_commands(table)):
+        table.play(1)
+    device = table.device(table.on_turn)
+    move = table.linked(table.move(0, sides[0]), device.release(device.used + 1))
+    return appended(table, move, "leaves its decision open", in_headers=True)
+
+
+@attempt
+def takes_the_link_out_of_a_signed_answer():
+    table = KeyedTable("hands").start()
+    move = table.linked(table.move(1, throw(ROCK)), table.device(1).release(2))
+    return appended(table, replace(move, link=b""), "did not sign this")
+
+
+@attempt
+def rolls_with_a_link_that_a_timeout_spent():
+    table = under_way()
+    device = table.device(1)
+    spent = device.release(device.used + 1)
+    while table.on_turn == 1:
+        table.time_out()
+    move = table.linked(table.play(2).move(1, ROLL), spent)
+    return appended(table, move, "not the next link of seat 1", in_headers=True)
+
+
+@attempt
+def hides_a_mark_so_that_no_link_comes():
+    table = under_way()
+    seq = table.head.seq
+    entries = forged(table.entries, seq, lambda h, _: h.awaited[0].ClearField("may_draw"))
+    return Forgery(
+        entries, seq, "awaited that the rules give", pb.FAULT_KIND_RULES, needs_rules=True
+    )
+
+
+@attempt
+def puts_a_replaced_key_back():
+    table = under_way()
+    old = table.device(1).public_key
+    table.by_operator(log.Rekeyed(seat=1, public_key=table.new_device(0).public_key))
+    back = Action(OPERATOR, log.Rekeyed(seat=1, public_key=old), 1)
+    return appended(table, back, "cannot return", in_headers=True)
+
+
+@attempt
+def enrols_a_key_of_an_older_protocol():
+    table = KeyedTable(joining=[1])
+    enrolment = Operator.of(table).own_device().enrolment
+    enrolment.ClearField("protocol")
+    joined = Action(SEAT, log.Joined(seat=2, enrolment=enrolment), 2)
+    return appended(table, joined, "version 3 of signed play", in_headers=True)
+
+
+@attempt
+def starts_signed_play_with_a_player_who_has_no_key():
+    table = KeyedTable(keyless=[1, 2], signed_play=True)
+    return appended(table, Action(OPERATOR, log.Started()), "seat 1 and 2 has", in_headers=True)
+
+
+def reopened():
+    table = with_one_link_out()
+    table.by_operator(log.Reopened())
+    return table
+
+
+@attempt
+def starts_again_without_those_who_stayed_agreeing():
+    table = reopened()
+    table.enrol(2)
+    return appended(table, Action(OPERATOR, log.SeatsClosed()), "seat 1 has", in_headers=True)
+
+
+@attempt
+def reopens_the_lobby_twice():
+    table = reopened()
+    table.enrol(1), table.enrol(2)
+    table.close_seats()
+    return appended(table, Action(OPERATOR, log.Reopened()), "only once", in_headers=True)
 
 
 @attempt

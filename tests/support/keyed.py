@@ -7,7 +7,7 @@ from google.protobuf import json_format
 from tests.support.plugin import GAMES
 from tests.support.records import MATCH_ID
 from turnlog.client.signing.seat import Seat
-from turnlog.engine import Refusal
+from turnlog.engine import Refusal, copy_of
 from turnlog.match.aggregate import Match
 from turnlog.match.bots import bot_command
 from turnlog.match.gameplay.envelope import envelopes
@@ -21,7 +21,16 @@ class KeyedTable:
     """`joining` are the seats that players take, and `keyless` those of them that enrol nothing."""
 
     def __init__(
-        self, game="machi_koro", seats=2, *, joining=None, keyless=(), links=500, seed=0, **terms
+        self,
+        game="machi_koro",
+        seats=2,
+        *,
+        joining=None,
+        keyless=(),
+        links=500,
+        seed=0,
+        opening=None,
+        **terms,
     ):
         self.rng, self.time, self.devices = Random(seed), 0, []
         self.match = Match.create(
@@ -31,6 +40,7 @@ class KeyedTable:
             seed=self.rng.randbytes(32),
             time=0,
             salt=bytes(16),
+            opening=opening,
         )
         for seat in range(1, seats + 1) if joining is None else joining:
             enrolment = None if seat in keyless else self.new_device(links).enrolment
@@ -48,9 +58,13 @@ class KeyedTable:
     def on_turn(self):
         return self.head.header.awaited[0].seat
 
+    @property
+    def protocol(self):
+        return 3 if self.head.config.general.marks_draws else 2
+
     def new_device(self, links=500):
         secrets = {name: self.rng.randbytes(32).hex() for name in ("private_key", "last_link")}
-        self.devices.append(Seat(MATCH_ID, links, **secrets))
+        self.devices.append(Seat(MATCH_ID, links, protocol=self.protocol, **secrets))
         for entry in self.entries:
             self.devices[-1].follow(entry.header_bytes)
         return self.devices[-1]
@@ -70,13 +84,17 @@ class KeyedTable:
     def signed(self, seat, action, change):
         return Action(SEAT, change, seat, signed=self.device(seat).sign(action))
 
+    def enrol(self, seat, links=500):
+        enrolled = log.Enrolled(seat=seat, enrolment=self.new_device(links).enrolment)
+        return self.append(Action(SEAT, enrolled, seat))
+
     def close_seats(self):
         return self.by_operator(log.SeatsClosed(dropped_seats=empty_seats(self.head.seats)))
 
     def reveal(self, seat):
         device = self.device(seat)
-        signed = device.sign("reveal", named=device.roster)
-        action = Action(SEAT, log.Revealed(seat=seat), seat, signed=signed, link=device.release(1))
+        signed = device.sign("reveal", named=device.roster, link=(link := device.release(1)))
+        action = Action(SEAT, log.Revealed(seat=seat), seat, signed=signed, link=link)
         return self.append(action)
 
     def start(self):
@@ -114,9 +132,24 @@ class KeyedTable:
         return False
 
     def with_link(self, action):
-        if self.needs_link(action):
-            device = self.device(action.seat)
-            action.link = device.release(device.used + 1)
+        """As a client sends a command that was built by hand: with a link if it is asked for."""
+        if not self.needs_link(action):
+            return action
+        device = self.device(action.seat)
+        return self.linked(action, device.release(device.used + 1))
+
+    def linked(self, action, link):
+        """Changes the action, so that it brings this link and its signature covers it."""
+        first, action.link = action.signed, link
+        as_json = first.HasField("command_json")
+        words = (
+            ("play json", first.command_json.encode())
+            if as_json
+            else ("play protobuf", first.command)
+        )
+        named = first.seq, first.hash.hex()
+        action.signed = copy_of(first)
+        action.signed.signature = self.device(action.seat).sign(*words, named, link).signature
         return action
 
     def send(self, action):

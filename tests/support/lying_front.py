@@ -17,10 +17,12 @@ def refusal(rule):
 
 
 class LyingFront(grpc.GenericRpcHandler):
-    """`lie(request)` may change a unary request or raise. `behind` is the client that answers."""
+    """`lie(request)` may change a unary request or raise, and `tamper(response)` may change
+    its reply. `behind` is the client that answers."""
 
     def __init__(self, behind):
         self.behind, self.lie, self.requests = behind, lambda request: None, []
+        self.tamper = lambda response: None
         self._server = grpc.server(ThreadPoolExecutor(2), handlers=[self])
         self.address = f"127.0.0.1:{self._server.add_insecure_port('127.0.0.1:0')}"
         self._server.start()
@@ -40,7 +42,8 @@ class LyingFront(grpc.GenericRpcHandler):
             self.requests.append(request := method.request.FromString(data))
             try:
                 self.lie(request)
-                return finish(self.behind._session.call(method, request)).SerializeToString()
+                self.tamper(response := finish(self.behind._session.call(method, request)))
+                return response.SerializeToString()
             except TurnlogError as error:
                 details = ("grpc-status-details-bin", status_of(error).SerializeToString())
                 context.set_trailing_metadata([details])

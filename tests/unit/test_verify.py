@@ -294,7 +294,7 @@ def test_a_broken_line_is_named(garbage):
 @pytest.mark.parametrize(
     "data",
     [
-        with_line(RECORD, 0, lambda line: line.update(version=3)),
+        with_line(RECORD, 0, lambda line: line.update(version=4)),
         record_of(forged(ENTRIES, 1, lambda h, b: setattr(h.created, "rules_version", 2))),
         record_of(forged(ENTRIES, 1, lambda h, b: setattr(h.created, "engine_version", 99))),
     ],

@@ -1,6 +1,7 @@
 """Writes signed_play.json: `python -m tests.vectors.make_signed_play`.
 
-All but the record is worked out here from docs/reference/formats.md, with none of turnlog's code.
+All but the matches is worked out here from docs/reference/formats.md, with none of turnlog's code.
+Those stand as they were first written: `match` under version 2, and `match_3` under version 3.
 """
 
 import hmac
@@ -13,6 +14,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from tests.support.keyed import KeyedTable
 from tests.support.playing import clock
 from tests.support.records import MATCH_ID, SIGNER, record_of
+from turnlog.client.signing.handover import code_for
 from turnlog.v1 import log_pb2 as log
 
 FILE = Path(__file__).with_name("signed_play.json")
@@ -44,6 +46,29 @@ def statement(action, command=b""):
     return {"seat": 2, "seq": 17, "hash": NAMED.hex(), "action": action} | {
         "command": command.hex(),
         **signed,
+    }
+
+
+def statement_3(action, command=b"", link=b""):
+    lines = ("turnlog move v3", MATCH_ID, 2, 17, NAMED.hex(), link.hex(), action)
+    text = "".join(f"{line}\n" for line in lines).encode() + command
+    signed = {"link": link.hex(), "bytes": text.hex(), "signature": KEY.sign(text).hex()}
+    return statement(action, command) | signed
+
+
+def receipts():
+    """A server whose second key follows from its first, and a receipt by the second."""
+    first, second = (Ed25519PrivateKey.from_private_bytes(bytes([n]) * 32) for n in (1, 2))
+    keys = [key.public_key().public_bytes_raw() for key in (first, second)]
+    word = first.sign(f"turnlog succession v1\n{keys[0].hex()}\n{keys[1].hex()}\n".encode())
+    key_id, time = sha256(keys[1]).hexdigest()[:16], 1_741_984_200_000
+    text = f"turnlog receipt v1\n{MATCH_ID}\n17\n{NAMED.hex()}\n{time}\n{key_id}\n".encode()
+    return {
+        "keys": [key.hex() for key in keys],
+        "succession": (keys[0] + keys[1] + word).hex(),
+        "receipt": {"seq": 17, "hash": NAMED.hex(), "time": time, "key_id": key_id},
+        "bytes": text.hex(),
+        "signature": second.sign(text).hex(),
     }
 
 
@@ -95,20 +120,32 @@ def dice(label, first):
 
 
 def match():
-    """Lobby seat 1 is dropped, 3 has no key, and the chain of 4 runs out."""
-    table = KeyedTable(seats=4, joining=(2, 3, 4), keyless=(3,), links=3, clock=clock(30))
+    """The lobby reopens, its seat 1 is dropped, and 3 has no key. A timeout spends a link that is
+    never shown, and the chain of 4 runs out."""
+    table = KeyedTable(seats=4, joining=(2, 3, 4), keyless=(3,), clock=clock(30))
+    table.close_seats()
+    table.reveal(2)
+    table.time_out()
+    table.enrol(2), table.enrol(4, links=3)
     table.start().send(table.move(as_json=True))
     table.play(5).time_out()
-    table.play(14)
+    table.play(20)
     secrets = [
         {"private_key": d.private_key, "last_link": d.last_link, "links": d.links}
         | {"seat": d.number, "used": d.used}
+        | {"lost_at": d.lost_at}
         for d in table.devices
     ]
+    handed_over = code_for(table.device(1))
     for seat in (1, 3):
         table.append(table.signed(seat, "resign", log.Resigned(seat=seat)))
     lines = [json.loads(line) for line in record_of(table.entries).splitlines()]
-    return {"server_key": SIGNER.public_key.hex(), "devices": secrets, "record": lines}
+    return {
+        "server_key": SIGNER.public_key.hex(),
+        "devices": secrets,
+        "handover": handed_over,
+        "record": lines,
+    }
 
 
 def vectors():
@@ -129,9 +166,19 @@ def vectors():
         "bad_keys": bad_keys(),
         "bad_signatures": bad_signatures(),
         "dice": [dice("turnlog linked dice v1", 0), dice("turnlog unlinked dice v1", 40)],
-        "match": match(),
+        "version_3": {
+            "statements": [
+                statement_3("play protobuf", bytes.fromhex("1a020a00"), LAST_LINK),
+                statement_3("play json", b'{"machiKoro":{"buyNothing":{}}}'),
+                statement_3("reveal", link=LAST_LINK),
+                statement_3("resign"),
+            ],
+            "receipts": receipts(),
+        },
     }
 
 
 if __name__ == "__main__":
-    FILE.write_text(json.dumps(vectors(), indent=1) + "\n")
+    kept = json.loads(FILE.read_text())
+    matches = {"match": kept["match"], "match_3": kept.get("match_3") or match()}
+    FILE.write_text(json.dumps(vectors() | matches, indent=1) + "\n")

@@ -100,8 +100,8 @@ func readFirstLine(lines objectReader) (*chain, error) {
 	if err != nil || first.string("format") != "turnlog-record" {
 		return nil, errors.New("it is not a turnlog record")
 	}
-	if version := first.int64("version"); *first.err == nil && version != 1 && version != 2 {
-		return nil, fmt.Errorf("it is a record of format %d, and this verifier knows formats 1 and 2", version)
+	if version := first.int64("version"); *first.err == nil && (version < 1 || version > 3) {
+		return nil, fmt.Errorf("it is a record of format %d, and this verifier knows formats 1 to 3", version)
 	}
 	c := &chain{matchID: first.string("match_id"), game: first.string("game"), sealed: first.has("viewer")}
 	if c.sealed {

@@ -166,6 +166,14 @@ class Game(WithOptionalParts[StateT, OptionsT, BoardT]):
     def awaited(self, position: Position[StateT, OptionsT, BoardT]) -> Sequence[Awaited]:
         """The open decisions, in the order in which their defaults apply. Public facts only."""
 
+    def may_draw(self, position: Position[StateT, OptionsT, BoardT], decision: Awaited) -> bool:
+        """Whether an answer to a decision that has just opened may use `table.dice` (GEN-35).
+
+        The position is a spectator's view. In signed play nobody can foresee such an answer's
+        dice, and it cannot be taken back.
+        """
+        return True
+
     def offered(self, position: Position[StateT, OptionsT, BoardT]) -> Collection[int]:
         """The seats with an offer to answer, for which play does not wait. Public facts only."""
         return ()

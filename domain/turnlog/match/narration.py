@@ -133,12 +133,16 @@ def _change(config: MatchConfig, header: log.Header) -> Sentence | None:
         case "seats_closed":
             return Sentence("GEN-34", "The seats are final. Each with a key now adds to the dice.")
         case "revealed":
-            return Sentence("GEN-34", f"Seat {seat} reveals its first link.")
+            return Sentence("GEN-34", f"Seat {seat} adds a secret of its own to the dice.")
+        case "reopened":
+            absent = listing(header.reopened.withheld_seats, "or")
+            text = f"Nothing has come from seat {absent}, so the lobby is open again."
+            return Sentence("GEN-44", text)
         case "rekeyed":
             return Sentence("GEN-37", f"The operator gives seat {seat} a new key.")
         case "aborted" if header.aborted.withheld_seats:
             seats = listing(header.aborted.withheld_seats, "or")
-            return Sentence("GEN-34", f"No first link has come from seat {seats}.")
+            return Sentence("GEN-34", f"The start has waited in vain for seat {seats}.")
         case "reserved":
             return Sentence("GEN-10", f"Seat {seat} is kept for an invited player.")
         case "left":
@@ -194,6 +198,8 @@ def _created(config: MatchConfig, created: log.Created) -> str:
         text += f" It is forked from entry {created.origin.seq} of another match."
     elif created.from_position:
         text += " It starts from a given position."
+    if created.signed_play:
+        text += " Every player signs their moves."
     if created.shuffle_unseen:
         text += " Its start shuffles what nobody had seen."
     givers = "Services" if created.dice_from_services_only else "Its callers"

@@ -66,6 +66,9 @@ class DeedsGame(Game[StateT, OptionsT, TrackT]):
         decision = position.state.common.decision
         return [Awaited(decision.seat, decision.kind, decision.number)] if decision.seat else []
 
+    def may_draw(self, position: AnyPosition, decision: Awaited) -> bool:
+        return decision.kind in ("start", "extra_roll")
+
     def offered(self, position: AnyPosition) -> list[int]:
         return [offer.recipient for offer in position.state.common.offers]
 

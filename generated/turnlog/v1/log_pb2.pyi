@@ -365,6 +365,7 @@ class Header(_message.Message):
     SEATS_CLOSED_FIELD_NUMBER: _builtins.int
     REVEALED_FIELD_NUMBER: _builtins.int
     REKEYED_FIELD_NUMBER: _builtins.int
+    REOPENED_FIELD_NUMBER: _builtins.int
     PROPOSAL_FIELD_NUMBER: _builtins.int
     CLOSED_PROPOSAL_FIELD_NUMBER: _builtins.int
     OFFERED_SEATS_FIELD_NUMBER: _builtins.int
@@ -390,8 +391,8 @@ class Header(_message.Message):
     note_digest: _builtins.bytes
     """The salted digest of the note that the caller gave, if any."""
     link: _builtins.bytes
-    """The next link of the acting seat's hash chain, 32 bytes: in a `revealed`
-    entry, and in a signed move that draws.
+    """A link of the acting seat's hash chain, 32 bytes: in a `revealed` entry, and
+    in a signed move that brings one (GEN-35).
     """
     caller_role: Global___CallerRole.ValueType
     """The role of the token that caused this entry. Unset for the clock and for
@@ -511,6 +512,10 @@ class Header(_message.Message):
         """An operator replaced a seat's key."""
 
     @_builtins.property
+    def reopened(self) -> Global___Reopened:
+        """A start that waited for first links was given up, and the lobby is open again."""
+
+    @_builtins.property
     def proposal(self) -> Global___Proposal:
         """The proposal that is open after this entry, if there is one."""
 
@@ -572,6 +577,7 @@ class Header(_message.Message):
         seats_closed: Global___SeatsClosed | None = ...,
         revealed: Global___Revealed | None = ...,
         rekeyed: Global___Rekeyed | None = ...,
+        reopened: Global___Reopened | None = ...,
         proposal: Global___Proposal | None = ...,
         closed_proposal: Global___Proposal | None = ...,
         offered_seats: _abc.Iterable[_builtins.int] | None = ...,
@@ -581,11 +587,11 @@ class Header(_message.Message):
         caller_role: Global___CallerRole.ValueType = ...,
         caller_digest: _builtins.bytes = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["aborted", b"aborted", "actor", b"actor", "answered", b"answered", "awaited_return", b"awaited_return", "bot_seated", b"bot_seated", "change", b"change", "closed_proposal", b"closed_proposal", "created", b"created", "credited", b"credited", "due_time", b"due_time", "enrolled", b"enrolled", "idle", b"idle", "joined", b"joined", "left", b"left", "paused", b"paused", "played", b"played", "proposal", b"proposal", "proposed", b"proposed", "reclaimed", b"reclaimed", "rekeyed", b"rekeyed", "reserved", b"reserved", "resigned", b"resigned", "result", b"result", "resumed", b"resumed", "revealed", b"revealed", "ruled", b"ruled", "seats_closed", b"seats_closed", "started", b"started", "time", b"time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["aborted", b"aborted", "actor", b"actor", "answered", b"answered", "awaited_return", b"awaited_return", "bot_seated", b"bot_seated", "change", b"change", "closed_proposal", b"closed_proposal", "created", b"created", "credited", b"credited", "due_time", b"due_time", "enrolled", b"enrolled", "idle", b"idle", "joined", b"joined", "left", b"left", "paused", b"paused", "played", b"played", "proposal", b"proposal", "proposed", b"proposed", "reclaimed", b"reclaimed", "rekeyed", b"rekeyed", "reopened", b"reopened", "reserved", b"reserved", "resigned", b"resigned", "result", b"result", "resumed", b"resumed", "revealed", b"revealed", "ruled", b"ruled", "seats_closed", b"seats_closed", "started", b"started", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["aborted", b"aborted", "actor", b"actor", "answered", b"answered", "awaited", b"awaited", "awaited_return", b"awaited_return", "body_digest", b"body_digest", "bot_seated", b"bot_seated", "caller_digest", b"caller_digest", "caller_role", b"caller_role", "change", b"change", "clocks", b"clocks", "closed_proposal", b"closed_proposal", "created", b"created", "credited", b"credited", "due_time", b"due_time", "enrolled", b"enrolled", "idle", b"idle", "joined", b"joined", "left", b"left", "link", b"link", "match_id", b"match_id", "note_digest", b"note_digest", "offered_seats", b"offered_seats", "paused", b"paused", "played", b"played", "previous_hash", b"previous_hash", "proposal", b"proposal", "proposed", b"proposed", "reclaimed", b"reclaimed", "rekeyed", b"rekeyed", "reserved", b"reserved", "resigned", b"resigned", "result", b"result", "resumed", b"resumed", "revealed", b"revealed", "ruled", b"ruled", "seats_closed", b"seats_closed", "seed", b"seed", "seq", b"seq", "started", b"started", "status", b"status", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["aborted", b"aborted", "actor", b"actor", "answered", b"answered", "awaited", b"awaited", "awaited_return", b"awaited_return", "body_digest", b"body_digest", "bot_seated", b"bot_seated", "caller_digest", b"caller_digest", "caller_role", b"caller_role", "change", b"change", "clocks", b"clocks", "closed_proposal", b"closed_proposal", "created", b"created", "credited", b"credited", "due_time", b"due_time", "enrolled", b"enrolled", "idle", b"idle", "joined", b"joined", "left", b"left", "link", b"link", "match_id", b"match_id", "note_digest", b"note_digest", "offered_seats", b"offered_seats", "paused", b"paused", "played", b"played", "previous_hash", b"previous_hash", "proposal", b"proposal", "proposed", b"proposed", "reclaimed", b"reclaimed", "rekeyed", b"rekeyed", "reopened", b"reopened", "reserved", b"reserved", "resigned", b"resigned", "result", b"result", "resumed", b"resumed", "revealed", b"revealed", "ruled", b"ruled", "seats_closed", b"seats_closed", "seed", b"seed", "seq", b"seq", "started", b"started", "status", b"status", "time", b"time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_change: _TypeAlias = _typing.Literal["played", "created", "joined", "left", "reserved", "bot_seated", "started", "resigned", "paused", "resumed", "credited", "aborted", "ruled", "proposed", "answered", "reclaimed", "enrolled", "seats_closed", "revealed", "rekeyed"]  # noqa: Y015
+    _WhichOneofReturnType_change: _TypeAlias = _typing.Literal["played", "created", "joined", "left", "reserved", "bot_seated", "started", "resigned", "paused", "resumed", "credited", "aborted", "ruled", "proposed", "answered", "reclaimed", "enrolled", "seats_closed", "revealed", "rekeyed", "reopened"]  # noqa: Y015
     _WhichOneofArgType_change: _TypeAlias = _typing.Literal["change", b"change"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_change) -> _WhichOneofReturnType_change | None: ...
 
@@ -712,22 +718,28 @@ class Enrolment(_message.Message):
     PUBLIC_KEY_FIELD_NUMBER: _builtins.int
     COMMITMENT_FIELD_NUMBER: _builtins.int
     LINKS_FIELD_NUMBER: _builtins.int
+    PROTOCOL_FIELD_NUMBER: _builtins.int
     public_key: _builtins.bytes
     """An Ed25519 public key, 32 bytes."""
     commitment: _builtins.bytes
     """The end of the seat's hash chain, 32 bytes: what its first link hashes to."""
     links: _builtins.int
     """How many links the chain has, from 1 to 1,000,000."""
+    protocol: _builtins.int
+    """The version of signed play that the device follows: 3, in a match under version 3
+    of the general rules. Unset under version 2.
+    """
     def __init__(
         self,
         *,
         public_key: _builtins.bytes = ...,
         commitment: _builtins.bytes = ...,
         links: _builtins.int = ...,
+        protocol: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "links", b"links", "public_key", b"public_key"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "links", b"links", "protocol", b"protocol", "public_key", b"public_key"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -866,6 +878,7 @@ class Decision(_message.Message):
     CLOCK_START_TIME_FIELD_NUMBER: _builtins.int
     TIMED_OUT_FIELD_NUMBER: _builtins.int
     IDLE_DEADLINE_FIELD_NUMBER: _builtins.int
+    MAY_DRAW_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat that must answer, from 1."""
     decision_id: _builtins.int
@@ -875,6 +888,10 @@ class Decision(_message.Message):
     timed_out: _builtins.bool
     """True if this clock has already run out, and a default of several steps is
     under way.
+    """
+    may_draw: _builtins.bool
+    """True if an answer may roll dice or shuffle, so that a seat with a hash chain
+    sends a link with it (GEN-35). Set only in a match that has such seats.
     """
     @_builtins.property
     def deadline(self) -> _timestamp_pb2.Timestamp:
@@ -904,10 +921,11 @@ class Decision(_message.Message):
         clock_start_time: _timestamp_pb2.Timestamp | None = ...,
         timed_out: _builtins.bool = ...,
         idle_deadline: _timestamp_pb2.Timestamp | None = ...,
+        may_draw: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock_start_time", b"clock_start_time", "deadline", b"deadline", "idle_deadline", b"idle_deadline"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock_start_time", b"clock_start_time", "deadline", b"deadline", "decision_id", b"decision_id", "idle_deadline", b"idle_deadline", "kind", b"kind", "seat", b"seat", "timed_out", b"timed_out"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock_start_time", b"clock_start_time", "deadline", b"deadline", "decision_id", b"decision_id", "idle_deadline", b"idle_deadline", "kind", b"kind", "may_draw", b"may_draw", "seat", b"seat", "timed_out", b"timed_out"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1283,6 +1301,8 @@ class Created(_message.Message):
     DICE_FROM_SERVICES_ONLY_FIELD_NUMBER: _builtins.int
     SHUFFLE_UNSEEN_FIELD_NUMBER: _builtins.int
     JOINT_FORFEITS_FIELD_NUMBER: _builtins.int
+    SIGNED_PLAY_FIELD_NUMBER: _builtins.int
+    START_TIMEOUT_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """The game's id, such as "machi_koro"."""
     rules_version: _builtins.int
@@ -1311,6 +1331,8 @@ class Created(_message.Message):
     """True if a seat's own token may not give dice."""
     shuffle_unseen: _builtins.bool
     """True if the start shuffles what nobody had seen in the given position."""
+    signed_play: _builtins.bool
+    """True if the match starts only once every player has a key (GEN-43)."""
     @_builtins.property
     def options(self) -> _envelope_pb2.Options:
         """The game's options, with the board filled in."""
@@ -1349,6 +1371,10 @@ class Created(_message.Message):
     def joint_forfeits(self) -> _containers.RepeatedCompositeFieldContainer[Global___Resigned]:
         """The groups among `resigned_seats` that forfeited together."""
 
+    @_builtins.property
+    def start_timeout(self) -> _duration_pb2.Duration:
+        """How long a start waits for first links (GEN-44). Unset means two minutes."""
+
     def __init__(
         self,
         *,
@@ -1374,10 +1400,12 @@ class Created(_message.Message):
         dice_from_services_only: _builtins.bool = ...,
         shuffle_unseen: _builtins.bool = ...,
         joint_forfeits: _abc.Iterable[Global___Resigned] | None = ...,
+        signed_play: _builtins.bool = ...,
+        start_timeout: _duration_pb2.Duration | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "idle_timeout", b"idle_timeout", "lobby_timeout", b"lobby_timeout", "options", b"options", "origin", b"origin"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "idle_timeout", b"idle_timeout", "lobby_timeout", b"lobby_timeout", "options", b"options", "origin", b"origin", "start_timeout", b"start_timeout"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed_proposals", b"allowed_proposals", "clock", b"clock", "dice_from_services_only", b"dice_from_services_only", "engine_version", b"engine_version", "entry_limit", b"entry_limit", "from_position", b"from_position", "game", b"game", "host_seat", b"host_seat", "idle_timeout", b"idle_timeout", "joint_forfeits", b"joint_forfeits", "label_digests", b"label_digests", "lobby_timeout", b"lobby_timeout", "options", b"options", "origin", b"origin", "proposal_limit", b"proposal_limit", "resigned_seats", b"resigned_seats", "rules_version", b"rules_version", "scripted", b"scripted", "seats", b"seats", "seed_commitment", b"seed_commitment", "shuffle_unseen", b"shuffle_unseen", "substitute", b"substitute"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed_proposals", b"allowed_proposals", "clock", b"clock", "dice_from_services_only", b"dice_from_services_only", "engine_version", b"engine_version", "entry_limit", b"entry_limit", "from_position", b"from_position", "game", b"game", "host_seat", b"host_seat", "idle_timeout", b"idle_timeout", "joint_forfeits", b"joint_forfeits", "label_digests", b"label_digests", "lobby_timeout", b"lobby_timeout", "options", b"options", "origin", b"origin", "proposal_limit", b"proposal_limit", "resigned_seats", b"resigned_seats", "rules_version", b"rules_version", "scripted", b"scripted", "seats", b"seats", "seed_commitment", b"seed_commitment", "shuffle_unseen", b"shuffle_unseen", "signed_play", b"signed_play", "start_timeout", b"start_timeout", "substitute", b"substitute"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1496,6 +1524,30 @@ class Revealed(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Revealed: _TypeAlias = Revealed  # noqa: Y015
+
+@_typing.final
+class Reopened(_message.Message):
+    """A start was given up. Every key goes, and its player must enrol another (GEN-44)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WITHHELD_SEATS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def withheld_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats that still owed their first link."""
+
+    def __init__(
+        self,
+        *,
+        withheld_seats: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["withheld_seats", b"withheld_seats"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Reopened: _TypeAlias = Reopened  # noqa: Y015
 
 @_typing.final
 class Rekeyed(_message.Message):

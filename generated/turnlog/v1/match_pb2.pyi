@@ -221,6 +221,8 @@ class Seat(_message.Message):
     PROPOSALS_FIELD_NUMBER: _builtins.int
     PUBLIC_KEY_FIELD_NUMBER: _builtins.int
     OWES_LINK_FIELD_NUMBER: _builtins.int
+    NEEDS_KEY_FIELD_NUMBER: _builtins.int
+    MISSED_START_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat's number, from 1."""
     status: Global___SeatStatus.ValueType
@@ -257,6 +259,12 @@ class Seat(_message.Message):
     """The key that must sign whatever its player does. Empty if it has none."""
     owes_link: _builtins.bool
     """True while the start waits for this seat's first link. See RevealLink."""
+    needs_key: _builtins.bool
+    """True if its key went when the lobby reopened. Its player agrees to another
+    start by calling EnrolKey, and until then the match cannot start (GEN-44).
+    """
+    missed_start: _builtins.bool
+    """With `needs_key`: true if that start had waited for this seat in vain."""
     def __init__(
         self,
         *,
@@ -274,10 +282,12 @@ class Seat(_message.Message):
         proposals: _builtins.int = ...,
         public_key: _builtins.bytes = ...,
         owes_link: _builtins.bool = ...,
+        needs_key: _builtins.bool = ...,
+        missed_start: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "entropy", b"entropy", "joint_forfeit_seq", b"joint_forfeit_seq", "owes_link", b"owes_link", "player_id", b"player_id", "player_seq", b"player_seq", "proposals", b"proposals", "public_key", b"public_key", "reclaims", b"reclaims", "resigned", b"resigned", "return_seq", b"return_seq", "seat", b"seat", "status", b"status", "timed_out", b"timed_out"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "entropy", b"entropy", "joint_forfeit_seq", b"joint_forfeit_seq", "missed_start", b"missed_start", "needs_key", b"needs_key", "owes_link", b"owes_link", "player_id", b"player_id", "player_seq", b"player_seq", "proposals", b"proposals", "public_key", b"public_key", "reclaims", b"reclaims", "resigned", b"resigned", "return_seq", b"return_seq", "seat", b"seat", "status", b"status", "timed_out", b"timed_out"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

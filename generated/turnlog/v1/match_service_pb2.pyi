@@ -94,6 +94,8 @@ class CreateMatchRequest(_message.Message):
     DICE_FROM_SERVICES_ONLY_FIELD_NUMBER: _builtins.int
     LASTING_LABELS_FIELD_NUMBER: _builtins.int
     DICE_FROM_SEATS_FIELD_NUMBER: _builtins.int
+    SIGNED_PLAY_FIELD_NUMBER: _builtins.int
+    START_TIMEOUT_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """Required. The game's id, such as "machi_koro"."""
     start: _builtins.bool
@@ -129,6 +131,10 @@ class CreateMatchRequest(_message.Message):
     dice_from_seats: _builtins.bool
     """Let a seat's own token give the dice that it rolls, as at a real table. It
     implies `scripted`.
+    """
+    signed_play: _builtins.bool
+    """Start only once every player has enrolled a key, in this match and in its
+    rematches and forks (GEN-43). The table page signs only in such a match.
     """
     @_builtins.property
     def player_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -187,6 +193,12 @@ class CreateMatchRequest(_message.Message):
         ForgetPlayer may erase a match's other labels, but nothing ever erases these.
         """
 
+    @_builtins.property
+    def start_timeout(self) -> _duration_pb2.Duration:
+        """Where seats have keys: how long the start waits for each of their devices
+        (GEN-44). Unset means two minutes. Players who are seldom online need longer.
+        """
+
     def __init__(
         self,
         *,
@@ -213,10 +225,12 @@ class CreateMatchRequest(_message.Message):
         dice_from_services_only: _builtins.bool = ...,
         lasting_labels: _abc.Iterable[_builtins.str] | None = ...,
         dice_from_seats: _builtins.bool = ...,
+        signed_play: _builtins.bool = ...,
+        start_timeout: _duration_pb2.Duration | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "idle_timeout", b"idle_timeout", "lobby_timeout", b"lobby_timeout", "options", b"options", "position", b"position"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "idle_timeout", b"idle_timeout", "lobby_timeout", b"lobby_timeout", "options", b"options", "position", b"position", "start_timeout", b"start_timeout"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed_proposals", b"allowed_proposals", "bots", b"bots", "clock", b"clock", "dice_from_seats", b"dice_from_seats", "dice_from_services_only", b"dice_from_services_only", "engine_version", b"engine_version", "game", b"game", "host_seat", b"host_seat", "idle_timeout", b"idle_timeout", "labels", b"labels", "lasting_labels", b"lasting_labels", "lobby_timeout", b"lobby_timeout", "options", b"options", "player_ids", b"player_ids", "position", b"position", "proposal_limit", b"proposal_limit", "request_id", b"request_id", "rules_version", b"rules_version", "script", b"script", "scripted", b"scripted", "seats", b"seats", "start", b"start", "substitute", b"substitute"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed_proposals", b"allowed_proposals", "bots", b"bots", "clock", b"clock", "dice_from_seats", b"dice_from_seats", "dice_from_services_only", b"dice_from_services_only", "engine_version", b"engine_version", "game", b"game", "host_seat", b"host_seat", "idle_timeout", b"idle_timeout", "labels", b"labels", "lasting_labels", b"lasting_labels", "lobby_timeout", b"lobby_timeout", "options", b"options", "player_ids", b"player_ids", "position", b"position", "proposal_limit", b"proposal_limit", "request_id", b"request_id", "rules_version", b"rules_version", "script", b"script", "scripted", b"scripted", "seats", b"seats", "signed_play", b"signed_play", "start", b"start", "start_timeout", b"start_timeout", "substitute", b"substitute"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -931,7 +945,8 @@ class StartMatchRequest(_message.Message):
     drop_open_seats: _builtins.bool
     """Start with those who came: drop the seats that are open or only reserved,
     and number the rest from 1 in the same order (GEN-25). Tokens follow their
-    players. Unset needs every seat to be taken.
+    players. Unset needs every seat to be taken. It also removes the players
+    whose seats have `missed_start`.
     """
     @_builtins.property
     def signed(self) -> _log_pb2.Signed:
@@ -1854,8 +1869,8 @@ class SubmitRequest(_message.Message):
     sign_receipt: _builtins.bool
     """Have the receipt signed."""
     link: _builtins.bytes
-    """The seat's next link. Send it once the command has been refused with GEN-35.
-    A command that draws nothing leaves it unused, and known to the server.
+    """The link that is due, with an answer to a decision that has `may_draw`. The
+    signature covers it (GEN-35).
     """
     @_builtins.property
     def command(self) -> _envelope_pb2.Command:
@@ -1910,6 +1925,7 @@ class SubmitResponse(_message.Message):
     AWAITED_FIELD_NUMBER: _builtins.int
     RESULT_FIELD_NUMBER: _builtins.int
     VIEW_FIELD_NUMBER: _builtins.int
+    HEADER_BYTES_FIELD_NUMBER: _builtins.int
     status: _log_pb2.MatchStatus.ValueType
     """The match's status after the command."""
     @_builtins.property
@@ -1932,6 +1948,12 @@ class SubmitResponse(_message.Message):
     def view(self) -> _match_pb2.View:
         """With `return_view`: the seat's view after the command."""
 
+    @_builtins.property
+    def header_bytes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """For a signed command: the exact bytes of each header after the one that it
+        named, up to its own. Empty if there are more than 32.
+        """
+
     def __init__(
         self,
         *,
@@ -1941,10 +1963,11 @@ class SubmitResponse(_message.Message):
         awaited: _abc.Iterable[_log_pb2.Decision] | None = ...,
         result: _log_pb2.Result | None = ...,
         view: _match_pb2.View | None = ...,
+        header_bytes: _abc.Iterable[_builtins.bytes] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["receipt", b"receipt", "result", b"result", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaited", b"awaited", "events", b"events", "receipt", b"receipt", "result", b"result", "status", b"status", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaited", b"awaited", "events", b"events", "header_bytes", b"header_bytes", "receipt", b"receipt", "result", b"result", "status", b"status", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -17,6 +17,7 @@ from turnlog.match.model.entry import SALT_BYTES
 from turnlog.match.model.erasable import TextKind
 from turnlog.match.model.seating import empty_seats, renumbered
 from turnlog.match.model.state import MatchState
+from turnlog.match.rules.clocks import may_reopen
 from turnlog.match.rules.preconditions import require_may_end_pause
 from turnlog.match.rules.restoring import is_paused_by_restore
 from turnlog.match.signed.signing import has_keys
@@ -150,6 +151,18 @@ def seat_bot(seat: int, bot: log.Bot.ValueType) -> Change:
     return run
 
 
+def remove(seat: int) -> Change:
+    """Removing a player for whom the start is waiting reopens the lobby (GEN-44)."""
+
+    def run(work: UnitOfWork) -> None:
+        work.head.require_seat(seat)
+        if work.head.seats[seat - 1].owes_link and may_reopen(work.head):
+            by_operator(log.Reopened())(work)
+        by_operator(log.Left(seat=seat))(work)
+
+    return run
+
+
 def pause(note: str) -> Change:
     def run(work: UnitOfWork) -> None:
         by_operator(log.Paused(by_staff=work.sender.role in STAFF_ROLES), note)(work)
@@ -170,8 +183,11 @@ def ending_a_pause(change: log.Resumed | log.Aborted, note: str = "") -> Change:
 
 def start(seat_of: SeatOf, signed: log.Signed | None, *, drop_open_seats: bool) -> Change:
     def run(work: UnitOfWork) -> None:
-        dropped = empty_seats(work.head.seats) if drop_open_seats else []
         seat = seat_of(work.head)
+        for absent in work.head.seats if drop_open_seats else ():
+            if absent.missed_start and absent.seat != seat:
+                by_operator(log.Left(seat=absent.seat))(work)
+        dropped = empty_seats(work.head.seats) if drop_open_seats else []
         if has_keys(work.head.signing):
             if work.head.state is not None and not work.head.is_over:
                 raise Refusal("GEN-9", "The match has already started.")

@@ -642,6 +642,7 @@ type Header struct {
 	//	*Header_SeatsClosed
 	//	*Header_Revealed
 	//	*Header_Rekeyed
+	//	*Header_Reopened
 	Change isHeader_Change `protobuf_oneof:"change"`
 	// The proposal that is open after this entry, if there is one.
 	Proposal *Proposal `protobuf:"bytes,40,opt,name=proposal,proto3" json:"proposal,omitempty"`
@@ -651,8 +652,8 @@ type Header struct {
 	// The seats that have an offer of the game's own to answer, such as a trade.
 	// Empty under version 1 of the general rules.
 	OfferedSeats []int32 `protobuf:"varint,42,rep,packed,name=offered_seats,json=offeredSeats,proto3" json:"offered_seats,omitempty"`
-	// The next link of the acting seat's hash chain, 32 bytes: in a `revealed`
-	// entry, and in a signed move that draws.
+	// A link of the acting seat's hash chain, 32 bytes: in a `revealed` entry, and
+	// in a signed move that brings one (GEN-35).
 	Link []byte `protobuf:"bytes,43,opt,name=link,proto3" json:"link,omitempty"`
 	// What a match without a clock keeps in order to judge silence (GEN-40).
 	Idle *Idle `protobuf:"bytes,44,opt,name=idle,proto3" json:"idle,omitempty"`
@@ -978,6 +979,15 @@ func (x *Header) GetRekeyed() *Rekeyed {
 	return nil
 }
 
+func (x *Header) GetReopened() *Reopened {
+	if x != nil {
+		if x, ok := x.Change.(*Header_Reopened); ok {
+			return x.Reopened
+		}
+	}
+	return nil
+}
+
 func (x *Header) GetProposal() *Proposal {
 	if x != nil {
 		return x.Proposal
@@ -1139,6 +1149,11 @@ type Header_Rekeyed struct {
 	Rekeyed *Rekeyed `protobuf:"bytes,33,opt,name=rekeyed,proto3,oneof"`
 }
 
+type Header_Reopened struct {
+	// A start that waited for first links was given up, and the lobby is open again.
+	Reopened *Reopened `protobuf:"bytes,34,opt,name=reopened,proto3,oneof"`
+}
+
 func (*Header_Played) isHeader_Change() {}
 
 func (*Header_Created) isHeader_Change() {}
@@ -1178,6 +1193,8 @@ func (*Header_SeatsClosed) isHeader_Change() {}
 func (*Header_Revealed) isHeader_Change() {}
 
 func (*Header_Rekeyed) isHeader_Change() {}
+
+func (*Header_Reopened) isHeader_Change() {}
 
 // The part of an entry that is sealed until the match ends.
 type Body struct {
@@ -1429,7 +1446,10 @@ type Enrolment struct {
 	// The end of the seat's hash chain, 32 bytes: what its first link hashes to.
 	Commitment []byte `protobuf:"bytes,2,opt,name=commitment,proto3" json:"commitment,omitempty"`
 	// How many links the chain has, from 1 to 1,000,000.
-	Links         int32 `protobuf:"varint,3,opt,name=links,proto3" json:"links,omitempty"`
+	Links int32 `protobuf:"varint,3,opt,name=links,proto3" json:"links,omitempty"`
+	// The version of signed play that the device follows: 3, in a match under version 3
+	// of the general rules. Unset under version 2.
+	Protocol      int32 `protobuf:"varint,4,opt,name=protocol,proto3" json:"protocol,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1481,6 +1501,13 @@ func (x *Enrolment) GetCommitment() []byte {
 func (x *Enrolment) GetLinks() int32 {
 	if x != nil {
 		return x.Links
+	}
+	return 0
+}
+
+func (x *Enrolment) GetProtocol() int32 {
+	if x != nil {
+		return x.Protocol
 	}
 	return 0
 }
@@ -1743,7 +1770,10 @@ type Decision struct {
 	TimedOut bool `protobuf:"varint,6,opt,name=timed_out,json=timedOut,proto3" json:"timed_out,omitempty"`
 	// In a match without a clock: when the seat will have been silent for too long
 	// (GEN-40). A pause or an outage moves it later. Unset for a bot.
-	IdleDeadline  *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=idle_deadline,json=idleDeadline,proto3" json:"idle_deadline,omitempty"`
+	IdleDeadline *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=idle_deadline,json=idleDeadline,proto3" json:"idle_deadline,omitempty"`
+	// True if an answer may roll dice or shuffle, so that a seat with a hash chain
+	// sends a link with it (GEN-35). Set only in a match that has such seats.
+	MayDraw       bool `protobuf:"varint,8,opt,name=may_draw,json=mayDraw,proto3" json:"may_draw,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1825,6 +1855,13 @@ func (x *Decision) GetIdleDeadline() *timestamppb.Timestamp {
 		return x.IdleDeadline
 	}
 	return nil
+}
+
+func (x *Decision) GetMayDraw() bool {
+	if x != nil {
+		return x.MayDraw
+	}
+	return false
 }
 
 // What a match without a clock keeps in order to judge silence (GEN-40).
@@ -2507,6 +2544,10 @@ type Created struct {
 	ShuffleUnseen bool `protobuf:"varint,21,opt,name=shuffle_unseen,json=shuffleUnseen,proto3" json:"shuffle_unseen,omitempty"`
 	// The groups among `resigned_seats` that forfeited together.
 	JointForfeits []*Resigned `protobuf:"bytes,22,rep,name=joint_forfeits,json=jointForfeits,proto3" json:"joint_forfeits,omitempty"`
+	// True if the match starts only once every player has a key (GEN-43).
+	SignedPlay bool `protobuf:"varint,23,opt,name=signed_play,json=signedPlay,proto3" json:"signed_play,omitempty"`
+	// How long a start waits for first links (GEN-44). Unset means two minutes.
+	StartTimeout  *durationpb.Duration `protobuf:"bytes,24,opt,name=start_timeout,json=startTimeout,proto3" json:"start_timeout,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2691,6 +2732,20 @@ func (x *Created) GetShuffleUnseen() bool {
 func (x *Created) GetJointForfeits() []*Resigned {
 	if x != nil {
 		return x.JointForfeits
+	}
+	return nil
+}
+
+func (x *Created) GetSignedPlay() bool {
+	if x != nil {
+		return x.SignedPlay
+	}
+	return false
+}
+
+func (x *Created) GetStartTimeout() *durationpb.Duration {
+	if x != nil {
+		return x.StartTimeout
 	}
 	return nil
 }
@@ -2924,6 +2979,52 @@ func (x *Revealed) GetSeat() int32 {
 	return 0
 }
 
+// A start was given up. Every key goes, and its player must enrol another (GEN-44).
+type Reopened struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The seats that still owed their first link.
+	WithheldSeats []int32 `protobuf:"varint,1,rep,packed,name=withheld_seats,json=withheldSeats,proto3" json:"withheld_seats,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Reopened) Reset() {
+	*x = Reopened{}
+	mi := &file_turnlog_v1_log_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Reopened) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Reopened) ProtoMessage() {}
+
+func (x *Reopened) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_log_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Reopened.ProtoReflect.Descriptor instead.
+func (*Reopened) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *Reopened) GetWithheldSeats() []int32 {
+	if x != nil {
+		return x.WithheldSeats
+	}
+	return nil
+}
+
 // An operator replaced a seat's key, which also ends its hash chain (GEN-37).
 type Rekeyed struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2937,7 +3038,7 @@ type Rekeyed struct {
 
 func (x *Rekeyed) Reset() {
 	*x = Rekeyed{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[25]
+	mi := &file_turnlog_v1_log_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2949,7 +3050,7 @@ func (x *Rekeyed) String() string {
 func (*Rekeyed) ProtoMessage() {}
 
 func (x *Rekeyed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[25]
+	mi := &file_turnlog_v1_log_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2962,7 +3063,7 @@ func (x *Rekeyed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rekeyed.ProtoReflect.Descriptor instead.
 func (*Rekeyed) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{25}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Rekeyed) GetSeat() int32 {
@@ -2994,7 +3095,7 @@ type Left struct {
 
 func (x *Left) Reset() {
 	*x = Left{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[26]
+	mi := &file_turnlog_v1_log_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3006,7 +3107,7 @@ func (x *Left) String() string {
 func (*Left) ProtoMessage() {}
 
 func (x *Left) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[26]
+	mi := &file_turnlog_v1_log_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3019,7 +3120,7 @@ func (x *Left) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Left.ProtoReflect.Descriptor instead.
 func (*Left) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{26}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Left) GetSeat() int32 {
@@ -3056,7 +3157,7 @@ type Reserved struct {
 
 func (x *Reserved) Reset() {
 	*x = Reserved{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[27]
+	mi := &file_turnlog_v1_log_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3068,7 +3169,7 @@ func (x *Reserved) String() string {
 func (*Reserved) ProtoMessage() {}
 
 func (x *Reserved) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[27]
+	mi := &file_turnlog_v1_log_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3081,7 +3182,7 @@ func (x *Reserved) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reserved.ProtoReflect.Descriptor instead.
 func (*Reserved) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{27}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Reserved) GetSeat() int32 {
@@ -3111,7 +3212,7 @@ type BotSeated struct {
 
 func (x *BotSeated) Reset() {
 	*x = BotSeated{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[28]
+	mi := &file_turnlog_v1_log_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3123,7 +3224,7 @@ func (x *BotSeated) String() string {
 func (*BotSeated) ProtoMessage() {}
 
 func (x *BotSeated) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[28]
+	mi := &file_turnlog_v1_log_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3136,7 +3237,7 @@ func (x *BotSeated) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BotSeated.ProtoReflect.Descriptor instead.
 func (*BotSeated) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{28}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *BotSeated) GetSeat() int32 {
@@ -3167,7 +3268,7 @@ type Started struct {
 
 func (x *Started) Reset() {
 	*x = Started{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[29]
+	mi := &file_turnlog_v1_log_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3179,7 +3280,7 @@ func (x *Started) String() string {
 func (*Started) ProtoMessage() {}
 
 func (x *Started) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[29]
+	mi := &file_turnlog_v1_log_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3192,7 +3293,7 @@ func (x *Started) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Started.ProtoReflect.Descriptor instead.
 func (*Started) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{29}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Started) GetSeat() int32 {
@@ -3223,7 +3324,7 @@ type Resigned struct {
 
 func (x *Resigned) Reset() {
 	*x = Resigned{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[30]
+	mi := &file_turnlog_v1_log_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3235,7 +3336,7 @@ func (x *Resigned) String() string {
 func (*Resigned) ProtoMessage() {}
 
 func (x *Resigned) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[30]
+	mi := &file_turnlog_v1_log_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3248,7 +3349,7 @@ func (x *Resigned) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resigned.ProtoReflect.Descriptor instead.
 func (*Resigned) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{30}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Resigned) GetSeat() int32 {
@@ -3282,7 +3383,7 @@ type Paused struct {
 
 func (x *Paused) Reset() {
 	*x = Paused{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[31]
+	mi := &file_turnlog_v1_log_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3294,7 +3395,7 @@ func (x *Paused) String() string {
 func (*Paused) ProtoMessage() {}
 
 func (x *Paused) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[31]
+	mi := &file_turnlog_v1_log_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3307,7 +3408,7 @@ func (x *Paused) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Paused.ProtoReflect.Descriptor instead.
 func (*Paused) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{31}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Paused) GetByStaff() bool {
@@ -3343,7 +3444,7 @@ type Resumed struct {
 
 func (x *Resumed) Reset() {
 	*x = Resumed{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[32]
+	mi := &file_turnlog_v1_log_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3355,7 +3456,7 @@ func (x *Resumed) String() string {
 func (*Resumed) ProtoMessage() {}
 
 func (x *Resumed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[32]
+	mi := &file_turnlog_v1_log_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3368,7 +3469,7 @@ func (x *Resumed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resumed.ProtoReflect.Descriptor instead.
 func (*Resumed) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{32}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *Resumed) GetAfterRestore() bool {
@@ -3389,7 +3490,7 @@ type Credited struct {
 
 func (x *Credited) Reset() {
 	*x = Credited{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[33]
+	mi := &file_turnlog_v1_log_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3401,7 +3502,7 @@ func (x *Credited) String() string {
 func (*Credited) ProtoMessage() {}
 
 func (x *Credited) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[33]
+	mi := &file_turnlog_v1_log_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3414,7 +3515,7 @@ func (x *Credited) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Credited.ProtoReflect.Descriptor instead.
 func (*Credited) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{33}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *Credited) GetDowntime() *durationpb.Duration {
@@ -3437,7 +3538,7 @@ type Aborted struct {
 
 func (x *Aborted) Reset() {
 	*x = Aborted{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[34]
+	mi := &file_turnlog_v1_log_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3449,7 +3550,7 @@ func (x *Aborted) String() string {
 func (*Aborted) ProtoMessage() {}
 
 func (x *Aborted) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[34]
+	mi := &file_turnlog_v1_log_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3462,7 +3563,7 @@ func (x *Aborted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Aborted.ProtoReflect.Descriptor instead.
 func (*Aborted) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{34}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *Aborted) GetGameFault() bool {
@@ -3491,7 +3592,7 @@ type Ruled struct {
 
 func (x *Ruled) Reset() {
 	*x = Ruled{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[35]
+	mi := &file_turnlog_v1_log_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3503,7 +3604,7 @@ func (x *Ruled) String() string {
 func (*Ruled) ProtoMessage() {}
 
 func (x *Ruled) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[35]
+	mi := &file_turnlog_v1_log_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3516,7 +3617,7 @@ func (x *Ruled) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ruled.ProtoReflect.Descriptor instead.
 func (*Ruled) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{35}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *Ruled) GetRanks() []int32 {
@@ -3541,7 +3642,7 @@ type Proposed struct {
 
 func (x *Proposed) Reset() {
 	*x = Proposed{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[36]
+	mi := &file_turnlog_v1_log_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3553,7 +3654,7 @@ func (x *Proposed) String() string {
 func (*Proposed) ProtoMessage() {}
 
 func (x *Proposed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[36]
+	mi := &file_turnlog_v1_log_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3566,7 +3667,7 @@ func (x *Proposed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Proposed.ProtoReflect.Descriptor instead.
 func (*Proposed) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{36}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *Proposed) GetSeat() int32 {
@@ -3605,7 +3706,7 @@ type Answered struct {
 
 func (x *Answered) Reset() {
 	*x = Answered{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[37]
+	mi := &file_turnlog_v1_log_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3617,7 +3718,7 @@ func (x *Answered) String() string {
 func (*Answered) ProtoMessage() {}
 
 func (x *Answered) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[37]
+	mi := &file_turnlog_v1_log_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3630,7 +3731,7 @@ func (x *Answered) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answered.ProtoReflect.Descriptor instead.
 func (*Answered) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{37}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *Answered) GetSeat() int32 {
@@ -3666,7 +3767,7 @@ type Reclaimed struct {
 
 func (x *Reclaimed) Reset() {
 	*x = Reclaimed{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[38]
+	mi := &file_turnlog_v1_log_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3678,7 +3779,7 @@ func (x *Reclaimed) String() string {
 func (*Reclaimed) ProtoMessage() {}
 
 func (x *Reclaimed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[38]
+	mi := &file_turnlog_v1_log_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3691,7 +3792,7 @@ func (x *Reclaimed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reclaimed.ProtoReflect.Descriptor instead.
 func (*Reclaimed) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{38}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *Reclaimed) GetSeat() int32 {
@@ -3722,7 +3823,7 @@ type Proposal struct {
 
 func (x *Proposal) Reset() {
 	*x = Proposal{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[39]
+	mi := &file_turnlog_v1_log_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3734,7 +3835,7 @@ func (x *Proposal) String() string {
 func (*Proposal) ProtoMessage() {}
 
 func (x *Proposal) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[39]
+	mi := &file_turnlog_v1_log_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3747,7 +3848,7 @@ func (x *Proposal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Proposal.ProtoReflect.Descriptor instead.
 func (*Proposal) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{39}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *Proposal) GetProposalId() int64 {
@@ -3809,7 +3910,7 @@ type Receipt struct {
 
 func (x *Receipt) Reset() {
 	*x = Receipt{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[40]
+	mi := &file_turnlog_v1_log_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3821,7 +3922,7 @@ func (x *Receipt) String() string {
 func (*Receipt) ProtoMessage() {}
 
 func (x *Receipt) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[40]
+	mi := &file_turnlog_v1_log_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3834,7 +3935,7 @@ func (x *Receipt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Receipt.ProtoReflect.Descriptor instead.
 func (*Receipt) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{40}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *Receipt) GetMatchId() string {
@@ -3880,7 +3981,7 @@ type Signature struct {
 
 func (x *Signature) Reset() {
 	*x = Signature{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[41]
+	mi := &file_turnlog_v1_log_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3892,7 +3993,7 @@ func (x *Signature) String() string {
 func (*Signature) ProtoMessage() {}
 
 func (x *Signature) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[41]
+	mi := &file_turnlog_v1_log_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3905,7 +4006,7 @@ func (x *Signature) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Signature.ProtoReflect.Descriptor instead.
 func (*Signature) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{41}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *Signature) GetTime() *timestamppb.Timestamp {
@@ -3937,7 +4038,7 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"turnlog.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19turnlog/v1/envelope.proto\"3\n" +
 	"\x05Entry\x12\x16\n" +
 	"\x06header\x18\x01 \x01(\fR\x06header\x12\x12\n" +
-	"\x04body\x18\x02 \x01(\fR\x04body\"\xe1\x0e\n" +
+	"\x04body\x18\x02 \x01(\fR\x04body\"\x95\x0f\n" +
 	"\x06Header\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x10\n" +
 	"\x03seq\x18\x02 \x01(\x03R\x03seq\x12.\n" +
@@ -3975,7 +4076,8 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\benrolled\x18\x1e \x01(\v2\x14.turnlog.v1.EnrolledH\x00R\benrolled\x12<\n" +
 	"\fseats_closed\x18\x1f \x01(\v2\x17.turnlog.v1.SeatsClosedH\x00R\vseatsClosed\x122\n" +
 	"\brevealed\x18  \x01(\v2\x14.turnlog.v1.RevealedH\x00R\brevealed\x12/\n" +
-	"\arekeyed\x18! \x01(\v2\x13.turnlog.v1.RekeyedH\x00R\arekeyed\x120\n" +
+	"\arekeyed\x18! \x01(\v2\x13.turnlog.v1.RekeyedH\x00R\arekeyed\x122\n" +
+	"\breopened\x18\" \x01(\v2\x14.turnlog.v1.ReopenedH\x00R\breopened\x120\n" +
 	"\bproposal\x18( \x01(\v2\x14.turnlog.v1.ProposalR\bproposal\x12=\n" +
 	"\x0fclosed_proposal\x18) \x01(\v2\x14.turnlog.v1.ProposalR\x0eclosedProposal\x12#\n" +
 	"\roffered_seats\x18* \x03(\x05R\fofferedSeats\x12\x12\n" +
@@ -4006,14 +4108,15 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\acommand\x18\x04 \x01(\fH\x00R\acommand\x12#\n" +
 	"\fcommand_json\x18\x05 \x01(\tH\x00R\vcommandJsonB\n" +
 	"\n" +
-	"\bencoding\"`\n" +
+	"\bencoding\"|\n" +
 	"\tEnrolment\x12\x1d\n" +
 	"\n" +
 	"public_key\x18\x01 \x01(\fR\tpublicKey\x12\x1e\n" +
 	"\n" +
 	"commitment\x18\x02 \x01(\fR\n" +
 	"commitment\x12\x14\n" +
-	"\x05links\x18\x03 \x01(\x05R\x05links\"P\n" +
+	"\x05links\x18\x03 \x01(\x05R\x05links\x12\x1a\n" +
+	"\bprotocol\x18\x04 \x01(\x05R\bprotocol\"P\n" +
 	"\aOpening\x12-\n" +
 	"\bposition\x18\x01 \x01(\v2\x11.turnlog.v1.StateR\bposition\x12\x16\n" +
 	"\x06script\x18\x02 \x03(\x05R\x06script\"[\n" +
@@ -4027,7 +4130,7 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\bscripted\x18\x04 \x01(\bR\bscripted\"F\n" +
 	"\x05Actor\x12)\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x15.turnlog.v1.ActorKindR\x04kind\x12\x12\n" +
-	"\x04seat\x18\x02 \x01(\x05R\x04seat\"\xaf\x02\n" +
+	"\x04seat\x18\x02 \x01(\x05R\x04seat\"\xca\x02\n" +
 	"\bDecision\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x1f\n" +
 	"\vdecision_id\x18\x02 \x01(\x03R\n" +
@@ -4036,7 +4139,8 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\bdeadline\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\bdeadline\x12D\n" +
 	"\x10clock_start_time\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x0eclockStartTime\x12\x1b\n" +
 	"\ttimed_out\x18\x06 \x01(\bR\btimedOut\x12?\n" +
-	"\ridle_deadline\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\fidleDeadline\"\xa0\x01\n" +
+	"\ridle_deadline\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\fidleDeadline\x12\x19\n" +
+	"\bmay_draw\x18\b \x01(\bR\amayDraw\"\xa0\x01\n" +
 	"\x04Idle\x12#\n" +
 	"\runmoved_seats\x18\x01 \x03(\x05R\funmovedSeats\x126\n" +
 	"\vinterrupted\x18\x02 \x03(\v2\x14.turnlog.v1.TimeLeftR\vinterrupted\x12;\n" +
@@ -4077,7 +4181,7 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\bfinished\x18\x03 \x01(\x0e2\x12.turnlog.v1.HolderR\bfinished\x12\x1d\n" +
 	"\n" +
 	"bot_played\x18\x04 \x01(\bR\tbotPlayed\"\b\n" +
-	"\x06Played\"\xb0\a\n" +
+	"\x06Played\"\x91\b\n" +
 	"\aCreated\x12\x12\n" +
 	"\x04game\x18\x01 \x01(\tR\x04game\x12#\n" +
 	"\rrules_version\x18\x02 \x01(\x05R\frulesVersion\x12%\n" +
@@ -4104,7 +4208,10 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\x0eproposal_limit\x18\x13 \x01(\x05R\rproposalLimit\x125\n" +
 	"\x17dice_from_services_only\x18\x14 \x01(\bR\x14diceFromServicesOnly\x12%\n" +
 	"\x0eshuffle_unseen\x18\x15 \x01(\bR\rshuffleUnseen\x12;\n" +
-	"\x0ejoint_forfeits\x18\x16 \x03(\v2\x14.turnlog.v1.ResignedR\rjointForfeits\"\x90\x01\n" +
+	"\x0ejoint_forfeits\x18\x16 \x03(\v2\x14.turnlog.v1.ResignedR\rjointForfeits\x12\x1f\n" +
+	"\vsigned_play\x18\x17 \x01(\bR\n" +
+	"signedPlay\x12>\n" +
+	"\rstart_timeout\x18\x18 \x01(\v2\x19.google.protobuf.DurationR\fstartTimeout\"\x90\x01\n" +
 	"\x06Joined\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12#\n" +
 	"\rplayer_digest\x18\x02 \x01(\fR\fplayerDigest\x12\x18\n" +
@@ -4117,7 +4224,9 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12#\n" +
 	"\rdropped_seats\x18\x02 \x03(\x05R\fdroppedSeats\"\x1e\n" +
 	"\bRevealed\x12\x12\n" +
-	"\x04seat\x18\x01 \x01(\x05R\x04seat\"<\n" +
+	"\x04seat\x18\x01 \x01(\x05R\x04seat\"1\n" +
+	"\bReopened\x12%\n" +
+	"\x0ewithheld_seats\x18\x01 \x03(\x05R\rwithheldSeats\"<\n" +
 	"\aRekeyed\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x1d\n" +
 	"\n" +
@@ -4255,7 +4364,7 @@ func file_turnlog_v1_log_proto_rawDescGZIP() []byte {
 }
 
 var file_turnlog_v1_log_proto_enumTypes = make([]protoimpl.EnumInfo, 8)
-var file_turnlog_v1_log_proto_msgTypes = make([]protoimpl.MessageInfo, 42)
+var file_turnlog_v1_log_proto_msgTypes = make([]protoimpl.MessageInfo, 43)
 var file_turnlog_v1_log_proto_goTypes = []any{
 	(ActorKind)(0),                // 0: turnlog.v1.ActorKind
 	(CallerRole)(0),               // 1: turnlog.v1.CallerRole
@@ -4290,113 +4399,116 @@ var file_turnlog_v1_log_proto_goTypes = []any{
 	(*Enrolled)(nil),              // 30: turnlog.v1.Enrolled
 	(*SeatsClosed)(nil),           // 31: turnlog.v1.SeatsClosed
 	(*Revealed)(nil),              // 32: turnlog.v1.Revealed
-	(*Rekeyed)(nil),               // 33: turnlog.v1.Rekeyed
-	(*Left)(nil),                  // 34: turnlog.v1.Left
-	(*Reserved)(nil),              // 35: turnlog.v1.Reserved
-	(*BotSeated)(nil),             // 36: turnlog.v1.BotSeated
-	(*Started)(nil),               // 37: turnlog.v1.Started
-	(*Resigned)(nil),              // 38: turnlog.v1.Resigned
-	(*Paused)(nil),                // 39: turnlog.v1.Paused
-	(*Resumed)(nil),               // 40: turnlog.v1.Resumed
-	(*Credited)(nil),              // 41: turnlog.v1.Credited
-	(*Aborted)(nil),               // 42: turnlog.v1.Aborted
-	(*Ruled)(nil),                 // 43: turnlog.v1.Ruled
-	(*Proposed)(nil),              // 44: turnlog.v1.Proposed
-	(*Answered)(nil),              // 45: turnlog.v1.Answered
-	(*Reclaimed)(nil),             // 46: turnlog.v1.Reclaimed
-	(*Proposal)(nil),              // 47: turnlog.v1.Proposal
-	(*Receipt)(nil),               // 48: turnlog.v1.Receipt
-	(*Signature)(nil),             // 49: turnlog.v1.Signature
-	(*timestamppb.Timestamp)(nil), // 50: google.protobuf.Timestamp
-	(*Command)(nil),               // 51: turnlog.v1.Command
-	(*Event)(nil),                 // 52: turnlog.v1.Event
-	(*State)(nil),                 // 53: turnlog.v1.State
-	(*durationpb.Duration)(nil),   // 54: google.protobuf.Duration
-	(*Options)(nil),               // 55: turnlog.v1.Options
+	(*Reopened)(nil),              // 33: turnlog.v1.Reopened
+	(*Rekeyed)(nil),               // 34: turnlog.v1.Rekeyed
+	(*Left)(nil),                  // 35: turnlog.v1.Left
+	(*Reserved)(nil),              // 36: turnlog.v1.Reserved
+	(*BotSeated)(nil),             // 37: turnlog.v1.BotSeated
+	(*Started)(nil),               // 38: turnlog.v1.Started
+	(*Resigned)(nil),              // 39: turnlog.v1.Resigned
+	(*Paused)(nil),                // 40: turnlog.v1.Paused
+	(*Resumed)(nil),               // 41: turnlog.v1.Resumed
+	(*Credited)(nil),              // 42: turnlog.v1.Credited
+	(*Aborted)(nil),               // 43: turnlog.v1.Aborted
+	(*Ruled)(nil),                 // 44: turnlog.v1.Ruled
+	(*Proposed)(nil),              // 45: turnlog.v1.Proposed
+	(*Answered)(nil),              // 46: turnlog.v1.Answered
+	(*Reclaimed)(nil),             // 47: turnlog.v1.Reclaimed
+	(*Proposal)(nil),              // 48: turnlog.v1.Proposal
+	(*Receipt)(nil),               // 49: turnlog.v1.Receipt
+	(*Signature)(nil),             // 50: turnlog.v1.Signature
+	(*timestamppb.Timestamp)(nil), // 51: google.protobuf.Timestamp
+	(*Command)(nil),               // 52: turnlog.v1.Command
+	(*Event)(nil),                 // 53: turnlog.v1.Event
+	(*State)(nil),                 // 54: turnlog.v1.State
+	(*durationpb.Duration)(nil),   // 55: google.protobuf.Duration
+	(*Options)(nil),               // 56: turnlog.v1.Options
 }
 var file_turnlog_v1_log_proto_depIdxs = []int32{
-	50, // 0: turnlog.v1.Header.time:type_name -> google.protobuf.Timestamp
+	51, // 0: turnlog.v1.Header.time:type_name -> google.protobuf.Timestamp
 	16, // 1: turnlog.v1.Header.actor:type_name -> turnlog.v1.Actor
 	2,  // 2: turnlog.v1.Header.status:type_name -> turnlog.v1.MatchStatus
 	17, // 3: turnlog.v1.Header.awaited:type_name -> turnlog.v1.Decision
 	21, // 4: turnlog.v1.Header.clocks:type_name -> turnlog.v1.SeatClock
-	50, // 5: turnlog.v1.Header.due_time:type_name -> google.protobuf.Timestamp
+	51, // 5: turnlog.v1.Header.due_time:type_name -> google.protobuf.Timestamp
 	24, // 6: turnlog.v1.Header.result:type_name -> turnlog.v1.Result
 	27, // 7: turnlog.v1.Header.played:type_name -> turnlog.v1.Played
 	28, // 8: turnlog.v1.Header.created:type_name -> turnlog.v1.Created
 	29, // 9: turnlog.v1.Header.joined:type_name -> turnlog.v1.Joined
-	34, // 10: turnlog.v1.Header.left:type_name -> turnlog.v1.Left
-	35, // 11: turnlog.v1.Header.reserved:type_name -> turnlog.v1.Reserved
-	36, // 12: turnlog.v1.Header.bot_seated:type_name -> turnlog.v1.BotSeated
-	37, // 13: turnlog.v1.Header.started:type_name -> turnlog.v1.Started
-	38, // 14: turnlog.v1.Header.resigned:type_name -> turnlog.v1.Resigned
-	39, // 15: turnlog.v1.Header.paused:type_name -> turnlog.v1.Paused
-	40, // 16: turnlog.v1.Header.resumed:type_name -> turnlog.v1.Resumed
-	41, // 17: turnlog.v1.Header.credited:type_name -> turnlog.v1.Credited
-	42, // 18: turnlog.v1.Header.aborted:type_name -> turnlog.v1.Aborted
-	43, // 19: turnlog.v1.Header.ruled:type_name -> turnlog.v1.Ruled
-	44, // 20: turnlog.v1.Header.proposed:type_name -> turnlog.v1.Proposed
-	45, // 21: turnlog.v1.Header.answered:type_name -> turnlog.v1.Answered
-	46, // 22: turnlog.v1.Header.reclaimed:type_name -> turnlog.v1.Reclaimed
+	35, // 10: turnlog.v1.Header.left:type_name -> turnlog.v1.Left
+	36, // 11: turnlog.v1.Header.reserved:type_name -> turnlog.v1.Reserved
+	37, // 12: turnlog.v1.Header.bot_seated:type_name -> turnlog.v1.BotSeated
+	38, // 13: turnlog.v1.Header.started:type_name -> turnlog.v1.Started
+	39, // 14: turnlog.v1.Header.resigned:type_name -> turnlog.v1.Resigned
+	40, // 15: turnlog.v1.Header.paused:type_name -> turnlog.v1.Paused
+	41, // 16: turnlog.v1.Header.resumed:type_name -> turnlog.v1.Resumed
+	42, // 17: turnlog.v1.Header.credited:type_name -> turnlog.v1.Credited
+	43, // 18: turnlog.v1.Header.aborted:type_name -> turnlog.v1.Aborted
+	44, // 19: turnlog.v1.Header.ruled:type_name -> turnlog.v1.Ruled
+	45, // 20: turnlog.v1.Header.proposed:type_name -> turnlog.v1.Proposed
+	46, // 21: turnlog.v1.Header.answered:type_name -> turnlog.v1.Answered
+	47, // 22: turnlog.v1.Header.reclaimed:type_name -> turnlog.v1.Reclaimed
 	30, // 23: turnlog.v1.Header.enrolled:type_name -> turnlog.v1.Enrolled
 	31, // 24: turnlog.v1.Header.seats_closed:type_name -> turnlog.v1.SeatsClosed
 	32, // 25: turnlog.v1.Header.revealed:type_name -> turnlog.v1.Revealed
-	33, // 26: turnlog.v1.Header.rekeyed:type_name -> turnlog.v1.Rekeyed
-	47, // 27: turnlog.v1.Header.proposal:type_name -> turnlog.v1.Proposal
-	47, // 28: turnlog.v1.Header.closed_proposal:type_name -> turnlog.v1.Proposal
-	18, // 29: turnlog.v1.Header.idle:type_name -> turnlog.v1.Idle
-	20, // 30: turnlog.v1.Header.awaited_return:type_name -> turnlog.v1.AwaitedReturn
-	1,  // 31: turnlog.v1.Header.caller_role:type_name -> turnlog.v1.CallerRole
-	51, // 32: turnlog.v1.Body.command:type_name -> turnlog.v1.Command
-	52, // 33: turnlog.v1.Body.events:type_name -> turnlog.v1.Event
-	15, // 34: turnlog.v1.Body.draws:type_name -> turnlog.v1.Draw
-	13, // 35: turnlog.v1.Body.opening:type_name -> turnlog.v1.Opening
-	11, // 36: turnlog.v1.Body.signed:type_name -> turnlog.v1.Signed
-	53, // 37: turnlog.v1.Opening.position:type_name -> turnlog.v1.State
-	52, // 38: turnlog.v1.Sight.events:type_name -> turnlog.v1.Event
-	53, // 39: turnlog.v1.Sight.state:type_name -> turnlog.v1.State
-	0,  // 40: turnlog.v1.Actor.kind:type_name -> turnlog.v1.ActorKind
-	50, // 41: turnlog.v1.Decision.deadline:type_name -> google.protobuf.Timestamp
-	50, // 42: turnlog.v1.Decision.clock_start_time:type_name -> google.protobuf.Timestamp
-	50, // 43: turnlog.v1.Decision.idle_deadline:type_name -> google.protobuf.Timestamp
-	19, // 44: turnlog.v1.Idle.interrupted:type_name -> turnlog.v1.TimeLeft
-	50, // 45: turnlog.v1.Idle.credit_from:type_name -> google.protobuf.Timestamp
-	54, // 46: turnlog.v1.TimeLeft.left:type_name -> google.protobuf.Duration
-	50, // 47: turnlog.v1.AwaitedReturn.deadline:type_name -> google.protobuf.Timestamp
-	54, // 48: turnlog.v1.SeatClock.bank:type_name -> google.protobuf.Duration
-	22, // 49: turnlog.v1.SeatClock.suspended:type_name -> turnlog.v1.SuspendedClock
-	54, // 50: turnlog.v1.SuspendedClock.used:type_name -> google.protobuf.Duration
-	54, // 51: turnlog.v1.Clock.per_decision:type_name -> google.protobuf.Duration
-	54, // 52: turnlog.v1.Clock.bank:type_name -> google.protobuf.Duration
-	54, // 53: turnlog.v1.Clock.increment:type_name -> google.protobuf.Duration
-	5,  // 54: turnlog.v1.Result.reason:type_name -> turnlog.v1.EndReason
-	26, // 55: turnlog.v1.Result.seats:type_name -> turnlog.v1.SeatResult
-	25, // 56: turnlog.v1.Result.teams:type_name -> turnlog.v1.Team
-	4,  // 57: turnlog.v1.SeatResult.began:type_name -> turnlog.v1.Holder
-	4,  // 58: turnlog.v1.SeatResult.finished:type_name -> turnlog.v1.Holder
-	55, // 59: turnlog.v1.Created.options:type_name -> turnlog.v1.Options
-	23, // 60: turnlog.v1.Created.clock:type_name -> turnlog.v1.Clock
-	3,  // 61: turnlog.v1.Created.substitute:type_name -> turnlog.v1.Bot
-	54, // 62: turnlog.v1.Created.lobby_timeout:type_name -> google.protobuf.Duration
-	54, // 63: turnlog.v1.Created.idle_timeout:type_name -> google.protobuf.Duration
-	48, // 64: turnlog.v1.Created.origin:type_name -> turnlog.v1.Receipt
-	6,  // 65: turnlog.v1.Created.allowed_proposals:type_name -> turnlog.v1.ProposalKind
-	38, // 66: turnlog.v1.Created.joint_forfeits:type_name -> turnlog.v1.Resigned
-	12, // 67: turnlog.v1.Joined.enrolment:type_name -> turnlog.v1.Enrolment
-	12, // 68: turnlog.v1.Enrolled.enrolment:type_name -> turnlog.v1.Enrolment
-	3,  // 69: turnlog.v1.Left.bot:type_name -> turnlog.v1.Bot
-	3,  // 70: turnlog.v1.BotSeated.bot:type_name -> turnlog.v1.Bot
-	54, // 71: turnlog.v1.Credited.downtime:type_name -> google.protobuf.Duration
-	6,  // 72: turnlog.v1.Proposed.kind:type_name -> turnlog.v1.ProposalKind
-	6,  // 73: turnlog.v1.Proposal.kind:type_name -> turnlog.v1.ProposalKind
-	7,  // 74: turnlog.v1.Proposal.outcome:type_name -> turnlog.v1.ProposalOutcome
-	49, // 75: turnlog.v1.Receipt.signature:type_name -> turnlog.v1.Signature
-	50, // 76: turnlog.v1.Signature.time:type_name -> google.protobuf.Timestamp
-	77, // [77:77] is the sub-list for method output_type
-	77, // [77:77] is the sub-list for method input_type
-	77, // [77:77] is the sub-list for extension type_name
-	77, // [77:77] is the sub-list for extension extendee
-	0,  // [0:77] is the sub-list for field type_name
+	34, // 26: turnlog.v1.Header.rekeyed:type_name -> turnlog.v1.Rekeyed
+	33, // 27: turnlog.v1.Header.reopened:type_name -> turnlog.v1.Reopened
+	48, // 28: turnlog.v1.Header.proposal:type_name -> turnlog.v1.Proposal
+	48, // 29: turnlog.v1.Header.closed_proposal:type_name -> turnlog.v1.Proposal
+	18, // 30: turnlog.v1.Header.idle:type_name -> turnlog.v1.Idle
+	20, // 31: turnlog.v1.Header.awaited_return:type_name -> turnlog.v1.AwaitedReturn
+	1,  // 32: turnlog.v1.Header.caller_role:type_name -> turnlog.v1.CallerRole
+	52, // 33: turnlog.v1.Body.command:type_name -> turnlog.v1.Command
+	53, // 34: turnlog.v1.Body.events:type_name -> turnlog.v1.Event
+	15, // 35: turnlog.v1.Body.draws:type_name -> turnlog.v1.Draw
+	13, // 36: turnlog.v1.Body.opening:type_name -> turnlog.v1.Opening
+	11, // 37: turnlog.v1.Body.signed:type_name -> turnlog.v1.Signed
+	54, // 38: turnlog.v1.Opening.position:type_name -> turnlog.v1.State
+	53, // 39: turnlog.v1.Sight.events:type_name -> turnlog.v1.Event
+	54, // 40: turnlog.v1.Sight.state:type_name -> turnlog.v1.State
+	0,  // 41: turnlog.v1.Actor.kind:type_name -> turnlog.v1.ActorKind
+	51, // 42: turnlog.v1.Decision.deadline:type_name -> google.protobuf.Timestamp
+	51, // 43: turnlog.v1.Decision.clock_start_time:type_name -> google.protobuf.Timestamp
+	51, // 44: turnlog.v1.Decision.idle_deadline:type_name -> google.protobuf.Timestamp
+	19, // 45: turnlog.v1.Idle.interrupted:type_name -> turnlog.v1.TimeLeft
+	51, // 46: turnlog.v1.Idle.credit_from:type_name -> google.protobuf.Timestamp
+	55, // 47: turnlog.v1.TimeLeft.left:type_name -> google.protobuf.Duration
+	51, // 48: turnlog.v1.AwaitedReturn.deadline:type_name -> google.protobuf.Timestamp
+	55, // 49: turnlog.v1.SeatClock.bank:type_name -> google.protobuf.Duration
+	22, // 50: turnlog.v1.SeatClock.suspended:type_name -> turnlog.v1.SuspendedClock
+	55, // 51: turnlog.v1.SuspendedClock.used:type_name -> google.protobuf.Duration
+	55, // 52: turnlog.v1.Clock.per_decision:type_name -> google.protobuf.Duration
+	55, // 53: turnlog.v1.Clock.bank:type_name -> google.protobuf.Duration
+	55, // 54: turnlog.v1.Clock.increment:type_name -> google.protobuf.Duration
+	5,  // 55: turnlog.v1.Result.reason:type_name -> turnlog.v1.EndReason
+	26, // 56: turnlog.v1.Result.seats:type_name -> turnlog.v1.SeatResult
+	25, // 57: turnlog.v1.Result.teams:type_name -> turnlog.v1.Team
+	4,  // 58: turnlog.v1.SeatResult.began:type_name -> turnlog.v1.Holder
+	4,  // 59: turnlog.v1.SeatResult.finished:type_name -> turnlog.v1.Holder
+	56, // 60: turnlog.v1.Created.options:type_name -> turnlog.v1.Options
+	23, // 61: turnlog.v1.Created.clock:type_name -> turnlog.v1.Clock
+	3,  // 62: turnlog.v1.Created.substitute:type_name -> turnlog.v1.Bot
+	55, // 63: turnlog.v1.Created.lobby_timeout:type_name -> google.protobuf.Duration
+	55, // 64: turnlog.v1.Created.idle_timeout:type_name -> google.protobuf.Duration
+	49, // 65: turnlog.v1.Created.origin:type_name -> turnlog.v1.Receipt
+	6,  // 66: turnlog.v1.Created.allowed_proposals:type_name -> turnlog.v1.ProposalKind
+	39, // 67: turnlog.v1.Created.joint_forfeits:type_name -> turnlog.v1.Resigned
+	55, // 68: turnlog.v1.Created.start_timeout:type_name -> google.protobuf.Duration
+	12, // 69: turnlog.v1.Joined.enrolment:type_name -> turnlog.v1.Enrolment
+	12, // 70: turnlog.v1.Enrolled.enrolment:type_name -> turnlog.v1.Enrolment
+	3,  // 71: turnlog.v1.Left.bot:type_name -> turnlog.v1.Bot
+	3,  // 72: turnlog.v1.BotSeated.bot:type_name -> turnlog.v1.Bot
+	55, // 73: turnlog.v1.Credited.downtime:type_name -> google.protobuf.Duration
+	6,  // 74: turnlog.v1.Proposed.kind:type_name -> turnlog.v1.ProposalKind
+	6,  // 75: turnlog.v1.Proposal.kind:type_name -> turnlog.v1.ProposalKind
+	7,  // 76: turnlog.v1.Proposal.outcome:type_name -> turnlog.v1.ProposalOutcome
+	50, // 77: turnlog.v1.Receipt.signature:type_name -> turnlog.v1.Signature
+	51, // 78: turnlog.v1.Signature.time:type_name -> google.protobuf.Timestamp
+	79, // [79:79] is the sub-list for method output_type
+	79, // [79:79] is the sub-list for method input_type
+	79, // [79:79] is the sub-list for extension type_name
+	79, // [79:79] is the sub-list for extension extendee
+	0,  // [0:79] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_log_proto_init() }
@@ -4426,6 +4538,7 @@ func file_turnlog_v1_log_proto_init() {
 		(*Header_SeatsClosed)(nil),
 		(*Header_Revealed)(nil),
 		(*Header_Rekeyed)(nil),
+		(*Header_Reopened)(nil),
 	}
 	file_turnlog_v1_log_proto_msgTypes[3].OneofWrappers = []any{
 		(*Signed_Command)(nil),
@@ -4437,7 +4550,7 @@ func file_turnlog_v1_log_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnlog_v1_log_proto_rawDesc), len(file_turnlog_v1_log_proto_rawDesc)),
 			NumEnums:      8,
-			NumMessages:   42,
+			NumMessages:   43,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -324,7 +324,12 @@ type Seat struct {
 	// The key that must sign whatever its player does. Empty if it has none.
 	PublicKey []byte `protobuf:"bytes,13,opt,name=public_key,json=publicKey,proto3" json:"public_key,omitempty"`
 	// True while the start waits for this seat's first link. See RevealLink.
-	OwesLink      bool `protobuf:"varint,14,opt,name=owes_link,json=owesLink,proto3" json:"owes_link,omitempty"`
+	OwesLink bool `protobuf:"varint,14,opt,name=owes_link,json=owesLink,proto3" json:"owes_link,omitempty"`
+	// True if its key went when the lobby reopened. Its player agrees to another
+	// start by calling EnrolKey, and until then the match cannot start (GEN-44).
+	NeedsKey bool `protobuf:"varint,15,opt,name=needs_key,json=needsKey,proto3" json:"needs_key,omitempty"`
+	// With `needs_key`: true if that start had waited for this seat in vain.
+	MissedStart   bool `protobuf:"varint,16,opt,name=missed_start,json=missedStart,proto3" json:"missed_start,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -453,6 +458,20 @@ func (x *Seat) GetPublicKey() []byte {
 func (x *Seat) GetOwesLink() bool {
 	if x != nil {
 		return x.OwesLink
+	}
+	return false
+}
+
+func (x *Seat) GetNeedsKey() bool {
+	if x != nil {
+		return x.NeedsKey
+	}
+	return false
+}
+
+func (x *Seat) GetMissedStart() bool {
+	if x != nil {
+		return x.MissedStart
 	}
 	return false
 }
@@ -814,7 +833,7 @@ const file_turnlog_v1_match_proto_rawDesc = "" +
 	"\rrestore_pause\x18\x15 \x01(\v2\x12.turnlog.v1.PausedR\frestorePause\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xbd\x03\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xfd\x03\n" +
 	"\x04Seat\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12.\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x16.turnlog.v1.SeatStatusR\x06status\x12\x1b\n" +
@@ -833,7 +852,9 @@ const file_turnlog_v1_match_proto_rawDesc = "" +
 	"\tproposals\x18\f \x01(\x05R\tproposals\x12\x1d\n" +
 	"\n" +
 	"public_key\x18\r \x01(\fR\tpublicKey\x12\x1b\n" +
-	"\towes_link\x18\x0e \x01(\bR\bowesLink\"\xba\a\n" +
+	"\towes_link\x18\x0e \x01(\bR\bowesLink\x12\x1b\n" +
+	"\tneeds_key\x18\x0f \x01(\bR\bneedsKey\x12!\n" +
+	"\fmissed_start\x18\x10 \x01(\bR\vmissedStart\"\xba\a\n" +
 	"\x04View\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x10\n" +
 	"\x03seq\x18\x02 \x01(\x03R\x03seq\x12\x12\n" +

@@ -86,6 +86,12 @@ type CreateMatchRequest struct {
 	// Let a seat's own token give the dice that it rolls, as at a real table. It
 	// implies `scripted`.
 	DiceFromSeats bool `protobuf:"varint,23,opt,name=dice_from_seats,json=diceFromSeats,proto3" json:"dice_from_seats,omitempty"`
+	// Start only once every player has enrolled a key, in this match and in its
+	// rematches and forks (GEN-43). The table page signs only in such a match.
+	SignedPlay bool `protobuf:"varint,24,opt,name=signed_play,json=signedPlay,proto3" json:"signed_play,omitempty"`
+	// Where seats have keys: how long the start waits for each of their devices
+	// (GEN-44). Unset means two minutes. Players who are seldom online need longer.
+	StartTimeout  *durationpb.Duration `protobuf:"bytes,25,opt,name=start_timeout,json=startTimeout,proto3" json:"start_timeout,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -279,6 +285,20 @@ func (x *CreateMatchRequest) GetDiceFromSeats() bool {
 		return x.DiceFromSeats
 	}
 	return false
+}
+
+func (x *CreateMatchRequest) GetSignedPlay() bool {
+	if x != nil {
+		return x.SignedPlay
+	}
+	return false
+}
+
+func (x *CreateMatchRequest) GetStartTimeout() *durationpb.Duration {
+	if x != nil {
+		return x.StartTimeout
+	}
+	return nil
 }
 
 // The new match.
@@ -1578,7 +1598,8 @@ type StartMatchRequest struct {
 	RequestId string `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	// Start with those who came: drop the seats that are open or only reserved,
 	// and number the rest from 1 in the same order (GEN-25). Tokens follow their
-	// players. Unset needs every seat to be taken.
+	// players. Unset needs every seat to be taken. It also removes the players
+	// whose seats have `missed_start`.
 	DropOpenSeats bool `protobuf:"varint,3,opt,name=drop_open_seats,json=dropOpenSeats,proto3" json:"drop_open_seats,omitempty"`
 	// Required of a host with a key (GEN-32).
 	Signed        *Signed `protobuf:"bytes,30,opt,name=signed,proto3" json:"signed,omitempty"`
@@ -3188,8 +3209,8 @@ type SubmitRequest struct {
 	// Required of a seat with a key (GEN-32). It holds the command, so leave
 	// `command` unset, except to resign.
 	Signed *Signed `protobuf:"bytes,30,opt,name=signed,proto3" json:"signed,omitempty"`
-	// The seat's next link. Send it once the command has been refused with GEN-35.
-	// A command that draws nothing leaves it unused, and known to the server.
+	// The link that is due, with an answer to a decision that has `may_draw`. The
+	// signature covers it (GEN-35).
 	Link          []byte `protobuf:"bytes,31,opt,name=link,proto3" json:"link,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -3316,7 +3337,10 @@ type SubmitResponse struct {
 	// The result, if the command ended the match.
 	Result *Result `protobuf:"bytes,5,opt,name=result,proto3" json:"result,omitempty"`
 	// With `return_view`: the seat's view after the command.
-	View          *View `protobuf:"bytes,6,opt,name=view,proto3" json:"view,omitempty"`
+	View *View `protobuf:"bytes,6,opt,name=view,proto3" json:"view,omitempty"`
+	// For a signed command: the exact bytes of each header after the one that it
+	// named, up to its own. Empty if there are more than 32.
+	HeaderBytes   [][]byte `protobuf:"bytes,7,rep,name=header_bytes,json=headerBytes,proto3" json:"header_bytes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -3389,6 +3413,13 @@ func (x *SubmitResponse) GetResult() *Result {
 func (x *SubmitResponse) GetView() *View {
 	if x != nil {
 		return x.View
+	}
+	return nil
+}
+
+func (x *SubmitResponse) GetHeaderBytes() [][]byte {
+	if x != nil {
+		return x.HeaderBytes
 	}
 	return nil
 }
@@ -4334,7 +4365,7 @@ var File_turnlog_v1_match_service_proto protoreflect.FileDescriptor
 const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\n" +
 	"\x1eturnlog/v1/match_service.proto\x12\n" +
-	"turnlog.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17google/rpc/status.proto\x1a\x18turnlog/v1/display.proto\x1a\x19turnlog/v1/envelope.proto\x1a\x14turnlog/v1/log.proto\x1a\x16turnlog/v1/match.proto\"\xe0\b\n" +
+	"turnlog.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17google/rpc/status.proto\x1a\x18turnlog/v1/display.proto\x1a\x19turnlog/v1/envelope.proto\x1a\x14turnlog/v1/log.proto\x1a\x16turnlog/v1/match.proto\"\xc1\t\n" +
 	"\x12CreateMatchRequest\x12\x12\n" +
 	"\x04game\x18\x01 \x01(\tR\x04game\x12\x1d\n" +
 	"\n" +
@@ -4363,7 +4394,10 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x0eproposal_limit\x18\x14 \x01(\x05R\rproposalLimit\x125\n" +
 	"\x17dice_from_services_only\x18\x15 \x01(\bR\x14diceFromServicesOnly\x12%\n" +
 	"\x0elasting_labels\x18\x16 \x03(\tR\rlastingLabels\x12&\n" +
-	"\x0fdice_from_seats\x18\x17 \x01(\bR\rdiceFromSeats\x1aH\n" +
+	"\x0fdice_from_seats\x18\x17 \x01(\bR\rdiceFromSeats\x12\x1f\n" +
+	"\vsigned_play\x18\x18 \x01(\bR\n" +
+	"signedPlay\x12>\n" +
+	"\rstart_timeout\x18\x19 \x01(\v2\x19.google.protobuf.DurationR\fstartTimeout\x1aH\n" +
 	"\tBotsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x05R\x03key\x12%\n" +
 	"\x05value\x18\x02 \x01(\x0e2\x0f.turnlog.v1.BotR\x05value:\x028\x01\x1a9\n" +
@@ -4617,14 +4651,15 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x04dice\x18\t \x03(\x05R\x04dice\x12*\n" +
 	"\x06signed\x18\x1e \x01(\v2\x12.turnlog.v1.SignedR\x06signed\x12\x12\n" +
 	"\x04link\x18\x1f \x01(\fR\x04linkB\x0f\n" +
-	"\r_expected_seq\"\x9d\x02\n" +
+	"\r_expected_seq\"\xc0\x02\n" +
 	"\x0eSubmitResponse\x12-\n" +
 	"\areceipt\x18\x01 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\x12)\n" +
 	"\x06events\x18\x02 \x03(\v2\x11.turnlog.v1.EventR\x06events\x12/\n" +
 	"\x06status\x18\x03 \x01(\x0e2\x17.turnlog.v1.MatchStatusR\x06status\x12.\n" +
 	"\aawaited\x18\x04 \x03(\v2\x14.turnlog.v1.DecisionR\aawaited\x12*\n" +
 	"\x06result\x18\x05 \x01(\v2\x12.turnlog.v1.ResultR\x06result\x12$\n" +
-	"\x04view\x18\x06 \x01(\v2\x10.turnlog.v1.ViewR\x04view\"\xad\x01\n" +
+	"\x04view\x18\x06 \x01(\v2\x10.turnlog.v1.ViewR\x04view\x12!\n" +
+	"\fheader_bytes\x18\a \x03(\fR\vheaderBytes\"\xad\x01\n" +
 	"\fSubmitResult\x12(\n" +
 	"\x05error\x18\x01 \x01(\v2\x12.google.rpc.StatusR\x05error\x126\n" +
 	"\bresponse\x18\x02 \x01(\v2\x1a.turnlog.v1.SubmitResponseR\bresponse\x12\x1d\n" +
@@ -4830,156 +4865,157 @@ var file_turnlog_v1_match_service_proto_depIdxs = []int32{
 	66,  // 6: turnlog.v1.CreateMatchRequest.lobby_timeout:type_name -> google.protobuf.Duration
 	66,  // 7: turnlog.v1.CreateMatchRequest.idle_timeout:type_name -> google.protobuf.Duration
 	67,  // 8: turnlog.v1.CreateMatchRequest.allowed_proposals:type_name -> turnlog.v1.ProposalKind
-	68,  // 9: turnlog.v1.CreateMatchResponse.match:type_name -> turnlog.v1.Match
-	69,  // 10: turnlog.v1.CreateMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	70,  // 11: turnlog.v1.JoinMatchRequest.enrolment:type_name -> turnlog.v1.Enrolment
-	68,  // 12: turnlog.v1.JoinMatchResponse.match:type_name -> turnlog.v1.Match
-	69,  // 13: turnlog.v1.JoinMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	66,  // 14: turnlog.v1.CreateInvitationRequest.ttl:type_name -> google.protobuf.Duration
-	71,  // 15: turnlog.v1.CreateInvitationResponse.expire_time:type_name -> google.protobuf.Timestamp
-	72,  // 16: turnlog.v1.ReclaimSeatRequest.signed:type_name -> turnlog.v1.Signed
-	68,  // 17: turnlog.v1.ReclaimSeatResponse.match:type_name -> turnlog.v1.Match
-	69,  // 18: turnlog.v1.ReclaimSeatResponse.receipt:type_name -> turnlog.v1.Receipt
-	67,  // 19: turnlog.v1.ProposeRequest.kind:type_name -> turnlog.v1.ProposalKind
-	72,  // 20: turnlog.v1.ProposeRequest.signed:type_name -> turnlog.v1.Signed
-	68,  // 21: turnlog.v1.ProposeResponse.match:type_name -> turnlog.v1.Match
-	69,  // 22: turnlog.v1.ProposeResponse.receipt:type_name -> turnlog.v1.Receipt
-	73,  // 23: turnlog.v1.ProposeResponse.proposal:type_name -> turnlog.v1.Proposal
-	72,  // 24: turnlog.v1.AnswerProposalRequest.signed:type_name -> turnlog.v1.Signed
-	68,  // 25: turnlog.v1.AnswerProposalResponse.match:type_name -> turnlog.v1.Match
-	69,  // 26: turnlog.v1.AnswerProposalResponse.receipt:type_name -> turnlog.v1.Receipt
-	73,  // 27: turnlog.v1.AnswerProposalResponse.proposal:type_name -> turnlog.v1.Proposal
-	58,  // 28: turnlog.v1.RematchRequest.labels:type_name -> turnlog.v1.RematchRequest.LabelsEntry
-	68,  // 29: turnlog.v1.RematchResponse.match:type_name -> turnlog.v1.Match
-	69,  // 30: turnlog.v1.RematchResponse.receipt:type_name -> turnlog.v1.Receipt
-	72,  // 31: turnlog.v1.LeaveMatchRequest.signed:type_name -> turnlog.v1.Signed
-	68,  // 32: turnlog.v1.LeaveMatchResponse.match:type_name -> turnlog.v1.Match
-	69,  // 33: turnlog.v1.LeaveMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	64,  // 34: turnlog.v1.UpdateSeatRequest.bot:type_name -> turnlog.v1.Bot
-	68,  // 35: turnlog.v1.UpdateSeatResponse.match:type_name -> turnlog.v1.Match
-	69,  // 36: turnlog.v1.UpdateSeatResponse.receipt:type_name -> turnlog.v1.Receipt
-	72,  // 37: turnlog.v1.StartMatchRequest.signed:type_name -> turnlog.v1.Signed
-	68,  // 38: turnlog.v1.StartMatchResponse.match:type_name -> turnlog.v1.Match
-	69,  // 39: turnlog.v1.StartMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	70,  // 40: turnlog.v1.EnrolKeyRequest.enrolment:type_name -> turnlog.v1.Enrolment
-	68,  // 41: turnlog.v1.EnrolKeyResponse.match:type_name -> turnlog.v1.Match
-	69,  // 42: turnlog.v1.EnrolKeyResponse.receipt:type_name -> turnlog.v1.Receipt
-	72,  // 43: turnlog.v1.RevealLinkRequest.signed:type_name -> turnlog.v1.Signed
-	68,  // 44: turnlog.v1.RevealLinkResponse.match:type_name -> turnlog.v1.Match
-	69,  // 45: turnlog.v1.RevealLinkResponse.receipt:type_name -> turnlog.v1.Receipt
-	68,  // 46: turnlog.v1.ReplaceKeyResponse.match:type_name -> turnlog.v1.Match
-	69,  // 47: turnlog.v1.ReplaceKeyResponse.receipt:type_name -> turnlog.v1.Receipt
-	68,  // 48: turnlog.v1.PauseMatchResponse.match:type_name -> turnlog.v1.Match
-	69,  // 49: turnlog.v1.PauseMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	68,  // 50: turnlog.v1.ResumeMatchResponse.match:type_name -> turnlog.v1.Match
-	69,  // 51: turnlog.v1.ResumeMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	68,  // 52: turnlog.v1.AbortMatchResponse.match:type_name -> turnlog.v1.Match
-	69,  // 53: turnlog.v1.AbortMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	59,  // 54: turnlog.v1.ForkMatchRequest.bots:type_name -> turnlog.v1.ForkMatchRequest.BotsEntry
-	63,  // 55: turnlog.v1.ForkMatchRequest.clock:type_name -> turnlog.v1.Clock
-	60,  // 56: turnlog.v1.ForkMatchRequest.labels:type_name -> turnlog.v1.ForkMatchRequest.LabelsEntry
-	64,  // 57: turnlog.v1.ForkMatchRequest.substitute:type_name -> turnlog.v1.Bot
-	67,  // 58: turnlog.v1.ForkMatchRequest.allowed_proposals:type_name -> turnlog.v1.ProposalKind
-	68,  // 59: turnlog.v1.ForkMatchResponse.match:type_name -> turnlog.v1.Match
-	69,  // 60: turnlog.v1.ForkMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	68,  // 61: turnlog.v1.GetMatchResponse.match:type_name -> turnlog.v1.Match
-	69,  // 62: turnlog.v1.GetMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	74,  // 63: turnlog.v1.ListMatchesRequest.status:type_name -> turnlog.v1.MatchStatus
-	61,  // 64: turnlog.v1.ListMatchesRequest.labels:type_name -> turnlog.v1.ListMatchesRequest.LabelsEntry
-	71,  // 65: turnlog.v1.ListMatchesRequest.created_after:type_name -> google.protobuf.Timestamp
-	71,  // 66: turnlog.v1.ListMatchesRequest.created_before:type_name -> google.protobuf.Timestamp
-	71,  // 67: turnlog.v1.ListMatchesRequest.updated_after:type_name -> google.protobuf.Timestamp
-	71,  // 68: turnlog.v1.ListMatchesRequest.updated_before:type_name -> google.protobuf.Timestamp
-	68,  // 69: turnlog.v1.ListMatchesResponse.matches:type_name -> turnlog.v1.Match
-	75,  // 70: turnlog.v1.GetViewRequest.display:type_name -> turnlog.v1.Display
-	76,  // 71: turnlog.v1.GetViewResponse.view:type_name -> turnlog.v1.View
-	69,  // 72: turnlog.v1.GetViewResponse.receipt:type_name -> turnlog.v1.Receipt
-	77,  // 73: turnlog.v1.SubmitRequest.command:type_name -> turnlog.v1.Command
-	72,  // 74: turnlog.v1.SubmitRequest.signed:type_name -> turnlog.v1.Signed
-	69,  // 75: turnlog.v1.SubmitResponse.receipt:type_name -> turnlog.v1.Receipt
-	78,  // 76: turnlog.v1.SubmitResponse.events:type_name -> turnlog.v1.Event
-	74,  // 77: turnlog.v1.SubmitResponse.status:type_name -> turnlog.v1.MatchStatus
-	79,  // 78: turnlog.v1.SubmitResponse.awaited:type_name -> turnlog.v1.Decision
-	80,  // 79: turnlog.v1.SubmitResponse.result:type_name -> turnlog.v1.Result
-	76,  // 80: turnlog.v1.SubmitResponse.view:type_name -> turnlog.v1.View
-	81,  // 81: turnlog.v1.SubmitResult.error:type_name -> google.rpc.Status
-	41,  // 82: turnlog.v1.SubmitResult.response:type_name -> turnlog.v1.SubmitResponse
-	40,  // 83: turnlog.v1.SubmitBatchRequest.requests:type_name -> turnlog.v1.SubmitRequest
-	42,  // 84: turnlog.v1.SubmitBatchResponse.results:type_name -> turnlog.v1.SubmitResult
-	40,  // 85: turnlog.v1.PlayRequest.requests:type_name -> turnlog.v1.SubmitRequest
-	42,  // 86: turnlog.v1.PlayResponse.results:type_name -> turnlog.v1.SubmitResult
-	75,  // 87: turnlog.v1.WatchRequest.display:type_name -> turnlog.v1.Display
-	69,  // 88: turnlog.v1.WatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	76,  // 89: turnlog.v1.WatchResponse.view:type_name -> turnlog.v1.View
-	53,  // 90: turnlog.v1.WatchResponse.update:type_name -> turnlog.v1.Update
-	54,  // 91: turnlog.v1.WatchResponse.caught_up:type_name -> turnlog.v1.CaughtUp
-	55,  // 92: turnlog.v1.WatchResponse.heartbeat:type_name -> turnlog.v1.Heartbeat
-	80,  // 93: turnlog.v1.WatchResponse.over:type_name -> turnlog.v1.Result
-	50,  // 94: turnlog.v1.WatchManyRequest.start:type_name -> turnlog.v1.WatchStart
-	47,  // 95: turnlog.v1.WatchStart.request:type_name -> turnlog.v1.WatchRequest
-	52,  // 96: turnlog.v1.WatchManyResponse.results:type_name -> turnlog.v1.WatchResult
-	48,  // 97: turnlog.v1.WatchResult.response:type_name -> turnlog.v1.WatchResponse
-	81,  // 98: turnlog.v1.WatchResult.error:type_name -> google.rpc.Status
-	82,  // 99: turnlog.v1.Update.header:type_name -> turnlog.v1.Header
-	78,  // 100: turnlog.v1.Update.events:type_name -> turnlog.v1.Event
-	76,  // 101: turnlog.v1.Update.view:type_name -> turnlog.v1.View
-	64,  // 102: turnlog.v1.CreateMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
-	64,  // 103: turnlog.v1.ForkMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
-	0,   // 104: turnlog.v1.MatchService.CreateMatch:input_type -> turnlog.v1.CreateMatchRequest
-	2,   // 105: turnlog.v1.MatchService.JoinMatch:input_type -> turnlog.v1.JoinMatchRequest
-	4,   // 106: turnlog.v1.MatchService.CreateInvitation:input_type -> turnlog.v1.CreateInvitationRequest
-	6,   // 107: turnlog.v1.MatchService.ReclaimSeat:input_type -> turnlog.v1.ReclaimSeatRequest
-	8,   // 108: turnlog.v1.MatchService.Propose:input_type -> turnlog.v1.ProposeRequest
-	10,  // 109: turnlog.v1.MatchService.AnswerProposal:input_type -> turnlog.v1.AnswerProposalRequest
-	12,  // 110: turnlog.v1.MatchService.Rematch:input_type -> turnlog.v1.RematchRequest
-	14,  // 111: turnlog.v1.MatchService.LeaveMatch:input_type -> turnlog.v1.LeaveMatchRequest
-	16,  // 112: turnlog.v1.MatchService.UpdateSeat:input_type -> turnlog.v1.UpdateSeatRequest
-	18,  // 113: turnlog.v1.MatchService.StartMatch:input_type -> turnlog.v1.StartMatchRequest
-	20,  // 114: turnlog.v1.MatchService.EnrolKey:input_type -> turnlog.v1.EnrolKeyRequest
-	22,  // 115: turnlog.v1.MatchService.RevealLink:input_type -> turnlog.v1.RevealLinkRequest
-	24,  // 116: turnlog.v1.MatchService.ReplaceKey:input_type -> turnlog.v1.ReplaceKeyRequest
-	26,  // 117: turnlog.v1.MatchService.PauseMatch:input_type -> turnlog.v1.PauseMatchRequest
-	28,  // 118: turnlog.v1.MatchService.ResumeMatch:input_type -> turnlog.v1.ResumeMatchRequest
-	30,  // 119: turnlog.v1.MatchService.AbortMatch:input_type -> turnlog.v1.AbortMatchRequest
-	32,  // 120: turnlog.v1.MatchService.ForkMatch:input_type -> turnlog.v1.ForkMatchRequest
-	34,  // 121: turnlog.v1.MatchService.GetMatch:input_type -> turnlog.v1.GetMatchRequest
-	36,  // 122: turnlog.v1.MatchService.ListMatches:input_type -> turnlog.v1.ListMatchesRequest
-	38,  // 123: turnlog.v1.MatchService.GetView:input_type -> turnlog.v1.GetViewRequest
-	40,  // 124: turnlog.v1.MatchService.Submit:input_type -> turnlog.v1.SubmitRequest
-	43,  // 125: turnlog.v1.MatchService.SubmitBatch:input_type -> turnlog.v1.SubmitBatchRequest
-	45,  // 126: turnlog.v1.MatchService.Play:input_type -> turnlog.v1.PlayRequest
-	47,  // 127: turnlog.v1.MatchService.Watch:input_type -> turnlog.v1.WatchRequest
-	49,  // 128: turnlog.v1.MatchService.WatchMany:input_type -> turnlog.v1.WatchManyRequest
-	1,   // 129: turnlog.v1.MatchService.CreateMatch:output_type -> turnlog.v1.CreateMatchResponse
-	3,   // 130: turnlog.v1.MatchService.JoinMatch:output_type -> turnlog.v1.JoinMatchResponse
-	5,   // 131: turnlog.v1.MatchService.CreateInvitation:output_type -> turnlog.v1.CreateInvitationResponse
-	7,   // 132: turnlog.v1.MatchService.ReclaimSeat:output_type -> turnlog.v1.ReclaimSeatResponse
-	9,   // 133: turnlog.v1.MatchService.Propose:output_type -> turnlog.v1.ProposeResponse
-	11,  // 134: turnlog.v1.MatchService.AnswerProposal:output_type -> turnlog.v1.AnswerProposalResponse
-	13,  // 135: turnlog.v1.MatchService.Rematch:output_type -> turnlog.v1.RematchResponse
-	15,  // 136: turnlog.v1.MatchService.LeaveMatch:output_type -> turnlog.v1.LeaveMatchResponse
-	17,  // 137: turnlog.v1.MatchService.UpdateSeat:output_type -> turnlog.v1.UpdateSeatResponse
-	19,  // 138: turnlog.v1.MatchService.StartMatch:output_type -> turnlog.v1.StartMatchResponse
-	21,  // 139: turnlog.v1.MatchService.EnrolKey:output_type -> turnlog.v1.EnrolKeyResponse
-	23,  // 140: turnlog.v1.MatchService.RevealLink:output_type -> turnlog.v1.RevealLinkResponse
-	25,  // 141: turnlog.v1.MatchService.ReplaceKey:output_type -> turnlog.v1.ReplaceKeyResponse
-	27,  // 142: turnlog.v1.MatchService.PauseMatch:output_type -> turnlog.v1.PauseMatchResponse
-	29,  // 143: turnlog.v1.MatchService.ResumeMatch:output_type -> turnlog.v1.ResumeMatchResponse
-	31,  // 144: turnlog.v1.MatchService.AbortMatch:output_type -> turnlog.v1.AbortMatchResponse
-	33,  // 145: turnlog.v1.MatchService.ForkMatch:output_type -> turnlog.v1.ForkMatchResponse
-	35,  // 146: turnlog.v1.MatchService.GetMatch:output_type -> turnlog.v1.GetMatchResponse
-	37,  // 147: turnlog.v1.MatchService.ListMatches:output_type -> turnlog.v1.ListMatchesResponse
-	39,  // 148: turnlog.v1.MatchService.GetView:output_type -> turnlog.v1.GetViewResponse
-	41,  // 149: turnlog.v1.MatchService.Submit:output_type -> turnlog.v1.SubmitResponse
-	44,  // 150: turnlog.v1.MatchService.SubmitBatch:output_type -> turnlog.v1.SubmitBatchResponse
-	46,  // 151: turnlog.v1.MatchService.Play:output_type -> turnlog.v1.PlayResponse
-	48,  // 152: turnlog.v1.MatchService.Watch:output_type -> turnlog.v1.WatchResponse
-	51,  // 153: turnlog.v1.MatchService.WatchMany:output_type -> turnlog.v1.WatchManyResponse
-	129, // [129:154] is the sub-list for method output_type
-	104, // [104:129] is the sub-list for method input_type
-	104, // [104:104] is the sub-list for extension type_name
-	104, // [104:104] is the sub-list for extension extendee
-	0,   // [0:104] is the sub-list for field type_name
+	66,  // 9: turnlog.v1.CreateMatchRequest.start_timeout:type_name -> google.protobuf.Duration
+	68,  // 10: turnlog.v1.CreateMatchResponse.match:type_name -> turnlog.v1.Match
+	69,  // 11: turnlog.v1.CreateMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	70,  // 12: turnlog.v1.JoinMatchRequest.enrolment:type_name -> turnlog.v1.Enrolment
+	68,  // 13: turnlog.v1.JoinMatchResponse.match:type_name -> turnlog.v1.Match
+	69,  // 14: turnlog.v1.JoinMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	66,  // 15: turnlog.v1.CreateInvitationRequest.ttl:type_name -> google.protobuf.Duration
+	71,  // 16: turnlog.v1.CreateInvitationResponse.expire_time:type_name -> google.protobuf.Timestamp
+	72,  // 17: turnlog.v1.ReclaimSeatRequest.signed:type_name -> turnlog.v1.Signed
+	68,  // 18: turnlog.v1.ReclaimSeatResponse.match:type_name -> turnlog.v1.Match
+	69,  // 19: turnlog.v1.ReclaimSeatResponse.receipt:type_name -> turnlog.v1.Receipt
+	67,  // 20: turnlog.v1.ProposeRequest.kind:type_name -> turnlog.v1.ProposalKind
+	72,  // 21: turnlog.v1.ProposeRequest.signed:type_name -> turnlog.v1.Signed
+	68,  // 22: turnlog.v1.ProposeResponse.match:type_name -> turnlog.v1.Match
+	69,  // 23: turnlog.v1.ProposeResponse.receipt:type_name -> turnlog.v1.Receipt
+	73,  // 24: turnlog.v1.ProposeResponse.proposal:type_name -> turnlog.v1.Proposal
+	72,  // 25: turnlog.v1.AnswerProposalRequest.signed:type_name -> turnlog.v1.Signed
+	68,  // 26: turnlog.v1.AnswerProposalResponse.match:type_name -> turnlog.v1.Match
+	69,  // 27: turnlog.v1.AnswerProposalResponse.receipt:type_name -> turnlog.v1.Receipt
+	73,  // 28: turnlog.v1.AnswerProposalResponse.proposal:type_name -> turnlog.v1.Proposal
+	58,  // 29: turnlog.v1.RematchRequest.labels:type_name -> turnlog.v1.RematchRequest.LabelsEntry
+	68,  // 30: turnlog.v1.RematchResponse.match:type_name -> turnlog.v1.Match
+	69,  // 31: turnlog.v1.RematchResponse.receipt:type_name -> turnlog.v1.Receipt
+	72,  // 32: turnlog.v1.LeaveMatchRequest.signed:type_name -> turnlog.v1.Signed
+	68,  // 33: turnlog.v1.LeaveMatchResponse.match:type_name -> turnlog.v1.Match
+	69,  // 34: turnlog.v1.LeaveMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	64,  // 35: turnlog.v1.UpdateSeatRequest.bot:type_name -> turnlog.v1.Bot
+	68,  // 36: turnlog.v1.UpdateSeatResponse.match:type_name -> turnlog.v1.Match
+	69,  // 37: turnlog.v1.UpdateSeatResponse.receipt:type_name -> turnlog.v1.Receipt
+	72,  // 38: turnlog.v1.StartMatchRequest.signed:type_name -> turnlog.v1.Signed
+	68,  // 39: turnlog.v1.StartMatchResponse.match:type_name -> turnlog.v1.Match
+	69,  // 40: turnlog.v1.StartMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	70,  // 41: turnlog.v1.EnrolKeyRequest.enrolment:type_name -> turnlog.v1.Enrolment
+	68,  // 42: turnlog.v1.EnrolKeyResponse.match:type_name -> turnlog.v1.Match
+	69,  // 43: turnlog.v1.EnrolKeyResponse.receipt:type_name -> turnlog.v1.Receipt
+	72,  // 44: turnlog.v1.RevealLinkRequest.signed:type_name -> turnlog.v1.Signed
+	68,  // 45: turnlog.v1.RevealLinkResponse.match:type_name -> turnlog.v1.Match
+	69,  // 46: turnlog.v1.RevealLinkResponse.receipt:type_name -> turnlog.v1.Receipt
+	68,  // 47: turnlog.v1.ReplaceKeyResponse.match:type_name -> turnlog.v1.Match
+	69,  // 48: turnlog.v1.ReplaceKeyResponse.receipt:type_name -> turnlog.v1.Receipt
+	68,  // 49: turnlog.v1.PauseMatchResponse.match:type_name -> turnlog.v1.Match
+	69,  // 50: turnlog.v1.PauseMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	68,  // 51: turnlog.v1.ResumeMatchResponse.match:type_name -> turnlog.v1.Match
+	69,  // 52: turnlog.v1.ResumeMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	68,  // 53: turnlog.v1.AbortMatchResponse.match:type_name -> turnlog.v1.Match
+	69,  // 54: turnlog.v1.AbortMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	59,  // 55: turnlog.v1.ForkMatchRequest.bots:type_name -> turnlog.v1.ForkMatchRequest.BotsEntry
+	63,  // 56: turnlog.v1.ForkMatchRequest.clock:type_name -> turnlog.v1.Clock
+	60,  // 57: turnlog.v1.ForkMatchRequest.labels:type_name -> turnlog.v1.ForkMatchRequest.LabelsEntry
+	64,  // 58: turnlog.v1.ForkMatchRequest.substitute:type_name -> turnlog.v1.Bot
+	67,  // 59: turnlog.v1.ForkMatchRequest.allowed_proposals:type_name -> turnlog.v1.ProposalKind
+	68,  // 60: turnlog.v1.ForkMatchResponse.match:type_name -> turnlog.v1.Match
+	69,  // 61: turnlog.v1.ForkMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	68,  // 62: turnlog.v1.GetMatchResponse.match:type_name -> turnlog.v1.Match
+	69,  // 63: turnlog.v1.GetMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	74,  // 64: turnlog.v1.ListMatchesRequest.status:type_name -> turnlog.v1.MatchStatus
+	61,  // 65: turnlog.v1.ListMatchesRequest.labels:type_name -> turnlog.v1.ListMatchesRequest.LabelsEntry
+	71,  // 66: turnlog.v1.ListMatchesRequest.created_after:type_name -> google.protobuf.Timestamp
+	71,  // 67: turnlog.v1.ListMatchesRequest.created_before:type_name -> google.protobuf.Timestamp
+	71,  // 68: turnlog.v1.ListMatchesRequest.updated_after:type_name -> google.protobuf.Timestamp
+	71,  // 69: turnlog.v1.ListMatchesRequest.updated_before:type_name -> google.protobuf.Timestamp
+	68,  // 70: turnlog.v1.ListMatchesResponse.matches:type_name -> turnlog.v1.Match
+	75,  // 71: turnlog.v1.GetViewRequest.display:type_name -> turnlog.v1.Display
+	76,  // 72: turnlog.v1.GetViewResponse.view:type_name -> turnlog.v1.View
+	69,  // 73: turnlog.v1.GetViewResponse.receipt:type_name -> turnlog.v1.Receipt
+	77,  // 74: turnlog.v1.SubmitRequest.command:type_name -> turnlog.v1.Command
+	72,  // 75: turnlog.v1.SubmitRequest.signed:type_name -> turnlog.v1.Signed
+	69,  // 76: turnlog.v1.SubmitResponse.receipt:type_name -> turnlog.v1.Receipt
+	78,  // 77: turnlog.v1.SubmitResponse.events:type_name -> turnlog.v1.Event
+	74,  // 78: turnlog.v1.SubmitResponse.status:type_name -> turnlog.v1.MatchStatus
+	79,  // 79: turnlog.v1.SubmitResponse.awaited:type_name -> turnlog.v1.Decision
+	80,  // 80: turnlog.v1.SubmitResponse.result:type_name -> turnlog.v1.Result
+	76,  // 81: turnlog.v1.SubmitResponse.view:type_name -> turnlog.v1.View
+	81,  // 82: turnlog.v1.SubmitResult.error:type_name -> google.rpc.Status
+	41,  // 83: turnlog.v1.SubmitResult.response:type_name -> turnlog.v1.SubmitResponse
+	40,  // 84: turnlog.v1.SubmitBatchRequest.requests:type_name -> turnlog.v1.SubmitRequest
+	42,  // 85: turnlog.v1.SubmitBatchResponse.results:type_name -> turnlog.v1.SubmitResult
+	40,  // 86: turnlog.v1.PlayRequest.requests:type_name -> turnlog.v1.SubmitRequest
+	42,  // 87: turnlog.v1.PlayResponse.results:type_name -> turnlog.v1.SubmitResult
+	75,  // 88: turnlog.v1.WatchRequest.display:type_name -> turnlog.v1.Display
+	69,  // 89: turnlog.v1.WatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	76,  // 90: turnlog.v1.WatchResponse.view:type_name -> turnlog.v1.View
+	53,  // 91: turnlog.v1.WatchResponse.update:type_name -> turnlog.v1.Update
+	54,  // 92: turnlog.v1.WatchResponse.caught_up:type_name -> turnlog.v1.CaughtUp
+	55,  // 93: turnlog.v1.WatchResponse.heartbeat:type_name -> turnlog.v1.Heartbeat
+	80,  // 94: turnlog.v1.WatchResponse.over:type_name -> turnlog.v1.Result
+	50,  // 95: turnlog.v1.WatchManyRequest.start:type_name -> turnlog.v1.WatchStart
+	47,  // 96: turnlog.v1.WatchStart.request:type_name -> turnlog.v1.WatchRequest
+	52,  // 97: turnlog.v1.WatchManyResponse.results:type_name -> turnlog.v1.WatchResult
+	48,  // 98: turnlog.v1.WatchResult.response:type_name -> turnlog.v1.WatchResponse
+	81,  // 99: turnlog.v1.WatchResult.error:type_name -> google.rpc.Status
+	82,  // 100: turnlog.v1.Update.header:type_name -> turnlog.v1.Header
+	78,  // 101: turnlog.v1.Update.events:type_name -> turnlog.v1.Event
+	76,  // 102: turnlog.v1.Update.view:type_name -> turnlog.v1.View
+	64,  // 103: turnlog.v1.CreateMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
+	64,  // 104: turnlog.v1.ForkMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
+	0,   // 105: turnlog.v1.MatchService.CreateMatch:input_type -> turnlog.v1.CreateMatchRequest
+	2,   // 106: turnlog.v1.MatchService.JoinMatch:input_type -> turnlog.v1.JoinMatchRequest
+	4,   // 107: turnlog.v1.MatchService.CreateInvitation:input_type -> turnlog.v1.CreateInvitationRequest
+	6,   // 108: turnlog.v1.MatchService.ReclaimSeat:input_type -> turnlog.v1.ReclaimSeatRequest
+	8,   // 109: turnlog.v1.MatchService.Propose:input_type -> turnlog.v1.ProposeRequest
+	10,  // 110: turnlog.v1.MatchService.AnswerProposal:input_type -> turnlog.v1.AnswerProposalRequest
+	12,  // 111: turnlog.v1.MatchService.Rematch:input_type -> turnlog.v1.RematchRequest
+	14,  // 112: turnlog.v1.MatchService.LeaveMatch:input_type -> turnlog.v1.LeaveMatchRequest
+	16,  // 113: turnlog.v1.MatchService.UpdateSeat:input_type -> turnlog.v1.UpdateSeatRequest
+	18,  // 114: turnlog.v1.MatchService.StartMatch:input_type -> turnlog.v1.StartMatchRequest
+	20,  // 115: turnlog.v1.MatchService.EnrolKey:input_type -> turnlog.v1.EnrolKeyRequest
+	22,  // 116: turnlog.v1.MatchService.RevealLink:input_type -> turnlog.v1.RevealLinkRequest
+	24,  // 117: turnlog.v1.MatchService.ReplaceKey:input_type -> turnlog.v1.ReplaceKeyRequest
+	26,  // 118: turnlog.v1.MatchService.PauseMatch:input_type -> turnlog.v1.PauseMatchRequest
+	28,  // 119: turnlog.v1.MatchService.ResumeMatch:input_type -> turnlog.v1.ResumeMatchRequest
+	30,  // 120: turnlog.v1.MatchService.AbortMatch:input_type -> turnlog.v1.AbortMatchRequest
+	32,  // 121: turnlog.v1.MatchService.ForkMatch:input_type -> turnlog.v1.ForkMatchRequest
+	34,  // 122: turnlog.v1.MatchService.GetMatch:input_type -> turnlog.v1.GetMatchRequest
+	36,  // 123: turnlog.v1.MatchService.ListMatches:input_type -> turnlog.v1.ListMatchesRequest
+	38,  // 124: turnlog.v1.MatchService.GetView:input_type -> turnlog.v1.GetViewRequest
+	40,  // 125: turnlog.v1.MatchService.Submit:input_type -> turnlog.v1.SubmitRequest
+	43,  // 126: turnlog.v1.MatchService.SubmitBatch:input_type -> turnlog.v1.SubmitBatchRequest
+	45,  // 127: turnlog.v1.MatchService.Play:input_type -> turnlog.v1.PlayRequest
+	47,  // 128: turnlog.v1.MatchService.Watch:input_type -> turnlog.v1.WatchRequest
+	49,  // 129: turnlog.v1.MatchService.WatchMany:input_type -> turnlog.v1.WatchManyRequest
+	1,   // 130: turnlog.v1.MatchService.CreateMatch:output_type -> turnlog.v1.CreateMatchResponse
+	3,   // 131: turnlog.v1.MatchService.JoinMatch:output_type -> turnlog.v1.JoinMatchResponse
+	5,   // 132: turnlog.v1.MatchService.CreateInvitation:output_type -> turnlog.v1.CreateInvitationResponse
+	7,   // 133: turnlog.v1.MatchService.ReclaimSeat:output_type -> turnlog.v1.ReclaimSeatResponse
+	9,   // 134: turnlog.v1.MatchService.Propose:output_type -> turnlog.v1.ProposeResponse
+	11,  // 135: turnlog.v1.MatchService.AnswerProposal:output_type -> turnlog.v1.AnswerProposalResponse
+	13,  // 136: turnlog.v1.MatchService.Rematch:output_type -> turnlog.v1.RematchResponse
+	15,  // 137: turnlog.v1.MatchService.LeaveMatch:output_type -> turnlog.v1.LeaveMatchResponse
+	17,  // 138: turnlog.v1.MatchService.UpdateSeat:output_type -> turnlog.v1.UpdateSeatResponse
+	19,  // 139: turnlog.v1.MatchService.StartMatch:output_type -> turnlog.v1.StartMatchResponse
+	21,  // 140: turnlog.v1.MatchService.EnrolKey:output_type -> turnlog.v1.EnrolKeyResponse
+	23,  // 141: turnlog.v1.MatchService.RevealLink:output_type -> turnlog.v1.RevealLinkResponse
+	25,  // 142: turnlog.v1.MatchService.ReplaceKey:output_type -> turnlog.v1.ReplaceKeyResponse
+	27,  // 143: turnlog.v1.MatchService.PauseMatch:output_type -> turnlog.v1.PauseMatchResponse
+	29,  // 144: turnlog.v1.MatchService.ResumeMatch:output_type -> turnlog.v1.ResumeMatchResponse
+	31,  // 145: turnlog.v1.MatchService.AbortMatch:output_type -> turnlog.v1.AbortMatchResponse
+	33,  // 146: turnlog.v1.MatchService.ForkMatch:output_type -> turnlog.v1.ForkMatchResponse
+	35,  // 147: turnlog.v1.MatchService.GetMatch:output_type -> turnlog.v1.GetMatchResponse
+	37,  // 148: turnlog.v1.MatchService.ListMatches:output_type -> turnlog.v1.ListMatchesResponse
+	39,  // 149: turnlog.v1.MatchService.GetView:output_type -> turnlog.v1.GetViewResponse
+	41,  // 150: turnlog.v1.MatchService.Submit:output_type -> turnlog.v1.SubmitResponse
+	44,  // 151: turnlog.v1.MatchService.SubmitBatch:output_type -> turnlog.v1.SubmitBatchResponse
+	46,  // 152: turnlog.v1.MatchService.Play:output_type -> turnlog.v1.PlayResponse
+	48,  // 153: turnlog.v1.MatchService.Watch:output_type -> turnlog.v1.WatchResponse
+	51,  // 154: turnlog.v1.MatchService.WatchMany:output_type -> turnlog.v1.WatchManyResponse
+	130, // [130:155] is the sub-list for method output_type
+	105, // [105:130] is the sub-list for method input_type
+	105, // [105:105] is the sub-list for extension type_name
+	105, // [105:105] is the sub-list for extension extendee
+	0,   // [0:105] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_match_service_proto_init() }

@@ -12,9 +12,11 @@ from turnlog.client.methods import Download, Resumable, Unary
 from turnlog.client.session import Session
 from turnlog.client.signing.keystore import Keystore
 from turnlog.client.signing.protocol import Protocol
+from turnlog.client.signing.server_keys import ServerKeys
 from turnlog.client.tls import configured_credentials
 from turnlog.client.tokens import find_token
 from turnlog.client.transports.base import Transport
+from turnlog.common.files import read_text
 from turnlog.common.folder import DEFAULT_ADDRESS, default_folder, running_server
 from turnlog.v1 import admin_service_pb2 as admin
 from turnlog.v1 import audit_service_pb2 as audit
@@ -87,6 +89,7 @@ class Calls:
         timeout: float = 30.0,
         retry_for: float = 30.0,
         seat_keys: str | os.PathLike[str] | None = None,
+        server_key: str | os.PathLike[str] | None = None,
     ) -> None:
         """What is not given comes from TURNLOG_SERVER and TURNLOG_TOKEN, then the data folder.
         Without `credentials` (see `tls_credentials`), TLS follows TURNLOG_TLS, TURNLOG_SERVER_CA,
@@ -96,7 +99,8 @@ class Calls:
         `timeout` bounds one attempt, and `retry_for` the time spent on further ones, in seconds.
 
         With `seat_keys`, a folder, each seat that this client takes gets a key and a hash chain
-        there, and signs what it does. See docs/guides/signed-play.md.
+        there, and signs what it does. Receipts are checked against `server_key`, the path of the
+        server's public.key, or else against the key first seen. See docs/guides/signed-play.md.
         """
         for name, value in {"server": server, "data": data, "seat_keys": seat_keys}.items():
             if value == "":
@@ -108,11 +112,26 @@ class Calls:
         self.token = find_token(token, self.server, folder, is_named=data is not None)
         target = Target(self.server, credentials or configured_credentials())
         require_safe_for_tokens(target, allow_plaintext)
-        signing = Protocol(Keystore(Path(seat_keys).expanduser())) if seat_keys else None
+        signing = None
+        if seat_keys:
+            keystore = Keystore(Path(seat_keys).expanduser())
+            given = None if server_key is None else read_text(Path(server_key).expanduser())
+            signing = Protocol(keystore, ServerKeys(keystore.path, self.server, given))
         self._session = Session(self._transport(target), self.token, timeout, retry_for, signing)
 
     def new_key(self, *, match_id: str) -> bytes:
         """A public key for a service to pass to `replace_key`, after a device was lost."""
+        return self._signing().new_key(match_id)
+
+    def hand_over(self, *, match_id: str, seat: int = 0) -> str:
+        """A secret code for `take_over` on the player's other device. This one stops signing."""
+        return self._signing().hand_over(match_id, seat)
+
+    def take_over(self, code: str) -> str:
+        """Sign for the seat in a code from `hand_over`. Returns the id of its match."""
+        return self._signing().take_over(code)
+
+    def _signing(self) -> Protocol:
         if self._session.signing is None:
             raise ValueError("The client has nowhere to keep a key. Give it seat_keys.")
-        return self._session.signing.new_key(match_id)
+        return self._session.signing

@@ -83,7 +83,7 @@ class BrokenHistory(TurnlogError):
 
 
 class LinkExposed(UserWarning):
-    """A link was sent and not used, so the operator can foresee the seat's next roll."""
+    """A move that was sent with a link is not in the record, and the server could see its dice."""
 
 
 _BY_REASON = {"RULE_REFUSED": RuleRefused, "CURSOR_LOST": CursorLost}

@@ -11,7 +11,8 @@ from turnlog.client.errors import TurnlogError, from_rpc_error
 from turnlog.client.heartbeats import fell_silent, silence_limit
 from turnlog.client.methods import METHODS, SUBMIT_BATCH, Method, Resumable
 from turnlog.client.pending import PendingBatch, give_id, with_id
-from turnlog.client.signing.protocol import Protocol, Steps, advance
+from turnlog.client.signing.protocol import Protocol
+from turnlog.client.signing.steps import Steps, advance
 from turnlog.client.transports.base import Metadata, Stream, Transport
 from turnlog.v1.match_service_pb2 import SubmitRequest, SubmitResult, WatchRequest
 

@@ -10,7 +10,6 @@ from google.protobuf.message import DecodeError
 
 from turnlog.audit.records.record import (
     FORMAT,
-    KEYED_VERSION,
     VERSION,
     Inclusion,
     Line,
@@ -90,10 +89,10 @@ def _opening(objects: Iterator[Any]) -> Record:
     if not isinstance(first, dict) or first.get("format") != FORMAT:
         raise Invalid("", "is not a turnlog record. `turnlog export` writes one.")
     version = _get(first, "version", int)
-    if version not in (VERSION, KEYED_VERSION):
+    if not 1 <= version <= VERSION:
         raise Unsupported(
             f"The record has format version {version}, and this release reads versions up to "
-            f"{KEYED_VERSION}. Upgrade turnlog."
+            f"{VERSION}. Upgrade turnlog."
         )
     viewer = _number(first, "viewer", 1000) if "viewer" in first else REFEREE
     return Record(_get(first, "match_id", str), _get(first, "game", str), viewer)

@@ -15,13 +15,12 @@ from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import millis
 from turnlog.match.signed.signing import enrolment_in
 from turnlog.match.views import REFEREE, sight
-from turnlog.v1.log_pb2 import Receipt
+from turnlog.v1.log_pb2 import Created, Receipt
 from turnlog.v1.verdict_pb2 import Fault
 
 FORMAT = "turnlog-record"
-VERSION = 1
-KEYED_VERSION = 2
-"""For a match in which a seat has enrolled a key. A reader of version 1 would misjudge its dice."""
+VERSION = 3
+"""The latest. A record has the lowest version whose readers can judge its match."""
 
 
 class Inclusion(NamedTuple):
@@ -174,13 +173,13 @@ def whole_record(
 ) -> bytes:
     writer = RecordWriter(entries[0], REFEREE, texts)
     lines = map(writer.open_line, entries)
-    first = writer.first_line(record_version(entries))
+    has_had_keys = any(enrolment_in(entry.header) is not None for entry in entries)
+    first = writer.first_line(record_version(entries[0].header.created, has_had_keys))
     return b"".join([first, *lines, writer.last_line(entries[-1], signer, time)])
 
 
-def record_version(entries: Iterable[Entry]) -> int:
-    has_key = any(enrolment_in(entry.header) is not None for entry in entries)
-    return KEYED_VERSION if has_key else VERSION
+def record_version(created: Created, has_had_keys: bool) -> int:
+    return VERSION if created.engine_version >= VERSION else 1 + has_had_keys
 
 
 def receipt_to_json(receipt: Receipt) -> dict[str, Any]:

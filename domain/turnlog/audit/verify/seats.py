@@ -34,18 +34,23 @@ class SeatAudit:
 
     def __init__(self, *, with_bodies: bool) -> None:
         self._with_bodies = with_bodies
-        self._last = log.Header()
+        self._last, self._created = log.Header(), log.Created()
         self._signing: Signing | None = None
+        self._is_chained = False
         self.seats: list[pb.SeatVerdict] = []
 
     @property
     def is_chained(self) -> bool:
-        return self._signing is not None and bool(self._signing.closed_seq and self._signing.links)
+        return self._is_chained
 
     def check(self, entry: Entry) -> None:
         header, seq = entry.header, entry.seq
-        if self._signing is None and enrolment_in(header) is not None:
-            self._signing = without_keys(len(self.seats))
+        if seq == 1:
+            self._created = header.created
+        elif self._signing is None and (
+            self._created.signed_play or enrolment_in(header) is not None
+        ):
+            self._signing = without_keys(self._created, len(self.seats))
         signing = self._signing
         if seq > 1 and (signing is not None or not self._with_bodies):
             _check_stage(self._last, header)  # Otherwise the rules see to it.
@@ -56,6 +61,7 @@ class SeatAudit:
         try:
             _check_actor(header)
             checks.check_header(signing, self._last, header)
+            checks.check_link_use(signing, self._last, header)
             if self._with_bodies:
                 signed = entry.body.signed if entry.body.HasField("signed") else None
                 checks.check_signature(signing, self._last, header, signed)
@@ -77,6 +83,7 @@ class SeatAudit:
         if self._with_bodies:
             self._note_body(header, entry.body)
         if self._signing is not None:
+            self._is_chained |= header.HasField("started") and self._signing.closed_seq > 0
             self._signing = signing_after(self._signing, self._last, header, entry.hash)
         self._last = header
 
@@ -90,7 +97,7 @@ class SeatAudit:
             why = f"the match has no seat {number}"
         elif enrolment_in(header) is not None and header.status != log.MATCH_STATUS_LOBBY:
             why = "a match takes no new chain outside its lobby"
-        elif change in ("seats_closed", "revealed", "rekeyed") and not has_keys:
+        elif change in ("seats_closed", "revealed", "rekeyed", "reopened") and not has_keys:
             why = "no seat has a key"
         else:
             return
@@ -107,6 +114,9 @@ class SeatAudit:
             self.seats = [pb.SeatVerdict(seat=number) for number in numbers]
         elif change in ("joined", "left", "reserved", "bot_seated"):
             seat.CopyFrom(pb.SeatVerdict(seat=seat.seat, bot=change == "bot_seated"))
+        elif change == "reopened":
+            for each in self.seats:
+                each.CopyFrom(pb.SeatVerdict(seat=each.seat, bot=each.bot))
         if (enrolment := enrolment_in(header)) is not None:
             seat.public_key, seat.enrolled_seq = enrolment.public_key, header.seq
 

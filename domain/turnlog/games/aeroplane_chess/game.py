@@ -40,6 +40,9 @@ class AeroplaneChess(Game[pb.State, pb.Options, Airfield]):
     def awaited(self, position: Position) -> list[Awaited]:
         return decisions.awaited(position)
 
+    def may_draw(self, position: Position, decision: Awaited) -> bool:
+        return decision.kind == "roll"
+
     def legal(self, position: Position, seat: int) -> Iterator[Message]:
         return decisions.legal(position, seat)
 

@@ -47,6 +47,9 @@ class MachiKoro(Game[pb.State, pb.Options, Cards]):
     def awaited(self, position: Position) -> list[Awaited]:
         return decisions.awaited(position)
 
+    def may_draw(self, position: Position, decision: Awaited) -> bool:
+        return decision.kind in ("roll", "reroll")
+
     def legal(self, position: Position, seat: int) -> Iterator[Message]:
         return decisions.legal(position, seat)
 

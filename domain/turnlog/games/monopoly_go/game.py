@@ -43,6 +43,10 @@ class MonopolyGo(Game[pb.State, pb.Options, Box]):
     def awaited(self, position: Position) -> list[Awaited]:
         return decisions.awaited(position)
 
+    def may_draw(self, position: Position, decision: Awaited) -> bool:
+        """Not at the dial: a spin only stands in for a choice that the operator sees anyway."""
+        return decision.kind == "roll"
+
     def legal(self, position: Position, seat: int) -> Iterator[Message]:
         return decisions.legal(position, seat)
 

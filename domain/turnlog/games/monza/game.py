@@ -56,6 +56,9 @@ class Monza(Game[pb.State, pb.Options, Race]):
     def awaited(self, position: Position) -> list[Awaited]:
         return decisions.awaited(position)
 
+    def may_draw(self, position: Position, decision: Awaited) -> bool:
+        return decisions.may_draw(position, decision)
+
     def legal(self, position: Position, seat: int) -> Iterator[Message]:
         return decisions.legal(position, seat)
 

@@ -38,6 +38,8 @@ class GeneralRules:
     guards_staff_pauses: bool = False
     """Whether a verifier holds the operator to who may end a pause (GEN-5)."""
     omits_request_ids: bool = False
+    marks_draws: bool = False
+    """Version 3 of signed play: GEN-35, GEN-36, GEN-43 and GEN-44."""
 
     @staticmethod
     def for_version(version: int) -> "GeneralRules":
@@ -65,6 +67,7 @@ _THIRD = replace(
     bots_wait=True,
     guards_staff_pauses=True,
     omits_request_ids=True,
+    marks_draws=True,
 )
 _GENERAL_RULES = (GeneralRules(version=1), _SECOND, _THIRD)
 

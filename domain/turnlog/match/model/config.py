@@ -19,6 +19,7 @@ from turnlog.match.model.times import DAY, millis, require_duration, set_millis
 from turnlog.v1.log_pb2 import PROPOSAL_KIND_TAKE_BACK, Created, Opening
 
 LOBBY_TIMEOUT = 7 * DAY
+START_TIMEOUT = 120_000
 IDLE_TIMEOUT = 30 * DAY
 ENTRY_LIMIT = 200_000
 MAX_TIMEOUTS = 3
@@ -74,6 +75,10 @@ class MatchConfig:
         return Created.FromString(self.serialised)
 
     @property
+    def start_timeout(self) -> int:
+        return millis(self.settings.start_timeout) or START_TIMEOUT
+
+    @property
     def teams(self) -> Teams:
         return teams_of(self.game, self.setup, self.general)
 
@@ -106,6 +111,9 @@ class MatchConfig:
         require(created.entry_limit > 0, "entry_limit", "must be positive")
         for name in ("lobby_timeout", "idle_timeout"):
             require(require_duration(getattr(created, name), name), name, "must not be 0")
+        if created.signed_play or created.HasField("start_timeout"):
+            require(self.general.marks_draws, "signed_play", "needs version 3 of the general rules")
+            require_duration(created.start_timeout, "start_timeout")
         if self.clocked:
             _check_clock(created)
         require(created.scripted or not opening.script, "script", "needs a scripted match")

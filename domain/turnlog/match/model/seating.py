@@ -30,6 +30,8 @@ def seats_after(seats: Seats, header: log.Header) -> Seats:
         return _first_seats(header.created)
     if change == "started" and header.started.dropped_seats:
         return taken_seats(seats)
+    if change == "reopened":
+        return tuple(map(_without_key, seats))
     if change not in _OF_ONE_SEAT:
         if change == "seats_closed" or (change == "aborted" and header.aborted.withheld_seats):
             return tuple(_owing_link(seat, owes=change == "seats_closed") for seat in seats)
@@ -44,6 +46,7 @@ def seats_after(seats: Seats, header: log.Header) -> Seats:
         seat.owes_link = False
     elif change in ("enrolled", "rekeyed"):
         seat.public_key = header.enrolled.enrolment.public_key or header.rekeyed.public_key
+        seat.needs_key = seat.missed_start = False
     elif change == "reclaimed":
         seat.return_seq = seat.return_seq if seat.timed_out else header.seq
         seat.status, seat.bot, seat.timed_out = SEAT_STATUS_PLAYER, log.BOT_UNSPECIFIED, False
@@ -56,6 +59,13 @@ def seats_after(seats: Seats, header: log.Header) -> Seats:
 def _owing_link(seat: Seat, *, owes: bool) -> Seat:
     seat = copy_of(seat)
     seat.owes_link = owes and bool(seat.public_key)
+    return seat
+
+
+def _without_key(seat: Seat) -> Seat:
+    seat = copy_of(seat)
+    seat.needs_key, seat.missed_start = bool(seat.public_key), seat.owes_link
+    seat.public_key, seat.owes_link = b"", False
     return seat
 
 
@@ -82,6 +92,7 @@ def _change_holder(seat: Seat, change: str, header: log.Header) -> None:
         seat.status, seat.bot = SEAT_STATUS_OPEN, log.BOT_UNSPECIFIED
         seat.player_seq, seat.entropy = 0, header.joined.entropy
         seat.public_key = header.joined.enrolment.public_key
+        seat.needs_key = seat.missed_start = False
     if change in ("joined", "reserved"):
         seat.status = SEAT_STATUS_PLAYER if change == "joined" else SEAT_STATUS_RESERVED
         seat.player_seq = header.seq

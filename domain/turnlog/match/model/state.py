@@ -25,7 +25,7 @@ from turnlog.match.model.undoable import (
     move_after,
     taken_back_to,
 )
-from turnlog.match.signed.signing import enrolment_in, signing_after, without_keys
+from turnlog.match.signed.signing import enrolment_in, signing_after, spends_link, without_keys
 from turnlog.storage.v1.storage_pb2 import Signing
 from turnlog.v1.log_pb2 import MATCH_STATUS_PAUSED, Decision, Header, Paused
 
@@ -86,7 +86,7 @@ class MatchState:
         self.undoable = undoable
         """Oldest first. Always empty in a match without take-backs."""
         self.signing = signing
-        """None unless a seat has ever enrolled a key."""
+        """None unless a seat has ever enrolled a key, or every player must."""
         self.last_move_seqs = last_move_seqs
         """For each seat, the latest move for it, take-back or start. Empty in the lobby."""
         self.pause = pause
@@ -99,7 +99,9 @@ class MatchState:
         config = MatchConfig.of(games[created.game], created, first.body.opening)
         seats = seats_after((), first.header)
         first_entry = FirstEntry(first.header_bytes, first.body_bytes, first.time, first.timestamp)
-        return cls(config, first_entry, first, None, seats, tuple(created.resigned_seats))
+        resigned = tuple(created.resigned_seats)
+        signing = without_keys(created, len(seats)) if created.signed_play else None
+        return cls(config, first_entry, first, None, seats, resigned, signing=signing)
 
     @property
     def first(self) -> Entry:
@@ -174,7 +176,7 @@ class MatchState:
         config, signing = self.config, self.signing
         if seats is not self.seats:
             if signing is None and enrolment_in(entry.header) is not None:
-                signing = without_keys(len(seats))
+                signing = without_keys(config.settings, len(seats))
             config = config.without_seats(entry.header.started.dropped_seats)
             if seat := resigner(entry.header):
                 resigned += (seat, *entry.header.resigned.with_seats)
@@ -202,6 +204,8 @@ class MatchState:
             return tuple(move for move in self.undoable if move.header.seq < to_seq)
         if header.WhichOneof("change") in LEAVES_PLAY_ALONE:
             return self.undoable
+        if spends_link(self.signing, self.header, header):
+            return ()
         after = Position(self.config.setup, state, self.resigned)
         if not can_be_undone(self.config.game, entry, self.position, after):
             return ()

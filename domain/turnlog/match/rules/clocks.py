@@ -4,8 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import Literal
 
 from turnlog.engine.errors import GameFault, Refusal, game_code
-from turnlog.engine.game import Awaited, Interruption
+from turnlog.engine.game import AnyPosition, Awaited, Interruption
+from turnlog.engine.table import SPECTATOR
 from turnlog.match.gameplay.envelope import envelopes
+from turnlog.match.gameplay.play import seen_by
 from turnlog.match.model.actions import CLOCK, Action
 from turnlog.match.model.seating import Seats
 from turnlog.match.model.state import MatchState
@@ -31,6 +33,20 @@ def open_decisions(
         header.awaited.add(seat=asked.seat, decision_id=opened, kind=asked.kind)
 
 
+def mark_decisions(
+    header: log.Header, before: MatchState, decisions: Sequence[Awaited], position: AnyPosition
+) -> None:
+    """Say which may draw. A decision keeps the mark that it opened with (GEN-35)."""
+    game = before.config.game
+    for asked, decision in zip(decisions, header.awaited, strict=True):
+        earlier = before.decision_of(asked.seat)
+        if earlier is not None and earlier.decision_id == decision.decision_id:
+            decision.may_draw = earlier.may_draw
+        else:
+            with game_code(game.id):
+                decision.may_draw = game.may_draw(seen_by(game, position, SPECTATOR), asked)
+
+
 def run_clocks(
     header: log.Header,
     before: MatchState,
@@ -50,7 +66,12 @@ def set_due_time(
 ) -> None:
     status = header.status
     if status == log.MATCH_STATUS_LOBBY:
-        set_millis(header.due_time, _expiry_after_credit(header, before))
+        due, config = _expiry_after_credit(header, before), before.config
+        if header.HasField("seats_closed") and config.general.marks_draws:
+            due = now + config.start_timeout
+        elif header.HasField("reopened"):
+            due = now + millis(config.settings.lobby_timeout)
+        set_millis(header.due_time, due)
     elif status == log.MATCH_STATUS_RUNNING:
         if any(seats[asked.seat - 1].bot for asked in decisions):
             due = max(now, millis(header.awaited_return.deadline))
@@ -109,8 +130,17 @@ def creditable_period(match_state: MatchState) -> tuple[int, int]:
     """The time from which downtime counts, and how much of it has been credited already."""
     if match_state.header.status != log.MATCH_STATUS_LOBBY:
         return idle.credit_from(match_state), 0
-    created, timeout = match_state.first_entry.time, match_state.config.settings.lobby_timeout
-    return created, millis(match_state.header.due_time) - created - millis(timeout)
+    config, signing = match_state.config, match_state.signing
+    since, timeout = match_state.first_entry.time, millis(config.settings.lobby_timeout)
+    if signing is not None and signing.lobby_time:
+        since, timeout = signing.lobby_time, config.start_timeout if signing.closed_seq else timeout
+    return since, millis(match_state.header.due_time) - since - timeout
+
+
+def may_reopen(match_state: MatchState) -> bool:
+    """Whether a start is waiting for first links for the first time (GEN-44)."""
+    signing, is_waiting = match_state.signing, any(seat.owes_link for seat in match_state.seats)
+    return is_waiting and signing is not None and signing.has_marks and not signing.has_reopened
 
 
 def awaited_bot(match_state: MatchState) -> int:
@@ -136,7 +166,8 @@ def clock_action(match_state: MatchState, time: int) -> Action | None:
     if header.status == log.MATCH_STATUS_LOBBY or not has_deadlines:
         expired = millis(header.due_time) <= time and not awaited_bot(match_state)
         withheld = [seat.seat for seat in match_state.seats if seat.owes_link]
-        return Action(CLOCK, log.Aborted(withheld_seats=withheld)) if expired else None
+        change = log.Reopened if may_reopen(match_state) else log.Aborted
+        return Action(CLOCK, change(withheld_seats=withheld)) if expired else None
 
     overdue = first_overdue(match_state, time)
     if not overdue:

@@ -30,8 +30,8 @@ class Draft:
     """Starts as an entry that changes nothing. The general rules then fill it in, or refuse."""
 
     __slots__ = (
-        "_position", "_source", "_undone", "action", "before", "body", "decisions", "header",
-        "state", "time",
+        "_has_marks", "_position", "_source", "_undone", "action", "before", "body", "decisions",
+        "header", "state", "time",
     )  # fmt: skip
 
     def __init__(
@@ -43,6 +43,8 @@ class Draft:
         self.state = before.state
         self.decisions: Sequence[Awaited] = before.decisions
         self._source = source
+        signing = before.signing
+        self._has_marks = signing is not None and signing.has_marks and signing.closed_seq > 0
         self._position: AnyPosition | None = None
         """The position after the entry, once something has been played."""
         self._undone: UndoableMove | None = None
@@ -144,6 +146,8 @@ class Draft:
             return
         seats = before.seats if self.action.command else seats_after(before.seats, header)
         clocks.open_decisions(header, before, self.decisions, all_new=self._undone is not None)
+        if self._has_marks and self.decisions:
+            clocks.mark_decisions(header, before, self.decisions, self._position or before.position)
         if before.config.clocked and self._undone is not None:
             restore_clocks(header, before, self._undone, seats)
         elif before.config.clocked and header.status != log.MATCH_STATUS_LOBBY:

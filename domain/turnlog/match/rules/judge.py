@@ -190,4 +190,5 @@ RULES: dict[type[Message], tuple[Actors, Callable[[Draft, Any], None]]] = {
     log.SeatsClosed: ((OPERATOR, SEAT), lobby.close_seats),
     log.Revealed: ((SEAT,), keyed.admit_only),
     log.Rekeyed: ((OPERATOR,), keyed.admit_only),
+    log.Reopened: ((CLOCK, OPERATOR), keyed.admit_only),
 }

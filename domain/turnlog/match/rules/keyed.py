@@ -1,4 +1,4 @@
-"""Where the general rules meet seats with keys (GEN-31 to GEN-37)."""
+"""Where the general rules meet seats with keys (GEN-31 to GEN-37, GEN-43 and GEN-44)."""
 
 from google.protobuf.message import Message
 
@@ -28,6 +28,8 @@ def admit(draft: Draft) -> None:
     signing = _signing(draft)
     if header.HasField("aborted"):
         header.aborted.withheld_seats[:] = owing_seats(signing)
+    if header.HasField("reopened"):
+        header.reopened.withheld_seats[:] = owing_seats(signing)
     if action.link:
         header.link = action.link
     if action.signed is not None:
@@ -43,9 +45,10 @@ def settle(draft: Draft) -> None:
     """After every other rule, so that a link is asked for only by a move that will count."""
     if draft.action.signed is not None and draft.header.HasField("played"):
         draft.body.ClearField("command")
-        if not checks.takes_draws(draft.body):
+        if not ((signing := _signing(draft)).has_marks or checks.takes_draws(draft.body)):
             draft.header.ClearField("link")
-        checks.check_outcome(_signing(draft), draft.before.header, draft.header, draft.body)
+        checks.check_link_use(signing, draft.before.header, draft.header)
+        checks.check_outcome(signing, draft.before.header, draft.header, draft.body)
 
 
 def enrol(draft: Draft, enrolled: log.Enrolled) -> None:
@@ -63,4 +66,6 @@ def admit_only(draft: Draft, change: Message) -> None:
 
 def _signing(draft: Draft) -> Signing:
     before = draft.before
-    return without_keys(len(before.seats)) if before.signing is None else before.signing
+    if before.signing is None:
+        return without_keys(before.config.settings, len(before.seats))
+    return before.signing

@@ -1,4 +1,4 @@
-"""GEN-31 to GEN-37, as checks of one entry against the keys and chains before it.
+"""GEN-31 to GEN-37, GEN-43 and GEN-44, as checks of one entry against the keys before it.
 
 The referee makes them on a draft, and the verifier on what was recorded.
 """
@@ -9,11 +9,14 @@ from turnlog.match.signed.keys import is_sound_point, is_strictly_signed
 from turnlog.match.signed.links import MAX_LINKS, link_before
 from turnlog.match.signed.signing import (
     HASH_BYTES,
+    PROTOCOL,
     REACH,
     acting_key,
+    closes_marked_decision,
     enrolment_in,
     has_keys,
     owing_seats,
+    spends_link,
 )
 from turnlog.match.signed.statement import statement
 from turnlog.storage.v1.storage_pb2 import Signing
@@ -23,12 +26,12 @@ LINK_NEEDED = "GEN-35"
 
 
 def check_header(signing: Signing, last: log.Header, header: log.Header) -> None:
-    """All that can be checked while the bodies are sealed."""
+    """With `check_link_use`, all that can be checked while the bodies are sealed."""
     if not header.HasField("played") or last.status == log.MATCH_STATUS_LOBBY:
         _check_opening(signing, last, header)
         _check_new_key(signing, last, header)
     if header.link or header.HasField("revealed"):
-        _check_link(signing, header)
+        _check_link(signing, last, header)
 
 
 def _check_opening(signing: Signing, last: log.Header, header: log.Header) -> None:
@@ -36,12 +39,19 @@ def _check_opening(signing: Signing, last: log.Header, header: log.Header) -> No
     in_lobby = last.status == log.MATCH_STATUS_LOBBY
     if change == "aborted" and list(header.aborted.withheld_seats) != owing:
         raise Refusal("GEN-34", "Calling off must name exactly the seats that withheld a link.")
+    if change == "reopened":
+        _check_reopening(signing, header, owing)
     if change == "revealed" and not (in_lobby and header.actor.seat in owing):
         raise Refusal("GEN-34", f"Seat {header.actor.seat} owes no first link now.")
     if change == "seats_closed" and not (in_lobby and has_keys(signing)):
         raise Refusal("GEN-34", "Only a lobby in which a seat has a key waits for first links.")
     if not in_lobby:
         return
+    missing = [seat for seat, key in enumerate(signing.seats, start=1) if key.is_missing]
+    leaves = change == "started" or header.status not in (last.status, log.MATCH_STATUS_ABORTED)
+    if missing and (leaves or change == "seats_closed"):
+        message = f"The match cannot start until seat {listing(missing)} has enrolled a key."
+        raise Refusal("GEN-44" if signing.has_reopened else "GEN-43", message)
     # A draft still has the lobby's status, whatever its kind will make of it.
     waits = header.status == log.MATCH_STATUS_LOBBY and change != "started"
     calls_off = (change, header.status) == ("aborted", log.MATCH_STATUS_ABORTED)
@@ -49,7 +59,7 @@ def _check_opening(signing: Signing, last: log.Header, header: log.Header) -> No
         if has_keys(signing) and not (waits or calls_off):
             raise Refusal("GEN-34", "The match cannot start before its seats' first links.")
     elif owing:
-        if not (calls_off or (waits and change in ("revealed", "credited", "aborted"))):
+        if not (calls_off or (waits and change in ("revealed", "credited", "aborted", "reopened"))):
             message = f"The seats are final. The start awaits a link from seat {listing(owing)}."
             raise Refusal("GEN-34", message)
     elif change != "started" or header.started.dropped_seats != signing.dropped_seats:
@@ -57,11 +67,19 @@ def _check_opening(signing: Signing, last: log.Header, header: log.Header) -> No
         raise Refusal("GEN-34", message)
 
 
+def _check_reopening(signing: Signing, header: log.Header, owing: list[int]) -> None:
+    if not (owing and signing.has_marks) or signing.has_reopened:
+        raise Refusal("GEN-44", "A lobby reopens only once, while its start waits for first links.")
+    if list(header.reopened.withheld_seats) != owing:
+        raise Refusal("GEN-44", "Reopening must name exactly the seats that withheld a link.")
+
+
 def _check_new_key(signing: Signing, last: log.Header, header: log.Header) -> None:
     seat, in_lobby = header.actor.seat, last.status == log.MATCH_STATUS_LOBBY
     if (enrolment := enrolment_in(header)) is not None:
         require(len(enrolment.commitment) == HASH_BYTES, "enrolment.commitment", "must be 32 bytes")
         require_range(enrolment.links, 1, MAX_LINKS, "enrolment.links")
+        _require_protocol(signing, enrolment)
         _require_fresh(signing, seat, enrolment.public_key, "enrolment.public_key")
         if not in_lobby:
             raise Refusal("GEN-31", "The match has started, so it takes no new chain.")
@@ -75,23 +93,49 @@ def _check_new_key(signing: Signing, last: log.Header, header: log.Header) -> No
             raise Refusal("GEN-37", f"Seat {seat} has no key to replace.")
 
 
+def _require_protocol(signing: Signing, enrolment: log.Enrolment) -> None:
+    if signing.has_marks and enrolment.protocol != PROTOCOL:
+        message = f"This match needs a client for version {PROTOCOL} of signed play. Upgrade yours."
+        raise Refusal("GEN-31", message)
+    if enrolment.protocol and not signing.has_marks:
+        message = (
+            "This match has an older version of signed play. Create a new one, or play unsigned."
+        )
+        raise Refusal("GEN-31", message)
+
+
 def _require_fresh(signing: Signing, seat: int, public_key: bytes, place: str) -> None:
     require_range(seat, 1, len(signing.seats), "seat")
     reason = "must be an Ed25519 key of 32 bytes, canonical and not of small order"
     require(is_sound_point(public_key), place, reason)
     if any(key.public_key == public_key for key in signing.seats):
         raise Refusal("GEN-31", "A seat of this match already has that key.")
+    if public_key in signing.replaced_keys:
+        raise Refusal("GEN-37", "That key was replaced, and cannot return.")
 
 
-def _check_link(signing: Signing, header: log.Header) -> None:
+def _check_link(signing: Signing, last: log.Header, header: log.Header) -> None:
     key, seat = acting_key(signing, header), header.actor.seat
     if key is None or header.WhichOneof("change") not in ("played", "revealed"):
         raise Refusal("GEN-36", "Only a seat's own signed move brings a link.")
     if not key.links_left:
         raise Refusal("GEN-36", f"The chain of seat {seat} has ended.")
-    follows = link_before(header.match_id, key.public_key, header.link) == key.tip
-    if len(header.link) != HASH_BYTES or not follows:
+    is_marked = any(decision.seat == seat and decision.may_draw for decision in last.awaited)
+    if signing.has_marks and header.HasField("played") and not is_marked:
+        raise Refusal("GEN-36", f"Seat {seat} has no open decision that takes a link.")
+    earlier = header.link
+    for _ in range(key.unshown + 1 if len(earlier) == HASH_BYTES else 0):
+        earlier = link_before(header.match_id, key.public_key, earlier)
+    if earlier != key.tip or len(header.link) != HASH_BYTES:
         raise Refusal("GEN-36", f"That is not the next link of seat {seat}.")
+
+
+def check_link_use(signing: Signing, last: log.Header, header: log.Header) -> None:
+    """It needs the finished header, which says what is awaited next."""
+    is_answer = signing.has_marks and header.link and header.HasField("played")
+    if is_answer and not closes_marked_decision(last, header):
+        message = f"It brings a link of seat {header.actor.seat}, but leaves its decision open."
+        raise Refusal("GEN-36", message)
 
 
 def check_signature(
@@ -104,7 +148,7 @@ def check_signature(
         return
     if signed is None:
         raise Refusal("GEN-32", f"Seat {seat} has a key, and this does not bear its signature.")
-    text = statement(header, signed)
+    text = statement(header, signed, has_marks=signing.has_marks)
     if text is None or not is_strictly_signed(key.public_key, signed.signature, text):
         raise Refusal("GEN-32", f"The key of seat {seat} did not sign this.")
     if header.HasField("revealed"):
@@ -134,10 +178,11 @@ def check_outcome(signing: Signing, last: log.Header, header: log.Header, body: 
     is_late = body.signed.seq < signing.awaited_seq
     if is_late and _open_decision(header, seat) == _open_decision(last, seat):
         raise _lapsed(seat, body.signed)
+    is_due = spends_link(signing, last, header) if signing.has_marks else key.links_left
     if not takes_draws(body):
-        if header.link:
+        if header.link and not signing.has_marks:
             raise Refusal("GEN-36", f"It uses up a link of seat {seat}, but draws nothing.")
-    elif key.links_left and not header.link:
+    elif is_due and not header.link:
         raise Refusal(LINK_NEEDED, f"This move draws, so it needs the next link of seat {seat}.")
 
 

@@ -22,8 +22,11 @@ def draws_with_link(
     and take the other links from an earlier entry, so nothing put in between can change them."""
 
     def source(n: int, sides: int) -> int:
-        opened = next((d.decision_id for d in last.awaited if d.seat == seat), named_seq)
-        links = links_after(signing, opened)
+        if signing.has_marks:
+            links = list(signing.seats[seat - 1].due_links)
+        else:
+            opened = next((d.decision_id for d in last.awaited if d.seat == seat), named_seq)
+            links = links_after(signing, opened)
         links[seat - 1] = link
         return draw(hash_of_parts(b"turnlog linked dice v1", key, *links), n - first, sides)
 

@@ -1,12 +1,15 @@
 """Each seat's key and chain after an entry. It follows from the public headers alone."""
 
 from turnlog.engine.table import copy_of
+from turnlog.match.model.times import millis
 from turnlog.storage.v1.storage_pb2 import SeatKey, Signing
 from turnlog.v1 import log_pb2 as log
 
 HASH_BYTES = 32
 REACH = 1000
 """How many of the latest entries a signature may name. It bounds a live match's memory."""
+PROTOCOL = 3
+"""The version of signed play, which is that of the general rules in which it last changed."""
 
 
 def enrolment_in(header: log.Header) -> log.Enrolment | None:
@@ -24,8 +27,24 @@ def acting_key(signing: Signing, header: log.Header) -> SeatKey | None:
     return key if key.public_key else None
 
 
-def without_keys(seats: int) -> Signing:
-    return Signing(seats=[SeatKey()] * seats)
+def without_keys(created: log.Created, seats: int) -> Signing:
+    has_marks = created.engine_version >= PROTOCOL
+    return Signing(seats=[SeatKey()] * seats, has_marks=has_marks, is_required=created.signed_play)
+
+
+def closes_marked_decision(previous: log.Header, header: log.Header) -> bool:
+    """Whether the entry is a move for a seat that ends that seat's marked decision."""
+    seat = header.actor.seat
+    marked = next((d for d in previous.awaited if d.seat == seat and d.may_draw), None)
+    if marked is None or not header.HasField("played"):
+        return False
+    return all((d.seat, d.decision_id) != (seat, marked.decision_id) for d in header.awaited)
+
+
+def spends_link(before: Signing | None, previous: log.Header, header: log.Header) -> bool:
+    if before is None or not closes_marked_decision(previous, header):
+        return False
+    return any(key.due_links for key in before.seats[header.actor.seat - 1 : header.actor.seat])
 
 
 def signing_after(
@@ -34,6 +53,8 @@ def signing_after(
     signing, seq = copy_of(before), header.seq
     if not header.HasField("played") or acting_key(signing, header) is not None:
         _note_change(signing, header)
+    if signing.has_marks:
+        _note_due_links(signing, previous, header)
     # A decision's id is the entry that opened it, so with no new one they can only be fewer.
     opened = [decision.decision_id for decision in header.awaited[:]]
     if seq in opened or len(opened) != len(previous.awaited):
@@ -48,8 +69,28 @@ def signing_after(
     return signing
 
 
+def _note_due_links(signing: Signing, previous: log.Header, header: log.Header) -> None:
+    if spends_link(signing, previous, header):
+        key = signing.seats[header.actor.seat - 1]
+        del key.due_links[:]
+        if not header.link:
+            key.links_left -= 1
+            key.unshown += 1
+    for decision in header.awaited:
+        for key in signing.seats[decision.seat - 1 : decision.seat] if decision.may_draw else ():
+            if key.links_left and not key.due_links:
+                key.due_links.extend(latest_links(signing))
+
+
 def _note_change(signing: Signing, header: log.Header) -> None:
     change, number = header.WhichOneof("change"), header.actor.seat
+    if change in ("seats_closed", "reopened") and signing.has_marks:
+        signing.lobby_time = millis(header.time)
+    if change == "reopened":
+        signing.closed_seq, signing.has_reopened = 0, True
+        del signing.dropped_seats[:]
+        for key in signing.seats:
+            key.CopyFrom(SeatKey(is_missing=bool(key.public_key)))
     if change == "seats_closed":
         signing.closed_seq = header.seq
         signing.dropped_seats[:] = header.seats_closed.dropped_seats
@@ -61,23 +102,27 @@ def _note_change(signing: Signing, header: log.Header) -> None:
         return
     key, in_lobby = signing.seats[number - 1], header.status == log.MATCH_STATUS_LOBBY
     if in_lobby and change in ("joined", "left", "reserved", "bot_seated"):
-        key.Clear()
+        key.CopyFrom(SeatKey(is_missing=signing.is_required and change == "joined"))
     if (enrolment := enrolment_in(header)) is not None:
         key.public_key, key.tip = enrolment.public_key, enrolment.commitment
-        key.links_left = enrolment.links
+        key.links_left, key.is_missing = enrolment.links, False
     if change == "rekeyed":
+        if signing.has_marks:
+            signing.replaced_keys.append(key.public_key)
+        del key.due_links[:]
         key.public_key, key.links_left = header.rekeyed.public_key, 0
     if key.public_key and (header.actor.kind == log.ACTOR_KIND_SEAT or change == "rekeyed"):
         key.signed_seq = header.seq
     if header.link:
-        key.tip, key.revealed = header.link, True
+        key.tip, key.revealed, key.unshown = header.link, True, 0
         key.links_left -= 1
         if not in_lobby:
             _note_links(signing, header.seq)
 
 
 def _note_links(signing: Signing, seq: int) -> None:
-    signing.links.add(seq=seq, links=latest_links(signing))
+    if not signing.has_marks:
+        signing.links.add(seq=seq, links=latest_links(signing))
 
 
 def latest_links(signing: Signing) -> list[bytes]:

@@ -16,7 +16,7 @@ _VERBS = {
 }
 
 
-def statement(header: Header, signed: Signed) -> bytes | None:
+def statement(header: Header, signed: Signed, *, has_marks: bool) -> bytes | None:
     """What the acting seat must have signed for this entry. None if no signature can cover it."""
     change, encoding = header.WhichOneof("change"), signed.WhichOneof("encoding")
     if (change == "played") != (encoding is not None):
@@ -31,9 +31,17 @@ def statement(header: Header, signed: Signed) -> bytes | None:
         action = _VERBS[change]
     else:
         return None
-    lines = (header.match_id, header.actor.seat, signed.seq, signed.hash.hex(), action)
-    text = "turnlog move v1\n" + "".join(f"{line}\n" for line in lines)
-    return text.encode() + command_bytes(signed)
+    label, link = ("turnlog move v3", [header.link.hex()]) if has_marks else ("turnlog move v1", [])
+    lines = (
+        label,
+        header.match_id,
+        header.actor.seat,
+        signed.seq,
+        signed.hash.hex(),
+        *link,
+        action,
+    )
+    return "".join(f"{line}\n" for line in lines).encode() + command_bytes(signed)
 
 
 def command_bytes(signed: Signed) -> bytes:

@@ -120,12 +120,27 @@ class Signing(_message.Message):
     HASHES_FIELD_NUMBER: _builtins.int
     LINKS_FIELD_NUMBER: _builtins.int
     DROPPED_SEATS_FIELD_NUMBER: _builtins.int
+    HAS_MARKS_FIELD_NUMBER: _builtins.int
+    IS_REQUIRED_FIELD_NUMBER: _builtins.int
+    REPLACED_KEYS_FIELD_NUMBER: _builtins.int
+    LOBBY_TIME_FIELD_NUMBER: _builtins.int
+    HAS_REOPENED_FIELD_NUMBER: _builtins.int
     closed_seq: _builtins.int
     """The `seats_closed` entry, or 0."""
     awaited_seq: _builtins.int
     """The entry in which `awaited` last changed, or 0."""
     hashes: _builtins.bytes
     """The hashes of the latest entries that a signature may name, joined in order."""
+    has_marks: _builtins.bool
+    """True under version 3 of signed play. The fields below are for it alone, and
+    `links` is then empty.
+    """
+    is_required: _builtins.bool
+    """True if every player must have a key."""
+    lobby_time: _builtins.int
+    """When the seats were last closed or reopened, in milliseconds since 1970, or 0."""
+    has_reopened: _builtins.bool
+    """True once the lobby has reopened."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeatKey]:
         """One for each seat, in order. It is empty for a seat without a key."""
@@ -138,6 +153,10 @@ class Signing(_message.Message):
     def dropped_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The seats that the start will drop."""
 
+    @_builtins.property
+    def replaced_keys(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """The keys that were replaced after the start."""
+
     def __init__(
         self,
         *,
@@ -147,10 +166,15 @@ class Signing(_message.Message):
         hashes: _builtins.bytes = ...,
         links: _abc.Iterable[Global___Links] | None = ...,
         dropped_seats: _abc.Iterable[_builtins.int] | None = ...,
+        has_marks: _builtins.bool = ...,
+        is_required: _builtins.bool = ...,
+        replaced_keys: _abc.Iterable[_builtins.bytes] | None = ...,
+        lobby_time: _builtins.int = ...,
+        has_reopened: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaited_seq", b"awaited_seq", "closed_seq", b"closed_seq", "dropped_seats", b"dropped_seats", "hashes", b"hashes", "links", b"links", "seats", b"seats"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaited_seq", b"awaited_seq", "closed_seq", b"closed_seq", "dropped_seats", b"dropped_seats", "has_marks", b"has_marks", "has_reopened", b"has_reopened", "hashes", b"hashes", "is_required", b"is_required", "links", b"links", "lobby_time", b"lobby_time", "replaced_keys", b"replaced_keys", "seats", b"seats"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -167,16 +191,27 @@ class SeatKey(_message.Message):
     LINKS_LEFT_FIELD_NUMBER: _builtins.int
     SIGNED_SEQ_FIELD_NUMBER: _builtins.int
     REVEALED_FIELD_NUMBER: _builtins.int
+    UNSHOWN_FIELD_NUMBER: _builtins.int
+    DUE_LINKS_FIELD_NUMBER: _builtins.int
+    IS_MISSING_FIELD_NUMBER: _builtins.int
     public_key: _builtins.bytes
     """The key."""
     tip: _builtins.bytes
     """What its next link must hash to: its latest link, or else its commitment."""
     links_left: _builtins.int
-    """How many links it has yet to reveal."""
+    """How many links it has yet to spend."""
     signed_seq: _builtins.int
     """Its last signed entry, or else the one that gave it this key."""
     revealed: _builtins.bool
     """True once `tip` is a link."""
+    unshown: _builtins.int
+    """How many links were spent after `tip`, and never shown."""
+    is_missing: _builtins.bool
+    """True if the match cannot start until the seat's player has a key."""
+    @_builtins.property
+    def due_links(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """While a link is due: every seat's latest link when it fell due."""
+
     def __init__(
         self,
         *,
@@ -185,10 +220,13 @@ class SeatKey(_message.Message):
         links_left: _builtins.int = ...,
         signed_seq: _builtins.int = ...,
         revealed: _builtins.bool = ...,
+        unshown: _builtins.int = ...,
+        due_links: _abc.Iterable[_builtins.bytes] | None = ...,
+        is_missing: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["links_left", b"links_left", "public_key", b"public_key", "revealed", b"revealed", "signed_seq", b"signed_seq", "tip", b"tip"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["due_links", b"due_links", "is_missing", b"is_missing", "links_left", b"links_left", "public_key", b"public_key", "revealed", b"revealed", "signed_seq", b"signed_seq", "tip", b"tip", "unshown", b"unshown"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

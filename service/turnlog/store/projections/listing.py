@@ -168,7 +168,8 @@ def _players(seats: Iterable[Seat]) -> str:
 def _awaited(header: Header, seats: Sequence[Seat]) -> str:
     """As `_players`, with "?" before those who have an offer or a proposal to answer: ",2,?3,"."""
     if header.status != MATCH_STATUS_RUNNING:
-        return _players(seat for seat in seats if seat.owes_link)
+        in_lobby = seats if header.status == MATCH_STATUS_LOBBY else ()
+        return _players(seat for seat in in_lobby if seat.owes_link or seat.needs_key)
     playing = [seat for seat in seats if seat.status == SEAT_STATUS_PLAYER]
     deciding = [decision.seat for decision in header.awaited[:]]
     awaited = _players([seat for seat in playing if seat.seat in deciding])

@@ -8,13 +8,13 @@ from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from hashlib import sha256
 from pathlib import Path
 
 from filelock import FileLock
 
 from turnlog.client.errors import BrokenHistory, TurnlogError
-from turnlog.client.signing.seat import Seat, Sent
+from turnlog.client.signing.formats import key_id
+from turnlog.client.signing.seat import Answer, Seat, Sent
 from turnlog.v1.log_pb2 import Receipt
 
 _MATCH_ID = re.compile(r"[0-9a-f-]{36}")
@@ -31,6 +31,7 @@ class SeatFolder:
         try:
             seat = Seat(**json.loads(self._file.read_bytes()))
             seat.sent = {key: Sent(**sent) for key, sent in vars(seat)["sent"].items()}
+            seat.unrecorded = [Answer(**answer) for answer in vars(seat)["unrecorded"]]
             seat.roster = seat.roster and (seat.roster[0], seat.roster[1])
         except (ValueError, TypeError, AttributeError):
             message = f"{self._file} is damaged. Remove its folder, and ask for a new key."
@@ -38,7 +39,7 @@ class SeatFolder:
         return seat
 
     def write(self, seat: Seat) -> None:
-        _replace(self._file, asdict(seat))
+        write_json(self._file, asdict(seat))
 
     @contextmanager
     def changing(self) -> Iterator[Seat]:
@@ -61,18 +62,16 @@ class SeatFolder:
             "signature": b64encode(receipt.signature.value).decode(),
         }
         with self.changing() as seat:
-            if not receipt.HasField("signature") or receipt.match_id != seat.match_id:
-                raise seat.broken(f"The server gave no signed receipt for entry {receipt.seq}")
             try:
                 seat.expect(receipt.seq, receipt.hash)
             except BrokenHistory:
-                _replace(self.path / "conflicting-receipt.json", kept)
+                write_json(self.path / "conflicting-receipt.json", kept)
                 raise
             first, latest = self.path / "first-receipt.json", self.path / "receipt.json"
             if not first.exists():
-                _replace(first, kept)
+                write_json(first, kept)
             if receipt.seq > seat.receipt_seq:
-                _replace(latest, kept)
+                write_json(latest, kept)
                 seat.receipt_seq = receipt.seq
 
     def remove(self) -> None:
@@ -81,24 +80,25 @@ class SeatFolder:
 
 class Keystore:
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self.path = path
 
     def of(self, match_id: str) -> list[SeatFolder]:
-        files = (self._path / match_id).glob("*/seat.json") if _MATCH_ID.fullmatch(match_id) else ()
+        files = (self.path / match_id).glob("*/seat.json") if _MATCH_ID.fullmatch(match_id) else ()
         return [SeatFolder(file.parent) for file in sorted(files)]
 
     def add(self, seat: Seat) -> SeatFolder:
         if not _MATCH_ID.fullmatch(seat.match_id):
             raise TurnlogError(f"{seat.match_id[:64]!r} is not the id of a match.")
-        folder = SeatFolder(self._path / seat.match_id / sha256(seat.public_key).hexdigest()[:16])
-        folder.path.mkdir(mode=0o700, parents=True)
-        folder.write(seat)
+        folder = SeatFolder(self.path / seat.match_id / key_id(seat.public_key))
+        folder.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(folder.path / "lock"):
+            folder.write(seat)
         for parent in folder.path.parents[:2]:
             _sync(parent)
         return folder
 
 
-def _replace(path: Path, content: object) -> None:
+def write_json(path: Path, content: object) -> None:
     draft = path.with_suffix(".new")
     with open(draft, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         file.write(json.dumps(content) + "\n")

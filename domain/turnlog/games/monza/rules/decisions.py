@@ -53,6 +53,12 @@ def awaited(position: Position) -> list[Awaited]:
     return [Awaited(state.mover, kind, state.decisions, state.round)] if state.phase else []
 
 
+def may_draw(position: Position, decision: Awaited) -> bool:
+    if decision.kind != "drive":
+        return decision.kind == "roll"
+    return may_turbo(position) or may_reroll(position, decision.seat)
+
+
 def legal(position: Position, seat: int) -> Iterator[Message]:
     state = position.state
     if seat != (state.bonus_seat or state.mover):

@@ -18,7 +18,7 @@ class ProofServicer(Servicer):
         entry = await self._entry(caller, request)
         return pb.GetReceiptResponse(receipt=self.node.signer.receipt(entry))
 
-    @rpc("GetPublicKeys", access.ANYONE)
+    @rpc("GetPublicKeys", access.ANYONE_OR_INVITED)
     async def get_public_keys(
         self, caller: Caller, request: pb.GetPublicKeysRequest
     ) -> pb.GetPublicKeysResponse:

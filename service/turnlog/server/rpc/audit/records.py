@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 
 from eventsourcing.persistence import PersistenceError
 
-from turnlog.audit.records.record import KEYED_VERSION, VERSION, Inclusion, RecordWriter
+from turnlog.audit.records.record import Inclusion, RecordWriter, record_version
 from turnlog.engine import require
 from turnlog.failures import Failure
 from turnlog.match.model.erasable import TextKind
@@ -66,7 +66,7 @@ class RecordServicer(Servicer):
         export = await self._export(caller, head, request)
         writer, after = RecordWriter(head.first, export.viewer), 0
         is_short = head.seq <= SHORT_EXPORT
-        version = VERSION if head.signing is None else KEYED_VERSION
+        version = record_version(head.config.settings, head.signing is not None)
         yield pb.ExportRecordResponse(data=writer.first_line(version))
         while after < head.seq:
             page = await self.history.read(caller, is_short, reads.record_page, export, after)

@@ -55,7 +55,10 @@ class CreatingServicer(ChangingServicer):
             idle_timeout=request.idle_timeout,
             rules_version=request.rules_version,
             engine_version=request.engine_version,
+            signed_play=request.signed_play,
         )
+        if request.HasField("start_timeout"):
+            terms.start_timeout.CopyFrom(request.start_timeout)
         opening = log.Opening(script=request.script)
         if request.HasField("position"):
             checks.require_size(request.position.ByteSize(), checks.MAX_POSITION_BYTES, "position")
@@ -199,6 +202,8 @@ def _fork_of(origin: MatchState, request: pb.ForkMatchRequest) -> tuple[log.Crea
             for first, *others in joint_forfeits(origin.seats)
         ],
         shuffle_unseen=_shuffles(origin.config.game, request),
+        signed_play=old.signed_play,
+        start_timeout=old.start_timeout if old.HasField("start_timeout") else None,
     )
     opening = log.Opening()
     envelopes(origin.config.game).wrap(origin.state, opening.position)

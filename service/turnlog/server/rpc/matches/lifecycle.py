@@ -51,7 +51,7 @@ class LifecycleServicer(ChangingServicer):
         elif request.HasField("bot"):
             change = changes.seat_bot(seat, request.bot)
         elif request.remove:
-            change = by_operator(log.Left(seat=seat))
+            change = changes.remove(seat)
         else:
             raise Invalid("change", "is required: set reserve_for, bot or remove")
         return pb.UpdateSeatResponse(**await self._change(caller, request, change))

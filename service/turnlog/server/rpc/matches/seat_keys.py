@@ -20,7 +20,10 @@ def enrolment_of(request: pb.JoinMatchRequest | pb.EnrolKeyRequest) -> log.Enrol
         return None
     given = request.enrolment
     return log.Enrolment(
-        public_key=given.public_key, commitment=given.commitment, links=given.links
+        public_key=given.public_key,
+        commitment=given.commitment,
+        links=given.links,
+        protocol=given.protocol,
     )
 
 

@@ -2,9 +2,11 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Sized
+from contextlib import suppress
 from functools import partial
 
 import structlog
+from eventsourcing.persistence import PersistenceError
 
 from turnlog.admission import limits
 from turnlog.admission.shares import Share
@@ -12,6 +14,7 @@ from turnlog.admission.turns import Slicer
 from turnlog.engine import SPECTATOR, Invalid, Refusal, require
 from turnlog.engine.errors import GameFault
 from turnlog.failures import Failure, Overrun, as_failure, shutting_down, without_frames
+from turnlog.match.model.entry import Entry
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import timestamp
 from turnlog.match.signed.checks import LINK_NEEDED
@@ -34,6 +37,7 @@ from turnlog.v1.envelope_pb2 import Command
 
 STREAM_MESSAGE_BYTES = 256 * 1024
 """A Play response of this size takes no more results. Clients accept 4 MB by default."""
+REPLY_HEADERS = 32
 KEPT_COMMAND_BYTES = 2000
 KEPT_REASONS = (
     reasons.ERROR_REASON_RULE_REFUSED,
@@ -176,6 +180,8 @@ class MoveServicer(Servicer):
         header, entry = match_state.header, match_state.entry
         signed = request.sign_receipt
         response.receipt.CopyFrom(self.node.signer.receipt(entry) if signed else entry.receipt)
+        if request.HasField("signed"):
+            response.header_bytes.extend(await self._headers_since(request.signed.seq, entry))
         response.status = header.status
         response.awaited.extend(header.awaited)
         if match_state.is_over:
@@ -199,6 +205,17 @@ class MoveServicer(Servicer):
             request_id=request.request_id,
             seq=entry.seq,
         )
+
+    async def _headers_since(self, seq: int, entry: Entry) -> list[bytes]:
+        """Without them the device reads the headers itself, so a failed read costs no receipt."""
+        if (between := entry.seq - seq - 1) == 0:
+            return [entry.header_bytes]
+        if 0 < between < REPLY_HEADERS and seq > 0:
+            with suppress(PersistenceError):
+                read = self.store.log.entries
+                entries = await self.threads.quick(read, entry.originator_id, seq, between)
+                return [each.header_bytes for each in (*entries, entry)]
+        return []
 
     def _note_refusal(self, caller: Caller, sent: Sent, error: Exception) -> None:
         failure, move, judged_at = as_failure(error), sent.move, sent.job.judged_at
@@ -241,6 +258,7 @@ def _shorten(reply: pb.SubmitBatchResponse, most_bytes: int) -> None:
             size = result.ByteSize()
             result.response.ClearField("events")
             result.response.ClearField("view")
+            result.response.ClearField("header_bytes")
             result.shortened = True
             excess -= size - result.ByteSize()
 
