@@ -3,7 +3,7 @@ BIN := .venv/bin
 FOR_SERVING := .venv/installed-for-serving
 INSTALLED := .venv/installed
 
-.PHONY: install serve test test-quick test-slow lint format protos clients docs
+.PHONY: install serve test test-quick test-slow lint format protos clients docs messages
 
 install: $(INSTALLED)
 
@@ -41,6 +41,7 @@ lint: install
 	$(BIN)/python scripts/protos.py --check
 	$(BIN)/python scripts/api_reference.py --check
 	$(BIN)/python scripts/docs.py --check
+	$(BIN)/python scripts/messages.py --check
 
 format: install
 	$(BIN)/ruff check --fix-only --quiet
@@ -55,3 +56,6 @@ clients: install
 docs: install
 	$(BIN)/python scripts/api_reference.py
 	$(BIN)/python scripts/docs.py
+
+messages: install
+	$(BIN)/python scripts/messages.py

@@ -11,10 +11,10 @@ from tests.support.plugin import GAMES
 from tests.support.records import Offline
 from turnlog.engine import Refusal
 from turnlog.match.bots import bot_command
-from turnlog.match.display.seat_names import with_names
+from turnlog.match.display import Display
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.model.actions import SEAT, Action
-from turnlog.match.views import Display, fill_view
+from turnlog.match.views import fill_view
 from turnlog.v1 import display_pb2 as pb
 from turnlog.v1.envelope_pb2 import Command, Options, State
 from turnlog.v1.log_pb2 import BOT_STANDARD, Opening
@@ -150,17 +150,3 @@ def test_labels_and_forms_use_the_names(landlords):
 
     assert view.forms[0].title == "Offer Bo a trade"
     assert "Bo" in view.legal_labels[view.forms[0].covered_commands[0]]
-
-
-@pytest.mark.parametrize(
-    ("text", "named"),
-    [
-        ("Seat 1 pays seat 2 $40.", "Ana pays Seat 1 $40."),
-        ("Seats 1, 2 and 3 share the win.", "Ana, Seat 1 and seat 3 share the win."),
-        ("Seat 3 takes seat 1's block.", "Seat 3 takes Ana's block."),
-        ("Seat 1 gives seat 12 3 coins.", "Ana gives seat 12 3 coins."),
-        ("All planes home: seat 2 then 1.", "All planes home: Seat 1 then Ana."),
-    ],
-)
-def test_a_name_replaces_its_seat_once(text, named):
-    assert with_names(text, ["Ana", "Seat 1", ""]) == named

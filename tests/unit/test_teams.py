@@ -12,7 +12,7 @@ from turnlog.engine.errors import GameFault
 from turnlog.match.gameplay.catalog import Catalog
 from turnlog.match.gameplay.results import turns_of_the_table
 from turnlog.match.model.actions import OPERATOR, SEAT, Action
-from turnlog.match.narration import tell_result
+from turnlog.match.words.results import tell_result
 from turnlog.testing import given, win_rate
 from turnlog.v1 import log_pb2 as log
 

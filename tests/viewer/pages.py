@@ -10,7 +10,7 @@ from turnlog.audit.records.reading import read_record
 from turnlog.audit.records.record import RecordWriter, whole_record
 from turnlog.audit.verify import verify
 from turnlog.match.model.state import MatchState
-from turnlog.match.views import REFEREE
+from turnlog.match.sight import REFEREE
 from turnlog.simulation import simulate, simulation_signer
 from turnlog.v1.log_pb2 import BOT_STANDARD
 from turnlog.viewer.data import page_data

@@ -18,7 +18,7 @@ from turnlog.audit.records.reading import read_record
 from turnlog.audit.records.replay import frames
 from turnlog.engine import Canvas
 from turnlog.match.gameplay.envelope import envelopes
-from turnlog.match.views import REFEREE
+from turnlog.match.sight import REFEREE
 from turnlog.monopoly.v1 import monopoly_pb2
 from turnlog.registry import installed_games
 from turnlog.simulation import simulate

@@ -12,7 +12,7 @@ from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.model.actions import BOT, Action
 from turnlog.match.model.entry import Entry
 from turnlog.match.model.state import MatchState
-from turnlog.match.views import REFEREE
+from turnlog.match.sight import REFEREE
 from turnlog.monopoly_go.v1 import monopoly_go_pb2 as pb
 from turnlog.v1.audit_service_pb2 import RefusedCommand
 

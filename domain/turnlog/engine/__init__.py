@@ -17,18 +17,22 @@ from turnlog.engine.game import (
 )
 from turnlog.engine.optional_parts import OptionalParts, Step
 from turnlog.engine.proto_dict import enum_name, load_data
+from turnlog.engine.questions import Action, Card, Question
 from turnlog.engine.rulebook import Rulebook
 from turnlog.engine.table import SPECTATOR, Position, Setup, Table, copy_of
-from turnlog.engine.text import count, is_plain, listing, quoted
+from turnlog.engine.text import is_plain, quoted
+from turnlog.engine.words import Verbatim, Who, count, listing, say, sentences, tell
 
 __all__ = [
     "SPECTATOR",
+    "Action",
     "AnyGame",
     "AnyPosition",
     "Area",
     "Awaited",
     "Bound",
     "Canvas",
+    "Card",
     "Choice",
     "Dice",
     "Form",
@@ -40,12 +44,15 @@ __all__ = [
     "OptionalParts",
     "Outcome",
     "Position",
+    "Question",
     "Refusal",
     "Rulebook",
     "Setup",
     "SomeOf",
     "Step",
     "Table",
+    "Verbatim",
+    "Who",
     "Wide",
     "box",
     "copy_of",
@@ -60,4 +67,7 @@ __all__ = [
     "require",
     "require_name",
     "require_range",
+    "say",
+    "sentences",
+    "tell",
 ]

@@ -6,6 +6,7 @@ from hashlib import sha256
 from typing import TypeVar
 
 from turnlog.engine.errors import Refusal
+from turnlog.engine.words import say
 from turnlog.v1.log_pb2 import Body
 
 T = TypeVar("T")
@@ -60,7 +61,7 @@ class Dice:
         body = self._body
         if body.dice:
             if not self._unused:
-                raise self._miscount("more")
+                raise self._miscount(say("more"))
             face = body.dice[-self._unused]
             self._unused -= 1
         elif body.script_count < len(self._script):
@@ -86,7 +87,7 @@ class Dice:
     def settle(self) -> None:
         """Refuse a command that came with more faces than it rolled."""
         if self._unused:
-            raise self._miscount("fewer")
+            raise self._miscount(say("fewer"))
 
     def _draw(self, sides: int, seat: int) -> int:
         body = self._body
@@ -97,4 +98,9 @@ class Dice:
 
     def _miscount(self, direction: str) -> Refusal:
         given = len(self._body.dice)
-        return Refusal("GEN-11", f"This command rolls {direction} dice than the {given} given.")
+        return Refusal(
+            "GEN-11",
+            "This command rolls {direction} dice than the {given} given.",
+            direction=direction,
+            given=given,
+        )

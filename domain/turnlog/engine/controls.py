@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from google.protobuf.message import Message
 
-Area = tuple[tuple[float, float], ...]
+Point = tuple[float, float]
+Area = tuple[Point, ...]
 """The corners of a part of the drawing."""
 
 
@@ -24,8 +25,8 @@ class Choice(NamedTuple):
     label: str
     value: object
     """As protobuf's JSON has it: a number, text, a boolean, or a list or dict of those."""
-    area: Area | None = None
-    """Where a click on the board picks it."""
+    area: Area | str | None = None
+    """Where a click on the board picks it: an area, or the key of a `Canvas.place`."""
 
 
 class Number(NamedTuple):

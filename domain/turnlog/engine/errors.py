@@ -2,20 +2,31 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from traceback import extract_tb
 
 from turnlog.engine.text import is_plain
+from turnlog.engine.words import say
 
 MAX_NAME = 60
 
 
 class Refusal(Exception):
-    """A rule forbids a well-formed command. The message is for the player who sent it."""
+    """A rule forbids a well-formed command. The message is for the player who sent it.
 
-    def __init__(self, rule: str, message: str) -> None:
+    With `values`, the message is a template, as for `say`.
+    """
+
+    def __init__(self, rule: str, message: str, **values: object) -> None:
         super().__init__(rule, message)
         self.rule = rule
-        self.message = message
+        self._values = values
+
+    @cached_property
+    def message(self) -> str:
+        """Worded only when it is read, since `legal` may make many that nobody does."""
+        template: str = self.args[1]
+        return say(template, **self._values) if self._values else template
 
     def __str__(self) -> str:
         return f"{self.message} ({self.rule})"

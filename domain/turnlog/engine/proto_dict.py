@@ -17,7 +17,8 @@ from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 
 from turnlog.engine.errors import Invalid, require
-from turnlog.engine.text import is_plain, listing, quoted
+from turnlog.engine.text import is_plain, quoted
+from turnlog.engine.words import listing
 
 M = TypeVar("M", bound=Message)
 

@@ -1,7 +1,7 @@
 """A game's rules in words: the one source of GetGame, `turnlog rules` and the docs."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -22,6 +22,20 @@ class DecisionKind:
 
 
 @dataclass(frozen=True)
+class OptionField:
+    """How a form asks for one option."""
+
+    label: str
+    help: str = ""
+    minimum: int = 0
+    maximum: int = 0
+    default: int = 0
+    """For a number: the value that leaving it unset stands for."""
+    choices: Mapping[str, str] = field(default_factory=dict)
+    """Labels, by the values as an options file has them. The first is the default."""
+
+
+@dataclass(frozen=True)
 class Rulebook:
     summary: str
     rules: Mapping[str, Rule]
@@ -33,6 +47,10 @@ class Rulebook:
     """The measure of who leads."""
     stand_ins: str = ""
     """Which data is turnlog's own and not the publisher's."""
+    how_to_play: Sequence[str] = ()
+    """A few short paragraphs for someone who has never played."""
+    form: Mapping[str, OptionField] = field(default_factory=dict)
+    """By option. Without any, the form has each yes-or-no, number and enum under its own name."""
 
     @classmethod
     def parse(cls, toml: str) -> "Rulebook":
@@ -46,7 +64,8 @@ class Rulebook:
         if unknown := rulings - rules.keys():
             raise ValueError(f"`rulings` names rules that do not exist: {sorted(unknown)}")
         decisions = {kind: DecisionKind(**row) for kind, row in data.pop("decisions", {}).items()}
-        return cls(rules=rules, decisions=decisions, **data)
+        form = {name: OptionField(**row) for name, row in data.pop("form", {}).items()}
+        return cls(rules=rules, decisions=decisions, form=form, **data)
 
     @classmethod
     def beside(cls, module_file: str) -> "Rulebook":

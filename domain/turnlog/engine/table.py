@@ -38,16 +38,22 @@ class Setup(Generic[OptionsT, BoardT]):
 class Position(Setup[OptionsT, BoardT], Generic[StateT, OptionsT, BoardT]):
     """A state to read. `resigned` holds the seats that gave up, earliest first."""
 
-    __slots__ = ("resigned", "state")
+    __slots__ = ("is_over", "resigned", "state")
 
     def __init__(
-        self, setup: Setup[OptionsT, BoardT], state: StateT, resigned: tuple[int, ...] = ()
+        self,
+        setup: Setup[OptionsT, BoardT],
+        state: StateT,
+        resigned: tuple[int, ...] = (),
+        is_over: bool = False,
     ) -> None:
         # Several are made for each command, so the calls up to Setup are spared.
         self.options, self.board = setup.options, setup.board
         self.seats, self.rules_version = setup.seats, setup.rules_version
         self.state = state
         self.resigned = resigned
+        self.is_over = is_over
+        """For words and drawings: a match may have ended while its state still awaits a move."""
 
 
 class Table(Position[StateT, OptionsT, BoardT]):

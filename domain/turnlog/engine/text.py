@@ -1,8 +1,8 @@
-"""Small helpers for sentences."""
-
-from collections.abc import Iterable
+"""Keeps users' text plain, in messages and on screens."""
 
 import regex
+
+from turnlog.engine.words import Verbatim, count, say
 
 # These sets never change, so a character that is newer than this program is plain. The marks of
 # direction are no more dangerous than a Hebrew letter, but embeddings, overrides and isolates are.
@@ -13,20 +13,11 @@ _SHAPING = r"\p{Join_Control}\p{Variation_Selector}\p{Emoji_Component}"
 _UNCLEAR = regex.compile(rf"(?V1)[{_CONTROLS}[\p{{DI}}\p{{Zs}}--[ {_SHAPING}]]]")
 
 
-def count(number: int, noun: str, plural: str = "") -> str:
-    """`count(1, "coin")` is "1 coin", and `count(2, "die", "dice")` is "2 dice"."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def count_range(low: int, high: int, noun: str) -> str:
     """`count_range(2, 4, "seat")` is "2 to 4 seats", and from 4 to 4 it is "4 seats"."""
-    return count(low, noun) if low == high else f"{low:,} to {count(high, noun)}"
-
-
-def listing(items: Iterable[object], last: str = "and") -> str:
-    """`listing([1, 2, 3])` is "1, 2 and 3"."""
-    words = [str(item) for item in items]
-    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+    return (
+        count(low, noun) if low == high else say("{low} to {high}", low=low, high=count(high, noun))
+    )
 
 
 def is_plain(text: str) -> bool:
@@ -43,10 +34,10 @@ def quoted(text: str) -> str:
     """A caller's text, cut short and with control characters escaped, for use in a message."""
     text = text if len(text) <= 64 else text[:61] + "..."
     if text.isascii():
-        return repr(text)
+        return Verbatim(repr(text))
     mark = '"' if "'" in text and '"' not in text else "'"
     inner = text.replace("\\", "\\\\").replace(mark, f"\\{mark}")
-    return mark + _UNCLEAR.sub(_escape, inner) + mark
+    return Verbatim(mark + _UNCLEAR.sub(_escape, inner) + mark)
 
 
 def _escape(found: regex.Match[str]) -> str:

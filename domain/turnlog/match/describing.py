@@ -1,7 +1,9 @@
-"""A game as the catalogue describes it."""
+"""A game as the catalog describes it, in the present reader's words."""
 
 from turnlog.engine.game import AnyGame
 from turnlog.engine.rulebook import GENERAL, Rulebook
+from turnlog.engine.words import tell
+from turnlog.match.display.options import options_form
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.gameplay.play import complete_options
 from turnlog.match.model.seat_terms import has_take_backs
@@ -11,8 +13,8 @@ from turnlog.v1 import catalog_service_pb2 as pb
 def outline_game(game: AnyGame) -> pb.Game:
     return pb.Game(
         id=game.id,
-        name=game.name,
-        summary=game.rulebook.summary,
+        name=tell(game.name),
+        summary=tell(game.rulebook.summary),
         min_seats=game.seats[0],
         max_seats=game.seats[-1],
         rules_version=game.rules_version,
@@ -31,6 +33,8 @@ def describe_game(game: AnyGame) -> pb.Game:
     envelopes(game).wrap(complete_options(game), described.default_options)
     described.secrets, described.standing = book.secrets, book.standing
     described.stand_ins = book.stand_ins
+    described.how_to_play.extend(map(tell, book.how_to_play or [book.summary]))
+    described.options_form.extend(options_form(game))
     return described
 
 

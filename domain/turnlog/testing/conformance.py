@@ -20,6 +20,7 @@ from turnlog.match.gameplay.play import complete_options, set_up
 from turnlog.match.gameplay.versions import game_rules
 from turnlog.testing import probes
 from turnlog.testing.determinism import records_verify_anywhere
+from turnlog.testing.front_end import scenes_add_up
 from turnlog.testing.leaks import events_keep_secrets, has_secrets
 from turnlog.testing.mutation import mutated, words_in
 from turnlog.testing.probes import expect
@@ -86,6 +87,7 @@ def conformance_cases(
             if seats == game.seats[0] or (plainest and seats == game.seats[-1]):
                 tables.append((seats, options))
                 checks += [events_keep_secrets] if has_secrets(game) else []
+                checks += [scenes_add_up] if plainest or number == numbered[-1][0] else []
             cases += [
                 Case(
                     f"{game.id}-{check.__name__}-{seats}seats-options{number}-seed{seed}",

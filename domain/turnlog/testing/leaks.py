@@ -17,8 +17,9 @@ from google.protobuf.message import Message
 from turnlog.engine import SPECTATOR, Invalid, Position, Refusal, copy_of
 from turnlog.engine.chance import Source, draw
 from turnlog.engine.game import AnyGame, AnyPosition, Game
+from turnlog.match.display.picture import Picture
 from turnlog.match.gameplay.envelope import envelopes
-from turnlog.match.gameplay.play import Play, complete_options, legal_commands, set_up
+from turnlog.match.gameplay.play import Play, complete_options, legal_commands, seen_by, set_up
 from turnlog.testing.fields import differing_slots, swapped, values_by_field
 from turnlog.testing.probes import any_command, expect, looks_to, shown
 from turnlog.v1.log_pb2 import Body
@@ -238,7 +239,10 @@ class _Search:
             self._judged(step.before, step.move, step.source)
             facts = [form for _, _, form in self._seen(step, viewer)]
             told = [(game.describe(step.after, f), [*game.explain(step.after, f)]) for f in facts]
-            looks.append({"`describe` or `explain`": told} | looks_to(game, step.after, viewer))
+            seen = seen_by(game, step.after, viewer)
+            paths = Picture.of(game, step.after, seen, False).paths(game, seen, facts)
+            of_facts = {"`describe` or `explain`": told, "`paths`": paths}
+            looks.append(of_facts | looks_to(game, step.after, viewer))
         for source, look in looks[0].items():
             expect(
                 look == looks[1][source],

@@ -14,8 +14,8 @@ from turnlog.engine.game import AnyGame, AnyPosition
 from turnlog.engine.rulebook import GENERAL
 from turnlog.engine.text import is_plain
 from turnlog.match.bots import bot_command
-from turnlog.match.display.board import board_svg
 from turnlog.match.display.forms import fill_form, forms_for
+from turnlog.match.display.picture import Picture
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.gameplay.play import check_position, legal_commands, seen_by
 from turnlog.match.model.seat_terms import minds_its_secrets
@@ -227,13 +227,32 @@ def looks_to(game: AnyGame, position: AnyPosition, viewer: int) -> dict[str, obj
         "`figures`": [dict(game.figures(seen, seat)) for seat in seen.all_seats],
         "`legal`": commands,
         "`label`": [game.label(seen, command) for command in commands],
+        "`action`": [game.action(seen, viewer, command) for command in commands],
+        "`question`": [game.question(seen, d.seat, d.kind) for d in game.awaited(position)],
         "`forms`": [_filled(game, form, legal) for form in forms],
-        "`draw` or `area`": board_svg(game, position, seen, viewer, commands, forms, ()),
+        "`draw` or `area`": [
+            _drawn(game, position, seen, viewer, commands, forms, compact)
+            for compact in {False, game.optional_parts.compact_drawing is not None}
+        ],
     }
 
 
+def _drawn(
+    game: AnyGame,
+    setup: AnyPosition,
+    seen: AnyPosition,
+    viewer: int,
+    commands: list[Message],
+    forms: Any,
+    compact: bool,
+) -> object:
+    picture = Picture.of(game, setup, seen, compact)
+    cards = {key: at.describe(*at.arguments) for key, at in picture.canvas.places.items()}
+    return picture.svg(picture.targets(game, seen, viewer, commands, forms)), cards
+
+
 def _filled(game: AnyGame, form: Any, legal: list[Message | Wide]) -> Form:
-    fill_form(filled := Form(), game, form, legal, ())
+    fill_form(filled := Form(), game, form, legal)
     return filled
 
 

@@ -7,6 +7,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from turnlog.v1 import display_pb2 as _display_pb2
 from turnlog.v1 import envelope_pb2 as _envelope_pb2
 import builtins as _builtins
 import sys
@@ -27,19 +28,23 @@ class ListGamesRequest(_message.Message):
 
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    LOCALE_FIELD_NUMBER: _builtins.int
     page_size: _builtins.int
     """The most games to return. 0 means 100, and more than 1,000 means 1,000."""
     page_token: _builtins.str
     """The `next_page_token` of the page before. Empty for the first page."""
+    locale: _builtins.str
+    """The language of each `name` and `summary`, as in `Display.locale`."""
     def __init__(
         self,
         *,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        locale: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["locale", b"locale", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -80,16 +85,22 @@ class GetGameRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     GAME_FIELD_NUMBER: _builtins.int
+    LOCALE_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """Required. The game's id, such as "machi_koro"."""
+    locale: _builtins.str
+    """The language of `name`, `summary`, `how_to_play` and `options_form`, as in
+    `Display.locale`.
+    """
     def __init__(
         self,
         *,
         game: _builtins.str = ...,
+        locale: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "locale", b"locale"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -140,6 +151,8 @@ class Game(_message.Message):
     STANDING_FIELD_NUMBER: _builtins.int
     STAND_INS_FIELD_NUMBER: _builtins.int
     HAS_TAKE_BACKS_FIELD_NUMBER: _builtins.int
+    HOW_TO_PLAY_FIELD_NUMBER: _builtins.int
+    OPTIONS_FORM_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The id that CreateMatch takes."""
     name: _builtins.str
@@ -180,6 +193,16 @@ class Game(_message.Message):
     def default_options(self) -> _envelope_pb2.Options:
         """The options of a match that sets none. They hold the game's board."""
 
+    @_builtins.property
+    def how_to_play(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """A few short paragraphs for someone who has never played."""
+
+    @_builtins.property
+    def options_form(self) -> _containers.RepeatedCompositeFieldContainer[_display_pb2.FormField]:
+        """The options as a form. Each `path` leads into the JSON of `Options`. Leave out
+        a field that still has its first value.
+        """
+
     def __init__(
         self,
         *,
@@ -198,10 +221,12 @@ class Game(_message.Message):
         standing: _builtins.str = ...,
         stand_ins: _builtins.str = ...,
         has_take_backs: _builtins.bool = ...,
+        how_to_play: _abc.Iterable[_builtins.str] | None = ...,
+        options_form: _abc.Iterable[_display_pb2.FormField] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["default_options", b"default_options"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["decisions", b"decisions", "default_options", b"default_options", "general_rules", b"general_rules", "has_take_backs", b"has_take_backs", "id", b"id", "max_seats", b"max_seats", "min_seats", b"min_seats", "name", b"name", "options", b"options", "rules", b"rules", "rules_version", b"rules_version", "secrets", b"secrets", "stand_ins", b"stand_ins", "standing", b"standing", "summary", b"summary"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["decisions", b"decisions", "default_options", b"default_options", "general_rules", b"general_rules", "has_take_backs", b"has_take_backs", "how_to_play", b"how_to_play", "id", b"id", "max_seats", b"max_seats", "min_seats", b"min_seats", "name", b"name", "options", b"options", "options_form", b"options_form", "rules", b"rules", "rules_version", b"rules_version", "secrets", b"secrets", "stand_ins", b"stand_ins", "standing", b"standing", "summary", b"summary"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

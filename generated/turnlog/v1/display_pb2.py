@@ -26,7 +26,7 @@ from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 from turnlog.v1 import envelope_pb2 as turnlog_dot_v1_dot_envelope__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18turnlog/v1/display.proto\x12\nturnlog.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x19turnlog/v1/envelope.proto\";\n\x07\x44isplay\x12\r\n\x05\x62oard\x18\x01 \x01(\x08\x12\r\n\x05\x66orms\x18\x02 \x01(\x08\x12\x12\n\nseat_names\x18\x03 \x03(\t\"|\n\x04\x46orm\x12\r\n\x05title\x18\x01 \x01(\t\x12$\n\x07\x63ommand\x18\x02 \x01(\x0b\x32\x13.turnlog.v1.Command\x12%\n\x06\x66ields\x18\x03 \x03(\x0b\x32\x15.turnlog.v1.FormField\x12\x18\n\x10\x63overed_commands\x18\x04 \x03(\x05\"\xc9\x01\n\tFormField\x12\x0c\n\x04path\x18\x01 \x03(\t\x12\r\n\x05label\x18\x02 \x01(\t\x12\'\n\x04kind\x18\x03 \x01(\x0e\x32\x19.turnlog.v1.FormFieldKind\x12\x0f\n\x07minimum\x18\x04 \x01(\x03\x12\x0f\n\x07maximum\x18\x05 \x01(\x03\x12\'\n\x07\x63hoices\x18\x06 \x03(\x0b\x32\x16.turnlog.v1.FormChoice\x12+\n\x0b\x66irst_value\x18\x07 \x01(\x0b\x32\x16.google.protobuf.Value\"B\n\nFormChoice\x12\r\n\x05label\x18\x01 \x01(\t\x12%\n\x05value\x18\x02 \x01(\x0b\x32\x16.google.protobuf.Value*\x85\x01\n\rFormFieldKind\x12\x1f\n\x1b\x46ORM_FIELD_KIND_UNSPECIFIED\x10\x00\x12\x1a\n\x16\x46ORM_FIELD_KIND_NUMBER\x10\x01\x12\x1a\n\x16\x46ORM_FIELD_KIND_ONE_OF\x10\x02\x12\x1b\n\x17\x46ORM_FIELD_KIND_SOME_OF\x10\x03\x42\x38\n\rio.turnlog.v1P\x01Z\x18turnlog/gen/v1;turnlogv1\xaa\x02\nTurnlog.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18turnlog/v1/display.proto\x12\nturnlog.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x19turnlog/v1/envelope.proto\"\x8e\x01\n\x07\x44isplay\x12\r\n\x05\x62oard\x18\x01 \x01(\x08\x12\r\n\x05\x66orms\x18\x02 \x01(\x08\x12\x12\n\nseat_names\x18\x03 \x03(\t\x12\x0e\n\x06locale\x18\x04 \x01(\t\x12\r\n\x05scene\x18\x05 \x01(\x08\x12\x0f\n\x07\x63ompact\x18\x06 \x01(\x08\x12\x11\n\tquestions\x18\x07 \x01(\x08\x12\x0e\n\x06panels\x18\x08 \x01(\x08\"\xe2\x01\n\x05Scene\x12\x10\n\x08is_whole\x18\x01 \x01(\x08\x12\r\n\x05width\x18\x02 \x01(\x05\x12\x0e\n\x06height\x18\x03 \x01(\x05\x12\x10\n\x08\x62\x61\x63kdrop\x18\x04 \x01(\t\x12\x1f\n\x05parts\x18\x05 \x03(\x0b\x32\x10.turnlog.v1.Part\x12\x15\n\rremoved_parts\x18\x06 \x03(\t\x12!\n\x06places\x18\x07 \x03(\x0b\x32\x11.turnlog.v1.Place\x12\x16\n\x0eremoved_places\x18\x08 \x03(\t\x12#\n\x07targets\x18\t \x03(\x0b\x32\x12.turnlog.v1.Target\"`\n\x04Part\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x10\n\x03svg\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\t\n\x01x\x18\x03 \x01(\x02\x12\t\n\x01y\x18\x04 \x01(\x02\x12\r\n\x05layer\x18\x05 \x01(\x05\x12\x0c\n\x04path\x18\x06 \x03(\x02\x42\x06\n\x04_svg\"E\n\x05Place\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0f\n\x07outline\x18\x02 \x03(\x02\x12\x1e\n\x04\x63\x61rd\x18\x03 \x01(\x0b\x32\x10.turnlog.v1.Card\"K\n\x06Target\x12\r\n\x05place\x18\x01 \x01(\t\x12\x0f\n\x07outline\x18\x02 \x03(\x02\x12\x10\n\x08\x63ommands\x18\x03 \x03(\x05\x12\x0f\n\x07\x63hoices\x18\x04 \x03(\t\"T\n\x04\x43\x61rd\x12\r\n\x05title\x18\x01 \x01(\t\x12\x1f\n\x05\x66\x61\x63ts\x18\x02 \x03(\x0b\x32\x10.turnlog.v1.Fact\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\x0e\n\x06\x63olour\x18\x04 \x01(\t\"$\n\x04\x46\x61\x63t\x12\r\n\x05label\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t\"F\n\x08Question\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x1e\n\x04\x63\x61rd\x18\x03 \x01(\x0b\x32\x10.turnlog.v1.Card\"e\n\x06\x41\x63tion\x12\r\n\x05label\x18\x01 \x01(\t\x12\x16\n\x0eis_side_action\x18\x02 \x01(\x08\x12\x14\n\x0c\x63onfirmation\x18\x03 \x01(\t\x12\x1e\n\x04\x63\x61rd\x18\x04 \x01(\x0b\x32\x10.turnlog.v1.Card\"F\n\x05Panel\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\x1f\n\x05\x66\x61\x63ts\x18\x02 \x03(\x0b\x32\x10.turnlog.v1.Fact\x12\x0e\n\x06marker\x18\x03 \x01(\t\"1\n\x0cUndoableMove\x12\x0e\n\x06to_seq\x18\x01 \x01(\x03\x12\x11\n\tsentences\x18\x02 \x03(\t\"|\n\x04\x46orm\x12\r\n\x05title\x18\x01 \x01(\t\x12$\n\x07\x63ommand\x18\x02 \x01(\x0b\x32\x13.turnlog.v1.Command\x12%\n\x06\x66ields\x18\x03 \x03(\x0b\x32\x15.turnlog.v1.FormField\x12\x18\n\x10\x63overed_commands\x18\x04 \x03(\x05\"\xd7\x01\n\tFormField\x12\x0c\n\x04path\x18\x01 \x03(\t\x12\r\n\x05label\x18\x02 \x01(\t\x12\'\n\x04kind\x18\x03 \x01(\x0e\x32\x19.turnlog.v1.FormFieldKind\x12\x0f\n\x07minimum\x18\x04 \x01(\x03\x12\x0f\n\x07maximum\x18\x05 \x01(\x03\x12\'\n\x07\x63hoices\x18\x06 \x03(\x0b\x32\x16.turnlog.v1.FormChoice\x12+\n\x0b\x66irst_value\x18\x07 \x01(\x0b\x32\x16.google.protobuf.Value\x12\x0c\n\x04help\x18\x08 \x01(\t\"B\n\nFormChoice\x12\r\n\x05label\x18\x01 \x01(\t\x12%\n\x05value\x18\x02 \x01(\x0b\x32\x16.google.protobuf.Value*\x85\x01\n\rFormFieldKind\x12\x1f\n\x1b\x46ORM_FIELD_KIND_UNSPECIFIED\x10\x00\x12\x1a\n\x16\x46ORM_FIELD_KIND_NUMBER\x10\x01\x12\x1a\n\x16\x46ORM_FIELD_KIND_ONE_OF\x10\x02\x12\x1b\n\x17\x46ORM_FIELD_KIND_SOME_OF\x10\x03\x42\x38\n\rio.turnlog.v1P\x01Z\x18turnlog/gen/v1;turnlogv1\xaa\x02\nTurnlog.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,14 +34,34 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'turnlog.v1.display_pb2', _g
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\rio.turnlog.v1P\001Z\030turnlog/gen/v1;turnlogv1\252\002\nTurnlog.V1'
-  _globals['_FORMFIELDKIND']._serialized_start=557
-  _globals['_FORMFIELDKIND']._serialized_end=690
-  _globals['_DISPLAY']._serialized_start=97
-  _globals['_DISPLAY']._serialized_end=156
-  _globals['_FORM']._serialized_start=158
-  _globals['_FORM']._serialized_end=282
-  _globals['_FORMFIELD']._serialized_start=285
-  _globals['_FORMFIELD']._serialized_end=486
-  _globals['_FORMCHOICE']._serialized_start=488
-  _globals['_FORMCHOICE']._serialized_end=554
+  _globals['_FORMFIELDKIND']._serialized_start=1552
+  _globals['_FORMFIELDKIND']._serialized_end=1685
+  _globals['_DISPLAY']._serialized_start=98
+  _globals['_DISPLAY']._serialized_end=240
+  _globals['_SCENE']._serialized_start=243
+  _globals['_SCENE']._serialized_end=469
+  _globals['_PART']._serialized_start=471
+  _globals['_PART']._serialized_end=567
+  _globals['_PLACE']._serialized_start=569
+  _globals['_PLACE']._serialized_end=638
+  _globals['_TARGET']._serialized_start=640
+  _globals['_TARGET']._serialized_end=715
+  _globals['_CARD']._serialized_start=717
+  _globals['_CARD']._serialized_end=801
+  _globals['_FACT']._serialized_start=803
+  _globals['_FACT']._serialized_end=839
+  _globals['_QUESTION']._serialized_start=841
+  _globals['_QUESTION']._serialized_end=911
+  _globals['_ACTION']._serialized_start=913
+  _globals['_ACTION']._serialized_end=1014
+  _globals['_PANEL']._serialized_start=1016
+  _globals['_PANEL']._serialized_end=1086
+  _globals['_UNDOABLEMOVE']._serialized_start=1088
+  _globals['_UNDOABLEMOVE']._serialized_end=1137
+  _globals['_FORM']._serialized_start=1139
+  _globals['_FORM']._serialized_end=1263
+  _globals['_FORMFIELD']._serialized_start=1266
+  _globals['_FORMFIELD']._serialized_end=1481
+  _globals['_FORMCHOICE']._serialized_start=1483
+  _globals['_FORMCHOICE']._serialized_end=1549
 # @@protoc_insertion_point(module_scope)

@@ -58,10 +58,29 @@ class Display(_message.Message):
     BOARD_FIELD_NUMBER: _builtins.int
     FORMS_FIELD_NUMBER: _builtins.int
     SEAT_NAMES_FIELD_NUMBER: _builtins.int
+    LOCALE_FIELD_NUMBER: _builtins.int
+    SCENE_FIELD_NUMBER: _builtins.int
+    COMPACT_FIELD_NUMBER: _builtins.int
+    QUESTIONS_FIELD_NUMBER: _builtins.int
+    PANELS_FIELD_NUMBER: _builtins.int
     board: _builtins.bool
     """Fill in each view's `board`."""
     forms: _builtins.bool
     """Fill in each view's `forms`."""
+    locale: _builtins.str
+    """The language of all words, such as "zh-Hans" or "zh-CN". Unset, or one that
+    the server lacks, means English.
+    """
+    scene: _builtins.bool
+    """Fill in each view's `scene`: the board in parts. A watch then sends only the
+    parts, and the panels, that have changed.
+    """
+    compact: _builtins.bool
+    """Draw the board and the scene for a narrow screen, if the game can."""
+    questions: _builtins.bool
+    """Fill in each view's `questions`, `actions` and `undoable_moves`."""
+    panels: _builtins.bool
+    """Fill in each view's `panels`."""
     @_builtins.property
     def seat_names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What to call the seats in sentences, labels, forms and the board, in seat
@@ -75,14 +94,403 @@ class Display(_message.Message):
         board: _builtins.bool = ...,
         forms: _builtins.bool = ...,
         seat_names: _abc.Iterable[_builtins.str] | None = ...,
+        locale: _builtins.str = ...,
+        scene: _builtins.bool = ...,
+        compact: _builtins.bool = ...,
+        questions: _builtins.bool = ...,
+        panels: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["board", b"board", "forms", b"forms", "seat_names", b"seat_names"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["board", b"board", "compact", b"compact", "forms", b"forms", "locale", b"locale", "panels", b"panels", "questions", b"questions", "scene", b"scene", "seat_names", b"seat_names"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Display: _TypeAlias = Display  # noqa: Y015
+
+@_typing.final
+class Scene(_message.Message):
+    """The board as a backdrop, with parts that keep their keys from move to move.
+
+    Paint `backdrop`, and then every part that you hold, by `layer` and within a
+    layer by `key`, in an SVG whose viewBox is "0 0 width height".
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    IS_WHOLE_FIELD_NUMBER: _builtins.int
+    WIDTH_FIELD_NUMBER: _builtins.int
+    HEIGHT_FIELD_NUMBER: _builtins.int
+    BACKDROP_FIELD_NUMBER: _builtins.int
+    PARTS_FIELD_NUMBER: _builtins.int
+    REMOVED_PARTS_FIELD_NUMBER: _builtins.int
+    PLACES_FIELD_NUMBER: _builtins.int
+    REMOVED_PLACES_FIELD_NUMBER: _builtins.int
+    TARGETS_FIELD_NUMBER: _builtins.int
+    is_whole: _builtins.bool
+    """True if this is the whole scene, so drop all that you held. Otherwise it
+    changes the last one. The first in a watch is whole, and any other may be.
+    """
+    width: _builtins.int
+    """Only if it is whole. 0 for a game with no drawing."""
+    height: _builtins.int
+    """Only if it is whole."""
+    backdrop: _builtins.str
+    """Only if it is whole: SVG shapes that never change."""
+    @_builtins.property
+    def parts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Part]:
+        """The parts that are new or have changed."""
+
+    @_builtins.property
+    def removed_parts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The keys of the parts that are gone."""
+
+    @_builtins.property
+    def places(self) -> _containers.RepeatedCompositeFieldContainer[Global___Place]:
+        """The places that are new or have changed."""
+
+    @_builtins.property
+    def removed_places(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The keys of the places that are gone."""
+
+    @_builtins.property
+    def targets(self) -> _containers.RepeatedCompositeFieldContainer[Global___Target]:
+        """Where a click means a move now. It is always the whole list."""
+
+    def __init__(
+        self,
+        *,
+        is_whole: _builtins.bool = ...,
+        width: _builtins.int = ...,
+        height: _builtins.int = ...,
+        backdrop: _builtins.str = ...,
+        parts: _abc.Iterable[Global___Part] | None = ...,
+        removed_parts: _abc.Iterable[_builtins.str] | None = ...,
+        places: _abc.Iterable[Global___Place] | None = ...,
+        removed_places: _abc.Iterable[_builtins.str] | None = ...,
+        targets: _abc.Iterable[Global___Target] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["backdrop", b"backdrop", "height", b"height", "is_whole", b"is_whole", "parts", b"parts", "places", b"places", "removed_parts", b"removed_parts", "removed_places", b"removed_places", "targets", b"targets", "width", b"width"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Scene: _TypeAlias = Scene  # noqa: Y015
+
+@_typing.final
+class Part(_message.Message):
+    """Something on the board that may change or move, such as a pawn."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KEY_FIELD_NUMBER: _builtins.int
+    SVG_FIELD_NUMBER: _builtins.int
+    X_FIELD_NUMBER: _builtins.int
+    Y_FIELD_NUMBER: _builtins.int
+    LAYER_FIELD_NUMBER: _builtins.int
+    PATH_FIELD_NUMBER: _builtins.int
+    key: _builtins.str
+    """Names it for as long as it is on the board."""
+    svg: _builtins.str
+    """SVG shapes around the origin. Unset if they are the same as before."""
+    x: _builtins.float
+    """Where its origin lies."""
+    y: _builtins.float
+    """Where its origin lies."""
+    layer: _builtins.int
+    """Higher layers are painted later."""
+    @_builtins.property
+    def path(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """The way by which it came here in this entry, as x, y, x, y and so on."""
+
+    def __init__(
+        self,
+        *,
+        key: _builtins.str = ...,
+        svg: _builtins.str | None = ...,
+        x: _builtins.float = ...,
+        y: _builtins.float = ...,
+        layer: _builtins.int = ...,
+        path: _abc.Iterable[_builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_svg", b"_svg", "svg", b"svg"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_svg", b"_svg", "key", b"key", "layer", b"layer", "path", b"path", "svg", b"svg", "x", b"x", "y", b"y"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__svg: _TypeAlias = _typing.Literal["svg"]  # noqa: Y015
+    _WhichOneofArgType__svg: _TypeAlias = _typing.Literal["_svg", b"_svg"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__svg) -> _WhichOneofReturnType__svg | None: ...
+
+Global___Part: _TypeAlias = Part  # noqa: Y015
+
+@_typing.final
+class Place(_message.Message):
+    """Somewhere on the board that a player can inspect."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KEY_FIELD_NUMBER: _builtins.int
+    OUTLINE_FIELD_NUMBER: _builtins.int
+    CARD_FIELD_NUMBER: _builtins.int
+    key: _builtins.str
+    """Names it for as long as it is on the board."""
+    @_builtins.property
+    def outline(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """Its corners, as x, y, x, y and so on."""
+
+    @_builtins.property
+    def card(self) -> Global___Card:
+        """What there is to know of it."""
+
+    def __init__(
+        self,
+        *,
+        key: _builtins.str = ...,
+        outline: _abc.Iterable[_builtins.float] | None = ...,
+        card: Global___Card | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["card", b"card"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["card", b"card", "key", b"key", "outline", b"outline"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Place: _TypeAlias = Place  # noqa: Y015
+
+@_typing.final
+class Target(_message.Message):
+    """Somewhere that a click means a move."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLACE_FIELD_NUMBER: _builtins.int
+    OUTLINE_FIELD_NUMBER: _builtins.int
+    COMMANDS_FIELD_NUMBER: _builtins.int
+    CHOICES_FIELD_NUMBER: _builtins.int
+    place: _builtins.str
+    """The key of a place. If it is empty, `outline` says where."""
+    @_builtins.property
+    def outline(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """Its corners, as x, y, x, y and so on."""
+
+    @_builtins.property
+    def commands(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The indexes in `legal_commands` that it may mean."""
+
+    @_builtins.property
+    def choices(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The choices of `forms` that it may mean, each as the indexes of its form,
+        field and choice, such as "0.1.4".
+        """
+
+    def __init__(
+        self,
+        *,
+        place: _builtins.str = ...,
+        outline: _abc.Iterable[_builtins.float] | None = ...,
+        commands: _abc.Iterable[_builtins.int] | None = ...,
+        choices: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["choices", b"choices", "commands", b"commands", "outline", b"outline", "place", b"place"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Target: _TypeAlias = Target  # noqa: Y015
+
+@_typing.final
+class Card(_message.Message):
+    """What there is to know of one thing, such as a deed or the terms of an offer."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TITLE_FIELD_NUMBER: _builtins.int
+    FACTS_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    COLOUR_FIELD_NUMBER: _builtins.int
+    title: _builtins.str
+    """What it is."""
+    text: _builtins.str
+    """What it does, in sentences."""
+    colour: _builtins.str
+    """For a band across its top, such as "#1f63b5". May be empty."""
+    @_builtins.property
+    def facts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Fact]:
+        """Its figures, in order."""
+
+    def __init__(
+        self,
+        *,
+        title: _builtins.str = ...,
+        facts: _abc.Iterable[Global___Fact] | None = ...,
+        text: _builtins.str = ...,
+        colour: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["colour", b"colour", "facts", b"facts", "text", b"text", "title", b"title"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Card: _TypeAlias = Card  # noqa: Y015
+
+@_typing.final
+class Fact(_message.Message):
+    """One line of a card or a panel."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LABEL_FIELD_NUMBER: _builtins.int
+    VALUE_FIELD_NUMBER: _builtins.int
+    label: _builtins.str
+    """Such as "Rent with 1 house"."""
+    value: _builtins.str
+    """Such as "$130"."""
+    def __init__(
+        self,
+        *,
+        label: _builtins.str = ...,
+        value: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["label", b"label", "value", b"value"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Fact: _TypeAlias = Fact  # noqa: Y015
+
+@_typing.final
+class Question(_message.Message):
+    """What one seat is deciding, worded for the viewer."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    CARD_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat, from 1."""
+    text: _builtins.str
+    """Such as "Baltic Avenue is up for auction. Bo has bid $40. You have $1,315." """
+    @_builtins.property
+    def card(self) -> Global___Card:
+        """What it is about, if that has a card."""
+
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        text: _builtins.str = ...,
+        card: Global___Card | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["card", b"card"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["card", b"card", "seat", b"seat", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Question: _TypeAlias = Question  # noqa: Y015
+
+@_typing.final
+class Action(_message.Message):
+    """A legal command, as it is put to its seat."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LABEL_FIELD_NUMBER: _builtins.int
+    IS_SIDE_ACTION_FIELD_NUMBER: _builtins.int
+    CONFIRMATION_FIELD_NUMBER: _builtins.int
+    CARD_FIELD_NUMBER: _builtins.int
+    label: _builtins.str
+    """Such as "Buy Baltic Avenue for $60"."""
+    is_side_action: _builtins.bool
+    """True if it leaves the question open, as the offer of a trade does."""
+    confirmation: _builtins.str
+    """Set if it cannot be undone and costs dearly: what to ask before sending it."""
+    @_builtins.property
+    def card(self) -> Global___Card:
+        """What it is about, such as the terms of the offer that it accepts."""
+
+    def __init__(
+        self,
+        *,
+        label: _builtins.str = ...,
+        is_side_action: _builtins.bool = ...,
+        confirmation: _builtins.str = ...,
+        card: Global___Card | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["card", b"card"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["card", b"card", "confirmation", b"confirmation", "is_side_action", b"is_side_action", "label", b"label"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Action: _TypeAlias = Action  # noqa: Y015
+
+@_typing.final
+class Panel(_message.Message):
+    """One seat's figures and holdings."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    FACTS_FIELD_NUMBER: _builtins.int
+    MARKER_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat, from 1."""
+    marker: _builtins.str
+    """The seat's piece, as SVG shapes for a viewBox of "0 0 32 32". In a watch with
+    `scene`, it comes only with a whole scene.
+    """
+    @_builtins.property
+    def facts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Fact]:
+        """In order, with the most important first."""
+
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        facts: _abc.Iterable[Global___Fact] | None = ...,
+        marker: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["facts", b"facts", "marker", b"marker", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Panel: _TypeAlias = Panel  # noqa: Y015
+
+@_typing.final
+class UndoableMove(_message.Message):
+    """A move that a take-back would undo."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TO_SEQ_FIELD_NUMBER: _builtins.int
+    SENTENCES_FIELD_NUMBER: _builtins.int
+    to_seq: _builtins.int
+    """A take-back undoes it if its `to_seq` is no higher than this."""
+    @_builtins.property
+    def sentences(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What happened in it."""
+
+    def __init__(
+        self,
+        *,
+        to_seq: _builtins.int = ...,
+        sentences: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["sentences", b"sentences", "to_seq", b"to_seq"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UndoableMove: _TypeAlias = UndoableMove  # noqa: Y015
 
 @_typing.final
 class Form(_message.Message):
@@ -144,6 +552,7 @@ class FormField(_message.Message):
     MAXIMUM_FIELD_NUMBER: _builtins.int
     CHOICES_FIELD_NUMBER: _builtins.int
     FIRST_VALUE_FIELD_NUMBER: _builtins.int
+    HELP_FIELD_NUMBER: _builtins.int
     label: _builtins.str
     """What to call it, such as "Cash that you give"."""
     kind: Global___FormFieldKind.ValueType
@@ -152,6 +561,8 @@ class FormField(_message.Message):
     """For a number: the lowest value."""
     maximum: _builtins.int
     """For a number: the highest value."""
+    help: _builtins.str
+    """What it does, in a sentence. May be empty."""
     @_builtins.property
     def path(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The keys that lead to it in the command's JSON, such as "monopoly",
@@ -176,10 +587,11 @@ class FormField(_message.Message):
         maximum: _builtins.int = ...,
         choices: _abc.Iterable[Global___FormChoice] | None = ...,
         first_value: _struct_pb2.Value | None = ...,
+        help: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["first_value", b"first_value"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["choices", b"choices", "first_value", b"first_value", "kind", b"kind", "label", b"label", "maximum", b"maximum", "minimum", b"minimum", "path", b"path"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["choices", b"choices", "first_value", b"first_value", "help", b"help", "kind", b"kind", "label", b"label", "maximum", b"maximum", "minimum", b"minimum", "path", b"path"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -322,6 +322,11 @@ class View(_message.Message):
     AWAITED_RETURN_FIELD_NUMBER: _builtins.int
     BOARD_FIELD_NUMBER: _builtins.int
     FORMS_FIELD_NUMBER: _builtins.int
+    SCENE_FIELD_NUMBER: _builtins.int
+    QUESTIONS_FIELD_NUMBER: _builtins.int
+    ACTIONS_FIELD_NUMBER: _builtins.int
+    UNDOABLE_MOVES_FIELD_NUMBER: _builtins.int
+    PANELS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match."""
     seq: _builtins.int
@@ -411,6 +416,32 @@ class View(_message.Message):
     def forms(self) -> _containers.RepeatedCompositeFieldContainer[_display_pb2.Form]:
         """With `display.forms`: this seat's choices that are too wide to list."""
 
+    @_builtins.property
+    def scene(self) -> _display_pb2.Scene:
+        """With `display.scene`: the board in parts. Unset before the start."""
+
+    @_builtins.property
+    def questions(self) -> _containers.RepeatedCompositeFieldContainer[_display_pb2.Question]:
+        """With `display.questions`: what each awaited seat is deciding."""
+
+    @_builtins.property
+    def actions(self) -> _containers.RepeatedCompositeFieldContainer[_display_pb2.Action]:
+        """With `display.questions`: each of `legal_commands` as it is put to the
+        player, in the same order.
+        """
+
+    @_builtins.property
+    def undoable_moves(self) -> _containers.RepeatedCompositeFieldContainer[_display_pb2.UndoableMove]:
+        """With `display.questions`: what the open take-back would undo, or else one that
+        this seat may propose. Oldest first.
+        """
+
+    @_builtins.property
+    def panels(self) -> _containers.RepeatedCompositeFieldContainer[_display_pb2.Panel]:
+        """With `display.panels`: each seat's. If `scene` is set and is not whole, only
+        those that have changed.
+        """
+
     def __init__(
         self,
         *,
@@ -437,10 +468,15 @@ class View(_message.Message):
         awaited_return: _log_pb2.AwaitedReturn | None = ...,
         board: _builtins.str = ...,
         forms: _abc.Iterable[_display_pb2.Form] | None = ...,
+        scene: _display_pb2.Scene | None = ...,
+        questions: _abc.Iterable[_display_pb2.Question] | None = ...,
+        actions: _abc.Iterable[_display_pb2.Action] | None = ...,
+        undoable_moves: _abc.Iterable[_display_pb2.UndoableMove] | None = ...,
+        panels: _abc.Iterable[_display_pb2.Panel] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["awaited_return", b"awaited_return", "default_command", b"default_command", "proposal", b"proposal", "result", b"result", "state", b"state", "time", b"time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["awaited_return", b"awaited_return", "default_command", b"default_command", "proposal", b"proposal", "result", b"result", "scene", b"scene", "state", b"state", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaited", b"awaited", "awaited_return", b"awaited_return", "board", b"board", "bounds", b"bounds", "clocks", b"clocks", "default_command", b"default_command", "forms", b"forms", "legal_commands", b"legal_commands", "legal_labels", b"legal_labels", "legal_proposals", b"legal_proposals", "match_id", b"match_id", "may_reclaim", b"may_reclaim", "may_start", b"may_start", "proposal", b"proposal", "resigned_seats", b"resigned_seats", "result", b"result", "seat", b"seat", "seq", b"seq", "state", b"state", "status", b"status", "table", b"table", "take_back_seqs", b"take_back_seqs", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["actions", b"actions", "awaited", b"awaited", "awaited_return", b"awaited_return", "board", b"board", "bounds", b"bounds", "clocks", b"clocks", "default_command", b"default_command", "forms", b"forms", "legal_commands", b"legal_commands", "legal_labels", b"legal_labels", "legal_proposals", b"legal_proposals", "match_id", b"match_id", "may_reclaim", b"may_reclaim", "may_start", b"may_start", "panels", b"panels", "proposal", b"proposal", "questions", b"questions", "resigned_seats", b"resigned_seats", "result", b"result", "scene", b"scene", "seat", b"seat", "seq", b"seq", "state", b"state", "status", b"status", "table", b"table", "take_back_seqs", b"take_back_seqs", "time", b"time", "undoable_moves", b"undoable_moves"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -91,11 +91,11 @@ def _seat_for(work: UnitOfWork, player_id: str, wanted: int) -> int:
         return wanted or 1  # The engine refuses it, with the right rule.
     own = work.seat_of(player_id)
     if own and head.seats[own - 1].status == SEAT_STATUS_PLAYER:
-        raise Refusal("GEN-8", f"That player is already in seat {own}.")
+        raise Refusal("GEN-8", "That player is already in seat {own}.", own=own)
     if own and wanted not in (0, own):
-        raise Refusal("GEN-8", f"That player is invited to seat {own}.")
+        raise Refusal("GEN-8", "That player is invited to seat {own}.", own=own)
     if wanted and not own and head.seats[wanted - 1].status == SEAT_STATUS_RESERVED:
-        raise Refusal("GEN-8", f"Seat {wanted} is reserved for another player.")
+        raise Refusal("GEN-8", "Seat {wanted} is reserved for another player.", wanted=wanted)
     first_open = next((seat.seat for seat in head.seats if seat.status == SEAT_STATUS_OPEN), 0)
     if not (seat := own or wanted or first_open):
         raise Refusal("GEN-8", "Every seat is taken or reserved.")
@@ -105,7 +105,7 @@ def _seat_for(work: UnitOfWork, player_id: str, wanted: int) -> int:
 def reserve(seat: int, player_id: str) -> Change:
     def run(work: UnitOfWork) -> None:
         if (own := work.seat_of(player_id)) not in (0, seat):
-            raise Refusal("GEN-8", f"That player already has seat {own}.")
+            raise Refusal("GEN-8", "That player already has seat {own}.", own=own)
         digest = work.digest_of(TextKind.PLAYER_ID, player_id)
         work.append(Action(OPERATOR, log.Reserved(seat=seat, player_digest=digest), seat))
 
@@ -145,7 +145,7 @@ def seat_bot(seat: int, bot: log.Bot.ValueType) -> Change:
         work.head.require_seat(seat)
         in_lobby = work.head.header.status == log.MATCH_STATUS_LOBBY
         if in_lobby and work.head.seats[seat - 1].status == SEAT_STATUS_PLAYER:
-            raise Refusal("GEN-8", f"Seat {seat} is taken. Remove its player first.")
+            raise Refusal("GEN-8", "Seat {seat} is taken. Remove its player first.", seat=seat)
         by_operator(log.BotSeated(seat=seat, bot=bot))(work)
 
     return run

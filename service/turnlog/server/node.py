@@ -9,6 +9,7 @@ from turnlog.referee.background.follower import Follower
 from turnlog.referee.background.restore_pauses import RestorePauses
 from turnlog.referee.referee import Referee
 from turnlog.referee.threads import Threads
+from turnlog.registry.languages import Languages
 from turnlog.server.auth.credentials import Credentials
 from turnlog.server.auth.tokens import Tokens
 from turnlog.server.data_folder.withdrawals import Withdrawals
@@ -25,6 +26,7 @@ from turnlog.store.store import Store
 class Node:
     settings: Settings
     store: Store
+    languages: Languages
     threads: Threads
     referee: Referee
     follower: Follower

@@ -34,6 +34,9 @@ class Settings:
     keys: Path | None = _setting(
         None, "a folder, never written to, that holds the keys from `turnlog keygen`"
     )
+    languages: Path | None = _setting(
+        None, "a folder of catalogs such as fr.po; unset means languages/ in the data folder"
+    )
     workers: int = _setting(1, "processes that share the port; more than one needs --database")
     listen: str = _setting(DEFAULT_ADDRESS, "HOST:PORT to listen on; port 0 picks a free one")
     http_listen: str = _setting("", "HOST:PORT for browsers, Connect and gRPC-Web; off if unset")

@@ -64,8 +64,9 @@ class Snapshot:
                     time=time,
                     header=header,
                     state=state.SerializeToString(deterministic=True),
+                    events=events,
                 )
-                for seat, time, header, state in head.undoable
+                for seat, time, header, state, events in head.undoable
             ],
         )
         rest = message.SerializeToString()
@@ -95,7 +96,13 @@ class Snapshot:
             tuple(copy_of(seat) for seat in message.seats),
             tuple(message.resigned_seats),
             undoable=tuple(
-                UndoableMove(move.seat, move.time, copy_of(move.header), parse(move.state))
+                UndoableMove(
+                    move.seat,
+                    move.time,
+                    copy_of(move.header),
+                    parse(move.state),
+                    [*map(copy_of, move.events)],
+                )
                 for move in message.undoable_moves
             ),
             signing=copy_of(message.signing) if message.HasField("signing") else None,

@@ -17,8 +17,8 @@ from turnlog.match.model.config import MatchConfig
 from turnlog.match.model.entry import OVER
 from turnlog.match.model.erasable import TextKind
 from turnlog.match.model.state import MatchState
-from turnlog.match.narration import tell_result
-from turnlog.match.views import REFEREE
+from turnlog.match.sight import REFEREE
+from turnlog.match.words.results import tell_result
 from turnlog.v1.audit_service_pb2 import RefusedCommand
 from turnlog.v1.verdict_pb2 import SCOPE_FULL, Verdict
 from turnlog.viewer.entries import Entries

@@ -9,7 +9,7 @@ from turnlog.engine import SPECTATOR, Canvas
 from turnlog.engine.errors import game_code
 from turnlog.engine.game import AnyPosition
 from turnlog.match.model.config import MatchConfig
-from turnlog.match.views import REFEREE
+from turnlog.match.sight import REFEREE
 from turnlog.viewer.tracks import Piece, Pool, Row, Track
 
 
@@ -89,6 +89,7 @@ class FrameRecorder:
     def _depict(self, position: AnyPosition) -> tuple[Sequence[Hashable], ...]:
         game, canvas = self._game, self._canvas
         canvas.shapes.clear()
+        canvas.pieces = dict(self._board.pieces)
         if canvas.width:
             game.draw(position, canvas)
         figures = [
@@ -96,7 +97,7 @@ class FrameRecorder:
             for seat in position.all_seats
             for name, value in game.figures(position, seat).items()
         ]
-        scene = canvas.shapes if canvas.width else game.show(position).split("\n")
+        scene = canvas.painted() if canvas.width else game.show(position).split("\n")
         return scene, figures, list(game.standing(position))
 
 

@@ -7,7 +7,7 @@ from turnlog.audit import wording
 from turnlog.audit.wording.seats import seat_findings
 from turnlog.engine import copy_of
 from turnlog.match.model.entry import OVER
-from turnlog.match.views import REFEREE
+from turnlog.match.sight import REFEREE
 from turnlog.v1 import verdict_pb2 as pb
 
 DISCREET_FAULTS = {

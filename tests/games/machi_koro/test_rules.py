@@ -262,9 +262,9 @@ def test_an_icon_counts_however_its_board_capitalises_it():
 def test_the_table_says_what_landmarks_do_and_which_cards_have_a_counted_icon():
     shown = GAME.show(towns(0, 0).position)
     assert "Wheat: Wheat Field and Apple Orchard. Cow: Ranch. Gear: Forest and Mine." in shown
-    assert "+1 on red and green" in shown
+    assert "Red and green cards pay 1 more." in shown
     narrow = GAME.show(towns(0, 0, mall_bonus=pb.MALL_BONUS_CUP_BREAD).position)
-    assert "+1 on cup and bread" in narrow
+    assert "Cards with cup or bread pay 1" in narrow
     assert "Bread: Bakery and Convenience Store." in narrow
 
 

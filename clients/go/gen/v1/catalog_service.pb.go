@@ -27,7 +27,9 @@ type ListGamesRequest struct {
 	// The most games to return. 0 means 100, and more than 1,000 means 1,000.
 	PageSize int32 `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
 	// The `next_page_token` of the page before. Empty for the first page.
-	PageToken     string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	PageToken string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	// The language of each `name` and `summary`, as in `Display.locale`.
+	Locale        string `protobuf:"bytes,3,opt,name=locale,proto3" json:"locale,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -72,6 +74,13 @@ func (x *ListGamesRequest) GetPageSize() int32 {
 func (x *ListGamesRequest) GetPageToken() string {
 	if x != nil {
 		return x.PageToken
+	}
+	return ""
+}
+
+func (x *ListGamesRequest) GetLocale() string {
+	if x != nil {
+		return x.Locale
 	}
 	return ""
 }
@@ -135,7 +144,10 @@ func (x *ListGamesResponse) GetNextPageToken() string {
 type GetGameRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Required. The game's id, such as "machi_koro".
-	Game          string `protobuf:"bytes,1,opt,name=game,proto3" json:"game,omitempty"`
+	Game string `protobuf:"bytes,1,opt,name=game,proto3" json:"game,omitempty"`
+	// The language of `name`, `summary`, `how_to_play` and `options_form`, as in
+	// `Display.locale`.
+	Locale        string `protobuf:"bytes,2,opt,name=locale,proto3" json:"locale,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -173,6 +185,13 @@ func (*GetGameRequest) Descriptor() ([]byte, []int) {
 func (x *GetGameRequest) GetGame() string {
 	if x != nil {
 		return x.Game
+	}
+	return ""
+}
+
+func (x *GetGameRequest) GetLocale() string {
+	if x != nil {
+		return x.Locale
 	}
 	return ""
 }
@@ -255,7 +274,12 @@ type Game struct {
 	// Which data is turnlog's own and not the publisher's. Empty if none is.
 	StandIns string `protobuf:"bytes,14,opt,name=stand_ins,json=standIns,proto3" json:"stand_ins,omitempty"`
 	// Whether its matches may allow take-backs.
-	HasTakeBacks  bool `protobuf:"varint,15,opt,name=has_take_backs,json=hasTakeBacks,proto3" json:"has_take_backs,omitempty"`
+	HasTakeBacks bool `protobuf:"varint,15,opt,name=has_take_backs,json=hasTakeBacks,proto3" json:"has_take_backs,omitempty"`
+	// A few short paragraphs for someone who has never played.
+	HowToPlay []string `protobuf:"bytes,16,rep,name=how_to_play,json=howToPlay,proto3" json:"how_to_play,omitempty"`
+	// The options as a form. Each `path` leads into the JSON of `Options`. Leave out
+	// a field that still has its first value.
+	OptionsForm   []*FormField `protobuf:"bytes,17,rep,name=options_form,json=optionsForm,proto3" json:"options_form,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -393,6 +417,20 @@ func (x *Game) GetHasTakeBacks() bool {
 		return x.HasTakeBacks
 	}
 	return false
+}
+
+func (x *Game) GetHowToPlay() []string {
+	if x != nil {
+		return x.HowToPlay
+	}
+	return nil
+}
+
+func (x *Game) GetOptionsForm() []*FormField {
+	if x != nil {
+		return x.OptionsForm
+	}
+	return nil
 }
 
 // One numbered rule.
@@ -593,18 +631,20 @@ var File_turnlog_v1_catalog_service_proto protoreflect.FileDescriptor
 const file_turnlog_v1_catalog_service_proto_rawDesc = "" +
 	"\n" +
 	" turnlog/v1/catalog_service.proto\x12\n" +
-	"turnlog.v1\x1a\x19turnlog/v1/envelope.proto\"N\n" +
+	"turnlog.v1\x1a\x18turnlog/v1/display.proto\x1a\x19turnlog/v1/envelope.proto\"f\n" +
 	"\x10ListGamesRequest\x12\x1b\n" +
 	"\tpage_size\x18\x01 \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
-	"page_token\x18\x02 \x01(\tR\tpageToken\"c\n" +
+	"page_token\x18\x02 \x01(\tR\tpageToken\x12\x16\n" +
+	"\x06locale\x18\x03 \x01(\tR\x06locale\"c\n" +
 	"\x11ListGamesResponse\x12&\n" +
 	"\x05games\x18\x01 \x03(\v2\x10.turnlog.v1.GameR\x05games\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"$\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"<\n" +
 	"\x0eGetGameRequest\x12\x12\n" +
-	"\x04game\x18\x01 \x01(\tR\x04game\"7\n" +
+	"\x04game\x18\x01 \x01(\tR\x04game\x12\x16\n" +
+	"\x06locale\x18\x02 \x01(\tR\x06locale\"7\n" +
 	"\x0fGetGameResponse\x12$\n" +
-	"\x04game\x18\x01 \x01(\v2\x10.turnlog.v1.GameR\x04game\"\xa3\x04\n" +
+	"\x04game\x18\x01 \x01(\v2\x10.turnlog.v1.GameR\x04game\"\xfd\x04\n" +
 	"\x04Game\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +
@@ -621,7 +661,9 @@ const file_turnlog_v1_catalog_service_proto_rawDesc = "" +
 	"\asecrets\x18\f \x01(\tR\asecrets\x12\x1a\n" +
 	"\bstanding\x18\r \x01(\tR\bstanding\x12\x1b\n" +
 	"\tstand_ins\x18\x0e \x01(\tR\bstandIns\x12$\n" +
-	"\x0ehas_take_backs\x18\x0f \x01(\bR\fhasTakeBacks\"\\\n" +
+	"\x0ehas_take_backs\x18\x0f \x01(\bR\fhasTakeBacks\x12\x1e\n" +
+	"\vhow_to_play\x18\x10 \x03(\tR\thowToPlay\x128\n" +
+	"\foptions_form\x18\x11 \x03(\v2\x15.turnlog.v1.FormFieldR\voptionsForm\"\\\n" +
 	"\x04Rule\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12\x18\n" +
@@ -665,24 +707,26 @@ var file_turnlog_v1_catalog_service_proto_goTypes = []any{
 	(*DecisionKind)(nil),      // 6: turnlog.v1.DecisionKind
 	(*OptionInfo)(nil),        // 7: turnlog.v1.OptionInfo
 	(*Options)(nil),           // 8: turnlog.v1.Options
+	(*FormField)(nil),         // 9: turnlog.v1.FormField
 }
 var file_turnlog_v1_catalog_service_proto_depIdxs = []int32{
-	4, // 0: turnlog.v1.ListGamesResponse.games:type_name -> turnlog.v1.Game
-	4, // 1: turnlog.v1.GetGameResponse.game:type_name -> turnlog.v1.Game
-	5, // 2: turnlog.v1.Game.rules:type_name -> turnlog.v1.Rule
-	5, // 3: turnlog.v1.Game.general_rules:type_name -> turnlog.v1.Rule
-	6, // 4: turnlog.v1.Game.decisions:type_name -> turnlog.v1.DecisionKind
-	7, // 5: turnlog.v1.Game.options:type_name -> turnlog.v1.OptionInfo
-	8, // 6: turnlog.v1.Game.default_options:type_name -> turnlog.v1.Options
-	0, // 7: turnlog.v1.CatalogService.ListGames:input_type -> turnlog.v1.ListGamesRequest
-	2, // 8: turnlog.v1.CatalogService.GetGame:input_type -> turnlog.v1.GetGameRequest
-	1, // 9: turnlog.v1.CatalogService.ListGames:output_type -> turnlog.v1.ListGamesResponse
-	3, // 10: turnlog.v1.CatalogService.GetGame:output_type -> turnlog.v1.GetGameResponse
-	9, // [9:11] is the sub-list for method output_type
-	7, // [7:9] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	4,  // 0: turnlog.v1.ListGamesResponse.games:type_name -> turnlog.v1.Game
+	4,  // 1: turnlog.v1.GetGameResponse.game:type_name -> turnlog.v1.Game
+	5,  // 2: turnlog.v1.Game.rules:type_name -> turnlog.v1.Rule
+	5,  // 3: turnlog.v1.Game.general_rules:type_name -> turnlog.v1.Rule
+	6,  // 4: turnlog.v1.Game.decisions:type_name -> turnlog.v1.DecisionKind
+	7,  // 5: turnlog.v1.Game.options:type_name -> turnlog.v1.OptionInfo
+	8,  // 6: turnlog.v1.Game.default_options:type_name -> turnlog.v1.Options
+	9,  // 7: turnlog.v1.Game.options_form:type_name -> turnlog.v1.FormField
+	0,  // 8: turnlog.v1.CatalogService.ListGames:input_type -> turnlog.v1.ListGamesRequest
+	2,  // 9: turnlog.v1.CatalogService.GetGame:input_type -> turnlog.v1.GetGameRequest
+	1,  // 10: turnlog.v1.CatalogService.ListGames:output_type -> turnlog.v1.ListGamesResponse
+	3,  // 11: turnlog.v1.CatalogService.GetGame:output_type -> turnlog.v1.GetGameResponse
+	10, // [10:12] is the sub-list for method output_type
+	8,  // [8:10] is the sub-list for method input_type
+	8,  // [8:8] is the sub-list for extension type_name
+	8,  // [8:8] is the sub-list for extension extendee
+	0,  // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_catalog_service_proto_init() }
@@ -690,6 +734,7 @@ func file_turnlog_v1_catalog_service_proto_init() {
 	if File_turnlog_v1_catalog_service_proto != nil {
 		return
 	}
+	file_turnlog_v1_display_proto_init()
 	file_turnlog_v1_envelope_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{

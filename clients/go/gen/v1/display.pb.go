@@ -89,7 +89,19 @@ type Display struct {
 	// What to call the seats in sentences, labels, forms and the board, in seat
 	// order, in place of "Seat 2". Each has at most 40 characters, and an empty
 	// one leaves its seat as it is. They are not stored.
-	SeatNames     []string `protobuf:"bytes,3,rep,name=seat_names,json=seatNames,proto3" json:"seat_names,omitempty"`
+	SeatNames []string `protobuf:"bytes,3,rep,name=seat_names,json=seatNames,proto3" json:"seat_names,omitempty"`
+	// The language of all words, such as "zh-Hans" or "zh-CN". Unset, or one that
+	// the server lacks, means English.
+	Locale string `protobuf:"bytes,4,opt,name=locale,proto3" json:"locale,omitempty"`
+	// Fill in each view's `scene`: the board in parts. A watch then sends only the
+	// parts, and the panels, that have changed.
+	Scene bool `protobuf:"varint,5,opt,name=scene,proto3" json:"scene,omitempty"`
+	// Draw the board and the scene for a narrow screen, if the game can.
+	Compact bool `protobuf:"varint,6,opt,name=compact,proto3" json:"compact,omitempty"`
+	// Fill in each view's `questions`, `actions` and `undoable_moves`.
+	Questions bool `protobuf:"varint,7,opt,name=questions,proto3" json:"questions,omitempty"`
+	// Fill in each view's `panels`.
+	Panels        bool `protobuf:"varint,8,opt,name=panels,proto3" json:"panels,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -145,6 +157,777 @@ func (x *Display) GetSeatNames() []string {
 	return nil
 }
 
+func (x *Display) GetLocale() string {
+	if x != nil {
+		return x.Locale
+	}
+	return ""
+}
+
+func (x *Display) GetScene() bool {
+	if x != nil {
+		return x.Scene
+	}
+	return false
+}
+
+func (x *Display) GetCompact() bool {
+	if x != nil {
+		return x.Compact
+	}
+	return false
+}
+
+func (x *Display) GetQuestions() bool {
+	if x != nil {
+		return x.Questions
+	}
+	return false
+}
+
+func (x *Display) GetPanels() bool {
+	if x != nil {
+		return x.Panels
+	}
+	return false
+}
+
+// The board as a backdrop, with parts that keep their keys from move to move.
+//
+// Paint `backdrop`, and then every part that you hold, by `layer` and within a
+// layer by `key`, in an SVG whose viewBox is "0 0 width height".
+type Scene struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// True if this is the whole scene, so drop all that you held. Otherwise it
+	// changes the last one. The first in a watch is whole, and any other may be.
+	IsWhole bool `protobuf:"varint,1,opt,name=is_whole,json=isWhole,proto3" json:"is_whole,omitempty"`
+	// Only if it is whole. 0 for a game with no drawing.
+	Width int32 `protobuf:"varint,2,opt,name=width,proto3" json:"width,omitempty"`
+	// Only if it is whole.
+	Height int32 `protobuf:"varint,3,opt,name=height,proto3" json:"height,omitempty"`
+	// Only if it is whole: SVG shapes that never change.
+	Backdrop string `protobuf:"bytes,4,opt,name=backdrop,proto3" json:"backdrop,omitempty"`
+	// The parts that are new or have changed.
+	Parts []*Part `protobuf:"bytes,5,rep,name=parts,proto3" json:"parts,omitempty"`
+	// The keys of the parts that are gone.
+	RemovedParts []string `protobuf:"bytes,6,rep,name=removed_parts,json=removedParts,proto3" json:"removed_parts,omitempty"`
+	// The places that are new or have changed.
+	Places []*Place `protobuf:"bytes,7,rep,name=places,proto3" json:"places,omitempty"`
+	// The keys of the places that are gone.
+	RemovedPlaces []string `protobuf:"bytes,8,rep,name=removed_places,json=removedPlaces,proto3" json:"removed_places,omitempty"`
+	// Where a click means a move now. It is always the whole list.
+	Targets       []*Target `protobuf:"bytes,9,rep,name=targets,proto3" json:"targets,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Scene) Reset() {
+	*x = Scene{}
+	mi := &file_turnlog_v1_display_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Scene) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Scene) ProtoMessage() {}
+
+func (x *Scene) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_display_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Scene.ProtoReflect.Descriptor instead.
+func (*Scene) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_display_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Scene) GetIsWhole() bool {
+	if x != nil {
+		return x.IsWhole
+	}
+	return false
+}
+
+func (x *Scene) GetWidth() int32 {
+	if x != nil {
+		return x.Width
+	}
+	return 0
+}
+
+func (x *Scene) GetHeight() int32 {
+	if x != nil {
+		return x.Height
+	}
+	return 0
+}
+
+func (x *Scene) GetBackdrop() string {
+	if x != nil {
+		return x.Backdrop
+	}
+	return ""
+}
+
+func (x *Scene) GetParts() []*Part {
+	if x != nil {
+		return x.Parts
+	}
+	return nil
+}
+
+func (x *Scene) GetRemovedParts() []string {
+	if x != nil {
+		return x.RemovedParts
+	}
+	return nil
+}
+
+func (x *Scene) GetPlaces() []*Place {
+	if x != nil {
+		return x.Places
+	}
+	return nil
+}
+
+func (x *Scene) GetRemovedPlaces() []string {
+	if x != nil {
+		return x.RemovedPlaces
+	}
+	return nil
+}
+
+func (x *Scene) GetTargets() []*Target {
+	if x != nil {
+		return x.Targets
+	}
+	return nil
+}
+
+// Something on the board that may change or move, such as a pawn.
+type Part struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Names it for as long as it is on the board.
+	Key string `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
+	// SVG shapes around the origin. Unset if they are the same as before.
+	Svg *string `protobuf:"bytes,2,opt,name=svg,proto3,oneof" json:"svg,omitempty"`
+	// Where its origin lies.
+	X float32 `protobuf:"fixed32,3,opt,name=x,proto3" json:"x,omitempty"`
+	// Where its origin lies.
+	Y float32 `protobuf:"fixed32,4,opt,name=y,proto3" json:"y,omitempty"`
+	// Higher layers are painted later.
+	Layer int32 `protobuf:"varint,5,opt,name=layer,proto3" json:"layer,omitempty"`
+	// The way by which it came here in this entry, as x, y, x, y and so on.
+	Path          []float32 `protobuf:"fixed32,6,rep,packed,name=path,proto3" json:"path,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Part) Reset() {
+	*x = Part{}
+	mi := &file_turnlog_v1_display_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Part) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Part) ProtoMessage() {}
+
+func (x *Part) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_display_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Part.ProtoReflect.Descriptor instead.
+func (*Part) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_display_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Part) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
+}
+
+func (x *Part) GetSvg() string {
+	if x != nil && x.Svg != nil {
+		return *x.Svg
+	}
+	return ""
+}
+
+func (x *Part) GetX() float32 {
+	if x != nil {
+		return x.X
+	}
+	return 0
+}
+
+func (x *Part) GetY() float32 {
+	if x != nil {
+		return x.Y
+	}
+	return 0
+}
+
+func (x *Part) GetLayer() int32 {
+	if x != nil {
+		return x.Layer
+	}
+	return 0
+}
+
+func (x *Part) GetPath() []float32 {
+	if x != nil {
+		return x.Path
+	}
+	return nil
+}
+
+// Somewhere on the board that a player can inspect.
+type Place struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Names it for as long as it is on the board.
+	Key string `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
+	// Its corners, as x, y, x, y and so on.
+	Outline []float32 `protobuf:"fixed32,2,rep,packed,name=outline,proto3" json:"outline,omitempty"`
+	// What there is to know of it.
+	Card          *Card `protobuf:"bytes,3,opt,name=card,proto3" json:"card,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Place) Reset() {
+	*x = Place{}
+	mi := &file_turnlog_v1_display_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Place) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Place) ProtoMessage() {}
+
+func (x *Place) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_display_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Place.ProtoReflect.Descriptor instead.
+func (*Place) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_display_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Place) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
+}
+
+func (x *Place) GetOutline() []float32 {
+	if x != nil {
+		return x.Outline
+	}
+	return nil
+}
+
+func (x *Place) GetCard() *Card {
+	if x != nil {
+		return x.Card
+	}
+	return nil
+}
+
+// Somewhere that a click means a move.
+type Target struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The key of a place. If it is empty, `outline` says where.
+	Place string `protobuf:"bytes,1,opt,name=place,proto3" json:"place,omitempty"`
+	// Its corners, as x, y, x, y and so on.
+	Outline []float32 `protobuf:"fixed32,2,rep,packed,name=outline,proto3" json:"outline,omitempty"`
+	// The indexes in `legal_commands` that it may mean.
+	Commands []int32 `protobuf:"varint,3,rep,packed,name=commands,proto3" json:"commands,omitempty"`
+	// The choices of `forms` that it may mean, each as the indexes of its form,
+	// field and choice, such as "0.1.4".
+	Choices       []string `protobuf:"bytes,4,rep,name=choices,proto3" json:"choices,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Target) Reset() {
+	*x = Target{}
+	mi := &file_turnlog_v1_display_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Target) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Target) ProtoMessage() {}
+
+func (x *Target) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_display_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Target.ProtoReflect.Descriptor instead.
+func (*Target) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_display_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Target) GetPlace() string {
+	if x != nil {
+		return x.Place
+	}
+	return ""
+}
+
+func (x *Target) GetOutline() []float32 {
+	if x != nil {
+		return x.Outline
+	}
+	return nil
+}
+
+func (x *Target) GetCommands() []int32 {
+	if x != nil {
+		return x.Commands
+	}
+	return nil
+}
+
+func (x *Target) GetChoices() []string {
+	if x != nil {
+		return x.Choices
+	}
+	return nil
+}
+
+// What there is to know of one thing, such as a deed or the terms of an offer.
+type Card struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What it is.
+	Title string `protobuf:"bytes,1,opt,name=title,proto3" json:"title,omitempty"`
+	// Its figures, in order.
+	Facts []*Fact `protobuf:"bytes,2,rep,name=facts,proto3" json:"facts,omitempty"`
+	// What it does, in sentences.
+	Text string `protobuf:"bytes,3,opt,name=text,proto3" json:"text,omitempty"`
+	// For a band across its top, such as "#1f63b5". May be empty.
+	Colour        string `protobuf:"bytes,4,opt,name=colour,proto3" json:"colour,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Card) Reset() {
+	*x = Card{}
+	mi := &file_turnlog_v1_display_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Card) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Card) ProtoMessage() {}
+
+func (x *Card) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_display_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Card.ProtoReflect.Descriptor instead.
+func (*Card) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_display_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Card) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
+}
+
+func (x *Card) GetFacts() []*Fact {
+	if x != nil {
+		return x.Facts
+	}
+	return nil
+}
+
+func (x *Card) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *Card) GetColour() string {
+	if x != nil {
+		return x.Colour
+	}
+	return ""
+}
+
+// One line of a card or a panel.
+type Fact struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Such as "Rent with 1 house".
+	Label string `protobuf:"bytes,1,opt,name=label,proto3" json:"label,omitempty"`
+	// Such as "$130".
+	Value         string `protobuf:"bytes,2,opt,name=value,proto3" json:"value,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Fact) Reset() {
+	*x = Fact{}
+	mi := &file_turnlog_v1_display_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Fact) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Fact) ProtoMessage() {}
+
+func (x *Fact) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_display_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Fact.ProtoReflect.Descriptor instead.
+func (*Fact) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_display_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Fact) GetLabel() string {
+	if x != nil {
+		return x.Label
+	}
+	return ""
+}
+
+func (x *Fact) GetValue() string {
+	if x != nil {
+		return x.Value
+	}
+	return ""
+}
+
+// What one seat is deciding, worded for the viewer.
+type Question struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The seat, from 1.
+	Seat int32 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	// Such as "Baltic Avenue is up for auction. Bo has bid $40. You have $1,315."
+	Text string `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	// What it is about, if that has a card.
+	Card          *Card `protobuf:"bytes,3,opt,name=card,proto3" json:"card,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Question) Reset() {
+	*x = Question{}
+	mi := &file_turnlog_v1_display_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Question) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Question) ProtoMessage() {}
+
+func (x *Question) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_display_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Question.ProtoReflect.Descriptor instead.
+func (*Question) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_display_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Question) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *Question) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *Question) GetCard() *Card {
+	if x != nil {
+		return x.Card
+	}
+	return nil
+}
+
+// A legal command, as it is put to its seat.
+type Action struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Such as "Buy Baltic Avenue for $60".
+	Label string `protobuf:"bytes,1,opt,name=label,proto3" json:"label,omitempty"`
+	// True if it leaves the question open, as the offer of a trade does.
+	IsSideAction bool `protobuf:"varint,2,opt,name=is_side_action,json=isSideAction,proto3" json:"is_side_action,omitempty"`
+	// Set if it cannot be undone and costs dearly: what to ask before sending it.
+	Confirmation string `protobuf:"bytes,3,opt,name=confirmation,proto3" json:"confirmation,omitempty"`
+	// What it is about, such as the terms of the offer that it accepts.
+	Card          *Card `protobuf:"bytes,4,opt,name=card,proto3" json:"card,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Action) Reset() {
+	*x = Action{}
+	mi := &file_turnlog_v1_display_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Action) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Action) ProtoMessage() {}
+
+func (x *Action) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_display_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Action.ProtoReflect.Descriptor instead.
+func (*Action) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_display_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Action) GetLabel() string {
+	if x != nil {
+		return x.Label
+	}
+	return ""
+}
+
+func (x *Action) GetIsSideAction() bool {
+	if x != nil {
+		return x.IsSideAction
+	}
+	return false
+}
+
+func (x *Action) GetConfirmation() string {
+	if x != nil {
+		return x.Confirmation
+	}
+	return ""
+}
+
+func (x *Action) GetCard() *Card {
+	if x != nil {
+		return x.Card
+	}
+	return nil
+}
+
+// One seat's figures and holdings.
+type Panel struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The seat, from 1.
+	Seat int32 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	// In order, with the most important first.
+	Facts []*Fact `protobuf:"bytes,2,rep,name=facts,proto3" json:"facts,omitempty"`
+	// The seat's piece, as SVG shapes for a viewBox of "0 0 32 32". In a watch with
+	// `scene`, it comes only with a whole scene.
+	Marker        string `protobuf:"bytes,3,opt,name=marker,proto3" json:"marker,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Panel) Reset() {
+	*x = Panel{}
+	mi := &file_turnlog_v1_display_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Panel) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Panel) ProtoMessage() {}
+
+func (x *Panel) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_display_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Panel.ProtoReflect.Descriptor instead.
+func (*Panel) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_display_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Panel) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *Panel) GetFacts() []*Fact {
+	if x != nil {
+		return x.Facts
+	}
+	return nil
+}
+
+func (x *Panel) GetMarker() string {
+	if x != nil {
+		return x.Marker
+	}
+	return ""
+}
+
+// A move that a take-back would undo.
+type UndoableMove struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A take-back undoes it if its `to_seq` is no higher than this.
+	ToSeq int64 `protobuf:"varint,1,opt,name=to_seq,json=toSeq,proto3" json:"to_seq,omitempty"`
+	// What happened in it.
+	Sentences     []string `protobuf:"bytes,2,rep,name=sentences,proto3" json:"sentences,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UndoableMove) Reset() {
+	*x = UndoableMove{}
+	mi := &file_turnlog_v1_display_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UndoableMove) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UndoableMove) ProtoMessage() {}
+
+func (x *UndoableMove) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_display_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UndoableMove.ProtoReflect.Descriptor instead.
+func (*UndoableMove) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_display_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *UndoableMove) GetToSeq() int64 {
+	if x != nil {
+		return x.ToSeq
+	}
+	return 0
+}
+
+func (x *UndoableMove) GetSentences() []string {
+	if x != nil {
+		return x.Sentences
+	}
+	return nil
+}
+
 // A choice that is too wide to list, such as a bid, a trade or a path.
 //
 // To answer it, write `command` in protobuf's JSON, set each field's value at
@@ -167,7 +950,7 @@ type Form struct {
 
 func (x *Form) Reset() {
 	*x = Form{}
-	mi := &file_turnlog_v1_display_proto_msgTypes[1]
+	mi := &file_turnlog_v1_display_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -179,7 +962,7 @@ func (x *Form) String() string {
 func (*Form) ProtoMessage() {}
 
 func (x *Form) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_display_proto_msgTypes[1]
+	mi := &file_turnlog_v1_display_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -192,7 +975,7 @@ func (x *Form) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Form.ProtoReflect.Descriptor instead.
 func (*Form) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_display_proto_rawDescGZIP(), []int{1}
+	return file_turnlog_v1_display_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Form) GetTitle() string {
@@ -240,14 +1023,16 @@ type FormField struct {
 	// For the other kinds: what there is to choose from.
 	Choices []*FormChoice `protobuf:"bytes,6,rep,name=choices,proto3" json:"choices,omitempty"`
 	// The value to start from.
-	FirstValue    *structpb.Value `protobuf:"bytes,7,opt,name=first_value,json=firstValue,proto3" json:"first_value,omitempty"`
+	FirstValue *structpb.Value `protobuf:"bytes,7,opt,name=first_value,json=firstValue,proto3" json:"first_value,omitempty"`
+	// What it does, in a sentence. May be empty.
+	Help          string `protobuf:"bytes,8,opt,name=help,proto3" json:"help,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *FormField) Reset() {
 	*x = FormField{}
-	mi := &file_turnlog_v1_display_proto_msgTypes[2]
+	mi := &file_turnlog_v1_display_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -259,7 +1044,7 @@ func (x *FormField) String() string {
 func (*FormField) ProtoMessage() {}
 
 func (x *FormField) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_display_proto_msgTypes[2]
+	mi := &file_turnlog_v1_display_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -272,7 +1057,7 @@ func (x *FormField) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FormField.ProtoReflect.Descriptor instead.
 func (*FormField) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_display_proto_rawDescGZIP(), []int{2}
+	return file_turnlog_v1_display_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *FormField) GetPath() []string {
@@ -324,6 +1109,13 @@ func (x *FormField) GetFirstValue() *structpb.Value {
 	return nil
 }
 
+func (x *FormField) GetHelp() string {
+	if x != nil {
+		return x.Help
+	}
+	return ""
+}
+
 // One thing that a field offers.
 type FormChoice struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -337,7 +1129,7 @@ type FormChoice struct {
 
 func (x *FormChoice) Reset() {
 	*x = FormChoice{}
-	mi := &file_turnlog_v1_display_proto_msgTypes[3]
+	mi := &file_turnlog_v1_display_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -349,7 +1141,7 @@ func (x *FormChoice) String() string {
 func (*FormChoice) ProtoMessage() {}
 
 func (x *FormChoice) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_display_proto_msgTypes[3]
+	mi := &file_turnlog_v1_display_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -362,7 +1154,7 @@ func (x *FormChoice) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FormChoice.ProtoReflect.Descriptor instead.
 func (*FormChoice) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_display_proto_rawDescGZIP(), []int{3}
+	return file_turnlog_v1_display_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *FormChoice) GetLabel() string {
@@ -384,17 +1176,73 @@ var File_turnlog_v1_display_proto protoreflect.FileDescriptor
 const file_turnlog_v1_display_proto_rawDesc = "" +
 	"\n" +
 	"\x18turnlog/v1/display.proto\x12\n" +
-	"turnlog.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x19turnlog/v1/envelope.proto\"T\n" +
+	"turnlog.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x19turnlog/v1/envelope.proto\"\xd2\x01\n" +
 	"\aDisplay\x12\x14\n" +
 	"\x05board\x18\x01 \x01(\bR\x05board\x12\x14\n" +
 	"\x05forms\x18\x02 \x01(\bR\x05forms\x12\x1d\n" +
 	"\n" +
-	"seat_names\x18\x03 \x03(\tR\tseatNames\"\xa5\x01\n" +
+	"seat_names\x18\x03 \x03(\tR\tseatNames\x12\x16\n" +
+	"\x06locale\x18\x04 \x01(\tR\x06locale\x12\x14\n" +
+	"\x05scene\x18\x05 \x01(\bR\x05scene\x12\x18\n" +
+	"\acompact\x18\x06 \x01(\bR\acompact\x12\x1c\n" +
+	"\tquestions\x18\a \x01(\bR\tquestions\x12\x16\n" +
+	"\x06panels\x18\b \x01(\bR\x06panels\"\xb9\x02\n" +
+	"\x05Scene\x12\x19\n" +
+	"\bis_whole\x18\x01 \x01(\bR\aisWhole\x12\x14\n" +
+	"\x05width\x18\x02 \x01(\x05R\x05width\x12\x16\n" +
+	"\x06height\x18\x03 \x01(\x05R\x06height\x12\x1a\n" +
+	"\bbackdrop\x18\x04 \x01(\tR\bbackdrop\x12&\n" +
+	"\x05parts\x18\x05 \x03(\v2\x10.turnlog.v1.PartR\x05parts\x12#\n" +
+	"\rremoved_parts\x18\x06 \x03(\tR\fremovedParts\x12)\n" +
+	"\x06places\x18\a \x03(\v2\x11.turnlog.v1.PlaceR\x06places\x12%\n" +
+	"\x0eremoved_places\x18\b \x03(\tR\rremovedPlaces\x12,\n" +
+	"\atargets\x18\t \x03(\v2\x12.turnlog.v1.TargetR\atargets\"}\n" +
+	"\x04Part\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x15\n" +
+	"\x03svg\x18\x02 \x01(\tH\x00R\x03svg\x88\x01\x01\x12\f\n" +
+	"\x01x\x18\x03 \x01(\x02R\x01x\x12\f\n" +
+	"\x01y\x18\x04 \x01(\x02R\x01y\x12\x14\n" +
+	"\x05layer\x18\x05 \x01(\x05R\x05layer\x12\x12\n" +
+	"\x04path\x18\x06 \x03(\x02R\x04pathB\x06\n" +
+	"\x04_svg\"Y\n" +
+	"\x05Place\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x18\n" +
+	"\aoutline\x18\x02 \x03(\x02R\aoutline\x12$\n" +
+	"\x04card\x18\x03 \x01(\v2\x10.turnlog.v1.CardR\x04card\"n\n" +
+	"\x06Target\x12\x14\n" +
+	"\x05place\x18\x01 \x01(\tR\x05place\x12\x18\n" +
+	"\aoutline\x18\x02 \x03(\x02R\aoutline\x12\x1a\n" +
+	"\bcommands\x18\x03 \x03(\x05R\bcommands\x12\x18\n" +
+	"\achoices\x18\x04 \x03(\tR\achoices\"p\n" +
+	"\x04Card\x12\x14\n" +
+	"\x05title\x18\x01 \x01(\tR\x05title\x12&\n" +
+	"\x05facts\x18\x02 \x03(\v2\x10.turnlog.v1.FactR\x05facts\x12\x12\n" +
+	"\x04text\x18\x03 \x01(\tR\x04text\x12\x16\n" +
+	"\x06colour\x18\x04 \x01(\tR\x06colour\"2\n" +
+	"\x04Fact\x12\x14\n" +
+	"\x05label\x18\x01 \x01(\tR\x05label\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value\"X\n" +
+	"\bQuestion\x12\x12\n" +
+	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x12\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\x12$\n" +
+	"\x04card\x18\x03 \x01(\v2\x10.turnlog.v1.CardR\x04card\"\x8e\x01\n" +
+	"\x06Action\x12\x14\n" +
+	"\x05label\x18\x01 \x01(\tR\x05label\x12$\n" +
+	"\x0eis_side_action\x18\x02 \x01(\bR\fisSideAction\x12\"\n" +
+	"\fconfirmation\x18\x03 \x01(\tR\fconfirmation\x12$\n" +
+	"\x04card\x18\x04 \x01(\v2\x10.turnlog.v1.CardR\x04card\"[\n" +
+	"\x05Panel\x12\x12\n" +
+	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12&\n" +
+	"\x05facts\x18\x02 \x03(\v2\x10.turnlog.v1.FactR\x05facts\x12\x16\n" +
+	"\x06marker\x18\x03 \x01(\tR\x06marker\"C\n" +
+	"\fUndoableMove\x12\x15\n" +
+	"\x06to_seq\x18\x01 \x01(\x03R\x05toSeq\x12\x1c\n" +
+	"\tsentences\x18\x02 \x03(\tR\tsentences\"\xa5\x01\n" +
 	"\x04Form\x12\x14\n" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12-\n" +
 	"\acommand\x18\x02 \x01(\v2\x13.turnlog.v1.CommandR\acommand\x12-\n" +
 	"\x06fields\x18\x03 \x03(\v2\x15.turnlog.v1.FormFieldR\x06fields\x12)\n" +
-	"\x10covered_commands\x18\x04 \x03(\x05R\x0fcoveredCommands\"\x83\x02\n" +
+	"\x10covered_commands\x18\x04 \x03(\x05R\x0fcoveredCommands\"\x97\x02\n" +
 	"\tFormField\x12\x12\n" +
 	"\x04path\x18\x01 \x03(\tR\x04path\x12\x14\n" +
 	"\x05label\x18\x02 \x01(\tR\x05label\x12-\n" +
@@ -403,7 +1251,8 @@ const file_turnlog_v1_display_proto_rawDesc = "" +
 	"\amaximum\x18\x05 \x01(\x03R\amaximum\x120\n" +
 	"\achoices\x18\x06 \x03(\v2\x16.turnlog.v1.FormChoiceR\achoices\x127\n" +
 	"\vfirst_value\x18\a \x01(\v2\x16.google.protobuf.ValueR\n" +
-	"firstValue\"P\n" +
+	"firstValue\x12\x12\n" +
+	"\x04help\x18\b \x01(\tR\x04help\"P\n" +
 	"\n" +
 	"FormChoice\x12\x14\n" +
 	"\x05label\x18\x01 \x01(\tR\x05label\x12,\n" +
@@ -429,28 +1278,46 @@ func file_turnlog_v1_display_proto_rawDescGZIP() []byte {
 }
 
 var file_turnlog_v1_display_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_turnlog_v1_display_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_turnlog_v1_display_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_turnlog_v1_display_proto_goTypes = []any{
 	(FormFieldKind)(0),     // 0: turnlog.v1.FormFieldKind
 	(*Display)(nil),        // 1: turnlog.v1.Display
-	(*Form)(nil),           // 2: turnlog.v1.Form
-	(*FormField)(nil),      // 3: turnlog.v1.FormField
-	(*FormChoice)(nil),     // 4: turnlog.v1.FormChoice
-	(*Command)(nil),        // 5: turnlog.v1.Command
-	(*structpb.Value)(nil), // 6: google.protobuf.Value
+	(*Scene)(nil),          // 2: turnlog.v1.Scene
+	(*Part)(nil),           // 3: turnlog.v1.Part
+	(*Place)(nil),          // 4: turnlog.v1.Place
+	(*Target)(nil),         // 5: turnlog.v1.Target
+	(*Card)(nil),           // 6: turnlog.v1.Card
+	(*Fact)(nil),           // 7: turnlog.v1.Fact
+	(*Question)(nil),       // 8: turnlog.v1.Question
+	(*Action)(nil),         // 9: turnlog.v1.Action
+	(*Panel)(nil),          // 10: turnlog.v1.Panel
+	(*UndoableMove)(nil),   // 11: turnlog.v1.UndoableMove
+	(*Form)(nil),           // 12: turnlog.v1.Form
+	(*FormField)(nil),      // 13: turnlog.v1.FormField
+	(*FormChoice)(nil),     // 14: turnlog.v1.FormChoice
+	(*Command)(nil),        // 15: turnlog.v1.Command
+	(*structpb.Value)(nil), // 16: google.protobuf.Value
 }
 var file_turnlog_v1_display_proto_depIdxs = []int32{
-	5, // 0: turnlog.v1.Form.command:type_name -> turnlog.v1.Command
-	3, // 1: turnlog.v1.Form.fields:type_name -> turnlog.v1.FormField
-	0, // 2: turnlog.v1.FormField.kind:type_name -> turnlog.v1.FormFieldKind
-	4, // 3: turnlog.v1.FormField.choices:type_name -> turnlog.v1.FormChoice
-	6, // 4: turnlog.v1.FormField.first_value:type_name -> google.protobuf.Value
-	6, // 5: turnlog.v1.FormChoice.value:type_name -> google.protobuf.Value
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	3,  // 0: turnlog.v1.Scene.parts:type_name -> turnlog.v1.Part
+	4,  // 1: turnlog.v1.Scene.places:type_name -> turnlog.v1.Place
+	5,  // 2: turnlog.v1.Scene.targets:type_name -> turnlog.v1.Target
+	6,  // 3: turnlog.v1.Place.card:type_name -> turnlog.v1.Card
+	7,  // 4: turnlog.v1.Card.facts:type_name -> turnlog.v1.Fact
+	6,  // 5: turnlog.v1.Question.card:type_name -> turnlog.v1.Card
+	6,  // 6: turnlog.v1.Action.card:type_name -> turnlog.v1.Card
+	7,  // 7: turnlog.v1.Panel.facts:type_name -> turnlog.v1.Fact
+	15, // 8: turnlog.v1.Form.command:type_name -> turnlog.v1.Command
+	13, // 9: turnlog.v1.Form.fields:type_name -> turnlog.v1.FormField
+	0,  // 10: turnlog.v1.FormField.kind:type_name -> turnlog.v1.FormFieldKind
+	14, // 11: turnlog.v1.FormField.choices:type_name -> turnlog.v1.FormChoice
+	16, // 12: turnlog.v1.FormField.first_value:type_name -> google.protobuf.Value
+	16, // 13: turnlog.v1.FormChoice.value:type_name -> google.protobuf.Value
+	14, // [14:14] is the sub-list for method output_type
+	14, // [14:14] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_display_proto_init() }
@@ -459,13 +1326,14 @@ func file_turnlog_v1_display_proto_init() {
 		return
 	}
 	file_turnlog_v1_envelope_proto_init()
+	file_turnlog_v1_display_proto_msgTypes[2].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnlog_v1_display_proto_rawDesc), len(file_turnlog_v1_display_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   4,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

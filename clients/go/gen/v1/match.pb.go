@@ -533,7 +533,20 @@ type View struct {
 	// the items of both.
 	Board string `protobuf:"bytes,30,opt,name=board,proto3" json:"board,omitempty"`
 	// With `display.forms`: this seat's choices that are too wide to list.
-	Forms         []*Form `protobuf:"bytes,31,rep,name=forms,proto3" json:"forms,omitempty"`
+	Forms []*Form `protobuf:"bytes,31,rep,name=forms,proto3" json:"forms,omitempty"`
+	// With `display.scene`: the board in parts. Unset before the start.
+	Scene *Scene `protobuf:"bytes,32,opt,name=scene,proto3" json:"scene,omitempty"`
+	// With `display.questions`: what each awaited seat is deciding.
+	Questions []*Question `protobuf:"bytes,33,rep,name=questions,proto3" json:"questions,omitempty"`
+	// With `display.questions`: each of `legal_commands` as it is put to the
+	// player, in the same order.
+	Actions []*Action `protobuf:"bytes,34,rep,name=actions,proto3" json:"actions,omitempty"`
+	// With `display.questions`: what the open take-back would undo, or else one that
+	// this seat may propose. Oldest first.
+	UndoableMoves []*UndoableMove `protobuf:"bytes,35,rep,name=undoable_moves,json=undoableMoves,proto3" json:"undoable_moves,omitempty"`
+	// With `display.panels`: each seat's. If `scene` is set and is not whole, only
+	// those that have changed.
+	Panels        []*Panel `protobuf:"bytes,36,rep,name=panels,proto3" json:"panels,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -729,6 +742,41 @@ func (x *View) GetForms() []*Form {
 	return nil
 }
 
+func (x *View) GetScene() *Scene {
+	if x != nil {
+		return x.Scene
+	}
+	return nil
+}
+
+func (x *View) GetQuestions() []*Question {
+	if x != nil {
+		return x.Questions
+	}
+	return nil
+}
+
+func (x *View) GetActions() []*Action {
+	if x != nil {
+		return x.Actions
+	}
+	return nil
+}
+
+func (x *View) GetUndoableMoves() []*UndoableMove {
+	if x != nil {
+		return x.UndoableMoves
+	}
+	return nil
+}
+
+func (x *View) GetPanels() []*Panel {
+	if x != nil {
+		return x.Panels
+	}
+	return nil
+}
+
 // The range of one integer field of a legal command, such as a bid's amount.
 // Each bound holds while the command's other fields stay as in the example.
 type Bound struct {
@@ -854,7 +902,7 @@ const file_turnlog_v1_match_proto_rawDesc = "" +
 	"public_key\x18\r \x01(\fR\tpublicKey\x12\x1b\n" +
 	"\towes_link\x18\x0e \x01(\bR\bowesLink\x12\x1b\n" +
 	"\tneeds_key\x18\x0f \x01(\bR\bneedsKey\x12!\n" +
-	"\fmissed_start\x18\x10 \x01(\bR\vmissedStart\"\xba\a\n" +
+	"\fmissed_start\x18\x10 \x01(\bR\vmissedStart\"\xb1\t\n" +
 	"\x04View\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x10\n" +
 	"\x03seq\x18\x02 \x01(\x03R\x03seq\x12\x12\n" +
@@ -880,7 +928,12 @@ const file_turnlog_v1_match_proto_rawDesc = "" +
 	"mayReclaim\x12@\n" +
 	"\x0eawaited_return\x18\x15 \x01(\v2\x19.turnlog.v1.AwaitedReturnR\rawaitedReturn\x12\x14\n" +
 	"\x05board\x18\x1e \x01(\tR\x05board\x12&\n" +
-	"\x05forms\x18\x1f \x03(\v2\x10.turnlog.v1.FormR\x05forms\"v\n" +
+	"\x05forms\x18\x1f \x03(\v2\x10.turnlog.v1.FormR\x05forms\x12'\n" +
+	"\x05scene\x18  \x01(\v2\x11.turnlog.v1.SceneR\x05scene\x122\n" +
+	"\tquestions\x18! \x03(\v2\x14.turnlog.v1.QuestionR\tquestions\x12,\n" +
+	"\aactions\x18\" \x03(\v2\x12.turnlog.v1.ActionR\aactions\x12?\n" +
+	"\x0eundoable_moves\x18# \x03(\v2\x18.turnlog.v1.UndoableMoveR\rundoableMoves\x12)\n" +
+	"\x06panels\x18$ \x03(\v2\x11.turnlog.v1.PanelR\x06panels\"v\n" +
 	"\x05Bound\x12#\n" +
 	"\rcommand_index\x18\x01 \x01(\x05R\fcommandIndex\x12\x14\n" +
 	"\x05field\x18\x02 \x01(\tR\x05field\x12\x18\n" +
@@ -933,6 +986,11 @@ var file_turnlog_v1_match_proto_goTypes = []any{
 	(ProposalKind)(0),             // 18: turnlog.v1.ProposalKind
 	(*AwaitedReturn)(nil),         // 19: turnlog.v1.AwaitedReturn
 	(*Form)(nil),                  // 20: turnlog.v1.Form
+	(*Scene)(nil),                 // 21: turnlog.v1.Scene
+	(*Question)(nil),              // 22: turnlog.v1.Question
+	(*Action)(nil),                // 23: turnlog.v1.Action
+	(*UndoableMove)(nil),          // 24: turnlog.v1.UndoableMove
+	(*Panel)(nil),                 // 25: turnlog.v1.Panel
 }
 var file_turnlog_v1_match_proto_depIdxs = []int32{
 	6,  // 0: turnlog.v1.Match.status:type_name -> turnlog.v1.MatchStatus
@@ -961,11 +1019,16 @@ var file_turnlog_v1_match_proto_depIdxs = []int32{
 	18, // 23: turnlog.v1.View.legal_proposals:type_name -> turnlog.v1.ProposalKind
 	19, // 24: turnlog.v1.View.awaited_return:type_name -> turnlog.v1.AwaitedReturn
 	20, // 25: turnlog.v1.View.forms:type_name -> turnlog.v1.Form
-	26, // [26:26] is the sub-list for method output_type
-	26, // [26:26] is the sub-list for method input_type
-	26, // [26:26] is the sub-list for extension type_name
-	26, // [26:26] is the sub-list for extension extendee
-	0,  // [0:26] is the sub-list for field type_name
+	21, // 26: turnlog.v1.View.scene:type_name -> turnlog.v1.Scene
+	22, // 27: turnlog.v1.View.questions:type_name -> turnlog.v1.Question
+	23, // 28: turnlog.v1.View.actions:type_name -> turnlog.v1.Action
+	24, // 29: turnlog.v1.View.undoable_moves:type_name -> turnlog.v1.UndoableMove
+	25, // 30: turnlog.v1.View.panels:type_name -> turnlog.v1.Panel
+	31, // [31:31] is the sub-list for method output_type
+	31, // [31:31] is the sub-list for method input_type
+	31, // [31:31] is the sub-list for extension type_name
+	31, // [31:31] is the sub-list for extension extendee
+	0,  // [0:31] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_match_proto_init() }

@@ -22,7 +22,7 @@ from turnlog.engine.errors import Unsupported
 from turnlog.match.model.entry import Entry
 from turnlog.match.model.erasable import Text, TextKind
 from turnlog.match.model.times import LATEST_TIME, timestamp
-from turnlog.match.views import REFEREE
+from turnlog.match.sight import REFEREE
 from turnlog.v1.log_pb2 import Receipt, Signature
 from turnlog.v1.verdict_pb2 import FAULT_KIND_CUT_OFF, FAULT_KIND_DAMAGED, Fault
 

@@ -13,8 +13,8 @@ from turnlog.match.model.entry import Entry
 from turnlog.match.model.erasable import Text, TextKind
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import millis
+from turnlog.match.sight import REFEREE, sight
 from turnlog.match.signed.signing import enrolment_in
-from turnlog.match.views import REFEREE, sight
 from turnlog.v1.log_pb2 import Created, Receipt
 from turnlog.v1.verdict_pb2 import Fault
 

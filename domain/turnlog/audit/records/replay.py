@@ -14,8 +14,8 @@ from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.model.entry import Entry
 from turnlog.match.model.seating import Seats
 from turnlog.match.model.state import MatchState
-from turnlog.match.narration import Sentence, tell
-from turnlog.match.views import REFEREE, visible_events, visible_position
+from turnlog.match.narration import Sentence, tell, tell_latest
+from turnlog.match.sight import REFEREE, visible_events, visible_position
 from turnlog.v1.log_pb2 import Sight
 
 
@@ -84,8 +84,10 @@ def _open(match_state: MatchState, viewers: Sequence[int]) -> Iterator[Frame]:
     config, happened = match_state.config, list(match_state.entry.body.events)
     told, sentences = None, list[Sentence]()
     for viewer in viewers:
-        if (events := visible_events(config.game, happened, viewer)) != told:
-            told, sentences = events, tell(config, match_state.header, events)
+        if (
+            events := visible_events(config.game, happened, viewer)
+        ) != told or match_state.header.proposed.to_seq:
+            told, sentences = events, tell_latest(match_state, viewer, events)
         position = None if match_state.state is None else visible_position(match_state, viewer)
         yield Frame(match_state.entry, sentences, position, match_state.seats)
 
@@ -94,7 +96,10 @@ def _sealed(match_state: MatchState, serialised: bytes) -> Frame:
     seen, config, position = Sight.FromString(serialised), match_state.config, None
     if seen.HasField("state"):
         position = Position(
-            config.setup, envelopes(config.game).unwrap(seen.state), match_state.resigned
+            config.setup,
+            envelopes(config.game).unwrap(seen.state),
+            match_state.resigned,
+            match_state.is_over,
         )
     sentences = tell(config, match_state.header, seen.events)
     return Frame(match_state.entry, sentences, position, match_state.seats)

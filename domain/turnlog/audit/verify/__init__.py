@@ -19,7 +19,7 @@ from turnlog.match.gameplay.catalog import Catalog
 from turnlog.match.model.entry import OVER, SALT_BYTES, Entry
 from turnlog.match.model.erasable import digests_in
 from turnlog.match.model.seating import renumbered
-from turnlog.match.views import REFEREE
+from turnlog.match.sight import REFEREE
 from turnlog.v1 import verdict_pb2 as pb
 from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY, Receipt
 

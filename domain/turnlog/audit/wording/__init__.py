@@ -4,7 +4,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 
 from turnlog.audit.verify.dice_stats import ROLLS_PER_FACE
 from turnlog.engine import count, listing
-from turnlog.match.narration import tell_result
+from turnlog.match.words.results import tell_result
 from turnlog.v1 import verdict_pb2 as pb
 
 RARE = 0.001

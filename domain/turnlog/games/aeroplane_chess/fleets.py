@@ -48,14 +48,29 @@ def bar_to_moving(position: Position, plane: int) -> Refusal | None:
     seat, die, must_move = position.state.mover, position.state.die, perched(position)
     progress = fleet(position, seat)[plane]
     if must_move not in (None, plane):
-        return Refusal("AIR-19", f"Plane {must_move} is perched on a stack, so it must move next.")
+        return Refusal(
+            "AIR-19",
+            "Plane {must_move} is perched on a stack, so it must move next.",
+            must_move=must_move,
+        )
     if progress == FINISH:
-        return Refusal("AIR-33", f"Plane {plane} has finished.")
+        return Refusal("AIR-33", "Plane {plane} has finished.", plane=plane)
     if progress == HANGAR and die not in position.board.launch_rolls:
         rolls = listing(position.board.launch_rolls, "or")
-        return Refusal("AIR-8", f"Plane {plane} is in the hangar, and needs a {rolls} to leave.")
+        return Refusal(
+            "AIR-8",
+            "Plane {plane} is in the hangar, and needs a {rolls} to leave.",
+            plane=plane,
+            rolls=rolls,
+        )
     if progress + die > FINISH and position.options.overshoot == pb.OVERSHOOT_FORBID:
-        return Refusal("AIR-32", f"Plane {plane} needs {FINISH - progress} or less, not {die}.")
+        return Refusal(
+            "AIR-32",
+            "Plane {plane} needs {value} or less, not {die}.",
+            plane=plane,
+            value=FINISH - progress,
+            die=die,
+        )
     if progress + die == FINISH and seat in position.resigned and finished(position, seat) == 3:
         return Refusal("AIR-36", "A seat that has resigned cannot finish its last plane.")
     return None

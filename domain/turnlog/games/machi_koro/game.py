@@ -31,7 +31,12 @@ class MachiKoro(Game[pb.State, pb.Options, Cards]):
     messages = pb
     seat_options = ("first_seat",)
     optional_parts = OptionalParts(
-        bot=bot, narration=narration, terminal=terminal, drawing=drawing, controls=controls
+        bot=bot,
+        narration=narration,
+        terminal=terminal,
+        drawing=drawing.WIDE,
+        compact_drawing=drawing.COMPACT,
+        controls=controls,
     )
 
     def setup(self, table: Table) -> None:

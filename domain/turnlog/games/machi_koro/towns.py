@@ -45,7 +45,9 @@ def at_beginner_limit(position: Position, seat: int, card: pb.Establishment) -> 
 def establishment(position: Position, card_id: str) -> pb.Establishment:
     card = position.board.establishments.get(card_id)
     if card is None:
-        raise Refusal("MK-54", f"There is no establishment called {quoted(card_id)}.")
+        raise Refusal(
+            "MK-54", "There is no establishment called {card_id}.", card_id=quoted(card_id)
+        )
     return card
 
 

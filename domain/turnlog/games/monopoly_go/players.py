@@ -76,16 +76,18 @@ def targets(position: Position, attacker: int) -> list[int]:
 def require_colour(setup: Setup, colour: str, rule: str) -> None:
     if colour not in setup.board.blocks:
         known = listing(setup.board.colours, "or")
-        raise Refusal(rule, f"A block is {known}, not {quoted(colour)}.")
+        raise Refusal(rule, "A block is {known}, not {colour}.", known=known, colour=quoted(colour))
 
 
 def require_target(position: Position, attacker: int, target: int) -> None:
     if target not in targets(position, attacker):
         choice = listing(targets(position, attacker), "or")
-        raise Refusal("GO-41", f"The target must be another seat that has a block: {choice}.")
+        raise Refusal(
+            "GO-41", "The target must be another seat that has a block: {choice}.", choice=choice
+        )
 
 
 def require_block(position: Position, owner: int, colour: str, rule: str) -> None:
     require_colour(position, colour, rule)
     if not height(position, owner, colour):
-        raise Refusal(rule, f"Seat {owner} has no {colour} block.")
+        raise Refusal(rule, "Seat {owner} has no {colour} block.", owner=owner, colour=colour)

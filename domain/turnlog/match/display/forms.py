@@ -7,9 +7,8 @@ from typing import Any
 from google.protobuf import json_format
 from google.protobuf.message import Message
 
-from turnlog.engine import Form, Number, OneOf, Wide, copy_of
+from turnlog.engine import Form, Number, OneOf, Wide, copy_of, tell
 from turnlog.engine.game import AnyGame, AnyPosition
-from turnlog.match.display.seat_names import with_names
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.v1 import display_pb2 as pb
 
@@ -56,11 +55,9 @@ def _covers(form: Form, command: Message) -> bool:
     return ours == theirs
 
 
-def fill_form(
-    into: pb.Form, game: AnyGame, form: Form, legal: Sequence[Message | Wide], names: Sequence[str]
-) -> None:
+def fill_form(into: pb.Form, game: AnyGame, form: Form, legal: Sequence[Message | Wide]) -> None:
     wrapper = envelopes(game)
-    into.title = with_names(form.title, names)
+    into.title = tell(form.title)
     into.covered_commands.extend(n for n, c in enumerate(legal) if _covers(form, _example(c)))
     wrapper.command(form.command, into.command)
     envelope = into.command.DESCRIPTOR.fields_by_name[str(into.command.WhichOneof("game"))]
@@ -68,7 +65,7 @@ def fill_form(
         wrapper.command_fields[type(form.command)]
     ]
     for field in form.fields:
-        added = into.fields.add(label=with_names(field.label, names))
+        added = into.fields.add(label=tell(field.label))
         added.path.extend([envelope.json_name, kind.json_name])
         value: Any = form.command
         for name in field.field.split("."):
@@ -82,10 +79,10 @@ def fill_form(
             added.kind = pb.FORM_FIELD_KIND_ONE_OF if is_one else pb.FORM_FIELD_KIND_SOME_OF
             value = field.choices[0].value if is_one else list(value)
             for choice in field.choices:
-                shown = added.choices.add(label=with_names(choice.label, names))
-                _set_value(shown.value, choice.value)
-        _set_value(added.first_value, value)
+                shown = added.choices.add(label=tell(choice.label))
+                set_value(shown.value, choice.value)
+        set_value(added.first_value, value)
 
 
-def _set_value(into: Message, value: Any) -> None:
+def set_value(into: Message, value: Any) -> None:
     json_format.ParseDict(value, into)

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from turnlog.engine.errors import Unsupported
 from turnlog.engine.game import AnyGame
-from turnlog.engine.text import listing, quoted
+from turnlog.engine.text import quoted
+from turnlog.engine.words import listing
 
 
 class UnknownGame(Unsupported):

@@ -185,7 +185,7 @@ class _Recorder:
 
 
 def seen_by(game: AnyGame, position: AnyPosition, viewer: int) -> AnyPosition:
-    return Position(position, game.view(position, viewer), position.resigned)
+    return Position(position, game.view(position, viewer), position.resigned, position.is_over)
 
 
 def legal_commands(game: AnyGame, position: AnyPosition, seat: int) -> list[Message]:

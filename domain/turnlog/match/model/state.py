@@ -110,7 +110,7 @@ class MatchState:
     @property
     def position(self) -> AnyPosition:
         state = self.config.starting_state() if self.state is None else self.state
-        return Position(self.config.setup, state, self.resigned)
+        return Position(self.config.setup, state, self.resigned, self.is_over)
 
     @property
     def decisions(self) -> Sequence[Awaited]:
@@ -209,7 +209,9 @@ class MatchState:
         after = Position(self.config.setup, state, self.resigned)
         if not can_be_undone(self.config.game, entry, self.position, after):
             return ()
-        move = UndoableMove(header.actor.seat, entry.time, self.header, self.state)
+        move = UndoableMove(
+            header.actor.seat, entry.time, self.header, self.state, entry.body.events
+        )
         return (*self.undoable, move)[-MOST_MOVES:]
 
 

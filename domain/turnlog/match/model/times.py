@@ -4,7 +4,7 @@ from google.protobuf.duration_pb2 import Duration
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from turnlog.engine.errors import require
-from turnlog.engine.text import count
+from turnlog.engine.words import count, say
 
 SECOND = 1000
 DAY = 86_400 * SECOND
@@ -42,7 +42,12 @@ def require_duration(value: Duration, place: str) -> int:
 
 def span(value: int) -> str:
     """A length of time in its largest sensible unit."""
-    for unit, size in (("day", DAY), ("hour", 3600 * SECOND), ("minute", 60 * SECOND)):
-        if value >= 2 * size:
-            return count(round(value / size), unit)
-    return "1 second" if value == SECOND else f"{value / SECOND:g} seconds"
+    if value >= 2 * DAY:
+        return count(round(value / DAY), "day")
+    if value >= 2 * 3600 * SECOND:
+        return count(round(value / 3600 / SECOND), "hour")
+    if value >= 2 * 60 * SECOND:
+        return count(round(value / 60 / SECOND), "minute")
+    if value % SECOND:
+        return say("{seconds} seconds", seconds=value / SECOND)
+    return count(value // SECOND, "second")

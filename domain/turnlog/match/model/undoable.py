@@ -1,5 +1,6 @@
 """The latest moves, as far back as a take-back may reach (GEN-29)."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from google.protobuf.message import Message
@@ -9,6 +10,7 @@ from turnlog.engine.game import AnyGame, AnyPosition
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.model.entry import Entry
 from turnlog.v1 import log_pb2 as log
+from turnlog.v1.envelope_pb2 import Event
 
 MOST_MOVES = 20
 
@@ -23,6 +25,7 @@ class UndoableMove(NamedTuple):
     """Of the entry before the move."""
     state: Message
     """As it was before the move."""
+    events: Sequence[Event] = ()
 
 
 Undoable = tuple[UndoableMove, ...]

@@ -3,6 +3,7 @@
 from google.protobuf.message import Message
 
 from turnlog.engine.errors import Refusal, require
+from turnlog.engine.words import say
 from turnlog.match.model.actions import Action
 from turnlog.match.model.state import MatchState
 from turnlog.match.rules.draft import Draft
@@ -52,10 +53,10 @@ def settle(draft: Draft) -> None:
 
 
 def enrol(draft: Draft, enrolled: log.Enrolled) -> None:
-    require_version_2(draft.before, "GEN-31", "take keys")
+    require_version_2(draft.before, "GEN-31", say("take keys"))
     admit_only(draft, enrolled)
     if draft.before.seats[enrolled.seat - 1].status != SEAT_STATUS_PLAYER:
-        raise Refusal("GEN-31", f"There is no player in seat {enrolled.seat}.")
+        raise Refusal("GEN-31", "There is no player in seat {seat}.", seat=enrolled.seat)
 
 
 def admit_only(draft: Draft, change: Message) -> None:

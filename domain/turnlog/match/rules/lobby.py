@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from turnlog.engine.errors import Invalid, Refusal, require
-from turnlog.engine.text import listing
+from turnlog.engine.words import listing, say
 from turnlog.match.model.seating import empty_seats, has_player, taken_seats
 from turnlog.match.model.state import MatchState
 from turnlog.match.rules import keyed
@@ -25,7 +25,7 @@ def join(draft: Draft, joined: log.Joined) -> None:
     require(len(joined.entropy) <= MAX_ENTROPY, "entropy", f"holds at most {MAX_ENTROPY} bytes")
     _require_free(draft, joined.seat)
     if joined.HasField("enrolment"):
-        require_version_2(draft.before, "GEN-31", "take keys")
+        require_version_2(draft.before, "GEN-31", say("take keys"))
         keyed.admit_only(draft, joined)
 
 
@@ -37,13 +37,13 @@ def _require_free(draft: Draft, number: int) -> None:
     if not _in_lobby(draft):
         raise Refusal("GEN-10", "The match has already started.")
     if _seat(draft, number).status not in (SEAT_STATUS_OPEN, SEAT_STATUS_RESERVED):
-        raise Refusal("GEN-8", f"Seat {number} is taken.")
+        raise Refusal("GEN-8", "Seat {number} is taken.", number=number)
 
 
 def seat_bot(draft: Draft, seated: log.BotSeated) -> None:
     require(seated.bot in (log.BOT_STANDARD, log.BOT_RANDOM), "bot", "is not a known bot")
     if _seat(draft, seated.seat).resigned and not _in_lobby(draft):
-        raise Refusal("GEN-6", f"Seat {seated.seat} has resigned.")
+        raise Refusal("GEN-6", "Seat {seat} has resigned.", seat=seated.seat)
 
 
 def leave(draft: Draft, left: log.Left) -> None:
@@ -53,7 +53,7 @@ def leave(draft: Draft, left: log.Left) -> None:
     has_seat_choices = draft.before.config.general.has_seat_choices
     is_there = has_player(seat) if has_seat_choices else seat.status == SEAT_STATUS_PLAYER
     if seat.status == SEAT_STATUS_OPEN or not (is_there or by_operator_in_lobby):
-        raise Refusal("GEN-10", f"There is no player in seat {left.seat}.")
+        raise Refusal("GEN-10", "There is no player in seat {seat}.", seat=left.seat)
     if _in_lobby(draft) or left.seat not in draft.before.seats_in_play():
         return
     if substitute := draft.before.config.settings.substitute:
@@ -93,7 +93,7 @@ def _final_seats(draft: Draft, dropped: Sequence[int]) -> MatchState:
         require(list(dropped) == empty, "dropped_seats", "must be the empty seats")
         return _with_those_who_came(draft.before, empty)
     if empty:
-        raise Refusal("GEN-9", f"Nobody has taken seat {listing(empty, 'or')} yet.")
+        raise Refusal("GEN-9", "Nobody has taken seat {empty} yet.", empty=listing(empty, "or"))
     return draft.before
 
 
@@ -109,14 +109,14 @@ def has_closed_seats(match_state: MatchState) -> bool:
 
 
 def _with_those_who_came(lobby: MatchState, empty: list[int]) -> MatchState:
-    require_version_2(lobby, "GEN-25", "drop seats")
+    require_version_2(lobby, "GEN-25", say("drop seats"))
     if lobby.config.settings.from_position:
         raise Refusal("GEN-25", "The match starts from a position, which needs all of its seats.")
     try:
         config = lobby.config.without_seats(empty)
     except Invalid as fault:
         why = fault.reason if fault.place == "seats" else fault
-        raise Refusal("GEN-25", f"It cannot start with those who came: {why}.") from None
+        raise Refusal("GEN-25", "It cannot start with those who came: {why}.", why=why) from None
     return MatchState(config, lobby.first_entry, lobby.entry, None, taken_seats(lobby.seats), ())
 
 
@@ -132,13 +132,13 @@ def reclaim(draft: Draft, reclaimed: log.Reclaimed) -> None:
 
 def require_reclaimable(match_state: MatchState, number: int, *, by_service: bool) -> None:
     match_state.require_seat(number)
-    require_version_2(match_state, "GEN-26", "give a seat back")
+    require_version_2(match_state, "GEN-26", say("give a seat back"))
     require_under_way(match_state)
     seat = match_state.seats[number - 1]
     if not (seat.bot and seat.player_seq):
-        raise Refusal("GEN-26", f"No bot has taken seat {number} over from a player.")
+        raise Refusal("GEN-26", "No bot has taken seat {number} over from a player.", number=number)
     if number not in match_state.seats_in_play():
-        raise Refusal("GEN-26", f"The place of seat {number} is settled.")
+        raise Refusal("GEN-26", "The place of seat {number} is settled.", number=number)
     if by_service:
         return
     if not seat.timed_out:

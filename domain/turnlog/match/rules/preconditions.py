@@ -1,6 +1,7 @@
 """The refusals that several of the general rules begin with."""
 
 from turnlog.engine.errors import Refusal
+from turnlog.engine.words import say
 from turnlog.match.model.actions import BOT
 from turnlog.match.model.callers import STAFF_ROLES
 from turnlog.match.model.state import MatchState
@@ -20,21 +21,21 @@ def require_voice(match_state: MatchState, actor: log.ActorKind.ValueType, numbe
     require_under_way(match_state)
     seat = match_state.seats[number - 1]
     if seat.bot and actor != BOT:
-        raise Refusal("GEN-16", f"A bot plays seat {number}.")
+        raise Refusal("GEN-16", "A bot plays seat {number}.", number=number)
     if actor == BOT and not seat.bot:
-        raise Refusal("GEN-16", f"No bot plays seat {number}.")
+        raise Refusal("GEN-16", "No bot plays seat {number}.", number=number)
     if seat.status == SEAT_STATUS_VACATED:
         raise Refusal("GEN-10", "You have left the match.")
 
 
 def require_may_end_pause(match_state: MatchState, role: log.CallerRole.ValueType) -> None:
     if match_state.pause is not None and match_state.pause.by_staff and role not in STAFF_ROLES:
-        who = "A restore" if match_state.pause.after_restore else "Support"
-        message = f"{who} paused this match, so only support or an admin can end the pause."
-        raise Refusal("GEN-5", message)
+        who = say("A restore") if match_state.pause.after_restore else say("Support")
+        message = "{who} paused this match, so only support or an admin can end the pause."
+        raise Refusal("GEN-5", message, who=who)
 
 
 def require_version_2(match_state: MatchState, rule: str, what: str) -> None:
     if not match_state.config.general.has_seat_choices:
-        message = f"The match is played by version 1 of the general rules, which cannot {what}."
-        raise Refusal(rule, message)
+        message = "The match is played by version 1 of the general rules, which cannot {what}."
+        raise Refusal(rule, message, what=what)

@@ -2,6 +2,7 @@
 
 from turnlog.engine.errors import Refusal, game_code, require
 from turnlog.engine.table import copy_of
+from turnlog.engine.words import say
 from turnlog.match.gameplay.results import team_of
 from turnlog.match.model.actions import SEAT
 from turnlog.match.model.state import MatchState
@@ -11,9 +12,9 @@ from turnlog.match.rules.preconditions import require_version_2, require_voice
 from turnlog.v1 import log_pb2 as log
 
 NAMES = {
-    log.PROPOSAL_KIND_TIE: "a tie",
-    log.PROPOSAL_KIND_CALL_OFF: "calling it off",
-    log.PROPOSAL_KIND_TAKE_BACK: "a take-back",
+    log.PROPOSAL_KIND_TIE: say("a tie"),
+    log.PROPOSAL_KIND_CALL_OFF: say("calling it off"),
+    log.PROPOSAL_KIND_TAKE_BACK: say("a take-back"),
 }
 
 
@@ -27,7 +28,12 @@ def propose(draft: Draft, proposed: log.Proposed) -> None:
         reachable = take_back_seqs(before, seat)
         draft.header.proposed.to_seq = to_seq = proposed.to_seq or reachable[-1]
         if to_seq not in reachable:
-            raise Refusal("GEN-29", f"Play cannot be taken back to entry {to_seq}. {_REACH}")
+            raise Refusal(
+                "GEN-29",
+                "Play cannot be taken back to entry {to_seq}. {reach}",
+                to_seq=to_seq,
+                reach=_REACH,
+            )
 
     others = [before.seats[other - 1] for other in before.seats_in_play() if other != seat]
     proposal = log.Proposal(
@@ -45,9 +51,10 @@ def propose(draft: Draft, proposed: log.Proposed) -> None:
         _await_or_carry_out(draft, proposal)
 
 
-_REACH = (
-    f"A take-back undoes a move of your own, among the last {MOST_MOVES}, and never reaches past "
-    "a roll, a shuffle, something hidden that was shown, a timeout or a change of seats."
+_REACH = say(
+    "A take-back undoes a move of your own, among the last {most}, and never reaches past "
+    "a roll, a shuffle, something hidden that was shown, a timeout or a change of seats.",
+    most=MOST_MOVES,
 )
 
 
@@ -55,23 +62,27 @@ def require_proposable(
     match_state: MatchState, seat: int, kind: log.ProposalKind.ValueType
 ) -> None:
     terms = match_state.config.settings
-    require_version_2(match_state, "GEN-27", "take proposals")
+    require_version_2(match_state, "GEN-27", say("take proposals"))
     _require_say(match_state, seat)
     if kind not in terms.allowed_proposals:
-        raise Refusal("GEN-27", f"This match does not allow {NAMES[kind]} by agreement.")
+        raise Refusal("GEN-27", "This match does not allow {kind} by agreement.", kind=NAMES[kind])
     in_play = match_state.seats_in_play()
     if seat not in in_play:
         raise Refusal("GEN-27", "You are out of play, so you have nothing to propose.")
     if match_state.header.HasField("proposal"):
         raise Refusal("GEN-27", "Another proposal is still open.")
     if match_state.seats[seat - 1].proposals >= terms.proposal_limit:
-        raise Refusal("GEN-27", f"You have reached this match's limit of {terms.proposal_limit}.")
+        raise Refusal(
+            "GEN-27",
+            "You have reached this match's limit of {proposal_limit}.",
+            proposal_limit=terms.proposal_limit,
+        )
     if kind == log.PROPOSAL_KIND_CALL_OFF and (
         len(in_play) < len(match_state.seats) or _settled_ranks(match_state)
     ):
         raise Refusal("GEN-28", "A seat's place is settled, and calling off would undo it.")
     if kind == log.PROPOSAL_KIND_TAKE_BACK and not take_back_seqs(match_state, seat):
-        raise Refusal("GEN-29", f"You have no move that can be taken back. {_REACH}")
+        raise Refusal("GEN-29", "You have no move that can be taken back. {reach}", reach=_REACH)
 
 
 def take_back_seqs(match_state: MatchState, seat: int) -> list[int]:

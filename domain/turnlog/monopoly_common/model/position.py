@@ -95,18 +95,24 @@ def holds_group(position: Position, seat: int, deed: int) -> bool:
 def owned_deed(position: Position, seat: int, deed: int, rule: str) -> Space:
     """The deed that a command names, or a refusal under `rule` if it is not the seat's."""
     if deed not in position.board.group_of:
-        raise Refusal(rule, f"There is no deed for space {deed}.")
+        raise Refusal(rule, "There is no deed for space {deed}.", deed=deed)
     space = position.board.spaces[deed]
     if position.state.common.owners[deed] != seat:
-        raise Refusal(rule, f"Seat {seat} does not own {space.name}.")
+        raise Refusal(rule, "Seat {seat} does not own {space}.", seat=seat, space=space.name)
     return space
 
 
 def require_cash(position: Position, seat: int, price: int, what: str, rule: str = "") -> None:
     cash = player(position, seat).cash
     if cash < price:
-        message = f"{what} costs {money(price)} and you have {money(cash)}."
-        raise Refusal(rule or position.board.cite.debt, message)
+        message = "{what} costs {money} and you have {other_money}."
+        raise Refusal(
+            rule or position.board.cite.debt,
+            message,
+            what=what,
+            money=money(price),
+            other_money=money(cash),
+        )
 
 
 def is_asked(position: Position, seat: int, kind: str) -> bool:

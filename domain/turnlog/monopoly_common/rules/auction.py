@@ -30,9 +30,11 @@ def bid(table: Table, seat: int, command: pb.Bid) -> None:
         raise Refusal(cite.least_bid, "A bid for a deed names no street.")
     if command.amount < least:
         high = f" The high bid is {money(auction.high_bid)}." if auction.high_bidder else ""
-        raise Refusal(cite.least_bid, f"Bid at least {money(least)}.{high}")
+        raise Refusal(cite.least_bid, "Bid at least {money}.{high}", money=money(least), high=high)
     if command.amount > cash:
-        raise Refusal(cite.most_bid, f"You cannot bid more than the {money(cash)} you have.")
+        raise Refusal(
+            cite.most_bid, "You cannot bid more than the {money} you have.", money=money(cash)
+        )
     table.emit(cite.bidding, pb.BidPlaced(seat=seat, amount=command.amount, street=command.street))
     call_next(table)
 

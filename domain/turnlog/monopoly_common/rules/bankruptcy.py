@@ -15,8 +15,8 @@ from turnlog.monopoly_common.rules.payments import debtor, is_covered, liquid_va
 def declare(table: Table, seat: int, command: pb.DeclareBankruptcy) -> None:
     cite, means, debt = table.board.cite, liquid_value(table, seat), open_debt(table, seat)
     if means >= debt:
-        message = f"You can raise {money(means)}, which covers your debt of {money(debt)}."
-        raise Refusal(cite.bankruptcy, message)
+        message = "You can raise {money}, which covers your debt of {other_money}."
+        raise Refusal(cite.bankruptcy, message, money=money(means), other_money=money(debt))
 
     unpaid = copy_of(table.state.common.debts[0]).payments
     creditors = {due.payee for due in unpaid}

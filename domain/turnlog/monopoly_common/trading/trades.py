@@ -32,7 +32,11 @@ def checked_offer(position: Position, seat: int, command: pb.MakeOffer) -> pb.Of
     if any(offer.sender == seat for offer in common.offers):
         raise Refusal(cite.offer_life, "You already have an open offer. Withdraw it first.")
     if player(position, seat).offers_made >= OFFERS_A_TURN:
-        raise Refusal(cite.offer_life, f"You have made your {OFFERS_A_TURN} offers for this turn.")
+        raise Refusal(
+            cite.offer_life,
+            "You have made your {offers_a_turn} offers for this turn.",
+            offers_a_turn=OFFERS_A_TURN,
+        )
     offer = pb.Offer(
         id=common.last_offer_id + 1,
         sender=seat,
@@ -59,8 +63,8 @@ def checked_acceptance(position: Position, seat: int, command: pb.AcceptOffer) -
     track, kind = position.board, position.state.common.decision.kind
     offer = _open_offer(position, command.id, seat, "recipient")
     if track.variant.questions[kind].holds_trades:
-        message = f'No trade can be completed until the "{kind}" decision is over.'
-        raise Refusal(track.cite.trade_check, message)
+        message = 'No trade can be completed until the "{kind}" decision is over.'
+        raise Refusal(track.cite.trade_check, message, kind=kind)
     _check_redemptions(position, offer.give, command.redeem)
     _check_trade(position, offer, command.redeem)
     return offer
@@ -83,9 +87,14 @@ def _open_offer(position: Position, offer_id: int, seat: int, role: str) -> pb.O
     for offer in position.state.common.offers:
         if offer.id == offer_id:
             if getattr(offer, role) != seat:
-                raise Refusal(cite.offer_form, f"You are not the {role} of offer {offer_id}.")
+                raise Refusal(
+                    cite.offer_form,
+                    "You are not the {role} of offer {offer_id}.",
+                    role=role,
+                    offer_id=offer_id,
+                )
             return offer
-    raise Refusal(cite.offer_life, f"Offer {offer_id} is not open.")
+    raise Refusal(cite.offer_life, "Offer {offer_id} is not open.", offer_id=offer_id)
 
 
 def check_form(position: Position, offer: pb.Offer) -> None:
@@ -104,7 +113,7 @@ def check_form(position: Position, offer: pb.Offer) -> None:
 def _check_goods(position: Position, giver: int, goods: pb.Goods) -> None:
     cite = position.board.cite
     if not (0 <= goods.cash <= HUGE and 0 <= goods.resources <= HUGE):
-        raise Refusal(cite.offer_form, f"An amount in a trade is from 0 to {HUGE:,}.")
+        raise Refusal(cite.offer_form, "An amount in a trade is from 0 to {huge}.", huge=HUGE)
     if goods.resources and not position.board.variant.has_resources:
         raise Refusal(cite.offer_form, "This game has no resources to trade.")
     if _repeats(goods.deeds) or _repeats(goods.jail_cards):
@@ -112,7 +121,7 @@ def _check_goods(position: Position, giver: int, goods: pb.Goods) -> None:
     for deed in goods.deeds:
         owned_deed(position, giver, deed, cite.trade_check)
     if not set(goods.jail_cards) <= set(player(position, giver).jail_cards):
-        raise Refusal(cite.trade_check, f"Seat {giver} does not hold that jail card.")
+        raise Refusal(cite.trade_check, "Seat {giver} does not hold that jail card.", giver=giver)
 
 
 def _check_redemptions(position: Position, incoming: pb.Goods, redeem: Sequence[int]) -> None:
@@ -152,10 +161,20 @@ def _check_side(
     if cost > own.cash:
         note = ", with what the bank charges," if fees else ""
         raise Refusal(
-            rule, f"The trade costs seat {seat}{note} {money(cost)}. It has {money(own.cash)}."
+            rule,
+            "The trade costs seat {seat}{note} {money}. It has {other_money}.",
+            seat=seat,
+            note=note,
+            money=money(cost),
+            other_money=money(own.cash),
         )
     if gives.resources - gets.resources > own.resources:
-        raise Refusal(rule, f"Seat {seat} has {count(own.resources, 'resource')}: too few.")
+        raise Refusal(
+            rule,
+            "Seat {seat} has {count}: too few.",
+            seat=seat,
+            count=count(own.resources, "resource"),
+        )
     if owed:
         left = liquid_value(position, seat) - cost
         left += sum(variant.raisable(position, deed) for deed in gets.deeds)
@@ -163,12 +182,20 @@ def _check_side(
         left += sum(track.spaces[deed].price // 2 for deed in redeem)
         short = f"could raise only {money(left)} after this trade"
         if left < (debt := open_debt(position, seat)):
-            raise Refusal(rule, f"Seat {seat} owes {money(debt)}, and {short}.")
+            raise Refusal(
+                rule,
+                "Seat {seat} owes {money}, and {short}.",
+                seat=seat,
+                money=money(debt),
+                short=short,
+            )
         if left < owed:
             raise Refusal(
                 track.cite.trade_debts or rule,
-                f"Seat {seat} has {money(owed)} to pay, counting what is about to fall due, "
-                f"and {short}.",
+                "Seat {seat} has {money} to pay, counting what is about to fall due, and {short}.",
+                seat=seat,
+                money=money(owed),
+                short=short,
             )
 
 

@@ -22,11 +22,12 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from turnlog.v1 import envelope_pb2 as turnlog_dot_v1_dot_envelope__pb2
 from turnlog.v1 import log_pb2 as turnlog_dot_v1_dot_log__pb2
 from turnlog.v1 import match_pb2 as turnlog_dot_v1_dot_match__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n turnlog/storage/v1/storage.proto\x12\x12turnlog.storage.v1\x1a\x14turnlog/v1/log.proto\x1a\x16turnlog/v1/match.proto\"\xee\x02\n\x08Snapshot\x12\x0e\n\x06\x64igest\x18\x0f \x01(\x0c\x12 \n\x05\x66irst\x18\x01 \x01(\x0b\x32\x11.turnlog.v1.Entry\x12\x1f\n\x04last\x18\x02 \x01(\x0b\x32\x11.turnlog.v1.Entry\x12\x12\n\x05state\x18\x03 \x01(\x0cH\x00\x88\x01\x01\x12\x1f\n\x05seats\x18\x04 \x03(\x0b\x32\x10.turnlog.v1.Seat\x12\x16\n\x0eresigned_seats\x18\x05 \x03(\x05\x12\x15\n\rdropped_seats\x18\n \x03(\x05\x12\x38\n\x0eundoable_moves\x18\x0b \x03(\x0b\x32 .turnlog.storage.v1.UndoableMove\x12,\n\x07signing\x18\x0c \x01(\x0b\x32\x1b.turnlog.storage.v1.Signing\x12\x16\n\x0elast_move_seqs\x18\r \x03(\x03\x12!\n\x05pause\x18\x0e \x01(\x0b\x32\x12.turnlog.v1.PausedB\x08\n\x06_state\"\x98\x02\n\x07Signing\x12*\n\x05seats\x18\x01 \x03(\x0b\x32\x1b.turnlog.storage.v1.SeatKey\x12\x12\n\nclosed_seq\x18\x02 \x01(\x03\x12\x13\n\x0b\x61waited_seq\x18\x03 \x01(\x03\x12\x0e\n\x06hashes\x18\x04 \x01(\x0c\x12(\n\x05links\x18\x05 \x03(\x0b\x32\x19.turnlog.storage.v1.Links\x12\x15\n\rdropped_seats\x18\x06 \x03(\x05\x12\x11\n\thas_marks\x18\x07 \x01(\x08\x12\x13\n\x0bis_required\x18\x08 \x01(\x08\x12\x15\n\rreplaced_keys\x18\t \x03(\x0c\x12\x12\n\nlobby_time\x18\n \x01(\x03\x12\x14\n\x0chas_reopened\x18\x0b \x01(\x08\"\x9c\x01\n\x07SeatKey\x12\x12\n\npublic_key\x18\x01 \x01(\x0c\x12\x0b\n\x03tip\x18\x02 \x01(\x0c\x12\x12\n\nlinks_left\x18\x03 \x01(\x05\x12\x12\n\nsigned_seq\x18\x04 \x01(\x03\x12\x10\n\x08revealed\x18\x05 \x01(\x08\x12\x0f\n\x07unshown\x18\x06 \x01(\x05\x12\x11\n\tdue_links\x18\x07 \x03(\x0c\x12\x12\n\nis_missing\x18\x08 \x01(\x08\"#\n\x05Links\x12\x0b\n\x03seq\x18\x01 \x01(\x03\x12\r\n\x05links\x18\x02 \x03(\x0c\"]\n\x0cUndoableMove\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\x0c\n\x04time\x18\x02 \x01(\x03\x12\"\n\x06header\x18\x03 \x01(\x0b\x32\x12.turnlog.v1.Header\x12\r\n\x05state\x18\x04 \x01(\x0c\x42P\n\x15io.turnlog.storage.v1P\x01Z turnlog/gen/storage/v1;storagev1\xaa\x02\x12Turnlog.Storage.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n turnlog/storage/v1/storage.proto\x12\x12turnlog.storage.v1\x1a\x19turnlog/v1/envelope.proto\x1a\x14turnlog/v1/log.proto\x1a\x16turnlog/v1/match.proto\"\xee\x02\n\x08Snapshot\x12\x0e\n\x06\x64igest\x18\x0f \x01(\x0c\x12 \n\x05\x66irst\x18\x01 \x01(\x0b\x32\x11.turnlog.v1.Entry\x12\x1f\n\x04last\x18\x02 \x01(\x0b\x32\x11.turnlog.v1.Entry\x12\x12\n\x05state\x18\x03 \x01(\x0cH\x00\x88\x01\x01\x12\x1f\n\x05seats\x18\x04 \x03(\x0b\x32\x10.turnlog.v1.Seat\x12\x16\n\x0eresigned_seats\x18\x05 \x03(\x05\x12\x15\n\rdropped_seats\x18\n \x03(\x05\x12\x38\n\x0eundoable_moves\x18\x0b \x03(\x0b\x32 .turnlog.storage.v1.UndoableMove\x12,\n\x07signing\x18\x0c \x01(\x0b\x32\x1b.turnlog.storage.v1.Signing\x12\x16\n\x0elast_move_seqs\x18\r \x03(\x03\x12!\n\x05pause\x18\x0e \x01(\x0b\x32\x12.turnlog.v1.PausedB\x08\n\x06_state\"\x98\x02\n\x07Signing\x12*\n\x05seats\x18\x01 \x03(\x0b\x32\x1b.turnlog.storage.v1.SeatKey\x12\x12\n\nclosed_seq\x18\x02 \x01(\x03\x12\x13\n\x0b\x61waited_seq\x18\x03 \x01(\x03\x12\x0e\n\x06hashes\x18\x04 \x01(\x0c\x12(\n\x05links\x18\x05 \x03(\x0b\x32\x19.turnlog.storage.v1.Links\x12\x15\n\rdropped_seats\x18\x06 \x03(\x05\x12\x11\n\thas_marks\x18\x07 \x01(\x08\x12\x13\n\x0bis_required\x18\x08 \x01(\x08\x12\x15\n\rreplaced_keys\x18\t \x03(\x0c\x12\x12\n\nlobby_time\x18\n \x01(\x03\x12\x14\n\x0chas_reopened\x18\x0b \x01(\x08\"\x9c\x01\n\x07SeatKey\x12\x12\n\npublic_key\x18\x01 \x01(\x0c\x12\x0b\n\x03tip\x18\x02 \x01(\x0c\x12\x12\n\nlinks_left\x18\x03 \x01(\x05\x12\x12\n\nsigned_seq\x18\x04 \x01(\x03\x12\x10\n\x08revealed\x18\x05 \x01(\x08\x12\x0f\n\x07unshown\x18\x06 \x01(\x05\x12\x11\n\tdue_links\x18\x07 \x03(\x0c\x12\x12\n\nis_missing\x18\x08 \x01(\x08\"#\n\x05Links\x12\x0b\n\x03seq\x18\x01 \x01(\x03\x12\r\n\x05links\x18\x02 \x03(\x0c\"\x80\x01\n\x0cUndoableMove\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x12\x0c\n\x04time\x18\x02 \x01(\x03\x12\"\n\x06header\x18\x03 \x01(\x0b\x32\x12.turnlog.v1.Header\x12\r\n\x05state\x18\x04 \x01(\x0c\x12!\n\x06\x65vents\x18\x05 \x03(\x0b\x32\x11.turnlog.v1.EventBP\n\x15io.turnlog.storage.v1P\x01Z turnlog/gen/storage/v1;storagev1\xaa\x02\x12Turnlog.Storage.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,14 +35,14 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'turnlog.storage.v1.storage_
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\025io.turnlog.storage.v1P\001Z turnlog/gen/storage/v1;storagev1\252\002\022Turnlog.Storage.V1'
-  _globals['_SNAPSHOT']._serialized_start=103
-  _globals['_SNAPSHOT']._serialized_end=469
-  _globals['_SIGNING']._serialized_start=472
-  _globals['_SIGNING']._serialized_end=752
-  _globals['_SEATKEY']._serialized_start=755
-  _globals['_SEATKEY']._serialized_end=911
-  _globals['_LINKS']._serialized_start=913
-  _globals['_LINKS']._serialized_end=948
-  _globals['_UNDOABLEMOVE']._serialized_start=950
-  _globals['_UNDOABLEMOVE']._serialized_end=1043
+  _globals['_SNAPSHOT']._serialized_start=130
+  _globals['_SNAPSHOT']._serialized_end=496
+  _globals['_SIGNING']._serialized_start=499
+  _globals['_SIGNING']._serialized_end=779
+  _globals['_SEATKEY']._serialized_start=782
+  _globals['_SEATKEY']._serialized_end=938
+  _globals['_LINKS']._serialized_start=940
+  _globals['_LINKS']._serialized_end=975
+  _globals['_UNDOABLEMOVE']._serialized_start=978
+  _globals['_UNDOABLEMOVE']._serialized_end=1106
 # @@protoc_insertion_point(module_scope)

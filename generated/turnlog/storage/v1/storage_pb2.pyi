@@ -7,6 +7,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from turnlog.v1 import envelope_pb2 as _envelope_pb2
 from turnlog.v1 import log_pb2 as _log_pb2
 from turnlog.v1 import match_pb2 as _match_pb2
 import builtins as _builtins
@@ -270,6 +271,7 @@ class UndoableMove(_message.Message):
     TIME_FIELD_NUMBER: _builtins.int
     HEADER_FIELD_NUMBER: _builtins.int
     STATE_FIELD_NUMBER: _builtins.int
+    EVENTS_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat that made it."""
     time: _builtins.int
@@ -280,6 +282,10 @@ class UndoableMove(_message.Message):
     def header(self) -> _log_pb2.Header:
         """The header of the entry before it."""
 
+    @_builtins.property
+    def events(self) -> _containers.RepeatedCompositeFieldContainer[_envelope_pb2.Event]:
+        """The move's entry's events. Empty in a snapshot of format 2."""
+
     def __init__(
         self,
         *,
@@ -287,10 +293,11 @@ class UndoableMove(_message.Message):
         time: _builtins.int = ...,
         header: _log_pb2.Header | None = ...,
         state: _builtins.bytes = ...,
+        events: _abc.Iterable[_envelope_pb2.Event] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["header", b"header"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["header", b"header", "seat", b"seat", "state", b"state", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["events", b"events", "header", b"header", "seat", b"seat", "state", b"state", "time", b"time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

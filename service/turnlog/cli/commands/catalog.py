@@ -1,5 +1,6 @@
-"""`turnlog games` and `turnlog rules`. They need no server."""
+"""`turnlog games`, `turnlog rules` and `turnlog messages`. They need no server."""
 
+import sys
 from contextlib import suppress
 from itertools import groupby
 from textwrap import wrap
@@ -18,6 +19,7 @@ from turnlog.engine.text import count_range
 from turnlog.match.describing import describe_game, outline_game, rules_in
 from turnlog.match.gameplay.play import complete_options
 from turnlog.registry import installed_games
+from turnlog.registry.languages import template
 
 WIDTH = 100
 
@@ -34,6 +36,14 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("rule", nargs="?", metavar="ID", help="such as MK-12")
     parser.add_argument("--markdown", action="store_true", help="print the game's docs page")
     add_json(parser)
+
+    command(
+        commands, "messages", messages, "print a gettext catalog to translate, for a new language"
+    )
+
+
+def messages(args: Args) -> None:
+    sys.stdout.write(template())
 
 
 def games(args: Args) -> None:

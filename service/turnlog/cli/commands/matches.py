@@ -21,7 +21,7 @@ from turnlog.cli.output.terminal import as_dict, remark, say, say_json, say_tabl
 from turnlog.cli.sources.connection import add_connection, connected
 from turnlog.engine import count, enum_name, require
 from turnlog.match.model.times import millis
-from turnlog.match.narration import tell_result
+from turnlog.match.words.results import tell_result
 from turnlog.store.namespaces import DEFAULT
 from turnlog.v1.log_pb2 import MATCH_STATUS_RUNNING, MatchStatus
 from turnlog.v1.match_pb2 import Match, Seat, SeatStatus

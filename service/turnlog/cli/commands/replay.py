@@ -29,7 +29,7 @@ from turnlog.match.model.callers import tell_token
 from turnlog.match.model.entry import OVER
 from turnlog.match.model.erasable import TextKind
 from turnlog.match.model.times import millis
-from turnlog.match.views import REFEREE
+from turnlog.match.sight import REFEREE
 from turnlog.registry import installed_games
 from turnlog.v1.log_pb2 import CallerRole
 from turnlog.viewer.data import page_data

@@ -19,7 +19,7 @@ from turnlog.client import Client, Forbidden, TurnlogError, Unauthenticated, Una
 from turnlog.engine.errors import Unsupported, require
 from turnlog.match.gameplay.catalog import Catalog
 from turnlog.match.model.entry import Entry
-from turnlog.match.views import REFEREE
+from turnlog.match.sight import REFEREE
 from turnlog.store.store import Store
 from turnlog.v1.verdict_pb2 import Verdict
 

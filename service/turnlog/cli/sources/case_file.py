@@ -13,7 +13,7 @@ from turnlog.cli.files import evidence
 from turnlog.cli.sources.connection import connected
 from turnlog.client import Client, Forbidden
 from turnlog.match.model.erasable import TextKind
-from turnlog.match.views import REFEREE
+from turnlog.match.sight import REFEREE
 from turnlog.registry import installed_games
 from turnlog.v1.audit_service_pb2 import RefusedCommand
 from turnlog.v1.verdict_pb2 import Verdict

@@ -13,8 +13,8 @@ from turnlog.match.gameplay.versions import game_rules
 from turnlog.match.model.seating import Seats, seat_results, seats_after
 from turnlog.match.model.times import millis
 from turnlog.match.model.undoable import taken_back_to
+from turnlog.match.sight import visible_events
 from turnlog.match.signed.statement import command_in
-from turnlog.match.views import visible_events
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1.envelope_pb2 import Event
 

@@ -21,7 +21,7 @@ from turnlog.match.model.entry import OVER
 from turnlog.match.model.erasable import add_texts
 from turnlog.match.model.seating import Seats, seats_after
 from turnlog.match.model.times import millis
-from turnlog.match.views import REFEREE
+from turnlog.match.sight import REFEREE
 from turnlog.store.namespaces import DEFAULT
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1.audit_service_pb2 import ListEntriesResponse

@@ -1,17 +1,19 @@
 """The message that tells a watcher of an entry. What all viewers share is encoded only once."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
 from cachetools import FIFOCache, cached
 
-from turnlog.match.display.seat_names import ABOUT_THE_PLACE, with_names
+from turnlog.engine.words import reading
+from turnlog.match.display import Display
 from turnlog.match.model.seating import renumbered
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.undoable import taken_back_to
-from turnlog.match.narration import tell
-from turnlog.match.views import Display, fill_common_view, fill_own_view, visible_events
+from turnlog.match.narration import tell_latest
+from turnlog.match.sight import visible_events
+from turnlog.match.views import fill_common_view, fill_own_view
 from turnlog.referee.watchers.wire import field_of
 from turnlog.v1.envelope_pb2 import Event
 from turnlog.v1.match_pb2 import View
@@ -32,23 +34,26 @@ class Style(NamedTuple):
     """Whether its seats have their numbers from the lobby, which the start may change."""
     header_bytes: bool = False
 
+    @property
+    def follows_scene(self) -> bool:
+        return self.views and self.display.scene
 
-def encode_update(state: MatchState, style: Style) -> bytes:
-    """A serialised WatchResponse."""
+
+def encode_update(state: MatchState, style: Style, before: MatchState | None = None) -> bytes:
+    """A serialised WatchResponse. Give `before` if the watcher holds that state's scene."""
     config, entry, common = state.config, state.entry, _common(state)
     if style.from_lobby and config.dropped_seats:
-        style = _after_dropping(style, config.dropped_seats)
+        dropped = config.dropped_seats
+        viewer, display = renumbered(style.viewer, dropped), style.display.without_seats(dropped)
+        style = style._replace(viewer=viewer, display=display)
     events = visible_events(config.game, common.happened, style.viewer)
     update = common.header + (common.events if events is common.happened else _encoded(events))
     if style.sentences:
-        names = style.display.seat_names
-        told = [
-            with_names(text, () if rule in ABOUT_THE_PLACE else names)
-            for rule, text, _ in tell(config, state.header, events)
-        ]
+        with reading(style.display.reader(config.game, style.viewer)):
+            told = [sentence.text for sentence in tell_latest(state, style.viewer, events)]
         update += Update(sentences=told).SerializeToString()
     if style.views or (config.takes_back and taken_back_to(state.header)):
-        own = fill_own_view(View(), state, style.viewer, style.text, style.display)
+        own = fill_own_view(View(), state, style.viewer, style.text, style.display, before)
         update += field_of(Update.VIEW_FIELD_NUMBER, common.view() + own.SerializeToString())
     if style.header_bytes:
         update += field_of(Update.HEADER_BYTES_FIELD_NUMBER, entry.header_bytes)
@@ -57,11 +62,11 @@ def encode_update(state: MatchState, style: Style) -> bytes:
 
 @cached(
     FIFOCache(KEPT_BYTES, getsizeof=lambda message: len(message) + KEY_BYTES),
-    key=lambda style, state: (state.entry.hash, style),
+    key=lambda style, state, before: (state.entry.hash, style, before is None),
 )
-def shared_update(style: Style, state: MatchState) -> bytes:
+def shared_update(style: Style, state: MatchState, before: MatchState | None) -> bytes:
     """Encodes each distinct view once, however many watch it. Only for the event loop's thread."""
-    return encode_update(state, style)
+    return encode_update(state, style, before)
 
 
 class _Common:
@@ -90,10 +95,3 @@ _common = lru_cache(maxsize=16)(_Common)
 def _encoded(events: Iterable[Event]) -> bytes:
     number = Update.EVENTS_FIELD_NUMBER
     return b"".join([field_of(number, event.SerializeToString()) for event in events])
-
-
-def _after_dropping(style: Style, dropped: Sequence[int]) -> Style:
-    numbered = enumerate(style.display.seat_names, start=1)
-    names = tuple(name for seat, name in numbered if seat not in dropped)
-    display = style.display._replace(seat_names=names)
-    return style._replace(viewer=renumbered(style.viewer, dropped), display=display)

@@ -28,10 +28,12 @@ class Update(NamedTuple):
 class Source(NamedTuple):
     """Where one watcher's messages come from."""
 
-    encode: Callable[[MatchState], bytes]
-    """For an entry that is still in memory."""
-    read: Callable[[int, int], Awaitable[list[Update]]]
-    """For the stored entries after one seq, as far as another at most."""
+    encode: Callable[[MatchState, MatchState | None], bytes]
+    """For an entry that is still in memory, with the state whose scene the watcher holds."""
+    read: Callable[[int, int, bool], Awaitable[list[Update]]]
+    """For the stored entries after one seq, as far as another at most. The flag says whether the
+    watcher holds a scene."""
+    follows_scene: bool = False
 
 
 def cursor_lost(what: str) -> Failure:
@@ -56,6 +58,13 @@ class Watcher:
         self.live = live
         self.at: Entry | None = None
         """The last entry passed, or None before entry 1."""
+        self._has_scene = False
+        self._shown: MatchState | None = None
+
+    def note_shown(self, state: MatchState | None) -> None:
+        """The caller has been sent the scene of its place. None if that state is not at hand."""
+        if self._source.follows_scene:
+            self._has_scene, self._shown = True, state
 
     def __enter__(self) -> "Watcher":
         self.live.add_watcher(self)
@@ -118,8 +127,9 @@ class Watcher:
         if head is None or head.seq <= seq:
             raise cursor_lost("this watch")
         if state := self.live.recent_state(seq + 1):
-            self._ahead.append(Update(state.entry, self._source.encode(state)))
+            self._ahead.append(Update(state.entry, self._source.encode(state, self._shown)))
         else:
-            self._ahead.extend(await self._source.read(seq, head.seq))
+            self._ahead.extend(await self._source.read(seq, head.seq, self._has_scene))
+        self.note_shown(state)
         if not self._ahead or (at and self._ahead[0].entry.header.previous_hash != at.hash):
             raise cursor_lost("this watch")

@@ -6,7 +6,7 @@ from turnlog.engine import SPECTATOR, Refusal, enum_name, quoted, require
 from turnlog.failures import Failure, no_match
 from turnlog.match.model.seating import has_player
 from turnlog.match.model.state import MatchState
-from turnlog.match.views import REFEREE
+from turnlog.match.sight import REFEREE
 from turnlog.server.auth.tokens import Caller, invalid_token
 from turnlog.store.namespaces import EVERY, tag_in
 from turnlog.v1.admin_service_pb2 import (

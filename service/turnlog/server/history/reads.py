@@ -8,7 +8,7 @@ from turnlog.failures import no_match
 from turnlog.match.model.entry import Entry
 from turnlog.match.model.erasable import Text
 from turnlog.match.model.state import MatchState
-from turnlog.match.views import REFEREE, visible_events
+from turnlog.match.sight import REFEREE, visible_events
 from turnlog.referee.watchers.updates import Style, encode_update
 from turnlog.store.snapshots import Snapshot
 from turnlog.store.store import Store
@@ -49,12 +49,14 @@ def snapshot_as_of(store: Store, match_id: str, head_seq: int, time: int) -> Sna
 
 
 def updates(
-    store: Store, match_id: str, after: int, until: int, style: Style
+    store: Store, match_id: str, after: int, until: int, style: Style, has_scene: bool
 ) -> list[tuple[bytes, bytes]]:
     """A page of a watch: each entry's header, and the message that tells of it."""
     page, size = [], 0
+    before = _state_at(store, match_id, after) if has_scene else None
     for state in _states(store, match_id, after, _page(store, match_id, after, until)):
-        page.append((state.entry.header_bytes, encode_update(state, style)))
+        page.append((state.entry.header_bytes, encode_update(state, style, before)))
+        before = state if style.follows_scene else None
         if (size := size + len(page[-1][1])) > STREAM_BYTES:
             break
     return page

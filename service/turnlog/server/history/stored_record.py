@@ -9,7 +9,7 @@ from turnlog.audit.verify import verify
 from turnlog.match.model.entry import Entry
 from turnlog.match.model.erasable import Text
 from turnlog.match.model.state import MatchState
-from turnlog.match.views import REFEREE, sight
+from turnlog.match.sight import REFEREE, sight
 from turnlog.server.history.reads import Export
 from turnlog.store.store import Store
 from turnlog.v1.audit_service_pb2 import VerifyMatchResponse

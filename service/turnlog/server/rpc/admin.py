@@ -104,7 +104,9 @@ class AdminServicer(Servicer):
         head.require_seat(request.seat)
         seat = head.seats[request.seat - 1]
         if not has_player(seat):
-            raise Refusal("GEN-8", f"No player holds seat {request.seat}, so it can have no token.")
+            raise Refusal(
+                "GEN-8", "No player holds seat {seat}, so it can have no token.", seat=request.seat
+            )
         return seat
 
     @rpc("GetCaller", access.ANYONE_OR_INVITED)

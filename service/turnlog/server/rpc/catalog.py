@@ -1,6 +1,7 @@
 """ListGames and GetGame."""
 
 from turnlog.engine import require
+from turnlog.engine.words import Reader, reading
 from turnlog.match.describing import describe_game, outline_game
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
@@ -18,9 +19,13 @@ class CatalogServicer(Servicer):
         after = read_token(b"games", request.page_token)[1] if request.page_token else ""
         games = [game for game in self.store.games if game.id > after]
         token = make_token(b"games", 0, games[size - 1].id) if len(games) > size else ""
-        return pb.ListGamesResponse(games=map(outline_game, games[:size]), next_page_token=token)
+        with reading(Reader(self.node.languages.find(request.locale))):
+            return pb.ListGamesResponse(
+                games=map(outline_game, games[:size]), next_page_token=token
+            )
 
     @rpc("GetGame", access.ANYONE_OR_INVITED)
     async def get_game(self, caller: Caller, request: pb.GetGameRequest) -> pb.GetGameResponse:
         require(request.game, "game", "is required")
-        return pb.GetGameResponse(game=describe_game(self.store.games[request.game]))
+        with reading(Reader(self.node.languages.find(request.locale))):
+            return pb.GetGameResponse(game=describe_game(self.store.games[request.game]))

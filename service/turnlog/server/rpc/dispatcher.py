@@ -25,6 +25,7 @@ from turnlog.server.node import Node
 from turnlog.server.rpc.checks import require_size
 from turnlog.server.rpc.json_codec import JsonCodec
 from turnlog.server.rpc.servicer import Servicer, Stalled, failure_of, too_slow
+from turnlog.server.rpc.statuses import accepted_language
 from turnlog.v1 import admin_service_pb2, audit_service_pb2, catalog_service_pb2, match_service_pb2
 
 SERVICES = [
@@ -77,6 +78,7 @@ class Endpoint:
         self._request_type = GetMessageClass(method.input_type)
 
     async def call(self, headers: Headers, read: Read, is_json: bool = False) -> bytes:
+        self._note_language(headers)
         try:
             with self._node.telemetry.call(self.method, headers):
                 caller = self._node.tokens.caller(headers.get("authorization", ""))
@@ -99,6 +101,7 @@ class Endpoint:
             raise failure_of(error, self._name) from None
 
     async def stream(self, headers: Headers, read: Read, send: Send, is_json: bool = False) -> None:
+        self._note_language(headers)
         try:
             with self._node.telemetry.call(self.method, headers):
                 caller = self._node.tokens.caller(headers.get("authorization", ""))
@@ -155,6 +158,10 @@ class Endpoint:
                     raise too_slow() from None
             except CallerGone:
                 return
+
+    def _note_language(self, headers: Headers) -> None:
+        header = headers.get("accept-language")
+        accepted_language.set(partial(self._node.languages.accepted, header) if header else None)
 
     def _admit(self, caller: Caller) -> None:
         require_role(caller, self._roles, self._name)

@@ -27,6 +27,7 @@ from turnlog.referee.referee import Referee
 from turnlog.referee.threads import Threads
 from turnlog.referee.uptime.monitor import UptimeMonitor
 from turnlog.registry import installed_games
+from turnlog.registry.languages import Languages
 from turnlog.server import data_folder
 from turnlog.server.addresses import local_address, split_address
 from turnlog.server.auth.credentials import Credentials
@@ -163,6 +164,8 @@ def _location(settings: Settings) -> Location:
 
 
 def wire(settings: Settings, store: Store, threads: Threads, keys: data_folder.NodeKeys) -> Node:
+    languages = Languages(settings.languages or settings.data / "languages")
+    languages.check()
     shares, turns = Shares(settings.player_share), Turns()
     uptime = UptimeMonitor(store, threads, shares, private=settings.private)
     referee = Referee(store, threads, uptime, settings.live_matches, settings.max_pending)
@@ -180,6 +183,7 @@ def wire(settings: Settings, store: Store, threads: Threads, keys: data_folder.N
     return Node(
         settings=settings,
         store=store,
+        languages=languages,
         threads=threads,
         referee=referee,
         follower=follower,

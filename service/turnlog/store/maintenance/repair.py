@@ -102,6 +102,12 @@ def _is_snapshot_of(folded: MatchState, snapshot: Snapshot, store: Store) -> boo
             restored.last_move_seqs = folded.last_move_seqs
         if restored.pause == Paused(by_staff=True) and folded.pause == Paused():
             restored.pause = folded.pause
+        if len(restored.undoable) != len(folded.undoable):
+            return False
+        restored.undoable = tuple(
+            stored if stored.events else stored._replace(events=true.events)
+            for stored, true in zip(restored.undoable, folded.undoable, strict=True)
+        )
         return Snapshot.of(restored) == Snapshot.of(folded)
     except (DecodeError, GameFault, Invalid, LookupError, Unsupported):
         return False

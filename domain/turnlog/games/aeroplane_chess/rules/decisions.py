@@ -20,7 +20,9 @@ def decide(table: Table, seat: int, command: Message) -> None:
             raise Refusal("AIR-4", "Roll the die before you move.")
         turns.move(table, seat, command)
     elif rolled:
-        raise Refusal("AIR-5", f"You must play your {table.state.die} before you roll again.")
+        raise Refusal(
+            "AIR-5", "You must play your {die} before you roll again.", die=table.state.die
+        )
     else:
         turns.roll(table, seat)
 

@@ -4,26 +4,20 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from google.protobuf.message import Message
 
-from turnlog.engine import Area, Choice, Form, OneOf, box
-from turnlog.games.machi_koro.presentation import drawing
+from turnlog.engine import Area, Choice, Form, OneOf, Who, box, say
+from turnlog.games.machi_koro.presentation.drawing import WIDE, landmark_key
 from turnlog.games.machi_koro.towns import Position
 from turnlog.machi_koro.v1 import machi_koro_pb2 as pb
 
 
-def area(position: Position, seat: int, command: Message) -> Area | None:
+def area(position: Position, seat: int, command: Message) -> Area | str | None:
     match command:
         case pb.Buy():
-            index = list(position.board.establishments).index(command.establishment)
-            return box(*drawing.card_corner(index), drawing.CARD_WIDTH, drawing.CARD_HEIGHT)
+            return command.establishment
         case pb.Build():
-            index = list(position.board.landmarks).index(command.landmark)
-            return box(*drawing.landmark_box(position, seat, index))
+            return landmark_key(seat, command.landmark)
         case pb.TakeFrom():
-            top, width = (
-                drawing.town_top(position, command.seat),
-                drawing.WIDTH - 2 * drawing.MARGIN,
-            )
-            return box(drawing.MARGIN, top, width, drawing.TOWN_HEIGHT)
+            return box(0, WIDE.town_top(position, command.seat), WIDE.width, WIDE.town_height)
     return None
 
 
@@ -35,7 +29,7 @@ def forms(position: Position, seat: int, legal: Sequence[Message]) -> Iterator[F
     for other in dict.fromkeys(swap.seat for swap in swaps):
         theirs = [swap for swap in swaps if swap.seat == other]
         fields = [
-            OneOf("give", "You give", cards(swap.give for swap in theirs)),
-            OneOf("take", "You take", cards(swap.take for swap in theirs)),
+            OneOf("give", say("You give"), cards(swap.give for swap in theirs)),
+            OneOf("take", say("You take"), cards(swap.take for swap in theirs)),
         ]
-        yield Form(f"Swap a card with seat {other}", theirs[0], fields)
+        yield Form(say("Swap a card with {who}", who=Who(other)), theirs[0], fields)

@@ -1,130 +1,177 @@
-"""Facts, commands and cards in words."""
+"""Facts, questions and commands in words."""
 
 from google.protobuf.message import Message
 
-from turnlog.engine import Step, count, listing
-from turnlog.games.machi_koro.rules.income import MALL_ICONS
-from turnlog.games.machi_koro.towns import Setup
+from turnlog.engine import Action, Question, Step, Who, count, listing, say, sentences
+from turnlog.games.machi_koro.presentation import cards
+from turnlog.games.machi_koro.presentation.cards import coins, name
+from turnlog.games.machi_koro.towns import Position, Setup, town
 from turnlog.machi_koro.v1 import machi_koro_pb2 as pb
 
 
-def name(setup: Setup, card_id: str) -> str:
-    board = setup.board
-    return (board.establishments.get(card_id) or board.landmarks[card_id]).name
-
-
-def numbers(card: pb.Establishment) -> str:
-    return "/".join(map(str, card.activates_on))
-
-
 def describe(setup: Setup, fact: Message) -> str:
+    who = Who(getattr(fact, "seat", 0))
     match fact:
         case pb.TownFounded():
-            cards = [c.name for c in setup.board.establishments.values() if c.starting_copies]
-            return f"Seat {fact.seat} starts with {listing([*cards, count(fact.coins, 'coin')])}."
+            own = [c.name for c in setup.board.establishments.values() if c.starting_copies]
+            things = listing([*own, coins(fact.coins)])
+            return say("{who} {:starts|start} with {things}.", who=who, things=things)
         case pb.SupplyLaid():
-            return f"The supply is laid out in {count(len(fact.piles), 'pile')}."
+            return say("The supply is laid out in {piles}.", piles=count(len(fact.piles), "pile"))
+        case pb.TurnStarted(extra=True):
+            return say("{who} {:takes|take} another turn.", who=who)
         case pb.TurnStarted():
-            return f"Seat {fact.seat} begins {'an extra' if fact.extra else 'a'} turn."
+            return say("It is {who:#'s|your} turn.", who=who)
         case pb.DiceRolled():
-            total = f", making {sum(fact.faces)}" if len(fact.faces) > 1 else ""
-            verb = "rerolls and gets" if fact.reroll else "rolls"
-            return f"Seat {fact.seat} {verb} {listing(fact.faces)}{total}."
+            return _roll(who, fact)
         case pb.RollKept():
-            return f"Seat {fact.seat} keeps the roll."
+            return say("{who} {:keeps|keep} the roll.", who=who)
         case pb.ExtraTurnEarned():
-            return f"The double earns seat {fact.seat} another turn."
+            return say("The double earns {who} another turn.", who=who)
         case pb.IncomePaid():
             return _income(setup, fact)
         case pb.CardsSwapped():
-            gave, took = name(setup, fact.gave), name(setup, fact.took)
-            return f"Seat {fact.seat} swaps its {gave} for seat {fact.other_seat}'s {took}."
+            swapped = {"gave": name(setup, fact.gave), "took": name(setup, fact.took)}
+            template = "{who} {:swaps|swap} one {gave} for {other:#'s|your} {took}."
+            return say(template, who=who, other=Who(fact.other_seat), **swapped)
         case pb.SwapDeclined():
-            return f"Seat {fact.seat} swaps nothing."
+            return say("{who} {:swaps|swap} nothing.", who=who)
         case pb.EstablishmentBought():
-            card = name(setup, fact.establishment)
-            return f"Seat {fact.seat} buys one {card} for {count(fact.paid, 'coin')}."
+            card, price = name(setup, fact.establishment), coins(fact.paid)
+            return say("{who} {:buys|buy} one {card} for {price}.", who=who, card=card, price=price)
         case pb.LandmarkBuilt():
-            landmark = name(setup, fact.landmark)
-            return f"Seat {fact.seat} builds its {landmark} for {count(fact.paid, 'coin')}."
+            card, price = name(setup, fact.landmark), coins(fact.paid)
+            return say(
+                "{who} {:builds|build} the {card} for {price}.", who=who, card=card, price=price
+            )
         case pb.NothingBought():
-            return f"Seat {fact.seat} buys nothing."
+            return say("{who} {:buys|buy} nothing.", who=who)
         case pb.MatchWon():
-            return f"Seat {fact.seat} has built every landmark."
+            return say("{who} {:has|have} built every landmark.", who=who)
     return ""
 
 
+def _roll(who: Who, rolled: pb.DiceRolled) -> str:
+    faces = listing(rolled.faces)
+    if len(rolled.faces) > 1:
+        faces = say("{faces}, making {total}", faces=faces, total=sum(rolled.faces))
+    if rolled.reroll:
+        return say("{who} {:rerolls and gets|reroll and get} {faces}.", who=who, faces=faces)
+    return say("{who} {:rolls|roll} {faces}.", who=who, faces=faces)
+
+
 def _income(setup: Setup, paid: pb.IncomePaid) -> str:
-    payer = f"Seat {paid.payer}" if paid.payer else "The bank"
-    cards = name(setup, paid.establishment) + (f" ×{paid.copies}" if paid.copies > 1 else "")
+    source = name(setup, paid.establishment)
+    if paid.copies > 1:
+        source = say("{card} ×{copies}", card=source, copies=paid.copies)
+    if paid.mall_bonus:
+        mall = name(setup, setup.board.landmark_with[pb.POWER_BONUS_COIN])
+        source = say("{card}, raised by the {mall}", card=source, mall=mall)
+    values = {"payee": Who(paid.payee), "amount": coins(paid.amount), "source": source}
+    if not paid.payer:
+        return say("The bank pays {amount} to {payee} for {source}.", **values)
+    payer = Who(paid.payer)
     if not paid.amount:
-        return f"{payer} has no coins to pay for seat {paid.payee}'s {cards}."
-    short = f", all it has of the {paid.owed} owed" if paid.amount < paid.owed else ""
-    return f"{payer} pays {count(paid.amount, 'coin')} to seat {paid.payee} for {cards}{short}."
+        template = "{payer} {:has|have} no coins to pay for {payee:#'s|your} {source}."
+        return say(template, payer=payer, payee=values["payee"], source=source)
+    told = say("{payer} {:pays|pay} {amount} to {payee} for {source}.", payer=payer, **values)
+    short = say("That is all that {who} {:has|have} of the {owed} owed.", who=payer, owed=paid.owed)
+    return sentences(told, short if paid.amount < paid.owed else "")
 
 
 def explain(setup: Setup, fact: Message) -> list[Step]:
     if not isinstance(fact, pb.IncomePaid):
         return []
-    card = setup.board.establishments[fact.establishment]
-    each = fact.rate * fact.icons
-    steps = [Step("MK-17", f"{card.name} pays {fact.rate} on a roll of {numbers(card)}.")]
+    card, each = setup.board.establishments[fact.establishment], fact.rate * fact.icons
+    pays = {"card": card.name, "rate": fact.rate, "roll": listing(card.activates_on, "or")}
+    steps = [Step("MK-17", say("{card} pays {rate} on a roll of {roll}.", **pays))]
     if card.per_icon:
-        icons = count(fact.icons, f"{card.per_icon} card")
-        steps.append(Step("MK-27", f"That is for each of {icons}: {each}."))
+        counted = {"number": fact.icons, "icon": cards.icon_name(card.per_icon), "each": each}
+        steps.append(
+            Step(
+                "MK-27",
+                say("That is for each of {number} {icon} {number:card|cards}: {each}.", **counted),
+            )
+        )
     if fact.mall_bonus:
-        steps.append(Step("MK-28", f"The Shopping Mall adds 1: {each + fact.mall_bonus}."))
+        steps.append(
+            Step("MK-28", say("The Shopping Mall adds 1: {each}.", each=each + fact.mall_bonus))
+        )
     if fact.copies > 1:
-        steps.append(Step("MK-17", f"Each of {fact.copies} copies pays: {fact.owed}."))
+        steps.append(
+            Step(
+                "MK-17",
+                say("Each of {copies} copies pays: {owed}.", copies=fact.copies, owed=fact.owed),
+            )
+        )
     if fact.amount < fact.owed:
-        steps.append(Step("MK-24", f"Seat {fact.payer} has {fact.amount}; the rest is cancelled."))
+        template = "{who} {:has|have} {amount}; the rest is cancelled."
+        steps.append(Step("MK-24", say(template, who=Who(fact.payer), amount=fact.amount)))
     return steps
+
+
+def question(position: Position, seat: int, kind: str) -> Question:
+    who, board, purse = Who(seat), position.board, coins(town(position, seat).coins)
+    match kind:
+        case "roll":
+            return Question(say("It is {who:#'s|your} turn to roll.", who=who))
+        case "reroll":
+            template = "{who} {:has|have} rolled {total}, and may keep that or roll again."
+            return Question(say(template, who=who, total=sum(position.state.dice)))
+        case "tv_target":
+            card = board.by_effect[pb.EFFECT_TAKE_FROM_ONE]
+            template = "{who:#'s|your} {card} takes {coins} from a rival. Which one?"
+            text = say(template, who=who, card=card.name, coins=coins(card.amount))
+        case "swap":
+            card = board.by_effect[pb.EFFECT_SWAP]
+            text = say(
+                "With the {card}, {who} may swap a card with a rival.", who=who, card=card.name
+            )
+        case _:
+            template = "{who} {:has|have} {coins}, and may buy one card or build one landmark."
+            return Question(say(template, who=who, coins=purse))
+    return Question(text, cards.establishment_card(board, card.id, *cards.stock_of(position, card)))
+
+
+def action(position: Position, seat: int, command: Message) -> Action:
+    """The cards are places on the board, so an action needs none of its own."""
+    if isinstance(command, pb.TakeFrom):
+        purse = coins(town(position, command.seat).coins)
+        return Action(say("Take from {who}, who has {coins}", who=Who(command.seat), coins=purse))
+    return Action(label(position, command))
 
 
 def label(setup: Setup, command: Message) -> str:
     match command:
         case pb.Roll():
-            return "Roll two dice" if command.two_dice else "Roll one die"
+            return say("Roll two dice") if command.two_dice else say("Roll one die")
         case pb.Keep():
-            return "Keep the roll"
+            return say("Keep the roll")
         case pb.Reroll():
-            return "Roll again"
+            return say("Roll again")
         case pb.TakeFrom():
-            return f"Take coins from seat {command.seat}"
+            return say("Take coins from {who}", who=Who(command.seat))
         case pb.Swap():
-            give, take = name(setup, command.give), name(setup, command.take)
-            return f"Swap your {give} for seat {command.seat}'s {take}"
+            swapped = {"give": name(setup, command.give), "take": name(setup, command.take)}
+            return say(
+                "Swap your {give} for {who:#'s|your} {take}", who=Who(command.seat), **swapped
+            )
         case pb.DeclineSwap():
-            return "Swap nothing"
+            return say("Swap nothing")
         case pb.Buy():
             card = setup.board.establishments[command.establishment]
-            return f"Buy {card.name} for {card.cost} (on {numbers(card)}: {effect(card)})"
+            does = {"roll": cards.numbers(card), "effect": cards.effect(card)}
+            return say(
+                "Buy {card} for {price} (on {roll}: {effect})",
+                card=card.name,
+                price=coins(card.cost),
+                **does,
+            )
         case pb.Build():
             landmark = setup.board.landmarks[command.landmark]
-            does = f" ({power(setup, landmark)})" if landmark.power else ""
-            return f"Build {landmark.name} for {landmark.cost}{does}"
-    return "Buy nothing"
-
-
-def effect(card: pb.Establishment) -> str:
-    amount = f"{card.amount} per {card.per_icon}" if card.per_icon else str(card.amount)
-    purple = {
-        pb.EFFECT_TAKE_FROM_ALL: f"{amount} from each seat",
-        pb.EFFECT_TAKE_FROM_ONE: f"{amount} from one seat",
-        pb.EFFECT_SWAP: "swap a card",
-    }
-    return {
-        pb.COLOUR_BLUE: f"{amount}, any turn",
-        pb.COLOUR_GREEN: f"{amount}, own turn",
-        pb.COLOUR_RED: f"{amount} from the roller",
-    }.get(card.colour) or purple[card.effect]
-
-
-def power(setup: Setup, landmark: pb.Landmark) -> str:
-    narrow = setup.options.mall_bonus == pb.MALL_BONUS_CUP_BREAD
-    return {
-        pb.POWER_TWO_DICE: "may roll two dice",
-        pb.POWER_BONUS_COIN: f"+1 on {listing(MALL_ICONS) if narrow else 'red and green'}",
-        pb.POWER_EXTRA_TURN: "doubles earn a turn",
-        pb.POWER_REROLL: "one reroll a turn",
-    }.get(landmark.power, "")
+            build = say(
+                "Build the {card} for {price}", card=landmark.name, price=coins(landmark.cost)
+            )
+            power = cards.power(landmark, cards.is_mall_narrow(setup))
+            return say("{build}. {power}", build=build, power=power) if power else build
+    return say("Buy nothing")

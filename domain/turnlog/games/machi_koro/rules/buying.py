@@ -27,20 +27,22 @@ def buy(table: Table, seat: int, command: pb.Buy) -> None:
 def bar_to_owning(position: Position, seat: int, card: pb.Establishment) -> Refusal | None:
     """What, besides its price, keeps the seat from buying this card."""
     if not position.state.supply.get(card.id, 0):
-        return Refusal("MK-42", f"The {card.name} pile is empty.")
+        return Refusal("MK-42", "The {card} pile is empty.", card=card.name)
     if card.colour == pb.COLOUR_PURPLE and copies(position, seat, card):
-        return Refusal("MK-44", f"You may own only one {card.name}.")
+        return Refusal("MK-44", "You may own only one {card}.", card=card.name)
     if at_beginner_limit(position, seat, card):
-        return Refusal("MK-45", f"You already have two copies of {card.name}.")
+        return Refusal("MK-45", "You already have two copies of {card}.", card=card.name)
     return None
 
 
 def build(table: Table, seat: int, command: pb.Build) -> None:
     landmark = table.board.landmarks.get(command.landmark)
     if landmark is None:
-        raise Refusal("MK-54", f"There is no landmark called {quoted(command.landmark)}.")
+        raise Refusal(
+            "MK-54", "There is no landmark called {landmark}.", landmark=quoted(command.landmark)
+        )
     if landmark.id in town(table, seat).landmarks:
-        raise Refusal("MK-39", f"You have already built your {landmark.name}.")
+        raise Refusal("MK-39", "You have already built your {landmark}.", landmark=landmark.name)
     require_coins(table, seat, landmark)
 
     table.emit("MK-39", pb.LandmarkBuilt(seat=seat, landmark=landmark.id, paid=landmark.cost))
@@ -71,4 +73,10 @@ def require_coins(table: Table, seat: int, card: pb.Establishment | pb.Landmark)
     coins = town(table, seat).coins
     if coins < card.cost:
         price = count(card.cost, "coin")
-        raise Refusal("MK-41", f"{card.name} costs {price}, and you have {coins}.")
+        raise Refusal(
+            "MK-41",
+            "{card} costs {price}, and you have {coins}.",
+            card=card.name,
+            price=price,
+            coins=coins,
+        )

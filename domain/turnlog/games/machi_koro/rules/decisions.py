@@ -6,7 +6,7 @@ from typing import Any
 
 from google.protobuf.message import Message
 
-from turnlog.engine import Awaited, Refusal, enum_name
+from turnlog.engine import Awaited, Refusal, enum_name, say
 from turnlog.games.machi_koro.rules import buying, purple, rolling
 from turnlog.games.machi_koro.towns import (
     Position,
@@ -33,11 +33,11 @@ COMMANDS: dict[type[Message], tuple[pb.Phase.ValueType, Callable[[Table, int, An
 KINDS = {phase: enum_name(pb.Phase, phase) for phase in pb.Phase.values()}
 
 OUT_OF_PHASE = {
-    pb.PHASE_ROLL: ("MK-9", "Your turn begins with a roll."),
-    pb.PHASE_REROLL: ("MK-13", "First keep your roll, or roll again."),
-    pb.PHASE_TV_TARGET: ("MK-35", "First name the seat that pays for your TV Station."),
-    pb.PHASE_SWAP: ("MK-37", "First swap a card, or decline to."),
-    pb.PHASE_BUY: ("MK-54", "All that is left of your turn is to buy one card, or nothing."),
+    pb.PHASE_ROLL: ("MK-9", say("Your turn begins with a roll.")),
+    pb.PHASE_REROLL: ("MK-13", say("First keep your roll, or roll again.")),
+    pb.PHASE_TV_TARGET: ("MK-35", say("First name the seat that pays for your TV Station.")),
+    pb.PHASE_SWAP: ("MK-37", say("First swap a card, or decline to.")),
+    pb.PHASE_BUY: ("MK-54", say("All that is left of your turn is to buy one card, or nothing.")),
 }
 
 

@@ -1,6 +1,6 @@
 """The purple cards: Stadium, TV Station and Business Center, in that order."""
 
-from turnlog.engine import Refusal
+from turnlog.engine import Refusal, Who
 from turnlog.games.machi_koro.rules.income import pay
 from turnlog.games.machi_koro.rules.turns import ask
 from turnlog.games.machi_koro.towns import (
@@ -62,9 +62,11 @@ def swap(table: Table, seat: int, command: pb.Swap) -> None:
     if pb.COLOUR_PURPLE in (give.colour, take.colour):
         raise Refusal("MK-36", "Purple cards cannot be swapped.")
     if not copies(table, seat, give):
-        raise Refusal("MK-36", f"You have no {give.name} to give.")
+        raise Refusal("MK-36", "You have no {give} to give.", give=give.name)
     if not copies(table, command.seat, take):
-        raise Refusal("MK-36", f"Seat {command.seat} has no {take.name} to take.")
+        raise Refusal(
+            "MK-36", "{who} has no {take} to take.", who=Who(command.seat), take=take.name
+        )
     if swap_breaks_limit(table, seat, give, command.seat, take):
         raise Refusal("MK-46", "That swap would leave a town with three cards of a kind.")
 

@@ -27,16 +27,18 @@ def build(table: Table, seat: int, command: pb.Build) -> None:
         elif shortage.is_barred(table, seat, building):
             raise Refusal(
                 "MON-36",
-                f"That {NOUNS[building]} would be auctioned, and you have sold buildings during "
-                "this turn. Ask again in the next turn.",
+                "That {nouns} would be auctioned, and you have sold buildings during this turn. "
+                "Ask again in the next turn.",
+                nouns=NOUNS[building],
             )
         elif len(command.streets) == 1:
             shortage.open_auction(table, seat, street, building)
         else:
             raise Refusal(
                 "MON-36",
-                f"The bank is short of {NOUNS[building]}s and another seat wants one too. "
+                "The bank is short of {nouns}s and another seat wants one too. "
                 "Ask for one at a time, and it will be auctioned.",
+                nouns=NOUNS[building],
             )
 
 
@@ -46,21 +48,29 @@ def _check_step(position: Position, seat: int, number: int) -> None:
     group = town.group_of[number]
 
     if not street.colour:
-        raise Refusal("MON-28", f"{street.name} is not a street, so nothing can be built on it.")
+        raise Refusal(
+            "MON-28", "{street} is not a street, so nothing can be built on it.", street=street.name
+        )
     if not holds_group(position, seat, number):
-        raise Refusal("MON-28", f"You do not yet own all the {street.colour} streets.")
+        raise Refusal(
+            "MON-28", "You do not yet own all the {colour} streets.", colour=street.colour
+        )
     if any(other in position.state.mortgaged for other in group):
-        raise Refusal("MON-28", f"Redeem every {street.colour} street before you build.")
+        raise Refusal(
+            "MON-28", "Redeem every {colour} street before you build.", colour=street.colour
+        )
     if levels[number] == HOTEL:
-        raise Refusal("MON-31", f"{street.name} has a hotel, and takes nothing more.")
+        raise Refusal("MON-31", "{street} has a hotel, and takes nothing more.", street=street.name)
 
     building, emptiest = next_building(position, number), min(group, key=levels.__getitem__)
     if levels[emptiest] < levels[number]:
         rule = "MON-31" if building == pb.BUILDING_HOTEL else "MON-30"
-        raise Refusal(rule, f"{town.spaces[emptiest].name} is lower, so build there first.")
+        raise Refusal(
+            rule, "{name} is lower, so build there first.", name=town.spaces[emptiest].name
+        )
 
     if not stock(position, building):
-        raise Refusal("MON-4", f"The bank has no {NOUNS[building]}s left.")
+        raise Refusal("MON-4", "The bank has no {nouns}s left.", nouns=NOUNS[building])
     require_cash(position, seat, town.house_costs[number], f"A {NOUNS[building]} on {street.name}")
 
 

@@ -23,7 +23,7 @@ def mortgage(table: Table, seat: int, command: pb.Mortgage) -> None:
     timing.require_time_to_raise_money(table, seat, "mortgage")
     deed = owned_deed(table, seat, command.space, "MON-39")
     if deed.number in table.state.mortgaged:
-        raise Refusal("MON-39", f"{deed.name} is already mortgaged.")
+        raise Refusal("MON-39", "{deed} is already mortgaged.", deed=deed.name)
     require_bare_group(table, deed.number)
     received = principal(table, deed.number)
     table.emit("MON-39", pb.Mortgaged(seat=seat, space=deed.number, received=received))
@@ -33,14 +33,16 @@ def mortgage(table: Table, seat: int, command: pb.Mortgage) -> None:
 def require_bare_group(position: Position, deed: int) -> None:
     if is_built_on(position, deed):
         colour = position.board.spaces[deed].colour
-        raise Refusal("MON-40", f"The buildings on the {colour} streets must be sold first.")
+        raise Refusal(
+            "MON-40", "The buildings on the {colour} streets must be sold first.", colour=colour
+        )
 
 
 def redeem(table: Table, seat: int, command: pb.Redeem) -> None:
     timing.require_time_to_invest(table, "redeem")
     deed = owned_deed(table, seat, command.space, "MON-41")
     if deed.number not in table.state.mortgaged:
-        raise Refusal("MON-41", f"{deed.name} is not mortgaged.")
+        raise Refusal("MON-41", "{deed} is not mortgaged.", deed=deed.name)
     require_cash(table, seat, redemption(table, deed.number), f"Redeeming {deed.name}")
     _pay_off(table, "MON-41", seat, deed.number)
 

@@ -21,12 +21,18 @@ def sell(table: Table, seat: int, command: pb.SellBuildings) -> None:
     require_time_to_raise_money(table, seat, "sell")
     group, after = table.board.colour_groups.get(command.group), command.levels[:]
     if group is None:
-        raise Refusal("MON-37", f"There is no colour group called {quoted(command.group)}.")
+        raise Refusal(
+            "MON-37", "There is no colour group called {group}.", group=quoted(command.group)
+        )
     before = levels_of(table, group)
     if not (holds_group(table, seat, group[0]) and any(before)):
-        raise Refusal("MON-37", f"You have no buildings on the {command.group} streets.")
+        raise Refusal(
+            "MON-37", "You have no buildings on the {group} streets.", group=command.group
+        )
     if len(after) != len(group):
-        raise Refusal("MON-37", f"Give {count(len(group), 'level')}: one for each street.")
+        raise Refusal(
+            "MON-37", "Give {count}: one for each street.", count=count(len(group), "level")
+        )
     if after == before or not all(0 <= new <= old for new, old in zip(after, before, strict=True)):
         raise Refusal("MON-37", "A sale lowers at least one street, and raises none.")
     if max(after) - min(after) > 1:
@@ -35,7 +41,7 @@ def sell(table: Table, seat: int, command: pb.SellBuildings) -> None:
     needed, left = houses_in(after) - houses_in(before), stock(table, pb.BUILDING_HOUSE)
     if needed > left:
         message = f"That sale needs {count(needed, 'house')} from the bank, which has {left}."
-        raise Refusal("MON-38", f"{message} Sell more levels at once.")
+        raise Refusal("MON-38", "{message_text} Sell more levels at once.", message_text=message)
     if needed > _spare_houses(table):
         raise Refusal("MON-71", "That sale would take the house that is being auctioned.")
     sell_down(table, "MON-37", seat, group, after)

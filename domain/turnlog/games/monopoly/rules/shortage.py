@@ -67,10 +67,17 @@ def bid(table: Table, seat: int, command: parts.Bid) -> None:
     if building := table.state.contested:
         cost = reserves(table, seat).get(command.street)
         if cost is None:
-            raise Refusal("MON-36", f"Name a street where you may build a {NOUNS[building]} now.")
+            raise Refusal(
+                "MON-36", "Name a street where you may build a {nouns} now.", nouns=NOUNS[building]
+            )
         if command.amount < cost:
             name = table.board.spaces[command.street].name
-            raise Refusal("MON-36", f"A bid to build on {name} is at least {money(cost)}.")
+            raise Refusal(
+                "MON-36",
+                "A bid to build on {name} is at least {money}.",
+                name=name,
+                money=money(cost),
+            )
     auction.bid(table, seat, command)
 
 

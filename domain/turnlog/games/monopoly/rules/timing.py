@@ -17,9 +17,13 @@ def may_raise_money(position: Position, seat: int) -> bool:
 
 def require_time_to_invest(position: Position, verb: str) -> None:
     if not may_invest(position):
-        raise Refusal("MON-29", f"You cannot {verb} in the middle of a move. Request a pause.")
+        raise Refusal(
+            "MON-29", "You cannot {verb} in the middle of a move. Request a pause.", verb=verb
+        )
 
 
 def require_time_to_raise_money(position: Position, seat: int, verb: str) -> None:
     if not may_raise_money(position, seat):
-        raise Refusal("MON-69", f"During an auction you may {verb} only when it is your bid.")
+        raise Refusal(
+            "MON-69", "During an auction you may {verb} only when it is your bid.", verb=verb
+        )

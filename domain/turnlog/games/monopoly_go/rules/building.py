@@ -26,11 +26,19 @@ def take_block(table: Table, seat: int, command: pb.TakeBlock) -> None:
     rule = DUTY_RULES[own.duty]
     require_colour(table, colour, rule)
     if own.duty == pb.DUTY_COLOUR and colour != own.duty_colour:
-        raise Refusal(rule, f"You landed on {own.duty_colour}, so that is the colour you take.")
+        raise Refusal(
+            rule,
+            "You landed on {duty_colour}, so that is the colour you take.",
+            duty_colour=own.duty_colour,
+        )
     if not in_tray(table, colour):
-        raise Refusal("GO-22", f"The last {colour} block has been taken. Choose again.")
+        raise Refusal(
+            "GO-22", "The last {colour} block has been taken. Choose again.", colour=colour
+        )
     if not fits(table, seat, colour):
-        raise Refusal("GO-19", f"You have no {colour} stack, and no empty spot to start one.")
+        raise Refusal(
+            "GO-19", "You have no {colour} stack, and no empty spot to start one.", colour=colour
+        )
 
     table.emit(
         rule, pb.BlockTaken(seat=seat, colour=colour, height=height(table, seat, colour) + 1)
@@ -44,7 +52,9 @@ def refuse_if_beaten(position: Position, seat: int) -> None:
     own = player(position, seat)
     if own.beaten_by and not own.duty:
         raise Refusal(
-            "GO-22", f"Too late: seat {own.beaten_by} took the last block that you could use."
+            "GO-22",
+            "Too late: seat {beaten_by} took the last block that you could use.",
+            beaten_by=own.beaten_by,
         )
 
 

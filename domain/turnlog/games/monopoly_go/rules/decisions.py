@@ -88,7 +88,9 @@ def out_of_turn(position: Position, seat: int, command: Message) -> None:
         building.refuse_if_beaten(position, seat)
     if phase == position.state.phase == pb.PHASE_BUILD:
         if is_unfinished(own):
-            raise Refusal("GO-38", f"Seat {builders(position)[0]} builds before you.")
+            raise Refusal(
+                "GO-38", "Seat {builders} builds before you.", builders=builders(position)[0]
+            )
         raise Refusal("GO-36", "You have finished building for this turn.")
     if phase == pb.PHASE_DIALS and own.dial_set:
         raise Refusal("GO-42", "Your dial is set, and cannot be changed.")

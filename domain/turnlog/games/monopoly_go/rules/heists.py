@@ -41,7 +41,9 @@ def steal_block(table: Table, seat: int, command: pb.StealBlock) -> None:
     target, colour = table.state.target, command.colour
     require_block(table, target, colour, "GO-44")
     if command.keep and not fits(table, seat, colour):
-        raise Refusal("GO-45", f"You have no room for {colour}: that block must go to the tray.")
+        raise Refusal(
+            "GO-45", "You have no room for {colour}: that block must go to the tray.", colour=colour
+        )
 
     table.emit("GO-44", pb.BlockStolen(seat=seat, target=target, colour=colour, kept=command.keep))
     if not wins_with(table, seat, colour):

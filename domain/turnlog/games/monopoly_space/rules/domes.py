@@ -30,7 +30,7 @@ def _check_moment(position: Position, seat: int) -> None:
     if position.state.dome_built:
         raise Refusal("SPC-16", "You have built your one dome for this turn.")
     if common.decision.seat != seat:
-        raise Refusal("SPC-17", f"Wait until seat {common.decision.seat} has answered.")
+        raise Refusal("SPC-17", "Wait until seat {seat} has answered.", seat=common.decision.seat)
     if common.decision.kind == "debt":
         raise Refusal("SPC-17", "Settle your debt before you build.")
 
@@ -40,13 +40,19 @@ def _check_dome(position: Position, seat: int, size: Size) -> None:
         raise Refusal("SPC-13", "Say whether the dome is small or large.")
     name, small = SIZE_NAMES[size], pb.DOME_SIZE_SMALL
     if built(position, seat, size) == FULL_COLONY[size]:
-        raise Refusal("SPC-14", f"Your colony has no room for another {name} dome.")
+        raise Refusal("SPC-14", "Your colony has no room for another {name} dome.", name=name)
     large_last = position.options.dome_order == pb.DOME_ORDER_LARGE_LAST
     if large_last and size != small and built(position, seat, small) < FULL_COLONY[small]:
         raise Refusal("SPC-17", "In this match the four small domes come before the large one.")
     cost, held = position.board.dome_costs[size], player(position, seat).resources
     if held < cost:
-        raise Refusal("SPC-13", f"A {name} dome takes {count(cost, 'resource')}. You have {held}.")
+        raise Refusal(
+            "SPC-13",
+            "A {name} dome takes {count}. You have {held}.",
+            name=name,
+            count=count(cost, "resource"),
+            held=held,
+        )
 
 
 def choices(position: Position, seat: int) -> Iterator[pb.BuildDome]:

@@ -37,7 +37,9 @@ def put_next_offer(table: Table) -> bool:
 def buy(table: Table, seat: int, command: pb.BuyResources) -> None:
     terms = table.state.resource_offers[0]
     if not 0 <= command.count <= terms.limit:
-        raise Refusal(terms.rule, f"You may buy up to {count(terms.limit, 'resource')} here.")
+        raise Refusal(
+            terms.rule, "You may buy up to {count} here.", count=count(terms.limit, "resource")
+        )
     cost = command.count * terms.price
     require_cash(table, seat, cost, f"Buying {count(command.count, 'resource')}")
     table.emit(terms.rule, pb.ResourcesBought(seat=seat, count=command.count, paid=cost))

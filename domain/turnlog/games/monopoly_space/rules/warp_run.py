@@ -33,7 +33,12 @@ def reach(position: Position, seat: int) -> list[int]:
 def warp(table: Table, seat: int, command: pb.Warp) -> None:
     ahead, fare = reach(table, seat), table.board.warp_fare
     if command.space not in ahead:
-        raise Refusal("SPC-50", f"From here a warp ends on space {ahead[0]} to {ahead[-1]}.")
+        raise Refusal(
+            "SPC-50",
+            "From here a warp ends on space {ahead} to {other_ahead}.",
+            ahead=ahead[0],
+            other_ahead=ahead[-1],
+        )
     require_cash(table, seat, fare, "A warp", "SPC-53")
     table.emit("SPC-52" if table.state.warps else "SPC-50", pb.Warped(seat=seat, paid=fare))
     moving.move(table, "SPC-51", seat, ahead.index(command.space) + 1)

@@ -26,7 +26,9 @@ def pick(table: Table, seat: int, command: pb.PickSeat) -> None:
     elif other in stocked:
         resources.shift(table, "SPC-47", pb.Holder(seat=other), pb.Holder(seat=seat), 1)
     else:
-        raise Refusal("SPC-47", f"Seat {other} has no resource. Pick a seat that has one.")
+        raise Refusal(
+            "SPC-47", "Seat {other} has no resource. Pick a seat that has one.", other=other
+        )
 
 
 def pick_nobody(table: Table, seat: int, command: pb.PickNobody) -> None:

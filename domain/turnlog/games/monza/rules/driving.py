@@ -67,7 +67,12 @@ def drive(table: Table, seat: int, command: pb.Drive) -> None:
         try:
             _take_step(table, seat, one)
         except Refusal as refusal:
-            raise Refusal(refusal.rule, f"Step {number} of the path: {refusal.message}") from None
+            raise Refusal(
+                refusal.rule,
+                "Step {number} of the path: {message_text}",
+                number=number,
+                message_text=refusal.message,
+            ) from None
     if command.stop:
         stop(table, seat, pb.Stop())
     else:
@@ -77,7 +82,12 @@ def drive(table: Table, seat: int, command: pb.Drive) -> None:
 def stop(table: Table, seat: int, command: pb.Stop) -> None:
     if table.board.must_move and (ahead := die_steps(table, seat)):
         colour, space = colour_name(ahead[0].colour), ahead[0].id
-        raise Refusal("MZ-17", f"You cannot stop while a die fits: {colour} takes you to {space}.")
+        raise Refusal(
+            "MZ-17",
+            "You cannot stop while a die fits: {colour} takes you to {space}.",
+            colour=colour,
+            space=space,
+        )
 
     _end_move(table, seat)
 
@@ -88,14 +98,23 @@ def _take_step(table: Table, seat: int, command: pb.Step) -> None:
     if command.tile:
         if there.colour not in own.accelerators:
             rule = "MZ-34" if table.board.professional else "MZ-33"
-            raise Refusal(rule, f"You have no {colour_name(there.colour)} accelerator tile.")
+            raise Refusal(
+                rule,
+                "You have no {colour_name} accelerator tile.",
+                colour_name=colour_name(there.colour),
+            )
         stepped.uncounted = table.options.count_dice_only
     else:
         dice = enumerate(table.state.dice)
         fitting = [index for index, die in dice if die.face == there.colour and not die.spent]
         if not fitting:
             colour = colour_name(there.colour)
-            raise Refusal("MZ-7", f"{there.id} is {colour}, and you have no {colour} die to spend.")
+            raise Refusal(
+                "MZ-7",
+                "{id} is {colour}, and you have no {colour} die to spend.",
+                id=there.id,
+                colour=colour,
+            )
         stepped.die = fitting[0]
 
     table.emit("MZ-33" if command.tile else "MZ-7", stepped)

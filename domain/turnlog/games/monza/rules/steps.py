@@ -9,7 +9,7 @@ def space_ahead(position: Position, seat: int, name: str) -> Space:
     """The space of that name, if it is one step on from the seat's car."""
     there = position.board.spaces.get(name)
     if there is None:
-        raise Refusal("MZ-9", f"This track has no space called {quoted(name)}.")
+        raise Refusal("MZ-9", "This track has no space called {name}.", name=quoted(name))
     if there not in exits(position, seat):
         raise Refusal(*_why_not(space_of(position, seat), there))
     return there

@@ -12,7 +12,7 @@ from turnlog.failures import Failure, shutting_down
 from turnlog.match.gameplay.versions import game_rules
 from turnlog.match.model.erasable import add_texts
 from turnlog.match.model.seating import as_in_lobby
-from turnlog.match.views import visible_events
+from turnlog.match.sight import visible_events
 from turnlog.referee.watchers.watcher import cursor_lost
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller

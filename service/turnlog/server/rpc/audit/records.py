@@ -9,7 +9,7 @@ from turnlog.engine import require
 from turnlog.failures import Failure
 from turnlog.match.model.erasable import TextKind
 from turnlog.match.model.state import MatchState
-from turnlog.match.views import REFEREE
+from turnlog.match.sight import REFEREE
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.history import reads, stored_record

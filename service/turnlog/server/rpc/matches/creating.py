@@ -79,7 +79,7 @@ class CreatingServicer(ChangingServicer):
             raise Refusal("GEN-20", "The match is not over, so a fork would give its secrets away.")
         origin = await self.history.state_at(caller, head, request.seq)
         if origin.state is None or origin.is_over:
-            raise Refusal("GEN-20", f"Play was not under way after entry {origin.seq}.")
+            raise Refusal("GEN-20", "Play was not under way after entry {seq}.", seq=origin.seq)
         game = self.store.games[origin.config.created.game]
         terms, opening = _fork_of(origin, request)
         return pb.ForkMatchResponse(**await self._create(caller, request, game, terms, opening))

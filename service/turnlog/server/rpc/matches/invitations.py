@@ -78,9 +78,9 @@ class InvitationServicer(ChangingServicer):
         if seat.status == SEAT_STATUS_OPEN:
             return request.player_id
         if seat.status != SEAT_STATUS_RESERVED:
-            raise Refusal("GEN-8", f"Seat {seat.seat} is taken.")
+            raise Refusal("GEN-8", "Seat {seat} is taken.", seat=seat.seat)
         if request.player_id not in ("", seat.player_id):
-            raise Refusal("GEN-8", f"Seat {seat.seat} is reserved for another player.")
+            raise Refusal("GEN-8", "Seat {seat} is reserved for another player.", seat=seat.seat)
         return seat.player_id
 
     @rpc("JoinMatch", access.JOINERS)
@@ -107,7 +107,11 @@ class InvitationServicer(ChangingServicer):
         if caller.invited_player and request.player_id not in ("", caller.invited_player):
             raise Refusal("GEN-24", "The invitation is for another player.")
         if caller.invited_seat and request.seat not in (0, caller.invited_seat):
-            raise Refusal("GEN-24", f"The invitation is for seat {caller.invited_seat}.")
+            raise Refusal(
+                "GEN-24",
+                "The invitation is for seat {invited_seat}.",
+                invited_seat=caller.invited_seat,
+            )
         player_id = caller.invited_player or guest_id(request.player_id, caller.token_id)
         join = changes.join(
             player_id, caller.invited_seat or request.seat, request.entropy, enrolment_of(request)

@@ -38,7 +38,7 @@ class LookupServicer(Servicer):
             match_state,
             viewer,
             with_text=request.with_text,
-            display=checked_display(request.display),
+            display=checked_display(request.display, self.node.languages),
         )
         return response
 

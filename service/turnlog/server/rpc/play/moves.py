@@ -17,9 +17,10 @@ from turnlog.failures import Failure, Overrun, as_failure, shutting_down, withou
 from turnlog.match.model.entry import Entry
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import timestamp
+from turnlog.match.sight import visible_events, visible_position
 from turnlog.match.signed.checks import LINK_NEEDED
 from turnlog.match.signed.statement import command_bytes, signed_command
-from turnlog.match.views import fill_view, visible_events, visible_position
+from turnlog.match.views import fill_view
 from turnlog.referee.move import Move, command_of
 from turnlog.referee.unit_of_work import Job, RetryKey
 from turnlog.server.auth import access

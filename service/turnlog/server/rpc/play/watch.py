@@ -6,7 +6,7 @@ from collections.abc import AsyncGenerator
 from functools import partial
 from typing import Any
 
-from turnlog.engine import Refusal, require
+from turnlog.engine import Refusal, require, say
 from turnlog.failures import shutting_down
 from turnlog.match.model.entry import OVER, Entry
 from turnlog.match.model.seating import renumbered
@@ -49,7 +49,7 @@ class WatchServicer(Servicer):
             request.with_sentences,
             request.with_views,
             request.with_text,
-            checked_display(request.display),
+            checked_display(request.display, self.node.languages),
             from_lobby,
             request.with_header_bytes,
         )
@@ -69,6 +69,7 @@ class WatchServicer(Servicer):
                 watcher.at = known.entry
                 opening = _at(watcher)
                 fill_view(opening.view, known, viewer, with_text=style.text, display=style.display)
+                watcher.note_shown(known)
                 opening.note = await self._standing_note(caller, known.entry)
                 yield opening
             del head, seen, known  # A watch may last for days.
@@ -83,14 +84,14 @@ class WatchServicer(Servicer):
                 raise too_slow(after_seq=delivered.seq if delivered else 0) from None
 
     def _source(self, caller: Caller, match_id: str, style: Style) -> Source:
-        async def read(after: int, until: int) -> list[Update]:
+        async def read(after: int, until: int, has_scene: bool) -> list[Update]:
             is_short = until - after <= SHORT_CATCH_UP
             page = await self.history.read(
-                caller, is_short, reads.updates, match_id, after, until, style
+                caller, is_short, reads.updates, match_id, after, until, style, has_scene
             )
             return [Update(Entry(header, b""), message) for header, message in page]
 
-        return Source(partial(shared_update, style), read)
+        return Source(partial(shared_update, style), read, style.follows_scene)
 
     async def _old_enough(self, caller: Caller, head: MatchState) -> MatchState | None:
         """None if the match is younger than the caller's delay."""
@@ -155,8 +156,9 @@ def _require_same_seat(caller: Caller, lobby_seat: int, head: MatchState) -> Non
     Otherwise resuming it would show that player another's secrets."""
     seat = renumbered(lobby_seat, head.config.dropped_seats)
     if seat != lobby_seat and caller.role in access.STAFF:
-        fate = f"is now seat {seat}" if seat else "was dropped"
-        raise Refusal("GEN-25", f"The match has started, and seat {lobby_seat} {fate}. Watch anew.")
+        fate = say("is now seat {seat}", seat=seat) if seat else say("was dropped")
+        message = "The match has started, and seat {lobby_seat} {fate}. Watch anew."
+        raise Refusal("GEN-25", message, lobby_seat=lobby_seat, fate=fate)
 
 
 def _at(watcher: Watcher, **kind: Any) -> pb.WatchResponse:
