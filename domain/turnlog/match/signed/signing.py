@@ -1,7 +1,6 @@
 """Each seat's key and chain after an entry. It follows from the public headers alone."""
 
 from turnlog.engine.table import copy_of
-from turnlog.match.model.times import millis
 from turnlog.storage.v1.storage_pb2 import SeatKey, Signing
 from turnlog.v1 import log_pb2 as log
 
@@ -85,7 +84,7 @@ def _note_due_links(signing: Signing, previous: log.Header, header: log.Header) 
 def _note_change(signing: Signing, header: log.Header) -> None:
     change, number = header.WhichOneof("change"), header.actor.seat
     if change in ("seats_closed", "reopened") and signing.has_marks:
-        signing.lobby_time = millis(header.time)
+        signing.lobby_time = header.time.ToMilliseconds()
     if change == "reopened":
         signing.closed_seq, signing.has_reopened = 0, True
         del signing.dropped_seats[:]

@@ -123,8 +123,8 @@ class Layout:
     def _draw_town(self, position: Position, seat: int, canvas: Canvas) -> None:
         own, board, top = town(position, seat), position.board, self.town_top(position, seat)
         if seat == position.state.roller and not position.is_over:
-            size = self.width - 2 * self.gap, self.town_height
-            canvas.piece("on turn", self._draw_frame, *size, seat_colour(seat), at=(self.gap, top))
+            frame = self.width - 2 * self.gap, self.town_height
+            canvas.piece("on turn", self._draw_frame, *frame, seat_colour(seat), at=(self.gap, top))
         canvas.piece(f"purse {seat}", self._draw_purse, seat, own.coins, at=(self.gap + 34, top))
         left = self.gap + 138
         step, is_narrow = (
