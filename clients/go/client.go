@@ -18,6 +18,7 @@ import (
 	"google.golang.org/grpc/keepalive"
 
 	turnlogv1 "turnlog/gen/v1"
+	"turnlog/internal/seat"
 )
 
 const maxReplyBytes = 64 << 20
@@ -32,8 +33,9 @@ type Client struct {
 	turnlogv1.AuditServiceClient
 	turnlogv1.AdminServiceClient
 
-	conn     *grpc.ClientConn
-	settings settings
+	conn       *grpc.ClientConn
+	settings   settings
+	serverKeys *seat.ServerKeys
 }
 
 type settings struct {
@@ -43,6 +45,7 @@ type settings struct {
 	retryFor    time.Duration
 	signs       bool
 	seatKeys    string
+	serverKey   *string
 	linkExposed func(string)
 }
 
@@ -93,6 +96,13 @@ func NewClient(server, token string, options ...Option) (*Client, error) {
 	}
 	if c.settings.credentials == nil {
 		c.settings.credentials = insecure.NewCredentials()
+	}
+	c.serverKeys = seat.PinnedKeys(c.settings.seatKeys, server)
+	if c.settings.serverKey != nil {
+		var err error
+		if c.serverKeys, err = seat.GivenKeys(*c.settings.serverKey); err != nil {
+			return nil, err
+		}
 	}
 	reconnect := backoff.DefaultConfig
 	reconnect.BaseDelay, reconnect.MaxDelay = 100*time.Millisecond, time.Second

@@ -2,7 +2,7 @@ package turnlog
 
 import (
 	"context"
-	"errors"
+	"encoding/hex"
 	"fmt"
 	"os"
 	"slices"
@@ -17,34 +17,7 @@ import (
 	"turnlog/internal/seat"
 )
 
-const linkNeeded = "GEN-35"
-
-// ErrBrokenHistory is in the error of a call at which the server contradicted what it had shown
-// before. Nothing is signed on top of that. Test for it with errors.Is.
-var ErrBrokenHistory = seat.ErrBrokenHistory
-
-// WithSeatKeys makes a key and a hash chain for each seat that the client joins, and signs all that
-// such a seat does: see docs/guides/signed-play.md. The folder holds the secrets and the receipts.
-// Clients and processes may share it.
-func WithSeatKeys(folder string) Option {
-	return func(s *settings) { s.seatKeys, s.signs = folder, true }
-}
-
-// WithLinkExposed sets whom to tell that a link was sent and not used, so that the operator can
-// foresee the seat's next roll. The default writes to the standard logger.
-func WithLinkExposed(tell func(message string)) Option {
-	return func(s *settings) { s.linkExposed = tell }
-}
-
-// NewKey makes a key on a new device, for a service to pass to ReplaceKey.
-func (c *Client) NewKey(matchID string) ([]byte, error) {
-	if !c.settings.signs {
-		return nil, errors.New("turnlog: NewKey needs the option WithSeatKeys")
-	}
-	s := seat.New(matchID, "", 0)
-	_, err := seat.Add(c.settings.seatKeys, s)
-	return s.PublicKey(), err
-}
+const linkNeeded, linkUnwanted = "GEN-35", "GEN-36"
 
 // A seatRequest is the client's own copy of a request that a seat may make.
 type seatRequest interface {
@@ -59,7 +32,7 @@ func (c *Client) withSeatKeys(ctx context.Context, request, response any, send f
 	switch r := request.(type) {
 	case interface{ GetEnrolment() *pb.Enrolment }:
 		if r.GetEnrolment() == nil {
-			return c.enrol(request.(seatRequest), send, receipt)
+			return c.enrol(ctx, request.(seatRequest), send, receipt)
 		}
 		return send()
 	case *pb.RevealLinkRequest:
@@ -68,7 +41,7 @@ func (c *Client) withSeatKeys(ctx context.Context, request, response any, send f
 		if r.GetSigned() != nil {
 			return send()
 		}
-		err = c.signAndSend(ctx, request.(seatRequest), send, receipt)
+		err = c.signAndSend(ctx, request.(seatRequest), response, send, receipt)
 	default:
 		err = send()
 	}
@@ -81,7 +54,7 @@ func (c *Client) withSeatKeys(ctx context.Context, request, response any, send f
 	return err
 }
 
-func (c *Client) enrol(request seatRequest, send func() error, receipt func() *pb.Receipt) error {
+func (c *Client) enrol(ctx context.Context, request seatRequest, send func() error, receipt func() *pb.Receipt) error {
 	folders, err := seat.Folders(c.settings.seatKeys, request.GetMatchId())
 	if err != nil {
 		return err
@@ -107,7 +80,7 @@ func (c *Client) enrol(request seatRequest, send func() error, receipt func() *p
 		}
 		return err
 	}
-	if err := folder.Keep(receipt()); err != nil {
+	if err := c.keep(ctx, folder, s.MatchID, receipt()); err != nil {
 		return err
 	}
 	_, err = folder.Change(func(s *seat.Seat) error {
@@ -119,8 +92,12 @@ func (c *Client) enrol(request seatRequest, send func() error, receipt func() *p
 	return err
 }
 
-func (c *Client) signAndSend(ctx context.Context, request seatRequest, send func() error, receipt func() *pb.Receipt) error {
-	folder, number, err := c.signerOf(ctx, request)
+func (c *Client) signAndSend(ctx context.Context, request seatRequest, response any, send func() error, receipt func() *pb.Receipt) error {
+	move, isMove := request.(*pb.SubmitRequest)
+	if err := c.catchUpTo(ctx, request.GetMatchId(), move.GetCommand().GetOfferedFor().GetSeq()); err != nil {
+		return err
+	}
+	folder, number, err := c.signerOf(request)
 	if err != nil {
 		return err
 	}
@@ -139,77 +116,139 @@ func (c *Client) signAndSend(ctx context.Context, request seatRequest, send func
 	if action == "" {
 		return send() // The server says what is wrong with it.
 	}
-	var sent seat.Sent
-	s, err := folder.Change(func(s *seat.Seat) (err error) {
-		var isRetry bool
-		if sent, isRetry = s.Earlier(request.GetRequestId(), action, command); !isRetry {
-			if err = checkConditions(s, request); err == nil {
-				sent = s.SignAtHead(request.GetRequestId(), action, command)
-			}
-		}
-		return err
-	})
+	s, err := folder.Change(func(s *seat.Seat) error { return sign(s, request, action, command) })
 	if err != nil {
 		return err
 	}
-	setField(request, "signed", sent.Signed())
-	submit, isSubmit := request.(*pb.SubmitRequest)
-	if !isSubmit {
+	id := request.GetRequestId()
+	deliver := func() error {
+		signed, link := s.ToSend(id)
+		if setField(request, "signed", signed); isMove {
+			if move.SignReceipt, move.Link = true, link; command != nil {
+				move.Command = nil
+			}
+		}
 		return send()
 	}
-	if submit.SignReceipt = true; command != nil {
-		submit.Command = nil
-	}
-	sendAndKeep := func() error {
-		if err := send(); err != nil {
+	defer c.tellOfUnrecorded(folder, id)
+	refusal := deliver()
+	// Only the server can say whether a command that was built by hand answers the decision.
+	if rule, isNew := failureIn(refusal).Rule, false; rule == linkNeeded || rule == linkUnwanted {
+		if s, err = folder.Change(func(s *seat.Seat) error { isNew = s.SignAgain(id, rule == linkNeeded); return nil }); err != nil {
 			return err
 		}
-		return folder.Keep(receipt())
+		if isNew {
+			refusal = deliver()
+		}
 	}
-	// The first link goes out only over the final seats, whatever the server asks.
-	if err := sendAndKeep(); failureIn(err).Rule != linkNeeded || sent.Link == 1 || sent.Link > s.Links {
+	if refusal != nil {
+		if !failureIn(refusal).Retryable() {
+			if _, err := c.catchUp(ctx, folder); err != nil && !isShutOut(err) {
+				return err
+			}
+		}
+		if _, _, lost := c.signerOf(request); lost != nil {
+			return lost
+		}
+		return refusal
+	}
+	if err := c.keep(ctx, folder, s.MatchID, receipt()); err != nil {
 		return err
 	}
-	if _, err := folder.Change(func(s *seat.Seat) error { submit.Link = s.Release(sent.Link); return nil }); err != nil {
+	moved, _ := response.(*pb.SubmitResponse)
+	return c.look(ctx, s.MatchID, receipt(), moved.GetHeaderBytes())
+}
+
+// sign leaves a retry with the signature and the link of the first attempt.
+func sign(s *seat.Seat, request seatRequest, action string, command []byte) error {
+	move, _ := request.(*pb.SubmitRequest)
+	what, id := [2]string{action}, request.GetRequestId()
+	if command != nil {
+		unmarked := copyOf(move.Command)
+		unmarked.OfferedFor = nil
+		data, _ := proto.Marshal(unmarked) // The whole of it has just been marshalled.
+		what[1] = hex.EncodeToString(data)
+	}
+	if earlier := s.Sent[id]; earlier != nil && earlier.What == what {
+		return nil
+	}
+	if err := checkConditions(s, request); err != nil {
 		return err
 	}
-	err = sendAndKeep()
-	if broken := c.tellIfExposed(ctx, folder, sent.Link); broken != nil {
-		return broken
+	s.SignAtHead(id, what, command)
+	if move.GetCommand().GetOfferedFor().GetDecisionId() != 0 && s.Protocol == seat.Protocol {
+		s.SignAgain(id, true)
+	}
+	return nil
+}
+
+// catchUpTo makes no call for a command from a view, if the device has followed that far.
+func (c *Client) catchUpTo(ctx context.Context, matchID string, shownSeq int64) error {
+	folders, err := seat.Folders(c.settings.seatKeys, matchID)
+	for _, folder := range folders {
+		s, err := folder.Read()
+		if err == nil && !s.IsHandedOver && (shownSeq <= 0 || shownSeq > s.Seq) {
+			_, err = c.catchUp(ctx, folder)
+		}
+		if err != nil {
+			return err
+		}
 	}
 	return err
 }
 
-// signerOf catches up, and gives the seat whose key must sign a request, if the client has it.
-func (c *Client) signerOf(ctx context.Context, request seatRequest) (signer seat.Folder, number int32, err error) {
-	var lostAt int64
-	folders, err := seat.Folders(c.settings.seatKeys, request.GetMatchId())
-	for _, folder := range folders {
-		s, err := c.catchUp(ctx, folder)
-		if err != nil {
+// signerOf gives the seat whose key must sign a request, if the client has it.
+func (c *Client) signerOf(request seatRequest) (signer seat.Folder, number int32, err error) {
+	if r, hasSeat := request.(interface{ GetSeat() int32 }); hasSeat {
+		folder, s, err := c.holderOf(request.GetMatchId(), r.GetSeat())
+		if folder == "" {
 			return "", 0, err
 		}
-		isMeant := s.Number == s.HostSeat
-		if r, hasSeat := request.(interface{ GetSeat() int32 }); hasSeat {
-			isMeant = r.GetSeat() == 0 || r.GetSeat() == s.Number
-			if !s.HasLeft {
-				lostAt = max(lostAt, s.LostAt)
-			}
+		if s.IsHandedOver {
+			return "", 0, keyRefusal("This seat was handed to another device. Play on there.")
 		}
-		if s.Number <= 0 || !isMeant {
+		return folder, s.Number, nil
+	}
+	folders, err := seat.Folders(c.settings.seatKeys, request.GetMatchId())
+	for _, folder := range folders {
+		if s, err := folder.Read(); err != nil {
+			return "", 0, err
+		} else if s.Number > 0 && s.Number == s.HostSeat {
+			return folder, s.Number, nil
+		}
+	}
+	return "", 0, err
+}
+
+// holderOf gives the seat with that number, or the only one if it is 0, or none if it never had a key.
+func (c *Client) holderOf(matchID string, number int32) (holder seat.Folder, held *seat.Seat, err error) {
+	var lostAt int64
+	folders, err := seat.Folders(c.settings.seatKeys, matchID)
+	for _, folder := range folders {
+		s, err := folder.Read()
+		if err != nil {
+			return "", nil, err
+		}
+		if s.IsTakenAway() {
+			lostAt = max(lostAt, s.LostAt)
+		}
+		if s.Number <= 0 || number != 0 && number != s.Number {
 			continue
 		}
-		if signer != "" {
+		if holder != "" {
 			message := "seat: is required, since this client has the keys of several seats."
-			return "", 0, ownError(codes.InvalidArgument, "INVALID_ARGUMENT", message, "field", "seat")
+			return "", nil, ownError(codes.InvalidArgument, "INVALID_ARGUMENT", message, "field", "seat")
 		}
-		signer, number = folder, s.Number
+		holder, held = folder, s
 	}
-	if signer == "" && lostAt > 0 {
-		message := fmt.Sprintf("Entry %d took the seat from this device's key, so nothing was sent.", lostAt)
-		err = ownError(codes.FailedPrecondition, "RULE_REFUSED", message, "rule", "GEN-32")
+	if holder == "" && lostAt > 0 {
+		err = keyRefusal(fmt.Sprintf("Entry %d took the seat from this device's key.", lostAt))
 	}
-	return signer, number, err
+	return holder, held, err
+}
+
+func keyRefusal(message string) *Error {
+	return ownError(codes.FailedPrecondition, "RULE_REFUSED", message, "rule", "GEN-32")
 }
 
 func actionOf(request seatRequest) (action string, command []byte) {
@@ -219,7 +258,7 @@ func actionOf(request seatRequest) (action string, command []byte) {
 			return "resign", nil
 		}
 		if command, err := proto.Marshal(r.Command); err == nil && len(command) > 0 {
-			return "play protobuf", command
+			return seat.Play, command
 		}
 	case *pb.ProposeRequest:
 		return fmt.Sprintf("propose %d %d", r.Kind, r.ToSeq), nil
@@ -250,23 +289,10 @@ func checkConditions(s *seat.Seat, request seatRequest) error {
 			message := fmt.Sprintf("The match is at entry %d, not %d. Look again.", s.Seq, *r.ExpectedSeq)
 			return ownError(codes.Aborted, "STALE_SEQ", message, "seq", fmt.Sprint(s.Seq))
 		}
-		if r.DecisionId != 0 && r.DecisionId != s.DecisionID {
+		isClosed := func(id int64) bool { return id != 0 && id != s.DecisionID }
+		if isClosed(r.DecisionId) || isClosed(r.Command.GetOfferedFor().GetDecisionId()) {
 			return ownError(codes.FailedPrecondition, "RULE_REFUSED", "Too late: that decision is no longer open.", "rule", "GEN-3")
 		}
-	}
-	return nil
-}
-
-// tellIfExposed fails only for a broken history. Any other failure leaves the link not seen used.
-func (c *Client) tellIfExposed(ctx context.Context, folder seat.Folder, link int32) error {
-	_, failure := c.catchUp(ctx, folder)
-	if s, err := folder.Read(); err == nil && s.Used < link {
-		c.settings.linkExposed(fmt.Sprintf(
-			"Seat %d of match %s sent link %d, and no entry up to %d has used it. The operator can foresee this seat's next roll.",
-			s.Number, s.MatchID, link, s.Seq))
-	}
-	if errors.Is(failure, ErrBrokenHistory) {
-		return failure
 	}
 	return nil
 }

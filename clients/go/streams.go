@@ -30,7 +30,7 @@ func (c *Client) Watch(ctx context.Context, request *turnlogv1.WatchRequest) ite
 	return func(yield func(*turnlogv1.WatchResponse, error) bool) {
 		for message, err := range messages {
 			if err == nil {
-				err = c.look(ctx, request.MatchId, message.Receipt, message.GetUpdate().GetHeaderBytes())
+				err = c.look(ctx, request.MatchId, message.Receipt, headersIn(message))
 			}
 			if err != nil {
 				yield(nil, err)

@@ -17,7 +17,7 @@ export function createClient(options: ClientOptions): Omit<Client, "play" | "wat
     throw new TypeError(`Give the HTTP port as a URL, not as ${JSON.stringify(options.url)}.`);
   }
   if (!options.allowPlaintext) requireSafeForTokens(options.url, "Use https, or give allowPlaintext");
-  const { play: _, watchMany: __, ...client } = clientOver(options, browserStore, (admit) => {
+  const { play: _, watchMany: __, ...client } = clientOver(options, options.url, browserStore, (admit) => {
     const closing = new AbortController();
     const endOnClose: Interceptor = (next) => (request) =>
       next({ ...request, signal: AbortSignal.any([request.signal, closing.signal]) });

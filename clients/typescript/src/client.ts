@@ -40,7 +40,9 @@ export interface CommonOptions {
    * database in a browser. With it, each seat that this client joins signs what it does.
    */
   seatKeys?: string;
-  /** Tell the player: the operator can foresee the seat's next roll. The default is `console.warn`. */
+  /** The text of the server's public.key, to check receipts with. The default is to pin the key first seen. */
+  serverKey?: string;
+  /** Tell the player: a roll was sent and is not in the record. The default is `console.warn`. */
   onLinkExposed?: (message: string) => void;
 }
 
@@ -48,6 +50,10 @@ export interface CommonOptions {
 export interface SeatKeys {
   /** A key for a service to pass to `replaceKey`, after a device was lost. */
   newKey(matchId: string): Promise<Uint8Array>;
+  /** Stops this device from signing for a seat. The code holds its secrets: never send it through the server. */
+  handOver(matchId: string, seat?: number): Promise<string>;
+  /** Goes on with a seat from another device's code, and gives its match's id. */
+  takeOver(code: string): Promise<string>;
   /** Each seat's first and latest receipt, and any that conflicts, as `turnlog verify` takes them. */
   receipts(matchId: string): Promise<KeptReceipt[]>;
 }
@@ -84,15 +90,16 @@ export interface Connection {
 /** `connect` must pass every call through the interceptor that it is given. */
 export function clientOver(
   options: CommonOptions,
+  serverName: string,
   storeAt: (place: string) => SeatStore,
   connect: (admit: Interceptor) => Connection,
 ): Client {
-  const { seatKeys, onLinkExposed = console.warn } = options;
+  const { seatKeys, serverKey, onLinkExposed = console.warn } = options;
   if (seatKeys === "") throw new TypeError("seatKeys is empty. Give it a value, or leave it out.");
   const calls = callsOver(options, connect);
-  if (seatKeys) return signing(calls, storeAt(seatKeys), { onLinkExposed });
+  if (seatKeys) return signing(calls, storeAt(seatKeys), { onLinkExposed, serverKey, serverName });
   const lacking = () => Promise.reject(new TypeError("This needs the option seatKeys."));
-  return { ...calls, newKey: lacking, receipts: lacking };
+  return { ...calls, newKey: lacking, handOver: lacking, takeOver: lacking, receipts: lacking };
 }
 
 function callsOver(options: CommonOptions, connect: (admit: Interceptor) => Connection): Calls {

@@ -25,7 +25,7 @@ export function createClient(options: ClientOptions): Client {
   if (!options.allowPlaintext && !/^\s*(1|true|yes|on)\s*$/i.test(process.env.TURNLOG_ALLOW_PLAINTEXT ?? "")) {
     requireSafeForTokens(baseUrl, "Give tls, or allowPlaintext or TURNLOG_ALLOW_PLAINTEXT=true");
   }
-  const client = clientOver(options, folderStore, (admit) => {
+  const client = clientOver(options, options.server, folderStore, (admit) => {
     const pings = { pingIntervalMs: 20_000, pingTimeoutMs: 10_000 };
     const sessionManager = new GuardedSessionManager(baseUrl, pings, tls);
     const startTimeout = connectTimeout(sessionManager);

@@ -6,20 +6,21 @@ import { type CallOptions, Code } from "@connectrpc/connect";
 import type { Calls, SeatKeys } from "./client.js";
 import { TurnlogError, statusOf } from "./errors.js";
 import { CommandSchema } from "./gen/turnlog/v1/envelope_pb.js";
-import { EnrolmentSchema, ProposalKind, type Receipt, SignedSchema } from "./gen/turnlog/v1/log_pb.js";
+import { EnrolmentSchema, ProposalKind, type Receipt, ReceiptSchema, SignedSchema } from "./gen/turnlog/v1/log_pb.js";
 import * as pb from "./gen/turnlog/v1/match_service_pb.js";
 import { copyOf, giveIds } from "./requests.js";
 import { toBase64, toHex } from "./signing/formats.js";
-import { type Intent, type Options, type SeatStore, type Server, type Signed, SignedPlay } from "./signing/protocol.js";
+import type { Signed } from "./signing/header.js";
+import { type Intent, type Options, type SeatStore, type Server, SignedPlay } from "./signing/protocol.js";
 import type { KeptReceipt } from "./signing/seat.js";
 
-type Answer = { receipt?: Receipt };
+type Answer = { receipt?: Receipt; headerBytes?: Uint8Array[] };
 type Call<D extends DescMessage, R> = (request: MessageInitShape<D>, options?: CallOptions) => Promise<R>;
 
 const CODES: Record<string, Code> = { INVALID_ARGUMENT: Code.InvalidArgument, STALE_SEQ: Code.Aborted };
 
 function keptOf({ receipt }: Answer): KeptReceipt {
-  const { matchId, seq, hash, signature } = receipt!;
+  const { matchId, seq, hash, signature } = receipt ?? create(ReceiptSchema);
   return {
     match_id: matchId,
     seq: Number(seq),
@@ -30,9 +31,9 @@ function keptOf({ receipt }: Answer): KeptReceipt {
   };
 }
 
-function messageOf(signed: Signed, command?: Uint8Array) {
-  const encoding = command && ({ case: "command", value: command } as const);
-  return create(SignedSchema, { ...signed, seq: BigInt(signed.seq), encoding });
+function messageOf({ seq, hash, signature, command }: Signed) {
+  const encoding = command.length ? ({ case: "command", value: command } as const) : undefined;
+  return create(SignedSchema, { seq: BigInt(seq), hash, signature, encoding });
 }
 
 function serverOf(plain: Calls): Server {
@@ -43,6 +44,8 @@ function serverOf(plain: Calls): Server {
     },
     reveal: async (request, signed, link) =>
       keptOf(await plain.revealLink({ ...request, link, signed: messageOf(signed) })),
+    receipt: async (matchId, seq) => keptOf(await plain.getReceipt({ matchId, seq: BigInt(seq) })),
+    publicKeys: async () => (await plain.getPublicKeys({})).keys,
     refusal: (message, reason, metadata) =>
       new TurnlogError(message, CODES[reason] ?? Code.FailedPrecondition, { reason, metadata }),
   };
@@ -61,7 +64,7 @@ export function signing(plain: Calls, store: SeatStore, options: Options): Calls
     return async (request, options) => {
       const response = await call(request, options);
       const { matchId } = request as { matchId?: string };
-      if (response.receipt) await play.saw(matchId ?? "", Number(response.receipt.seq), response.receipt.hash);
+      if (response.receipt) await play.saw(matchId ?? "", Number(response.receipt.seq), toHex(response.receipt.hash));
       return response;
     };
   }
@@ -92,11 +95,12 @@ export function signing(plain: Calls, store: SeatStore, options: Options): Calls
       const intent = { matchId, requestId, seat, ...(await intentOf(request)) };
       let response!: R;
       await play.act(intent, async (signed, link) => {
-        if (signed) request.signed = messageOf(signed, intent.command);
+        if (signed) request.signed = messageOf(signed);
         if (signed && "signReceipt" in request) request.signReceipt = true;
         if (signed && intent.command) request.command = undefined;
-        if (link) request.link = link;
-        return keptOf((response = await call(request as MessageInitShape<D>, options)));
+        if (signed && "link" in request) request.link = link ?? new Uint8Array();
+        response = await call(request as MessageInitShape<D>, options);
+        return { receipt: keptOf(response), headers: response.headerBytes };
       });
       return response;
     };
@@ -143,10 +147,12 @@ export function signing(plain: Calls, store: SeatStore, options: Options): Calls
       return { action: `propose ${request.kind} ${request.toSeq}` };
     }),
     submit: acting(pb.SubmitRequestSchema, plain.submit, async ({ command, decisionId, expectedSeq }) => {
-      const bytes = toBinary(CommandSchema, command ?? create(CommandSchema));
-      const resigns = command?.game.case === "resign";
+      const whole = command ?? create(CommandSchema);
+      const [bytes, unmarked] = [whole, { ...whole, offeredFor: undefined }].map((each) => toBinary(CommandSchema, each));
+      const { seq = 0, decisionId: answered = 0 } = whole.offeredFor ?? {};
       return {
-        ...(resigns ? { action: "resign" } : { action: "play protobuf", command: bytes }),
+        ...(whole.game.case === "resign" ? { action: "resign" } : { action: "play protobuf", command: bytes, unmarked }),
+        offeredFor: { seq: Number(seq), decisionId: Number(answered) },
         decisionId: Number(decisionId),
         expectedSeq: expectedSeq === undefined ? undefined : Number(expectedSeq),
       };
@@ -169,13 +175,15 @@ export function signing(plain: Calls, store: SeatStore, options: Options): Calls
       request.withHeaderBytes = true;
       for await (const message of plain.watch(request, options)) {
         const { receipt, kind } = message;
-        const header = kind.case === "update" ? kind.value.headerBytes : undefined;
-        if (receipt) await play.saw(request.matchId, Number(receipt.seq), receipt.hash, header);
+        const headers = kind.case === "update" && kind.value.headerBytes.length ? [kind.value.headerBytes] : [];
+        if (receipt) await play.saw(request.matchId, Number(receipt.seq), toHex(receipt.hash), headers);
         yield message;
       }
     },
 
     newKey: (matchId) => play.newKey(matchId),
+    handOver: (matchId, seat) => play.handOver(matchId, seat),
+    takeOver: (code) => play.takeOver(code),
     receipts: async (matchId) => (await play.seats(matchId)).flatMap(({ receipts, conflicting }) => receipts.concat(conflicting ?? [])),
   };
   return client;

@@ -144,6 +144,9 @@ public class Example {
     for (var lines = new Scanner(System.in); lines.hasNextLine(); ) {
       var words = lines.nextLine().split(" ", -1);
       var settings = TurnlogClient.newBuilder(words[0], words[1]).seatKeys(Path.of(words[2]));
+      if (!words[5].isEmpty()) {
+        settings.serverKey(Path.of(words[5]));
+      }
       try (var client = settings.onLinkExposed(message -> say("exposed", message)).build()) {
         var hex = HexFormat.of();
         say("ok", hex.formatHex(call(client, words[3], hex.parseHex(words[4]))));
@@ -160,6 +163,12 @@ public class Example {
   static byte[] call(TurnlogClient client, String name, byte[] data) throws Throwable {
     if (name.equals("NewKey")) {
       return client.newKey(new String(data)).toByteArray();
+    }
+    if (name.equals("HandOver")) {
+      return client.handOver(new String(data), 0).getBytes();
+    }
+    if (name.equals("TakeOver")) {
+      return client.takeOver(new String(data)).getBytes();
     }
     var type = Class.forName("io.turnlog.v1." + name + "Request");
     var request = type.getMethod("parseFrom", byte[].class).invoke(null, data);

@@ -159,7 +159,11 @@ func obey() {
 	lines := bufio.NewScanner(os.Stdin)
 	for lines.Scan() {
 		words := strings.Split(lines.Text(), " ")
-		client := must(turnlog.NewClient(words[0], words[1], turnlog.WithSeatKeys(words[2]), exposed))
+		options := []turnlog.Option{turnlog.WithSeatKeys(words[2]), exposed}
+		if words[5] != "" {
+			options = append(options, turnlog.WithServerKey(words[5]))
+		}
+		client := must(turnlog.NewClient(words[0], words[1], options...))
 		response, err := call(client, words[3], must(hex.DecodeString(words[4])))
 		if errors.Is(err, turnlog.ErrBrokenHistory) {
 			fmt.Println("broken", err)
@@ -177,6 +181,14 @@ func obey() {
 func call(client *turnlog.Client, name string, data []byte) ([]byte, error) {
 	if name == "NewKey" {
 		return client.NewKey(string(data))
+	}
+	if name == "HandOver" {
+		code, err := client.HandOver(string(data), 0)
+		return []byte(code), err
+	}
+	if name == "TakeOver" {
+		matchID, err := client.TakeOver(string(data))
+		return []byte(matchID), err
 	}
 	if play := (&pb.PlayRequest{}); name == "Play" {
 		must(0, proto.Unmarshal(data, play))

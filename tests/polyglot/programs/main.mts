@@ -97,22 +97,32 @@ async function streams([a, b]: string[]) {
   client.close();
 }
 
+async function call(client: Client, name: string, data: Buffer): Promise<any> {
+  const [schemas, method] = [turnlog as any, (client as any)[name[0].toLowerCase() + name.slice(1)]];
+  if (["NewKey", "HandOver", "TakeOver"].includes(name)) return method(String(data));
+  const request: any = fromBinary(schemas[`${name}RequestSchema`], data);
+  if (name === "Watch") {
+    for await (const { kind } of client.watch(request)) {
+      if (kind.case === "update" && kind.value.header!.change.case === "started") return "";
+    }
+  }
+  const response =
+    name === "Play" ? create(turnlog.PlayResponseSchema, { results: await playAll(client, request.requests) }) : await method(request);
+  return toBinary(schemas[`${name}ResponseSchema`], response);
+}
+
 /** Makes the call on each line of input, and prints how it went. */
 async function obey() {
   const onLinkExposed = (message: string) => say("exposed", message);
   for await (const line of createInterface({ input: process.stdin })) {
-    const [server, token, seatKeys, name, hex] = line.split(" ");
-    const client = createClient({ server, token, seatKeys, onLinkExposed });
-    const [schemas, methods] = [turnlog, client] as any[];
-    const request: any = fromBinary(schemas[`${name}RequestSchema`], Buffer.from(hex, "hex"));
+    const [server, token, seatKeys, name, hex, keyFile] = line.split(" ");
+    const serverKey = keyFile ? readFileSync(keyFile, "utf8") : undefined;
+    const client = createClient({ server, token, seatKeys, serverKey, onLinkExposed });
     try {
-      const response =
-        name === "Play"
-          ? create(turnlog.PlayResponseSchema, { results: await playAll(client, request.requests) })
-          : await methods[name[0].toLowerCase() + name.slice(1)](request);
-      say("ok", Buffer.from(toBinary(schemas[`${name}ResponseSchema`], response)).toString("hex"));
+      say("ok", Buffer.from(await call(client, name, Buffer.from(hex, "hex"))).toString("hex"));
     } catch (error) {
-      say(...(error instanceof TurnlogError ? ["refused", error.reason, error.rule] : ["failed", error]));
+      const kind = error instanceof turnlog.BrokenHistory ? "broken" : "failed";
+      say(...(error instanceof TurnlogError ? ["refused", error.reason, error.rule] : [kind, error]));
     }
     client.close();
   }

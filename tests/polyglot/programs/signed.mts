@@ -4,6 +4,8 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { BrokenHistory, ProposalKind, createClient } from "@turnlog/client";
 import * as formats from "./node_modules/@turnlog/client/dist/signing/formats.js";
 import { Seat } from "./node_modules/@turnlog/client/dist/signing/seat.js";
+import { seatIn } from "./node_modules/@turnlog/client/dist/signing/handover.js";
+import { ServerKeys } from "./node_modules/@turnlog/client/dist/signing/server_keys.js";
 
 const { fromHex, toHex } = formats;
 const vectors = JSON.parse(readFileSync(`${process.env.CHECKOUT}/tests/vectors/signed_play.json`, "utf8"));
@@ -15,25 +17,33 @@ const linksOf = async ({ last_link, links }: any) =>
 assert.equal(toHex(publicKey), vectors.public_key);
 assert.deepEqual(await linksOf(chain), chain.from_commitment);
 assert.deepEqual((await linksOf(long)).slice(0, 2), [long.commitment, long.first_link]);
-for (const { seat, seq, hash, action, command, bytes, signature } of vectors.statements) {
-  const text = formats.statement(id, seat, seq, hash, action, fromHex(command));
-  assert.deepEqual([toHex(text), toHex(await formats.signatureOf(privateKey, text))], [bytes, signature]);
-}
-const headers = vectors.match.record.flatMap((line: any) => (line.header ? [formats.fromBase64(line.header)] : []));
-for (const { private_key, last_link, links, seat, used } of vectors.match.devices) {
-  const device = await Seat.create(id, links);
-  const key = toHex(await formats.publicKeyOf(private_key));
-  Object.assign(device.state, { privateKey: private_key, publicKey: key, lastLink: last_link, released: links });
-  await device.follow(headers[0]);
-  await assert.rejects(device.follow(headers[2]), BrokenHistory);
-  await assert.rejects(device.follow(formats.joined([headers[1], fromHex("1002")])), /cannot be read/);
-  let numberInLobby = 0;
-  for (const header of headers) {
-    await device.follow(header);
-    if (device.state.inLobby) numberInLobby = device.state.number;
+const headersOf = ({ record }: any) => record.flatMap((line: any) => (line.header ? [formats.fromBase64(line.header)] : []));
+for (const [protocol, statements, match] of [[2, vectors.statements, vectors.match], [3, vectors.version_3.statements, vectors.match_3]]) {
+  for (const { seat, seq, hash, action, command, link = "", bytes, signature } of statements) {
+    const text = formats.statement(protocol, id, seat, [seq, hash], action, fromHex(command), fromHex(link));
+    assert.deepEqual([toHex(text), toHex(await formats.signatureOf(privateKey, text))], [bytes, signature]);
   }
-  assert.deepEqual([[numberInLobby, device.state.number].includes(seat), device.state.used], [true, used]);
+  const headers = headersOf(match);
+  for (const { private_key, last_link, links, seat, used } of match.devices) {
+    const device = await Seat.create(id, links, { privateKey: private_key, lastLink: last_link, released: used, protocol });
+    await device.follow(headers[0]);
+    await assert.rejects(device.follow(headers[2]), BrokenHistory);
+    await assert.rejects(device.follow(formats.joined([headers[1], fromHex("1002")])), /cannot be read/);
+    for (const header of headers) await device.follow(header);
+    assert.deepEqual([device.state.number, device.state.used], [seat, used]);
+  }
 }
+const taken = new Seat((await seatIn(vectors.match_3.handover))!);
+for (const header of headersOf(vectors.match_3)) await taken.follow(header);
+assert.deepEqual([taken.state.number, taken.state.used, taken.state.promised], [1, vectors.match_3.devices[2].used, {}]);
+
+const { keys, succession, receipt, signature } = vectors.version_3.receipts;
+const check = (word: string) =>
+  new ServerKeys({ place: "", read: async () => [keys[0]], write: async () => {} }, async () => [
+    { value: fromHex(keys[1]), succession: fromHex(word) },
+  ]).check({ ...receipt, match_id: id, signature: formats.toBase64(fromHex(signature)) }, id);
+await check(succession);
+await assert.rejects(check(succession.slice(0, 128).padEnd(256, "0")), BrokenHistory);
 
 const options = { server: process.env.TURNLOG_SERVER!, token: process.env.TURNLOG_TOKEN!, seatKeys: "keys" };
 let client = createClient({ ...options, onLinkExposed: assert.fail });

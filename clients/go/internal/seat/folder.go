@@ -18,7 +18,7 @@ import (
 	pb "turnlog/gen/v1"
 )
 
-const stateFile = "state.json"
+const stateFile = "seat.json"
 
 var isMatchID = regexp.MustCompile(`\A[0-9a-f-]{36}\z`).MatchString
 
@@ -37,7 +37,7 @@ func Folders(root, matchID string) (folders []Folder, err error) {
 	}
 	for _, each := range found {
 		folder := Folder(filepath.Join(root, matchID, each.Name()))
-		if _, err := os.Stat(folder.path(stateFile)); err == nil {
+		if folder.has(stateFile) || folder.has(olderFile) {
 			folders = append(folders, folder)
 		}
 	}
@@ -49,11 +49,15 @@ func Add(root string, s *Seat) (Folder, error) {
 	if !isMatchID(s.MatchID) {
 		return "", fmt.Errorf("turnlog: %.64q is not the id of a match", s.MatchID)
 	}
-	id := sha256.Sum256(s.PublicKey())
-	f := Folder(filepath.Join(root, s.MatchID, hex.EncodeToString(id[:8])))
+	f := Folder(filepath.Join(root, s.MatchID, idOf(s.PublicKey())))
 	if err := os.MkdirAll(string(f), 0o700); err != nil {
 		return "", err
 	}
+	lock := flock.New(f.path("lock"))
+	if err := lock.Lock(); err != nil {
+		return "", err
+	}
+	defer lock.Unlock()
 	return f, errors.Join(f.replace(stateFile, s), syncFolder(filepath.Dir(string(f))), syncFolder(root))
 }
 
@@ -67,21 +71,34 @@ func (f Folder) Change(change func(*Seat) error) (*Seat, error) {
 		return nil, err
 	}
 	defer lock.Unlock()
-	stored, err := os.ReadFile(f.path(stateFile))
+	name, decode := stateFile, fromStored
+	if !f.has(stateFile) {
+		name, decode = olderFile, fromOlder
+	}
+	data, err := os.ReadFile(f.path(name))
 	if err != nil {
 		return nil, err
 	}
-	s := new(Seat)
-	if json.Unmarshal(stored, s) != nil || len(s.PrivateKey) != 32 || len(s.LastLink) != 32 {
-		return nil, fmt.Errorf("turnlog: %s is damaged. Remove its folder, and ask for a new key", f.path(stateFile))
+	s, err := decode(data)
+	if err != nil || len(s.PrivateKey) != 32 || len(s.LastLink) != 32 {
+		return nil, fmt.Errorf("turnlog: %s is damaged. Remove its folder, and ask for a new key", f.path(name))
 	}
+	before, _ := json.Marshal(s)
 	if err := change(s); err != nil {
 		return nil, err
 	}
-	if changed, _ := json.Marshal(s); bytes.Equal(changed, stored) {
+	if after, _ := json.Marshal(s); bytes.Equal(after, before) && name == stateFile {
 		return s, nil
 	}
-	return s, f.replace(stateFile, s)
+	if err := f.replace(stateFile, s); err != nil || name == stateFile {
+		return s, err
+	}
+	return s, os.Remove(f.path(olderFile))
+}
+
+func fromStored(data []byte) (*Seat, error) {
+	s := blank()
+	return s, json.Unmarshal(data, s)
 }
 
 // Keep keeps the first signed receipt and the latest, in the form that the verifiers take.
@@ -95,13 +112,10 @@ func (f Folder) Keep(r *pb.Receipt) error {
 		"signature": r.GetSignature().GetValue(),
 	}
 	_, err := f.Change(func(s *Seat) (err error) {
-		if r.GetSignature() == nil || r.MatchId != s.MatchID {
-			return s.Broken("it gave no signed receipt for entry %d", r.GetSeq())
-		}
 		if err := s.Expect(r.Seq, r.Hash); err != nil {
 			return errors.Join(err, f.replace("conflicting-receipt.json", kept))
 		}
-		if s.ReceiptSeq == 0 {
+		if !f.has("first-receipt.json") {
 			err = f.replace("first-receipt.json", kept)
 		}
 		if r.Seq > s.ReceiptSeq {
@@ -113,6 +127,17 @@ func (f Folder) Keep(r *pb.Receipt) error {
 }
 
 func (f Folder) path(name string) string { return filepath.Join(string(f), name) }
+
+func (f Folder) has(name string) bool {
+	_, err := os.Stat(f.path(name))
+	return err == nil
+}
+
+// idOf names a key, or a server.
+func idOf(data []byte) string {
+	digest := sha256.Sum256(data)
+	return hex.EncodeToString(digest[:8])
+}
 
 // replace writes a file whole and durably, or leaves it as it was.
 func (f Folder) replace(name string, content any) error {

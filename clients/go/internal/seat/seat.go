@@ -8,8 +8,10 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
+	"encoding/hex"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"google.golang.org/protobuf/proto"
@@ -20,52 +22,75 @@ import (
 // Links is the length of a new hash chain.
 const Links = 10_000
 
+// Protocol is the version of signed play in which a device enrols. It still finishes matches of
+// version 2.
+const Protocol = 3
+
 const keptHashes, keptRequests = 32, 16
 
 // ErrBrokenHistory means that the server has contradicted what it showed before.
 var ErrBrokenHistory = errors.New("turnlog: the server has contradicted itself")
 
-// A Seat is one key in one match.
-type Seat struct {
-	MatchID    string
-	RequestID  string // of the call that enrols it
-	PrivateKey []byte
-	LastLink   []byte
-	Links      int32
+// Hex is bytes that are stored as hex digits.
+type Hex []byte
 
-	Number     int32 // 0 until a header shows this key in a seat, and after one shows it gone
-	HostSeat   int32
-	EnrolledAt int64 // the entry that must enrol it, by the server's receipt
-	LostAt     int64 // the entry that took the seat from this key
-	HasLeft    bool  // whether that was its own wish
-	InLobby    bool
-	DecisionID int64
+func (h Hex) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, h), nil }
 
-	Seq        int64
-	Hashes     [][]byte         // of the latest entries, up to the head at Seq
-	Promised   map[int64][]byte // the hashes in receipts for entries beyond the head
-	ReceiptSeq int64
-	RosterSeq  int64 // the one seats_closed entry over which the first link is ever signed
-	RosterHash []byte
-
-	Used, Released int32 // how many links headers have shown, and how many have been sent
-	Sent           []Sent
+func (h *Hex) UnmarshalText(text []byte) (err error) {
+	*h, err = hex.AppendDecode(nil, text)
+	return err
 }
 
-// Sent is a signed request, kept so that a retry has the same signature and the same link.
-type Sent struct {
-	RequestID, Action        string
-	Command, Hash, Signature []byte
-	Seq                      int64
-	Link                     int32
+// A Seat is one key in one match. It is stored in the form that every language's client shares.
+type Seat struct {
+	MatchID    string `json:"match_id"`
+	RequestID  string `json:"request_id"` // of the call that enrols it
+	PrivateKey Hex    `json:"private_key"`
+	LastLink   Hex    `json:"last_link"`
+	Links      int32  `json:"links"`
+	Protocol   int32  `json:"protocol"`
+
+	Number       int32 `json:"number"` // 0 until a header shows this key in a seat, and after one shows it gone
+	HostSeat     int32 `json:"host_seat"`
+	EnrolledAt   int64 `json:"enrolled_at"`  // the entry that must enrol it, by the server's receipt
+	LostAt       int64 `json:"lost_at"`      // the entry that took the seat from this key
+	HasLeft      bool  `json:"has_left"`     // whether that was its own wish
+	WasReopened  bool  `json:"was_reopened"` // or because the lobby reopened
+	IsHandedOver bool  `json:"is_handed_over"`
+	InLobby      bool  `json:"in_lobby"`
+	IsOver       bool  `json:"is_over"`
+	DecisionID   int64 `json:"decision_id"`
+	MayDraw      bool  `json:"may_draw"`
+
+	Seq        int64         `json:"seq"`
+	Hashes     []Hex         `json:"hashes"`   // of the latest entries, up to the head at Seq
+	Promised   map[int64]Hex `json:"promised"` // the hashes in receipts for entries beyond the head
+	ReceiptSeq int64         `json:"receipt_seq"`
+	Roster     *Named        `json:"roster"` // the one seats_closed entry over which the first link is ever signed
+
+	Used       int32            `json:"used"`     // how many links are spent
+	Released   int32            `json:"released"` // the number of the last that was sent
+	Sent       map[string]*Sent `json:"sent"`     // by request id
+	Unrecorded []*Answer        `json:"unrecorded"`
 }
 
 // New makes a key, and a chain of so many links.
 func New(matchID, requestID string, links int32) *Seat {
 	secrets := make([]byte, 64)
 	rand.Read(secrets)
-	return &Seat{MatchID: matchID, RequestID: requestID, PrivateKey: secrets[:32], LastLink: secrets[32:], Links: links}
+	s := blank()
+	s.MatchID, s.RequestID, s.Links, s.Protocol = matchID, requestID, links, Protocol
+	s.PrivateKey, s.LastLink = secrets[:32], secrets[32:]
+	return s
 }
+
+// blank has what a stored seat may leave out.
+func blank() *Seat {
+	return &Seat{Protocol: 2, InLobby: true, Hashes: []Hex{}, Promised: map[int64]Hex{}, Sent: map[string]*Sent{}, Unrecorded: []*Answer{}}
+}
+
+// IsTakenAway reports whether this key has lost its seat, so that playing on unsigned would hide that.
+func (s *Seat) IsTakenAway() bool { return s.LostAt > 0 && !s.HasLeft && !(s.WasReopened && s.InLobby) }
 
 // PublicKey gives the key's 32 bytes.
 func (s *Seat) PublicKey() []byte {
@@ -74,7 +99,11 @@ func (s *Seat) PublicKey() []byte {
 
 // Enrolment gives what the server is told of the key and the chain.
 func (s *Seat) Enrolment() *pb.Enrolment {
-	return &pb.Enrolment{PublicKey: s.PublicKey(), Commitment: s.link(0), Links: s.Links}
+	enrolment := &pb.Enrolment{PublicKey: s.PublicKey(), Commitment: s.link(0), Links: s.Links}
+	if s.Protocol == Protocol {
+		enrolment.Protocol = Protocol
+	}
+	return enrolment
 }
 
 // link gives a link by its number. Number 0 is the commitment.
@@ -97,40 +126,6 @@ func (s *Seat) Release(number int32) []byte {
 	return s.link(number)
 }
 
-// Sign signs an action as of the named entry.
-func (s *Seat) Sign(seq int64, hash []byte, action string, command []byte) Sent {
-	text := fmt.Appendf(nil, "turnlog move v1\n%s\n%d\n%d\n%x\n%s\n%s", s.MatchID, s.Number, seq, hash, action, command)
-	signature := ed25519.Sign(ed25519.NewKeyFromSeed(s.PrivateKey), text)
-	return Sent{Action: action, Command: command, Seq: seq, Hash: hash, Signature: signature, Link: s.Used + 1}
-}
-
-// SignAtHead signs an action as of the head, and remembers it under a request's id.
-func (s *Seat) SignAtHead(requestID, action string, command []byte) Sent {
-	sent := s.Sign(s.Seq, s.head(), action, command)
-	sent.RequestID = requestID
-	s.Sent = last(append(s.Sent, sent), keptRequests)
-	return sent
-}
-
-// Earlier gives the signature that this very request has had before, if any.
-func (s *Seat) Earlier(requestID, action string, command []byte) (Sent, bool) {
-	for _, sent := range s.Sent {
-		if sent.RequestID == requestID && sent.Action == action && bytes.Equal(sent.Command, command) {
-			return sent, true
-		}
-	}
-	return Sent{}, false
-}
-
-// Signed gives it as a request carries it.
-func (s Sent) Signed() *pb.Signed {
-	signed := &pb.Signed{Seq: s.Seq, Hash: s.Hash, Signature: s.Signature}
-	if len(s.Command) > 0 {
-		signed.Encoding = &pb.Signed_Command{Command: s.Command}
-	}
-	return signed
-}
-
 // Expect holds the server to a hash that it has given for an entry.
 func (s *Seat) Expect(seq int64, hash []byte) error {
 	known, isKnown := s.Promised[seq]
@@ -141,9 +136,6 @@ func (s *Seat) Expect(seq int64, hash []byte) error {
 		return s.Broken("it has shown two versions of entry %d", seq)
 	}
 	if seq > s.Seq {
-		if s.Promised == nil {
-			s.Promised = map[int64][]byte{}
-		}
 		s.Promised[seq] = hash
 	}
 	return nil
@@ -176,21 +168,41 @@ func (s *Seat) Follow(headerBytes []byte) error {
 	if h.Seq == s.EnrolledAt && s.Number == 0 {
 		return s.Broken("entry %d should enrol this device's key, and does not", h.Seq)
 	}
-	if len(h.Link) > 0 && s.Number > 0 && h.GetActor().GetSeat() == s.Number {
+	if s.Number > 0 && h.GetSeatsClosed() != nil && s.Roster == nil {
+		s.Roster = &Named{h.Seq, hash[:]}
+	}
+	var own *pb.Decision
+	if i := slices.IndexFunc(h.Awaited, func(d *pb.Decision) bool { return d.Seat == s.Number }); i >= 0 {
+		own = h.Awaited[i]
+	}
+	if s.Number > 0 && h.GetActor().GetSeat() == s.Number {
+		if err := s.noteLink(h, h.GetPlayed() != nil && s.MayDraw && own.GetDecisionId() != s.DecisionID); err != nil {
+			return err
+		}
+	}
+	s.InLobby = h.Status == pb.MatchStatus_MATCH_STATUS_LOBBY
+	s.IsOver = h.Status == pb.MatchStatus_MATCH_STATUS_ENDED || h.Status == pb.MatchStatus_MATCH_STATUS_ABORTED
+	s.DecisionID, s.MayDraw = own.GetDecisionId(), own.GetMayDraw()
+	s.Seq, s.Hashes = h.Seq, last(append(s.Hashes, hash[:]), keptHashes)
+	delete(s.Promised, h.Seq)
+	return nil
+}
+
+func (s *Seat) noteLink(h *pb.Header, isSpent bool) error {
+	if len(h.Link) > 0 {
 		if s.Used >= s.Released || !bytes.Equal(h.Link, s.link(s.Used+1)) {
 			return s.Broken("entry %d holds a link that this seat did not send", h.Seq)
 		}
+		for i, answer := range slices.Backward(s.Unrecorded) {
+			if answer.Link > s.Used && answer.AfterSeq < h.Seq {
+				s.Unrecorded = slices.Delete(s.Unrecorded, i, i+1)
+				break
+			}
+		}
+	}
+	if len(h.Link) > 0 || isSpent && s.Used < s.Links {
 		s.Used++
 	}
-	if s.Number > 0 && h.GetSeatsClosed() != nil && s.RosterSeq == 0 {
-		s.RosterSeq, s.RosterHash = h.Seq, hash[:]
-	}
-	s.InLobby, s.DecisionID = h.Status == pb.MatchStatus_MATCH_STATUS_LOBBY, 0
-	if i := slices.IndexFunc(h.Awaited, func(d *pb.Decision) bool { return d.Seat == s.Number }); i >= 0 {
-		s.DecisionID = h.Awaited[i].DecisionId
-	}
-	s.Seq, s.Hashes = h.Seq, last(append(s.Hashes, hash[:]), keptHashes)
-	delete(s.Promised, h.Seq)
 	return nil
 }
 
@@ -202,7 +214,11 @@ func (s *Seat) noteSeat(h *pb.Header) error {
 	reseats := h.GetJoined() != nil || h.GetLeft() != nil || h.GetReserved() != nil || h.GetBotSeated() != nil
 	switch {
 	case h.GetCreated() != nil:
-		s.HostSeat = h.GetCreated().HostSeat
+		protocol := min(max(h.GetCreated().EngineVersion, 2), Protocol)
+		if s.Links > 0 && protocol != s.Protocol {
+			return s.Broken("it took this key for version %d of signed play", protocol)
+		}
+		s.HostSeat, s.Protocol = h.GetCreated().HostSeat, protocol
 	case h.GetStarted() != nil:
 		inLobby := s.Number
 		for _, dropped := range h.GetStarted().DroppedSeats {
@@ -211,13 +227,15 @@ func (s *Seat) noteSeat(h *pb.Header) error {
 			}
 		}
 	case s.Number != 0:
-		if actor == s.Number && (s.InLobby && reseats || h.GetRekeyed() != nil || h.GetEnrolled() != nil) {
-			asked := slices.ContainsFunc(s.Sent, func(sent Sent) bool { return sent.Action == "leave" })
-			s.Number, s.LostAt, s.HasLeft = 0, h.Seq, asked && h.GetLeft() != nil
+		isTaken := actor == s.Number && (s.InLobby && reseats || h.GetRekeyed() != nil || h.GetEnrolled() != nil)
+		if isTaken || h.GetReopened() != nil {
+			asked := slices.ContainsFunc(slices.Collect(maps.Values(s.Sent)), func(sent *Sent) bool { return sent.What[0] == "leave" })
+			s.Number, s.LostAt, s.HasLeft, s.WasReopened = 0, h.Seq, asked && h.GetLeft() != nil, !isTaken
 		}
+	case s.LostAt > 0: // Whoever held the seat meanwhile may have moved, so a key never returns.
 	case h.GetRekeyed() != nil && bytes.Equal(h.GetRekeyed().PublicKey, s.PublicKey()):
-		s.Number, s.LostAt = actor, 0
-	case enrolment != nil && s.LostAt == 0 && bytes.Equal(enrolment.PublicKey, s.PublicKey()):
+		s.Number = actor
+	case enrolment != nil && bytes.Equal(enrolment.PublicKey, s.PublicKey()):
 		if !proto.Equal(enrolment, s.Enrolment()) {
 			return s.Broken("entry %d enrols this key with another chain", h.Seq)
 		}

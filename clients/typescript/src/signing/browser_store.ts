@@ -1,7 +1,7 @@
 // Keeps the secrets of seats in a browser's IndexedDB, which all the tabs of a site share.
 
 import type { SeatStore } from "./protocol.js";
-import type { SeatState } from "./seat.js";
+import { upgraded } from "./seat.js";
 
 const SEATS = "seats";
 
@@ -20,21 +20,27 @@ export function browserStore(name: string): SeatStore {
     request.onupgradeneeded = () => request.result.createObjectStore(SEATS);
     return resultOf(request);
   };
+  const change = async <T>(key: string, work: (items: any[]) => Promise<T>): Promise<T> =>
+    await navigator.locks.request(`${name}.${key}`, async () => {
+      const database = await (opened ??= open());
+      const before = (await resultOf(database.transaction(SEATS).objectStore(SEATS).get(key))) ?? "[]";
+      const items = JSON.parse(before);
+      const result = await work(items);
+      if (JSON.stringify(items) === before) return result;
+      const writing = database.transaction(SEATS, "readwrite", { durability: "strict" });
+      writing.objectStore(SEATS).put(JSON.stringify(items), key);
+      await new Promise((resolve, reject) => {
+        writing.oncomplete = resolve;
+        writing.onabort = () => reject(writing.error);
+      });
+      return result;
+    });
   return {
-    change: async (matchId, work) =>
-      await navigator.locks.request(`${name}.${matchId}`, async () => {
-        const database = await (opened ??= open());
-        const before = (await resultOf(database.transaction(SEATS).objectStore(SEATS).get(matchId))) ?? "[]";
-        const seats: SeatState[] = JSON.parse(before);
-        const result = await work(seats);
-        if (JSON.stringify(seats) === before) return result;
-        const writing = database.transaction(SEATS, "readwrite", { durability: "strict" });
-        writing.objectStore(SEATS).put(JSON.stringify(seats), matchId);
-        await new Promise((resolve, reject) => {
-          writing.oncomplete = resolve;
-          writing.onabort = () => reject(writing.error);
-        });
-        return result;
-      }),
+    change: (matchId, work) => change(matchId, (seats) => work(Object.assign(seats, seats.map(upgraded)))),
+    pin: (server) => ({
+      place: "the key that this browser first saw",
+      read: () => change(`servers/${server}`, async (keys) => keys),
+      write: (keys) => change(`servers/${server}`, async (kept) => void kept.splice(0, Infinity, ...keys)),
+    }),
   };
 }

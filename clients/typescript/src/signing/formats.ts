@@ -2,6 +2,9 @@
 
 export type Bytes = Uint8Array<ArrayBuffer>;
 
+/** The version of signed play in which a device enrols. It still finishes matches of version 2. */
+export const PROTOCOL = 3;
+
 const PKCS8_PREFIX = "302e020100300506032b657004220420";
 
 export const utf8 = (text: string): Bytes => new TextEncoder().encode(text);
@@ -9,9 +12,10 @@ export const toHex = (bytes: Uint8Array): string =>
   Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 export const fromHex = (hex: string): Bytes =>
   Uint8Array.from(hex.match(/../g) ?? [], (pair) => parseInt(pair, 16));
-export const toBase64 = (bytes: Uint8Array): string => btoa(String.fromCharCode(...bytes));
+export const toBase64 = (bytes: Uint8Array): string => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+/** It also takes the URL-safe alphabet. */
 export const fromBase64 = (text: string): Bytes =>
-  Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+  Uint8Array.from(atob(text.replaceAll("-", "+").replaceAll("_", "/")), (letter) => letter.charCodeAt(0));
 export const randomHex = (count: number): string =>
   toHex(crypto.getRandomValues(new Uint8Array(count)));
 
@@ -47,17 +51,29 @@ export async function chainOf(
   return chain.reverse();
 }
 
+export const lines = (...values: (string | number)[]): Bytes => utf8(values.map((value) => `${value}\n`).join(""));
+
 /** What a seat signs. `hash` is in hex. */
 export function statement(
+  protocol: number,
   matchId: string,
   seat: number,
-  seq: number,
-  hash: string,
+  [seq, hash]: [number, string],
   action: string,
   command: Uint8Array,
+  link: Uint8Array,
 ): Bytes {
-  const lines = ["turnlog move v1", matchId, seat, seq, hash, action, ""];
-  return joined([utf8(lines.join("\n")), command]);
+  const [label, covered] = protocol === PROTOCOL ? ["v3", [toHex(link)]] : ["v1", []];
+  return joined([lines(`turnlog move ${label}`, matchId, seat, seq, hash, ...covered, action), command]);
+}
+
+export const keyId = async (publicKey: Uint8Array): Promise<string> => toHex(await sha256(publicKey)).slice(0, 16);
+
+export function isSignedBy(publicKey: Bytes, signature: Uint8Array, text: Bytes): Promise<boolean> {
+  return crypto.subtle
+    .importKey("raw", publicKey, "Ed25519", false, ["verify"])
+    .then((key) => crypto.subtle.verify("Ed25519", key, signature as Bytes, text))
+    .catch(() => false);
 }
 
 function keyOf(privateKey: string) {
@@ -66,7 +82,7 @@ function keyOf(privateKey: string) {
 
 export async function publicKeyOf(privateKey: string): Promise<Bytes> {
   const { x } = await crypto.subtle.exportKey("jwk", await keyOf(privateKey));
-  return fromBase64(x!.replaceAll("-", "+").replaceAll("_", "/"));
+  return fromBase64(x!);
 }
 
 export async function signatureOf(privateKey: string, text: Bytes): Promise<Bytes> {

@@ -6,10 +6,11 @@ from contextlib import suppress
 
 from turnlog.client.errors import Forbidden, LinkExposed, RuleRefused, Unauthenticated
 from turnlog.client.signing.keystore import SeatFolder
+from turnlog.client.signing.seat import Answer
 from turnlog.client.signing.server_keys import ServerKeys
 from turnlog.client.signing.steps import Steps
 from turnlog.v1.audit_service_pb2 import GetReceiptRequest, ListEntriesRequest
-from turnlog.v1.log_pb2 import Receipt
+from turnlog.v1.log_pb2 import Receipt, Signed
 from turnlog.v1.match_service_pb2 import RevealLinkRequest
 
 
@@ -78,14 +79,20 @@ def catch_up(folder: SeatFolder) -> Steps[None]:
         return
 
 
-def tell_of_unrecorded(folder: SeatFolder, just_sent: str = "") -> None:
+def _is_of(answer: Answer, call: Signed | None) -> bool:
+    """The call may have gone on to sign the same move without its link."""
+    signed = Signed.FromString(bytes.fromhex(answer.signed))
+    return call is not None and (signed.seq, signed.command) == (call.seq, call.command)
+
+
+def tell_of_unrecorded(folder: SeatFolder, just_sent: Signed | None = None) -> None:
     """Once for each answer: when its call has ended, or else when its decision has closed."""
     with folder.changing() as seat:
         lost = [
             answer
             for answer in seat.unrecorded
             if not answer.is_told
-            and (answer.signed == just_sent or answer.decision_id != seat.decision_id)
+            and (_is_of(answer, just_sent) or answer.decision_id != seat.decision_id)
         ]
         for answer in lost:
             answer.is_told = True

@@ -47,7 +47,9 @@ class Protocol:
             raise invalid("This device has no key for that seat. Call get_view first if it should.")
         with folder.changing() as seat:
             if seat.in_lobby:
-                raise invalid("A seat can be handed over only once its match has started.")
+                raise invalid(
+                    "This device has not seen the match start. Call get_view once it has."
+                )
             seat.is_handed_over = True
         return handover.code_for(seat)
 
@@ -55,7 +57,8 @@ class Protocol:
         seat = handover.seat_in(code)
         for folder in self._keystore.of(seat.match_id):
             known = folder.read()
-            if known.private_key == seat.private_key and known.seq > int(*seat.promised):
+            is_ahead = known.seq > int(*seat.promised) or known.released > seat.released
+            if known.private_key == seat.private_key and is_ahead:
                 raise invalid("That code is older than what this device knows of the seat.")
         self._keystore.add(seat)
         return seat.match_id
@@ -139,14 +142,14 @@ class Protocol:
             if not error.retryable:
                 with suppress(Forbidden, Unauthenticated):
                     yield from catch_up(folder)
-            tell_of_unrecorded(folder, request.signed.SerializeToString().hex())
+            tell_of_unrecorded(folder, request.signed)
             acts.signer_of(folders, request)  # It says so if the key has lost its seat.
             raise
         yield from self._follower.keep(folder, response.receipt)
         headers = response.header_bytes if is_move else ()
         for each in _followed(folders):
             yield from self._follower.look(each, response.receipt, headers)
-        tell_of_unrecorded(folder, request.signed.SerializeToString().hex())
+        tell_of_unrecorded(folder, request.signed)
         return response
 
 

@@ -1,11 +1,14 @@
 // `make clients` compiles this from clients/typescript/src/signing. Do not edit it.
 // The bytes of signed play, as docs/reference/formats.md defines them, on WebCrypto.
+/** The version of signed play in which a device enrols. It still finishes matches of version 2. */
+export const PROTOCOL = 3;
 const PKCS8_PREFIX = "302e020100300506032b657004220420";
 export const utf8 = (text) => new TextEncoder().encode(text);
 export const toHex = (bytes) => Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 export const fromHex = (hex) => Uint8Array.from(hex.match(/../g) ?? [], (pair) => parseInt(pair, 16));
-export const toBase64 = (bytes) => btoa(String.fromCharCode(...bytes));
-export const fromBase64 = (text) => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+export const toBase64 = (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+/** It also takes the URL-safe alphabet. */
+export const fromBase64 = (text) => Uint8Array.from(atob(text.replaceAll("-", "+").replaceAll("_", "/")), (letter) => letter.charCodeAt(0));
 export const randomHex = (count) => toHex(crypto.getRandomValues(new Uint8Array(count)));
 export function joined(parts) {
     const whole = new Uint8Array(parts.reduce((size, part) => size + part.length, 0));
@@ -30,17 +33,25 @@ export async function chainOf(matchId, publicKey, lastLink, links) {
     }
     return chain.reverse();
 }
+export const lines = (...values) => utf8(values.map((value) => `${value}\n`).join(""));
 /** What a seat signs. `hash` is in hex. */
-export function statement(matchId, seat, seq, hash, action, command) {
-    const lines = ["turnlog move v1", matchId, seat, seq, hash, action, ""];
-    return joined([utf8(lines.join("\n")), command]);
+export function statement(protocol, matchId, seat, [seq, hash], action, command, link) {
+    const [label, covered] = protocol === PROTOCOL ? ["v3", [toHex(link)]] : ["v1", []];
+    return joined([lines(`turnlog move ${label}`, matchId, seat, seq, hash, ...covered, action), command]);
+}
+export const keyId = async (publicKey) => toHex(await sha256(publicKey)).slice(0, 16);
+export function isSignedBy(publicKey, signature, text) {
+    return crypto.subtle
+        .importKey("raw", publicKey, "Ed25519", false, ["verify"])
+        .then((key) => crypto.subtle.verify("Ed25519", key, signature, text))
+        .catch(() => false);
 }
 function keyOf(privateKey) {
     return crypto.subtle.importKey("pkcs8", fromHex(PKCS8_PREFIX + privateKey), "Ed25519", true, ["sign"]);
 }
 export async function publicKeyOf(privateKey) {
     const { x } = await crypto.subtle.exportKey("jwk", await keyOf(privateKey));
-    return fromBase64(x.replaceAll("-", "+").replaceAll("_", "/"));
+    return fromBase64(x);
 }
 export async function signatureOf(privateKey, text) {
     return new Uint8Array(await crypto.subtle.sign("Ed25519", await keyOf(privateKey), text));

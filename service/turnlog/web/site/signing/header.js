@@ -1,15 +1,16 @@
 // `make clients` compiles this from clients/typescript/src/signing. Do not edit it.
-// Reads the fields of a Header that a seat needs, from its exact bytes, with no protobuf library.
+// Reads the fields of a Header that a seat needs, from its exact bytes, and reads and writes a
+// Signed, with no protobuf library.
 //
 // It refuses what a server never writes and two readers could take differently: a single field that
 // comes twice, two kinds of change, a field of the wrong type, and a number beyond 31 bits.
-import { toHex } from "./formats.js";
-const LOBBY = 1;
+import { fromHex, joined, toHex } from "./formats.js";
+const [LOBBY, ENDED, ABORTED] = [1, 4, 5];
 const FIRST_CHANGE = 14;
 const CHANGES = [
     ...["played", "created", "joined", "left", "reserved", "bot_seated", "started", "resigned"],
     ...["paused", "resumed", "credited", "aborted", "ruled", "proposed", "answered", "reclaimed"],
-    ...["enrolled", "seats_closed", "revealed", "rekeyed"],
+    ...["enrolled", "seats_closed", "revealed", "rekeyed", "reopened"],
 ];
 class Reader {
     bytes;
@@ -100,17 +101,31 @@ export function readHeader(bytes) {
         seq: header.number(2),
         previousHash: toHex(header.bytes(10)),
         inLobby: header.number(5) === LOBBY,
+        isOver: [ENDED, ABORTED].includes(header.number(5)),
         actor: header.message(4).number(2),
         awaited: header
             .all(6)
             .map((decision) => new Fields(asBytes(decision)))
-            .map((decision) => ({ seat: decision.number(1), decisionId: decision.number(2) })),
+            .map((decision) => ({ seat: decision.number(1), decisionId: decision.number(2), mayDraw: decision.number(8) > 0 })),
         link: toHex(header.bytes(43)),
         change,
         hostSeat: inside("created").number(17),
+        engineVersion: inside("created").number(3),
         droppedSeats: inside("started").packedNumbers(2),
         publicKey: toHex(change === "rekeyed" ? inside("rekeyed").bytes(2) : enrolment.bytes(1)),
         commitment: toHex(enrolment.bytes(2)),
         links: enrolment.number(3),
+        protocol: enrolment.number(4),
     };
+}
+/** A Signed is stored as its protobuf bytes, in hex. */
+export function readSigned(hex) {
+    const signed = new Fields(fromHex(hex));
+    const isJson = signed.all(5).length > 0;
+    return { seq: signed.number(1), hash: signed.bytes(2), signature: signed.bytes(3), command: signed.bytes(isJson ? 5 : 4), isJson };
+}
+export function writeSigned({ seq, hash, signature, command, isJson }) {
+    const varint = (value) => (value < 128 ? [value] : [(value & 127) | 128, ...varint(value >>> 7)]);
+    const field = (number, bytes) => bytes.length ? [Uint8Array.of((number << 3) | 2, ...varint(bytes.length)), bytes] : [];
+    return toHex(joined([Uint8Array.of(1 << 3, ...varint(seq)), ...field(2, hash), ...field(3, signature), ...field(isJson ? 5 : 4, command)]));
 }

@@ -1,25 +1,33 @@
 // `make clients` compiles this from clients/typescript/src/signing. Do not edit it.
 // The client's protocol of docs/guides/signed-play.md, for any way of calling the server.
-import { fromHex, toHex } from "./formats.js";
+import { PROTOCOL, fromHex, toHex } from "./formats.js";
+import { codeFor, seatIn } from "./handover.js";
+import { readSigned } from "./header.js";
 import { Seat } from "./seat.js";
+import { ServerKeys, givenKeys } from "./server_keys.js";
 const LINKS = 10_000;
-const LINK_NEEDED = "GEN-35";
+const [LINK_NEEDED, LINK_UNWANTED] = ["GEN-35", "GEN-36"];
 const NEVER_ENROLLED = ["RULE_REFUSED", "INVALID_ARGUMENT", "MATCH_NOT_FOUND", "FORBIDDEN"];
 const reasonOf = (error) => error.reason ?? "";
 const ruleOf = (error) => error.metadata?.rule;
-const signedOf = ({ seq, hash, signature }) => ({
-    seq,
-    hash: fromHex(hash),
-    signature: fromHex(signature),
-});
+/** The token may be an invitation's or another seat's, or its player may just have left. */
+function unlessShutOut(error) {
+    if (!["FORBIDDEN", "TOKEN_INVALID"].includes(reasonOf(error)))
+        throw error;
+}
+/** Whether the seat was taken from this key, so that playing on unsigned would hide that. */
+export const isTakenAway = ({ lostAt, hasLeft, wasReopened, inLobby }) => lostAt > 0 && !hasLeft && !(wasReopened && inLobby);
 export class SignedPlay {
     store;
     server;
     options;
+    #serverKeys;
     constructor(store, server, options) {
         this.store = store;
         this.server = server;
         this.options = options;
+        const pin = options.serverKey === undefined ? store.pin(options.serverName) : givenKeys(options.serverKey);
+        this.#serverKeys = new ServerKeys(pin, server.publicKeys);
     }
     /** The seats of a match whose keys this device has made. */
     seats(matchId) {
@@ -34,18 +42,46 @@ export class SignedPlay {
             return fromHex(waiting.publicKey);
         });
     }
+    /** Stops this device from signing for a seat, and gives the code with which another goes on. */
+    handOver(matchId, number = 0) {
+        return this.store.change(matchId, async (seats) => {
+            const held = this.#holderOf(seats, number);
+            if (!held)
+                throw this.#invalid("This device has no key for that seat. Call getView first if it should.");
+            if (held.inLobby)
+                throw this.#invalid("This device has not seen the match start. Call getView once it has.");
+            held.isHandedOver = true;
+            return codeFor(held);
+        });
+    }
+    /** Gives the id of the seat's match. */
+    async takeOver(code) {
+        const seat = await seatIn(code);
+        if (!seat)
+            throw this.#invalid("That is not a whole code from handOver. Copy all of it again.");
+        await this.store.change(seat.matchId, async (seats) => {
+            const known = seats.find(({ publicKey }) => publicKey === seat.publicKey);
+            if (!known)
+                return seats.push(seat);
+            if (known.seq > Number(Object.keys(seat.promised)) || known.released > seat.released) {
+                throw this.#invalid("That code is older than what this device knows of the seat.");
+            }
+            seats[seats.indexOf(known)] = { ...seat, receipts: known.receipts, conflicting: known.conflicting };
+        });
+        return seat.matchId;
+    }
     /** `send` makes the call to JoinMatch or EnrolKey. */
     async enrol(matchId, requestId, send) {
         const [seat, isNew] = await this.store.change(matchId, async (seats) => {
             const earlier = seats.find((state) => state.requestId === requestId);
             if (earlier)
                 return [new Seat(earlier), false];
-            const made = await Seat.create(matchId, this.options.links ?? LINKS, requestId);
+            const made = await Seat.create(matchId, this.options.links ?? LINKS, { requestId });
             seats.push(made.state);
             return [made, true];
         });
-        const { publicKey, links } = seat.state;
-        const enrolment = { publicKey: fromHex(publicKey), commitment: await seat.link(0), links };
+        const { publicKey, links, protocol } = seat.state;
+        const enrolment = { publicKey: fromHex(publicKey), commitment: await seat.link(0), links, protocol: protocol === PROTOCOL ? protocol : 0 };
         const receipt = await send(enrolment).catch(async (error) => {
             if (isNew && NEVER_ENROLLED.includes(reasonOf(error))) {
                 const isIt = (state) => state.publicKey === publicKey;
@@ -61,44 +97,80 @@ export class SignedPlay {
             }
         });
     }
-    /** Follows the chain as far as an entry that the server has named, and reveals a link that is due. */
-    async saw(matchId, seq, hash, header) {
+    /** Follows the chain as far as an entry that the server has named, by `headers` if they reach it. */
+    async saw(matchId, seq, hash, headers = []) {
         if (!seq)
             return;
         const seats = await this.store.change(matchId, async (states) => {
-            for (const seat of states.map((state) => new Seat(state))) {
-                seat.expect(seq, toHex(hash));
-                if (header?.length && seq === seat.state.seq + 1)
-                    await seat.follow(header);
+            const followed = states.filter(({ isHandedOver }) => !isHandedOver);
+            for (const seat of followed.map((state) => new Seat(state))) {
+                seat.expect(seq, hash);
+                if (seq - headers.length <= seat.state.seq)
+                    for (const header of headers)
+                        await seat.follow(header);
             }
-            return structuredClone(states);
+            return structuredClone(followed);
         });
-        for (const known of seats) {
+        for (let known of seats) {
             try {
-                await this.#revealIfDue(seq > known.seq ? await this.#catchUp(known) : known);
+                if (seq > known.seq)
+                    known = await this.#catchUp(known);
+                await this.#revealIfDue(known);
+                if (known.isOver && (known.receipts[1]?.seq ?? 0) < known.seq) {
+                    await this.#keep(known, await this.server.receipt(matchId, known.seq));
+                }
             }
             catch (error) {
-                if (reasonOf(error) !== "FORBIDDEN")
-                    throw error; // The token may be another seat's.
+                unlessShutOut(error);
             }
+            if (known.unrecorded.some(({ isTold }) => !isTold))
+                await this.#tellOfUnrecorded(known);
         }
     }
     /** `send` makes the call. It gets no signature if this device has no key for the seat. */
     async act(intent, send) {
-        const known = await this.#signerOf(intent);
+        const { matchId, offeredFor } = intent;
+        // A command from a view needs no call beforehand, if the device has followed that far.
+        const isCurrent = ({ isHandedOver, seq }) => isHandedOver || (offeredFor?.seq || Infinity) <= seq;
+        const seats = await Promise.all((await this.seats(matchId)).map((each) => (isCurrent(each) ? each : this.#catchUp(each))));
+        const known = this.#signerOf(seats, intent);
         if (!known)
             return void (await send());
-        const sent = await this.#change(known, (seat) => this.#sign(seat, intent));
-        const deliver = async (link) => this.#keep(known, await send(signedOf(sent), link));
-        try {
-            await deliver();
-        }
-        catch (refusal) {
-            // The first link goes out only over the final seats, whatever the server asks.
-            if (ruleOf(refusal) !== LINK_NEEDED || sent.link < 2 || sent.link > known.links)
+        let sent = await this.#change(known, (seat) => this.#sign(seat, intent));
+        const deliver = async () => send(readSigned(sent.signed), sent.hasLink ? await new Seat(known).link(sent.link) : undefined);
+        // Only the server can say whether a command that was built by hand answers the decision.
+        const deliverTheOtherWay = async (refusal) => {
+            const rule = ruleOf(refusal) ?? "";
+            if (![LINK_NEEDED, LINK_UNWANTED].includes(rule))
                 throw refusal;
-            const link = await this.#change(known, (seat) => seat.release(sent.link));
-            await deliver(link).finally(() => this.#tellIfExposed(known, sent.link));
+            const again = await this.#change(known, (seat) => this.#signAgain(seat, intent.requestId, rule === LINK_NEEDED));
+            if (!again)
+                throw refusal;
+            sent = again;
+            return deliver();
+        };
+        let reply;
+        try {
+            reply = await deliver().catch(deliverTheOtherWay);
+        }
+        catch (error) {
+            try {
+                if (!error.retryable)
+                    await this.#catchUp(known).catch(unlessShutOut);
+            }
+            finally {
+                await this.#tellOfUnrecorded(known, sent.signed);
+            }
+            this.#signerOf(await this.seats(matchId), intent); // It says so if the key has lost its seat.
+            throw error;
+        }
+        try {
+            await this.#keep(known, reply.receipt);
+            await this.saw(matchId, reply.receipt.seq, reply.receipt.hash, reply.headers);
+        }
+        finally {
+            if (sent.link)
+                await this.#tellOfUnrecorded(known, sent.signed);
         }
     }
     /** A seat whose enrolment has been refused meanwhile is no longer stored, and stays so. */
@@ -107,9 +179,9 @@ export class SignedPlay {
         return this.store.change(known.matchId, (seats) => work(new Seat(seats.find(isIt) ?? known)));
     }
     async #keep(known, receipt) {
+        await this.#serverKeys.check(receipt, known.matchId);
         await this.#change(known, async (seat) => seat.keep(receipt)).catch(async (error) => {
-            if (receipt.signature)
-                await this.#change(known, async ({ state }) => (state.conflicting = receipt));
+            await this.#change(known, async ({ state }) => (state.conflicting = receipt));
             throw error;
         });
     }
@@ -134,27 +206,26 @@ export class SignedPlay {
         const { matchId, publicKey, roster, number, inLobby, used } = known;
         if (!roster || !number || !inLobby || used)
             return;
-        const [sent, link] = await this.#change(known, async (seat) => {
-            return [await seat.sign("reveal", new Uint8Array(), roster), await seat.release(1)];
-        });
+        const link = await this.#change(known, (seat) => seat.release(1));
+        const signed = readSigned(await new Seat(known).sign("reveal", undefined, roster, link));
         const request = { matchId, seat: number, requestId: `reveal-${publicKey.slice(0, 16)}` };
         try {
-            await this.#keep(known, await this.server.reveal(request, signedOf(sent), link));
+            await this.#keep(known, await this.server.reveal(request, signed, link));
         }
         catch (error) {
             if (reasonOf(error) !== "RULE_REFUSED")
-                throw error; // It has just been called off.
+                throw error; // The start has just been given up.
         }
     }
-    async #signerOf({ matchId, seat, action }) {
-        const seats = await Promise.all((await this.seats(matchId)).map((known) => this.#catchUp(known)));
-        if (action === "start")
-            return seats.find(({ number, hostSeat }) => number && number === hostSeat);
+    #invalid(message) {
+        return this.server.refusal(message, "INVALID_ARGUMENT", {});
+    }
+    /** Of the seat with that number, or of the only one if it is 0. Undefined if it never had a key. */
+    #holderOf(seats, seat) {
         const held = seats.filter(({ number }) => number && (!seat || number === seat));
-        const lost = seats.find(({ lostAt, hasLeft }) => lostAt && !hasLeft);
-        if (lost && !held.length) {
-            const message = `Entry ${lost.lostAt} took the seat from this device's key, so nothing was sent.`;
-            throw this.server.refusal(message, "RULE_REFUSED", { rule: "GEN-32" });
+        const lostAt = Math.max(0, ...seats.filter(isTakenAway).map((each) => each.lostAt));
+        if (lostAt && !held.length) {
+            throw this.server.refusal(`Entry ${lostAt} took the seat from this device's key.`, "RULE_REFUSED", { rule: "GEN-32" });
         }
         if (held.length > 1) {
             const message = "seat: is required, since this client has the keys of several seats.";
@@ -162,15 +233,40 @@ export class SignedPlay {
         }
         return held[0];
     }
+    #signerOf(seats, { seat, action }) {
+        if (action === "start")
+            return seats.find(({ number, hostSeat }) => number && number === hostSeat);
+        const held = this.#holderOf(seats, seat);
+        if (held?.isHandedOver) {
+            throw this.server.refusal("This seat was handed to another device. Play on there.", "RULE_REFUSED", { rule: "GEN-32" });
+        }
+        return held;
+    }
+    /** A retry gets the signature and the link of the first attempt. */
     async #sign(seat, intent) {
-        const { requestId, action, command = new Uint8Array() } = intent;
-        const what = JSON.stringify([requestId, action, toHex(command)]);
-        const earlier = seat.state.sent.find((sent) => sent.what === what);
-        if (earlier)
+        const { requestId, action, command = new Uint8Array(), unmarked = command, offeredFor } = intent;
+        const what = [action, toHex(unmarked)];
+        const earlier = seat.sentAs(requestId);
+        if (earlier && String(earlier.what) === String(what))
             return earlier;
         this.#requireConditions(seat.state, intent);
-        const sent = await seat.sign(action, command);
-        seat.remember(what, sent);
+        const sent = { what, signed: await seat.sign(action, command), link: action.startsWith("play") ? seat.dueLink : 0 };
+        seat.remember(requestId, sent);
+        if (offeredFor?.decisionId && seat.state.protocol === PROTOCOL)
+            await this.#signAgain(seat, requestId, true);
+        return sent;
+    }
+    /** The same move after the same entry. Undefined if there is nothing else to send. */
+    async #signAgain(seat, requestId, withLink) {
+        const [{ state }, sent] = [seat, seat.sentAs(requestId)];
+        if (!sent || sent.link < 2 || sent.link > state.links || Boolean(sent.hasLink) === withLink)
+            return undefined;
+        const { seq, hash, command } = readSigned(sent.signed);
+        sent.signed = await seat.sign(sent.what[0], command, [seq, toHex(hash)], withLink ? await seat.release(sent.link) : undefined);
+        sent.hasLink = withLink;
+        if (withLink && sent.link > state.used) {
+            state.unrecorded.push({ link: sent.link, decisionId: state.decisionId, signed: sent.signed, afterSeq: seq, isTold: false });
+        }
         return sent;
     }
     #requireConditions({ inLobby, seq, decisionId }, intent) {
@@ -182,25 +278,21 @@ export class SignedPlay {
             const message = `The match is at entry ${seq}, not ${intent.expectedSeq}. Look again.`;
             throw refusal(message, "STALE_SEQ", { seq: String(seq) });
         }
-        if ((intent.decisionId || decisionId) !== decisionId) {
+        if ([intent.decisionId, intent.offeredFor?.decisionId].some((meant) => meant && meant !== decisionId)) {
             throw refusal("Too late: that decision is no longer open.", "RULE_REFUSED", { rule: "GEN-3" });
         }
     }
-    async #tellIfExposed(known, link) {
-        let seen = await this.#change(known, async (seat) => structuredClone(seat.state));
-        try {
-            if (seen.used < link)
-                seen = await this.#catchUp(seen);
-        }
-        catch (error) {
-            if (!error.retryable)
-                throw error;
-        }
-        finally {
-            if (seen.used < link) {
-                this.options.onLinkExposed(`Seat ${seen.number} of match ${seen.matchId} sent link ${link}, and no entry up to ` +
-                    `${seen.seq} has used it. The operator can foresee this seat's next roll.`);
-            }
-        }
+    /** Once for each answer: when its call has ended, or else when its decision has closed. */
+    async #tellOfUnrecorded(known, justSent = "") {
+        // The call may have gone on to sign the same move without its link.
+        const moveIn = (signed) => String([readSigned(signed).seq, readSigned(signed).command]);
+        const messages = await this.#change(known, async ({ state: { unrecorded, decisionId, number, matchId, seq } }) => unrecorded
+            .filter((answer) => !answer.isTold && (moveIn(answer.signed) === moveIn(justSent) || answer.decisionId !== decisionId))
+            .map((answer) => {
+            answer.isTold = true;
+            return `A move that seat ${number} sent in match ${matchId} is not in the record up to entry ${seq}. The server could see its dice. It is kept with the seat's key.`;
+        }));
+        for (const message of messages)
+            this.options.onLinkExposed(message);
     }
 }

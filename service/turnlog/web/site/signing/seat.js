@@ -1,15 +1,30 @@
 // `make clients` compiles this from clients/typescript/src/signing. Do not edit it.
 // What a device knows of one seat: its secrets, and the chain of headers that it has followed.
 import * as formats from "./formats.js";
-import { fromHex, toHex } from "./formats.js";
-import { readHeader } from "./header.js";
+import { PROTOCOL, fromHex, toHex } from "./formats.js";
+import { readHeader, writeSigned } from "./header.js";
 const KEPT_HASHES = 32;
 const KEPT_REQUESTS = 16;
 const KEPT_CHAINS = 16;
+const NOTHING = new Uint8Array();
 const RESEATING = ["joined", "left", "reserved", "bot_seated"];
 /** The server has contradicted what it showed before. Nothing was signed. Keep the receipts. */
 export class BrokenHistory extends Error {
     name = "BrokenHistory";
+}
+export const answerInJson = ({ link, decisionId, signed, afterSeq, isTold }) => ({ link, decision_id: decisionId, signed, after_seq: afterSeq, is_told: isTold });
+export const answerFrom = ({ link, decision_id, signed, after_seq, is_told }) => ({ link, decisionId: decision_id, signed, afterSeq: after_seq, isTold: is_told });
+/** Gives today's form of a seat that version 1.1 of this client stored. Any other is left as it is. */
+export function upgraded(stored) {
+    if (stored.protocol)
+        return stored;
+    const sent = stored.sent.map(({ what, seq, hash, signature, link }) => {
+        const [requestId, action, command] = JSON.parse(what);
+        const signed = { seq, hash: fromHex(hash), signature: fromHex(signature), command: fromHex(command), isJson: action === "play json" };
+        return [requestId, { what: [action, command], signed: writeSigned(signed), link }];
+    });
+    const roster = stored.roster && [stored.roster.seq, stored.roster.hash];
+    return { ...stored, protocol: 2, roster, sent: Object.fromEntries(sent), unrecorded: [] };
 }
 const chains = new Map();
 export class Seat {
@@ -17,38 +32,48 @@ export class Seat {
     constructor(state) {
         this.state = state;
     }
-    static async create(matchId, links, requestId = "") {
-        const privateKey = formats.randomHex(32);
+    static async create(matchId, links, known = {}) {
+        const { privateKey = formats.randomHex(32), lastLink = formats.randomHex(32) } = known;
         const publicKey = toHex(await formats.publicKeyOf(privateKey));
         return new Seat({
-            ...{ matchId, requestId, privateKey, publicKey, lastLink: formats.randomHex(32), links },
+            ...{ matchId, requestId: "", privateKey, publicKey, lastLink, links, protocol: PROTOCOL },
             ...{ number: 0, enrolledAt: 0, lostAt: 0, hostSeat: 0, seq: 0, hashes: [], promised: {} },
-            ...{ inLobby: true, decisionId: 0, used: 0, released: 0, sent: [], receipts: [] },
+            ...{ inLobby: true, decisionId: 0, used: 0, released: 0, sent: {}, unrecorded: [], receipts: [] },
+            ...known,
         });
     }
     get head() {
-        return { seq: this.state.seq, hash: this.state.hashes.at(-1) ?? "" };
+        return [this.state.seq, this.state.hashes.at(-1) ?? ""];
+    }
+    /** The number of the link that an answer may bring now, or 0. It is never the first. */
+    get dueLink() {
+        const { mayDraw, protocol, used, links } = this.state;
+        return (mayDraw || protocol !== PROTOCOL) && used > 0 && used < links ? used + 1 : 0;
     }
     async link(number) {
         const { matchId, publicKey, lastLink, links } = this.state;
-        if (!chains.has(publicKey)) {
+        const name = [matchId, publicKey, lastLink, links].join();
+        if (!chains.has(name)) {
             if (chains.size === KEPT_CHAINS)
                 chains.delete([...chains.keys()][0]);
-            chains.set(publicKey, formats.chainOf(matchId, fromHex(publicKey), fromHex(lastLink), links));
+            chains.set(name, formats.chainOf(matchId, fromHex(publicKey), fromHex(lastLink), links));
         }
-        return (await chains.get(publicKey))[number];
+        return (await chains.get(name))[number];
     }
     release(number) {
         this.state.released = Math.max(this.state.released, number);
         return this.link(number);
     }
-    async sign(action, command, { seq, hash } = this.head) {
-        const { matchId, number, privateKey, used } = this.state;
-        const text = formats.statement(matchId, number, seq, hash, action, command);
-        return { seq, hash, signature: toHex(await formats.signatureOf(privateKey, text)), link: used + 1 };
+    async sign(action, command = NOTHING, named = this.head, link = NOTHING) {
+        const { protocol, matchId, number, privateKey } = this.state;
+        const signature = await formats.signatureOf(privateKey, formats.statement(protocol, matchId, number, named, action, command, link));
+        return writeSigned({ seq: named[0], hash: fromHex(named[1]), signature, command, isJson: action === "play json" });
     }
-    remember(what, sent) {
-        this.state.sent = [...this.state.sent, { ...sent, what }].slice(-KEPT_REQUESTS);
+    sentAs(requestId) {
+        return Object.hasOwn(this.state.sent, requestId) ? this.state.sent[requestId] : undefined;
+    }
+    remember(requestId, sent) {
+        this.state.sent = Object.fromEntries([...Object.entries(this.state.sent).slice(1 - KEPT_REQUESTS), [requestId, sent]]);
     }
     /** Holds the server to a hash that it has given for an entry. */
     expect(seq, hash) {
@@ -59,9 +84,6 @@ export class Seat {
         }
     }
     keep(receipt) {
-        if (!receipt.signature || receipt.match_id !== this.state.matchId) {
-            throw this.broken(`The server gave no signed receipt for entry ${receipt.seq}`);
-        }
         this.expect(receipt.seq, receipt.hash);
         const [first = receipt, latest = receipt] = this.state.receipts;
         this.state.receipts = [first, receipt.seq > latest.seq ? receipt : latest];
@@ -74,7 +96,7 @@ export class Seat {
         this.expect(seq, hash);
         if (seq <= state.seq)
             return;
-        if (header.matchId !== state.matchId || seq !== state.seq + 1 || header.previousHash !== this.head.hash) {
+        if (header.matchId !== state.matchId || seq !== state.seq + 1 || header.previousHash !== this.head[1]) {
             throw this.broken(`Entry ${seq} does not follow the entry ${state.seq} seen here`);
         }
         await this.#noteSeat(header);
@@ -82,15 +104,12 @@ export class Seat {
             throw this.broken(`Entry ${seq} should enrol this device's key, and does not`);
         }
         if (state.number && header.change === "seats_closed")
-            state.roster ??= { seq, hash };
-        if (header.link && state.number && header.actor === state.number) {
-            if (state.used >= state.released || header.link !== toHex(await this.link(state.used + 1))) {
-                throw this.broken(`Entry ${seq} holds a link that this seat did not send`);
-            }
-            state.used++;
+            state.roster ??= [seq, hash];
+        const { decisionId = 0, mayDraw = false } = header.awaited.find(({ seat }) => seat === state.number) ?? {};
+        if (state.number && header.actor === state.number) {
+            await this.#noteLink(header, header.change === "played" && state.mayDraw === true && decisionId !== state.decisionId);
         }
-        state.inLobby = header.inLobby;
-        state.decisionId = header.awaited.find(({ seat }) => seat === state.number)?.decisionId ?? 0;
+        Object.assign(state, { inLobby: header.inLobby, isOver: header.isOver, decisionId, mayDraw });
         state.seq = seq;
         state.hashes = [...state.hashes, hash].slice(-KEPT_HASHES);
         delete state.promised[seq];
@@ -106,30 +125,48 @@ export class Seat {
             throw this.broken("The server sent a header that cannot be read");
         }
     }
+    async #noteLink({ link, seq }, isSpent) {
+        const { state } = this;
+        if (link) {
+            if (state.used >= state.released || link !== toHex(await this.link(state.used + 1))) {
+                throw this.broken(`Entry ${seq} holds a link that this seat did not send`);
+            }
+            const recorded = state.unrecorded.findLast((answer) => answer.link > state.used && answer.afterSeq < seq);
+            state.unrecorded = state.unrecorded.filter((answer) => answer !== recorded);
+        }
+        if (link || (isSpent && state.used < state.links))
+            state.used++;
+    }
     async #noteSeat(header) {
         const { state } = this;
         const { change, actor } = header;
-        const isOwnKey = header.publicKey === state.publicKey;
         if (change === "created") {
-            state.hostSeat = header.hostSeat;
+            const protocol = header.engineVersion >= PROTOCOL ? PROTOCOL : 2;
+            if (state.links && protocol !== state.protocol) {
+                throw this.broken(`The server took this key for version ${protocol} of signed play`);
+            }
+            Object.assign(state, { hostSeat: header.hostSeat, protocol });
         }
         else if (change === "started") {
             state.number -= header.droppedSeats.filter((other) => other < state.number).length;
         }
-        else if (change === "rekeyed" && isOwnKey && !state.number) {
-            Object.assign(state, { number: actor, lostAt: 0 });
+        else if (state.number) {
+            const reseats = change === "rekeyed" || change === "enrolled" || (state.inLobby && RESEATING.includes(change));
+            const isTaken = reseats && actor === state.number;
+            if (!isTaken && change !== "reopened")
+                return;
+            const hasLeft = change === "left" && Object.values(state.sent).some(({ what }) => what[0] === "leave");
+            Object.assign(state, { number: 0, lostAt: header.seq, hasLeft, wasReopened: !isTaken });
         }
-        else if (isOwnKey && !state.number && !state.lostAt) {
-            if (header.links !== state.links || header.commitment !== toHex(await this.link(0))) {
+        else if (header.publicKey === state.publicKey && !state.lostAt) {
+            // Whoever held the seat meanwhile may have moved, so a key that was lost never returns.
+            const isSameChain = async () => header.links === state.links &&
+                header.protocol === (state.protocol === PROTOCOL ? PROTOCOL : 0) &&
+                header.commitment === toHex(await this.link(0));
+            if (change !== "rekeyed" && !(await isSameChain())) {
                 throw this.broken(`Entry ${header.seq} enrols this key with another chain`);
             }
             state.number = actor;
-        }
-        else if (state.number && actor === state.number) {
-            if (change === "rekeyed" || change === "enrolled" || (state.inLobby && RESEATING.includes(change))) {
-                const hasLeft = change === "left" && state.sent.some(({ what }) => JSON.parse(what)[1] === "leave");
-                Object.assign(state, { number: 0, lostAt: header.seq, hasLeft });
-            }
         }
     }
 }

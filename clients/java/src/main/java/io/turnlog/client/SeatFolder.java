@@ -23,14 +23,15 @@ import java.util.stream.Stream;
 
 /** One seat's files, in {@code <root>/<match id>/<key id>}. Threads and processes may share it. */
 record SeatFolder(Path path) {
-  private static final String STATE = "state.bin";
+  private static final String STATE = "seat.json";
+  private static final String OLDER_STATE = "state.bin";
   private static final String LOCK = "lock";
   private static final String MATCH_ID = "[0-9a-f-]{36}";
 
   /** Chosen by key id, so that clients which spell one folder's path differently agree. */
   private static final Object[] LOCKS = Stream.generate(Object::new).limit(256).toArray();
 
-  private interface Storage<T> {
+  interface Storage<T> {
     T run() throws IOException;
   }
 
@@ -40,7 +41,7 @@ record SeatFolder(Path path) {
       return List.of();
     }
     try (var found = stored(() -> Files.list(root.resolve(matchId)))) {
-      return found.filter(each -> Files.exists(each.resolve(STATE))).map(SeatFolder::new).toList();
+      return found.sorted().map(SeatFolder::new).filter(each -> each.has(STATE) || each.has(OLDER_STATE)).toList();
     }
   }
 
@@ -49,14 +50,19 @@ record SeatFolder(Path path) {
       throw new IllegalArgumentException("The request does not hold the id of a match.");
     }
     var folder = new SeatFolder(root.resolve(seat.secrets.matchId()).resolve(seat.secrets.keyId()));
+    folder.put(STATE, SeatJson.encode(seat));
     return stored(
         () -> {
-          Files.createDirectories(folder.path, folder.forOwner("rwx------"));
-          folder.replace(STATE, SeatFile.encode(seat));
           folder.sync(folder.path.getParent());
           folder.sync(root);
           return folder;
         });
+  }
+
+  /** Writes a file, and makes the folder if need be. */
+  void put(String name, ByteString content) {
+    stored(() -> Files.createDirectories(path, forOwner("rwx------")));
+    locked(() -> replace(name, content));
   }
 
   Seat read() {
@@ -65,23 +71,37 @@ record SeatFolder(Path path) {
 
   /** Stores what the function changes before it returns, or nothing if the function throws. */
   <T> T change(Function<Seat, T> change) {
+    return locked(
+        () -> {
+          boolean isOlder = !has(STATE);
+          var file = path.resolve(isOlder ? OLDER_STATE : STATE);
+          var content = ByteString.copyFrom(Files.readAllBytes(file));
+          var seat = isOlder ? OlderSeatFile.decode(content) : SeatJson.decode(content);
+          if (seat == null) {
+            throw new IOException(file + " is damaged. Remove its folder, and ask for a new key.");
+          }
+          var before = SeatJson.encode(seat);
+          var result = change.apply(seat);
+          var after = SeatJson.encode(seat);
+          if (isOlder || !after.equals(before)) {
+            replace(STATE, after);
+            Files.deleteIfExists(path.resolve(OLDER_STATE));
+          }
+          return result;
+        });
+  }
+
+  private boolean has(String name) {
+    return Files.exists(path.resolve(name));
+  }
+
+  private <T> T locked(Storage<T> step) {
     // A lock on a file is the whole process's, so its threads take turns first.
     synchronized (LOCKS[path.getFileName().toString().hashCode() & 0xff]) {
       var options = Set.of(CREATE, WRITE);
       try (var lock = FileChannel.open(path.resolve(LOCK), options, forOwner("rw-------"))) {
         lock.lock();
-        var before = ByteString.copyFrom(Files.readAllBytes(path.resolve(STATE)));
-        var seat = SeatFile.decode(before);
-        if (seat == null) {
-          throw new IOException(
-              path.resolve(STATE) + " is damaged. Remove its folder, and ask for a new key.");
-        }
-        var result = change.apply(seat);
-        var after = SeatFile.encode(seat);
-        if (!after.equals(before)) {
-          replace(STATE, after);
-        }
-        return result;
+        return step.run();
       } catch (IOException error) {
         throw new UncheckedIOException(error.getMessage(), error);
       }
@@ -92,17 +112,13 @@ record SeatFolder(Path path) {
   void keep(Receipt receipt) {
     change(
         seat -> {
-          if (!receipt.getSignature().getKeyId().matches("[0-9a-f]{16}")
-              || !receipt.getMatchId().equals(seat.secrets.matchId())) {
-            throw seat.broken("The server gave no signed receipt for entry " + receipt.getSeq());
-          }
           try {
             seat.expect(receipt.getSeq(), receipt.getHash());
           } catch (BrokenHistoryException broken) {
             write("conflicting-receipt.json", receipt);
             throw broken;
           }
-          if (seat.receiptSeq == 0) {
+          if (!has("first-receipt.json")) {
             write("first-receipt.json", receipt);
           }
           if (receipt.getSeq() > seat.receiptSeq) {
@@ -120,7 +136,7 @@ record SeatFolder(Path path) {
     }
   }
 
-  /** No value needs escaping, since {@link #keep} has checked both ids. */
+  /** No value needs escaping, since {@link ServerKeys#check} has checked both ids. */
   private void write(String name, Receipt receipt) {
     var signature = receipt.getSignature();
     var json =
@@ -131,7 +147,7 @@ record SeatFolder(Path path) {
                 receipt.getMatchId(),
                 receipt.getSeq(),
                 SeatSecrets.hex(receipt.getHash()),
-                signature.getTime().getSeconds() * 1000 + signature.getTime().getNanos() / 1000000,
+                ServerKeys.millisOf(receipt),
                 signature.getKeyId(),
                 Base64.getEncoder().encodeToString(signature.getValue().toByteArray()));
     stored(() -> replace(name, ByteString.copyFromUtf8(json)));
@@ -165,7 +181,7 @@ record SeatFolder(Path path) {
     return path.getFileSystem().supportedFileAttributeViews().contains("posix");
   }
 
-  private static <T> T stored(Storage<T> step) {
+  static <T> T stored(Storage<T> step) {
     try {
       return step.run();
     } catch (IOException error) {

@@ -10,7 +10,6 @@ import java.security.KeyPairGenerator;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.security.Signature;
-import java.security.interfaces.EdECPrivateKey;
 import java.security.spec.EdECPrivateKeySpec;
 import java.security.spec.NamedParameterSpec;
 import java.util.HexFormat;
@@ -22,22 +21,52 @@ record SeatSecrets(
   static final int LINKS = 10_000;
   static final int SIZE = 32;
 
+  /** The version of signed play in which a device enrols. It still finishes matches of version 2. */
+  static final int PROTOCOL = 3;
+
   private interface Cryptography<T> {
     T run() throws GeneralSecurityException;
   }
 
   static SeatSecrets generate(String matchId, int links) {
-    var pair = standard(() -> KeyPairGenerator.getInstance("Ed25519").generateKeyPair());
-    var privateKey = ((EdECPrivateKey) pair.getPrivate()).getBytes().orElseThrow();
-    var info = pair.getPublic().getEncoded(); // A SubjectPublicKeyInfo ends with the key itself.
-    var lastLink = new byte[SIZE];
-    new SecureRandom().nextBytes(lastLink);
-    return new SeatSecrets(
-        matchId,
-        ByteString.copyFrom(privateKey),
-        ByteString.copyFrom(info, info.length - SIZE, SIZE),
-        ByteString.copyFrom(lastLink),
-        links);
+    var secrets = new byte[2 * SIZE];
+    new SecureRandom().nextBytes(secrets);
+    return of(matchId, ByteString.copyFrom(secrets, 0, SIZE), ByteString.copyFrom(secrets, SIZE, SIZE), links);
+  }
+
+  /** Java derives a public key only while it makes a pair, so the private key is given as the random bytes. */
+  @SuppressWarnings("serial")
+  static SeatSecrets of(String matchId, ByteString privateKey, ByteString lastLink, int links) {
+    var chosen =
+        new SecureRandom() {
+          @Override
+          public void nextBytes(byte[] bytes) {
+            privateKey.copyTo(bytes, 0);
+          }
+        };
+    var info =
+        standard(
+            () -> {
+              var generator = KeyPairGenerator.getInstance("Ed25519");
+              generator.initialize(NamedParameterSpec.ED25519, chosen);
+              return generator.generateKeyPair().getPublic().getEncoded();
+            });
+    // A SubjectPublicKeyInfo ends with the key itself.
+    var publicKey = ByteString.copyFrom(info, info.length - SIZE, SIZE);
+    return new SeatSecrets(matchId, privateKey, publicKey, lastLink, links);
+  }
+
+  static ByteString lines(Object... values) {
+    var text = new StringBuilder();
+    for (var value : values) {
+      text.append(value).append('\n');
+    }
+    return ByteString.copyFromUtf8(text.toString());
+  }
+
+  /** Names a key, or a server. */
+  static String idOf(ByteString data) {
+    return hex(sha256(data).substring(0, 8));
   }
 
   static ByteString sha256(ByteString data) {
@@ -49,11 +78,11 @@ record SeatSecrets(
   }
 
   String keyId() {
-    return hex(sha256(publicKey).substring(0, 8));
+    return idOf(publicKey);
   }
 
-  Enrolment enrolment() {
-    var enrolment = Enrolment.newBuilder().setPublicKey(publicKey);
+  Enrolment enrolment(int protocol) {
+    var enrolment = Enrolment.newBuilder().setPublicKey(publicKey).setProtocol(protocol == PROTOCOL ? protocol : 0);
     return enrolment.setCommitment(link(0)).setLinks(links).build();
   }
 
@@ -73,16 +102,18 @@ record SeatSecrets(
     return ByteString.copyFrom(text, text.length - SIZE, SIZE);
   }
 
-  Signed sign(int seat, long seq, ByteString hash, String action, ByteString command) {
-    var lines =
-        String.join("\n", "turnlog move v1", matchId, "" + seat, "" + seq, hex(hash), action);
+  Signed sign(int protocol, int seat, long seq, ByteString hash, String action, ByteString command, ByteString link) {
+    var text =
+        protocol == PROTOCOL
+            ? lines("turnlog move v3", matchId, seat, seq, hex(hash), hex(link), action)
+            : lines("turnlog move v1", matchId, seat, seq, hex(hash), action);
     var key = new EdECPrivateKeySpec(NamedParameterSpec.ED25519, privateKey.toByteArray());
     var signature =
         standard(
             () -> {
               var signer = Signature.getInstance("Ed25519");
               signer.initSign(KeyFactory.getInstance("Ed25519").generatePrivate(key));
-              signer.update(ByteString.copyFromUtf8(lines + "\n").concat(command).toByteArray());
+              signer.update(text.concat(command).toByteArray());
               return ByteString.copyFrom(signer.sign());
             });
     var signed = Signed.newBuilder().setSeq(seq).setHash(hash).setSignature(signature);

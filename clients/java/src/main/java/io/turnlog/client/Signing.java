@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.Message;
 import io.grpc.Status.Code;
 import io.turnlog.v1.AnswerProposalRequest;
+import io.turnlog.v1.Command;
 import io.turnlog.v1.GetMatchRequest;
 import io.turnlog.v1.GetViewRequest;
 import io.turnlog.v1.LeaveMatchRequest;
@@ -13,13 +14,15 @@ import io.turnlog.v1.Receipt;
 import io.turnlog.v1.ReclaimSeatRequest;
 import io.turnlog.v1.StartMatchRequest;
 import io.turnlog.v1.SubmitRequest;
+import io.turnlog.v1.SubmitResponse;
+import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 /** What a client with seat keys does around each call, by docs/guides/signed-play.md. */
-record Signing(Following following, Consumer<String> linkExposed) {
+record Signing(Following following) {
   private static final String LINK_NEEDED = "GEN-35";
+  private static final String LINK_UNWANTED = "GEN-36";
   private static final Set<Code> REFUSALS =
       Set.of(
           Code.FAILED_PRECONDITION, Code.INVALID_ARGUMENT, Code.NOT_FOUND, Code.PERMISSION_DENIED);
@@ -33,7 +36,7 @@ record Signing(Following following, Consumer<String> linkExposed) {
     if (request instanceof GetMatchRequest
         || request instanceof GetViewRequest
         || request instanceof StartMatchRequest) {
-      following.look(matchOf(request), receiptIn(response), ByteString.EMPTY);
+      following.look(matchOf(request), receiptIn(response), List.of());
     }
     return response;
   }
@@ -42,6 +45,34 @@ record Signing(Following following, Consumer<String> linkExposed) {
     var secrets = SeatSecrets.generate(matchId, 0);
     SeatFolder.add(following.root(), new Seat(secrets, ""));
     return secrets.publicKey();
+  }
+
+  String handOver(String matchId, int number) {
+    var folder = holderOf(matchId, number);
+    if (folder == null) {
+      throw SeatJson.invalid("This device has no key for that seat. Call getView first if it should.");
+    }
+    return folder.change(
+        seat -> {
+          if (seat.inLobby) {
+            throw SeatJson.invalid("This device has not seen the match start. Call getView once it has.");
+          }
+          seat.isHandedOver = true;
+          return SeatJson.codeFor(seat);
+        });
+  }
+
+  String takeOver(String code) {
+    var seat = SeatJson.seatIn(code);
+    for (var folder : SeatFolder.of(following.root(), seat.secrets.matchId())) {
+      var known = folder.read();
+      if (known.secrets.privateKey().equals(seat.secrets.privateKey())
+          && (known.seq > seat.furthest() || known.released > seat.released)) {
+        throw SeatJson.invalid("That code is older than what this device knows of the seat.");
+      }
+    }
+    SeatFolder.add(following.root(), seat);
+    return seat.secrets.matchId();
   }
 
   private Message enrol(Message request, UnaryOperator<Message> send) {
@@ -58,14 +89,15 @@ record Signing(Following following, Consumer<String> linkExposed) {
             });
     Message response;
     try {
-      response = send.apply(with(request, "enrolment", folder.read().secrets.enrolment()));
+      var seat = folder.read();
+      response = send.apply(with(request, "enrolment", seat.secrets.enrolment(seat.protocol)));
     } catch (TurnlogException error) {
       if (earlier.isEmpty() && REFUSALS.contains(error.getCode())) {
         folder.remove();
       }
       throw error;
     }
-    folder.keep(receiptIn(response));
+    following.keep(folder, receiptIn(response));
     return folder.change(
         seat -> {
           seat.enrolledAt = receiptIn(response).getSeq();
@@ -77,6 +109,14 @@ record Signing(Following following, Consumer<String> linkExposed) {
   }
 
   private Message signAndSend(Message given, UnaryOperator<Message> send) {
+    // A command from a view needs no call beforehand, if the device has followed that far.
+    long shownSeq = given instanceof SubmitRequest move ? move.getCommand().getOfferedFor().getSeq() : 0;
+    for (var each : SeatFolder.of(following.root(), matchOf(given))) {
+      var seat = each.read();
+      if (!seat.isHandedOver && (shownSeq <= 0 || shownSeq > seat.seq)) {
+        following.catchUp(each);
+      }
+    }
     var folder = signerOf(given);
     if (folder == null) {
       return send.apply(given);
@@ -86,87 +126,105 @@ record Signing(Following following, Consumer<String> linkExposed) {
     if (action == null) {
       return send.apply(request); // The server says what is wrong with it.
     }
-    var command =
-        request instanceof SubmitRequest submit && !submit.getCommand().hasResign()
-            ? submit.getCommand().toByteString()
-            : ByteString.EMPTY;
     var id = (String) valueOf(request, "request_id");
-    var sent =
-        folder.change(
-            seat -> {
-              var earlier = seat.earlier(id, action, command);
-              if (earlier != null) {
-                return earlier;
-              }
-              checkConditions(seat, request);
-              return seat.signAtHead(id, action, command);
-            });
-    var signed = with(request, "signed", sent.signed());
-    if (signed instanceof SubmitRequest submit) {
-      var move = submit.toBuilder().setSignReceipt(true);
-      return submit(folder, command.isEmpty() ? move : move.clearCommand(), sent.link(), send);
-    }
-    return send.apply(signed);
-  }
-
-  private Message submit(
-      SeatFolder folder, SubmitRequest.Builder move, int link, UnaryOperator<Message> send) {
+    var seat = folder.change(known -> sign(known, request, id, action));
     try {
-      return kept(folder, send.apply(move.build()));
+      var response = deliver(folder, seat, request, id, send);
+      following.keep(folder, receiptIn(response));
+      var headers = response instanceof SubmitResponse moved ? moved.getHeaderBytesList() : List.<ByteString>of();
+      following.look(matchOf(request), receiptIn(response), headers);
+      return response;
     } catch (TurnlogException error) {
-      // The first link goes out only over the final seats, whatever the server asks.
-      boolean maySend = link > 1 && link <= folder.read().secrets.links();
-      if (!error.getRule().equals(LINK_NEEDED) || !maySend) {
-        throw error;
+      try {
+        if (!error.isRetryable()) {
+          following.catchUp(folder);
+        }
+      } catch (TurnlogException unanswered) {
+        error.addSuppressed(unanswered);
       }
-    }
-    move.setLink(folder.change(seat -> seat.release(link)));
-    try {
-      return kept(folder, send.apply(move.build()));
+      signerOf(request); // It says so if the key has lost its seat.
+      throw error;
     } finally {
-      tellIfExposed(folder, link);
+      following.tellOfUnrecorded(folder, id);
     }
   }
 
-  private void tellIfExposed(SeatFolder folder, int link) {
-    try {
-      following.catchUp(folder);
-    } catch (TurnlogException unanswered) {
-      return; // The link has then not been seen used, which is told below.
-    } finally {
-      var seat = folder.read();
-      if (seat.used < link) {
-        linkExposed.accept(
-            "Seat %s of match %s sent link %s, and no entry up to %s has used it."
-                    .formatted(seat.number, seat.secrets.matchId(), link, seat.seq)
-                + " The operator can foresee this seat's next roll.");
+  /** A retry keeps the signature and the link of the first attempt. */
+  private static Seat sign(Seat seat, Message request, String id, String action) {
+    var command = action.equals(Seat.PLAY) ? ((SubmitRequest) request).getCommand() : Command.getDefaultInstance();
+    var what = List.of(action, SeatSecrets.hex(command.toBuilder().clearOfferedFor().build().toByteString()));
+    if (!seat.sent.containsKey(id) || !seat.sent.get(id).what().equals(what)) {
+      checkConditions(seat, request);
+      seat.signAtHead(id, what, command.toByteString());
+      if (command.getOfferedFor().getDecisionId() != 0 && seat.protocol == SeatSecrets.PROTOCOL) {
+        seat.signAgain(id, true);
       }
+    }
+    return seat;
+  }
+
+  /** Only the server can say whether a command that was built by hand answers the decision. */
+  private static Message deliver(SeatFolder folder, Seat seat, Message request, String id, UnaryOperator<Message> send) {
+    try {
+      return send.apply(asSigned(request, seat, id));
+    } catch (TurnlogException refusal) {
+      boolean isNeeded = refusal.getRule().equals(LINK_NEEDED);
+      if (!isNeeded && !refusal.getRule().equals(LINK_UNWANTED)) {
+        throw refusal;
+      }
+      var again = folder.change(known -> known.signAgain(id, isNeeded) ? known : null);
+      if (again == null) {
+        throw refusal;
+      }
+      return send.apply(asSigned(request, again, id));
     }
   }
 
-  /** Catches up, and gives the seat whose key must sign a request, or null. */
+  private static Message asSigned(Message request, Seat seat, String id) {
+    var sent = seat.sent.get(id);
+    if (!(request instanceof SubmitRequest submit)) {
+      return with(request, "signed", sent.message());
+    }
+    var move = submit.toBuilder().setSigned(sent.message()).setSignReceipt(true);
+    move.setLink(sent.hasLink() ? seat.secrets.link(sent.link()) : ByteString.EMPTY);
+    return (move.getSigned().hasCommand() ? move.clearCommand() : move).build();
+  }
+
+  /** Gives the seat whose key must sign a request, or null. */
   private SeatFolder signerOf(Message request) {
-    SeatFolder signer = null;
+    if (request instanceof StartMatchRequest) {
+      return SeatFolder.of(following.root(), matchOf(request)).stream()
+          .filter(each -> each.change(seat -> seat.number > 0 && seat.number == seat.hostSeat))
+          .findFirst()
+          .orElse(null);
+    }
+    var folder = holderOf(matchOf(request), (Integer) valueOf(request, "seat"));
+    if (folder != null && folder.read().isHandedOver) {
+      throw refusal("GEN-32", "This seat was handed to another device. Play on there.");
+    }
+    return folder;
+  }
+
+  /** Of the seat with that number, or of the only one if it is 0. Null if it never had a key. */
+  private SeatFolder holderOf(String matchId, int number) {
+    SeatFolder holder = null;
     long lostAt = 0;
-    for (var folder : SeatFolder.of(following.root(), matchOf(request))) {
-      var seat = following.catchUp(folder);
-      boolean isStart = request instanceof StartMatchRequest;
-      lostAt = Math.max(lostAt, isStart || seat.hasLeft ? 0 : seat.lostAt);
-      int wanted = isStart ? seat.hostSeat : (Integer) valueOf(request, "seat");
-      if (seat.number > 0 && (wanted == seat.number || wanted == 0 && !isStart)) {
-        if (signer != null) {
+    for (var folder : SeatFolder.of(following.root(), matchId)) {
+      var seat = folder.read();
+      lostAt = Math.max(lostAt, seat.isTakenAway() ? seat.lostAt : 0);
+      if (seat.number > 0 && (number == 0 || number == seat.number)) {
+        if (holder != null) {
           var message = "seat: is required, since this client has the keys of several seats.";
           throw TurnlogException.own(
               Code.INVALID_ARGUMENT, "INVALID_ARGUMENT", message, "field", "seat");
         }
-        signer = folder;
+        holder = folder;
       }
     }
-    if (signer == null && lostAt > 0) {
-      var what = " took the seat from this device's key, so nothing was sent.";
-      throw refusal("GEN-32", "Entry " + lostAt + what);
+    if (holder == null && lostAt > 0) {
+      throw refusal("GEN-32", "Entry " + lostAt + " took the seat from this device's key.");
     }
-    return signer;
+    return holder;
   }
 
   /** A take-back is signed with the entry that it goes back to. */
@@ -183,7 +241,7 @@ record Signing(Following following, Consumer<String> linkExposed) {
 
   private static String actionOf(Message request) {
     if (request instanceof SubmitRequest submit && submit.getCommand().getSerializedSize() > 0) {
-      return submit.getCommand().hasResign() ? "resign" : "play protobuf";
+      return submit.getCommand().hasResign() ? "resign" : Seat.PLAY;
     } else if (request instanceof ProposeRequest propose) {
       return "propose " + propose.getKindValue() + " " + propose.getToSeq();
     } else if (request instanceof AnswerProposalRequest answer) {
@@ -209,7 +267,8 @@ record Signing(Following following, Consumer<String> linkExposed) {
         var message = "The match is at " + where + ". Look again.";
         throw TurnlogException.own(Code.ABORTED, "STALE_SEQ", message, "seq", "" + seat.seq);
       }
-      if (move.getDecisionId() != 0 && move.getDecisionId() != seat.decisionId) {
+      var meant = List.of(move.getDecisionId(), move.getCommand().getOfferedFor().getDecisionId());
+      if (meant.stream().anyMatch(id -> id != 0 && id != seat.decisionId)) {
         throw refusal("GEN-3", "Too late: that decision is no longer open.");
       }
     }
@@ -217,11 +276,6 @@ record Signing(Following following, Consumer<String> linkExposed) {
 
   private static TurnlogException refusal(String rule, String message) {
     return TurnlogException.own(Code.FAILED_PRECONDITION, "RULE_REFUSED", message, "rule", rule);
-  }
-
-  private static Message kept(SeatFolder folder, Message response) {
-    folder.keep(receiptIn(response));
-    return response;
   }
 
   private static boolean lacks(Message request, String name) {

@@ -103,6 +103,7 @@ import java.io.ByteArrayOutputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -135,10 +136,12 @@ public final class TurnlogClient implements AutoCloseable {
     channel = Requests.withHeader(connection, "authorization", "Bearer " + settings.token);
     timeout = settings.timeout;
     retryFor = settings.retryFor;
-    signing =
-        settings.seatKeys == null
-            ? null
-            : new Signing(new Following(this, settings.seatKeys), settings.linkExposed);
+    if (settings.seatKeys == null) {
+      signing = null;
+    } else {
+      var keys = Objects.requireNonNullElse(settings.serverKeys, ServerKeys.pinned(settings.seatKeys, settings.server));
+      signing = new Signing(new Following(this, settings.seatKeys, keys, settings.linkExposed));
+    }
   }
 
   /** Starts a client for the server at "host:port". It connects at its first call. */
@@ -155,6 +158,7 @@ public final class TurnlogClient implements AutoCloseable {
     private Duration timeout = Duration.ofSeconds(30);
     private Duration retryFor = Duration.ofSeconds(30);
     private Path seatKeys;
+    private ServerKeys serverKeys;
     private Consumer<String> linkExposed =
         message -> System.getLogger("io.turnlog").log(System.Logger.Level.WARNING, message);
 
@@ -209,8 +213,17 @@ public final class TurnlogClient implements AutoCloseable {
     }
 
     /**
-     * Sets whom to tell that a link was sent and not used, so that the operator can foresee the
-     * seat's next roll. Default: a warning in the system's log.
+     * Names the server's public.key, to check receipts with. The default is to pin the key that is
+     * first seen, in the folder of seat keys.
+     */
+    public Builder serverKey(Path file) {
+      this.serverKeys = ServerKeys.given(file);
+      return this;
+    }
+
+    /**
+     * Sets whom to tell that a roll was sent and is not in the record, since the server could see
+     * its dice. Default: a warning in the system's log.
      */
     public Builder onLinkExposed(Consumer<String> tell) {
       this.linkExposed = Objects.requireNonNull(tell, "tell");
@@ -312,10 +325,27 @@ public final class TurnlogClient implements AutoCloseable {
 
   /** Makes a key on a new device, for a service to pass to {@link #replaceKey}. */
   public ByteString newKey(String matchId) {
+    return requireSigning().newKey(matchId);
+  }
+
+  /**
+   * Stops this device from signing for a seat, or for its only one if {@code seat} is 0. The code
+   * holds the seat's secrets, so never send it through the server.
+   */
+  public String handOver(String matchId, int seat) {
+    return requireSigning().handOver(matchId, seat);
+  }
+
+  /** Goes on with a seat from another device's code, and gives its match's id. */
+  public String takeOver(String code) {
+    return requireSigning().takeOver(code);
+  }
+
+  private Signing requireSigning() {
     if (signing == null) {
-      throw new IllegalStateException("newKey needs a client that was built with seatKeys.");
+      throw new IllegalStateException("This needs a client that was built with seatKeys.");
     }
-    return signing.newKey(matchId);
+    return signing;
   }
 
   /** Stops play and the clocks of a running match. */
@@ -483,7 +513,8 @@ public final class TurnlogClient implements AutoCloseable {
         .observedBy(
             message -> {
               var header = message.getUpdate().getHeaderBytes();
-              signing.following().look(request.getMatchId(), message.getReceipt(), header);
+              var headers = header.isEmpty() ? List.<ByteString>of() : List.of(header);
+              signing.following().look(request.getMatchId(), message.getReceipt(), headers);
             });
   }
 
