@@ -31,7 +31,8 @@ def new_browser(browser):
             troubles.append(request.url)
 
     def new(viewport=DESKTOP, **options):
-        context = browser.browser.new_context(viewport=viewport, reduced_motion="reduce", **options)
+        options = {"reduced_motion": "reduce", **options}
+        context = browser.browser.new_context(viewport=viewport, **options)
         contexts.append(context)
         context.set_default_timeout(20_000)
         context.on("console", lambda line: NETWORK_NOISE in line.text or troubles.append(line.text))

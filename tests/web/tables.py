@@ -19,7 +19,12 @@ SHORT_MATCHES = {
 
 def against_a_bot(client, game):
     """The page starts it, once it has enrolled its key."""
-    lobby = {"player_ids": ["Ana"], "bots": {2: "BOT_STANDARD"}, "host_seat": 1}
+    lobby = {
+        "player_ids": ["Ana"],
+        "bots": {2: "BOT_STANDARD"},
+        "host_seat": 1,
+        "signed_play": True,
+    }
     options = {game: SHORT_MATCHES[game]}
     return client.create_match(game=game, options=options, **lobby).match.match_id
 
@@ -69,7 +74,7 @@ def turns(client, match_id):
 
 
 def play_to_the_end(tab, client, match_id):
-    """Clicks the board where it offers an answer, and otherwise the first button or form.
+    """Answers from a place's card where the board offers that, or else by the first button.
 
     Returns how many moves were made on the board, and how many in all.
     """
@@ -79,10 +84,11 @@ def play_to_the_end(tab, client, match_id):
         if (place := tab.locator(".target:not(.quiet)").first).count() and moves % 3:
             place.click(force=True)
             on_board += 1
-            if (asked := tab.locator(".prompt button").first).count():
-                asked.click()
+            tab.locator("#place .move, #moves .form .primary").last.click()
         else:
             tab.locator("#moves button:visible").first.click()
+        if (asked := tab.locator("dialog .danger")).count():
+            asked.click()
         moves += 1
         tab.wait_for_selector(f"#table:not([data-seq='{seq}'])")
     tab.wait_for_selector(".ranking", state="attached")

@@ -63,6 +63,7 @@ def test_a_newcomer_follows_the_printed_link_and_plays_with_a_friend(new_browser
     console.get_by_role("radio", name="Machi Koro").check()
     console.get_by_label("Your name").fill("Ana")
     console.get_by_label("Seat 2").select_option("friend")
+    console.get_by_label("Signed play").check()
     press(console, "Create the table")
     console.get_by_role("button", name="Copy link").nth(1).click()
     friend = new_browser().new_page()
@@ -75,8 +76,27 @@ def test_a_newcomer_follows_the_printed_link_and_plays_with_a_friend(new_browser
     press(opened.value, "Roll")
 
     expect(friend.locator("#journal")).to_contain_text("Ana rolls")
+    expect(friend.locator("#trust-title")).to_have_text("This device signs your moves")
     assert "token" not in console.url
     server.stop(signal.SIGTERM)
+
+
+def test_a_table_gets_the_options_that_were_changed(new_browser, site, client):
+    tab, name = sign_in(new_browser(), site), someone()[:20]
+    form = client.get_game(game="monopoly").game.options_form
+    label = next(field.label for field in form if field.path[-1] == "roundLimit")
+
+    tab.locator(".games input").nth(
+        [g.id for g in client.list_games().games].index("monopoly")
+    ).check()
+    tab.get_by_label("Your name").fill(name)
+    tab.get_by_label(label).fill("7")
+    press(tab, "Create the table")
+    expect(tab.locator("#links")).to_contain_text("is ready")
+
+    [found] = client.list_matches(player_id=name).matches
+    terms = client.get_match(match_id=found.match_id).match.terms
+    assert (terms.options.monopoly.round_limit, terms.signed_play) == (7, False)
 
 
 def test_the_link_is_printed_only_to_a_terminal(site, turnlog):

@@ -44,8 +44,10 @@ def await_element(browser, selector):
 
 def click_a_move(browser):
     places = browser.find_elements("css selector", ".target:not(.quiet)")
-    target = places[0] if places else browser.find_element("css selector", "#moves .row button")
-    ActionChains(browser, duration=0).move_to_element(target).click().perform()
+    if places:
+        ActionChains(browser, duration=0).move_to_element(places[0]).click().perform()
+    on_card = browser.find_elements("css selector", "#place .move")
+    (on_card or browser.find_elements("css selector", "#moves .row button"))[0].click()
     return True
 
 
@@ -61,7 +63,7 @@ def test_each_game_is_played_to_its_end_and_signed(firefox, site, game):
     for seq in turns(client, match_id):
         await_element(firefox, open_moves_at(seq))
         patiently(firefox).until(click_a_move)
-        for asked in firefox.find_elements("css selector", ".prompt button")[:1]:
+        for asked in firefox.find_elements("css selector", "dialog .danger")[:1]:
             asked.click()
         moves += 1
         await_element(firefox, f"#table:not([data-seq='{seq}'])")

@@ -7,7 +7,7 @@ from hashlib import sha256
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.playing import clock, eventually, headers
+from tests.support.playing import clock, eventually, headers, verdict_on
 from tests.support.postgres import free_port
 from tests.web.tables import await_entry, open_table, press, shown_seq, sit_down
 from tests.web.test_console import open_match, sign_in
@@ -25,7 +25,7 @@ def client(site):
 def signed_table(new_browser, server, **terms):
     """Ana and Bo, each on a device of their own. Ana is to roll."""
     lobby = {"game": "machi_koro", "player_ids": ["Ana", "Bo"], "host_seat": 1, **terms}
-    match_id = server.client().create_match(**lobby).match.match_id
+    match_id = server.client().create_match(**lobby, signed_play=True).match.match_id
     ana, bo = (sit_down(new_browser(), server, match_id, seat) for seat in (1, 2))
     press(ana, "Start the match")
     expect(ana.locator("#headline")).to_have_text("Your turn")
@@ -54,7 +54,8 @@ def test_all_that_a_seat_does_is_signed_and_its_receipts_agree_with_the_record(
     ana.reload()
     expect(ana.locator("#table")).to_be_visible()
     move(ana, "Buy nothing")
-    move(ana, "Ask to take back a move")
+    press(ana, "Ask to take back a move")
+    move(ana, "Ask them")
     move(bo, "Agree")
     move(bo, "Offer a tie")
     move(ana, "Decline")
@@ -82,7 +83,7 @@ def test_a_roll_whose_answer_was_lost_counts_once_and_uses_one_link(new_browser,
     ana.route("**/Submit", lambda r: (r.fetch(), r.abort()) if with_a_link(r) else r.continue_())
 
     press(ana, "Roll")
-    expect(ana.locator("#journal")).to_contain_text("Ana rolls")
+    expect(ana.locator("#journal")).to_contain_text("You roll")
     ana.unroute_all(behavior="wait")
     ana.reload()
 
@@ -107,8 +108,12 @@ def test_a_roll_that_is_dropped_once_its_link_is_seen_is_told_and_keeps_its_link
 
     ana.route("**/Submit", drop_the_first)
     press(ana, "Roll")
-    expect(ana.locator("#warning")).to_contain_text("can foresee your next roll")
+    expect(ana.locator("#warning")).to_contain_text("a roll that is not in the record")
     move(ana, "Roll")
+    ana.reload()
+    with ana.expect_download() as saved:
+        press(ana, "Save what I sent")
+    assert [answer["link"] for answer in json.loads(saved.value.path().read_text())] == [2]
 
     assert links == [links[0]] * 2
     assert headers(client, match_id)[-1].link
@@ -149,12 +154,12 @@ def test_a_move_that_gets_no_signed_receipt_stops_the_page_for_good(new_browser,
 
     def without_its_signature(route):
         answer = route.fetch().json()
-        del answer["receipt"]["signature"]
+        answer["receipt"]["signature"]["value"] = "A" * 86 + "=="
         route.fulfill(json=answer)
 
     ana.route("**/Submit", without_its_signature)
     press(ana, "Buy nothing")
-    expect(ana.locator("#stopped")).to_contain_text("no signed receipt")
+    expect(ana.locator("#stopped")).to_contain_text("no valid signature")
     move(bo, "Roll")
 
     expect(ana.locator("#table")).to_be_hidden()
@@ -174,7 +179,7 @@ def test_after_a_lost_device_the_console_gives_the_seat_a_new_key(new_browser, s
     expect(new.locator("#trust-title")).to_have_text("This device signs your moves")
     move(new, "Roll")
 
-    expect(lost.locator("#prompts")).to_contain_text("has taken this seat from")
+    expect(lost.locator("#prompts")).to_contain_text("has replaced this device's key")
     client.abort_match(match_id=match_id)
     seat = client.verify_match(match_id=match_id).verdict.seats[0]
     assert (seat.entries_by_later_keys, seat.dice_without_link) == (1, 1)
@@ -183,11 +188,7 @@ def test_after_a_lost_device_the_console_gives_the_seat_a_new_key(new_browser, s
 
 def test_a_player_comes_back_from_the_substitute_by_signing(new_browser, site, client):
     timed = {"clock": clock(seconds=3, max_timeouts=1), "substitute": "BOT_STANDARD"}
-    match_id = client.create_match(
-        game="machi_koro", player_ids=["Ana", "Bo"], host_seat=1, **timed
-    ).match.match_id
-    ana = sit_down(new_browser(), site, match_id)
-    press(ana, "Start the match")
+    match_id, ana, _ = signed_table(new_browser, site, **timed)
 
     press(ana, "Take my seat back")
 
@@ -196,7 +197,9 @@ def test_a_player_comes_back_from_the_substitute_by_signing(new_browser, site, c
 
 
 def test_the_lobby_says_whose_page_the_start_waits_for(new_browser, site, client):
-    match_id = client.create_match(game="monza", player_ids=["Ana", "Bo"]).match.match_id
+    match_id = client.create_match(
+        game="monza", player_ids=["Ana", "Bo"], signed_play=True
+    ).match.match_id
     token = client.create_token(role="ROLE_SEAT", match_id=match_id, seat=2).token
     ana, bos_browser = sit_down(new_browser(), site, match_id), new_browser()
     bo = open_table(bos_browser, site, token)
@@ -210,32 +213,113 @@ def test_the_lobby_says_whose_page_the_start_waits_for(new_browser, site, client
     expect(ana.locator("#journal")).to_contain_text("begins")
 
 
+def test_a_reopened_lobby_is_agreed_to_and_goes_on_without_the_absent(new_browser, site, client):
+    terms = {"host_seat": 1, "signed_play": True, "start_timeout": {"seconds": 4}}
+    match_id = client.create_match(
+        game="monza", player_ids=["Ana", "Bo", "Cy"], **terms
+    ).match.match_id
+    ana, bo, cy = (sit_down(new_browser(), site, match_id, seat) for seat in (1, 2, 3))
+    cy.close()
+    press(ana, "Start the match")
+
+    expect(bo.locator("#prompts")).to_contain_text("did not hear from Cy in time")
+    bo.reload()
+    press(ana, "Agree to another start")
+    expect(ana.locator("#prompts")).to_contain_text("You can start once Bo can play")
+    press(bo, "Agree to another start")
+    press(ana, "Start without Cy")
+
+    expect(
+        ana.locator("#moves button").or_(ana.get_by_text("Waiting for Bo")).first
+    ).to_be_visible()
+    expect(bo.locator("#seats .name")).to_have_text(["Ana", "Bo"])
+    assert all(seat.public_key for seat in client.get_match(match_id=match_id).match.seats)
+
+
+def link_for_another_device(tab):
+    press(tab, "Continue on another device")
+    press(tab, "Make the link")
+    link = tab.get_by_label("Link for your other device").input_value()
+    press(tab.get_by_role("dialog"), "Close")
+    return link
+
+
+def test_a_seat_moves_to_another_browser_and_on_to_python(new_browser, site, client, tmp_path):
+    match_id, old, _ = signed_table(new_browser, site)
+    new, sent = new_browser().new_page(), []
+    new.on(
+        "request",
+        lambda request: sent.append(f"{request.url.partition('#')[0]} {request.post_data_buffer}"),
+    )
+
+    new.goto(link := link_for_another_device(old))
+    expect(new.locator("#table")).to_be_visible()
+    move(new, "Roll")
+    new.goto("about:blank")
+    new.goto(link)
+    expect(new.locator("#trust-title")).to_have_text("This device signs your moves")
+    python = site.client(seat_keys=tmp_path)
+    python.take_over(link_for_another_device(new).partition("code=")[2])
+    python.submit(match_id=match_id, command={"machi_koro": {"buy_nothing": {}}}, seat=1)
+
+    for tab in (old, new):
+        expect(tab.locator("#prompts")).to_contain_text("moved this seat to another device")
+        expect(tab.locator("#moves button, #leaving button")).to_have_count(0)
+    assert not any("seat1." in request for request in sent)
+    seat = verdict_on(site, match_id, referee=True).seats[0]
+    assert (seat.signed_entries, seat.dice_by_own_link, list(seat.interventions)) == (4, 1, [])
+
+
+def test_a_roll_takes_one_call(new_browser, site):
+    _, ana, _ = signed_table(new_browser, site)
+    calls = []
+    ana.on("request", lambda request: calls.append(request.url.rpartition("/")[2]))
+
+    move(ana, "Roll")
+
+    assert calls == ["Submit"]
+
+
 def test_a_seat_that_was_taken_and_given_back_without_its_key_is_not_played_unsigned(
-    new_browser, site, client
+    new_browser, site, client, tmp_path
 ):
-    match_id = client.create_match(game="monza", player_ids=["Ana", "Bo"]).match.match_id
-    browser = new_browser()
+    match_id = client.create_match(
+        game="monza", player_ids=["Ana", "Bo"], signed_play=True
+    ).match.match_id
+    browser, operator = new_browser(), site.client(seat_keys=tmp_path)
     sit_down(browser, site, match_id).close()
     client.update_seat(match_id=match_id, seat=1, remove=True)
-    client.join_match(match_id=match_id, seat=1, player_id="Ana")
-    started = client.start_match(match_id=match_id).receipt.seq
+    operator.join_match(match_id=match_id, seat=1, player_id="Ana")
+    operator.enrol_key(match_id=match_id, seat=2)
+    operator.start_match(match_id=match_id)
 
     ana = sit_down(browser, site, match_id)
     press(ana, "Resign")
     ana.get_by_role("dialog").get_by_role("button", name="Resign").click()
 
-    expect(ana.locator("#refusal")).to_contain_text("took the seat from this device's key")
-    assert len(headers(client, match_id)) == started
+    expect(ana.locator("#prompts")).to_contain_text("has replaced this device's key")
+    expect(ana.locator("#refusal")).to_contain_text("no longer signs for your seat")
+    assert headers(client, match_id)[-1].HasField("started")
 
 
-def test_without_webcrypto_it_plays_unsigned_and_says_so(new_browser, site, client):
+def test_it_enrols_no_key_in_a_match_without_signed_play(new_browser, site, client):
     lobby = {"game": "machi_koro", "player_ids": ["Ana"], "bots": {2: "BOT_STANDARD"}}
     match_id = client.create_match(**lobby, host_seat=1).match.match_id
+
+    tab = sit_down(new_browser(), site, match_id)
+    press(tab, "Roll")
+
+    expect(tab.locator("#journal")).to_contain_text("You roll")
+    expect(tab.locator("#trust-title")).to_have_text("Your moves are not signed")
+
+
+def test_without_webcrypto_it_says_what_signed_play_needs(new_browser, site, client):
+    lobby = {"game": "machi_koro", "player_ids": ["Ana"], "bots": {2: "BOT_STANDARD"}}
+    match_id = client.create_match(**lobby, host_seat=1, signed_play=True).match.match_id
     browser = new_browser()
     browser.add_init_script("delete Crypto.prototype.subtle")
 
     tab = sit_down(browser, site, match_id)
-    press(tab, "Roll")
 
-    expect(tab.locator("#journal")).to_contain_text("Ana rolls")
-    expect(tab.locator("#trust-title")).to_have_text("Your moves are not signed")
+    expect(tab.locator("#prompts")).to_contain_text("needs a recent browser")
+    expect(tab.locator("#refusal")).to_be_hidden()

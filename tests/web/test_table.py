@@ -229,7 +229,8 @@ def test_eight_tabs_on_one_origin_all_follow_and_move(new_browser, site, client)
 def test_it_is_played_by_keyboard_alone(new_browser, site, client):
     match_id = start(client, "machi_koro", player_ids=["Ana"], bots={2: "BOT_STANDARD"})
     tab = sit_down(new_browser(), site, match_id)
-    tab.keyboard.press("Tab")
+    for _ in ("the language", "the first move"):
+        tab.keyboard.press("Tab")
 
     for _ in range(8):
         expect(tab.locator("#table:not([aria-busy=true]) #turn.mine button:focus")).to_be_visible()

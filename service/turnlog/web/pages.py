@@ -1,5 +1,6 @@
-"""The files in site/, which any web server could serve as they are."""
+"""The files in site/, which any web server could serve as they are, and their words."""
 
+import json
 from hashlib import sha256
 from http import HTTPStatus
 from pathlib import Path
@@ -8,6 +9,7 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import Receive, Scope, Send
 
+from turnlog.registry.languages import Languages
 from turnlog.viewer.page import inline_digests
 
 SITE = Path(__file__).with_name("site")
@@ -15,6 +17,7 @@ MEDIA_TYPES = {
     ".css": "text/css",
     ".html": "text/html",
     ".js": "text/javascript",
+    ".json": "application/json",
     ".svg": "image/svg+xml",
 }
 # A replay is opened from memory, and so is bound by the policy of the page that opened it.
@@ -34,23 +37,37 @@ HEADERS = {
 
 
 class Pages:
-    """They are read once, so no request reaches the file system."""
+    """They are read once: the files at the start, and a language when it is first asked for."""
 
-    def __init__(self) -> None:
+    def __init__(self, languages: Languages) -> None:
+        self._languages, self._source = languages, ""
         self._files: dict[str, Response] = {}
         for file in SITE.rglob("*"):
             if file.suffix in MEDIA_TYPES:
-                self.add(f"/{file.relative_to(SITE).as_posix()}", file)
+                self._add(f"/{file.relative_to(SITE).as_posix()}", content := file.read_bytes())
+                self._source += content.decode()
+        self._add("/languages.json", json.dumps(languages.tags).encode())
+        self._unread = {f"/languages/{tag}.json": tag for tag in languages.tags}
 
-    def add(self, path: str, file: Path) -> None:
+    def _add(self, path: str, content: bytes) -> None:
         """A page is also served without its .html, and index.html as its folder."""
-        content = file.read_bytes()
         headers = HEADERS | {"etag": f'"{sha256(content).hexdigest()[:32]}"'}
-        response = Response(content, headers=headers, media_type=MEDIA_TYPES[file.suffix])
+        response = Response(content, headers=headers, media_type=MEDIA_TYPES[Path(path).suffix])
         for name in (path, path.removesuffix("index.html").removesuffix(".html")):
             self._files[name] = response
 
+    def _words(self, tag: str) -> bytes:
+        """The messages that stand in a script or a page."""
+        words = {
+            english: text
+            for english, text in self._languages.find(tag).messages.items()
+            if f'"{english}"' in self._source or f">{english}<" in self._source
+        }
+        return json.dumps(words, ensure_ascii=False).encode()
+
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if tag := self._unread.pop(scope["path"], None):
+            self._add(scope["path"], self._words(tag))
         response = self._files.get(scope["path"])
         if response is None:
             response = PlainTextResponse("There is no such page.\n", HTTPStatus.NOT_FOUND, HEADERS)

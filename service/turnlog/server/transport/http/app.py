@@ -19,7 +19,7 @@ RESPONSE_HEADERS = ("grpc-status", "grpc-message", "grpc-status-details-bin", HE
 
 
 def http_app(node: Node, dispatcher: Dispatcher) -> tuple[ASGIApp, HasToken]:
-    pages = Pages()
+    pages = Pages(node.languages)
     calls = Rpcs(node, dispatcher.endpoints | {replay.PATH: replay.replay_endpoint(node)})
     rpcs = CORSMiddleware(
         calls.serve,

@@ -16,7 +16,7 @@ from connectrpc.request import RequestContext
 from connectrpc.server import ConnectASGIApplication
 from connectrpc.server import Endpoint as ConnectEndpoint
 from google.protobuf import json_format
-from google.rpc.error_details_pb2 import ErrorInfo
+from google.rpc.error_details_pb2 import ErrorInfo, LocalizedMessage
 from protobuf import wkt
 from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
@@ -67,8 +67,9 @@ class _ReadableDetail(ErrorDetail):
     """The library adds a detail's fields in JSON, as `debug`, if it can read them."""
 
     def value(self, *_: Any) -> Any:
-        info = json_format.MessageToJson(ErrorInfo.FromString(self.message_bytes))
-        return wkt.Struct.from_json(info)
+        is_localized = self.type_name == LocalizedMessage.DESCRIPTOR.full_name
+        detail = (LocalizedMessage if is_localized else ErrorInfo).FromString(self.message_bytes)
+        return wkt.Struct.from_json(json_format.MessageToJson(detail))
 
 
 @contextmanager

@@ -3,9 +3,12 @@
 import { Api } from "../lib/api.js";
 import { byId, fill } from "../lib/dom.js";
 import { kept, takeLink } from "../lib/link.js";
+import { locale, say, translatePage } from "../lib/words.js";
 import { MatchDialog } from "./match.js";
 import { newTable } from "./new_table.js";
 import { search } from "./search.js";
+
+const ROLES = { ROLE_ADMIN: say("admin"), ROLE_SERVICE: say("service"), ROLE_AUDITOR: say("auditor"), ROLE_SUPPORT: say("support") };
 
 function remember(link) {
   kept("sessionStorage", "turnlog.console").write(link);
@@ -19,18 +22,19 @@ function askToSignIn(message) {
 
 async function open({ token }) {
   if (!token) return askToSignIn("");
-  if (/[^!-~]/.test(token)) return askToSignIn("That is not a token.");
+  if (/[^!-~]/.test(token)) return askToSignIn(say("That is not a token."));
   const api = new Api(token);
   api.onTrouble = (error) => (byId("connection").hidden = !error);
   const caller = await api.call("AdminService/GetCaller");
   if (!caller.rpcs.includes("ListMatches")) {
-    return askToSignIn("That token is for a table. The console needs an admin, service, auditor or support token.");
+    return askToSignIn(say("That token is for a table. The console needs an admin, service, auditor or support token."));
   }
-  const { games } = await api.call("CatalogService/ListGames", { pageSize: 1000 });
+  const { games } = await api.call("CatalogService/ListGames", { pageSize: 1000, locale });
   const dialog = new MatchDialog(api, caller, () => matches.refresh());
   const matches = search(api, games, (matchId) => dialog.open(matchId));
-  const place = ["*", "default"].includes(caller.namespace) ? "" : ` of ${caller.namespace}`;
-  byId("role").textContent = `Signed in as ${caller.role.replace("ROLE_", "").toLowerCase()}${place}`;
+  const who = { role: ROLES[caller.role], namespace: caller.namespace };
+  const isEverywhere = ["*", "default"].includes(caller.namespace);
+  byId("role").textContent = isEverywhere ? say("Signed in as {role}", who) : say("Signed in as {role} of {namespace}", who);
   byId("sign-out").hidden = fill(byId("search"), matches.parts).hidden = false;
   if (caller.rpcs.includes("CreateMatch")) {
     fill(byId("new-table"), newTable(api, games, matches.refresh)).hidden = false;
@@ -38,6 +42,7 @@ async function open({ token }) {
   await matches.refresh();
 }
 
+translatePage();
 byId("sign-out").onclick = () => remember(null);
 byId("sign-in").onsubmit = (event) => {
   event.preventDefault();

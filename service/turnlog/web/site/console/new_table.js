@@ -1,29 +1,44 @@
 // Starts a table, and gives the links to its seats.
 
 import { el, fill } from "../lib/dom.js";
+import { Draft, fieldElement } from "../lib/forms.js";
 import { randomId } from "../lib/link.js";
+import { locale, say } from "../lib/words.js";
 import { check, field, form, select, tableLink } from "./widgets.js";
 
-const HOLDERS = [["me", "Me"], ["bot", "A bot"], ["friend", "A friend, by link"]];
-const CLOCKS = [["", "No clock"], ["30s", "30 seconds a move"], ["120s", "2 minutes a move"], ["86400s", "A day a move"]];
+const HOLDERS = [["me", say("Me")], ["bot", say("A bot")], ["friend", say("A friend, by link")]];
+const CLOCKS = [["", say("No clock")], ["30s", say("30 seconds a move")], ["120s", say("2 minutes a move")], ["86400s", say("A day a move")]];
 const PROPOSALS = ["PROPOSAL_KIND_TIE", "PROPOSAL_KIND_CALL_OFF"];
 const TAKE_BACK = "PROPOSAL_KIND_TAKE_BACK";
 
 export function newTable(api, games, onCreated) {
   let game = games[0];
   let holders = [];
-  const name = el("input", { value: "Player", required: true, maxLength: 24 });
+  let draft = null;
+  const name = el("input", { value: say("Player"), required: true, maxLength: 24 });
   const [size, clock, agreements] = [el("select"), select(CLOCKS), el("input", { checked: true })];
+  // Browsers can sign only on a page that comes from this machine, or over TLS.
+  const signed = el("input", { disabled: !isSecureContext });
+  const options = el("div.options");
   const [seats, links] = [el("div.fields"), el("div.stack", { id: "links", ariaLive: "polite" })];
 
   const showSeats = () => {
     holders = Array.from({ length: size.value }, (_, index) => {
       return holders[index] ?? Object.assign(select(HOLDERS), { value: index ? "bot" : "me" });
     });
-    fill(seats, holders.map((holder, index) => field(`Seat ${index + 1}`, holder)));
+    fill(seats, holders.map((holder, index) => field(say("Seat {seat}", { seat: index + 1 }), holder)));
+  };
+  const showOptions = async ({ id }) => {
+    const { optionsForm = [], defaultOptions } = (await api.call("CatalogService/GetGame", { game: id, locale })).game;
+    if (id !== game.id) return;
+    const type = defaultOptions?.plugin?.["@type"];
+    draft = new Draft({ command: type ? { plugin: { "@type": type } } : {}, fields: optionsForm });
+    fill(options, optionsForm.map((each) => fieldElement(draft, each, () => {})));
   };
   const choose = (chosen) => {
-    game = chosen;
+    [game, draft] = [chosen, null];
+    fill(options);
+    showOptions(chosen).catch((error) => fill(options, el("p.error", error.message)));
     const sizes = Array.from({ length: game.maxSeats - game.minSeats + 1 }, (_, n) => game.minSeats + n);
     fill(size, sizes.map((seatCount) => el("option", String(seatCount))));
     showSeats();
@@ -36,34 +51,39 @@ export function newTable(api, games, onCreated) {
       "label",
       el("input", { type: "radio", name: "game", checked: each === game, onchange: () => choose(each) }),
       el("strong", each.name),
-      el("span", each.summary.split(/(?<=\.) /)[0]),
+      el("span", each.summary.split(/(?<=\.) |(?<=。)/)[0]),
     ),
   );
   const create = async () => {
-    const choices = { name: name.value.trim(), clock: clock.value, agreements: agreements.checked };
+    const choices = { name: name.value.trim(), clock: clock.value, agreements: agreements.checked, signedPlay: signed.checked };
+    if (draft?.changedFields.length) choices.options = draft.command(draft.changedFields);
     fill(links, await createTable(api, game, holders.map(({ value }) => value), choices));
     links.querySelector("a").focus();
     onCreated();
   };
   const parts = [
-    el("fieldset.games", { ariaLabel: "Game" }, cards),
-    el("div.fields", field("Your name", name), field("Seats", size), field("Clock", clock)),
+    el("fieldset.games", { ariaLabel: say("Game") }, cards),
+    el("div.fields", field(say("Your name"), name), field(say("Seats"), size), field(say("Clock"), clock)),
     seats,
-    check("Let the players agree on a tie, a take-back or calling it off", agreements),
+    options,
+    check(say("Signed play: each player's browser signs their moves and adds to their dice"), signed),
+    check(say("Let the players agree on a tie, a take-back or calling it off"), agreements),
   ];
-  return [el("h2", "Start a table"), form(parts, "Create the table", create), links];
+  return [el("h2", say("Start a table")), form(parts, say("Create the table"), create), links];
 }
 
-async function createTable(api, game, holders, { name, clock, agreements }) {
+async function createTable(api, game, holders, { name, clock, agreements, signedPlay, options }) {
   const seatsOf = (kind) => holders.flatMap((holder, index) => (holder === kind ? [index + 1] : []));
   const [mine, friends] = [seatsOf("me"), seatsOf("friend")];
   const playerId = (seat) => (mine.length > 1 ? `${name} ${seat}` : name);
   const { match } = await api.call("MatchService/CreateMatch", {
     game: game.id,
     seats: holders.length,
+    options,
+    signedPlay,
     playerIds: holders.map((holder, index) => (holder === "me" ? playerId(index + 1) : "")),
     bots: Object.fromEntries(seatsOf("bot").map((seat) => [seat, "BOT_STANDARD"])),
-    // Players enrol their keys in the lobby, so only a table of bots starts at once.
+    // The host starts it from the table page, so only a table of bots starts at once.
     start: !mine.length && !friends.length,
     hostSeat: mine[0] ?? friends[0] ?? 0,
     ...(clock && { clock: { perDecision: clock }, substitute: "BOT_STANDARD" }),
@@ -72,11 +92,11 @@ async function createTable(api, game, holders, { name, clock, agreements }) {
   });
   const isLocal = /^(localhost|127\..*|\[::1\])$/.test(location.hostname);
   return [
-    el("h3", `Your table of ${game.name} is ready`),
+    el("h3", say("Your table of {game} is ready", { game: game.name })),
     await linksTo(api, match, (seat) => mine.includes(seat)),
     friends.length > 0 &&
       isLocal &&
-      el("p.muted", "These links work on this machine only. For others, serve on an address that they can reach."),
+      el("p.muted", say("These links work on this machine only. For others, serve on an address that they can reach.")),
   ];
 }
 
@@ -87,12 +107,12 @@ export function linksTo(api, match, isMine = () => false) {
     tableLink(label, (await api.call(rpc, { matchId, ...request })).token, verb);
   const forSeat = ({ seat, status, playerId, timedOut }) => {
     if (status === "SEAT_STATUS_PLAYER" || timedOut) {
-      const verb = isMine(seat) ? "Play" : "Open";
-      return link(`Seat ${seat}: ${playerId ?? ""}`, "AdminService/CreateToken", { role: "ROLE_SEAT", seat }, verb);
+      const verb = isMine(seat) ? say("Play") : say("Open");
+      return link(say("Seat {seat}: {value}", { seat, value: playerId ?? "" }), "AdminService/CreateToken", { role: "ROLE_SEAT", seat }, verb);
     }
     const isFree = match.status === "MATCH_STATUS_LOBBY" && /OPEN|RESERVED/.test(status);
-    return isFree && link(`Seat ${seat}: an invitation`, "MatchService/CreateInvitation", { seat });
+    return isFree && link(say("Seat {seat}: an invitation", { seat }), "MatchService/CreateInvitation", { seat });
   };
-  const spectators = link("Spectators", "AdminService/CreateToken", { role: "ROLE_SPECTATOR" }, "Watch");
+  const spectators = link(say("Spectators"), "AdminService/CreateToken", { role: "ROLE_SPECTATOR" }, say("Watch"));
   return Promise.all([...match.seats.map(forSeat), spectators]);
 }

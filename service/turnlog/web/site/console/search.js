@@ -1,28 +1,29 @@
 // Finds matches.
 
 import { button, el, fill } from "../lib/dom.js";
+import { say } from "../lib/words.js";
 import { errorLine, field, form, select } from "./widgets.js";
 import { STATUSES, holder, labelsOf, standing, when } from "./words.js";
 
-const IDLE = [["", "Any time"], [60, "A minute"], [600, "10 minutes"], [3600, "An hour"], [86_400, "A day"], [604_800, "A week"]];
-const COLUMNS = ["Game", "Status", "Players", "Standing", "Created", "Labels"];
+const IDLE = [["", say("Any time")], [60, say("A minute")], [600, say("10 minutes")], [3600, say("An hour")], [86_400, say("A day")], [604_800, say("A week")]];
+const COLUMNS = [say("Game"), say("Status"), say("Players"), say("How it stands"), say("Created"), say("Labels")];
 
 function labelsIn(text) {
   const pairs = text.split(",").map((pair) => pair.trim()).filter(Boolean);
   const bad = pairs.find((pair) => !pair.includes("="));
-  if (bad) throw new Error(`Write a label as key=value, not as "${bad}".`);
+  if (bad) throw new Error(say("Write a label as key=value, not as “{bad}”.", { bad }));
   return Object.fromEntries(pairs.map((pair) => [pair.split("=")[0], pair.slice(pair.indexOf("=") + 1)]));
 }
 
 export function search(api, games, openMatch) {
   const nameOf = (id) => games.find((game) => game.id === id)?.name ?? id;
   const [id, player, labels] = [el("input"), el("input"), el("input", { placeholder: "key=value" })];
-  const game = select([["", "Any"], ...games.map(({ id, name }) => [id, name])]);
-  const status = select([["", "Any"], ...Object.entries(STATUSES)]);
+  const game = select([["", say("Any")], ...games.map(({ id, name }) => [id, name])]);
+  const status = select([["", say("Any")], ...Object.entries(STATUSES)]);
   const [from, until] = [el("input", { type: "datetime-local" }), el("input", { type: "datetime-local" })];
   const [idle, rows, count] = [select(IDLE), el("tbody"), el("p.muted", { role: "status" })];
   const [line, showError] = errorLine();
-  const more = Object.assign(button("Show more", () => load(true).catch(showError)), { hidden: true });
+  const more = Object.assign(button(say("Show more"), () => load(true).catch(showError)), { hidden: true });
   let [request, pageToken] = [{}, ""];
 
   const row = (match) => {
@@ -43,7 +44,8 @@ export function search(api, games, openMatch) {
     pageToken = page.nextPageToken;
     more.hidden = !pageToken;
     const found = rows.children.length;
-    count.textContent = `${found || "No"} ${found === 1 ? "match" : "matches"}${pageToken ? " so far" : ""}.`;
+    const all = found ? say("{found:# match|# matches}.", { found }) : say("No matches.");
+    count.textContent = pageToken ? say("{found:# match|# matches} so far.", { found }) : all;
   };
   const find = async () => {
     const time = ({ value }) => (value ? new Date(value).toISOString() : undefined);
@@ -65,19 +67,19 @@ export function search(api, games, openMatch) {
 
   const fields = el(
     "div.fields",
-    field("Player", player),
-    field("Game", game),
-    field("Status", status),
-    field("Label", labels),
-    field("Idle for at least", idle),
-    field("Created from", from),
-    field("Created before", until),
-    field("Match id", id),
+    field(say("Player"), player),
+    field(say("Game"), game),
+    field(say("Status"), status),
+    field(say("Label"), labels),
+    field(say("Idle for at least"), idle),
+    field(say("Created from"), from),
+    field(say("Created before"), until),
+    field(say("Match id"), id),
   );
-  const head = el("thead", el("tr", ["Match", ...COLUMNS].map((name) => el("th", { scope: "col" }, name))));
+  const head = el("thead", el("tr", [say("Match"), ...COLUMNS].map((name) => el("th", { scope: "col" }, name))));
   const table = el("div.scroll", el("table", head, rows));
   return {
-    parts: [el("h2", "Matches"), form(fields, "Find", find), line, table, count, el("div", more)],
+    parts: [el("h2", say("Matches")), form(fields, say("Find"), find), line, table, count, el("div", more)],
     refresh: () => load(false).then(() => showError(null), showError),
   };
 }

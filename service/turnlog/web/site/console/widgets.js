@@ -1,6 +1,7 @@
 // Fields, forms and links, as the console's parts use them.
 
-import { button, el, fill } from "../lib/dom.js";
+import { copyButton, el, fill } from "../lib/dom.js";
+import { say } from "../lib/words.js";
 
 export const field = (label, input) => el("label", label, input);
 export const check = (label, input) => el("label.check", Object.assign(input, { type: "checkbox" }), label);
@@ -31,20 +32,10 @@ export function form(children, label, work) {
   return el("form", { onsubmit }, children, send, line);
 }
 
-export function tableLink(label, token, verb = "Open") {
+export function tableLink(label, token, verb = say("Open")) {
   const href = new URL(`table#token=${token}`, location.href).href;
   const row = el("div.link", el("bdi", label), el("a", { href, target: "_blank", rel: "noreferrer" }, verb));
-  const copy = button("Copy link", async () => {
-    try {
-      await navigator.clipboard.writeText(href);
-      copy.textContent = "Copied";
-    } catch {
-      // A page without TLS has no clipboard.
-      const text = el("input", { value: href, readOnly: true, ariaLabel: `Link for ${label}` });
-      copy.disabled = true;
-      row.appendChild(text).select();
-    }
-  });
-  row.append(copy);
+  const text = el("input", { value: href, readOnly: true, ariaLabel: say("Link for {label}", { label }) });
+  row.append(copyButton(href, () => row.appendChild(text).select()));
   return row;
 }

@@ -1,6 +1,7 @@
 // Calls turnlog by the Connect protocol, in JSON.
 
 import { fromBase64 } from "../signing/formats.js";
+import { locale, say } from "./words.js";
 
 const CALL_MILLIS = 15_000;
 const RETRYABLE = ["unavailable", "deadline_exceeded", "resource_exhausted"];
@@ -8,7 +9,7 @@ const END_OF_STREAM = 2;
 
 export class ApiError extends Error {
   constructor({ code, message, details }) {
-    super(message);
+    super(details?.find(({ type }) => type === "google.rpc.LocalizedMessage")?.debug?.message ?? message);
     const info = details?.[0]?.debug ?? {};
     Object.assign(this, { code, reason: info.reason ?? "", metadata: info.metadata ?? {} });
   }
@@ -20,7 +21,7 @@ export class ApiError extends Error {
 }
 
 const unreachable = () =>
-  new ApiError({ code: "unavailable", message: "The server cannot be reached." });
+  new ApiError({ code: "unavailable", message: say("The server cannot be reached.") });
 
 export const sleep = (millis) => new Promise((resolve) => setTimeout(resolve, millis));
 export const pauseAfter = (failures) =>
@@ -102,6 +103,7 @@ export class Api {
 
   #post(rpc, format, body, signal) {
     const headers = {
+      "accept-language": locale,
       authorization: `Bearer ${this.token}`,
       "content-type": `application/${format}`,
     };

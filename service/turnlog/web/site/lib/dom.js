@@ -1,5 +1,7 @@
 // Builds elements. A string always becomes a text node, never markup.
 
+import { say } from "./words.js";
+
 export const byId = (id) => document.getElementById(id);
 
 export function fill(parent, ...children) {
@@ -20,13 +22,13 @@ export const button = (label, onclick, kind = "plain") =>
   el(`button.${kind}`, { type: "button", onclick }, label);
 
 // Asks before something that cannot be undone. Resolves to whether the person agreed.
-export function confirmed(question, yes) {
+export function confirmed(question, yes, ...more) {
   return new Promise((resolve) => {
-    const dialog = el("dialog", el("p", question));
+    const dialog = el("dialog", el("p", question), more);
     dialog.append(
       el(
         "div.row",
-        button("Cancel", () => dialog.close()),
+        button(say("Cancel"), () => dialog.close()),
         button(yes, () => dialog.close("yes"), "danger"),
       ),
     );
@@ -44,4 +46,24 @@ export function download(name, blob) {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
-export const listing = (items) => new Intl.ListFormat("en-GB").format(items);
+// A page without TLS has no clipboard, so `otherwise` shows the text.
+export function copyButton(text, otherwise) {
+  const copy = button(say("Copy link"), async () => {
+    try {
+      await navigator.clipboard.writeText(text);
+      copy.textContent = say("Copied");
+    } catch {
+      copy.disabled = true;
+      otherwise();
+    }
+  });
+  return copy;
+}
+
+const shown = new Map();
+
+// Rebuilds a part only when what it says has changed, so that it keeps the focus.
+export function update(id, key, build) {
+  if (shown.get(id) !== JSON.stringify(key)) fill(byId(id), build());
+  shown.set(id, JSON.stringify(key));
+}

@@ -33,5 +33,10 @@ export function takeLink(page) {
   return fields;
 }
 
+export function forgetField(page, name) {
+  const link = kept("sessionStorage", `turnlog.${page}`);
+  link.write({ ...link.read(), [name]: undefined });
+}
+
 // crypto.randomUUID is missing from pages that are served without TLS.
 export const randomId = () => randomHex(16);

@@ -7,6 +7,7 @@ import { pauseAfter, sleep } from "../lib/api.js";
 
 const STREAMS = 4;
 const POLL_MILLIS = 1000;
+const LONG_BREAK_MILLIS = 5000;
 
 // Runs `work`, and tells it whether this tab may keep a stream open.
 async function withStreamIfFree(work, slot = 0) {
@@ -21,10 +22,12 @@ export class Feed {
   #hangUp = new AbortController();
   #wake = () => {};
   #isStopped = false;
+  #heardAt = 0;
 
   // `request()` gives the fields of each Watch. `receive` may return a promise, which is awaited.
-  constructor(api, request, receive) {
-    Object.assign(this, { api, request, receive, after: null });
+  // `isFarBehind(seq)` is asked after a break. If so, the feed goes on from the present and skips the rest.
+  constructor(api, { request, receive, isFarBehind }) {
+    Object.assign(this, { api, request, receive, isFarBehind, after: null });
     addEventListener("visibilitychange", () => this.reopen());
     addEventListener("online", () => this.reopen());
     if (!navigator.locks) addEventListener("blur", () => this.reopen());
@@ -33,6 +36,12 @@ export class Feed {
   reopen() {
     this.#hangUp.abort();
     this.hurry();
+  }
+
+  // Starts again from the present, with a whole view.
+  refresh() {
+    this.after = null;
+    this.reopen();
   }
 
   stop() {
@@ -56,6 +65,7 @@ export class Feed {
       } catch (error) {
         if (!error.retryable) throw error;
         this.api.onTrouble(error);
+        this.#heardAt = 0;
         await pauseAfter(failures++);
       }
     }
@@ -64,12 +74,15 @@ export class Feed {
   async #watch(mayStay) {
     this.#hangUp = new AbortController();
     const { signal } = this.#hangUp;
+    if (this.after && Date.now() - this.#heardAt > LONG_BREAK_MILLIS && (await this.isFarBehind(Number(this.after.seq)))) this.after = null;
+    if (signal.aborted) return false;
     const request = { ...this.request(), afterSeq: this.after?.seq, afterHash: this.after?.hash };
     let isLive = false;
     let isOver = false;
     for await (const message of this.api.stream("MatchService/Watch", request, signal)) {
       if (signal.aborted) break;
       this.api.onTrouble(null);
+      this.#heardAt = Date.now();
       this.after = message.receipt ?? this.after;
       isOver ||= Boolean((message.view ?? message.update?.header)?.result);
       await this.receive(message, isLive);

@@ -3,12 +3,13 @@
 import { el } from "../lib/dom.js";
 import { kept, randomId } from "../lib/link.js";
 import { LONGEST_NAME } from "../lib/names.js";
+import { say } from "../lib/words.js";
 import { toBase64 } from "../signing/formats.js";
 import { Signer } from "./signer.js";
 
 export class Invitation {
   constructor(api) {
-    this.signer = new Signer(api);
+    this.api = api;
     this.memory = kept("localStorage", `turnlog.invitation.${api.base}${api.token.slice(-24)}`);
   }
 
@@ -24,7 +25,7 @@ export class Invitation {
 
   form(caller, match, onJoined, onRefused) {
     const name = el("input", { required: true, maxLength: LONGEST_NAME, autocomplete: "nickname" });
-    const join = el("button.primary", "Take a seat");
+    const join = el("button.primary", say("Take a seat"));
     const onsubmit = (event) => {
       event.preventDefault();
       const request = {
@@ -35,21 +36,21 @@ export class Invitation {
         requestId: randomId(),
       };
       join.disabled = true;
-      this.#join(request, match.terms.engineVersion > 1).then(onJoined, (error) => {
+      this.#join(request, match.terms.signedPlay).then(onJoined, (error) => {
         join.disabled = false;
         onRefused(error);
       });
     };
-    return el("form", { onsubmit }, !caller.playerId && el("label", "Your name", name), join);
+    return el("form", { onsubmit }, !caller.playerId && el("label", say("Your name"), name), join);
   }
 
-  // Under the first version of the general rules a seat can have no key.
+  // A seat gets a key only in a match with signed play.
   async #join(request, mayEnrol) {
     this.memory.write({ request, mayEnrol });
     try {
       const { seatToken } = await (mayEnrol
-        ? this.signer.enrol("JoinMatch", request)
-        : this.signer.api.call("MatchService/JoinMatch", request));
+        ? new Signer(this.api, request.matchId).enrol("JoinMatch", request)
+        : this.api.call("MatchService/JoinMatch", request));
       this.keep(seatToken);
       return seatToken;
     } catch (error) {

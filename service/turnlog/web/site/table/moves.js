@@ -1,57 +1,47 @@
-// The board, and the seat's moves: as places to click on it, as buttons, and as forms.
+// The seat's moves: as buttons, as forms, and on the cards of the board's places.
 
-import { button, byId, el, fill } from "../lib/dom.js";
-import { Draft, ONE_OF, formElement } from "./forms.js";
+import { button, byId, confirmed, el, fill } from "../lib/dom.js";
+import { Draft, ONE_OF, formElement } from "../lib/forms.js";
+import { say } from "../lib/words.js";
+import { cardOf } from "./cards.js";
 
 const FEW_MOVES = 5;
-const SVG = "http://www.w3.org/2000/svg";
 
-const items = (shape, name) => shape.dataset[name]?.split(" ") ?? [];
-const kindOf = (command) => Object.keys(Object.values(command)[0]).find((key) => key !== "@type");
+const isWholeMove = ({ form, field }) => form.fields.length === 1 && field.kind === ONE_OF;
+const unmarked = (key, value) => (key === "offeredFor" ? undefined : value);
 
 export class Moves {
   #view = {};
-  #drawn = "";
   #listed = "";
   #draft = null;
-  #menu = null;
+  #inspected = null;
+  #shownCard = "";
 
-  constructor(send) {
-    this.send = send;
+  constructor(board, send) {
+    Object.assign(this, { board, send });
     const zoom = byId("zoom");
     zoom.onclick = () => (zoom.ariaPressed = String(byId("board").classList.toggle("zoomed")));
+    addEventListener("keydown", ({ key }) => key === "Escape" && this.#inspect(null));
   }
 
   show(view) {
-    this.#view = { legalCommands: [], legalLabels: [], forms: [], ...view };
+    this.#view = { legalCommands: [], actions: [], forms: [], ...view };
     const decision = view.awaited?.find(({ seat }) => seat === view.seat)?.decisionId;
     this.isAwaited = Boolean(decision);
-    this.#drawBoard();
     // Another seat's move must not take the focus, or a half-filled form, away from this player.
-    const unmarked = (key, value) => (key === "offeredFor" ? undefined : value);
-    const listed = JSON.stringify([decision, this.#view.legalLabels, this.#view.forms], unmarked);
+    const listed = JSON.stringify([decision, this.#view.actions, this.#view.forms], unmarked);
     if (listed !== this.#listed || this.#draft) this.#keepDraft();
     if (listed !== this.#listed) {
       this.#listed = listed;
-      this.#menu = null;
       this.#list();
     }
-    this.#markTargets();
+    this.#markSpots();
   }
 
   // After a move has been accepted.
   clear() {
-    this.#draft = this.#menu = null;
+    this.#draft = this.#inspected = null;
     this.#listed = "";
-  }
-
-  #drawBoard() {
-    const { board, table } = this.#view;
-    if ((board ?? table) === this.#drawn) return;
-    this.#drawn = board ?? table;
-    const picture = board && new DOMParser().parseFromString(board, "image/svg+xml").documentElement;
-    picture?.querySelectorAll("text").forEach((text) => (text.ariaHidden = "true"));
-    fill(byId("board"), picture ?? (table && el("pre", table)));
   }
 
   #keepDraft() {
@@ -63,125 +53,127 @@ export class Moves {
   }
 
   #move(index) {
-    return { label: this.#view.legalLabels[index], send: () => this.send(this.#view.legalCommands[index]), index };
+    const { label, confirmation, card, isSideAction } = this.#view.actions[index];
+    const send = async () => {
+      const command = this.#view.legalCommands[index];
+      if (!confirmation || (await confirmed(confirmation, label))) this.send(command);
+    };
+    const isAnswer = this.isAwaited && !isSideAction;
+    return { index, label, card, send, isAnswer, kind: confirmation ? "danger" : isAnswer && !index ? "primary" : "plain" };
   }
 
   #list() {
-    const { legalCommands, forms } = this.#view;
+    const { actions, forms } = this.#view;
     const covered = new Set(forms.flatMap((form) => form.coveredCommands ?? []));
-    const shapes = [...byId("board").querySelectorAll("[data-commands]")];
-    const onBoard = new Set(shapes.flatMap((shape) => items(shape, "commands")).map(Number));
-    const moves = [...legalCommands.keys()].filter((n) => !covered.has(n)).map((n) => this.#move(n));
-    const folded = moves.length > FEW_MOVES ? moves.filter(({ index }) => onBoard.has(index)) : [];
-    const open = moves.filter((move) => !folded.includes(move));
-    const kind = ({ index }) => (index === 0 && this.isAwaited ? "primary.move" : "move");
-    const buttons = (list) => list.map((move) => button(move.label, move.send, kind(move)));
-    const closedForms = forms.filter((form) => form !== this.#draft?.form);
+    const moves = [...actions.keys()].filter((index) => !covered.has(index)).map((index) => this.#move(index));
+    const closed = forms.filter((form) => form !== this.#draft?.form);
+    const answers = (form) => form.coveredCommands?.some((index) => this.#move(index).isAnswer) ?? false;
+    const group = (isAnswer) => [
+      this.#buttons(moves.filter((move) => move.isAnswer === isAnswer)),
+      closed.filter((form) => answers(form) === isAnswer).map((form) => button(`${form.title}…`, () => this.#open(form))),
+    ].flat(Infinity).filter(Boolean);
+    const [main, side] = [group(true), group(false)];
     fill(
       byId("moves"),
-      this.#menu && this.#menuElement(),
-      this.#draft && this.#formElement(),
-      open.length > 0 && el("div.row", buttons(open)),
-      folded.length > 0 &&
-        el(
-          "details",
-          el("summary", `Pick on the board, or from ${folded.length} more moves`),
-          el("div.list", buttons(folded)),
-        ),
-      closedForms.length > 0 &&
-        el("div.row", closedForms.map((form) => button(`${form.title}…`, () => this.#open(form)))),
+      this.#draft && formElement(this.#draft, { onChange: () => this.#markSpots(), onSend: this.send, onClose: () => this.#open(null) }),
+      main.length > 0 && el("div.row.answers", main),
+      side.length > 0 && el("div.side", el("p.muted", this.isAwaited ? say("Before you answer, you may also:") : say("Meanwhile, you may:")), el("div.row", side)),
     );
   }
 
-  #formElement() {
-    const onChange = () => this.#markTargets();
-    return formElement(this.#draft, { onChange, onSend: this.send, onClose: () => this.#open(null) });
-  }
-
-  #menuElement() {
-    const choices = this.#menu.map((move) => button(move.label, move.send, "primary.move"));
-    return el("div.prompt.list", choices, button("Cancel", () => this.#offer(null)));
+  // Of many moves, those that are also on the board are folded away. A card comes once, before its moves.
+  #buttons(moves) {
+    const onBoard = new Set(this.board.spots.flatMap(({ commands }) => commands));
+    const folded = moves.length > FEW_MOVES ? moves.filter(({ index }) => onBoard.has(index)) : [];
+    const cards = new Set(this.#view.questions?.map(({ card }) => JSON.stringify(card)));
+    const isNew = (card) => card && cards.size < cards.add(JSON.stringify(card)).size;
+    const buttons = (list) => list.map(({ card, label, send, kind }) => [isNew(card) && cardOf(card), button(label, send, `${kind}.move`)]);
+    const summary = say("Pick on the board, or from {count:# more move|# more moves}", { count: folded.length });
+    return [
+      buttons(moves.filter((move) => !folded.includes(move))),
+      folded.length > 0 && el("details", el("summary", summary), el("div.list", buttons(folded))),
+    ];
   }
 
   #open(form) {
     this.#draft = form && new Draft(this.#view.forms.find(({ title }) => title === form.title));
-    this.#offer(null);
-  }
-
-  #offer(menu) {
-    this.#menu = menu;
     this.#list();
-    this.#markTargets();
+    this.#markSpots();
     byId("moves").querySelector("input, select, button")?.focus();
   }
 
-  // With a form open, its choices are what can be clicked. Otherwise a click is a whole move.
-  #markTargets() {
-    for (const shape of byId("board").querySelectorAll("[data-commands], [data-choices]")) {
-      const choices = items(shape, "choices").map((place) => {
-        const [f, n, c] = place.split(".");
-        const form = this.#view.forms[f];
-        return { form, field: form.fields[n], choice: form.fields[n].choices[c] };
-      });
-      const inDraft = choices.find(({ form }) => form.title === this.#draft?.form.title);
-      const moves = [
-        ...items(shape, "commands").map((index) => this.#move(Number(index))),
-        ...choices.filter(isWholeMove).map((whole) => this.#wholeMove(whole)),
-      ];
-      if (inDraft) this.#markChoice(shape, inDraft);
-      else if (moves.length) this.#markMoves(shape, moves);
-      else markTarget(shape, "", null);
-    }
-  }
-
-  #wholeMove({ form, field, choice }) {
-    const draft = new Draft(form);
-    draft.toggle(field, choice);
-    return { label: choice.label, send: () => this.send(draft.command()) };
-  }
-
-  #markChoice(shape, { field, choice }) {
-    markTarget(shape, `${field.label}: ${choice.label}`, () => {
-      this.#draft.toggle(field, choice);
-      this.#list();
-      this.#markTargets();
+  #choicesAt(spot) {
+    return spot.choices.flatMap((place) => {
+      const [f, n, c] = place.split(".");
+      const form = this.#view.forms[f];
+      return form ? { form, field: form.fields[n], choice: form.fields[n].choices[c] } : [];
     });
-    const isPicked = this.#draft.has(field, choice);
-    shape.classList.toggle("picked", isPicked);
-    shape.ariaPressed = String(isPicked);
   }
 
-  // A stray click must not mortgage a deed, so only a plain answer is sent without asking.
-  #markMoves(shape, moves) {
-    const isAnswer = moves.some(({ index }) => this.#isAnswer(index));
-    const act = moves.length === 1 && isAnswer ? moves[0].send : () => this.#offer(moves);
-    markTarget(shape, moves.map((move) => move.label).join("; or "), act);
-    shape.classList.toggle("quiet", !isAnswer);
+  #movesAt(spot) {
+    const wholeMove = ({ form, field, choice }, index) => {
+      const send = () => {
+        const now = this.#choicesAt(this.board.spots.find(({ key }) => key === spot.key)).filter(isWholeMove)[index];
+        const draft = new Draft(now.form);
+        draft.toggle(field, choice);
+        this.send(draft.command());
+      };
+      return { label: choice.label, send, isAnswer: this.isAwaited, kind: "plain" };
+    };
+    return [
+      ...spot.commands.filter((index) => this.#view.actions[index]).map((index) => this.#move(index)),
+      ...this.#choicesAt(spot).filter(isWholeMove).map(wholeMove),
+    ];
   }
 
-  // Answers are listed before side commands, and the default is one of them.
-  #isAnswer(index) {
-    if (!this.isAwaited || index === undefined) return this.isAwaited;
-    const kinds = this.#view.legalCommands.map(kindOf);
-    const last = Math.max(0, kinds.lastIndexOf(kindOf(this.#view.defaultCommand)));
-    return kinds.indexOf(kinds[index]) <= last;
+  // Looking never acts: a click shows a place's card, or else ticks the place in the open form.
+  #markSpots() {
+    for (const spot of this.board.spots) {
+      const { node, key, card } = spot;
+      const moves = this.#movesAt(spot);
+      const tick = this.#choicesAt(spot).find(({ form, ...rest }) => form.title === this.#draft?.form.title && !isWholeMove({ form, ...rest }));
+      const isPicked = Boolean(tick) && this.#draft.has(tick.field, tick.choice);
+      const isQuiet = !tick && !moves.some(({ isAnswer }) => isAnswer);
+      const kinds = { spot: true, target: tick || moves.length, quiet: isQuiet, picked: isPicked, inspected: key === this.#inspected };
+      node.setAttribute("class", Object.keys(kinds).filter((kind) => kinds[kind]).join(" "));
+      node.ariaLabel = tick ? `${tick.field.label}: ${tick.choice.label}` : (card?.title ?? moves.map(({ label }) => label).join("; "));
+      node.ariaPressed = tick ? String(isPicked) : null;
+      node.onclick = () => (tick ? this.#tick(tick) : this.#inspect(key === this.#inspected ? null : key));
+      node.onkeydown = (event) => {
+        if (event.repeat || ![" ", "Enter"].includes(event.key)) return;
+        event.preventDefault();
+        node.onclick();
+      };
+    }
+    this.#showCard();
   }
-}
 
-const isWholeMove = ({ form, field }) => form.fields.length === 1 && field.kind === ONE_OF;
-
-function markTarget(shape, label, act) {
-  shape.setAttribute("class", act ? "target" : "");
-  for (const [name, value] of Object.entries({ role: "button", tabindex: 0, "aria-label": label })) {
-    if (act) shape.setAttribute(name, value);
-    else shape.removeAttribute(name);
+  #tick({ field, choice }) {
+    this.#draft.toggle(field, choice);
+    this.#list();
+    this.#markSpots();
   }
-  shape.ariaPressed = null;
-  shape.onclick = act;
-  shape.onkeydown = (event) => {
-    if (!act || event.repeat || ![" ", "Enter"].includes(event.key)) return;
-    event.preventDefault();
-    act();
-  };
-  fill(shape, act && fill(document.createElementNS(SVG, "title"), label));
+
+  #inspect(key) {
+    const before = this.board.spots.find((spot) => spot.key === this.#inspected);
+    if (!key && byId("place").contains(document.activeElement)) before?.node.focus();
+    this.#inspected = key;
+    this.#markSpots();
+    if (key) byId("place").focus({ preventScroll: true });
+  }
+
+  #showCard() {
+    const [place, spot] = [byId("place"), this.board.spots.find(({ key }) => key === this.#inspected)];
+    const moves = spot ? this.#movesAt(spot) : [];
+    place.hidden = !spot?.card && !moves.length;
+    const shown = JSON.stringify([spot?.key, spot?.card, moves]);
+    if (shown === this.#shownCard) return;
+    this.#shownCard = shown;
+    if (place.hidden) return void fill(place);
+    const buttons = moves.map(({ label, send, kind, isAnswer }) => button(label, send, `${kind === "plain" && isAnswer ? "primary" : kind}.move`));
+    fill(place, cardOf(spot.card), el("fieldset.list", { disabled: byId("actions").disabled }, buttons), button(say("Close"), () => this.#inspect(null)));
+    // It keeps clear of the place itself.
+    const [{ top, height }, whole] = [spot.node, byId("board")].map((node) => node.getBoundingClientRect());
+    place.classList.toggle("above", top + height / 2 > whole.top + whole.height / 2);
+  }
 }

@@ -1,71 +1,63 @@
 // What a seat does besides moving: the lobby, coming back, proposals, resigning, and the end.
 
-import { button, byId, confirmed, el, fill, listing } from "../lib/dom.js";
+import { button, confirmed, el, update } from "../lib/dom.js";
 import { openReplay, saveRecord } from "../lib/files.js";
+import { listing, locale, say } from "../lib/words.js";
+import { lobby } from "./lobby.js";
 import { badge } from "./seats.js";
-import { keyElsewhere, ownKey } from "./trust.js";
+import { keyElsewhere } from "./trust.js";
 
+const TAKE_BACK = "PROPOSAL_KIND_TAKE_BACK";
 const PROPOSALS = {
-  PROPOSAL_KIND_TIE: ["Offer a tie", "a tie"],
-  PROPOSAL_KIND_CALL_OFF: ["Ask to call it off", "calling the match off"],
-  PROPOSAL_KIND_TAKE_BACK: ["Ask to take back a move", "taking a move back"],
+  PROPOSAL_KIND_TIE: [say("Offer a tie"), say("a tie")],
+  PROPOSAL_KIND_CALL_OFF: [say("Ask to call it off"), say("calling the match off")],
+  [TAKE_BACK]: [say("Ask to take back a move"), say("taking a move back")],
 };
-
-const shown = new Map();
-
-// Rebuilds a part only when what it says has changed, so that it keeps the focus.
-function update(id, key, build) {
-  if (shown.get(id) !== JSON.stringify(key)) fill(byId(id), build());
-  shown.set(id, JSON.stringify(key));
-}
 
 export function showPrompts(table) {
   const { view, match } = table;
   const isJoining = table.caller.role === "ROLE_INVITATION";
-  const hasKey = Boolean(ownKey(table.keys, view.seat));
+  const keys = table.keys.map(({ number, lostAt, isHandedOver }) => [number, lostAt, isHandedOver]);
   const seats = isJoining ? null : match.seats;
-  const asked = [view.status, view.mayStart, view.mayReclaim, view.awaitedReturn, view.proposal, view.result, seats, hasKey];
+  const asked = [view.status, view.mayStart, view.mayReclaim, view.awaitedReturn, view.proposal, view.result, seats, keys];
   update("prompts", asked, () => [
     keyElsewhere(table),
-    isJoining && table.joinForm(),
-    view.mayStart && starting(table),
+    isJoining ? table.joinForm() : lobby(table),
     view.mayReclaim && reclaiming(table),
     view.proposal && proposal(table),
     view.result && ending(table),
   ]);
-  const mayLeave = [view.status, view.seat, view.legalProposals, view.takeBackSeqs, view.resignedSeats, seats];
-  update("leaving", mayLeave, () => leaving(table));
+  const mayLeave = [view.status, view.seat, view.legalProposals, view.takeBackSeqs, view.resignedSeats, seats, keys];
+  update("leaving", mayLeave, () => !table.isHandedOver && leaving(table));
 }
 
-function starting({ match, game, send }) {
-  const taken = match.seats.filter(({ status }) => /PLAYER|BOT/.test(status)).length;
-  const dropOpenSeats = taken < match.seats.length;
-  const label = dropOpenSeats ? `Start with ${taken} of ${match.seats.length}` : "Start the match";
-  if (taken < game.minSeats) return el("p", `You can start once ${game.minSeats} seats are taken.`);
-  return button(label, () => send("StartMatch", { dropOpenSeats }), "primary");
+function undone({ undoableMoves = [] }, toSeq) {
+  const moves = undoableMoves.filter((move) => Number(move.toSeq) >= Number(toSeq));
+  return [el("p", say("This would undo:")), el("ul.undone", moves.map(({ sentences = [] }) => el("li", sentences.join(" "))))];
 }
 
 function reclaiming({ view, send }) {
-  const until = view.awaitedReturn && new Date(view.awaitedReturn.deadline).toLocaleString();
-  const what = until ? `The match waits for you until ${until}.` : "A bot is playing for you.";
+  const until = view.awaitedReturn && new Date(view.awaitedReturn.deadline).toLocaleString(locale);
+  const what = until ? say("You ran out of time. The match waits for you until {until}.", { until }) : say("You ran out of time. A bot is playing for you.");
   return el(
     "div.prompt",
-    el("p", `You ran out of time. ${what}`),
-    button("Take my seat back", () => send("ReclaimSeat", {}), "primary"),
+    el("p", what),
+    button(say("Take my seat back"), () => send("ReclaimSeat", {}), "primary"),
   );
 }
 
 function proposal({ view, nameOf, send }) {
-  const { proposalId, seat, kind, awaitedSeats = [] } = view.proposal;
+  const { proposalId, seat, kind, toSeq, awaitedSeats = [] } = view.proposal;
   const answer = (label, accept, style) =>
     button(label, () => send("AnswerProposal", { proposalId, accept }), style);
-  const who = seat === view.seat ? "You propose" : `${nameOf(seat)} proposes`;
-  const waiting = `Waiting for ${listing(awaitedSeats.map(nameOf))}.`;
+  const values = { name: nameOf(seat), what: PROPOSALS[kind]?.[1], names: listing(awaitedSeats.map(nameOf)) };
+  const text = seat === view.seat ? say("You propose {what}. Waiting for {names}.", values) : say("{name} proposes {what}. Waiting for {names}.", values);
   return el(
     "div.prompt",
-    el("p", `${who} ${PROPOSALS[kind]?.[1] ?? "something"}. ${waiting}`),
-    awaitedSeats.includes(view.seat) && el("div.row", answer("Agree", true, "primary"), answer("Decline", false)),
-    seat === view.seat && answer("Withdraw", false),
+    el("p", text),
+    kind === TAKE_BACK && undone(view, toSeq),
+    awaitedSeats.includes(view.seat) && el("div.row", answer(say("Agree"), true, "primary"), answer(say("Decline"), false)),
+    seat === view.seat && answer(say("Withdraw"), false),
   );
 }
 
@@ -74,16 +66,17 @@ function ending(table) {
   const places = (view.result.ranks ?? []).map((rank, index) => ({ rank, seat: index + 1 }));
   places.sort((one, other) => one.rank - other.rank);
   const { scores } = view.result;
-  const score = (seat) => scores && el("span.score", { title: "Score" }, BigInt(scores[seat - 1]).toLocaleString("en"));
+  const score = (seat) => scores && el("span.score", { title: say("Score") }, BigInt(scores[seat - 1]).toLocaleString(locale));
   const fetching = (work) => () => work(api, match).catch(table.refuse);
   return [
-    el("ol.ranking", places.map(({ rank, seat }) => el("li", `${rank}.`, badge(seat), el("bdi", nameOf(seat)), score(seat)))),
-    el("div.row", button("Watch the replay", fetching(openReplay), "primary"), button("Save the record", fetching(saveRecord))),
-    el("p.muted", "With the record, anyone can check every move and every die."),
+    el("ol.ranking", places.map(({ rank, seat }) => el("li", `${rank}.`, badge(table, seat), el("bdi", nameOf(seat)), score(seat)))),
+    el("div.row", button(say("Watch the replay"), fetching(openReplay), "primary"), button(say("Save the record"), fetching(saveRecord))),
+    el("p.muted", say("With the record, anyone can check every move and every die.")),
   ];
 }
 
-function leaving({ view, match, send }) {
+function leaving(table) {
+  const { view, match, send } = table;
   const seat = match.seats[view.seat - 1];
   if (view.result || seat?.status !== "SEAT_STATUS_PLAYER" || view.resignedSeats?.includes(view.seat)) {
     return [];
@@ -91,44 +84,48 @@ function leaving({ view, match, send }) {
   const asking = (label, question, rpc, fields) =>
     button(label, async () => (await confirmed(question, label)) && send(rpc, fields), "danger");
   if (view.status === "MATCH_STATUS_LOBBY") {
-    return asking("Leave", "Give up your seat? You will need a new link to come back.", "LeaveMatch", {});
+    return asking(say("Leave"), say("Give up your seat? You will need a new link to come back."), "LeaveMatch", {});
   }
-  const toSeq = (kind) => (kind === "PROPOSAL_KIND_TAKE_BACK" ? view.takeBackSeqs.at(-1) : undefined);
+  const propose = async (kind) => {
+    const toSeq = kind === TAKE_BACK ? view.takeBackSeqs.at(-1) : undefined;
+    if (!toSeq || (await confirmed(say("Ask the others to take your last move back?"), say("Ask them"), undone(table.view, toSeq)))) send("Propose", { kind, toSeq });
+  };
   const known = (view.legalProposals ?? []).filter((kind) => PROPOSALS[kind]);
   return [
-    known.map((kind) => button(PROPOSALS[kind][0], () => send("Propose", { kind, toSeq: toSeq(kind) }))),
-    asking("Resign", "Resign from this match? You cannot win it after that.", "Submit", {
+    known.map((kind) => button(PROPOSALS[kind][0], () => propose(kind))),
+    asking(say("Resign"), say("Resign from this match? You cannot win it after that."), "Submit", {
       command: { resign: {} },
     }),
   ];
 }
 
-// The heading of the turn panel, and the line below it.
-export function headline({ view, match, game, note, nameOf, ruleText }) {
-  const { status, result, seat, awaited = [] } = view;
-  if (result) {
-    const winners = result.winners ?? [];
-    const names = listing(winners.map((winner) => (winner === seat ? "You" : nameOf(winner))));
-    const isTeam = result.teams?.some(({ seats }) => winners.every((winner) => seats.includes(winner)));
-    const together = isTeam ? "win as a team" : "share the win";
-    const verb = winners.length > 1 ? together : winners[0] === seat ? "win!" : "wins";
-    const unwon = result.reason === "END_REASON_AGREED_TIE" ? "It is a tie" : "Nobody wins";
-    const title = status === "MATCH_STATUS_ABORTED" ? "The match was called off" : unwon;
-    const why = result.reason === "END_REASON_RULES" ? "" : ruleText(result.rule);
-    return [winners.length ? `${names} ${verb}` : title, note || why];
-  }
-  const owing = match.seats.filter(({ owesLink }) => owesLink).map((each) => nameOf(each.seat));
+function outcome({ view: { status, result, seat }, nameOf }) {
+  const winners = result.winners ?? [];
+  const names = listing(winners.map((winner) => (winner === seat ? say("You") : nameOf(winner))));
+  const isTeam = result.teams?.some(({ seats }) => winners.every((winner) => seats.includes(winner)));
+  if (winners.length > 1) return isTeam ? say("{names} win as a team", { names }) : say("{names} share the win", { names });
+  if (winners.length) return winners[0] === seat ? say("You win!") : say("{names} wins", { names });
+  if (status === "MATCH_STATUS_ABORTED") return say("The match was called off");
+  return result.reason === "END_REASON_AGREED_TIE" ? say("It is a tie") : say("Nobody wins");
+}
+
+// The heading of the turn panel, the line below it, and the card of what is being decided.
+export function headline(table) {
+  const { view, match, game, note, nameOf, ruleText } = table;
+  const { status, result, seat, awaited = [], questions = [] } = view;
+  const namesOf = (seats) => ({ names: listing(seats.map((each) => nameOf(each.seat))) });
+  if (result) return { title: outcome(table), text: note || (result.reason === "END_REASON_RULES" ? "" : ruleText(result.rule)) };
+  const owing = match.seats.filter(({ owesLink }) => owesLink);
   if (status === "MATCH_STATUS_LOBBY" && owing.length) {
-    return ["Starting", `The first dice need ${listing(owing)} to have this page open.`];
+    return { title: say("Starting"), text: say("The first dice need {names} to have this page open.", namesOf(owing)) };
   }
-  if (status === "MATCH_STATUS_LOBBY") return ["Waiting to start", game.summary];
-  if (status === "MATCH_STATUS_PAUSED") return ["The match is paused", note];
+  if (status === "MATCH_STATUS_LOBBY") return { title: say("Waiting to start"), text: game.summary };
+  if (status === "MATCH_STATUS_PAUSED") return { title: say("The match is paused"), text: note };
   if (view.awaitedReturn) {
-    return [view.mayReclaim ? "Waiting for you" : `Waiting for ${nameOf(view.awaitedReturn.seat)} to come back`, ""];
+    return { title: view.mayReclaim ? say("Waiting for you") : say("Waiting for {names} to come back", namesOf([view.awaitedReturn])) };
   }
-  const own = awaited.find((decision) => decision.seat === seat);
-  if (own && !view.mayReclaim) {
-    return ["Your turn", game.decisions?.find(({ kind }) => kind === own.kind)?.asks];
+  if (awaited.some((decision) => decision.seat === seat) && !view.mayReclaim) {
+    return { ...questions.find((question) => question.seat === seat), title: say("Your turn"), isMine: true };
   }
-  return [`Waiting for ${listing(awaited.map((decision) => nameOf(decision.seat)))}`, ""];
+  return { ...(questions.length === 1 && questions[0]), title: say("Waiting for {names}", namesOf(awaited)) };
 }

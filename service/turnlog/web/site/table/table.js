@@ -1,17 +1,22 @@
 // One match as one token sees it: what is known of it, and how news of it reaches the page.
 
 import { sleep } from "../lib/api.js";
-import { byId, el, fill } from "../lib/dom.js";
+import { byId, el, fill, update } from "../lib/dom.js";
+import { locale, say } from "../lib/words.js";
+import { Board } from "./board.js";
+import { cardOf } from "./cards.js";
 import { Feed } from "./feed.js";
+import { Journal } from "./journal.js";
+import { hasReopened, lacksKey } from "./lobby.js";
 import { Moves } from "./moves.js";
 import { Outbox } from "./outbox.js";
 import { headline, showPrompts } from "./prompts.js";
 import { namesOf, runClocks, showSeats } from "./seats.js";
 import { Signer } from "./signer.js";
-import { LINK_EXPOSED, ownKey, showTrust } from "./trust.js";
+import { ownKey, showTrust } from "./trust.js";
 
-const JOURNAL_ENTRIES = 40;
-const KEPT_ENTRIES = 200;
+const JOURNAL_ENTRIES = 30;
+const NARROW = matchMedia("(max-width: 600px)");
 // Bots move at once. Their moves are shown one by one, but never for long, since clocks run.
 const PAUSE_MILLIS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 450;
 const MOST_LAG_MILLIS = 2500;
@@ -20,7 +25,8 @@ export class Table {
   #waiting = [];
   #isShowing = false;
   #awaitedSeq = 0;
-  #toldSeq = 0;
+  #journal = new Journal();
+  #needsText = false;
   #clockError = 0;
   #hadFocus = false;
   #mayEnrol = true;
@@ -30,21 +36,27 @@ export class Table {
 
   constructor(api, caller, match, game, joinForm) {
     Object.assign(this, { api, caller, game, joinForm, view: null, note: "", keys: [] });
-    this.signer = new Signer(api);
-    this.signer.onLinkExposed = () => (fill(byId("warning"), LINK_EXPOSED).hidden = false);
+    this.signer = new Signer(api, match.matchId);
     this.#learn(match);
-    this.moves = new Moves((command) => this.send("Submit", { command, decisionId: this.#decision() }));
-    this.feed = new Feed(api, () => this.#request(true), (...news) => this.#receive(...news));
+    this.board = new Board();
+    this.moves = new Moves(this.board, (command) => this.send("Submit", { command, decisionId: this.#decision() }));
+    this.feed = new Feed(api, {
+      request: () => this.#request(true),
+      receive: (...news) => this.#receive(...news),
+      isFarBehind: async (seq) => (await this.#getMatch()).seq - seq > JOURNAL_ENTRIES,
+    });
+    NARROW.onchange = () => this.feed.refresh();
     this.outbox = new Outbox(this.signer, match.matchId, {
       onBusy: () => this.#lock(),
       onDone: (answer) => this.#accepted(answer),
-      onRefused: (error) => (error.name === "BrokenHistory" ? this.#giveUp(error) : this.refuse(error)),
+      onRefused: (error) => (error.name === "BrokenHistory" ? this.#giveUp(error) : this.readKeys().then(() => this.refuse(error))),
     });
     this.rules = new Map([...game.rules, ...game.generalRules].map(({ id, text }) => [id, text]));
+    fill(byId("how-text"), (game.howToPlay ?? [game.summary]).map((text) => el("p", text)));
     fill(byId("rules"), [...this.rules].map(([id, text]) => el("li", el("strong", `${id} `), text)));
   }
 
-  nameOf = (seat) => this.names[seat - 1] || `Seat ${seat}`;
+  nameOf = (seat) => this.names[seat - 1] || say("Seat {seat}", { seat });
   ruleText = (id) => this.rules.get(id) ?? "";
   serverTime = () => Date.now() - this.#clockError;
 
@@ -52,15 +64,29 @@ export class Table {
     if (!this.#isLocked()) this.outbox.send(rpc, fields, this.view.seat);
   };
 
+  get isHandedOver() {
+    return Boolean(ownKey(this.keys, this.view.seat)?.isHandedOver);
+  }
+
+  enrol = async () => {
+    await this.signer.enrol("EnrolKey", { matchId: this.match.matchId });
+    this.feed.hurry();
+  };
+
+  async readKeys() {
+    this.keys = await this.signer.play.seats(this.match.matchId);
+    if (this.view && !this.#waiting.length) this.#show();
+  }
+
   refuse = (error) => {
     const { rule } = error.metadata ?? {};
-    const citation = rule && el("span.muted", `Rule ${rule}: ${this.ruleText(rule)}`);
+    const citation = rule && el("span.muted", say("Rule {rule}: {text}", { rule, text: this.ruleText(rule) }));
     fill(byId("refusal"), error.message, citation).hidden = false;
     this.#lock(false);
   };
 
   async run() {
-    await this.#readJournal();
+    await this.#readJournal(Number(this.match.seq));
     this.outbox.resend();
     setInterval(() => runClocks(this.serverTime()), 250);
     const givenUp = new Promise((_, reject) => (this.#giveUp = reject));
@@ -79,18 +105,24 @@ export class Table {
     return this.view.awaited?.find(({ seat }) => seat === this.view.seat)?.decisionId;
   }
 
-  #request(withViews) {
-    const display = { board: withViews, forms: withViews, seatNames: this.names };
-    return { matchId: this.match.matchId, withSentences: true, withViews, withText: withViews, withHeaderBytes: true, display };
+  async #getMatch() {
+    return (await this.api.call("MatchService/GetMatch", { matchId: this.match.matchId })).match;
   }
 
-  // The entries from before the page was opened, without their pictures.
-  async #readJournal() {
-    const afterSeq = Math.max(0, this.match.seq - JOURNAL_ENTRIES);
+  #request(withViews) {
+    const parts = withViews && { scene: true, questions: true, panels: true, forms: true, compact: NARROW.matches };
+    const display = { ...parts, seatNames: this.names, locale };
+    return { matchId: this.match.matchId, withSentences: true, withViews, withText: withViews && this.#needsText, withHeaderBytes: withViews, display };
+  }
+
+  // The last entries up to `seq` that the page has missed, without their pictures.
+  async #readJournal(seq) {
+    const afterSeq = Math.max(this.#journal.toldSeq, seq - JOURNAL_ENTRIES);
+    if (afterSeq >= seq) return;
     try {
       for await (const message of this.api.stream("MatchService/Watch", { ...this.#request(false), afterSeq })) {
-        if (!message.update) return;
-        this.#tell(message);
+        this.#journal.tell(message);
+        if (!message.update || this.#journal.toldSeq >= seq) return;
       }
     } catch {
       // The table can do without its past, and the feed meets any lasting trouble itself.
@@ -105,29 +137,33 @@ export class Table {
     if (isLive && message.update) this.#clockError = Date.now() - Date.parse(view.time);
     if (!message.update?.header.played) {
       const before = String(this.names);
-      this.#learn((await this.api.call("MatchService/GetMatch", { matchId: this.match.matchId })).match);
-      if (String(this.names) !== before) this.feed.reopen();
+      this.#learn(await this.#getMatch());
+      if (String(this.names) !== before) this.feed[view.scene ? "refresh" : "reopen"]();
+    }
+    if (view.scene?.isWhole && !view.scene.width && !this.#needsText) {
+      this.#needsText = true; // The game has no drawing.
+      return this.feed.refresh();
     }
     if (await this.#enrolled(view)) return;
+    if (message.view) {
+      while (this.#isShowing) await sleep(50);
+      await this.#readJournal(Number(view.seq));
+    }
     this.#waiting.push({ message, view, arrived: Date.now() });
     this.#showWaiting();
   }
 
-  // A player whom a service seated gets a key here. The view after that is the first to be shown.
+  // A player whom a service seated gets a key here, but agrees to a second start only by a click.
+  // The view after that is the first to be shown.
   async #enrolled(view) {
-    const { matchId, status, seats, terms } = this.match;
-    const seat = seats[view.seat - 1];
-    const isOpen = status === "MATCH_STATUS_LOBBY" && terms.engineVersion > 1;
-    const lacksKey = seat?.status === "SEAT_STATUS_PLAYER" && !seat.publicKey && !ownKey(this.keys, view.seat);
-    if (!(isOpen && lacksKey && this.signer.isAble && this.#mayEnrol)) return false;
+    if (!(lacksKey(this, view.seat) && !hasReopened(this) && this.signer.isAble && this.#mayEnrol)) return false;
     this.#mayEnrol = false;
     try {
-      await this.signer.enrol("EnrolKey", { matchId });
-      this.feed.hurry();
+      await this.enrol();
       return true;
     } catch (error) {
       if (!error.reason) throw error;
-      return false; // The start, or another device, was quicker.
+      return false; // Another device was quicker.
     }
   }
 
@@ -135,7 +171,7 @@ export class Table {
   #startIfAlone() {
     const { view, match } = this;
     const isAlone = match.seats.every(({ seat, status }) => seat === view.seat || status === "SEAT_STATUS_BOT");
-    if (!view.mayStart || !isAlone || this.#hasStarted || this.#isLocked()) return;
+    if (!view.mayStart || !isAlone || lacksKey(this, view.seat) || this.#hasStarted || this.#isLocked()) return;
     this.#hasStarted = true;
     this.send("StartMatch", {});
   }
@@ -146,61 +182,46 @@ export class Table {
     while (this.#waiting.length) {
       const { message, view, arrived } = this.#waiting.shift();
       const isLate = document.hidden || Date.now() - arrived > MOST_LAG_MILLIS;
-      this.#tell(message);
+      this.#journal.tell(message);
+      const sliding = this.board.take(view, PAUSE_MILLIS > 0 && !isLate);
       this.note = message.note ?? (view.status === this.view?.status ? this.note : "");
       this.view = view;
       if (!this.#waiting.length || (PAUSE_MILLIS && !isLate)) this.#show();
       const isOwn = message.update?.header.actor?.seat === view.seat && this.#decision();
-      if (message.update && !isLate && !isOwn) await sleep(this.#decision() ? 0 : PAUSE_MILLIS);
+      if (message.update && !isLate && !isOwn) await sleep(this.#decision() ? 0 : Math.max(PAUSE_MILLIS, sliding));
     }
     this.#isShowing = false;
     this.#lock(false);
     this.#startIfAlone();
   }
 
-  #tell({ update, note }) {
-    if (!update || Number(update.header.seq) <= this.#toldSeq) return;
-    this.#toldSeq = Number(update.header.seq);
-    const [journal, words] = [byId("journal"), [...(update.sentences ?? []), note ?? ""].join(" ")];
-    const isAtEnd = journal.scrollHeight - journal.scrollTop - journal.clientHeight < 40;
-    if (words.trim()) journal.append(el("li", words));
-    if (journal.children.length > KEPT_ENTRIES) journal.firstChild.remove();
-    if (isAtEnd) journal.scrollTop = journal.scrollHeight;
-  }
-
   #show() {
     if (this.#hasStopped) return;
     const { view, game } = this;
-    const [title, question] = headline(this);
-    const isFirst = byId("table").hidden;
+    const { title, text, card, isMine } = headline(this);
     this.#noteFocus();
     byId("table").hidden = false;
-    byId("table").classList.toggle("boardless", !view.board && !view.table);
+    byId("table").classList.toggle("boardless", !this.board.isDrawn && !view.table);
     byId("table").dataset.seq = view.seq;
-    byId("turn").classList.toggle("mine", title === "Your turn");
+    byId("turn").classList.toggle("mine", Boolean(isMine));
     byId("game").textContent = game.name;
-    byId("who").textContent = view.seat ? `You are ${this.nameOf(view.seat)}` : "You are watching";
+    byId("who").textContent = view.seat ? say("You are {name}", { name: this.nameOf(view.seat) }) : say("You are watching");
     if (byId("headline").textContent !== title) byId("headline").textContent = title;
-    byId("question").textContent = question ?? "";
-    byId("table-text").textContent = view.table ?? "";
+    byId("question").textContent = text ?? "";
+    update("subject", [card], () => cardOf(card));
     document.title = `${title} – ${game.name}`;
-    this.moves.show(view);
+    this.moves.show(this.isHandedOver ? {} : view);
     showPrompts(this);
     showSeats(this);
     showTrust(this);
-    if (isFirst) byId("journal").scrollTop = byId("journal").scrollHeight;
     this.#lock(false);
   }
 
   #accepted({ receipt }) {
     this.#awaitedSeq = Number(receipt.seq);
-    this.signer.play.seats(this.match.matchId).then((keys) => {
-      this.keys = keys;
-      if (this.view) showTrust(this);
-    });
     this.moves.clear();
-    if (this.view) this.moves.show(this.view);
     this.#lock(false);
+    this.readKeys();
     if (Number(this.feed.after?.seq) < this.#awaitedSeq) this.feed.hurry();
   }
 
@@ -213,7 +234,7 @@ export class Table {
     const isLocked = this.#isLocked();
     if (isNewChange) byId("refusal").hidden = true;
     this.#noteFocus();
-    byId("actions").disabled = byId("leaving").disabled = isLocked;
+    for (const part of document.querySelectorAll("#actions, #leaving, #place fieldset")) part.disabled = isLocked;
     byId("table").ariaBusy = String(isLocked);
     if (!isLocked && this.#hadFocus && document.activeElement === document.body) {
       byId("actions").querySelector("input, select, button, summary")?.focus({ preventScroll: true });
@@ -223,6 +244,6 @@ export class Table {
   // Someone who plays by keyboard goes on from the next moves, once the last ones have gone.
   #noteFocus() {
     const focused = document.activeElement;
-    if (focused !== document.body) this.#hadFocus = Boolean(focused.closest("#actions, #board"));
+    if (focused !== document.body) this.#hadFocus = Boolean(focused.closest("#actions, #place fieldset"));
   }
 }

@@ -1,6 +1,7 @@
 // A form for a wide choice, built from the view's description of it.
 
-import { button, el } from "../lib/dom.js";
+import { button, el } from "./dom.js";
+import { locale, say } from "./words.js";
 
 const NUMBER = "FORM_FIELD_KIND_NUMBER";
 export const ONE_OF = "FORM_FIELD_KIND_ONE_OF";
@@ -39,9 +40,13 @@ export class Draft {
     this.set(field, this.has(field, choice) ? others : [...others, choice.value]);
   }
 
-  command() {
+  get changedFields() {
+    return this.form.fields.filter((field) => !same(this.value(field), field.firstValue));
+  }
+
+  command(fields = this.form.fields) {
     const command = structuredClone(this.form.command);
-    for (const field of this.form.fields) {
+    for (const field of fields) {
       const holder = field.path.slice(0, -1).reduce((outer, key) => (outer[key] ??= {}), command);
       holder[field.path.at(-1)] = this.value(field);
     }
@@ -59,20 +64,23 @@ export function formElement(draft, { onChange, onSend, onClose }) {
     { onsubmit },
     el("h3", draft.form.title),
     draft.form.fields.map((field) => fieldElement(draft, field, onChange)),
-    el("div.row", el("button.primary", "Send"), button("Close", onClose)),
+    el("div.row", el("button.primary", say("Send")), button(say("Close"), onClose)),
   );
 }
 
-function fieldElement(draft, field, onChange) {
+export const fieldElement = (draft, field, onChange) =>
+  el("div.field", inputOf(draft, field, onChange), field.help && el("p.muted", field.help));
+
+function inputOf(draft, field, onChange) {
   if (field.kind === NUMBER) {
     const [min, max] = [field.minimum ?? 0, field.maximum ?? 0].map(Number);
     const input = el("input", { type: "number", min, max, required: true, value: draft.value(field) });
     input.oninput = () => {
       // 2.000 is two in some countries and two thousand in others.
-      input.setCustomValidity(/^-?\d*$/.test(input.value) ? "" : "Type a whole number in plain digits.");
+      input.setCustomValidity(/^-?\d*$/.test(input.value) ? "" : say("Type a whole number in plain digits."));
       draft.set(field, Number(input.value));
     };
-    const range = `(${min.toLocaleString("en")} to ${max.toLocaleString("en")})`;
+    const range = say("({least} to {most})", { least: min.toLocaleString(locale), most: max.toLocaleString(locale) });
     return el("label", el("span", `${field.label} `, el("span.muted", range)), input);
   }
   const pick = (choice) => {

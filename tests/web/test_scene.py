@@ -1,0 +1,144 @@
+"""What the table page makes of the scene, the question and the panels, and of other languages."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.playing import play, start
+from tests.support.postgres import free_port
+from tests.web.conftest import PHONE
+from tests.web.tables import await_entry, open_table, press, shown_seq, sit_down
+from turnlog.common.folder import http_url
+
+PLAYERS = {"player_ids": ["Ana", "Bo"]}
+DRAWN = """() => [...document.querySelectorAll("[data-part]")]
+  .map((part) => [part.dataset.part, part.getAttribute("transform"), part.innerHTML])"""
+AT_THE_END = """() => {
+  const { scrollHeight, scrollTop, clientHeight } = document.getElementById("journal");
+  return scrollHeight > clientHeight && scrollHeight - scrollTop - clientHeight < 2;
+}"""
+
+
+@pytest.fixture
+def client(site):
+    return site.client()
+
+
+def seq_of(client, match_id):
+    return client.get_match(match_id=match_id).match.seq
+
+
+@pytest.mark.parametrize("game", ["machi_koro", "monopoly", "aeroplane_chess"])
+def test_parts_are_kept_and_add_up_to_what_a_reload_shows(new_browser, site, client, game):
+    match_id = start(client, game, **PLAYERS)
+    tab = sit_down(new_browser(), site, match_id)
+    drawing = tab.query_selector("#board svg")
+
+    play(client, match_id, 45)
+    await_entry(tab, seq_of(client, match_id))
+    drawn, panels = tab.evaluate(DRAWN), tab.inner_html("#seats")
+    assert drawn
+    assert drawing.evaluate("(node) => node.isConnected")
+    assert tab.evaluate(AT_THE_END)
+    tab.reload()
+
+    await_entry(tab, seq_of(client, match_id))
+    assert (tab.evaluate(DRAWN), tab.inner_html("#seats")) == (drawn, panels)
+    assert 10 < tab.locator("#journal li").count() <= 30
+    assert tab.locator("#seats .badge svg").count() == 2
+
+
+def test_after_a_long_break_it_does_not_replay_the_match(new_browser, new_server):
+    server, browser = new_server(f"--http-listen=127.0.0.1:{free_port()}"), new_browser()
+    client = server.client()
+    match_id = start(client, "machi_koro", **PLAYERS)
+    tab = sit_down(browser, server, match_id)
+
+    browser.set_offline(True)
+    server.crash_and_restart()
+    play(client, match_id, 80)
+    browser.set_offline(False)
+
+    await_entry(tab, seq_of(client, match_id))
+    assert 30 <= tab.locator("#journal li").count() <= 35
+
+
+def test_looking_at_a_place_never_acts(new_browser, site, client):
+    match_id = start(client, "machi_koro", **PLAYERS)
+    tab = sit_down(new_browser(), site, match_id)
+    seq = shown_seq(tab)
+    press(tab, "Roll")
+    await_entry(tab, seq + 1)
+    view = client.get_view(
+        match_id=match_id, seat=1, display={"questions": True, "seat_names": ["Ana", "Bo"]}
+    ).view
+    expect(tab.locator("#question")).to_have_text(view.questions[0].text)
+
+    tab.locator("#board").get_by_role("button", name="Wheat Field").first.click()
+    expect(tab.locator("#place h3")).to_have_text("Wheat Field")
+    assert seq_of(client, match_id) == seq + 1
+    tab.locator("#place .move").click()
+
+    expect(tab.locator("#journal li").last).to_contain_text("Wheat Field")
+    expect(tab.locator("#place")).to_be_hidden()
+    tab.get_by_text("How to play").click()
+    expect(tab.locator("#how-text p")).to_have_text(
+        client.get_game(game="machi_koro").game.how_to_play[:]
+    )
+
+
+def test_a_take_back_says_what_it_would_undo(new_browser, site, client):
+    match_id = start(client, "machi_koro", allowed_proposals=["PROPOSAL_KIND_TAKE_BACK"], **PLAYERS)
+    ana, bo = (sit_down(new_browser(), site, match_id, seat) for seat in (1, 2))
+    for label in ("Roll", "Buy nothing", "Ask to take back"):
+        press(ana, label)
+        ana.wait_for_timeout(400)
+
+    expect(ana.locator("dialog .undone")).to_contain_text(re.compile("You .*nothing"))
+    press(ana, "Ask them")
+
+    expect(bo.locator("#prompts .undone")).to_contain_text(re.compile("Ana .*nothing"))
+
+
+def test_a_narrow_screen_gets_the_compact_scene(new_browser, site, client):
+    match_id = start(client, "machi_koro", **PLAYERS)
+    tab = sit_down(new_browser(), site, match_id)
+    scene = client.get_view(match_id=match_id, display={"scene": True, "compact": True}).view.scene
+
+    tab.set_viewport_size(PHONE)
+
+    expect(tab.locator("#board > svg")).to_have_attribute(
+        "viewBox", f"0 0 {scene.width} {scene.height}"
+    )
+
+
+def test_the_pages_speak_the_browsers_language_until_it_is_switched(new_browser, site, client):
+    match_id = start(client, "machi_koro", **PLAYERS)
+    browser = new_browser(locale="zh-CN")
+    tab = sit_down(browser, site, match_id)
+    token = client.create_token(role="ROLE_SEAT", match_id=match_id, seat=1).token
+
+    expect(tab.locator("html")).to_have_attribute("lang", "zh-Hans")
+    expect(tab.locator("#headline")).to_have_text("轮到你了")
+    assert set(re.findall("[A-Za-z]{2,}", tab.inner_text("main"))) == {"Ana", "Bo"}
+    expect(open_table(browser, site, token[:-3]).locator("#stopped")).to_contain_text("令牌")
+    console = browser.new_page()
+    console.goto(http_url(site.data))
+    expect(console.locator("#sign-in h2")).to_have_text("登录")
+
+    tab.locator("#language").select_option("en")
+    expect(tab.locator("#headline")).to_have_text("Your turn")
+    traditional = sit_down(new_browser(locale="zh-TW"), site, match_id)
+    expect(traditional.locator("html")).to_have_attribute("lang", "en")
+
+
+def test_an_operators_catalog_reaches_the_page_as_text(new_browser, new_server, tmp_path):
+    (folder := tmp_path / "languages").mkdir()
+    (folder / "fr.po").write_text('msgid "Your turn"\nmsgstr "<b>À vous</b>"\n', "utf-8")
+    server = new_server(f"--http-listen=127.0.0.1:{free_port()}", f"--languages={folder}")
+
+    tab = sit_down(new_browser(locale="fr-CA"), server, start(server.client(), "machi_koro"))
+
+    expect(tab.locator("#headline")).to_have_text("<b>À vous</b>")
+    expect(tab.locator("#journal-title")).to_have_text("What happened")
