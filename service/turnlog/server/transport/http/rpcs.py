@@ -4,6 +4,7 @@ import math
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
+from functools import partial
 from http import HTTPStatus
 from typing import Any
 
@@ -28,7 +29,7 @@ from turnlog.failures import Failure
 from turnlog.server.node import Node
 from turnlog.server.rpc.checks import MAX_MESSAGE_BYTES
 from turnlog.server.rpc.dispatcher import Endpoint
-from turnlog.server.rpc.statuses import status_of
+from turnlog.server.rpc.statuses import accepted_language, status_of
 from turnlog.server.transport.http.encodings import (
     GRPC_WEB,
     GRPC_WEB_TEXT,
@@ -117,7 +118,7 @@ class Rpcs(ConnectASGIApplication[None]):
             for path, endpoint in endpoints.items()
             if not endpoint.method.client_streaming
         }
-        self._tokens = node.tokens
+        self._tokens, self._languages = node.tokens, node.languages
         self._heartbeat = str(math.ceil(node.settings.heartbeat_seconds * 1000))
         super().__init__(
             service=None,
@@ -156,6 +157,9 @@ class Rpcs(ConnectASGIApplication[None]):
             receive, send = from_base64(receive), as_base64(send)
         scope = {**scope, "headers": list(_for_the_library(headers, content_type))}
         _authorization.set(headers.get("authorization", ""))
+        # The call runs in a task of its own, but its failure is put into words in this one.
+        wanted = headers.get("accept-language")
+        accepted_language.set(partial(self._languages.accepted, wanted) if wanted else None)
         exchange = Exchange(endpoint, headers, content_type.endswith("json"))
         with _freeing_errors(), closing(exchange):
 
