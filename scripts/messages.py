@@ -33,10 +33,10 @@ PARTS = {
     + [ROOT / "service/turnlog" / name for name in ("server", "referee", "admission", "failures")],
 }
 TEMPLATE_ARGUMENT = {"say": 0, "Refusal": 1}
-PLAIN_ARGUMENT = {"Failure": 1, "invalid_token": 0, "forbidden": 0}
-"""These are translated if they have no values. The others are for programmers."""
+PLAIN_ARGUMENT = {"template": 0, "Failure": 1, "invalid_token": 0, "forbidden": 0}
+"""A failure is translated if it has no values. The others are for programmers."""
 BUILT_IN = ["you", "seat {number}", "seats {numbers}", "{first}, {second}", "{first} {second}"]
-DATA_KEYS = {"name", "text", "summary", "how_to_play", "label", "help", "choices"}
+DATA_KEYS = {"name", "text", "group", "summary", "how_to_play", "label", "help", "choices"}
 IN_SCRIPT = re.compile(r"""\bsay\(\s*(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)')""")
 IN_PAGE = re.compile(r"data-say(?:-[a-z-]+)?=\"([^\"]+)\"|\bdata-say(?=[\s>])[^>]*>([^<]+)<")
 
@@ -73,7 +73,7 @@ def _templates(given: ast.expr, call: ast.Call, place: str, is_required: bool) -
         problems.append(f"{place}: Give a template and its values, and no finished string.")
     elif isinstance(given, ast.Constant) and isinstance(given.value, str):
         values = {keyword.arg for keyword in call.keywords}
-        if None not in values and (missing := placeholders(given.value) - values):
+        if is_required and None not in values and (missing := placeholders(given.value) - values):
             problems.append(f"{place}: There is no value for {sorted(missing)}.")
         yield given.value
 

@@ -103,14 +103,26 @@ class _Items(NamedTuple):
 
 def say(template: str, /, **values: object) -> str:
     """A value is a number, a `Who`, another text, or a plain string such as a name on the board."""
-    return Text.of(template, values)
+    return Text.of(template, values) if values else _fixed(template, _reader.get().language)
+
+
+@lru_cache(maxsize=4096)
+def _fixed(template: str, language: Language) -> Text:
+    with reading(Reader(language)):
+        return Text.of(template, {})
+
+
+def template(words: str) -> str:
+    """Marks a template for the catalogs, where it is kept in a table and filled in later."""
+    return words
 
 
 def tell(text: str) -> str:
     """In the present reader's words. A plain string is translated if a catalog has it."""
     reader = _reader.get()
     if isinstance(text, Text):
-        return text if text.reader == reader else Text.of(text.template, text.values)
+        is_same = text.reader == reader if text.values else text.reader.language is reader.language
+        return text if is_same else Text.of(text.template, text.values)
     return text if isinstance(text, Verbatim) else Verbatim(_plain(text, reader))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
 from turnlog import engine
+from turnlog.engine import say
 from turnlog.games.monopoly.board import HOTEL, Town
 from turnlog.monopoly.v1 import monopoly_pb2 as pb
 from turnlog.monopoly_common.model.position import deeds_of, player
@@ -15,7 +16,7 @@ Table = engine.Table[pb.State, pb.Options, Town]
 Building: TypeAlias = pb.Building.ValueType
 Group = tuple[int, ...]
 
-NOUNS = {pb.BUILDING_HOUSE: "house", pb.BUILDING_HOTEL: "hotel"}
+NOUNS = {pb.BUILDING_HOUSE: say("house"), pb.BUILDING_HOTEL: say("hotel")}
 
 
 def principal(setup: Setup, deed: int) -> int:

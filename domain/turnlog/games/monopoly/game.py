@@ -8,10 +8,12 @@ from turnlog.engine import Interruption, OptionalParts, copy_of
 from turnlog.games.monopoly import bot, evolve, invariants
 from turnlog.games.monopoly.board import US_BOARD, Town
 from turnlog.games.monopoly.estate import Position
-from turnlog.games.monopoly.presentation import controls, drawing, narration
+from turnlog.games.monopoly.presentation import controls, narration, terminal
+from turnlog.games.monopoly.presentation.drawing import Streets
 from turnlog.games.monopoly.variant import Rules
 from turnlog.monopoly.v1 import monopoly_pb2 as pb
 from turnlog.monopoly_common.game import DeedsGame
+from turnlog.monopoly_common.presentation.layout import COMPACT, FULL
 
 
 class Monopoly(DeedsGame[pb.State, pb.Options, Town]):
@@ -25,8 +27,9 @@ class Monopoly(DeedsGame[pb.State, pb.Options, Town]):
     optional_parts = OptionalParts(
         bot=bot,
         narration=narration,
-        terminal=narration,
-        drawing=drawing,
+        terminal=terminal,
+        drawing=Streets(FULL),
+        compact_drawing=Streets(COMPACT),
         controls=controls,
         same_for_all=True,
     )

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from types import MappingProxyType
+from typing import Any
 
 from google.protobuf.message import Message
 
@@ -25,7 +26,7 @@ from turnlog.games.monopoly.rules import (
 from turnlog.games.monopoly.rules import rent as rents
 from turnlog.monopoly.v1 import monopoly_pb2 as pb
 from turnlog.monopoly_common.model.citations import Citations
-from turnlog.monopoly_common.model.spaces import Card
+from turnlog.monopoly_common.model.spaces import Card, Space
 from turnlog.monopoly_common.model.variant import Variant
 from turnlog.monopoly_common.rules import auction, bankruptcy, jail, payments, rent, turns
 from turnlog.monopoly_common.trading import trade_choices, trades
@@ -144,6 +145,12 @@ class Rules(Variant):
 
     def tell_small_print(self, card: Card) -> str:
         return narration.special_rent(card)
+
+    def tell_rents(self, deed: Space) -> list[tuple[str, str]]:
+        return narration.rents(deed)
+
+    def tell_space(self, track: Any, space: Space) -> str:
+        return narration.about(space, track.has_pot)
 
     def check_tradable(self, position: Position, deed: int) -> None:
         mortgages.require_bare_group(position, deed)

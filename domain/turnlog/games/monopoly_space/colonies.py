@@ -3,6 +3,7 @@
 from typing import TypeAlias
 
 from turnlog import engine
+from turnlog.engine import say
 from turnlog.games.monopoly_space.board import Orbit
 from turnlog.monopoly_common.model.position import deeds_of, player
 from turnlog.monopoly_space.v1 import monopoly_space_pb2 as pb
@@ -14,7 +15,7 @@ Table = engine.Table[pb.State, pb.Options, Orbit]
 Size: TypeAlias = pb.DomeSize.ValueType
 
 FULL_COLONY = {pb.DOME_SIZE_SMALL: 4, pb.DOME_SIZE_LARGE: 1}
-SIZE_NAMES = {pb.DOME_SIZE_SMALL: "small", pb.DOME_SIZE_LARGE: "large"}
+SIZE_NAMES = {pb.DOME_SIZE_SMALL: say("small"), pb.DOME_SIZE_LARGE: say("large")}
 
 
 def built(position: Position, seat: int, size: Size) -> int:

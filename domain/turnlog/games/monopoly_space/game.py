@@ -8,9 +8,11 @@ from turnlog.engine import OptionalParts, copy_of
 from turnlog.games.monopoly_space import bot, evolve, invariants
 from turnlog.games.monopoly_space.board import STAND_IN_BOARD, Orbit
 from turnlog.games.monopoly_space.colonies import Position, score
-from turnlog.games.monopoly_space.presentation import controls, drawing, narration
+from turnlog.games.monopoly_space.presentation import controls, narration, terminal
+from turnlog.games.monopoly_space.presentation.drawing import Sky
 from turnlog.games.monopoly_space.variant import Rules
 from turnlog.monopoly_common.game import DeedsGame
+from turnlog.monopoly_common.presentation.layout import COMPACT, FULL
 from turnlog.monopoly_space.v1 import monopoly_space_pb2 as pb
 
 
@@ -24,8 +26,9 @@ class MonopolySpace(DeedsGame[pb.State, pb.Options, Orbit]):
     optional_parts = OptionalParts(
         bot=bot,
         narration=narration,
-        terminal=narration,
-        drawing=drawing,
+        terminal=terminal,
+        drawing=Sky(FULL),
+        compact_drawing=Sky(COMPACT),
         controls=controls,
         same_for_all=True,
     )

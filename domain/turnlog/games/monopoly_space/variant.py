@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from types import MappingProxyType
+from typing import Any
 
 from turnlog.engine import Rulebook
 from turnlog.games.monopoly_space import colonies
@@ -18,7 +19,7 @@ from turnlog.games.monopoly_space.rules import (
 )
 from turnlog.monopoly_common.model.citations import Citations
 from turnlog.monopoly_common.model.position import BANK
-from turnlog.monopoly_common.model.spaces import Card
+from turnlog.monopoly_common.model.spaces import Card, Space
 from turnlog.monopoly_common.model.variant import Variant
 from turnlog.monopoly_common.rules import auction, bankruptcy, jail, payments, rent, turns
 from turnlog.monopoly_common.trading import trade_choices, trades
@@ -117,6 +118,12 @@ class Rules(Variant):
 
     def tell_card(self, card: Card) -> str:
         return narration.card_effect(card)
+
+    def tell_rents(self, deed: Space) -> list[tuple[str, str]]:
+        return narration.rents(deed)
+
+    def tell_space(self, track: Any, space: Space) -> str:
+        return narration.about(track, space)
 
     def score(self, position: Position, seat: int) -> tuple[int, int, int]:
         return colonies.score(position, seat)

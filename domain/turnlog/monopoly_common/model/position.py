@@ -1,12 +1,14 @@
 """What the shared chapters see of a game's table, and the lookups that they all use."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, Protocol
 
 from google.protobuf.message import Message
 
 from turnlog.deeds.v1 import deeds_pb2 as pb
-from turnlog.engine import Dice, Refusal
+from turnlog.engine import Dice, Refusal, Who, say
+from turnlog.engine.words import Language, Reader, current_reader, reading
 from turnlog.monopoly_common.model.spaces import Space
 from turnlog.monopoly_common.model.track import Track
 
@@ -37,6 +39,9 @@ class Position(Setup, Protocol):
     @property
     def resigned(self) -> tuple[int, ...]: ...
 
+    @property
+    def is_over(self) -> bool: ...
+
 
 class Table(Position, Protocol):
     @property
@@ -46,7 +51,13 @@ class Table(Position, Protocol):
 
 
 def money(amount: int) -> str:
-    return f"${amount:,}"
+    return _money(amount, current_reader().language)
+
+
+@lru_cache(maxsize=4096)
+def _money(amount: int, language: Language) -> str:
+    with reading(Reader(language)):
+        return say("${amount}", amount=amount)
 
 
 def player(position: Position, seat: int) -> pb.Player:
@@ -98,21 +109,18 @@ def owned_deed(position: Position, seat: int, deed: int, rule: str) -> Space:
         raise Refusal(rule, "There is no deed for space {deed}.", deed=deed)
     space = position.board.spaces[deed]
     if position.state.common.owners[deed] != seat:
-        raise Refusal(rule, "Seat {seat} does not own {space}.", seat=seat, space=space.name)
+        raise Refusal(rule, "{who} {:does|do} not own {space}.", who=Who(seat), space=space.name)
     return space
 
 
 def require_cash(position: Position, seat: int, price: int, what: str, rule: str = "") -> None:
     cash = player(position, seat).cash
     if cash < price:
-        message = "{what} costs {money} and you have {other_money}."
-        raise Refusal(
+        message, rule = (
+            "{what} costs {price} and you have {cash}.",
             rule or position.board.cite.debt,
-            message,
-            what=what,
-            money=money(price),
-            other_money=money(cash),
         )
+        raise Refusal(rule, message, what=what, price=money(price), cash=money(cash))
 
 
 def is_asked(position: Position, seat: int, kind: str) -> bool:

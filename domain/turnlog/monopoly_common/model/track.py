@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from turnlog.deeds.v1 import deeds_pb2 as pb
-from turnlog.engine import enum_name, require_range
+from turnlog.engine import enum_name, require_range, say
 from turnlog.monopoly_common.model.spaces import Card, Space
 from turnlog.monopoly_common.model.variant import Variant
 
@@ -48,7 +48,9 @@ class Track:
         )
         uses = Counter(space.name for space in self.spaces)
         self.names = {
-            s.number: s.name if uses[s.name] == 1 else f"{s.name} (space {s.number})"
+            s.number: s.name
+            if uses[s.name] == 1
+            else say("{name} (space {number})", name=s.name, number=s.number)
             for s in self.spaces
         }
         """For each space, a name that no other has."""

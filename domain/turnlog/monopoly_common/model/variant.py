@@ -10,7 +10,7 @@ from google.protobuf.message import Message
 from turnlog.deeds.v1 import deeds_pb2 as pb
 from turnlog.engine import Rulebook, Wide
 from turnlog.monopoly_common.model.citations import Citations
-from turnlog.monopoly_common.model.spaces import Card
+from turnlog.monopoly_common.model.spaces import Card, Space
 
 Handler = Callable[[Any, int, Any], None]
 """Plays one kind of command: `handler(table, seat, command)`."""
@@ -61,7 +61,7 @@ class Variant(ABC):
     """Whether seats can hold resources, and so name them in a trade."""
 
     working: Mapping[str, str]
-    """For each basis of a Term, its sentence, which may quote {figure} and {total}."""
+    """For each basis of a Term, its template, which may quote {figure} and {total}."""
 
     version = 1
     """The version of the rules that the chapters follow."""
@@ -97,6 +97,14 @@ class Variant(ABC):
     @abstractmethod
     def tell_card(self, card: Card) -> str:
         """Such an effect, in words."""
+
+    def tell_rents(self, deed: Space) -> Sequence[tuple[str, str]]:
+        """What is printed on a deed below its price: labels, and their amounts."""
+        return ()
+
+    def tell_space(self, track: Any, space: Space) -> str:
+        """What a space of a kind that only this game has does, in words."""
+        return ""
 
     def tell_small_print(self, card: Card) -> str:
         """What this game adds to a shared effect, in words."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from google.protobuf.message import Message
 
 from turnlog.deeds.v1 import deeds_pb2 as pb
-from turnlog.engine import Area, Choice, Form, Number, SomeOf, box
+from turnlog.engine import Choice, Form, Number, SomeOf, Who, say
 from turnlog.monopoly_common.model.position import (
     Position,
     contenders,
@@ -14,27 +14,24 @@ from turnlog.monopoly_common.model.position import (
     player,
     space_of,
 )
-from turnlog.monopoly_common.presentation.drawing import cell_of
-from turnlog.monopoly_common.presentation.narration import DECK_NAMES, label, name
+from turnlog.monopoly_common.presentation.drawing import place_of
+from turnlog.monopoly_common.presentation.names import DECK_NAMES, name
+from turnlog.monopoly_common.presentation.narration import label
 
 
-def space_area(position: Position, space: int) -> Area:
-    return box(*cell_of(position, space).whole)
-
-
-def area(position: Position, seat: int, command: Message) -> Area | None:
-    if isinstance(command, pb.Buy):
-        return space_area(position, space_of(position, seat).number)
-    return None
+def area(position: Position, seat: int, command: Message) -> str | None:
+    return place_of(space_of(position, seat).number) if isinstance(command, pb.Buy) else None
 
 
 def deed_choices(position: Position, deeds: Iterable[int], *, clickable: bool) -> list[Choice]:
     is_mortgaged = position.board.variant.is_mortgaged
     return [
         Choice(
-            name(position, deed) + (" (mortgaged)" if is_mortgaged(position, deed) else ""),
+            say("{deed} (mortgaged)", deed=name(position, deed))
+            if is_mortgaged(position, deed)
+            else name(position, deed),
             deed,
-            space_area(position, deed) if clickable else None,
+            place_of(deed) if clickable else None,
         )
         for deed in deeds
     ]
@@ -45,11 +42,13 @@ def forms(position: Position, seat: int, legal: Sequence[Message]) -> Iterator[F
         match command:
             case pb.Bid():
                 title = (
-                    f"Bid, to build on {name(position, command.street)}"
+                    say("Bid, to build on {street}", street=name(position, command.street))
                     if command.street
-                    else "Bid"
+                    else say("Bid")
                 )
-                amount = Number("amount", "Your bid", command.amount, player(position, seat).cash)
+                amount = Number(
+                    "amount", say("Your bid"), command.amount, player(position, seat).cash
+                )
                 yield Form(title, command, [amount])
             case pb.AcceptOffer():
                 [offer] = [
@@ -64,22 +63,26 @@ def forms(position: Position, seat: int, legal: Sequence[Message]) -> Iterator[F
 
 def _trade(position: Position, seat: int, other: int) -> Form | None:
     """None if neither has more than cash, which cannot be traded alone."""
-    fields = [*_goods(position, seat, "give", "give"), *_goods(position, other, "take", "get")]
+    fields = [*_goods(position, seat, "give"), *_goods(position, other, "take")]
     if all(field.field.endswith(".cash") for field in fields):
         return None
     fields.append(_redeeming(position, _tradable(position, other)))
-    return Form(f"Offer seat {other} a trade", pb.MakeOffer(recipient=other), fields)
+    return Form(say("Offer {who} a trade", who=Who(other)), pb.MakeOffer(recipient=other), fields)
 
 
-def _goods(position: Position, owner: int, side: str, verb: str) -> Iterator[Number | SomeOf]:
-    own = player(position, owner)
+def _goods(position: Position, owner: int, side: str) -> Iterator[Number | SomeOf]:
+    own, verb = player(position, owner), say("give") if side == "give" else say("get")
     if deeds := deed_choices(position, _tradable(position, owner), clickable=True):
-        yield SomeOf(f"{side}.deeds", f"Deeds that you {verb}", deeds)
-    if cards := [Choice(f"From {DECK_NAMES[deck]}", deck) for deck in own.jail_cards]:
-        yield SomeOf(f"{side}.jail_cards", f"Jail cards that you {verb}", cards)
+        yield SomeOf(f"{side}.deeds", say("Deeds that you {verb}", verb=verb), deeds)
+    if cards := [
+        Choice(say("From {deck}", deck=DECK_NAMES[deck]), deck) for deck in own.jail_cards
+    ]:
+        yield SomeOf(f"{side}.jail_cards", say("Jail cards that you {verb}", verb=verb), cards)
     if own.resources:
-        yield Number(f"{side}.resources", f"Resources that you {verb}", 0, own.resources)
-    yield Number(f"{side}.cash", f"Cash that you {verb}", 0, own.cash)
+        yield Number(
+            f"{side}.resources", say("Resources that you {verb}", verb=verb), 0, own.resources
+        )
+    yield Number(f"{side}.cash", say("Cash that you {verb}", verb=verb), 0, own.cash)
 
 
 def _tradable(position: Position, seat: int) -> list[int]:
@@ -89,4 +92,6 @@ def _tradable(position: Position, seat: int) -> list[int]:
 
 def _redeeming(position: Position, deeds: Iterable[int]) -> SomeOf:
     mortgaged = [deed for deed in deeds if position.board.variant.is_mortgaged(position, deed)]
-    return SomeOf("redeem", "Redeem at once", deed_choices(position, mortgaged, clickable=False))
+    return SomeOf(
+        "redeem", say("Redeem at once"), deed_choices(position, mortgaged, clickable=False)
+    )

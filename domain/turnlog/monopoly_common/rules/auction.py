@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from google.protobuf.message import Message
 
 from turnlog.deeds.v1 import deeds_pb2 as pb
-from turnlog.engine import Bound, Refusal, Wide, copy_of
+from turnlog.engine import Bound, Refusal, Wide, copy_of, say, sentences
 from turnlog.monopoly_common.model.position import Position, Table, ask, money, player
 from turnlog.monopoly_common.model.variant import Question
 
@@ -29,8 +29,9 @@ def bid(table: Table, seat: int, command: pb.Bid) -> None:
     if least is None:
         raise Refusal(cite.least_bid, "A bid for a deed names no street.")
     if command.amount < least:
-        high = f" The high bid is {money(auction.high_bid)}." if auction.high_bidder else ""
-        raise Refusal(cite.least_bid, "Bid at least {money}.{high}", money=money(least), high=high)
+        too_low = say("Bid at least {least}.", least=money(least))
+        high = say("The high bid is {bid}.", bid=money(auction.high_bid))
+        raise Refusal(cite.least_bid, sentences(too_low, high if auction.high_bidder else ""))
     if command.amount > cash:
         raise Refusal(
             cite.most_bid, "You cannot bid more than the {money} you have.", money=money(cash)
@@ -66,7 +67,7 @@ def choices(position: Position, seat: int) -> Iterator[Message | Wide]:
 
 
 AUCTION = Question(
-    reminder="First bid in the auction, or pass.",
+    reminder=say("First bid in the auction, or pass."),
     answers={pb.Bid: bid, pb.PassAuction: drop_out},
     choices=choices,
     default=lambda position, seat: pb.PassAuction(),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from google.protobuf.message import Message
 
 from turnlog.deeds.v1 import deeds_pb2 as pb
-from turnlog.engine import Refusal, copy_of
+from turnlog.engine import Refusal, copy_of, say
 from turnlog.monopoly_common.model.position import BANK, Position, Table, deeds_of, money, player
 from turnlog.monopoly_common.model.variant import Question
 from turnlog.monopoly_common.rules import ending, jail, offers
@@ -15,8 +15,8 @@ from turnlog.monopoly_common.rules.payments import debtor, is_covered, liquid_va
 def declare(table: Table, seat: int, command: pb.DeclareBankruptcy) -> None:
     cite, means, debt = table.board.cite, liquid_value(table, seat), open_debt(table, seat)
     if means >= debt:
-        message = "You can raise {money}, which covers your debt of {other_money}."
-        raise Refusal(cite.bankruptcy, message, money=money(means), other_money=money(debt))
+        message = "You can raise {means}, which covers your debt of {debt}."
+        raise Refusal(cite.bankruptcy, message, means=money(means), debt=money(debt))
 
     unpaid = copy_of(table.state.common.debts[0]).payments
     creditors = {due.payee for due in unpaid}
@@ -69,7 +69,7 @@ def _fits(position: Position, seat: int) -> bool:
 
 
 DEBT = Question(
-    reminder="First raise the money that you owe.",
+    reminder=say("First raise the money that you owe."),
     answers={pb.DeclareBankruptcy: declare},
     choices=_choices,
     default=_default,

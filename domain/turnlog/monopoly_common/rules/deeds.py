@@ -6,6 +6,7 @@ from typing import Any
 from google.protobuf.message import Message
 
 from turnlog.deeds.v1 import deeds_pb2 as pb
+from turnlog.engine import say
 from turnlog.monopoly_common.model.position import (
     Position,
     Table,
@@ -57,7 +58,7 @@ def choices_at(price: Callable[[Any], int]) -> Callable[[Position, int], Iterato
 
 def buy_question(on_buy: Handler, on_decline: Handler) -> Question:
     return Question(
-        reminder="First buy the deed that you landed on, or decline it.",
+        reminder=say("First buy the deed that you landed on, or decline it."),
         answers={pb.Buy: on_buy, pb.Decline: on_decline},
         choices=choices_at(list_price),
         default=lambda position, seat: pb.Decline(),

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from google.protobuf.message import Message
 
 from turnlog.deeds.v1 import deeds_pb2 as pb
-from turnlog.engine import Refusal
+from turnlog.engine import Refusal, say
 from turnlog.monopoly_common.model.position import (
     BANK,
     Position,
@@ -29,7 +29,7 @@ def pay_fine(table: Table, seat: int, command: pb.PayFine) -> None:
     _require_jailed_and_yet_to_roll(table, seat, rule)
     if player(table, seat).failed_rolls >= table.board.fine_turns:
         raise Refusal(rule, "On your last turn in jail you must roll before you pay.")
-    require_cash(table, seat, table.board.jail_fine, "Leaving jail")
+    require_cash(table, seat, table.board.jail_fine, say("Leaving jail"))
     _charge_fine(table, rule, seat)
     table.emit(rule, pb.Released(seat=seat))
 

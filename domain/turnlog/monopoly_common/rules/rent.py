@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from turnlog.deeds.v1 import deeds_pb2 as pb
-from turnlog.engine import copy_of
+from turnlog.engine import copy_of, say
 from turnlog.monopoly_common.model.position import Table, ask
 from turnlog.monopoly_common.model.variant import Question
 from turnlog.monopoly_common.rules.payments import charge, payment
@@ -30,7 +30,7 @@ def waive(table: Table, seat: int, command: pb.WaiveRent) -> None:
 
 
 RENT = Question(
-    reminder="First claim your rent, or waive it.",
+    reminder=say("First claim your rent, or waive it."),
     answers={pb.ClaimRent: claim, pb.WaiveRent: waive},
     choices=lambda position, seat: (pb.ClaimRent(), pb.WaiveRent()),
     default=lambda position, seat: pb.WaiveRent(),

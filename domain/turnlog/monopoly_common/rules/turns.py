@@ -1,6 +1,7 @@
 """Setting up, rolling, and passing the turn."""
 
 from turnlog.deeds.v1 import deeds_pb2 as pb
+from turnlog.engine import say
 from turnlog.monopoly_common.model.position import BANK, Position, Table, ask, live_after, player
 from turnlog.monopoly_common.model.variant import Question
 from turnlog.monopoly_common.rules import bankruptcy, cards, ending, jail, moving, offers
@@ -106,10 +107,10 @@ def _roll_question(reminder: str) -> Question:
     )
 
 
-START = _roll_question("Your turn begins with a roll.")
-EXTRA_ROLL = _roll_question("You rolled a double, so you must roll again.")
+START = _roll_question(say("Your turn begins with a roll."))
+EXTRA_ROLL = _roll_question(say("You rolled a double, so you must roll again."))
 END = Question(
-    reminder="You have had your roll. End your turn when you are ready.",
+    reminder=say("You have had your roll. End your turn when you are ready."),
     answers={pb.EndTurn: end_turn},
     choices=lambda position, seat: (pb.EndTurn(),),
     default=lambda position, seat: pb.EndTurn(),

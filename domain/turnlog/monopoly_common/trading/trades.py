@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from google.protobuf.message import Message
 
 from turnlog.deeds.v1 import deeds_pb2 as pb
-from turnlog.engine import Refusal, copy_of, count
+from turnlog.engine import Refusal, Who, copy_of, count, say
 from turnlog.monopoly_common.model.position import (
     HUGE,
     Position,
@@ -63,8 +63,8 @@ def checked_acceptance(position: Position, seat: int, command: pb.AcceptOffer) -
     track, kind = position.board, position.state.common.decision.kind
     offer = _open_offer(position, command.id, seat, "recipient")
     if track.variant.questions[kind].holds_trades:
-        message = 'No trade can be completed until the "{kind}" decision is over.'
-        raise Refusal(track.cite.trade_check, message, kind=kind)
+        message = "No trade can be completed until the open decision is over."
+        raise Refusal(track.cite.trade_check, message)
     _check_redemptions(position, offer.give, command.redeem)
     _check_trade(position, offer, command.redeem)
     return offer
@@ -87,12 +87,9 @@ def _open_offer(position: Position, offer_id: int, seat: int, role: str) -> pb.O
     for offer in position.state.common.offers:
         if offer.id == offer_id:
             if getattr(offer, role) != seat:
-                raise Refusal(
-                    cite.offer_form,
-                    "You are not the {role} of offer {offer_id}.",
-                    role=role,
-                    offer_id=offer_id,
-                )
+                who = say("sender") if role == "sender" else say("recipient")
+                message = "You are not the {role} of offer {number}."
+                raise Refusal(cite.offer_form, message, role=who, number=offer_id)
             return offer
     raise Refusal(cite.offer_life, "Offer {offer_id} is not open.", offer_id=offer_id)
 
@@ -121,7 +118,7 @@ def _check_goods(position: Position, giver: int, goods: pb.Goods) -> None:
     for deed in goods.deeds:
         owned_deed(position, giver, deed, cite.trade_check)
     if not set(goods.jail_cards) <= set(player(position, giver).jail_cards):
-        raise Refusal(cite.trade_check, "Seat {giver} does not hold that jail card.", giver=giver)
+        raise Refusal(cite.trade_check, "{who} {:does|do} not hold that jail card.", who=Who(giver))
 
 
 def _check_redemptions(position: Position, incoming: pb.Goods, redeem: Sequence[int]) -> None:
@@ -158,45 +155,32 @@ def _check_side(
     variant, rule = track.variant, track.cite.trade_check
     fees = variant.transfer_fees(position, gets.deeds, redeem)
     cost = gives.cash - gets.cash + fees
+    who = Who(seat)
     if cost > own.cash:
-        note = ", with what the bank charges," if fees else ""
-        raise Refusal(
-            rule,
-            "The trade costs seat {seat}{note} {money}. It has {other_money}.",
-            seat=seat,
-            note=note,
-            money=money(cost),
-            other_money=money(own.cash),
+        message = (
+            "The trade costs {who} {cost}, with what the bank charges. {who} {:has|have} {cash}."
+            if fees
+            else "The trade costs {who} {cost}. {who} {:has|have} {cash}."
         )
+        raise Refusal(rule, message, who=who, cost=money(cost), cash=money(own.cash))
     if gives.resources - gets.resources > own.resources:
-        raise Refusal(
-            rule,
-            "Seat {seat} has {count}: too few.",
-            seat=seat,
-            count=count(own.resources, "resource"),
-        )
+        held = count(own.resources, "resource")
+        raise Refusal(rule, "{who} {:has|have} {resources}: too few.", who=who, resources=held)
     if owed:
         left = liquid_value(position, seat) - cost
         left += sum(variant.raisable(position, deed) for deed in gets.deeds)
         left -= sum(variant.raisable(position, deed) for deed in gives.deeds)
         left += sum(track.spaces[deed].price // 2 for deed in redeem)
-        short = f"could raise only {money(left)} after this trade"
         if left < (debt := open_debt(position, seat)):
-            raise Refusal(
-                rule,
-                "Seat {seat} owes {money}, and {short}.",
-                seat=seat,
-                money=money(debt),
-                short=short,
-            )
+            message = "{who} {:owes|owe} {debt}, and could raise only {left} after this trade."
+            raise Refusal(rule, message, who=who, debt=money(debt), left=money(left))
         if left < owed:
-            raise Refusal(
-                track.cite.trade_debts or rule,
-                "Seat {seat} has {money} to pay, counting what is about to fall due, and {short}.",
-                seat=seat,
-                money=money(owed),
-                short=short,
+            message = (
+                "{who} {:has|have} {owed} to pay, counting what is about to fall due, "
+                "and could raise only {left} after this trade."
             )
+            rule = track.cite.trade_debts or rule
+            raise Refusal(rule, message, who=who, owed=money(owed), left=money(left))
 
 
 COMMANDS: Mapping[type[Message], Handler] = {

@@ -65,7 +65,7 @@ def swap(table: Table, seat: int, command: pb.Swap) -> None:
         raise Refusal("MK-36", "You have no {give} to give.", give=give.name)
     if not copies(table, command.seat, take):
         raise Refusal(
-            "MK-36", "{who} has no {take} to take.", who=Who(command.seat), take=take.name
+            "MK-36", "{who} {:has|have} no {take} to take.", who=Who(command.seat), take=take.name
         )
     if swap_breaks_limit(table, seat, give, command.seat, take):
         raise Refusal("MK-46", "That swap would leave a town with three cards of a kind.")

@@ -4,26 +4,27 @@ from collections.abc import Iterator, Sequence
 
 from google.protobuf.message import Message
 
-from turnlog.engine import Area, Choice, Form, OneOf, SomeOf, count, listing
+from turnlog.engine import Choice, Form, OneOf, SomeOf, count, listing, say
 from turnlog.games.monopoly.board import HOTEL
 from turnlog.games.monopoly.estate import Group, Position, houses_in, refund, stock
 from turnlog.games.monopoly.rules.selling import levels_of
 from turnlog.monopoly.v1 import monopoly_pb2 as pb
 from turnlog.monopoly_common.model.position import money, player
 from turnlog.monopoly_common.presentation import controls as shared
+from turnlog.monopoly_common.presentation.drawing import place_of
 
 
-def area(position: Position, seat: int, command: Message) -> Area | None:
+def area(position: Position, seat: int, command: Message) -> str | None:
     match command:
         case pb.Build():
-            return shared.space_area(position, command.streets[0])
+            return place_of(command.streets[0])
         case pb.Mortgage() | pb.Redeem():
-            return shared.space_area(position, command.space)
+            return place_of(command.space)
         case pb.SellBuildings():
             group = position.board.colour_groups[command.group]
             levels = zip(group, levels_of(position, group), command.levels, strict=True)
             lowered = [street for street, before, after in levels if after < before]
-            return shared.space_area(position, lowered[0]) if len(lowered) == 1 else None
+            return place_of(lowered[0]) if len(lowered) == 1 else None
     return shared.area(position, seat, command)
 
 
@@ -33,17 +34,23 @@ def forms(position: Position, seat: int, legal: Sequence[Message]) -> Iterator[F
     for colour, group in position.board.colour_groups.items():
         if builds & set(group) and (plans := list(_building_plans(position, seat, group))):
             first = pb.Build(streets=[min(builds & set(group))])
-            yield Form(f"Build on the {colour} streets", first, [OneOf("streets", "Add", plans)])
+            yield Form(
+                say("Build on the {colour} streets", colour=colour),
+                first,
+                [OneOf("streets", say("Add"), plans)],
+            )
         if colour in sales:
-            field = OneOf("levels", "Sell", list(_selling_plans(position, group)))
+            field = OneOf("levels", say("Sell"), list(_selling_plans(position, group)))
             first_sale = next(
                 c for c in legal if isinstance(c, pb.SellBuildings) and c.group == colour
             )
-            yield Form(f"Sell buildings on the {colour} streets", first_sale, [field])
+            yield Form(
+                say("Sell buildings on the {colour} streets", colour=colour), first_sale, [field]
+            )
     if any(isinstance(command, pb.SettleInheritance) for command in legal):
         deeds = shared.deed_choices(position, position.state.inherited, clickable=True)
-        redeem = SomeOf("redeem", "Redeem at once", deeds)
-        yield Form("Take over the mortgaged deeds", pb.SettleInheritance(), [redeem])
+        redeem = SomeOf("redeem", say("Redeem at once"), deeds)
+        yield Form(say("Take over the mortgaged deeds"), pb.SettleInheritance(), [redeem])
     yield from shared.forms(position, seat, legal)
 
 
@@ -61,7 +68,15 @@ def _building_plans(position: Position, seat: int, group: Group) -> Iterator[Cho
         if is_short or cost > player(position, seat).cash:
             return
         added = count(len(streets), "building")
-        yield Choice(f"{added} for {money(cost)}, making {_levels(levels)}", list(streets))
+        yield Choice(
+            say(
+                "{added} for {cost}, making {levels}",
+                added=added,
+                cost=money(cost),
+                levels=_levels(levels),
+            ),
+            list(streets),
+        )
 
 
 def _selling_plans(position: Position, group: Group) -> Iterator[Choice]:
@@ -74,9 +89,12 @@ def _selling_plans(position: Position, group: Group) -> Iterator[Choice]:
         levels[index] -= 1
         sold, received = sold + 1, received + refund(position, group[index])
         if houses_in(levels) <= houses:
-            what = f"{count(sold, 'building')} for {money(received)}"
-            yield Choice(f"{what}, leaving {_levels(levels)}", list(levels))
+            sale = {"sold": count(sold, "building"), "amount": money(received)}
+            yield Choice(
+                say("{sold} for {amount}, leaving {levels}", **sale, levels=_levels(levels)),
+                list(levels),
+            )
 
 
 def _levels(levels: Sequence[int]) -> str:
-    return listing("a hotel" if level == HOTEL else level for level in levels)
+    return listing(say("a hotel") if level == HOTEL else level for level in levels)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from turnlog.engine import Refusal
+from turnlog.engine import Refusal, say
 from turnlog.games.monopoly.board import HOTEL
 from turnlog.games.monopoly.estate import NOUNS, Position, Table, stock
 from turnlog.games.monopoly.rules import shortage
@@ -14,7 +14,7 @@ from turnlog.monopoly_common.model.position import holds_group, owned_deed, play
 
 def build(table: Table, seat: int, command: pb.Build) -> None:
     """Each step is judged on the table that the steps before it left. A refusal drops them all."""
-    require_time_to_invest(table, "build")
+    require_time_to_invest(table, say("build"))
     if not command.streets:
         raise Refusal("MON-33", "Name at least one street to build on.")
     for street in command.streets:
@@ -27,18 +27,18 @@ def build(table: Table, seat: int, command: pb.Build) -> None:
         elif shortage.is_barred(table, seat, building):
             raise Refusal(
                 "MON-36",
-                "That {nouns} would be auctioned, and you have sold buildings during this turn. "
+                "That {building} would be auctioned, and you have sold buildings during this turn. "
                 "Ask again in the next turn.",
-                nouns=NOUNS[building],
+                building=NOUNS[building],
             )
         elif len(command.streets) == 1:
             shortage.open_auction(table, seat, street, building)
         else:
             raise Refusal(
                 "MON-36",
-                "The bank is short of {nouns}s and another seat wants one too. "
+                "The bank is short of {building}s and another seat wants one too. "
                 "Ask for one at a time, and it will be auctioned.",
-                nouns=NOUNS[building],
+                building=NOUNS[building],
             )
 
 
@@ -66,12 +66,14 @@ def _check_step(position: Position, seat: int, number: int) -> None:
     if levels[emptiest] < levels[number]:
         rule = "MON-31" if building == pb.BUILDING_HOTEL else "MON-30"
         raise Refusal(
-            rule, "{name} is lower, so build there first.", name=town.spaces[emptiest].name
+            rule, "{street} is lower, so build there first.", street=town.spaces[emptiest].name
         )
 
     if not stock(position, building):
-        raise Refusal("MON-4", "The bank has no {nouns}s left.", nouns=NOUNS[building])
-    require_cash(position, seat, town.house_costs[number], f"A {NOUNS[building]} on {street.name}")
+        raise Refusal("MON-4", "The bank has no {building}s left.", building=NOUNS[building])
+    if player(position, seat).cash < (cost := town.house_costs[number]):
+        what = say("A {building} on {street}", building=NOUNS[building], street=street.name)
+        require_cash(position, seat, cost, what)
 
 
 def choices(position: Position, seat: int) -> Iterator[pb.Build]:

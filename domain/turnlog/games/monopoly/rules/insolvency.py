@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from google.protobuf.message import Message
 
 from turnlog.deeds.v1 import deeds_pb2 as parts
-from turnlog.engine import Refusal
+from turnlog.engine import Refusal, say
 from turnlog.games.monopoly.estate import Position, Table
 from turnlog.games.monopoly.rules import house_rules, mortgages, selling
 from turnlog.monopoly.v1 import monopoly_pb2 as pb
@@ -53,7 +53,7 @@ def settle(table: Table, seat: int, command: pb.SettleInheritance) -> None:
         raise Refusal("MON-58", "Redeem only mortgaged deeds that you have just taken, once each.")
     if redeem:
         bill = mortgages.transfer_fees(table, inherited, redeem)
-        require_cash(table, seat, bill, "With interest on any others, redeeming", "MON-58")
+        require_cash(table, seat, bill, say("With interest on any others, redeeming"), "MON-58")
     table.emit("MON-58", pb.InheritanceSettled(seat=seat))
     mortgages.take_over(table, "MON-58", seat, inherited, redeem)
 
@@ -74,7 +74,7 @@ def _has_inherited(position: Position, seat: int) -> bool:
 
 
 INHERIT = Question(
-    reminder="First say which of the mortgaged deeds that you took you will redeem.",
+    reminder=say("First say which of the mortgaged deeds that you took you will redeem."),
     answers={pb.SettleInheritance: settle},
     choices=_settlements,
     default=lambda position, seat: pb.SettleInheritance(),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from turnlog.deeds.v1.deeds_pb2 import REASON_INTEREST, Payment, Term
-from turnlog.engine import Refusal
+from turnlog.engine import Refusal, say
 from turnlog.games.monopoly.estate import (
     Position,
     Table,
@@ -20,7 +20,7 @@ from turnlog.monopoly_common.rules.payments import charge, payment
 
 
 def mortgage(table: Table, seat: int, command: pb.Mortgage) -> None:
-    timing.require_time_to_raise_money(table, seat, "mortgage")
+    timing.require_time_to_raise_money(table, seat, say("mortgage"))
     deed = owned_deed(table, seat, command.space, "MON-39")
     if deed.number in table.state.mortgaged:
         raise Refusal("MON-39", "{deed} is already mortgaged.", deed=deed.name)
@@ -39,11 +39,13 @@ def require_bare_group(position: Position, deed: int) -> None:
 
 
 def redeem(table: Table, seat: int, command: pb.Redeem) -> None:
-    timing.require_time_to_invest(table, "redeem")
+    timing.require_time_to_invest(table, say("redeem"))
     deed = owned_deed(table, seat, command.space, "MON-41")
     if deed.number not in table.state.mortgaged:
         raise Refusal("MON-41", "{deed} is not mortgaged.", deed=deed.name)
-    require_cash(table, seat, redemption(table, deed.number), f"Redeeming {deed.name}")
+    require_cash(
+        table, seat, redemption(table, deed.number), say("Redeeming {deed}", deed=deed.name)
+    )
     _pay_off(table, "MON-41", seat, deed.number)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from turnlog.engine import Refusal
+from turnlog.engine import Refusal, say
 from turnlog.games.monopoly.estate import Position, Table
 from turnlog.monopoly.v1 import monopoly_pb2 as pb
 from turnlog.monopoly_common.model.position import ask
@@ -36,7 +36,7 @@ def _is_due(position: Position, seat: int) -> bool:
 
 
 PAUSE = Question(
-    reminder="This is your pause: build or redeem, and then end it.",
+    reminder=say("This is your pause: build or redeem, and then end it."),
     answers={pb.EndPause: end_pause},
     choices=lambda position, seat: (pb.EndPause(),),
     default=lambda position, seat: pb.EndPause(),

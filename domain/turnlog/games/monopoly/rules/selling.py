@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from turnlog.engine import Refusal, count, quoted
+from turnlog.engine import Refusal, count, quoted, say
 from turnlog.games.monopoly.estate import (
     Group,
     Position,
@@ -18,7 +18,7 @@ from turnlog.monopoly_common.model.position import holds_group
 
 
 def sell(table: Table, seat: int, command: pb.SellBuildings) -> None:
-    require_time_to_raise_money(table, seat, "sell")
+    require_time_to_raise_money(table, seat, say("sell"))
     group, after = table.board.colour_groups.get(command.group), command.levels[:]
     if group is None:
         raise Refusal(
@@ -40,8 +40,10 @@ def sell(table: Table, seat: int, command: pb.SellBuildings) -> None:
 
     needed, left = houses_in(after) - houses_in(before), stock(table, pb.BUILDING_HOUSE)
     if needed > left:
-        message = f"That sale needs {count(needed, 'house')} from the bank, which has {left}."
-        raise Refusal("MON-38", "{message_text} Sell more levels at once.", message_text=message)
+        message = (
+            "That sale needs {houses} from the bank, which has {left}. Sell more levels at once."
+        )
+        raise Refusal("MON-38", message, houses=count(needed, "house"), left=left)
     if needed > _spare_houses(table):
         raise Refusal("MON-71", "That sale would take the house that is being auctioned.")
     sell_down(table, "MON-37", seat, group, after)

@@ -68,7 +68,9 @@ def bid(table: Table, seat: int, command: parts.Bid) -> None:
         cost = reserves(table, seat).get(command.street)
         if cost is None:
             raise Refusal(
-                "MON-36", "Name a street where you may build a {nouns} now.", nouns=NOUNS[building]
+                "MON-36",
+                "Name a street where you may build a {building} now.",
+                building=NOUNS[building],
             )
         if command.amount < cost:
             name = table.board.spaces[command.street].name

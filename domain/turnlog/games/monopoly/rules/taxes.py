@@ -1,6 +1,7 @@
 """The tax spaces."""
 
 from turnlog.deeds.v1.deeds_pb2 import REASON_TAX, Term
+from turnlog.engine import say
 from turnlog.games.monopoly.estate import Position, Table, worth
 from turnlog.monopoly.v1 import monopoly_pb2 as pb
 from turnlog.monopoly_common.model.position import BANK, ask, has_rolled, space_of
@@ -61,7 +62,7 @@ def _charge(table: Table, rule: str, seat: int, working: list[Term]) -> None:
 
 
 TAX = Question(
-    reminder="First choose how to pay your tax.",
+    reminder=say("First choose how to pay your tax."),
     answers={pb.PayTax: pay_tax},
     choices=lambda position, seat: (pb.PayTax(), pb.PayTax(percentage=True)),
     default=lambda position, seat: pb.PayTax(),

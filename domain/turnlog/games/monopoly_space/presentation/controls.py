@@ -4,15 +4,16 @@ from collections.abc import Iterator, Sequence
 
 from google.protobuf.message import Message
 
-from turnlog.engine import Area, Form
+from turnlog.engine import Form
 from turnlog.games.monopoly_space.colonies import Position
 from turnlog.monopoly_common.presentation import controls as shared
+from turnlog.monopoly_common.presentation.drawing import place_of
 from turnlog.monopoly_space.v1 import monopoly_space_pb2 as pb
 
 
-def area(position: Position, seat: int, command: Message) -> Area | None:
+def area(position: Position, seat: int, command: Message) -> str | None:
     if isinstance(command, pb.Warp | pb.SellDeed):
-        return shared.space_area(position, command.space)
+        return place_of(command.space)
     return shared.area(position, seat, command)
 
 

@@ -1,151 +1,206 @@
-"""Monopoly Space's own facts, commands and holdings in words."""
+"""Monopoly Space's own facts, questions and commands in words."""
 
 from google.protobuf.message import Message
 
-from turnlog.engine import Step, count
-from turnlog.games.monopoly_space.colonies import SIZE_NAMES, Position, Setup, built, is_complete
+from turnlog.engine import Action, Question, Step, Who, count, say, sentences
+from turnlog.engine.words import template
+from turnlog.games.monopoly_space.board import Orbit
+from turnlog.games.monopoly_space.colonies import SIZE_NAMES, Position, Setup
 from turnlog.games.monopoly_space.rules import properties, wild_times
-from turnlog.monopoly_common.model.position import contenders, money, player
+from turnlog.monopoly_common.model.position import money
 from turnlog.monopoly_common.model.spaces import Card, Space
 from turnlog.monopoly_common.presentation import narration as shared
-from turnlog.monopoly_common.presentation import summary
-from turnlog.monopoly_common.presentation.narration import name
+from turnlog.monopoly_common.presentation import questions
+from turnlog.monopoly_common.presentation.names import name
 from turnlog.monopoly_common.rules import deeds
 from turnlog.monopoly_space.v1 import monopoly_space_pb2 as pb
 
 WORKING = {
     **shared.LISTED,
-    "base_rent": "The base rent is {total}.",
-    "set_rent": "The owner holds the set, which raises it to {total}.",
-    "dome_rent": "The owner has a dome too, which raises it to {total}.",
-    "domes": "That is for each dome ({figure}): {total}.",
+    "base_rent": template("The base rent is {total}."),
+    "set_rent": template("The owner holds the set, which raises it to {total}."),
+    "dome_rent": template("The owner has a dome too, which raises it to {total}."),
+    "domes": template("That is for each dome ({figure}): {total}."),
 }
 
 
+def _resources(number: int) -> str:
+    return count(number, "resource")
+
+
 def card_effect(card: Card) -> str:
-    resources, amount = count(card.printed.count, "resource"), money(card.printed.amount)
+    resources, amount = _resources(card.printed.count), money(card.printed.amount)
     return {
-        "gain_resources": f"Gain {resources}.",
-        "lose_resources": f"Lose {resources}, or as many as you have.",
-        "take_resource": "Take a resource from another seat.",
-        "pay_per_dome": f"Pay {amount} for each of your domes.",
-        "gain_per_dome": f"Collect {amount} for each of your domes.",
+        "gain_resources": say("Gain {resources}.", resources=resources),
+        "lose_resources": say("Lose {resources}, or as many as you have.", resources=resources),
+        "take_resource": say("Take a resource from another player."),
+        "pay_per_dome": say("Pay {amount} for each of your domes.", amount=amount),
+        "gain_per_dome": say("Collect {amount} for each of your domes.", amount=amount),
     }[card.effect]
 
 
-def _holder(setup: Setup, holder: pb.Holder) -> str:
+def rents(deed: Space) -> list[tuple[str, str]]:
+    cases = say("Rent"), say("With the whole set"), say("With the set and a dome")
+    return list(zip(cases, map(money, deed.printed.rents), strict=True))
+
+
+def about(orbit: Orbit, space: Space) -> str:
+    return {
+        "warp_run": say("For {fare}, you may warp to a space ahead.", fare=money(orbit.warp_fare)),
+        "gravity_loss": say(
+            "Whoever lands here leaves a resource on the pile. Whoever passes takes the pile."
+        ),
+        "wild_times": say("Take a resource from another player."),
+    }.get(space.kind) or say("Nothing happens here.")
+
+
+def _holder(setup: Setup, holder: pb.Holder) -> object:
     if holder.pile:
-        return f"the pile on {name(setup, holder.pile)}"
-    return f"seat {holder.seat}" if holder.seat else "the bank"
+        return say("the pile on {space}", space=name(setup, holder.pile))
+    return Who(holder.seat) if holder.seat else say("the bank")
 
 
 def _offer(terms: pb.ResourceOffer) -> str:
-    price = money(terms.price)
-    what = f"up to {terms.limit} resources at {price} each" if terms.limit > 1 else ""
-    return f"Seat {terms.seat} may buy {what or f'a resource for {price}'}."
+    who, price = Who(terms.seat), money(terms.price)
+    if terms.limit > 1:
+        return say(
+            "{who} may buy up to {limit} resources at {price} each.",
+            who=who,
+            limit=terms.limit,
+            price=price,
+        )
+    return say("{who} may buy a resource for {price}.", who=who, price=price)
 
 
 def describe(setup: Setup, fact: Message) -> str:
+    who = Who(getattr(fact, "seat", 0))
     match fact:
         case pb.DomeBuilt():
-            cost = count(fact.resources, "resource")
-            return f"Seat {fact.seat} builds a {SIZE_NAMES[fact.size]} dome with {cost}."
+            size, cost = SIZE_NAMES[fact.size], _resources(fact.resources)
+            return say(
+                "{who} {:builds|build} a {size} dome with {cost}.", who=who, size=size, cost=cost
+            )
         case pb.ResourcesOffered():
             return _offer(fact.offer)
-        case pb.ResourcesBought() if fact.count:
-            return f"Seat {fact.seat} buys {count(fact.count, 'resource')} for {money(fact.paid)}."
+        case pb.ResourcesBought(count=0):
+            return say("{who} {:buys|buy} no resource.", who=who)
         case pb.ResourcesBought():
-            return f"Seat {fact.seat} buys no resource."
+            bought, price = _resources(fact.count), money(fact.paid)
+            return say(
+                "{who} {:buys|buy} {resources} for {price}.", who=who, resources=bought, price=price
+            )
         case pb.ResourceOfferSkipped():
-            return f"Seat {fact.seat} cannot pay for a resource."
+            return say("{who} cannot pay for a resource.", who=who)
         case pb.ResourcesMoved():
-            moved = count(fact.count, "resource goes", "resources go")
-            return f"{moved} from {_holder(setup, fact.giver)} to {_holder(setup, fact.taker)}."
-        case pb.ResourceOrdered():
-            taker = _holder(setup, fact.order.taker)
-            return f"Seat {fact.order.payer} must buy a resource for {taker}."
+            ends = {"giver": _holder(setup, fact.giver), "taker": _holder(setup, fact.taker)}
+            return say(
+                "{number:# resource goes|# resources go} from {giver} to {taker}.",
+                number=fact.count,
+                **ends,
+            )
+        case pb.ResourceOrdered(order=order):
+            return say(
+                "{who} must buy a resource for {taker}.",
+                who=Who(order.payer),
+                taker=_holder(setup, order.taker),
+            )
         case pb.ResourceDelivered():
-            return f"The resource goes to {_holder(setup, fact.taker)}."
+            return say("The resource goes to {taker}.", taker=_holder(setup, fact.taker))
         case pb.NobodyPicked():
-            return f"Seat {fact.seat} takes no resource."
+            return say("{who} {:takes|take} no resource.", who=who)
         case pb.Warped():
-            return f"Seat {fact.seat} pays {money(fact.paid)} to warp."
+            return say("{who} {:pays|pay} {fare} to warp.", who=who, fare=money(fact.paid))
         case pb.Stayed():
-            return f"Seat {fact.seat} does not warp."
+            return say("{who} {:does|do} not warp.", who=who)
         case pb.DeedSold():
-            deed = name(setup, fact.space)
-            return f"Seat {fact.seat} sells {deed} to the bank for {money(fact.received)}."
+            deed, amount = name(setup, fact.space), money(fact.received)
+            return say(
+                "{who} {:sells|sell} {deed} to the bank for {amount}.",
+                who=who,
+                deed=deed,
+                amount=amount,
+            )
     return shared.describe(setup, fact)
 
 
 def explain(setup: Setup, fact: Message) -> list[Step]:
     match fact:
         case pb.DeedSold():
-            price = money(setup.board.spaces[fact.space].price)
-            return [Step("SPC-61", f"Half the price of {price} is {money(fact.received)}.")]
+            sale = {
+                "price": money(setup.board.spaces[fact.space].price),
+                "total": money(fact.received),
+            }
+            return [Step("SPC-61", say("Half the price of {price} is {total}.", **sale))]
         case pb.ResourcesBought() if fact.count > 1:
-            each, in_all = money(fact.paid // fact.count), money(fact.paid)
-            return [Step("SPC-36", f"{fact.count} resources at {each} each make {in_all}.")]
+            sale = {"each": money(fact.paid // fact.count), "total": money(fact.paid)}
+            return [
+                Step(
+                    "SPC-36",
+                    say(
+                        "{number} resources at {each} each make {total}.", number=fact.count, **sale
+                    ),
+                )
+            ]
     return shared.explain(setup, fact)
+
+
+def question(position: Position, seat: int, kind: str) -> Question:
+    who, orbit = Who(seat), position.board
+    match kind:
+        case "half_price":
+            deed, price = deeds.on_offer(position).name, money(properties.bargain(position))
+            offer = say("{deed} is for sale at half price: {price}.", deed=deed, price=price)
+            return questions.sale(position, seat, offer)
+        case "resource":
+            text = _offer(position.state.resource_offers[0])
+        case "warp":
+            text = say(
+                "For {fare}, {who} may warp to a space ahead.", fare=money(orbit.warp_fare), who=who
+            )
+        case "wild" if wild_times.holders(position, position.state.common.turn.seat):
+            return Question(say("{who} may take a resource from another player.", who=who))
+        case "wild":
+            words = "Nobody else has a resource, so {who} may pick someone to pay {price} for one."
+            return Question(say(words, who=who, price=money(orbit.resource_price)))
+        case _:
+            return questions.question(position, seat, kind)
+    return Question(sentences(text, questions.purse(position, seat)))
+
+
+def action(position: Position, seat: int, command: Message) -> Action:
+    is_bargain = position.state.common.decision.kind == "half_price"
+    if isinstance(command, pb.BuyResources) and command.count:
+        price = money(command.count * position.state.resource_offers[0].price)
+        return Action(
+            say("Buy {resources} for {price}", resources=_resources(command.count), price=price)
+        )
+    return questions.action(
+        position, seat, command, label, properties.bargain(position) if is_bargain else 0
+    )
 
 
 def label(setup: Setup, command: Message) -> str:
     match command:
         case pb.BuildDome():
-            cost = count(setup.board.dome_costs[command.size], "resource")
-            return f"Build a {SIZE_NAMES[command.size]} dome with {cost}"
+            cost = _resources(setup.board.dome_costs[command.size])
+            return say("Build a {size} dome with {cost}", size=SIZE_NAMES[command.size], cost=cost)
+        case pb.BuyResources(count=0):
+            return say("Buy no resource")
         case pb.BuyResources():
-            return f"Buy {count(command.count, 'resource') if command.count else 'no resource'}"
+            return say("Buy {resources}", resources=_resources(command.count))
         case pb.PickSeat():
-            return f"Get a resource from seat {command.seat}"
+            return say("Get a resource from {who}", who=Who(command.seat))
         case pb.PickNobody():
-            return "Take no resource"
+            return say("Take no resource")
         case pb.Warp():
-            return f"Warp to {name(setup, command.space)} for {money(setup.board.warp_fare)}"
+            return say(
+                "Warp to {space} for {fare}",
+                space=name(setup, command.space),
+                fare=money(setup.board.warp_fare),
+            )
         case pb.Stay():
-            return "Stay here"
+            return say("Stay here")
         case pb.SellDeed():
             price = money(properties.half_price(setup, command.space))
-            return f"Sell {name(setup, command.space)} for {price}"
+            return say("Sell {deed} for {price}", deed=name(setup, command.space), price=price)
     return shared.label(setup, command)
-
-
-def figures(position: Position, seat: int) -> summary.Figures:
-    colony = {
-        f"{word.capitalize()} domes": built(position, seat, size)
-        for size, word in SIZE_NAMES.items()
-    }
-    resources = player(position, seat).resources
-    return {**summary.figures(position, seat), "Resources": resources, **colony}
-
-
-def news(position: Position) -> list[str]:
-    racing = [seat for seat in contenders(position) if is_complete(position, seat)]
-    race = [f"Seat {seat} has a complete colony, and wins if it reaches GO." for seat in racing]
-    return [*_stakes(position), *race]
-
-
-def _stakes(position: Position) -> list[str]:
-    match position.state.common.decision.kind:
-        case "half_price":
-            price = money(properties.bargain(position))
-            return [f"{deeds.on_offer(position).name} is for sale at half price: {price}."]
-        case "resource":
-            return [_offer(position.state.resource_offers[0])]
-        case "wild" if not wild_times.holders(position, position.state.common.turn.seat):
-            price = money(position.board.resource_price)
-            return [f"No other seat has a resource, so the one picked pays {price} for one."]
-    return []
-
-
-def _note_on(position: Position, space: Space) -> str:
-    pile = position.state.piles[space.number]
-    return f"pile of {pile}" if pile else ""
-
-
-def show(position: Position) -> str:
-    return summary.show(position, figures, _note_on, news(position))
-
-
-def colours(position: Position) -> dict[str, str]:
-    return summary.colours(position)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from turnlog.engine import Refusal, count
+from turnlog.engine import Refusal, Who, count
 from turnlog.games.monopoly_space.colonies import (
     FULL_COLONY,
     SIZE_NAMES,
@@ -30,7 +30,9 @@ def _check_moment(position: Position, seat: int) -> None:
     if position.state.dome_built:
         raise Refusal("SPC-16", "You have built your one dome for this turn.")
     if common.decision.seat != seat:
-        raise Refusal("SPC-17", "Wait until seat {seat} has answered.", seat=common.decision.seat)
+        raise Refusal(
+            "SPC-17", "Wait until {who} {:has|have} answered.", who=Who(common.decision.seat)
+        )
     if common.decision.kind == "debt":
         raise Refusal("SPC-17", "Settle your debt before you build.")
 

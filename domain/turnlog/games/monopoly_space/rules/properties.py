@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from turnlog.deeds.v1 import deeds_pb2 as parts
-from turnlog.engine import Refusal
+from turnlog.engine import Refusal, say
 from turnlog.games.monopoly_space.colonies import Position, Setup, Table, domes
 from turnlog.games.monopoly_space.rules import resources
 from turnlog.monopoly_common.model.position import (
@@ -95,7 +95,7 @@ def _must_keep_deeds(position: Position, seat: int) -> bool:
 
 BUY = deeds.buy_question(buy, decline)
 HALF_PRICE = Question(
-    reminder="First buy the property at half price, or decline it.",
+    reminder=say("First buy the property at half price, or decline it."),
     answers={
         parts.Buy: lambda table, seat, _: deeds.buy_for(table, "SPC-26", seat, bargain(table)),
         parts.Decline: lambda table, seat, _: deeds.turn_down(table, "SPC-27", seat),

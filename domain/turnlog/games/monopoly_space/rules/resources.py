@@ -1,7 +1,7 @@
 """Resources from the bank: bought by choice, or paid for by force."""
 
 from turnlog.deeds.v1.deeds_pb2 import REASON_RESOURCE
-from turnlog.engine import Refusal, copy_of, count
+from turnlog.engine import Refusal, copy_of, count, say
 from turnlog.games.monopoly_space.colonies import Position, Table
 from turnlog.monopoly_common.model.position import BANK, ask, has_rolled, player, require_cash
 from turnlog.monopoly_common.model.variant import Question
@@ -41,7 +41,9 @@ def buy(table: Table, seat: int, command: pb.BuyResources) -> None:
             terms.rule, "You may buy up to {count} here.", count=count(terms.limit, "resource")
         )
     cost = command.count * terms.price
-    require_cash(table, seat, cost, f"Buying {count(command.count, 'resource')}")
+    require_cash(
+        table, seat, cost, say("Buying {resources}", resources=count(command.count, "resource"))
+    )
     table.emit(terms.rule, pb.ResourcesBought(seat=seat, count=command.count, paid=cost))
 
 
@@ -71,7 +73,7 @@ def _is_offered(position: Position, seat: int) -> bool:
 
 
 RESOURCE = Question(
-    reminder="First say how many resources you will buy, if any.",
+    reminder=say("First say how many resources you will buy, if any."),
     answers={pb.BuyResources: buy},
     choices=choices,
     default=lambda position, seat: pb.BuyResources(),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from google.protobuf.message import Message
 
-from turnlog.engine import Refusal
+from turnlog.engine import Refusal, say
 from turnlog.games.monopoly_space.colonies import Position, Table
 from turnlog.monopoly_common.model.position import ask, has_rolled, player, require_cash, space_of
 from turnlog.monopoly_common.model.variant import Question
@@ -35,11 +35,11 @@ def warp(table: Table, seat: int, command: pb.Warp) -> None:
     if command.space not in ahead:
         raise Refusal(
             "SPC-50",
-            "From here a warp ends on space {ahead} to {other_ahead}.",
-            ahead=ahead[0],
-            other_ahead=ahead[-1],
+            "From here a warp ends on space {first} to {last}.",
+            first=ahead[0],
+            last=ahead[-1],
         )
-    require_cash(table, seat, fare, "A warp", "SPC-53")
+    require_cash(table, seat, fare, say("A warp"), "SPC-53")
     table.emit("SPC-52" if table.state.warps else "SPC-50", pb.Warped(seat=seat, paid=fare))
     moving.move(table, "SPC-51", seat, ahead.index(command.space) + 1)
 
@@ -60,7 +60,7 @@ def _may_warp(position: Position, seat: int) -> bool:
 
 
 WARP = Question(
-    reminder="First warp, or stay where you are.",
+    reminder=say("First warp, or stay where you are."),
     answers={pb.Warp: warp, pb.Stay: stay},
     choices=_choices,
     default=lambda position, seat: pb.Stay(),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from google.protobuf.message import Message
 
-from turnlog.engine import Refusal
+from turnlog.engine import Refusal, Who, say
 from turnlog.games.monopoly_space.colonies import Position, Table
 from turnlog.games.monopoly_space.rules import resources
 from turnlog.monopoly_common.model.position import has_rolled, live_after, player
@@ -27,7 +27,7 @@ def pick(table: Table, seat: int, command: pb.PickSeat) -> None:
         resources.shift(table, "SPC-47", pb.Holder(seat=other), pb.Holder(seat=seat), 1)
     else:
         raise Refusal(
-            "SPC-47", "Seat {other} has no resource. Pick a seat that has one.", other=other
+            "SPC-47", "{who} {:has|have} no resource. Pick someone who has one.", who=Who(other)
         )
 
 
@@ -50,7 +50,7 @@ def _best_stocked(position: Position, seat: int) -> pb.PickSeat:
 
 
 WILD = Question(
-    reminder="First pick the seat that provides your resource.",
+    reminder=say("First pick the seat that provides your resource."),
     answers={pb.PickSeat: pick, pb.PickNobody: pick_nobody},
     choices=_choices,
     default=_best_stocked,
