@@ -27,6 +27,8 @@ class Choice(NamedTuple):
     """As protobuf's JSON has it: a number, text, a boolean, or a list or dict of those."""
     area: Area | str | None = None
     """Where a click on the board picks it: an area, or the key of a `Canvas.place`."""
+    path: Sequence[str] = ()
+    """The keys of the places by which it would move a piece."""
 
 
 class Number(NamedTuple):

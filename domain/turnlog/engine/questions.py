@@ -29,3 +29,5 @@ class Action(NamedTuple):
     card: Card | None = None
     confirmation: str = ""
     """Set if it cannot be undone and costs dearly: what to ask before it is sent."""
+    path: Sequence[str] = ()
+    """The keys of the places by which it would move a piece."""

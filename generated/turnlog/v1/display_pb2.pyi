@@ -404,6 +404,7 @@ class Action(_message.Message):
     IS_SIDE_ACTION_FIELD_NUMBER: _builtins.int
     CONFIRMATION_FIELD_NUMBER: _builtins.int
     CARD_FIELD_NUMBER: _builtins.int
+    PATH_FIELD_NUMBER: _builtins.int
     label: _builtins.str
     """Such as "Buy Baltic Avenue for $60"."""
     is_side_action: _builtins.bool
@@ -414,6 +415,10 @@ class Action(_message.Message):
     def card(self) -> Global___Card:
         """What it is about, such as the terms of the offer that it accepts."""
 
+    @_builtins.property
+    def path(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """If it moves a piece: the keys of the places on its way, to show beforehand."""
+
     def __init__(
         self,
         *,
@@ -421,10 +426,11 @@ class Action(_message.Message):
         is_side_action: _builtins.bool = ...,
         confirmation: _builtins.str = ...,
         card: Global___Card | None = ...,
+        path: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["card", b"card"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["card", b"card", "confirmation", b"confirmation", "is_side_action", b"is_side_action", "label", b"label"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["card", b"card", "confirmation", b"confirmation", "is_side_action", b"is_side_action", "label", b"label", "path", b"path"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -605,21 +611,27 @@ class FormChoice(_message.Message):
 
     LABEL_FIELD_NUMBER: _builtins.int
     VALUE_FIELD_NUMBER: _builtins.int
+    PATH_FIELD_NUMBER: _builtins.int
     label: _builtins.str
     """What to call it, such as "Baltic Avenue"."""
     @_builtins.property
     def value(self) -> _struct_pb2.Value:
         """What it stands for in the command's JSON."""
 
+    @_builtins.property
+    def path(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """If it moves a piece: the keys of the places on its way, to show beforehand."""
+
     def __init__(
         self,
         *,
         label: _builtins.str = ...,
         value: _struct_pb2.Value | None = ...,
+        path: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["label", b"label", "value", b"value"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["label", b"label", "path", b"path", "value", b"value"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

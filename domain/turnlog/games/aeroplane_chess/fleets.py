@@ -51,24 +51,24 @@ def bar_to_moving(position: Position, plane: int) -> Refusal | None:
         return Refusal(
             "AIR-19",
             "Plane {must_move} is perched on a stack, so it must move next.",
-            must_move=must_move,
+            must_move=must_move + 1,
         )
     if progress == FINISH:
-        return Refusal("AIR-33", "Plane {plane} has finished.", plane=plane)
+        return Refusal("AIR-33", "Plane {plane} has finished.", plane=plane + 1)
     if progress == HANGAR and die not in position.board.launch_rolls:
         rolls = listing(position.board.launch_rolls, "or")
         return Refusal(
             "AIR-8",
             "Plane {plane} is in the hangar, and needs a {rolls} to leave.",
-            plane=plane,
+            plane=plane + 1,
             rolls=rolls,
         )
     if progress + die > FINISH and position.options.overshoot == pb.OVERSHOOT_FORBID:
         return Refusal(
             "AIR-32",
-            "Plane {plane} needs {value} or less, not {die}.",
-            plane=plane,
-            value=FINISH - progress,
+            "Plane {plane} needs {most} or less, not {die}.",
+            plane=plane + 1,
+            most=FINISH - progress,
             die=die,
         )
     if progress + die == FINISH and seat in position.resigned and finished(position, seat) == 3:

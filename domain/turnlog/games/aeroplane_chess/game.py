@@ -22,7 +22,12 @@ class AeroplaneChess(Game[pb.State, pb.Options, Airfield]):
     seat_options = ("first_seat",)
     open_ended = frozenset({pb.Move})  # A `stay` that changes nothing is legal, but not listed.
     optional_parts = OptionalParts(
-        bot=bot, narration=narration, terminal=terminal, drawing=drawing, controls=controls
+        bot=bot,
+        narration=narration,
+        terminal=terminal,
+        drawing=drawing.WIDE,
+        compact_drawing=drawing.COMPACT,
+        controls=controls,
     )
 
     def setup(self, table: Table) -> None:

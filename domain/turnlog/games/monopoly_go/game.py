@@ -22,7 +22,12 @@ class MonopolyGo(Game[pb.State, pb.Options, Box]):
     messages = pb
     seat_options = ("first_seat", "seat_colours", "sides")
     optional_parts = OptionalParts(
-        bot=bot, narration=narration, terminal=terminal, drawing=drawing, controls=controls
+        bot=bot,
+        narration=narration,
+        terminal=terminal,
+        drawing=drawing.WIDE,
+        compact_drawing=drawing.COMPACT,
+        controls=controls,
     )
 
     def setup(self, table: Table) -> None:

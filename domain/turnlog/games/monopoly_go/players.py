@@ -1,7 +1,7 @@
 """Lookups on the seats' boards, in the game's own words."""
 
 from turnlog import engine
-from turnlog.engine import Refusal, listing, quoted
+from turnlog.engine import Refusal, Who, listing, quoted
 from turnlog.games.monopoly_go.board import WINNING_HEIGHT, Box
 from turnlog.monopoly_go.v1 import monopoly_go_pb2 as pb
 
@@ -81,13 +81,13 @@ def require_colour(setup: Setup, colour: str, rule: str) -> None:
 
 def require_target(position: Position, attacker: int, target: int) -> None:
     if target not in targets(position, attacker):
-        choice = listing(targets(position, attacker), "or")
+        choice = listing(map(Who, targets(position, attacker)), "or")
         raise Refusal(
-            "GO-41", "The target must be another seat that has a block: {choice}.", choice=choice
+            "GO-41", "The target must be a rival who has a block: {choice}.", choice=choice
         )
 
 
 def require_block(position: Position, owner: int, colour: str, rule: str) -> None:
     require_colour(position, colour, rule)
     if not height(position, owner, colour):
-        raise Refusal(rule, "Seat {owner} has no {colour} block.", owner=owner, colour=colour)
+        raise Refusal(rule, "{who} {:has|have} no {colour} block.", who=Who(owner), colour=colour)

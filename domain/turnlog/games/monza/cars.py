@@ -1,8 +1,8 @@
 """Lookups on the cars and the dice, in the game's own words."""
 
 from turnlog import engine
-from turnlog.engine import enum_name
-from turnlog.games.monza.board import FINISH, Space
+from turnlog.engine.words import template
+from turnlog.games.monza.board import FINISH, START, Space
 from turnlog.games.monza.race import Race
 from turnlog.monza.v1 import monza_pb2 as pb
 
@@ -12,10 +12,22 @@ Table = engine.Table[pb.State, pb.Options, Race]
 
 DICE, TURBO_DICE = 6, 2
 MOST_STEPS = 14
+COLOUR_NAMES = {
+    pb.COLOUR_RED: template("red"),
+    pb.COLOUR_BLUE: template("blue"),
+    pb.COLOUR_GREEN: template("green"),
+    pb.COLOUR_YELLOW: template("yellow"),
+    pb.COLOUR_WHITE: template("white"),
+    pb.COLOUR_PURPLE: template("purple"),
+}
 
 
-def colour_name(colour: int) -> str:
-    return enum_name(pb.Colour, colour)
+def colour_name(colour: pb.Colour.ValueType) -> str:
+    return COLOUR_NAMES[colour]
+
+
+def space_name(space: str) -> str:
+    return {START: template("the start"), FINISH: template("the finish")}.get(space, space)
 
 
 def car(position: Position, seat: int) -> pb.Car:

@@ -36,7 +36,12 @@ class Monza(Game[pb.State, pb.Options, Race]):
     plays_version_1 = False
     open_ended = frozenset({pb.Drive, pb.Reroll})
     optional_parts = OptionalParts(
-        bot=bot, narration=narration, terminal=terminal, drawing=drawing, controls=controls
+        bot=bot,
+        narration=narration,
+        terminal=terminal,
+        drawing=drawing.WIDE,
+        compact_drawing=drawing.COMPACT,
+        controls=controls,
     )
 
     def for_version(self, version: int) -> Self:

@@ -79,7 +79,7 @@ def fill_form(into: pb.Form, game: AnyGame, form: Form, legal: Sequence[Message 
             added.kind = pb.FORM_FIELD_KIND_ONE_OF if is_one else pb.FORM_FIELD_KIND_SOME_OF
             value = field.choices[0].value if is_one else list(value)
             for choice in field.choices:
-                shown = added.choices.add(label=tell(choice.label))
+                shown = added.choices.add(label=tell(choice.label), path=choice.path)
                 set_value(shown.value, choice.value)
         set_value(added.first_value, value)
 

@@ -101,12 +101,13 @@ def _fill_questions(
         text, card = game.question(position, decision.seat, decision.kind)
         view.questions.add(seat=decision.seat, text=tell(text), card=card_of(card))
     for command, offered in zip(commands, view.legal_commands, strict=True):
-        label, card, confirmation = game.action(position, view.seat, command)
+        label, card, confirmation, path = game.action(position, view.seat, command)
         view.actions.add(
             label=tell(label),
             is_side_action=not offered.offered_for.decision_id,
             confirmation=tell(confirmation),
             card=card_of(card),
+            path=path,
         )
     to_seqs = [match_state.header.proposal.to_seq, *view.take_back_seqs]
     if to_seq := next(filter(None, to_seqs), 0):

@@ -41,7 +41,8 @@ def options_form(game: AnyGame) -> Iterator[pb.FormField]:
 def _choices(field: Any, asked: OptionField) -> dict[Any, str]:
     """By their values in protobuf's JSON."""
     if field.type == FieldDescriptor.TYPE_BOOL:
-        return {False: say("No"), True: say("Yes")}
+        answers = {False: say("No"), True: say("Yes")}
+        return {answer: answers[answer] for answer in (bool(asked.default), not asked.default)}
     if field.enum_type is not None:
         names = [value.name for value in field.enum_type.values]
         return {

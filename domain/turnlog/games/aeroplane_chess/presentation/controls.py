@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from google.protobuf.message import Message
 
 from turnlog.aeroplane_chess.v1 import aeroplane_chess_pb2 as pb
-from turnlog.engine import Area, Form, disc
+from turnlog.engine import Form
 from turnlog.games.aeroplane_chess.fleets import Position, fleet
-from turnlog.games.aeroplane_chess.presentation.drawing import point
+from turnlog.games.aeroplane_chess.presentation.names import place_key
 
 
-def area(position: Position, seat: int, command: Message) -> Area | None:
+def area(position: Position, seat: int, command: Message) -> str | None:
     if not isinstance(command, pb.Move):
         return None
     progress = fleet(position, seat)[command.plane]
-    return disc(*point(position.board.colours[seat], progress, command.plane), 26)
+    return place_key(position.board.colours[seat], progress, command.plane)
 
 
 def forms(position: Position, seat: int, legal: Sequence[Message]) -> Sequence[Form]:

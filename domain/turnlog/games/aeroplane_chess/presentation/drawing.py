@@ -1,9 +1,14 @@
 """The cross-shaped board, on a grid of 15 by 15. Each colour's quarter is red's, turned."""
 
-from collections import defaultdict
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
 from math import atan2, cos, sin
 
-from turnlog.engine import Canvas
+from google.protobuf.message import Message
+
+from turnlog.aeroplane_chess.v1 import aeroplane_chess_pb2 as pb
+from turnlog.engine import Canvas, Who, box, say
 from turnlog.engine.drawing import INK, PAPER
 from turnlog.games.aeroplane_chess.board import (
     COLOURS,
@@ -18,13 +23,15 @@ from turnlog.games.aeroplane_chess.board import (
     SQUARES,
     square,
 )
-from turnlog.games.aeroplane_chess.fleets import Plane, Position, Setup, fleet, perched
-from turnlog.games.aeroplane_chess.presentation.narration import call_sign
+from turnlog.games.aeroplane_chess.fleets import Position, Setup, fleet, perched
+from turnlog.games.aeroplane_chess.presentation.names import own_card, place_key, square_card
 from turnlog.games.aeroplane_chess.presentation.terminal import headline
 
 Point = tuple[float, float]
 
-WIDTH, TOP, CELL = 760, 40, 48
+WIDTH, TOP, CELL = 760, 44, 48
+SYMBOLS = "▲★●■"
+"""So that colour is never the only cue."""
 STRONG = ("#c0392b", "#9a7000", "#1f63b5", "#1e7d45")
 BRIGHT = ("#ee8074", "#f6cf4d", "#7db1ec", "#79c795")
 PALE = ("#fbe7e4", "#fdf3cf", "#e3eefb", "#e4f4e8")
@@ -62,25 +69,84 @@ def point(colour: int, progress: int, plane: int = 0) -> Point:
     return at(colour, 0, progress - HOME_ENTRY - 7)
 
 
-def draw_board(setup: Setup) -> Canvas:
-    canvas = Canvas(WIDTH, TOP + WIDTH)
-    canvas.rect(0, 0, canvas.width, canvas.height, rx=14, fill=PAPER)
-    track = [ring_point(number) for number in range(SQUARES)]
-    canvas.polygon(
-        track, fill="#eef4f8", stroke="#d5dde4", stroke_width=CELL + 4, stroke_linejoin="round"
-    )
-    for colour in range(len(COLOURS)):
-        _draw_shortcut(colour, canvas)
-    seats = {colour: seat for seat, colour in setup.board.colours.items()}
-    for colour in range(len(COLOURS)):
-        _draw_home_column(colour, canvas)
-        _draw_hangar(colour, seats.get(colour), canvas)
-    for number, (x, y) in enumerate(track):
-        colour = number % len(COLOURS)
-        canvas.circle(x, y, 22, fill=BRIGHT[colour], stroke="#fff", stroke_width=2)
-        canvas.text(x, y - 1, COLOURS[colour][0].upper(), 13, font_weight=700)
-        canvas.text(x, y + 12, number, 10)
-    return canvas
+@dataclass(frozen=True)
+class Drawing:
+    is_compact: bool
+
+    def draw_board(self, setup: Setup) -> Canvas:
+        canvas = Canvas(WIDTH, TOP + WIDTH)
+        canvas.rect(0, 0, canvas.width, canvas.height, rx=14, fill=PAPER)
+        track = [ring_point(number) for number in range(SQUARES)]
+        canvas.polygon(
+            track, fill="#eef4f8", stroke="#d5dde4", stroke_width=CELL + 4, stroke_linejoin="round"
+        )
+        for colour in range(len(COLOURS)):
+            _draw_shortcut(colour, canvas)
+        for colour in range(len(COLOURS)):
+            _draw_home_column(colour, canvas)
+            _draw_hangar(colour, canvas)
+        for number, (x, y) in enumerate(track):
+            colour = number % len(COLOURS)
+            canvas.circle(x, y, 22, fill=BRIGHT[colour], stroke="#fff", stroke_width=2)
+            if self.is_compact:
+                canvas.text(x, y + 8, SYMBOLS[colour], 22, fill="#fff")
+            else:
+                canvas.text(x, y - 2, SYMBOLS[colour], 15, fill="#fff")
+                canvas.text(x, y + 14, number, 13)
+            is_shortcut = number == square(colour, SHORTCUT_START)
+            canvas.place(f"s{number}", _around(x, y), square_card, number, is_shortcut)
+        for seat, colour in setup.board.colours.items():
+            canvas.piece(f"name {seat}", _draw_name, seat, colour, layer=0)
+        return canvas
+
+    def draw(self, position: Position, canvas: Canvas) -> None:
+        state = position.state
+        canvas.piece("headline", _draw_headline, headline(position), at=(16, 34))
+        if state.HasField("last_roll"):
+            colour = position.board.colours[state.last_roll.seat]
+            canvas.piece("die", _draw_die, state.last_roll.face, colour, at=(WIDTH - 56, 8))
+        stacked: Counter[Point] = Counter()
+        on_top = state.mover, perched(position)
+        planes = [(seat, plane) for seat in position.all_seats for plane in PLANES]
+        for seat, plane in sorted(planes, key=lambda each: each == on_top):
+            colour, progress = position.board.colours[seat], fleet(position, seat)[plane]
+            x, y = spot = point(colour, progress, plane)
+            level = stacked[spot]
+            stacked[spot] += 1
+            canvas.piece(
+                f"plane {seat}.{plane}",
+                _draw_plane,
+                colour,
+                plane + 1,
+                _heading(colour, progress),
+                self.is_compact,
+                at=(x - 11 * level, y - 5 * level),
+                layer=1 + level,
+            )
+
+    def paths(self, position: Position, fact: Message) -> Iterator[tuple[str, list[Point]]]:
+        if isinstance(fact, pb.PlaneMoved | pb.PlaneSentBack):
+            steps = fact.path if isinstance(fact, pb.PlaneMoved) else [HANGAR]
+            colour = position.board.colours[fact.seat]
+            yield f"plane {fact.seat}.{fact.plane}", [point(colour, s, fact.plane) for s in steps]
+
+    def marker(self, setup: Setup, seat: int, canvas: Canvas) -> None:
+        middle = canvas.width / 2, canvas.height / 2
+        canvas.circle(*middle, 15, fill=STRONG[setup.board.colours[seat]])
+        canvas.polygon(_silhouette(middle, -0.8, 0.55), fill="#fff")
+
+
+WIDE, COMPACT = Drawing(is_compact=False), Drawing(is_compact=True)
+
+
+def _around(x: float, y: float) -> tuple[Point, ...]:
+    return box(x - CELL / 2, y - CELL / 2, CELL, CELL)
+
+
+def _own_place(colour: int, progress: int, canvas: Canvas, plane: int = 0) -> Point:
+    x, y = point(colour, progress, plane)
+    canvas.place(place_key(colour, progress, plane), _around(x, y), own_card, progress)
+    return x, y
 
 
 def _draw_home_column(colour: int, canvas: Canvas) -> None:
@@ -88,13 +154,13 @@ def _draw_home_column(colour: int, canvas: Canvas) -> None:
     arrow += [(-1.4, -1.45), (-0.42, -1.45)]
     canvas.polygon((at(colour, x, y) for x, y in arrow), fill=BRIGHT[colour])
     for progress in range(HOME_ENTRY + 1, FINISH + 1):
-        x, y = point(colour, progress)
-        canvas.circle(x, y, 16, fill="#fff")
-        mark = "★" if progress == FINISH else progress - HOME_ENTRY
-        canvas.text(x, y + 5, mark, 14, fill=STRONG[colour])
+        x, y = _own_place(colour, progress, canvas)
+        canvas.circle(x, y, 17, fill="#fff")
+        mark = "⚑" if progress == FINISH else progress - HOME_ENTRY
+        canvas.text(x, y + 8, mark, 22, fill=STRONG[colour])
 
 
-def _draw_hangar(colour: int, seat: int | None, canvas: Canvas) -> None:
+def _draw_hangar(colour: int, canvas: Canvas) -> None:
     corners = [(4.75, -7.4), (7.4, -7.4), (7.4, -4.75), (4.75, -4.75)]
     canvas.polygon(
         (at(colour, x, y) for x, y in corners),
@@ -104,19 +170,18 @@ def _draw_hangar(colour: int, seat: int | None, canvas: Canvas) -> None:
         stroke_linejoin="round",
     )
     for plane in PLANES:
-        canvas.circle(*point(colour, HANGAR, plane), 25, fill="#fff", stroke=BRIGHT[colour])
-    x, y = point(colour, PAD)
+        x, y = _own_place(colour, HANGAR, canvas, plane)
+        canvas.circle(x, y, 25, fill="#fff", stroke=BRIGHT[colour])
+    x, y = _own_place(colour, PAD, canvas)
     canvas.circle(x, y, 20, fill=PALE[colour], stroke=STRONG[colour], stroke_dasharray="4 3")
-    canvas.text(x, y + 4, "pad", 11)
+    canvas.polygon(_silhouette((x, y), _heading(colour, PAD), 0.6), fill=BRIGHT[colour])
+
+
+def _draw_name(canvas: Canvas, seat: int, colour: int) -> None:
     x, y = at(colour, 6.075, -6.075)
-    x += (0, -28, 0, 28)[colour]  # Yellow's and green's pads lie on the side of their captions.
-    y += 88 if y < WIDTH / 2 else -78
-    if seat:
-        canvas.text(
-            x, y, f"Seat {seat}", 15, font_weight=700, data_seat=seat, data_colour=STRONG[colour]
-        )
-    else:
-        canvas.text(x, y, "empty", 15)
+    x += (0, -30, 0, 30)[colour]  # Yellow's and green's pads lie on the side of their captions.
+    y += 94 if y < WIDTH / 2 else -78
+    canvas.paragraph(x, y, say("{who}", who=Who(seat)), 22, 124, font_weight=700)
 
 
 def _draw_shortcut(colour: int, canvas: Canvas) -> None:
@@ -144,31 +209,24 @@ def _silhouette(centre: Point, heading: float, scale: float = 0.75) -> list[Poin
     ]
 
 
-def draw(position: Position, canvas: Canvas) -> None:
-    state = position.state
-    canvas.text(16, 33, headline(position), 18, text_anchor="start", font_weight=700)
-    if state.HasField("last_roll"):
-        rolled = f"Seat {state.last_roll.seat} rolled"
-        canvas.text(WIDTH - 62, 32, rolled, 13, text_anchor="end")
-        canvas.die(WIDTH - 54, 9, state.last_roll.face)
-    places: dict[Point, list[Plane]] = defaultdict(list)
-    for seat, colour in position.board.colours.items():
-        for number, progress in enumerate(fleet(position, seat)):
-            places[point(colour, progress, number)].append(Plane(seat, number, progress))
-    for (x, y), planes in places.items():
-        top = [p for p in planes if (p.seat, p.number) == (state.mover, perched(position))]
-        _draw_planes(position, x, y, [plane for plane in planes if plane not in top], canvas)
-        if top:
-            _draw_planes(position, x + 16, y - 20, top, canvas)
+def _heading(colour: int, progress: int) -> float:
+    here = min(max(progress, PAD), FINISH - 1)
+    (x1, y1), (x2, y2) = point(colour, here), point(colour, here + 1)
+    return round(atan2(y2 - y1, x2 - x1), 1)
 
 
-def _draw_planes(setup: Setup, x: float, y: float, planes: list[Plane], canvas: Canvas) -> None:
-    """One disc for each plane of a stack, with all their numbers on the top one."""
-    seat = planes[0].seat
-    fill = STRONG[setup.board.colours[seat]]
-    for level in range(len(planes)):
-        canvas.circle(x, y - 5 * level, 21, fill=fill, stroke=INK, stroke_width=2)
-    y -= 5 * (len(planes) - 1)
-    canvas.polygon(_silhouette((x, y - 7), 0, scale=0.55), fill="#fff")
-    sign = call_sign(setup, seat, *(plane.number for plane in planes))
-    canvas.text(x, y + 15, sign, 12 if len(planes) < 3 else 9, fill="#fff", font_weight=700)
+def _draw_headline(canvas: Canvas, text: str) -> None:
+    canvas.paragraph(0, 0, text, 22, WIDTH - 90, text_anchor="start", font_weight=700)
+
+
+def _draw_die(canvas: Canvas, face: int, colour: int) -> None:
+    canvas.rect(-4, -4, 48, 48, rx=10, fill=STRONG[colour])
+    canvas.die(0, 0, face, 40)
+
+
+def _draw_plane(canvas: Canvas, colour: int, number: int, heading: float, is_large: bool) -> None:
+    canvas.circle(0, 0, 22, fill=STRONG[colour], stroke="#fff", stroke_width=2)
+    canvas.polygon(_silhouette((0, 0), heading, 0.85), fill="#fff")
+    size = 22 if is_large else 14
+    canvas.circle(16, 14, size * 0.6, fill="#fff", stroke=STRONG[colour], stroke_width=2)
+    canvas.text(16, 14 + size * 0.36, number, size, fill=INK, font_weight=700)

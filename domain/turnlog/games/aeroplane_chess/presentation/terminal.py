@@ -1,66 +1,62 @@
-"""The table as plain text: the ring in four rows, each fleet, and what each move would do."""
+"""The table as plain text: the ring in four rows, and each fleet."""
 
-from textwrap import fill
-
-from turnlog.aeroplane_chess.v1 import aeroplane_chess_pb2 as pb
-from turnlog.engine import listing
-from turnlog.engine.columns import COLUMNS, screen_width
-from turnlog.games.aeroplane_chess.board import COLOURS, FINISH, HANGAR, PAD, RING, SQUARES, square
-from turnlog.games.aeroplane_chess.fleets import Plane, Position, fleet, on_ring, perched
-from turnlog.games.aeroplane_chess.presentation.narration import (
-    LEGS,
-    call_sign,
-    colour_name,
-    label,
-    place,
-)
-from turnlog.games.aeroplane_chess.rules import decisions
-from turnlog.games.aeroplane_chess.rules.flight import Flight
+from turnlog.engine import Who, listing, say
+from turnlog.engine.columns import screen_width, wrapped
+from turnlog.games.aeroplane_chess.board import COLOURS, FINISH, HANGAR, PAD, SQUARES
+from turnlog.games.aeroplane_chess.fleets import Plane, Position, fleet, on_ring
+from turnlog.games.aeroplane_chess.presentation.names import call_sign, colour_name, place
 
 ROW = SQUARES // 4
 
 
 def figures(position: Position, seat: int) -> dict[str, int | str]:
-    planes = enumerate(fleet(position, seat))
-    return {f"Plane {number}": _short(progress) for number, progress in planes}
+    return {
+        say("Plane {number}", number=number): _how_far(progress)
+        for number, progress in enumerate(fleet(position, seat), start=1)
+    }
 
 
-def _short(progress: int) -> int | str:
-    return {HANGAR: "hangar", PAD: "pad", FINISH: "finished"}.get(progress, progress)
+def _how_far(progress: int) -> str:
+    named = {HANGAR: say("in the hangar"), PAD: say("on the pad"), FINISH: say("home")}
+    return named.get(progress) or say("{steps} to go", steps=FINISH - progress)
 
 
 def headline(position: Position) -> str:
     state = position.state
-    if not state.phase:
-        return f"The race is over. All planes home: seat {listing(state.finishers, 'then')}."
-    task = f"to play a {state.die}" if state.die else "to roll"
-    plane = perched(position)
-    perch = "" if plane is None else f" Plane {plane} is perched."
-    return f"Seat {state.mover} ({colour_name(position, state.mover)}) {task}.{perch}"
+    if state.finishers and position.is_over:
+        return say("{who} {:has|have} won.", who=Who(state.finishers[0]))
+    if position.is_over:
+        return say("The race is over.")
+    if state.die:
+        return say("{who} {:has|have} rolled {die}.", who=Who(state.mover), die=state.die)
+    return say("It is {who:#'s|your} turn to roll.", who=Who(state.mover))
 
 
 def show(position: Position) -> str:
-    lines = ["The ring, clockwise. Each square has its number and the initial of its colour."]
+    about = say("The ring, clockwise. Each square has its number and the initial of its colour.")
+    lines = wrapped(about, screen_width())
     planes, width = on_ring(position, position.all_seats), min(7, screen_width() // ROW)
     for first in range(0, SQUARES, ROW):
         squares = range(first, first + ROW)
         lines.append("".join(_square_name(s).rjust(width) for s in squares))
         lines.append("".join(_occupants(position, planes.get(s, [])).rjust(width) for s in squares))
-    lines += ["", "Progress: the shortcut is 18 to 30, the home column 51 to 55, the finish 56."]
-    on, width = (" (square {})", 20) if screen_width() == COLUMNS else (" (sq. {})", 16)
-    for seat, colour in position.board.colours.items():
-        cells = [
-            f"{call_sign(position, seat, number)} {_short(progress)}"
-            + (on.format(square(colour, progress)) if progress in RING else "")
-            for number, progress in enumerate(fleet(position, seat))
-        ]
-        row = "".join(cell.ljust(width) for cell in cells)
-        lines.append(f"Seat {seat} {COLOURS[colour]:<8}{row}".rstrip())
-    lines += ["", headline(position)]
-    for move in decisions.moves(position):
-        preview = f"  {label(position, move)}: {_preview(position, move)}."
-        lines.append(fill(preview, screen_width(), subsequent_indent="    "))
-    return "\n".join(lines)
+    lines.append("")
+    for seat in position.all_seats:
+        lines += wrapped(_fleet(position, seat), screen_width())
+    return "\n".join([*lines, "", headline(position)])
+
+
+def _fleet(position: Position, seat: int) -> str:
+    places = (
+        say(
+            "{name} {value}", name=call_sign(position, seat, plane), value=place(position, seat, at)
+        )
+        for plane, at in enumerate(fleet(position, seat))
+    )
+    colour = colour_name(position, seat)
+    return say(
+        "{who} ({colour}): {planes}", who=Who(seat), colour=colour, planes=listing(places, "")
+    )
 
 
 def colours(position: Position) -> dict[str, str]:
@@ -79,14 +75,4 @@ def _square_name(number: int) -> str:
 def _occupants(position: Position, planes: list[Plane]) -> str:
     seats = dict.fromkeys(plane.seat for plane in planes)
     signs = (call_sign(position, s, *(p.number for p in planes if p.seat == s)) for s in seats)
-    return "".join(signs).replace("+", "") or "."  # A square has little room.
-
-
-def _preview(position: Position, move: pb.Move) -> str:
-    stages = []
-    for _, fact in Flight(position, move).facts:
-        if isinstance(fact, pb.PlaneMoved):
-            stages.append(f"{LEGS[fact.leg]} {place(position, fact.seat, fact.path[-1])}")
-        elif isinstance(fact, pb.PlaneSentBack):
-            stages.append(f"sends back {call_sign(position, fact.seat, fact.plane)}")
-    return ", ".join(stages)
+    return "".join(signs) or "."

@@ -1,175 +1,234 @@
-"""Facts and commands in words."""
+"""Facts, questions and commands in words."""
 
 from google.protobuf.message import Message
 
-from turnlog.engine import Step, count, enum_name, listing
-from turnlog.games.monopoly_go.players import Setup
+from turnlog.engine import Question, Step, Who, count, listing, say
+from turnlog.games.monopoly_go.players import Position, Setup, player
+from turnlog.games.monopoly_go.presentation.names import (
+    ATTACKS,
+    IMAGES,
+    SEAT_COLOURS,
+    TILES,
+    space_name,
+)
 from turnlog.monopoly_go.v1 import monopoly_go_pb2 as pb
 
-TILES = {
-    pb.TILE_UNSPECIFIED: "face-down tile",
-    pb.TILE_MONEY_BAG: "money bag",
-    pb.TILE_SHIELD: "shield",
-    pb.TILE_MR_MONOPOLY: "Mr. Monopoly",
-    pb.TILE_GO_BUTTON: "GO button",
-}
 
-
-def space_name(setup: Setup, seat: int, space: int) -> str:
-    word = setup.board.rings[seat][space]
-    return "GO" if word == "go" else word.replace("_", " ")
-
-
-def attack_name(attack: int) -> str:
-    return enum_name(pb.Attack, attack)
-
-
-def duty_words(duty: int, colour: str) -> str:
+def duty_of(seat: int, duty: int, colour: str) -> str:
     if duty == pb.DUTY_COLOUR:
-        return f"take one {colour} block"
-    return "take any block" if duty == pb.DUTY_BAG else "take any block or choose an attack"
+        return say("{who} must take one {colour} block.", who=Who(seat), colour=colour)
+    if duty == pb.DUTY_BAG:
+        return say("{who} must take a block of any colour.", who=Who(seat))
+    return say("{who} must take a block of any colour, or choose an attack.", who=Who(seat))
 
 
 def describe(setup: Setup, fact: Message) -> str:
-    return _of_turn(setup, fact) or _of_building(setup, fact) or _of_attack(fact)
+    who = Who(getattr(fact, "seat", 0))
+    return _of_turn(setup, fact, who) or _of_building(setup, fact, who) or _of_attack(fact, who)
 
 
-def _of_turn(setup: Setup, fact: Message) -> str:
+def _of_turn(setup: Setup, fact: Message, who: Who) -> str:
     match fact:
         case pb.TrayFilled():
-            return f"The tray is filled with {count(sum(fact.blocks.values()), 'block')}."
+            return say(
+                "The tray is filled with {blocks}.",
+                blocks=count(sum(fact.blocks.values()), "block"),
+            )
         case pb.PileShuffled():
-            return f"A pile of {count(len(fact.pile), 'chance tile')} is shuffled."
+            return say("A pile of {tiles} is shuffled.", tiles=count(len(fact.pile), "chance tile"))
         case pb.BoardTaken():
-            colour = enum_name(pb.SeatColour, fact.colour)
-            return f"Seat {fact.seat} takes the {colour} board, on side {fact.side}."
+            words = "{who} {:takes|take} the {colour} board, on side {side}."
+            return say(words, who=who, colour=SEAT_COLOURS[fact.colour], side=fact.side)
         case pb.StartRolled():
-            return f"Seats {listing(fact.seats)} roll {listing(fact.faces)} to see who starts."
+            words = "{who} {:rolls|roll} {faces} to see who starts."
+            return say(words, who=listing(map(Who, fact.seats)), faces=listing(fact.faces))
         case pb.TurnStarted():
-            return f"Turn {fact.turn} begins, with seat {fact.seat} as the roller."
+            return say("Turn {turn}: {who} {:has|have} the dice.", turn=fact.turn, who=who)
         case pb.DiceRolled():
-            return f"Seat {fact.seat} rolls for everyone: {listing(fact.faces)}."
+            return say(
+                "{who} {:rolls|roll} for everyone: {faces}.", who=who, faces=listing(fact.faces)
+            )
         case pb.TokenMoved():
-            space = f"{space_name(setup, fact.seat, fact.path[-1])} (space {fact.path[-1]})"
-            return f"Seat {fact.seat} moves {len(fact.path)} to {space}."
+            words = "{who} {:moves|move} {spaces} to {place}."
+            place = space_name(setup, fact.seat, fact.path[-1])
+            return say(words, who=who, spaces=count(len(fact.path), "space"), place=place)
         case pb.SentToJail():
-            return f"Seat {fact.seat} goes to jail."
+            return say("{who} {:goes|go} to jail.", who=who)
         case pb.FreedFromJail():
-            return f"Seat {fact.seat} sits out this roll in jail, and is now free."
+            return say("{who} {:sits|sit} out this roll in jail, and {:is|are} now free.", who=who)
         case pb.MatchWon():
-            return f"Seat {fact.seat} completes a stack of four {fact.colour} blocks."
+            return say(
+                "{who} {:completes|complete} a stack of four {colour} blocks.",
+                who=who,
+                colour=fact.colour,
+            )
         case pb.TurnLimitReached():
-            return f"Turn {fact.turn} was the last, and nobody has won."
+            return say("Turn {turn} was the last, and nobody has won.", turn=fact.turn)
     return ""
 
 
-def _of_building(setup: Setup, fact: Message) -> str:
+def _of_building(setup: Setup, fact: Message, who: Who) -> str:
     match fact:
         case pb.TileDrawn():
-            return f"Seat {fact.seat} draws a {TILES[fact.tile]}."
+            return say("{who} {:draws|draw} a {tile}.", who=who, tile=TILES[fact.tile])
         case pb.NoTileLeft():
-            return f"There is no tile for seat {fact.seat} to draw."
+            return say("There is no tile for {who} to draw.", who=who)
         case pb.TileUsed():
-            return f"Seat {fact.seat} uses a {TILES[fact.tile]}."
+            return say("{who} {:uses|use} a {tile}.", who=who, tile=TILES[fact.tile])
         case pb.DutyGiven():
-            return f"Seat {fact.seat} must {duty_words(fact.duty, fact.colour)}."
+            return duty_of(fact.seat, fact.duty, fact.colour)
         case pb.DutyMissed():
-            return f"Seat {fact.seat} gets no block: {_shortage(fact)}."
+            return say("{who} {:gets|get} no block: {reason}.", who=who, reason=_shortage(fact))
         case pb.BlockTaken():
-            return f"Seat {fact.seat} takes one {fact.colour} block, for a stack of {fact.height}."
+            words = "{who} {:takes|take} one {colour} block, for a stack of {height}."
+            return say(words, who=who, colour=fact.colour, height=fact.height)
         case pb.MarkerAdvanced():
-            return f"Seat {fact.seat}'s marker moves to {fact.position} of {setup.board.track_end}."
+            words = "{who:#'s|your} marker moves to {place} of {end}."
+            return say(words, who=who, place=fact.position, end=setup.board.track_end)
         case pb.BuildingFinished():
-            return f"Seat {fact.seat} keeps its tiles for later."
+            return say("{who} {:plays|play} no more tiles this turn.", who=who)
     return ""
 
 
 def _shortage(missed: pb.DutyMissed) -> str:
     if missed.beaten_by:
-        return f"seat {missed.beaten_by} took the last one first"
+        return say("{who} took the last one first", who=Who(missed.beaten_by))
     if missed.no_room:
-        return f"it has no room for {missed.colour}"
-    return f"the tray has no {missed.colour or 'colour that fits'}"
+        return say("there is no room for a {colour} stack", colour=missed.colour)
+    if missed.colour:
+        return say("the tray has no {colour} block", colour=missed.colour)
+    return say("the tray has no colour that fits")
 
 
-def _of_attack(fact: Message) -> str:
+def _of_attack(fact: Message, who: Who) -> str:
+    target, colour = Who(getattr(fact, "target", 0)), getattr(fact, "colour", "")
     match fact:
         case pb.AttackQueued():
-            return f"Seat {fact.seat} lines up a {attack_name(fact.attack)}."
+            return say("{who} {:lines|line} up a {attack}.", who=who, attack=ATTACKS[fact.attack])
         case pb.AttackSkipped():
-            return f"Seat {fact.seat}'s {attack_name(fact.attack)} finds no block to attack."
+            return say(
+                "{who:#'s|your} {attack} finds no block to attack.",
+                who=who,
+                attack=ATTACKS[fact.attack],
+            )
         case pb.HeistStarted():
-            return f"Seat {fact.seat} tries a heist on seat {fact.target}."
+            return say("{who} {:tries|try} a heist on {target}.", who=who, target=target)
+        case pb.DialSet() if fact.HasField("image"):
+            return say("{who} {:sets|set} the dial to {image}.", who=who, image=IMAGES[fact.image])
         case pb.DialSet():
-            image = f"to image {fact.image}" if fact.HasField("image") else "in secret"
-            return f"Seat {fact.seat} sets its dial {image}."
+            return say("{who} {:sets|set} the dial in secret.", who=who)
+        case pb.DialsRevealed() if fact.attacker_image == fact.target_image:
+            words = "Both dials show {image}: {who:#'s|your} heist succeeds."
+            return say(words, who=who, image=IMAGES[fact.target_image])
         case pb.DialsRevealed():
-            result = "succeeds" if fact.attacker_image == fact.target_image else "fails"
-            images = f"{fact.attacker_image} and {fact.target_image}"
-            return f"The dials show {images}: seat {fact.seat}'s heist {result}."
+            images = listing([IMAGES[fact.attacker_image], IMAGES[fact.target_image]])
+            return say(
+                "The dials show {images}: {who:#'s|your} heist fails.", who=who, images=images
+            )
         case pb.BlockStolen():
-            fate = "keeps it" if fact.kept else "puts it in the tray"
-            loot = f"one {fact.colour} block from seat {fact.target}"
-            return f"Seat {fact.seat} steals {loot} and {fate}."
+            words = (
+                "{who} {:steals|steal} one {colour} block from {target}."
+                if fact.kept
+                else "{who} {:puts|put} one {colour} block from {target} back in the tray."
+            )
+            return say(words, who=who, colour=colour, target=target)
         case pb.ShutdownAimed():
-            return f"Seat {fact.seat} aims a shutdown at seat {fact.target}'s {fact.colour} stack."
+            words = "{who} {:aims|aim} a shutdown at {target:#'s|your} {colour} stack."
+            return say(words, who=who, target=target, colour=colour)
         case pb.ShutdownStopped():
-            return f"The shield saves seat {fact.seat}'s {fact.colour} block."
+            return say("The shield saves {who:#'s|your} {colour} block.", who=who, colour=colour)
         case pb.BlocksReturned():
-            blocks = count(fact.count, f"{fact.colour} block")
-            return f"Seat {fact.seat} returns {blocks} to the tray."
-        case pb.MegaShutdownDecided() if fact.colour:
-            return f"Seat {fact.seat} calls a mega shutdown on {fact.colour}."
+            words = "{who} {:returns|return} {number} {colour} {number:block|blocks} to the tray."
+            return say(words, who=who, number=fact.count, colour=colour)
+        case pb.MegaShutdownDecided() if colour:
+            return say("{who} {:calls|call} a mega shutdown on {colour}.", who=who, colour=colour)
         case pb.MegaShutdownDecided():
-            return f"Seat {fact.seat} declines its mega shutdown."
+            return say("{who} {:declines|decline} the mega shutdown.", who=who)
     return ""
 
 
 def explain(setup: Setup, fact: Message) -> list[Step]:
     match fact:
         case pb.TokenMoved() if 0 in fact.path[:-1]:
-            size, die = len(setup.board.rings[fact.seat]), len(fact.path)
-            return [
-                Step("GO-10", f"{fact.origin} + {die} on a ring of {size} is {fact.path[-1]}."),
-                Step("GO-11", "Passing GO brings nothing."),
-            ]
+            return [Step("GO-11", say("Passing GO brings nothing."))]
         case pb.DutyMissed():
             rule = "GO-22" if fact.beaten_by else "GO-19" if fact.no_room else "GO-23"
-            cause = Step(rule, f"The duty cannot be met: {_shortage(fact)}.")
+            cause = Step(rule, say("No block can be taken: {reason}.", reason=_shortage(fact)))
             if fact.duty == pb.DUTY_BAG:
-                return [cause, Step("GO-30", "An unmet money bag leaves the marker where it is.")]
-            return [cause, Step("GO-21", "An unmet colour duty advances the marker instead.")]
+                return [
+                    cause,
+                    Step("GO-30", say("After a money bag, the marker stays where it is.")),
+                ]
+            return [cause, Step("GO-21", say("The marker moves up instead."))]
     return []
 
 
+def question(position: Position, seat: int, kind: str) -> Question:
+    state, own, who = position.state, player(position, seat), Who(seat)
+    attacker, target = Who(state.attacker), Who(state.target)
+    match kind:
+        case "roll":
+            text = say("It is {who:#'s|your} turn to roll for everyone.", who=who)
+        case "tiles":
+            text = say("{who} may play a tile now, or keep it for later.", who=who)
+        case "heist_target":
+            text = say("{who} may try a heist. On whom?", who=who)
+        case "dial" if seat == state.attacker:
+            words = "If {who} {:picks|pick} the same picture as {target}, the heist succeeds."
+            text = say(words, who=who, target=target)
+        case "dial":
+            words = "If {who} {:picks|pick} a different picture from {attacker}, the heist fails."
+            text = say(words, who=who, attacker=attacker)
+        case "loot":
+            text = say("{who} may take one of {target:#'s|your} blocks.", who=who, target=target)
+        case "shutdown":
+            text = say("{who} may send one of a rival's blocks back to the tray.", who=who)
+        case "defence":
+            words = "Only a shield can save {who:#'s|your} {colour} block from {attacker}."
+            text = say(words, attacker=attacker, who=who, colour=state.threatened_colour)
+        case "mega":
+            text = say("{who} may wipe one colour from every rival's board.", who=who)
+        case _:
+            text = duty_of(seat, own.duty, own.duty_colour)
+    return Question(text)
+
+
 def label(setup: Setup, command: Message) -> str:
+    target, colour = Who(getattr(command, "target", 0)), getattr(command, "colour", "")
     match command:
         case pb.TakeBlock():
-            return f"Take one {command.colour} block"
+            return say("Take one {colour} block", colour=colour)
         case pb.QueueAttack():
-            return f"Line up a {attack_name(command.attack)}"
+            return say("Line up a {attack}", attack=ATTACKS.get(command.attack, "?"))
+        case pb.PlayTile(tile=pb.TILE_MR_MONOPOLY):
+            return say("Play Mr. Monopoly, to move your marker up")
         case pb.PlayTile():
-            does = "advance your marker" if command.tile == pb.TILE_MR_MONOPOLY else "as if on GO"
-            return f"Play a {TILES[command.tile]} ({does})"
+            return say("Play a GO button, for any block or an attack")
         case pb.FinishBuilding():
-            return "Keep your tiles for later"
+            return say("Keep your tiles for later")
         case pb.StartHeist():
-            return f"Try a heist on seat {command.target}"
+            return say("Try a heist on {target}", target=target)
         case pb.SetDial():
-            return f"Set your dial to image {command.image}"
+            return say("Pick {image}", image=IMAGES[command.image % len(IMAGES)])
         case pb.SpinDial():
-            return "Set your dial at random"
+            return say("Pick at random")
         case pb.StealBlock():
-            fate = "keep it" if command.keep else "put it in the tray"
-            return f"Steal one {command.colour} block and {fate}"
+            words = (
+                "Steal one {colour} block"
+                if command.keep
+                else "Put one {colour} block back in the tray"
+            )
+            return say(words, colour=colour)
         case pb.ShutDown():
-            return f"Shut down one of seat {command.target}'s {command.colour} blocks"
+            return say(
+                "Shut down one of {target:#'s|your} {colour} blocks", target=target, colour=colour
+            )
         case pb.UseShield():
-            return "Use a shield"
+            return say("Use a shield")
         case pb.AllowShutdown():
-            return "Let the block go"
+            return say("Let the block go")
         case pb.CallMegaShutdown():
-            return f"Call a mega shutdown on {command.colour}"
+            return say("Call a mega shutdown on {colour}", colour=colour)
         case pb.DeclineMegaShutdown():
-            return "Call no mega shutdown"
-    return "Roll for everyone"
+            return say("Call no mega shutdown")
+    return say("Roll for everyone")

@@ -1,100 +1,106 @@
 """The table as plain text."""
 
-from collections import Counter
-from collections.abc import Iterable
-from textwrap import fill
-
-from turnlog.engine import count, enum_name, listing
-from turnlog.engine.columns import screen_width
+from turnlog.engine import Who, count, listing, say, sentences, tell
+from turnlog.engine.columns import screen_width, wrapped
 from turnlog.games.monopoly_go.players import Position, colours_held, height, in_tray, player
-from turnlog.games.monopoly_go.presentation.narration import (
-    TILES,
-    attack_name,
-    describe,
-    duty_words,
-    space_name,
-)
+from turnlog.games.monopoly_go.presentation import names
+from turnlog.games.monopoly_go.presentation.narration import describe, duty_of
 from turnlog.monopoly_go.v1 import monopoly_go_pb2 as pb
 
 
-def tile_list(tiles: Iterable[pb.Tile.ValueType]) -> str:
-    kinds = sorted(Counter(tiles).items())
-    return ", ".join(f"{TILES[tile]} ×{copies}" for tile, copies in kinds) or "none"
-
-
 def figures(position: Position, seat: int) -> dict[str, int | str]:
-    own = player(position, seat)
+    own, box = player(position, seat), position.board
     return {
-        "Space": own.space,
-        **{f"{c.capitalize()} blocks": height(position, seat, c) for c in position.board.colours},
-        "Marker": own.marker,
-        "Tiles": len(own.hand),
+        say("Space"): names.space_name(position, seat, own.space),
+        **{say("{colour} blocks", colour=c): height(position, seat, c) for c in box.colours},
+        say("Marker"): own.marker,
+        say("Tiles"): names.tile_list(own.hand),
     }
-
-
-def tasks(position: Position, seat: int) -> list[str]:
-    """What the seat still has to do this turn, and its dial."""
-    own = player(position, seat)
-    notes = [f"must {duty_words(own.duty, own.duty_colour)}"] if own.duty else []
-    if own.attacks:
-        notes.append(f"{listing(map(attack_name, own.attacks))} to come")
-    if own.dial_set:
-        notes.append(f"dial set to {own.dial}" if own.HasField("dial") else "dial set")
-    return notes
 
 
 def headline(position: Position) -> str:
     state = position.state
-    attacker, target = f"seat {state.attacker}", f"seat {state.target}"
-    now = {
-        pb.PHASE_UNSPECIFIED: f"seat {state.winner} has won" if state.winner else "nobody has won",
-        pb.PHASE_ROLL: f"seat {state.roller} to roll",
-        pb.PHASE_BUILD: "building",
-        pb.PHASE_HEIST_TARGET: f"{attacker} picks a target for a heist",
-        pb.PHASE_DIALS: f"heist by {attacker} on {target}",
-        pb.PHASE_LOOT: f"{attacker} picks a block from {target}",
-        pb.PHASE_SHUTDOWN: f"{attacker} aims a shutdown",
-        pb.PHASE_DEFENCE: f"shutdown by {attacker} on {target}'s {state.threatened_colour}",
-        pb.PHASE_MEGA: f"mega shutdown by {attacker}",
-    }
-    return f"Turn {state.turn}: {now[state.phase]}"
+    turn, attacker, target = state.turn, Who(state.attacker), Who(state.target)
+    if state.winner:
+        return say("{who} {:has|have} won.", who=Who(state.winner))
+    if position.is_over:
+        return say("The match ended in turn {turn}.", turn=turn)
+    match state.phase:
+        case pb.PHASE_ROLL:
+            return say("Turn {turn}: {who} {:has|have} the dice.", turn=turn, who=Who(state.roller))
+        case pb.PHASE_BUILD:
+            return say("Turn {turn}: everyone builds.", turn=turn)
+        case pb.PHASE_DIALS | pb.PHASE_LOOT:
+            return say("{who} {:tries|try} a heist on {target}.", who=attacker, target=target)
+    attack = {pb.PHASE_HEIST_TARGET: say("heist"), pb.PHASE_MEGA: say("mega shutdown")}
+    words = "Turn {turn}: {who:#'s|your} {attack}."
+    return say(words, turn=turn, who=attacker, attack=attack.get(state.phase, say("shutdown")))
 
 
 def show(position: Position) -> str:
     state = position.state
-    tray = ", ".join(f"{colour} {in_tray(position, colour)}" for colour in position.board.colours)
+    tray = (
+        say("{name} {value}", name=c, value=in_tray(position, c)) for c in position.board.colours
+    )
+    pile, discards = count(len(state.pile), "tile"), names.tile_list(state.discards)
     lines = [
-        f"{headline(position)}.",
-        f"Tray: {tray}",
-        f"Pile: {count(len(state.pile), 'tile')}. Discards: {tile_list(state.discards)}",
+        headline(position),
+        say("Tray: {blocks}", blocks=listing(tray, "")),
+        say("Pile: {pile}. Discards: {discards}", pile=pile, discards=discards),
     ]
     if state.HasField("revealed_dials"):
         lines.append(describe(position, state.revealed_dials))
+    rows = [row for line in lines for row in wrapped(line, screen_width())]
     for seat in position.all_seats:
-        lines += ["", *_seat_lines(position, seat)]
-    return "\n".join(fill(line, screen_width(), subsequent_indent=" " * 10) for line in lines)
+        first, *others = _seat_lines(position, seat)
+        rows += ["", *wrapped(first, screen_width())]
+        rows += [f"  {row}" for line in others for row in wrapped(line, screen_width() - 2)]
+    return "\n".join(rows)
 
 
 def colours(position: Position) -> dict[str, str]:
-    return {colour: colour for colour in position.board.colours}
+    return {tell(colour): colour for colour in position.board.colours}
 
 
 def _seat_lines(position: Position, seat: int) -> list[str]:
     own, box = player(position, seat), position.board
     size = len(box.rings[seat])
-    space = space_name(position, seat, own.space)
-    where = "in jail" if own.jailed else "visiting jail" if space == "jail" else f"on {space}"
-    stacks = [f"{c} {'#' * own.stacks[c]} {own.stacks[c]}" for c in colours_held(position, seat)]
-    stacks += ["empty spot"] * (box.spots - len(stacks))
-    ahead = (f"{n} {space_name(position, seat, (own.space + n) % size)}" for n in range(1, 7))
-    colour = enum_name(pb.SeatColour, box.seat_colours[seat])
-    lines = [
-        f"Seat {seat} ({colour}, side {box.sides[seat].name}) is {where}, space {own.space}. "
-        f"Marker: {own.marker} of {box.track_end}",
-        f"  Stacks  {' | '.join(stacks)}",
-        f"  Hand    {tile_list(own.hand)}",
-        f"  Ahead   {', '.join(ahead)}",
+    stacks = [
+        say("{name} {value}", name=colour, value=f"{'#' * own.stacks[colour]} {own.stacks[colour]}")
+        for colour in colours_held(position, seat)
     ]
-    if notes := tasks(position, seat):
-        lines.append(f"  Now     {'; '.join(notes)}")
-    return lines
+    stacks += [say("empty spot")] * (box.spots - len(stacks))
+    ahead = (
+        say(
+            "{name} {value}", name=n, value=names.space_name(position, seat, (own.space + n) % size)
+        )
+        for n in range(1, 7)
+    )
+    lines = [
+        say(
+            "{who} ({colour}): {place}. Marker: {marker} of {end}",
+            who=Who(seat),
+            colour=names.SEAT_COLOURS[box.seat_colours[seat]],
+            place=say("in jail") if own.jailed else names.space_name(position, seat, own.space),
+            marker=own.marker,
+            end=box.track_end,
+        ),
+        say("Stacks: {stacks}", stacks=listing(stacks, "")),
+        say("Tiles: {tiles}", tiles=names.tile_list(own.hand)),
+        say("Ahead: {spaces}", spaces=listing(ahead, "")),
+    ]
+    return lines if position.is_over else [*lines, *filter(None, [_tasks(position, seat)])]
+
+
+def _tasks(position: Position, seat: int) -> str:
+    """What the seat still has to do this turn, and its dial."""
+    own = player(position, seat)
+    notes = [duty_of(seat, own.duty, own.duty_colour)] if own.duty else []
+    if own.attacks:
+        notes.append(
+            say("Still to come: {attacks}.", attacks=listing(names.ATTACKS[a] for a in own.attacks))
+        )
+    if own.dial_set:
+        image = own.dial if own.HasField("dial") else None
+        notes.append(describe(position, pb.DialSet(seat=seat, image=image)))
+    return sentences(*notes)

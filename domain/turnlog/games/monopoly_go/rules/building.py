@@ -1,6 +1,6 @@
 """The build phase: duties, the race for blocks, and tiles played from the hand."""
 
-from turnlog.engine import Refusal
+from turnlog.engine import Refusal, Who
 from turnlog.games.monopoly_go.players import (
     Position,
     Table,
@@ -53,8 +53,8 @@ def refuse_if_beaten(position: Position, seat: int) -> None:
     if own.beaten_by and not own.duty:
         raise Refusal(
             "GO-22",
-            "Too late: seat {beaten_by} took the last block that you could use.",
-            beaten_by=own.beaten_by,
+            "Too late: {who} took the last block that you could use.",
+            who=Who(own.beaten_by),
         )
 
 

@@ -6,7 +6,8 @@ from typing import Any
 
 from google.protobuf.message import Message
 
-from turnlog.engine import Awaited, Refusal
+from turnlog.engine import Awaited, Refusal, Who
+from turnlog.engine.words import template
 from turnlog.games.monopoly_go.board import IMAGES
 from turnlog.games.monopoly_go.players import (
     Position,
@@ -59,14 +60,17 @@ BUILD_KINDS = {
 }
 
 OUT_OF_PHASE = {
-    pb.PHASE_ROLL: ("GO-8", "The turn begins with your roll."),
-    pb.PHASE_BUILD: ("GO-8", "Seats are still building. Finish that first."),
-    pb.PHASE_HEIST_TARGET: ("GO-41", "First name the target of your heist."),
-    pb.PHASE_DIALS: ("GO-42", "First set your dial."),
-    pb.PHASE_LOOT: ("GO-44", "First choose the block that your heist takes."),
-    pb.PHASE_SHUTDOWN: ("GO-41", "First aim your shutdown at a block."),
-    pb.PHASE_DEFENCE: ("GO-47", "First use a shield, or allow the shutdown."),
-    pb.PHASE_MEGA: ("GO-50", "First name a colour for your mega shutdown, or decline it."),
+    pb.PHASE_ROLL: ("GO-8", template("The turn begins with your roll.")),
+    pb.PHASE_BUILD: ("GO-8", template("Everyone must finish building first.")),
+    pb.PHASE_HEIST_TARGET: ("GO-41", template("First name the target of your heist.")),
+    pb.PHASE_DIALS: ("GO-42", template("First set your dial.")),
+    pb.PHASE_LOOT: ("GO-44", template("First choose the block that your heist takes.")),
+    pb.PHASE_SHUTDOWN: ("GO-41", template("First aim your shutdown at a block.")),
+    pb.PHASE_DEFENCE: ("GO-47", template("First use a shield, or allow the shutdown.")),
+    pb.PHASE_MEGA: (
+        "GO-50",
+        template("First name a colour for your mega shutdown, or decline it."),
+    ),
 }
 
 
@@ -88,9 +92,7 @@ def out_of_turn(position: Position, seat: int, command: Message) -> None:
         building.refuse_if_beaten(position, seat)
     if phase == position.state.phase == pb.PHASE_BUILD:
         if is_unfinished(own):
-            raise Refusal(
-                "GO-38", "Seat {builders} builds before you.", builders=builders(position)[0]
-            )
+            raise Refusal("GO-38", "{who} builds before you.", who=Who(builders(position)[0]))
         raise Refusal("GO-36", "You have finished building for this turn.")
     if phase == pb.PHASE_DIALS and own.dial_set:
         raise Refusal("GO-42", "Your dial is set, and cannot be changed.")

@@ -1,10 +1,15 @@
-"""The lap bent into an oval and driven clockwise, with the dice inside it and the seats below."""
+"""The lap bent into an oval and driven clockwise, with the dice inside it."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from math import cos, degrees, pi, sin
 
-from turnlog.engine import Canvas, count
+from google.protobuf.message import Message
+
+from turnlog.engine import Canvas, Card, say
+from turnlog.engine.controls import Point
 from turnlog.engine.drawing import INK, PAPER
-from turnlog.games.monza.board import COLOURS, FINISH, START, Space
+from turnlog.games.monza.board import FINISH, START, Space
 from turnlog.games.monza.cars import Position, Setup, car, colour_name, seats_on
 from turnlog.games.monza.presentation.terminal import headline
 from turnlog.monza.v1 import monza_pb2 as pb
@@ -18,8 +23,7 @@ BEND = pi * (OUTER - ROAD / 2)
 LAP = 2 * (STRAIGHT + BEND)
 GRID = 74
 """The length of START, and of FINISH. They meet in the middle of the top straight."""
-SEATS_TOP, SEAT_HEIGHT = 2 * MIDDLE_Y + 32, 50
-TARMAC, MUTED = "#343b44", "#5b6570"
+TARMAC = "#343b44"
 STYLES = {
     pb.COLOUR_RED: ("#d2402f", "#fff", "▲"),
     pb.COLOUR_BLUE: ("#2a6cc0", "#fff", "●"),
@@ -29,8 +33,6 @@ STYLES = {
     pb.COLOUR_PURPLE: ("#8450b0", "#fff", "◆"),
 }
 """Each colour's paint, an ink that can be read on it, and the symbol that stands for it."""
-DARKER = {pb.COLOUR_YELLOW: "#9a7000", pb.COLOUR_WHITE: MUTED}
-"""What stands for a pale car where its colour must show on a white page."""
 
 
 def on_road(along: float, across: float) -> tuple[float, float, float]:
@@ -59,120 +61,126 @@ def strip(back: float, front: float, outer: float, inner: float) -> list[tuple[f
     return [on_road(along, across)[:2] for along, across in sides]
 
 
-def seat_corner(seat: int) -> tuple[float, float]:
-    row, column = divmod(seat - 1, 2)
-    return MARGIN + column * (MIDDLE_X - MARGIN + 4), SEATS_TOP + row * (SEAT_HEIGHT + 8)
+@dataclass(frozen=True)
+class Drawing:
+    is_compact: bool
+    """Then a space has only its symbol. Its name is on its card."""
 
+    def draw_board(self, setup: Setup) -> Canvas:
+        canvas = Canvas(WIDTH, 2 * MIDDLE_Y)
+        canvas.rect(0, 0, canvas.width, canvas.height, rx=14, fill=PAPER)
+        for inset, fill in ((-6, TARMAC), (ROAD + 6, "#dcebd3")):
+            radius = OUTER - inset
+            left, top = MIDDLE_X - STRAIGHT / 2 - radius, MIDDLE_Y - radius
+            canvas.rect(left, top, STRAIGHT + 2 * radius, 2 * radius, rx=radius, fill=fill)
+        for space in setup.board.spaces.values():
+            self._draw_space(setup, space, canvas)
+        for index in range(24):
+            row, column = divmod(index, 2)
+            left, top = MIDDLE_X - 11 + column * 11, MIDDLE_Y - OUTER + row * 11
+            canvas.rect(left, top, 11, 11, fill=INK if (row + column) % 2 else "#fff")
+        return canvas
 
-def draw_board(setup: Setup) -> Canvas:
-    canvas = Canvas(WIDTH, int(seat_corner(setup.seats)[1]) + SEAT_HEIGHT + MARGIN)
-    canvas.rect(0, 0, canvas.width, canvas.height, rx=14, fill=PAPER)
-    for inset, fill in ((-6, TARMAC), (ROAD + 6, "#dcebd3")):
-        radius = OUTER - inset
-        left, top = MIDDLE_X - STRAIGHT / 2 - radius, MIDDLE_Y - radius
-        canvas.rect(left, top, STRAIGHT + 2 * radius, 2 * radius, rx=radius, fill=fill)
-    for space in setup.board.spaces.values():
-        _draw_space(setup, space, canvas)
-    for index in range(24):
-        row, column = divmod(index, 2)
-        left, top = MIDDLE_X - 11 + column * 11, MIDDLE_Y - OUTER + row * 11
-        canvas.rect(left, top, 11, 11, fill=INK if (row + column) % 2 else "#fff")
-    for index, colour in enumerate(COLOURS):
-        left = 128 + index * 88
-        _draw_chip(left, SEATS_TOP - 32, 20, colour, canvas)
-        name = colour_name(colour)
-        canvas.text(
-            left + 26,
-            SEATS_TOP - 17,
-            name,
-            12,
-            text_anchor="start",
-            data_face=index + 1,
-            data_name=name,
+    def _draw_space(self, setup: Setup, space: Space, canvas: Canvas) -> None:
+        back, front, outer, inner = extent(setup, space)
+        fill, ink, symbol = STYLES.get(
+            space.colour, ("#6b7480" if space.is_tyre else "#fff", INK, "→")
         )
-    for seat in setup.all_seats:
-        x, y = seat_corner(seat)
-        canvas.rect(x, y, MIDDLE_X - MARGIN - 4, SEAT_HEIGHT, rx=8, fill="#fff", stroke="#d5cfc0")
-        paint = setup.board.cars[seat]
-        canvas.shape("g", data_seat=seat, data_colour=DARKER.get(paint, STYLES[paint][0]))
-        _draw_car(setup, seat, x + 32, y + SEAT_HEIGHT / 2, 0, canvas)
-    return canvas
+        outline = strip(back, front, outer, inner)
+        canvas.polygon(outline, fill=fill, stroke=TARMAC, stroke_width=2.5)
+        canvas.place(space.id, tuple(outline), _card, space)
+        x, y, _ = on_road((back + front) / 2, (outer + inner) / 2)
+        scale = min(1, (front - back) / 30, (inner - outer) / 36)
+        if space.is_tyre:
+            canvas.circle(x, y, 9 * scale, fill="#aab1ba", stroke="#15191e", stroke_width=9 * scale)
+        elif space.id in (START, FINISH):
+            x += 5 if space.id == START else -5
+            canvas.text(x, y + 60, symbol, 22, fill=ink)
+            if not self.is_compact:
+                name = say("START") if space.id == START else say("FINISH")
+                canvas.text(x, y - 48, name, 13, fill=ink, font_weight=700)
+        elif self.is_compact and scale > 0.5:
+            canvas.text(x, y + 8, symbol, 22, fill=ink)
+        elif not self.is_compact and scale > 0.2:
+            canvas.text(x, y - scale, symbol, 15 * scale, fill=ink)
+            canvas.text(x, y + 13 * scale, space.id, 12 * scale, fill=ink)
+
+    def draw(self, position: Position, canvas: Canvas) -> None:
+        dice = position.state.dice
+        canvas.piece("headline", _draw_headline, headline(position), at=(MIDDLE_X, MIDDLE_Y - 44))
+        for index, die in enumerate(dice):
+            x = MIDDLE_X - len(dice) * 25 + index * 50 + 3
+            canvas.piece(f"die {index}", _draw_die, die.face, die.spent, at=(x, MIDDLE_Y + 4))
+        for seat in position.all_seats:
+            x, y, heading, scale = _parked(position, seat)
+            colour, size = position.board.cars[seat], 22 if self.is_compact else 13
+            canvas.piece(
+                f"car {seat}", _draw_car, colour, round(heading / 15) * 15, scale, size, at=(x, y)
+            )
+
+    def paths(self, position: Position, fact: Message) -> Iterator[tuple[str, list[Point]]]:
+        if isinstance(fact, pb.CarStepped | pb.BonusTaken | pb.CarBumped):
+            names = fact.path if isinstance(fact, pb.CarBumped) else [fact.space]
+            spaces = (position.board.spaces[name] for name in names)
+            yield f"car {fact.seat}", [on_road(*_middle(position, space))[:2] for space in spaces]
+
+    def marker(self, setup: Setup, seat: int, canvas: Canvas) -> None:
+        _draw_car(canvas, setup.board.cars[seat], 0, 0.72, 11, canvas.width / 2)
 
 
-def _draw_space(setup: Setup, space: Space, canvas: Canvas) -> None:
-    back, front, outer, inner = extent(setup, space)
-    fill, ink, symbol = STYLES.get(space.colour, ("#6b7480" if space.is_tyre else "#fff", INK, "→"))
-    canvas.polygon(strip(back, front, outer, inner), fill=fill, stroke=TARMAC, stroke_width=2.5)
-    x, y, _ = on_road((back + front) / 2, (outer + inner) / 2)
-    scale = min(1, (front - back) / 30, (inner - outer) / 36)
+WIDE, COMPACT = Drawing(is_compact=False), Drawing(is_compact=True)
+
+
+def _card(space: Space) -> Card:
+    title = {START: say("START"), FINISH: say("FINISH")}.get(space.id, space.id)
     if space.is_tyre:
-        canvas.circle(x, y, 9 * scale, fill="#aab1ba", stroke="#15191e", stroke_width=9 * scale)
-    elif space.id in (START, FINISH):
-        x += 5 if space.id == START else -5
-        canvas.text(x, y - 48, space.id, 12, fill=ink, font_weight=700)
-        canvas.text(x, y + 58, symbol, 15, fill=ink)
-    elif scale > 0.2:
-        canvas.text(x, y - scale, symbol, 15 * scale, fill=ink)
-        canvas.text(x, y + 12 * scale, space.id, 10 * scale, fill=ink)
+        return Card(title, text=say("No car can drive on to tyres."))
+    if space.id == START:
+        return Card(title)
+    text = say("It takes a {colour} die to drive here.", colour=colour_name(space.colour))
+    return Card(title, text=text, colour=STYLES[space.colour][0])
 
 
-def _draw_chip(
-    x: float, y: float, size: float, colour: pb.Colour.ValueType, canvas: Canvas, opacity: float = 1
-) -> None:
-    """A die or a tile."""
-    fill, ink, symbol = STYLES[colour]
-    canvas.rect(x, y, size, size, rx=size / 5, fill=fill, stroke=INK, opacity=opacity)
-    canvas.text(x + size / 2, y + size * 0.7, symbol, size * 0.6, fill=ink, opacity=opacity)
+def _middle(setup: Setup, space: Space) -> Point:
+    back, front, outer, inner = extent(setup, space)
+    return (back + front) / 2 + {START: 5, FINISH: -5}.get(space.id, 0), (outer + inner) / 2
+
+
+def _parked(position: Position, seat: int) -> tuple[float, float, float, float]:
+    """A car's point, heading and scale. Cars that share a space stand in pairs."""
+    space = position.board.spaces[car(position, seat).space]
+    (along, across), seats = _middle(position, space), seats_on(position, space.id)
+    *_, outer, inner = extent(position, space)
+    if len(seats) > 1:
+        index = seats.index(seat)
+        along += 15 - index % 2 * 30
+        across += (index // 2 - (len(seats) - 1) // 2 / 2) * 32
+    return *on_road(along, across), min(1 if len(seats) == 1 else 0.7, (inner - outer) / 40)
+
+
+def _draw_headline(canvas: Canvas, text: str) -> None:
+    canvas.paragraph(0, 0, text, 22, 360, 2, font_weight=700)
+
+
+def _draw_die(canvas: Canvas, colour: pb.Colour.ValueType, is_spent: bool) -> None:
+    (fill, ink, symbol), opacity = STYLES[colour], 0.25 if is_spent else 1
+    canvas.rect(0, 0, 44, 44, rx=9, fill=fill, stroke=INK, opacity=opacity)
+    canvas.text(22, 31, symbol, 26, fill=ink, opacity=opacity)
 
 
 def _draw_car(
-    setup: Setup, seat: int, x: float, y: float, heading: float, canvas: Canvas, scale: float = 1
+    canvas: Canvas,
+    colour: pb.Colour.ValueType,
+    heading: int,
+    scale: float,
+    size: int,
+    offset: float = 0,
 ) -> None:
-    fill, ink, _ = STYLES[setup.board.cars[seat]]
-    canvas.circle(x, y, 21 * scale, fill="#e9edf1", stroke=INK, stroke_width=2)
-    placed = f"translate({x:.1f} {y:.1f}) rotate({heading:.0f}) scale({scale:.2f})"
+    fill, ink, symbol = STYLES[colour]
+    canvas.circle(offset, offset, 21 * scale, fill="#e9edf1", stroke=INK, stroke_width=2)
+    placed = f"translate({offset:g} {offset:g}) rotate({heading}) scale({scale:.2f})"
     wheels = "M-14-13h9v26h-9zM5-12h8v24h-8z"
     body = "M-18-9h4v2l8-2h8l16 6v6l-16 6h-8l-8-2v2h-4z"
     canvas.shape("path", d=wheels, fill=INK, transform=placed)
     canvas.shape("path", d=body, fill=fill, stroke=INK, transform=placed)
-    canvas.text(x, y + 4.7 * scale, seat, 13 * scale, fill=ink, font_weight=700)
-
-
-def draw(position: Position, canvas: Canvas) -> None:
-    dice = position.state.dice
-    canvas.text(MIDDLE_X, MIDDLE_Y - 34, headline(position), 18, font_weight=700)
-    for index, die in enumerate(dice):
-        x = MIDDLE_X - len(dice) * 24 + index * 48 + 4
-        _draw_chip(x, MIDDLE_Y - 12, 40, die.face, canvas, opacity=0.35 if die.spent else 1)
-        canvas.text(x + 20, MIDDLE_Y + 44, "spent" if die.spent else colour_name(die.face), 11)
-    for name in dict.fromkeys(own.space for own in position.state.cars):
-        _draw_cars_on(position, position.board.spaces[name], canvas)
-    for seat in position.all_seats:
-        _draw_seat(position, seat, canvas)
-
-
-def _draw_cars_on(position: Position, space: Space, canvas: Canvas) -> None:
-    back, front, outer, inner = extent(position, space)
-    seats = seats_on(position, space.id)
-    scale = min(1 if len(seats) == 1 else 0.7, (inner - outer) / 40)
-    for index, seat in enumerate(seats):
-        along, across = (back + front) / 2, (outer + inner) / 2
-        if len(seats) > 1:
-            along += 15 - index % 2 * 30
-            across += (index // 2 - (len(seats) - 1) // 2 / 2) * 30
-        if space.id in (START, FINISH):
-            along += 5 if space.id == START else -5
-        _draw_car(position, seat, *on_road(along, across), canvas, scale)
-
-
-def _draw_seat(position: Position, seat: int, canvas: Canvas) -> None:
-    own, (x, y) = car(position, seat), seat_corner(seat)
-    canvas.text(
-        x + 62, y + 22, f"Seat {seat}: {own.space}", 14, text_anchor="start", font_weight=700
-    )
-    steps = f"{count(own.steps, 'step')} this round"
-    canvas.text(x + 62, y + 39, steps, 11, text_anchor="start", fill=MUTED)
-    for colour in own.accelerators:
-        _draw_chip(x + 186 + colour * 24, y + 8, 20, colour, canvas)
-    if own.extra_roll:
-        canvas.text(x + 350, y + 42, "extra roll in hand", 11, text_anchor="end", fill=MUTED)
+    canvas.text(offset, offset + size * 0.34, symbol, size, fill=ink)

@@ -23,7 +23,9 @@ def take_bonus(table: Table, seat: int, command: pb.TakeBonus) -> None:
     own, there = car(table, seat), space_ahead(table, seat, command.space)
     if there not in bonus_steps(table, seat):
         raise Refusal(
-            "MZ-43", "A bonus step needs an empty space, and {id} has a car on it.", id=there.id
+            "MZ-43",
+            "A bonus step needs an empty space, and {space} has a car on it.",
+            space=there.id,
         )
 
     table.emit("MZ-43", pb.BonusTaken(seat=seat, origin=own.space, space=there.id))

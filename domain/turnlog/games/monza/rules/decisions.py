@@ -6,6 +6,7 @@ from typing import Any
 from google.protobuf.message import Message
 
 from turnlog.engine import Awaited, Refusal
+from turnlog.engine.words import template
 from turnlog.games.monza.cars import (
     DICE,
     Position,
@@ -31,9 +32,9 @@ COMMANDS: dict[type[Message], tuple[pb.Phase.ValueType, Callable[[Table, int, An
 }
 
 OUT_OF_PHASE = {
-    pb.PHASE_ROLL: ("MZ-6", "Your turn begins with a roll."),
-    pb.PHASE_DRIVE: ("MZ-19", "Your move is under way: drive on, or stop."),
-    pb.PHASE_BONUS: ("MZ-44", "First take your bonus step, or decline it."),
+    pb.PHASE_ROLL: ("MZ-6", template("Your turn begins with a roll.")),
+    pb.PHASE_DRIVE: ("MZ-19", template("Your move is under way: drive on, or stop.")),
+    pb.PHASE_BONUS: ("MZ-44", template("First take your bonus step, or decline it.")),
 }
 
 

@@ -12,6 +12,7 @@ from turnlog.games.monza.cars import (
     count_of,
     die_steps,
     seats_on,
+    space_name,
     space_of,
     unspent,
 )
@@ -69,9 +70,9 @@ def drive(table: Table, seat: int, command: pb.Drive) -> None:
         except Refusal as refusal:
             raise Refusal(
                 refusal.rule,
-                "Step {number} of the path: {message_text}",
+                "Step {number} of the path: {reason}",
                 number=number,
-                message_text=refusal.message,
+                reason=refusal.message,
             ) from None
     if command.stop:
         stop(table, seat, pb.Stop())
@@ -81,7 +82,7 @@ def drive(table: Table, seat: int, command: pb.Drive) -> None:
 
 def stop(table: Table, seat: int, command: pb.Stop) -> None:
     if table.board.must_move and (ahead := die_steps(table, seat)):
-        colour, space = colour_name(ahead[0].colour), ahead[0].id
+        colour, space = colour_name(ahead[0].colour), space_name(ahead[0].id)
         raise Refusal(
             "MZ-17",
             "You cannot stop while a die fits: {colour} takes you to {space}.",
@@ -100,8 +101,8 @@ def _take_step(table: Table, seat: int, command: pb.Step) -> None:
             rule = "MZ-34" if table.board.professional else "MZ-33"
             raise Refusal(
                 rule,
-                "You have no {colour_name} accelerator tile.",
-                colour_name=colour_name(there.colour),
+                "You have no {colour} accelerator tile.",
+                colour=colour_name(there.colour),
             )
         stepped.uncounted = table.options.count_dice_only
     else:
@@ -111,8 +112,8 @@ def _take_step(table: Table, seat: int, command: pb.Step) -> None:
             colour = colour_name(there.colour)
             raise Refusal(
                 "MZ-7",
-                "{id} is {colour}, and you have no {colour} die to spend.",
-                id=there.id,
+                "{space} is {colour}, and you have no {colour} die to spend.",
+                space=space_name(there.id),
                 colour=colour,
             )
         stepped.die = fitting[0]

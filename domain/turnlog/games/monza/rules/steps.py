@@ -2,7 +2,7 @@
 
 from turnlog.engine import Refusal, quoted
 from turnlog.games.monza.board import FINISH, START, Space
-from turnlog.games.monza.cars import Position, exits, space_of
+from turnlog.games.monza.cars import Position, exits, space_name, space_of
 
 
 def space_ahead(position: Position, seat: int, name: str) -> Space:
@@ -11,28 +11,28 @@ def space_ahead(position: Position, seat: int, name: str) -> Space:
     if there is None:
         raise Refusal("MZ-9", "This track has no space called {name}.", name=quoted(name))
     if there not in exits(position, seat):
-        raise Refusal(*_why_not(space_of(position, seat), there))
+        raise _why_not(space_of(position, seat), there)
     return there
 
 
-def _why_not(here: Space, there: Space) -> tuple[str, str]:
+def _why_not(here: Space, there: Space) -> Refusal:
+    both = {"here": space_name(here.id), "there": space_name(there.id)}
     if here.id == FINISH:
-        return "MZ-19", "A move ends at the finish."
+        return Refusal("MZ-19", "A move ends at the finish.")
     if there.is_tyre:
-        return "MZ-15", f"{there.id} is blocked by tyres."
+        return Refusal("MZ-15", "{there} is blocked by tyres.", there=there.id)
     if there.id == FINISH:
-        return "MZ-14", f"The finish is entered from a lane's last space, and {here.id} is not one."
+        message = "The finish is entered from a lane's last space, and {here} is not one."
+        return Refusal("MZ-14", message, here=both["here"])
     if here.id == START:
-        return "MZ-13", "From the start, a car enters the first space of a lane."
+        return Refusal("MZ-13", "From the start, a car enters the first space of a lane.")
     if there.lane == here.lane:
-        return "MZ-10", f"{there.id} is not the next space after {here.id} in its lane."
+        return Refusal("MZ-10", "{there} is not the next space after {here} in its lane.", **both)
     if there.id == START or there.start > here.end:
-        return "MZ-9", f"{there.id} is not a space ahead of {here.id} that touches it."
+        return Refusal("MZ-9", "{there} is not a space ahead of {here} that touches it.", **both)
     if there.end <= here.end:
-        return (
-            "MZ-11",
-            f"A lane change must gain ground: {there.id} ends no further than {here.id}.",
-        )
+        message = "A lane change must gain ground: {there} ends no further than {here}."
+        return Refusal("MZ-11", message, **both)
     if abs(there.lane - here.lane) > 1:
-        return "MZ-12", f"{there.id} is not in a lane next to {here.id}."
-    return "MZ-12", f"{there.id} meets {here.id} only at a corner."
+        return Refusal("MZ-12", "{there} is not in a lane next to {here}.", **both)
+    return Refusal("MZ-12", "{there} meets {here} only at a corner.", **both)
