@@ -138,11 +138,10 @@ def test_a_spectators_board_has_nothing_to_click_and_a_plain_view_has_no_board(l
 def test_names_are_used_everywhere_and_stay_text():
     table, name = Offline("monza", 2), '<b a="1">&'
 
-    view = view_of(table, 1, Display(board=True, seat_names=(name, "")))
+    view = view_of(table, 2, Display(board=True, seat_names=(name, "")))
 
     texts = [shape.text for shape in ElementTree.fromstring(view.board) if shape.text]
-    assert f"{name}: START" in texts
-    assert "Seat 2: START" in texts
+    assert f"Round 1: it is {name}'s turn." in " ".join(texts)
 
 
 def test_labels_and_forms_use_the_names(landlords):

@@ -745,7 +745,9 @@ type Action struct {
 	// Set if it cannot be undone and costs dearly: what to ask before sending it.
 	Confirmation string `protobuf:"bytes,3,opt,name=confirmation,proto3" json:"confirmation,omitempty"`
 	// What it is about, such as the terms of the offer that it accepts.
-	Card          *Card `protobuf:"bytes,4,opt,name=card,proto3" json:"card,omitempty"`
+	Card *Card `protobuf:"bytes,4,opt,name=card,proto3" json:"card,omitempty"`
+	// If it moves a piece: the keys of the places on its way, to show beforehand.
+	Path          []string `protobuf:"bytes,5,rep,name=path,proto3" json:"path,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -804,6 +806,13 @@ func (x *Action) GetConfirmation() string {
 func (x *Action) GetCard() *Card {
 	if x != nil {
 		return x.Card
+	}
+	return nil
+}
+
+func (x *Action) GetPath() []string {
+	if x != nil {
+		return x.Path
 	}
 	return nil
 }
@@ -1122,7 +1131,9 @@ type FormChoice struct {
 	// What to call it, such as "Baltic Avenue".
 	Label string `protobuf:"bytes,1,opt,name=label,proto3" json:"label,omitempty"`
 	// What it stands for in the command's JSON.
-	Value         *structpb.Value `protobuf:"bytes,2,opt,name=value,proto3" json:"value,omitempty"`
+	Value *structpb.Value `protobuf:"bytes,2,opt,name=value,proto3" json:"value,omitempty"`
+	// If it moves a piece: the keys of the places on its way, to show beforehand.
+	Path          []string `protobuf:"bytes,3,rep,name=path,proto3" json:"path,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1167,6 +1178,13 @@ func (x *FormChoice) GetLabel() string {
 func (x *FormChoice) GetValue() *structpb.Value {
 	if x != nil {
 		return x.Value
+	}
+	return nil
+}
+
+func (x *FormChoice) GetPath() []string {
+	if x != nil {
+		return x.Path
 	}
 	return nil
 }
@@ -1225,12 +1243,13 @@ const file_turnlog_v1_display_proto_rawDesc = "" +
 	"\bQuestion\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12$\n" +
-	"\x04card\x18\x03 \x01(\v2\x10.turnlog.v1.CardR\x04card\"\x8e\x01\n" +
+	"\x04card\x18\x03 \x01(\v2\x10.turnlog.v1.CardR\x04card\"\xa2\x01\n" +
 	"\x06Action\x12\x14\n" +
 	"\x05label\x18\x01 \x01(\tR\x05label\x12$\n" +
 	"\x0eis_side_action\x18\x02 \x01(\bR\fisSideAction\x12\"\n" +
 	"\fconfirmation\x18\x03 \x01(\tR\fconfirmation\x12$\n" +
-	"\x04card\x18\x04 \x01(\v2\x10.turnlog.v1.CardR\x04card\"[\n" +
+	"\x04card\x18\x04 \x01(\v2\x10.turnlog.v1.CardR\x04card\x12\x12\n" +
+	"\x04path\x18\x05 \x03(\tR\x04path\"[\n" +
 	"\x05Panel\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12&\n" +
 	"\x05facts\x18\x02 \x03(\v2\x10.turnlog.v1.FactR\x05facts\x12\x16\n" +
@@ -1252,11 +1271,12 @@ const file_turnlog_v1_display_proto_rawDesc = "" +
 	"\achoices\x18\x06 \x03(\v2\x16.turnlog.v1.FormChoiceR\achoices\x127\n" +
 	"\vfirst_value\x18\a \x01(\v2\x16.google.protobuf.ValueR\n" +
 	"firstValue\x12\x12\n" +
-	"\x04help\x18\b \x01(\tR\x04help\"P\n" +
+	"\x04help\x18\b \x01(\tR\x04help\"d\n" +
 	"\n" +
 	"FormChoice\x12\x14\n" +
 	"\x05label\x18\x01 \x01(\tR\x05label\x12,\n" +
-	"\x05value\x18\x02 \x01(\v2\x16.google.protobuf.ValueR\x05value*\x85\x01\n" +
+	"\x05value\x18\x02 \x01(\v2\x16.google.protobuf.ValueR\x05value\x12\x12\n" +
+	"\x04path\x18\x03 \x03(\tR\x04path*\x85\x01\n" +
 	"\rFormFieldKind\x12\x1f\n" +
 	"\x1bFORM_FIELD_KIND_UNSPECIFIED\x10\x00\x12\x1a\n" +
 	"\x16FORM_FIELD_KIND_NUMBER\x10\x01\x12\x1a\n" +

@@ -1,6 +1,7 @@
 """What the blocking and the asyncio client share: their options, and a method for each RPC."""
 
 import os
+import re
 from pathlib import Path
 from typing import ClassVar
 
@@ -90,6 +91,7 @@ class Calls:
         retry_for: float = 30.0,
         seat_keys: str | os.PathLike[str] | None = None,
         server_key: str | os.PathLike[str] | None = None,
+        locale: str = "",
     ) -> None:
         """What is not given comes from TURNLOG_SERVER and TURNLOG_TOKEN, then the data folder.
         Without `credentials` (see `tls_credentials`), TLS follows TURNLOG_TLS, TURNLOG_SERVER_CA,
@@ -97,6 +99,7 @@ class Calls:
         unless `allow_plaintext` or TURNLOG_ALLOW_PLAINTEXT is set.
 
         `timeout` bounds one attempt, and `retry_for` the time spent on further ones, in seconds.
+        With a `locale`, such as "zh-Hans", an error's `localized_message` is in that language.
 
         With `seat_keys`, a folder, each seat that this client takes gets a key and a hash chain
         there, and signs what it does. Receipts are checked against `server_key`, the path of the
@@ -105,6 +108,8 @@ class Calls:
         for name, value in {"server": server, "data": data, "seat_keys": seat_keys}.items():
             if value == "":
                 raise invalid(f"{name} is empty. Give it a value, or leave it out.")
+        if not re.fullmatch(r"[A-Za-z0-9_-]*", locale):
+            raise invalid("locale must be a language tag, such as zh-Hans.")
         folder = Path(data).expanduser() if data else default_folder()
         self.server = (
             server or os.environ.get("TURNLOG_SERVER") or running_server(folder) or DEFAULT_ADDRESS
@@ -117,7 +122,9 @@ class Calls:
             keystore = Keystore(Path(seat_keys).expanduser())
             given = None if server_key is None else read_text(Path(server_key).expanduser())
             signing = Protocol(keystore, ServerKeys(keystore.path, self.server, given))
-        self._session = Session(self._transport(target), self.token, timeout, retry_for, signing)
+        self._session = Session(
+            self._transport(target), self.token, timeout, retry_for, signing, locale
+        )
 
     def new_key(self, *, match_id: str) -> bytes:
         """A public key for a service to pass to `replace_key`, after a device was lost."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, overload
 
 import grpc
-from google.rpc.error_details_pb2 import ErrorInfo
+from google.rpc.error_details_pb2 import ErrorInfo, LocalizedMessage
 from google.rpc.status_pb2 import Status
 
 from turnlog.v1.match_service_pb2 import SubmitResponse, SubmitResult, WatchResponse, WatchResult
@@ -23,7 +23,7 @@ class TurnlogError(Exception):
         reason: str = "",
         metadata: Mapping[str, str] | None = None,
     ) -> None:
-        self.message = message
+        self.message = self.localized_message = message
         self.code = code
         self.reason = reason
         self.metadata = dict(metadata or {})
@@ -114,10 +114,14 @@ def stream_closed() -> TurnlogError:
 
 def from_status(status: Status) -> TurnlogError:
     info, code = ErrorInfo(), _CODES.get(status.code, grpc.StatusCode.UNKNOWN)
+    localized = LocalizedMessage(message=status.message)
     for detail in status.details:
         detail.Unpack(info)
+        detail.Unpack(localized)
     kind = _BY_REASON.get(info.reason) or _BY_CODE.get(code, TurnlogError)
-    return kind(status.message, code, info.reason, info.metadata)
+    error = kind(status.message, code, info.reason, info.metadata)
+    error.localized_message = localized.message
+    return error
 
 
 def status_of(error: TurnlogError) -> Status:

@@ -27,18 +27,21 @@ class Session:
         timeout: float,
         retry_for: float,
         signing: Protocol | None,
+        locale: str,
     ) -> None:
         self.transport, self.signing = transport, signing
         self.timeout, self.retry_for = timeout, retry_for
         self.server = transport.target.server
         self.is_closed = False
-        self._authorization = ("authorization", f"Bearer {token}")
+        self._headers: Metadata = (("authorization", f"Bearer {token}"),)
+        if locale:
+            self._headers += (("accept-language", locale),)
 
     def metadata(self, request: object = None) -> Metadata:
         match_id = getattr(request, "match_id", "")
         if 0 < len(match_id) <= 64 and match_id.isascii() and match_id.isprintable():
-            return self._authorization, (ROUTING_HEADER, match_id)
-        return (self._authorization,)
+            return *self._headers, (ROUTING_HEADER, match_id)
+        return self._headers
 
     async def close(self) -> None:
         self.is_closed = True

@@ -116,10 +116,8 @@ def owned_deed(position: Position, seat: int, deed: int, rule: str) -> Space:
 def require_cash(position: Position, seat: int, price: int, what: str, rule: str = "") -> None:
     cash = player(position, seat).cash
     if cash < price:
-        message, rule = (
-            "{what} costs {price} and you have {cash}.",
-            rule or position.board.cite.debt,
-        )
+        message = "{what} costs {price} and you have {cash}."
+        rule = rule or position.board.cite.debt
         raise Refusal(rule, message, what=what, price=money(price), cash=money(cash))
 
 

@@ -12,7 +12,7 @@ from turnlog.audit.verify.whole_log import Claim, Report, Unreadable, audit
 from turnlog.audit.verify.witnesses import latest_cosigned
 from turnlog.cli.arguments import Args, Commands, Parser, add_json, command
 from turnlog.cli.files import evidence
-from turnlog.cli.output.terminal import CHECK_FAILED, progress_bar, say, say_json
+from turnlog.cli.output.terminal import CHECK_FAILED, print_json, print_lines, progress_bar
 from turnlog.cli.sources.audit import DatabaseSource, HeadsOnDisk, ServerSource
 from turnlog.cli.sources.connection import add_connection, connected, folder_of, named_server
 from turnlog.cli.sources.local_store import add_database, opened_store
@@ -48,15 +48,17 @@ def run(args: Args) -> int:
     except TwoSuccessors as fork:
         report, notes = Report(findings=[str(fork)]), ["So nothing else was checked."]
     if args.json:
-        say_json({"valid": not report.findings, **asdict(report), "notes": notes})
+        print_json({"valid": not report.findings, **asdict(report), "notes": notes})
     else:
         size = f"{count(report.entries, 'entry', 'entries')} in "
         size += count(report.matches, "match", "matches")
-        say(f"FAILED: {size}." if report.findings else f"OK: {size}, and the tree over them.")
+        print_lines(
+            f"FAILED: {size}." if report.findings else f"OK: {size}, and the tree over them."
+        )
         more = [f"And {report.unlisted_findings:,} more."] if report.unlisted_findings else []
         saved = [] if report.findings else dict.fromkeys(args.since)
         for line in [*report.findings, *more, *(f"The log extends {p}." for p in saved), *notes]:
-            say(f"  {line}")
+            print_lines(f"  {line}")
     return CHECK_FAILED if report.findings else 0
 
 

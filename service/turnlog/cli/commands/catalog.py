@@ -10,7 +10,14 @@ from google.protobuf.message import Message
 from turnlog.cli.arguments import Args, Commands, add_json, command
 from turnlog.cli.files.options_file import add_options, editable_json, load_options
 from turnlog.cli.output.rules_page import game_page, general_page
-from turnlog.cli.output.terminal import as_dict, remark, say, say_block, say_json, say_table
+from turnlog.cli.output.terminal import (
+    as_dict,
+    print_block,
+    print_json,
+    print_lines,
+    print_table,
+    remark,
+)
 from turnlog.engine import Invalid, listing, quoted, require
 from turnlog.engine.game import AnyGame
 from turnlog.engine.proto_dict import to_plain
@@ -51,16 +58,16 @@ def games(args: Args) -> None:
         require(not args.board, "--board", "needs a game")
         outlines = [outline_game(game) for game in installed_games()]
         if args.json:
-            say_json([as_dict(outline) for outline in outlines])
+            print_json([as_dict(outline) for outline in outlines])
         else:
             rows = [
                 (g.id, g.name, listing(sorted({g.min_seats, g.max_seats}), "to")) for g in outlines
             ]
-            say_table([("ID", "NAME", "SEATS"), *rows])
+            print_table([("ID", "NAME", "SEATS"), *rows])
     elif args.board:
         _print_board(installed_games()[args.game], args)
     elif args.json:
-        say_json(describe_game(installed_games()[args.game]))
+        print_json(describe_game(installed_games()[args.game]))
     else:
         _print_game(installed_games()[args.game])
 
@@ -83,11 +90,13 @@ def _for_any_table(game: AnyGame, args: Args) -> Message:
 
 def _print_game(game: AnyGame) -> None:
     book = game.rulebook
-    say(f"{game.name} ({game.id}), for {count_range(game.seats[0], game.seats[-1], 'seat')}", "")
-    say(*wrap(book.summary, WIDTH))
+    print_lines(
+        f"{game.name} ({game.id}), for {count_range(game.seats[0], game.seats[-1], 'seat')}", ""
+    )
+    print_lines(*wrap(book.summary, WIDTH))
     if book.stand_ins:
-        say("", *wrap(f"Stand-in data: {book.stand_ins}", WIDTH))
-    say("", "Options")
+        print_lines("", *wrap(f"Stand-in data: {book.stand_ins}", WIDTH))
+    print_lines("", "Options")
     for name, description in book.options.items():
         _hang(name, description, max(map(len, book.options)))
 
@@ -97,7 +106,7 @@ def rules(args: Args) -> None:
     found = rules_in(game.rulebook if game else GENERAL)
     if args.markdown:
         page = game_page(describe_game(game)) if game else general_page(GENERAL.summary, found)
-        say_block(page.rstrip("\n"))
+        print_block(page.rstrip("\n"))
         return
     if args.rule is not None:
         wanted = args.rule.strip().upper()
@@ -106,14 +115,14 @@ def rules(args: Args) -> None:
         if not found:
             raise Invalid("", f"There is no rule {quoted(args.rule)}. Ids look like {last}.")
     if args.json:
-        say_json([as_dict(rule) for rule in found])
+        print_json([as_dict(rule) for rule in found])
         return
     for section, chapter in groupby(found, lambda rule: rule.section):
-        say(section)
+        print_lines(section)
         for rule in chapter:
             _hang(rule.id, rule.text + " (ruling)" * rule.ruling, 7)
 
 
 def _hang(title: str, text: str, width: int) -> None:
     first = f"  {title:<{width}}  "
-    say(*wrap(text, WIDTH, initial_indent=first, subsequent_indent=" " * len(first)))
+    print_lines(*wrap(text, WIDTH, initial_indent=first, subsequent_indent=" " * len(first)))

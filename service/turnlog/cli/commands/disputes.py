@@ -11,7 +11,7 @@ from turnlog.audit.transparency.cosignatures import Witness
 from turnlog.audit.transparency.merkle import is_consistent
 from turnlog.cli.arguments import Args, Commands, add_json, command, number
 from turnlog.cli.files.evidence import load_checkpoint, load_receipt
-from turnlog.cli.output.terminal import CHECK_FAILED, complain, say, say_json
+from turnlog.cli.output.terminal import CHECK_FAILED, complain, print_json, print_lines
 from turnlog.cli.sources.connection import add_connection, connected
 from turnlog.client import Client, NotFound
 from turnlog.engine import Invalid, ranks_by, require, require_range
@@ -105,9 +105,9 @@ def abort(args: Args) -> None:
 
 def _report(args: Args, response: Changed, outcome: str) -> None:
     if args.json:
-        say_json(response)
+        print_json(response)
     else:
-        say(f"Entry {response.receipt.seq}: {outcome}")
+        print_lines(f"Entry {response.receipt.seq}: {outcome}")
 
 
 def ruling(args: Args) -> None:
@@ -144,10 +144,12 @@ def fork(args: Args) -> None:
                 pass
             match = client.get_match(match_id=match.match_id).match
     if args.json:
-        say_json(match)
+        print_json(match)
     else:
         outcome = tell_result(match.result) if args.bots else "Its seats are open."
-        say(f"Match {match.match_id} goes on from entry {args.at}, with fresh dice. {outcome}")
+        print_lines(
+            f"Match {match.match_id} goes on from entry {args.at}, with fresh dice. {outcome}"
+        )
 
 
 def receipt(args: Args) -> int:

@@ -17,7 +17,7 @@ from turnlog.cli.arguments import (
 )
 from turnlog.cli.arguments.when import period_around, zone_named
 from turnlog.cli.output.files import write_output
-from turnlog.cli.output.terminal import as_dict, remark, say, say_json, say_table, utc
+from turnlog.cli.output.terminal import as_dict, print_json, print_lines, print_table, remark, utc
 from turnlog.cli.sources.connection import add_connection, connected
 from turnlog.engine import count, enum_name, require
 from turnlog.match.model.times import millis
@@ -81,15 +81,15 @@ def matches(args: Args) -> None:
             if not (token := page.next_page_token):
                 break
     if args.json:
-        say_json([as_dict(match) for match in found])
+        print_json([as_dict(match) for match in found])
     elif found:
         rows = [TITLES, *map(_row, found)]
         if len({match.namespace for match in found}) > 1:
             names = ["NAMESPACE", *(match.namespace or DEFAULT for match in found)]
             rows = [(name, *row) for name, row in zip(names, rows, strict=True)]
-        say_table(rows)
+        print_table(rows)
     else:
-        say("No match fits.")
+        print_lines("No match fits.")
     if token:
         remark(f"There are more than {args.limit:,}. Raise --limit, or narrow the search.")
 
@@ -161,4 +161,4 @@ def export(args: Args) -> None:
         is_private = bool(args.seat or args.referee or args.with_labels)
         write_output(args.output, record, private=is_private)
         entries = count(record.count(b"\n") - 2, "entry", "entries")
-        say(f"Wrote {entries} to {args.output}.")
+        print_lines(f"Wrote {entries} to {args.output}.")

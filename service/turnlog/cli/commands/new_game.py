@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from turnlog.cli.arguments import Args, Commands, command, folder_path
-from turnlog.cli.output.terminal import say
+from turnlog.cli.output.terminal import print_lines
 from turnlog.engine import quoted, require
 from turnlog.registry import installed_games
 
@@ -52,9 +52,9 @@ def run(args: Args) -> None:
     if find_spec("grpc_tools"):
         subprocess.run([sys.executable, "conftest.py"], cwd=folder, check=False)
 
-    say(f"Wrote a small card game to {folder}. To test it and play it:")
+    print_lines(f"Wrote a small card game to {folder}. To test it and play it:")
     steps = (shlex.join(["cd", str(folder)]), 'pip install -e ".[test]"', "pytest")
-    say(*(f"  {step}" for step in (*steps, f"turnlog play {game_id}")))
+    print_lines(*(f"  {step}" for step in (*steps, f"turnlog play {game_id}")))
 
 
 def _names(game_id: str, source: str) -> dict[str, str]:

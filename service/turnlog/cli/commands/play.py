@@ -9,23 +9,28 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from babel import default_locale
+
 from turnlog.cli.arguments import Args, Commands, command, number
+from turnlog.cli.arguments.language import add_locale, language_of
 from turnlog.cli.files.options_file import add_options, load_options
 from turnlog.cli.output.screen import Screen
-from turnlog.cli.output.terminal import say
+from turnlog.cli.output.terminal import print_lines
 from turnlog.cli.play.moves_menu import PROPOSALS, Menu
 from turnlog.cli.play.prompts import Quit
 from turnlog.cli.sources.connection import add_connection, connected, folder_of, named_server
 from turnlog.client import Client, InvalidRequest, RuleRefused
 from turnlog.common.folder import PUBLIC_KEY
-from turnlog.engine import Position, require, require_range
+from turnlog.engine import Position, Who, require, require_range, say
 from turnlog.engine.game import AnyGame, AnyPosition
+from turnlog.engine.words import Reader, current_reader, reading
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.model.config import MatchConfig
 from turnlog.match.model.seat_terms import MAX_PROPOSAL_LIMIT, has_take_backs
 from turnlog.match.narration import tell
 from turnlog.registry import installed_games
 from turnlog.server import data_folder
+from turnlog.v1.display_pb2 import Display
 from turnlog.v1.envelope_pb2 import Command, Options
 from turnlog.v1.log_pb2 import MATCH_STATUS_RUNNING, PROPOSAL_KIND_TAKE_BACK, Opening, Proposed
 from turnlog.v1.match_pb2 import Match, View
@@ -38,6 +43,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--seat", type=number(1), metavar="N", help="yours; default: 1")
     parser.add_argument("--auto", action="store_true", help="let a bot play your seat too")
     parser.add_argument("--resume", metavar="MATCH", help="go on with a match that you stopped")
+    add_locale(parser, "the system's")
     add_options(parser)
     add_connection(parser)
 
@@ -50,7 +56,8 @@ def run(args: Args) -> None:
         args.seat = args.seat or 1
         require_range(args.seat, 1, seats, "--seat")
     is_served = bool(named_server(args)) or data_folder.is_locked(folder_of(args))
-    with connected(args, writes=True, may_create=not args.resume) as client:
+    language = language_of(args, default_locale("LC_MESSAGES"))
+    with connected(args, writes=True, may_create=not args.resume, locale=language.tag) as client:
         if args.resume:
             match = client.get_match(match_id=args.resume).match
             require(match.game == game.id, "--resume", f"that is a match of {match.game}")
@@ -63,9 +70,10 @@ def run(args: Args) -> None:
         else:
             match = _new_match(client, game, seats, options, args.seat)
         session = Session(client, game, match, args.seat, is_served=is_served)
-        with suppress(Quit, KeyboardInterrupt):
+        with suppress(Quit, KeyboardInterrupt), reading(Reader(language, args.seat)):
             session.play(auto=args.auto)
-    _print_next_steps(args, match.match_id, session)
+    with reading(Reader(language)):
+        _print_next_steps(args, match.match_id, session)
 
 
 def _player_id(seat: int, own: int) -> str:
@@ -114,9 +122,17 @@ class Session:
         self.is_over = False
 
     def play(self, *, auto: bool) -> None:
-        self._screen.say(f"{self._game.name}, match {self._match_id}. You are seat {self._seat}.")
+        self._screen.write(
+            say(
+                "{game}, match {id}. You are seat {seat}.",
+                game=self._game.name,
+                id=self._match_id,
+                seat=self._seat,
+            )
+        )
+        display = Display(locale=current_reader().language.tag, forms=True, questions=True)
         while True:
-            view = self._view(self._seat, with_text=True, display={"forms": True})
+            view = self._view(self._seat, with_text=True, display=display)
             self._tell_news(view.seq)
             if view.status != MATCH_STATUS_RUNNING:
                 self.is_over = view.HasField("result")
@@ -125,28 +141,33 @@ class Session:
             awaited = [decision.seat for decision in view.awaited]
             if self._seat in awaited and not auto:
                 self._show(view)
-                say()
+                print_lines()
                 self._move_own_seat(view)
             elif ours := [seat for seat in awaited if seat in (self._seat, *self._bots)]:
                 self._move_bot(ours[0])
             elif self._is_served or self._servers_bots.intersection(awaited):
                 self._wait(view.seq, awaited)
             else:
-                self._screen.say(
-                    f"No server is running, so seat {awaited[0]} cannot connect to move."
+                self._screen.write(
+                    say(
+                        "No server is running, so {who} cannot connect to move.",
+                        who=Who(awaited[0]),
+                    )
                 )
                 return
 
     def _wait(self, seq: int, awaited: list[int]) -> None:
         if not self._servers_bots.intersection(awaited):
-            self._screen.say(f"Waiting for seat {awaited[0]}. Ctrl-C stops, and the match goes on.")
+            self._screen.write(
+                say("Waiting for {who}. Ctrl-C stops, and the match goes on.", who=Who(awaited[0]))
+            )
             sys.stdout.flush()
         for response in self._client.watch(match_id=self._match_id, after_seq=seq):
             if response.HasField("update"):
                 return
 
     def _show(self, view: View) -> None:
-        say()
+        print_lines()
         self._screen.show(self._position(view))
 
     def _view(self, seat: int, **extras: Any) -> View:
@@ -154,7 +175,9 @@ class Session:
 
     def _position(self, view: View) -> AnyPosition:
         state = envelopes(self._game).unwrap(view.state)
-        return Position(self._config.setup, state, tuple(view.resigned_seats))
+        return Position(
+            self._config.setup, state, tuple(view.resigned_seats), view.HasField("result")
+        )
 
     def _tell_news(self, up_to: int) -> None:
         while self.told < up_to:
@@ -163,7 +186,7 @@ class Session:
             )
             for entry in page.entries:
                 for sentence in tell(self._config, entry.header, entry.events):
-                    self._screen.say(sentence.text, "  ")
+                    self._screen.write(sentence.text, "  ")
                 self.told = entry.header.seq
 
     def _move_own_seat(self, view: View) -> None:
@@ -175,7 +198,10 @@ class Session:
                     self._send(self._seat, choice)
                 return
             except (RuleRefused, InvalidRequest) as refusal:
-                self._screen.say(f"Refused: {refusal}")
+                self._screen.write(
+                    say("Refused: {reason}", reason=refusal.localized_message)
+                    + f" ({refusal.rule})" * bool(refusal.rule)
+                )
 
     def _propose(self, proposed: Proposed) -> None:
         """The bots on this side answer as a server's would (GEN-27)."""
@@ -212,12 +238,14 @@ def _print_next_steps(args: Args, match_id: str, session: Session) -> None:
         ["verify", record, *trust],
     ]
     if not session.is_over:
-        say("", "The match is unfinished. To go on with it:")
-        say("  " + shlex.join([*program, "play", args.game, "--resume", match_id, *seat, *where]))
-    say("", "To keep its record, read it and check it:")
-    say(*("  " + shlex.join([*program, *step]) for step in steps))
+        print_lines("", say("The match is unfinished. To go on with it:"))
+        print_lines(
+            "  " + shlex.join([*program, "play", args.game, "--resume", match_id, *seat, *where])
+        )
+    print_lines("", say("To keep its record, read it and check it:"))
+    print_lines(*("  " + shlex.join([*program, *step]) for step in steps))
     if args.token:
-        say("Put your token in TURNLOG_TOKEN first.")
+        print_lines(say("Put your token in TURNLOG_TOKEN first."))
 
 
 def _own_name() -> list[str]:

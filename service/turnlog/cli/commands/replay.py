@@ -8,6 +8,7 @@ from typing import Any
 from turnlog.audit import wording
 from turnlog.audit.records.replay import Frame, frames
 from turnlog.cli.arguments import Args, Commands, add_json, command, number
+from turnlog.cli.arguments.language import add_locale, language_of
 from turnlog.cli.commands.verify import exit_code
 from turnlog.cli.files import evidence
 from turnlog.cli.output.files import write_output
@@ -15,15 +16,16 @@ from turnlog.cli.output.screen import Screen
 from turnlog.cli.output.terminal import (
     as_dict,
     complain,
+    print_json,
+    print_lines,
     remark,
-    say,
-    say_json,
     utc,
 )
 from turnlog.cli.sources.case_file import CaseFile, gather
 from turnlog.cli.sources.connection import add_connection
-from turnlog.engine import SPECTATOR, enum_name, require
+from turnlog.engine import SPECTATOR, Who, enum_name, require, say
 from turnlog.engine.proto_dict import to_plain
+from turnlog.engine.words import Reader, reading
 from turnlog.match.gameplay.versions import game_rules
 from turnlog.match.model.callers import tell_token
 from turnlog.match.model.entry import OVER
@@ -52,6 +54,7 @@ def add_commands(commands: Commands) -> None:
     about = "show the match's labels, which are not meant for its players"
     parser.add_argument("--with-labels", action="store_true", help=about)
     parser.add_argument("--why", action="store_true", help="show the working behind every amount")
+    add_locale(parser, "English")
     evidence.add_key(parser)
     add_connection(parser)
     add_json(parser)
@@ -59,15 +62,16 @@ def add_commands(commands: Commands) -> None:
 
 def run(args: Args) -> int:
     require(not (args.html and args.json), "--html", "does not go with --json")
-    case = gather(args)
+    language, case = language_of(args), gather(args)
     # What follows a fault may not even fold, so the telling stops at the last good entry.
     sound = case.verdict.seq
     if case.verdict.valid and args.at:
         require(args.at <= sound, "--at", f"the record has entries 1 to {sound}")
-    if args.html:
-        _write_page(case, args)
-    else:
-        _print(case, min(args.at or sound, sound), args)
+    with reading(Reader(language)):
+        if args.html:
+            _write_page(case, args)
+        else:
+            _print(case, min(args.at or sound, sound), args)
     if status := exit_code(case.verdict):
         advice = " Give the server's public.key with --key." if case.verdict.valid else ""
         complain(f"{args.source}: {wording.headline(case.verdict)}{advice}")
@@ -84,7 +88,7 @@ def _write_page(case: CaseFile, args: Args) -> None:
         )
     has_secrets = case.viewer != SPECTATOR and case.verdict.status not in OVER
     write_output(out, render(data), private=has_secrets or args.with_labels)
-    say(f"Wrote {out}. Open it in a browser.")
+    print_lines(f"Wrote {out}. Open it in a browser.")
     if warning := data["match"]["warning"]:
         remark(f"{warning} Make a player's page with --seat.")
 
@@ -93,7 +97,7 @@ def _print(case: CaseFile, last: int, args: Args) -> None:
     with evidence.about(Path(args.source)):
         told = islice(frames(case.record, installed_games(), case.viewer), last)
         if args.json:
-            say_json(_as_data(case, told))
+            print_json(_as_data(case, told))
         else:
             _tell(case, told, args)
 
@@ -104,32 +108,45 @@ def _tell(case: CaseFile, told: Iterator[Frame], args: Args) -> None:
         seq = frame.entry.seq
         lead = f"{seq:>5}  {utc(frame.entry.time)}  "
         for sentence in frame.sentences:
-            say(f"{lead}{sentence.text}" + f" [{sentence.rule}]" * bool(sentence.rule))
+            print_lines(f"{lead}{sentence.text}" + f" [{sentence.rule}]" * bool(sentence.rule))
             lead = INDENT
             if args.why or seq == args.at:
                 for step in sentence.working:
-                    say(f"{INDENT}    {step.text} [{step.rule}]")
+                    print_lines(f"{INDENT}    {step.text} [{step.rule}]")
         if token := tell_token(frame.entry.header):
             subject = subjects.get(frame.entry.header.caller_digest)
-            say(f"{lead}    Sent with {token}" + (f": {subject}" if subject else "."))
+            print_lines(f"{lead}    Sent with {token}" + (f": {subject}" if subject else "."))
         if seq <= case.verdict.seq and frame.entry.body.HasField("signed"):
-            say(f"{INDENT}    Signed with the seat's key.")
+            print_lines(f"{INDENT}    " + say("Signed with the seat's key."))
         for text in case.record.lines[seq - 1].texts:
             if text.kind is TextKind.CALLER:
                 continue
             title = "Player" if text.kind is TextKind.PLAYER_ID else text.kind.capitalize()
-            say(f"{INDENT}    {title}: {text.value}")
+            print_lines(f"{INDENT}    {title}: {text.value}")
         for refusal in case.refusals or ():
             if refusal.after_seq == seq:
-                why = f"{refusal.message} [{refusal.rule or refusal.reason}]"
+                why = say(
+                    "Refused, from {who}: {reason}", who=Who(refusal.seat), reason=refusal.message
+                )
                 when = utc(millis(refusal.time))
-                say(f"{'':>5}  {when}  Refused, from seat {refusal.seat}: {why}")
+                print_lines(f"{'':>5}  {when}  {why} [{refusal.rule or refusal.reason}]")
     if frame is not None and frame.position is not None:
         viewer = case.viewer
         whose = (
-            "the referee" if viewer == REFEREE else f"seat {viewer}" if viewer else "a spectator"
+            say("the referee")
+            if viewer == REFEREE
+            else Who(viewer)
+            if viewer
+            else say("a spectator")
         )
-        say("", f"The table after entry {frame.entry.seq}, as {whose} sees it:")
+        print_lines(
+            "",
+            say(
+                "The table after entry {seq}, as {who} sees it:",
+                seq=str(frame.entry.seq),
+                who=whose,
+            ),
+        )
         game = game_rules(installed_games()[case.record.game], frame.position.rules_version)
         Screen(game, viewer).show(frame.position)
 

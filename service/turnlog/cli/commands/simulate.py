@@ -13,7 +13,7 @@ from turnlog.audit.transparency.signing import to_pem
 from turnlog.cli.arguments import Args, Commands, add_json, command, number
 from turnlog.cli.files.bots import SERVER_BOTS, bot_names, load_bot
 from turnlog.cli.files.options_file import add_options, load_options
-from turnlog.cli.output.terminal import progress_bar, say, say_json, say_table
+from turnlog.cli.output.terminal import print_json, print_lines, print_table, progress_bar
 from turnlog.engine import count, listing, require
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.gameplay.play import complete_options, set_up
@@ -83,7 +83,7 @@ def run(args: Args) -> None:
 
     sides = _sides(standings, names)
     if args.json:
-        say_json(
+        print_json(
             {
                 "game": game.id,
                 "matches": args.matches,
@@ -98,17 +98,19 @@ def run(args: Args) -> None:
         )
         return
     played = count(args.matches, "match", "matches")
-    say(f"{played} of {game.name}: a median of {median(lengths):g} entries, {rate:,} a second.")
-    say("Ended by " + ", ".join(f"{rule}: {n}" for rule, n in endings.most_common()) + ".")
+    print_lines(
+        f"{played} of {game.name}: a median of {median(lengths):g} entries, {rate:,} a second."
+    )
+    print_lines("Ended by " + ", ".join(f"{rule}: {n}" for rule, n in endings.most_common()) + ".")
     _print_sides(standings, sides, "FIRST SEAT" if len(turns) > 1 else "SEAT")
     if len(turns) > 1:
-        say("The bots moved round the table after each match.")
+        print_lines("The bots moved round the table after each match.")
     elif should_turn and seats > 1:
-        say("The bots kept their seats, since moving would have split a team.")
+        print_lines("The bots kept their seats, since moving would have split a team.")
     elif len(bots) > 1:
-        say("The bots kept their seats. With --turn-seats, none has the better one.")
+        print_lines("The bots kept their seats. With --turn-seats, none has the better one.")
     if args.out:
-        say(f"The records are in {args.out}. They verify with --key {args.out / KEY_FILE}.")
+        print_lines(f"The records are in {args.out}. They verify with --key {args.out / KEY_FILE}.")
 
 
 def _for_each_seat(names: list[str], teams: Teams, seats: int) -> list[str]:
@@ -148,4 +150,4 @@ def _print_sides(standings: Standings, sides: list[dict[str, Any]], title: str) 
     ]
     if standings.unwon:
         rows.append(("", "nobody", str(standings.unwon), f"{unwon}%", ""))
-    say_table([(title, "BOT", "WINS", "SHARE", "95% INTERVAL"), *rows])
+    print_table([(title, "BOT", "WINS", "SHARE", "95% INTERVAL"), *rows])

@@ -15,10 +15,10 @@ from turnlog.cli.output.terminal import (
     UNTRUSTED,
     as_dict,
     complain,
+    print_json,
+    print_lines,
+    print_table,
     progress_bar,
-    say,
-    say_json,
-    say_table,
 )
 from turnlog.engine import Invalid
 from turnlog.registry import installed_games
@@ -65,7 +65,7 @@ def run(args: Args) -> int:
         if not args.json:
             _print(path, verdict, with_dice=len(files) == 1)
     if args.json:
-        say_json(reports)
+        print_json(reports)
     return next((code for code in (BAD_INPUT, CHECK_FAILED, UNTRUSTED) if code in statuses), 0)
 
 
@@ -76,15 +76,17 @@ def exit_code(verdict: Verdict) -> int:
 
 
 def _print(path: Path, verdict: Verdict, *, with_dice: bool) -> None:
-    say(f"{path}: {wording.headline(verdict)}", f"  Match {verdict.match_id} of {verdict.game}.")
-    say(*(f"  {line}" for line in wording.findings(verdict)))
+    print_lines(
+        f"{path}: {wording.headline(verdict)}", f"  Match {verdict.match_id} of {verdict.game}."
+    )
+    print_lines(*(f"  {line}" for line in wording.findings(verdict)))
     if verdict.valid:
-        say(*(f"  {line}" for line in seat_findings(verdict)))
+        print_lines(*(f"  {line}" for line in seat_findings(verdict)))
     if with_dice and verdict.valid and verdict.dice:
         faces = range(1, len(verdict.dice[0].counts) + 1)
         rows = [
             (f"Seat {tally.seat}", *tally.counts, wording.tally_in_words(tally, len(verdict.dice)))
             for tally in verdict.dice
         ]
-        say_table([("Face", *faces, ""), *rows], indent="    ")
-        say(f"  {wording.DICE_CAVEAT}")
+        print_table([("Face", *faces, ""), *rows], indent="    ")
+        print_lines(f"  {wording.DICE_CAVEAT}")

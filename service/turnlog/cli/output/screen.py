@@ -3,13 +3,12 @@
 import re
 import shutil
 from collections.abc import Mapping
-from textwrap import wrap
 
 from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from turnlog.engine.columns import COLUMNS, on_screen
+from turnlog.engine.columns import COLUMNS, on_screen, wrapped
 from turnlog.engine.game import AnyGame, AnyPosition
 from turnlog.engine.text import one_line
 
@@ -38,7 +37,7 @@ class Screen:
     def __init__(self, game: AnyGame, seat: int) -> None:
         self._game = game
         self._console = Console(soft_wrap=True)
-        self._own = rf"\b[Ss]eat {seat}\b|\[{seat}\]"
+        self._own = rf"\b[Yy]our?\b|\b[Ss]eat {seat}\b|\[{seat}\]"
         self._learn({})
 
     def width(self) -> int:
@@ -54,12 +53,16 @@ class Screen:
         for line in table.split("\n"):
             self._print(one_line(line))
 
-    def say(self, sentence: str, lead: str = "") -> None:
+    def write(self, sentence: str, lead: str = "") -> None:
         """On a terminal it is broken between words, and lined up after the lead."""
         line = lead + one_line(sentence)
         is_too_long = self._console.is_terminal and cell_len(line) > self.width()
+        if not is_too_long:
+            self._print(line)
+            return
         indent = " " * (len(lead) + 2)
-        for part in wrap(line, self.width(), subsequent_indent=indent) if is_too_long else [line]:
+        first, *others = wrapped(one_line(sentence), self.width() - len(indent))
+        for part in (lead + first, *(indent + other for other in others)):
             self._print(part)
 
     def _learn(self, colours: Mapping[str, str]) -> None:

@@ -21,15 +21,15 @@ UNTRUSTED = 3
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
-def say(*lines: object) -> None:
+def print_lines(*lines: object) -> None:
     """Print each argument as one line."""
     for line in lines or [""]:
         print(one_line(line))
 
 
-def say_block(text: str) -> None:
+def print_block(text: str) -> None:
     """Print the project's own text of several lines."""
-    say(*text.split("\n"))
+    print_lines(*text.split("\n"))
 
 
 def remark(message: str) -> None:
@@ -44,11 +44,11 @@ def as_dict(message: Message) -> dict[str, Any]:
     return MessageToDict(message, preserving_proto_field_name=True)
 
 
-def say_json(data: object) -> None:
+def print_json(data: object) -> None:
     print(json.dumps(as_dict(data) if isinstance(data, Message) else data, indent=2))
 
 
-def say_table(rows: Sequence[Sequence[object]], indent: str = "") -> None:
+def print_table(rows: Sequence[Sequence[object]], indent: str = "") -> None:
     for line in aligned([[one_line(cell) for cell in row] for row in rows]):
         print(indent + line)
 

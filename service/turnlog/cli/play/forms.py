@@ -8,6 +8,7 @@ from google.protobuf import json_format
 
 from turnlog.cli.output.screen import Screen
 from turnlog.cli.play.prompts import ask, meant_by
+from turnlog.engine import say
 from turnlog.v1 import display_pb2 as pb
 from turnlog.v1.envelope_pb2 import Command
 
@@ -33,14 +34,18 @@ def whole_number(text: str) -> int | None:
 
 
 def _number(screen: Screen, field: pb.FormField, answer: str) -> Any:
-    first, span = int(field.first_value.number_value), f"{field.minimum:,} to {field.maximum:,}"
+    first = int(field.first_value.number_value)
+    span = say("{least} to {most}", least=field.minimum, most=field.maximum)
+    prompt = say(
+        "{label} ({span}; Enter keeps {first}): ", label=field.label, span=span, first=first
+    )
     if field.minimum == field.maximum and not answer:
         return field.minimum
-    while answer := answer or ask(f"      {field.label} ({span}; Enter keeps {first:,}): "):
+    while answer := answer or ask(f"      {prompt}"):
         number, answer = whole_number(answer), ""
         if number is not None and field.minimum <= number <= field.maximum:
             return number
-        screen.say(f"Type a whole number from {span}, or back.", "      ")
+        screen.write(say("Type a whole number from {span}, or back.", span=span), "      ")
     return first
 
 
@@ -50,16 +55,19 @@ def _choices(screen: Screen, field: pb.FormField) -> Any:
     is_one = field.kind == pb.FORM_FIELD_KIND_ONE_OF
     if is_one and len(values) == 1:
         return first
-    screen.say(f"{field.label}:", "      ")
+    screen.write(f"{field.label}:", "      ")
     for number, label in enumerate(labels, start=1):
-        screen.say(label, f"{number:>10}  ")
-    kept = ", ".join(str(values.index(v) + 1) for v in ([first] if is_one else first)) or "none"
-    wanted = "One number or name" if is_one else "Numbers or names, with commas"
-    while answer := ask(f"      {wanted} (Enter keeps {kept}): "):
+        screen.write(label, f"{number:>10}  ")
+    kept = ", ".join(str(values.index(v) + 1) for v in ([first] if is_one else first)) or say(
+        "none"
+    )
+    wanted = say("One number or name") if is_one else say("Numbers or names, with commas")
+    prompt = say("{wanted} (Enter keeps {first}): ", wanted=wanted, first=kept)
+    while answer := ask(f"      {prompt}"):
         picked = [] if answer.lower() == "none" else _picked(answer, labels)
         if picked is not None and (len(picked) == 1 or not is_one):
             return values[picked[0]] if is_one else [values[index] for index in picked]
-        screen.say("Choose from the list, or type back.", "      ")
+        screen.write(say("Choose from the list, or type back."), "      ")
     return first
 
 

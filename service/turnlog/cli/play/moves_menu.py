@@ -8,10 +8,11 @@ from typing import NamedTuple
 from turnlog.cli.files.parsing import parse_json
 from turnlog.cli.output.screen import Screen
 from turnlog.cli.play.forms import fill_in, whole_number
-from turnlog.cli.play.prompts import Back, ask, meant_by
-from turnlog.engine import Invalid
+from turnlog.cli.play.prompts import Back, ask, confirm, meant_by
+from turnlog.engine import Invalid, listing, say
 from turnlog.engine.game import AnyGame
 from turnlog.engine.proto_dict import from_plain, to_plain
+from turnlog.engine.words import template
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1.display_pb2 import Form
@@ -19,11 +20,15 @@ from turnlog.v1.envelope_pb2 import Command, Resign
 from turnlog.v1.match_pb2 import View
 
 HELP = (
-    "Type a move's number, or some of its words, such as roll or bid 50. A move that ends in … "
-    "asks for more, and back leaves it.",
-    "Type d for the default move, resign to give up, or q to stop for now. To propose something "
-    "to the others, type undo, tie or call off.",
-    "?N shows move N as JSON, and a move may be typed as JSON too.",
+    template(
+        "Type a move's number, or some of its words, such as roll or bid 50. A move that ends "
+        "in … asks for more, and back leaves it."
+    ),
+    template(
+        "Type d for the default move, resign to give up, or q to stop for now. To propose something "
+        "to the others, type undo, tie or call off."
+    ),
+    template("?N shows move N as JSON, and a move may be typed as JSON too."),
 )
 PROPOSALS = {
     "undo": log.PROPOSAL_KIND_TAKE_BACK,
@@ -36,11 +41,13 @@ class Item(NamedTuple):
     label: str
     command: Command
     form: Form | None = None
+    confirmation: str = ""
 
 
 def items_of(view: View) -> list[Item]:
     """The legal moves. A form takes the place of its first example, and the others are left out."""
-    items = dict(enumerate(map(Item, view.legal_labels, view.legal_commands)))
+    legal = zip(view.actions, view.legal_commands, strict=True)
+    items = dict(enumerate(Item(each.label, move, None, each.confirmation) for each, move in legal))
     forms = []
     for form in view.forms:
         for index in form.covered_commands:
@@ -58,24 +65,35 @@ class Menu:
 
     def choose(self) -> Command | log.Proposed:
         while True:
+            self._put_question()
             self._list(range(len(self._items)))
             with suppress(Back):
                 return self._ask()
 
+    def _put_question(self) -> None:
+        for question in self._view.questions:
+            if question.seat == self._view.seat:
+                self._screen.write(question.text)
+                facts = (
+                    say("{name}: {value}", name=f.label, value=f.value) for f in question.card.facts
+                )
+                for line in filter(None, (listing(facts, ""), question.card.text)):
+                    self._screen.write(line, "  ")
+
     def _list(self, indexes: Iterable[int]) -> None:
         for index in indexes:
-            self._screen.say(self._items[index].label, f"{index + 1:>4}  ")
+            self._screen.write(self._items[index].label, f"{index + 1:>4}  ")
 
     def _ask(self) -> Command | log.Proposed:
         while True:
-            answer = ask(f"Seat {self._view.seat}, your move (1-{len(self._items)}, or help): ")
+            answer = ask(say("Your move (1-{last}, or help): ", last=len(self._items)))
             if answer.lower() in PROPOSALS:
                 return log.Proposed(kind=PROPOSALS[answer.lower()])
             try:
                 if command := self._understand(answer):
                     return command
             except Invalid as fault:
-                self._screen.say(f"That is not a command: {fault}")
+                self._screen.write(say("That is not a command: {reason}", reason=str(fault)))
 
     def _understand(self, answer: str) -> Command | None:
         wrapper = envelopes(self._game)
@@ -105,12 +123,14 @@ class Menu:
         if len(found) == 1:
             return self._made(self._items[found[0]])
         if found:
-            self._screen.say("Which of these?")
+            self._screen.write(say("Which of these?"))
             self._list(found)
         else:
             for paragraph in HELP:
-                self._screen.say(paragraph)
+                self._screen.write(say(paragraph))
         return None
 
     def _made(self, item: Item, typed: str = "") -> Command:
+        if item.confirmation:
+            confirm(item.confirmation)
         return fill_in(self._screen, item.form, typed) if item.form else item.command

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from turnlog.cli.output.terminal import say
+from turnlog.cli.output.terminal import print_lines
+from turnlog.engine import say
 from turnlog.engine.text import one_line
 
 SHORTEST_START = 3
@@ -21,13 +22,19 @@ def ask(prompt: str) -> str:
     try:
         answer = input(one_line(prompt)).strip()
     except (EOFError, KeyboardInterrupt):
-        say()
+        print_lines()
         raise Quit from None
     if answer.lower() in ("q", "quit", "exit"):
         raise Quit
     if answer.lower() == "back":
         raise Back
     return answer
+
+
+def confirm(question: str) -> None:
+    """Raise Back unless they say yes."""
+    if ask(say("{question} (y or n): ", question=question)).lower() not in ("y", "yes"):
+        raise Back
 
 
 def meant_by(answer: str, labels: Sequence[str]) -> list[int]:

@@ -44,7 +44,9 @@ def named_server(args: Args) -> str | None:
 
 
 @contextmanager
-def connected(args: Args, *, writes: bool = False, may_create: bool = False) -> Iterator[Client]:
+def connected(
+    args: Args, *, writes: bool = False, may_create: bool = False, locale: str = ""
+) -> Iterator[Client]:
     """Without `writes`, a folder that no server is running on stays as it is. With `may_create`
     too, one that does not exist yet is set up."""
     data = args.data
@@ -66,6 +68,7 @@ def connected(args: Args, *, writes: bool = False, may_create: bool = False) -> 
                 allow_plaintext=args.allow_plaintext,
                 retry_for=RETRY_SECONDS,
                 timeout=120,
+                locale=locale,
             )
         )
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from turnlog.cli.arguments import Args, Commands, add_json, add_namespace, command
-from turnlog.cli.output.terminal import BAD_INPUT, say, say_json
+from turnlog.cli.output.terminal import BAD_INPUT, print_json, print_lines
 from turnlog.cli.sources.connection import add_connection, connected
 from turnlog.client import Client, InvalidRequest, RuleRefused
 from turnlog.engine import require
@@ -50,11 +50,11 @@ def run(args: Args) -> int:
                 outcome = {"outcome": "refused", "message": str(refusal)}
             outcomes.append({"match_id": match.match_id, **outcome})
             if not args.json:
-                say(f"{match.match_id}: {outcome['message']}")
+                print_lines(f"{match.match_id}: {outcome['message']}")
     if args.json:
-        say_json(outcomes)
+        print_json(outcomes)
     elif not matches:
-        say("No match is paused by a restore.")
+        print_lines("No match is paused by a restore.")
     return BAD_INPUT if any(each["outcome"] == "refused" for each in outcomes) else 0
 
 

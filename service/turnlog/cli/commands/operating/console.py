@@ -5,7 +5,7 @@ import sys
 from contextlib import closing
 
 from turnlog.cli.arguments import Args, Commands, add_namespace, command
-from turnlog.cli.output.terminal import remark, say
+from turnlog.cli.output.terminal import print_lines, remark
 from turnlog.cli.sources.connection import add_connection, connected, folder_of, named_server
 from turnlog.common.folder import http_url
 from turnlog.engine import require
@@ -54,7 +54,7 @@ def run(args: Args) -> None:
         else:
             is_own = args.namespace in ("", caller.namespace)
             require(is_own, "--namespace", "needs an administrator's token, or one of its own")
-    say(f"{str(url).rstrip('/')}/#token={token}")
+    print_lines(f"{str(url).rstrip('/')}/#token={token}")
     remark("Whoever has this link can do all that its token may.")
 
 
@@ -66,7 +66,7 @@ def announce_console(settings: Settings) -> None:
     if (url := http_url(settings.data)) is None:
         return
     if not sys.stdout.isatty():
-        say(f"The console is at {url}. `turnlog console` prints a link that signs you in.")
+        print_lines(f"The console is at {url}. `turnlog console` prints a link that signs you in.")
         return
     with closing(
         open_database(settings.database, settings.data / data_folder.DATABASE)
@@ -78,5 +78,5 @@ def announce_console(settings: Settings) -> None:
     tokens.restore_id = restore_id
     admin = Caller(ROLE_ADMIN, SUBJECT, new_token_id(), now + SIGN_IN_TTL)
     token = tokens.issue(admin)
-    say(f"To play, open this link. It signs you in for {SIGN_IN_HOURS} hours.", "")
-    say(f"  {url}/#token={token}", "")
+    print_lines(f"To play, open this link. It signs you in for {SIGN_IN_HOURS} hours.", "")
+    print_lines(f"  {url}/#token={token}", "")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from turnlog.cli.arguments import Args, Commands, add_data, command, folder_path
 from turnlog.cli.commands.operating import after_restore
-from turnlog.cli.output.terminal import progress_bar, say
+from turnlog.cli.output.terminal import print_lines, progress_bar
 from turnlog.cli.sources.connection import folder_of
 from turnlog.cli.sources.local_store import (
     add_database,
@@ -69,7 +69,7 @@ def backup(args: Args) -> None:
             folder.replace(target)
     has_keys = (target / data_folder.SIGNING_KEY).exists()
     secrets = "the private keys and the seeds" if has_keys else "the seeds, but not the keys"
-    say(
+    print_lines(
         f"{args.output} holds {count(entries, 'entry', 'entries')}, with {secrets}. Keep it secret."
     )
 
@@ -100,7 +100,7 @@ def migrate(args: Args) -> None:
     ):
         upgrade_if_unused(target)
         entries = transfer.transfer(source, target, progress)
-    say(
+    print_lines(
         f"{target.name} now holds the store's {count(entries, 'entry', 'entries')}.",
         "Serve it with --database and the same keys.",
         "The SQLite file is now only a backup, which no erasure reaches. Delete it in time.",
@@ -113,7 +113,7 @@ def mark_restored(args: Args) -> None:
         require(is_data, "--old-data", f"{folder} is not a data folder")
     with opened_store(args, read_only=False, even_if_moved=True) as store:
         Withdrawals(store, folder_of(args)).begin_restore(args.old_data)
-        say(
+        print_lines(
             f"Checkpoints now have the origin {store.identity.origin()}.",
             "Staff tokens from before are refused, and each node renews its admin.token.",
             "Running matches are paused, until staff decide with `turnlog after-restore`.",

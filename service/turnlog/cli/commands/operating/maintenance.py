@@ -9,7 +9,7 @@ from turnlog.cli.arguments import Args, Commands, add_data, command, folder_path
 from turnlog.cli.commands.audit import add_since
 from turnlog.cli.commands.operating import copies
 from turnlog.cli.files import evidence
-from turnlog.cli.output.terminal import CHECK_FAILED, complain, progress_bar, say
+from turnlog.cli.output.terminal import CHECK_FAILED, complain, print_lines, progress_bar
 from turnlog.cli.sources.connection import folder_of
 from turnlog.cli.sources.local_store import add_database, add_keys, keys_folder, opened_store
 from turnlog.common.folder import PUBLIC_KEY
@@ -44,7 +44,7 @@ def keygen(args: Args) -> None:
     data_folder.write_new_keys(folder)
     signer = data_folder.read_signer(folder / data_folder.SIGNING_KEY)
     data_folder.write_file(folder / PUBLIC_KEY, to_pem(signer.public_key))
-    say(f"The keys are in {folder}. Give every node that folder with --keys.")
+    print_lines(f"The keys are in {folder}. Give every node that folder with --keys.")
 
 
 def rotate_key(args: Args) -> None:
@@ -53,13 +53,15 @@ def rotate_key(args: Args) -> None:
         signer = data_folder.rotate_signing_key(keys, store.identity)
         data_folder.publish_public_keys(keys, store.identity)
         old, origin = store.identity.successions()[-1].key, store.identity.origin()
-    say(
+    print_lines(
         f"The signing key is now {signer.key_id}. public.key holds it and every earlier key.",
         f"Key {key_id(old)} has signed it. If that key leaked, tell verifiers to drop it.",
         f"Witnesses need the new key: {verifier_key(origin, signer.public_key)}",
     )
     if store.database.shared:
-        say(f"Give every node the new {keys / data_folder.SIGNING_KEY}, and restart each in turn.")
+        print_lines(
+            f"Give every node the new {keys / data_folder.SIGNING_KEY}, and restart each in turn."
+        )
 
 
 def rebuild(args: Args) -> int:
@@ -85,9 +87,9 @@ def rebuild(args: Args) -> int:
             store.identity.change_origin(origin)
         repair.rebuild(store, progress)
         origin = store.identity.origin()
-    say("The listing and the tree are rebuilt. Snapshots come back as matches are loaded.")
+    print_lines("The listing and the tree are rebuilt. Snapshots come back as matches are loaded.")
     if is_in_doubt:
-        say(
+        print_lines(
             "The old tree differed from the log where no kept checkpoint says which was right.",
             f"So checkpoints have a new origin: {origin}.",
         )

@@ -12,7 +12,7 @@ from typing import Any
 
 from turnlog.cli.arguments import Args, Commands, command, folder_path
 from turnlog.cli.commands.operating.console import announce_console
-from turnlog.cli.output.terminal import say
+from turnlog.cli.output.terminal import print_lines
 from turnlog.engine import Invalid, quoted
 from turnlog.registry import installed_games
 from turnlog.server.settings import Settings
@@ -53,10 +53,10 @@ def run(args: Args) -> None:
     def announce(address: str) -> None:
         if args.private:
             threading.Thread(target=_stop_with_stdin, daemon=True).start()
-            say(address)
+            print_lines(address)
         else:
             what = "token is" if settings.keys else "token and keys are"
-            say(f"turnlog is serving on {address}. Its {what} in {settings.data}.")
+            print_lines(f"turnlog is serving on {address}. Its {what} in {settings.data}.")
         sys.stdout.flush()
         with suppress(BrokenPipeError):  # Whoever started the server may read only the first line.
             announce_console(settings)

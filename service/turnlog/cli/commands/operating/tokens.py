@@ -9,7 +9,7 @@ from turnlog.cli.arguments import (
     length_of_time,
     number,
 )
-from turnlog.cli.output.terminal import remark, say, say_json, utc
+from turnlog.cli.output.terminal import print_json, print_lines, remark, utc
 from turnlog.cli.sources.connection import add_connection, connected
 from turnlog.engine import count, enum_name, require
 from turnlog.match.model.times import duration, millis
@@ -67,9 +67,9 @@ def token(args: Args) -> None:
             namespace=args.namespace,
         )
     if args.json:
-        say_json(issued)
+        print_json(issued)
     else:
-        say(issued.token)
+        print_lines(issued.token)
         remark(f"Its id is {issued.token_id}. It expires on {utc(millis(issued.expire_time))} UTC.")
 
 
@@ -79,9 +79,9 @@ def rotate_token_key(args: Args) -> None:
     with connected(args, writes=True) as client:
         rotated = client.rotate_token_key(overlap=duration(args.overlap))
     if args.json:
-        say_json(rotated)
+        print_json(rotated)
     else:
-        say(
+        print_lines(
             "Tokens are now signed with a new key, and each node renews its admin.token.",
             f"Earlier tokens work until {utc(millis(rotated.overlap_end_time))} UTC at most.",
         )
@@ -96,7 +96,7 @@ def forget(args: Args) -> None:
             namespace=args.namespace,
         )
     if args.json:
-        say_json({"matches": response.matches})
+        print_json({"matches": response.matches})
     else:
         whom = "subject" if args.subject else "player"
-        say(f"The {whom} is erased from {count(response.matches, 'match', 'matches')}.")
+        print_lines(f"The {whom} is erased from {count(response.matches, 'match', 'matches')}.")
