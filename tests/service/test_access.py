@@ -42,6 +42,7 @@ ALLOWED = {
         "GetView",
         "Watch",
         "JoinMatch",
+        "GetPublicKeys",
         "GetGame",
         "ListGames",
     },

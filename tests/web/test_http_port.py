@@ -88,13 +88,25 @@ def test_the_docs_play_a_match_with_curl(server, tmp_path):
 def test_a_refusal_keeps_its_reason_and_rule_in_every_protocol(server, client):
     http = Http(server)
     move = pb.SubmitRequest(match_id=start_hands(client), seat=1, command=throw(9))
-    expected = ErrorInfo(reason="RULE_REFUSED", domain="turnlog", metadata={"rule": "H-1"})
+    metadata = {"rule": "H-1", "message_id": "Throw rock, paper or scissors."}
+    expected = ErrorInfo(reason="RULE_REFUSED", domain="turnlog", metadata=metadata)
 
     binary = http.post("Submit", "application/proto", move.SerializeToString())
     _, status = http.grpc_web("Submit", move.SerializeToString())
 
     assert (binary.status, info_in(json.load(binary))) == (400, expected)
     assert ErrorInfo.FromString(status.details[0].value) == expected
+
+
+def test_the_pages_words_need_no_token_and_hold_nothing_else(server):
+    def get(path):
+        return Http(server).request("GET", path)
+
+    words = json.load(get("/languages/zh-Hans.json"))
+
+    assert json.load(get("/languages.json")) == ["en", "zh-Hans"]
+    assert (words["Your turn"], words["Zoom"], "Wheat Field" in words) == ("轮到你了", "放大", False)
+    assert get("/languages/fr.json").status == 404
 
 
 def test_a_plug_ins_commands_travel_as_json_and_a_retry_is_the_same_on_both_ports(server, client):
