@@ -105,7 +105,11 @@ def test_the_pages_words_need_no_token_and_hold_nothing_else(server):
     words = json.load(get("/languages/zh-Hans.json"))
 
     assert json.load(get("/languages.json")) == ["en", "zh-Hans"]
-    assert (words["Your turn"], words["Zoom"], "Wheat Field" in words) == ("轮到你了", "放大", False)
+    assert (words["Your turn"], words["Zoom"], "Wheat Field" in words) == (
+        "轮到你了",
+        "放大",
+        False,
+    )
     assert get("/languages/fr.json").status == 404
 
 

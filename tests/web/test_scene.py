@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.playing import play, start
+from tests.support.playing import eventually, play, start
 from tests.support.postgres import free_port
 from tests.web.conftest import PHONE
 from tests.web.tables import await_entry, open_table, press, shown_seq, sit_down
@@ -18,6 +18,16 @@ AT_THE_END = """() => {
   const { scrollHeight, scrollTop, clientHeight } = document.getElementById("journal");
   return scrollHeight > clientHeight && scrollHeight - scrollTop - clientHeight < 2;
 }"""
+NOTE_SLIDES = """() => {
+  const { animate } = Element.prototype;
+  window.slides = [];
+  Element.prototype.animate = function (stops, timing) {
+    slides.push(stops.length);
+    return animate.call(this, stops, timing);
+  };
+}"""
+ASK_BEFORE_ROLLING = """const { parse } = JSON;
+JSON.parse = (text) => parse(text.replaceAll('"label":', '"confirmation": "Really?", "label":'));"""
 
 
 @pytest.fixture
@@ -49,6 +59,58 @@ def test_parts_are_kept_and_add_up_to_what_a_reload_shows(new_browser, site, cli
     assert tab.locator("#seats .badge svg").count() == 2
 
 
+@pytest.mark.parametrize(("motion", "slides"), [("no-preference", True), ("reduce", False)])
+def test_a_piece_slides_along_its_path(new_browser, site, client, motion, slides):
+    match_id = start(client, "monopoly", **PLAYERS)
+    tab = sit_down(new_browser(reduced_motion=motion), site, match_id)
+    tab.evaluate(NOTE_SLIDES)
+    seq = shown_seq(tab)
+
+    play(client, match_id, 1)
+
+    await_entry(tab, seq + 1)
+    assert any(stops > 2 for stops in tab.evaluate("slides")) == slides
+
+
+def test_pointing_at_a_move_lights_its_way(new_browser, site, client):
+    match_id = start(client, "monza", **PLAYERS)
+    while not (ways := ways_of(client, match_id)):
+        play(client, match_id, 1)
+    seat = client.get_match(match_id=match_id).match.awaited[0].seat
+    tab = sit_down(new_browser(), site, match_id, seat)
+
+    tab.locator(".target").first.click(force=True)
+    (move := tab.locator("#place .move").last).hover()
+
+    lit = tab.locator("[data-way]").evaluate_all("(all) => all.map((each) => each.dataset.place)")
+    assert set(lit) == ways[move.inner_text()]
+
+
+def ways_of(client, match_id):
+    seat = client.get_match(match_id=match_id).match.awaited[0].seat
+    display = {"questions": True, "forms": True}
+    view = client.get_view(match_id=match_id, seat=seat, display=display).view
+    choices = [choice for form in view.forms for field in form.fields for choice in field.choices]
+    return {each.label: set(each.path) for each in (*view.actions, *choices) if each.path}
+
+
+def test_a_costly_answer_is_confirmed_first(new_browser, site, client):
+    match_id = start(client, "machi_koro", **PLAYERS)
+    browser = new_browser()
+    browser.add_init_script(ASK_BEFORE_ROLLING)
+    tab = sit_down(browser, site, match_id)
+    seq = shown_seq(tab)
+
+    press(tab, "Roll")
+    expect(tab.get_by_role("dialog")).to_contain_text("Really?")
+    press(tab, "Cancel")
+    assert seq_of(client, match_id) == seq
+    press(tab, "Roll")
+    press(tab.get_by_role("dialog"), "Roll")
+
+    await_entry(tab, seq + 1)
+
+
 def test_after_a_long_break_it_does_not_replay_the_match(new_browser, new_server):
     server, browser = new_server(f"--http-listen=127.0.0.1:{free_port()}"), new_browser()
     client = server.client()
@@ -62,6 +124,20 @@ def test_after_a_long_break_it_does_not_replay_the_match(new_browser, new_server
 
     await_entry(tab, seq_of(client, match_id))
     assert 30 <= tab.locator("#journal li").count() <= 35
+
+
+def test_the_journal_stays_where_the_player_has_scrolled_it(new_browser, site, client):
+    match_id = start(client, "machi_koro", **PLAYERS)
+    play(client, match_id, 30)
+    tab = sit_down(new_browser(), site, match_id)
+
+    tab.locator("#journal").hover()
+    tab.mouse.wheel(0, -5000)
+    eventually(lambda: tab.locator("#journal").evaluate("(list) => list.scrollTop") == 0)
+    play(client, match_id, 2)
+
+    await_entry(tab, seq_of(client, match_id))
+    assert tab.locator("#journal").evaluate("(list) => list.scrollTop") == 0
 
 
 def test_looking_at_a_place_never_acts(new_browser, site, client):

@@ -96,7 +96,7 @@ def test_a_trade_is_put_together_on_the_board_and_a_refusal_names_its_rule(
     await_entry(ana, 5)
     press(ana, "Send")
 
-    expect(bo.locator("#journal")).to_contain_text("Ana offers Bo $70 for Reading Railroad")
+    expect(bo.locator("#journal")).to_contain_text("Ana offers you $70 for Reading Railroad")
     press(bo, "Accept")
     await_entry(ana, 7)
     assert client.get_view(match_id=match_id).view.state.monopoly.common.owners[5] == 1

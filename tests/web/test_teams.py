@@ -69,7 +69,7 @@ def test_a_replay_tells_the_teams_and_the_scores_and_a_ruling_awards_a_whole_tea
     told = command_line(site, "replay", match.match_id, "--seat=1")
     ruled = command_line(site, "ruling", match.match_id, f"--winner={loser}", "--reason=Signals")
 
-    assert "Teams: seats 1 and 3; seats 2 and 4." in told
+    assert "Seats 2 and 4 are a team." in told
     assert "win as a team. Scores: " in told
     assert f"Seats {loser} and {loser + 2} win as a team.\n" in ruled
     assert site.client().verify_match(match_id=match.match_id).verdict.valid

@@ -7,15 +7,18 @@ const KEPT_ENTRIES = 200;
 export class Journal {
   #list = byId("journal");
   #follows = true;
-  #top = 0;
+  #isHandled = false;
   toldSeq = 0;
 
   constructor() {
-    new ResizeObserver(() => this.#follow()).observe(this.#list);
+    new ResizeObserver(() => this.follow()).observe(this.#list);
+    // A change of layout scrolls it too, and that is not the player's wish.
+    for (const kind of ["wheel", "pointerdown", "touchmove", "keydown"]) {
+      this.#list.addEventListener(kind, () => (this.#isHandled = true), { passive: true });
+    }
     this.#list.onscroll = () => {
       const { scrollHeight, scrollTop, clientHeight } = this.#list;
-      this.#follows = scrollHeight - scrollTop - clientHeight < 40 || (this.#follows && scrollTop >= this.#top);
-      this.#top = scrollTop;
+      if (this.#isHandled) this.#follows = scrollHeight - scrollTop - clientHeight < 40;
     };
   }
 
@@ -27,12 +30,12 @@ export class Journal {
     const words = [...(update.sentences ?? []), note ?? ""].join(" ");
     if (words.trim()) this.#list.append(el("li", words));
     while (this.#list.children.length > KEPT_ENTRIES) this.#list.firstChild.remove();
-    this.#follow();
+    this.follow();
   }
 
-  #follow() {
+  follow() {
     if (!this.#follows) return;
     this.#list.scrollTop = this.#list.scrollHeight;
-    this.#top = this.#list.scrollTop;
+    this.#isHandled = false;
   }
 }

@@ -5,7 +5,7 @@ import { Draft, ONE_OF, formElement } from "../lib/forms.js";
 import { say } from "../lib/words.js";
 import { cardOf } from "./cards.js";
 
-const FEW_MOVES = 5;
+const [FEW_ANSWERS, FEW_SIDE_ACTIONS] = [5, 2];
 
 const isWholeMove = ({ form, field }) => form.fields.length === 1 && field.kind === ONE_OF;
 const unmarked = (key, value) => (key === "offeredFor" ? undefined : value);
@@ -53,13 +53,13 @@ export class Moves {
   }
 
   #move(index) {
-    const { label, confirmation, card, isSideAction } = this.#view.actions[index];
+    const { label, confirmation, card, path, isSideAction } = this.#view.actions[index];
     const send = async () => {
       const command = this.#view.legalCommands[index];
       if (!confirmation || (await confirmed(confirmation, label))) this.send(command);
     };
     const isAnswer = this.isAwaited && !isSideAction;
-    return { index, label, card, send, isAnswer, kind: confirmation ? "danger" : isAnswer && !index ? "primary" : "plain" };
+    return { index, label, card, path, send, isAnswer, kind: confirmation ? "danger" : isAnswer && !index ? "primary" : "plain" };
   }
 
   #list() {
@@ -69,7 +69,7 @@ export class Moves {
     const closed = forms.filter((form) => form !== this.#draft?.form);
     const answers = (form) => form.coveredCommands?.some((index) => this.#move(index).isAnswer) ?? false;
     const group = (isAnswer) => [
-      this.#buttons(moves.filter((move) => move.isAnswer === isAnswer)),
+      this.#buttons(moves.filter((move) => move.isAnswer === isAnswer), isAnswer ? FEW_ANSWERS : FEW_SIDE_ACTIONS),
       closed.filter((form) => answers(form) === isAnswer).map((form) => button(`${form.title}…`, () => this.#open(form))),
     ].flat(Infinity).filter(Boolean);
     const [main, side] = [group(true), group(false)];
@@ -77,22 +77,36 @@ export class Moves {
       byId("moves"),
       this.#draft && formElement(this.#draft, { onChange: () => this.#markSpots(), onSend: this.send, onClose: () => this.#open(null) }),
       main.length > 0 && el("div.row.answers", main),
-      side.length > 0 && el("div.side", el("p.muted", this.isAwaited ? say("Before you answer, you may also:") : say("Meanwhile, you may:")), el("div.row", side)),
+      side.length > 0 && el("div.side", el("p.muted", this.isAwaited ? say("You may also:") : say("Meanwhile, you may:")), el("div.row", side)),
     );
   }
 
   // Of many moves, those that are also on the board are folded away. A card comes once, before its moves.
-  #buttons(moves) {
+  #buttons(moves, few) {
     const onBoard = new Set(this.board.spots.flatMap(({ commands }) => commands));
-    const folded = moves.length > FEW_MOVES ? moves.filter(({ index }) => onBoard.has(index)) : [];
+    const folded = moves.length > few ? moves.filter(({ index }) => onBoard.has(index)) : [];
     const cards = new Set(this.#view.questions?.map(({ card }) => JSON.stringify(card)));
     const isNew = (card) => card && cards.size < cards.add(JSON.stringify(card)).size;
-    const buttons = (list) => list.map(({ card, label, send, kind }) => [isNew(card) && cardOf(card), button(label, send, `${kind}.move`)]);
+    const buttons = (list) => list.map((move) => [isNew(move.card) && cardOf(move.card), this.#button(move)]);
     const summary = say("Pick on the board, or from {count:# more move|# more moves}", { count: folded.length });
     return [
       buttons(moves.filter((move) => !folded.includes(move))),
       folded.length > 0 && el("details", el("summary", summary), el("div.list", buttons(folded))),
     ];
+  }
+
+  #button({ label, send, path, kind }) {
+    const [show, hide] = [() => this.#showWay(path), () => this.#showWay()];
+    return Object.assign(button(label, send, `${kind}.move`), { onpointerenter: show, onfocus: show, onpointerleave: hide, onblur: hide });
+  }
+
+  // Lights the places that a move passes. Unless one is pointed at, that is the inspected place's move, or the form's.
+  #showWay(path) {
+    const { spots } = this.board;
+    const inspected = spots.find(({ key }) => key === this.#inspected);
+    const chosen = this.#draft?.form.fields.flatMap((field) => (field.choices ?? []).filter((choice) => this.#draft.has(field, choice)));
+    const way = path ?? (inspected && this.#movesAt(inspected)[0]?.path) ?? chosen?.flatMap((choice) => choice.path ?? []) ?? [];
+    for (const { key, node } of spots) node.toggleAttribute("data-way", way.includes(key));
   }
 
   #open(form) {
@@ -118,7 +132,7 @@ export class Moves {
         draft.toggle(field, choice);
         this.send(draft.command());
       };
-      return { label: choice.label, send, isAnswer: this.isAwaited, kind: "plain" };
+      return { label: choice.label, path: choice.path, send, isAnswer: this.isAwaited, kind: "plain" };
     };
     return [
       ...spot.commands.filter((index) => this.#view.actions[index]).map((index) => this.#move(index)),
@@ -146,6 +160,7 @@ export class Moves {
       };
     }
     this.#showCard();
+    this.#showWay();
   }
 
   #tick({ field, choice }) {
@@ -170,7 +185,7 @@ export class Moves {
     if (shown === this.#shownCard) return;
     this.#shownCard = shown;
     if (place.hidden) return void fill(place);
-    const buttons = moves.map(({ label, send, kind, isAnswer }) => button(label, send, `${kind === "plain" && isAnswer ? "primary" : kind}.move`));
+    const buttons = moves.map((move) => this.#button({ ...move, kind: move.kind === "plain" && move.isAnswer ? "primary" : move.kind }));
     fill(place, cardOf(spot.card), el("fieldset.list", { disabled: byId("actions").disabled }, buttons), button(say("Close"), () => this.#inspect(null)));
     // It keeps clear of the place itself.
     const [{ top, height }, whole] = [spot.node, byId("board")].map((node) => node.getBoundingClientRect());

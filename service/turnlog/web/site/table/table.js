@@ -214,6 +214,7 @@ export class Table {
     showPrompts(this);
     showSeats(this);
     showTrust(this);
+    this.#journal.follow();
     this.#lock(false);
   }
 
