@@ -68,7 +68,20 @@ def test_a_move_can_be_typed_whole_and_a_refusal_gives_its_rule(turnlog, on):
     assert '{"roll": {}}' in out
     assert "'dice' is not a field" in out
     assert "Refused: You roll one die until you have built the Train Station. (MK-10)" in out
-    assert "Seat 1 rolls" in out
+    assert "You roll" in out
+
+
+def test_a_match_is_played_and_replayed_in_chinese(turnlog, on, tmp_path):
+    typed = '{"roll": {"two_dice": true}}\n1\nq\n'
+
+    out = turnlog("play", "machi_koro", on, "--locale", "zh-CN", typed=typed).out
+    match_id = re.search(r"[0-9a-f-]{36}", out)[0]
+    replayed = turnlog("replay", match_id, on, "--locale", "zh-Hans").out
+
+    assert "你掷出" in out
+    assert re.search(r"被拒绝[^a-z]+\(MK-10\)", out)
+    assert "1 号座位掷出" in replayed
+    assert "must be en or zh-Hans" in turnlog("play", "monza", on, "--locale", "xx").err
 
 
 @pytest.mark.parametrize("game", GAMES)

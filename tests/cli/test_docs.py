@@ -49,7 +49,7 @@ def test_the_tutorial_runs_as_written(new_server, tmp_path):
     assert done.returncode == 0, done.stderr
     waiting, refusal, roll, *_, ending, won = done.stdout.splitlines()
     assert (waiting, won) == ("Waiting for seat 1", "Won by ['ana']")
-    assert (refusal[:6], roll[:12], ending) == ("GEN-3 ", "Seat 1 rolls", "Seat 1 wins.")
+    assert (refusal[:6], roll[:8], ending) == ("GEN-3 ", "You roll", "You win.")
 
 
 def test_the_page_of_public_names_agrees_with_the_exports():

@@ -54,7 +54,7 @@ def on_a_terminal(server, game, typed, **variables):
 
 
 def chosen(monkeypatch, client, match_id, seat, typed):
-    request = {"match_id": match_id, "seat": seat, "with_text": True, "display": {"forms": True}}
+    request = {"match_id": match_id, "seat": seat, "display": {"forms": True, "questions": True}}
     game = GAMES[client.get_match(match_id=match_id).match.game]
     monkeypatch.setattr("sys.stdin", io.StringIO(typed))
     return Menu(Screen(game, seat), game, client.get_view(**request).view).choose()

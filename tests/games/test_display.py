@@ -140,8 +140,9 @@ def test_names_are_used_everywhere_and_stay_text():
 
     view = view_of(table, 2, Display(board=True, seat_names=(name, "")))
 
-    texts = [shape.text for shape in ElementTree.fromstring(view.board) if shape.text]
-    assert f"Round 1: it is {name}'s turn." in " ".join(texts)
+    texts = [shape.text for shape in ElementTree.fromstring(view.board).iter() if shape.text]
+    assert "it is <b a=" in " ".join(texts)
+    assert "<b a=" not in view.board
 
 
 def test_labels_and_forms_use_the_names(landlords):

@@ -26,13 +26,13 @@ READS = {
 }  # fmt: skip
 MOVES = {
     "Submit", "SubmitBatch", "Play", "LeaveMatch", "StartMatch", "ReclaimSeat", "Propose",
-    "AnswerProposal", "EnrolKey", "RevealLink",
+    "AnswerProposal", "EnrolKey", "RevealLink", "SetVacation", "SetForcedMoves",
 }  # fmt: skip
 OVERSIGHT = {"ListMatches", "ReadLog", "ForkMatch", "WatchMany"}
 MANAGING = {
     "CreateMatch", "JoinMatch", "UpdateSeat", "PauseMatch", "ResumeMatch",
     "AbortMatch", "CreateToken", "CreateInvitation", "Rematch", "ReplaceKey", "RevokeToken",
-    "ForgetPlayer",
+    "ForgetPlayer", "GiveTime",
 }  # fmt: skip
 JUDGING = {"ListRefusals", "RecordRuling"}
 ALLOWED = {
@@ -49,7 +49,10 @@ ALLOWED = {
     "spectator": READS,
     "seat": READS | MOVES,
     "auditor": READS | OVERSIGHT | JUDGING,
-    "support": READS | OVERSIGHT | JUDGING | {"PauseMatch", "ResumeMatch", "AbortMatch"},
+    "support": READS
+    | OVERSIGHT
+    | JUDGING
+    | {"PauseMatch", "ResumeMatch", "AbortMatch", "GiveTime"},
     "service": READS | MOVES | OVERSIGHT | MANAGING,
     "admin": READS | MOVES | OVERSIGHT | MANAGING | JUDGING | {"RotateTokenKey"},
 }

@@ -28,6 +28,7 @@ def test_a_backup_of_a_busy_server_is_whole_and_each_restore_gets_its_own_origin
     assert turnlog("backup", f"--data={server.data}", "-o", backup).code == 0
 
     lost = play_round(client, match_id).receipt
+    cursor = list(client.read_log(from_now=True))[-1].cursor
     assert origin_of(server) == origins[0]
     server.kill()
     assert {path.stat().st_mode & 0o077 for path in (backup, backup / "turnlog.db")} == {0}
@@ -40,6 +41,11 @@ def test_a_backup_of_a_busy_server_is_whole_and_each_restore_gets_its_own_origin
             next(restored.client().watch(match_id=match_id, after_seq=6, after_hash=lost.hash))
         restored.client().resume_match(match_id=match_id)
         assert play_round(restored.client(), match_id).receipt.seq == 8
+        with pytest.raises(CursorLost) as gone:
+            next(restored.client().read_log(cursor=cursor))
+        pages = restored.client().read_log(cursor=gone.value.metadata["resume_cursor"])
+        news = [item.header for page in pages for item in page.items]
+        assert [header.seq for header in news if header.match_id == match_id] == [5, 6, 7, 8]
         restored.crash_and_restart()
         assert origin_of(restored) == origins[-1]
         restored.kill()

@@ -204,24 +204,25 @@ def test_the_tree_agrees_with_a_plain_frontier_past_its_third_level_of_tiles(sto
         assert merkle.is_consistent(size, root, 66_100, frontier.root, proof)
 
 
-def test_a_refusal_is_kept_for_thirty_days(store, monkeypatch):
+def test_refusals_are_kept_until_ninety_days_after_the_end(store, monkeypatch):
     monkeypatch.setattr("turnlog.store.refusals.EXPIRY_STEP", 2)
-    times = (0, 998, 999, 1000)
-    store.refusals.add([("m", RefusedCommand(seat=1, time=timestamp(t))) for t in times])
-    now = 1000 + 30 * DAY
+    matches = {"running": (2, 0), "ended long ago": (4, 999), "ended lately": (5, 1000)}
+    fill_listing(store, list(matches))
+    for match_id, row in matches.items():
+        sql = "UPDATE listing SET status = ?, update_time = ? WHERE match_id = ?"
+        store.database.change(sql, [*row, match_id])
+        store.refusals.add([(match_id, RefusedCommand(seat=1, time=timestamp(0)))] * 3)
 
-    shown = store.refusals.of("m", now, 0, 10)
-    store.refusals.expire(now)
+    store.refusals.expire(1000 + 90 * DAY)
 
-    assert [refusal.time for refusal in shown.values()] == [timestamp(1000)]
-    assert store.refusals.of("m", 0, 0, 10) == shown
+    assert [len(store.refusals.of(match_id, 0, 10)) for match_id in matches] == [3, 0, 3]
 
 
 def test_one_seats_flood_of_refusals_pushes_out_only_its_own(store):
     seats = [2] + [1] * (KEPT_PER_SEAT + 5)
     store.refusals.add([("m", RefusedCommand(seat=s, after_seq=n)) for n, s in enumerate(seats)])
 
-    kept = store.refusals.of("m", 0, 0, 1000).values()
+    kept = store.refusals.of("m", 0, 1000).values()
 
     assert [refusal.after_seq for refusal in kept] == [0, *range(6, len(seats))]
 
@@ -295,7 +296,7 @@ def test_a_search_by_several_indexes_finds_each_match_once(store, status, monkey
     right = [ids[n].encode() for n in range(1970, 0, -40) if status in (0, 2 if n % 50 else 1)]
 
     for limit in (3, 1000):
-        assert [row[0] for row in find(store.database, wanted, None, limit)] == right[:limit]
+        assert [row[2] for row in find(store.database, wanted, None, limit)] == right[:limit]
     assert not find(store.database, replace(wanted, labels=["label10", "label11"]), None, 9)
     assert not find(store.database, replace(wanted, namespace="other"), None, 9)
 

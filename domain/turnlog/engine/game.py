@@ -1,7 +1,7 @@
 """The interface that every game implements. docs/guides/add-a-game.md walks through it."""
 
 from abc import abstractmethod
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from random import Random
 from typing import Any, ClassVar, NamedTuple, cast
 
@@ -10,7 +10,7 @@ from google.protobuf.message import Message
 from turnlog.engine.errors import Refusal
 from turnlog.engine.optional_parts import WithOptionalParts
 from turnlog.engine.rulebook import Rulebook
-from turnlog.engine.table import BoardT, OptionsT, Position, Setup, StateT, Table
+from turnlog.engine.table import SPECTATOR, BoardT, OptionsT, Position, Setup, StateT, Table
 
 
 class Awaited(NamedTuple):
@@ -92,6 +92,10 @@ class Game(WithOptionalParts[StateT, OptionsT, BoardT]):
 
     open_ended: ClassVar[frozenset[type[Message]]] = frozenset()
     """The kinds of command that have legal forms which `legal` does not list."""
+
+    never_forced: ClassVar[frozenset[type[Message]]] = frozenset()
+    """The kinds of command that a player must send even when nothing else is legal, such as
+    bankruptcy. List each one whose `Action` has a confirmation (GEN-48)."""
 
     seat_options: ClassVar[tuple[str, ...]] = ()
     """The fields of Options that hold a seat's number, or an item for each seat. They follow the
@@ -200,6 +204,22 @@ class Game(WithOptionalParts[StateT, OptionsT, BoardT]):
         Such a command stays good if another seat's move closes that decision (GEN-3).
         """
         return False
+
+    def has_public_answers(
+        self, position: Position[StateT, OptionsT, BoardT], decision: Awaited
+    ) -> bool:
+        """Whether a spectator could list the decision's answers, so that it may be forced (GEN-48).
+
+        The result must not depend on a secret. As it is, it is true if the seat sees no secret.
+        """
+        return bool(self.view(position, decision.seat) == self.view(position, SPECTATOR))
+
+    def turn(self, position: Position[StateT, OptionsT, BoardT]) -> Hashable | None:
+        """Anything public that changes when a turn ends, for a clock with `per_turn` (GEN-45).
+
+        With None, a seat's turn lasts for as long as it is asked without a break.
+        """
+        return None
 
     @abstractmethod
     def default(self, position: Position[StateT, OptionsT, BoardT], seat: int) -> Message:

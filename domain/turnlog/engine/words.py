@@ -64,6 +64,19 @@ class Verbatim(str):
     __slots__ = ()
 
 
+class Amount(int):
+    """A figure that charts can plot, and that players read with its unit."""
+
+    template: str
+
+    @classmethod
+    def of(cls, number: int, template: str) -> Self:
+        """The template has one value, `amount`."""
+        amount = cls(number)
+        amount.template = template
+        return amount
+
+
 _reader = ContextVar("reader", default=Reader())  # noqa: B039
 current_reader = _reader.get
 

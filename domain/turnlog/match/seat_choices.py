@@ -10,6 +10,8 @@ from turnlog.v1.match_pb2 import View
 
 
 def fill_seat_choices(view: View, match_state: MatchState, seat: int) -> None:
+    if match_state.seats[seat - 1].forced_moves:
+        view.forced_moves = True
     if match_state.header.status == MATCH_STATUS_LOBBY:
         view.may_start = lobby.is_host(match_state, seat) and not lobby.has_closed_seats(
             match_state

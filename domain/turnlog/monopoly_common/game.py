@@ -23,6 +23,7 @@ class DeedsGame(Game[StateT, OptionsT, TrackT]):
     """A game whose State holds a `common`, and whose board is a Track. One decision is open."""
 
     open_ended = frozenset({pb.Bid, pb.MakeOffer, pb.AcceptOffer})
+    never_forced = frozenset({pb.DeclareBankruptcy})
     seat_options = ("first_seat",)
     shown_then_hidden = frozenset({pb.CardDrawn, pb.JailCardReturned})
 
@@ -80,6 +81,10 @@ class DeedsGame(Game[StateT, OptionsT, TrackT]):
             yield from variant.questions[decision.kind].choices(position, seat)
         for choices in variant.side_choices:
             yield from choices(position, seat)
+
+    def turn(self, position: AnyPosition) -> tuple[int, int]:
+        turn = position.state.common.turn
+        return turn.round, turn.seat
 
     def is_side_command(self, position: AnyPosition, seat: int, command: Message) -> bool:
         question = position.board.variant.questions[position.state.common.decision.kind]

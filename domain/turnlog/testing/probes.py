@@ -19,6 +19,7 @@ from turnlog.match.display.picture import Picture
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.gameplay.play import check_position, legal_commands, seen_by
 from turnlog.match.model.seat_terms import minds_its_secrets
+from turnlog.match.rules.forced import only_answer
 from turnlog.testing.mutation import mutated
 from turnlog.testing.scenario import Answer, Scenario
 from turnlog.v1.display_pb2 import Form
@@ -279,6 +280,16 @@ def table_can_be_shown(table: Scenario, rng: Random) -> None:
         ElementTree.fromstring(canvas.svg())
     for decision in table.decisions:
         looks_to(game, table.position, decision.seat)
+        if (answer := only_answer(game, table.position, decision)) is not None:
+            seat, own = decision.seat, seen_by(game, table.position, decision.seat)
+            answers = [
+                c for c in legal_commands(game, own, seat) if not game.is_side_command(own, seat, c)
+            ]
+            expect(
+                answers == [answer], "`has_public_answers` is true, but the seat has other answers"
+            )
+            is_costly = game.action(own, seat, answer).confirmation
+            expect(not is_costly, f"{shown(answer)} needs confirming, so list it in `never_forced`")
 
 
 def damaged_position_is_refused_or_playable(table: Scenario, rng: Random, words: list[str]) -> None:

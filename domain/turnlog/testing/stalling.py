@@ -1,21 +1,25 @@
 """A player who never answers, and sends every side command that might put off its forfeit."""
 
+from contextlib import suppress
 from random import Random
 
 from google.protobuf.message import Message
 
+from turnlog.engine.errors import Refusal
 from turnlog.engine.game import AnyGame
 from turnlog.match.aggregate import Match
 from turnlog.match.bots import bot_command
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.gameplay.play import legal_commands
 from turnlog.match.model.actions import OPERATOR, SEAT, Action
-from turnlog.match.model.times import SECOND, duration, millis
+from turnlog.match.model.times import SECOND, millis, set_millis
 from turnlog.match.rules.clocks import clock_action
+from turnlog.match.rules.forced import forced_action
 from turnlog.testing.probes import expect
 from turnlog.v1 import log_pb2 as log
 
 PER_DECISION = 30 * SECOND
+VACATION = 100 * SECOND
 MAX_TIMEOUTS = 3
 HONEST_COMMANDS = (0, 60, 240)
 """How long everyone plays properly first, so that the staller has something to stall with."""
@@ -25,11 +29,11 @@ SALT = bytes(16)
 
 
 def a_staller_forfeits_alone(game: AnyGame, seats: int, options: Message | None, seed: int) -> None:
-    for commands in HONEST_COMMANDS:
+    for commands, is_slow in (*((n, False) for n in HONEST_COMMANDS), (HONEST_COMMANDS[1], True)):
         wanted = log.Created(seats=seats)
         if options is not None:
             envelopes(game).wrap(options, wanted.options)
-        match = StalledMatch(game, wanted, seed + commands)
+        match = StalledMatch(game, wanted, seed + commands, is_slow=is_slow)
         match.play_honestly(commands)
         match.stall(seat=(seed + commands) % seats + 1)
 
@@ -38,15 +42,24 @@ class StalledMatch:
     """A match on a clock, judged by the same code as a real one.
 
     The other seats answer their own decisions at once, and ignore those that the staller opens.
+    A slow match has a clock for each turn, and its staller takes vacations and has forced moves.
     """
 
     def __init__(
-        self, game: AnyGame, wanted: log.Created, seed: int, opening: log.Opening | None = None
+        self,
+        game: AnyGame,
+        wanted: log.Created,
+        seed: int,
+        opening: log.Opening | None = None,
+        *,
+        is_slow: bool = False,
     ) -> None:
         self._rng, self._time = Random(seed), 0
-        wanted.clock.CopyFrom(
-            log.Clock(per_decision=duration(PER_DECISION), max_timeouts=MAX_TIMEOUTS)
-        )
+        self._is_slow, clock = is_slow, wanted.clock
+        clock.max_timeouts = MAX_TIMEOUTS
+        set_millis(clock.per_turn if is_slow else clock.per_decision, PER_DECISION)
+        if is_slow:
+            set_millis(clock.vacation, VACATION)
         self._match = Match.create(
             game,
             "stalled",
@@ -71,8 +84,13 @@ class StalledMatch:
     def stall(self, seat: int) -> None:
         """Raise unless the seat is soon out, or the match over, with no other seat timed out."""
         last, waited, tricks, opened = self._match.head.seq + MOST_ENTRIES, 0, 0, 0
+        most = MAX_TIMEOUTS * PER_DECISION + VACATION * self._is_slow
+        self._try(seat, log.ForcedMovesSet(seat=seat, enabled=True))
         while not (head := self._match.head).is_over and seat in head.seats_in_play():
             expect(head.seq < last, f"seat {seat} stalls for {MOST_ENTRIES:,} entries")
+            if action := forced_action(head):
+                self._append(action)
+                continue
             interruption = self._game.interruption(head.position)
             is_its_doing = interruption is not None and interruption.seat in (seat, 0)
             rivals = [
@@ -84,7 +102,10 @@ class StalledMatch:
                 if interruption is None and head.decision_of(seat):
                     waited += last_moment - self._time
                 self._time = last_moment
-                expect(waited <= MAX_TIMEOUTS * PER_DECISION, f"seat {seat} outlasts its timeouts")
+                expect(waited <= most, f"seat {seat} outlasts its timeouts")
+                self._try(seat, log.Vacation(seat=seat, away=False))
+                if self._try(seat, log.Vacation(seat=seat, away=True)):
+                    continue
 
             if tricks < TRICKS_A_DEADLINE and (trick := self._trick(seat, is_its_doing)):
                 self._append(trick)
@@ -94,6 +115,13 @@ class StalledMatch:
                 tricks = 0
             else:
                 self._play_as_bot(rivals[0])
+
+    def _try(self, seat: int, request: Message) -> bool:
+        if self._is_slow:
+            with suppress(Refusal):
+                self._append(Action(SEAT, request, seat))
+                return True
+        return False
 
     def _trick(self, seat: int, is_its_doing: bool) -> Action | None:
         """A side command, or an answer to a decision that the staller opened itself."""

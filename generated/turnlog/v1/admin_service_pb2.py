@@ -26,7 +26,7 @@ from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1eturnlog/v1/admin_service.proto\x12\nturnlog.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xca\x01\n\x12\x43reateTokenRequest\x12\x1e\n\x04role\x18\x01 \x01(\x0e\x32\x10.turnlog.v1.Role\x12\x0f\n\x07subject\x18\x02 \x01(\t\x12\x10\n\x08match_id\x18\x03 \x01(\t\x12\x0c\n\x04seat\x18\x04 \x01(\x05\x12&\n\x03ttl\x18\x05 \x01(\x0b\x32\x19.google.protobuf.Duration\x12(\n\x05\x64\x65lay\x18\x06 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x11\n\tnamespace\x18\x07 \x01(\t\"z\n\x13\x43reateTokenResponse\x12\r\n\x05token\x18\x01 \x01(\t\x12\x10\n\x08token_id\x18\x02 \x01(\t\x12/\n\x0b\x65xpire_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\tnamespace\x18\x04 \x01(\t\"\x12\n\x10GetCallerRequest\"\xf2\x01\n\x11GetCallerResponse\x12\x1e\n\x04role\x18\x01 \x01(\x0e\x32\x10.turnlog.v1.Role\x12\x10\n\x08match_id\x18\x02 \x01(\t\x12\x0c\n\x04seat\x18\x03 \x01(\x05\x12/\n\x0b\x65xpire_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\tplayer_id\x18\x05 \x01(\t\x12\x0c\n\x04used\x18\x06 \x01(\x08\x12\x0c\n\x04rpcs\x18\x07 \x03(\t\x12\x11\n\tnamespace\x18\x08 \x01(\t\x12\x13\n\x0bpartial_log\x18\t \x01(\x08\x12\x15\n\rrenewed_token\x18\n \x01(\t\"&\n\x12RevokeTokenRequest\x12\x10\n\x08token_id\x18\x01 \x01(\t\"\x15\n\x13RevokeTokenResponse\"C\n\x15RotateTokenKeyRequest\x12*\n\x07overlap\x18\x01 \x01(\x0b\x32\x19.google.protobuf.Duration\"]\n\x16RotateTokenKeyResponse\x12\x34\n\x10overlap_end_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05token\x18\x02 \x01(\t\"^\n\x13\x46orgetPlayerRequest\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x11\n\tnamespace\x18\x02 \x01(\t\x12\x0f\n\x07subject\x18\x03 \x01(\t\x12\x10\n\x08match_id\x18\x04 \x01(\t\"\'\n\x14\x46orgetPlayerResponse\x12\x0f\n\x07matches\x18\x01 \x01(\x03*\x9a\x01\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\x0e\n\nROLE_ADMIN\x10\x01\x12\x10\n\x0cROLE_SERVICE\x10\x02\x12\x10\n\x0cROLE_AUDITOR\x10\x03\x12\r\n\tROLE_SEAT\x10\x04\x12\x12\n\x0eROLE_SPECTATOR\x10\x05\x12\x13\n\x0fROLE_INVITATION\x10\x06\x12\x10\n\x0cROLE_SUPPORT\x10\x07\x32\xa4\x03\n\x0c\x41\x64minService\x12N\n\x0b\x43reateToken\x12\x1e.turnlog.v1.CreateTokenRequest\x1a\x1f.turnlog.v1.CreateTokenResponse\x12H\n\tGetCaller\x12\x1c.turnlog.v1.GetCallerRequest\x1a\x1d.turnlog.v1.GetCallerResponse\x12N\n\x0bRevokeToken\x12\x1e.turnlog.v1.RevokeTokenRequest\x1a\x1f.turnlog.v1.RevokeTokenResponse\x12W\n\x0eRotateTokenKey\x12!.turnlog.v1.RotateTokenKeyRequest\x1a\".turnlog.v1.RotateTokenKeyResponse\x12Q\n\x0c\x46orgetPlayer\x12\x1f.turnlog.v1.ForgetPlayerRequest\x1a .turnlog.v1.ForgetPlayerResponseB8\n\rio.turnlog.v1P\x01Z\x18turnlog/gen/v1;turnlogv1\xaa\x02\nTurnlog.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1eturnlog/v1/admin_service.proto\x12\nturnlog.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xdd\x01\n\x12\x43reateTokenRequest\x12\x1e\n\x04role\x18\x01 \x01(\x0e\x32\x10.turnlog.v1.Role\x12\x0f\n\x07subject\x18\x02 \x01(\t\x12\x10\n\x08match_id\x18\x03 \x01(\t\x12\x0c\n\x04seat\x18\x04 \x01(\x05\x12\x11\n\tplayer_id\x18\x14 \x01(\t\x12&\n\x03ttl\x18\x05 \x01(\x0b\x32\x19.google.protobuf.Duration\x12(\n\x05\x64\x65lay\x18\x06 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x11\n\tnamespace\x18\x07 \x01(\t\"z\n\x13\x43reateTokenResponse\x12\r\n\x05token\x18\x01 \x01(\t\x12\x10\n\x08token_id\x18\x02 \x01(\t\x12/\n\x0b\x65xpire_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\tnamespace\x18\x04 \x01(\t\"\x12\n\x10GetCallerRequest\"\xf2\x01\n\x11GetCallerResponse\x12\x1e\n\x04role\x18\x01 \x01(\x0e\x32\x10.turnlog.v1.Role\x12\x10\n\x08match_id\x18\x02 \x01(\t\x12\x0c\n\x04seat\x18\x03 \x01(\x05\x12/\n\x0b\x65xpire_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\tplayer_id\x18\x05 \x01(\t\x12\x0c\n\x04used\x18\x06 \x01(\x08\x12\x0c\n\x04rpcs\x18\x07 \x03(\t\x12\x11\n\tnamespace\x18\x08 \x01(\t\x12\x13\n\x0bpartial_log\x18\t \x01(\x08\x12\x15\n\rrenewed_token\x18\n \x01(\t\"&\n\x12RevokeTokenRequest\x12\x10\n\x08token_id\x18\x01 \x01(\t\"\x15\n\x13RevokeTokenResponse\"C\n\x15RotateTokenKeyRequest\x12*\n\x07overlap\x18\x01 \x01(\x0b\x32\x19.google.protobuf.Duration\"]\n\x16RotateTokenKeyResponse\x12\x34\n\x10overlap_end_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05token\x18\x02 \x01(\t\"^\n\x13\x46orgetPlayerRequest\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x11\n\tnamespace\x18\x02 \x01(\t\x12\x0f\n\x07subject\x18\x03 \x01(\t\x12\x10\n\x08match_id\x18\x04 \x01(\t\"\'\n\x14\x46orgetPlayerResponse\x12\x0f\n\x07matches\x18\x01 \x01(\x03*\x9a\x01\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\x0e\n\nROLE_ADMIN\x10\x01\x12\x10\n\x0cROLE_SERVICE\x10\x02\x12\x10\n\x0cROLE_AUDITOR\x10\x03\x12\r\n\tROLE_SEAT\x10\x04\x12\x12\n\x0eROLE_SPECTATOR\x10\x05\x12\x13\n\x0fROLE_INVITATION\x10\x06\x12\x10\n\x0cROLE_SUPPORT\x10\x07\x32\xa4\x03\n\x0c\x41\x64minService\x12N\n\x0b\x43reateToken\x12\x1e.turnlog.v1.CreateTokenRequest\x1a\x1f.turnlog.v1.CreateTokenResponse\x12H\n\tGetCaller\x12\x1c.turnlog.v1.GetCallerRequest\x1a\x1d.turnlog.v1.GetCallerResponse\x12N\n\x0bRevokeToken\x12\x1e.turnlog.v1.RevokeTokenRequest\x1a\x1f.turnlog.v1.RevokeTokenResponse\x12W\n\x0eRotateTokenKey\x12!.turnlog.v1.RotateTokenKeyRequest\x1a\".turnlog.v1.RotateTokenKeyResponse\x12Q\n\x0c\x46orgetPlayer\x12\x1f.turnlog.v1.ForgetPlayerRequest\x1a .turnlog.v1.ForgetPlayerResponseB8\n\rio.turnlog.v1P\x01Z\x18turnlog/gen/v1;turnlogv1\xaa\x02\nTurnlog.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,28 +34,28 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'turnlog.v1.admin_service_pb
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\rio.turnlog.v1P\001Z\030turnlog/gen/v1;turnlogv1\252\002\nTurnlog.V1'
-  _globals['_ROLE']._serialized_start=1070
-  _globals['_ROLE']._serialized_end=1224
+  _globals['_ROLE']._serialized_start=1089
+  _globals['_ROLE']._serialized_end=1243
   _globals['_CREATETOKENREQUEST']._serialized_start=112
-  _globals['_CREATETOKENREQUEST']._serialized_end=314
-  _globals['_CREATETOKENRESPONSE']._serialized_start=316
-  _globals['_CREATETOKENRESPONSE']._serialized_end=438
-  _globals['_GETCALLERREQUEST']._serialized_start=440
-  _globals['_GETCALLERREQUEST']._serialized_end=458
-  _globals['_GETCALLERRESPONSE']._serialized_start=461
-  _globals['_GETCALLERRESPONSE']._serialized_end=703
-  _globals['_REVOKETOKENREQUEST']._serialized_start=705
-  _globals['_REVOKETOKENREQUEST']._serialized_end=743
-  _globals['_REVOKETOKENRESPONSE']._serialized_start=745
-  _globals['_REVOKETOKENRESPONSE']._serialized_end=766
-  _globals['_ROTATETOKENKEYREQUEST']._serialized_start=768
-  _globals['_ROTATETOKENKEYREQUEST']._serialized_end=835
-  _globals['_ROTATETOKENKEYRESPONSE']._serialized_start=837
-  _globals['_ROTATETOKENKEYRESPONSE']._serialized_end=930
-  _globals['_FORGETPLAYERREQUEST']._serialized_start=932
-  _globals['_FORGETPLAYERREQUEST']._serialized_end=1026
-  _globals['_FORGETPLAYERRESPONSE']._serialized_start=1028
-  _globals['_FORGETPLAYERRESPONSE']._serialized_end=1067
-  _globals['_ADMINSERVICE']._serialized_start=1227
-  _globals['_ADMINSERVICE']._serialized_end=1647
+  _globals['_CREATETOKENREQUEST']._serialized_end=333
+  _globals['_CREATETOKENRESPONSE']._serialized_start=335
+  _globals['_CREATETOKENRESPONSE']._serialized_end=457
+  _globals['_GETCALLERREQUEST']._serialized_start=459
+  _globals['_GETCALLERREQUEST']._serialized_end=477
+  _globals['_GETCALLERRESPONSE']._serialized_start=480
+  _globals['_GETCALLERRESPONSE']._serialized_end=722
+  _globals['_REVOKETOKENREQUEST']._serialized_start=724
+  _globals['_REVOKETOKENREQUEST']._serialized_end=762
+  _globals['_REVOKETOKENRESPONSE']._serialized_start=764
+  _globals['_REVOKETOKENRESPONSE']._serialized_end=785
+  _globals['_ROTATETOKENKEYREQUEST']._serialized_start=787
+  _globals['_ROTATETOKENKEYREQUEST']._serialized_end=854
+  _globals['_ROTATETOKENKEYRESPONSE']._serialized_start=856
+  _globals['_ROTATETOKENKEYRESPONSE']._serialized_end=949
+  _globals['_FORGETPLAYERREQUEST']._serialized_start=951
+  _globals['_FORGETPLAYERREQUEST']._serialized_end=1045
+  _globals['_FORGETPLAYERRESPONSE']._serialized_start=1047
+  _globals['_FORGETPLAYERRESPONSE']._serialized_end=1086
+  _globals['_ADMINSERVICE']._serialized_start=1246
+  _globals['_ADMINSERVICE']._serialized_end=1666
 # @@protoc_insertion_point(module_scope)

@@ -75,6 +75,7 @@ class CreateTokenRequest(_message.Message):
     SUBJECT_FIELD_NUMBER: _builtins.int
     MATCH_ID_FIELD_NUMBER: _builtins.int
     SEAT_FIELD_NUMBER: _builtins.int
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
     TTL_FIELD_NUMBER: _builtins.int
     DELAY_FIELD_NUMBER: _builtins.int
     NAMESPACE_FIELD_NUMBER: _builtins.int
@@ -91,6 +92,8 @@ class CreateTokenRequest(_message.Message):
     """Required for a seat or a spectator. The match."""
     seat: _builtins.int
     """Required for a seat. A seat that a player holds."""
+    player_id: _builtins.str
+    """Names the seat by its player, in place of `seat`."""
     namespace: _builtins.str
     """Binds the token, and all that it issues or creates, to this namespace: 1 to
     63 lower-case letters, digits, "_", "." or "-". Empty means the caller's own,
@@ -113,13 +116,14 @@ class CreateTokenRequest(_message.Message):
         subject: _builtins.str = ...,
         match_id: _builtins.str = ...,
         seat: _builtins.int = ...,
+        player_id: _builtins.str = ...,
         ttl: _duration_pb2.Duration | None = ...,
         delay: _duration_pb2.Duration | None = ...,
         namespace: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["delay", b"delay", "ttl", b"ttl"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["delay", b"delay", "match_id", b"match_id", "namespace", b"namespace", "role", b"role", "seat", b"seat", "subject", b"subject", "ttl", b"ttl"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["delay", b"delay", "match_id", b"match_id", "namespace", b"namespace", "player_id", b"player_id", "role", b"role", "seat", b"seat", "subject", b"subject", "ttl", b"ttl"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -8,6 +8,7 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from turnlog.v1 import envelope_pb2 as _envelope_pb2
 from turnlog.v1 import log_pb2 as _log_pb2
 from turnlog.v1 import match_pb2 as _match_pb2
@@ -22,6 +23,42 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _NoticeKind:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _NoticeKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_NoticeKind.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    NOTICE_KIND_UNSPECIFIED: _NoticeKind.ValueType  # 0
+    """Never set."""
+    NOTICE_KIND_YOUR_TURN: _NoticeKind.ValueType  # 1
+    """Play has come round to the player, or has been resumed and still awaits them."""
+    NOTICE_KIND_OFFER: _NoticeKind.ValueType  # 2
+    """An offer of the game's own, such as a trade, awaits the player's answer."""
+    NOTICE_KIND_PROPOSAL: _NoticeKind.ValueType  # 3
+    """A tie, a take-back or calling the match off has been proposed to the player."""
+    NOTICE_KIND_TIMED_OUT: _NoticeKind.ValueType  # 4
+    """The player has run out of time."""
+    NOTICE_KIND_MATCH_OVER: _NoticeKind.ValueType  # 5
+    """The match is over, or a ruling has changed its result."""
+
+class NoticeKind(_NoticeKind, metaclass=_NoticeKindEnumTypeWrapper):
+    """What a player is told. Nobody is told of a decision that follows their own move."""
+
+NOTICE_KIND_UNSPECIFIED: NoticeKind.ValueType  # 0
+"""Never set."""
+NOTICE_KIND_YOUR_TURN: NoticeKind.ValueType  # 1
+"""Play has come round to the player, or has been resumed and still awaits them."""
+NOTICE_KIND_OFFER: NoticeKind.ValueType  # 2
+"""An offer of the game's own, such as a trade, awaits the player's answer."""
+NOTICE_KIND_PROPOSAL: NoticeKind.ValueType  # 3
+"""A tie, a take-back or calling the match off has been proposed to the player."""
+NOTICE_KIND_TIMED_OUT: NoticeKind.ValueType  # 4
+"""The player has run out of time."""
+NOTICE_KIND_MATCH_OVER: NoticeKind.ValueType  # 5
+"""The match is over, or a ruling has changed its result."""
+Global___NoticeKind: _TypeAlias = NoticeKind  # noqa: Y015
 
 @_typing.final
 class ListEntriesRequest(_message.Message):
@@ -636,8 +673,13 @@ class ReadLogRequest(_message.Message):
     WITH_LABELS_FIELD_NUMBER: _builtins.int
     WITH_EVENTS_FIELD_NUMBER: _builtins.int
     WITH_SEATS_FIELD_NUMBER: _builtins.int
+    FROM_NOW_FIELD_NUMBER: _builtins.int
+    START_TIME_FIELD_NUMBER: _builtins.int
+    NOTICES_ONLY_FIELD_NUMBER: _builtins.int
     cursor: _builtins.str
-    """Start after the entry that this cursor names. Empty starts with the first."""
+    """Start after the entry that this cursor names. Empty starts with the first,
+    unless `from_now` or `start_time` is set.
+    """
     follow: _builtins.bool
     """Keep the stream open for new entries. Otherwise it ends once it has caught up."""
     results_only: _builtins.bool
@@ -654,11 +696,19 @@ class ReadLogRequest(_message.Message):
     """Also send each entry's events, as a spectator saw them at the time."""
     with_seats: _builtins.bool
     """Also send the final seats with each result."""
+    from_now: _builtins.bool
+    """Without a `cursor`: skip all that the log already holds."""
+    notices_only: _builtins.bool
+    """Send only the entries that a player should be told of, with their `notices`."""
     @_builtins.property
     def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Only matches that have all of these labels. ForgetPlayer erases the labels
         that may be about the player.
         """
+
+    @_builtins.property
+    def start_time(self) -> _timestamp_pb2.Timestamp:
+        """Only entries at or after this time. Without a `cursor`, the feed starts there."""
 
     def __init__(
         self,
@@ -673,10 +723,13 @@ class ReadLogRequest(_message.Message):
         with_labels: _builtins.bool = ...,
         with_events: _builtins.bool = ...,
         with_seats: _builtins.bool = ...,
+        from_now: _builtins.bool = ...,
+        start_time: _timestamp_pb2.Timestamp | None = ...,
+        notices_only: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "follow", b"follow", "game", b"game", "labels", b"labels", "namespace", b"namespace", "results_only", b"results_only", "with_bytes", b"with_bytes", "with_events", b"with_events", "with_labels", b"with_labels", "with_seats", b"with_seats"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "follow", b"follow", "from_now", b"from_now", "game", b"game", "labels", b"labels", "namespace", b"namespace", "notices_only", b"notices_only", "results_only", b"results_only", "start_time", b"start_time", "with_bytes", b"with_bytes", "with_events", b"with_events", "with_labels", b"with_labels", "with_seats", b"with_seats"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -751,6 +804,7 @@ class LogItem(_message.Message):
     LABELS_FIELD_NUMBER: _builtins.int
     EVENTS_FIELD_NUMBER: _builtins.int
     SEATS_FIELD_NUMBER: _builtins.int
+    NOTICES_FIELD_NUMBER: _builtins.int
     hash: _builtins.bytes
     """Its hash."""
     cursor: _builtins.str
@@ -787,6 +841,10 @@ class LogItem(_message.Message):
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[_match_pb2.Seat]:
         """With `with_seats`, in an entry that has a result: every seat as play ended."""
 
+    @_builtins.property
+    def notices(self) -> _containers.RepeatedCompositeFieldContainer[Global___Notice]:
+        """With `notices_only`: what to tell which player."""
+
     def __init__(
         self,
         *,
@@ -801,14 +859,59 @@ class LogItem(_message.Message):
         labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         events: _abc.Iterable[_envelope_pb2.Event] | None = ...,
         seats: _abc.Iterable[_match_pb2.Seat] | None = ...,
+        notices: _abc.Iterable[Global___Notice] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["header", b"header", "result", b"result"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "events", b"events", "game", b"game", "hash", b"hash", "header", b"header", "header_bytes", b"header_bytes", "labels", b"labels", "namespace", b"namespace", "player_ids", b"player_ids", "result", b"result", "seats", b"seats"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "events", b"events", "game", b"game", "hash", b"hash", "header", b"header", "header_bytes", b"header_bytes", "labels", b"labels", "namespace", b"namespace", "notices", b"notices", "player_ids", b"player_ids", "result", b"result", "seats", b"seats"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___LogItem: _TypeAlias = LogItem  # noqa: Y015
+
+@_typing.final
+class Notice(_message.Message):
+    """Something that one player should be told."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NOTICE_ID_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    DEADLINE_FIELD_NUMBER: _builtins.int
+    notice_id: _builtins.str
+    """The same whenever the entry is read again, so that it is sent only once."""
+    kind: Global___NoticeKind.ValueType
+    """What has happened."""
+    match_id: _builtins.str
+    """The match."""
+    seat: _builtins.int
+    """The seat, from 1."""
+    player_id: _builtins.str
+    """Its player."""
+    @_builtins.property
+    def deadline(self) -> _timestamp_pb2.Timestamp:
+        """For a turn: when the player's time runs out."""
+
+    def __init__(
+        self,
+        *,
+        notice_id: _builtins.str = ...,
+        kind: Global___NoticeKind.ValueType = ...,
+        match_id: _builtins.str = ...,
+        seat: _builtins.int = ...,
+        player_id: _builtins.str = ...,
+        deadline: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "kind", b"kind", "match_id", b"match_id", "notice_id", b"notice_id", "player_id", b"player_id", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Notice: _TypeAlias = Notice  # noqa: Y015
 
 @_typing.final
 class ListRefusalsRequest(_message.Message):

@@ -167,7 +167,7 @@ class AuditServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListRefusals(self, request, context):
-        """Lists the commands that a match refused in the last 30 days: the latest 100
+        """Lists the commands that a match refused, until 90 days after it ends: the latest 100
         of each seat, oldest first. They are outside the chain, so they rest on the
         operator's word. For auditors.
         """

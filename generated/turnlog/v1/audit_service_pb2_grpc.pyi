@@ -64,7 +64,7 @@ class AuditServiceStub:
     and resume from it. For services and auditors.
     """
     ListRefusals: _grpc.UnaryUnaryMultiCallable[_audit_service_pb2.ListRefusalsRequest, _audit_service_pb2.ListRefusalsResponse]
-    """Lists the commands that a match refused in the last 30 days: the latest 100
+    """Lists the commands that a match refused, until 90 days after it ends: the latest 100
     of each seat, oldest first. They are outside the chain, so they rest on the
     operator's word. For auditors.
     """
@@ -109,7 +109,7 @@ class AuditServiceAsyncStub(AuditServiceStub):
     and resume from it. For services and auditors.
     """
     ListRefusals: _aio.UnaryUnaryMultiCallable[_audit_service_pb2.ListRefusalsRequest, _audit_service_pb2.ListRefusalsResponse]  # type: ignore[assignment]
-    """Lists the commands that a match refused in the last 30 days: the latest 100
+    """Lists the commands that a match refused, until 90 days after it ends: the latest 100
     of each seat, oldest first. They are outside the chain, so they rest on the
     operator's word. For auditors.
     """
@@ -211,7 +211,7 @@ class AuditServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _audit_service_pb2.ListRefusalsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_audit_service_pb2.ListRefusalsResponse, _abc.Awaitable[_audit_service_pb2.ListRefusalsResponse]]:
-        """Lists the commands that a match refused in the last 30 days: the latest 100
+        """Lists the commands that a match refused, until 90 days after it ends: the latest 100
         of each seat, oldest first. They are outside the chain, so they rest on the
         operator's word. For auditors.
         """

@@ -38,6 +38,8 @@ class _ActorKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ActorKind.V
     """The bot in a seat."""
     ACTOR_KIND_OPERATOR: _ActorKind.ValueType  # 4
     """A service or an administrator, managing the match."""
+    ACTOR_KIND_FORCED: _ActorKind.ValueType  # 5
+    """The referee, sending a seat's only answer because its player asked (GEN-48)."""
 
 class ActorKind(_ActorKind, metaclass=_ActorKindEnumTypeWrapper):
     """The kinds of actor."""
@@ -52,6 +54,8 @@ ACTOR_KIND_BOT: ActorKind.ValueType  # 3
 """The bot in a seat."""
 ACTOR_KIND_OPERATOR: ActorKind.ValueType  # 4
 """A service or an administrator, managing the match."""
+ACTOR_KIND_FORCED: ActorKind.ValueType  # 5
+"""The referee, sending a seat's only answer because its player asked (GEN-48)."""
 Global___ActorKind: _TypeAlias = ActorKind  # noqa: Y015
 
 class _CallerRole:
@@ -366,6 +370,9 @@ class Header(_message.Message):
     REVEALED_FIELD_NUMBER: _builtins.int
     REKEYED_FIELD_NUMBER: _builtins.int
     REOPENED_FIELD_NUMBER: _builtins.int
+    VACATION_FIELD_NUMBER: _builtins.int
+    TIME_GIVEN_FIELD_NUMBER: _builtins.int
+    FORCED_MOVES_SET_FIELD_NUMBER: _builtins.int
     PROPOSAL_FIELD_NUMBER: _builtins.int
     CLOSED_PROPOSAL_FIELD_NUMBER: _builtins.int
     OFFERED_SEATS_FIELD_NUMBER: _builtins.int
@@ -421,8 +428,8 @@ class Header(_message.Message):
 
     @_builtins.property
     def due_time(self) -> _timestamp_pb2.Timestamp:
-        """When the referee will next act unasked: a deadline, a bot's move or an
-        expiry. Unset while the match is paused, and once it is over.
+        """When the referee will next act unasked: a deadline, an expiry, or a bot's or
+        a forced move. Unset while the match is paused, and once it is over.
         """
 
     @_builtins.property
@@ -516,6 +523,18 @@ class Header(_message.Message):
         """A start that waited for first links was given up, and the lobby is open again."""
 
     @_builtins.property
+    def vacation(self) -> Global___Vacation:
+        """A player went on vacation, or came back early."""
+
+    @_builtins.property
+    def time_given(self) -> Global___TimeGiven:
+        """An operator gave a seat more time."""
+
+    @_builtins.property
+    def forced_moves_set(self) -> Global___ForcedMovesSet:
+        """A player asked the referee to make forced moves, or to stop."""
+
+    @_builtins.property
     def proposal(self) -> Global___Proposal:
         """The proposal that is open after this entry, if there is one."""
 
@@ -578,6 +597,9 @@ class Header(_message.Message):
         revealed: Global___Revealed | None = ...,
         rekeyed: Global___Rekeyed | None = ...,
         reopened: Global___Reopened | None = ...,
+        vacation: Global___Vacation | None = ...,
+        time_given: Global___TimeGiven | None = ...,
+        forced_moves_set: Global___ForcedMovesSet | None = ...,
         proposal: Global___Proposal | None = ...,
         closed_proposal: Global___Proposal | None = ...,
         offered_seats: _abc.Iterable[_builtins.int] | None = ...,
@@ -587,11 +609,11 @@ class Header(_message.Message):
         caller_role: Global___CallerRole.ValueType = ...,
         caller_digest: _builtins.bytes = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["aborted", b"aborted", "actor", b"actor", "answered", b"answered", "awaited_return", b"awaited_return", "bot_seated", b"bot_seated", "change", b"change", "closed_proposal", b"closed_proposal", "created", b"created", "credited", b"credited", "due_time", b"due_time", "enrolled", b"enrolled", "idle", b"idle", "joined", b"joined", "left", b"left", "paused", b"paused", "played", b"played", "proposal", b"proposal", "proposed", b"proposed", "reclaimed", b"reclaimed", "rekeyed", b"rekeyed", "reopened", b"reopened", "reserved", b"reserved", "resigned", b"resigned", "result", b"result", "resumed", b"resumed", "revealed", b"revealed", "ruled", b"ruled", "seats_closed", b"seats_closed", "started", b"started", "time", b"time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["aborted", b"aborted", "actor", b"actor", "answered", b"answered", "awaited_return", b"awaited_return", "bot_seated", b"bot_seated", "change", b"change", "closed_proposal", b"closed_proposal", "created", b"created", "credited", b"credited", "due_time", b"due_time", "enrolled", b"enrolled", "forced_moves_set", b"forced_moves_set", "idle", b"idle", "joined", b"joined", "left", b"left", "paused", b"paused", "played", b"played", "proposal", b"proposal", "proposed", b"proposed", "reclaimed", b"reclaimed", "rekeyed", b"rekeyed", "reopened", b"reopened", "reserved", b"reserved", "resigned", b"resigned", "result", b"result", "resumed", b"resumed", "revealed", b"revealed", "ruled", b"ruled", "seats_closed", b"seats_closed", "started", b"started", "time", b"time", "time_given", b"time_given", "vacation", b"vacation"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["aborted", b"aborted", "actor", b"actor", "answered", b"answered", "awaited", b"awaited", "awaited_return", b"awaited_return", "body_digest", b"body_digest", "bot_seated", b"bot_seated", "caller_digest", b"caller_digest", "caller_role", b"caller_role", "change", b"change", "clocks", b"clocks", "closed_proposal", b"closed_proposal", "created", b"created", "credited", b"credited", "due_time", b"due_time", "enrolled", b"enrolled", "idle", b"idle", "joined", b"joined", "left", b"left", "link", b"link", "match_id", b"match_id", "note_digest", b"note_digest", "offered_seats", b"offered_seats", "paused", b"paused", "played", b"played", "previous_hash", b"previous_hash", "proposal", b"proposal", "proposed", b"proposed", "reclaimed", b"reclaimed", "rekeyed", b"rekeyed", "reopened", b"reopened", "reserved", b"reserved", "resigned", b"resigned", "result", b"result", "resumed", b"resumed", "revealed", b"revealed", "ruled", b"ruled", "seats_closed", b"seats_closed", "seed", b"seed", "seq", b"seq", "started", b"started", "status", b"status", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["aborted", b"aborted", "actor", b"actor", "answered", b"answered", "awaited", b"awaited", "awaited_return", b"awaited_return", "body_digest", b"body_digest", "bot_seated", b"bot_seated", "caller_digest", b"caller_digest", "caller_role", b"caller_role", "change", b"change", "clocks", b"clocks", "closed_proposal", b"closed_proposal", "created", b"created", "credited", b"credited", "due_time", b"due_time", "enrolled", b"enrolled", "forced_moves_set", b"forced_moves_set", "idle", b"idle", "joined", b"joined", "left", b"left", "link", b"link", "match_id", b"match_id", "note_digest", b"note_digest", "offered_seats", b"offered_seats", "paused", b"paused", "played", b"played", "previous_hash", b"previous_hash", "proposal", b"proposal", "proposed", b"proposed", "reclaimed", b"reclaimed", "rekeyed", b"rekeyed", "reopened", b"reopened", "reserved", b"reserved", "resigned", b"resigned", "result", b"result", "resumed", b"resumed", "revealed", b"revealed", "ruled", b"ruled", "seats_closed", b"seats_closed", "seed", b"seed", "seq", b"seq", "started", b"started", "status", b"status", "time", b"time", "time_given", b"time_given", "vacation", b"vacation"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_change: _TypeAlias = _typing.Literal["played", "created", "joined", "left", "reserved", "bot_seated", "started", "resigned", "paused", "resumed", "credited", "aborted", "ruled", "proposed", "answered", "reclaimed", "enrolled", "seats_closed", "revealed", "rekeyed", "reopened"]  # noqa: Y015
+    _WhichOneofReturnType_change: _TypeAlias = _typing.Literal["played", "created", "joined", "left", "reserved", "bot_seated", "started", "resigned", "paused", "resumed", "credited", "aborted", "ruled", "proposed", "answered", "reclaimed", "enrolled", "seats_closed", "revealed", "rekeyed", "reopened", "vacation", "time_given", "forced_moves_set"]  # noqa: Y015
     _WhichOneofArgType_change: _TypeAlias = _typing.Literal["change", b"change"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_change) -> _WhichOneofReturnType_change | None: ...
 
@@ -879,6 +901,7 @@ class Decision(_message.Message):
     TIMED_OUT_FIELD_NUMBER: _builtins.int
     IDLE_DEADLINE_FIELD_NUMBER: _builtins.int
     MAY_DRAW_FIELD_NUMBER: _builtins.int
+    FORCED_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat that must answer, from 1."""
     decision_id: _builtins.int
@@ -893,6 +916,8 @@ class Decision(_message.Message):
     """True if an answer may roll dice or shuffle, so that a seat with a hash chain
     sends a link with it (GEN-35). Set only in a match that has such seats.
     """
+    forced: _builtins.bool
+    """True if the referee is about to send its only answer (GEN-48)."""
     @_builtins.property
     def deadline(self) -> _timestamp_pb2.Timestamp:
         """When the default command applies. Unset without a clock, for a bot, and
@@ -922,10 +947,11 @@ class Decision(_message.Message):
         timed_out: _builtins.bool = ...,
         idle_deadline: _timestamp_pb2.Timestamp | None = ...,
         may_draw: _builtins.bool = ...,
+        forced: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock_start_time", b"clock_start_time", "deadline", b"deadline", "idle_deadline", b"idle_deadline"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock_start_time", b"clock_start_time", "deadline", b"deadline", "decision_id", b"decision_id", "idle_deadline", b"idle_deadline", "kind", b"kind", "may_draw", b"may_draw", "seat", b"seat", "timed_out", b"timed_out"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock_start_time", b"clock_start_time", "deadline", b"deadline", "decision_id", b"decision_id", "forced", b"forced", "idle_deadline", b"idle_deadline", "kind", b"kind", "may_draw", b"may_draw", "seat", b"seat", "timed_out", b"timed_out"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1034,6 +1060,9 @@ class SeatClock(_message.Message):
     BANK_FIELD_NUMBER: _builtins.int
     TIMEOUTS_FIELD_NUMBER: _builtins.int
     SUSPENDED_FIELD_NUMBER: _builtins.int
+    TURN_FIELD_NUMBER: _builtins.int
+    VACATION_FIELD_NUMBER: _builtins.int
+    AWAY_UNTIL_FIELD_NUMBER: _builtins.int
     timeouts: _builtins.int
     """How many times in a row the seat has run out of time."""
     @_builtins.property
@@ -1044,16 +1073,33 @@ class SeatClock(_message.Message):
     def suspended(self) -> Global___SuspendedClock:
         """Set while the seat's decision waits for an interruption to end (GEN-21)."""
 
+    @_builtins.property
+    def turn(self) -> Global___SuspendedClock:
+        """With `per_turn`: set if the seat was asked earlier in this turn (GEN-45)."""
+
+    @_builtins.property
+    def vacation(self) -> _duration_pb2.Duration:
+        """What is left of its vacation. Unset while it is away."""
+
+    @_builtins.property
+    def away_until(self) -> _timestamp_pb2.Timestamp:
+        """Set if it was away at this entry: when its vacation runs out, and its clock
+        goes on (GEN-46). A pause or an outage moves it later.
+        """
+
     def __init__(
         self,
         *,
         bank: _duration_pb2.Duration | None = ...,
         timeouts: _builtins.int = ...,
         suspended: Global___SuspendedClock | None = ...,
+        turn: Global___SuspendedClock | None = ...,
+        vacation: _duration_pb2.Duration | None = ...,
+        away_until: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["bank", b"bank", "suspended", b"suspended"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["away_until", b"away_until", "bank", b"bank", "suspended", b"suspended", "turn", b"turn", "vacation", b"vacation"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bank", b"bank", "suspended", b"suspended", "timeouts", b"timeouts"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["away_until", b"away_until", "bank", b"bank", "suspended", b"suspended", "timeouts", b"timeouts", "turn", b"turn", "vacation", b"vacation"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1071,7 +1117,7 @@ class SuspendedClock(_message.Message):
     """True if it had already run out."""
     @_builtins.property
     def used(self) -> _duration_pb2.Duration:
-        """How much of `per_decision` it had used. Any more was taken from the bank."""
+        """How much of its free time it had used. Any more was taken from the bank."""
 
     def __init__(
         self,
@@ -1089,8 +1135,8 @@ Global___SuspendedClock: _TypeAlias = SuspendedClock  # noqa: Y015
 
 @_typing.final
 class Clock(_message.Message):
-    """A match's time control. Set `per_decision`, `bank` or both. Each duration is
-    at most 366 days, in whole milliseconds.
+    """A match's time control. Set `per_decision` or `per_turn`, a `bank`, or both.
+    Each duration is at most 366 days, in whole milliseconds.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -1099,6 +1145,8 @@ class Clock(_message.Message):
     BANK_FIELD_NUMBER: _builtins.int
     INCREMENT_FIELD_NUMBER: _builtins.int
     MAX_TIMEOUTS_FIELD_NUMBER: _builtins.int
+    PER_TURN_FIELD_NUMBER: _builtins.int
+    VACATION_FIELD_NUMBER: _builtins.int
     max_timeouts: _builtins.int
     """The number of timeouts in a row at which a seat forfeits or passes to the
     match's substitute (GEN-13). 0 means 3.
@@ -1109,11 +1157,21 @@ class Clock(_message.Message):
 
     @_builtins.property
     def bank(self) -> _duration_pb2.Duration:
-        """Each seat's reserve, spent once `per_decision` is used up."""
+        """Each seat's reserve, spent once its free time is used up."""
 
     @_builtins.property
     def increment(self) -> _duration_pb2.Duration:
         """Added to a seat's bank each time one of its clocks stops."""
+
+    @_builtins.property
+    def per_turn(self) -> _duration_pb2.Duration:
+        """For slow games: free time for all of a seat's decisions in one turn. Running
+        out plays its defaults for the rest of the turn, as one timeout (GEN-45).
+        """
+
+    @_builtins.property
+    def vacation(self) -> _duration_pb2.Duration:
+        """How long each player may be away in all, with the clock stopped (GEN-46)."""
 
     def __init__(
         self,
@@ -1122,10 +1180,12 @@ class Clock(_message.Message):
         bank: _duration_pb2.Duration | None = ...,
         increment: _duration_pb2.Duration | None = ...,
         max_timeouts: _builtins.int = ...,
+        per_turn: _duration_pb2.Duration | None = ...,
+        vacation: _duration_pb2.Duration | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["bank", b"bank", "increment", b"increment", "per_decision", b"per_decision"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["bank", b"bank", "increment", b"increment", "per_decision", b"per_decision", "per_turn", b"per_turn", "vacation", b"vacation"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bank", b"bank", "increment", b"increment", "max_timeouts", b"max_timeouts", "per_decision", b"per_decision"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bank", b"bank", "increment", b"increment", "max_timeouts", b"max_timeouts", "per_decision", b"per_decision", "per_turn", b"per_turn", "vacation", b"vacation"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1798,6 +1858,86 @@ class Credited(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Credited: _TypeAlias = Credited  # noqa: Y015
+
+@_typing.final
+class Vacation(_message.Message):
+    """A player went on vacation, or came back early."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    AWAY_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat, from 1."""
+    away: _builtins.bool
+    """True to go away, and false to come back."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        away: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["away", b"away", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Vacation: _TypeAlias = Vacation  # noqa: Y015
+
+@_typing.final
+class TimeGiven(_message.Message):
+    """An operator gave a seat more time."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    TIME_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat, from 1."""
+    @_builtins.property
+    def time(self) -> _duration_pb2.Duration:
+        """What was added to its bank."""
+
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        time: _duration_pb2.Duration | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["time", b"time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat", "time", b"time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TimeGiven: _TypeAlias = TimeGiven  # noqa: Y015
+
+@_typing.final
+class ForcedMovesSet(_message.Message):
+    """A player asked the referee to make forced moves, or to stop."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    ENABLED_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat, from 1."""
+    enabled: _builtins.bool
+    """True if the referee is to make them from now on."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        enabled: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["enabled", b"enabled", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ForcedMovesSet: _TypeAlias = ForcedMovesSet  # noqa: Y015
 
 @_typing.final
 class Aborted(_message.Message):

@@ -143,7 +143,7 @@ class Match(_message.Message):
 
     @_builtins.property
     def terms(self) -> _log_pb2.Created:
-        """Its options, clock and commitment to the dice. ListMatches leaves them out.
+        """Its options, clock and commitment to the dice. ListMatches needs `with_terms`.
         Once seats have been dropped, they are the terms for the seats that stayed.
         """
 
@@ -223,6 +223,8 @@ class Seat(_message.Message):
     OWES_LINK_FIELD_NUMBER: _builtins.int
     NEEDS_KEY_FIELD_NUMBER: _builtins.int
     MISSED_START_FIELD_NUMBER: _builtins.int
+    FORCED_MOVES_FIELD_NUMBER: _builtins.int
+    REQUESTS_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat's number, from 1."""
     status: Global___SeatStatus.ValueType
@@ -265,6 +267,10 @@ class Seat(_message.Message):
     """
     missed_start: _builtins.bool
     """With `needs_key`: true if that start had waited for this seat in vain."""
+    forced_moves: _builtins.bool
+    """True if its player has asked the referee to make forced moves (GEN-48)."""
+    requests: _builtins.int
+    """How often its player has gone on vacation or asked for forced moves."""
     def __init__(
         self,
         *,
@@ -284,10 +290,12 @@ class Seat(_message.Message):
         owes_link: _builtins.bool = ...,
         needs_key: _builtins.bool = ...,
         missed_start: _builtins.bool = ...,
+        forced_moves: _builtins.bool = ...,
+        requests: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "entropy", b"entropy", "joint_forfeit_seq", b"joint_forfeit_seq", "missed_start", b"missed_start", "needs_key", b"needs_key", "owes_link", b"owes_link", "player_id", b"player_id", "player_seq", b"player_seq", "proposals", b"proposals", "public_key", b"public_key", "reclaims", b"reclaims", "resigned", b"resigned", "return_seq", b"return_seq", "seat", b"seat", "status", b"status", "timed_out", b"timed_out"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "entropy", b"entropy", "forced_moves", b"forced_moves", "joint_forfeit_seq", b"joint_forfeit_seq", "missed_start", b"missed_start", "needs_key", b"needs_key", "owes_link", b"owes_link", "player_id", b"player_id", "player_seq", b"player_seq", "proposals", b"proposals", "public_key", b"public_key", "reclaims", b"reclaims", "requests", b"requests", "resigned", b"resigned", "return_seq", b"return_seq", "seat", b"seat", "status", b"status", "timed_out", b"timed_out"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -320,6 +328,7 @@ class View(_message.Message):
     MAY_START_FIELD_NUMBER: _builtins.int
     MAY_RECLAIM_FIELD_NUMBER: _builtins.int
     AWAITED_RETURN_FIELD_NUMBER: _builtins.int
+    FORCED_MOVES_FIELD_NUMBER: _builtins.int
     BOARD_FIELD_NUMBER: _builtins.int
     FORMS_FIELD_NUMBER: _builtins.int
     SCENE_FIELD_NUMBER: _builtins.int
@@ -341,6 +350,8 @@ class View(_message.Message):
     """True in the lobby, if this is the host's seat and a player holds it."""
     may_reclaim: _builtins.bool
     """True if this seat's player may take it back from the substitute."""
+    forced_moves: _builtins.bool
+    """True if the referee makes this seat's forced moves. See SetForcedMoves."""
     board: _builtins.str
     """With `display.board`: the table as SVG, as this viewer may see it. It is
     empty before the start, and for a game with no drawing. A shape with
@@ -466,6 +477,7 @@ class View(_message.Message):
         may_start: _builtins.bool = ...,
         may_reclaim: _builtins.bool = ...,
         awaited_return: _log_pb2.AwaitedReturn | None = ...,
+        forced_moves: _builtins.bool = ...,
         board: _builtins.str = ...,
         forms: _abc.Iterable[_display_pb2.Form] | None = ...,
         scene: _display_pb2.Scene | None = ...,
@@ -476,7 +488,7 @@ class View(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["awaited_return", b"awaited_return", "default_command", b"default_command", "proposal", b"proposal", "result", b"result", "scene", b"scene", "state", b"state", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["actions", b"actions", "awaited", b"awaited", "awaited_return", b"awaited_return", "board", b"board", "bounds", b"bounds", "clocks", b"clocks", "default_command", b"default_command", "forms", b"forms", "legal_commands", b"legal_commands", "legal_labels", b"legal_labels", "legal_proposals", b"legal_proposals", "match_id", b"match_id", "may_reclaim", b"may_reclaim", "may_start", b"may_start", "panels", b"panels", "proposal", b"proposal", "questions", b"questions", "resigned_seats", b"resigned_seats", "result", b"result", "scene", b"scene", "seat", b"seat", "seq", b"seq", "state", b"state", "status", b"status", "table", b"table", "take_back_seqs", b"take_back_seqs", "time", b"time", "undoable_moves", b"undoable_moves"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["actions", b"actions", "awaited", b"awaited", "awaited_return", b"awaited_return", "board", b"board", "bounds", b"bounds", "clocks", b"clocks", "default_command", b"default_command", "forced_moves", b"forced_moves", "forms", b"forms", "legal_commands", b"legal_commands", "legal_labels", b"legal_labels", "legal_proposals", b"legal_proposals", "match_id", b"match_id", "may_reclaim", b"may_reclaim", "may_start", b"may_start", "panels", b"panels", "proposal", b"proposal", "questions", b"questions", "resigned_seats", b"resigned_seats", "result", b"result", "scene", b"scene", "seat", b"seat", "seq", b"seq", "state", b"state", "status", b"status", "table", b"table", "take_back_seqs", b"take_back_seqs", "time", b"time", "undoable_moves", b"undoable_moves"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -9,6 +9,7 @@ from google.protobuf import duration_pb2 as _duration_pb2
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.rpc import status_pb2 as _status_pb2
 from turnlog.v1 import display_pb2 as _display_pb2
 from turnlog.v1 import envelope_pb2 as _envelope_pb2
@@ -24,6 +25,30 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _MatchOrder:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _MatchOrderEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_MatchOrder.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    MATCH_ORDER_UNSPECIFIED: _MatchOrder.ValueType  # 0
+    """The newest match first."""
+    MATCH_ORDER_DEADLINE: _MatchOrder.ValueType  # 1
+    """The nearest deadline or expiry first, and last the matches that have none."""
+    MATCH_ORDER_LAST_MOVE: _MatchOrder.ValueType  # 2
+    """The match with the latest entry first."""
+
+class MatchOrder(_MatchOrder, metaclass=_MatchOrderEnumTypeWrapper):
+    """The orders in which matches are listed."""
+
+MATCH_ORDER_UNSPECIFIED: MatchOrder.ValueType  # 0
+"""The newest match first."""
+MATCH_ORDER_DEADLINE: MatchOrder.ValueType  # 1
+"""The nearest deadline or expiry first, and last the matches that have none."""
+MATCH_ORDER_LAST_MOVE: MatchOrder.ValueType  # 2
+"""The match with the latest entry first."""
+Global___MatchOrder: _TypeAlias = MatchOrder  # noqa: Y015
 
 @_typing.final
 class CreateMatchRequest(_message.Message):
@@ -443,12 +468,15 @@ class ReclaimSeatRequest(_message.Message):
 
     MATCH_ID_FIELD_NUMBER: _builtins.int
     SEAT_FIELD_NUMBER: _builtins.int
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     SIGNED_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Required. The match."""
     seat: _builtins.int
     """The seat, from 1. A seat's own token may leave it unset."""
+    player_id: _builtins.str
+    """Names the seat by its player, in place of `seat`."""
     request_id: _builtins.str
     """Makes retries safe: up to 128 characters, such as a UUID. A repeat of
     an accepted request changes nothing, and is answered as the first was.
@@ -462,12 +490,13 @@ class ReclaimSeatRequest(_message.Message):
         *,
         match_id: _builtins.str = ...,
         seat: _builtins.int = ...,
+        player_id: _builtins.str = ...,
         request_id: _builtins.str = ...,
         signed: _log_pb2.Signed | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["signed", b"signed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "request_id", b"request_id", "seat", b"seat", "signed", b"signed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "player_id", b"player_id", "request_id", b"request_id", "seat", b"seat", "signed", b"signed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -511,6 +540,7 @@ class ProposeRequest(_message.Message):
 
     MATCH_ID_FIELD_NUMBER: _builtins.int
     SEAT_FIELD_NUMBER: _builtins.int
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
     KIND_FIELD_NUMBER: _builtins.int
     TO_SEQ_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
@@ -519,6 +549,8 @@ class ProposeRequest(_message.Message):
     """Required. The match."""
     seat: _builtins.int
     """The seat, from 1. A seat's own token may leave it unset."""
+    player_id: _builtins.str
+    """Names the seat by its player, in place of `seat`."""
     kind: _log_pb2.ProposalKind.ValueType
     """Required. One of the view's `legal_proposals`."""
     to_seq: _builtins.int
@@ -538,6 +570,7 @@ class ProposeRequest(_message.Message):
         *,
         match_id: _builtins.str = ...,
         seat: _builtins.int = ...,
+        player_id: _builtins.str = ...,
         kind: _log_pb2.ProposalKind.ValueType = ...,
         to_seq: _builtins.int = ...,
         request_id: _builtins.str = ...,
@@ -545,7 +578,7 @@ class ProposeRequest(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["signed", b"signed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "match_id", b"match_id", "request_id", b"request_id", "seat", b"seat", "signed", b"signed", "to_seq", b"to_seq"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "match_id", b"match_id", "player_id", b"player_id", "request_id", b"request_id", "seat", b"seat", "signed", b"signed", "to_seq", b"to_seq"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -595,6 +628,7 @@ class AnswerProposalRequest(_message.Message):
 
     MATCH_ID_FIELD_NUMBER: _builtins.int
     SEAT_FIELD_NUMBER: _builtins.int
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
     PROPOSAL_ID_FIELD_NUMBER: _builtins.int
     ACCEPT_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
@@ -603,6 +637,8 @@ class AnswerProposalRequest(_message.Message):
     """Required. The match."""
     seat: _builtins.int
     """The seat, from 1. A seat's own token may leave it unset."""
+    player_id: _builtins.str
+    """Names the seat by its player, in place of `seat`."""
     proposal_id: _builtins.int
     """Required. The proposal, so that a late answer is not taken for another's."""
     accept: _builtins.bool
@@ -620,6 +656,7 @@ class AnswerProposalRequest(_message.Message):
         *,
         match_id: _builtins.str = ...,
         seat: _builtins.int = ...,
+        player_id: _builtins.str = ...,
         proposal_id: _builtins.int = ...,
         accept: _builtins.bool = ...,
         request_id: _builtins.str = ...,
@@ -627,7 +664,7 @@ class AnswerProposalRequest(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["signed", b"signed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept", b"accept", "match_id", b"match_id", "proposal_id", b"proposal_id", "request_id", b"request_id", "seat", b"seat", "signed", b"signed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept", b"accept", "match_id", b"match_id", "player_id", b"player_id", "proposal_id", b"proposal_id", "request_id", b"request_id", "seat", b"seat", "signed", b"signed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -668,6 +705,228 @@ class AnswerProposalResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___AnswerProposalResponse: _TypeAlias = AnswerProposalResponse  # noqa: Y015
+
+@_typing.final
+class SetVacationRequest(_message.Message):
+    """Asks to go on vacation, or to come back."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    AWAY_FIELD_NUMBER: _builtins.int
+    SIGNED_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """Required. The match."""
+    seat: _builtins.int
+    """The seat, from 1. A seat's own token may leave it unset."""
+    player_id: _builtins.str
+    """Names the seat by its player, in place of `seat`."""
+    request_id: _builtins.str
+    """Makes retries safe: up to 128 characters, such as a UUID. A repeat of
+    an accepted request changes nothing, and is answered as the first was.
+    """
+    away: _builtins.bool
+    """True to go away, and false to come back early. A move also ends the absence."""
+    @_builtins.property
+    def signed(self) -> _log_pb2.Signed:
+        """Required of a seat with a key (GEN-32)."""
+
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        seat: _builtins.int = ...,
+        player_id: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        away: _builtins.bool = ...,
+        signed: _log_pb2.Signed | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["signed", b"signed"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["away", b"away", "match_id", b"match_id", "player_id", b"player_id", "request_id", b"request_id", "seat", b"seat", "signed", b"signed"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SetVacationRequest: _TypeAlias = SetVacationRequest  # noqa: Y015
+
+@_typing.final
+class SetVacationResponse(_message.Message):
+    """The seat's clock has stopped, or goes on."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_FIELD_NUMBER: _builtins.int
+    RECEIPT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def match(self) -> _match_pb2.Match:
+        """The match after the change."""
+
+    @_builtins.property
+    def receipt(self) -> _log_pb2.Receipt:
+        """The entry that made the change."""
+
+    def __init__(
+        self,
+        *,
+        match: _match_pb2.Match | None = ...,
+        receipt: _log_pb2.Receipt | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["match", b"match", "receipt", b"receipt"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match", b"match", "receipt", b"receipt"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SetVacationResponse: _TypeAlias = SetVacationResponse  # noqa: Y015
+
+@_typing.final
+class GiveTimeRequest(_message.Message):
+    """Asks to give a seat more time."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    TIME_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """Required. The match."""
+    seat: _builtins.int
+    """The seat, from 1."""
+    player_id: _builtins.str
+    """Names the seat by its player, in place of `seat`."""
+    request_id: _builtins.str
+    """Makes retries safe: up to 128 characters, such as a UUID. A repeat of
+    an accepted request changes nothing, and is answered as the first was.
+    """
+    note: _builtins.str
+    """Why, in up to 2,000 characters. The players can read it."""
+    @_builtins.property
+    def time(self) -> _duration_pb2.Duration:
+        """Required. How much, up to 366 days."""
+
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        seat: _builtins.int = ...,
+        player_id: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        time: _duration_pb2.Duration | None = ...,
+        note: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["time", b"time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "note", b"note", "player_id", b"player_id", "request_id", b"request_id", "seat", b"seat", "time", b"time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GiveTimeRequest: _TypeAlias = GiveTimeRequest  # noqa: Y015
+
+@_typing.final
+class GiveTimeResponse(_message.Message):
+    """The seat has the time."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_FIELD_NUMBER: _builtins.int
+    RECEIPT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def match(self) -> _match_pb2.Match:
+        """The match after the change."""
+
+    @_builtins.property
+    def receipt(self) -> _log_pb2.Receipt:
+        """The entry that made the change."""
+
+    def __init__(
+        self,
+        *,
+        match: _match_pb2.Match | None = ...,
+        receipt: _log_pb2.Receipt | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["match", b"match", "receipt", b"receipt"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match", b"match", "receipt", b"receipt"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GiveTimeResponse: _TypeAlias = GiveTimeResponse  # noqa: Y015
+
+@_typing.final
+class SetForcedMovesRequest(_message.Message):
+    """Asks the referee to make a seat's forced moves, or to stop."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    ENABLED_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """Required. The match."""
+    seat: _builtins.int
+    """The seat, from 1. A seat's own token may leave it unset."""
+    player_id: _builtins.str
+    """Names the seat by its player, in place of `seat`."""
+    request_id: _builtins.str
+    """Makes retries safe: up to 128 characters, such as a UUID. A repeat of
+    an accepted request changes nothing, and is answered as the first was.
+    """
+    enabled: _builtins.bool
+    """True to have them made. A seat with a key must sign every move, so it cannot."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        seat: _builtins.int = ...,
+        player_id: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        enabled: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["enabled", b"enabled", "match_id", b"match_id", "player_id", b"player_id", "request_id", b"request_id", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SetForcedMovesRequest: _TypeAlias = SetForcedMovesRequest  # noqa: Y015
+
+@_typing.final
+class SetForcedMovesResponse(_message.Message):
+    """The choice holds from now on."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_FIELD_NUMBER: _builtins.int
+    RECEIPT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def match(self) -> _match_pb2.Match:
+        """The match after the change."""
+
+    @_builtins.property
+    def receipt(self) -> _log_pb2.Receipt:
+        """The entry that made the change."""
+
+    def __init__(
+        self,
+        *,
+        match: _match_pb2.Match | None = ...,
+        receipt: _log_pb2.Receipt | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["match", b"match", "receipt", b"receipt"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match", b"match", "receipt", b"receipt"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SetForcedMovesResponse: _TypeAlias = SetForcedMovesResponse  # noqa: Y015
 
 @_typing.final
 class RematchRequest(_message.Message):
@@ -776,6 +1035,7 @@ class LeaveMatchRequest(_message.Message):
 
     MATCH_ID_FIELD_NUMBER: _builtins.int
     SEAT_FIELD_NUMBER: _builtins.int
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     ONLY_IN_LOBBY_FIELD_NUMBER: _builtins.int
     DURING_PLAY_FIELD_NUMBER: _builtins.int
@@ -784,6 +1044,8 @@ class LeaveMatchRequest(_message.Message):
     """Required. The match."""
     seat: _builtins.int
     """The seat, from 1. A seat's own token may leave it unset."""
+    player_id: _builtins.str
+    """Names the seat by its player, in place of `seat`."""
     request_id: _builtins.str
     """Makes retries safe: up to 128 characters, such as a UUID. A repeat of
     an accepted request changes nothing, and is answered as the first was.
@@ -803,6 +1065,7 @@ class LeaveMatchRequest(_message.Message):
         *,
         match_id: _builtins.str = ...,
         seat: _builtins.int = ...,
+        player_id: _builtins.str = ...,
         request_id: _builtins.str = ...,
         only_in_lobby: _builtins.bool = ...,
         during_play: _builtins.bool = ...,
@@ -810,7 +1073,7 @@ class LeaveMatchRequest(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["signed", b"signed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["during_play", b"during_play", "match_id", b"match_id", "only_in_lobby", b"only_in_lobby", "request_id", b"request_id", "seat", b"seat", "signed", b"signed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["during_play", b"during_play", "match_id", b"match_id", "only_in_lobby", b"only_in_lobby", "player_id", b"player_id", "request_id", b"request_id", "seat", b"seat", "signed", b"signed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1448,6 +1711,7 @@ class ForkMatchRequest(_message.Message):
     PROPOSAL_LIMIT_FIELD_NUMBER: _builtins.int
     KEEP_ORDER_FIELD_NUMBER: _builtins.int
     AFTER_RESTORE_FIELD_NUMBER: _builtins.int
+    SAME_PLAYERS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Required. A match that is over."""
     seq: _builtins.int
@@ -1479,6 +1743,11 @@ class ForkMatchRequest(_message.Message):
     `request_id` and `keep_order`. A fork with a clock begins paused, until ResumeMatch.
     If a seat had a key, or its player was erased, the fork is a lobby with its seats
     reserved. Asking again gives the same fork. For support and administrators.
+    """
+    same_players: _builtins.bool
+    """Play on from `seq` with the same players, bots, labels and terms. Set nothing
+    else but `match_id`, `request_id` and `keep_order`. The fork begins as one with
+    `after_restore` does. For services and support.
     """
     @_builtins.property
     def player_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -1523,10 +1792,11 @@ class ForkMatchRequest(_message.Message):
         proposal_limit: _builtins.int = ...,
         keep_order: _builtins.bool = ...,
         after_restore: _builtins.bool = ...,
+        same_players: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_restore", b"after_restore", "allowed_proposals", b"allowed_proposals", "bots", b"bots", "clock", b"clock", "host_seat", b"host_seat", "keep_order", b"keep_order", "labels", b"labels", "lasting_labels", b"lasting_labels", "match_id", b"match_id", "player_ids", b"player_ids", "proposal_limit", b"proposal_limit", "request_id", b"request_id", "seq", b"seq", "shuffle_unseen", b"shuffle_unseen", "start", b"start", "substitute", b"substitute"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_restore", b"after_restore", "allowed_proposals", b"allowed_proposals", "bots", b"bots", "clock", b"clock", "host_seat", b"host_seat", "keep_order", b"keep_order", "labels", b"labels", "lasting_labels", b"lasting_labels", "match_id", b"match_id", "player_ids", b"player_ids", "proposal_limit", b"proposal_limit", "request_id", b"request_id", "same_players", b"same_players", "seq", b"seq", "shuffle_unseen", b"shuffle_unseen", "start", b"start", "substitute", b"substitute"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1654,6 +1924,9 @@ class ListMatchesRequest(_message.Message):
     INCLUDE_OFFERS_FIELD_NUMBER: _builtins.int
     UPDATED_BEFORE_FIELD_NUMBER: _builtins.int
     NAMESPACE_FIELD_NUMBER: _builtins.int
+    STATUSES_FIELD_NUMBER: _builtins.int
+    ORDER_FIELD_NUMBER: _builtins.int
+    WITH_TERMS_FIELD_NUMBER: _builtins.int
     page_size: _builtins.int
     """The most matches to return. 0 means 50, and more than 1,000 means 1,000."""
     page_token: _builtins.str
@@ -1676,6 +1949,12 @@ class ListMatchesRequest(_message.Message):
     """
     namespace: _builtins.str
     """Only this namespace. Empty means all that the token may see."""
+    order: Global___MatchOrder.ValueType
+    """Any order but the default needs a `player_id`. A match that changes between
+    two pages may then be missed or repeated.
+    """
+    with_terms: _builtins.bool
+    """Also give each match's `terms`."""
     @_builtins.property
     def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Only matches with all of these labels."""
@@ -1698,6 +1977,12 @@ class ListMatchesRequest(_message.Message):
         matches that are stuck.
         """
 
+    @_builtins.property
+    def statuses(self) -> _containers.RepeatedScalarFieldContainer[_log_pb2.MatchStatus.ValueType]:
+        """Only these statuses, in place of `status`. With `waiting_for_player`, naming
+        PAUSED keeps all the player's paused matches in the list.
+        """
+
     def __init__(
         self,
         *,
@@ -1715,10 +2000,13 @@ class ListMatchesRequest(_message.Message):
         include_offers: _builtins.bool = ...,
         updated_before: _timestamp_pb2.Timestamp | None = ...,
         namespace: _builtins.str = ...,
+        statuses: _abc.Iterable[_log_pb2.MatchStatus.ValueType] | None = ...,
+        order: Global___MatchOrder.ValueType = ...,
+        with_terms: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["created_after", b"created_after", "created_before", b"created_before", "updated_after", b"updated_after", "updated_before", b"updated_before"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_after", b"created_after", "created_before", b"created_before", "game", b"game", "include_offers", b"include_offers", "labels", b"labels", "namespace", b"namespace", "open_seats", b"open_seats", "page_size", b"page_size", "page_token", b"page_token", "player_id", b"player_id", "status", b"status", "updated_after", b"updated_after", "updated_before", b"updated_before", "waiting_for_player", b"waiting_for_player"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_after", b"created_after", "created_before", b"created_before", "game", b"game", "include_offers", b"include_offers", "labels", b"labels", "namespace", b"namespace", "open_seats", b"open_seats", "order", b"order", "page_size", b"page_size", "page_token", b"page_token", "player_id", b"player_id", "status", b"status", "statuses", b"statuses", "updated_after", b"updated_after", "updated_before", b"updated_before", "waiting_for_player", b"waiting_for_player", "with_terms", b"with_terms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1736,7 +2024,7 @@ class ListMatchesResponse(_message.Message):
     """Asks for the next page. Empty on the last."""
     @_builtins.property
     def matches(self) -> _containers.RepeatedCompositeFieldContainer[_match_pb2.Match]:
-        """The matches, newest first, without their `terms`."""
+        """The matches, in the order asked for."""
 
     def __init__(
         self,
@@ -1760,6 +2048,7 @@ class GetViewRequest(_message.Message):
 
     MATCH_ID_FIELD_NUMBER: _builtins.int
     SEAT_FIELD_NUMBER: _builtins.int
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
     SEQ_FIELD_NUMBER: _builtins.int
     REFEREE_FIELD_NUMBER: _builtins.int
     WITH_TEXT_FIELD_NUMBER: _builtins.int
@@ -1770,6 +2059,8 @@ class GetViewRequest(_message.Message):
     """The seat to look for, from 1. Unset means a spectator or, with a seat's
     token, that seat.
     """
+    player_id: _builtins.str
+    """Names the seat by its player, in place of `seat`."""
     seq: _builtins.int
     """The entry after which to look. Unset means the latest."""
     referee: _builtins.bool
@@ -1785,6 +2076,7 @@ class GetViewRequest(_message.Message):
         *,
         match_id: _builtins.str = ...,
         seat: _builtins.int = ...,
+        player_id: _builtins.str = ...,
         seq: _builtins.int | None = ...,
         referee: _builtins.bool = ...,
         with_text: _builtins.bool = ...,
@@ -1792,7 +2084,7 @@ class GetViewRequest(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seq", b"_seq", "display", b"display", "seq", b"seq"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seq", b"_seq", "display", b"display", "match_id", b"match_id", "referee", b"referee", "seat", b"seat", "seq", b"seq", "with_text", b"with_text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seq", b"_seq", "display", b"display", "match_id", b"match_id", "player_id", b"player_id", "referee", b"referee", "seat", b"seat", "seq", b"seq", "with_text", b"with_text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seq: _TypeAlias = _typing.Literal["seq"]  # noqa: Y015
     _WhichOneofArgType__seq: _TypeAlias = _typing.Literal["_seq", b"_seq"]  # noqa: Y015
@@ -1838,6 +2130,7 @@ class SubmitRequest(_message.Message):
 
     MATCH_ID_FIELD_NUMBER: _builtins.int
     SEAT_FIELD_NUMBER: _builtins.int
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
     COMMAND_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     DECISION_ID_FIELD_NUMBER: _builtins.int
@@ -1851,6 +2144,8 @@ class SubmitRequest(_message.Message):
     """Required. The match."""
     seat: _builtins.int
     """Whose command it is, counting from 1. Optional with a seat's token."""
+    player_id: _builtins.str
+    """Names the seat by its player, in place of `seat`."""
     request_id: _builtins.str
     """Makes retries safe: up to 128 characters, such as a UUID, scoped to the
     match and the seat. A repeat of an accepted request is answered as the
@@ -1893,6 +2188,7 @@ class SubmitRequest(_message.Message):
         *,
         match_id: _builtins.str = ...,
         seat: _builtins.int = ...,
+        player_id: _builtins.str = ...,
         command: _envelope_pb2.Command | None = ...,
         request_id: _builtins.str = ...,
         decision_id: _builtins.int = ...,
@@ -1905,7 +2201,7 @@ class SubmitRequest(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_expected_seq", b"_expected_seq", "command", b"command", "expected_seq", b"expected_seq", "signed", b"signed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_seq", b"_expected_seq", "command", b"command", "decision_id", b"decision_id", "dice", b"dice", "expected_seq", b"expected_seq", "link", b"link", "match_id", b"match_id", "request_id", b"request_id", "return_view", b"return_view", "seat", b"seat", "sign_receipt", b"sign_receipt", "signed", b"signed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_seq", b"_expected_seq", "command", b"command", "decision_id", b"decision_id", "dice", b"dice", "expected_seq", b"expected_seq", "link", b"link", "match_id", b"match_id", "player_id", b"player_id", "request_id", b"request_id", "return_view", b"return_view", "seat", b"seat", "sign_receipt", b"sign_receipt", "signed", b"signed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__expected_seq: _TypeAlias = _typing.Literal["expected_seq"]  # noqa: Y015
     _WhichOneofArgType__expected_seq: _TypeAlias = _typing.Literal["_expected_seq", b"_expected_seq"]  # noqa: Y015
@@ -2125,6 +2421,7 @@ class WatchRequest(_message.Message):
 
     MATCH_ID_FIELD_NUMBER: _builtins.int
     SEAT_FIELD_NUMBER: _builtins.int
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
     AFTER_SEQ_FIELD_NUMBER: _builtins.int
     AFTER_HASH_FIELD_NUMBER: _builtins.int
     WITH_SENTENCES_FIELD_NUMBER: _builtins.int
@@ -2139,6 +2436,8 @@ class WatchRequest(_message.Message):
     """The seat to look for, from 1. Unset means a spectator or, with a seat's
     token, that seat.
     """
+    player_id: _builtins.str
+    """Names the seat by its player, in place of `seat`."""
     after_seq: _builtins.int
     """Send the entries after this one; 0 sends them all. Unset opens with the
     current view instead.
@@ -2166,6 +2465,7 @@ class WatchRequest(_message.Message):
         *,
         match_id: _builtins.str = ...,
         seat: _builtins.int = ...,
+        player_id: _builtins.str = ...,
         after_seq: _builtins.int | None = ...,
         after_hash: _builtins.bytes = ...,
         with_sentences: _builtins.bool = ...,
@@ -2177,7 +2477,7 @@ class WatchRequest(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_after_seq", b"_after_seq", "after_seq", b"after_seq", "display", b"display"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after_seq", b"_after_seq", "after_hash", b"after_hash", "after_seq", b"after_seq", "display", b"display", "match_id", b"match_id", "referee", b"referee", "seat", b"seat", "with_header_bytes", b"with_header_bytes", "with_sentences", b"with_sentences", "with_text", b"with_text", "with_views", b"with_views"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after_seq", b"_after_seq", "after_hash", b"after_hash", "after_seq", b"after_seq", "display", b"display", "match_id", b"match_id", "player_id", b"player_id", "referee", b"referee", "seat", b"seat", "with_header_bytes", b"with_header_bytes", "with_sentences", b"with_sentences", "with_text", b"with_text", "with_views", b"with_views"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__after_seq: _TypeAlias = _typing.Literal["after_seq"]  # noqa: Y015
     _WhichOneofArgType__after_seq: _TypeAlias = _typing.Literal["_after_seq", b"_after_seq"]  # noqa: Y015
@@ -2391,7 +2691,7 @@ class Update(_message.Message):
 
     @_builtins.property
     def sentences(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """With `with_sentences`: the entry in plain English."""
+        """With `with_sentences`: the entry in sentences."""
 
     @_builtins.property
     def view(self) -> _match_pb2.View:

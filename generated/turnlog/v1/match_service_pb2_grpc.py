@@ -69,6 +69,21 @@ class MatchServiceStub:
                 request_serializer=turnlog_dot_v1_dot_match__service__pb2.AnswerProposalRequest.SerializeToString,
                 response_deserializer=turnlog_dot_v1_dot_match__service__pb2.AnswerProposalResponse.FromString,
                 _registered_method=True)
+        self.SetVacation = channel.unary_unary(
+                '/turnlog.v1.MatchService/SetVacation',
+                request_serializer=turnlog_dot_v1_dot_match__service__pb2.SetVacationRequest.SerializeToString,
+                response_deserializer=turnlog_dot_v1_dot_match__service__pb2.SetVacationResponse.FromString,
+                _registered_method=True)
+        self.GiveTime = channel.unary_unary(
+                '/turnlog.v1.MatchService/GiveTime',
+                request_serializer=turnlog_dot_v1_dot_match__service__pb2.GiveTimeRequest.SerializeToString,
+                response_deserializer=turnlog_dot_v1_dot_match__service__pb2.GiveTimeResponse.FromString,
+                _registered_method=True)
+        self.SetForcedMoves = channel.unary_unary(
+                '/turnlog.v1.MatchService/SetForcedMoves',
+                request_serializer=turnlog_dot_v1_dot_match__service__pb2.SetForcedMovesRequest.SerializeToString,
+                response_deserializer=turnlog_dot_v1_dot_match__service__pb2.SetForcedMovesResponse.FromString,
+                _registered_method=True)
         self.Rematch = channel.unary_unary(
                 '/turnlog.v1.MatchService/Rematch',
                 request_serializer=turnlog_dot_v1_dot_match__service__pb2.RematchRequest.SerializeToString,
@@ -217,6 +232,30 @@ class MatchServiceServicer:
     def AnswerProposal(self, request, context):
         """Accepts, declines or withdraws the open proposal. The last acceptance
         carries it out. For services and that seat's token.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SetVacation(self, request, context):
+        """Stops a seat's own clock until its player moves, comes back or has used up
+        `Clock.vacation` (GEN-46). For services and that seat's token.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GiveTime(self, request, context):
+        """Adds time to a seat's bank, and so to its open deadline (GEN-47). For services
+        and support.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SetForcedMoves(self, request, context):
+        """Has the referee send a seat's answer whenever it has exactly one, such as a
+        roll (GEN-48). For services and that seat's token.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -417,6 +456,21 @@ def add_MatchServiceServicer_to_server(servicer, server):
                     servicer.AnswerProposal,
                     request_deserializer=turnlog_dot_v1_dot_match__service__pb2.AnswerProposalRequest.FromString,
                     response_serializer=turnlog_dot_v1_dot_match__service__pb2.AnswerProposalResponse.SerializeToString,
+            ),
+            'SetVacation': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetVacation,
+                    request_deserializer=turnlog_dot_v1_dot_match__service__pb2.SetVacationRequest.FromString,
+                    response_serializer=turnlog_dot_v1_dot_match__service__pb2.SetVacationResponse.SerializeToString,
+            ),
+            'GiveTime': grpc.unary_unary_rpc_method_handler(
+                    servicer.GiveTime,
+                    request_deserializer=turnlog_dot_v1_dot_match__service__pb2.GiveTimeRequest.FromString,
+                    response_serializer=turnlog_dot_v1_dot_match__service__pb2.GiveTimeResponse.SerializeToString,
+            ),
+            'SetForcedMoves': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetForcedMoves,
+                    request_deserializer=turnlog_dot_v1_dot_match__service__pb2.SetForcedMovesRequest.FromString,
+                    response_serializer=turnlog_dot_v1_dot_match__service__pb2.SetForcedMovesResponse.SerializeToString,
             ),
             'Rematch': grpc.unary_unary_rpc_method_handler(
                     servicer.Rematch,
@@ -681,6 +735,87 @@ class MatchService:
             '/turnlog.v1.MatchService/AnswerProposal',
             turnlog_dot_v1_dot_match__service__pb2.AnswerProposalRequest.SerializeToString,
             turnlog_dot_v1_dot_match__service__pb2.AnswerProposalResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetVacation(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnlog.v1.MatchService/SetVacation',
+            turnlog_dot_v1_dot_match__service__pb2.SetVacationRequest.SerializeToString,
+            turnlog_dot_v1_dot_match__service__pb2.SetVacationResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GiveTime(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnlog.v1.MatchService/GiveTime',
+            turnlog_dot_v1_dot_match__service__pb2.GiveTimeRequest.SerializeToString,
+            turnlog_dot_v1_dot_match__service__pb2.GiveTimeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetForcedMoves(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnlog.v1.MatchService/SetForcedMoves',
+            turnlog_dot_v1_dot_match__service__pb2.SetForcedMovesRequest.SerializeToString,
+            turnlog_dot_v1_dot_match__service__pb2.SetForcedMovesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -62,6 +62,18 @@ class MatchServiceStub:
     """Accepts, declines or withdraws the open proposal. The last acceptance
     carries it out. For services and that seat's token.
     """
+    SetVacation: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.SetVacationRequest, _match_service_pb2.SetVacationResponse]
+    """Stops a seat's own clock until its player moves, comes back or has used up
+    `Clock.vacation` (GEN-46). For services and that seat's token.
+    """
+    GiveTime: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.GiveTimeRequest, _match_service_pb2.GiveTimeResponse]
+    """Adds time to a seat's bank, and so to its open deadline (GEN-47). For services
+    and support.
+    """
+    SetForcedMoves: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.SetForcedMovesRequest, _match_service_pb2.SetForcedMovesResponse]
+    """Has the referee send a seat's answer whenever it has exactly one, such as a
+    roll (GEN-48). For services and that seat's token.
+    """
     Rematch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.RematchRequest, _match_service_pb2.RematchResponse]
     """Creates the next match for the players of one that is over, with the same
     terms, today's rules and the seats turned. A match has one rematch (GEN-30).
@@ -180,6 +192,18 @@ class MatchServiceAsyncStub(MatchServiceStub):
     AnswerProposal: _aio.UnaryUnaryMultiCallable[_match_service_pb2.AnswerProposalRequest, _match_service_pb2.AnswerProposalResponse]  # type: ignore[assignment]
     """Accepts, declines or withdraws the open proposal. The last acceptance
     carries it out. For services and that seat's token.
+    """
+    SetVacation: _aio.UnaryUnaryMultiCallable[_match_service_pb2.SetVacationRequest, _match_service_pb2.SetVacationResponse]  # type: ignore[assignment]
+    """Stops a seat's own clock until its player moves, comes back or has used up
+    `Clock.vacation` (GEN-46). For services and that seat's token.
+    """
+    GiveTime: _aio.UnaryUnaryMultiCallable[_match_service_pb2.GiveTimeRequest, _match_service_pb2.GiveTimeResponse]  # type: ignore[assignment]
+    """Adds time to a seat's bank, and so to its open deadline (GEN-47). For services
+    and support.
+    """
+    SetForcedMoves: _aio.UnaryUnaryMultiCallable[_match_service_pb2.SetForcedMovesRequest, _match_service_pb2.SetForcedMovesResponse]  # type: ignore[assignment]
+    """Has the referee send a seat's answer whenever it has exactly one, such as a
+    roll (GEN-48). For services and that seat's token.
     """
     Rematch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.RematchRequest, _match_service_pb2.RematchResponse]  # type: ignore[assignment]
     """Creates the next match for the players of one that is over, with the same
@@ -332,6 +356,36 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_match_service_pb2.AnswerProposalResponse, _abc.Awaitable[_match_service_pb2.AnswerProposalResponse]]:
         """Accepts, declines or withdraws the open proposal. The last acceptance
         carries it out. For services and that seat's token.
+        """
+
+    @_abc_1.abstractmethod
+    def SetVacation(
+        self,
+        request: _match_service_pb2.SetVacationRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.SetVacationResponse, _abc.Awaitable[_match_service_pb2.SetVacationResponse]]:
+        """Stops a seat's own clock until its player moves, comes back or has used up
+        `Clock.vacation` (GEN-46). For services and that seat's token.
+        """
+
+    @_abc_1.abstractmethod
+    def GiveTime(
+        self,
+        request: _match_service_pb2.GiveTimeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.GiveTimeResponse, _abc.Awaitable[_match_service_pb2.GiveTimeResponse]]:
+        """Adds time to a seat's bank, and so to its open deadline (GEN-47). For services
+        and support.
+        """
+
+    @_abc_1.abstractmethod
+    def SetForcedMoves(
+        self,
+        request: _match_service_pb2.SetForcedMovesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.SetForcedMovesResponse, _abc.Awaitable[_match_service_pb2.SetForcedMovesResponse]]:
+        """Has the referee send a seat's answer whenever it has exactly one, such as a
+        roll (GEN-48). For services and that seat's token.
         """
 
     @_abc_1.abstractmethod

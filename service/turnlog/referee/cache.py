@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 
 from turnlog.engine.errors import Unsupported
 from turnlog.match.gameplay.catalog import UnknownGame
+from turnlog.match.model.erasable import TextKind
 from turnlog.match.model.state import MatchState
 from turnlog.referee.live_match import RECENT, LiveMatch, Loaded
 from turnlog.referee.threads import Threads
 from turnlog.store.store import Store
-from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY
 
 
 class MatchCache:
@@ -98,9 +98,10 @@ class MatchCache:
         if states is None:
             match = self._store.log.load(match_id)
             states, seed = ([match.head], match.seed) if match else ([], b"")
-        in_lobby = states and states[-1].header.status == MATCH_STATUS_LOBBY
-        texts = self._store.texts.of(match_id) if in_lobby else None
-        return Loaded(base, states, follows, seed, texts)
+        players = []
+        if states and (not follows or base is None or base.state is None):
+            players = [t for t in self._store.texts.of(match_id) if t.kind is TextKind.PLAYER_ID]
+        return Loaded(base, states, follows, seed, players)
 
     def _since(self, base: MatchState) -> list[MatchState] | None:
         """The few states after `base`. None if it is far behind, or no longer in the log."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from os import urandom
 
+from google.protobuf.duration_pb2 import Duration
 from google.protobuf.message import Message
 
 from turnlog.engine import Refusal
@@ -16,7 +17,6 @@ from turnlog.match.model.callers import STAFF_ROLES
 from turnlog.match.model.entry import SALT_BYTES
 from turnlog.match.model.erasable import TextKind
 from turnlog.match.model.seating import empty_seats, renumbered
-from turnlog.match.model.state import MatchState
 from turnlog.match.rules.clocks import may_reopen
 from turnlog.match.rules.preconditions import require_may_end_pause
 from turnlog.match.rules.restoring import is_paused_by_restore
@@ -112,20 +112,32 @@ def reserve(seat: int, player_id: str) -> Change:
     return run
 
 
-SeatOf = Callable[[MatchState], int]
+SeatOf = Callable[[UnitOfWork], int]
 """Finds the caller's seat, or raises. It is no guard, since a retry must be answered even after
 the request that it repeats has ended the caller's token."""
 
 
 def by_seat(
     seat_of: SeatOf,
-    change: log.Left | log.Proposed | log.Answered | log.Enrolled,
+    change: log.Left
+    | log.Proposed
+    | log.Answered
+    | log.Enrolled
+    | log.Vacation
+    | log.ForcedMovesSet,
     signed: log.Signed | None = None,
 ) -> Change:
     def run(work: UnitOfWork) -> None:
         own = copy_of(change)
-        own.seat = seat_of(work.head)
+        own.seat = seat_of(work)
         work.append(Action(SEAT, own, own.seat, signed=signed))
+
+    return run
+
+
+def give_time(seat_of: SeatOf, time: Duration, note: str) -> Change:
+    def run(work: UnitOfWork) -> None:
+        by_operator(log.TimeGiven(seat=seat_of(work), time=time), note)(work)
 
     return run
 
@@ -183,7 +195,7 @@ def ending_a_pause(change: log.Resumed | log.Aborted, note: str = "") -> Change:
 
 def start(seat_of: SeatOf, signed: log.Signed | None, *, drop_open_seats: bool) -> Change:
     def run(work: UnitOfWork) -> None:
-        seat = seat_of(work.head)
+        seat = seat_of(work)
         for absent in work.head.seats if drop_open_seats else ():
             if absent.missed_start and absent.seat != seat:
                 by_operator(log.Left(seat=absent.seat))(work)
@@ -206,7 +218,7 @@ def reveal(seat_of: SeatOf, signed: log.Signed | None, link: bytes) -> Change:
     """The last first link starts the match, in the same commit (GEN-34)."""
 
     def run(work: UnitOfWork) -> None:
-        seat = seat_of(work.head)
+        seat = seat_of(work)
         work.append(Action(SEAT, log.Revealed(seat=seat), seat, signed=signed, link=link))
         if not any(other.owes_link for other in work.head.seats):
             work.append(Action(CLOCK, log.Started(dropped_seats=empty_seats(work.head.seats))))
@@ -218,7 +230,7 @@ def reclaim(seat_of: SeatOf, signed: log.Signed | None, *, by_service: bool) -> 
     """The entry names the operator only if the player could not have come back alone."""
 
     def run(work: UnitOfWork) -> None:
-        seat = seat_of(work.head)
+        seat = seat_of(work)
         try:
             work.append(Action(SEAT, log.Reclaimed(seat=seat), seat, signed=signed))
         except Refusal as refusal:

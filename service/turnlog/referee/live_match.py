@@ -12,7 +12,6 @@ from turnlog.match.aggregate import Match
 from turnlog.match.model.erasable import Text, TextKind
 from turnlog.match.model.state import MatchState
 from turnlog.referee.unit_of_work import Job, UnitOfWork
-from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY
 
 RECENT = 64
 
@@ -37,7 +36,8 @@ class Loaded(NamedTuple):
     """Those after `base` if `follows`; otherwise only the latest, or none."""
     follows: bool
     seed: bytes = b""
-    texts: Sequence[Text] | None = None
+    players: Sequence[Text] = ()
+    """Their ids, if any may have joined since `base`."""
 
 
 class Watching(Protocol):
@@ -62,7 +62,7 @@ class LiveMatch:
         self._working_copy: Match | None = None
         """Kept between commits, since it holds the key of the dice. It may be ahead of `head`."""
         self._texts: Sequence[Text] = ()
-        """Player ids, held only in the lobby, where they decide who may join."""
+        """The players' ids, and the latest text of each subject."""
         self._jobs: list[Job] = []
         self._readers = 0
         self._watchers: dict[Watching, None] | None = None
@@ -128,7 +128,7 @@ class LiveMatch:
             self._advance(work.states)
             self._written_here = self._head is work.states[-1]
             self._seed = work.match.seed
-            if self._texts or work.texts:
+            if work.texts:
                 self._keep_texts([*self._texts, *work.texts])
         self._choose_phase()
 
@@ -184,23 +184,19 @@ class LiveMatch:
             self._replace(latest)
         self._written_here &= self._head is before
         self._seed = loaded.seed or self._seed
-        if loaded.texts is not None:
-            self._texts = list({*self._texts, *loaded.texts})
-        elif self._head is not before:
-            self._texts = ()
+        if self._head is not before:
+            known = self._texts if loaded.follows else ()
+            players = (text for text in known if text.kind is TextKind.PLAYER_ID)
+            self._texts = list({*players, *loaded.players})
         self._stale = False
 
     def forget(self, kind: TextKind, value: str) -> None:
         self._texts = [text for text in self._texts if (text.kind, text.value) != (kind, value)]
 
     def _keep_texts(self, texts: list[Text]) -> None:
-        """A lobby needs its players' ids. Play needs only the latest text of each subject."""
-        if not self._is_in_lobby():
-            texts = list({t.value: t for t in texts if t.kind is TextKind.CALLER}.values())
-        self._texts = texts
-
-    def _is_in_lobby(self) -> bool:
-        return self._head is not None and self._head.header.status == MATCH_STATUS_LOBBY
+        subjects = {text.value: text for text in texts if text.kind is TextKind.CALLER}
+        players = (text for text in texts if text.kind is TextKind.PLAYER_ID)
+        self._texts = [*players, *subjects.values()]
 
     def _advance(self, states: Iterable[MatchState]) -> None:
         if self._recent and not any(watcher.is_behind() for watcher in self._watchers or ()):

@@ -13,7 +13,7 @@ from turnlog.match.aggregate import Match
 from turnlog.match.model.actions import CLOCK, OPERATOR, Action
 from turnlog.match.model.callers import NOBODY, Sender
 from turnlog.match.model.entry import SALT_BYTES
-from turnlog.match.model.erasable import Text, TextKind
+from turnlog.match.model.erasable import Text, TextKind, seat_of_player
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import duration
 from turnlog.match.rules.restoring import is_from_before_restore, restore_pause
@@ -52,7 +52,7 @@ class Job:
 
     change: Move | Change
     retry: RetryKey | None = None
-    resolve: Callable[[MatchState], tuple[Move, RetryKey | None]] | None = None
+    resolve: Callable[["UnitOfWork"], tuple[Move, RetryKey | None]] | None = None
     """Gives `change` and `retry` for the seat that the caller has by now. It raises if the caller
     may no longer act, in which case not even a retry is answered."""
     share: Share | None = field(default_factory=current_share.get)
@@ -134,7 +134,7 @@ class UnitOfWork:
                 self._pause_after_restore()
             states, texts = len(self.states), len(self.texts)
             if job.resolve is not None:
-                job.change, job.retry = job.resolve(self.head)
+                job.change, job.retry = job.resolve(self)
             retry, change, admitted = job.retry, job.change, True
             if retry is not None and retry.key in self._requests:
                 raise Repeated
@@ -194,10 +194,7 @@ class UnitOfWork:
         return text.digest
 
     def seat_of(self, player_id: str) -> int:
-        """The seat that a player holds or is invited to in the lobby, or 0."""
-        texts = (*self._known_texts, *self.texts)
-        named = {t.seq for t in texts if t.kind is TextKind.PLAYER_ID and t.value == player_id}
-        return next((seat.seat for seat in self.head.seats if seat.player_seq in named), 0)
+        return seat_of_player(self.head.seats, (*self._known_texts, *self.texts), player_id)
 
     def player_ids(self) -> list[str]:
         """Those who hold a seat or are invited to one in the lobby."""

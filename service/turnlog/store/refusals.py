@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
+from turnlog.match.model.entry import OVER
 from turnlog.match.model.times import DAY, millis
 from turnlog.store.database import Database, Transaction, marks
 from turnlog.v1.audit_service_pb2 import RefusedCommand
 
-KEPT_FOR = 30 * DAY
+KEPT_FOR = 90 * DAY
+"""From the match's latest entry, once it is over."""
 EXPIRY_STEP = 5000
 KEPT_PER_SEAT = 100
 """The bound is for each seat, so that one seat's flood cannot push out another's evidence."""
@@ -44,16 +46,17 @@ class Refusals:
         """In steps, so that a long backlog neither times out nor holds up a commit."""
         while self._database.change(
             "DELETE FROM refusals WHERE id IN"
-            " (SELECT id FROM refusals WHERE time < ? ORDER BY time LIMIT ?) RETURNING 1",
-            [now - KEPT_FOR, EXPIRY_STEP],
+            " (SELECT r.id FROM refusals r JOIN listing l ON l.match_id = r.match_id"
+            " WHERE r.time < ? AND l.update_time < ? AND l.status IN (?, ?)"
+            " ORDER BY r.time LIMIT ?) RETURNING 1",
+            [now - KEPT_FOR, now - KEPT_FOR, *OVER, EXPIRY_STEP],
         ):
             pass
 
-    def of(self, match_id: str, now: int, after: int, limit: int) -> dict[int, RefusedCommand]:
+    def of(self, match_id: str, after: int, limit: int) -> dict[int, RefusedCommand]:
         """A page of a match's refusals, by id."""
         rows = self._database.read(
-            "SELECT id, refusal FROM refusals WHERE match_id = ? AND id > ? AND time >= ?"
-            " ORDER BY id LIMIT ?",
-            [match_id, after, now - KEPT_FOR, limit],
+            "SELECT id, refusal FROM refusals WHERE match_id = ? AND id > ? ORDER BY id LIMIT ?",
+            [match_id, after, limit],
         )
         return {number: RefusedCommand.FromString(refusal) for number, refusal in rows}

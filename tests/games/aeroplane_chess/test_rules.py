@@ -221,12 +221,12 @@ def test_playing_on_ends_when_resignations_leave_one_seat_racing():
 def test_a_rebound_and_a_bounce_show_their_working():
     table = sky("R20 Y10×2")
     assert GAME.explain(table.position, fly(table, 5).facts[0]) == [
-        ("AIR-16", "An enemy stack is 3 steps ahead, and the roll is 5."),
-        ("AIR-21", "With 2 steps to spare, the plane goes back from 23 to 21."),
+        ("AIR-16", "A rival's stack is 3 steps ahead, and the roll is 5."),
+        ("AIR-21", "With 2 steps to spare, the plane goes back to square 23."),
     ]
     assert GAME.explain(table.position, fly(sky("R54"), 5).facts[0]) == [
         ("AIR-31", "The finish is 2 steps ahead, and the roll is 5."),
-        ("AIR-32", "With 3 steps to spare, the plane goes back from 56 to 53."),
+        ("AIR-32", "With 3 steps to spare, the plane goes back to home square 3."),
     ]
 
 
@@ -235,8 +235,9 @@ def test_a_perch_can_be_shown_and_drawn():
     fly(table, 6)
     canvas = GAME.draw_board(table.position)
     GAME.draw(table.position, canvas)
-    assert "R0Y0123" in GAME.show(table.position)
-    assert ">Y0+1+2+3<" in canvas.svg()
+    assert "R1Y1234" in GAME.show(table.position)
+    layers = [canvas.pieces[key].layer for key in ("plane 2.0", "plane 2.3", "plane 1.0")]
+    assert layers == [1, 4, 5]
 
 
 def test_two_colours_on_one_square_are_not_a_position():

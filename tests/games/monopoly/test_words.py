@@ -35,7 +35,7 @@ def test_the_pot_shows_its_working():
     table = town(at=[17], parking_pot=True)
     table.state.pot = 265
     steps = working(table, roll(table, 1, 2))
-    assert steps == [("MON-75", "The seat takes all that the pot holds: $265.")]
+    assert steps == [("MON-75", "The player takes all that the pot holds: $265.")]
 
 
 def test_a_position_cannot_hold_a_debt_that_its_working_contradicts():
@@ -55,14 +55,14 @@ def test_the_table_says_which_colour_each_letter_is():
 def test_a_jailed_seat_sees_how_many_tries_it_has_left():
     table = town()
     lock_up(table, A, failed_rolls=2)
-    assert "It is in jail, with 1 try left for a double." in GAME.show(table.position)
+    assert "Seat 1 is in jail, with 1 try left to roll a double." in GAME.show(table.position)
 
 
 @pytest.mark.rules("MON-9")
 def test_only_the_second_double_brings_a_warning():
     table = town()
     roll(table, 5, 5)
-    assert "After that double it must roll again." in GAME.show(table.position)
+    assert "After that double, seat 1 must roll again." in GAME.show(table.position)
     roll(table, 5, 5)
     assert "a third double means jail" in GAME.show(table.position)
 
@@ -71,7 +71,7 @@ def test_only_the_second_double_brings_a_warning():
 def test_both_taxes_are_shown_before_the_choice():
     table = town(income_tax=pb.INCOME_TAX_CHOICE)
     roll(table, 1, 3)
-    assert "a flat $200, or 10% of a worth of $1,500: $150." in GAME.show(table.position)
+    assert "a flat $200 in tax, or 10% of a worth of $1,500: $150." in GAME.show(table.position)
 
 
 @pytest.mark.rules("MON-36")
@@ -79,8 +79,7 @@ def test_a_shortage_auction_shows_its_building_and_the_street_bid_for():
     table = short_of_houses(1, a=BROWNS, b=DARK_BLUES)
     table.play(A, pb.Build(streets=[1]))
     shown = GAME.show(table.position)
-    assert "seat 1 bids $50 to build on Mediterranean Avenue" in shown
-    assert "The building on sale is one house." in shown
+    assert "One house is up for auction. Seat 1 has bid $50 to build on Mediterranean" in shown
 
 
 @pytest.mark.rules("MON-45")
@@ -97,7 +96,7 @@ def test_a_debtor_sees_its_means_and_its_creditor_the_bill():
     roll(table, 1, 2)
     assert "Seat 1 has $100, and can raise that to $210." in GAME.show(table.position)
     table.play(A, parts.DeclareBankruptcy())
-    assert "The interest on Reading Railroad is $10." in GAME.show(table.position)
+    assert "redeem Reading Railroad, or pay $10 in interest." in GAME.show(table.position)
     assert [GAME.label(table.position, command) for command in table.legal(B)[:2]] == [
         "Redeem nothing, and pay only the interest",
         "Redeem Reading Railroad for $110, and pay interest on any others",

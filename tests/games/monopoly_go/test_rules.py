@@ -38,7 +38,7 @@ def test_two_to_four_seats_play(seats):
 def test_seats_start_with_nothing_and_the_tiles_shuffled():
     table = given(GAME, seats=4)
     state = table.state
-    assert [GAME.figures(table.position, 4)[name] for name in ("Space", "Marker")] == [0, 0]
+    assert [GAME.figures(table.position, 4)[name] for name in ("Space", "Marker")] == ["GO", 0]
     assert list(state.players)[1:] == [pb.Player()] * 3
     assert state.tray == {"pink": 6, "orange": 6, "purple": 6, "teal": 6}
     assert Counter(state.pile) == {BAG: 4, SHIELD: 4, MR_MONOPOLY: 4, BUTTON: 4}

@@ -47,7 +47,7 @@ def test_a_sale_to_the_bank_shows_its_working():
 @pytest.mark.rules("SPC-18")
 def test_the_table_says_who_is_racing_for_go():
     shown = GAME.show(orbit(domes=[4, 5]).position)
-    assert "Seat 2 has a complete colony, and wins if it reaches GO." in shown
+    assert "Seat 2 has a complete colony, and wins on reaching GO." in shown
     assert "Seat 1 has a complete colony" not in shown
 
 
@@ -56,7 +56,7 @@ def test_the_table_says_who_is_racing_for_go():
 def test_wild_times_says_when_the_seat_picked_must_pay(held, must_pay):
     table = orbit(at=[9], resources=[2, held])
     roll(table, 1, 2)
-    assert ("the one picked pays $25" in GAME.show(table.position)) == must_pay
+    assert ("pick someone to pay $25" in GAME.show(table.position)) == must_pay
 
 
 @pytest.mark.parametrize("name", ["水星", "水星" * 30])

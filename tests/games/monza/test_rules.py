@@ -46,7 +46,7 @@ def test_a_fifth_seat_needs_six_cars():
 def test_six_seats_get_every_conformance_check_that_four_do():
     names = [case.name.split("-") for case in conformance_cases(GAME)]
     four, six = ({name[1] for name in names if seats in name} for seats in ("4seats", "6seats"))
-    assert six == four >= {"mixed_play", "resigning_ends_the_match"}
+    assert six >= four >= {"mixed_play", "resigning_ends_the_match"}
 
 
 @pytest.mark.rules("MZ-3", "MZ-4")

@@ -105,9 +105,9 @@ def test_10_the_round_is_played_out_and_the_fewest_dice_win():
     result = table.result
     assert (result.rule, result.winners, result.ranks) == ("MZ-26", [BLUE], [2, 1, 3])
     assert GAME.explain(table.position, ended) == [
-        ("MZ-27", "Seat 1 paid for 2 steps in the last round."),
-        ("MZ-27", "Seat 2 paid for 1 step in the last round."),
-        ("MZ-26", "Seat 2 has the lowest count."),
+        ("MZ-27", "Seat 1 needed 2 paid steps in the last round."),
+        ("MZ-27", "Seat 2 needed 1 paid step in the last round."),
+        ("MZ-26", "Seat 2 needed the fewest."),
     ]
 
 

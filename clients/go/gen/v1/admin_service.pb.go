@@ -111,6 +111,8 @@ type CreateTokenRequest struct {
 	MatchId string `protobuf:"bytes,3,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
 	// Required for a seat. A seat that a player holds.
 	Seat int32 `protobuf:"varint,4,opt,name=seat,proto3" json:"seat,omitempty"`
+	// Names the seat by its player, in place of `seat`.
+	PlayerId string `protobuf:"bytes,20,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
 	// How long the token lasts, from 1 second to 366 days. Unset means 30 days.
 	Ttl *durationpb.Duration `protobuf:"bytes,5,opt,name=ttl,proto3" json:"ttl,omitempty"`
 	// For a spectator: every read shows only entries that are at least this old.
@@ -181,6 +183,13 @@ func (x *CreateTokenRequest) GetSeat() int32 {
 		return x.Seat
 	}
 	return 0
+}
+
+func (x *CreateTokenRequest) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
 }
 
 func (x *CreateTokenRequest) GetTtl() *durationpb.Duration {
@@ -759,12 +768,13 @@ var File_turnlog_v1_admin_service_proto protoreflect.FileDescriptor
 const file_turnlog_v1_admin_service_proto_rawDesc = "" +
 	"\n" +
 	"\x1eturnlog/v1/admin_service.proto\x12\n" +
-	"turnlog.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xff\x01\n" +
+	"turnlog.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9c\x02\n" +
 	"\x12CreateTokenRequest\x12$\n" +
 	"\x04role\x18\x01 \x01(\x0e2\x10.turnlog.v1.RoleR\x04role\x12\x18\n" +
 	"\asubject\x18\x02 \x01(\tR\asubject\x12\x19\n" +
 	"\bmatch_id\x18\x03 \x01(\tR\amatchId\x12\x12\n" +
-	"\x04seat\x18\x04 \x01(\x05R\x04seat\x12+\n" +
+	"\x04seat\x18\x04 \x01(\x05R\x04seat\x12\x1b\n" +
+	"\tplayer_id\x18\x14 \x01(\tR\bplayerId\x12+\n" +
 	"\x03ttl\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\x03ttl\x12/\n" +
 	"\x05delay\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\x05delay\x12\x1c\n" +
 	"\tnamespace\x18\a \x01(\tR\tnamespace\"\xa1\x01\n" +

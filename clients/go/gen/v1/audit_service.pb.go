@@ -22,6 +22,71 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// What a player is told. Nobody is told of a decision that follows their own move.
+type NoticeKind int32
+
+const (
+	// Never set.
+	NoticeKind_NOTICE_KIND_UNSPECIFIED NoticeKind = 0
+	// Play has come round to the player, or has been resumed and still awaits them.
+	NoticeKind_NOTICE_KIND_YOUR_TURN NoticeKind = 1
+	// An offer of the game's own, such as a trade, awaits the player's answer.
+	NoticeKind_NOTICE_KIND_OFFER NoticeKind = 2
+	// A tie, a take-back or calling the match off has been proposed to the player.
+	NoticeKind_NOTICE_KIND_PROPOSAL NoticeKind = 3
+	// The player has run out of time.
+	NoticeKind_NOTICE_KIND_TIMED_OUT NoticeKind = 4
+	// The match is over, or a ruling has changed its result.
+	NoticeKind_NOTICE_KIND_MATCH_OVER NoticeKind = 5
+)
+
+// Enum value maps for NoticeKind.
+var (
+	NoticeKind_name = map[int32]string{
+		0: "NOTICE_KIND_UNSPECIFIED",
+		1: "NOTICE_KIND_YOUR_TURN",
+		2: "NOTICE_KIND_OFFER",
+		3: "NOTICE_KIND_PROPOSAL",
+		4: "NOTICE_KIND_TIMED_OUT",
+		5: "NOTICE_KIND_MATCH_OVER",
+	}
+	NoticeKind_value = map[string]int32{
+		"NOTICE_KIND_UNSPECIFIED": 0,
+		"NOTICE_KIND_YOUR_TURN":   1,
+		"NOTICE_KIND_OFFER":       2,
+		"NOTICE_KIND_PROPOSAL":    3,
+		"NOTICE_KIND_TIMED_OUT":   4,
+		"NOTICE_KIND_MATCH_OVER":  5,
+	}
+)
+
+func (x NoticeKind) Enum() *NoticeKind {
+	p := new(NoticeKind)
+	*p = x
+	return p
+}
+
+func (x NoticeKind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (NoticeKind) Descriptor() protoreflect.EnumDescriptor {
+	return file_turnlog_v1_audit_service_proto_enumTypes[0].Descriptor()
+}
+
+func (NoticeKind) Type() protoreflect.EnumType {
+	return &file_turnlog_v1_audit_service_proto_enumTypes[0]
+}
+
+func (x NoticeKind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use NoticeKind.Descriptor instead.
+func (NoticeKind) EnumDescriptor() ([]byte, []int) {
+	return file_turnlog_v1_audit_service_proto_rawDescGZIP(), []int{0}
+}
+
 // Asks for a page of a match's entries.
 type ListEntriesRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1159,7 +1224,8 @@ func (x *GetConsistencyProofResponse) GetCheckpoint() *Checkpoint {
 // Asks for the headers of all matches.
 type ReadLogRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Start after the entry that this cursor names. Empty starts with the first.
+	// Start after the entry that this cursor names. Empty starts with the first,
+	// unless `from_now` or `start_time` is set.
 	Cursor string `protobuf:"bytes,1,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	// Keep the stream open for new entries. Otherwise it ends once it has caught up.
 	Follow bool `protobuf:"varint,2,opt,name=follow,proto3" json:"follow,omitempty"`
@@ -1179,7 +1245,13 @@ type ReadLogRequest struct {
 	// Also send each entry's events, as a spectator saw them at the time.
 	WithEvents bool `protobuf:"varint,9,opt,name=with_events,json=withEvents,proto3" json:"with_events,omitempty"`
 	// Also send the final seats with each result.
-	WithSeats     bool `protobuf:"varint,10,opt,name=with_seats,json=withSeats,proto3" json:"with_seats,omitempty"`
+	WithSeats bool `protobuf:"varint,10,opt,name=with_seats,json=withSeats,proto3" json:"with_seats,omitempty"`
+	// Without a `cursor`: skip all that the log already holds.
+	FromNow bool `protobuf:"varint,11,opt,name=from_now,json=fromNow,proto3" json:"from_now,omitempty"`
+	// Only entries at or after this time. Without a `cursor`, the feed starts there.
+	StartTime *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=start_time,json=startTime,proto3" json:"start_time,omitempty"`
+	// Send only the entries that a player should be told of, with their `notices`.
+	NoticesOnly   bool `protobuf:"varint,13,opt,name=notices_only,json=noticesOnly,proto3" json:"notices_only,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1284,6 +1356,27 @@ func (x *ReadLogRequest) GetWithSeats() bool {
 	return false
 }
 
+func (x *ReadLogRequest) GetFromNow() bool {
+	if x != nil {
+		return x.FromNow
+	}
+	return false
+}
+
+func (x *ReadLogRequest) GetStartTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.StartTime
+	}
+	return nil
+}
+
+func (x *ReadLogRequest) GetNoticesOnly() bool {
+	if x != nil {
+		return x.NoticesOnly
+	}
+	return false
+}
+
 // A run of entries. While following, an empty one comes after 15 seconds of silence.
 type ReadLogResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1373,7 +1466,9 @@ type LogItem struct {
 	// With `with_events`: the entry's events, with no seat's secrets.
 	Events []*Event `protobuf:"bytes,10,rep,name=events,proto3" json:"events,omitempty"`
 	// With `with_seats`, in an entry that has a result: every seat as play ended.
-	Seats         []*Seat `protobuf:"bytes,11,rep,name=seats,proto3" json:"seats,omitempty"`
+	Seats []*Seat `protobuf:"bytes,11,rep,name=seats,proto3" json:"seats,omitempty"`
+	// With `notices_only`: what to tell which player.
+	Notices       []*Notice `protobuf:"bytes,12,rep,name=notices,proto3" json:"notices,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1485,6 +1580,104 @@ func (x *LogItem) GetSeats() []*Seat {
 	return nil
 }
 
+func (x *LogItem) GetNotices() []*Notice {
+	if x != nil {
+		return x.Notices
+	}
+	return nil
+}
+
+// Something that one player should be told.
+type Notice struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The same whenever the entry is read again, so that it is sent only once.
+	NoticeId string `protobuf:"bytes,1,opt,name=notice_id,json=noticeId,proto3" json:"notice_id,omitempty"`
+	// What has happened.
+	Kind NoticeKind `protobuf:"varint,2,opt,name=kind,proto3,enum=turnlog.v1.NoticeKind" json:"kind,omitempty"`
+	// The match.
+	MatchId string `protobuf:"bytes,3,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// The seat, from 1.
+	Seat int32 `protobuf:"varint,4,opt,name=seat,proto3" json:"seat,omitempty"`
+	// Its player.
+	PlayerId string `protobuf:"bytes,5,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	// For a turn: when the player's time runs out.
+	Deadline      *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=deadline,proto3" json:"deadline,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Notice) Reset() {
+	*x = Notice{}
+	mi := &file_turnlog_v1_audit_service_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Notice) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Notice) ProtoMessage() {}
+
+func (x *Notice) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_audit_service_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Notice.ProtoReflect.Descriptor instead.
+func (*Notice) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_audit_service_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *Notice) GetNoticeId() string {
+	if x != nil {
+		return x.NoticeId
+	}
+	return ""
+}
+
+func (x *Notice) GetKind() NoticeKind {
+	if x != nil {
+		return x.Kind
+	}
+	return NoticeKind_NOTICE_KIND_UNSPECIFIED
+}
+
+func (x *Notice) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *Notice) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *Notice) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
+}
+
+func (x *Notice) GetDeadline() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Deadline
+	}
+	return nil
+}
+
 // Asks for a match's refused commands.
 type ListRefusalsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1500,7 +1693,7 @@ type ListRefusalsRequest struct {
 
 func (x *ListRefusalsRequest) Reset() {
 	*x = ListRefusalsRequest{}
-	mi := &file_turnlog_v1_audit_service_proto_msgTypes[22]
+	mi := &file_turnlog_v1_audit_service_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1512,7 +1705,7 @@ func (x *ListRefusalsRequest) String() string {
 func (*ListRefusalsRequest) ProtoMessage() {}
 
 func (x *ListRefusalsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_audit_service_proto_msgTypes[22]
+	mi := &file_turnlog_v1_audit_service_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1525,7 +1718,7 @@ func (x *ListRefusalsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRefusalsRequest.ProtoReflect.Descriptor instead.
 func (*ListRefusalsRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_audit_service_proto_rawDescGZIP(), []int{22}
+	return file_turnlog_v1_audit_service_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *ListRefusalsRequest) GetMatchId() string {
@@ -1562,7 +1755,7 @@ type ListRefusalsResponse struct {
 
 func (x *ListRefusalsResponse) Reset() {
 	*x = ListRefusalsResponse{}
-	mi := &file_turnlog_v1_audit_service_proto_msgTypes[23]
+	mi := &file_turnlog_v1_audit_service_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1574,7 +1767,7 @@ func (x *ListRefusalsResponse) String() string {
 func (*ListRefusalsResponse) ProtoMessage() {}
 
 func (x *ListRefusalsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_audit_service_proto_msgTypes[23]
+	mi := &file_turnlog_v1_audit_service_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1587,7 +1780,7 @@ func (x *ListRefusalsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRefusalsResponse.ProtoReflect.Descriptor instead.
 func (*ListRefusalsResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_audit_service_proto_rawDescGZIP(), []int{23}
+	return file_turnlog_v1_audit_service_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *ListRefusalsResponse) GetRefusals() []*RefusedCommand {
@@ -1629,7 +1822,7 @@ type RefusedCommand struct {
 
 func (x *RefusedCommand) Reset() {
 	*x = RefusedCommand{}
-	mi := &file_turnlog_v1_audit_service_proto_msgTypes[24]
+	mi := &file_turnlog_v1_audit_service_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1641,7 +1834,7 @@ func (x *RefusedCommand) String() string {
 func (*RefusedCommand) ProtoMessage() {}
 
 func (x *RefusedCommand) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_audit_service_proto_msgTypes[24]
+	mi := &file_turnlog_v1_audit_service_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1654,7 +1847,7 @@ func (x *RefusedCommand) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RefusedCommand.ProtoReflect.Descriptor instead.
 func (*RefusedCommand) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_audit_service_proto_rawDescGZIP(), []int{24}
+	return file_turnlog_v1_audit_service_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *RefusedCommand) GetTime() *timestamppb.Timestamp {
@@ -1733,7 +1926,7 @@ type RecordRulingRequest struct {
 
 func (x *RecordRulingRequest) Reset() {
 	*x = RecordRulingRequest{}
-	mi := &file_turnlog_v1_audit_service_proto_msgTypes[25]
+	mi := &file_turnlog_v1_audit_service_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1745,7 +1938,7 @@ func (x *RecordRulingRequest) String() string {
 func (*RecordRulingRequest) ProtoMessage() {}
 
 func (x *RecordRulingRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_audit_service_proto_msgTypes[25]
+	mi := &file_turnlog_v1_audit_service_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1758,7 +1951,7 @@ func (x *RecordRulingRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RecordRulingRequest.ProtoReflect.Descriptor instead.
 func (*RecordRulingRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_audit_service_proto_rawDescGZIP(), []int{25}
+	return file_turnlog_v1_audit_service_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *RecordRulingRequest) GetMatchId() string {
@@ -1809,7 +2002,7 @@ type RecordRulingResponse struct {
 
 func (x *RecordRulingResponse) Reset() {
 	*x = RecordRulingResponse{}
-	mi := &file_turnlog_v1_audit_service_proto_msgTypes[26]
+	mi := &file_turnlog_v1_audit_service_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1821,7 +2014,7 @@ func (x *RecordRulingResponse) String() string {
 func (*RecordRulingResponse) ProtoMessage() {}
 
 func (x *RecordRulingResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_audit_service_proto_msgTypes[26]
+	mi := &file_turnlog_v1_audit_service_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1834,7 +2027,7 @@ func (x *RecordRulingResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RecordRulingResponse.ProtoReflect.Descriptor instead.
 func (*RecordRulingResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_audit_service_proto_rawDescGZIP(), []int{26}
+	return file_turnlog_v1_audit_service_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *RecordRulingResponse) GetMatch() *Match {
@@ -1937,7 +2130,7 @@ const file_turnlog_v1_audit_service_proto_rawDesc = "" +
 	"\x06hashes\x18\x01 \x03(\fR\x06hashes\x126\n" +
 	"\n" +
 	"checkpoint\x18\x02 \x01(\v2\x16.turnlog.v1.CheckpointR\n" +
-	"checkpoint\"\x90\x03\n" +
+	"checkpoint\"\x89\x04\n" +
 	"\x0eReadLogRequest\x12\x16\n" +
 	"\x06cursor\x18\x01 \x01(\tR\x06cursor\x12\x16\n" +
 	"\x06follow\x18\x02 \x01(\bR\x06follow\x12!\n" +
@@ -1953,14 +2146,18 @@ const file_turnlog_v1_audit_service_proto_rawDesc = "" +
 	"withEvents\x12\x1d\n" +
 	"\n" +
 	"with_seats\x18\n" +
-	" \x01(\bR\twithSeats\x1a9\n" +
+	" \x01(\bR\twithSeats\x12\x19\n" +
+	"\bfrom_now\x18\v \x01(\bR\afromNow\x129\n" +
+	"\n" +
+	"start_time\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\tstartTime\x12!\n" +
+	"\fnotices_only\x18\r \x01(\bR\vnoticesOnly\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"q\n" +
 	"\x0fReadLogResponse\x12)\n" +
 	"\x05items\x18\x01 \x03(\v2\x13.turnlog.v1.LogItemR\x05items\x12\x16\n" +
 	"\x06cursor\x18\x02 \x01(\tR\x06cursor\x12\x1b\n" +
-	"\tcaught_up\x18\x03 \x01(\bR\bcaughtUp\"\xc8\x03\n" +
+	"\tcaught_up\x18\x03 \x01(\bR\bcaughtUp\"\xf6\x03\n" +
 	"\aLogItem\x12*\n" +
 	"\x06header\x18\x01 \x01(\v2\x12.turnlog.v1.HeaderR\x06header\x12\x12\n" +
 	"\x04hash\x18\x02 \x01(\fR\x04hash\x12\x16\n" +
@@ -1974,10 +2171,18 @@ const file_turnlog_v1_audit_service_proto_rawDesc = "" +
 	"\x06labels\x18\t \x03(\v2\x1f.turnlog.v1.LogItem.LabelsEntryR\x06labels\x12)\n" +
 	"\x06events\x18\n" +
 	" \x03(\v2\x11.turnlog.v1.EventR\x06events\x12&\n" +
-	"\x05seats\x18\v \x03(\v2\x10.turnlog.v1.SeatR\x05seats\x1a9\n" +
+	"\x05seats\x18\v \x03(\v2\x10.turnlog.v1.SeatR\x05seats\x12,\n" +
+	"\anotices\x18\f \x03(\v2\x12.turnlog.v1.NoticeR\anotices\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"l\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xd5\x01\n" +
+	"\x06Notice\x12\x1b\n" +
+	"\tnotice_id\x18\x01 \x01(\tR\bnoticeId\x12*\n" +
+	"\x04kind\x18\x02 \x01(\x0e2\x16.turnlog.v1.NoticeKindR\x04kind\x12\x19\n" +
+	"\bmatch_id\x18\x03 \x01(\tR\amatchId\x12\x12\n" +
+	"\x04seat\x18\x04 \x01(\x05R\x04seat\x12\x1b\n" +
+	"\tplayer_id\x18\x05 \x01(\tR\bplayerId\x126\n" +
+	"\bdeadline\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\bdeadline\"l\n" +
 	"\x13ListRefusalsRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x1b\n" +
 	"\tpage_size\x18\x02 \x01(\x05R\bpageSize\x12\x1d\n" +
@@ -2006,7 +2211,15 @@ const file_turnlog_v1_audit_service_proto_rawDesc = "" +
 	"\x05ranks\x18\x05 \x03(\x05R\x05ranks\"n\n" +
 	"\x14RecordRulingResponse\x12'\n" +
 	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
-	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt2\xb2\a\n" +
+	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt*\xac\x01\n" +
+	"\n" +
+	"NoticeKind\x12\x1b\n" +
+	"\x17NOTICE_KIND_UNSPECIFIED\x10\x00\x12\x19\n" +
+	"\x15NOTICE_KIND_YOUR_TURN\x10\x01\x12\x15\n" +
+	"\x11NOTICE_KIND_OFFER\x10\x02\x12\x18\n" +
+	"\x14NOTICE_KIND_PROPOSAL\x10\x03\x12\x19\n" +
+	"\x15NOTICE_KIND_TIMED_OUT\x10\x04\x12\x1a\n" +
+	"\x16NOTICE_KIND_MATCH_OVER\x10\x052\xb2\a\n" +
 	"\fAuditService\x12N\n" +
 	"\vListEntries\x12\x1e.turnlog.v1.ListEntriesRequest\x1a\x1f.turnlog.v1.ListEntriesResponse\x12S\n" +
 	"\fExportRecord\x12\x1f.turnlog.v1.ExportRecordRequest\x1a .turnlog.v1.ExportRecordResponse0\x01\x12N\n" +
@@ -2035,101 +2248,108 @@ func file_turnlog_v1_audit_service_proto_rawDescGZIP() []byte {
 	return file_turnlog_v1_audit_service_proto_rawDescData
 }
 
-var file_turnlog_v1_audit_service_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
+var file_turnlog_v1_audit_service_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_turnlog_v1_audit_service_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
 var file_turnlog_v1_audit_service_proto_goTypes = []any{
-	(*ListEntriesRequest)(nil),          // 0: turnlog.v1.ListEntriesRequest
-	(*ListEntriesResponse)(nil),         // 1: turnlog.v1.ListEntriesResponse
-	(*ListedEntry)(nil),                 // 2: turnlog.v1.ListedEntry
-	(*ExportRecordRequest)(nil),         // 3: turnlog.v1.ExportRecordRequest
-	(*ExportRecordResponse)(nil),        // 4: turnlog.v1.ExportRecordResponse
-	(*VerifyMatchRequest)(nil),          // 5: turnlog.v1.VerifyMatchRequest
-	(*VerifyMatchResponse)(nil),         // 6: turnlog.v1.VerifyMatchResponse
-	(*GetReceiptRequest)(nil),           // 7: turnlog.v1.GetReceiptRequest
-	(*GetReceiptResponse)(nil),          // 8: turnlog.v1.GetReceiptResponse
-	(*GetPublicKeysRequest)(nil),        // 9: turnlog.v1.GetPublicKeysRequest
-	(*GetPublicKeysResponse)(nil),       // 10: turnlog.v1.GetPublicKeysResponse
-	(*PublicKey)(nil),                   // 11: turnlog.v1.PublicKey
-	(*GetCheckpointRequest)(nil),        // 12: turnlog.v1.GetCheckpointRequest
-	(*GetCheckpointResponse)(nil),       // 13: turnlog.v1.GetCheckpointResponse
-	(*Checkpoint)(nil),                  // 14: turnlog.v1.Checkpoint
-	(*GetInclusionProofRequest)(nil),    // 15: turnlog.v1.GetInclusionProofRequest
-	(*GetInclusionProofResponse)(nil),   // 16: turnlog.v1.GetInclusionProofResponse
-	(*GetConsistencyProofRequest)(nil),  // 17: turnlog.v1.GetConsistencyProofRequest
-	(*GetConsistencyProofResponse)(nil), // 18: turnlog.v1.GetConsistencyProofResponse
-	(*ReadLogRequest)(nil),              // 19: turnlog.v1.ReadLogRequest
-	(*ReadLogResponse)(nil),             // 20: turnlog.v1.ReadLogResponse
-	(*LogItem)(nil),                     // 21: turnlog.v1.LogItem
-	(*ListRefusalsRequest)(nil),         // 22: turnlog.v1.ListRefusalsRequest
-	(*ListRefusalsResponse)(nil),        // 23: turnlog.v1.ListRefusalsResponse
-	(*RefusedCommand)(nil),              // 24: turnlog.v1.RefusedCommand
-	(*RecordRulingRequest)(nil),         // 25: turnlog.v1.RecordRulingRequest
-	(*RecordRulingResponse)(nil),        // 26: turnlog.v1.RecordRulingResponse
-	nil,                                 // 27: turnlog.v1.ReadLogRequest.LabelsEntry
-	nil,                                 // 28: turnlog.v1.LogItem.LabelsEntry
-	(*Entry)(nil),                       // 29: turnlog.v1.Entry
-	(*Header)(nil),                      // 30: turnlog.v1.Header
-	(*Event)(nil),                       // 31: turnlog.v1.Event
-	(*Verdict)(nil),                     // 32: turnlog.v1.Verdict
-	(*Receipt)(nil),                     // 33: turnlog.v1.Receipt
-	(*timestamppb.Timestamp)(nil),       // 34: google.protobuf.Timestamp
-	(*Result)(nil),                      // 35: turnlog.v1.Result
-	(*Seat)(nil),                        // 36: turnlog.v1.Seat
-	(*Command)(nil),                     // 37: turnlog.v1.Command
-	(*Match)(nil),                       // 38: turnlog.v1.Match
+	(NoticeKind)(0),                     // 0: turnlog.v1.NoticeKind
+	(*ListEntriesRequest)(nil),          // 1: turnlog.v1.ListEntriesRequest
+	(*ListEntriesResponse)(nil),         // 2: turnlog.v1.ListEntriesResponse
+	(*ListedEntry)(nil),                 // 3: turnlog.v1.ListedEntry
+	(*ExportRecordRequest)(nil),         // 4: turnlog.v1.ExportRecordRequest
+	(*ExportRecordResponse)(nil),        // 5: turnlog.v1.ExportRecordResponse
+	(*VerifyMatchRequest)(nil),          // 6: turnlog.v1.VerifyMatchRequest
+	(*VerifyMatchResponse)(nil),         // 7: turnlog.v1.VerifyMatchResponse
+	(*GetReceiptRequest)(nil),           // 8: turnlog.v1.GetReceiptRequest
+	(*GetReceiptResponse)(nil),          // 9: turnlog.v1.GetReceiptResponse
+	(*GetPublicKeysRequest)(nil),        // 10: turnlog.v1.GetPublicKeysRequest
+	(*GetPublicKeysResponse)(nil),       // 11: turnlog.v1.GetPublicKeysResponse
+	(*PublicKey)(nil),                   // 12: turnlog.v1.PublicKey
+	(*GetCheckpointRequest)(nil),        // 13: turnlog.v1.GetCheckpointRequest
+	(*GetCheckpointResponse)(nil),       // 14: turnlog.v1.GetCheckpointResponse
+	(*Checkpoint)(nil),                  // 15: turnlog.v1.Checkpoint
+	(*GetInclusionProofRequest)(nil),    // 16: turnlog.v1.GetInclusionProofRequest
+	(*GetInclusionProofResponse)(nil),   // 17: turnlog.v1.GetInclusionProofResponse
+	(*GetConsistencyProofRequest)(nil),  // 18: turnlog.v1.GetConsistencyProofRequest
+	(*GetConsistencyProofResponse)(nil), // 19: turnlog.v1.GetConsistencyProofResponse
+	(*ReadLogRequest)(nil),              // 20: turnlog.v1.ReadLogRequest
+	(*ReadLogResponse)(nil),             // 21: turnlog.v1.ReadLogResponse
+	(*LogItem)(nil),                     // 22: turnlog.v1.LogItem
+	(*Notice)(nil),                      // 23: turnlog.v1.Notice
+	(*ListRefusalsRequest)(nil),         // 24: turnlog.v1.ListRefusalsRequest
+	(*ListRefusalsResponse)(nil),        // 25: turnlog.v1.ListRefusalsResponse
+	(*RefusedCommand)(nil),              // 26: turnlog.v1.RefusedCommand
+	(*RecordRulingRequest)(nil),         // 27: turnlog.v1.RecordRulingRequest
+	(*RecordRulingResponse)(nil),        // 28: turnlog.v1.RecordRulingResponse
+	nil,                                 // 29: turnlog.v1.ReadLogRequest.LabelsEntry
+	nil,                                 // 30: turnlog.v1.LogItem.LabelsEntry
+	(*Entry)(nil),                       // 31: turnlog.v1.Entry
+	(*Header)(nil),                      // 32: turnlog.v1.Header
+	(*Event)(nil),                       // 33: turnlog.v1.Event
+	(*Verdict)(nil),                     // 34: turnlog.v1.Verdict
+	(*Receipt)(nil),                     // 35: turnlog.v1.Receipt
+	(*timestamppb.Timestamp)(nil),       // 36: google.protobuf.Timestamp
+	(*Result)(nil),                      // 37: turnlog.v1.Result
+	(*Seat)(nil),                        // 38: turnlog.v1.Seat
+	(*Command)(nil),                     // 39: turnlog.v1.Command
+	(*Match)(nil),                       // 40: turnlog.v1.Match
 }
 var file_turnlog_v1_audit_service_proto_depIdxs = []int32{
-	2,  // 0: turnlog.v1.ListEntriesResponse.entries:type_name -> turnlog.v1.ListedEntry
-	29, // 1: turnlog.v1.ListedEntry.entry:type_name -> turnlog.v1.Entry
-	30, // 2: turnlog.v1.ListedEntry.header:type_name -> turnlog.v1.Header
-	31, // 3: turnlog.v1.ListedEntry.events:type_name -> turnlog.v1.Event
-	32, // 4: turnlog.v1.VerifyMatchResponse.verdict:type_name -> turnlog.v1.Verdict
-	33, // 5: turnlog.v1.GetReceiptResponse.receipt:type_name -> turnlog.v1.Receipt
-	11, // 6: turnlog.v1.GetPublicKeysResponse.keys:type_name -> turnlog.v1.PublicKey
-	34, // 7: turnlog.v1.PublicKey.create_time:type_name -> google.protobuf.Timestamp
-	14, // 8: turnlog.v1.GetCheckpointResponse.checkpoint:type_name -> turnlog.v1.Checkpoint
-	14, // 9: turnlog.v1.GetCheckpointResponse.witnessed:type_name -> turnlog.v1.Checkpoint
-	33, // 10: turnlog.v1.GetInclusionProofResponse.receipt:type_name -> turnlog.v1.Receipt
-	14, // 11: turnlog.v1.GetInclusionProofResponse.checkpoint:type_name -> turnlog.v1.Checkpoint
-	14, // 12: turnlog.v1.GetConsistencyProofResponse.checkpoint:type_name -> turnlog.v1.Checkpoint
-	27, // 13: turnlog.v1.ReadLogRequest.labels:type_name -> turnlog.v1.ReadLogRequest.LabelsEntry
-	21, // 14: turnlog.v1.ReadLogResponse.items:type_name -> turnlog.v1.LogItem
-	30, // 15: turnlog.v1.LogItem.header:type_name -> turnlog.v1.Header
-	35, // 16: turnlog.v1.LogItem.result:type_name -> turnlog.v1.Result
-	28, // 17: turnlog.v1.LogItem.labels:type_name -> turnlog.v1.LogItem.LabelsEntry
-	31, // 18: turnlog.v1.LogItem.events:type_name -> turnlog.v1.Event
-	36, // 19: turnlog.v1.LogItem.seats:type_name -> turnlog.v1.Seat
-	24, // 20: turnlog.v1.ListRefusalsResponse.refusals:type_name -> turnlog.v1.RefusedCommand
-	34, // 21: turnlog.v1.RefusedCommand.time:type_name -> google.protobuf.Timestamp
-	37, // 22: turnlog.v1.RefusedCommand.command:type_name -> turnlog.v1.Command
-	38, // 23: turnlog.v1.RecordRulingResponse.match:type_name -> turnlog.v1.Match
-	33, // 24: turnlog.v1.RecordRulingResponse.receipt:type_name -> turnlog.v1.Receipt
-	0,  // 25: turnlog.v1.AuditService.ListEntries:input_type -> turnlog.v1.ListEntriesRequest
-	3,  // 26: turnlog.v1.AuditService.ExportRecord:input_type -> turnlog.v1.ExportRecordRequest
-	5,  // 27: turnlog.v1.AuditService.VerifyMatch:input_type -> turnlog.v1.VerifyMatchRequest
-	7,  // 28: turnlog.v1.AuditService.GetReceipt:input_type -> turnlog.v1.GetReceiptRequest
-	9,  // 29: turnlog.v1.AuditService.GetPublicKeys:input_type -> turnlog.v1.GetPublicKeysRequest
-	12, // 30: turnlog.v1.AuditService.GetCheckpoint:input_type -> turnlog.v1.GetCheckpointRequest
-	15, // 31: turnlog.v1.AuditService.GetInclusionProof:input_type -> turnlog.v1.GetInclusionProofRequest
-	17, // 32: turnlog.v1.AuditService.GetConsistencyProof:input_type -> turnlog.v1.GetConsistencyProofRequest
-	19, // 33: turnlog.v1.AuditService.ReadLog:input_type -> turnlog.v1.ReadLogRequest
-	22, // 34: turnlog.v1.AuditService.ListRefusals:input_type -> turnlog.v1.ListRefusalsRequest
-	25, // 35: turnlog.v1.AuditService.RecordRuling:input_type -> turnlog.v1.RecordRulingRequest
-	1,  // 36: turnlog.v1.AuditService.ListEntries:output_type -> turnlog.v1.ListEntriesResponse
-	4,  // 37: turnlog.v1.AuditService.ExportRecord:output_type -> turnlog.v1.ExportRecordResponse
-	6,  // 38: turnlog.v1.AuditService.VerifyMatch:output_type -> turnlog.v1.VerifyMatchResponse
-	8,  // 39: turnlog.v1.AuditService.GetReceipt:output_type -> turnlog.v1.GetReceiptResponse
-	10, // 40: turnlog.v1.AuditService.GetPublicKeys:output_type -> turnlog.v1.GetPublicKeysResponse
-	13, // 41: turnlog.v1.AuditService.GetCheckpoint:output_type -> turnlog.v1.GetCheckpointResponse
-	16, // 42: turnlog.v1.AuditService.GetInclusionProof:output_type -> turnlog.v1.GetInclusionProofResponse
-	18, // 43: turnlog.v1.AuditService.GetConsistencyProof:output_type -> turnlog.v1.GetConsistencyProofResponse
-	20, // 44: turnlog.v1.AuditService.ReadLog:output_type -> turnlog.v1.ReadLogResponse
-	23, // 45: turnlog.v1.AuditService.ListRefusals:output_type -> turnlog.v1.ListRefusalsResponse
-	26, // 46: turnlog.v1.AuditService.RecordRuling:output_type -> turnlog.v1.RecordRulingResponse
-	36, // [36:47] is the sub-list for method output_type
-	25, // [25:36] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	3,  // 0: turnlog.v1.ListEntriesResponse.entries:type_name -> turnlog.v1.ListedEntry
+	31, // 1: turnlog.v1.ListedEntry.entry:type_name -> turnlog.v1.Entry
+	32, // 2: turnlog.v1.ListedEntry.header:type_name -> turnlog.v1.Header
+	33, // 3: turnlog.v1.ListedEntry.events:type_name -> turnlog.v1.Event
+	34, // 4: turnlog.v1.VerifyMatchResponse.verdict:type_name -> turnlog.v1.Verdict
+	35, // 5: turnlog.v1.GetReceiptResponse.receipt:type_name -> turnlog.v1.Receipt
+	12, // 6: turnlog.v1.GetPublicKeysResponse.keys:type_name -> turnlog.v1.PublicKey
+	36, // 7: turnlog.v1.PublicKey.create_time:type_name -> google.protobuf.Timestamp
+	15, // 8: turnlog.v1.GetCheckpointResponse.checkpoint:type_name -> turnlog.v1.Checkpoint
+	15, // 9: turnlog.v1.GetCheckpointResponse.witnessed:type_name -> turnlog.v1.Checkpoint
+	35, // 10: turnlog.v1.GetInclusionProofResponse.receipt:type_name -> turnlog.v1.Receipt
+	15, // 11: turnlog.v1.GetInclusionProofResponse.checkpoint:type_name -> turnlog.v1.Checkpoint
+	15, // 12: turnlog.v1.GetConsistencyProofResponse.checkpoint:type_name -> turnlog.v1.Checkpoint
+	29, // 13: turnlog.v1.ReadLogRequest.labels:type_name -> turnlog.v1.ReadLogRequest.LabelsEntry
+	36, // 14: turnlog.v1.ReadLogRequest.start_time:type_name -> google.protobuf.Timestamp
+	22, // 15: turnlog.v1.ReadLogResponse.items:type_name -> turnlog.v1.LogItem
+	32, // 16: turnlog.v1.LogItem.header:type_name -> turnlog.v1.Header
+	37, // 17: turnlog.v1.LogItem.result:type_name -> turnlog.v1.Result
+	30, // 18: turnlog.v1.LogItem.labels:type_name -> turnlog.v1.LogItem.LabelsEntry
+	33, // 19: turnlog.v1.LogItem.events:type_name -> turnlog.v1.Event
+	38, // 20: turnlog.v1.LogItem.seats:type_name -> turnlog.v1.Seat
+	23, // 21: turnlog.v1.LogItem.notices:type_name -> turnlog.v1.Notice
+	0,  // 22: turnlog.v1.Notice.kind:type_name -> turnlog.v1.NoticeKind
+	36, // 23: turnlog.v1.Notice.deadline:type_name -> google.protobuf.Timestamp
+	26, // 24: turnlog.v1.ListRefusalsResponse.refusals:type_name -> turnlog.v1.RefusedCommand
+	36, // 25: turnlog.v1.RefusedCommand.time:type_name -> google.protobuf.Timestamp
+	39, // 26: turnlog.v1.RefusedCommand.command:type_name -> turnlog.v1.Command
+	40, // 27: turnlog.v1.RecordRulingResponse.match:type_name -> turnlog.v1.Match
+	35, // 28: turnlog.v1.RecordRulingResponse.receipt:type_name -> turnlog.v1.Receipt
+	1,  // 29: turnlog.v1.AuditService.ListEntries:input_type -> turnlog.v1.ListEntriesRequest
+	4,  // 30: turnlog.v1.AuditService.ExportRecord:input_type -> turnlog.v1.ExportRecordRequest
+	6,  // 31: turnlog.v1.AuditService.VerifyMatch:input_type -> turnlog.v1.VerifyMatchRequest
+	8,  // 32: turnlog.v1.AuditService.GetReceipt:input_type -> turnlog.v1.GetReceiptRequest
+	10, // 33: turnlog.v1.AuditService.GetPublicKeys:input_type -> turnlog.v1.GetPublicKeysRequest
+	13, // 34: turnlog.v1.AuditService.GetCheckpoint:input_type -> turnlog.v1.GetCheckpointRequest
+	16, // 35: turnlog.v1.AuditService.GetInclusionProof:input_type -> turnlog.v1.GetInclusionProofRequest
+	18, // 36: turnlog.v1.AuditService.GetConsistencyProof:input_type -> turnlog.v1.GetConsistencyProofRequest
+	20, // 37: turnlog.v1.AuditService.ReadLog:input_type -> turnlog.v1.ReadLogRequest
+	24, // 38: turnlog.v1.AuditService.ListRefusals:input_type -> turnlog.v1.ListRefusalsRequest
+	27, // 39: turnlog.v1.AuditService.RecordRuling:input_type -> turnlog.v1.RecordRulingRequest
+	2,  // 40: turnlog.v1.AuditService.ListEntries:output_type -> turnlog.v1.ListEntriesResponse
+	5,  // 41: turnlog.v1.AuditService.ExportRecord:output_type -> turnlog.v1.ExportRecordResponse
+	7,  // 42: turnlog.v1.AuditService.VerifyMatch:output_type -> turnlog.v1.VerifyMatchResponse
+	9,  // 43: turnlog.v1.AuditService.GetReceipt:output_type -> turnlog.v1.GetReceiptResponse
+	11, // 44: turnlog.v1.AuditService.GetPublicKeys:output_type -> turnlog.v1.GetPublicKeysResponse
+	14, // 45: turnlog.v1.AuditService.GetCheckpoint:output_type -> turnlog.v1.GetCheckpointResponse
+	17, // 46: turnlog.v1.AuditService.GetInclusionProof:output_type -> turnlog.v1.GetInclusionProofResponse
+	19, // 47: turnlog.v1.AuditService.GetConsistencyProof:output_type -> turnlog.v1.GetConsistencyProofResponse
+	21, // 48: turnlog.v1.AuditService.ReadLog:output_type -> turnlog.v1.ReadLogResponse
+	25, // 49: turnlog.v1.AuditService.ListRefusals:output_type -> turnlog.v1.ListRefusalsResponse
+	28, // 50: turnlog.v1.AuditService.RecordRuling:output_type -> turnlog.v1.RecordRulingResponse
+	40, // [40:51] is the sub-list for method output_type
+	29, // [29:40] is the sub-list for method input_type
+	29, // [29:29] is the sub-list for extension type_name
+	29, // [29:29] is the sub-list for extension extendee
+	0,  // [0:29] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_audit_service_proto_init() }
@@ -2148,13 +2368,14 @@ func file_turnlog_v1_audit_service_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnlog_v1_audit_service_proto_rawDesc), len(file_turnlog_v1_audit_service_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   29,
+			NumEnums:      1,
+			NumMessages:   30,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
 		GoTypes:           file_turnlog_v1_audit_service_proto_goTypes,
 		DependencyIndexes: file_turnlog_v1_audit_service_proto_depIdxs,
+		EnumInfos:         file_turnlog_v1_audit_service_proto_enumTypes,
 		MessageInfos:      file_turnlog_v1_audit_service_proto_msgTypes,
 	}.Build()
 	File_turnlog_v1_audit_service_proto = out.File

@@ -63,7 +63,7 @@ type AuditServiceClient interface {
 	// order and with no gap. Store each response's cursor with your own changes,
 	// and resume from it. For services and auditors.
 	ReadLog(ctx context.Context, in *ReadLogRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ReadLogResponse], error)
-	// Lists the commands that a match refused in the last 30 days: the latest 100
+	// Lists the commands that a match refused, until 90 days after it ends: the latest 100
 	// of each seat, oldest first. They are outside the chain, so they rest on the
 	// operator's word. For auditors.
 	ListRefusals(ctx context.Context, in *ListRefusalsRequest, opts ...grpc.CallOption) (*ListRefusalsResponse, error)
@@ -239,7 +239,7 @@ type AuditServiceServer interface {
 	// order and with no gap. Store each response's cursor with your own changes,
 	// and resume from it. For services and auditors.
 	ReadLog(*ReadLogRequest, grpc.ServerStreamingServer[ReadLogResponse]) error
-	// Lists the commands that a match refused in the last 30 days: the latest 100
+	// Lists the commands that a match refused, until 90 days after it ends: the latest 100
 	// of each seat, oldest first. They are outside the chain, so they rest on the
 	// operator's word. For auditors.
 	ListRefusals(context.Context, *ListRefusalsRequest) (*ListRefusalsResponse, error)

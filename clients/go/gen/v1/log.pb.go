@@ -37,6 +37,8 @@ const (
 	ActorKind_ACTOR_KIND_BOT ActorKind = 3
 	// A service or an administrator, managing the match.
 	ActorKind_ACTOR_KIND_OPERATOR ActorKind = 4
+	// The referee, sending a seat's only answer because its player asked (GEN-48).
+	ActorKind_ACTOR_KIND_FORCED ActorKind = 5
 )
 
 // Enum value maps for ActorKind.
@@ -47,6 +49,7 @@ var (
 		2: "ACTOR_KIND_CLOCK",
 		3: "ACTOR_KIND_BOT",
 		4: "ACTOR_KIND_OPERATOR",
+		5: "ACTOR_KIND_FORCED",
 	}
 	ActorKind_value = map[string]int32{
 		"ACTOR_KIND_UNSPECIFIED": 0,
@@ -54,6 +57,7 @@ var (
 		"ACTOR_KIND_CLOCK":       2,
 		"ACTOR_KIND_BOT":         3,
 		"ACTOR_KIND_OPERATOR":    4,
+		"ACTOR_KIND_FORCED":      5,
 	}
 )
 
@@ -604,8 +608,8 @@ type Header struct {
 	Awaited []*Decision `protobuf:"bytes,6,rep,name=awaited,proto3" json:"awaited,omitempty"`
 	// Each seat's clock after this entry, in seat order. Empty without a clock.
 	Clocks []*SeatClock `protobuf:"bytes,7,rep,name=clocks,proto3" json:"clocks,omitempty"`
-	// When the referee will next act unasked: a deadline, a bot's move or an
-	// expiry. Unset while the match is paused, and once it is over.
+	// When the referee will next act unasked: a deadline, an expiry, or a bot's or
+	// a forced move. Unset while the match is paused, and once it is over.
 	DueTime *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=due_time,json=dueTime,proto3" json:"due_time,omitempty"`
 	// How the match ended. Set once the status is ENDED or ABORTED.
 	Result *Result `protobuf:"bytes,9,opt,name=result,proto3" json:"result,omitempty"`
@@ -643,6 +647,9 @@ type Header struct {
 	//	*Header_Revealed
 	//	*Header_Rekeyed
 	//	*Header_Reopened
+	//	*Header_Vacation
+	//	*Header_TimeGiven
+	//	*Header_ForcedMovesSet
 	Change isHeader_Change `protobuf_oneof:"change"`
 	// The proposal that is open after this entry, if there is one.
 	Proposal *Proposal `protobuf:"bytes,40,opt,name=proposal,proto3" json:"proposal,omitempty"`
@@ -988,6 +995,33 @@ func (x *Header) GetReopened() *Reopened {
 	return nil
 }
 
+func (x *Header) GetVacation() *Vacation {
+	if x != nil {
+		if x, ok := x.Change.(*Header_Vacation); ok {
+			return x.Vacation
+		}
+	}
+	return nil
+}
+
+func (x *Header) GetTimeGiven() *TimeGiven {
+	if x != nil {
+		if x, ok := x.Change.(*Header_TimeGiven); ok {
+			return x.TimeGiven
+		}
+	}
+	return nil
+}
+
+func (x *Header) GetForcedMovesSet() *ForcedMovesSet {
+	if x != nil {
+		if x, ok := x.Change.(*Header_ForcedMovesSet); ok {
+			return x.ForcedMovesSet
+		}
+	}
+	return nil
+}
+
 func (x *Header) GetProposal() *Proposal {
 	if x != nil {
 		return x.Proposal
@@ -1154,6 +1188,21 @@ type Header_Reopened struct {
 	Reopened *Reopened `protobuf:"bytes,34,opt,name=reopened,proto3,oneof"`
 }
 
+type Header_Vacation struct {
+	// A player went on vacation, or came back early.
+	Vacation *Vacation `protobuf:"bytes,35,opt,name=vacation,proto3,oneof"`
+}
+
+type Header_TimeGiven struct {
+	// An operator gave a seat more time.
+	TimeGiven *TimeGiven `protobuf:"bytes,36,opt,name=time_given,json=timeGiven,proto3,oneof"`
+}
+
+type Header_ForcedMovesSet struct {
+	// A player asked the referee to make forced moves, or to stop.
+	ForcedMovesSet *ForcedMovesSet `protobuf:"bytes,37,opt,name=forced_moves_set,json=forcedMovesSet,proto3,oneof"`
+}
+
 func (*Header_Played) isHeader_Change() {}
 
 func (*Header_Created) isHeader_Change() {}
@@ -1195,6 +1244,12 @@ func (*Header_Revealed) isHeader_Change() {}
 func (*Header_Rekeyed) isHeader_Change() {}
 
 func (*Header_Reopened) isHeader_Change() {}
+
+func (*Header_Vacation) isHeader_Change() {}
+
+func (*Header_TimeGiven) isHeader_Change() {}
+
+func (*Header_ForcedMovesSet) isHeader_Change() {}
 
 // The part of an entry that is sealed until the match ends.
 type Body struct {
@@ -1773,7 +1828,9 @@ type Decision struct {
 	IdleDeadline *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=idle_deadline,json=idleDeadline,proto3" json:"idle_deadline,omitempty"`
 	// True if an answer may roll dice or shuffle, so that a seat with a hash chain
 	// sends a link with it (GEN-35). Set only in a match that has such seats.
-	MayDraw       bool `protobuf:"varint,8,opt,name=may_draw,json=mayDraw,proto3" json:"may_draw,omitempty"`
+	MayDraw bool `protobuf:"varint,8,opt,name=may_draw,json=mayDraw,proto3" json:"may_draw,omitempty"`
+	// True if the referee is about to send its only answer (GEN-48).
+	Forced        bool `protobuf:"varint,9,opt,name=forced,proto3" json:"forced,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1860,6 +1917,13 @@ func (x *Decision) GetIdleDeadline() *timestamppb.Timestamp {
 func (x *Decision) GetMayDraw() bool {
 	if x != nil {
 		return x.MayDraw
+	}
+	return false
+}
+
+func (x *Decision) GetForced() bool {
+	if x != nil {
+		return x.Forced
 	}
 	return false
 }
@@ -2047,7 +2111,14 @@ type SeatClock struct {
 	// How many times in a row the seat has run out of time.
 	Timeouts int32 `protobuf:"varint,2,opt,name=timeouts,proto3" json:"timeouts,omitempty"`
 	// Set while the seat's decision waits for an interruption to end (GEN-21).
-	Suspended     *SuspendedClock `protobuf:"bytes,3,opt,name=suspended,proto3" json:"suspended,omitempty"`
+	Suspended *SuspendedClock `protobuf:"bytes,3,opt,name=suspended,proto3" json:"suspended,omitempty"`
+	// With `per_turn`: set if the seat was asked earlier in this turn (GEN-45).
+	Turn *SuspendedClock `protobuf:"bytes,4,opt,name=turn,proto3" json:"turn,omitempty"`
+	// What is left of its vacation. Unset while it is away.
+	Vacation *durationpb.Duration `protobuf:"bytes,5,opt,name=vacation,proto3" json:"vacation,omitempty"`
+	// Set if it was away at this entry: when its vacation runs out, and its clock
+	// goes on (GEN-46). A pause or an outage moves it later.
+	AwayUntil     *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=away_until,json=awayUntil,proto3" json:"away_until,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2103,10 +2174,31 @@ func (x *SeatClock) GetSuspended() *SuspendedClock {
 	return nil
 }
 
+func (x *SeatClock) GetTurn() *SuspendedClock {
+	if x != nil {
+		return x.Turn
+	}
+	return nil
+}
+
+func (x *SeatClock) GetVacation() *durationpb.Duration {
+	if x != nil {
+		return x.Vacation
+	}
+	return nil
+}
+
+func (x *SeatClock) GetAwayUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.AwayUntil
+	}
+	return nil
+}
+
 // The clock of a decision that will be asked again.
 type SuspendedClock struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// How much of `per_decision` it had used. Any more was taken from the bank.
+	// How much of its free time it had used. Any more was taken from the bank.
 	Used *durationpb.Duration `protobuf:"bytes,1,opt,name=used,proto3" json:"used,omitempty"`
 	// True if it had already run out.
 	TimedOut      bool `protobuf:"varint,2,opt,name=timed_out,json=timedOut,proto3" json:"timed_out,omitempty"`
@@ -2158,19 +2250,24 @@ func (x *SuspendedClock) GetTimedOut() bool {
 	return false
 }
 
-// A match's time control. Set `per_decision`, `bank` or both. Each duration is
-// at most 366 days, in whole milliseconds.
+// A match's time control. Set `per_decision` or `per_turn`, a `bank`, or both.
+// Each duration is at most 366 days, in whole milliseconds.
 type Clock struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Free time for each decision. What is left of it is not carried over.
 	PerDecision *durationpb.Duration `protobuf:"bytes,1,opt,name=per_decision,json=perDecision,proto3" json:"per_decision,omitempty"`
-	// Each seat's reserve, spent once `per_decision` is used up.
+	// Each seat's reserve, spent once its free time is used up.
 	Bank *durationpb.Duration `protobuf:"bytes,2,opt,name=bank,proto3" json:"bank,omitempty"`
 	// Added to a seat's bank each time one of its clocks stops.
 	Increment *durationpb.Duration `protobuf:"bytes,3,opt,name=increment,proto3" json:"increment,omitempty"`
 	// The number of timeouts in a row at which a seat forfeits or passes to the
 	// match's substitute (GEN-13). 0 means 3.
-	MaxTimeouts   int32 `protobuf:"varint,4,opt,name=max_timeouts,json=maxTimeouts,proto3" json:"max_timeouts,omitempty"`
+	MaxTimeouts int32 `protobuf:"varint,4,opt,name=max_timeouts,json=maxTimeouts,proto3" json:"max_timeouts,omitempty"`
+	// For slow games: free time for all of a seat's decisions in one turn. Running
+	// out plays its defaults for the rest of the turn, as one timeout (GEN-45).
+	PerTurn *durationpb.Duration `protobuf:"bytes,5,opt,name=per_turn,json=perTurn,proto3" json:"per_turn,omitempty"`
+	// How long each player may be away in all, with the clock stopped (GEN-46).
+	Vacation      *durationpb.Duration `protobuf:"bytes,6,opt,name=vacation,proto3" json:"vacation,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2231,6 +2328,20 @@ func (x *Clock) GetMaxTimeouts() int32 {
 		return x.MaxTimeouts
 	}
 	return 0
+}
+
+func (x *Clock) GetPerTurn() *durationpb.Duration {
+	if x != nil {
+		return x.PerTurn
+	}
+	return nil
+}
+
+func (x *Clock) GetVacation() *durationpb.Duration {
+	if x != nil {
+		return x.Vacation
+	}
+	return nil
 }
 
 // How a match ended.
@@ -3525,6 +3636,171 @@ func (x *Credited) GetDowntime() *durationpb.Duration {
 	return nil
 }
 
+// A player went on vacation, or came back early.
+type Vacation struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The seat, from 1.
+	Seat int32 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	// True to go away, and false to come back.
+	Away          bool `protobuf:"varint,2,opt,name=away,proto3" json:"away,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Vacation) Reset() {
+	*x = Vacation{}
+	mi := &file_turnlog_v1_log_proto_msgTypes[35]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Vacation) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Vacation) ProtoMessage() {}
+
+func (x *Vacation) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_log_proto_msgTypes[35]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Vacation.ProtoReflect.Descriptor instead.
+func (*Vacation) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{35}
+}
+
+func (x *Vacation) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *Vacation) GetAway() bool {
+	if x != nil {
+		return x.Away
+	}
+	return false
+}
+
+// An operator gave a seat more time.
+type TimeGiven struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The seat, from 1.
+	Seat int32 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	// What was added to its bank.
+	Time          *durationpb.Duration `protobuf:"bytes,2,opt,name=time,proto3" json:"time,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TimeGiven) Reset() {
+	*x = TimeGiven{}
+	mi := &file_turnlog_v1_log_proto_msgTypes[36]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TimeGiven) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TimeGiven) ProtoMessage() {}
+
+func (x *TimeGiven) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_log_proto_msgTypes[36]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TimeGiven.ProtoReflect.Descriptor instead.
+func (*TimeGiven) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{36}
+}
+
+func (x *TimeGiven) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *TimeGiven) GetTime() *durationpb.Duration {
+	if x != nil {
+		return x.Time
+	}
+	return nil
+}
+
+// A player asked the referee to make forced moves, or to stop.
+type ForcedMovesSet struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The seat, from 1.
+	Seat int32 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	// True if the referee is to make them from now on.
+	Enabled       bool `protobuf:"varint,2,opt,name=enabled,proto3" json:"enabled,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ForcedMovesSet) Reset() {
+	*x = ForcedMovesSet{}
+	mi := &file_turnlog_v1_log_proto_msgTypes[37]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ForcedMovesSet) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ForcedMovesSet) ProtoMessage() {}
+
+func (x *ForcedMovesSet) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_log_proto_msgTypes[37]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ForcedMovesSet.ProtoReflect.Descriptor instead.
+func (*ForcedMovesSet) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{37}
+}
+
+func (x *ForcedMovesSet) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *ForcedMovesSet) GetEnabled() bool {
+	if x != nil {
+		return x.Enabled
+	}
+	return false
+}
+
 // The match was called off.
 type Aborted struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -3538,7 +3814,7 @@ type Aborted struct {
 
 func (x *Aborted) Reset() {
 	*x = Aborted{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[35]
+	mi := &file_turnlog_v1_log_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3550,7 +3826,7 @@ func (x *Aborted) String() string {
 func (*Aborted) ProtoMessage() {}
 
 func (x *Aborted) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[35]
+	mi := &file_turnlog_v1_log_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3563,7 +3839,7 @@ func (x *Aborted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Aborted.ProtoReflect.Descriptor instead.
 func (*Aborted) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{35}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *Aborted) GetGameFault() bool {
@@ -3592,7 +3868,7 @@ type Ruled struct {
 
 func (x *Ruled) Reset() {
 	*x = Ruled{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[36]
+	mi := &file_turnlog_v1_log_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3604,7 +3880,7 @@ func (x *Ruled) String() string {
 func (*Ruled) ProtoMessage() {}
 
 func (x *Ruled) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[36]
+	mi := &file_turnlog_v1_log_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3617,7 +3893,7 @@ func (x *Ruled) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ruled.ProtoReflect.Descriptor instead.
 func (*Ruled) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{36}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *Ruled) GetRanks() []int32 {
@@ -3642,7 +3918,7 @@ type Proposed struct {
 
 func (x *Proposed) Reset() {
 	*x = Proposed{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[37]
+	mi := &file_turnlog_v1_log_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3654,7 +3930,7 @@ func (x *Proposed) String() string {
 func (*Proposed) ProtoMessage() {}
 
 func (x *Proposed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[37]
+	mi := &file_turnlog_v1_log_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3667,7 +3943,7 @@ func (x *Proposed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Proposed.ProtoReflect.Descriptor instead.
 func (*Proposed) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{37}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *Proposed) GetSeat() int32 {
@@ -3706,7 +3982,7 @@ type Answered struct {
 
 func (x *Answered) Reset() {
 	*x = Answered{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[38]
+	mi := &file_turnlog_v1_log_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3718,7 +3994,7 @@ func (x *Answered) String() string {
 func (*Answered) ProtoMessage() {}
 
 func (x *Answered) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[38]
+	mi := &file_turnlog_v1_log_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3731,7 +4007,7 @@ func (x *Answered) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answered.ProtoReflect.Descriptor instead.
 func (*Answered) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{38}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *Answered) GetSeat() int32 {
@@ -3767,7 +4043,7 @@ type Reclaimed struct {
 
 func (x *Reclaimed) Reset() {
 	*x = Reclaimed{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[39]
+	mi := &file_turnlog_v1_log_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3779,7 +4055,7 @@ func (x *Reclaimed) String() string {
 func (*Reclaimed) ProtoMessage() {}
 
 func (x *Reclaimed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[39]
+	mi := &file_turnlog_v1_log_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3792,7 +4068,7 @@ func (x *Reclaimed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reclaimed.ProtoReflect.Descriptor instead.
 func (*Reclaimed) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{39}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *Reclaimed) GetSeat() int32 {
@@ -3823,7 +4099,7 @@ type Proposal struct {
 
 func (x *Proposal) Reset() {
 	*x = Proposal{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[40]
+	mi := &file_turnlog_v1_log_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3835,7 +4111,7 @@ func (x *Proposal) String() string {
 func (*Proposal) ProtoMessage() {}
 
 func (x *Proposal) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[40]
+	mi := &file_turnlog_v1_log_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3848,7 +4124,7 @@ func (x *Proposal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Proposal.ProtoReflect.Descriptor instead.
 func (*Proposal) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{40}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *Proposal) GetProposalId() int64 {
@@ -3910,7 +4186,7 @@ type Receipt struct {
 
 func (x *Receipt) Reset() {
 	*x = Receipt{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[41]
+	mi := &file_turnlog_v1_log_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3922,7 +4198,7 @@ func (x *Receipt) String() string {
 func (*Receipt) ProtoMessage() {}
 
 func (x *Receipt) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[41]
+	mi := &file_turnlog_v1_log_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3935,7 +4211,7 @@ func (x *Receipt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Receipt.ProtoReflect.Descriptor instead.
 func (*Receipt) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{41}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *Receipt) GetMatchId() string {
@@ -3981,7 +4257,7 @@ type Signature struct {
 
 func (x *Signature) Reset() {
 	*x = Signature{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[42]
+	mi := &file_turnlog_v1_log_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3993,7 +4269,7 @@ func (x *Signature) String() string {
 func (*Signature) ProtoMessage() {}
 
 func (x *Signature) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[42]
+	mi := &file_turnlog_v1_log_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4006,7 +4282,7 @@ func (x *Signature) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Signature.ProtoReflect.Descriptor instead.
 func (*Signature) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{42}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *Signature) GetTime() *timestamppb.Timestamp {
@@ -4038,7 +4314,7 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"turnlog.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19turnlog/v1/envelope.proto\"3\n" +
 	"\x05Entry\x12\x16\n" +
 	"\x06header\x18\x01 \x01(\fR\x06header\x12\x12\n" +
-	"\x04body\x18\x02 \x01(\fR\x04body\"\x95\x0f\n" +
+	"\x04body\x18\x02 \x01(\fR\x04body\"\xc9\x10\n" +
 	"\x06Header\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x10\n" +
 	"\x03seq\x18\x02 \x01(\x03R\x03seq\x12.\n" +
@@ -4077,7 +4353,11 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\fseats_closed\x18\x1f \x01(\v2\x17.turnlog.v1.SeatsClosedH\x00R\vseatsClosed\x122\n" +
 	"\brevealed\x18  \x01(\v2\x14.turnlog.v1.RevealedH\x00R\brevealed\x12/\n" +
 	"\arekeyed\x18! \x01(\v2\x13.turnlog.v1.RekeyedH\x00R\arekeyed\x122\n" +
-	"\breopened\x18\" \x01(\v2\x14.turnlog.v1.ReopenedH\x00R\breopened\x120\n" +
+	"\breopened\x18\" \x01(\v2\x14.turnlog.v1.ReopenedH\x00R\breopened\x122\n" +
+	"\bvacation\x18# \x01(\v2\x14.turnlog.v1.VacationH\x00R\bvacation\x126\n" +
+	"\n" +
+	"time_given\x18$ \x01(\v2\x15.turnlog.v1.TimeGivenH\x00R\ttimeGiven\x12F\n" +
+	"\x10forced_moves_set\x18% \x01(\v2\x1a.turnlog.v1.ForcedMovesSetH\x00R\x0eforcedMovesSet\x120\n" +
 	"\bproposal\x18( \x01(\v2\x14.turnlog.v1.ProposalR\bproposal\x12=\n" +
 	"\x0fclosed_proposal\x18) \x01(\v2\x14.turnlog.v1.ProposalR\x0eclosedProposal\x12#\n" +
 	"\roffered_seats\x18* \x03(\x05R\fofferedSeats\x12\x12\n" +
@@ -4130,7 +4410,7 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\bscripted\x18\x04 \x01(\bR\bscripted\"F\n" +
 	"\x05Actor\x12)\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x15.turnlog.v1.ActorKindR\x04kind\x12\x12\n" +
-	"\x04seat\x18\x02 \x01(\x05R\x04seat\"\xca\x02\n" +
+	"\x04seat\x18\x02 \x01(\x05R\x04seat\"\xe2\x02\n" +
 	"\bDecision\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x1f\n" +
 	"\vdecision_id\x18\x02 \x01(\x03R\n" +
@@ -4140,7 +4420,8 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\x10clock_start_time\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x0eclockStartTime\x12\x1b\n" +
 	"\ttimed_out\x18\x06 \x01(\bR\btimedOut\x12?\n" +
 	"\ridle_deadline\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\fidleDeadline\x12\x19\n" +
-	"\bmay_draw\x18\b \x01(\bR\amayDraw\"\xa0\x01\n" +
+	"\bmay_draw\x18\b \x01(\bR\amayDraw\x12\x16\n" +
+	"\x06forced\x18\t \x01(\bR\x06forced\"\xa0\x01\n" +
 	"\x04Idle\x12#\n" +
 	"\runmoved_seats\x18\x01 \x03(\x05R\funmovedSeats\x126\n" +
 	"\vinterrupted\x18\x02 \x03(\v2\x14.turnlog.v1.TimeLeftR\vinterrupted\x12;\n" +
@@ -4151,19 +4432,25 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\x04left\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x04left\"[\n" +
 	"\rAwaitedReturn\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x126\n" +
-	"\bdeadline\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\bdeadline\"\x90\x01\n" +
+	"\bdeadline\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\bdeadline\"\xb2\x02\n" +
 	"\tSeatClock\x12-\n" +
 	"\x04bank\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\x04bank\x12\x1a\n" +
 	"\btimeouts\x18\x02 \x01(\x05R\btimeouts\x128\n" +
-	"\tsuspended\x18\x03 \x01(\v2\x1a.turnlog.v1.SuspendedClockR\tsuspended\"\\\n" +
+	"\tsuspended\x18\x03 \x01(\v2\x1a.turnlog.v1.SuspendedClockR\tsuspended\x12.\n" +
+	"\x04turn\x18\x04 \x01(\v2\x1a.turnlog.v1.SuspendedClockR\x04turn\x125\n" +
+	"\bvacation\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\bvacation\x129\n" +
+	"\n" +
+	"away_until\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\tawayUntil\"\\\n" +
 	"\x0eSuspendedClock\x12-\n" +
 	"\x04used\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\x04used\x12\x1b\n" +
-	"\ttimed_out\x18\x02 \x01(\bR\btimedOut\"\xd0\x01\n" +
+	"\ttimed_out\x18\x02 \x01(\bR\btimedOut\"\xbd\x02\n" +
 	"\x05Clock\x12<\n" +
 	"\fper_decision\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\vperDecision\x12-\n" +
 	"\x04bank\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x04bank\x127\n" +
 	"\tincrement\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\tincrement\x12!\n" +
-	"\fmax_timeouts\x18\x04 \x01(\x05R\vmaxTimeouts\"\xe9\x01\n" +
+	"\fmax_timeouts\x18\x04 \x01(\x05R\vmaxTimeouts\x124\n" +
+	"\bper_turn\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\aperTurn\x125\n" +
+	"\bvacation\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\bvacation\"\xe9\x01\n" +
 	"\x06Result\x12-\n" +
 	"\x06reason\x18\x01 \x01(\x0e2\x15.turnlog.v1.EndReasonR\x06reason\x12\x12\n" +
 	"\x04rule\x18\x02 \x01(\tR\x04rule\x12\x18\n" +
@@ -4256,7 +4543,16 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\aResumed\x12#\n" +
 	"\rafter_restore\x18\x01 \x01(\bR\fafterRestore\"A\n" +
 	"\bCredited\x125\n" +
-	"\bdowntime\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\bdowntime\"O\n" +
+	"\bdowntime\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\bdowntime\"2\n" +
+	"\bVacation\x12\x12\n" +
+	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x12\n" +
+	"\x04away\x18\x02 \x01(\bR\x04away\"N\n" +
+	"\tTimeGiven\x12\x12\n" +
+	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12-\n" +
+	"\x04time\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x04time\">\n" +
+	"\x0eForcedMovesSet\x12\x12\n" +
+	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x18\n" +
+	"\aenabled\x18\x02 \x01(\bR\aenabled\"O\n" +
 	"\aAborted\x12\x1d\n" +
 	"\n" +
 	"game_fault\x18\x01 \x01(\bR\tgameFault\x12%\n" +
@@ -4290,13 +4586,14 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\tSignature\x12.\n" +
 	"\x04time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x15\n" +
 	"\x06key_id\x18\x02 \x01(\tR\x05keyId\x12\x14\n" +
-	"\x05value\x18\x03 \x01(\fR\x05value*\x7f\n" +
+	"\x05value\x18\x03 \x01(\fR\x05value*\x96\x01\n" +
 	"\tActorKind\x12\x1a\n" +
 	"\x16ACTOR_KIND_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fACTOR_KIND_SEAT\x10\x01\x12\x14\n" +
 	"\x10ACTOR_KIND_CLOCK\x10\x02\x12\x12\n" +
 	"\x0eACTOR_KIND_BOT\x10\x03\x12\x17\n" +
-	"\x13ACTOR_KIND_OPERATOR\x10\x04*\xbd\x01\n" +
+	"\x13ACTOR_KIND_OPERATOR\x10\x04\x12\x15\n" +
+	"\x11ACTOR_KIND_FORCED\x10\x05*\xbd\x01\n" +
 	"\n" +
 	"CallerRole\x12\x1b\n" +
 	"\x17CALLER_ROLE_UNSPECIFIED\x10\x00\x12\x15\n" +
@@ -4364,7 +4661,7 @@ func file_turnlog_v1_log_proto_rawDescGZIP() []byte {
 }
 
 var file_turnlog_v1_log_proto_enumTypes = make([]protoimpl.EnumInfo, 8)
-var file_turnlog_v1_log_proto_msgTypes = make([]protoimpl.MessageInfo, 43)
+var file_turnlog_v1_log_proto_msgTypes = make([]protoimpl.MessageInfo, 46)
 var file_turnlog_v1_log_proto_goTypes = []any{
 	(ActorKind)(0),                // 0: turnlog.v1.ActorKind
 	(CallerRole)(0),               // 1: turnlog.v1.CallerRole
@@ -4409,28 +4706,31 @@ var file_turnlog_v1_log_proto_goTypes = []any{
 	(*Paused)(nil),                // 40: turnlog.v1.Paused
 	(*Resumed)(nil),               // 41: turnlog.v1.Resumed
 	(*Credited)(nil),              // 42: turnlog.v1.Credited
-	(*Aborted)(nil),               // 43: turnlog.v1.Aborted
-	(*Ruled)(nil),                 // 44: turnlog.v1.Ruled
-	(*Proposed)(nil),              // 45: turnlog.v1.Proposed
-	(*Answered)(nil),              // 46: turnlog.v1.Answered
-	(*Reclaimed)(nil),             // 47: turnlog.v1.Reclaimed
-	(*Proposal)(nil),              // 48: turnlog.v1.Proposal
-	(*Receipt)(nil),               // 49: turnlog.v1.Receipt
-	(*Signature)(nil),             // 50: turnlog.v1.Signature
-	(*timestamppb.Timestamp)(nil), // 51: google.protobuf.Timestamp
-	(*Command)(nil),               // 52: turnlog.v1.Command
-	(*Event)(nil),                 // 53: turnlog.v1.Event
-	(*State)(nil),                 // 54: turnlog.v1.State
-	(*durationpb.Duration)(nil),   // 55: google.protobuf.Duration
-	(*Options)(nil),               // 56: turnlog.v1.Options
+	(*Vacation)(nil),              // 43: turnlog.v1.Vacation
+	(*TimeGiven)(nil),             // 44: turnlog.v1.TimeGiven
+	(*ForcedMovesSet)(nil),        // 45: turnlog.v1.ForcedMovesSet
+	(*Aborted)(nil),               // 46: turnlog.v1.Aborted
+	(*Ruled)(nil),                 // 47: turnlog.v1.Ruled
+	(*Proposed)(nil),              // 48: turnlog.v1.Proposed
+	(*Answered)(nil),              // 49: turnlog.v1.Answered
+	(*Reclaimed)(nil),             // 50: turnlog.v1.Reclaimed
+	(*Proposal)(nil),              // 51: turnlog.v1.Proposal
+	(*Receipt)(nil),               // 52: turnlog.v1.Receipt
+	(*Signature)(nil),             // 53: turnlog.v1.Signature
+	(*timestamppb.Timestamp)(nil), // 54: google.protobuf.Timestamp
+	(*Command)(nil),               // 55: turnlog.v1.Command
+	(*Event)(nil),                 // 56: turnlog.v1.Event
+	(*State)(nil),                 // 57: turnlog.v1.State
+	(*durationpb.Duration)(nil),   // 58: google.protobuf.Duration
+	(*Options)(nil),               // 59: turnlog.v1.Options
 }
 var file_turnlog_v1_log_proto_depIdxs = []int32{
-	51, // 0: turnlog.v1.Header.time:type_name -> google.protobuf.Timestamp
+	54, // 0: turnlog.v1.Header.time:type_name -> google.protobuf.Timestamp
 	16, // 1: turnlog.v1.Header.actor:type_name -> turnlog.v1.Actor
 	2,  // 2: turnlog.v1.Header.status:type_name -> turnlog.v1.MatchStatus
 	17, // 3: turnlog.v1.Header.awaited:type_name -> turnlog.v1.Decision
 	21, // 4: turnlog.v1.Header.clocks:type_name -> turnlog.v1.SeatClock
-	51, // 5: turnlog.v1.Header.due_time:type_name -> google.protobuf.Timestamp
+	54, // 5: turnlog.v1.Header.due_time:type_name -> google.protobuf.Timestamp
 	24, // 6: turnlog.v1.Header.result:type_name -> turnlog.v1.Result
 	27, // 7: turnlog.v1.Header.played:type_name -> turnlog.v1.Played
 	28, // 8: turnlog.v1.Header.created:type_name -> turnlog.v1.Created
@@ -4443,72 +4743,81 @@ var file_turnlog_v1_log_proto_depIdxs = []int32{
 	40, // 15: turnlog.v1.Header.paused:type_name -> turnlog.v1.Paused
 	41, // 16: turnlog.v1.Header.resumed:type_name -> turnlog.v1.Resumed
 	42, // 17: turnlog.v1.Header.credited:type_name -> turnlog.v1.Credited
-	43, // 18: turnlog.v1.Header.aborted:type_name -> turnlog.v1.Aborted
-	44, // 19: turnlog.v1.Header.ruled:type_name -> turnlog.v1.Ruled
-	45, // 20: turnlog.v1.Header.proposed:type_name -> turnlog.v1.Proposed
-	46, // 21: turnlog.v1.Header.answered:type_name -> turnlog.v1.Answered
-	47, // 22: turnlog.v1.Header.reclaimed:type_name -> turnlog.v1.Reclaimed
+	46, // 18: turnlog.v1.Header.aborted:type_name -> turnlog.v1.Aborted
+	47, // 19: turnlog.v1.Header.ruled:type_name -> turnlog.v1.Ruled
+	48, // 20: turnlog.v1.Header.proposed:type_name -> turnlog.v1.Proposed
+	49, // 21: turnlog.v1.Header.answered:type_name -> turnlog.v1.Answered
+	50, // 22: turnlog.v1.Header.reclaimed:type_name -> turnlog.v1.Reclaimed
 	30, // 23: turnlog.v1.Header.enrolled:type_name -> turnlog.v1.Enrolled
 	31, // 24: turnlog.v1.Header.seats_closed:type_name -> turnlog.v1.SeatsClosed
 	32, // 25: turnlog.v1.Header.revealed:type_name -> turnlog.v1.Revealed
 	34, // 26: turnlog.v1.Header.rekeyed:type_name -> turnlog.v1.Rekeyed
 	33, // 27: turnlog.v1.Header.reopened:type_name -> turnlog.v1.Reopened
-	48, // 28: turnlog.v1.Header.proposal:type_name -> turnlog.v1.Proposal
-	48, // 29: turnlog.v1.Header.closed_proposal:type_name -> turnlog.v1.Proposal
-	18, // 30: turnlog.v1.Header.idle:type_name -> turnlog.v1.Idle
-	20, // 31: turnlog.v1.Header.awaited_return:type_name -> turnlog.v1.AwaitedReturn
-	1,  // 32: turnlog.v1.Header.caller_role:type_name -> turnlog.v1.CallerRole
-	52, // 33: turnlog.v1.Body.command:type_name -> turnlog.v1.Command
-	53, // 34: turnlog.v1.Body.events:type_name -> turnlog.v1.Event
-	15, // 35: turnlog.v1.Body.draws:type_name -> turnlog.v1.Draw
-	13, // 36: turnlog.v1.Body.opening:type_name -> turnlog.v1.Opening
-	11, // 37: turnlog.v1.Body.signed:type_name -> turnlog.v1.Signed
-	54, // 38: turnlog.v1.Opening.position:type_name -> turnlog.v1.State
-	53, // 39: turnlog.v1.Sight.events:type_name -> turnlog.v1.Event
-	54, // 40: turnlog.v1.Sight.state:type_name -> turnlog.v1.State
-	0,  // 41: turnlog.v1.Actor.kind:type_name -> turnlog.v1.ActorKind
-	51, // 42: turnlog.v1.Decision.deadline:type_name -> google.protobuf.Timestamp
-	51, // 43: turnlog.v1.Decision.clock_start_time:type_name -> google.protobuf.Timestamp
-	51, // 44: turnlog.v1.Decision.idle_deadline:type_name -> google.protobuf.Timestamp
-	19, // 45: turnlog.v1.Idle.interrupted:type_name -> turnlog.v1.TimeLeft
-	51, // 46: turnlog.v1.Idle.credit_from:type_name -> google.protobuf.Timestamp
-	55, // 47: turnlog.v1.TimeLeft.left:type_name -> google.protobuf.Duration
-	51, // 48: turnlog.v1.AwaitedReturn.deadline:type_name -> google.protobuf.Timestamp
-	55, // 49: turnlog.v1.SeatClock.bank:type_name -> google.protobuf.Duration
-	22, // 50: turnlog.v1.SeatClock.suspended:type_name -> turnlog.v1.SuspendedClock
-	55, // 51: turnlog.v1.SuspendedClock.used:type_name -> google.protobuf.Duration
-	55, // 52: turnlog.v1.Clock.per_decision:type_name -> google.protobuf.Duration
-	55, // 53: turnlog.v1.Clock.bank:type_name -> google.protobuf.Duration
-	55, // 54: turnlog.v1.Clock.increment:type_name -> google.protobuf.Duration
-	5,  // 55: turnlog.v1.Result.reason:type_name -> turnlog.v1.EndReason
-	26, // 56: turnlog.v1.Result.seats:type_name -> turnlog.v1.SeatResult
-	25, // 57: turnlog.v1.Result.teams:type_name -> turnlog.v1.Team
-	4,  // 58: turnlog.v1.SeatResult.began:type_name -> turnlog.v1.Holder
-	4,  // 59: turnlog.v1.SeatResult.finished:type_name -> turnlog.v1.Holder
-	56, // 60: turnlog.v1.Created.options:type_name -> turnlog.v1.Options
-	23, // 61: turnlog.v1.Created.clock:type_name -> turnlog.v1.Clock
-	3,  // 62: turnlog.v1.Created.substitute:type_name -> turnlog.v1.Bot
-	55, // 63: turnlog.v1.Created.lobby_timeout:type_name -> google.protobuf.Duration
-	55, // 64: turnlog.v1.Created.idle_timeout:type_name -> google.protobuf.Duration
-	49, // 65: turnlog.v1.Created.origin:type_name -> turnlog.v1.Receipt
-	6,  // 66: turnlog.v1.Created.allowed_proposals:type_name -> turnlog.v1.ProposalKind
-	39, // 67: turnlog.v1.Created.joint_forfeits:type_name -> turnlog.v1.Resigned
-	55, // 68: turnlog.v1.Created.start_timeout:type_name -> google.protobuf.Duration
-	12, // 69: turnlog.v1.Joined.enrolment:type_name -> turnlog.v1.Enrolment
-	12, // 70: turnlog.v1.Enrolled.enrolment:type_name -> turnlog.v1.Enrolment
-	3,  // 71: turnlog.v1.Left.bot:type_name -> turnlog.v1.Bot
-	3,  // 72: turnlog.v1.BotSeated.bot:type_name -> turnlog.v1.Bot
-	55, // 73: turnlog.v1.Credited.downtime:type_name -> google.protobuf.Duration
-	6,  // 74: turnlog.v1.Proposed.kind:type_name -> turnlog.v1.ProposalKind
-	6,  // 75: turnlog.v1.Proposal.kind:type_name -> turnlog.v1.ProposalKind
-	7,  // 76: turnlog.v1.Proposal.outcome:type_name -> turnlog.v1.ProposalOutcome
-	50, // 77: turnlog.v1.Receipt.signature:type_name -> turnlog.v1.Signature
-	51, // 78: turnlog.v1.Signature.time:type_name -> google.protobuf.Timestamp
-	79, // [79:79] is the sub-list for method output_type
-	79, // [79:79] is the sub-list for method input_type
-	79, // [79:79] is the sub-list for extension type_name
-	79, // [79:79] is the sub-list for extension extendee
-	0,  // [0:79] is the sub-list for field type_name
+	43, // 28: turnlog.v1.Header.vacation:type_name -> turnlog.v1.Vacation
+	44, // 29: turnlog.v1.Header.time_given:type_name -> turnlog.v1.TimeGiven
+	45, // 30: turnlog.v1.Header.forced_moves_set:type_name -> turnlog.v1.ForcedMovesSet
+	51, // 31: turnlog.v1.Header.proposal:type_name -> turnlog.v1.Proposal
+	51, // 32: turnlog.v1.Header.closed_proposal:type_name -> turnlog.v1.Proposal
+	18, // 33: turnlog.v1.Header.idle:type_name -> turnlog.v1.Idle
+	20, // 34: turnlog.v1.Header.awaited_return:type_name -> turnlog.v1.AwaitedReturn
+	1,  // 35: turnlog.v1.Header.caller_role:type_name -> turnlog.v1.CallerRole
+	55, // 36: turnlog.v1.Body.command:type_name -> turnlog.v1.Command
+	56, // 37: turnlog.v1.Body.events:type_name -> turnlog.v1.Event
+	15, // 38: turnlog.v1.Body.draws:type_name -> turnlog.v1.Draw
+	13, // 39: turnlog.v1.Body.opening:type_name -> turnlog.v1.Opening
+	11, // 40: turnlog.v1.Body.signed:type_name -> turnlog.v1.Signed
+	57, // 41: turnlog.v1.Opening.position:type_name -> turnlog.v1.State
+	56, // 42: turnlog.v1.Sight.events:type_name -> turnlog.v1.Event
+	57, // 43: turnlog.v1.Sight.state:type_name -> turnlog.v1.State
+	0,  // 44: turnlog.v1.Actor.kind:type_name -> turnlog.v1.ActorKind
+	54, // 45: turnlog.v1.Decision.deadline:type_name -> google.protobuf.Timestamp
+	54, // 46: turnlog.v1.Decision.clock_start_time:type_name -> google.protobuf.Timestamp
+	54, // 47: turnlog.v1.Decision.idle_deadline:type_name -> google.protobuf.Timestamp
+	19, // 48: turnlog.v1.Idle.interrupted:type_name -> turnlog.v1.TimeLeft
+	54, // 49: turnlog.v1.Idle.credit_from:type_name -> google.protobuf.Timestamp
+	58, // 50: turnlog.v1.TimeLeft.left:type_name -> google.protobuf.Duration
+	54, // 51: turnlog.v1.AwaitedReturn.deadline:type_name -> google.protobuf.Timestamp
+	58, // 52: turnlog.v1.SeatClock.bank:type_name -> google.protobuf.Duration
+	22, // 53: turnlog.v1.SeatClock.suspended:type_name -> turnlog.v1.SuspendedClock
+	22, // 54: turnlog.v1.SeatClock.turn:type_name -> turnlog.v1.SuspendedClock
+	58, // 55: turnlog.v1.SeatClock.vacation:type_name -> google.protobuf.Duration
+	54, // 56: turnlog.v1.SeatClock.away_until:type_name -> google.protobuf.Timestamp
+	58, // 57: turnlog.v1.SuspendedClock.used:type_name -> google.protobuf.Duration
+	58, // 58: turnlog.v1.Clock.per_decision:type_name -> google.protobuf.Duration
+	58, // 59: turnlog.v1.Clock.bank:type_name -> google.protobuf.Duration
+	58, // 60: turnlog.v1.Clock.increment:type_name -> google.protobuf.Duration
+	58, // 61: turnlog.v1.Clock.per_turn:type_name -> google.protobuf.Duration
+	58, // 62: turnlog.v1.Clock.vacation:type_name -> google.protobuf.Duration
+	5,  // 63: turnlog.v1.Result.reason:type_name -> turnlog.v1.EndReason
+	26, // 64: turnlog.v1.Result.seats:type_name -> turnlog.v1.SeatResult
+	25, // 65: turnlog.v1.Result.teams:type_name -> turnlog.v1.Team
+	4,  // 66: turnlog.v1.SeatResult.began:type_name -> turnlog.v1.Holder
+	4,  // 67: turnlog.v1.SeatResult.finished:type_name -> turnlog.v1.Holder
+	59, // 68: turnlog.v1.Created.options:type_name -> turnlog.v1.Options
+	23, // 69: turnlog.v1.Created.clock:type_name -> turnlog.v1.Clock
+	3,  // 70: turnlog.v1.Created.substitute:type_name -> turnlog.v1.Bot
+	58, // 71: turnlog.v1.Created.lobby_timeout:type_name -> google.protobuf.Duration
+	58, // 72: turnlog.v1.Created.idle_timeout:type_name -> google.protobuf.Duration
+	52, // 73: turnlog.v1.Created.origin:type_name -> turnlog.v1.Receipt
+	6,  // 74: turnlog.v1.Created.allowed_proposals:type_name -> turnlog.v1.ProposalKind
+	39, // 75: turnlog.v1.Created.joint_forfeits:type_name -> turnlog.v1.Resigned
+	58, // 76: turnlog.v1.Created.start_timeout:type_name -> google.protobuf.Duration
+	12, // 77: turnlog.v1.Joined.enrolment:type_name -> turnlog.v1.Enrolment
+	12, // 78: turnlog.v1.Enrolled.enrolment:type_name -> turnlog.v1.Enrolment
+	3,  // 79: turnlog.v1.Left.bot:type_name -> turnlog.v1.Bot
+	3,  // 80: turnlog.v1.BotSeated.bot:type_name -> turnlog.v1.Bot
+	58, // 81: turnlog.v1.Credited.downtime:type_name -> google.protobuf.Duration
+	58, // 82: turnlog.v1.TimeGiven.time:type_name -> google.protobuf.Duration
+	6,  // 83: turnlog.v1.Proposed.kind:type_name -> turnlog.v1.ProposalKind
+	6,  // 84: turnlog.v1.Proposal.kind:type_name -> turnlog.v1.ProposalKind
+	7,  // 85: turnlog.v1.Proposal.outcome:type_name -> turnlog.v1.ProposalOutcome
+	53, // 86: turnlog.v1.Receipt.signature:type_name -> turnlog.v1.Signature
+	54, // 87: turnlog.v1.Signature.time:type_name -> google.protobuf.Timestamp
+	88, // [88:88] is the sub-list for method output_type
+	88, // [88:88] is the sub-list for method input_type
+	88, // [88:88] is the sub-list for extension type_name
+	88, // [88:88] is the sub-list for extension extendee
+	0,  // [0:88] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_log_proto_init() }
@@ -4539,6 +4848,9 @@ func file_turnlog_v1_log_proto_init() {
 		(*Header_Revealed)(nil),
 		(*Header_Rekeyed)(nil),
 		(*Header_Reopened)(nil),
+		(*Header_Vacation)(nil),
+		(*Header_TimeGiven)(nil),
+		(*Header_ForcedMovesSet)(nil),
 	}
 	file_turnlog_v1_log_proto_msgTypes[3].OneofWrappers = []any{
 		(*Signed_Command)(nil),
@@ -4550,7 +4862,7 @@ func file_turnlog_v1_log_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnlog_v1_log_proto_rawDesc), len(file_turnlog_v1_log_proto_rawDesc)),
 			NumEnums:      8,
-			NumMessages:   43,
+			NumMessages:   46,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -110,7 +110,7 @@ type Match struct {
 	CreateTime *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
 	// The time of its latest entry.
 	UpdateTime *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=update_time,json=updateTime,proto3" json:"update_time,omitempty"`
-	// Its options, clock and commitment to the dice. ListMatches leaves them out.
+	// Its options, clock and commitment to the dice. ListMatches needs `with_terms`.
 	// Once seats have been dropped, they are the terms for the seats that stayed.
 	Terms *Created `protobuf:"bytes,11,opt,name=terms,proto3" json:"terms,omitempty"`
 	// The note given with the latest ruling, with calling the match off, or with
@@ -329,7 +329,11 @@ type Seat struct {
 	// start by calling EnrolKey, and until then the match cannot start (GEN-44).
 	NeedsKey bool `protobuf:"varint,15,opt,name=needs_key,json=needsKey,proto3" json:"needs_key,omitempty"`
 	// With `needs_key`: true if that start had waited for this seat in vain.
-	MissedStart   bool `protobuf:"varint,16,opt,name=missed_start,json=missedStart,proto3" json:"missed_start,omitempty"`
+	MissedStart bool `protobuf:"varint,16,opt,name=missed_start,json=missedStart,proto3" json:"missed_start,omitempty"`
+	// True if its player has asked the referee to make forced moves (GEN-48).
+	ForcedMoves bool `protobuf:"varint,17,opt,name=forced_moves,json=forcedMoves,proto3" json:"forced_moves,omitempty"`
+	// How often its player has gone on vacation or asked for forced moves.
+	Requests      int32 `protobuf:"varint,18,opt,name=requests,proto3" json:"requests,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -476,6 +480,20 @@ func (x *Seat) GetMissedStart() bool {
 	return false
 }
 
+func (x *Seat) GetForcedMoves() bool {
+	if x != nil {
+		return x.ForcedMoves
+	}
+	return false
+}
+
+func (x *Seat) GetRequests() int32 {
+	if x != nil {
+		return x.Requests
+	}
+	return 0
+}
+
 // A match at one `seq`, as one viewer may see it.
 type View struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -525,6 +543,8 @@ type View struct {
 	// Set while the match's only player may take the seat back. The bots wait for
 	// that player until its deadline (GEN-41).
 	AwaitedReturn *AwaitedReturn `protobuf:"bytes,21,opt,name=awaited_return,json=awaitedReturn,proto3" json:"awaited_return,omitempty"`
+	// True if the referee makes this seat's forced moves. See SetForcedMoves.
+	ForcedMoves bool `protobuf:"varint,22,opt,name=forced_moves,json=forcedMoves,proto3" json:"forced_moves,omitempty"`
 	// With `display.board`: the table as SVG, as this viewer may see it. It is
 	// empty before the start, and for a game with no drawing. A shape with
 	// `data-commands` lists the indexes in `legal_commands` that a click on it
@@ -728,6 +748,13 @@ func (x *View) GetAwaitedReturn() *AwaitedReturn {
 	return nil
 }
 
+func (x *View) GetForcedMoves() bool {
+	if x != nil {
+		return x.ForcedMoves
+	}
+	return false
+}
+
 func (x *View) GetBoard() string {
 	if x != nil {
 		return x.Board
@@ -881,7 +908,7 @@ const file_turnlog_v1_match_proto_rawDesc = "" +
 	"\rrestore_pause\x18\x15 \x01(\v2\x12.turnlog.v1.PausedR\frestorePause\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xfd\x03\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xbc\x04\n" +
 	"\x04Seat\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12.\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x16.turnlog.v1.SeatStatusR\x06status\x12\x1b\n" +
@@ -902,7 +929,9 @@ const file_turnlog_v1_match_proto_rawDesc = "" +
 	"public_key\x18\r \x01(\fR\tpublicKey\x12\x1b\n" +
 	"\towes_link\x18\x0e \x01(\bR\bowesLink\x12\x1b\n" +
 	"\tneeds_key\x18\x0f \x01(\bR\bneedsKey\x12!\n" +
-	"\fmissed_start\x18\x10 \x01(\bR\vmissedStart\"\xb1\t\n" +
+	"\fmissed_start\x18\x10 \x01(\bR\vmissedStart\x12!\n" +
+	"\fforced_moves\x18\x11 \x01(\bR\vforcedMoves\x12\x1a\n" +
+	"\brequests\x18\x12 \x01(\x05R\brequests\"\xd4\t\n" +
 	"\x04View\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x10\n" +
 	"\x03seq\x18\x02 \x01(\x03R\x03seq\x12\x12\n" +
@@ -926,7 +955,8 @@ const file_turnlog_v1_match_proto_rawDesc = "" +
 	"\tmay_start\x18\x13 \x01(\bR\bmayStart\x12\x1f\n" +
 	"\vmay_reclaim\x18\x14 \x01(\bR\n" +
 	"mayReclaim\x12@\n" +
-	"\x0eawaited_return\x18\x15 \x01(\v2\x19.turnlog.v1.AwaitedReturnR\rawaitedReturn\x12\x14\n" +
+	"\x0eawaited_return\x18\x15 \x01(\v2\x19.turnlog.v1.AwaitedReturnR\rawaitedReturn\x12!\n" +
+	"\fforced_moves\x18\x16 \x01(\bR\vforcedMoves\x12\x14\n" +
 	"\x05board\x18\x1e \x01(\tR\x05board\x12&\n" +
 	"\x05forms\x18\x1f \x03(\v2\x10.turnlog.v1.FormR\x05forms\x12'\n" +
 	"\x05scene\x18  \x01(\v2\x11.turnlog.v1.SceneR\x05scene\x122\n" +

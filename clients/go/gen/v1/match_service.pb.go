@@ -24,6 +24,59 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// The orders in which matches are listed.
+type MatchOrder int32
+
+const (
+	// The newest match first.
+	MatchOrder_MATCH_ORDER_UNSPECIFIED MatchOrder = 0
+	// The nearest deadline or expiry first, and last the matches that have none.
+	MatchOrder_MATCH_ORDER_DEADLINE MatchOrder = 1
+	// The match with the latest entry first.
+	MatchOrder_MATCH_ORDER_LAST_MOVE MatchOrder = 2
+)
+
+// Enum value maps for MatchOrder.
+var (
+	MatchOrder_name = map[int32]string{
+		0: "MATCH_ORDER_UNSPECIFIED",
+		1: "MATCH_ORDER_DEADLINE",
+		2: "MATCH_ORDER_LAST_MOVE",
+	}
+	MatchOrder_value = map[string]int32{
+		"MATCH_ORDER_UNSPECIFIED": 0,
+		"MATCH_ORDER_DEADLINE":    1,
+		"MATCH_ORDER_LAST_MOVE":   2,
+	}
+)
+
+func (x MatchOrder) Enum() *MatchOrder {
+	p := new(MatchOrder)
+	*p = x
+	return p
+}
+
+func (x MatchOrder) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (MatchOrder) Descriptor() protoreflect.EnumDescriptor {
+	return file_turnlog_v1_match_service_proto_enumTypes[0].Descriptor()
+}
+
+func (MatchOrder) Type() protoreflect.EnumType {
+	return &file_turnlog_v1_match_service_proto_enumTypes[0]
+}
+
+func (x MatchOrder) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use MatchOrder.Descriptor instead.
+func (MatchOrder) EnumDescriptor() ([]byte, []int) {
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{0}
+}
+
 // Asks for a new match.
 type CreateMatchRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -675,6 +728,8 @@ type ReclaimSeatRequest struct {
 	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
 	// The seat, from 1. A seat's own token may leave it unset.
 	Seat int32 `protobuf:"varint,2,opt,name=seat,proto3" json:"seat,omitempty"`
+	// Names the seat by its player, in place of `seat`.
+	PlayerId string `protobuf:"bytes,20,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
 	// Makes retries safe: up to 128 characters, such as a UUID. A repeat of
 	// an accepted request changes nothing, and is answered as the first was.
 	RequestId string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
@@ -726,6 +781,13 @@ func (x *ReclaimSeatRequest) GetSeat() int32 {
 		return x.Seat
 	}
 	return 0
+}
+
+func (x *ReclaimSeatRequest) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
 }
 
 func (x *ReclaimSeatRequest) GetRequestId() string {
@@ -804,6 +866,8 @@ type ProposeRequest struct {
 	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
 	// The seat, from 1. A seat's own token may leave it unset.
 	Seat int32 `protobuf:"varint,2,opt,name=seat,proto3" json:"seat,omitempty"`
+	// Names the seat by its player, in place of `seat`.
+	PlayerId string `protobuf:"bytes,20,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
 	// Required. One of the view's `legal_proposals`.
 	Kind ProposalKind `protobuf:"varint,3,opt,name=kind,proto3,enum=turnlog.v1.ProposalKind" json:"kind,omitempty"`
 	// For a take-back: one of the view's `take_back_seqs`. 0 means just before this
@@ -860,6 +924,13 @@ func (x *ProposeRequest) GetSeat() int32 {
 		return x.Seat
 	}
 	return 0
+}
+
+func (x *ProposeRequest) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
 }
 
 func (x *ProposeRequest) GetKind() ProposalKind {
@@ -961,6 +1032,8 @@ type AnswerProposalRequest struct {
 	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
 	// The seat, from 1. A seat's own token may leave it unset.
 	Seat int32 `protobuf:"varint,2,opt,name=seat,proto3" json:"seat,omitempty"`
+	// Names the seat by its player, in place of `seat`.
+	PlayerId string `protobuf:"bytes,20,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
 	// Required. The proposal, so that a late answer is not taken for another's.
 	ProposalId int64 `protobuf:"varint,3,opt,name=proposal_id,json=proposalId,proto3" json:"proposal_id,omitempty"`
 	// True to agree. False declines it, or withdraws the seat's own.
@@ -1016,6 +1089,13 @@ func (x *AnswerProposalRequest) GetSeat() int32 {
 		return x.Seat
 	}
 	return 0
+}
+
+func (x *AnswerProposalRequest) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
 }
 
 func (x *AnswerProposalRequest) GetProposalId() int64 {
@@ -1110,6 +1190,438 @@ func (x *AnswerProposalResponse) GetProposal() *Proposal {
 	return nil
 }
 
+// Asks to go on vacation, or to come back.
+type SetVacationRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Required. The match.
+	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// The seat, from 1. A seat's own token may leave it unset.
+	Seat int32 `protobuf:"varint,2,opt,name=seat,proto3" json:"seat,omitempty"`
+	// Names the seat by its player, in place of `seat`.
+	PlayerId string `protobuf:"bytes,20,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	// Makes retries safe: up to 128 characters, such as a UUID. A repeat of
+	// an accepted request changes nothing, and is answered as the first was.
+	RequestId string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// True to go away, and false to come back early. A move also ends the absence.
+	Away bool `protobuf:"varint,4,opt,name=away,proto3" json:"away,omitempty"`
+	// Required of a seat with a key (GEN-32).
+	Signed        *Signed `protobuf:"bytes,30,opt,name=signed,proto3" json:"signed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetVacationRequest) Reset() {
+	*x = SetVacationRequest{}
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetVacationRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetVacationRequest) ProtoMessage() {}
+
+func (x *SetVacationRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetVacationRequest.ProtoReflect.Descriptor instead.
+func (*SetVacationRequest) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *SetVacationRequest) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *SetVacationRequest) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *SetVacationRequest) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
+}
+
+func (x *SetVacationRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *SetVacationRequest) GetAway() bool {
+	if x != nil {
+		return x.Away
+	}
+	return false
+}
+
+func (x *SetVacationRequest) GetSigned() *Signed {
+	if x != nil {
+		return x.Signed
+	}
+	return nil
+}
+
+// The seat's clock has stopped, or goes on.
+type SetVacationResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The match after the change.
+	Match *Match `protobuf:"bytes,1,opt,name=match,proto3" json:"match,omitempty"`
+	// The entry that made the change.
+	Receipt       *Receipt `protobuf:"bytes,2,opt,name=receipt,proto3" json:"receipt,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetVacationResponse) Reset() {
+	*x = SetVacationResponse{}
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetVacationResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetVacationResponse) ProtoMessage() {}
+
+func (x *SetVacationResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetVacationResponse.ProtoReflect.Descriptor instead.
+func (*SetVacationResponse) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *SetVacationResponse) GetMatch() *Match {
+	if x != nil {
+		return x.Match
+	}
+	return nil
+}
+
+func (x *SetVacationResponse) GetReceipt() *Receipt {
+	if x != nil {
+		return x.Receipt
+	}
+	return nil
+}
+
+// Asks to give a seat more time.
+type GiveTimeRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Required. The match.
+	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// The seat, from 1.
+	Seat int32 `protobuf:"varint,2,opt,name=seat,proto3" json:"seat,omitempty"`
+	// Names the seat by its player, in place of `seat`.
+	PlayerId string `protobuf:"bytes,20,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	// Makes retries safe: up to 128 characters, such as a UUID. A repeat of
+	// an accepted request changes nothing, and is answered as the first was.
+	RequestId string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// Required. How much, up to 366 days.
+	Time *durationpb.Duration `protobuf:"bytes,4,opt,name=time,proto3" json:"time,omitempty"`
+	// Why, in up to 2,000 characters. The players can read it.
+	Note          string `protobuf:"bytes,5,opt,name=note,proto3" json:"note,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GiveTimeRequest) Reset() {
+	*x = GiveTimeRequest{}
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GiveTimeRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GiveTimeRequest) ProtoMessage() {}
+
+func (x *GiveTimeRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GiveTimeRequest.ProtoReflect.Descriptor instead.
+func (*GiveTimeRequest) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *GiveTimeRequest) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *GiveTimeRequest) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *GiveTimeRequest) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
+}
+
+func (x *GiveTimeRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *GiveTimeRequest) GetTime() *durationpb.Duration {
+	if x != nil {
+		return x.Time
+	}
+	return nil
+}
+
+func (x *GiveTimeRequest) GetNote() string {
+	if x != nil {
+		return x.Note
+	}
+	return ""
+}
+
+// The seat has the time.
+type GiveTimeResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The match after the change.
+	Match *Match `protobuf:"bytes,1,opt,name=match,proto3" json:"match,omitempty"`
+	// The entry that made the change.
+	Receipt       *Receipt `protobuf:"bytes,2,opt,name=receipt,proto3" json:"receipt,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GiveTimeResponse) Reset() {
+	*x = GiveTimeResponse{}
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GiveTimeResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GiveTimeResponse) ProtoMessage() {}
+
+func (x *GiveTimeResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GiveTimeResponse.ProtoReflect.Descriptor instead.
+func (*GiveTimeResponse) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *GiveTimeResponse) GetMatch() *Match {
+	if x != nil {
+		return x.Match
+	}
+	return nil
+}
+
+func (x *GiveTimeResponse) GetReceipt() *Receipt {
+	if x != nil {
+		return x.Receipt
+	}
+	return nil
+}
+
+// Asks the referee to make a seat's forced moves, or to stop.
+type SetForcedMovesRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Required. The match.
+	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// The seat, from 1. A seat's own token may leave it unset.
+	Seat int32 `protobuf:"varint,2,opt,name=seat,proto3" json:"seat,omitempty"`
+	// Names the seat by its player, in place of `seat`.
+	PlayerId string `protobuf:"bytes,20,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	// Makes retries safe: up to 128 characters, such as a UUID. A repeat of
+	// an accepted request changes nothing, and is answered as the first was.
+	RequestId string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// True to have them made. A seat with a key must sign every move, so it cannot.
+	Enabled       bool `protobuf:"varint,4,opt,name=enabled,proto3" json:"enabled,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetForcedMovesRequest) Reset() {
+	*x = SetForcedMovesRequest{}
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetForcedMovesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetForcedMovesRequest) ProtoMessage() {}
+
+func (x *SetForcedMovesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetForcedMovesRequest.ProtoReflect.Descriptor instead.
+func (*SetForcedMovesRequest) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *SetForcedMovesRequest) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *SetForcedMovesRequest) GetSeat() int32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *SetForcedMovesRequest) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
+}
+
+func (x *SetForcedMovesRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *SetForcedMovesRequest) GetEnabled() bool {
+	if x != nil {
+		return x.Enabled
+	}
+	return false
+}
+
+// The choice holds from now on.
+type SetForcedMovesResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The match after the change.
+	Match *Match `protobuf:"bytes,1,opt,name=match,proto3" json:"match,omitempty"`
+	// The entry that made the change.
+	Receipt       *Receipt `protobuf:"bytes,2,opt,name=receipt,proto3" json:"receipt,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetForcedMovesResponse) Reset() {
+	*x = SetForcedMovesResponse{}
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetForcedMovesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetForcedMovesResponse) ProtoMessage() {}
+
+func (x *SetForcedMovesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetForcedMovesResponse.ProtoReflect.Descriptor instead.
+func (*SetForcedMovesResponse) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *SetForcedMovesResponse) GetMatch() *Match {
+	if x != nil {
+		return x.Match
+	}
+	return nil
+}
+
+func (x *SetForcedMovesResponse) GetReceipt() *Receipt {
+	if x != nil {
+		return x.Receipt
+	}
+	return nil
+}
+
 // Asks for the same table again. Seat 2's player gets seat 1, and so on round.
 type RematchRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1133,7 +1645,7 @@ type RematchRequest struct {
 
 func (x *RematchRequest) Reset() {
 	*x = RematchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[12]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1145,7 +1657,7 @@ func (x *RematchRequest) String() string {
 func (*RematchRequest) ProtoMessage() {}
 
 func (x *RematchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[12]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1158,7 +1670,7 @@ func (x *RematchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RematchRequest.ProtoReflect.Descriptor instead.
 func (*RematchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{12}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *RematchRequest) GetMatchId() string {
@@ -1209,7 +1721,7 @@ type RematchResponse struct {
 
 func (x *RematchResponse) Reset() {
 	*x = RematchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[13]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1221,7 +1733,7 @@ func (x *RematchResponse) String() string {
 func (*RematchResponse) ProtoMessage() {}
 
 func (x *RematchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[13]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1234,7 +1746,7 @@ func (x *RematchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RematchResponse.ProtoReflect.Descriptor instead.
 func (*RematchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{13}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *RematchResponse) GetMatch() *Match {
@@ -1258,6 +1770,8 @@ type LeaveMatchRequest struct {
 	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
 	// The seat, from 1. A seat's own token may leave it unset.
 	Seat int32 `protobuf:"varint,2,opt,name=seat,proto3" json:"seat,omitempty"`
+	// Names the seat by its player, in place of `seat`.
+	PlayerId string `protobuf:"bytes,20,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
 	// Makes retries safe: up to 128 characters, such as a UUID. A repeat of
 	// an accepted request changes nothing, and is answered as the first was.
 	RequestId string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
@@ -1274,7 +1788,7 @@ type LeaveMatchRequest struct {
 
 func (x *LeaveMatchRequest) Reset() {
 	*x = LeaveMatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[14]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1286,7 +1800,7 @@ func (x *LeaveMatchRequest) String() string {
 func (*LeaveMatchRequest) ProtoMessage() {}
 
 func (x *LeaveMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[14]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1299,7 +1813,7 @@ func (x *LeaveMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LeaveMatchRequest.ProtoReflect.Descriptor instead.
 func (*LeaveMatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{14}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *LeaveMatchRequest) GetMatchId() string {
@@ -1314,6 +1828,13 @@ func (x *LeaveMatchRequest) GetSeat() int32 {
 		return x.Seat
 	}
 	return 0
+}
+
+func (x *LeaveMatchRequest) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
 }
 
 func (x *LeaveMatchRequest) GetRequestId() string {
@@ -1357,7 +1878,7 @@ type LeaveMatchResponse struct {
 
 func (x *LeaveMatchResponse) Reset() {
 	*x = LeaveMatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[15]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1369,7 +1890,7 @@ func (x *LeaveMatchResponse) String() string {
 func (*LeaveMatchResponse) ProtoMessage() {}
 
 func (x *LeaveMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[15]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1382,7 +1903,7 @@ func (x *LeaveMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LeaveMatchResponse.ProtoReflect.Descriptor instead.
 func (*LeaveMatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{15}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *LeaveMatchResponse) GetMatch() *Match {
@@ -1423,7 +1944,7 @@ type UpdateSeatRequest struct {
 
 func (x *UpdateSeatRequest) Reset() {
 	*x = UpdateSeatRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[16]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1435,7 +1956,7 @@ func (x *UpdateSeatRequest) String() string {
 func (*UpdateSeatRequest) ProtoMessage() {}
 
 func (x *UpdateSeatRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[16]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1448,7 +1969,7 @@ func (x *UpdateSeatRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateSeatRequest.ProtoReflect.Descriptor instead.
 func (*UpdateSeatRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{16}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *UpdateSeatRequest) GetMatchId() string {
@@ -1546,7 +2067,7 @@ type UpdateSeatResponse struct {
 
 func (x *UpdateSeatResponse) Reset() {
 	*x = UpdateSeatResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[17]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1558,7 +2079,7 @@ func (x *UpdateSeatResponse) String() string {
 func (*UpdateSeatResponse) ProtoMessage() {}
 
 func (x *UpdateSeatResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[17]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1571,7 +2092,7 @@ func (x *UpdateSeatResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateSeatResponse.ProtoReflect.Descriptor instead.
 func (*UpdateSeatResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{17}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *UpdateSeatResponse) GetMatch() *Match {
@@ -1609,7 +2130,7 @@ type StartMatchRequest struct {
 
 func (x *StartMatchRequest) Reset() {
 	*x = StartMatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[18]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1621,7 +2142,7 @@ func (x *StartMatchRequest) String() string {
 func (*StartMatchRequest) ProtoMessage() {}
 
 func (x *StartMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[18]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1634,7 +2155,7 @@ func (x *StartMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartMatchRequest.ProtoReflect.Descriptor instead.
 func (*StartMatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{18}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *StartMatchRequest) GetMatchId() string {
@@ -1678,7 +2199,7 @@ type StartMatchResponse struct {
 
 func (x *StartMatchResponse) Reset() {
 	*x = StartMatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[19]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1690,7 +2211,7 @@ func (x *StartMatchResponse) String() string {
 func (*StartMatchResponse) ProtoMessage() {}
 
 func (x *StartMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[19]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1703,7 +2224,7 @@ func (x *StartMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartMatchResponse.ProtoReflect.Descriptor instead.
 func (*StartMatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{19}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *StartMatchResponse) GetMatch() *Match {
@@ -1738,7 +2259,7 @@ type EnrolKeyRequest struct {
 
 func (x *EnrolKeyRequest) Reset() {
 	*x = EnrolKeyRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[20]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1750,7 +2271,7 @@ func (x *EnrolKeyRequest) String() string {
 func (*EnrolKeyRequest) ProtoMessage() {}
 
 func (x *EnrolKeyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[20]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1763,7 +2284,7 @@ func (x *EnrolKeyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EnrolKeyRequest.ProtoReflect.Descriptor instead.
 func (*EnrolKeyRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{20}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *EnrolKeyRequest) GetMatchId() string {
@@ -1807,7 +2328,7 @@ type EnrolKeyResponse struct {
 
 func (x *EnrolKeyResponse) Reset() {
 	*x = EnrolKeyResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[21]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1819,7 +2340,7 @@ func (x *EnrolKeyResponse) String() string {
 func (*EnrolKeyResponse) ProtoMessage() {}
 
 func (x *EnrolKeyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[21]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1832,7 +2353,7 @@ func (x *EnrolKeyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EnrolKeyResponse.ProtoReflect.Descriptor instead.
 func (*EnrolKeyResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{21}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *EnrolKeyResponse) GetMatch() *Match {
@@ -1869,7 +2390,7 @@ type RevealLinkRequest struct {
 
 func (x *RevealLinkRequest) Reset() {
 	*x = RevealLinkRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[22]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1881,7 +2402,7 @@ func (x *RevealLinkRequest) String() string {
 func (*RevealLinkRequest) ProtoMessage() {}
 
 func (x *RevealLinkRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[22]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1894,7 +2415,7 @@ func (x *RevealLinkRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RevealLinkRequest.ProtoReflect.Descriptor instead.
 func (*RevealLinkRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{22}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *RevealLinkRequest) GetMatchId() string {
@@ -1945,7 +2466,7 @@ type RevealLinkResponse struct {
 
 func (x *RevealLinkResponse) Reset() {
 	*x = RevealLinkResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[23]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1957,7 +2478,7 @@ func (x *RevealLinkResponse) String() string {
 func (*RevealLinkResponse) ProtoMessage() {}
 
 func (x *RevealLinkResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[23]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1970,7 +2491,7 @@ func (x *RevealLinkResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RevealLinkResponse.ProtoReflect.Descriptor instead.
 func (*RevealLinkResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{23}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *RevealLinkResponse) GetMatch() *Match {
@@ -2005,7 +2526,7 @@ type ReplaceKeyRequest struct {
 
 func (x *ReplaceKeyRequest) Reset() {
 	*x = ReplaceKeyRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[24]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2017,7 +2538,7 @@ func (x *ReplaceKeyRequest) String() string {
 func (*ReplaceKeyRequest) ProtoMessage() {}
 
 func (x *ReplaceKeyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[24]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2030,7 +2551,7 @@ func (x *ReplaceKeyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReplaceKeyRequest.ProtoReflect.Descriptor instead.
 func (*ReplaceKeyRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{24}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *ReplaceKeyRequest) GetMatchId() string {
@@ -2074,7 +2595,7 @@ type ReplaceKeyResponse struct {
 
 func (x *ReplaceKeyResponse) Reset() {
 	*x = ReplaceKeyResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[25]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2086,7 +2607,7 @@ func (x *ReplaceKeyResponse) String() string {
 func (*ReplaceKeyResponse) ProtoMessage() {}
 
 func (x *ReplaceKeyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[25]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2099,7 +2620,7 @@ func (x *ReplaceKeyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReplaceKeyResponse.ProtoReflect.Descriptor instead.
 func (*ReplaceKeyResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{25}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *ReplaceKeyResponse) GetMatch() *Match {
@@ -2132,7 +2653,7 @@ type PauseMatchRequest struct {
 
 func (x *PauseMatchRequest) Reset() {
 	*x = PauseMatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[26]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2144,7 +2665,7 @@ func (x *PauseMatchRequest) String() string {
 func (*PauseMatchRequest) ProtoMessage() {}
 
 func (x *PauseMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[26]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2157,7 +2678,7 @@ func (x *PauseMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PauseMatchRequest.ProtoReflect.Descriptor instead.
 func (*PauseMatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{26}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *PauseMatchRequest) GetMatchId() string {
@@ -2194,7 +2715,7 @@ type PauseMatchResponse struct {
 
 func (x *PauseMatchResponse) Reset() {
 	*x = PauseMatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[27]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2206,7 +2727,7 @@ func (x *PauseMatchResponse) String() string {
 func (*PauseMatchResponse) ProtoMessage() {}
 
 func (x *PauseMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[27]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2219,7 +2740,7 @@ func (x *PauseMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PauseMatchResponse.ProtoReflect.Descriptor instead.
 func (*PauseMatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{27}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *PauseMatchResponse) GetMatch() *Match {
@@ -2250,7 +2771,7 @@ type ResumeMatchRequest struct {
 
 func (x *ResumeMatchRequest) Reset() {
 	*x = ResumeMatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[28]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2262,7 +2783,7 @@ func (x *ResumeMatchRequest) String() string {
 func (*ResumeMatchRequest) ProtoMessage() {}
 
 func (x *ResumeMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[28]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2275,7 +2796,7 @@ func (x *ResumeMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeMatchRequest.ProtoReflect.Descriptor instead.
 func (*ResumeMatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{28}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *ResumeMatchRequest) GetMatchId() string {
@@ -2305,7 +2826,7 @@ type ResumeMatchResponse struct {
 
 func (x *ResumeMatchResponse) Reset() {
 	*x = ResumeMatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[29]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2317,7 +2838,7 @@ func (x *ResumeMatchResponse) String() string {
 func (*ResumeMatchResponse) ProtoMessage() {}
 
 func (x *ResumeMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[29]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2330,7 +2851,7 @@ func (x *ResumeMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeMatchResponse.ProtoReflect.Descriptor instead.
 func (*ResumeMatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{29}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *ResumeMatchResponse) GetMatch() *Match {
@@ -2363,7 +2884,7 @@ type AbortMatchRequest struct {
 
 func (x *AbortMatchRequest) Reset() {
 	*x = AbortMatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[30]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2375,7 +2896,7 @@ func (x *AbortMatchRequest) String() string {
 func (*AbortMatchRequest) ProtoMessage() {}
 
 func (x *AbortMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[30]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2388,7 +2909,7 @@ func (x *AbortMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AbortMatchRequest.ProtoReflect.Descriptor instead.
 func (*AbortMatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{30}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *AbortMatchRequest) GetMatchId() string {
@@ -2425,7 +2946,7 @@ type AbortMatchResponse struct {
 
 func (x *AbortMatchResponse) Reset() {
 	*x = AbortMatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[31]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2437,7 +2958,7 @@ func (x *AbortMatchResponse) String() string {
 func (*AbortMatchResponse) ProtoMessage() {}
 
 func (x *AbortMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[31]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2450,7 +2971,7 @@ func (x *AbortMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AbortMatchResponse.ProtoReflect.Descriptor instead.
 func (*AbortMatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{31}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *AbortMatchResponse) GetMatch() *Match {
@@ -2509,14 +3030,18 @@ type ForkMatchRequest struct {
 	// `request_id` and `keep_order`. A fork with a clock begins paused, until ResumeMatch.
 	// If a seat had a key, or its player was erased, the fork is a lobby with its seats
 	// reserved. Asking again gives the same fork. For support and administrators.
-	AfterRestore  bool `protobuf:"varint,16,opt,name=after_restore,json=afterRestore,proto3" json:"after_restore,omitempty"`
+	AfterRestore bool `protobuf:"varint,16,opt,name=after_restore,json=afterRestore,proto3" json:"after_restore,omitempty"`
+	// Play on from `seq` with the same players, bots, labels and terms. Set nothing
+	// else but `match_id`, `request_id` and `keep_order`. The fork begins as one with
+	// `after_restore` does. For services and support.
+	SamePlayers   bool `protobuf:"varint,17,opt,name=same_players,json=samePlayers,proto3" json:"same_players,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ForkMatchRequest) Reset() {
 	*x = ForkMatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[32]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2528,7 +3053,7 @@ func (x *ForkMatchRequest) String() string {
 func (*ForkMatchRequest) ProtoMessage() {}
 
 func (x *ForkMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[32]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2541,7 +3066,7 @@ func (x *ForkMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ForkMatchRequest.ProtoReflect.Descriptor instead.
 func (*ForkMatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{32}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *ForkMatchRequest) GetMatchId() string {
@@ -2656,6 +3181,13 @@ func (x *ForkMatchRequest) GetAfterRestore() bool {
 	return false
 }
 
+func (x *ForkMatchRequest) GetSamePlayers() bool {
+	if x != nil {
+		return x.SamePlayers
+	}
+	return false
+}
+
 // The new match.
 type ForkMatchResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2669,7 +3201,7 @@ type ForkMatchResponse struct {
 
 func (x *ForkMatchResponse) Reset() {
 	*x = ForkMatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[33]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2681,7 +3213,7 @@ func (x *ForkMatchResponse) String() string {
 func (*ForkMatchResponse) ProtoMessage() {}
 
 func (x *ForkMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[33]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2694,7 +3226,7 @@ func (x *ForkMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ForkMatchResponse.ProtoReflect.Descriptor instead.
 func (*ForkMatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{33}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *ForkMatchResponse) GetMatch() *Match {
@@ -2722,7 +3254,7 @@ type GetMatchRequest struct {
 
 func (x *GetMatchRequest) Reset() {
 	*x = GetMatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[34]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2734,7 +3266,7 @@ func (x *GetMatchRequest) String() string {
 func (*GetMatchRequest) ProtoMessage() {}
 
 func (x *GetMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[34]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2747,7 +3279,7 @@ func (x *GetMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetMatchRequest.ProtoReflect.Descriptor instead.
 func (*GetMatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{34}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *GetMatchRequest) GetMatchId() string {
@@ -2770,7 +3302,7 @@ type GetMatchResponse struct {
 
 func (x *GetMatchResponse) Reset() {
 	*x = GetMatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[35]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2782,7 +3314,7 @@ func (x *GetMatchResponse) String() string {
 func (*GetMatchResponse) ProtoMessage() {}
 
 func (x *GetMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[35]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2795,7 +3327,7 @@ func (x *GetMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetMatchResponse.ProtoReflect.Descriptor instead.
 func (*GetMatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{35}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *GetMatchResponse) GetMatch() *Match {
@@ -2845,14 +3377,22 @@ type ListMatchesRequest struct {
 	// matches that are stuck.
 	UpdatedBefore *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=updated_before,json=updatedBefore,proto3" json:"updated_before,omitempty"`
 	// Only this namespace. Empty means all that the token may see.
-	Namespace     string `protobuf:"bytes,14,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	Namespace string `protobuf:"bytes,14,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	// Only these statuses, in place of `status`. With `waiting_for_player`, naming
+	// PAUSED keeps all the player's paused matches in the list.
+	Statuses []MatchStatus `protobuf:"varint,15,rep,packed,name=statuses,proto3,enum=turnlog.v1.MatchStatus" json:"statuses,omitempty"`
+	// Any order but the default needs a `player_id`. A match that changes between
+	// two pages may then be missed or repeated.
+	Order MatchOrder `protobuf:"varint,16,opt,name=order,proto3,enum=turnlog.v1.MatchOrder" json:"order,omitempty"`
+	// Also give each match's `terms`.
+	WithTerms     bool `protobuf:"varint,17,opt,name=with_terms,json=withTerms,proto3" json:"with_terms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ListMatchesRequest) Reset() {
 	*x = ListMatchesRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[36]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2864,7 +3404,7 @@ func (x *ListMatchesRequest) String() string {
 func (*ListMatchesRequest) ProtoMessage() {}
 
 func (x *ListMatchesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[36]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2877,7 +3417,7 @@ func (x *ListMatchesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMatchesRequest.ProtoReflect.Descriptor instead.
 func (*ListMatchesRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{36}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *ListMatchesRequest) GetPageSize() int32 {
@@ -2978,10 +3518,31 @@ func (x *ListMatchesRequest) GetNamespace() string {
 	return ""
 }
 
+func (x *ListMatchesRequest) GetStatuses() []MatchStatus {
+	if x != nil {
+		return x.Statuses
+	}
+	return nil
+}
+
+func (x *ListMatchesRequest) GetOrder() MatchOrder {
+	if x != nil {
+		return x.Order
+	}
+	return MatchOrder_MATCH_ORDER_UNSPECIFIED
+}
+
+func (x *ListMatchesRequest) GetWithTerms() bool {
+	if x != nil {
+		return x.WithTerms
+	}
+	return false
+}
+
 // A page of matches.
 type ListMatchesResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The matches, newest first, without their `terms`.
+	// The matches, in the order asked for.
 	Matches []*Match `protobuf:"bytes,1,rep,name=matches,proto3" json:"matches,omitempty"`
 	// Asks for the next page. Empty on the last.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
@@ -2991,7 +3552,7 @@ type ListMatchesResponse struct {
 
 func (x *ListMatchesResponse) Reset() {
 	*x = ListMatchesResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[37]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3003,7 +3564,7 @@ func (x *ListMatchesResponse) String() string {
 func (*ListMatchesResponse) ProtoMessage() {}
 
 func (x *ListMatchesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[37]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3016,7 +3577,7 @@ func (x *ListMatchesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMatchesResponse.ProtoReflect.Descriptor instead.
 func (*ListMatchesResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{37}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *ListMatchesResponse) GetMatches() []*Match {
@@ -3041,6 +3602,8 @@ type GetViewRequest struct {
 	// The seat to look for, from 1. Unset means a spectator or, with a seat's
 	// token, that seat.
 	Seat int32 `protobuf:"varint,2,opt,name=seat,proto3" json:"seat,omitempty"`
+	// Names the seat by its player, in place of `seat`.
+	PlayerId string `protobuf:"bytes,20,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
 	// The entry after which to look. Unset means the latest.
 	Seq *int64 `protobuf:"varint,3,opt,name=seq,proto3,oneof" json:"seq,omitempty"`
 	// Hide nothing. Until the match is over, only for auditors and administrators.
@@ -3055,7 +3618,7 @@ type GetViewRequest struct {
 
 func (x *GetViewRequest) Reset() {
 	*x = GetViewRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[38]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3067,7 +3630,7 @@ func (x *GetViewRequest) String() string {
 func (*GetViewRequest) ProtoMessage() {}
 
 func (x *GetViewRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[38]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3080,7 +3643,7 @@ func (x *GetViewRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetViewRequest.ProtoReflect.Descriptor instead.
 func (*GetViewRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{38}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *GetViewRequest) GetMatchId() string {
@@ -3095,6 +3658,13 @@ func (x *GetViewRequest) GetSeat() int32 {
 		return x.Seat
 	}
 	return 0
+}
+
+func (x *GetViewRequest) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
 }
 
 func (x *GetViewRequest) GetSeq() int64 {
@@ -3138,7 +3708,7 @@ type GetViewResponse struct {
 
 func (x *GetViewResponse) Reset() {
 	*x = GetViewResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[39]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3150,7 +3720,7 @@ func (x *GetViewResponse) String() string {
 func (*GetViewResponse) ProtoMessage() {}
 
 func (x *GetViewResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[39]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3163,7 +3733,7 @@ func (x *GetViewResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetViewResponse.ProtoReflect.Descriptor instead.
 func (*GetViewResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{39}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *GetViewResponse) GetView() *View {
@@ -3187,6 +3757,8 @@ type SubmitRequest struct {
 	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
 	// Whose command it is, counting from 1. Optional with a seat's token.
 	Seat int32 `protobuf:"varint,2,opt,name=seat,proto3" json:"seat,omitempty"`
+	// Names the seat by its player, in place of `seat`.
+	PlayerId string `protobuf:"bytes,20,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
 	// One of the view's `legal_commands`, or one that you built. Required, unless
 	// `signed` holds it.
 	Command *Command `protobuf:"bytes,3,opt,name=command,proto3" json:"command,omitempty"`
@@ -3218,7 +3790,7 @@ type SubmitRequest struct {
 
 func (x *SubmitRequest) Reset() {
 	*x = SubmitRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[40]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3230,7 +3802,7 @@ func (x *SubmitRequest) String() string {
 func (*SubmitRequest) ProtoMessage() {}
 
 func (x *SubmitRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[40]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3243,7 +3815,7 @@ func (x *SubmitRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubmitRequest.ProtoReflect.Descriptor instead.
 func (*SubmitRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{40}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *SubmitRequest) GetMatchId() string {
@@ -3258,6 +3830,13 @@ func (x *SubmitRequest) GetSeat() int32 {
 		return x.Seat
 	}
 	return 0
+}
+
+func (x *SubmitRequest) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
 }
 
 func (x *SubmitRequest) GetCommand() *Command {
@@ -3347,7 +3926,7 @@ type SubmitResponse struct {
 
 func (x *SubmitResponse) Reset() {
 	*x = SubmitResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[41]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3359,7 +3938,7 @@ func (x *SubmitResponse) String() string {
 func (*SubmitResponse) ProtoMessage() {}
 
 func (x *SubmitResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[41]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3372,7 +3951,7 @@ func (x *SubmitResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubmitResponse.ProtoReflect.Descriptor instead.
 func (*SubmitResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{41}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *SubmitResponse) GetReceipt() *Receipt {
@@ -3442,7 +4021,7 @@ type SubmitResult struct {
 
 func (x *SubmitResult) Reset() {
 	*x = SubmitResult{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[42]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3454,7 +4033,7 @@ func (x *SubmitResult) String() string {
 func (*SubmitResult) ProtoMessage() {}
 
 func (x *SubmitResult) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[42]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3467,7 +4046,7 @@ func (x *SubmitResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubmitResult.ProtoReflect.Descriptor instead.
 func (*SubmitResult) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{42}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{48}
 }
 
 func (x *SubmitResult) GetError() *status.Status {
@@ -3512,7 +4091,7 @@ type SubmitBatchRequest struct {
 
 func (x *SubmitBatchRequest) Reset() {
 	*x = SubmitBatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[43]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3524,7 +4103,7 @@ func (x *SubmitBatchRequest) String() string {
 func (*SubmitBatchRequest) ProtoMessage() {}
 
 func (x *SubmitBatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[43]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3537,7 +4116,7 @@ func (x *SubmitBatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubmitBatchRequest.ProtoReflect.Descriptor instead.
 func (*SubmitBatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{43}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{49}
 }
 
 func (x *SubmitBatchRequest) GetRequests() []*SubmitRequest {
@@ -3565,7 +4144,7 @@ type SubmitBatchResponse struct {
 
 func (x *SubmitBatchResponse) Reset() {
 	*x = SubmitBatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[44]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3577,7 +4156,7 @@ func (x *SubmitBatchResponse) String() string {
 func (*SubmitBatchResponse) ProtoMessage() {}
 
 func (x *SubmitBatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[44]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3590,7 +4169,7 @@ func (x *SubmitBatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubmitBatchResponse.ProtoReflect.Descriptor instead.
 func (*SubmitBatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{44}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{50}
 }
 
 func (x *SubmitBatchResponse) GetResults() []*SubmitResult {
@@ -3612,7 +4191,7 @@ type PlayRequest struct {
 
 func (x *PlayRequest) Reset() {
 	*x = PlayRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[45]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[51]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3624,7 +4203,7 @@ func (x *PlayRequest) String() string {
 func (*PlayRequest) ProtoMessage() {}
 
 func (x *PlayRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[45]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[51]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3637,7 +4216,7 @@ func (x *PlayRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlayRequest.ProtoReflect.Descriptor instead.
 func (*PlayRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{45}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{51}
 }
 
 func (x *PlayRequest) GetRequests() []*SubmitRequest {
@@ -3658,7 +4237,7 @@ type PlayResponse struct {
 
 func (x *PlayResponse) Reset() {
 	*x = PlayResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[46]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[52]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3670,7 +4249,7 @@ func (x *PlayResponse) String() string {
 func (*PlayResponse) ProtoMessage() {}
 
 func (x *PlayResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[46]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[52]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3683,7 +4262,7 @@ func (x *PlayResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlayResponse.ProtoReflect.Descriptor instead.
 func (*PlayResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{46}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{52}
 }
 
 func (x *PlayResponse) GetResults() []*SubmitResult {
@@ -3701,6 +4280,8 @@ type WatchRequest struct {
 	// The seat to look for, from 1. Unset means a spectator or, with a seat's
 	// token, that seat.
 	Seat int32 `protobuf:"varint,2,opt,name=seat,proto3" json:"seat,omitempty"`
+	// Names the seat by its player, in place of `seat`.
+	PlayerId string `protobuf:"bytes,20,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
 	// Send the entries after this one; 0 sends them all. Unset opens with the
 	// current view instead.
 	AfterSeq *int64 `protobuf:"varint,3,opt,name=after_seq,json=afterSeq,proto3,oneof" json:"after_seq,omitempty"`
@@ -3725,7 +4306,7 @@ type WatchRequest struct {
 
 func (x *WatchRequest) Reset() {
 	*x = WatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[47]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[53]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3737,7 +4318,7 @@ func (x *WatchRequest) String() string {
 func (*WatchRequest) ProtoMessage() {}
 
 func (x *WatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[47]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[53]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3750,7 +4331,7 @@ func (x *WatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchRequest.ProtoReflect.Descriptor instead.
 func (*WatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{47}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{53}
 }
 
 func (x *WatchRequest) GetMatchId() string {
@@ -3765,6 +4346,13 @@ func (x *WatchRequest) GetSeat() int32 {
 		return x.Seat
 	}
 	return 0
+}
+
+func (x *WatchRequest) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
 }
 
 func (x *WatchRequest) GetAfterSeq() int64 {
@@ -3849,7 +4437,7 @@ type WatchResponse struct {
 
 func (x *WatchResponse) Reset() {
 	*x = WatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[48]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[54]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3861,7 +4449,7 @@ func (x *WatchResponse) String() string {
 func (*WatchResponse) ProtoMessage() {}
 
 func (x *WatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[48]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[54]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3874,7 +4462,7 @@ func (x *WatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchResponse.ProtoReflect.Descriptor instead.
 func (*WatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{48}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{54}
 }
 
 func (x *WatchResponse) GetReceipt() *Receipt {
@@ -3996,7 +4584,7 @@ type WatchManyRequest struct {
 
 func (x *WatchManyRequest) Reset() {
 	*x = WatchManyRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[49]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[55]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4008,7 +4596,7 @@ func (x *WatchManyRequest) String() string {
 func (*WatchManyRequest) ProtoMessage() {}
 
 func (x *WatchManyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[49]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[55]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4021,7 +4609,7 @@ func (x *WatchManyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchManyRequest.ProtoReflect.Descriptor instead.
 func (*WatchManyRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{49}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{55}
 }
 
 func (x *WatchManyRequest) GetStop() []int64 {
@@ -4051,7 +4639,7 @@ type WatchStart struct {
 
 func (x *WatchStart) Reset() {
 	*x = WatchStart{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[50]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[56]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4063,7 +4651,7 @@ func (x *WatchStart) String() string {
 func (*WatchStart) ProtoMessage() {}
 
 func (x *WatchStart) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[50]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[56]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4076,7 +4664,7 @@ func (x *WatchStart) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchStart.ProtoReflect.Descriptor instead.
 func (*WatchStart) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{50}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{56}
 }
 
 func (x *WatchStart) GetWatchId() int64 {
@@ -4104,7 +4692,7 @@ type WatchManyResponse struct {
 
 func (x *WatchManyResponse) Reset() {
 	*x = WatchManyResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[51]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[57]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4116,7 +4704,7 @@ func (x *WatchManyResponse) String() string {
 func (*WatchManyResponse) ProtoMessage() {}
 
 func (x *WatchManyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[51]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[57]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4129,7 +4717,7 @@ func (x *WatchManyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchManyResponse.ProtoReflect.Descriptor instead.
 func (*WatchManyResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{51}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{57}
 }
 
 func (x *WatchManyResponse) GetResults() []*WatchResult {
@@ -4154,7 +4742,7 @@ type WatchResult struct {
 
 func (x *WatchResult) Reset() {
 	*x = WatchResult{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[52]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[58]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4166,7 +4754,7 @@ func (x *WatchResult) String() string {
 func (*WatchResult) ProtoMessage() {}
 
 func (x *WatchResult) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[52]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[58]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4179,7 +4767,7 @@ func (x *WatchResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchResult.ProtoReflect.Descriptor instead.
 func (*WatchResult) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{52}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{58}
 }
 
 func (x *WatchResult) GetWatchId() int64 {
@@ -4210,7 +4798,7 @@ type Update struct {
 	Header *Header `protobuf:"bytes,1,opt,name=header,proto3" json:"header,omitempty"`
 	// Its events, with this viewer's secrets only.
 	Events []*Event `protobuf:"bytes,2,rep,name=events,proto3" json:"events,omitempty"`
-	// With `with_sentences`: the entry in plain English.
+	// With `with_sentences`: the entry in sentences.
 	Sentences []string `protobuf:"bytes,3,rep,name=sentences,proto3" json:"sentences,omitempty"`
 	// The view after it: with `with_views`, and always after a take-back, which
 	// has no events.
@@ -4223,7 +4811,7 @@ type Update struct {
 
 func (x *Update) Reset() {
 	*x = Update{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[53]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[59]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4235,7 +4823,7 @@ func (x *Update) String() string {
 func (*Update) ProtoMessage() {}
 
 func (x *Update) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[53]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[59]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4248,7 +4836,7 @@ func (x *Update) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Update.ProtoReflect.Descriptor instead.
 func (*Update) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{53}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{59}
 }
 
 func (x *Update) GetHeader() *Header {
@@ -4295,7 +4883,7 @@ type CaughtUp struct {
 
 func (x *CaughtUp) Reset() {
 	*x = CaughtUp{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[54]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[60]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4307,7 +4895,7 @@ func (x *CaughtUp) String() string {
 func (*CaughtUp) ProtoMessage() {}
 
 func (x *CaughtUp) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[54]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[60]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4320,7 +4908,7 @@ func (x *CaughtUp) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CaughtUp.ProtoReflect.Descriptor instead.
 func (*CaughtUp) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{54}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{60}
 }
 
 // The stream is alive. One comes after 15 seconds of silence.
@@ -4332,7 +4920,7 @@ type Heartbeat struct {
 
 func (x *Heartbeat) Reset() {
 	*x = Heartbeat{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[55]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[61]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4344,7 +4932,7 @@ func (x *Heartbeat) String() string {
 func (*Heartbeat) ProtoMessage() {}
 
 func (x *Heartbeat) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[55]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[61]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4357,7 +4945,7 @@ func (x *Heartbeat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Heartbeat.ProtoReflect.Descriptor instead.
 func (*Heartbeat) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{55}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{61}
 }
 
 var File_turnlog_v1_match_service_proto protoreflect.FileDescriptor
@@ -4430,19 +5018,21 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x05token\x18\x01 \x01(\tR\x05token\x12\x19\n" +
 	"\btoken_id\x18\x02 \x01(\tR\atokenId\x12;\n" +
 	"\vexpire_time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"expireTime\"\x8e\x01\n" +
+	"expireTime\"\xab\x01\n" +
 	"\x12ReclaimSeatRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
-	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12\x1d\n" +
+	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12\x1b\n" +
+	"\tplayer_id\x18\x14 \x01(\tR\bplayerId\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x03 \x01(\tR\trequestId\x12*\n" +
 	"\x06signed\x18\x1e \x01(\v2\x12.turnlog.v1.SignedR\x06signed\"m\n" +
 	"\x13ReclaimSeatResponse\x12'\n" +
 	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
-	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xcf\x01\n" +
+	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xec\x01\n" +
 	"\x0eProposeRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
-	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12,\n" +
+	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12\x1b\n" +
+	"\tplayer_id\x18\x14 \x01(\tR\bplayerId\x12,\n" +
 	"\x04kind\x18\x03 \x01(\x0e2\x18.turnlog.v1.ProposalKindR\x04kind\x12\x15\n" +
 	"\x06to_seq\x18\x04 \x01(\x03R\x05toSeq\x12\x1d\n" +
 	"\n" +
@@ -4451,10 +5041,11 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x0fProposeResponse\x12'\n" +
 	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
 	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\x120\n" +
-	"\bproposal\x18\x03 \x01(\v2\x14.turnlog.v1.ProposalR\bproposal\"\xca\x01\n" +
+	"\bproposal\x18\x03 \x01(\v2\x14.turnlog.v1.ProposalR\bproposal\"\xe7\x01\n" +
 	"\x15AnswerProposalRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
-	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12\x1f\n" +
+	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12\x1b\n" +
+	"\tplayer_id\x18\x14 \x01(\tR\bplayerId\x12\x1f\n" +
 	"\vproposal_id\x18\x03 \x01(\x03R\n" +
 	"proposalId\x12\x16\n" +
 	"\x06accept\x18\x04 \x01(\bR\x06accept\x12\x1d\n" +
@@ -4464,7 +5055,39 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x16AnswerProposalResponse\x12'\n" +
 	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
 	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\x120\n" +
-	"\bproposal\x18\x03 \x01(\v2\x14.turnlog.v1.ProposalR\bproposal\"\x8f\x02\n" +
+	"\bproposal\x18\x03 \x01(\v2\x14.turnlog.v1.ProposalR\bproposal\"\xbf\x01\n" +
+	"\x12SetVacationRequest\x12\x19\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
+	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12\x1b\n" +
+	"\tplayer_id\x18\x14 \x01(\tR\bplayerId\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x03 \x01(\tR\trequestId\x12\x12\n" +
+	"\x04away\x18\x04 \x01(\bR\x04away\x12*\n" +
+	"\x06signed\x18\x1e \x01(\v2\x12.turnlog.v1.SignedR\x06signed\"m\n" +
+	"\x13SetVacationResponse\x12'\n" +
+	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
+	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xbf\x01\n" +
+	"\x0fGiveTimeRequest\x12\x19\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
+	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12\x1b\n" +
+	"\tplayer_id\x18\x14 \x01(\tR\bplayerId\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x03 \x01(\tR\trequestId\x12-\n" +
+	"\x04time\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\x04time\x12\x12\n" +
+	"\x04note\x18\x05 \x01(\tR\x04note\"j\n" +
+	"\x10GiveTimeResponse\x12'\n" +
+	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
+	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\x9c\x01\n" +
+	"\x15SetForcedMovesRequest\x12\x19\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
+	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12\x1b\n" +
+	"\tplayer_id\x18\x14 \x01(\tR\bplayerId\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x03 \x01(\tR\trequestId\x12\x18\n" +
+	"\aenabled\x18\x04 \x01(\bR\aenabled\"p\n" +
+	"\x16SetForcedMovesResponse\x12'\n" +
+	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
+	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\x8f\x02\n" +
 	"\x0eRematchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12!\n" +
 	"\freserve_only\x18\x02 \x01(\bR\vreserveOnly\x12>\n" +
@@ -4477,10 +5100,11 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"i\n" +
 	"\x0fRematchResponse\x12'\n" +
 	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
-	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xd2\x01\n" +
+	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xef\x01\n" +
 	"\x11LeaveMatchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
-	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12\x1d\n" +
+	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12\x1b\n" +
+	"\tplayer_id\x18\x14 \x01(\tR\bplayerId\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x03 \x01(\tR\trequestId\x12\"\n" +
 	"\ronly_in_lobby\x18\x04 \x01(\bR\vonlyInLobby\x12\x1f\n" +
@@ -4563,7 +5187,7 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x04note\x18\x03 \x01(\tR\x04note\"l\n" +
 	"\x12AbortMatchResponse\x12'\n" +
 	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
-	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\x8d\x06\n" +
+	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xb0\x06\n" +
 	"\x10ForkMatchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x10\n" +
 	"\x03seq\x18\x02 \x01(\x03R\x03seq\x12\x1d\n" +
@@ -4586,7 +5210,8 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x0eproposal_limit\x18\r \x01(\x05R\rproposalLimit\x12\x1d\n" +
 	"\n" +
 	"keep_order\x18\x0f \x01(\bR\tkeepOrder\x12#\n" +
-	"\rafter_restore\x18\x10 \x01(\bR\fafterRestore\x1aH\n" +
+	"\rafter_restore\x18\x10 \x01(\bR\fafterRestore\x12!\n" +
+	"\fsame_players\x18\x11 \x01(\bR\vsamePlayers\x1aH\n" +
 	"\tBotsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x05R\x03key\x12%\n" +
 	"\x05value\x18\x02 \x01(\x0e2\x0f.turnlog.v1.BotR\x05value:\x028\x01\x1a9\n" +
@@ -4600,7 +5225,7 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\"j\n" +
 	"\x10GetMatchResponse\x12'\n" +
 	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
-	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xcb\x05\n" +
+	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xcd\x06\n" +
 	"\x12ListMatchesRequest\x12\x1b\n" +
 	"\tpage_size\x18\x01 \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
@@ -4618,16 +5243,21 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\rupdated_after\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\fupdatedAfter\x12%\n" +
 	"\x0einclude_offers\x18\f \x01(\bR\rincludeOffers\x12A\n" +
 	"\x0eupdated_before\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\rupdatedBefore\x12\x1c\n" +
-	"\tnamespace\x18\x0e \x01(\tR\tnamespace\x1a9\n" +
+	"\tnamespace\x18\x0e \x01(\tR\tnamespace\x123\n" +
+	"\bstatuses\x18\x0f \x03(\x0e2\x17.turnlog.v1.MatchStatusR\bstatuses\x12,\n" +
+	"\x05order\x18\x10 \x01(\x0e2\x16.turnlog.v1.MatchOrderR\x05order\x12\x1d\n" +
+	"\n" +
+	"with_terms\x18\x11 \x01(\bR\twithTerms\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"j\n" +
 	"\x13ListMatchesResponse\x12+\n" +
 	"\amatches\x18\x01 \x03(\v2\x11.turnlog.v1.MatchR\amatches\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xc4\x01\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xe1\x01\n" +
 	"\x0eGetViewRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
-	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12\x15\n" +
+	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12\x1b\n" +
+	"\tplayer_id\x18\x14 \x01(\tR\bplayerId\x12\x15\n" +
 	"\x03seq\x18\x03 \x01(\x03H\x00R\x03seq\x88\x01\x01\x12\x18\n" +
 	"\areferee\x18\x04 \x01(\bR\areferee\x12\x1b\n" +
 	"\twith_text\x18\x05 \x01(\bR\bwithText\x12-\n" +
@@ -4635,10 +5265,11 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x04_seq\"f\n" +
 	"\x0fGetViewResponse\x12$\n" +
 	"\x04view\x18\x01 \x01(\v2\x10.turnlog.v1.ViewR\x04view\x12-\n" +
-	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xfe\x02\n" +
+	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\x9b\x03\n" +
 	"\rSubmitRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
-	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12-\n" +
+	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12\x1b\n" +
+	"\tplayer_id\x18\x14 \x01(\tR\bplayerId\x12-\n" +
 	"\acommand\x18\x03 \x01(\v2\x13.turnlog.v1.CommandR\acommand\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x04 \x01(\tR\trequestId\x12\x1f\n" +
@@ -4674,10 +5305,11 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\vPlayRequest\x125\n" +
 	"\brequests\x18\x01 \x03(\v2\x19.turnlog.v1.SubmitRequestR\brequests\"B\n" +
 	"\fPlayResponse\x122\n" +
-	"\aresults\x18\x01 \x03(\v2\x18.turnlog.v1.SubmitResultR\aresults\"\xe4\x02\n" +
+	"\aresults\x18\x01 \x03(\v2\x18.turnlog.v1.SubmitResultR\aresults\"\x81\x03\n" +
 	"\fWatchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
-	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12 \n" +
+	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12\x1b\n" +
+	"\tplayer_id\x18\x14 \x01(\tR\bplayerId\x12 \n" +
 	"\tafter_seq\x18\x03 \x01(\x03H\x00R\bafterSeq\x88\x01\x01\x12\x1d\n" +
 	"\n" +
 	"after_hash\x18\x04 \x01(\fR\tafterHash\x12%\n" +
@@ -4720,14 +5352,22 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\fheader_bytes\x18\x1e \x01(\fR\vheaderBytes\"\n" +
 	"\n" +
 	"\bCaughtUp\"\v\n" +
-	"\tHeartbeat2\xed\x0e\n" +
+	"\tHeartbeat*^\n" +
+	"\n" +
+	"MatchOrder\x12\x1b\n" +
+	"\x17MATCH_ORDER_UNSPECIFIED\x10\x00\x12\x18\n" +
+	"\x14MATCH_ORDER_DEADLINE\x10\x01\x12\x19\n" +
+	"\x15MATCH_ORDER_LAST_MOVE\x10\x022\xdd\x10\n" +
 	"\fMatchService\x12N\n" +
 	"\vCreateMatch\x12\x1e.turnlog.v1.CreateMatchRequest\x1a\x1f.turnlog.v1.CreateMatchResponse\x12H\n" +
 	"\tJoinMatch\x12\x1c.turnlog.v1.JoinMatchRequest\x1a\x1d.turnlog.v1.JoinMatchResponse\x12]\n" +
 	"\x10CreateInvitation\x12#.turnlog.v1.CreateInvitationRequest\x1a$.turnlog.v1.CreateInvitationResponse\x12N\n" +
 	"\vReclaimSeat\x12\x1e.turnlog.v1.ReclaimSeatRequest\x1a\x1f.turnlog.v1.ReclaimSeatResponse\x12B\n" +
 	"\aPropose\x12\x1a.turnlog.v1.ProposeRequest\x1a\x1b.turnlog.v1.ProposeResponse\x12W\n" +
-	"\x0eAnswerProposal\x12!.turnlog.v1.AnswerProposalRequest\x1a\".turnlog.v1.AnswerProposalResponse\x12B\n" +
+	"\x0eAnswerProposal\x12!.turnlog.v1.AnswerProposalRequest\x1a\".turnlog.v1.AnswerProposalResponse\x12N\n" +
+	"\vSetVacation\x12\x1e.turnlog.v1.SetVacationRequest\x1a\x1f.turnlog.v1.SetVacationResponse\x12E\n" +
+	"\bGiveTime\x12\x1b.turnlog.v1.GiveTimeRequest\x1a\x1c.turnlog.v1.GiveTimeResponse\x12W\n" +
+	"\x0eSetForcedMoves\x12!.turnlog.v1.SetForcedMovesRequest\x1a\".turnlog.v1.SetForcedMovesResponse\x12B\n" +
 	"\aRematch\x12\x1a.turnlog.v1.RematchRequest\x1a\x1b.turnlog.v1.RematchResponse\x12K\n" +
 	"\n" +
 	"LeaveMatch\x12\x1d.turnlog.v1.LeaveMatchRequest\x1a\x1e.turnlog.v1.LeaveMatchResponse\x12K\n" +
@@ -4769,253 +5409,277 @@ func file_turnlog_v1_match_service_proto_rawDescGZIP() []byte {
 	return file_turnlog_v1_match_service_proto_rawDescData
 }
 
-var file_turnlog_v1_match_service_proto_msgTypes = make([]protoimpl.MessageInfo, 62)
+var file_turnlog_v1_match_service_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_turnlog_v1_match_service_proto_msgTypes = make([]protoimpl.MessageInfo, 68)
 var file_turnlog_v1_match_service_proto_goTypes = []any{
-	(*CreateMatchRequest)(nil),       // 0: turnlog.v1.CreateMatchRequest
-	(*CreateMatchResponse)(nil),      // 1: turnlog.v1.CreateMatchResponse
-	(*JoinMatchRequest)(nil),         // 2: turnlog.v1.JoinMatchRequest
-	(*JoinMatchResponse)(nil),        // 3: turnlog.v1.JoinMatchResponse
-	(*CreateInvitationRequest)(nil),  // 4: turnlog.v1.CreateInvitationRequest
-	(*CreateInvitationResponse)(nil), // 5: turnlog.v1.CreateInvitationResponse
-	(*ReclaimSeatRequest)(nil),       // 6: turnlog.v1.ReclaimSeatRequest
-	(*ReclaimSeatResponse)(nil),      // 7: turnlog.v1.ReclaimSeatResponse
-	(*ProposeRequest)(nil),           // 8: turnlog.v1.ProposeRequest
-	(*ProposeResponse)(nil),          // 9: turnlog.v1.ProposeResponse
-	(*AnswerProposalRequest)(nil),    // 10: turnlog.v1.AnswerProposalRequest
-	(*AnswerProposalResponse)(nil),   // 11: turnlog.v1.AnswerProposalResponse
-	(*RematchRequest)(nil),           // 12: turnlog.v1.RematchRequest
-	(*RematchResponse)(nil),          // 13: turnlog.v1.RematchResponse
-	(*LeaveMatchRequest)(nil),        // 14: turnlog.v1.LeaveMatchRequest
-	(*LeaveMatchResponse)(nil),       // 15: turnlog.v1.LeaveMatchResponse
-	(*UpdateSeatRequest)(nil),        // 16: turnlog.v1.UpdateSeatRequest
-	(*UpdateSeatResponse)(nil),       // 17: turnlog.v1.UpdateSeatResponse
-	(*StartMatchRequest)(nil),        // 18: turnlog.v1.StartMatchRequest
-	(*StartMatchResponse)(nil),       // 19: turnlog.v1.StartMatchResponse
-	(*EnrolKeyRequest)(nil),          // 20: turnlog.v1.EnrolKeyRequest
-	(*EnrolKeyResponse)(nil),         // 21: turnlog.v1.EnrolKeyResponse
-	(*RevealLinkRequest)(nil),        // 22: turnlog.v1.RevealLinkRequest
-	(*RevealLinkResponse)(nil),       // 23: turnlog.v1.RevealLinkResponse
-	(*ReplaceKeyRequest)(nil),        // 24: turnlog.v1.ReplaceKeyRequest
-	(*ReplaceKeyResponse)(nil),       // 25: turnlog.v1.ReplaceKeyResponse
-	(*PauseMatchRequest)(nil),        // 26: turnlog.v1.PauseMatchRequest
-	(*PauseMatchResponse)(nil),       // 27: turnlog.v1.PauseMatchResponse
-	(*ResumeMatchRequest)(nil),       // 28: turnlog.v1.ResumeMatchRequest
-	(*ResumeMatchResponse)(nil),      // 29: turnlog.v1.ResumeMatchResponse
-	(*AbortMatchRequest)(nil),        // 30: turnlog.v1.AbortMatchRequest
-	(*AbortMatchResponse)(nil),       // 31: turnlog.v1.AbortMatchResponse
-	(*ForkMatchRequest)(nil),         // 32: turnlog.v1.ForkMatchRequest
-	(*ForkMatchResponse)(nil),        // 33: turnlog.v1.ForkMatchResponse
-	(*GetMatchRequest)(nil),          // 34: turnlog.v1.GetMatchRequest
-	(*GetMatchResponse)(nil),         // 35: turnlog.v1.GetMatchResponse
-	(*ListMatchesRequest)(nil),       // 36: turnlog.v1.ListMatchesRequest
-	(*ListMatchesResponse)(nil),      // 37: turnlog.v1.ListMatchesResponse
-	(*GetViewRequest)(nil),           // 38: turnlog.v1.GetViewRequest
-	(*GetViewResponse)(nil),          // 39: turnlog.v1.GetViewResponse
-	(*SubmitRequest)(nil),            // 40: turnlog.v1.SubmitRequest
-	(*SubmitResponse)(nil),           // 41: turnlog.v1.SubmitResponse
-	(*SubmitResult)(nil),             // 42: turnlog.v1.SubmitResult
-	(*SubmitBatchRequest)(nil),       // 43: turnlog.v1.SubmitBatchRequest
-	(*SubmitBatchResponse)(nil),      // 44: turnlog.v1.SubmitBatchResponse
-	(*PlayRequest)(nil),              // 45: turnlog.v1.PlayRequest
-	(*PlayResponse)(nil),             // 46: turnlog.v1.PlayResponse
-	(*WatchRequest)(nil),             // 47: turnlog.v1.WatchRequest
-	(*WatchResponse)(nil),            // 48: turnlog.v1.WatchResponse
-	(*WatchManyRequest)(nil),         // 49: turnlog.v1.WatchManyRequest
-	(*WatchStart)(nil),               // 50: turnlog.v1.WatchStart
-	(*WatchManyResponse)(nil),        // 51: turnlog.v1.WatchManyResponse
-	(*WatchResult)(nil),              // 52: turnlog.v1.WatchResult
-	(*Update)(nil),                   // 53: turnlog.v1.Update
-	(*CaughtUp)(nil),                 // 54: turnlog.v1.CaughtUp
-	(*Heartbeat)(nil),                // 55: turnlog.v1.Heartbeat
-	nil,                              // 56: turnlog.v1.CreateMatchRequest.BotsEntry
-	nil,                              // 57: turnlog.v1.CreateMatchRequest.LabelsEntry
-	nil,                              // 58: turnlog.v1.RematchRequest.LabelsEntry
-	nil,                              // 59: turnlog.v1.ForkMatchRequest.BotsEntry
-	nil,                              // 60: turnlog.v1.ForkMatchRequest.LabelsEntry
-	nil,                              // 61: turnlog.v1.ListMatchesRequest.LabelsEntry
-	(*Options)(nil),                  // 62: turnlog.v1.Options
-	(*Clock)(nil),                    // 63: turnlog.v1.Clock
-	(Bot)(0),                         // 64: turnlog.v1.Bot
-	(*State)(nil),                    // 65: turnlog.v1.State
-	(*durationpb.Duration)(nil),      // 66: google.protobuf.Duration
-	(ProposalKind)(0),                // 67: turnlog.v1.ProposalKind
-	(*Match)(nil),                    // 68: turnlog.v1.Match
-	(*Receipt)(nil),                  // 69: turnlog.v1.Receipt
-	(*Enrolment)(nil),                // 70: turnlog.v1.Enrolment
-	(*timestamppb.Timestamp)(nil),    // 71: google.protobuf.Timestamp
-	(*Signed)(nil),                   // 72: turnlog.v1.Signed
-	(*Proposal)(nil),                 // 73: turnlog.v1.Proposal
-	(MatchStatus)(0),                 // 74: turnlog.v1.MatchStatus
-	(*Display)(nil),                  // 75: turnlog.v1.Display
-	(*View)(nil),                     // 76: turnlog.v1.View
-	(*Command)(nil),                  // 77: turnlog.v1.Command
-	(*Event)(nil),                    // 78: turnlog.v1.Event
-	(*Decision)(nil),                 // 79: turnlog.v1.Decision
-	(*Result)(nil),                   // 80: turnlog.v1.Result
-	(*status.Status)(nil),            // 81: google.rpc.Status
-	(*Header)(nil),                   // 82: turnlog.v1.Header
+	(MatchOrder)(0),                  // 0: turnlog.v1.MatchOrder
+	(*CreateMatchRequest)(nil),       // 1: turnlog.v1.CreateMatchRequest
+	(*CreateMatchResponse)(nil),      // 2: turnlog.v1.CreateMatchResponse
+	(*JoinMatchRequest)(nil),         // 3: turnlog.v1.JoinMatchRequest
+	(*JoinMatchResponse)(nil),        // 4: turnlog.v1.JoinMatchResponse
+	(*CreateInvitationRequest)(nil),  // 5: turnlog.v1.CreateInvitationRequest
+	(*CreateInvitationResponse)(nil), // 6: turnlog.v1.CreateInvitationResponse
+	(*ReclaimSeatRequest)(nil),       // 7: turnlog.v1.ReclaimSeatRequest
+	(*ReclaimSeatResponse)(nil),      // 8: turnlog.v1.ReclaimSeatResponse
+	(*ProposeRequest)(nil),           // 9: turnlog.v1.ProposeRequest
+	(*ProposeResponse)(nil),          // 10: turnlog.v1.ProposeResponse
+	(*AnswerProposalRequest)(nil),    // 11: turnlog.v1.AnswerProposalRequest
+	(*AnswerProposalResponse)(nil),   // 12: turnlog.v1.AnswerProposalResponse
+	(*SetVacationRequest)(nil),       // 13: turnlog.v1.SetVacationRequest
+	(*SetVacationResponse)(nil),      // 14: turnlog.v1.SetVacationResponse
+	(*GiveTimeRequest)(nil),          // 15: turnlog.v1.GiveTimeRequest
+	(*GiveTimeResponse)(nil),         // 16: turnlog.v1.GiveTimeResponse
+	(*SetForcedMovesRequest)(nil),    // 17: turnlog.v1.SetForcedMovesRequest
+	(*SetForcedMovesResponse)(nil),   // 18: turnlog.v1.SetForcedMovesResponse
+	(*RematchRequest)(nil),           // 19: turnlog.v1.RematchRequest
+	(*RematchResponse)(nil),          // 20: turnlog.v1.RematchResponse
+	(*LeaveMatchRequest)(nil),        // 21: turnlog.v1.LeaveMatchRequest
+	(*LeaveMatchResponse)(nil),       // 22: turnlog.v1.LeaveMatchResponse
+	(*UpdateSeatRequest)(nil),        // 23: turnlog.v1.UpdateSeatRequest
+	(*UpdateSeatResponse)(nil),       // 24: turnlog.v1.UpdateSeatResponse
+	(*StartMatchRequest)(nil),        // 25: turnlog.v1.StartMatchRequest
+	(*StartMatchResponse)(nil),       // 26: turnlog.v1.StartMatchResponse
+	(*EnrolKeyRequest)(nil),          // 27: turnlog.v1.EnrolKeyRequest
+	(*EnrolKeyResponse)(nil),         // 28: turnlog.v1.EnrolKeyResponse
+	(*RevealLinkRequest)(nil),        // 29: turnlog.v1.RevealLinkRequest
+	(*RevealLinkResponse)(nil),       // 30: turnlog.v1.RevealLinkResponse
+	(*ReplaceKeyRequest)(nil),        // 31: turnlog.v1.ReplaceKeyRequest
+	(*ReplaceKeyResponse)(nil),       // 32: turnlog.v1.ReplaceKeyResponse
+	(*PauseMatchRequest)(nil),        // 33: turnlog.v1.PauseMatchRequest
+	(*PauseMatchResponse)(nil),       // 34: turnlog.v1.PauseMatchResponse
+	(*ResumeMatchRequest)(nil),       // 35: turnlog.v1.ResumeMatchRequest
+	(*ResumeMatchResponse)(nil),      // 36: turnlog.v1.ResumeMatchResponse
+	(*AbortMatchRequest)(nil),        // 37: turnlog.v1.AbortMatchRequest
+	(*AbortMatchResponse)(nil),       // 38: turnlog.v1.AbortMatchResponse
+	(*ForkMatchRequest)(nil),         // 39: turnlog.v1.ForkMatchRequest
+	(*ForkMatchResponse)(nil),        // 40: turnlog.v1.ForkMatchResponse
+	(*GetMatchRequest)(nil),          // 41: turnlog.v1.GetMatchRequest
+	(*GetMatchResponse)(nil),         // 42: turnlog.v1.GetMatchResponse
+	(*ListMatchesRequest)(nil),       // 43: turnlog.v1.ListMatchesRequest
+	(*ListMatchesResponse)(nil),      // 44: turnlog.v1.ListMatchesResponse
+	(*GetViewRequest)(nil),           // 45: turnlog.v1.GetViewRequest
+	(*GetViewResponse)(nil),          // 46: turnlog.v1.GetViewResponse
+	(*SubmitRequest)(nil),            // 47: turnlog.v1.SubmitRequest
+	(*SubmitResponse)(nil),           // 48: turnlog.v1.SubmitResponse
+	(*SubmitResult)(nil),             // 49: turnlog.v1.SubmitResult
+	(*SubmitBatchRequest)(nil),       // 50: turnlog.v1.SubmitBatchRequest
+	(*SubmitBatchResponse)(nil),      // 51: turnlog.v1.SubmitBatchResponse
+	(*PlayRequest)(nil),              // 52: turnlog.v1.PlayRequest
+	(*PlayResponse)(nil),             // 53: turnlog.v1.PlayResponse
+	(*WatchRequest)(nil),             // 54: turnlog.v1.WatchRequest
+	(*WatchResponse)(nil),            // 55: turnlog.v1.WatchResponse
+	(*WatchManyRequest)(nil),         // 56: turnlog.v1.WatchManyRequest
+	(*WatchStart)(nil),               // 57: turnlog.v1.WatchStart
+	(*WatchManyResponse)(nil),        // 58: turnlog.v1.WatchManyResponse
+	(*WatchResult)(nil),              // 59: turnlog.v1.WatchResult
+	(*Update)(nil),                   // 60: turnlog.v1.Update
+	(*CaughtUp)(nil),                 // 61: turnlog.v1.CaughtUp
+	(*Heartbeat)(nil),                // 62: turnlog.v1.Heartbeat
+	nil,                              // 63: turnlog.v1.CreateMatchRequest.BotsEntry
+	nil,                              // 64: turnlog.v1.CreateMatchRequest.LabelsEntry
+	nil,                              // 65: turnlog.v1.RematchRequest.LabelsEntry
+	nil,                              // 66: turnlog.v1.ForkMatchRequest.BotsEntry
+	nil,                              // 67: turnlog.v1.ForkMatchRequest.LabelsEntry
+	nil,                              // 68: turnlog.v1.ListMatchesRequest.LabelsEntry
+	(*Options)(nil),                  // 69: turnlog.v1.Options
+	(*Clock)(nil),                    // 70: turnlog.v1.Clock
+	(Bot)(0),                         // 71: turnlog.v1.Bot
+	(*State)(nil),                    // 72: turnlog.v1.State
+	(*durationpb.Duration)(nil),      // 73: google.protobuf.Duration
+	(ProposalKind)(0),                // 74: turnlog.v1.ProposalKind
+	(*Match)(nil),                    // 75: turnlog.v1.Match
+	(*Receipt)(nil),                  // 76: turnlog.v1.Receipt
+	(*Enrolment)(nil),                // 77: turnlog.v1.Enrolment
+	(*timestamppb.Timestamp)(nil),    // 78: google.protobuf.Timestamp
+	(*Signed)(nil),                   // 79: turnlog.v1.Signed
+	(*Proposal)(nil),                 // 80: turnlog.v1.Proposal
+	(MatchStatus)(0),                 // 81: turnlog.v1.MatchStatus
+	(*Display)(nil),                  // 82: turnlog.v1.Display
+	(*View)(nil),                     // 83: turnlog.v1.View
+	(*Command)(nil),                  // 84: turnlog.v1.Command
+	(*Event)(nil),                    // 85: turnlog.v1.Event
+	(*Decision)(nil),                 // 86: turnlog.v1.Decision
+	(*Result)(nil),                   // 87: turnlog.v1.Result
+	(*status.Status)(nil),            // 88: google.rpc.Status
+	(*Header)(nil),                   // 89: turnlog.v1.Header
 }
 var file_turnlog_v1_match_service_proto_depIdxs = []int32{
-	62,  // 0: turnlog.v1.CreateMatchRequest.options:type_name -> turnlog.v1.Options
-	56,  // 1: turnlog.v1.CreateMatchRequest.bots:type_name -> turnlog.v1.CreateMatchRequest.BotsEntry
-	63,  // 2: turnlog.v1.CreateMatchRequest.clock:type_name -> turnlog.v1.Clock
-	64,  // 3: turnlog.v1.CreateMatchRequest.substitute:type_name -> turnlog.v1.Bot
-	57,  // 4: turnlog.v1.CreateMatchRequest.labels:type_name -> turnlog.v1.CreateMatchRequest.LabelsEntry
-	65,  // 5: turnlog.v1.CreateMatchRequest.position:type_name -> turnlog.v1.State
-	66,  // 6: turnlog.v1.CreateMatchRequest.lobby_timeout:type_name -> google.protobuf.Duration
-	66,  // 7: turnlog.v1.CreateMatchRequest.idle_timeout:type_name -> google.protobuf.Duration
-	67,  // 8: turnlog.v1.CreateMatchRequest.allowed_proposals:type_name -> turnlog.v1.ProposalKind
-	66,  // 9: turnlog.v1.CreateMatchRequest.start_timeout:type_name -> google.protobuf.Duration
-	68,  // 10: turnlog.v1.CreateMatchResponse.match:type_name -> turnlog.v1.Match
-	69,  // 11: turnlog.v1.CreateMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	70,  // 12: turnlog.v1.JoinMatchRequest.enrolment:type_name -> turnlog.v1.Enrolment
-	68,  // 13: turnlog.v1.JoinMatchResponse.match:type_name -> turnlog.v1.Match
-	69,  // 14: turnlog.v1.JoinMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	66,  // 15: turnlog.v1.CreateInvitationRequest.ttl:type_name -> google.protobuf.Duration
-	71,  // 16: turnlog.v1.CreateInvitationResponse.expire_time:type_name -> google.protobuf.Timestamp
-	72,  // 17: turnlog.v1.ReclaimSeatRequest.signed:type_name -> turnlog.v1.Signed
-	68,  // 18: turnlog.v1.ReclaimSeatResponse.match:type_name -> turnlog.v1.Match
-	69,  // 19: turnlog.v1.ReclaimSeatResponse.receipt:type_name -> turnlog.v1.Receipt
-	67,  // 20: turnlog.v1.ProposeRequest.kind:type_name -> turnlog.v1.ProposalKind
-	72,  // 21: turnlog.v1.ProposeRequest.signed:type_name -> turnlog.v1.Signed
-	68,  // 22: turnlog.v1.ProposeResponse.match:type_name -> turnlog.v1.Match
-	69,  // 23: turnlog.v1.ProposeResponse.receipt:type_name -> turnlog.v1.Receipt
-	73,  // 24: turnlog.v1.ProposeResponse.proposal:type_name -> turnlog.v1.Proposal
-	72,  // 25: turnlog.v1.AnswerProposalRequest.signed:type_name -> turnlog.v1.Signed
-	68,  // 26: turnlog.v1.AnswerProposalResponse.match:type_name -> turnlog.v1.Match
-	69,  // 27: turnlog.v1.AnswerProposalResponse.receipt:type_name -> turnlog.v1.Receipt
-	73,  // 28: turnlog.v1.AnswerProposalResponse.proposal:type_name -> turnlog.v1.Proposal
-	58,  // 29: turnlog.v1.RematchRequest.labels:type_name -> turnlog.v1.RematchRequest.LabelsEntry
-	68,  // 30: turnlog.v1.RematchResponse.match:type_name -> turnlog.v1.Match
-	69,  // 31: turnlog.v1.RematchResponse.receipt:type_name -> turnlog.v1.Receipt
-	72,  // 32: turnlog.v1.LeaveMatchRequest.signed:type_name -> turnlog.v1.Signed
-	68,  // 33: turnlog.v1.LeaveMatchResponse.match:type_name -> turnlog.v1.Match
-	69,  // 34: turnlog.v1.LeaveMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	64,  // 35: turnlog.v1.UpdateSeatRequest.bot:type_name -> turnlog.v1.Bot
-	68,  // 36: turnlog.v1.UpdateSeatResponse.match:type_name -> turnlog.v1.Match
-	69,  // 37: turnlog.v1.UpdateSeatResponse.receipt:type_name -> turnlog.v1.Receipt
-	72,  // 38: turnlog.v1.StartMatchRequest.signed:type_name -> turnlog.v1.Signed
-	68,  // 39: turnlog.v1.StartMatchResponse.match:type_name -> turnlog.v1.Match
-	69,  // 40: turnlog.v1.StartMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	70,  // 41: turnlog.v1.EnrolKeyRequest.enrolment:type_name -> turnlog.v1.Enrolment
-	68,  // 42: turnlog.v1.EnrolKeyResponse.match:type_name -> turnlog.v1.Match
-	69,  // 43: turnlog.v1.EnrolKeyResponse.receipt:type_name -> turnlog.v1.Receipt
-	72,  // 44: turnlog.v1.RevealLinkRequest.signed:type_name -> turnlog.v1.Signed
-	68,  // 45: turnlog.v1.RevealLinkResponse.match:type_name -> turnlog.v1.Match
-	69,  // 46: turnlog.v1.RevealLinkResponse.receipt:type_name -> turnlog.v1.Receipt
-	68,  // 47: turnlog.v1.ReplaceKeyResponse.match:type_name -> turnlog.v1.Match
-	69,  // 48: turnlog.v1.ReplaceKeyResponse.receipt:type_name -> turnlog.v1.Receipt
-	68,  // 49: turnlog.v1.PauseMatchResponse.match:type_name -> turnlog.v1.Match
-	69,  // 50: turnlog.v1.PauseMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	68,  // 51: turnlog.v1.ResumeMatchResponse.match:type_name -> turnlog.v1.Match
-	69,  // 52: turnlog.v1.ResumeMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	68,  // 53: turnlog.v1.AbortMatchResponse.match:type_name -> turnlog.v1.Match
-	69,  // 54: turnlog.v1.AbortMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	59,  // 55: turnlog.v1.ForkMatchRequest.bots:type_name -> turnlog.v1.ForkMatchRequest.BotsEntry
-	63,  // 56: turnlog.v1.ForkMatchRequest.clock:type_name -> turnlog.v1.Clock
-	60,  // 57: turnlog.v1.ForkMatchRequest.labels:type_name -> turnlog.v1.ForkMatchRequest.LabelsEntry
-	64,  // 58: turnlog.v1.ForkMatchRequest.substitute:type_name -> turnlog.v1.Bot
-	67,  // 59: turnlog.v1.ForkMatchRequest.allowed_proposals:type_name -> turnlog.v1.ProposalKind
-	68,  // 60: turnlog.v1.ForkMatchResponse.match:type_name -> turnlog.v1.Match
-	69,  // 61: turnlog.v1.ForkMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	68,  // 62: turnlog.v1.GetMatchResponse.match:type_name -> turnlog.v1.Match
-	69,  // 63: turnlog.v1.GetMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	74,  // 64: turnlog.v1.ListMatchesRequest.status:type_name -> turnlog.v1.MatchStatus
-	61,  // 65: turnlog.v1.ListMatchesRequest.labels:type_name -> turnlog.v1.ListMatchesRequest.LabelsEntry
-	71,  // 66: turnlog.v1.ListMatchesRequest.created_after:type_name -> google.protobuf.Timestamp
-	71,  // 67: turnlog.v1.ListMatchesRequest.created_before:type_name -> google.protobuf.Timestamp
-	71,  // 68: turnlog.v1.ListMatchesRequest.updated_after:type_name -> google.protobuf.Timestamp
-	71,  // 69: turnlog.v1.ListMatchesRequest.updated_before:type_name -> google.protobuf.Timestamp
-	68,  // 70: turnlog.v1.ListMatchesResponse.matches:type_name -> turnlog.v1.Match
-	75,  // 71: turnlog.v1.GetViewRequest.display:type_name -> turnlog.v1.Display
-	76,  // 72: turnlog.v1.GetViewResponse.view:type_name -> turnlog.v1.View
-	69,  // 73: turnlog.v1.GetViewResponse.receipt:type_name -> turnlog.v1.Receipt
-	77,  // 74: turnlog.v1.SubmitRequest.command:type_name -> turnlog.v1.Command
-	72,  // 75: turnlog.v1.SubmitRequest.signed:type_name -> turnlog.v1.Signed
-	69,  // 76: turnlog.v1.SubmitResponse.receipt:type_name -> turnlog.v1.Receipt
-	78,  // 77: turnlog.v1.SubmitResponse.events:type_name -> turnlog.v1.Event
-	74,  // 78: turnlog.v1.SubmitResponse.status:type_name -> turnlog.v1.MatchStatus
-	79,  // 79: turnlog.v1.SubmitResponse.awaited:type_name -> turnlog.v1.Decision
-	80,  // 80: turnlog.v1.SubmitResponse.result:type_name -> turnlog.v1.Result
-	76,  // 81: turnlog.v1.SubmitResponse.view:type_name -> turnlog.v1.View
-	81,  // 82: turnlog.v1.SubmitResult.error:type_name -> google.rpc.Status
-	41,  // 83: turnlog.v1.SubmitResult.response:type_name -> turnlog.v1.SubmitResponse
-	40,  // 84: turnlog.v1.SubmitBatchRequest.requests:type_name -> turnlog.v1.SubmitRequest
-	42,  // 85: turnlog.v1.SubmitBatchResponse.results:type_name -> turnlog.v1.SubmitResult
-	40,  // 86: turnlog.v1.PlayRequest.requests:type_name -> turnlog.v1.SubmitRequest
-	42,  // 87: turnlog.v1.PlayResponse.results:type_name -> turnlog.v1.SubmitResult
-	75,  // 88: turnlog.v1.WatchRequest.display:type_name -> turnlog.v1.Display
-	69,  // 89: turnlog.v1.WatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	76,  // 90: turnlog.v1.WatchResponse.view:type_name -> turnlog.v1.View
-	53,  // 91: turnlog.v1.WatchResponse.update:type_name -> turnlog.v1.Update
-	54,  // 92: turnlog.v1.WatchResponse.caught_up:type_name -> turnlog.v1.CaughtUp
-	55,  // 93: turnlog.v1.WatchResponse.heartbeat:type_name -> turnlog.v1.Heartbeat
-	80,  // 94: turnlog.v1.WatchResponse.over:type_name -> turnlog.v1.Result
-	50,  // 95: turnlog.v1.WatchManyRequest.start:type_name -> turnlog.v1.WatchStart
-	47,  // 96: turnlog.v1.WatchStart.request:type_name -> turnlog.v1.WatchRequest
-	52,  // 97: turnlog.v1.WatchManyResponse.results:type_name -> turnlog.v1.WatchResult
-	48,  // 98: turnlog.v1.WatchResult.response:type_name -> turnlog.v1.WatchResponse
-	81,  // 99: turnlog.v1.WatchResult.error:type_name -> google.rpc.Status
-	82,  // 100: turnlog.v1.Update.header:type_name -> turnlog.v1.Header
-	78,  // 101: turnlog.v1.Update.events:type_name -> turnlog.v1.Event
-	76,  // 102: turnlog.v1.Update.view:type_name -> turnlog.v1.View
-	64,  // 103: turnlog.v1.CreateMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
-	64,  // 104: turnlog.v1.ForkMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
-	0,   // 105: turnlog.v1.MatchService.CreateMatch:input_type -> turnlog.v1.CreateMatchRequest
-	2,   // 106: turnlog.v1.MatchService.JoinMatch:input_type -> turnlog.v1.JoinMatchRequest
-	4,   // 107: turnlog.v1.MatchService.CreateInvitation:input_type -> turnlog.v1.CreateInvitationRequest
-	6,   // 108: turnlog.v1.MatchService.ReclaimSeat:input_type -> turnlog.v1.ReclaimSeatRequest
-	8,   // 109: turnlog.v1.MatchService.Propose:input_type -> turnlog.v1.ProposeRequest
-	10,  // 110: turnlog.v1.MatchService.AnswerProposal:input_type -> turnlog.v1.AnswerProposalRequest
-	12,  // 111: turnlog.v1.MatchService.Rematch:input_type -> turnlog.v1.RematchRequest
-	14,  // 112: turnlog.v1.MatchService.LeaveMatch:input_type -> turnlog.v1.LeaveMatchRequest
-	16,  // 113: turnlog.v1.MatchService.UpdateSeat:input_type -> turnlog.v1.UpdateSeatRequest
-	18,  // 114: turnlog.v1.MatchService.StartMatch:input_type -> turnlog.v1.StartMatchRequest
-	20,  // 115: turnlog.v1.MatchService.EnrolKey:input_type -> turnlog.v1.EnrolKeyRequest
-	22,  // 116: turnlog.v1.MatchService.RevealLink:input_type -> turnlog.v1.RevealLinkRequest
-	24,  // 117: turnlog.v1.MatchService.ReplaceKey:input_type -> turnlog.v1.ReplaceKeyRequest
-	26,  // 118: turnlog.v1.MatchService.PauseMatch:input_type -> turnlog.v1.PauseMatchRequest
-	28,  // 119: turnlog.v1.MatchService.ResumeMatch:input_type -> turnlog.v1.ResumeMatchRequest
-	30,  // 120: turnlog.v1.MatchService.AbortMatch:input_type -> turnlog.v1.AbortMatchRequest
-	32,  // 121: turnlog.v1.MatchService.ForkMatch:input_type -> turnlog.v1.ForkMatchRequest
-	34,  // 122: turnlog.v1.MatchService.GetMatch:input_type -> turnlog.v1.GetMatchRequest
-	36,  // 123: turnlog.v1.MatchService.ListMatches:input_type -> turnlog.v1.ListMatchesRequest
-	38,  // 124: turnlog.v1.MatchService.GetView:input_type -> turnlog.v1.GetViewRequest
-	40,  // 125: turnlog.v1.MatchService.Submit:input_type -> turnlog.v1.SubmitRequest
-	43,  // 126: turnlog.v1.MatchService.SubmitBatch:input_type -> turnlog.v1.SubmitBatchRequest
-	45,  // 127: turnlog.v1.MatchService.Play:input_type -> turnlog.v1.PlayRequest
-	47,  // 128: turnlog.v1.MatchService.Watch:input_type -> turnlog.v1.WatchRequest
-	49,  // 129: turnlog.v1.MatchService.WatchMany:input_type -> turnlog.v1.WatchManyRequest
-	1,   // 130: turnlog.v1.MatchService.CreateMatch:output_type -> turnlog.v1.CreateMatchResponse
-	3,   // 131: turnlog.v1.MatchService.JoinMatch:output_type -> turnlog.v1.JoinMatchResponse
-	5,   // 132: turnlog.v1.MatchService.CreateInvitation:output_type -> turnlog.v1.CreateInvitationResponse
-	7,   // 133: turnlog.v1.MatchService.ReclaimSeat:output_type -> turnlog.v1.ReclaimSeatResponse
-	9,   // 134: turnlog.v1.MatchService.Propose:output_type -> turnlog.v1.ProposeResponse
-	11,  // 135: turnlog.v1.MatchService.AnswerProposal:output_type -> turnlog.v1.AnswerProposalResponse
-	13,  // 136: turnlog.v1.MatchService.Rematch:output_type -> turnlog.v1.RematchResponse
-	15,  // 137: turnlog.v1.MatchService.LeaveMatch:output_type -> turnlog.v1.LeaveMatchResponse
-	17,  // 138: turnlog.v1.MatchService.UpdateSeat:output_type -> turnlog.v1.UpdateSeatResponse
-	19,  // 139: turnlog.v1.MatchService.StartMatch:output_type -> turnlog.v1.StartMatchResponse
-	21,  // 140: turnlog.v1.MatchService.EnrolKey:output_type -> turnlog.v1.EnrolKeyResponse
-	23,  // 141: turnlog.v1.MatchService.RevealLink:output_type -> turnlog.v1.RevealLinkResponse
-	25,  // 142: turnlog.v1.MatchService.ReplaceKey:output_type -> turnlog.v1.ReplaceKeyResponse
-	27,  // 143: turnlog.v1.MatchService.PauseMatch:output_type -> turnlog.v1.PauseMatchResponse
-	29,  // 144: turnlog.v1.MatchService.ResumeMatch:output_type -> turnlog.v1.ResumeMatchResponse
-	31,  // 145: turnlog.v1.MatchService.AbortMatch:output_type -> turnlog.v1.AbortMatchResponse
-	33,  // 146: turnlog.v1.MatchService.ForkMatch:output_type -> turnlog.v1.ForkMatchResponse
-	35,  // 147: turnlog.v1.MatchService.GetMatch:output_type -> turnlog.v1.GetMatchResponse
-	37,  // 148: turnlog.v1.MatchService.ListMatches:output_type -> turnlog.v1.ListMatchesResponse
-	39,  // 149: turnlog.v1.MatchService.GetView:output_type -> turnlog.v1.GetViewResponse
-	41,  // 150: turnlog.v1.MatchService.Submit:output_type -> turnlog.v1.SubmitResponse
-	44,  // 151: turnlog.v1.MatchService.SubmitBatch:output_type -> turnlog.v1.SubmitBatchResponse
-	46,  // 152: turnlog.v1.MatchService.Play:output_type -> turnlog.v1.PlayResponse
-	48,  // 153: turnlog.v1.MatchService.Watch:output_type -> turnlog.v1.WatchResponse
-	51,  // 154: turnlog.v1.MatchService.WatchMany:output_type -> turnlog.v1.WatchManyResponse
-	130, // [130:155] is the sub-list for method output_type
-	105, // [105:130] is the sub-list for method input_type
-	105, // [105:105] is the sub-list for extension type_name
-	105, // [105:105] is the sub-list for extension extendee
-	0,   // [0:105] is the sub-list for field type_name
+	69,  // 0: turnlog.v1.CreateMatchRequest.options:type_name -> turnlog.v1.Options
+	63,  // 1: turnlog.v1.CreateMatchRequest.bots:type_name -> turnlog.v1.CreateMatchRequest.BotsEntry
+	70,  // 2: turnlog.v1.CreateMatchRequest.clock:type_name -> turnlog.v1.Clock
+	71,  // 3: turnlog.v1.CreateMatchRequest.substitute:type_name -> turnlog.v1.Bot
+	64,  // 4: turnlog.v1.CreateMatchRequest.labels:type_name -> turnlog.v1.CreateMatchRequest.LabelsEntry
+	72,  // 5: turnlog.v1.CreateMatchRequest.position:type_name -> turnlog.v1.State
+	73,  // 6: turnlog.v1.CreateMatchRequest.lobby_timeout:type_name -> google.protobuf.Duration
+	73,  // 7: turnlog.v1.CreateMatchRequest.idle_timeout:type_name -> google.protobuf.Duration
+	74,  // 8: turnlog.v1.CreateMatchRequest.allowed_proposals:type_name -> turnlog.v1.ProposalKind
+	73,  // 9: turnlog.v1.CreateMatchRequest.start_timeout:type_name -> google.protobuf.Duration
+	75,  // 10: turnlog.v1.CreateMatchResponse.match:type_name -> turnlog.v1.Match
+	76,  // 11: turnlog.v1.CreateMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	77,  // 12: turnlog.v1.JoinMatchRequest.enrolment:type_name -> turnlog.v1.Enrolment
+	75,  // 13: turnlog.v1.JoinMatchResponse.match:type_name -> turnlog.v1.Match
+	76,  // 14: turnlog.v1.JoinMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	73,  // 15: turnlog.v1.CreateInvitationRequest.ttl:type_name -> google.protobuf.Duration
+	78,  // 16: turnlog.v1.CreateInvitationResponse.expire_time:type_name -> google.protobuf.Timestamp
+	79,  // 17: turnlog.v1.ReclaimSeatRequest.signed:type_name -> turnlog.v1.Signed
+	75,  // 18: turnlog.v1.ReclaimSeatResponse.match:type_name -> turnlog.v1.Match
+	76,  // 19: turnlog.v1.ReclaimSeatResponse.receipt:type_name -> turnlog.v1.Receipt
+	74,  // 20: turnlog.v1.ProposeRequest.kind:type_name -> turnlog.v1.ProposalKind
+	79,  // 21: turnlog.v1.ProposeRequest.signed:type_name -> turnlog.v1.Signed
+	75,  // 22: turnlog.v1.ProposeResponse.match:type_name -> turnlog.v1.Match
+	76,  // 23: turnlog.v1.ProposeResponse.receipt:type_name -> turnlog.v1.Receipt
+	80,  // 24: turnlog.v1.ProposeResponse.proposal:type_name -> turnlog.v1.Proposal
+	79,  // 25: turnlog.v1.AnswerProposalRequest.signed:type_name -> turnlog.v1.Signed
+	75,  // 26: turnlog.v1.AnswerProposalResponse.match:type_name -> turnlog.v1.Match
+	76,  // 27: turnlog.v1.AnswerProposalResponse.receipt:type_name -> turnlog.v1.Receipt
+	80,  // 28: turnlog.v1.AnswerProposalResponse.proposal:type_name -> turnlog.v1.Proposal
+	79,  // 29: turnlog.v1.SetVacationRequest.signed:type_name -> turnlog.v1.Signed
+	75,  // 30: turnlog.v1.SetVacationResponse.match:type_name -> turnlog.v1.Match
+	76,  // 31: turnlog.v1.SetVacationResponse.receipt:type_name -> turnlog.v1.Receipt
+	73,  // 32: turnlog.v1.GiveTimeRequest.time:type_name -> google.protobuf.Duration
+	75,  // 33: turnlog.v1.GiveTimeResponse.match:type_name -> turnlog.v1.Match
+	76,  // 34: turnlog.v1.GiveTimeResponse.receipt:type_name -> turnlog.v1.Receipt
+	75,  // 35: turnlog.v1.SetForcedMovesResponse.match:type_name -> turnlog.v1.Match
+	76,  // 36: turnlog.v1.SetForcedMovesResponse.receipt:type_name -> turnlog.v1.Receipt
+	65,  // 37: turnlog.v1.RematchRequest.labels:type_name -> turnlog.v1.RematchRequest.LabelsEntry
+	75,  // 38: turnlog.v1.RematchResponse.match:type_name -> turnlog.v1.Match
+	76,  // 39: turnlog.v1.RematchResponse.receipt:type_name -> turnlog.v1.Receipt
+	79,  // 40: turnlog.v1.LeaveMatchRequest.signed:type_name -> turnlog.v1.Signed
+	75,  // 41: turnlog.v1.LeaveMatchResponse.match:type_name -> turnlog.v1.Match
+	76,  // 42: turnlog.v1.LeaveMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	71,  // 43: turnlog.v1.UpdateSeatRequest.bot:type_name -> turnlog.v1.Bot
+	75,  // 44: turnlog.v1.UpdateSeatResponse.match:type_name -> turnlog.v1.Match
+	76,  // 45: turnlog.v1.UpdateSeatResponse.receipt:type_name -> turnlog.v1.Receipt
+	79,  // 46: turnlog.v1.StartMatchRequest.signed:type_name -> turnlog.v1.Signed
+	75,  // 47: turnlog.v1.StartMatchResponse.match:type_name -> turnlog.v1.Match
+	76,  // 48: turnlog.v1.StartMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	77,  // 49: turnlog.v1.EnrolKeyRequest.enrolment:type_name -> turnlog.v1.Enrolment
+	75,  // 50: turnlog.v1.EnrolKeyResponse.match:type_name -> turnlog.v1.Match
+	76,  // 51: turnlog.v1.EnrolKeyResponse.receipt:type_name -> turnlog.v1.Receipt
+	79,  // 52: turnlog.v1.RevealLinkRequest.signed:type_name -> turnlog.v1.Signed
+	75,  // 53: turnlog.v1.RevealLinkResponse.match:type_name -> turnlog.v1.Match
+	76,  // 54: turnlog.v1.RevealLinkResponse.receipt:type_name -> turnlog.v1.Receipt
+	75,  // 55: turnlog.v1.ReplaceKeyResponse.match:type_name -> turnlog.v1.Match
+	76,  // 56: turnlog.v1.ReplaceKeyResponse.receipt:type_name -> turnlog.v1.Receipt
+	75,  // 57: turnlog.v1.PauseMatchResponse.match:type_name -> turnlog.v1.Match
+	76,  // 58: turnlog.v1.PauseMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	75,  // 59: turnlog.v1.ResumeMatchResponse.match:type_name -> turnlog.v1.Match
+	76,  // 60: turnlog.v1.ResumeMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	75,  // 61: turnlog.v1.AbortMatchResponse.match:type_name -> turnlog.v1.Match
+	76,  // 62: turnlog.v1.AbortMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	66,  // 63: turnlog.v1.ForkMatchRequest.bots:type_name -> turnlog.v1.ForkMatchRequest.BotsEntry
+	70,  // 64: turnlog.v1.ForkMatchRequest.clock:type_name -> turnlog.v1.Clock
+	67,  // 65: turnlog.v1.ForkMatchRequest.labels:type_name -> turnlog.v1.ForkMatchRequest.LabelsEntry
+	71,  // 66: turnlog.v1.ForkMatchRequest.substitute:type_name -> turnlog.v1.Bot
+	74,  // 67: turnlog.v1.ForkMatchRequest.allowed_proposals:type_name -> turnlog.v1.ProposalKind
+	75,  // 68: turnlog.v1.ForkMatchResponse.match:type_name -> turnlog.v1.Match
+	76,  // 69: turnlog.v1.ForkMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	75,  // 70: turnlog.v1.GetMatchResponse.match:type_name -> turnlog.v1.Match
+	76,  // 71: turnlog.v1.GetMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	81,  // 72: turnlog.v1.ListMatchesRequest.status:type_name -> turnlog.v1.MatchStatus
+	68,  // 73: turnlog.v1.ListMatchesRequest.labels:type_name -> turnlog.v1.ListMatchesRequest.LabelsEntry
+	78,  // 74: turnlog.v1.ListMatchesRequest.created_after:type_name -> google.protobuf.Timestamp
+	78,  // 75: turnlog.v1.ListMatchesRequest.created_before:type_name -> google.protobuf.Timestamp
+	78,  // 76: turnlog.v1.ListMatchesRequest.updated_after:type_name -> google.protobuf.Timestamp
+	78,  // 77: turnlog.v1.ListMatchesRequest.updated_before:type_name -> google.protobuf.Timestamp
+	81,  // 78: turnlog.v1.ListMatchesRequest.statuses:type_name -> turnlog.v1.MatchStatus
+	0,   // 79: turnlog.v1.ListMatchesRequest.order:type_name -> turnlog.v1.MatchOrder
+	75,  // 80: turnlog.v1.ListMatchesResponse.matches:type_name -> turnlog.v1.Match
+	82,  // 81: turnlog.v1.GetViewRequest.display:type_name -> turnlog.v1.Display
+	83,  // 82: turnlog.v1.GetViewResponse.view:type_name -> turnlog.v1.View
+	76,  // 83: turnlog.v1.GetViewResponse.receipt:type_name -> turnlog.v1.Receipt
+	84,  // 84: turnlog.v1.SubmitRequest.command:type_name -> turnlog.v1.Command
+	79,  // 85: turnlog.v1.SubmitRequest.signed:type_name -> turnlog.v1.Signed
+	76,  // 86: turnlog.v1.SubmitResponse.receipt:type_name -> turnlog.v1.Receipt
+	85,  // 87: turnlog.v1.SubmitResponse.events:type_name -> turnlog.v1.Event
+	81,  // 88: turnlog.v1.SubmitResponse.status:type_name -> turnlog.v1.MatchStatus
+	86,  // 89: turnlog.v1.SubmitResponse.awaited:type_name -> turnlog.v1.Decision
+	87,  // 90: turnlog.v1.SubmitResponse.result:type_name -> turnlog.v1.Result
+	83,  // 91: turnlog.v1.SubmitResponse.view:type_name -> turnlog.v1.View
+	88,  // 92: turnlog.v1.SubmitResult.error:type_name -> google.rpc.Status
+	48,  // 93: turnlog.v1.SubmitResult.response:type_name -> turnlog.v1.SubmitResponse
+	47,  // 94: turnlog.v1.SubmitBatchRequest.requests:type_name -> turnlog.v1.SubmitRequest
+	49,  // 95: turnlog.v1.SubmitBatchResponse.results:type_name -> turnlog.v1.SubmitResult
+	47,  // 96: turnlog.v1.PlayRequest.requests:type_name -> turnlog.v1.SubmitRequest
+	49,  // 97: turnlog.v1.PlayResponse.results:type_name -> turnlog.v1.SubmitResult
+	82,  // 98: turnlog.v1.WatchRequest.display:type_name -> turnlog.v1.Display
+	76,  // 99: turnlog.v1.WatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	83,  // 100: turnlog.v1.WatchResponse.view:type_name -> turnlog.v1.View
+	60,  // 101: turnlog.v1.WatchResponse.update:type_name -> turnlog.v1.Update
+	61,  // 102: turnlog.v1.WatchResponse.caught_up:type_name -> turnlog.v1.CaughtUp
+	62,  // 103: turnlog.v1.WatchResponse.heartbeat:type_name -> turnlog.v1.Heartbeat
+	87,  // 104: turnlog.v1.WatchResponse.over:type_name -> turnlog.v1.Result
+	57,  // 105: turnlog.v1.WatchManyRequest.start:type_name -> turnlog.v1.WatchStart
+	54,  // 106: turnlog.v1.WatchStart.request:type_name -> turnlog.v1.WatchRequest
+	59,  // 107: turnlog.v1.WatchManyResponse.results:type_name -> turnlog.v1.WatchResult
+	55,  // 108: turnlog.v1.WatchResult.response:type_name -> turnlog.v1.WatchResponse
+	88,  // 109: turnlog.v1.WatchResult.error:type_name -> google.rpc.Status
+	89,  // 110: turnlog.v1.Update.header:type_name -> turnlog.v1.Header
+	85,  // 111: turnlog.v1.Update.events:type_name -> turnlog.v1.Event
+	83,  // 112: turnlog.v1.Update.view:type_name -> turnlog.v1.View
+	71,  // 113: turnlog.v1.CreateMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
+	71,  // 114: turnlog.v1.ForkMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
+	1,   // 115: turnlog.v1.MatchService.CreateMatch:input_type -> turnlog.v1.CreateMatchRequest
+	3,   // 116: turnlog.v1.MatchService.JoinMatch:input_type -> turnlog.v1.JoinMatchRequest
+	5,   // 117: turnlog.v1.MatchService.CreateInvitation:input_type -> turnlog.v1.CreateInvitationRequest
+	7,   // 118: turnlog.v1.MatchService.ReclaimSeat:input_type -> turnlog.v1.ReclaimSeatRequest
+	9,   // 119: turnlog.v1.MatchService.Propose:input_type -> turnlog.v1.ProposeRequest
+	11,  // 120: turnlog.v1.MatchService.AnswerProposal:input_type -> turnlog.v1.AnswerProposalRequest
+	13,  // 121: turnlog.v1.MatchService.SetVacation:input_type -> turnlog.v1.SetVacationRequest
+	15,  // 122: turnlog.v1.MatchService.GiveTime:input_type -> turnlog.v1.GiveTimeRequest
+	17,  // 123: turnlog.v1.MatchService.SetForcedMoves:input_type -> turnlog.v1.SetForcedMovesRequest
+	19,  // 124: turnlog.v1.MatchService.Rematch:input_type -> turnlog.v1.RematchRequest
+	21,  // 125: turnlog.v1.MatchService.LeaveMatch:input_type -> turnlog.v1.LeaveMatchRequest
+	23,  // 126: turnlog.v1.MatchService.UpdateSeat:input_type -> turnlog.v1.UpdateSeatRequest
+	25,  // 127: turnlog.v1.MatchService.StartMatch:input_type -> turnlog.v1.StartMatchRequest
+	27,  // 128: turnlog.v1.MatchService.EnrolKey:input_type -> turnlog.v1.EnrolKeyRequest
+	29,  // 129: turnlog.v1.MatchService.RevealLink:input_type -> turnlog.v1.RevealLinkRequest
+	31,  // 130: turnlog.v1.MatchService.ReplaceKey:input_type -> turnlog.v1.ReplaceKeyRequest
+	33,  // 131: turnlog.v1.MatchService.PauseMatch:input_type -> turnlog.v1.PauseMatchRequest
+	35,  // 132: turnlog.v1.MatchService.ResumeMatch:input_type -> turnlog.v1.ResumeMatchRequest
+	37,  // 133: turnlog.v1.MatchService.AbortMatch:input_type -> turnlog.v1.AbortMatchRequest
+	39,  // 134: turnlog.v1.MatchService.ForkMatch:input_type -> turnlog.v1.ForkMatchRequest
+	41,  // 135: turnlog.v1.MatchService.GetMatch:input_type -> turnlog.v1.GetMatchRequest
+	43,  // 136: turnlog.v1.MatchService.ListMatches:input_type -> turnlog.v1.ListMatchesRequest
+	45,  // 137: turnlog.v1.MatchService.GetView:input_type -> turnlog.v1.GetViewRequest
+	47,  // 138: turnlog.v1.MatchService.Submit:input_type -> turnlog.v1.SubmitRequest
+	50,  // 139: turnlog.v1.MatchService.SubmitBatch:input_type -> turnlog.v1.SubmitBatchRequest
+	52,  // 140: turnlog.v1.MatchService.Play:input_type -> turnlog.v1.PlayRequest
+	54,  // 141: turnlog.v1.MatchService.Watch:input_type -> turnlog.v1.WatchRequest
+	56,  // 142: turnlog.v1.MatchService.WatchMany:input_type -> turnlog.v1.WatchManyRequest
+	2,   // 143: turnlog.v1.MatchService.CreateMatch:output_type -> turnlog.v1.CreateMatchResponse
+	4,   // 144: turnlog.v1.MatchService.JoinMatch:output_type -> turnlog.v1.JoinMatchResponse
+	6,   // 145: turnlog.v1.MatchService.CreateInvitation:output_type -> turnlog.v1.CreateInvitationResponse
+	8,   // 146: turnlog.v1.MatchService.ReclaimSeat:output_type -> turnlog.v1.ReclaimSeatResponse
+	10,  // 147: turnlog.v1.MatchService.Propose:output_type -> turnlog.v1.ProposeResponse
+	12,  // 148: turnlog.v1.MatchService.AnswerProposal:output_type -> turnlog.v1.AnswerProposalResponse
+	14,  // 149: turnlog.v1.MatchService.SetVacation:output_type -> turnlog.v1.SetVacationResponse
+	16,  // 150: turnlog.v1.MatchService.GiveTime:output_type -> turnlog.v1.GiveTimeResponse
+	18,  // 151: turnlog.v1.MatchService.SetForcedMoves:output_type -> turnlog.v1.SetForcedMovesResponse
+	20,  // 152: turnlog.v1.MatchService.Rematch:output_type -> turnlog.v1.RematchResponse
+	22,  // 153: turnlog.v1.MatchService.LeaveMatch:output_type -> turnlog.v1.LeaveMatchResponse
+	24,  // 154: turnlog.v1.MatchService.UpdateSeat:output_type -> turnlog.v1.UpdateSeatResponse
+	26,  // 155: turnlog.v1.MatchService.StartMatch:output_type -> turnlog.v1.StartMatchResponse
+	28,  // 156: turnlog.v1.MatchService.EnrolKey:output_type -> turnlog.v1.EnrolKeyResponse
+	30,  // 157: turnlog.v1.MatchService.RevealLink:output_type -> turnlog.v1.RevealLinkResponse
+	32,  // 158: turnlog.v1.MatchService.ReplaceKey:output_type -> turnlog.v1.ReplaceKeyResponse
+	34,  // 159: turnlog.v1.MatchService.PauseMatch:output_type -> turnlog.v1.PauseMatchResponse
+	36,  // 160: turnlog.v1.MatchService.ResumeMatch:output_type -> turnlog.v1.ResumeMatchResponse
+	38,  // 161: turnlog.v1.MatchService.AbortMatch:output_type -> turnlog.v1.AbortMatchResponse
+	40,  // 162: turnlog.v1.MatchService.ForkMatch:output_type -> turnlog.v1.ForkMatchResponse
+	42,  // 163: turnlog.v1.MatchService.GetMatch:output_type -> turnlog.v1.GetMatchResponse
+	44,  // 164: turnlog.v1.MatchService.ListMatches:output_type -> turnlog.v1.ListMatchesResponse
+	46,  // 165: turnlog.v1.MatchService.GetView:output_type -> turnlog.v1.GetViewResponse
+	48,  // 166: turnlog.v1.MatchService.Submit:output_type -> turnlog.v1.SubmitResponse
+	51,  // 167: turnlog.v1.MatchService.SubmitBatch:output_type -> turnlog.v1.SubmitBatchResponse
+	53,  // 168: turnlog.v1.MatchService.Play:output_type -> turnlog.v1.PlayResponse
+	55,  // 169: turnlog.v1.MatchService.Watch:output_type -> turnlog.v1.WatchResponse
+	58,  // 170: turnlog.v1.MatchService.WatchMany:output_type -> turnlog.v1.WatchManyResponse
+	143, // [143:171] is the sub-list for method output_type
+	115, // [115:143] is the sub-list for method input_type
+	115, // [115:115] is the sub-list for extension type_name
+	115, // [115:115] is the sub-list for extension extendee
+	0,   // [0:115] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_match_service_proto_init() }
@@ -5027,15 +5691,15 @@ func file_turnlog_v1_match_service_proto_init() {
 	file_turnlog_v1_envelope_proto_init()
 	file_turnlog_v1_log_proto_init()
 	file_turnlog_v1_match_proto_init()
-	file_turnlog_v1_match_service_proto_msgTypes[16].OneofWrappers = []any{
+	file_turnlog_v1_match_service_proto_msgTypes[22].OneofWrappers = []any{
 		(*UpdateSeatRequest_ReserveFor)(nil),
 		(*UpdateSeatRequest_Bot)(nil),
 		(*UpdateSeatRequest_Remove)(nil),
 	}
-	file_turnlog_v1_match_service_proto_msgTypes[38].OneofWrappers = []any{}
-	file_turnlog_v1_match_service_proto_msgTypes[40].OneofWrappers = []any{}
-	file_turnlog_v1_match_service_proto_msgTypes[47].OneofWrappers = []any{}
-	file_turnlog_v1_match_service_proto_msgTypes[48].OneofWrappers = []any{
+	file_turnlog_v1_match_service_proto_msgTypes[44].OneofWrappers = []any{}
+	file_turnlog_v1_match_service_proto_msgTypes[46].OneofWrappers = []any{}
+	file_turnlog_v1_match_service_proto_msgTypes[53].OneofWrappers = []any{}
+	file_turnlog_v1_match_service_proto_msgTypes[54].OneofWrappers = []any{
 		(*WatchResponse_View)(nil),
 		(*WatchResponse_Update)(nil),
 		(*WatchResponse_CaughtUp)(nil),
@@ -5047,13 +5711,14 @@ func file_turnlog_v1_match_service_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnlog_v1_match_service_proto_rawDesc), len(file_turnlog_v1_match_service_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   62,
+			NumEnums:      1,
+			NumMessages:   68,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
 		GoTypes:           file_turnlog_v1_match_service_proto_goTypes,
 		DependencyIndexes: file_turnlog_v1_match_service_proto_depIdxs,
+		EnumInfos:         file_turnlog_v1_match_service_proto_enumTypes,
 		MessageInfos:      file_turnlog_v1_match_service_proto_msgTypes,
 	}.Build()
 	File_turnlog_v1_match_service_proto = out.File

@@ -25,6 +25,9 @@ const (
 	MatchService_ReclaimSeat_FullMethodName      = "/turnlog.v1.MatchService/ReclaimSeat"
 	MatchService_Propose_FullMethodName          = "/turnlog.v1.MatchService/Propose"
 	MatchService_AnswerProposal_FullMethodName   = "/turnlog.v1.MatchService/AnswerProposal"
+	MatchService_SetVacation_FullMethodName      = "/turnlog.v1.MatchService/SetVacation"
+	MatchService_GiveTime_FullMethodName         = "/turnlog.v1.MatchService/GiveTime"
+	MatchService_SetForcedMoves_FullMethodName   = "/turnlog.v1.MatchService/SetForcedMoves"
 	MatchService_Rematch_FullMethodName          = "/turnlog.v1.MatchService/Rematch"
 	MatchService_LeaveMatch_FullMethodName       = "/turnlog.v1.MatchService/LeaveMatch"
 	MatchService_UpdateSeat_FullMethodName       = "/turnlog.v1.MatchService/UpdateSeat"
@@ -74,6 +77,15 @@ type MatchServiceClient interface {
 	// Accepts, declines or withdraws the open proposal. The last acceptance
 	// carries it out. For services and that seat's token.
 	AnswerProposal(ctx context.Context, in *AnswerProposalRequest, opts ...grpc.CallOption) (*AnswerProposalResponse, error)
+	// Stops a seat's own clock until its player moves, comes back or has used up
+	// `Clock.vacation` (GEN-46). For services and that seat's token.
+	SetVacation(ctx context.Context, in *SetVacationRequest, opts ...grpc.CallOption) (*SetVacationResponse, error)
+	// Adds time to a seat's bank, and so to its open deadline (GEN-47). For services
+	// and support.
+	GiveTime(ctx context.Context, in *GiveTimeRequest, opts ...grpc.CallOption) (*GiveTimeResponse, error)
+	// Has the referee send a seat's answer whenever it has exactly one, such as a
+	// roll (GEN-48). For services and that seat's token.
+	SetForcedMoves(ctx context.Context, in *SetForcedMovesRequest, opts ...grpc.CallOption) (*SetForcedMovesResponse, error)
 	// Creates the next match for the players of one that is over, with the same
 	// terms, today's rules and the seats turned. A match has one rematch (GEN-30).
 	// For services.
@@ -206,6 +218,36 @@ func (c *matchServiceClient) AnswerProposal(ctx context.Context, in *AnswerPropo
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(AnswerProposalResponse)
 	err := c.cc.Invoke(ctx, MatchService_AnswerProposal_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *matchServiceClient) SetVacation(ctx context.Context, in *SetVacationRequest, opts ...grpc.CallOption) (*SetVacationResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SetVacationResponse)
+	err := c.cc.Invoke(ctx, MatchService_SetVacation_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *matchServiceClient) GiveTime(ctx context.Context, in *GiveTimeRequest, opts ...grpc.CallOption) (*GiveTimeResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GiveTimeResponse)
+	err := c.cc.Invoke(ctx, MatchService_GiveTime_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *matchServiceClient) SetForcedMoves(ctx context.Context, in *SetForcedMovesRequest, opts ...grpc.CallOption) (*SetForcedMovesResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SetForcedMovesResponse)
+	err := c.cc.Invoke(ctx, MatchService_SetForcedMoves_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -445,6 +487,15 @@ type MatchServiceServer interface {
 	// Accepts, declines or withdraws the open proposal. The last acceptance
 	// carries it out. For services and that seat's token.
 	AnswerProposal(context.Context, *AnswerProposalRequest) (*AnswerProposalResponse, error)
+	// Stops a seat's own clock until its player moves, comes back or has used up
+	// `Clock.vacation` (GEN-46). For services and that seat's token.
+	SetVacation(context.Context, *SetVacationRequest) (*SetVacationResponse, error)
+	// Adds time to a seat's bank, and so to its open deadline (GEN-47). For services
+	// and support.
+	GiveTime(context.Context, *GiveTimeRequest) (*GiveTimeResponse, error)
+	// Has the referee send a seat's answer whenever it has exactly one, such as a
+	// roll (GEN-48). For services and that seat's token.
+	SetForcedMoves(context.Context, *SetForcedMovesRequest) (*SetForcedMovesResponse, error)
 	// Creates the next match for the players of one that is over, with the same
 	// terms, today's rules and the seats turned. A match has one rematch (GEN-30).
 	// For services.
@@ -540,6 +591,15 @@ func (UnimplementedMatchServiceServer) Propose(context.Context, *ProposeRequest)
 }
 func (UnimplementedMatchServiceServer) AnswerProposal(context.Context, *AnswerProposalRequest) (*AnswerProposalResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method AnswerProposal not implemented")
+}
+func (UnimplementedMatchServiceServer) SetVacation(context.Context, *SetVacationRequest) (*SetVacationResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method SetVacation not implemented")
+}
+func (UnimplementedMatchServiceServer) GiveTime(context.Context, *GiveTimeRequest) (*GiveTimeResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GiveTime not implemented")
+}
+func (UnimplementedMatchServiceServer) SetForcedMoves(context.Context, *SetForcedMovesRequest) (*SetForcedMovesResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method SetForcedMoves not implemented")
 }
 func (UnimplementedMatchServiceServer) Rematch(context.Context, *RematchRequest) (*RematchResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Rematch not implemented")
@@ -723,6 +783,60 @@ func _MatchService_AnswerProposal_Handler(srv interface{}, ctx context.Context, 
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(MatchServiceServer).AnswerProposal(ctx, req.(*AnswerProposalRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MatchService_SetVacation_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SetVacationRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchServiceServer).SetVacation(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchService_SetVacation_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchServiceServer).SetVacation(ctx, req.(*SetVacationRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MatchService_GiveTime_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GiveTimeRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchServiceServer).GiveTime(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchService_GiveTime_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchServiceServer).GiveTime(ctx, req.(*GiveTimeRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MatchService_SetForcedMoves_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SetForcedMovesRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchServiceServer).SetForcedMoves(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchService_SetForcedMoves_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchServiceServer).SetForcedMoves(ctx, req.(*SetForcedMovesRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -1070,6 +1184,18 @@ var MatchService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "AnswerProposal",
 			Handler:    _MatchService_AnswerProposal_Handler,
+		},
+		{
+			MethodName: "SetVacation",
+			Handler:    _MatchService_SetVacation_Handler,
+		},
+		{
+			MethodName: "GiveTime",
+			Handler:    _MatchService_GiveTime_Handler,
+		},
+		{
+			MethodName: "SetForcedMoves",
+			Handler:    _MatchService_SetForcedMoves_Handler,
 		},
 		{
 			MethodName: "Rematch",

@@ -45,6 +45,12 @@ class MonopolyGo(Game[pb.State, pb.Options, Box]):
     def evolve(self, state: pb.State, fact: Message) -> None:
         evolve.evolve(state, fact)
 
+    def turn(self, position: Position) -> int:
+        return position.state.turn
+
+    def has_public_answers(self, position: Position, decision: Awaited) -> bool:
+        return decision.kind not in ("tiles", "defence")
+
     def awaited(self, position: Position) -> list[Awaited]:
         return decisions.awaited(position)
 

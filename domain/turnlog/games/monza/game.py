@@ -64,6 +64,9 @@ class Monza(Game[pb.State, pb.Options, Race]):
     def may_draw(self, position: Position, decision: Awaited) -> bool:
         return decisions.may_draw(position, decision)
 
+    def turn(self, position: Position) -> tuple[int, int]:
+        return position.state.round, position.state.mover
+
     def legal(self, position: Position, seat: int) -> Iterator[Message]:
         return decisions.legal(position, seat)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from turnlog.engine import Card, say, tell
+from turnlog.engine.words import Amount
 from turnlog.v1 import display_pb2 as pb
 
 
@@ -11,6 +12,8 @@ def facts_of(facts: Iterable[tuple[str, int | str]]) -> list[pb.Fact]:
 
 
 def _value(value: int | str) -> str:
+    if isinstance(value, Amount):
+        return say(value.template, amount=int(value))
     return tell(value) if isinstance(value, str) else say("{number}", number=value)
 
 

@@ -40,6 +40,8 @@ class GeneralRules:
     omits_request_ids: bool = False
     marks_draws: bool = False
     """Version 3 of signed play: GEN-35, GEN-36, GEN-43 and GEN-44."""
+    has_slow_games: bool = False
+    """GEN-45 to GEN-48."""
 
     @staticmethod
     def for_version(version: int) -> "GeneralRules":
@@ -68,6 +70,7 @@ _THIRD = replace(
     guards_staff_pauses=True,
     omits_request_ids=True,
     marks_draws=True,
+    has_slow_games=True,
 )
 _GENERAL_RULES = (GeneralRules(version=1), _SECOND, _THIRD)
 

@@ -115,7 +115,7 @@ class MatchConfig:
             require(self.general.marks_draws, "signed_play", "needs version 3 of the general rules")
             require_duration(created.start_timeout, "start_timeout")
         if self.clocked:
-            _check_clock(created)
+            _check_clock(created, self.general)
         require(created.scripted or not opening.script, "script", "needs a scripted match")
         require(len(opening.script) <= MAX_SCRIPT, "script", f"holds at most {MAX_SCRIPT:,} faces")
         for face in opening.script:
@@ -135,12 +135,17 @@ class MatchConfig:
             )
 
 
-def _check_clock(created: Created) -> None:
+def _check_clock(created: Created, general: GeneralRules) -> None:
     clock = created.clock
-    per_decision = require_duration(clock.per_decision, "clock.per_decision")
-    bank = require_duration(clock.bank, "clock.bank")
-    require_duration(clock.increment, "clock.increment")
-    require(per_decision or bank, "clock", "needs per_decision, bank or both")
+    per_decision, per_turn, bank, _, vacation = (
+        require_duration(getattr(clock, name), f"clock.{name}")
+        for name in ("per_decision", "per_turn", "bank", "increment", "vacation")
+    )
+    require(per_decision or per_turn or bank, "clock", "needs per_decision, per_turn or a bank")
+    require(not (per_decision and per_turn), "clock.per_turn", "cannot be set with per_decision")
+    if per_turn or vacation:
+        place = "clock.per_turn" if per_turn else "clock.vacation"
+        require(general.has_slow_games, place, "needs version 3 of the general rules")
     require_range(clock.max_timeouts, 1, 1_000_000, "clock.max_timeouts")
 
 

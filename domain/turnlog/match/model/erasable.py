@@ -6,7 +6,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from turnlog.v1.log_pb2 import Header
-from turnlog.v1.match_pb2 import Match
+from turnlog.v1.match_pb2 import Match, Seat
 
 
 class TextKind(StrEnum):
@@ -48,3 +48,9 @@ def digests_in(header: Header, kind: TextKind) -> list[bytes]:
     if kind is TextKind.CALLER:
         return [header.caller_digest]
     return list(header.created.label_digests) if kind is TextKind.LABEL else [header.note_digest]
+
+
+def seat_of_player(seats: Iterable[Seat], texts: Iterable[Text], player_id: str) -> int:
+    """The seat that a player holds or is invited to, or 0."""
+    named = {t.seq for t in texts if t.kind is TextKind.PLAYER_ID and t.value == player_id}
+    return next((seat.seat for seat in seats if seat.player_seq in named), 0)

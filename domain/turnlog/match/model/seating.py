@@ -20,7 +20,7 @@ Seats = tuple[Seat, ...]
 
 _OF_ONE_SEAT = frozenset(
     {"joined", "reserved", "left", "bot_seated", "resigned", "reclaimed", "proposed"}
-    | {"enrolled", "revealed", "rekeyed"}
+    | {"enrolled", "revealed", "rekeyed", "vacation", "forced_moves_set"}
 )
 
 
@@ -42,11 +42,16 @@ def seats_after(seats: Seats, header: log.Header) -> Seats:
     seat = copy_of(seats[number - 1])
     if change == "proposed":
         seat.proposals += 1
+    elif change == "vacation":
+        seat.requests += header.vacation.away
+    elif change == "forced_moves_set":
+        seat.forced_moves = header.forced_moves_set.enabled
+        seat.requests += seat.forced_moves
     elif change == "revealed":
         seat.owes_link = False
     elif change in ("enrolled", "rekeyed"):
         seat.public_key = header.enrolled.enrolment.public_key or header.rekeyed.public_key
-        seat.needs_key = seat.missed_start = False
+        seat.needs_key = seat.missed_start = seat.forced_moves = False
     elif change == "reclaimed":
         seat.return_seq = seat.return_seq if seat.timed_out else header.seq
         seat.status, seat.bot, seat.timed_out = SEAT_STATUS_PLAYER, log.BOT_UNSPECIFIED, False
@@ -92,7 +97,8 @@ def _change_holder(seat: Seat, change: str, header: log.Header) -> None:
         seat.status, seat.bot = SEAT_STATUS_OPEN, log.BOT_UNSPECIFIED
         seat.player_seq, seat.entropy = 0, header.joined.entropy
         seat.public_key = header.joined.enrolment.public_key
-        seat.needs_key = seat.missed_start = False
+        seat.needs_key = seat.missed_start = seat.forced_moves = False
+        seat.requests = 0
     if change in ("joined", "reserved"):
         seat.status = SEAT_STATUS_PLAYER if change == "joined" else SEAT_STATUS_RESERVED
         seat.player_seq = header.seq

@@ -14,7 +14,9 @@ from turnlog.v1.envelope_pb2 import Event
 
 MOST_MOVES = 20
 
-LEAVES_PLAY_ALONE = frozenset({"proposed", "answered", "paused", "resumed", "credited"})
+LEAVES_PLAY_ALONE = frozenset(
+    {"proposed", "answered", "paused", "resumed", "credited", "vacation", "forced_moves_set"}
+)
 """The kinds of entry that a proposal outlasts, and that a take-back may go back over."""
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Literal
 
 from turnlog.engine.errors import GameFault, Refusal, game_code
-from turnlog.engine.game import AnyPosition, Awaited, Interruption
+from turnlog.engine.game import AnyPosition, Awaited
 from turnlog.engine.table import SPECTATOR
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.gameplay.play import seen_by
@@ -13,7 +13,7 @@ from turnlog.match.model.seating import Seats
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import millis, set_millis
 from turnlog.match.rules import idle
-from turnlog.match.rules.seat_clocks import SeatClocks, is_imposed
+from turnlog.match.rules.seat_clocks import is_imposed
 from turnlog.v1 import log_pb2 as log
 
 _NOT_PLAY = frozenset({"proposed", "answered", "reclaimed", "rekeyed"})
@@ -47,20 +47,6 @@ def mark_decisions(
                 decision.may_draw = game.may_draw(seen_by(game, position, SPECTATOR), asked)
 
 
-def run_clocks(
-    header: log.Header,
-    before: MatchState,
-    action: Action,
-    decisions: Sequence[Awaited],
-    seats: Seats,
-    interruption: Interruption | None = None,
-) -> None:
-    """Charge the clocks that stopped, start the new ones, and set the deadlines."""
-    clocks = SeatClocks(header, before, action, decisions, interruption)
-    for seat in seats:
-        clocks.write(seat)
-
-
 def set_due_time(
     header: log.Header, before: MatchState, decisions: Sequence[Awaited], seats: Seats, now: int
 ) -> None:
@@ -73,7 +59,9 @@ def set_due_time(
             due = now + millis(config.settings.lobby_timeout)
         set_millis(header.due_time, due)
     elif status == log.MATCH_STATUS_RUNNING:
-        if any(seats[asked.seat - 1].bot for asked in decisions):
+        if any(decision.forced for decision in header.awaited):
+            due = now
+        elif any(seats[asked.seat - 1].bot for asked in decisions):
             due = max(now, millis(header.awaited_return.deadline))
         elif before.config.clocked:
             due = min(millis(decision.deadline) for decision in header.awaited)
@@ -199,7 +187,8 @@ def _deadlines(match_state: MatchState) -> list[tuple[int, log.Decision]]:
     return [
         (millis(getattr(decision, field)), decision)
         for decision in match_state.header.awaited
-        if decision.HasField(field) and decision.seat not in match_state.resigned
+        if decision.HasField(field)
+        and not (decision.forced or decision.seat in match_state.resigned)
     ]
 
 

@@ -10,14 +10,15 @@ from turnlog.engine.game import AnyPosition, Awaited
 from turnlog.engine.table import Position
 from turnlog.match.gameplay.play import Play
 from turnlog.match.gameplay.results import full_result, team_messages
-from turnlog.match.model.actions import BOT, CLOCK, Action
+from turnlog.match.model.actions import BOT, CLOCK, FORCED, Action
 from turnlog.match.model.entry import OVER
 from turnlog.match.model.seating import joint_forfeits, seat_results, seats_after
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import set_millis
 from turnlog.match.model.undoable import LEAVES_PLAY_ALONE, UndoableMove
 from turnlog.match.rules import clocks, idle, returning
-from turnlog.match.rules.seat_clocks import restore_clocks
+from turnlog.match.rules.forced import mark_forced
+from turnlog.match.rules.seat_clocks import SeatClocks, restore_clocks
 from turnlog.v1 import log_pb2 as log
 
 CHANGE_FIELDS: dict[type[Message], str] = {
@@ -57,7 +58,7 @@ class Draft:
         )
         actor = header.actor
         actor.kind, actor.seat = action.actor, action.seat
-        has_caller = action.caller_role and action.actor not in (CLOCK, BOT)
+        has_caller = action.caller_role and action.actor not in (CLOCK, BOT, FORCED)
         if has_caller and before.config.general.records_callers:
             header.caller_role, header.caller_digest = action.caller_role, action.caller_digest
         set_millis(header.time, self.time)
@@ -151,19 +152,24 @@ class Draft:
         if before.config.clocked and self._undone is not None:
             restore_clocks(header, before, self._undone, seats)
         elif before.config.clocked and header.status != log.MATCH_STATUS_LOBBY:
-            interruption = before.interruption_in(self._position)
-            clocks.run_clocks(header, before, self.action, self.decisions, seats, interruption)
+            seat_clocks = SeatClocks(header, before, self.action, self.decisions, self._position)
+            for seat in seats:
+                seat_clocks.write(seat)
         elif before.config.general.silence_forfeits and header.status != log.MATCH_STATUS_LOBBY:
             idle.set_deadlines(header, before, seats, before.interruption_in(self._position))
         if before.config.settings.substitute and before.config.general.bots_wait:
             returning.await_lone_player(header, before, seats, self._position or before.position)
-        clocks.set_due_time(header, before, self.decisions, seats, self.time)
         if before.config.has_offers and self.state is not None:
             game = before.config.game
             with game_code(game.id):
                 offered = game.offered(self._position or before.position)
             if offered:
                 header.offered_seats.extend(sorted(set(offered)))
+        is_running = header.status == log.MATCH_STATUS_RUNNING
+        if is_running and any(seats[asked.seat - 1].forced_moves for asked in self.decisions):
+            position = self._position or before.position
+            mark_forced(header, before.config.game, position, self.decisions, seats)
+        clocks.set_due_time(header, before, self.decisions, seats, self.time)
 
     def _carry_proposal(self) -> None:
         """The open proposal stays open, or lapses, unless this entry answers it (GEN-27)."""

@@ -24,7 +24,8 @@ def set_deadlines(
         seat = decision.seat
         if seats[seat - 1].bot:
             continue
-        if decision.decision_id != header.seq and seat in running:
+        was_forced = header.actor.kind == log.ACTOR_KIND_FORCED and header.actor.seat == seat
+        if (decision.decision_id != header.seq or was_forced) and seat in running:
             deadline, runs_on = running[seat], True
         elif seat in left and not is_imposed(interruption, seat):
             deadline = now + left[seat]

@@ -11,13 +11,20 @@ from google.protobuf.message import Message
 from turnlog.engine.errors import Invalid, Refusal, require, require_range
 from turnlog.engine.game import ranks_by
 from turnlog.match.gameplay.envelope import envelopes
-from turnlog.match.model.actions import BOT, CLOCK, OPERATOR, SEAT
+from turnlog.match.model.actions import BOT, CLOCK, FORCED, OPERATOR, SEAT
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import millis
-from turnlog.match.rules import clocks, keyed, lobby, proposals, restoring
+from turnlog.match.rules import clocks, keyed, lobby, proposals, restoring, time_off
 from turnlog.match.rules.draft import CHANGE_FIELDS, Draft
-from turnlog.match.rules.preconditions import require_may_end_pause, require_voice
+from turnlog.match.rules.forced import forced_action
+from turnlog.match.rules.preconditions import (
+    require_may_end_pause,
+    require_room_for_request,
+    require_slow_games,
+    require_voice,
+)
 from turnlog.v1 import log_pb2 as log
+from turnlog.v1.match_pb2 import SEAT_STATUS_PLAYER
 
 HEADROOM = 100
 """Entries past the limit that are kept for the move that ends the match, and for rulings."""
@@ -35,12 +42,18 @@ def judge(draft: Draft) -> None:
             _require_room(before, kind)
     if before.is_over and kind is not log.Ruled:
         raise Refusal("GEN-2", "The match is over.")
+    if kind is log.ForcedMovesSet and any(
+        s.public_key for s in before.seats if s.seat == action.seat
+    ):
+        raise Refusal("GEN-48", "You sign every move, so the referee can make none for you.")
     if action.signed is not None or action.link or keyed.concerns(before, action):
         keyed.admit(draft)
     if kind is log.Aborted and draft.header.aborted.game_fault:
         _require_default_due(draft)
     elif action.actor == CLOCK and kind not in (log.Credited, log.Started):
         _require_due(draft)
+    elif action.actor == FORCED:
+        _require_forced(draft)
     RULES[kind][1](draft, action.change)
 
 
@@ -57,6 +70,32 @@ def _require_due(draft: Draft) -> None:
         raise Refusal("GEN-12", "The clock acted before the deadline.")
     if (due.change, due.command, tuple(action.dice)) != (action.change, action.command, ()):
         raise Refusal("GEN-12", "The clock did not do what the rules give as the default.")
+
+
+def _require_forced(draft: Draft) -> None:
+    action, due = draft.action, forced_action(draft.before)
+    if due is None or (due.seat, due.command, ()) != (
+        action.seat,
+        action.command,
+        tuple(action.dice),
+    ):
+        raise Refusal("GEN-48", "That is not a forced move that the seat had asked for.")
+
+
+def _set_forced_moves(draft: Draft, wanted: log.ForcedMovesSet) -> None:
+    before = draft.before
+    before.require_seat(wanted.seat)
+    require_slow_games(before, "GEN-48")
+    seat = before.seats[wanted.seat - 1]
+    if seat.status != SEAT_STATUS_PLAYER:
+        raise Refusal("GEN-48", "There is no player in seat {seat}.", seat=wanted.seat)
+    if seat.forced_moves == wanted.enabled:
+        raise Refusal(
+            "GEN-48",
+            "Forced moves are already on." if wanted.enabled else "Forced moves are already off.",
+        )
+    if wanted.enabled:
+        require_room_for_request(before, wanted.seat)
 
 
 def _require_default_due(draft: Draft) -> None:
@@ -171,7 +210,7 @@ Actors = tuple[log.ActorKind.ValueType, ...]
 
 # For each kind of entry after the first: who may cause it, and the rule that judges it.
 RULES: dict[type[Message], tuple[Actors, Callable[[Draft, Any], None]]] = {
-    log.Played: ((SEAT, BOT, CLOCK), _play),
+    log.Played: ((SEAT, BOT, CLOCK, FORCED), _play),
     log.Joined: ((SEAT,), lobby.join),
     log.Left: ((SEAT, OPERATOR), lobby.leave),
     log.Reserved: ((OPERATOR,), lobby.reserve),
@@ -191,4 +230,7 @@ RULES: dict[type[Message], tuple[Actors, Callable[[Draft, Any], None]]] = {
     log.Revealed: ((SEAT,), keyed.admit_only),
     log.Rekeyed: ((OPERATOR,), keyed.admit_only),
     log.Reopened: ((CLOCK, OPERATOR), keyed.admit_only),
+    log.Vacation: ((SEAT,), time_off.set_vacation),
+    log.TimeGiven: ((OPERATOR,), time_off.give_time),
+    log.ForcedMovesSet: ((SEAT,), _set_forced_moves),
 }

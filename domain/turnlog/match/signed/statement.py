@@ -27,6 +27,8 @@ def statement(header: Header, signed: Signed, *, has_marks: bool) -> bytes | Non
         action = f"propose {header.proposed.kind} {header.proposed.to_seq}"
     elif change == "answered":
         action = f"answer {header.answered.proposal_id} {int(header.answered.accept)}"
+    elif change == "vacation":
+        action = f"vacation {int(header.vacation.away)}"
     elif change in _VERBS:
         action = _VERBS[change]
     else:

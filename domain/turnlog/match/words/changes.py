@@ -15,7 +15,7 @@ Told = tuple[str, str]
 def tell_change(config: MatchConfig, header: log.Header) -> Told | None:
     if header.actor.kind == log.ACTOR_KIND_CLOCK and (told := _by_the_clock(config, header)):
         return told
-    return _of_seats(config, header) or _of_play(header)
+    return _of_slow_games(header) or _of_seats(config, header) or _of_play(header)
 
 
 def tell_closing(header: log.Header) -> Told | None:
@@ -71,6 +71,28 @@ def _by_the_clock(config: MatchConfig, header: log.Header) -> Told | None:
             if config.clocked and header.status != log.MATCH_STATUS_LOBBY:
                 return "GEN-15", sentences(down, say("Clocks get that back."))
             return "GEN-15", sentences(down, say("The match expires that much later."))
+    return None
+
+
+def _of_slow_games(header: log.Header) -> Told | None:
+    who = Who(header.actor.seat)
+    match header.WhichOneof("change"):
+        case "played" if header.actor.kind == log.ACTOR_KIND_FORCED:
+            return "GEN-48", say(
+                "{who} {:has|have} only one move, so the referee makes it.", who=who
+            )
+        case "vacation" if header.vacation.away:
+            time = span(millis(header.clocks[who.seat - 1].away_until) - millis(header.time))
+            return "GEN-46", say("{who} {:is|are} away for up to {time}.", who=who, time=time)
+        case "vacation":
+            return "GEN-46", say("{who} {:is|are} back.", who=who)
+        case "time_given":
+            time = span(millis(header.time_given.time))
+            return "GEN-47", say("The operator gives {who} {time} more.", who=who, time=time)
+        case "forced_moves_set" if header.forced_moves_set.enabled:
+            return "GEN-48", say("{who} {:lets|let} the referee make forced moves.", who=who)
+        case "forced_moves_set":
+            return "GEN-48", say("{who} will make every move from now on.", who=who)
     return None
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from turnlog.engine import Question, Who, listing, say, tell
 from turnlog.engine.columns import COLUMNS, aligned, clipped, padded, screen_width, widest, wrapped
+from turnlog.engine.words import Amount
 from turnlog.monopoly_common.model.position import (
     Position,
     Setup,
@@ -40,11 +41,15 @@ def whereabouts(position: Position, seat: int) -> str:
     return say("just visiting") if space.kind == "jail" else space.name
 
 
+def in_dollars(amount: int) -> Amount:
+    return Amount.of(amount, "${amount}")
+
+
 def figures(position: Position, seat: int) -> Figures:
     own = player(position, seat)
     held: Figures = {say("Jail cards"): len(own.jail_cards)} if position.board.jail_cards else {}
     return {
-        say("Cash"): own.cash,
+        say("Cash"): in_dollars(own.cash),
         say("Space"): whereabouts(position, seat),
         say("Deeds"): count_deeds(position, seat),
         **held,

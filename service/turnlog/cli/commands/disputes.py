@@ -20,11 +20,24 @@ from turnlog.match.words.results import tell_result
 from turnlog.server.data_folder import write_file
 from turnlog.v1 import match_service_pb2 as pb
 from turnlog.v1.audit_service_pb2 import RecordRulingResponse
-from turnlog.v1.log_pb2 import BOT_STANDARD, BOT_UNSPECIFIED
+from turnlog.v1.log_pb2 import (
+    BOT_STANDARD,
+    BOT_UNSPECIFIED,
+    MATCH_STATUS_LOBBY,
+    MATCH_STATUS_PAUSED,
+    MATCH_STATUS_RUNNING,
+)
 
 Changed = (
     pb.PauseMatchResponse | pb.ResumeMatchResponse | pb.AbortMatchResponse | RecordRulingResponse
 )
+
+
+FORK_STATES = {
+    MATCH_STATUS_RUNNING: "It has the same players, who need new tokens.",
+    MATCH_STATUS_PAUSED: "Its players need new tokens. Resume it when they are back.",
+    MATCH_STATUS_LOBBY: "Its seats are reserved for the same players, who must join again.",
+}
 
 
 def add_commands(commands: Commands) -> None:
@@ -52,17 +65,20 @@ def add_commands(commands: Commands) -> None:
     add_connection(parser)
     add_json(parser)
 
-    parser = command(commands, "fork", fork, "start a new match from an entry of one that is over")
+    parser = command(
+        commands, "fork", fork, "let the players of a match that is over play on from an entry"
+    )
     parser.add_argument("match", type=_match_id, metavar="MATCH")
     parser.add_argument("--at", type=number(1, 2**62), required=True, metavar="SEQ")
-    about = "let bots play it out, instead of leaving its seats open"
-    parser.add_argument("--bots", action="store_true", help=about)
+    table = parser.add_mutually_exclusive_group()
+    table.add_argument("--bots", action="store_true", help="let bots play it out instead")
+    table.add_argument("--open-seats", action="store_true", help="leave its seats open instead")
     order = parser.add_mutually_exclusive_group()
     about = "shuffle the cards that nobody had seen; this is the default"
     order.add_argument("--shuffle", action="store_true", help=about)
     about = "keep their order, which the old match's record gives away"
     order.add_argument("--keep-order", action="store_true", help=about)
-    about = "let a bot take over from a player who leaves"
+    about = "with --open-seats: let a bot take over from a player who leaves"
     parser.add_argument("--substitute", action="store_true", help=about)
     add_connection(parser)
     add_json(parser)
@@ -128,6 +144,7 @@ def ruling(args: Args) -> None:
 
 
 def fork(args: Args) -> None:
+    same_players = not (args.bots or args.open_seats or args.substitute)
     with connected(args, writes=True) as client:
         seats = client.get_match(match_id=args.match).match.seats if args.bots else ()
         bots = {seat.seat: BOT_STANDARD for seat in seats}
@@ -136,6 +153,7 @@ def fork(args: Args) -> None:
             seq=args.at,
             bots=bots,
             start=args.bots,
+            same_players=same_players,
             keep_order=args.keep_order,
             substitute=BOT_STANDARD if args.substitute else BOT_UNSPECIFIED,
         ).match
@@ -146,7 +164,13 @@ def fork(args: Args) -> None:
     if args.json:
         print_json(match)
     else:
-        outcome = tell_result(match.result) if args.bots else "Its seats are open."
+        outcome = (
+            tell_result(match.result)
+            if args.bots
+            else FORK_STATES[match.status]
+            if same_players
+            else "Its seats are open."
+        )
         print_lines(
             f"Match {match.match_id} goes on from entry {args.at}, with fresh dice. {outcome}"
         )

@@ -1,6 +1,8 @@
 """`turnlog replay`."""
 
+import json
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -21,19 +23,23 @@ from turnlog.cli.output.terminal import (
     remark,
     utc,
 )
+from turnlog.cli.output.terms import tell_terms
 from turnlog.cli.sources.case_file import CaseFile, gather
 from turnlog.cli.sources.connection import add_connection
-from turnlog.engine import SPECTATOR, Who, enum_name, require, say
+from turnlog.engine import SPECTATOR, Invalid, Verbatim, Who, enum_name, require, say
+from turnlog.engine.game import AnyGame
 from turnlog.engine.proto_dict import to_plain
 from turnlog.engine.words import Reader, reading
+from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.gameplay.versions import game_rules
 from turnlog.match.model.callers import tell_token
-from turnlog.match.model.entry import OVER
+from turnlog.match.model.entry import OVER, Entry
 from turnlog.match.model.erasable import TextKind
 from turnlog.match.model.times import millis
 from turnlog.match.sight import REFEREE
 from turnlog.registry import installed_games
-from turnlog.v1.log_pb2 import CallerRole
+from turnlog.v1.audit_service_pb2 import RefusedCommand
+from turnlog.v1.log_pb2 import ACTOR_KIND_CLOCK, CallerRole, Header
 from turnlog.viewer.data import page_data
 from turnlog.viewer.page import render
 
@@ -103,9 +109,10 @@ def _print(case: CaseFile, last: int, args: Args) -> None:
 
 
 def _tell(case: CaseFile, told: Iterator[Frame], args: Args) -> None:
-    frame, subjects = None, case.record.subjects()
+    frame, subjects, game = None, case.record.subjects(), installed_games()[case.record.game]
+    before = Header()
     for frame in told:
-        seq = frame.entry.seq
+        seq, header = frame.entry.seq, frame.entry.header
         lead = f"{seq:>5}  {utc(frame.entry.time)}  "
         for sentence in frame.sentences:
             print_lines(f"{lead}{sentence.text}" + f" [{sentence.rule}]" * bool(sentence.rule))
@@ -113,42 +120,50 @@ def _tell(case: CaseFile, told: Iterator[Frame], args: Args) -> None:
             if args.why or seq == args.at:
                 for step in sentence.working:
                     print_lines(f"{INDENT}    {step.text} [{step.rule}]")
-        if token := tell_token(frame.entry.header):
-            subject = subjects.get(frame.entry.header.caller_digest)
+        if token := tell_token(header):
+            subject = subjects.get(header.caller_digest)
             print_lines(f"{lead}    Sent with {token}" + (f": {subject}" if subject else "."))
-        if seq <= case.verdict.seq and frame.entry.body.HasField("signed"):
-            print_lines(f"{INDENT}    " + say("Signed with the seat's key."))
-        for text in case.record.lines[seq - 1].texts:
-            if text.kind is TextKind.CALLER:
-                continue
-            title = "Player" if text.kind is TextKind.PLAYER_ID else text.kind.capitalize()
-            print_lines(f"{INDENT}    {title}: {text.value}")
+        for line in _details(case, game, frame.entry, before):
+            print_lines(f"{INDENT}    {line}")
         for refusal in case.refusals or ():
             if refusal.after_seq == seq:
-                why = say(
-                    "Refused, from {who}: {reason}", who=Who(refusal.seat), reason=refusal.message
-                )
-                when = utc(millis(refusal.time))
-                print_lines(f"{'':>5}  {when}  {why} [{refusal.rule or refusal.reason}]")
+                _tell_refusal(game, refusal)
+        before = header
     if frame is not None and frame.position is not None:
-        viewer = case.viewer
-        whose = (
-            say("the referee")
-            if viewer == REFEREE
-            else Who(viewer)
-            if viewer
-            else say("a spectator")
-        )
+        others = {REFEREE: say("the referee"), SPECTATOR: say("a spectator")}
+        who, seq = others.get(case.viewer) or Who(case.viewer), frame.entry.seq
         print_lines(
-            "",
-            say(
-                "The table after entry {seq}, as {who} sees it:",
-                seq=str(frame.entry.seq),
-                who=whose,
-            ),
+            "", say("The table after entry {seq}, as {who} sees it:", seq=str(seq), who=who)
         )
-        game = game_rules(installed_games()[case.record.game], frame.position.rules_version)
-        Screen(game, viewer).show(frame.position)
+        Screen(game_rules(game, frame.position.rules_version), case.viewer).show(frame.position)
+
+
+def _details(case: CaseFile, game: AnyGame, entry: Entry, before: Header) -> Iterator[str]:
+    header = entry.header
+    if header.HasField("created"):
+        yield from tell_terms(game, header.created)
+    for decision in before.awaited if header.actor.kind == ACTOR_KIND_CLOCK else ():
+        deadline = millis(decision.deadline) or millis(decision.idle_deadline)
+        if decision.seat == header.actor.seat and deadline:
+            yield say("The deadline was {time}.", time=utc(deadline))
+    if entry.body.HasField("signed"):
+        yield say("Signed with the seat's key.")
+    for text in case.record.lines[entry.seq - 1].texts:
+        if text.kind is not TextKind.CALLER:
+            title = "Player" if text.kind is TextKind.PLAYER_ID else text.kind.capitalize()
+            yield f"{title}: {text.value}"
+
+
+def _tell_refusal(game: AnyGame, refusal: RefusedCommand) -> None:
+    why = say("Refused, from {who}: {reason}", who=Who(refusal.seat), reason=refusal.message)
+    print_lines(f"{'':>5}  {utc(millis(refusal.time))}  {why} [{refusal.rule or refusal.reason}]")
+    if refusal.HasField("command"):
+        sent = "resign" if refusal.command.HasField("resign") else "?"
+        with suppress(Invalid):
+            sent = json.dumps(to_plain(envelopes(game).unwrap(refusal.command)), ensure_ascii=False)
+        print_lines(f"{INDENT}    " + say("Command: {command}", command=Verbatim(sent)))
+    if refusal.request_id:
+        print_lines(f"{INDENT}    " + say("Request id: {id}", id=Verbatim(refusal.request_id)))
 
 
 def _as_data(case: CaseFile, told: Iterator[Frame]) -> dict[str, Any]:

@@ -25,8 +25,8 @@ HELP = (
         "in … asks for more, and back leaves it."
     ),
     template(
-        "Type d for the default move, resign to give up, or q to stop for now. To propose something "
-        "to the others, type undo, tie or call off."
+        "Type d for the default move, resign to give up, or q to stop for now. To propose "
+        "something to the others, type undo, tie or call off."
     ),
     template("?N shows move N as JSON, and a move may be typed as JSON too."),
 )

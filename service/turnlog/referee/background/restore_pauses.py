@@ -6,11 +6,10 @@ import structlog
 from eventsourcing.persistence import PersistenceError
 
 from turnlog.failures import Failure, as_failure
-from turnlog.match.model.times import millis
 from turnlog.referee.background.follower import Follower
 from turnlog.referee.referee import Referee
 from turnlog.referee.unit_of_work import Job
-from turnlog.store.projections.search import Place, Search
+from turnlog.store.projections.search import Search
 from turnlog.v1.log_pb2 import MATCH_STATUS_PAUSED, MATCH_STATUS_RUNNING
 
 AT_ONCE = 200
@@ -42,8 +41,8 @@ class RestorePauses:
         referee, after = self._referee, None
         listing = referee.store.listing
         while page := await referee.threads.slow(listing.search, search, after, AT_ONCE):
-            await asyncio.gather(*(self._touch(match.match_id) for match in page))
-            after = Place(millis(page[-1].create_time), page[-1].match_id)
+            await asyncio.gather(*(self._touch(place.match_id) for place in page))
+            after = min(page)
 
     async def _touch(self, match_id: str) -> None:
         try:

@@ -24,6 +24,7 @@ from turnlog.match.model.actions import BOT, Action
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import SECOND, millis
 from turnlog.match.rules.clocks import awaited_bot, call_off_action, clock_action, due_bot
+from turnlog.match.rules.forced import forced_action
 from turnlog.referee.referee import Referee
 from turnlog.referee.unit_of_work import Job, UnitOfWork
 from turnlog.store.namespaces import tag_in
@@ -181,7 +182,9 @@ class Timekeeper:
 
     def _take_due_steps(self, work: UnitOfWork, caught_up_to: int) -> None:
         for _ in range(STEPS_PER_JOB):
-            if (action := clock_action(work.head, caught_up_to)) is None:
+            if (
+                action := forced_action(work.head) or clock_action(work.head, caught_up_to)
+            ) is None:
                 break
             work.append(action)
         if seat := due_bot(work.head, work.time):

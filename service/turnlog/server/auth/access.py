@@ -111,8 +111,18 @@ def named_seat(caller: Caller, head: MatchState, seat: int) -> int:
     return own
 
 
-def require_named(caller: Caller, seat: int) -> None:
-    require(seat or caller.seat, "seat", "is required. Seats are numbered from 1.")
+def require_named(caller: Caller, seat: int, player_id: str = "") -> None:
+    require(seat or caller.seat or player_id, "seat", "is required. Seats are numbered from 1.")
+    require_one_name(seat, player_id)
+
+
+def require_one_name(seat: int, player_id: str) -> None:
+    require(not (seat and player_id), "player_id", "cannot be set together with a seat")
+
+
+def require_player_found(seat: int, player_id: str) -> int:
+    require(seat, "player_id", f"{quoted(player_id)} has no seat in this match")
+    return seat
 
 
 def viewer_for(caller: Caller, head: MatchState, seat: int, referee: bool) -> int:

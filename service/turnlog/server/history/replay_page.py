@@ -13,5 +13,5 @@ def replay_page(store: Store, export: Export, ending: Ending, with_refusals: boo
     record, verdict = checked_record(store, export, ending)
     refusals = None
     if with_refusals:
-        refusals = list(store.refusals.of(export.match_id, ending.time, 0, MOST_REFUSALS).values())
+        refusals = list(store.refusals.of(export.match_id, 0, MOST_REFUSALS).values())
     return render(page_data(record, store.games, verdict, export.viewer, refusals))

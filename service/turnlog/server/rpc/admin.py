@@ -53,6 +53,7 @@ class AdminServicer(Servicer):
             ("namespace", for_staff),
             ("match_id", not for_staff),
             ("seat", role == pb.ROLE_SEAT),
+            ("player_id", role == pb.ROLE_SEAT),
             ("delay", role == pb.ROLE_SPECTATOR),
         ):
             given = any(set_field.name == field for set_field, _ in request.ListFields())
@@ -76,7 +77,7 @@ class AdminServicer(Servicer):
             token_id=token_id,
             expires=expiry(self.referee.uptime.now(), ttl),
             match_id=request.match_id,
-            seat=request.seat,
+            seat=seat.seat,
             player_seq=seat.player_seq,
             return_seq=seat.return_seq,
             delay=require_duration(request.delay, "delay"),
@@ -101,11 +102,11 @@ class AdminServicer(Servicer):
         head = await self.visible_head(caller, request.match_id)
         if request.role == pb.ROLE_SPECTATOR:
             return Seat()
-        head.require_seat(request.seat)
-        seat = head.seats[request.seat - 1]
+        head.require_seat(number := await self.seat_named_in(request, head))
+        seat = head.seats[number - 1]
         if not has_player(seat):
             raise Refusal(
-                "GEN-8", "No player holds seat {seat}, so it can have no token.", seat=request.seat
+                "GEN-8", "No player holds seat {seat}, so it can have no token.", seat=number
             )
         return seat
 

@@ -12,6 +12,7 @@ from turnlog.server.rpc.matches.lifecycle import LifecycleServicer
 from turnlog.server.rpc.matches.lookup import LookupServicer
 from turnlog.server.rpc.matches.proposals import ProposalServicer
 from turnlog.server.rpc.matches.seat_keys import SeatKeyServicer
+from turnlog.server.rpc.matches.slow_games import SlowGameServicer
 from turnlog.server.rpc.play.moves import MoveServicer
 from turnlog.server.rpc.play.watch import WatchServicer
 from turnlog.server.rpc.play.watch_many import WatchManyServicer
@@ -30,6 +31,7 @@ SERVICERS = (
     ProposalServicer,
     RecordServicer,
     SeatKeyServicer,
+    SlowGameServicer,
     WatchManyServicer,
     WatchServicer,
 )

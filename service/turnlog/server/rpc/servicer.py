@@ -6,8 +6,10 @@ from typing import Any, NamedTuple, TypeVar
 import structlog
 
 from turnlog.failures import Failure, as_failure, without_frames
+from turnlog.match.model.erasable import seat_of_player
 from turnlog.match.model.state import MatchState
-from turnlog.server.auth.access import Roles, require_match, require_seated
+from turnlog.server.auth import access
+from turnlog.server.auth.access import Roles
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.node import Node
 from turnlog.store.namespaces import EVERY, tag_in
@@ -53,10 +55,21 @@ class Servicer:
 
     async def visible_head(self, caller: Caller, match_id: str) -> MatchState:
         """The latest state that the caller may know of. Every read of a match starts here."""
-        require_match(caller, match_id)
+        access.require_match(caller, match_id)
         head = await self.referee.head(match_id)
-        require_seated(caller, head)
+        access.require_seated(caller, head)
         return await self.history.delayed(caller, head, self.referee.uptime.now())
+
+    async def seat_named_in(self, request: Any, match_state: MatchState) -> int:
+        """The request's `seat`, or else the seat of its `player_id`."""
+        seat: int = request.seat
+        if not (player_id := request.player_id):
+            return seat
+        access.require_one_name(seat, player_id)
+        texts = await self.threads.quick(self.store.texts.of, match_state.match_id)
+        return access.require_player_found(
+            seat_of_player(match_state.seats, texts, player_id), player_id
+        )
 
     async def namespace_of(self, caller: Caller, match_id: str) -> str:
         """For a match that the caller may see."""

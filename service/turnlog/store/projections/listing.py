@@ -91,8 +91,9 @@ class Listing:
         )
         return {match_id: Match.FromString(summary) for match_id, summary in rows}
 
-    def search(self, search: Search, after: Place | None, limit: int) -> list[Match]:
-        return [Match.FromString(row[0]) for row in find(self._database, search, after, limit)]
+    def search(self, search: Search, after: Place | None, limit: int) -> dict[Place, Match]:
+        rows = find(self._database, search, after, limit)
+        return {Place(key, match_id): Match.FromString(summary) for key, match_id, summary in rows}
 
     def running(self) -> list[Row]:
         """How many matches are running, for each namespace's tag and game."""

@@ -2,17 +2,26 @@
 
 A player, each label and a status have an index each, within a namespace. Where a search names
 several, each stretch of the listing is walked by the index that has the fewest rows in it.
+In any other order, one player's matches are sorted.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from turnlog.match.model.times import LATEST_TIME
 from turnlog.store.database import Database, Row
 from turnlog.store.namespaces import TAG_IN_SQL
+from turnlog.v1.log_pb2 import MATCH_STATUS_PAUSED
+from turnlog.v1.match_service_pb2 import MATCH_ORDER_DEADLINE, MATCH_ORDER_LAST_MOVE
 
 FIRST_STRETCH = 256
 """Rows of the sparsest index. Each further stretch is twice as long."""
+
+SORT_KEYS: dict[int, str] = {
+    MATCH_ORDER_DEADLINE: f"coalesce({LATEST_TIME} - l.due_time, 0)",
+    MATCH_ORDER_LAST_MOVE: "l.update_time",
+}
 
 Condition = tuple[str, Sequence[object]]
 Query = tuple[str, list[object]]
@@ -34,12 +43,14 @@ class Search:
     created_before: int | None = None
     updated_after: int | None = None
     updated_before: int | None = None
+    order: int = 0
 
 
 class Place(NamedTuple):
-    """Where a match stands in the listing's order. It never changes, so paging is stable."""
+    """Where a match stands in an order, which is always from the greatest place down."""
 
-    create_time: int
+    key: int
+    """Usually the time of its creation. That never changes, so paging is stable."""
     match_id: str
 
 
@@ -53,7 +64,9 @@ Lead = Text | None
 
 
 def find(database: Database, search: Search, after: Place | None, limit: int) -> list[Row]:
-    """The summaries of the first matches after a place."""
+    """The place and the summary of each of the first matches after a place."""
+    if search.order:
+        return database.walk(*_sorted_query(search, after, limit))
     leads, found, stretch = leads_of(search), list[Row](), FIRST_STRETCH
     while True:
         lead, until = _sparsest(database, search, leads, after, stretch)
@@ -83,7 +96,7 @@ def _sparsest(
     for lead in leads:
         table = "listing l" if lead is None else "texts t"
         conditions = _in_index(search, lead, after, None)
-        sql, parameters = _select("create_time, match_id", table, lead, conditions)
+        sql, parameters = _select("create_time, match_id", table, _key(lead), conditions)
         if not (last := database.walk(f"{sql} LIMIT 1 OFFSET ?", [*parameters, rows])):
             return lead, None
         reached[lead] = Place(*last[0])
@@ -93,6 +106,24 @@ def _sparsest(
 def search_query(
     search: Search, lead: Lead, after: Place | None, until: Place | None, limit: int
 ) -> Query:
+    source, conditions = _matching(search, lead, after, until)
+    columns = "l.create_time, l.match_id, l.summary"
+    sql, parameters = _select(columns, source, _key(lead), conditions)
+    return f"{sql} LIMIT ?", [*parameters, limit]
+
+
+def _sorted_query(search: Search, after: Place | None, limit: int) -> Query:
+    source, conditions = _matching(search, Text("player_id", search.player_id), None, None)
+    key = SORT_KEYS[search.order], "l.match_id"
+    if after is not None:
+        conditions.append((f"({', '.join(key)}) < (?, ?)", after))
+    sql, parameters = _select(f"{', '.join(key)}, l.summary", source, key, conditions)
+    return f"{sql} LIMIT ?", [*parameters, limit]
+
+
+def _matching(
+    search: Search, lead: Lead, after: Place | None, until: Place | None
+) -> tuple[str, list[Condition]]:
     source, conditions = "listing l", _in_index(search, lead, after, until)
     if lead is not None:
         source = "texts t CROSS JOIN listing l"  # That is how SQLite is told which table leads.
@@ -110,8 +141,7 @@ def search_query(
         ("l.update_time >= ?", search.updated_after),
         ("l.update_time < ?", search.updated_before),
     )
-    sql, parameters = _select("l.summary", source, lead, conditions)
-    return f"{sql} LIMIT ?", [*parameters, limit]
+    return source, conditions
 
 
 def _in_index(
@@ -158,8 +188,9 @@ def _has(search: Search, text: Text) -> Condition:
 
 def _is_seated(search: Search, alias: str) -> Condition:
     """Whether the entry that named the player is among those that the listing's row has."""
-    players, mark = "l.awaited" if search.waiting_for_player else "l.seated", ""
-    if search.include_offers:
+    is_waiting = search.waiting_for_player and search.status != MATCH_STATUS_PAUSED
+    players, mark = "l.awaited" if is_waiting else "l.seated", ""
+    if is_waiting and search.include_offers:
         players, mark = "replace(l.awaited, ?, '')", "?"
     return f"{players} LIKE ? || {alias}.seq || ?", [*mark, "%,", ",%"]
 
@@ -172,9 +203,12 @@ def _alias(lead: Lead) -> str:
     return "l" if lead is None else "t"
 
 
-def _select(columns: str, source: str, lead: Lead, conditions: list[Condition]) -> Query:
-    alias = _alias(lead)
+def _key(lead: Lead) -> tuple[str, str]:
+    return f"{_alias(lead)}.create_time", f"{_alias(lead)}.match_id"
+
+
+def _select(columns: str, source: str, key: Sequence[str], conditions: list[Condition]) -> Query:
     where = " AND ".join(sql for sql, _ in conditions) or "1 = 1"
-    order = f"{alias}.create_time DESC, {alias}.match_id DESC"
+    order = ", ".join(f"{part} DESC" for part in key)
     parameters = [value for _, values in conditions for value in values]
     return f"SELECT {columns} FROM {source} WHERE {where} ORDER BY {order}", parameters

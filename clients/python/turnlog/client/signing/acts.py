@@ -98,6 +98,8 @@ def _action_of(request: Any) -> str:
             return f"propose {request.kind} {request.to_seq}"
         case pb.AnswerProposalRequest():
             return f"answer {request.proposal_id} {int(request.accept)}"
+        case pb.SetVacationRequest():
+            return f"vacation {int(request.away)}"
         case pb.LeaveMatchRequest():
             return "leave"
         case pb.ReclaimSeatRequest():

@@ -122,6 +122,12 @@ class Protocol:
         return response
 
     def _sign_and_send(self, folders: list[SeatFolder], request: Any) -> Steps[Any]:
+        if (player_id := getattr(request, "player_id", "")) and not request.seat:
+            seats = (yield pb.GetMatchRequest(match_id=request.match_id)).match.seats
+            request.seat = next((seat.seat for seat in seats if seat.player_id == player_id), 0)
+            if not request.seat:
+                return (yield request)
+            request.ClearField("player_id")
         is_move = isinstance(request, pb.SubmitRequest)
         # A command from a view needs no call beforehand, if the device has followed that far.
         shown_seq = request.command.offered_for.seq if is_move else 0

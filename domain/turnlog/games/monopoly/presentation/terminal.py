@@ -23,7 +23,7 @@ def _numbers(position: Position, seat: int) -> summary.Figures:
         say("Mortgaged"): sum(state.common.owners[deed] == seat for deed in state.mortgaged),
         say("Houses"): houses,
         say("Hotels"): hotels,
-        say("Worth"): worth(position, seat),
+        say("Worth"): summary.in_dollars(worth(position, seat)),
     }
 
 

@@ -2,37 +2,41 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable, Sequence
+from bisect import bisect_left
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
 
-from turnlog.engine import SPECTATOR
+from turnlog.engine import SPECTATOR, require
 from turnlog.engine.game import AnyGame
 from turnlog.failures import Failure, shutting_down
 from turnlog.match.gameplay.versions import game_rules
 from turnlog.match.model.erasable import add_texts
 from turnlog.match.model.seating import as_in_lobby
+from turnlog.match.model.times import SECOND, millis
 from turnlog.match.sight import visible_events
-from turnlog.referee.watchers.watcher import cursor_lost
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.rpc import checks
+from turnlog.server.rpc.audit.notices import notices_of
 from turnlog.server.rpc.common.paging import fitting, make_token, read_token
 from turnlog.server.rpc.common.summaries import add_seat_results
 from turnlog.server.rpc.servicer import Servicer, Stalled, rpc, too_slow
 from turnlog.store.log import Logged
 from turnlog.store.namespaces import tag_for, tag_in
 from turnlog.v1 import audit_service_pb2 as pb
-from turnlog.v1.errors_pb2 import ERROR_REASON_STORE_UNAVAILABLE
+from turnlog.v1.errors_pb2 import ERROR_REASON_CURSOR_LOST, ERROR_REASON_STORE_UNAVAILABLE
 from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY
 from turnlog.v1.match_pb2 import Match
 
 PAGE = 500
 SCOPE = b"log"
+DISORDER = 60 * SECOND
+"""How far the times of different matches' entries may be out of the log's order."""
 
 
 def cursor_of(logged: Logged) -> str:
-    return make_token(SCOPE, logged.position, _mark(logged))
+    return make_token(SCOPE, logged.position, f"{_mark(logged)} {logged.entry.time}")
 
 
 def _mark(logged: Logged) -> str:
@@ -52,7 +56,17 @@ class FeedServicer(Servicer):
         tag = tag_for(access.namespace_for(caller, request.namespace))
         checks.checked_labels(request.labels)
         request.game = request.game and self.store.games[request.game].id
+        require(
+            not (request.from_now and request.HasField("start_time")),
+            "from_now",
+            "cannot be set together with start_time",
+        )
+        since = checks.checked_time(request.start_time, "start_time")
         await follower.catch_up()
+        if not cursor and request.from_now:
+            cursor = await self.threads.slow(self._cursor_at, follower.position)
+        elif not cursor and since:
+            cursor = await self.threads.slow(self._cursor_before, since - DISORDER)
         announced, last_sent = False, time.monotonic()
         while True:
             if self.referee.closed.is_set():
@@ -86,14 +100,35 @@ class FeedServicer(Servicer):
             for logged in run
             if tag in (None, tag_in(logged.entry.originator_id))
             and (logged.entry.header.HasField("result") or not request.results_only)
+            and logged.entry.time >= millis(request.start_time)
         ]
         matches = self._matches(wanted, request)
         wanted = [logged for logged in wanted if logged.entry.originator_id in matches]
-        items = fitting(self._item(x, matches[x.entry.originator_id], request) for x in wanted)
-        if len(items) < len(wanted):
+        every = (self._item(x, matches[x.entry.originator_id], request) for x in wanted)
+        left = self._with_notices(every, run, matches) if request.notices_only else every
+        items = fitting(left)
+        if next(left, None) is not None:
             return pb.ReadLogResponse(items=items, cursor=items[-1].cursor)
         cursor = cursor_of(run[-1]) if run else cursor
         return pb.ReadLogResponse(items=items, cursor=cursor, caught_up=len(run) < PAGE)
+
+    def _with_notices(
+        self, items: Iterable[pb.LogItem], run: Sequence[Logged], matches: dict[str, Match]
+    ) -> Iterator[pb.LogItem]:
+        entries = {(entry.originator_id, entry.seq): entry for _, entry in run}
+        for item in items:
+            match_id, seq = item.header.match_id, item.header.seq
+            if item.header.status != MATCH_STATUS_LOBBY:
+                before = (
+                    entries.get((match_id, seq - 1))
+                    or self.store.log.entries(match_id, seq - 2, 1)[0]
+                )
+                seats = matches[match_id].seats
+                item.notices.extend(
+                    notices_of(entries[match_id, seq], before.header, item.player_ids, seats)
+                )
+                if item.notices:
+                    yield item
 
     def _matches(self, run: Sequence[Logged], request: pb.ReadLogRequest) -> dict[str, Match]:
         """Those that pass the filters, as they stand now."""
@@ -101,7 +136,7 @@ class FeedServicer(Servicer):
         summaries = self.store.listing.summaries(list(latest))
         for match_id, seq in latest.items():
             is_listed = summaries.setdefault(match_id, Match(match_id=match_id)).seq >= seq
-            if not is_listed and (request.game or request.with_seats):
+            if not is_listed and (request.game or request.with_seats or request.notices_only):
                 # Plain headers still go out, for an audit, but nothing is filtered by a guess.
                 message = "The listing is behind the log, as it is during a rebuild. Try again."
                 raise Failure(ERROR_REASON_STORE_UNAVAILABLE, message)
@@ -138,10 +173,32 @@ class FeedServicer(Servicer):
         return game_rules(self.store.games[created.game], created.rules_version)
 
     def _after(self, cursor: str) -> list[Logged]:
-        if not cursor:
+        position, name = read_token(SCOPE, cursor, "cursor") if cursor else (0, "")
+        if not position:
             return self.store.log.read(0, PAGE)
-        position, mark = read_token(SCOPE, cursor, "cursor")
+        mark, _, time = name.partition(" ")
         run = self.store.log.read(position - 1, PAGE + 1)
         if not run or (run[0].position, _mark(run[0])) != (position, mark):
-            raise cursor_lost("the cursor")
+            # What a restore kept is older than the lost entry, and what came since is newer.
+            lost_at = int(time) + 1 if time.isdecimal() else self.referee.uptime.restored
+            message = (
+                "The log does not hold the entry that the cursor names. If the database was "
+                "restored from a backup, go on from `resume_cursor`."
+            )
+            raise Failure(
+                ERROR_REASON_CURSOR_LOST, message, resume_cursor=self._cursor_before(lost_at)
+            )
         return run[1:]
+
+    def _cursor_at(self, position: int) -> str:
+        if not position:
+            return make_token(SCOPE, 0)
+        return cursor_of(self.store.log.read(position - 1, 1)[0])
+
+    def _cursor_before(self, time: int) -> str:
+        """The cursor of the last entry that is older than a time."""
+        log = self.store.log
+        positions = range(log.last_position())
+        return self._cursor_at(
+            bisect_left(positions, time, key=lambda after: log.read(after, 1)[0].entry.time)
+        )

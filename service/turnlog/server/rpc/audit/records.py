@@ -105,8 +105,7 @@ class RecordServicer(Servicer):
         size, scope = page_size(request.page_size), f"refusals {match_id}".encode()
         after = read_token(scope, request.page_token)[0] if request.page_token else 0
         await self.node.follower.catch_up()
-        now = self.referee.uptime.now()
-        found = await self.threads.slow(self.store.refusals.of, match_id, now, after, size + 1)
+        found = await self.threads.slow(self.store.refusals.of, match_id, after, size + 1)
         page = fitting(list(found.values())[:size])
         more = len(found) > len(page)
         return pb.ListRefusalsResponse(

@@ -1,6 +1,5 @@
 """What the RPCs that change a match, other than by a command, have in common."""
 
-from functools import partial
 from typing import Any
 
 import structlog
@@ -8,7 +7,7 @@ import structlog
 from turnlog.engine import copy_of, require
 from turnlog.match.model.state import MatchState
 from turnlog.referee import changes
-from turnlog.referee.unit_of_work import Change, Job, RetryKey
+from turnlog.referee.unit_of_work import Change, Job, RetryKey, UnitOfWork
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.rpc import checks
@@ -18,9 +17,16 @@ from turnlog.server.rpc.servicer import Servicer
 logger = structlog.get_logger()
 
 
-def seat_finder(caller: Caller, seat: int) -> changes.SeatOf:
-    access.require_named(caller, seat)
-    return partial(access.named_seat, caller, seat=seat)
+def seat_finder(caller: Caller, request: Any) -> changes.SeatOf:
+    """For a request that names a `seat`, or a `player_id` if it has that field."""
+    seat, player_id = request.seat, getattr(request, "player_id", "")
+    access.require_named(caller, seat, player_id)
+
+    def seat_of(work: UnitOfWork) -> int:
+        named = player_id and access.require_player_found(work.seat_of(player_id), player_id)
+        return access.named_seat(caller, work.head, named or seat)
+
+    return seat_of
 
 
 def require_not_both(request: Any, flag: str, opposite: str) -> None:

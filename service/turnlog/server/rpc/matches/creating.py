@@ -80,6 +80,11 @@ class CreatingServicer(ChangingServicer):
         origin = await self.history.state_at(caller, head, request.seq)
         if origin.state is None or origin.is_over:
             raise Refusal("GEN-20", "Play was not under way after entry {seq}.", seq=origin.seq)
+        if request.same_players:
+            access.require_role(caller, access.STEWARDS, "ForkMatch with same_players")
+            _require_only(request, "same_players", "seq")
+            fork_id = _new_match_id(caller, tag_in(head.match_id), request.request_id)
+            return await self._play_on(caller, request, origin, fork_id)
         game = self.store.games[origin.config.created.game]
         terms, opening = _fork_of(origin, request)
         return pb.ForkMatchResponse(**await self._create(caller, request, game, terms, opening))
@@ -89,9 +94,7 @@ class CreatingServicer(ChangingServicer):
     ) -> pb.ForkMatchResponse:
         """Each of its two steps can be asked for again, by anyone who may ask at all."""
         access.require_role(caller, access.STEWARDS & access.AUDITORS, "ForkMatch after a restore")
-        for field, _ in request.ListFields():
-            applies = field.name in ("match_id", "request_id", "keep_order", "after_restore")
-            require(applies, field.name, "cannot be set together with after_restore")
+        _require_only(request, "after_restore")
         head = await self.visible_head(caller, request.match_id)
         fork_id = _match_id_from(tag_in(head.match_id), f"turnlog restore v1\n{head.match_id}")
 
@@ -106,8 +109,13 @@ class CreatingServicer(ChangingServicer):
         while origin.is_over:
             origin = await self.history.state_at(caller, head, origin.seq - 1)
         _require_paused_by_restore(origin)
+        return await self._play_on(caller, request, origin, fork_id)
+
+    async def _play_on(
+        self, caller: Caller, request: pb.ForkMatchRequest, origin: MatchState, fork_id: str
+    ) -> pb.ForkMatchResponse:
         named = await match_at(self.node, caller, origin)
-        lasting = await self.threads.quick(self.store.texts.lasting_labels, head.match_id)
+        lasting = await self.threads.quick(self.store.texts.lasting_labels, origin.match_id)
         game, labels = self.store.games[named.game], checks.checked_labels(named.labels)
         new = playing_on.same_table(game, *_fork_of(origin, request), named, labels)
 
@@ -208,6 +216,12 @@ def _fork_of(origin: MatchState, request: pb.ForkMatchRequest) -> tuple[log.Crea
     opening = log.Opening()
     envelopes(origin.config.game).wrap(origin.state, opening.position)
     return terms, opening
+
+
+def _require_only(request: pb.ForkMatchRequest, flag: str, *others: str) -> None:
+    allowed = ("match_id", "request_id", "keep_order", flag, *others)
+    for field, _ in request.ListFields():
+        require(field.name in allowed, field.name, f"cannot be set together with {flag}")
 
 
 def _require_paused_by_restore(match_state: MatchState) -> None:

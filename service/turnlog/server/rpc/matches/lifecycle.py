@@ -1,7 +1,5 @@
 """The RPCs that change a match's seats, or start and stop it."""
 
-from functools import partial
-
 from turnlog.engine import Invalid, require
 from turnlog.referee import changes
 from turnlog.referee.changes import by_operator
@@ -25,7 +23,7 @@ class LifecycleServicer(ChangingServicer):
     async def leave_match(
         self, caller: Caller, request: pb.LeaveMatchRequest
     ) -> pb.LeaveMatchResponse:
-        seat_of = seat_finder(caller, request.seat)
+        seat_of = seat_finder(caller, request)
         require_not_both(request, "during_play", "only_in_lobby")
         leave = changes.leave(seat_of, signature_in(request), during_play=request.during_play)
         return pb.LeaveMatchResponse(**await self._change(caller, request, leave))
@@ -34,7 +32,7 @@ class LifecycleServicer(ChangingServicer):
     async def reclaim_seat(
         self, caller: Caller, request: pb.ReclaimSeatRequest
     ) -> pb.ReclaimSeatResponse:
-        seat_of = seat_finder(caller, request.seat)
+        seat_of = seat_finder(caller, request)
         reclaim = changes.reclaim(
             seat_of, signature_in(request), by_service=caller.role in access.SERVICES
         )
@@ -61,7 +59,7 @@ class LifecycleServicer(ChangingServicer):
         self, caller: Caller, request: pb.StartMatchRequest
     ) -> pb.StartMatchResponse:
         start = changes.start(
-            partial(access.own_seat, caller),
+            lambda work: access.own_seat(caller, work.head),
             signature_in(request),
             drop_open_seats=request.drop_open_seats,
         )

@@ -1,9 +1,12 @@
 """GetMatch, ListMatches and GetView."""
 
 import asyncio
+from dataclasses import replace
+from itertools import chain
+from operator import itemgetter
 
 from turnlog.engine import copy_of, require
-from turnlog.match.model.times import millis
+from turnlog.match.model.state import MatchState
 from turnlog.match.views import fill_view
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
@@ -29,7 +32,8 @@ class LookupServicer(Servicer):
     @rpc("GetView", access.ANYONE_OR_INVITED)
     async def get_view(self, caller: Caller, request: pb.GetViewRequest) -> pb.GetViewResponse:
         match_state = await self.visible_head(caller, request.match_id)
-        viewer = access.viewer_for(caller, match_state, request.seat, request.referee)
+        seat = await self.seat_named_in(request, match_state)
+        viewer = access.viewer_for(caller, match_state, seat, request.referee)
         if request.HasField("seq"):
             match_state = await self.history.state_at(caller, match_state, request.seq)
         response = pb.GetViewResponse(receipt=match_state.entry.receipt)
@@ -53,30 +57,46 @@ class LookupServicer(Servicer):
         scope = filters.SerializeToString(deterministic=True)
         after = Place(*read_token(scope, request.page_token)) if request.page_token else None
 
-        if request.status == MATCH_STATUS_PAUSED:
+        statuses = _statuses(request)
+        if MATCH_STATUS_PAUSED in statuses:
             # In a task of its own, since a caller that hangs up must not stop it halfway.
             await asyncio.shield(self.node.restore_pauses.complete())
         await self.node.follower.catch_up()
-        page, has_more = await self.threads.slow(self._page, caller, search, after, size)
-        response = pb.ListMatchesResponse(matches=page)
-        if has_more:
-            last = page[-1]
-            response.next_page_token = make_token(scope, millis(last.create_time), last.match_id)
-        return response
+        searches = [replace(search, status=status) for status in statuses]
+        page, last = await self.threads.slow(
+            self._page, caller, searches, after, size, request.with_terms
+        )
+        return pb.ListMatchesResponse(
+            matches=page, next_page_token=make_token(scope, *last) if last else ""
+        )
 
     def _page(
-        self, caller: Caller, search: Search, after: Place | None, size: int
-    ) -> tuple[list[Match], bool]:
-        found = self.store.listing.search(search, after, size + 1)
-        texts = self.store.texts.of_many([match.match_id for match in found[:size]])
-        page = fitting(
-            complete(self.store, match, texts[match.match_id], caller) for match in found[:size]
-        )
-        return page, len(found) > len(page)
+        self,
+        caller: Caller,
+        searches: list[Search],
+        after: Place | None,
+        size: int,
+        with_terms: bool,
+    ) -> tuple[list[Match], Place | None]:
+        """Also the place of its last match, if there are more."""
+        each = (self.store.listing.search(search, after, size + 1).items() for search in searches)
+        found = dict(sorted(chain(*each), key=itemgetter(0), reverse=True))
+        places, matches = list(found), list(found.values())[:size]
+        texts = self.store.texts.of_many([match.match_id for match in matches])
+        whole = (complete(self.store, match, texts[match.match_id], caller) for match in matches)
+        page = fitting(map(self._with_terms, whole) if with_terms else whole)
+        return page, places[len(page) - 1] if len(places) > len(page) else None
+
+    def _with_terms(self, match: Match) -> Match:
+        first = self.store.log.entries(match.match_id, 0, 1)[0]
+        config = MatchState.opening(self.store.games, first).config
+        match.terms.CopyFrom(config.without_seats(match.dropped_seats).created)
+        return match
 
     def _search(self, caller: Caller, request: pb.ListMatchesRequest) -> Search:
         checks.require_text(request.player_id, "player_id")
-        require(request.status in MatchStatus.values(), "status", "is not a known status")
+        require(request.order in pb.MatchOrder.values(), "order", "is not a known order")
+        require(request.player_id or not request.order, "order", "needs a player_id")
         require(
             request.player_id or not request.waiting_for_player,
             "waiting_for_player",
@@ -94,7 +114,7 @@ class LookupServicer(Servicer):
         return Search(
             namespace=tag_for(access.namespace_for(caller, request.namespace)),
             game=request.game and self.store.games[request.game].id,
-            status=request.status,
+            order=request.order,
             player_id=request.player_id,
             waiting_for_player=request.waiting_for_player,
             include_offers=request.include_offers,
@@ -102,3 +122,12 @@ class LookupServicer(Servicer):
             open_seats=request.open_seats,
             **times,
         )
+
+
+def _statuses(request: pb.ListMatchesRequest) -> set[int]:
+    """0 stands for any."""
+    require(request.status in MatchStatus.values(), "status", "is not a known status")
+    statuses = set(request.statuses)
+    require(statuses <= set(MatchStatus.values()[1:]), "statuses", "has one that is not known")
+    require(not (statuses and request.status), "statuses", "cannot be set together with status")
+    return {*statuses} or {request.status}

@@ -1,4 +1,4 @@
-"""The table at which play goes on, when a match that a restore paused is forked."""
+"""The table at which play goes on, when a match is forked for the same players."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from turnlog.v1 import log_pb2 as log
 from turnlog.v1.match_pb2 import Match
 
 CALLED_OFF = "The server was restored from a backup. Play goes on in match {}, with fresh dice."
-WAITING = "This match goes on from one that was called off. It waits until its players are back."
+WAITING = "This match goes on from another. It waits until its players are back."
 
 
 def same_table(

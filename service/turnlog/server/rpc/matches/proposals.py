@@ -31,7 +31,7 @@ class ProposalServicer(ChangingServicer):
         request: pb.ProposeRequest | pb.AnswerProposalRequest,
         said: log.Proposed | log.Answered,
     ) -> dict[str, Any]:
-        change = changes.by_seat(seat_finder(caller, request.seat), said, signature_in(request))
+        change = changes.by_seat(seat_finder(caller, request), said, signature_in(request))
         match_state = await self._commit(caller, request.match_id, request, change)
         header = match_state.header
         proposal = header.proposal if header.HasField("proposal") else header.closed_proposal

@@ -32,14 +32,14 @@ class SeatKeyServicer(ChangingServicer):
     async def enrol_key(self, caller: Caller, request: pb.EnrolKeyRequest) -> pb.EnrolKeyResponse:
         require(request.HasField("enrolment"), "enrolment", "is required")
         enrolled = log.Enrolled(enrolment=enrolment_of(request))
-        enrol = changes.by_seat(seat_finder(caller, request.seat), enrolled)
+        enrol = changes.by_seat(seat_finder(caller, request), enrolled)
         return pb.EnrolKeyResponse(**await self._with_signed_receipt(caller, request, enrol))
 
     @rpc("RevealLink", access.PLAYERS)
     async def reveal_link(
         self, caller: Caller, request: pb.RevealLinkRequest
     ) -> pb.RevealLinkResponse:
-        seat_of = seat_finder(caller, request.seat)
+        seat_of = seat_finder(caller, request)
         reveal = changes.reveal(seat_of, signature_in(request), request.link)
         return pb.RevealLinkResponse(**await self._with_signed_receipt(caller, request, reveal))
 

@@ -22,12 +22,13 @@ from turnlog.match.signed.checks import LINK_NEEDED
 from turnlog.match.signed.statement import command_bytes, signed_command
 from turnlog.match.views import fill_view
 from turnlog.referee.move import Move, command_of
-from turnlog.referee.unit_of_work import Job, RetryKey
+from turnlog.referee.unit_of_work import Job, RetryKey, UnitOfWork
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.node import Node
 from turnlog.server.rpc import checks
 from turnlog.server.rpc.json_codec import require_unambiguous
+from turnlog.server.rpc.matches.changing import seat_finder
 from turnlog.server.rpc.play.backlog import Backlog, Sent
 from turnlog.server.rpc.servicer import Servicer, failure_of, rpc
 from turnlog.server.rpc.statuses import status_of
@@ -152,10 +153,12 @@ class MoveServicer(Servicer):
             if metered:
                 self.node.quotas.spend(caller)
             access.require_match(caller, request.match_id)
-            access.require_named(caller, seat)
+            access.require_named(caller, seat, player_id := request.player_id)
             seat = caller.seat or seat
             move, retry = Move(seat, request), _retry_key(seat, request)
-            resolve = partial(_follow_player, caller, move, retry) if caller.seat else None
+            resolve = (
+                partial(_follow_player, caller, move, retry) if caller.seat or player_id else None
+            )
             job = Job(move, retry, resolve, sender=caller.sender)
             self.referee.submit(request.match_id, job)
         except (Failure, Invalid) as error:
@@ -275,15 +278,16 @@ def _kept_command(request: pb.SubmitRequest) -> Command | None:
 
 
 def _follow_player(
-    caller: Caller, move: Move, retry: RetryKey | None, head: MatchState
+    caller: Caller, move: Move, retry: RetryKey | None, work: UnitOfWork
 ) -> tuple[Move, RetryKey | None]:
-    """Make a seat token's command that of the seat which its player has now (GEN-25)."""
-    request = move.request
-    seat = access.named_seat(caller, head, request.seat)
-    if request.dice and head.config.settings.dice_from_services_only:
+    """Make a player's command that of the seat which the player has now (GEN-25)."""
+    request, head = move.request, work.head
+    seat = seat_finder(caller, request)(work)
+    if request.dice and caller.seat and head.config.settings.dice_from_services_only:
         raise Refusal("GEN-11", "This match takes given dice from services only.")
     if head.state is None:
-        return move, None  # A lobby has accepted no command, and its numbers may yet change.
+        # A lobby has accepted no command, and its numbers may yet change.
+        return Move(move.seat or seat, request), None
     return (move, retry) if seat == move.seat else (Move(seat, request), _retry_key(seat, request))
 
 

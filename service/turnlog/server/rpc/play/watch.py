@@ -42,7 +42,8 @@ class WatchServicer(Servicer):
         access.require_seated(caller, head)
         seen = await self._old_enough(caller, head)
         known = seen or MatchState.opening(self.store.games, head.first)
-        viewer = access.viewer_for(caller, known, request.seat, request.referee)
+        seat = await self.seat_named_in(request, known)
+        viewer = access.viewer_for(caller, known, seat, request.referee)
         from_lobby = known.state is None
         style = Style(
             viewer,
