@@ -1,11 +1,9 @@
 version: v2
 modules:
   - path: protos
-  # google/rpc/status.proto, staged from googleapis-common-protos by scripts/protos.py.
-  - path: build/proto-imports
-    lint:
-      ignore: [build/proto-imports]
 lint:
   use: [STANDARD, COMMENTS]
+  ignore: [protos/google]
 breaking:
   use: [FILE]
+  ignore: [protos/google]

@@ -7,7 +7,6 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from importlib.metadata import distribution
 from pathlib import Path
 
 from google.protobuf import descriptor_pb2 as pb
@@ -32,15 +31,23 @@ Location = tuple[int, ...]
 
 
 def public_files() -> list[pb.FileDescriptorProto]:
-    imports = distribution("googleapis-common-protos").locate_file("")
-    names = sorted(path.relative_to(PROTOS).as_posix() for path in PROTOS.rglob("*.proto"))
+    names = sorted(
+        path.relative_to(PROTOS).as_posix() for path in PROTOS.glob("turnlog/**/*.proto")
+    )
     with tempfile.TemporaryDirectory() as scratch:
         out = Path(scratch, "protos.binpb")
-        command = [sys.executable, "-m", "grpc_tools.protoc", f"-I{PROTOS}", f"-I{imports}"]
+        command = [sys.executable, "-m", "grpc_tools.protoc", f"-I{PROTOS}"]
         subprocess.run([*command, "--include_source_info", f"-o{out}", *names], check=True)
         files = pb.FileDescriptorSet.FromString(out.read_bytes()).file
     public = (file for file in files if file.package != INTERNAL)
     return sorted(public, key=lambda file: (file.package != CORE, file.name))
+
+
+def comments_in(file: pb.FileDescriptorProto) -> dict[Location, str]:
+    return {
+        tuple(place.path): re.sub(r"(?m)^ ", "", place.leading_comments).strip()
+        for place in file.source_code_info.location
+    }
 
 
 def anchor(heading: str) -> str:
@@ -85,10 +92,7 @@ class FileSections:
         self.file = file
         self.page = page_of(file)
         self._pages = pages
-        self._comments = {
-            tuple(place.path): re.sub(r"(?m)^ ", "", place.leading_comments).strip()
-            for place in file.source_code_info.location
-        }
+        self._comments = comments_in(file)
 
     def relative(self, target: str) -> str:
         """A path within docs/reference, as a link from this page."""

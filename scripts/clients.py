@@ -7,7 +7,6 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
-from importlib.metadata import distribution
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +16,6 @@ GENERATORS = ROOT / "build" / "generators"
 BUF = Path(sys.executable).parent / "buf"
 PAGE_SIGNING = ROOT / "service" / "turnlog" / "web" / "site" / "signing"
 COMPILED = b"// `make clients` compiles this from clients/typescript/src/signing. Do not edit it.\n"
-STATUS_PROTO = "google/rpc/status.proto"
 
 
 def generate_go() -> dict[Path, bytes]:
@@ -29,9 +27,6 @@ def generate_go() -> dict[Path, bytes]:
     with tempfile.TemporaryDirectory() as scratch:
         protos, out = Path(scratch, "protos"), Path(scratch, "out")
         shutil.copytree(ROOT / "protos", protos, ignore=shutil.ignore_patterns("storage"))
-        (protos / STATUS_PROTO).parent.mkdir(parents=True)
-        source = distribution("googleapis-common-protos").locate_file(STATUS_PROTO)
-        shutil.copyfile(str(source), protos / STATUS_PROTO)
         command = [BUF, "generate", "--template", client / "buf.gen.yaml", "--output", out]
         subprocess.run([str(part) for part in command], cwd=protos, env=environment, check=True)
         return files_in(out)
@@ -59,7 +54,7 @@ def update_typescript(check: bool) -> None:
     client = CLIENTS / "typescript"
     installed, wanted = client / "node_modules" / ".package-lock.json", client / "package-lock.json"
     if not installed.exists() or installed.stat().st_mtime < wanted.stat().st_mtime:
-        subprocess.run(["npm", "ci"], cwd=client, check=True)
+        subprocess.run(["npm", "ci", "--ignore-scripts"], cwd=client, check=True)
     subprocess.run(["npm", "run", "--silent", "generate"], cwd=client, check=True)
     replace("typescript", PAGE_SIGNING, compile_signing(), check)
 

@@ -2,35 +2,37 @@
 
 import argparse
 import filecmp
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
-from importlib.metadata import distribution
 from pathlib import Path
+
+from python_calls import calls_module
 
 ROOT = Path(__file__).resolve().parent.parent
 PROTOS = ROOT / "protos"
 GENERATED = ROOT / "generated"
-IMPORTS = ROOT / "build" / "proto-imports"
 FIXTURES = ROOT / "tests" / "fixtures"
 TOOLS = Path(sys.executable).parent
-
-
-def stage_imports() -> None:
-    """Put the one imported proto where buf and protoc find it, without a network."""
-    name = "google/rpc/status.proto"
-    (IMPORTS / name).parent.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(str(distribution("googleapis-common-protos").locate_file(name)), IMPORTS / name)
+VERSION_CHECKS = re.compile(
+    r"^(from google.protobuf import runtime_version .*?"
+    r"|_runtime_version.ValidateProtobufRuntimeVersion\(.*?^\)"
+    r"|GRPC_GENERATED_VERSION = .*?^    \))\n",
+    re.DOTALL | re.MULTILINE,
+)
+"""They refuse any runtime older than the generator. The client states its own lowest versions, and
+.ci/check-packaging runs it on those."""
 
 
 def protoc(*arguments: str) -> None:
-    command = [sys.executable, "-m", "grpc_tools.protoc", f"-I{PROTOS}", f"-I{IMPORTS}"]
+    command = [sys.executable, "-m", "grpc_tools.protoc", f"-I{PROTOS}"]
     subprocess.run([*command, *arguments], check=True)
 
 
 def generate(out: Path) -> None:
-    files = sorted(str(path) for path in PROTOS.rglob("*.proto"))
+    files = sorted(str(path) for path in PROTOS.glob("turnlog/**/*.proto"))
     services = [name for name in files if name.endswith("_service.proto")]
     protoc(
         f"--plugin={TOOLS / 'protoc-gen-mypy'}",
@@ -45,6 +47,9 @@ def generate(out: Path) -> None:
             f"--mypy_grpc_out=quiet:{out}",
             *services,
         )
+    for path in out.rglob("*.py"):
+        path.write_text(VERSION_CHECKS.sub("", path.read_text("utf-8")), "utf-8")
+    (out / "turnlog/v1/services_pb2_calls.py").write_text(calls_module(), "utf-8")
 
 
 def code_files(folder: Path) -> set[Path]:
@@ -67,7 +72,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true", help="lint, and fail if code is stale")
     check = parser.parse_args().check
-    stage_imports()
     with tempfile.TemporaryDirectory() as scratch:
         fresh = Path(scratch)
         generate(fresh)

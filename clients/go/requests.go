@@ -8,9 +8,26 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/known/anypb"
 
 	turnlogv1 "turnlog/gen/v1"
 )
+
+// CommandFor makes a request's command of a game's own message, such as a Roll, or of a Resign.
+func CommandFor(message proto.Message) *turnlogv1.Command {
+	command := &turnlogv1.Command{}
+	fields := command.ProtoReflect().Descriptor().Oneofs().ByName("game").Fields()
+	for index := range fields.Len() {
+		if field := fields.Get(index); field.Message() == message.ProtoReflect().Descriptor() {
+			command.ProtoReflect().Set(field, protoreflect.ValueOfMessage(message.ProtoReflect()))
+			return command
+		}
+	}
+	if packed, err := anypb.New(message); err == nil { // Otherwise the server refuses an empty command.
+		command.Game = &turnlogv1.Command_Plugin{Plugin: packed}
+	}
+	return command
+}
 
 type bearer string
 

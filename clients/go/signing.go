@@ -93,6 +93,11 @@ func (c *Client) enrol(ctx context.Context, request seatRequest, send func() err
 }
 
 func (c *Client) signAndSend(ctx context.Context, request seatRequest, response any, send func() error, receipt func() *pb.Receipt) error {
+	if isFound, err := c.nameSeat(ctx, request); err != nil {
+		return err
+	} else if !isFound {
+		return send()
+	}
 	move, isMove := request.(*pb.SubmitRequest)
 	if err := c.catchUpTo(ctx, request.GetMatchId(), move.GetCommand().GetOfferedFor().GetSeq()); err != nil {
 		return err
@@ -157,6 +162,27 @@ func (c *Client) signAndSend(ctx context.Context, request seatRequest, response 
 	}
 	moved, _ := response.(*pb.SubmitResponse)
 	return c.look(ctx, s.MatchID, receipt(), moved.GetHeaderBytes())
+}
+
+// nameSeat puts a seat in place of a request's player, since keys are kept by seat.
+func (c *Client) nameSeat(ctx context.Context, request seatRequest) (isFound bool, err error) {
+	named, ok := request.(interface {
+		GetPlayerId() string
+		GetSeat() int32
+	})
+	if !ok || named.GetPlayerId() == "" || named.GetSeat() != 0 {
+		return true, nil
+	}
+	found, err := c.GetMatch(ctx, &pb.GetMatchRequest{MatchId: request.GetMatchId()})
+	for _, each := range found.GetMatch().GetSeats() {
+		if each.PlayerId == named.GetPlayerId() {
+			message := request.ProtoReflect()
+			message.Set(message.Descriptor().Fields().ByName("seat"), protoreflect.ValueOfInt32(each.Seat))
+			message.Clear(message.Descriptor().Fields().ByName("player_id"))
+			return true, nil
+		}
+	}
+	return false, err
 }
 
 // sign leaves a retry with the signature and the link of the first attempt.
@@ -269,6 +295,11 @@ func actionOf(request seatRequest) (action string, command []byte) {
 		return fmt.Sprintf("answer %d 0", r.ProposalId), nil
 	case *pb.LeaveMatchRequest:
 		return "leave", nil
+	case *pb.SetVacationRequest:
+		if r.Away {
+			return "vacation 1", nil
+		}
+		return "vacation 0", nil
 	case *pb.ReclaimSeatRequest:
 		return "reclaim", nil
 	case *pb.StartMatchRequest:

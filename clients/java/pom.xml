@@ -61,6 +61,7 @@
             <sourceDirectory>${project.basedir}/../../protos</sourceDirectory>
           </sourceDirectories>
           <excludes>
+            <exclude>google/**</exclude>
             <exclude>turnlog/storage/**</exclude>
           </excludes>
           <binaryMavenPlugins>

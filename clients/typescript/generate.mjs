@@ -6,5 +6,4 @@ import { basename } from "node:path";
 const staged = "build/protos";
 rmSync(staged, { recursive: true, force: true });
 cpSync("../../protos", staged, { recursive: true, filter: (path) => basename(path) !== "storage" });
-cpSync("protos", staged, { recursive: true });
 execSync(`buf generate ${staged}`, { stdio: "inherit" });

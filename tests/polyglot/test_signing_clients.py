@@ -183,6 +183,23 @@ def test_invited_players_sign_all_that_they_do(
         assert said.count("agrees with the kept receipt") == 2
 
 
+def test_a_vacation_is_signed_for_the_seat_of_the_player_that_it_names(device, server, client):
+    both = device("both", client.create_token(role="ROLE_SERVICE", subject="site").token)
+    clock = {"per_turn": {"seconds": 600}, "vacation": {"seconds": 600}}
+    match = {"match_id": client.create_match(game="machi_koro", clock=clock).match.match_id}
+    for name in ("ana", "bo"):
+        both.join_match(**match, player_id=name)
+    both.start_match(**match)
+
+    for away in (True, False):
+        both.set_vacation(**match, player_id="bo", away=away)
+    with pytest.raises(Failed, match="INVALID_ARGUMENT"):
+        both.set_vacation(**match, player_id="nobody", away=True)
+
+    client.abort_match(**match)
+    assert [seat.signed_entries for seat in verdict_on(server, **match).seats] == [1, 3]
+
+
 def test_simultaneous_moves_survive_lost_answers(device, server):
     def loses(call, index):
         is_first = relay.calls.count(call) == 1 and len(relay.requests(call.method)) < 8

@@ -16,9 +16,14 @@ from tests.support.playing import (
     verdict_on,
 )
 from tests.support.plugin import ROCK, throw
-from turnlog.client import Forbidden, InvalidRequest, RuleRefused
+from turnlog.client import Client, Forbidden, InvalidRequest, RuleRefused, Unavailable
+from turnlog.deeds.v1 import deeds_pb2 as deeds
+from turnlog.machi_koro.v1 import machi_koro_pb2 as machi_koro
+from turnlog.monopoly.v1 import monopoly_pb2 as monopoly
+from turnlog.monopoly_space.v1 import monopoly_space_pb2 as space
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1.audit_service_pb2 import NoticeKind
+from turnlog.v1.envelope_pb2 import Resign
 from turnlog.v1.match_service_pb2 import MATCH_ORDER_DEADLINE, MATCH_ORDER_LAST_MOVE
 
 DAY = timedelta(days=1)
@@ -242,3 +247,24 @@ def test_support_lets_the_same_players_play_on_with_one_command(server, client, 
     assert "Options: the defaults." in replayed
     assert 'Command: {"keep": {}}' in replayed
     assert "Request id: r7" in replayed
+
+
+def test_a_client_takes_a_games_own_messages(client):
+    for game, options in (("monopoly", monopoly.Options), ("monopoly_space", space.Options)):
+        match_id = start(client, game, options=options(first_seat=2))
+        with pytest.raises(InvalidRequest, match=f"this match is of {game}"):
+            client.submit(match_id=match_id, seat=2, command=machi_koro.Roll())
+
+        client.submit(match_id=match_id, seat=2, command=deeds.Roll())
+
+        assert client.submit(match_id=match_id, seat=1, command=Resign()).result.winners == [2]
+        assert client.verify_match(match_id=match_id).verdict.valid
+
+
+def test_a_call_has_a_docstring_and_a_timeout_that_ends_its_retries(new_server):
+    server = new_server()
+    server.stop()
+    with Client(server.address, token="any", retry_for=10**6, timeout=10**6) as client:
+        assert "player_id: Names the seat by its player" in client.submit.__doc__
+        with pytest.raises(Unavailable):
+            client.list_games(timeout=0.3)

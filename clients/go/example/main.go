@@ -42,9 +42,7 @@ func play(ctx context.Context) error {
 	}
 
 	// A command built by hand. Two dice need the Train Station, so the referee refuses it.
-	err = submit(&turnlogv1.Command{Game: &turnlogv1.Command_MachiKoro{MachiKoro: &machikorov1.Command{
-		Kind: &machikorov1.Command_Roll{Roll: &machikorov1.Roll{TwoDice: true}},
-	}}})
+	err = submit(turnlog.CommandFor(&machikorov1.Roll{TwoDice: true}))
 	if refusal, ok := errors.AsType[*turnlog.Error](err); ok && refusal.Reason == "RULE_REFUSED" {
 		fmt.Printf("Refused by %s: %s\n", refusal.Rule, refusal.Message)
 	} else if err != nil {

@@ -1,5 +1,6 @@
 // Plays Machi Koro against the server's bot.
-import { Bot, type Command, TurnlogError, createClient } from "@turnlog/client";
+import { Bot, type Command, TurnlogError, commandFor, createClient } from "@turnlog/client";
+import { RollSchema } from "@turnlog/client/gen/machi_koro/v1/machi_koro_pb";
 
 const client = createClient({
   server: process.env.TURNLOG_SERVER ?? "",
@@ -16,12 +17,7 @@ const seat = { matchId: match!.matchId, seat: 1 };
 
 // A command built by hand. Two dice need the Train Station, so the referee refuses it.
 try {
-  await client.submit({
-    ...seat,
-    command: {
-      game: { case: "machiKoro", value: { kind: { case: "roll", value: { twoDice: true } } } },
-    },
-  });
+  await client.submit({ ...seat, command: commandFor(RollSchema, { twoDice: true }) });
 } catch (error) {
   if (!(error instanceof TurnlogError && error.reason === "RULE_REFUSED")) throw error;
   console.log(`Refused by ${error.rule}: ${error.message}`);

@@ -1,6 +1,7 @@
 export { Code } from "@connectrpc/connect";
 export type { Client } from "./client.js";
 export { type Reason, TurnlogError, responseOf } from "./errors.js";
+export { commandFor } from "./requests.js";
 export { BrokenHistory, type KeptReceipt } from "./signing/seat.js";
 export * from "./gen/turnlog/v1/admin_service_pb.js";
 export * from "./gen/turnlog/v1/audit_service_pb.js";

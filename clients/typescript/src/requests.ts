@@ -8,9 +8,21 @@ import {
   isMessage,
   toBinary,
 } from "@bufbuild/protobuf";
+import { reflect } from "@bufbuild/protobuf/reflect";
+import { anyPack } from "@bufbuild/protobuf/wkt";
 import type { CallOptions } from "@connectrpc/connect";
+import { type Command, CommandSchema } from "./gen/turnlog/v1/envelope_pb.js";
 import { PlayRequestSchema, SubmitBatchRequestSchema } from "./gen/turnlog/v1/match_service_pb.js";
 import { randomHex } from "./signing/formats.js";
+
+/** Makes a request's command of a game's own message: `commandFor(RollSchema, { twoDice: true })`. */
+export function commandFor<D extends DescMessage>(schema: D, init?: MessageInitShape<D>): Command {
+  const [command, message] = [create(CommandSchema), create(schema, init)];
+  const own = CommandSchema.fields.find((field) => field.oneof && field.message === schema);
+  if (own) reflect(CommandSchema, command).set(own, reflect(schema, message));
+  else command.game = { case: "plugin", value: anyPack(schema, message) };
+  return command;
+}
 
 export function fitsHeader(value: unknown): value is string {
   return typeof value === "string" && /^[ -~]+$/.test(value);

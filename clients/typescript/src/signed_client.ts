@@ -91,6 +91,13 @@ export function signing(plain: Calls, store: SeatStore, options: Options): Calls
     return async (init, options) => {
       const request = prepared(schema, init) as MessageShape<D> & Partial<Omit<pb.SubmitRequest, "$typeName">>;
       if (request.signed) return call(request as MessageInitShape<D>, options);
+      if (request.playerId && !request.seat) {
+        // Keys are kept by seat.
+        const { match } = await plain.getMatch({ matchId: request.matchId }, options);
+        const found = match!.seats.find(({ playerId }) => playerId === request.playerId);
+        if (!found) return call(request as MessageInitShape<D>, options);
+        Object.assign(request, { seat: found.seat, playerId: "" });
+      }
       const { matchId = "", requestId = "", seat = 0 } = request;
       const intent = { matchId, requestId, seat, ...(await intentOf(request)) };
       let response!: R;
@@ -132,6 +139,9 @@ export function signing(plain: Calls, store: SeatStore, options: Options): Calls
     enrolKey: enrolling(pb.EnrolKeyRequestSchema, plain.enrolKey),
     startMatch: looking(acting(pb.StartMatchRequestSchema, plain.startMatch, async () => ({ action: "start" }))),
     reclaimSeat: acting(pb.ReclaimSeatRequestSchema, plain.reclaimSeat, async () => ({ action: "reclaim" })),
+    setVacation: acting(pb.SetVacationRequestSchema, plain.setVacation, async ({ away }) => ({
+      action: `vacation ${Number(away)}`,
+    })),
     leaveMatch: acting(pb.LeaveMatchRequestSchema, plain.leaveMatch, async ({ onlyInLobby, duringPlay }) => ({
       action: "leave",
       onlyInLobby: onlyInLobby || !duringPlay,

@@ -44,7 +44,9 @@ class Command(_message.Message):
 
     @_builtins.property
     def plugin(self) -> _any_pb2.Any:
-        """The `Command` message of a game installed as a plug-in."""
+        """A plug-in's Command. Or else one of any game's commands by itself, such as a
+        Roll, which is what the clients send for a game's own message.
+        """
 
     @_builtins.property
     def machi_koro(self) -> _machi_koro_pb2.Command:

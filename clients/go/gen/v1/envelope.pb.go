@@ -178,7 +178,8 @@ type Command_Resign struct {
 }
 
 type Command_Plugin struct {
-	// The `Command` message of a game installed as a plug-in.
+	// A plug-in's Command. Or else one of any game's commands by itself, such as a
+	// Roll, which is what the clients send for a game's own message.
 	Plugin *anypb.Any `protobuf:"bytes,2,opt,name=plugin,proto3,oneof"`
 }
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         Unavailable,
         response_of,
     )
+    from turnlog.client.methods import command_for
     from turnlog.client.sync import Client
     from turnlog.client.tls import tls_credentials
 
@@ -40,11 +41,17 @@ __all__ = [
     "TurnlogError",
     "Unauthenticated",
     "Unavailable",
+    "command_for",
     "response_of",
     "tls_credentials",
 ]
 
-_MODULE_OF = {"AsyncClient": "aio", "Client": "sync", "tls_credentials": "tls"}
+_MODULE_OF = {
+    "AsyncClient": "aio",
+    "Client": "sync",
+    "command_for": "methods",
+    "tls_credentials": "tls",
+}
 
 
 def _import_when_used(name: str) -> object:

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from typing import Self
 
 from turnlog.client.calls import Calls
-from turnlog.client.methods import Awaited
 from turnlog.client.streams import Sending, Watching
 from turnlog.client.transports.awaited import AsyncioTransport
 from turnlog.v1.match_service_pb2 import SubmitRequest, SubmitResult, WatchResult
+from turnlog.v1.services_pb2_calls import AwaitedCalls
 
 
 class AsyncPlayStream(Sending):
@@ -32,7 +32,7 @@ class AsyncWatchManyStream(Watching):
         return await self._stream.receive()
 
 
-class AsyncClient(Calls, Awaited):
+class AsyncClient(Calls, AwaitedCalls):
     """The same methods as Client, to be awaited."""
 
     _transport = AsyncioTransport
@@ -52,7 +52,9 @@ class AsyncClient(Calls, Awaited):
         return await self._session.submit_batch(requests)
 
     def play(self) -> AsyncPlayStream:
+        """A stream to `send` commands on, for any matches, and `receive` their results from."""
         return AsyncPlayStream(self._session)
 
     def watch_many(self) -> AsyncWatchManyStream:
+        """A stream to `start` and `stop` watches on, and `receive` their results from."""
         return AsyncWatchManyStream(self._session)

@@ -1,15 +1,16 @@
-"""What the blocking and the asyncio client share: their options, and a method for each RPC."""
+"""What the blocking and the asyncio client share: their options, and how a call is made."""
 
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import grpc
 
 from turnlog.client.channel import Target, require_safe_for_tokens
 from turnlog.client.errors import invalid
-from turnlog.client.methods import Download, Resumable, Unary
+from turnlog.client.methods import METHODS, request_of
 from turnlog.client.session import Session
 from turnlog.client.signing.keystore import Keystore
 from turnlog.client.signing.protocol import Protocol
@@ -19,68 +20,14 @@ from turnlog.client.tokens import find_token
 from turnlog.client.transports.base import Transport
 from turnlog.common.files import read_text
 from turnlog.common.folder import DEFAULT_ADDRESS, default_folder, running_server
-from turnlog.v1 import admin_service_pb2 as admin
-from turnlog.v1 import audit_service_pb2 as audit
-from turnlog.v1 import catalog_service_pb2 as catalog
-from turnlog.v1 import match_service_pb2 as matches
-
-
-def _resume_watch(request: matches.WatchRequest, last: matches.WatchResponse) -> None:
-    request.after_seq, request.after_hash = last.receipt.seq, last.receipt.hash
-
-
-def _resume_log(request: audit.ReadLogRequest, last: audit.ReadLogResponse) -> None:
-    request.cursor = last.cursor
+from turnlog.v1.audit_service_pb2 import ExportRecordRequest
 
 
 class Calls:
-    list_games = Unary(catalog.ListGamesRequest, catalog.ListGamesResponse)
-    get_game = Unary(catalog.GetGameRequest, catalog.GetGameResponse)
-    create_match = Unary(matches.CreateMatchRequest, matches.CreateMatchResponse)
-    join_match = Unary(matches.JoinMatchRequest, matches.JoinMatchResponse)
-    leave_match = Unary(matches.LeaveMatchRequest, matches.LeaveMatchResponse)
-    update_seat = Unary(matches.UpdateSeatRequest, matches.UpdateSeatResponse)
-    start_match = Unary(matches.StartMatchRequest, matches.StartMatchResponse)
-    enrol_key = Unary(matches.EnrolKeyRequest, matches.EnrolKeyResponse)
-    reveal_link = Unary(matches.RevealLinkRequest, matches.RevealLinkResponse)
-    replace_key = Unary(matches.ReplaceKeyRequest, matches.ReplaceKeyResponse)
-    pause_match = Unary(matches.PauseMatchRequest, matches.PauseMatchResponse)
-    resume_match = Unary(matches.ResumeMatchRequest, matches.ResumeMatchResponse)
-    abort_match = Unary(matches.AbortMatchRequest, matches.AbortMatchResponse)
-    fork_match = Unary(matches.ForkMatchRequest, matches.ForkMatchResponse)
-    rematch = Unary(matches.RematchRequest, matches.RematchResponse)
-    create_invitation = Unary(matches.CreateInvitationRequest, matches.CreateInvitationResponse)
-    reclaim_seat = Unary(matches.ReclaimSeatRequest, matches.ReclaimSeatResponse)
-    propose = Unary(matches.ProposeRequest, matches.ProposeResponse)
-    answer_proposal = Unary(matches.AnswerProposalRequest, matches.AnswerProposalResponse)
-    set_vacation = Unary(matches.SetVacationRequest, matches.SetVacationResponse)
-    give_time = Unary(matches.GiveTimeRequest, matches.GiveTimeResponse)
-    set_forced_moves = Unary(matches.SetForcedMovesRequest, matches.SetForcedMovesResponse)
-    get_match = Unary(matches.GetMatchRequest, matches.GetMatchResponse)
-    list_matches = Unary(matches.ListMatchesRequest, matches.ListMatchesResponse)
-    get_view = Unary(matches.GetViewRequest, matches.GetViewResponse)
-    submit = Unary(matches.SubmitRequest, matches.SubmitResponse)
-    watch = Resumable(matches.WatchRequest, matches.WatchResponse, _resume_watch)
-    list_entries = Unary(audit.ListEntriesRequest, audit.ListEntriesResponse)
-    export_record = Download(audit.ExportRecordRequest, audit.ExportRecordResponse)
-    verify_match = Unary(audit.VerifyMatchRequest, audit.VerifyMatchResponse)
-    get_receipt = Unary(audit.GetReceiptRequest, audit.GetReceiptResponse)
-    get_public_keys = Unary(audit.GetPublicKeysRequest, audit.GetPublicKeysResponse)
-    get_checkpoint = Unary(audit.GetCheckpointRequest, audit.GetCheckpointResponse)
-    get_inclusion_proof = Unary(audit.GetInclusionProofRequest, audit.GetInclusionProofResponse)
-    get_consistency_proof = Unary(
-        audit.GetConsistencyProofRequest, audit.GetConsistencyProofResponse
-    )
-    read_log = Resumable(audit.ReadLogRequest, audit.ReadLogResponse, _resume_log)
-    list_refusals = Unary(audit.ListRefusalsRequest, audit.ListRefusalsResponse)
-    record_ruling = Unary(audit.RecordRulingRequest, audit.RecordRulingResponse)
-    create_token = Unary(admin.CreateTokenRequest, admin.CreateTokenResponse)
-    get_caller = Unary(admin.GetCallerRequest, admin.GetCallerResponse)
-    revoke_token = Unary(admin.RevokeTokenRequest, admin.RevokeTokenResponse)
-    rotate_token_key = Unary(admin.RotateTokenKeyRequest, admin.RotateTokenKeyResponse)
-    forget_player = Unary(admin.ForgetPlayerRequest, admin.ForgetPlayerResponse)
-
     _transport: ClassVar[type[Transport]]
+
+    _answer: Callable[..., Any]
+    _messages: Callable[..., Any]
 
     def __init__(
         self,
@@ -128,6 +75,17 @@ class Calls:
         self._session = Session(
             self._transport(target), self.token, timeout, retry_for, signing, locale
         )
+
+    def _call(self, kind: Any, arguments: dict[str, Any]) -> Any:
+        del arguments["self"]
+        seconds, method = arguments.pop("timeout", None), METHODS[kind]
+        session = self._session if seconds is None else self._session.within(seconds)
+        request = request_of(kind, arguments)
+        if kind is ExportRecordRequest:
+            return self._answer(session.download(method, request))
+        if method.is_stream:
+            return self._messages(session.follow(method, request))
+        return self._answer(session.unary(method, request))
 
     def new_key(self, *, match_id: str) -> bytes:
         """A public key for a service to pass to `replace_key`, after a device was lost."""

@@ -1,86 +1,70 @@
-"""The kinds of RPC, and how each becomes a method of a client."""
+"""The RPCs, and the requests that a client's methods make of their keywords."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from typing import Any, Generic, ParamSpec, TypeVar, overload
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
+from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import Message
+from google.protobuf.message_factory import GetMessageClass
 
+from turnlog.v1 import admin_service_pb2, audit_service_pb2, catalog_service_pb2
 from turnlog.v1 import match_service_pb2 as matches
+from turnlog.v1.envelope_pb2 import Command, Options, State
 
-P = ParamSpec("P")
-R = TypeVar("R", bound=Message)
-
-METHODS: dict[object, "Method[..., Any]"] = {}
-"""Each RPC, by the class of its request."""
+ENVELOPES = {"command": Command, "options": Options, "position": State}
 
 
-class Blocking:
-    """Tells type checkers that a client's methods return their answers."""
+class Method(NamedTuple):
+    path: str
+    request: Any
+    response: Any
+    is_stream: bool
 
-
-class Awaited:
-    """Tells type checkers that a client's methods are awaited."""
-
-
-class Method(Generic[P, R]):
-    """An RPC. As a client's method it takes the fields of its request as keywords."""
-
-    def __init__(self, request: Callable[P, Message], response: type[R]) -> None:
-        self.request, self.response = request, response
-        METHODS[request] = self
-        [service] = response.DESCRIPTOR.file.services_by_name.values()
-        self.path = f"/{service.full_name}/{response.DESCRIPTOR.name.removesuffix('Response')}"
+    @classmethod
+    def of(cls, rpc: MethodDescriptor) -> "Method":
+        path = f"/{rpc.containing_service.full_name}/{rpc.name}"
+        request, response = GetMessageClass(rpc.input_type), GetMessageClass(rpc.output_type)
+        return cls(path, request, response, rpc.server_streaming)
 
     def bind(self, kind: Callable[..., Any]) -> Any:
         return kind(
             self.path, lambda request: request.SerializeToString(), self.response.FromString
         )
 
-    def _method_of(self, client: Any, step: str, deliver: str) -> Any:
-        """The session's `step` takes the request, and the client's `deliver` its outcome."""
-        if client is None:
-            return self
-        run, delivered = getattr(client._session, step), getattr(client, deliver)
-        return lambda *args, **fields: delivered(run(self, self.request(*args, **fields)))
+
+METHODS = {
+    method.request: method
+    for module in (admin_service_pb2, audit_service_pb2, catalog_service_pb2, matches)
+    for service in module.DESCRIPTOR.services_by_name.values()
+    for method in map(Method.of, service.methods)
+}
+"""Each RPC, by the class of its request."""
+
+SUBMIT_BATCH = METHODS[matches.SubmitBatchRequest]
+PLAY = METHODS[matches.PlayRequest]
+WATCH_MANY = METHODS[matches.WatchManyRequest]
 
 
-class Unary(Method[P, R]):
-    @overload
-    def __get__(self, client: Blocking, owner: type) -> Callable[P, R]: ...
-    @overload
-    def __get__(self, client: Awaited, owner: type) -> Callable[P, Awaitable[R]]: ...
-    def __get__(self, client: Any, owner: type) -> Any:
-        return self._method_of(client, "unary", "_answer")
+def command_for(message: Message) -> Command:
+    """A game's own message, such as `Roll()`, or `Resign()`, as a request's `command`."""
+    command: Command = _wrapped(message, Command)
+    return command
 
 
-class Download(Method[P, R]):
-    """A stream of one file's parts. The method gives the whole file."""
-
-    @overload
-    def __get__(self, client: Blocking, owner: type) -> Callable[P, bytes]: ...
-    @overload
-    def __get__(self, client: Awaited, owner: type) -> Callable[P, Awaitable[bytes]]: ...
-    def __get__(self, client: Any, owner: type) -> Any:
-        return self._method_of(client, "download", "_answer")
+def request_of(kind: Any, fields: Mapping[str, Any]) -> Any:
+    given = {name: value for name, value in fields.items() if value is not None}
+    for name, envelope in ENVELOPES.items():
+        if isinstance(given.get(name), Message):
+            given[name] = _wrapped(given[name], envelope)
+    return kind(**given)
 
 
-class Resumable(Method[P, R]):
-    """A stream that goes on from its last message when it breaks or falls silent."""
-
-    def __init__(
-        self, request: Callable[P, Message], response: type[R], resume: Callable[[Any, R], None]
-    ) -> None:
-        super().__init__(request, response)
-        self.resume = resume
-
-    @overload
-    def __get__(self, client: Blocking, owner: type) -> Callable[P, Iterator[R]]: ...
-    @overload
-    def __get__(self, client: Awaited, owner: type) -> Callable[P, AsyncIterator[R]]: ...
-    def __get__(self, client: Any, owner: type) -> Any:
-        return self._method_of(client, "follow", "_messages")
-
-
-SUBMIT_BATCH = Method(matches.SubmitBatchRequest, matches.SubmitBatchResponse)
-PLAY = Method(matches.PlayRequest, matches.PlayResponse)
-WATCH_MANY = Method(matches.WatchManyRequest, matches.WatchManyResponse)
+def _wrapped(message: Message, envelope: Any) -> Any:
+    if isinstance(message, envelope):
+        return message
+    for field in envelope.DESCRIPTOR.oneofs_by_name["game"].fields:
+        if field.message_type is message.DESCRIPTOR:
+            return envelope(**{field.name: message})
+    packed = envelope()
+    packed.plugin.Pack(message, deterministic=True)
+    return packed

@@ -1,15 +1,17 @@
 """What a client does around each call: request ids, retries, resuming and signing."""
 
+import math
 import random
 import time
 from collections.abc import AsyncGenerator, Iterable
+from copy import copy
 from typing import Any
 
 import grpc
 
-from turnlog.client.errors import TurnlogError, from_rpc_error
+from turnlog.client.errors import TurnlogError, from_rpc_error, invalid
 from turnlog.client.heartbeats import fell_silent, silence_limit
-from turnlog.client.methods import METHODS, SUBMIT_BATCH, Method, Resumable
+from turnlog.client.methods import METHODS, SUBMIT_BATCH, Method
 from turnlog.client.pending import PendingBatch, give_id, with_id
 from turnlog.client.signing.protocol import Protocol
 from turnlog.client.signing.steps import Steps, advance
@@ -33,9 +35,22 @@ class Session:
         self.timeout, self.retry_for = timeout, retry_for
         self.server = transport.target.server
         self.is_closed = False
+        self._deadline = math.inf
         self._headers: Metadata = (("authorization", f"Bearer {token}"),)
         if locale:
             self._headers += (("accept-language", locale),)
+
+    def within(self, seconds: float) -> "Session":
+        """For one call, which must end by then."""
+        if not seconds > 0:
+            raise invalid("timeout must be more than 0 seconds.")
+        bounded = copy(self)
+        bounded._deadline = time.monotonic() + seconds
+        bounded.timeout = bounded.retry_for = seconds
+        return bounded
+
+    def time_left(self) -> float:
+        return max(0, self._deadline - time.monotonic())
 
     def metadata(self, request: object = None) -> Metadata:
         match_id = getattr(request, "match_id", "")
@@ -48,18 +63,19 @@ class Session:
         if self.transport.channel is not None:
             await self.transport.wait(self.transport.channel.close())
 
-    async def unary(self, method: Method[..., Any], request: Any) -> Any:
+    async def unary(self, method: Method, request: Any) -> Any:
         give_id(request)
         if self.signing is None:
             return await self.call(method, request)
         return await self._run(self.signing.call(request))
 
-    async def call(self, method: Method[..., Any], request: Any) -> Any:
+    async def call(self, method: Method, request: Any) -> Any:
         """Send the request as it is, and again while its failure is retryable."""
         stub, retries = self.transport.stub(method, "unary_unary"), Retries(self)
         while True:
             try:
-                answer = stub(request, metadata=self.metadata(request), timeout=self.timeout)
+                timeout = min(self.timeout, self.time_left())
+                answer = stub(request, metadata=self.metadata(request), timeout=timeout)
                 return await self.transport.wait(answer)
             except grpc.RpcError as error:
                 await retries.pause_after(error)
@@ -77,7 +93,7 @@ class Session:
                 break
         return batch.results
 
-    async def download(self, method: Method[..., Any], request: Any) -> bytes:
+    async def download(self, method: Method, request: Any) -> bytes:
         retries = Retries(self)
         while True:
             stream, parts = self._open(method, request), []
@@ -90,7 +106,7 @@ class Session:
             finally:
                 stream.cancel()
 
-    async def follow(self, method: Resumable[..., Any], request: Any) -> AsyncGenerator[Any, None]:
+    async def follow(self, method: Method, request: Any) -> AsyncGenerator[Any, None]:
         retries, limit = Retries(self), None
         signing = self.signing if isinstance(request, WatchRequest) else None
         if signing is not None:
@@ -103,7 +119,7 @@ class Session:
                     retries.reset()
                     if signing is not None:
                         await self._run(signing.watched(request.match_id, response))
-                    method.resume(request, response)
+                    _resume(request, response)
                     yield response
                 return
             except (grpc.RpcError, TimeoutError) as error:
@@ -111,9 +127,12 @@ class Session:
             finally:
                 stream.cancel()
 
-    def _open(self, method: Method[..., Any], request: Any) -> Stream:
+    def _open(self, method: Method, request: Any) -> Stream:
         stub = self.transport.stub(method, "unary_stream")
-        return self.transport.stream(stub(request, metadata=self.metadata(request)))
+        timeout = None if self._deadline == math.inf else self.time_left()
+        return self.transport.stream(
+            stub(request, metadata=self.metadata(request), timeout=timeout)
+        )
 
     async def _run(self, steps: Steps[Any]) -> Any:
         answer = None
@@ -125,6 +144,13 @@ class Session:
                 answer = await self.call(METHODS[type(value)], give_id(value))
             except TurnlogError as error:
                 answer = error
+
+
+def _resume(request: Any, last: Any) -> None:
+    if isinstance(request, WatchRequest):
+        request.after_seq, request.after_hash = last.receipt.seq, last.receipt.hash
+    else:
+        request.cursor = last.cursor
 
 
 class Retries:
@@ -146,7 +172,9 @@ class Retries:
         typed = error if isinstance(error, TurnlogError) else from_rpc_error(error, session.server)
         self._since = self._since or time.monotonic()
         spent = time.monotonic() - self._since
-        if not typed.retryable or spent >= session.retry_for or session.is_closed:
-            raise typed from None
         self._longest = min(self._longest * 2, 1.0)
-        await session.transport.sleep(random.uniform(self._longest / 2, self._longest))
+        pause = random.uniform(self._longest / 2, self._longest)
+        is_too_late = spent >= session.retry_for or pause >= session.time_left()
+        if not typed.retryable or is_too_late or session.is_closed:
+            raise typed from None
+        await session.transport.sleep(pause)

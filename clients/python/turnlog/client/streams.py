@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterable
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import grpc
 
@@ -24,7 +24,7 @@ R = TypeVar("R")
 class _Reconnecting(ABC, Generic[R]):
     """Any thread may write, and one receives. The lock is never held during a wait."""
 
-    def __init__(self, session: Session, method: Method[..., Any], pack: Pack) -> None:
+    def __init__(self, session: Session, method: Method, pack: Pack) -> None:
         self._session, self._method, self._pack = session, method, pack
         self._lock = threading.Lock()
         self._limit: float | None = None

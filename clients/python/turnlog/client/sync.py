@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from typing import Self
 
 from turnlog.client.calls import Calls
-from turnlog.client.methods import Blocking
 from turnlog.client.streams import Sending, Watching
 from turnlog.client.transports.blocking import BlockingTransport, finish, iterate
 from turnlog.v1.match_service_pb2 import SubmitRequest, SubmitResult, WatchResult
+from turnlog.v1.services_pb2_calls import BlockingCalls
 
 
 class PlayStream(Sending):
@@ -32,7 +32,7 @@ class WatchManyStream(Watching):
         return finish(self._stream.receive())
 
 
-class Client(Calls, Blocking):
+class Client(Calls, BlockingCalls):
     """One method for each RPC. It makes request ids, and retries what is safe to retry."""
 
     _transport = BlockingTransport
@@ -52,7 +52,9 @@ class Client(Calls, Blocking):
         return finish(self._session.submit_batch(requests))
 
     def play(self) -> PlayStream:
+        """A stream to `send` commands on, for any matches, and `receive` their results from."""
         return PlayStream(self._session)
 
     def watch_many(self) -> WatchManyStream:
+        """A stream to `start` and `stop` watches on, and `receive` their results from."""
         return WatchManyStream(self._session)

@@ -3,6 +3,7 @@
 from functools import cache
 from typing import Any, TypeVar
 
+from google.protobuf import any_pb2
 from google.protobuf.message import DecodeError, Message
 
 from turnlog.engine.errors import Invalid
@@ -66,7 +67,8 @@ class Envelopes:
 
     def open_command(self, envelope: Command) -> Message:
         """The command inside an envelope that a caller sent."""
-        outer = self.unwrap(envelope)
+        outer = self._bare(envelope.plugin) if envelope.HasField("plugin") else None
+        outer = self.unwrap(envelope) if outer is None else outer
         require_known(outer, "command")
         kind = outer.WhichOneof(self._command_oneof)
         if kind is None:
@@ -81,6 +83,16 @@ class Envelopes:
             raise Invalid("event", "is empty")
         fact: Message = getattr(outer, kind)
         return fact
+
+    def _bare(self, packed: any_pb2.Any) -> Any:
+        """A caller may pack one of any game's commands by itself, such as a Roll."""
+        for kind, field in self.command_fields.items():
+            if packed.TypeName() == kind.DESCRIPTOR.full_name:
+                try:
+                    return self._messages.Command(**{field: kind.FromString(packed.value)})
+                except DecodeError:
+                    raise Invalid("command", f"is not a valid {packed.TypeName()}") from None
+        return None
 
     def _put_kind(self, envelope: E, field: str, message: Message) -> None:
         if self._field != "plugin":

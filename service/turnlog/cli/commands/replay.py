@@ -160,7 +160,9 @@ def _tell_refusal(game: AnyGame, refusal: RefusedCommand) -> None:
     if refusal.HasField("command"):
         sent = "resign" if refusal.command.HasField("resign") else "?"
         with suppress(Invalid):
-            sent = json.dumps(to_plain(envelopes(game).unwrap(refusal.command)), ensure_ascii=False)
+            wrapper = envelopes(game)
+            command = wrapper.unwrap(wrapper.command(wrapper.open_command(refusal.command)))
+            sent = json.dumps(to_plain(command), ensure_ascii=False)
         print_lines(f"{INDENT}    " + say("Command: {command}", command=Verbatim(sent)))
     if refusal.request_id:
         print_lines(f"{INDENT}    " + say("Request id: {id}", id=Verbatim(refusal.request_id)))

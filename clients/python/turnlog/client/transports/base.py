@@ -62,7 +62,7 @@ class Transport(ABC):
         self.channel: Any = None
         self._stubs: dict[str, Any] = {}
 
-    def stub(self, method: Method[..., Any], kind: str) -> Any:
+    def stub(self, method: Method, kind: str) -> Any:
         """The channel is opened at the first call, in the event loop that will use it."""
         if method.path not in self._stubs:
             self.channel = self.channel or self.target.open(self.api)

@@ -1,8 +1,8 @@
+import io.turnlog.client.Commands;
 import io.turnlog.client.TurnlogClient;
 import io.turnlog.client.TurnlogException;
 import io.turnlog.machikoro.v1.Roll;
 import io.turnlog.v1.Bot;
-import io.turnlog.v1.Command;
 import io.turnlog.v1.CreateMatchRequest;
 import io.turnlog.v1.SubmitRequest;
 import io.turnlog.v1.WatchRequest;
@@ -22,8 +22,7 @@ public class Example {
     var move = SubmitRequest.newBuilder().setMatchId(matchId).setSeat(1);
 
     // A command built by hand. Two dice need the Train Station, so the referee refuses it.
-    var twoDice = Command.newBuilder();
-    twoDice.getMachiKoroBuilder().setRoll(Roll.newBuilder().setTwoDice(true));
+    var twoDice = Commands.of(Roll.newBuilder().setTwoDice(true).build());
     try {
       client.submit(move.setCommand(twoDice).build());
     } catch (TurnlogException error) {

@@ -12,6 +12,7 @@ import io.turnlog.v1.ProposalKind;
 import io.turnlog.v1.ProposeRequest;
 import io.turnlog.v1.Receipt;
 import io.turnlog.v1.ReclaimSeatRequest;
+import io.turnlog.v1.SetVacationRequest;
 import io.turnlog.v1.StartMatchRequest;
 import io.turnlog.v1.SubmitRequest;
 import io.turnlog.v1.SubmitResponse;
@@ -108,7 +109,27 @@ record Signing(Following following) {
         });
   }
 
-  private Message signAndSend(Message given, UnaryOperator<Message> send) {
+  /** With a seat in place of its player, since keys are kept by seat. Null if there is none. */
+  private Message bySeat(Message request) {
+    var kind = request.getDescriptorForType();
+    var player = kind.findFieldByName("player_id");
+    if (player == null || !request.hasField(player) || request.hasField(kind.findFieldByName("seat"))) {
+      return request;
+    }
+    var look = GetMatchRequest.newBuilder().setMatchId(matchOf(request)).build();
+    for (var seat : following.client().getMatch(look).getMatch().getSeatsList()) {
+      if (seat.getPlayerId().equals(request.getField(player))) {
+        return request.toBuilder().clearField(player).setField(kind.findFieldByName("seat"), seat.getSeat()).build();
+      }
+    }
+    return null;
+  }
+
+  private Message signAndSend(Message named, UnaryOperator<Message> send) {
+    var given = bySeat(named);
+    if (given == null) {
+      return send.apply(named);
+    }
     // A command from a view needs no call beforehand, if the device has followed that far.
     long shownSeq = given instanceof SubmitRequest move ? move.getCommand().getOfferedFor().getSeq() : 0;
     for (var each : SeatFolder.of(following.root(), matchOf(given))) {
@@ -248,6 +269,8 @@ record Signing(Following following) {
       return "answer " + answer.getProposalId() + (answer.getAccept() ? " 1" : " 0");
     } else if (request instanceof LeaveMatchRequest) {
       return "leave";
+    } else if (request instanceof SetVacationRequest vacation) {
+      return vacation.getAway() ? "vacation 1" : "vacation 0";
     } else if (request instanceof ReclaimSeatRequest) {
       return "reclaim";
     }

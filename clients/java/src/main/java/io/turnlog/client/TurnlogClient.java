@@ -50,6 +50,8 @@ import io.turnlog.v1.GetReceiptRequest;
 import io.turnlog.v1.GetReceiptResponse;
 import io.turnlog.v1.GetViewRequest;
 import io.turnlog.v1.GetViewResponse;
+import io.turnlog.v1.GiveTimeRequest;
+import io.turnlog.v1.GiveTimeResponse;
 import io.turnlog.v1.JoinMatchRequest;
 import io.turnlog.v1.JoinMatchResponse;
 import io.turnlog.v1.LeaveMatchRequest;
@@ -85,6 +87,10 @@ import io.turnlog.v1.RevokeTokenRequest;
 import io.turnlog.v1.RevokeTokenResponse;
 import io.turnlog.v1.RotateTokenKeyRequest;
 import io.turnlog.v1.RotateTokenKeyResponse;
+import io.turnlog.v1.SetForcedMovesRequest;
+import io.turnlog.v1.SetForcedMovesResponse;
+import io.turnlog.v1.SetVacationRequest;
+import io.turnlog.v1.SetVacationResponse;
 import io.turnlog.v1.StartMatchRequest;
 import io.turnlog.v1.StartMatchResponse;
 import io.turnlog.v1.SubmitBatchRequest;
@@ -281,6 +287,21 @@ public final class TurnlogClient implements AutoCloseable {
   /** Gives a seat back to its player, in place of the bot that took over. */
   public ReclaimSeatResponse reclaimSeat(ReclaimSeatRequest request) {
     return call(MatchServiceGrpc.getReclaimSeatMethod(), request);
+  }
+
+  /** Stops a seat's own clock while its player is away, or lets it go on. */
+  public SetVacationResponse setVacation(SetVacationRequest request) {
+    return call(MatchServiceGrpc.getSetVacationMethod(), request);
+  }
+
+  /** Adds time to a seat's bank. */
+  public GiveTimeResponse giveTime(GiveTimeRequest request) {
+    return call(MatchServiceGrpc.getGiveTimeMethod(), request);
+  }
+
+  /** Has the referee send a seat's answer whenever it has exactly one. */
+  public SetForcedMovesResponse setForcedMoves(SetForcedMovesRequest request) {
+    return call(MatchServiceGrpc.getSetForcedMovesMethod(), request);
   }
 
   /** Proposes a tie, calling the match off, or a take-back. */
