@@ -31,9 +31,9 @@ class Writer:
     def __init__(self) -> None:
         self.files = [file for file in public_files() if file.package == CORE]
         self._modules = {
-            kind.name: f"{Path(file.name).stem}_pb2"
+            name: f"{Path(file.name).stem}_pb2"
             for file in self.files
-            for kind in (*file.message_type, *file.enum_type)
+            for name in [m.name for m in file.message_type] + [e.name for e in file.enum_type]
         }
 
     def imports(self) -> str:

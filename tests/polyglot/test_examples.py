@@ -3,8 +3,8 @@ from contextlib import closing
 
 import pytest
 
-from tests.polyglot.projects import LANGUAGES
-from tests.polyglot.toolchains import BUILD_SECONDS, shell
+from tests.polyglot.projects import LANGUAGES, fresh_clone
+from tests.polyglot.toolchains import BUILD_SECONDS, require, shell
 from tests.support.relay import Cable, Relay
 
 pytestmark = pytest.mark.timeout(BUILD_SECONDS)
@@ -48,3 +48,15 @@ def test_the_readmes_example_finishes_its_match_through_a_crash(language, exampl
     played = [e for e in entries if e.header.HasField("played") and e.header.actor.seat == 1]
     assert len(played) == len({submit.request_id for submit in submits[1:]})
     assert admin.verify_match(match_id=match.match_id).verdict.valid
+
+
+def test_the_typescript_client_can_be_installed_as_a_link(tmp_path):
+    require("node", "npm")
+    clone, project = fresh_clone(tmp_path / "clone"), tmp_path / "project"
+    project.mkdir()
+    install = 'npm init --yes && npm install "$CHECKOUT/clients/typescript"'
+    shell(install, project, CHECKOUT=str(clone))
+
+    script = 'import("@turnlog/client").then((it) => console.log(typeof it.createClient))'
+
+    assert shell(f"node -e '{script}'", project) == "function\n"
