@@ -24,7 +24,9 @@ def main() -> None:
             total += len(matches[-1])
         simulating = time.process_time() - began
 
-        records = [whole_record(entries, simulation_signer(), 0) for entries in matches]
+        records = [
+            whole_record(entries, simulation_signer(), entries[-1].time) for entries in matches
+        ]
         began = time.process_time()
         if not all(verify(read_record(record), installed_games()).valid for record in records):
             raise SystemExit(f"A match of {game.id} did not verify.")

@@ -5,6 +5,7 @@ A new message is added with no translation, and one that is no longer used is dr
 
 import argparse
 import ast
+import json
 import re
 import sys
 import tomllib
@@ -17,17 +18,20 @@ from typing import Any
 from babel.messages import Catalog
 from babel.messages.pofile import write_po
 
+from turnlog.audit.wording.sentences import HEADINGS, SENTENCES
 from turnlog.engine.words import placeholders
 from turnlog.registry.languages import SHIPPED, translations_in
+from turnlog.v1.verdict_pb2 import VerdictPart
 
 ROOT = Path(__file__).resolve().parents[1]
 GAMES = ROOT / "domain/turnlog/games"
 PARTS = {
     **{game.name: [game] for game in sorted(GAMES.iterdir()) if (game / "game.py").exists()},
     "monopoly_common": [ROOT / "domain/turnlog/monopoly_common"],
-    "verdict": [ROOT / "domain/turnlog/audit"],
-    "pages": [ROOT / "service/turnlog" / name for name in ("web", "viewer")]
-    + [ROOT / "verifier/page"],
+    "verdict": [
+        ROOT / path for path in ("domain/turnlog/audit", "service/turnlog/viewer", "verifier/page")
+    ],
+    "pages": [ROOT / "service/turnlog/web"],
     "terminal": [ROOT / "service/turnlog/cli" / name for name in ("play", "output", "commands")],
     "general": [ROOT / "domain/turnlog" / name for name in ("engine", "match")]
     + [ROOT / "service/turnlog" / name for name in ("server", "referee", "admission", "failures")],
@@ -39,6 +43,12 @@ BUILT_IN = ["you", "seat {number}", "seats {numbers}", "{first}, {second}", "{fi
 DATA_KEYS = {"name", "text", "group", "summary", "how_to_play", "label", "help", "choices"}
 IN_SCRIPT = re.compile(r"""\bsay\(\s*(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)')""")
 IN_PAGE = re.compile(r"data-say(?:-[a-z-]+)?=\"([^\"]+)\"|\bdata-say(?=[\s>])[^>]*>([^<]+)<")
+GO_WORDS = ROOT / "verifier/check/words.json"
+GO_ALSO_NEEDS = [
+    *BUILT_IN,
+    "{first} and {second}",
+    *(f"{{number:# {unit}|# {unit}s}}" for unit in ("second", "minute", "hour", "day")),
+]
 
 problems: list[str] = []
 
@@ -144,6 +154,37 @@ def update(folder: Path, parts: list[str], is_check: bool) -> None:
                 problems.append(f"{folder.name}/{path.name} leaves a value out of {english!r}.")
 
 
+def update_go_words(is_check: bool) -> None:
+    """The Go verifier and its page derive a verdict by themselves, and tell it in these words."""
+    sources = [
+        *(ROOT / "domain/turnlog/audit/wording").glob("*.py"),
+        *(ROOT / "verifier/page").iterdir(),
+    ]
+    needed = {*GO_ALSO_NEEDS, *(message for path in sources for message in messages_in(path))}
+    words = {
+        "parts": [
+            {"name": name, "heading": HEADINGS.get(part, "")}
+            for name, part in VerdictPart.items()
+            if part
+        ],
+        "sentences": [{"kind": k, "part": p, "text": text} for k, (p, text) in SENTENCES.items()],
+        "languages": {
+            folder.name: {
+                english: text
+                for part in ("general", "verdict")
+                for english, text in sorted(translations_in(folder / f"{part}.po").items())
+                if english in needed
+            }
+            for folder in sorted(SHIPPED.iterdir())
+        },
+    }
+    content = json.dumps(words, ensure_ascii=False, indent=1).encode() + b"\n"
+    if not is_check:
+        GO_WORDS.write_bytes(content)
+    elif GO_WORDS.read_bytes() != content:
+        problems.append(f"{GO_WORDS.relative_to(ROOT)} is out of date. Run `make messages`.")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true")
@@ -151,6 +192,7 @@ def main() -> None:
     args = parser.parse_args()
     for folder in sorted(SHIPPED.iterdir()):
         update(folder, args.parts or list(PARTS), args.check)
+    update_go_words(args.check)
     print(*dict.fromkeys(problems), sep="\n", end="\n" * bool(problems))
     sys.exit(bool(problems))
 

@@ -18,17 +18,18 @@ import (
 )
 
 const usage = `Usage:
-  turnlog-verify record [--key FILE] [--drop-key ID] [--receipt FILE] [--witness KEY] [--json] RECORD...
+  turnlog-verify record [--key FILE] [--drop-key ID] [--receipt FILE] [--witness KEY] [--locale TAG] [--json] RECORD...
   turnlog-verify consistency --key FILE [--drop-key ID] OLDER NEWER PROOF
 
   --key FILE      the server's public.key (default: the data folder's, if it signed, or else none)
   --drop-key ID   distrust this key, and the later keys that only it vouches for
   --witness KEY   require this witness's cosignature
   --receipt FILE  a signed receipt that a player kept, to check the record against
+  --locale TAG    the language of the findings: en or zh-Hans
   --json          print JSON, for programs
 
 A folder stands for its .jsonl files. A .key file among the records is passed over.
-Each option that takes a value may be repeated.
+Each option that takes a file, a key or an id may be repeated.
 OLDER and NEWER are checkpoints. PROOF has one hash in base64 on each line.
 The exit code is 0 if every check passed, 1 if one failed, 2 for bad usage or input, and 3 if a
 record passed but no trusted key has signed it.
@@ -138,9 +139,14 @@ func runRecord(args []string) (passed bool, err error) {
 	flags.Var(&given.receipts, "receipt", "")
 	flags.Var(&given.witnesses, "witness", "")
 	asJSON := flags.Bool("json", false, "")
+	locale := flags.String("locale", "en", "")
 	files, err := parseFlags(flags, args)
 	if err != nil {
 		return false, err
+	}
+	language, isKnown := check.FindLanguage(*locale)
+	if !isKnown {
+		return false, fmt.Errorf("%w: there is no language %q", errUsage, *locale)
 	}
 	if len(files) == 0 {
 		return false, fmt.Errorf("%w: name a record", errUsage)
@@ -170,10 +176,11 @@ func runRecord(args []string) (passed bool, err error) {
 		if err != nil {
 			return false, fmt.Errorf("%s: %w", file, err)
 		}
+		v.PutInWords(language)
 		v.File, passed = file, passed && v.Valid
 		verdicts = append(verdicts, v)
 		if !*asJSON {
-			report(v)
+			report(v, language)
 		}
 	}
 	if *asJSON {
@@ -194,20 +201,18 @@ func oneLine(text string) string {
 	return controls.ReplaceAllStringFunc(text, func(c string) string { return strings.Trim(strconv.QuoteToASCII(c), `"`) })
 }
 
-func report(v check.Verdict) {
+func report(v check.Verdict, language check.Language) {
 	fmt.Println(oneLine(v.File + ": " + v.Headline()))
-	if !v.Valid {
-		return
+	for _, section := range v.Sections(language) {
+		indent := "  "
+		if section.Heading != "" {
+			fmt.Println(indent + section.Heading)
+			indent += indent
+		}
+		for _, line := range section.Lines {
+			fmt.Println(indent + oneLine(line))
+		}
 	}
-	for _, line := range slices.Concat(v.Findings(), v.SeatFindings()) {
-		fmt.Println(" ", oneLine(line))
-	}
-	if v.Trusted {
-		fmt.Printf("  Signed by the trusted key %s.\n", v.KeyID)
-	} else {
-		fmt.Printf("  It is signed by key %s, which came from the record itself. Give the server's public.key with --key.\n", v.KeyID)
-	}
-	fmt.Println("  The moves were not checked against the rules: `turnlog verify` does that.")
 }
 
 func runConsistency(args []string) (passed bool, err error) {

@@ -101,8 +101,8 @@ def test_a_mangled_signed_move_never_faults_and_never_counts_as_another(served, 
         command = player.get_view(match_id=match_id, seat=seat).view.default_command
         [folder] = [f for f in Keystore(tmp_path / "seats").of(match_id) if f.read().number == seat]
         with folder.changing() as device:
-            link = device.release(device.used + 1)
-        signed = device.sign("play protobuf", command.SerializeToString())
+            link = device.release(device.due_link) if device.due_link else b""
+        signed = device.sign("play protobuf", command.SerializeToString(), link=link)
         request = SubmitRequest(match_id=match_id, seat=seat, signed=signed, link=link)
         part = rng.choice([request, request.signed])
         part.CopyFrom(mutated(part, rng, WORDS))

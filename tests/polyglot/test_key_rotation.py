@@ -26,7 +26,9 @@ def key_file(*signers, successions=()):
 
 def signed_by(signer, successions=CHAIN):
     offered = [each.encoded for each in successions]
-    return with_line(whole_record(ENTRIES, signer, 0), -1, lambda x: x.update(successions=offered))
+    return with_line(
+        whole_record(ENTRIES, signer, ENTRIES[-1].time), -1, lambda x: x.update(successions=offered)
+    )
 
 
 @pytest.fixture

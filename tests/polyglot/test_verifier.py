@@ -47,7 +47,9 @@ def sealed(entries):
     for entry in entries:
         match_state = match_state.after(entry) if match_state else MatchState.opening(GAMES, entry)
         lines.append(writer.sealed_line(match_state))
-    return b"".join([writer.first_line(), *lines, writer.last_line(entries[-1], SIGNER, 0)])
+    return b"".join(
+        [writer.first_line(), *lines, writer.last_line(entries[-1], SIGNER, entries[-1].time)]
+    )
 
 
 def edited(record, index, *path, to=flipped):
@@ -132,7 +134,7 @@ TAMPERED = {
     "receipt's signature": (edited(RECORD, -1, "receipt", "signature"), LAST),
     "receipt unreadable": (edited(RECORD, -1, "receipt", to="none"), LAST + 1),
     "short public key": (edited(RECORD, -1, "public_key", to="AAAA"), LAST),
-    "another signer": (whole_record(ENTRIES, STRANGER, 0), LAST),
+    "another signer": (whole_record(ENTRIES, STRANGER, ENTRIES[-1].time), LAST),
     "mended, old signature": (
         reforged(9, lambda h, b: setattr(b, "salt", bytes(16))).splitlines(True)[:-1] + LINES[-1:],
         LAST,
@@ -159,7 +161,7 @@ TAMPERED = {
     "empty": (b"", NO_VERDICT),
     "foreign": (b'{"format": "other"}\n', NO_VERDICT),
     "binary": (bytes(range(256)), NO_VERDICT),
-    "later format": (edited(RECORD, 0, "version", to=3), NO_VERDICT),
+    "later format": (edited(RECORD, 0, "version", to=4), NO_VERDICT),
 }
 
 
@@ -193,14 +195,14 @@ def test_a_record_that_was_mailed_or_saved_on_windows_verifies(both, form):
 
 
 def test_without_a_key_any_signer_passes_as_untrusted(both, go_verifier):
-    assert both(whole_record(ENTRIES, STRANGER, 0), key=None) == VALID
+    assert both(whole_record(ENTRIES, STRANGER, ENTRIES[-1].time), key=None) == VALID
     assert "anyone could have written this" in go_verifier("record", "record.jsonl").stdout
 
 
 def test_a_kept_receipt_shows_a_cut_or_a_second_history(both):
-    kept = receipt_to_json(SIGNER.signed(ENTRIES[49].receipt, 0))
+    kept = receipt_to_json(SIGNER.signed(ENTRIES[49].receipt, ENTRIES[49].time))
     second_history = reforged(9, lambda h, b: setattr(b, "salt", bytes(16)))
-    forgery = receipt_to_json(STRANGER.signed(ENTRIES[49].receipt, 0))
+    forgery = receipt_to_json(STRANGER.signed(ENTRIES[49].receipt, ENTRIES[49].time))
     of_another_match = receipt_to_json(SIGNER.signed(played("monza")[0].receipt, 0))
 
     assert both(RECORD, receipt=kept) == both(second_history) == VALID
@@ -247,7 +249,9 @@ def test_both_refuse_the_same_receipt_files(both):
 def test_every_receipt_that_is_given_is_checked(go_verifier, tmp_path):
     (tmp_path / "record.jsonl").write_bytes(record_of(ENTRIES[:40]))
     (tmp_path / "late").write_text(AS_TEXT)
-    (tmp_path / "early").write_text(MessageToJson(SIGNER.signed(ENTRIES[0].receipt, 0)))
+    (tmp_path / "early").write_text(
+        MessageToJson(SIGNER.signed(ENTRIES[0].receipt, ENTRIES[0].time))
+    )
 
     assert go_verifier("record", "record.jsonl", "--receipt=early").returncode == 3
     assert (

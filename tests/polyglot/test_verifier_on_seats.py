@@ -1,10 +1,12 @@
 """The Go verifier catches the dishonest operator, and says of each seat what Python's says."""
 
+import json
+
 import pytest
 
 from tests.polyglot.test_verifier import SIX_GAMES, sealed
 from tests.polyglot.toolchains import BUILD_SECONDS
-from tests.polyglot.verifiers import VALID
+from tests.polyglot.verifiers import VALID, shared_findings
 from tests.support.dishonest import (
     FORGERIES,
     ROLL,
@@ -14,11 +16,13 @@ from tests.support.dishonest import (
     with_one_link_out,
 )
 from tests.support.keyed import KeyedTable
+from tests.support.liberties import LIBERTIES, with_names
 from tests.support.playing import clock
-from tests.support.records import forged, record_of
+from tests.support.records import SIGNER, forged, record_of
 from turnlog.audit.records.record import receipt_to_json
 from turnlog.match.bots import bot_action
 from turnlog.match.model.actions import SEAT, Action
+from turnlog.match.model.times import DAY
 from turnlog.v1 import log_pb2 as log
 
 pytestmark = pytest.mark.timeout(BUILD_SECONDS)
@@ -50,7 +54,18 @@ NAMED = {
     "blames_the_seat_that_revealed": "those that owed one are [2]",
     "rolls_without_the_link": "lacks seat 1's next link",
     "rolls_with_an_old_link": "not the next one of seat 1's chain",
-    "uses_up_a_link_that_it_did_not_need": "it uses up a link",
+    "wins_by_a_pause": "the status that the rules give",
+    "times_a_seat_out_early": "the clock acted before the deadline",
+    "uses_up_a_link_that_it_did_not_need_in_version_2": "it uses up a link",
+    "shows_a_link_with_an_unmarked_decision": "the seat did not send this",
+    "shows_a_link_with_a_side_command": "it uses up a link",
+    "takes_the_link_out_of_a_signed_answer": "the seat did not send this",
+    "rolls_with_a_link_that_a_timeout_spent": "not the next one of seat 1's chain",
+    "puts_a_replaced_key_back": "cannot return",
+    "enrols_a_key_of_an_older_protocol": "another version of signed play",
+    "starts_signed_play_with_a_player_who_has_no_key": "until seats [1 2] have enrolled",
+    "starts_again_without_those_who_stayed_agreeing": "until seats [1] have enrolled",
+    "reopens_the_lobby_twice": "only once",
     "picks_a_die": "the seed gives",
     "replaces_the_end": "signed two histories",
 }
@@ -60,16 +75,52 @@ NAMED = {
 def test_each_forgery_that_needs_no_rules_is_named(both, go_verifier, tmp_path, name):
     forgery = FORGERIES[name]()
     kept = next(map(receipt_to_json, forgery.receipts), None)
+    (tmp_path / "record.jsonl").write_bytes(forgery.record)
     if forgery.needs_rules:
-        (tmp_path / "record.jsonl").write_bytes(forgery.record)
         assert "not checked against the rules" in go_verifier("record", "record.jsonl").stdout
         return
 
-    assert both(forgery.record, receipt=kept) == forgery.seq
+    if forgery.entries[0].header.created.game in SIX_GAMES:  # The command knows no test's plug-in.
+        assert both(forgery.record, receipt=kept) == forgery.seq
     flags = ["--receipt=receipt.json"] if kept else []
     assert NAMED[name] in go_verifier("record", "record.jsonl", *flags).stdout
     if forgery.in_headers:
         assert both(headers_only(forgery.entries[: forgery.seq])) == forgery.seq
+
+
+@pytest.mark.parametrize("name", LIBERTIES)
+def test_both_own_up_to_the_same_liberties(both, name):
+    liberty = LIBERTIES[name]()
+
+    assert both(liberty.record, receipt=next(map(receipt_to_json, liberty.receipts), None)) == VALID
+
+
+def test_both_use_the_same_names_and_translations(both, turnlog, go_verifier):
+    entries, record = with_names("guest:Ana#0123abcd", "{who} $1")
+
+    assert both(record) == VALID
+    assert both(record, receipt=receipt_to_json(SIGNER.signed(entries[1].receipt, 0))) == VALID
+    given = (
+        "record.jsonl",
+        "--key=public.key",
+        "--receipt=receipt.json",
+        "--locale=zh-Hans",
+        "--json",
+    )
+    said = turnlog("verify", *given).out, go_verifier("record", *given).stdout
+    python, go = (shared_findings(json.loads(out)[0]) for out in said)
+    assert python == go
+    assert go[0]["text"].startswith("运营方可以预知你的")
+
+
+def test_both_hold_entries_dated_ahead_against_a_kept_receipt(both):
+    table = under_way()
+    table.time = 3 * DAY
+    entries = table.call_off().entries
+    late, early = (receipt_to_json(SIGNER.signed(entries[-1].receipt, t)) for t in (2 * DAY, DAY))
+
+    assert both(record_of(entries), receipt=late) == VALID
+    assert both(record_of(entries), receipt=early) == len(entries)
 
 
 def back_to_the_lobby(header, _):
@@ -149,14 +200,11 @@ HONEST = [short_chains, in_json, timed_out_and_back, with_a_new_key, left_the_lo
 
 
 @pytest.mark.parametrize("make", HONEST)
-def test_both_say_the_same_of_each_seat(both, turnlog, go_verifier, make):
+def test_both_say_the_same_of_each_seat(both, make):
     entries = make().entries
 
     assert both(sealed(entries[:-1])) == both(record_of(entries[:-1])) == VALID
     assert both(record_of(entries)) == VALID
-    said = turnlog("verify", "record.jsonl").out, go_verifier("record", "record.jsonl").stdout
-    python, go = ([line for line in out.splitlines() if line.startswith("  Seat")] for out in said)
-    assert python == go != []
 
 
 @pytest.mark.parametrize("game", SIX_GAMES)

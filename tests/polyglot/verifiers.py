@@ -36,13 +36,27 @@ def agreement(turnlog, go_verifier, tmp_path):
         assert ours["trusted"] == theirs.get("trusted_signer", False)
         assert ours["included"] == ("checkpoint_size" in theirs)
         assert ours["seats"] == [as_go_gives_it(seat) for seat in theirs["seats"]]
+        assert shared_findings(ours) == shared_findings(theirs)
         return VALID
 
     return verify
 
 
+def shared_findings(verdict):
+    """As data and as words, less those that say whether the game's code was run."""
+    return [
+        finding
+        | {"seqs": list(map(int, finding.get("seqs", []))), "number": int(finding.get("number", 0))}
+        for finding in verdict["findings"]
+        if not finding["kind"].startswith(("checked_", "moves_unjudged", "fault_"))
+    ]
+
+
 def as_go_gives_it(seat):
-    own = {k: int(v) if isinstance(v, str) and k != "public_key" else v for k, v in seat.items()}
+    own = {
+        k: int(v) if isinstance(v, str) and k not in ("public_key", "name") else v
+        for k, v in seat.items()
+    }
     if "interventions" in seat:
         own["interventions"] = {
             each["kind"].removeprefix("INTERVENTION_KIND_").lower(): list(map(int, each["seqs"]))

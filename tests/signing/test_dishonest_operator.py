@@ -25,11 +25,10 @@ from turnlog.audit.records.reading import read_record, receipt_from_json
 from turnlog.audit.transparency.merkle import Frontier
 from turnlog.audit.verify import verify
 from turnlog.audit.verify.whole_log import Claim, audit
-from turnlog.audit.wording.seats import seat_findings
 from turnlog.client import BrokenHistory, Client, LinkExposed, RuleRefused
 from turnlog.client.signing.keystore import Keystore
 from turnlog.client.signing.seat import Seat
-from turnlog.match.model.actions import OPERATOR, SEAT, Action
+from turnlog.match.model.actions import SEAT, Action
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1 import match_service_pb2 as pb
 
@@ -53,20 +52,6 @@ def test_a_sealed_record_shows_what_the_headers_give_away(name):
     fault = verdict_of(sealed).fault
 
     assert (fault.seq, fault.kind) == (forgery.seq, forgery.kind)
-
-
-def test_moving_under_a_replaced_key_passes_and_the_verdict_says_so():
-    operator = Operator.of(under_way())
-    key = operator.own_device().public_key
-    seq = operator.append(Action(OPERATOR, log.Rekeyed(seat=1, public_key=key), 1))
-    operator.append(operator.signing(Action(SEAT, log.Resigned(seat=1), 1), "resign"))
-
-    victim, rival, _ = seat_findings(verdict_of(record_of(operator.entries)))
-
-    assert "A later key signed 1 more, and only the operator's word" in victim
-    assert f"the operator replaced its key in entry {seq}" in victim
-    assert "all that it did" not in victim
-    assert "signed all that it did itself, 5 entries" in rival
 
 
 # The tree

@@ -8,7 +8,6 @@ from tests.support.dishonest import PASS, ROLL, under_way
 from tests.support.keyed import KeyedTable
 from tests.support.plugin import GAMES, PAPER, ROCK, throw
 from tests.support.records import Offline, record_of, verdict_of
-from turnlog.audit.wording.seats import seat_findings
 from turnlog.engine import Invalid, Refusal
 from turnlog.match.model.actions import CLOCK, SEAT, Action
 from turnlog.match.model.state import MatchState
@@ -223,10 +222,9 @@ def test_a_seat_plays_on_when_its_chain_runs_out_and_the_verdict_counts_both():
     verdict = verdict_of(record_of(table.entries))
 
     assert [(s.dice_by_own_link, s.dice_without_link) for s in verdict.seats] == [(2, 3)] * 2
-    assert (
-        "2 came with its own link, which nobody else could foresee until it was sent; "
-        "3 came with no link, so the operator could foresee the roll."
-    ) in seat_findings(verdict)[0]
+    told = [f.text for f in verdict.findings if f.kind.startswith("dice_") and f.seats == [1]]
+    assert "could foresee 3 dice for seat 1" in told[0]
+    assert "Nobody could know or choose 2 dice for seat 1" in told[1]
 
 
 def test_the_verdict_lists_a_timeout_and_says_so_without_keys_too():
@@ -235,14 +233,15 @@ def test_the_verdict_lists_a_timeout_and_says_so_without_keys_too():
     keyless = Offline(clock=table.head.config.settings.clock)
     keyless.tick(30)
 
-    keyed_line, *_ = seat_findings(verdict_of(record_of(table.entries)))
+    keyed, unkeyed = (
+        {finding.kind: finding.text for finding in verdict_of(record_of(match.entries)).findings}
+        for match in (table, keyless)
+    )
 
-    assert keyed_line.endswith(f"on the operator's word, the clock moved for it in entry {seq}.")
-    assert "whose values are not yet checked" in keyed_line
-    assert seat_findings(verdict_of(record_of(keyless.entries))) == [
-        "No seat has a key, so who sent each move rests on the operator's word.",
-        "Seat 1. Without its player, on the operator's word, the clock moved for it in entry 5.",
-    ]
+    assert keyed["timeout"].startswith(f"The clock moved for seat 1 in entry {seq}.")
+    assert "dice_own" not in keyed  # Their values are not yet checked.
+    assert unkeyed["timeout"].startswith("The clock moved for seat 1 in entry 5.")
+    assert "no_keys" in unkeyed
 
 
 def test_the_command_line_says_what_was_signed(turnlog, tmp_path):
@@ -251,6 +250,6 @@ def test_the_command_line_says_what_was_signed(turnlog, tmp_path):
 
     verified, replayed = (turnlog(command, "match.jsonl").out for command in ("verify", "replay"))
 
-    assert "Seat 1 signed all that it did itself, 3 entries" in verified
-    assert "Seat 2 has no key" in verified
+    assert "Seat 1 signed 3 entries with key" in verified
+    assert "There was no key for seat 2" in verified
     assert replayed.count("Signed with the seat's key.") == 3

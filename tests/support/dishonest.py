@@ -126,7 +126,9 @@ def headers_only(entries):
     for entry in entries:
         writer.sights.add(b"")
         lines.append(writer._line(entry, "sight", b""))
-    return b"".join([writer.first_line(), *lines, writer.last_line(entries[-1], SIGNER, 0)])
+    return b"".join(
+        [writer.first_line(), *lines, writer.last_line(entries[-1], SIGNER, entries[-1].time)]
+    )
 
 
 FORGERIES = {}
@@ -149,8 +151,8 @@ def appended(table, action, words, **rest):
     return Forgery(operator.ended(), seq, words, **rest)
 
 
-def offered(table):
-    fill_view(view := View(), table.head, table.on_turn)
+def offered(table, seat=0):
+    fill_view(view := View(), table.head, seat or table.on_turn)
     return view.legal_commands
 
 
@@ -238,7 +240,21 @@ def times_a_seat_out_early():
     table = after_a_roll()
     seq, now = table.time_out().seq, table.entries[-2].header.time
     entries = forged(table.entries, seq, lambda header, _: header.time.CopyFrom(now))
-    return Forgery(entries, seq, "before the deadline", pb.FAULT_KIND_RULES, needs_rules=True)
+    return Forgery(entries, seq, "before the deadline", pb.FAULT_KIND_RULES, in_headers=True)
+
+
+@attempt
+def wins_by_a_pause():
+    table = under_way()
+    seq = table.by_operator(log.Paused()).seq
+
+    def end(header, _):
+        header.status, header.seed = log.MATCH_STATUS_ENDED, table.match.seed
+        reason = log.END_REASON_RESIGNATION
+        header.result.CopyFrom(log.Result(reason=reason, rule="GEN-7", winners=[2], ranks=[2, 1]))
+        header.ClearField("awaited"), header.ClearField("clocks")
+
+    return Forgery(forged(table.entries, seq, end), seq, "the status", pb.FAULT_KIND_RULES)
 
 
 @attempt

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from turnlog.audit.verify.dice_stats import chi_squared_tail, p_value, tally
-from turnlog.audit.wording import tally_in_words
+from turnlog.audit.dice_stats import chi_squared_tail, p_value, tally
+from turnlog.audit.wording.dice import tally_in_words
 from turnlog.engine import chance
 from turnlog.engine.chance import Dice, dice_key, draw
 from turnlog.v1.log_pb2 import Body
@@ -91,4 +91,4 @@ def test_the_tail_agrees_with_the_standard_tables(statistic, freedom, tail):
     ],
 )
 def test_a_tally_is_put_in_a_laymans_words(counts, words):
-    assert tally_in_words(tally(1, counts), seats=2).startswith(words)
+    assert tally_in_words(tally(1, counts), seats=2).lower().startswith(words)

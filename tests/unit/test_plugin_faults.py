@@ -31,7 +31,7 @@ class Moody(Hands):
 
 def said(record, game):
     verdict = verify(read_record(record), Catalog([game]), TRUSTED)
-    return " ".join([wording.headline(verdict), *wording.findings(verdict)])
+    return " ".join([wording.headline(verdict), *wording.sections(verdict)[0][1]])
 
 
 def test_an_older_plugin_is_named():

@@ -173,7 +173,7 @@ def test_a_timeout_must_come_on_time_and_play_the_default(change, reason):
 
 
 def test_another_signer_fails_against_a_trusted_key_and_is_called_untrusted_without_one():
-    theirs = whole_record(ENTRIES, Signer(Ed25519PrivateKey.generate()), 0)
+    theirs = whole_record(ENTRIES, Signer(Ed25519PrivateKey.generate()), ENTRIES[-1].time)
 
     unchecked = verdict_of(theirs, keys=None)
 
@@ -193,7 +193,7 @@ def test_an_unfinished_match_is_called_unfinished():
     verdict = verdict_of(record_of(ENTRIES[:40]))
 
     assert (verdict.valid, verdict.scope) == (True, pb.SCOPE_CHAIN_AND_MOVES)
-    assert any("unfinished" in line for line in wording.findings(verdict))
+    assert any("unfinished" in finding.text for finding in verdict.findings)
 
 
 def sealed_record(entries, viewer):
@@ -201,7 +201,9 @@ def sealed_record(entries, viewer):
     for entry in entries:
         match_state = match_state.after(entry) if match_state else MatchState.opening(GAMES, entry)
         lines.append(writer.sealed_line(match_state))
-    return b"".join([writer.first_line(), *lines, writer.last_line(entries[-1], SIGNER, 0)])
+    return b"".join(
+        [writer.first_line(), *lines, writer.last_line(entries[-1], SIGNER, entries[-1].time)]
+    )
 
 
 def test_what_a_seat_saw_is_signed_too():

@@ -52,7 +52,14 @@ def test_a_record_holds_only_with_a_key_and_its_moves_are_not_judged(tab):
     says(tab, "unsure", "Anyone could have written this record")
 
     give(tab, "keys", KEY)
-    says(tab, "good", "holds, up to entry 16", "Seat 1 signed all", "moves have not been judged")
+    says(
+        tab,
+        "good",
+        "holds, up to entry 16",
+        "Seat 1 signed 5",
+        "moves were not checked",
+        "called the match off",
+    )
     assert not scrolls_sideways(tab)
 
     tab.click("summary")

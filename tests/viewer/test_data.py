@@ -44,8 +44,9 @@ def test_the_differences_add_up_to_what_each_viewer_was_told_and_shown(game, vie
     for frame, sentences, scene in zip(replay, told, scenes, strict=True):
         canvas = Canvas(data["board"]["width"], data["board"]["height"])
         if frame.position:
+            canvas.pieces = dict(game.draw_board(frame.position).pieces)
             game.draw(frame.position, canvas)
-        assert scene == canvas.shapes
+        assert scene == canvas.painted()
         assert [text for _, text, _ in sentences] == [s.text for s in frame.sentences]
 
 

@@ -43,7 +43,7 @@ def search(tab, words):
 @pytest.mark.parametrize(
     ("entries", "viewer", "answer"),
     [
-        (None, -1, "Nobody changed the dice during play."),
+        (None, -1, "Nobody changed the dice during play, but"),
         (20, -1, "The dice can be checked once the match is over."),
         (20, 1, "The dice can be checked once the match is over."),
     ],

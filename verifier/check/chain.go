@@ -22,6 +22,7 @@ type chain struct {
 	viewer  int64
 	entries []entry
 	table   table
+	umpire  umpire
 	seed    []byte // set once the match is over
 }
 
@@ -43,10 +44,14 @@ func (c *chain) add(line object) error {
 	if err := c.checkEnding(e.header); err != nil {
 		return err
 	}
-	if err := checkTexts(line, e.header); err != nil {
+	if err := checkTexts(line, &e); err != nil {
 		return err
 	}
 	if err := c.followSeats(&e); err != nil {
+		return err
+	}
+	c.umpire.hasKeys = c.table.hasKeys()
+	if err := c.umpire.check(e.header); err != nil {
 		return err
 	}
 	if len(e.header.seed) > 0 {
@@ -153,7 +158,8 @@ func changesSeat(h header) bool {
 	return h.change == changeJoined || h.change == changeLeft || h.change == changeReserved || h.change == changeBotSeated
 }
 
-func checkTexts(line object, h header) error {
+func checkTexts(line object, e *entry) error {
+	h := e.header
 	if line.has("caller") {
 		if err := checkText(line.object("caller"), "caller", [][]byte{h.callerDigest}); err != nil {
 			return err
@@ -172,6 +178,9 @@ func checkTexts(line object, h header) error {
 		kind := o.string("kind")
 		if err := checkText(o, kind, digests[kind]); err != nil {
 			return err
+		}
+		if kind == "player_id" {
+			e.player = o.string("text")
 		}
 	}
 	return *line.err

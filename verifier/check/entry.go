@@ -1,7 +1,7 @@
 package check
 
 import (
-	"cmp"
+	"math"
 	"slices"
 	"time"
 
@@ -11,6 +11,8 @@ import (
 // The values of MatchStatus in log.proto.
 const (
 	statusLobby   = 1
+	statusRunning = 2
+	statusPaused  = 3
 	statusEnded   = 4
 	statusAborted = 5
 )
@@ -25,6 +27,8 @@ const (
 	changeBotSeated   = 19
 	changeStarted     = 20
 	changeResigned    = 21
+	changePaused      = 22
+	changeResumed     = 23
 	changeCredited    = 24
 	changeAborted     = 25
 	changeRuled       = 26
@@ -35,6 +39,7 @@ const (
 	changeSeatsClosed = 31
 	changeRevealed    = 32
 	changeRekeyed     = 33
+	changeReopened    = 34
 )
 
 // The values of ActorKind in log.proto.
@@ -45,6 +50,32 @@ const (
 	actorOperator = 4
 )
 
+// The values of EndReason in log.proto.
+const (
+	endRules = iota + 1
+	endResignation
+	endEntryLimit
+	endAborted
+	endLobbyExpired
+	endAbandoned
+	endVoided
+	endAwarded
+	endGameFault
+	endAgreedTie
+	endAgreedCallOff
+)
+
+// The values of ProposalKind, ProposalOutcome, CallerRole and Holder in log.proto.
+const (
+	proposalTie, proposalCallOff, proposalTakeBack                  = 1, 2, 3
+	outcomeAgreed, outcomeDeclined, outcomeWithdrawn, outcomeLapsed = 1, 2, 3, 4
+	roleAdmin, roleSupport                                          = 1, 7
+	holderPlayer, holderBot                                         = 1, 2
+)
+
+// Times and durations are in milliseconds. unset stands for one that a message does not have.
+const unset int64 = math.MinInt64
+
 // The members of Signed.encoding in log.proto.
 const (
 	encodingProtobuf = 4
@@ -53,39 +84,100 @@ const (
 
 // A header holds the fields of a Header that can be checked without a game's rules.
 type header struct {
-	matchID      string
-	seq          int64
-	time         time.Time
-	status       int32
-	previousHash []byte
-	bodyDigest   []byte
-	seed         []byte
-	noteDigest   []byte
-	callerDigest []byte
-	actor        int32
-	actorSeat    int32
-	awaited      []decision // sorted
-	link         []byte
-	change       protowire.Number
+	matchID                string
+	seq                    int64
+	time                   time.Time
+	status                 int32
+	previousHash           []byte
+	bodyDigest             []byte
+	seed                   []byte
+	noteDigest             []byte
+	callerDigest           []byte
+	actor                  int32
+	actorSeat              int32
+	awaited                []decision
+	link                   []byte
+	change                 protowire.Number
+	now, due               int64
+	callerRole             int32
+	clocks                 []seatClock
+	hasTime, hasResult     bool
+	hasProposal, hasClosed bool
+	result                 result
+	proposal, closed       proposal
+	offered, unmoved       []int32
+	interrupted            []timeLeft
+	creditFrom             int64
+	awaitsReturn           bool
+	returner               int32
+	returnBy               int64
 
-	created      terms
-	seat         int32
-	playerDigest []byte
-	entropy      []byte
-	enrolment    *enrolment
-	newKey       []byte
-	otherSeats   []int32  // those that are dropped, forfeit too, or withheld a link
-	arguments    [2]int64 // of a proposal or an answer, as its seat signs them
+	created            terms
+	seat               int32
+	playerDigest       []byte
+	entropy            []byte
+	enrolment          *enrolment
+	newKey             []byte
+	otherSeats         []int32  // those that are dropped, forfeit too, or withheld a link
+	arguments          [2]int64 // of a proposal or an answer, as its seat signs them
+	bot                int32
+	resigns, gameFault bool
+	pause              pause
+	downtime           int64
+	ranks              []int32
 }
 
 type decision struct {
+	seat                          int32
+	id                            int64
+	kind                          string
+	marked, timedOut              bool
+	start, deadline, idleDeadline int64
+}
+
+func (d decision) isSame(other decision) bool {
+	return d.seat == other.seat && d.id == other.id && d.kind == other.kind && d.marked == other.marked
+}
+
+type seatClock struct {
+	bank, used          int64
+	timeouts            int32
+	suspended, timedOut bool
+}
+
+type timeLeft struct {
 	seat int32
-	id   int64
+	left int64
+}
+
+type pause struct{ byStaff, afterRestore, wasPaused bool }
+
+type proposal struct {
+	id, toSeq           int64
+	seat, kind, outcome int32
+	awaited             []int32
+}
+
+func (p proposal) equals(q proposal) bool {
+	return p.id == q.id && p.toSeq == q.toSeq && p.seat == q.seat && p.kind == q.kind && p.outcome == q.outcome && slices.Equal(p.awaited, q.awaited)
+}
+
+type result struct {
+	reason              int32
+	rule                string
+	winners, ranks      []int32
+	seats               []seatResult
+	hasTeams, hasScores bool
+}
+
+type seatResult struct {
+	seat, began, finished int32
+	botPlayed             bool
 }
 
 type enrolment struct {
 	key, commitment []byte
-	links           int32
+	links, protocol int32
 }
 
 type signed struct {
@@ -101,6 +193,14 @@ type terms struct {
 	seedCommitment []byte
 	scripted       bool
 	labelDigests   [][]byte
+
+	rulesVersion, engineVersion, substitute, hostSeat, proposalLimit, maxTimeouts     int32
+	lobbyTimeout, idleTimeout, startTimeout, entryLimit, perDecision, bank, increment int64
+	resignedSeats, allowedProposals                                                   []int32
+	clocked, fromPosition, shuffleUnseen, diceFromServicesOnly, signedPlay            bool
+	hasOrigin, hasJointForfeits                                                       bool
+	originMatch                                                                       string
+	originSeq                                                                         int64
 }
 
 type body struct {
@@ -120,102 +220,42 @@ type draw struct {
 
 type entry struct {
 	hash   []byte
+	player string // the id beside it, if any
 	header header
 	body   body     // empty in a sealed record
 	sight  []byte   // only in a sealed record
+	due    []int32  // the seats whose link was due before it
+	spends bool     // whether it spends one of those
 	links  [][]byte // those that go into its draws, once the seats are closed
 }
 
-func (h header) decisionOf(seat int32) (id int64, isAwaited bool) {
+func (h header) decisionOf(seat int32) (_ decision, isAwaited bool) {
 	for _, d := range h.awaited {
 		if d.seat == seat {
-			return d.id, true
+			return d, true
 		}
 	}
-	return 0, false
+	return decision{}, false
 }
+
+func (h header) awaits(d decision) bool {
+	return slices.ContainsFunc(h.awaited, func(open decision) bool { return open.seat == d.seat && open.id == d.id })
+}
+
+// concerns reports whether the entry acts for a seat.
+func (h header) concerns(seat int32) bool {
+	return h.actorSeat == seat || h.change == changeResigned && slices.Contains(h.otherSeats, seat)
+}
+
+// plays reports whether the game's own code has a say in the entry.
+func (h header) plays() bool {
+	return h.change == changePlayed || h.change == changeStarted || h.change == changeResigned || h.resigns
+}
+
+func (h header) takesBack() bool { return h.closed.outcome == outcomeAgreed && h.closed.toSeq != 0 }
 
 func (b body) drawsFromSeed() bool {
 	return slices.ContainsFunc(b.draws, func(d draw) bool { return !d.scripted })
 }
 
 func (h header) over() bool { return h.status == statusEnded || h.status == statusAborted }
-
-func parseHeader(data []byte) (header, error) {
-	m := parseMessage(data)
-	stamp := m.message(3)
-	change, details := m.oneof(changePlayed, changeRekeyed)
-	h := header{
-		matchID:      string(m.bytes(1)),
-		seq:          m.int64(2),
-		time:         time.Unix(stamp.int64(1), int64(stamp.int32(2))),
-		status:       m.int32(5),
-		previousHash: m.bytes(10),
-		bodyDigest:   m.bytes(11),
-		seed:         m.bytes(12),
-		noteDigest:   m.bytes(13),
-		callerDigest: m.bytes(61),
-		actor:        m.message(4).int32(1),
-		actorSeat:    m.message(4).int32(2),
-		link:         m.bytes(43),
-		change:       change,
-		seat:         details.int32(1), // Every change that has a seat has it there.
-	}
-	for _, item := range m.repeatedBytes(6) {
-		d := m.parse(item)
-		h.awaited = append(h.awaited, decision{d.int32(1), d.int64(2)})
-	}
-	slices.SortFunc(h.awaited, func(a, b decision) int { return cmp.Or(cmp.Compare(a.seat, b.seat), cmp.Compare(a.id, b.id)) })
-	switch change {
-	case changeCreated:
-		h.created = terms{
-			game:           string(details.bytes(1)),
-			seats:          details.int32(4),
-			seedCommitment: details.bytes(6),
-			scripted:       details.bool(7),
-			labelDigests:   details.repeatedBytes(14),
-		}
-	case changeJoined:
-		h.playerDigest, h.entropy = details.bytes(2), details.bytes(3)
-		if details.has(4) {
-			h.enrolment = parseEnrolment(details.message(4))
-		}
-	case changeEnrolled:
-		h.enrolment = parseEnrolment(details.message(2))
-	case changeReserved:
-		h.playerDigest = details.bytes(2)
-	case changeRekeyed:
-		h.newKey = details.bytes(2)
-	case changeStarted, changeSeatsClosed, changeResigned, changeAborted:
-		h.otherSeats = details.repeatedInt32(2)
-	case changeProposed:
-		h.arguments = [2]int64{int64(details.int32(2)), details.int64(3)}
-	case changeAnswered:
-		if h.arguments[0] = details.int64(2); details.bool(3) {
-			h.arguments[1] = 1
-		}
-	}
-	return h, *m.err
-}
-
-func parseEnrolment(m message) *enrolment { return &enrolment{m.bytes(1), m.bytes(2), m.int32(3)} }
-
-func parseBody(data []byte) (body, error) {
-	m := parseMessage(data)
-	b := body{
-		drawCount:   m.int64(6),
-		scriptCount: m.int32(7),
-		dice:        m.repeatedInt32(8),
-		script:      m.message(9).repeatedInt32(2),
-	}
-	for _, item := range m.repeatedBytes(5) {
-		d := m.parse(item)
-		b.draws = append(b.draws, draw{sides: d.int32(1), value: d.int32(2), seat: d.int32(3), scripted: d.bool(4)})
-	}
-	b.hasCommand = m.has(3)
-	if s := m.message(30); m.has(30) {
-		b.signed = &signed{seq: s.int64(1), hash: s.bytes(2), signature: s.bytes(3)}
-		b.signed.encoding, b.signed.command = s.oneofBytes(encodingProtobuf, encodingJSON)
-	}
-	return b, *m.err
-}

@@ -47,7 +47,10 @@ type Verdict struct {
 	Witnessed      []Witnessed   `json:"witnessed,omitempty"`
 	AgreedReceipts []int64       `json:"agreed_receipts,omitempty"`
 	Seats          []SeatVerdict `json:"seats,omitempty"`
-	sealed         bool
+	ReaderSeat     int32         `json:"reader_seat,omitempty"`
+	Findings       []Finding     `json:"findings,omitempty"`
+	seal           receipt
+	logSize        int64
 }
 
 // Record judges a record. It returns an error for a file that is no record of a known format, and
@@ -86,9 +89,13 @@ func Record(file []byte, e *Evidence) (Verdict, error) {
 		}
 		v.AgreedReceipts = append(v.AgreedReceipts, kept.seq)
 	}
+	if fault := v.checkDates(c, append([]receipt{v.seal}, e.receipts...)); fault != nil {
+		return failed(fault)
+	}
 
 	v.Seq, v.Hash, v.Fairness = c.length(), fmt.Sprintf("%x", c.last().hash), fairness(c)
-	v.Seats, v.sealed = c.table.verdicts(), c.sealed
+	v.addFindings(tally(c.entries, v.AgreedReceipts))
+	v.PutInWords(nil)
 	if c.seed != nil {
 		v.Checked = "chain-and-dice"
 	}
@@ -169,8 +176,10 @@ func checkLastLine(line object, c *chain, e *Evidence, v *Verdict) (keyring, *Fa
 		return nil, faultAt(0, "the signature over the sights does not hold, and it cannot show which one changed")
 	}
 	keys, err := signingKeys(key, successions, e)
-	if v.KeyID, v.Included = signed.keyID, line.has("inclusion"); err == nil && v.Included {
-		_, err = proofs[0].check(c.last().hash, keys)
+	if v.seal, v.KeyID, v.Included = signed, signed.keyID, line.has("inclusion"); err == nil && v.Included {
+		var tree checkpoint
+		tree, err = proofs[0].check(c.last().hash, keys)
+		v.logSize = tree.size
 	}
 	if err == nil {
 		v.Witnessed, err = checkWitnesses(e.witnesses, proofs, c.last().hash, keys)

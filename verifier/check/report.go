@@ -1,26 +1,180 @@
 package check
 
 import (
+	_ "embed"
+	"encoding/json"
 	"fmt"
+	"math"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 )
 
-var fairnessInWords = map[string]string{
-	"scripted":    "Its callers could give the rolls, so they prove nothing.",
-	"chained":     "The draws come from the players' hash chains as well as the server's secret.",
-	"contributed": "Players added to the server's secret, but whoever joined last could have picked the rolls with its help.",
-	"server-only": "The server chose the secret behind them alone, and could have tried many.",
+// WordsJSON holds the sentences of a verdict and their translations. `make messages` writes it.
+//
+//go:embed words.json
+var WordsJSON []byte
+
+const partAnswer = 1
+
+type sentence struct {
+	Kind, Text string
+	Part, rank int
 }
 
-var interventionsInWords = [][2]string{
-	{"timeout", "the clock moved for it"},
-	{"forfeit", "it was lost by running out of time"},
-	{"removal", "the operator removed its player"},
-	{"bot_move", "a bot moved for it"},
-	{"return", "the operator gave it back"},
-	{"new_key", "the operator replaced its key"},
-	{"withheld", "it was named as withholding its first link"},
+type catalog struct {
+	Parts     []struct{ Name, Heading string } // from part 1
+	Sentences []sentence
+	Languages map[string]map[string]string
+}
+
+var words = sync.OnceValue(func() (c catalog) {
+	if err := json.Unmarshal(WordsJSON, &c); err != nil {
+		panic(err)
+	}
+	return c
+})
+
+func sentenceOf(kind string) sentence {
+	rank := slices.IndexFunc(words().Sentences, func(s sentence) bool { return s.Kind == kind })
+	s := words().Sentences[rank]
+	s.rank = rank
+	return s
+}
+
+// A Language holds translations by their English. The zero value is English.
+type Language map[string]string
+
+// FindLanguage takes a tag such as "zh-Hans".
+func FindLanguage(tag string) (_ Language, isKnown bool) {
+	language, isKnown := words().Languages[tag]
+	return language, isKnown || tag == "en"
+}
+
+var (
+	placeholder = regexp.MustCompile(`\{(\w+)(?::([^{}]*))?\}`)
+	thousands   = regexp.MustCompile(`^(\d+)(\d{3})`)
+)
+
+type values map[string]any
+
+// say fills a template in. `{number:# die|# dice}` picks a form by a number.
+func (l Language) say(template string, given values) string {
+	if translated, ok := l[template]; ok {
+		template = translated
+	}
+	return placeholder.ReplaceAllStringFunc(template, func(found string) string {
+		parts := placeholder.FindStringSubmatch(found)
+		text := fmt.Sprint(given[parts[1]])
+		number, isNumber := given[parts[1]].(int64)
+		for isNumber && thousands.MatchString(text) {
+			text = thousands.ReplaceAllString(text, "$1,$2")
+		}
+		if forms := strings.Split(parts[2], "|"); parts[2] != "" {
+			return strings.Replace(either(number == 1, forms[0], forms[len(forms)-1]), "#", text, 1)
+		}
+		return text
+	})
+}
+
+func (l Language) listing(items []string) string {
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	allButLast := strings.Join(items[:len(items)-1], l.say("{first}, {second}", values{"first": "", "second": ""}))
+	return l.say("{first} and {second}", values{"first": allButLast, "second": items[len(items)-1]})
+}
+
+func (l Language) entries(seqs []int64) string {
+	var numbers []string
+	for _, seq := range seqs {
+		numbers = append(numbers, strconv.FormatInt(seq, 10))
+	}
+	list := l.listing(numbers)
+	return l.say(either(len(seqs) < 2, "entry {seq}", "entries {seqs}"), values{"seq": list, "seqs": list})
+}
+
+func (l Language) span(seconds int64) string {
+	unit, length := "second", int64(1)
+	for _, larger := range []struct {
+		unit   string
+		length int64
+	}{{"minute", 60}, {"hour", 3600}, {"day", 86_400}} {
+		if seconds >= 2*larger.length {
+			unit, length = larger.unit, larger.length
+		}
+	}
+	number := int64(math.RoundToEven(float64(seconds) / float64(length)))
+	return l.say(fmt.Sprintf("{number:# %s|# %ss}", unit, unit), values{"number": number})
+}
+
+// who gives a name always with its seat, so that no player can pass for "you" or for another.
+func (v Verdict) who(l Language, seats []int32, starts bool) string {
+	var names, numbers []string
+	own := func(template string, given values) string {
+		if text := l.say(template, given); !starts || names != nil || text[0] > 'z' {
+			return text
+		} else {
+			return strings.ToUpper(text[:1]) + text[1:]
+		}
+	}
+	isNamed := func(seat int32) bool { return seat == v.ReaderSeat || v.Seats[seat-1].Name != "" }
+	if len(seats) > 1 && !slices.ContainsFunc(seats, isNamed) {
+		for _, seat := range seats {
+			numbers = append(numbers, fmt.Sprint(seat))
+		}
+		return own("seats {numbers}", values{"numbers": l.listing(numbers)})
+	}
+	for _, seat := range seats {
+		given := values{"name": v.Seats[seat-1].Name, "number": seat}
+		if seat != v.ReaderSeat && isNamed(seat) {
+			names = append(names, l.say("{name} (seat {number})", given))
+		} else {
+			names = append(names, own(either(seat == v.ReaderSeat, "you", "seat {number}"), given))
+		}
+	}
+	return l.listing(names)
+}
+
+// PutInWords gives each finding its Text.
+func (v Verdict) PutInWords(l Language) {
+	for i, f := range v.Findings {
+		s := sentenceOf(f.Kind)
+		v.Findings[i].Part = words().Parts[s.Part-1].Name
+		v.Findings[i].Text = l.say(s.Text, values{
+			"who":     v.who(l, f.Seats, strings.HasPrefix(s.Text, "{who}")),
+			"entries": l.entries(f.Seqs),
+			"number":  f.Number,
+			"span":    l.span(f.Number),
+			"name":    f.Name,
+			"place":   f.Place,
+			"time":    f.Time.Format("2006-01-02 15:04:05 UTC"),
+		})
+	}
+}
+
+// A Section is one part of a verdict, in words. The answer comes first, with no heading.
+type Section struct {
+	Heading string   `json:"heading"`
+	Lines   []string `json:"lines"`
+}
+
+// Sections needs a verdict that has been put in words.
+func (v Verdict) Sections(l Language) (sections []Section) {
+	for _, part := range words().Parts {
+		section := Section{Heading: l.say(part.Heading, nil)}
+		for _, f := range v.Findings {
+			if f.Part == part.Name {
+				section.Lines = append(section.Lines, f.Text)
+			}
+		}
+		if section.Lines != nil {
+			sections = append(sections, section)
+		}
+	}
+	return sections
 }
 
 // Headline says in one sentence whether the record passed.
@@ -34,108 +188,4 @@ func (v Verdict) Headline() string {
 		return fmt.Sprintf("NOT VALID: %s.", v.Fault.Message)
 	}
 	return fmt.Sprintf("NOT VALID at entry %d: %s.", v.Fault.Seq, v.Fault.Message)
-}
-
-// Findings says what was checked in a valid record, apart from who signed it.
-func (v Verdict) Findings() (lines []string) {
-	say := func(format string, values ...any) { lines = append(lines, fmt.Sprintf(format, values...)) }
-	if v.Checked == "chain" {
-		say("The dice were not checked: the match is not over, so its seed is secret.")
-	} else {
-		say("Every draw was checked. Fairness: %s. %s", v.Fairness, fairnessInWords[v.Fairness])
-	}
-	if v.Included {
-		say("The last entry is in the log's tree.")
-	}
-	for _, w := range v.Witnessed {
-		say("The witness %s saw that entry in the log %q by %s. Only an audit shows that the log holds no second history of this match.",
-			w.Name, w.Origin, w.Time.Format("2006-01-02 15:04:05 UTC"))
-	}
-	for _, seq := range v.AgreedReceipts {
-		say("It agrees with the kept receipt for entry %d.", seq)
-	}
-	return lines
-}
-
-// SeatFindings says what a valid record proves about each seat, and what rests on the operator.
-func (v Verdict) SeatFindings() (lines []string) {
-	hasKeys := slices.ContainsFunc(v.Seats, func(s SeatVerdict) bool { return s.PublicKey != nil })
-	if !hasKeys {
-		lines = append(lines, "No seat has a key, so who sent each move rests on the operator's word.")
-	}
-	for _, s := range v.Seats {
-		if hasKeys {
-			lines = append(lines, s.moves(v.sealed)+s.dice(v.Checked != "chain")+s.withoutItsPlayer())
-		} else if s.Interventions != nil {
-			lines = append(lines, fmt.Sprintf("Seat %d.%s", s.Seat, s.withoutItsPlayer()))
-		}
-	}
-	if hasKeys {
-		lines = append(lines, "Only a player's own device and receipts can show that a key is theirs, that none of their "+
-			"moves was dropped, that no link was asked for early, and that the end was not replaced. "+
-			"The operator could see decks and secret choices.")
-	}
-	return lines
-}
-
-func (s SeatVerdict) moves(sealed bool) string {
-	key := fmt.Sprintf("key %s from entry %d", keyID(s.PublicKey), s.EnrolledSeq)
-	switch {
-	case s.Bot:
-		return fmt.Sprintf("Seat %d was the operator's bot.", s.Seat)
-	case s.PublicKey == nil:
-		return fmt.Sprintf("Seat %d has no key, so who sent its moves rests on the operator's word.", s.Seat)
-	case sealed:
-		return fmt.Sprintf("Seat %d has %s. Its signatures can be checked once the match is over.", s.Seat, key)
-	case s.SignedEntries == 0:
-		return fmt.Sprintf("Seat %d has %s, which has signed nothing.", s.Seat, key)
-	}
-	entries := fmt.Sprintf("%d entries", s.SignedEntries)
-	if s.SignedEntries == 1 {
-		entries = "1 entry"
-	}
-	key = fmt.Sprintf("with %s, which also vouches for the history up to entry %d.", key, s.VouchedSeq)
-	if s.EntriesByLaterKeys > 0 {
-		return fmt.Sprintf("Seat %d signed %s %s A later key signed %d more, and only the operator's word says that it was the player's.",
-			s.Seat, entries, key, s.EntriesByLaterKeys)
-	}
-	return fmt.Sprintf("Seat %d signed all that it did itself, %s, %s", s.Seat, entries, key)
-}
-
-func (s SeatVerdict) dice(checked bool) string {
-	var parts []string
-	add := func(number int64, source string) {
-		if number > 0 {
-			parts = append(parts, fmt.Sprintf("%d came with %s", number, source))
-		}
-	}
-	add(s.DiceByOwnLink, "its own link, which nobody else could foresee until it was sent")
-	add(s.DiceByOtherLink, "another seat's link, which that seat and the operator could foresee together")
-	add(s.DiceAtStart, "the first links, which the operator saw before it started the match")
-	add(s.DiceWithoutLink, "no link, so the operator could foresee the roll")
-	if checked {
-		return sentence("Of its dice", parts)
-	}
-	return sentence("Of its dice, whose values are not yet checked", parts)
-}
-
-func (s SeatVerdict) withoutItsPlayer() string {
-	var parts []string
-	for _, kind := range interventionsInWords {
-		switch seqs := s.Interventions[kind[0]]; len(seqs) {
-		case 0:
-		case 1:
-			parts = append(parts, fmt.Sprintf("%s in entry %d", kind[1], seqs[0]))
-		default:
-			parts = append(parts, fmt.Sprintf("%s in %d entries from %d to %d", kind[1], len(seqs), seqs[0], seqs[len(seqs)-1]))
-		}
-	}
-	return sentence("Without its player, on the operator's word", parts)
-}
-
-func sentence(opening string, parts []string) string {
-	if parts == nil {
-		return ""
-	}
-	return fmt.Sprintf(" %s, %s.", opening, strings.Join(parts, "; "))
 }

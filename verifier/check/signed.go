@@ -36,7 +36,10 @@ func isSeatsSignature(key, message, signature []byte) bool {
 		ed25519.Verify(key, message, signature)
 }
 
-func statement(matchID string, seat int32, seq int64, hash []byte, action string, command []byte) []byte {
+func statement(hasMarks bool, matchID string, seat int32, seq int64, hash, link []byte, action string, command []byte) []byte {
+	if hasMarks {
+		return fmt.Appendf(nil, "turnlog move v3\n%s\n%d\n%d\n%x\n%x\n%s\n%s", matchID, seat, seq, hash, link, action, command)
+	}
 	return fmt.Appendf(nil, "turnlog move v1\n%s\n%d\n%d\n%x\n%s\n%s", matchID, seat, seq, hash, action, command)
 }
 
@@ -87,7 +90,7 @@ func (c *chain) checkSignature(e entry, actor *seat) error {
 	switch {
 	case err != nil:
 		return err
-	case !isSeatsSignature(actor.key, statement(c.matchID, h.actorSeat, s.seq, s.hash, action, s.command), s.signature):
+	case !isSeatsSignature(actor.key, statement(c.table.hasMarks, c.matchID, h.actorSeat, s.seq, s.hash, h.link, action, s.command), s.signature):
 		return fmt.Errorf("its signature is not that of seat %d's key, so the seat did not send this", h.actorSeat)
 	case s.seq < max(1, h.seq-maxAge) || s.seq >= h.seq:
 		return fmt.Errorf("seat %d signed it at entry %d, which is not one of the %d before it", h.actorSeat, s.seq, maxAge)
@@ -107,6 +110,6 @@ func (c *chain) checkSignature(e entry, actor *seat) error {
 
 // isAnswer reports whether an entry closes a decision that was open at the named entry.
 func (c *chain) isAnswer(h header, named int64) bool {
-	id, isAwaited := c.last().header.decisionOf(h.actorSeat)
-	return h.change == changePlayed && isAwaited && id <= named && !slices.Contains(h.awaited, decision{h.actorSeat, id})
+	d, isAwaited := c.last().header.decisionOf(h.actorSeat)
+	return h.change == changePlayed && isAwaited && d.id <= named && !h.awaits(d)
 }

@@ -16,15 +16,15 @@ func (h *hexBytes) UnmarshalText(text []byte) (err error) {
 }
 
 type example struct {
-	Why, Action, Label                   string
-	Seat                                 int32
-	Seq                                  int64
-	Hash, Command, Bytes, Signature, Key hexBytes
-	PublicKey                            hexBytes `json:"public_key"`
-	MatchKey                             hexBytes `json:"match_key"`
-	FirstDraw                            int64    `json:"first_draw"`
-	Links                                []hexBytes
-	Faces                                []int32
+	Why, Action, Label                         string
+	Seat                                       int32
+	Seq                                        int64
+	Hash, Command, Bytes, Signature, Key, Link hexBytes
+	PublicKey                                  hexBytes `json:"public_key"`
+	MatchKey                                   hexBytes `json:"match_key"`
+	FirstDraw                                  int64    `json:"first_draw"`
+	Links                                      []hexBytes
+	Faces                                      []int32
 }
 
 func TestTheSharedVectors(t *testing.T) {
@@ -38,12 +38,14 @@ func TestTheSharedVectors(t *testing.T) {
 		BadKeys          []example `json:"bad_keys"`
 		BadSignatures    []example `json:"bad_signatures"`
 		Match            struct{ Record []json.RawMessage }
+		Match3           struct{ Record []json.RawMessage } `json:"match_3"`
+		Version3         struct{ Statements []example }     `json:"version_3"`
 	}
 	file, err := os.ReadFile("../../tests/vectors/signed_play.json")
 	if err == nil {
 		err = json.Unmarshal(file, &v)
 	}
-	if err != nil || min(len(v.Chain.Links), len(v.Statements), len(v.Dice), len(v.BadKeys), len(v.BadSignatures)) == 0 {
+	if err != nil || min(len(v.Chain.Links), len(v.Statements), len(v.Version3.Statements), len(v.Dice), len(v.BadKeys), len(v.BadSignatures)) == 0 {
 		t.Fatal("the vectors cannot be read:", err)
 	}
 	for i, link := range v.Chain.Links[1:] {
@@ -52,9 +54,15 @@ func TestTheSharedVectors(t *testing.T) {
 		}
 	}
 	for _, e := range v.Statements {
-		text := statement(v.MatchID, e.Seat, e.Seq, e.Hash, e.Action, e.Command)
+		text := statement(false, v.MatchID, e.Seat, e.Seq, e.Hash, nil, e.Action, e.Command)
 		if !bytes.Equal(text, e.Bytes) || !isSeatsSignature(v.PublicKey, text, e.Signature) {
 			t.Errorf("the statement %q does not hold", e.Action)
+		}
+	}
+	for _, e := range v.Version3.Statements {
+		text := statement(true, v.MatchID, e.Seat, e.Seq, e.Hash, e.Link, e.Action, e.Command)
+		if !bytes.Equal(text, e.Bytes) || !isSeatsSignature(v.PublicKey, text, e.Signature) {
+			t.Errorf("the statement %q of version 3 does not hold", e.Action)
 		}
 	}
 	for _, e := range v.BadKeys {
@@ -79,11 +87,13 @@ func TestTheSharedVectors(t *testing.T) {
 			}
 		}
 	}
-	var record []byte
-	for _, line := range v.Match.Record {
-		record = append(record, line...)
-	}
-	if verdict, err := Record(record, new(Evidence)); !verdict.Valid || verdict.Fairness != "chained" {
-		t.Errorf("the match does not pass: %v %v", verdict.Fault, err)
+	for _, lines := range [][]json.RawMessage{v.Match.Record, v.Match3.Record} {
+		var record []byte
+		for _, line := range lines {
+			record = append(record, line...)
+		}
+		if verdict, err := Record(record, new(Evidence)); !verdict.Valid || verdict.Fairness != "chained" {
+			t.Errorf("the match does not pass: %v %v", verdict.Fault, err)
+		}
 	}
 }

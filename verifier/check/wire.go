@@ -112,6 +112,26 @@ func (m message) message(number protowire.Number) message {
 	return merged
 }
 
+func (m message) messages(number protowire.Number) (items []message) {
+	for _, item := range m.repeatedBytes(number) {
+		items = append(items, m.parse(item))
+	}
+	return items
+}
+
+// millis reads a Timestamp or a Duration.
+func (m message) millis(number protowire.Number) int64 {
+	value := m.message(number)
+	return value.int64(1)*1000 + int64(value.int32(2))/1_000_000
+}
+
+func (m message) optionalMillis(number protowire.Number) int64 {
+	if !m.has(number) {
+		return unset
+	}
+	return m.millis(number)
+}
+
 // oneof gives the member that is set among the messages numbered first to last, or 0 for none.
 func (m message) oneof(first, last protowire.Number) (protowire.Number, message) {
 	var set protowire.Number

@@ -14,6 +14,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"turnlog-verify/check"
 )
 
 var (
@@ -56,7 +58,7 @@ func build(args []string) error {
 	html := strings.NewReplacer(
 		"{{style}}", unix(style), "{{style hash}}", hashOf(unix(style)),
 		"{{script}}", unix(script), "{{script hash}}", hashOf(unix(script)),
-		"{{worker}}", string(glue)+worker, "{{program}}", program,
+		"{{words}}", strings.ReplaceAll(string(check.WordsJSON), "<", `\u003c`), "{{worker}}", string(glue)+worker, "{{program}}", program,
 	).Replace(page)
 	return os.WriteFile(args[0], []byte(html), 0o644)
 }

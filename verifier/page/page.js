@@ -5,6 +5,15 @@ const byId = (id) => document.getElementById(id);
 const workerUrl = URL.createObjectURL(new Blob([byId("worker").textContent], { type: "text/javascript" }));
 let compiled, running, latest;
 
+const languages = JSON.parse(byId("words").textContent).languages;
+const written = (tag) => new Intl.Locale(tag).maximize().baseName.split("-", 2).join("-");
+const nearest = (wanted) => ["en", ...Object.keys(languages)].find((tag) => written(tag) === written(wanted));
+const locale = navigator.languages.map(nearest).find(Boolean) ?? "en";
+
+// The template must be a literal, for scripts/messages.py.
+const say = (template, values) => (languages[locale]?.[template] ?? template).replace(/\{(\w+)\}/g, (_, name) => values[name]);
+const isolated = (text) => `\u2068${text}\u2069`;
+
 // A string always becomes a text node, never markup.
 function el(tag, ...children) {
   const node = document.createElement(tag);
@@ -20,7 +29,7 @@ async function compile() {
 
 function filesIn(id, limit) {
   const read = async (file) => {
-    if (file.size > limit * MIB) throw new Error(`${file.name}: it is larger than the limit of ${limit} MiB.`);
+    if (file.size > limit * MIB) throw new Error(say("{name}: it is larger than the limit of {limit} MiB.", { name: file.name, limit }));
     return { name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) };
   };
   return Promise.all([...byId(id).files].map(read));
@@ -35,7 +44,7 @@ async function check() {
   const attempt = (latest = Symbol());
   running?.terminate();
   if (!byId("record").files.length) return show("", "");
-  show("busy", "Checking…");
+  show("busy", say("Checking…"));
   try {
     const [[record], keys, receipts, program] = await Promise.all([
       filesIn("record", 256),
@@ -44,44 +53,34 @@ async function check() {
       (compiled ??= compile()),
     ]);
     if (attempt !== latest) return;
-    const given = { record, keys, receipts, witnesses: wordsIn("witnesses"), dropped: wordsIn("dropped") };
+    const given = { locale, record, keys, receipts, witnesses: wordsIn("witnesses"), dropped: wordsIn("dropped") };
     const worker = (running = new Worker(workerUrl));
     worker.onmessage = ({ data }) => {
       worker.terminate();
       if (attempt === latest) showAnswer(data);
     };
-    worker.onerror = () => showAnswer({ error: "This browser could not start the check." });
+    worker.onerror = () => showAnswer({ error: say("This browser could not start the check.") });
     worker.postMessage({ program, given }, [record.bytes.buffer]);
   } catch (error) {
     if (attempt === latest) showAnswer({ error: error.message });
   }
 }
 
-function showAnswer({ error, verdict, findings, seats }) {
-  if (error) return show("unsure", "Nothing was checked", el("p", error));
-  const match = el("p", "Match ", el("bdi", verdict.match_id), " of ", el("bdi", verdict.game), ".");
+function showAnswer({ error, verdict, sections }) {
+  if (error) return show("unsure", say("Nothing was checked"), el("p", error));
+  const match = el("p", say("Match {match} of {game}.", { match: isolated(verdict.match_id), game: isolated(verdict.game) }));
   if (!verdict.valid) {
-    const { seq, message } = verdict.fault;
-    const cause = `${seq ? `At entry ${seq}` : "Somewhere in it"}: ${message}.`;
-    return show("bad", "✕ This record does not hold", match, el("p", cause));
+    const { seq, message: why } = verdict.fault;
+    const cause = seq ? say("At entry {seq}: {why}.", { seq, why }) : say("Somewhere in it: {why}.", { why });
+    return show("bad", `✕ ${say("This record does not hold")}`, el("p", cause), match);
   }
-  const signer = verdict.trusted
-    ? `It is signed by key ${verdict.key_id}, which the server's key that you gave vouches for.`
-    : `It is signed by key ${verdict.key_id}, which comes from the record itself. Add the server's key above.`;
-  const notChecked = [
-    "The moves have not been judged: this page knows no game's rules. An illegal move, a move that ignores its dice or a wrong result that the server signed passes here. The command “turnlog verify” judges them.",
-    verdict.agreed_receipts
-      ? `Your receipts pin the history up to entry ${Math.max(...verdict.agreed_receipts)}. The server could have cut off or replaced what came later.`
-      : "With no kept receipt, nothing shows that this is the history that the players saw, or all of it.",
-  ];
-  const list = (title, lines) => [el("h3", title), el("ul", ...lines.map((line) => el("li", line)))];
+  const section = ({ heading, lines }) =>
+    heading ? [el("h3", heading), el("ul", ...lines.map((line) => el("li", line)))] : [el("p", el("strong", lines.join(" ")))];
   show(
     verdict.trusted ? "good" : "unsure",
-    verdict.trusted ? `✓ This record holds, up to entry ${verdict.seq}` : "Anyone could have written this record",
+    verdict.trusted ? `✓ ${say("This record holds, up to entry {seq}", verdict)}` : say("Anyone could have written this record"),
+    ...sections.flatMap(section),
     match,
-    ...list("What was checked", [verdict.trusted ? "No entry has changed since the record was signed." : "The record agrees with itself.", signer, ...findings]),
-    ...list("Seat by seat", seats),
-    ...list("What was not checked", notChecked),
   );
 }
 
@@ -90,6 +89,8 @@ function show(state, headline, ...details) {
   byId("verdict").replaceChildren(...(headline ? [el("h2", headline), ...details] : []));
 }
 
+document.documentElement.lang = locale;
+for (const node of document.querySelectorAll("[data-say]")) node.textContent = say(node.textContent.replace(/\s+/g, " "));
 byId("given").addEventListener("input", check);
 byId("given").addEventListener("reset", () => setTimeout(check));
 check();

@@ -39,7 +39,9 @@ def sample_records(game: AnyGame, tables: Tables) -> list[bytes]:
     records, entries = list[bytes](), 0
     while len(records) < len(tables) or (len(records) < MOST_MATCHES and entries < ENOUGH_ENTRIES):
         match = _played(game, *tables[len(records) % len(tables)], len(records))
-        records.append(whole_record(match.collect_entries(), simulation_signer(), 0))
+        records.append(
+            whole_record(match.collect_entries(), simulation_signer(), match.head.entry.time)
+        )
         entries += match.version
     return records
 

@@ -21,6 +21,38 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _VerdictPart:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _VerdictPartEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_VerdictPart.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    VERDICT_PART_UNSPECIFIED: _VerdictPart.ValueType  # 0
+    """Never set."""
+    VERDICT_PART_ANSWER: _VerdictPart.ValueType  # 1
+    """Whether the dice could be rigged, and which seat is the reader's."""
+    VERDICT_PART_UNPROVED: _VerdictPart.ValueType  # 2
+    """What rests on the operator's word."""
+    VERDICT_PART_HAPPENED: _VerdictPart.ValueType  # 3
+    """What happened that a player would want to know."""
+    VERDICT_PART_PROVED: _VerdictPart.ValueType  # 4
+    """What was checked. It is proof only with `trusted_signer`."""
+
+class VerdictPart(_VerdictPart, metaclass=_VerdictPartEnumTypeWrapper):
+    """The parts of a verdict."""
+
+VERDICT_PART_UNSPECIFIED: VerdictPart.ValueType  # 0
+"""Never set."""
+VERDICT_PART_ANSWER: VerdictPart.ValueType  # 1
+"""Whether the dice could be rigged, and which seat is the reader's."""
+VERDICT_PART_UNPROVED: VerdictPart.ValueType  # 2
+"""What rests on the operator's word."""
+VERDICT_PART_HAPPENED: VerdictPart.ValueType  # 3
+"""What happened that a player would want to know."""
+VERDICT_PART_PROVED: VerdictPart.ValueType  # 4
+"""What was checked. It is proof only with `trusted_signer`."""
+Global___VerdictPart: _TypeAlias = VerdictPart  # noqa: Y015
+
 class _InterventionKind:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -202,6 +234,9 @@ class Verdict(_message.Message):
     DICE_FIELD_NUMBER: _builtins.int
     CHECKPOINT_SIZE_FIELD_NUMBER: _builtins.int
     AGREED_RECEIPTS_FIELD_NUMBER: _builtins.int
+    PLAYED_RESULT_FIELD_NUMBER: _builtins.int
+    FINDINGS_FIELD_NUMBER: _builtins.int
+    READER_SEAT_FIELD_NUMBER: _builtins.int
     SEATS_FIELD_NUMBER: _builtins.int
     WITNESSED_FIELD_NUMBER: _builtins.int
     valid: _builtins.bool
@@ -230,6 +265,8 @@ class Verdict(_message.Message):
     """The size of the signed checkpoint that the last entry is proved to be in.
     0 if the record carries no such proof.
     """
+    reader_seat: _builtins.int
+    """The seat that the kept receipts show to be the reader's, or 0."""
     @_builtins.property
     def fault(self) -> Global___Fault:
         """The first fault. Unset if `valid`."""
@@ -253,6 +290,16 @@ class Verdict(_message.Message):
     @_builtins.property
     def agreed_receipts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The `seq` of each kept receipt that the record was found to agree with."""
+
+    @_builtins.property
+    def played_result(self) -> _log_pb2.Result:
+        """The result with which play ended. It differs from `result` after a ruling."""
+
+    @_builtins.property
+    def findings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Finding]:
+        """All that the verdict says, in the order in which to tell it. The first is the
+        answer, in one sentence. Empty unless `valid`.
+        """
 
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeatVerdict]:
@@ -282,16 +329,79 @@ class Verdict(_message.Message):
         dice: _abc.Iterable[Global___DiceTally] | None = ...,
         checkpoint_size: _builtins.int = ...,
         agreed_receipts: _abc.Iterable[_builtins.int] | None = ...,
+        played_result: _log_pb2.Result | None = ...,
+        findings: _abc.Iterable[Global___Finding] | None = ...,
+        reader_seat: _builtins.int = ...,
         seats: _abc.Iterable[Global___SeatVerdict] | None = ...,
         witnessed: _abc.Iterable[Global___Witnessed] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["fault", b"fault", "result", b"result", "sign_time", b"sign_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["fault", b"fault", "played_result", b"played_result", "result", b"result", "sign_time", b"sign_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agreed_receipts", b"agreed_receipts", "checkpoint_size", b"checkpoint_size", "contributors", b"contributors", "dice", b"dice", "fairness", b"fairness", "fault", b"fault", "game", b"game", "hash", b"hash", "key_id", b"key_id", "match_id", b"match_id", "result", b"result", "scope", b"scope", "seats", b"seats", "seq", b"seq", "sign_time", b"sign_time", "status", b"status", "trusted_signer", b"trusted_signer", "valid", b"valid", "witnessed", b"witnessed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agreed_receipts", b"agreed_receipts", "checkpoint_size", b"checkpoint_size", "contributors", b"contributors", "dice", b"dice", "fairness", b"fairness", "fault", b"fault", "findings", b"findings", "game", b"game", "hash", b"hash", "key_id", b"key_id", "match_id", b"match_id", "played_result", b"played_result", "reader_seat", b"reader_seat", "result", b"result", "scope", b"scope", "seats", b"seats", "seq", b"seq", "sign_time", b"sign_time", "status", b"status", "trusted_signer", b"trusted_signer", "valid", b"valid", "witnessed", b"witnessed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Verdict: _TypeAlias = Verdict  # noqa: Y015
+
+@_typing.final
+class Finding(_message.Message):
+    """One thing that a verdict says."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    PART_FIELD_NUMBER: _builtins.int
+    SEATS_FIELD_NUMBER: _builtins.int
+    SEQS_FIELD_NUMBER: _builtins.int
+    NUMBER_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    PLACE_FIELD_NUMBER: _builtins.int
+    TIME_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    kind: _builtins.str
+    """What it is, such as "timeout". docs/reference/verdicts.md lists the kinds."""
+    part: Global___VerdictPart.ValueType
+    """The part of the verdict that it belongs to."""
+    number: _builtins.int
+    """A count, or a length of time in seconds."""
+    name: _builtins.str
+    """The id of a key or a match, or a witness's name."""
+    place: _builtins.str
+    """The name of a log."""
+    text: _builtins.str
+    """The finding in words, in the language of the call's `accept-language`."""
+    @_builtins.property
+    def seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats that it is about."""
+
+    @_builtins.property
+    def seqs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The entries that it is about, rising."""
+
+    @_builtins.property
+    def time(self) -> _timestamp_pb2.Timestamp:
+        """When something was signed, in whole seconds."""
+
+    def __init__(
+        self,
+        *,
+        kind: _builtins.str = ...,
+        part: Global___VerdictPart.ValueType = ...,
+        seats: _abc.Iterable[_builtins.int] | None = ...,
+        seqs: _abc.Iterable[_builtins.int] | None = ...,
+        number: _builtins.int = ...,
+        name: _builtins.str = ...,
+        place: _builtins.str = ...,
+        time: _timestamp_pb2.Timestamp | None = ...,
+        text: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["time", b"time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "name", b"name", "number", b"number", "part", b"part", "place", b"place", "seats", b"seats", "seqs", b"seqs", "text", b"text", "time", b"time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Finding: _TypeAlias = Finding  # noqa: Y015
 
 @_typing.final
 class SeatVerdict(_message.Message):
@@ -311,6 +421,7 @@ class SeatVerdict(_message.Message):
     BOT_FIELD_NUMBER: _builtins.int
     VOUCHED_SEQ_FIELD_NUMBER: _builtins.int
     ENROLLED_SEQ_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat, from 1."""
     public_key: _builtins.bytes
@@ -343,6 +454,8 @@ class SeatVerdict(_message.Message):
     """The entry that enrolled `public_key`. A player whose receipt for enrolling
     names another entry was put out of the lobby, and this key is not theirs.
     """
+    name: _builtins.str
+    """The player's id, or a guest's name, if the record has it."""
     @_builtins.property
     def interventions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Intervention]:
         """What was done to the seat, or for it, without its player."""
@@ -362,10 +475,11 @@ class SeatVerdict(_message.Message):
         bot: _builtins.bool = ...,
         vouched_seq: _builtins.int = ...,
         enrolled_seq: _builtins.int = ...,
+        name: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "dice_at_start", b"dice_at_start", "dice_by_other_link", b"dice_by_other_link", "dice_by_own_link", b"dice_by_own_link", "dice_without_link", b"dice_without_link", "enrolled_seq", b"enrolled_seq", "entries_by_later_keys", b"entries_by_later_keys", "interventions", b"interventions", "public_key", b"public_key", "seat", b"seat", "signed_entries", b"signed_entries", "vouched_seq", b"vouched_seq"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "dice_at_start", b"dice_at_start", "dice_by_other_link", b"dice_by_other_link", "dice_by_own_link", b"dice_by_own_link", "dice_without_link", b"dice_without_link", "enrolled_seq", b"enrolled_seq", "entries_by_later_keys", b"entries_by_later_keys", "interventions", b"interventions", "name", b"name", "public_key", b"public_key", "seat", b"seat", "signed_entries", b"signed_entries", "vouched_seq", b"vouched_seq"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -98,11 +98,13 @@ def _match(record: Record, config: MatchConfig, verdict: Verdict, viewer: int) -
     lobby_seats = created.seats + len(config.dropped_seats)
     origin = {"id": created.origin.match_id, "seq": created.origin.seq}
     result = tell_result(verdict.result) if verdict.HasField("result") else "Not over yet."
+    is_ruled = verdict.result != verdict.played_result
     return {
         "game": config.game.name,
         "colours": [seat_colour(seat) for seat in range(1, lobby_seats + 1)],
         "seats": created.seats,
         "result": result if verdict.valid else "",
+        "played": tell_result(verdict.played_result) if verdict.valid and is_ruled else "",
         "origin": origin if created.HasField("origin") else None,
         "labels": labels,
         "warning": _warning(verdict) if is_referee else "",

@@ -13,10 +13,9 @@ import (
 
 // An answer holds a verdict, or else why the input allows none.
 type answer struct {
-	Error    string         `json:"error,omitempty"`
-	Verdict  *check.Verdict `json:"verdict,omitempty"`
-	Findings []string       `json:"findings,omitempty"`
-	Seats    []string       `json:"seats,omitempty"`
+	Error    string          `json:"error,omitempty"`
+	Verdict  *check.Verdict  `json:"verdict,omitempty"`
+	Sections []check.Section `json:"sections,omitempty"`
 }
 
 func main() {
@@ -47,13 +46,12 @@ func judge(given js.Value) answer {
 		}
 	}
 	v, err := check.Record(bytesOf(given.Get("record")), e)
-	switch {
-	case err != nil:
+	if err != nil {
 		return refusal(given.Get("record"), err)
-	case !v.Valid:
-		return answer{Verdict: &v}
 	}
-	return answer{Verdict: &v, Findings: v.Findings(), Seats: v.SeatFindings()}
+	language, _ := check.FindLanguage(given.Get("locale").String())
+	v.PutInWords(language)
+	return answer{Verdict: &v, Sections: v.Sections(language)}
 }
 
 func bytesOf(item js.Value) []byte {

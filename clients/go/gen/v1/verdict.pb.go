@@ -22,6 +22,67 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// The parts of a verdict.
+type VerdictPart int32
+
+const (
+	// Never set.
+	VerdictPart_VERDICT_PART_UNSPECIFIED VerdictPart = 0
+	// Whether the dice could be rigged, and which seat is the reader's.
+	VerdictPart_VERDICT_PART_ANSWER VerdictPart = 1
+	// What rests on the operator's word.
+	VerdictPart_VERDICT_PART_UNPROVED VerdictPart = 2
+	// What happened that a player would want to know.
+	VerdictPart_VERDICT_PART_HAPPENED VerdictPart = 3
+	// What was checked. It is proof only with `trusted_signer`.
+	VerdictPart_VERDICT_PART_PROVED VerdictPart = 4
+)
+
+// Enum value maps for VerdictPart.
+var (
+	VerdictPart_name = map[int32]string{
+		0: "VERDICT_PART_UNSPECIFIED",
+		1: "VERDICT_PART_ANSWER",
+		2: "VERDICT_PART_UNPROVED",
+		3: "VERDICT_PART_HAPPENED",
+		4: "VERDICT_PART_PROVED",
+	}
+	VerdictPart_value = map[string]int32{
+		"VERDICT_PART_UNSPECIFIED": 0,
+		"VERDICT_PART_ANSWER":      1,
+		"VERDICT_PART_UNPROVED":    2,
+		"VERDICT_PART_HAPPENED":    3,
+		"VERDICT_PART_PROVED":      4,
+	}
+)
+
+func (x VerdictPart) Enum() *VerdictPart {
+	p := new(VerdictPart)
+	*p = x
+	return p
+}
+
+func (x VerdictPart) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (VerdictPart) Descriptor() protoreflect.EnumDescriptor {
+	return file_turnlog_v1_verdict_proto_enumTypes[0].Descriptor()
+}
+
+func (VerdictPart) Type() protoreflect.EnumType {
+	return &file_turnlog_v1_verdict_proto_enumTypes[0]
+}
+
+func (x VerdictPart) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use VerdictPart.Descriptor instead.
+func (VerdictPart) EnumDescriptor() ([]byte, []int) {
+	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{0}
+}
+
 // What can happen to a seat without its player.
 type InterventionKind int32
 
@@ -79,11 +140,11 @@ func (x InterventionKind) String() string {
 }
 
 func (InterventionKind) Descriptor() protoreflect.EnumDescriptor {
-	return file_turnlog_v1_verdict_proto_enumTypes[0].Descriptor()
+	return file_turnlog_v1_verdict_proto_enumTypes[1].Descriptor()
 }
 
 func (InterventionKind) Type() protoreflect.EnumType {
-	return &file_turnlog_v1_verdict_proto_enumTypes[0]
+	return &file_turnlog_v1_verdict_proto_enumTypes[1]
 }
 
 func (x InterventionKind) Number() protoreflect.EnumNumber {
@@ -92,7 +153,7 @@ func (x InterventionKind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use InterventionKind.Descriptor instead.
 func (InterventionKind) EnumDescriptor() ([]byte, []int) {
-	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{0}
+	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{1}
 }
 
 // How much of a record could be checked.
@@ -136,11 +197,11 @@ func (x Scope) String() string {
 }
 
 func (Scope) Descriptor() protoreflect.EnumDescriptor {
-	return file_turnlog_v1_verdict_proto_enumTypes[1].Descriptor()
+	return file_turnlog_v1_verdict_proto_enumTypes[2].Descriptor()
 }
 
 func (Scope) Type() protoreflect.EnumType {
-	return &file_turnlog_v1_verdict_proto_enumTypes[1]
+	return &file_turnlog_v1_verdict_proto_enumTypes[2]
 }
 
 func (x Scope) Number() protoreflect.EnumNumber {
@@ -149,7 +210,7 @@ func (x Scope) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Scope.Descriptor instead.
 func (Scope) EnumDescriptor() ([]byte, []int) {
-	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{1}
+	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{2}
 }
 
 // Who could have influenced a match's dice.
@@ -197,11 +258,11 @@ func (x Fairness) String() string {
 }
 
 func (Fairness) Descriptor() protoreflect.EnumDescriptor {
-	return file_turnlog_v1_verdict_proto_enumTypes[2].Descriptor()
+	return file_turnlog_v1_verdict_proto_enumTypes[3].Descriptor()
 }
 
 func (Fairness) Type() protoreflect.EnumType {
-	return &file_turnlog_v1_verdict_proto_enumTypes[2]
+	return &file_turnlog_v1_verdict_proto_enumTypes[3]
 }
 
 func (x Fairness) Number() protoreflect.EnumNumber {
@@ -210,7 +271,7 @@ func (x Fairness) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Fairness.Descriptor instead.
 func (Fairness) EnumDescriptor() ([]byte, []int) {
-	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{2}
+	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{3}
 }
 
 // The kinds of fault in a record.
@@ -278,11 +339,11 @@ func (x FaultKind) String() string {
 }
 
 func (FaultKind) Descriptor() protoreflect.EnumDescriptor {
-	return file_turnlog_v1_verdict_proto_enumTypes[3].Descriptor()
+	return file_turnlog_v1_verdict_proto_enumTypes[4].Descriptor()
 }
 
 func (FaultKind) Type() protoreflect.EnumType {
-	return &file_turnlog_v1_verdict_proto_enumTypes[3]
+	return &file_turnlog_v1_verdict_proto_enumTypes[4]
 }
 
 func (x FaultKind) Number() protoreflect.EnumNumber {
@@ -291,7 +352,7 @@ func (x FaultKind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use FaultKind.Descriptor instead.
 func (FaultKind) EnumDescriptor() ([]byte, []int) {
-	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{3}
+	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{4}
 }
 
 // What checking a match's record found. It always speaks as of one `seq`: only
@@ -334,6 +395,13 @@ type Verdict struct {
 	CheckpointSize int64 `protobuf:"varint,16,opt,name=checkpoint_size,json=checkpointSize,proto3" json:"checkpoint_size,omitempty"`
 	// The `seq` of each kept receipt that the record was found to agree with.
 	AgreedReceipts []int64 `protobuf:"varint,17,rep,packed,name=agreed_receipts,json=agreedReceipts,proto3" json:"agreed_receipts,omitempty"`
+	// The result with which play ended. It differs from `result` after a ruling.
+	PlayedResult *Result `protobuf:"bytes,18,opt,name=played_result,json=playedResult,proto3" json:"played_result,omitempty"`
+	// All that the verdict says, in the order in which to tell it. The first is the
+	// answer, in one sentence. Empty unless `valid`.
+	Findings []*Finding `protobuf:"bytes,19,rep,name=findings,proto3" json:"findings,omitempty"`
+	// The seat that the kept receipts show to be the reader's, or 0.
+	ReaderSeat int32 `protobuf:"varint,20,opt,name=reader_seat,json=readerSeat,proto3" json:"reader_seat,omitempty"`
 	// What the record shows for each seat, in seat order. Empty unless `valid`.
 	Seats []*SeatVerdict `protobuf:"bytes,30,rep,name=seats,proto3" json:"seats,omitempty"`
 	// What each witness that the checker required has vouched for.
@@ -491,6 +559,27 @@ func (x *Verdict) GetAgreedReceipts() []int64 {
 	return nil
 }
 
+func (x *Verdict) GetPlayedResult() *Result {
+	if x != nil {
+		return x.PlayedResult
+	}
+	return nil
+}
+
+func (x *Verdict) GetFindings() []*Finding {
+	if x != nil {
+		return x.Findings
+	}
+	return nil
+}
+
+func (x *Verdict) GetReaderSeat() int32 {
+	if x != nil {
+		return x.ReaderSeat
+	}
+	return 0
+}
+
 func (x *Verdict) GetSeats() []*SeatVerdict {
 	if x != nil {
 		return x.Seats
@@ -503,6 +592,124 @@ func (x *Verdict) GetWitnessed() []*Witnessed {
 		return x.Witnessed
 	}
 	return nil
+}
+
+// One thing that a verdict says.
+type Finding struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What it is, such as "timeout". docs/reference/verdicts.md lists the kinds.
+	Kind string `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
+	// The part of the verdict that it belongs to.
+	Part VerdictPart `protobuf:"varint,2,opt,name=part,proto3,enum=turnlog.v1.VerdictPart" json:"part,omitempty"`
+	// The seats that it is about.
+	Seats []int32 `protobuf:"varint,3,rep,packed,name=seats,proto3" json:"seats,omitempty"`
+	// The entries that it is about, rising.
+	Seqs []int64 `protobuf:"varint,4,rep,packed,name=seqs,proto3" json:"seqs,omitempty"`
+	// A count, or a length of time in seconds.
+	Number int64 `protobuf:"varint,5,opt,name=number,proto3" json:"number,omitempty"`
+	// The id of a key or a match, or a witness's name.
+	Name string `protobuf:"bytes,6,opt,name=name,proto3" json:"name,omitempty"`
+	// The name of a log.
+	Place string `protobuf:"bytes,7,opt,name=place,proto3" json:"place,omitempty"`
+	// When something was signed, in whole seconds.
+	Time *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=time,proto3" json:"time,omitempty"`
+	// The finding in words, in the language of the call's `accept-language`.
+	Text          string `protobuf:"bytes,9,opt,name=text,proto3" json:"text,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Finding) Reset() {
+	*x = Finding{}
+	mi := &file_turnlog_v1_verdict_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Finding) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Finding) ProtoMessage() {}
+
+func (x *Finding) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_verdict_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Finding.ProtoReflect.Descriptor instead.
+func (*Finding) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Finding) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *Finding) GetPart() VerdictPart {
+	if x != nil {
+		return x.Part
+	}
+	return VerdictPart_VERDICT_PART_UNSPECIFIED
+}
+
+func (x *Finding) GetSeats() []int32 {
+	if x != nil {
+		return x.Seats
+	}
+	return nil
+}
+
+func (x *Finding) GetSeqs() []int64 {
+	if x != nil {
+		return x.Seqs
+	}
+	return nil
+}
+
+func (x *Finding) GetNumber() int64 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
+func (x *Finding) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Finding) GetPlace() string {
+	if x != nil {
+		return x.Place
+	}
+	return ""
+}
+
+func (x *Finding) GetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Time
+	}
+	return nil
+}
+
+func (x *Finding) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
 }
 
 // What a record proves about one seat, and what rests on the operator's word.
@@ -536,14 +743,16 @@ type SeatVerdict struct {
 	VouchedSeq int64 `protobuf:"varint,11,opt,name=vouched_seq,json=vouchedSeq,proto3" json:"vouched_seq,omitempty"`
 	// The entry that enrolled `public_key`. A player whose receipt for enrolling
 	// names another entry was put out of the lobby, and this key is not theirs.
-	EnrolledSeq   int64 `protobuf:"varint,12,opt,name=enrolled_seq,json=enrolledSeq,proto3" json:"enrolled_seq,omitempty"`
+	EnrolledSeq int64 `protobuf:"varint,12,opt,name=enrolled_seq,json=enrolledSeq,proto3" json:"enrolled_seq,omitempty"`
+	// The player's id, or a guest's name, if the record has it.
+	Name          string `protobuf:"bytes,13,opt,name=name,proto3" json:"name,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SeatVerdict) Reset() {
 	*x = SeatVerdict{}
-	mi := &file_turnlog_v1_verdict_proto_msgTypes[1]
+	mi := &file_turnlog_v1_verdict_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -555,7 +764,7 @@ func (x *SeatVerdict) String() string {
 func (*SeatVerdict) ProtoMessage() {}
 
 func (x *SeatVerdict) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_verdict_proto_msgTypes[1]
+	mi := &file_turnlog_v1_verdict_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -568,7 +777,7 @@ func (x *SeatVerdict) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeatVerdict.ProtoReflect.Descriptor instead.
 func (*SeatVerdict) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{1}
+	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *SeatVerdict) GetSeat() int32 {
@@ -655,6 +864,13 @@ func (x *SeatVerdict) GetEnrolledSeq() int64 {
 	return 0
 }
 
+func (x *SeatVerdict) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
 // The entries of one kind that happened to a seat without its player.
 type Intervention struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -668,7 +884,7 @@ type Intervention struct {
 
 func (x *Intervention) Reset() {
 	*x = Intervention{}
-	mi := &file_turnlog_v1_verdict_proto_msgTypes[2]
+	mi := &file_turnlog_v1_verdict_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -680,7 +896,7 @@ func (x *Intervention) String() string {
 func (*Intervention) ProtoMessage() {}
 
 func (x *Intervention) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_verdict_proto_msgTypes[2]
+	mi := &file_turnlog_v1_verdict_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -693,7 +909,7 @@ func (x *Intervention) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Intervention.ProtoReflect.Descriptor instead.
 func (*Intervention) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{2}
+	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Intervention) GetKind() InterventionKind {
@@ -727,7 +943,7 @@ type Witnessed struct {
 
 func (x *Witnessed) Reset() {
 	*x = Witnessed{}
-	mi := &file_turnlog_v1_verdict_proto_msgTypes[3]
+	mi := &file_turnlog_v1_verdict_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -739,7 +955,7 @@ func (x *Witnessed) String() string {
 func (*Witnessed) ProtoMessage() {}
 
 func (x *Witnessed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_verdict_proto_msgTypes[3]
+	mi := &file_turnlog_v1_verdict_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -752,7 +968,7 @@ func (x *Witnessed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Witnessed.ProtoReflect.Descriptor instead.
 func (*Witnessed) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{3}
+	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Witnessed) GetName() string {
@@ -801,7 +1017,7 @@ type Fault struct {
 
 func (x *Fault) Reset() {
 	*x = Fault{}
-	mi := &file_turnlog_v1_verdict_proto_msgTypes[4]
+	mi := &file_turnlog_v1_verdict_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -813,7 +1029,7 @@ func (x *Fault) String() string {
 func (*Fault) ProtoMessage() {}
 
 func (x *Fault) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_verdict_proto_msgTypes[4]
+	mi := &file_turnlog_v1_verdict_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -826,7 +1042,7 @@ func (x *Fault) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fault.ProtoReflect.Descriptor instead.
 func (*Fault) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{4}
+	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Fault) GetSeq() int64 {
@@ -873,7 +1089,7 @@ type DiceTally struct {
 
 func (x *DiceTally) Reset() {
 	*x = DiceTally{}
-	mi := &file_turnlog_v1_verdict_proto_msgTypes[5]
+	mi := &file_turnlog_v1_verdict_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -885,7 +1101,7 @@ func (x *DiceTally) String() string {
 func (*DiceTally) ProtoMessage() {}
 
 func (x *DiceTally) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_verdict_proto_msgTypes[5]
+	mi := &file_turnlog_v1_verdict_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -898,7 +1114,7 @@ func (x *DiceTally) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DiceTally.ProtoReflect.Descriptor instead.
 func (*DiceTally) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{5}
+	return file_turnlog_v1_verdict_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *DiceTally) GetSeat() int32 {
@@ -927,7 +1143,7 @@ var File_turnlog_v1_verdict_proto protoreflect.FileDescriptor
 const file_turnlog_v1_verdict_proto_rawDesc = "" +
 	"\n" +
 	"\x18turnlog/v1/verdict.proto\x12\n" +
-	"turnlog.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14turnlog/v1/log.proto\"\xd1\x05\n" +
+	"turnlog.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14turnlog/v1/log.proto\"\xdc\x06\n" +
 	"\aVerdict\x12\x14\n" +
 	"\x05valid\x18\x01 \x01(\bR\x05valid\x12'\n" +
 	"\x05fault\x18\x02 \x01(\v2\x11.turnlog.v1.FaultR\x05fault\x12\x19\n" +
@@ -946,9 +1162,23 @@ const file_turnlog_v1_verdict_proto_rawDesc = "" +
 	"\tsign_time\x18\x0e \x01(\v2\x1a.google.protobuf.TimestampR\bsignTime\x12)\n" +
 	"\x04dice\x18\x0f \x03(\v2\x15.turnlog.v1.DiceTallyR\x04dice\x12'\n" +
 	"\x0fcheckpoint_size\x18\x10 \x01(\x03R\x0echeckpointSize\x12'\n" +
-	"\x0fagreed_receipts\x18\x11 \x03(\x03R\x0eagreedReceipts\x12-\n" +
+	"\x0fagreed_receipts\x18\x11 \x03(\x03R\x0eagreedReceipts\x127\n" +
+	"\rplayed_result\x18\x12 \x01(\v2\x12.turnlog.v1.ResultR\fplayedResult\x12/\n" +
+	"\bfindings\x18\x13 \x03(\v2\x13.turnlog.v1.FindingR\bfindings\x12\x1f\n" +
+	"\vreader_seat\x18\x14 \x01(\x05R\n" +
+	"readerSeat\x12-\n" +
 	"\x05seats\x18\x1e \x03(\v2\x17.turnlog.v1.SeatVerdictR\x05seats\x123\n" +
-	"\twitnessed\x18< \x03(\v2\x15.turnlog.v1.WitnessedR\twitnessed\"\xd6\x03\n" +
+	"\twitnessed\x18< \x03(\v2\x15.turnlog.v1.WitnessedR\twitnessed\"\xfa\x01\n" +
+	"\aFinding\x12\x12\n" +
+	"\x04kind\x18\x01 \x01(\tR\x04kind\x12+\n" +
+	"\x04part\x18\x02 \x01(\x0e2\x17.turnlog.v1.VerdictPartR\x04part\x12\x14\n" +
+	"\x05seats\x18\x03 \x03(\x05R\x05seats\x12\x12\n" +
+	"\x04seqs\x18\x04 \x03(\x03R\x04seqs\x12\x16\n" +
+	"\x06number\x18\x05 \x01(\x03R\x06number\x12\x12\n" +
+	"\x04name\x18\x06 \x01(\tR\x04name\x12\x14\n" +
+	"\x05place\x18\a \x01(\tR\x05place\x12.\n" +
+	"\x04time\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x12\n" +
+	"\x04text\x18\t \x01(\tR\x04text\"\xea\x03\n" +
 	"\vSeatVerdict\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x1d\n" +
 	"\n" +
@@ -964,7 +1194,8 @@ const file_turnlog_v1_verdict_proto_rawDesc = "" +
 	" \x01(\bR\x03bot\x12\x1f\n" +
 	"\vvouched_seq\x18\v \x01(\x03R\n" +
 	"vouchedSeq\x12!\n" +
-	"\fenrolled_seq\x18\f \x01(\x03R\venrolledSeq\"T\n" +
+	"\fenrolled_seq\x18\f \x01(\x03R\venrolledSeq\x12\x12\n" +
+	"\x04name\x18\r \x01(\tR\x04name\"T\n" +
 	"\fIntervention\x120\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x1c.turnlog.v1.InterventionKindR\x04kind\x12\x12\n" +
 	"\x04seqs\x18\x02 \x03(\x03R\x04seqs\"{\n" +
@@ -983,7 +1214,13 @@ const file_turnlog_v1_verdict_proto_rawDesc = "" +
 	"\x06counts\x18\x02 \x03(\x03R\x06counts\x12\x1c\n" +
 	"\ap_value\x18\x03 \x01(\x01H\x00R\x06pValue\x88\x01\x01B\n" +
 	"\n" +
-	"\b_p_value*\x8f\x02\n" +
+	"\b_p_value*\x93\x01\n" +
+	"\vVerdictPart\x12\x1c\n" +
+	"\x18VERDICT_PART_UNSPECIFIED\x10\x00\x12\x17\n" +
+	"\x13VERDICT_PART_ANSWER\x10\x01\x12\x19\n" +
+	"\x15VERDICT_PART_UNPROVED\x10\x02\x12\x19\n" +
+	"\x15VERDICT_PART_HAPPENED\x10\x03\x12\x17\n" +
+	"\x13VERDICT_PART_PROVED\x10\x04*\x8f\x02\n" +
 	"\x10InterventionKind\x12!\n" +
 	"\x1dINTERVENTION_KIND_UNSPECIFIED\x10\x00\x12\x1d\n" +
 	"\x19INTERVENTION_KIND_TIMEOUT\x10\x01\x12\x1d\n" +
@@ -1031,42 +1268,48 @@ func file_turnlog_v1_verdict_proto_rawDescGZIP() []byte {
 	return file_turnlog_v1_verdict_proto_rawDescData
 }
 
-var file_turnlog_v1_verdict_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_turnlog_v1_verdict_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_turnlog_v1_verdict_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
+var file_turnlog_v1_verdict_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_turnlog_v1_verdict_proto_goTypes = []any{
-	(InterventionKind)(0),         // 0: turnlog.v1.InterventionKind
-	(Scope)(0),                    // 1: turnlog.v1.Scope
-	(Fairness)(0),                 // 2: turnlog.v1.Fairness
-	(FaultKind)(0),                // 3: turnlog.v1.FaultKind
-	(*Verdict)(nil),               // 4: turnlog.v1.Verdict
-	(*SeatVerdict)(nil),           // 5: turnlog.v1.SeatVerdict
-	(*Intervention)(nil),          // 6: turnlog.v1.Intervention
-	(*Witnessed)(nil),             // 7: turnlog.v1.Witnessed
-	(*Fault)(nil),                 // 8: turnlog.v1.Fault
-	(*DiceTally)(nil),             // 9: turnlog.v1.DiceTally
-	(MatchStatus)(0),              // 10: turnlog.v1.MatchStatus
-	(*Result)(nil),                // 11: turnlog.v1.Result
-	(*timestamppb.Timestamp)(nil), // 12: google.protobuf.Timestamp
+	(VerdictPart)(0),              // 0: turnlog.v1.VerdictPart
+	(InterventionKind)(0),         // 1: turnlog.v1.InterventionKind
+	(Scope)(0),                    // 2: turnlog.v1.Scope
+	(Fairness)(0),                 // 3: turnlog.v1.Fairness
+	(FaultKind)(0),                // 4: turnlog.v1.FaultKind
+	(*Verdict)(nil),               // 5: turnlog.v1.Verdict
+	(*Finding)(nil),               // 6: turnlog.v1.Finding
+	(*SeatVerdict)(nil),           // 7: turnlog.v1.SeatVerdict
+	(*Intervention)(nil),          // 8: turnlog.v1.Intervention
+	(*Witnessed)(nil),             // 9: turnlog.v1.Witnessed
+	(*Fault)(nil),                 // 10: turnlog.v1.Fault
+	(*DiceTally)(nil),             // 11: turnlog.v1.DiceTally
+	(MatchStatus)(0),              // 12: turnlog.v1.MatchStatus
+	(*Result)(nil),                // 13: turnlog.v1.Result
+	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
 }
 var file_turnlog_v1_verdict_proto_depIdxs = []int32{
-	8,  // 0: turnlog.v1.Verdict.fault:type_name -> turnlog.v1.Fault
-	10, // 1: turnlog.v1.Verdict.status:type_name -> turnlog.v1.MatchStatus
-	11, // 2: turnlog.v1.Verdict.result:type_name -> turnlog.v1.Result
-	1,  // 3: turnlog.v1.Verdict.scope:type_name -> turnlog.v1.Scope
-	2,  // 4: turnlog.v1.Verdict.fairness:type_name -> turnlog.v1.Fairness
-	12, // 5: turnlog.v1.Verdict.sign_time:type_name -> google.protobuf.Timestamp
-	9,  // 6: turnlog.v1.Verdict.dice:type_name -> turnlog.v1.DiceTally
-	5,  // 7: turnlog.v1.Verdict.seats:type_name -> turnlog.v1.SeatVerdict
-	7,  // 8: turnlog.v1.Verdict.witnessed:type_name -> turnlog.v1.Witnessed
-	6,  // 9: turnlog.v1.SeatVerdict.interventions:type_name -> turnlog.v1.Intervention
-	0,  // 10: turnlog.v1.Intervention.kind:type_name -> turnlog.v1.InterventionKind
-	12, // 11: turnlog.v1.Witnessed.time:type_name -> google.protobuf.Timestamp
-	3,  // 12: turnlog.v1.Fault.kind:type_name -> turnlog.v1.FaultKind
-	13, // [13:13] is the sub-list for method output_type
-	13, // [13:13] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	10, // 0: turnlog.v1.Verdict.fault:type_name -> turnlog.v1.Fault
+	12, // 1: turnlog.v1.Verdict.status:type_name -> turnlog.v1.MatchStatus
+	13, // 2: turnlog.v1.Verdict.result:type_name -> turnlog.v1.Result
+	2,  // 3: turnlog.v1.Verdict.scope:type_name -> turnlog.v1.Scope
+	3,  // 4: turnlog.v1.Verdict.fairness:type_name -> turnlog.v1.Fairness
+	14, // 5: turnlog.v1.Verdict.sign_time:type_name -> google.protobuf.Timestamp
+	11, // 6: turnlog.v1.Verdict.dice:type_name -> turnlog.v1.DiceTally
+	13, // 7: turnlog.v1.Verdict.played_result:type_name -> turnlog.v1.Result
+	6,  // 8: turnlog.v1.Verdict.findings:type_name -> turnlog.v1.Finding
+	7,  // 9: turnlog.v1.Verdict.seats:type_name -> turnlog.v1.SeatVerdict
+	9,  // 10: turnlog.v1.Verdict.witnessed:type_name -> turnlog.v1.Witnessed
+	0,  // 11: turnlog.v1.Finding.part:type_name -> turnlog.v1.VerdictPart
+	14, // 12: turnlog.v1.Finding.time:type_name -> google.protobuf.Timestamp
+	8,  // 13: turnlog.v1.SeatVerdict.interventions:type_name -> turnlog.v1.Intervention
+	1,  // 14: turnlog.v1.Intervention.kind:type_name -> turnlog.v1.InterventionKind
+	14, // 15: turnlog.v1.Witnessed.time:type_name -> google.protobuf.Timestamp
+	4,  // 16: turnlog.v1.Fault.kind:type_name -> turnlog.v1.FaultKind
+	17, // [17:17] is the sub-list for method output_type
+	17, // [17:17] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_verdict_proto_init() }
@@ -1075,14 +1318,14 @@ func file_turnlog_v1_verdict_proto_init() {
 		return
 	}
 	file_turnlog_v1_log_proto_init()
-	file_turnlog_v1_verdict_proto_msgTypes[5].OneofWrappers = []any{}
+	file_turnlog_v1_verdict_proto_msgTypes[6].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnlog_v1_verdict_proto_rawDesc), len(file_turnlog_v1_verdict_proto_rawDesc)),
-			NumEnums:      4,
-			NumMessages:   6,
+			NumEnums:      5,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

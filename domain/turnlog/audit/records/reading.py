@@ -19,6 +19,7 @@ from turnlog.audit.records.record import (
 from turnlog.audit.transparency.succession import Succession
 from turnlog.engine import Invalid, require
 from turnlog.engine.errors import Unsupported
+from turnlog.engine.words import Verbatim, say
 from turnlog.match.model.entry import Entry
 from turnlog.match.model.erasable import Text, TextKind
 from turnlog.match.model.times import LATEST_TIME, timestamp
@@ -68,13 +69,22 @@ def read_record(data: bytes | str) -> Record:
             raise _CutOff
     except _CutOff:
         if record.seal is None:
-            message = f"The file is cut off after entry {len(record.lines)}: it has no signed end."
+            message = say(
+                "The file is cut off after entry {seq}: it has no signed end.",
+                seq=Verbatim(len(record.lines)),
+            )
             record.damage = Fault(kind=FAULT_KIND_CUT_OFF, message=message)
         else:
-            record.damage = Fault(kind=FAULT_KIND_DAMAGED, message="Text follows the last line.")
+            record.damage = Fault(
+                kind=FAULT_KIND_DAMAGED, message=say("Text follows the last line.")
+            )
     except ValueError as error:
         why = error if isinstance(error, Invalid) else "the next line cannot be read"
-        message = f"The file is damaged after entry {len(record.lines)}: {why}."
+        message = say(
+            "The file is damaged after entry {seq}: {why}.",
+            seq=Verbatim(len(record.lines)),
+            why=Verbatim(why),
+        )
         record.damage = Fault(kind=FAULT_KIND_DAMAGED, message=message)
     if record.damage is not None:
         record.damage.seq = len(record.lines) + 1

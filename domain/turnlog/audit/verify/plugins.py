@@ -4,6 +4,7 @@ from turnlog.audit.verify.chain import Failed
 from turnlog.engine import Invalid, Refusal
 from turnlog.engine.chance import Source
 from turnlog.engine.errors import GameFault
+from turnlog.engine.words import Verbatim, say
 from turnlog.match.aggregate import Match
 from turnlog.match.model.actions import Action
 from turnlog.match.model.entry import Entry
@@ -30,20 +31,23 @@ class PluginDisagrees(Failed):
     the code that the server ran."""
 
     def __init__(self, failure: Failed, game: str, *, deterministic: bool) -> None:
-        seq, kind, message = failure.fault.seq, failure.fault.kind, failure.fault.message
+        seq, kind, message = failure.fault.seq, failure.fault.kind, failure.message
         if deterministic:
-            advice = (
-                f"The plug-in {game} here may not be the one that the server ran: it may have "
-                "been changed without a new rules_version, or may depend on the process that it "
-                "runs in. Install the server's release of it, and check again. Only if that fails "
-                "too is the server at fault."
+            advice = say(
+                "The plug-in {game} here may not be the one that the server ran: it may have been"
+                " changed without a new rules_version, or may depend on the process that it runs "
+                "in. Install the server's release of it, and check again. Only if that fails too "
+                "is the server at fault.",
+                game=Verbatim(game),
             )
         else:
-            message = (
-                f"The plug-in {game} is not deterministic: judged again and again, entry {seq} "
-                "has different outcomes."
+            message = say(
+                "The plug-in {game} is not deterministic: judged again and again, entry {seq} has"
+                " different outcomes.",
+                game=Verbatim(game),
+                seq=Verbatim(seq),
             )
-            advice = (
+            advice = say(
                 "No record of it can be checked until its author has mended that. Its rules may "
                 "use only the position, the command and the table's dice."
             )

@@ -6,17 +6,20 @@ from itertools import zip_longest
 from google.protobuf.message import DecodeError
 
 from turnlog.audit.verify.chain import Failed
+from turnlog.audit.verify.headers.step import wrong_field
 from turnlog.audit.verify.plugins import PluginDisagrees, is_deterministic
 from turnlog.engine import Invalid, Refusal, copy_of
 from turnlog.engine.chance import SEED_BYTES, Source, commitment
-from turnlog.engine.errors import GameFault
+from turnlog.engine.errors import GameFault, game_code
+from turnlog.engine.words import Verbatim, say
 from turnlog.match.aggregate import Match, first_entry
 from turnlog.match.gameplay.catalog import Catalog
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.gameplay.versions import is_plugin
-from turnlog.match.model.actions import Action
-from turnlog.match.model.entry import OVER, Entry
+from turnlog.match.model.actions import BOT, Action
+from turnlog.match.model.entry import OVER, SALT_BYTES, Entry
 from turnlog.match.model.state import MatchState
+from turnlog.match.rules.clocks import awaited_bot, call_off_action, clock_action
 from turnlog.v1.envelope_pb2 import Event
 from turnlog.v1.log_pb2 import Body, Draw, Header
 from turnlog.v1.verdict_pb2 import FAULT_KIND_DAMAGED, FAULT_KIND_DICE, FAULT_KIND_RULES
@@ -52,6 +55,23 @@ class Rejudge:
             steady = match is None or source is None or is_deterministic(match, entry, source)
             raise PluginDisagrees(failure, game.id, deterministic=steady) from None
 
+    def fails_on_default(self, time: int) -> bool:
+        """Whether the game's code fails on what is due at `time`, as GEN-23 has it."""
+        if self.match is None:
+            return False
+        head, game = self.match.head, self.match.head.config.game
+        try:
+            action = clock_action(head, time)
+            if action is None and (seat := awaited_bot(head)):
+                with game_code(game.id):
+                    default = game.default(head.position, seat)
+                action = Action.sending(BOT, seat, envelopes(game).command(default))
+            if action is not None:
+                self.match.judge(action, time, bytes(SALT_BYTES))
+        except (Refusal, Invalid, GameFault) as error:
+            return call_off_action(head, error) is not None
+        return False
+
     def _check(self, entry: Entry) -> MatchState:
         seq = entry.seq
         try:
@@ -60,12 +80,23 @@ class Rejudge:
             else:
                 self._follow(self.match, entry)
         except Refusal as refusal:
-            message = f"Entry {seq} breaks rule {refusal.rule}: {refusal.message}"
+            message = say(
+                "Entry {seq} breaks rule {rule}: {why}",
+                seq=Verbatim(seq),
+                rule=Verbatim(refusal.rule),
+                why=refusal.message,
+            )
             raise Failed(seq, FAULT_KIND_RULES, message) from None
         except (Invalid, GameFault) as fault:
-            raise Failed(seq, FAULT_KIND_RULES, f"Entry {seq} cannot be played: {fault}") from None
+            raise Failed(
+                seq,
+                FAULT_KIND_RULES,
+                say("Entry {seq} cannot be played: {why}", seq=Verbatim(seq), why=Verbatim(fault)),
+            ) from None
         except DecodeError:
-            raise Failed(seq, FAULT_KIND_DAMAGED, f"Entry {seq} cannot be read.") from None
+            raise Failed(
+                seq, FAULT_KIND_DAMAGED, say("Entry {seq} cannot be read.", seq=Verbatim(seq))
+            ) from None
         return self.match.head
 
     def _open(self, entry: Entry) -> Match:
@@ -81,11 +112,15 @@ class Rejudge:
     def _follow(self, match: Match, entry: Entry) -> None:
         seq, revealed = entry.seq, entry.header.seed
         if revealed and not opens(match.head.first, revealed):
-            message = f"The seed in entry {seq} is not the one that entry 1 locked in."
+            message = say(
+                "The seed in entry {seq} is not the one that entry 1 locked in.", seq=Verbatim(seq)
+            )
             raise Failed(seq, FAULT_KIND_DICE, message)
         if entry.header.status in OVER and not match.head.is_over and not revealed:
             raise Failed(
-                seq, FAULT_KIND_DICE, f"Entry {seq} ends the match but does not reveal its seed."
+                seq,
+                FAULT_KIND_DICE,
+                say("Entry {seq} ends the match but does not reveal its seed.", seq=Verbatim(seq)),
             )
         drawn = [draw for draw in entry.body.draws if not draw.scripted]
         done = match.head.entry.body.draw_count
@@ -94,7 +129,12 @@ class Rejudge:
         for n, draw in enumerate(drawn, start=done):
             true = source(n, draw.sides) if draw.sides > 0 else 0
             if draw.value != true or not true:
-                message = f"Entry {seq} records a draw of {draw.value}, but the seed gives {true}."
+                message = say(
+                    "Entry {seq} records a draw of {value}, but the seed gives {true}.",
+                    seq=Verbatim(seq),
+                    value=Verbatim(draw.value),
+                    true=Verbatim(true),
+                )
                 raise Failed(seq, FAULT_KIND_DICE, message)
         self._source = source
         draft = match.judge(action, entry.time, entry.body.salt, source)
@@ -118,10 +158,21 @@ def _compare(before: MatchState, entry: Entry, header: Header, body: Body) -> No
     seq, recorded = entry.seq, entry.body
     if body != recorded:
         if body.draws != recorded.draws or body.draw_count != recorded.draw_count:
-            message = f"Entry {seq} does not record the draws that its move takes from the seed."
+            message = say(
+                "Entry {seq} does not record the draws that its move takes from the seed.",
+                seq=Verbatim(seq),
+            )
             raise Failed(seq, FAULT_KIND_DICE, message)
         if difference := _first_difference(before, recorded.events, body.events):
-            raise Failed(seq, FAULT_KIND_RULES, f"Entry {seq} records {difference}.")
+            raise Failed(
+                seq,
+                FAULT_KIND_RULES,
+                say(
+                    "Entry {seq} records {difference}.",
+                    seq=Verbatim(seq),
+                    difference=Verbatim(difference),
+                ),
+            )
         # Bytes packed in an Any have no canonical form, so equal facts may differ in them.
         rest, recorded_rest = copy_of(body), copy_of(recorded)
         for part in (rest, recorded_rest):
@@ -129,13 +180,16 @@ def _compare(before: MatchState, entry: Entry, header: Header, body: Body) -> No
             if part.command.HasField("plugin"):
                 part.command.plugin.ClearField("value")
         if rest != recorded_rest:
-            raise Failed(seq, FAULT_KIND_RULES, f"Entry {seq} holds what no referee would write.")
+            raise Failed(
+                seq,
+                FAULT_KIND_RULES,
+                say("Entry {seq} holds what no referee would write.", seq=Verbatim(seq)),
+            )
     header.body_digest = entry.header.body_digest
     if header != entry.header:
         fields = (field.name for field in Header.DESCRIPTOR.fields)
         name = next((f for f in fields if getattr(header, f) != getattr(entry.header, f)), "header")
-        message = f"Entry {seq} does not record the {name.replace('_', ' ')} that the rules give."
-        raise Failed(seq, FAULT_KIND_RULES, message)
+        raise wrong_field(seq, name)
 
 
 def _first_difference(before: MatchState, recorded: Iterable[Event], true: Iterable[Event]) -> str:

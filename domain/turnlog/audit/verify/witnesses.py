@@ -10,6 +10,7 @@ from turnlog.audit.transparency.cosignatures import Witness
 from turnlog.audit.transparency.signing import Keys
 from turnlog.audit.verify.chain import Failed
 from turnlog.engine import Invalid
+from turnlog.engine.words import Verbatim, say
 from turnlog.match.model.entry import Entry
 from turnlog.match.model.times import timestamp
 from turnlog.v1.verdict_pb2 import FAULT_KIND_INCLUSION, Witnessed
@@ -36,8 +37,12 @@ def check_witnessed(
     for witness in witnesses:
         checkpoint = latest_cosigned(witness, holding, keys)
         if checkpoint is None or (cosignature := witness.cosignature_on(checkpoint)) is None:
-            message = f"The witness {witness.name} has not cosigned a log with entry {last.seq}."
-            advice = (
+            message = say(
+                "The witness {name} has not cosigned a log with entry {seq}.",
+                name=Verbatim(witness.name),
+                seq=Verbatim(last.seq),
+            )
+            advice = say(
                 "A witness may lag a little, so export the match again. If that does not help, "
                 "the witness is down, or has not been shown this history."
             )

@@ -68,7 +68,8 @@ def add_commands(commands: Commands) -> None:
 
 def run(args: Args) -> int:
     require(not (args.html and args.json), "--html", "does not go with --json")
-    language, case = language_of(args), gather(args)
+    with reading(Reader(language := language_of(args))):
+        case = gather(args)
     # What follows a fault may not even fold, so the telling stops at the last good entry.
     sound = case.verdict.seq
     if case.verdict.valid and args.at:

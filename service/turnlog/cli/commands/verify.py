@@ -6,8 +6,9 @@ from typing import Any
 
 from turnlog.audit import wording
 from turnlog.audit.verify import verify
-from turnlog.audit.wording.seats import seat_findings
+from turnlog.audit.wording.dice import DICE_CAVEAT, tally_in_words
 from turnlog.cli.arguments import Args, Commands, add_data, add_json, command
+from turnlog.cli.arguments.language import add_locale, language_of
 from turnlog.cli.files import evidence
 from turnlog.cli.output.terminal import (
     BAD_INPUT,
@@ -21,6 +22,7 @@ from turnlog.cli.output.terminal import (
     progress_bar,
 )
 from turnlog.engine import Invalid
+from turnlog.engine.words import Reader, Verbatim, Who, reading, say
 from turnlog.registry import installed_games
 from turnlog.v1.verdict_pb2 import Verdict
 
@@ -34,11 +36,17 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument(
         "--receipt", type=Path, action="append", default=[], metavar="FILE", help=about
     )
+    add_locale(parser, "English")
     add_data(parser)
     add_json(parser)
 
 
 def run(args: Args) -> int:
+    with reading(Reader(language_of(args))):
+        return _verify_all(args)
+
+
+def _verify_all(args: Args) -> int:
     keys_for, receipts = (
         evidence.trust(args),
         [evidence.load_receipt(path) for path in args.receipt],
@@ -76,17 +84,19 @@ def exit_code(verdict: Verdict) -> int:
 
 
 def _print(path: Path, verdict: Verdict, *, with_dice: bool) -> None:
-    print_lines(
-        f"{path}: {wording.headline(verdict)}", f"  Match {verdict.match_id} of {verdict.game}."
-    )
-    print_lines(*(f"  {line}" for line in wording.findings(verdict)))
-    if verdict.valid:
-        print_lines(*(f"  {line}" for line in seat_findings(verdict)))
+    print_lines(f"{path}: {wording.headline(verdict)}")
+    for heading, lines in wording.sections(verdict):
+        if heading:
+            print_lines(f"  {heading}")
+        print_lines(*(f"{'    ' if heading else '  '}{line}" for line in lines))
+    match_id, game = Verbatim(verdict.match_id), Verbatim(verdict.game)
+    print_lines("  " + say("Match {match} of {game}.", match=match_id, game=game))
     if with_dice and verdict.valid and verdict.dice:
         faces = range(1, len(verdict.dice[0].counts) + 1)
-        rows = [
-            (f"Seat {tally.seat}", *tally.counts, wording.tally_in_words(tally, len(verdict.dice)))
-            for tally in verdict.dice
-        ]
-        print_table([("Face", *faces, ""), *rows], indent="    ")
-        print_lines(f"  {wording.DICE_CAVEAT}")
+        with reading(wording.reader_of(verdict)):
+            rows = [
+                (say("{who}", who=Who(t.seat)), *t.counts, tally_in_words(t, len(verdict.dice)))
+                for t in sorted(verdict.dice, key=lambda t: t.seat != verdict.reader_seat)
+            ]
+        print_table([(say("Face"), *faces, ""), *rows], indent="    ")
+        print_lines(f"  {say(DICE_CAVEAT)}")

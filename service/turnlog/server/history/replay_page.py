@@ -1,5 +1,6 @@
 """The page of a stored match, as a history worker builds it."""
 
+from turnlog.engine.words import Language, Reader, reading
 from turnlog.server.history.reads import Export
 from turnlog.server.history.stored_record import Ending, checked_record
 from turnlog.store.store import Store
@@ -9,9 +10,12 @@ from turnlog.viewer.page import render
 MOST_REFUSALS = 1000
 
 
-def replay_page(store: Store, export: Export, ending: Ending, with_refusals: bool) -> bytes:
-    record, verdict = checked_record(store, export, ending)
+def replay_page(
+    store: Store, export: Export, ending: Ending, with_refusals: bool, language: Language
+) -> bytes:
     refusals = None
     if with_refusals:
         refusals = list(store.refusals.of(export.match_id, 0, MOST_REFUSALS).values())
-    return render(page_data(record, store.games, verdict, export.viewer, refusals))
+    with reading(Reader(language)):
+        record, verdict = checked_record(store, export, ending)
+        return render(page_data(record, store.games, verdict, export.viewer, refusals))

@@ -6,6 +6,7 @@ from typing import NamedTuple, overload
 from turnlog.audit.records.record import Inclusion, Line, Record, Seal, SightsDigest
 from turnlog.audit.transparency.signing import Signer, keys_by_id
 from turnlog.audit.verify import verify
+from turnlog.engine.words import Language, Reader, reading
 from turnlog.match.model.entry import Entry
 from turnlog.match.model.erasable import Text
 from turnlog.match.model.state import MatchState
@@ -54,9 +55,11 @@ class _PackedLines(Sequence[Line]):
         return Line(entry, entry.seq, entry.hash, seen, self._texts.get(entry.seq, ()))
 
 
-def verdict(store: Store, export: Export, ending: Ending) -> bytes:
+def verdict(store: Store, export: Export, ending: Ending, language: Language) -> bytes:
     """A VerifyMatchResponse."""
-    return VerifyMatchResponse(verdict=checked_record(store, export, ending)[1]).SerializeToString()
+    with reading(Reader(language)):
+        _, checked = checked_record(store, export, ending)
+    return VerifyMatchResponse(verdict=checked).SerializeToString()
 
 
 def checked_record(store: Store, export: Export, ending: Ending) -> tuple[Record, Verdict]:

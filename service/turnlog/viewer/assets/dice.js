@@ -5,7 +5,7 @@ function showDice(dice, colours) {
   const tallest = Math.max(1, ...dice.tallies.flatMap((tally) => tally.counts));
   byId("dice").hidden = false;
   byId("dice").append(
-    el("p", el("strong", `${dice.answer}. `), dice.why),
+    el("p", el("strong", dice.answer), dice.why.map((line) => ` ${line}`)),
     el("div.tallies", dice.tallies.map((tally) => tallyFigure(tally, tallest, colours))),
     el("p.muted", dice.note),
   );

@@ -12,6 +12,7 @@ function showFacts({ match, entries, verdict }) {
   toDice?.addEventListener("click", () => byId("dice").scrollIntoView());
   const facts = [
     ["Result", match.result],
+    ["As played", match.played],
     ["Dice", toDice],
     ["Created", entries.length && dateAndTime(entries[0][0])],
     ["Match", el("code", match.id)],
@@ -21,7 +22,7 @@ function showFacts({ match, entries, verdict }) {
   fill(byId("facts"), stated.map(([name, value]) => el("div", el("dt", name), el("dd", value))));
 }
 
-function showVerdict({ valid, trusted, headline, findings, seats }) {
+function showVerdict({ valid, trusted, headline, sections }) {
   let [tone, mark, title] = ["good", "✓", "The record passes its checks."];
   if (!valid) [tone, mark, title] = ["bad", "✕", "The record fails its checks."];
   else if (!trusted) [tone, mark, title] = ["unsure", "?", "Anyone could have written this record."];
@@ -30,7 +31,8 @@ function showVerdict({ valid, trusted, headline, findings, seats }) {
   byId("verdict-mark").textContent = mark;
   byId("verdict-title").textContent = title;
   byId("verdict-headline").textContent = headline;
-  fill(byId("findings"), [...findings, ...seats].map((line) => el("li", line)));
+  const section = ([heading, lines]) => [heading && el("h3", heading), el("ul", lines.map((line) => el("li", line)))];
+  fill(byId("findings"), sections.map(section));
 }
 
 function notices({ match: { warning, origin }, remarks = {} }) {

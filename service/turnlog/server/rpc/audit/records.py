@@ -6,6 +6,7 @@ from eventsourcing.persistence import PersistenceError
 
 from turnlog.audit.records.record import Inclusion, RecordWriter, record_version
 from turnlog.engine import require
+from turnlog.engine.words import ENGLISH, Language
 from turnlog.failures import Failure
 from turnlog.match.model.erasable import TextKind
 from turnlog.match.model.state import MatchState
@@ -22,6 +23,7 @@ from turnlog.server.rpc.common.paging import (
 )
 from turnlog.server.rpc.common.summaries import readable
 from turnlog.server.rpc.servicer import Servicer, rpc
+from turnlog.server.rpc.statuses import accepted_language
 from turnlog.v1 import audit_service_pb2 as pb
 from turnlog.v1.admin_service_pb2 import ROLE_AUDITOR, ROLE_SUPPORT
 
@@ -33,6 +35,11 @@ def reader_for(caller: Caller, head: MatchState, seat: int = 0, referee: bool = 
     """Whose eyes the log is read with. Once the match is over, everyone has the referee's."""
     viewer = access.viewer_for(caller, head, seat, referee)
     return REFEREE if head.is_over else viewer
+
+
+def callers_language() -> Language:
+    find = accepted_language.get()
+    return find() if find else ENGLISH
 
 
 class RecordServicer(Servicer):
@@ -94,7 +101,9 @@ class RecordServicer(Servicer):
         )
         record = await self.whole_record(caller, head, all_of_it)
         is_short = head.seq <= SHORT_VERDICT
-        verdict = await self.history.read_whole(caller, is_short, stored_record.verdict, *record)
+        verdict = await self.history.read_whole(
+            caller, is_short, stored_record.verdict, *record, callers_language()
+        )
         return pb.VerifyMatchResponse.FromString(verdict)
 
     @rpc("ListRefusals", access.AUDITORS)

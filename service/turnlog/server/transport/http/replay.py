@@ -7,7 +7,7 @@ from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.history.replay_page import replay_page
 from turnlog.server.node import Node
-from turnlog.server.rpc.audit.records import RecordServicer
+from turnlog.server.rpc.audit.records import RecordServicer, callers_language
 from turnlog.server.rpc.dispatcher import Endpoint
 from turnlog.v1 import audit_service_pb2 as pb
 
@@ -25,7 +25,9 @@ class _ReplayServicer(RecordServicer):
             head = await self.visible_head(caller, request.match_id)
             record = await self.whole_record(caller, head, request)
             with_refusals = caller.role in access.AUDITORS
-            page = await self.history.read_whole(caller, False, replay_page, *record, with_refusals)
+            page = await self.history.read_whole(
+                caller, False, replay_page, *record, with_refusals, callers_language()
+            )
             for start in range(0, len(page), CHUNK_BYTES):
                 yield pb.ExportRecordResponse(data=page[start : start + CHUNK_BYTES])
 

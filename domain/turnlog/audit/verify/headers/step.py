@@ -1,0 +1,45 @@
+"""One header, with all that the headers before it have settled."""
+
+from dataclasses import dataclass
+
+from turnlog.audit.verify.chain import Failed
+from turnlog.engine.words import Verbatim, say
+from turnlog.match.model.seating import Seats
+from turnlog.match.model.times import millis
+from turnlog.v1 import log_pb2 as log
+from turnlog.v1.verdict_pb2 import FAULT_KIND_RULES
+
+
+@dataclass(frozen=True)
+class Step:
+    terms: log.Created
+    last: log.Header
+    header: log.Header
+    before: Seats
+    after: Seats
+
+    @property
+    def change(self) -> str:
+        return self.header.WhichOneof("change") or ""
+
+    @property
+    def now(self) -> int:
+        return millis(self.header.time)
+
+    @property
+    def plays(self) -> bool:
+        """Whether the game's own code has a say in the entry."""
+        return self.change in ("played", "started", "resigned") or self.header.left.resigned
+
+    def require(self, holds: object, field: str) -> None:
+        if not holds:
+            raise wrong_field(self.header.seq, field)
+
+
+def wrong_field(seq: int, field: str) -> Failed:
+    message = say(
+        "Entry {seq} does not record the {field} that the rules give.",
+        seq=Verbatim(seq),
+        field=Verbatim(field.replace("_", " ")),
+    )
+    return Failed(seq, FAULT_KIND_RULES, message)
