@@ -67,7 +67,7 @@ export class Moves {
     const covered = new Set(forms.flatMap((form) => form.coveredCommands ?? []));
     const moves = [...actions.keys()].filter((index) => !covered.has(index)).map((index) => this.#move(index));
     const closed = forms.filter((form) => form !== this.#draft?.form);
-    const answers = (form) => form.coveredCommands?.some((index) => this.#move(index).isAnswer) ?? false;
+    const answers = (form) => Boolean(form.command.offeredFor?.decisionId);
     const group = (isAnswer) => [
       this.#buttons(moves.filter((move) => move.isAnswer === isAnswer), isAnswer ? FEW_ANSWERS : FEW_SIDE_ACTIONS),
       closed.filter((form) => answers(form) === isAnswer).map((form) => button(`${form.title}…`, () => this.#open(form))),
@@ -132,7 +132,7 @@ export class Moves {
         draft.toggle(field, choice);
         this.send(draft.command());
       };
-      return { label: choice.label, path: choice.path, send, isAnswer: this.isAwaited, kind: "plain" };
+      return { label: choice.label, path: choice.path, send, isAnswer: Boolean(form.command.offeredFor?.decisionId), kind: "plain" };
     };
     return [
       ...spot.commands.filter((index) => this.#view.actions[index]).map((index) => this.#move(index)),
