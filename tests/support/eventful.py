@@ -12,6 +12,7 @@ from turnlog.match.model.actions import CLOCK, OPERATOR, SEAT, Action
 from turnlog.match.model.seating import empty_seats
 from turnlog.match.model.times import duration, millis
 from turnlog.match.rules import clocks, proposals, restoring
+from turnlog.match.rules.forced import forced_action
 from turnlog.match.views import fill_view
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1.match_pb2 import View
@@ -22,6 +23,11 @@ CLOCKS = [
     clock(30, max_timeouts=2),
     log.Clock(bank=duration(90_000), increment=duration(2000)),
 ]
+SLOW = {"vacation": duration(40_000), "increment": duration(500), "bank": duration(5000)}
+SLOW_CLOCKS = [
+    log.Clock(per_turn=duration(20_000), **SLOW),
+    log.Clock(per_decision=duration(8000), **SLOW),
+]
 
 
 @cache
@@ -31,7 +37,10 @@ def eventful(seed, steps=70):
     version, seats = rng.choice([1, 2, 3, 3]), rng.choice([2, 3, 4])
     game = GAMES[seed % len(GAMES)]
     seats = 2 if game == "hands" else seats
-    terms = {"engine_version": version, "clock": rng.choice(CLOCKS)}
+    terms = {
+        "engine_version": version,
+        "clock": rng.choice(CLOCKS + SLOW_CLOCKS * 2 * (version == 3)),
+    }
     terms |= {"substitute": rng.choice([0, log.BOT_RANDOM]), "entry_limit": rng.choice([0, 0, 40])}
     if version > 1:
         terms |= {"allowed_proposals": [1, 2] if game == "hands" else [1, 2, 3], "host_seat": 2}
@@ -92,6 +101,8 @@ def _in_play(table, rng):
     weights = {"move": 24, "time_out": 5, "pause": 1, "restore": 0.4, "credit": 2, "propose": 4}
     weights |= {"answer": 40 * bool(proposal.proposal_id), "resume": 30 * bool(head.pause)}
     weights |= {"leave": 0.4, "remove": 0.4, "resign": 0.3, "reclaim": 6, "rekey": 0.4}
+    weights |= {"vacation": 3, "give_time": 1, "ask_for_forced": 3}
+    weights |= {"forced": 60 * bool(forced := forced_action(head))}
     match rng.choices(list(weights), list(weights.values()))[0]:
         case "move" if bot := clocks.awaited_bot(head):
             table.time = max(table.time, head.bots_wait_until)
@@ -105,6 +116,16 @@ def _in_play(table, rng):
             table.time = max(table.time, millis(head.header.due_time))
             if action := clocks.clock_action(head, table.time):
                 table.append(action)
+        case "forced":
+            table.append(forced)
+        case "vacation":
+            away = rng.random() < 0.6
+            _as_seat(table, seat, f"vacation {int(away)}", log.Vacation(seat=seat, away=away))
+        case "give_time":
+            table.by_operator(log.TimeGiven(seat=seat, time=duration(3000)))
+        case "ask_for_forced":
+            wanted = log.ForcedMovesSet(seat=seat, enabled=rng.random() < 0.8)
+            table.append(Action(SEAT, wanted, seat))
         case "pause":
             table.append(Action(OPERATOR, log.Paused(by_staff=seat == 1), caller_role=role))
         case "restore":

@@ -40,6 +40,9 @@ const (
 	changeRevealed    = 32
 	changeRekeyed     = 33
 	changeReopened    = 34
+	changeVacation    = 35
+	changeTimeGiven   = 36
+	changeForcedMoves = 37
 )
 
 // The values of ActorKind in log.proto.
@@ -48,6 +51,7 @@ const (
 	actorClock    = 2
 	actorBot      = 3
 	actorOperator = 4
+	actorForced   = 5
 )
 
 // The values of EndReason in log.proto.
@@ -112,26 +116,27 @@ type header struct {
 	returner               int32
 	returnBy               int64
 
-	created            terms
-	seat               int32
-	playerDigest       []byte
-	entropy            []byte
-	enrolment          *enrolment
-	newKey             []byte
-	otherSeats         []int32  // those that are dropped, forfeit too, or withheld a link
-	arguments          [2]int64 // of a proposal or an answer, as its seat signs them
-	bot                int32
-	resigns, gameFault bool
-	pause              pause
-	downtime           int64
-	ranks              []int32
+	created             terms
+	seat                int32
+	playerDigest        []byte
+	entropy             []byte
+	enrolment           *enrolment
+	newKey              []byte
+	otherSeats          []int32  // those that are dropped, forfeit too, or withheld a link
+	arguments           [2]int64 // of a proposal or an answer, as its seat signs them
+	bot                 int32
+	resigns, gameFault  bool
+	pause               pause
+	downtime, timeGiven int64
+	turnsOn             bool // a vacation, or forced moves
+	ranks               []int32
 }
 
 type decision struct {
 	seat                          int32
 	id                            int64
 	kind                          string
-	marked, timedOut              bool
+	marked, timedOut, forced      bool
 	start, deadline, idleDeadline int64
 }
 
@@ -140,9 +145,9 @@ func (d decision) isSame(other decision) bool {
 }
 
 type seatClock struct {
-	bank, used          int64
-	timeouts            int32
-	suspended, timedOut bool
+	bank, used, turnUsed, vacation, awayUntil int64
+	timeouts                                  int32
+	suspended, timedOut, hasTurn              bool
 }
 
 type timeLeft struct {
@@ -194,13 +199,14 @@ type terms struct {
 	scripted       bool
 	labelDigests   [][]byte
 
-	rulesVersion, engineVersion, substitute, hostSeat, proposalLimit, maxTimeouts     int32
-	lobbyTimeout, idleTimeout, startTimeout, entryLimit, perDecision, bank, increment int64
-	resignedSeats, allowedProposals                                                   []int32
-	clocked, fromPosition, shuffleUnseen, diceFromServicesOnly, signedPlay            bool
-	hasOrigin, hasJointForfeits                                                       bool
-	originMatch                                                                       string
-	originSeq                                                                         int64
+	rulesVersion, engineVersion, substitute, hostSeat, proposalLimit, maxTimeouts int32
+	lobbyTimeout, idleTimeout, startTimeout, entryLimit                           int64
+	perDecision, perTurn, bank, increment, vacation                               int64
+	resignedSeats, allowedProposals                                               []int32
+	clocked, fromPosition, shuffleUnseen, diceFromServicesOnly, signedPlay        bool
+	hasOrigin, hasJointForfeits                                                   bool
+	originMatch                                                                   string
+	originSeq                                                                     int64
 }
 
 type body struct {

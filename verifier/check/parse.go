@@ -5,7 +5,7 @@ import "time"
 func parseHeader(data []byte) (header, error) {
 	m := parseMessage(data)
 	stamp := m.message(3)
-	change, details := m.oneof(changePlayed, changeReopened)
+	change, details := m.oneof(changePlayed, changeForcedMoves)
 	h := header{
 		matchID:      string(m.bytes(1)),
 		seq:          m.int64(2),
@@ -42,12 +42,16 @@ func parseHeader(data []byte) (header, error) {
 	}
 	for _, d := range m.messages(6) {
 		h.awaited = append(h.awaited, decision{
-			seat: d.int32(1), id: d.int64(2), kind: string(d.bytes(3)), timedOut: d.bool(6), marked: d.bool(8),
+			seat: d.int32(1), id: d.int64(2), kind: string(d.bytes(3)), timedOut: d.bool(6), marked: d.bool(8), forced: d.bool(9),
 			deadline: d.optionalMillis(4), start: d.optionalMillis(5), idleDeadline: d.optionalMillis(7),
 		})
 	}
 	for _, c := range m.messages(7) {
-		h.clocks = append(h.clocks, seatClock{c.optionalMillis(1), c.message(3).millis(1), c.int32(2), c.has(3), c.message(3).bool(2)})
+		h.clocks = append(h.clocks, seatClock{
+			bank: c.optionalMillis(1), timeouts: c.int32(2), vacation: c.optionalMillis(5), awayUntil: c.optionalMillis(6),
+			suspended: c.has(3), used: c.message(3).millis(1), timedOut: c.message(3).bool(2),
+			hasTurn: c.has(4), turnUsed: c.message(4).millis(1),
+		})
 	}
 	for _, each := range m.message(44).messages(2) {
 		h.interrupted = append(h.interrupted, timeLeft{each.int32(1), each.millis(2)})
@@ -65,6 +69,10 @@ func parseHeader(data []byte) (header, error) {
 		h.pause.afterRestore = details.bool(1)
 	case changeCredited:
 		h.downtime = details.millis(1)
+	case changeVacation, changeForcedMoves:
+		h.turnsOn = details.bool(2)
+	case changeTimeGiven:
+		h.timeGiven = details.millis(2)
 	case changeRuled:
 		h.ranks = details.repeatedInt32(1)
 	case changeReopened:
@@ -110,6 +118,8 @@ func parseTerms(m message) terms {
 		fromPosition:         m.bool(8),
 		clocked:              m.has(9),
 		perDecision:          clock.millis(1),
+		perTurn:              clock.millis(5),
+		vacation:             clock.millis(6),
 		bank:                 clock.millis(2),
 		increment:            clock.millis(3),
 		maxTimeouts:          clock.int32(4),

@@ -15,6 +15,7 @@ type holder struct {
 	bot                      bool
 	hadPlayer, hadBot        bool
 	timedOut, resigned       bool
+	keyed, forcedMoves       bool
 	proposals                int32
 }
 
@@ -52,7 +53,7 @@ var kinds = map[protowire.Number]struct {
 	changeSeatsClosed: {[]int32{actorOperator, actorSeat}, inLobby, false},
 	changeStarted:     {[]int32{actorOperator, actorSeat, actorClock}, inLobby, false},
 	changeReopened:    {[]int32{actorOperator, actorClock}, inLobby, false},
-	changePlayed:      {[]int32{actorSeat, actorClock, actorBot}, running, true},
+	changePlayed:      {[]int32{actorSeat, actorClock, actorBot, actorForced}, running, true},
 	changeProposed:    {[]int32{actorSeat}, running, true},
 	changeAnswered:    {[]int32{actorSeat}, running, true},
 	changeResigned:    {[]int32{actorSeat, actorClock}, underWay, true},
@@ -64,6 +65,9 @@ var kinds = map[protowire.Number]struct {
 	changeBotSeated:   {[]int32{actorClock, actorOperator}, notOver, true},
 	changeAborted:     {[]int32{actorClock, actorOperator}, notOver, false},
 	changeCredited:    {[]int32{actorClock}, []int32{statusLobby, statusRunning}, false},
+	changeVacation:    {[]int32{actorSeat}, underWay, true},
+	changeTimeGiven:   {[]int32{actorOperator}, underWay, true},
+	changeForcedMoves: {[]int32{actorSeat}, notOver, true},
 	changeRuled:       {[]int32{actorOperator}, []int32{statusEnded, statusAborted}, false},
 }
 
@@ -96,7 +100,8 @@ func (u *umpire) checkTerms() {
 	u.require(t.engineVersion >= 1 && t.engineVersion <= 3 && t.rulesVersion > 0 &&
 		t.hostSeat >= 0 && t.hostSeat <= t.seats &&
 		len(t.seedCommitment) == 32 && t.entryLimit > 0 && t.lobbyTimeout > 0 && t.idleTimeout > 0 &&
-		(!t.clocked || t.perDecision+t.bank > 0 && t.maxTimeouts > 0) &&
+		(!t.clocked || t.freeTime()+t.bank > 0 && t.maxTimeouts > 0) &&
+		(t.engineVersion >= 3 || t.perTurn == 0 && t.vacation == 0) && (t.perTurn == 0 || t.perDecision == 0) &&
 		(t.engineVersion >= 3 || !t.signedPlay && t.startTimeout == unset) &&
 		(t.scripted || !t.diceFromServicesOnly) &&
 		(t.fromPosition || !t.shuffleUnseen && t.resignedSeats == nil) &&
@@ -147,10 +152,17 @@ func (u *umpire) checkHolder() {
 	case changeEnrolled:
 		holds = s.taken
 	case changePlayed, changeResigned, changeProposed, changeAnswered:
-		holds = s.bot == (h.actor == actorBot) && !s.vacated &&
+		asked, _ := u.last.decisionOf(h.actorSeat)
+		holds = (asked.forced || h.actor != actorForced) && s.bot == (h.actor == actorBot) && !s.vacated &&
 			!(s.resigned && (h.change == changeResigned || h.change == changeProposed)) &&
 			(h.actor == actorClock || h.otherSeats == nil) &&
 			(h.change != changeProposed || s.proposals < t.proposalLimit)
+	case changeVacation:
+		holds = s.taken && !s.resigned && t.clocked
+	case changeTimeGiven:
+		holds = t.engineVersion >= 3 && t.clocked && !s.resigned && h.timeGiven > 0
+	case changeForcedMoves:
+		holds = t.engineVersion >= 3 && s.taken && !s.keyed && s.forcedMoves != h.turnsOn
 	case changeBotSeated:
 		holds = h.bot != 0 && (h.actor == actorClock && h.bot == t.substitute || h.actor != actorClock && (h.bot == 1 || h.bot == 2)) &&
 			(wasInLobby || !s.resigned)
@@ -186,7 +198,7 @@ func (u *umpire) checkPause() {
 
 func (u *umpire) checkCaller() {
 	h := u.h
-	isUnasked := h.actor == actorClock || h.actor == actorBot || u.terms.engineVersion < 2
+	isUnasked := h.actor == actorClock || h.actor == actorBot || h.actor == actorForced || u.terms.engineVersion < 2
 	u.require(h.callerRole == 0 && len(h.callerDigest) == 0 || h.callerRole != 0 && !isUnasked, "caller role")
 }
 
@@ -202,6 +214,12 @@ func (u *umpire) moveSeats() {
 	case h.change == changeStarted:
 		u.after = slices.DeleteFunc(slices.Clone(u.before), holder.isEmpty)
 		return
+	case h.change == changeReopened:
+		u.after = slices.Clone(u.before)
+		for i := range u.after {
+			u.after[i].keyed = false
+		}
+		return
 	case !kinds[h.change].ofASeat || h.change == changePlayed:
 		return
 	}
@@ -210,7 +228,11 @@ func (u *umpire) moveSeats() {
 	switch {
 	case changesSeat(h) && h.status == statusLobby:
 		joins, isBot := h.change == changeJoined, h.change == changeBotSeated
-		*s = holder{taken: joins, hadPlayer: joins, reserved: h.change == changeReserved, bot: isBot, hadBot: isBot, resigned: s.resigned}
+		*s = holder{taken: joins, hadPlayer: joins, reserved: h.change == changeReserved, bot: isBot, hadBot: isBot, resigned: s.resigned, keyed: h.enrolment != nil}
+	case h.change == changeEnrolled:
+		s.keyed, s.forcedMoves = true, false
+	case h.change == changeForcedMoves:
+		s.forcedMoves = h.turnsOn
 	case h.change == changeProposed:
 		s.proposals++
 	case h.change == changeReclaimed:
@@ -228,6 +250,10 @@ func (u *umpire) moveSeats() {
 
 func (u *umpire) checkDecisions() {
 	h, last := u.h, u.last
+	asking := seatsWhere(u.after, func(s holder) bool { return s.forcedMoves && !s.bot && h.status == statusRunning })
+	for _, d := range h.awaited {
+		u.require(!d.forced || slices.Contains(asking, d.seat), "awaited")
+	}
 	switch {
 	case h.over():
 		u.require(h.awaited == nil && h.offered == nil, "awaited")
@@ -265,7 +291,7 @@ func (u *umpire) checkProposal() {
 				open.outcome = outcomeAgreed
 			}
 		}
-	case changePaused, changeResumed, changeCredited:
+	case changePaused, changeResumed, changeCredited, changeVacation, changeForcedMoves:
 	default:
 		if open.id != 0 {
 			open.outcome = outcomeLapsed

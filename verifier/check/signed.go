@@ -64,6 +64,8 @@ func actionOf(h header, s signed) (string, error) {
 		return fmt.Sprintf("propose %d %d", h.arguments[0], h.arguments[1]), nil
 	case changeAnswered:
 		return fmt.Sprintf("answer %d %d", h.arguments[0], h.arguments[1]), nil
+	case changeVacation:
+		return either(h.turnsOn, "vacation 1", "vacation 0"), nil
 	case changeSeatsClosed:
 		return "start", nil
 	case changeRevealed:

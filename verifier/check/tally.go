@@ -125,6 +125,10 @@ func (l *ledger) notePlay(h header) {
 		}
 	case changePlayed:
 		l.seats[h.actorSeat-1].lastMove = h.seq
+	case changeVacation:
+		if h.turnsOn {
+			l.seats[h.actorSeat-1].notes.add("vacation", h.seq)
+		}
 	case changeRekeyed:
 		l.seats[h.actorSeat-1].key = h.newKey
 	}
@@ -154,6 +158,10 @@ func interventionIn(h header) (kind string, seats []int32) {
 		return "forfeit", append(actor, h.otherSeats...)
 	case h.change == changeLeft || h.change == changeBotSeated:
 		return "removal", actor
+	case h.actor == actorForced:
+		return "forced_move", actor
+	case h.change == changeTimeGiven:
+		return "time_given", actor
 	case h.change == changeReclaimed:
 		return "return", actor
 	case h.change == changeRekeyed:

@@ -78,7 +78,7 @@ func (u *umpire) checkOverdue() {
 	if hasDeadlines := u.terms.clocked || u.isIdle(); isOfASeat || hasDeadlines && last.status == statusRunning && !h.gameFault {
 		first, deadlines := int64(math.MaxInt64), map[int32]int64{}
 		for _, d := range last.awaited {
-			if deadline := max(d.deadline, d.idleDeadline); deadline != unset && !u.before[d.seat-1].resigned {
+			if deadline := max(d.deadline, d.idleDeadline); deadline != unset && !d.forced && !u.before[d.seat-1].resigned {
 				first, deadlines[d.seat] = min(first, deadline), deadline
 			}
 		}
@@ -113,72 +113,6 @@ func (u *umpire) checkOverdue() {
 	}
 }
 
-func (u *umpire) checkBanks() {
-	h, t, expected := u.h, u.terms, 0
-	if t.clocked && h.status != statusLobby && !h.over() {
-		expected = len(u.after)
-	}
-	if u.require(len(h.clocks) == expected, "clocks"); u.err != nil {
-		return
-	}
-	for i, clock := range h.clocks {
-		seat, old := int32(i+1), seatClock{bank: t.bank}
-		if u.last.clocks != nil {
-			old = u.last.clocks[i]
-		}
-		banks, used, timeouts := []int64{old.bank}, []int64{0, old.used}, []int32{old.timeouts}
-		if earlier, wasAwaited := u.last.decisionOf(seat); wasAwaited {
-			if spent := h.now - earlier.start - u.uncharged(); !h.awaits(earlier) {
-				left := max(0, old.bank-max(0, spent-t.perDecision))
-				banks, used = append(banks, left, left+t.increment), append(used, min(spent, t.perDecision))
-			}
-			if h.actor == actorClock && h.concerns(seat) {
-				timeouts = append(timeouts, old.timeouts+1)
-			}
-		}
-		if h.actor == actorSeat && h.actorSeat == seat {
-			timeouts = append(timeouts, 0)
-		}
-		isSame := clock.suspended == old.suspended && clock.used == old.used && clock.timedOut == old.timedOut
-		u.require(clock.bank != unset && (isSame || h.plays() || h.takesBack()), "clocks")
-		if h.takesBack() {
-			u.require(clock.bank >= 0 && clock.bank <= old.bank, "clocks")
-		} else {
-			u.require(slices.Contains(banks, clock.bank) && slices.Contains(timeouts, clock.timeouts) && slices.Contains(used, clock.used), "clocks")
-		}
-	}
-}
-
-func (u *umpire) checkDeadline(d decision) {
-	h, free := u.h, u.terms.perDecision
-	switch {
-	case h.clocks == nil:
-		u.require(d.start == unset && !d.timedOut && d.deadline == unset, "awaited")
-		return
-	case h.takesBack():
-		u.require(d.start >= h.now-free && d.start <= h.now, "awaited")
-	default:
-		var starts []int64
-		if d.id == h.seq || h.change == changeReclaimed && h.seat == d.seat {
-			starts = append(starts, h.now)
-		}
-		if earlier, wasAwaited := u.last.decisionOf(d.seat); wasAwaited {
-			starts = append(starts, earlier.start+u.uncharged())
-		}
-		if u.last.clocks != nil && u.last.clocks[d.seat-1].suspended {
-			starts = append(starts, h.now-u.last.clocks[d.seat-1].used)
-		}
-		u.require(slices.Contains(starts, d.start), "awaited")
-		earlier, wasAwaited := u.last.decisionOf(d.seat)
-		u.require(d.timedOut == earlier.timedOut || !wasAwaited || h.plays() || h.actorSeat == d.seat, "awaited")
-	}
-	deadline := unset
-	if h.status == statusRunning && !u.after[d.seat-1].bot {
-		deadline = d.start + free + h.clocks[d.seat-1].bank
-	}
-	u.require(d.deadline == deadline, "awaited")
-}
-
 // timesLeft gives what may remain for a decision that an interruption has put off.
 func (u *umpire) timesLeft(seat int32) (left []int64) {
 	for _, each := range u.last.interrupted {
@@ -196,7 +130,7 @@ func (u *umpire) checkIdleDeadline(d decision) {
 	switch earlier, wasAwaited := u.last.decisionOf(d.seat); {
 	case !u.isIdle() || u.after[d.seat-1].bot:
 		u.require(d.idleDeadline == unset, "awaited")
-	case d.id != u.h.seq && wasAwaited && earlier.idleDeadline != unset:
+	case (d.id != u.h.seq || u.h.actor == actorForced && u.h.actorSeat == d.seat) && wasAwaited && earlier.idleDeadline != unset:
 		u.require(d.idleDeadline == earlier.idleDeadline+u.givenBack(), "awaited")
 	default:
 		u.require(slices.Contains(append(u.timesLeft(d.seat), u.terms.idleTimeout), d.idleDeadline-u.h.now), "awaited")
@@ -256,6 +190,8 @@ func (u *umpire) dueTime() int64 {
 		return carried
 	case h.status != statusRunning:
 		return unset
+	case slices.ContainsFunc(h.awaited, func(d decision) bool { return d.forced }):
+		return h.now
 	case awaitsBot(h, u.after):
 		return max(h.now, h.returnBy)
 	case (u.terms.clocked || u.isIdle()) && h.awaited == nil:

@@ -75,6 +75,10 @@ class _InterventionKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Inte
     """An operator replaced its key."""
     INTERVENTION_KIND_WITHHELD: _InterventionKind.ValueType  # 7
     """The match was called off, and the operator says that it withheld its link."""
+    INTERVENTION_KIND_FORCED_MOVE: _InterventionKind.ValueType  # 8
+    """The referee sent its only answer (GEN-48)."""
+    INTERVENTION_KIND_TIME_GIVEN: _InterventionKind.ValueType  # 9
+    """An operator added to its bank (GEN-47)."""
 
 class InterventionKind(_InterventionKind, metaclass=_InterventionKindEnumTypeWrapper):
     """What can happen to a seat without its player."""
@@ -95,6 +99,10 @@ INTERVENTION_KIND_NEW_KEY: InterventionKind.ValueType  # 6
 """An operator replaced its key."""
 INTERVENTION_KIND_WITHHELD: InterventionKind.ValueType  # 7
 """The match was called off, and the operator says that it withheld its link."""
+INTERVENTION_KIND_FORCED_MOVE: InterventionKind.ValueType  # 8
+"""The referee sent its only answer (GEN-48)."""
+INTERVENTION_KIND_TIME_GIVEN: InterventionKind.ValueType  # 9
+"""An operator added to its bank (GEN-47)."""
 Global___InterventionKind: _TypeAlias = InterventionKind  # noqa: Y015
 
 class _Scope:

@@ -103,6 +103,10 @@ const (
 	InterventionKind_INTERVENTION_KIND_NEW_KEY InterventionKind = 6
 	// The match was called off, and the operator says that it withheld its link.
 	InterventionKind_INTERVENTION_KIND_WITHHELD InterventionKind = 7
+	// The referee sent its only answer (GEN-48).
+	InterventionKind_INTERVENTION_KIND_FORCED_MOVE InterventionKind = 8
+	// An operator added to its bank (GEN-47).
+	InterventionKind_INTERVENTION_KIND_TIME_GIVEN InterventionKind = 9
 )
 
 // Enum value maps for InterventionKind.
@@ -116,6 +120,8 @@ var (
 		5: "INTERVENTION_KIND_RETURN",
 		6: "INTERVENTION_KIND_NEW_KEY",
 		7: "INTERVENTION_KIND_WITHHELD",
+		8: "INTERVENTION_KIND_FORCED_MOVE",
+		9: "INTERVENTION_KIND_TIME_GIVEN",
 	}
 	InterventionKind_value = map[string]int32{
 		"INTERVENTION_KIND_UNSPECIFIED": 0,
@@ -126,6 +132,8 @@ var (
 		"INTERVENTION_KIND_RETURN":      5,
 		"INTERVENTION_KIND_NEW_KEY":     6,
 		"INTERVENTION_KIND_WITHHELD":    7,
+		"INTERVENTION_KIND_FORCED_MOVE": 8,
+		"INTERVENTION_KIND_TIME_GIVEN":  9,
 	}
 )
 
@@ -1220,7 +1228,7 @@ const file_turnlog_v1_verdict_proto_rawDesc = "" +
 	"\x13VERDICT_PART_ANSWER\x10\x01\x12\x19\n" +
 	"\x15VERDICT_PART_UNPROVED\x10\x02\x12\x19\n" +
 	"\x15VERDICT_PART_HAPPENED\x10\x03\x12\x17\n" +
-	"\x13VERDICT_PART_PROVED\x10\x04*\x8f\x02\n" +
+	"\x13VERDICT_PART_PROVED\x10\x04*\xd4\x02\n" +
 	"\x10InterventionKind\x12!\n" +
 	"\x1dINTERVENTION_KIND_UNSPECIFIED\x10\x00\x12\x1d\n" +
 	"\x19INTERVENTION_KIND_TIMEOUT\x10\x01\x12\x1d\n" +
@@ -1229,7 +1237,9 @@ const file_turnlog_v1_verdict_proto_rawDesc = "" +
 	"\x1aINTERVENTION_KIND_BOT_MOVE\x10\x04\x12\x1c\n" +
 	"\x18INTERVENTION_KIND_RETURN\x10\x05\x12\x1d\n" +
 	"\x19INTERVENTION_KIND_NEW_KEY\x10\x06\x12\x1e\n" +
-	"\x1aINTERVENTION_KIND_WITHHELD\x10\a*_\n" +
+	"\x1aINTERVENTION_KIND_WITHHELD\x10\a\x12!\n" +
+	"\x1dINTERVENTION_KIND_FORCED_MOVE\x10\b\x12 \n" +
+	"\x1cINTERVENTION_KIND_TIME_GIVEN\x10\t*_\n" +
 	"\x05Scope\x12\x15\n" +
 	"\x11SCOPE_UNSPECIFIED\x10\x00\x12\x14\n" +
 	"\x10SCOPE_CHAIN_ONLY\x10\x01\x12\x19\n" +

@@ -180,7 +180,7 @@ def _of_a_seat(account: Account) -> Iterator[pb.Finding]:
     for each in seat.interventions:
         kind = pb.InterventionKind.Name(each.kind).removeprefix("INTERVENTION_KIND_").lower()
         yield found(kind, who, each.seqs)
-    for kind in ("gave_up", "discardable", "held", "shuffle_open"):
+    for kind in ("gave_up", "vacation", "discardable", "held", "shuffle_open"):
         if seqs := account.notes.get(kind):
             yield found(kind, who, seqs)
     if any(each.kind == pb.INTERVENTION_KIND_NEW_KEY for each in seat.interventions):

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from turnlog.match.model.actions import BOT, CLOCK, OPERATOR, SEAT
+from turnlog.match.model.actions import BOT, CLOCK, FORCED, OPERATOR, SEAT
 from turnlog.match.model.entry import OVER, Entry
 from turnlog.match.model.times import millis
 from turnlog.match.model.undoable import taken_back_to
@@ -16,6 +16,8 @@ from turnlog.v1 import verdict_pb2 as pb
 INTERVENTIONS = {
     ("played", CLOCK): pb.INTERVENTION_KIND_TIMEOUT,
     ("played", BOT): pb.INTERVENTION_KIND_BOT_MOVE,
+    ("played", FORCED): pb.INTERVENTION_KIND_FORCED_MOVE,
+    ("time_given", OPERATOR): pb.INTERVENTION_KIND_TIME_GIVEN,
     ("resigned", CLOCK): pb.INTERVENTION_KIND_FORFEIT,
     ("bot_seated", CLOCK): pb.INTERVENTION_KIND_FORFEIT,
     ("bot_seated", OPERATOR): pb.INTERVENTION_KIND_REMOVAL,
@@ -119,6 +121,8 @@ class Ledger:
                 seat.verdict.seat = new_number
         elif change == "played":
             self.seats[number - 1].last_move = header.seq
+        elif header.vacation.away:
+            self.seats[number - 1].notes["vacation"].append(header.seq)
         elif change == "rekeyed":
             self.seats[number - 1].key = header.rekeyed.public_key
         if kind := INTERVENTIONS.get((change, header.actor.kind)):

@@ -20,6 +20,7 @@ from turnlog.match.model.actions import BOT, Action
 from turnlog.match.model.entry import OVER, SALT_BYTES, Entry
 from turnlog.match.model.state import MatchState
 from turnlog.match.rules.clocks import awaited_bot, call_off_action, clock_action
+from turnlog.match.rules.forced import forced_action
 from turnlog.v1.envelope_pb2 import Event
 from turnlog.v1.log_pb2 import Body, Draw, Header
 from turnlog.v1.verdict_pb2 import FAULT_KIND_DAMAGED, FAULT_KIND_DICE, FAULT_KIND_RULES
@@ -61,7 +62,7 @@ class Rejudge:
             return False
         head, game = self.match.head, self.match.head.config.game
         try:
-            action = clock_action(head, time)
+            action = forced_action(head) or clock_action(head, time)
             if action is None and (seat := awaited_bot(head)):
                 with game_code(game.id):
                     default = game.default(head.position, seat)

@@ -15,7 +15,7 @@ from turnlog.v1 import verdict_pb2 as pb
 
 _OF_A_SEAT = frozenset(
     {change for change, _ in INTERVENTIONS}
-    | {"joined", "enrolled", "revealed", "proposed", "answered"}
+    | {"joined", "enrolled", "revealed", "proposed", "answered", "vacation", "forced_moves_set"}
 )
 _NEED_KEYS = ("seats_closed", "revealed", "rekeyed", "reopened")
 

@@ -193,6 +193,12 @@ _HAPPENED = {
     ),
     "removal": template("The operator removed {who} from play in {entries}."),
     "bot_move": template("The operator's bot moved for {who} in {entries}."),
+    "forced_move": template(
+        "The referee made forced moves for {who} in {entries}. That the player asked for them is "
+        "the operator's word."
+    ),
+    "time_given": template("The operator gave {who} more time in {entries}."),
+    "vacation": template("{who} went on vacation in {entries}, which stopped that seat's clock."),
     "return": template("The operator gave the seat back to {who} in {entries}."),
     "new_key": template("The operator replaced the key for {who} in {entries}."),
     "gave_up": template("{who} resigned or left, in {entries}."),

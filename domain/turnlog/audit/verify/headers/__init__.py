@@ -8,12 +8,13 @@ from dataclasses import replace
 from turnlog.audit.verify.headers import outcomes, timing
 from turnlog.audit.verify.headers.step import Step
 from turnlog.match.gameplay.versions import ENGINE_VERSION
-from turnlog.match.model.actions import BOT, CLOCK, OPERATOR, SEAT
+from turnlog.match.model.actions import BOT, CLOCK, FORCED, OPERATOR, SEAT
 from turnlog.match.model.callers import STAFF_ROLES
 from turnlog.match.model.seating import Seats, empty_seats, has_player, seats_after
 from turnlog.match.model.state import pause_in
 from turnlog.match.model.times import millis
 from turnlog.match.rules.judge import RULES
+from turnlog.match.rules.seat_clocks import free_time_of
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1.match_pb2 import SEAT_STATUS_OPEN, SEAT_STATUS_PLAYER, SEAT_STATUS_VACATED
 
@@ -25,7 +26,10 @@ _STATUS_BEFORE = {
     **dict.fromkeys(("seats_closed", "revealed", "reopened"), (LOBBY,)),
     **dict.fromkeys(("played", "proposed", "answered"), (RUNNING,)),
     **dict.fromkeys(("resigned", "paused", "reclaimed", "rekeyed"), (RUNNING, PAUSED)),
-    **dict.fromkeys(("left", "bot_seated", "aborted"), (LOBBY, RUNNING, PAUSED)),
+    **dict.fromkeys(("vacation", "time_given"), (RUNNING, PAUSED)),
+    **dict.fromkeys(
+        ("left", "bot_seated", "aborted", "forced_moves_set"), (LOBBY, RUNNING, PAUSED)
+    ),
     "resumed": (PAUSED,),
     "credited": (LOBBY, RUNNING),
 }
@@ -54,7 +58,7 @@ class HeaderAudit:
             _check_kind(step)
             _check_holder(step)
             _check_pause(step, self._pause)
-        is_unasked = header.actor.kind in (CLOCK, BOT) or self._terms.engine_version < 2
+        is_unasked = header.actor.kind in (CLOCK, BOT, FORCED) or self._terms.engine_version < 2
         has_caller = header.caller_role or header.caller_digest
         step.require(header.caller_role or not has_caller, "caller_role")
         step.require(not (is_unasked and has_caller), "caller_role")
@@ -71,7 +75,7 @@ def _check_terms(step: Step) -> None:
     terms, header, clock = step.terms, step.header, step.terms.clock
     step.require(header.actor == log.Actor(kind=OPERATOR), "actor")
     step.require(header.status == LOBBY and not header.HasField("result"), "status")
-    has_time = millis(clock.per_decision) + millis(clock.bank) > 0 and clock.max_timeouts > 0
+    has_time = free_time_of(clock) + millis(clock.bank) > 0 and clock.max_timeouts > 0
     are_sound = (
         1 <= terms.engine_version <= ENGINE_VERSION and terms.rules_version > 0,
         1 <= terms.seats <= MAX_SEATS and 0 <= terms.host_seat <= terms.seats,
@@ -79,6 +83,8 @@ def _check_terms(step: Step) -> None:
         millis(terms.lobby_timeout) > 0 and millis(terms.idle_timeout) > 0,
         has_time or not terms.HasField("clock"),
         terms.engine_version >= 3 or not (terms.signed_play or terms.HasField("start_timeout")),
+        terms.engine_version >= 3 or not (millis(clock.per_turn) or millis(clock.vacation)),
+        not (millis(clock.per_turn) and millis(clock.per_decision)),
         terms.scripted or not terms.dice_from_services_only,
         terms.from_position or not (terms.shuffle_unseen or terms.resigned_seats),
         bool(terms.allowed_proposals) == (terms.proposal_limit > 0),
@@ -124,6 +130,16 @@ def _check_holder(step: Step) -> None:
         holds &= not (seat.resigned and change in ("resigned", "proposed"))
         holds &= actor.kind == CLOCK or not header.resigned.with_seats
         holds &= change != "proposed" or seat.proposals < terms.proposal_limit
+        is_forced = any(d.forced and d.seat == actor.seat for d in step.last.awaited)
+        holds &= is_forced or actor.kind != FORCED
+    elif change == "vacation":
+        holds = seat.status == SEAT_STATUS_PLAYER and not seat.resigned
+    elif change == "time_given":
+        holds = terms.engine_version >= 3 and terms.HasField("clock") and not seat.resigned
+        holds &= millis(header.time_given.time) > 0
+    elif change == "forced_moves_set":
+        holds = terms.engine_version >= 3 and seat.status == SEAT_STATUS_PLAYER
+        holds &= not seat.public_key and seat.forced_moves != header.forced_moves_set.enabled
     elif change == "bot_seated":
         bots = [terms.substitute] if actor.kind == CLOCK else [log.BOT_STANDARD, log.BOT_RANDOM]
         holds = header.bot_seated.bot in bots and bool(header.bot_seated.bot)

@@ -12,6 +12,11 @@ def check_decisions(step: Step) -> None:
         [(d.seat, d.decision_id, d.kind, d.may_draw) for d in each.awaited]
         for each in (header, last)
     )
+    asking = [seat.seat for seat in step.after if seat.forced_moves and not seat.bot]
+    is_running = header.status == log.MATCH_STATUS_RUNNING
+    step.require(
+        all(is_running and d.seat in asking for d in header.awaited if d.forced), "awaited"
+    )
     offered = list(header.offered_seats)
     if not (step.plays or taken_back_to(header)):
         step.require(now == earlier, "awaited")

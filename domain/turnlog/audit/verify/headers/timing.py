@@ -1,15 +1,12 @@
-"""Deadlines, banks and credits. Where only the game knows which of several values is due, such
-as whether two decisions share a clock, any of them passes."""
-
-from google.protobuf.message import Message
+"""When the clock may act, and what a credit, an idle deadline and the due time may be."""
 
 from turnlog.audit.verify.chain import Failed
-from turnlog.audit.verify.headers.step import Step
+from turnlog.audit.verify.headers.seat_clocks import check_clocks
+from turnlog.audit.verify.headers.step import Step, time_in
 from turnlog.engine.words import Verbatim, say
-from turnlog.match.model.actions import BOT, CLOCK, SEAT
+from turnlog.match.model.actions import BOT, CLOCK, FORCED, SEAT
 from turnlog.match.model.config import START_TIMEOUT
 from turnlog.match.model.times import millis
-from turnlog.match.model.undoable import taken_back_to
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1.verdict_pb2 import FAULT_KIND_RULES
 
@@ -22,50 +19,26 @@ def check(step: Step, wait: int) -> int:
         _check_credit(step, wait)
     elif header.actor.kind == CLOCK and step.change != "started":
         _check_overdue(step)
-    step.require(header.actor.kind != BOT or step.now >= _bots_wait_until(step), "time")
+    step.require(header.actor.kind != BOT or step.now >= step.bots_wait_until, "time")
     if step.change in ("created", "reopened"):
         wait = millis(terms.lobby_timeout)
     elif step.change == "seats_closed" and terms.engine_version >= 3:
         wait = millis(terms.start_timeout) or START_TIMEOUT
-    _check_banks(step)
+    check_clocks(step)
     for decision in header.awaited:
-        _check_deadline(step, decision)
         _check_idle_deadline(step, decision)
     _check_idle(step)
     _check_awaited_return(step)
-    step.require(_time(header, "due_time") == _due_time(step, wait), "due_time")
+    step.require(time_in(header, "due_time") == _due_time(step, wait), "due_time")
     return wait
-
-
-def _time(message: Message, field: str) -> int | None:
-    return millis(getattr(message, field)) if message.HasField(field) else None
 
 
 def _is_idle(step: Step) -> bool:
     return step.terms.engine_version >= 3 and not step.terms.HasField("clock")
 
 
-def _earlier(step: Step, seat: int) -> log.Decision | None:
-    return next((decision for decision in step.last.awaited if decision.seat == seat), None)
-
-
-def _given_back(step: Step) -> int:
-    if step.last.status == log.MATCH_STATUS_PAUSED:
-        return step.now - millis(step.last.time)
-    return millis(step.header.credited.downtime)
-
-
-def _bots_wait_until(step: Step) -> int:
-    deadline = millis(step.last.awaited_return.deadline)
-    return deadline if deadline > millis(step.last.time) else 0
-
-
-def _uncharged(step: Step) -> int:
-    return step.now - millis(step.last.time) if _bots_wait_until(step) else _given_back(step)
-
-
 def _credit_from(step: Step) -> int:
-    since = _time(step.last.idle, "credit_from")
+    since = time_in(step.last.idle, "credit_from")
     return millis(step.last.time) if since is None else since
 
 
@@ -78,13 +51,13 @@ def _check_credit(step: Step, wait: int) -> None:
 
 def _check_overdue(step: Step) -> None:
     header, last, is_clocked = step.header, step.last, step.terms.HasField("clock")
-    due, seats = _time(last, "due_time"), [header.actor.seat, *header.resigned.with_seats]
+    due, seats = time_in(last, "due_time"), [header.actor.seat, *header.resigned.with_seats]
     if step.change != "reopened":
         times = {
             d.seat: time
             for d in last.awaited
-            if (time := _time(d, "deadline" if is_clocked else "idle_deadline")) is not None
-            and not step.before[d.seat - 1].resigned
+            if (time := time_in(d, "deadline" if is_clocked else "idle_deadline")) is not None
+            and not (d.forced or step.before[d.seat - 1].resigned)
         }
         first = min(times.values(), default=None)
         due = first if due is not None and all(times.get(s) == first for s in seats) else None
@@ -100,77 +73,27 @@ def _check_overdue(step: Step) -> None:
             step.require(in_a_row >= step.terms.clock.max_timeouts, "change")
 
 
-def _check_banks(step: Step) -> None:
-    header, settings, actor = step.header, step.terms.clock, step.header.actor
-    runs = step.terms.HasField("clock") and header.status != log.MATCH_STATUS_LOBBY
-    step.require(len(header.clocks) == len(step.after) * runs, "clocks")
-    free = millis(settings.per_decision)
-    for seat, clock in enumerate(header.clocks, start=1):
-        old = step.last.clocks[seat - 1] if step.last.clocks else log.SeatClock(bank=settings.bank)
-        banks, used, timeouts = [millis(old.bank)], [0, millis(old.suspended.used)], [old.timeouts]
-        if earlier := _earlier(step, seat):
-            spent = step.now - millis(earlier.clock_start_time) - _uncharged(step)
-            if earlier.decision_id not in (d.decision_id for d in header.awaited if d.seat == seat):
-                left = max(0, banks[0] - max(0, spent - free))
-                banks += [left, left + millis(settings.increment)]
-                used.append(min(spent, free))
-            if actor.kind == CLOCK and seat in (actor.seat, *header.resigned.with_seats):
-                timeouts.append(old.timeouts + 1)
-        if (actor.kind, actor.seat) == (SEAT, seat):
-            timeouts.append(0)
-        step.require(clock.HasField("bank"), "clocks")
-        if not (step.plays or taken_back_to(header)):
-            is_same = clock.HasField("suspended") == old.HasField("suspended")
-            step.require(is_same and clock.suspended == old.suspended, "clocks")
-        if taken_back_to(header):
-            step.require(0 <= millis(clock.bank) <= banks[0], "clocks")
-        else:
-            step.require(millis(clock.bank) in banks and clock.timeouts in timeouts, "clocks")
-            step.require(millis(clock.suspended.used) in used, "clocks")
-
-
-def _check_deadline(step: Step, decision: log.Decision) -> None:
-    header, seat, deadline = step.header, decision.seat, None
-    start, free = _time(decision, "clock_start_time"), millis(step.terms.clock.per_decision)
-    if not header.clocks:
-        step.require(start is None and not decision.timed_out, "awaited")
-    elif start is None or taken_back_to(header):
-        step.require(start is not None and step.now - free <= start <= step.now, "awaited")
-    else:
-        is_afresh = decision.decision_id == header.seq or header.reclaimed.seat == seat
-        starts = [step.now] if is_afresh else []
-        if earlier := _earlier(step, seat):
-            starts.append(millis(earlier.clock_start_time) + _uncharged(step))
-        if step.last.clocks and step.last.clocks[seat - 1].HasField("suspended"):
-            starts.append(step.now - millis(step.last.clocks[seat - 1].suspended.used))
-        step.require(start in starts, "awaited")
-        if earlier and not step.plays and header.actor.seat != seat:
-            step.require(decision.timed_out == earlier.timed_out, "awaited")
-    is_running = header.status == log.MATCH_STATUS_RUNNING and not step.after[seat - 1].bot
-    if start is not None and is_running:
-        deadline = start + free + millis(header.clocks[seat - 1].bank)
-    step.require(_time(decision, "deadline") == deadline, "awaited")
-
-
 def _times_left(step: Step, seat: int) -> list[int]:
     """What may remain for a decision that an interruption has put off."""
     left = [millis(each.left) for each in step.last.idle.interrupted if each.seat == seat]
-    if (earlier := _earlier(step, seat)) and earlier.HasField("idle_deadline"):
-        left.append(max(0, millis(earlier.idle_deadline) + _given_back(step) - step.now))
+    if (earlier := step.earlier(seat)) and earlier.HasField("idle_deadline"):
+        left.append(max(0, millis(earlier.idle_deadline) + step.given_back - step.now))
     return left
 
 
 def _check_idle_deadline(step: Step, decision: log.Decision) -> None:
-    seat, earlier = decision.seat, _earlier(step, decision.seat)
+    seat, earlier = decision.seat, step.earlier(decision.seat)
+    is_forced = (step.header.actor.kind, step.header.actor.seat) == (FORCED, seat)
+    is_kept = decision.decision_id != step.header.seq or is_forced
     allowed: list[int | None]
     if not _is_idle(step) or step.after[seat - 1].bot:
         allowed = [None]
-    elif decision.decision_id != step.header.seq and earlier and earlier.HasField("idle_deadline"):
-        allowed = [millis(earlier.idle_deadline) + _given_back(step)]
+    elif is_kept and earlier and earlier.HasField("idle_deadline"):
+        allowed = [millis(earlier.idle_deadline) + step.given_back]
     else:
         lengths = (millis(step.terms.idle_timeout), *_times_left(step, seat))
         allowed = [step.now + length for length in lengths]
-    step.require(_time(decision, "idle_deadline") in allowed, "awaited")
+    step.require(time_in(decision, "idle_deadline") in allowed, "awaited")
 
 
 def _check_idle(step: Step) -> None:
@@ -187,9 +110,9 @@ def _check_idle(step: Step) -> None:
         and d.HasField("idle_deadline")
         and earlier.HasField("idle_deadline")
         for d in header.awaited
-        if (earlier := _earlier(step, d.seat))
+        if (earlier := step.earlier(d.seat))
     )
-    step.require(_time(idle, "credit_from") in ((since,) if runs_on else (None, since)), "idle")
+    step.require(time_in(idle, "credit_from") in ((since,) if runs_on else (None, since)), "idle")
     for each in idle.interrupted:
         step.require(millis(each.left) in _times_left(step, each.seat), "idle")
 
@@ -200,7 +123,7 @@ def _check_awaited_return(step: Step) -> None:
     awaited, earlier = step.header.awaited_return, step.last.awaited_return
     deadline = step.now + millis(step.terms.idle_timeout)
     if awaited.seat == earlier.seat:
-        deadline = millis(earlier.deadline) + (_given_back(step) if _bots_wait_until(step) else 0)
+        deadline = millis(earlier.deadline) + (step.given_back if step.bots_wait_until else 0)
     is_away = any(seat.seat == awaited.seat and seat.timed_out for seat in step.after)
     holds = is_away and step.terms.engine_version >= 3 and millis(awaited.deadline) == deadline
     step.require(holds, "awaited_return")
@@ -214,6 +137,8 @@ def _due_time(step: Step, wait: int) -> int | None:
         return step.now + wait if waits_anew or step.change in ("created", "reopened") else carried
     if header.status != log.MATCH_STATUS_RUNNING:
         return None
+    if any(d.forced for d in header.awaited):
+        return step.now
     if any(step.after[d.seat - 1].bot for d in header.awaited):
         return max(step.now, millis(header.awaited_return.deadline))
     if header.clocks or _is_idle(step):
