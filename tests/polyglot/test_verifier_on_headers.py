@@ -14,7 +14,7 @@ from tests.support.eventful import eventful
 from tests.support.records import SIGNER, forged, record_of, verdict_of
 from turnlog.audit.transparency.signing import to_pem
 from turnlog.cli.output.terminal import as_dict
-from turnlog.engine import Invalid
+from turnlog.engine.errors import Unsupported
 from turnlog.match.model.entry import OVER
 from turnlog.v1 import log_pb2 as log
 
@@ -110,7 +110,7 @@ def changed_headers():
 def fails_at(record):
     try:
         return verdict_of(record).fault.seq
-    except Invalid:  # It names a game or a version that there is not.
+    except Unsupported:  # It names a game or a version that there is not.
         return 1
 
 

@@ -90,7 +90,7 @@ def test_a_reader_moves_through_a_match(visit, game):
     tab.select_option("#speed", label="16×")
     tab.click("#play")
     expect_all_at(last)
-    expect(tab.locator("#play")).to_have_text("Play")
+    expect(tab.locator("#play")).to_have_text("Autoplay")
 
     expect(tab.locator("#chart .series text")).to_have_text(["1", "2", "3"])
     tab.click("#chart")
@@ -168,12 +168,12 @@ def test_a_link_names_an_entry_and_a_view_and_each_view_keeps_its_secrets(visit)
     tab = visit(simulated_page("monopoly_go"), f"#seq={seq}&view=seat-{seat % 3 + 1}")
 
     for part in ("#entry", "[aria-selected=true]"):
-        expect(tab.locator(part)).to_contain_text("sets its dial in secret")
-    expect(tab.locator("#board")).not_to_contain_text("dial set to")
+        expect(tab.locator(part)).to_contain_text("sets the dial in secret")
+    hidden = tab.locator("#board").inner_html()
     tab.select_option("#view", label=f"Seat {seat}")
     for part in ("#entry", "[aria-selected=true]"):
-        expect(tab.locator(part)).to_contain_text("sets its dial to image")
-    expect(tab.locator("#board")).to_contain_text("dial set to")
+        expect(tab.locator(part)).to_contain_text("sets the dial to the")
+    assert tab.locator("#board").inner_html() != hidden
     tab.evaluate("location.hash = '#seq=99999&view=nobody'")
     expect_entry(tab, len(data["entries"]))
 

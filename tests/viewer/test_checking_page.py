@@ -1,6 +1,7 @@
 """The page that checks a record, built as the docs say and opened from a file."""
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -98,3 +99,16 @@ def test_a_wrong_file_is_named_and_a_records_words_stay_text(tab):
     says(tab, "unsure", "keys-0: it holds no public key")
     give(tab, "keys", bytes(2**20 + 1))
     says(tab, "unsure", "keys-0: it is larger than the limit of 1 MiB")
+
+
+def test_the_page_speaks_the_browsers_language(browser, page, tmp_path):
+    (tmp_path / "verify.html").write_bytes(page)
+    with browser.browser.new_context(locale="zh-CN") as context:
+        tab = context.new_page()
+        tab.goto((tmp_path / "verify.html").as_uri())
+
+        give(tab, "keys", KEY)
+        give(tab, "record", RECORD)
+
+        says(tab, "good", "这份记录成立", "运营方在第 16 条记录取消了对局")
+        assert re.findall("[a-z]+ [a-z]+ [a-z]+", tab.inner_text("body")) == []

@@ -23,6 +23,8 @@ from tests.viewer.pages import (
 )
 from tests.viewer.test_browser import every_game, expect_entry, scrolls_sideways
 from turnlog.audit.transparency.signing import keys_by_id, to_pem
+from turnlog.engine.words import Reader, reading
+from turnlog.registry.languages import Languages
 from turnlog.v1.audit_service_pb2 import RefusedCommand
 from turnlog.v1.log_pb2 import ACTOR_KIND_CLOCK
 
@@ -228,3 +230,15 @@ def test_an_entry_says_whose_token_sent_it(visit, server):
 
     assert visit(page, "#seq=4").inner_text(".caller") == "Sent with a service's token."
     assert visit(page, "#seq=5").inner_text(".caller") == "Sent with an admin's token: <i>ana</i>"
+
+
+def test_a_page_made_in_chinese_has_no_english_but_the_rulebooks(visit):
+    with reading(Reader(Languages().find("zh-Hans"))):
+        html = page_of(record_of(simulated("machi_koro")))
+
+    tab = visit(html, "#seq=12&view=seat-2")
+    tab.click("#verdict summary")
+    tab.evaluate("document.querySelectorAll('.rules, .awaited, #standing').forEach((n) => n.remove())")
+
+    expect(tab.locator("#board-title")).to_have_text("第 12 条记录之后 2 号位的视角")
+    assert re.findall("[a-z]{2,} [a-z]{2,}", tab.inner_text("body")) == ["turnlog verify"]

@@ -77,11 +77,10 @@ def test_the_targets_page_holds_one_view_and_no_dice_counts_or_refusals(heist):
 
     name = f"Seat {heist.target}"
     assert [view["name"] for view in own["views"]] == [name]
-    assert rows_of(own, name, "told")[-1][0][1] == f"Seat {heist.attacker} sets its dial in secret."
+    assert rows_of(own, name, "told")[-1][0][1] == f"Seat {heist.attacker} sets the dial in secret."
     for secret in (
-        "sets its dial to image 2",
-        "dial set to 2",
-        "Set your dial to image 2",
+        "sets the dial to the crown",
+        "dial to the crown', 'message",
         "counts'",
     ):
         assert secret in str(whole)
@@ -95,7 +94,7 @@ def test_a_fault_does_not_quote_a_sealed_move_to_a_seat(heist):
         body.events[0].monopoly_go.dial_set.image = (image + 1) % 3
         return record_of([*before, Entry.seal(copy_of(last.header), body)])
 
-    assert "image 2" in data_in(page_of(forged(2)))["verdict"]["headline"]
+    assert "the crown" in data_in(page_of(forged(2)))["verdict"]["headline"]
     assert len({page_of(forged(image), heist.target) for image in IMAGES}) == 1
 
 
@@ -112,6 +111,6 @@ def test_the_command_warns_of_a_page_with_every_secret_of_a_running_match(turnlo
     public = turnlog("replay", "match.jsonl", "--html", "public.html", "--seat", 0)
 
     assert "every seat's secrets" in whole.err
-    assert b"dial set to 2" in Path("whole.html").read_bytes()
+    assert b"sets the dial to the crown" in Path("whole.html").read_bytes()
     assert (public.code, "secrets" in public.err) == (3, False)
-    assert b"dial set to 2" not in Path("public.html").read_bytes()
+    assert b"sets the dial to the crown" not in Path("public.html").read_bytes()

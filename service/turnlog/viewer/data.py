@@ -12,6 +12,7 @@ from turnlog.engine import Invalid
 from turnlog.engine.drawing import seat_colour
 from turnlog.engine.errors import GameFault
 from turnlog.engine.rulebook import GENERAL
+from turnlog.engine.words import say, tell, template
 from turnlog.match.gameplay.catalog import Catalog
 from turnlog.match.model.config import MatchConfig
 from turnlog.match.model.entry import OVER
@@ -27,8 +28,10 @@ from turnlog.viewer.refusals import refusal_data
 from turnlog.viewer.tracks import Pool
 from turnlog.viewer.verdict import verdict_data
 
-HOLDS_SECRETS = "This page holds every seat's secrets, and the match may still be going on."
-MAY_HOLD_SECRETS = (
+HOLDS_SECRETS = template(
+    "This page holds every seat's secrets, and the match may still be going on."
+)
+MAY_HOLD_SECRETS = template(
     "This page holds every seat's secrets, and the record is too damaged to show whether the "
     "match is over."
 )
@@ -97,18 +100,18 @@ def _match(record: Record, config: MatchConfig, verdict: Verdict, viewer: int) -
     labels = [text.value for text in record.lines[0].texts if text.kind is TextKind.LABEL]
     lobby_seats = created.seats + len(config.dropped_seats)
     origin = {"id": created.origin.match_id, "seq": created.origin.seq}
-    result = tell_result(verdict.result) if verdict.HasField("result") else "Not over yet."
+    result = tell_result(verdict.result) if verdict.HasField("result") else say("Not over yet.")
     is_ruled = verdict.result != verdict.played_result
     return {
-        "game": config.game.name,
+        "game": tell(config.game.name),
         "colours": [seat_colour(seat) for seat in range(1, lobby_seats + 1)],
         "seats": created.seats,
         "result": result if verdict.valid else "",
         "played": tell_result(verdict.played_result) if verdict.valid and is_ruled else "",
         "origin": origin if created.HasField("origin") else None,
         "labels": labels,
-        "warning": _warning(verdict) if is_referee else "",
-        "standing": rulebook.standing,
+        "warning": tell(_warning(verdict)) if is_referee else "",
+        "standing": tell(rulebook.standing),
     }
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from turnlog.audit.records.record import Record
 from turnlog.audit.records.replay import Frame
 from turnlog.engine.rulebook import Rulebook
+from turnlog.engine.words import say, tell, template
 from turnlog.match.model.callers import tell_token
 from turnlog.match.model.erasable import TextKind
 from turnlog.match.model.times import millis
@@ -17,12 +18,13 @@ ACTORS = {
     log.ACTOR_KIND_SEAT: "player",
     log.ACTOR_KIND_CLOCK: "clock",
     log.ACTOR_KIND_BOT: "bot",
+    log.ACTOR_KIND_FORCED: "forced",
 }
 HOLDERS = {
-    match_pb2.SEAT_STATUS_OPEN: "open",
-    match_pb2.SEAT_STATUS_RESERVED: "reserved",
-    match_pb2.SEAT_STATUS_BOT: "bot",
-    match_pb2.SEAT_STATUS_VACATED: "left",
+    match_pb2.SEAT_STATUS_OPEN: template("open"),
+    match_pb2.SEAT_STATUS_RESERVED: template("reserved"),
+    match_pb2.SEAT_STATUS_BOT: template("bot"),
+    match_pb2.SEAT_STATUS_VACATED: template("left"),
 }
 
 
@@ -64,12 +66,12 @@ class Entries:
 
     def _holder(self, seat: match_pb2.Seat) -> tuple[str, str]:
         """The player's id, if the record has it, and anything else to say about the seat."""
-        status = "resigned" if seat.resigned else HOLDERS.get(seat.status, "")
+        status = say("resigned") if seat.resigned else tell(HOLDERS.get(seat.status, ""))
         return self._players.get(seat.player_seq, ""), status
 
     def _question(self, decision: log.Decision) -> tuple[int, str, int]:
         kind = self._decisions.get(decision.kind)
-        return decision.seat, kind.asks if kind else decision.kind, millis(decision.deadline)
+        return decision.seat, tell(kind.asks) if kind else decision.kind, millis(decision.deadline)
 
 
 def _texts(record: Record, kind: TextKind) -> Mapping[int, str]:

@@ -8,6 +8,7 @@ from turnlog.audit.records.replay import Frame
 from turnlog.engine import SPECTATOR, Canvas
 from turnlog.engine.errors import game_code
 from turnlog.engine.game import AnyPosition
+from turnlog.engine.words import say, tell
 from turnlog.match.model.config import MatchConfig
 from turnlog.match.sight import REFEREE
 from turnlog.viewer.tracks import Piece, Pool, Row, Track
@@ -93,7 +94,7 @@ class FrameRecorder:
         if canvas.width:
             game.draw(position, canvas)
         figures = [
-            (seat, name, value)
+            (seat, tell(name), value)
             for seat in position.all_seats
             for name, value in game.figures(position, seat).items()
         ]
@@ -102,4 +103,6 @@ class FrameRecorder:
 
 
 def _name(viewer: int) -> str:
-    return {REFEREE: "Referee", SPECTATOR: "Spectator"}.get(viewer, f"Seat {viewer}")
+    return {REFEREE: say("Referee"), SPECTATOR: say("Spectator")}.get(viewer) or say(
+        "Seat {number}", number=viewer
+    )

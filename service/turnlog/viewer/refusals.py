@@ -5,6 +5,7 @@ from typing import Any
 from turnlog.engine import Invalid
 from turnlog.engine.errors import GameFault, game_code
 from turnlog.engine.proto_dict import phrase
+from turnlog.engine.words import say
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.model.config import MatchConfig
 from turnlog.match.model.times import millis
@@ -27,7 +28,7 @@ def refusal_data(config: MatchConfig, refusal: RefusedCommand) -> dict[str, Any]
 def _label(config: MatchConfig, envelope: Command) -> str:
     """A game only promises labels for legal commands, and this one may name anything."""
     if envelope.HasField("resign"):
-        return "Resign"
+        return say("Resign")
     try:
         command = envelopes(config.game).open_command(envelope)
     except Invalid:

@@ -60,9 +60,11 @@ function paint(layer, shapes) {
 
 function showBoard(replay, seq) {
   const scene = replay.seen("scene", seq);
-  const { viewer, name } = replay.view;
-  const whose = viewer > 0 ? name : `The ${name.toLowerCase()}`;
-  byId("board-title").textContent = `${whose}'s view after entry ${Math.min(seq, replay.playable)}`;
+  const place = { number: replay.view.viewer, seq: Math.min(seq, replay.playable) };
+  let title = say("The spectator's view after entry {seq}", place);
+  if (place.number > 0) title = say("Seat {number}'s view after entry {seq}", place);
+  if (place.number < 0) title = say("The referee's view after entry {seq}", place);
+  byId("board-title").textContent = title;
   if (replay.data.board) paint(byId("moving"), scene);
-  else byId("plain-board").textContent = scene.join("\n") || "Play has not started.";
+  else byId("plain-board").textContent = scene.join("\n") || say("Play has not started.");
 }

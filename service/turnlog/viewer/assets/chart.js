@@ -72,7 +72,7 @@ class Chart {
     ]);
     const below = (x, text, anchor) => svgEl("text", { x, y: PLOT.height - 6, "text-anchor": anchor }, text);
     const seqs = ticks(1, this.replay.length, this.width / 80).map((seq) => below(this.x(seq), String(seq), "middle"));
-    return [levels, seqs, below(PLOT.left - 8, "Entry", "end")];
+    return [levels, seqs, below(PLOT.left - 8, say("Entry"), "end")];
   }
 
   lines(points, y) {
@@ -101,7 +101,7 @@ class Chart {
   show(seq) {
     this.seq = seq;
     withAttributes(this.cursor, { x1: this.x(seq), x2: this.x(seq) });
-    const now = this.replay.seen("standing", seq).map((value, index) => `seat ${index + 1} has ${figure(value)}`);
-    this.svg.setAttribute("aria-label", `Standing after entry ${seq}: ${now.join(", ") || "none yet"}.`);
+    const now = this.replay.seen("standing", seq).map((value, index) => say("seat {number} has {value}", { number: index + 1, value: figure(value) }));
+    this.svg.setAttribute("aria-label", say("Standing after entry {seq}: {figures}.", { seq, figures: now.join(", ") || say("none yet") }));
   }
 }

@@ -19,12 +19,12 @@ function tallyFigure({ seat, counts, words }, tallest, colours) {
     bar.style.backgroundColor = colours[seat - 1];
     return el("div", el("span.count", figure(count)), bar, el("span.face", face(index)));
   });
-  const spoken = counts.map((count, index) => `face ${face(index)}: ${count}`).join(", ");
+  const spoken = counts.map((count, index) => say("face {face}: {count}", { face: face(index), count })).join(", ");
   const rolled = figure(counts.reduce((sum, count) => sum + count));
   return el(
     "figure",
-    el("figcaption", seatBadge(seat, colours), el("strong", `Seat ${seat}`), el("span.muted", `${rolled} rolled`)),
+    el("figcaption", seatBadge(seat, colours), el("strong", seatName(seat)), el("span.muted", say("{count} rolled", { count: rolled }))),
     withAttributes(el("div.bars", columns), { role: "img", "aria-label": spoken }),
-    el("p", `${capitalised(words)}.`),
+    el("p", say("{remark}.", { remark: capitalised(words) })),
   );
 }

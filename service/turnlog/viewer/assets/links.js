@@ -1,6 +1,6 @@
 // Links to an entry and a view, such as "#seq=12&view=seat-2".
 
-const slug = (view) => view.name.toLowerCase().replace(" ", "-");
+const slug = ({ viewer }) => (viewer > 0 ? `seat-${viewer}` : viewer ? "referee" : "spectator");
 
 function linkTo(replay, seq) {
   return `#seq=${seq}` + (replay.view === replay.data.views[0] ? "" : `&view=${slug(replay.view)}`);
@@ -13,8 +13,8 @@ function linked({ data: { views }, length }) {
   const seq = /^\d+$/.test(number) ? Number(number) : undefined;
   const view = views.find((each) => slug(each) === name);
   const faults = [
-    number !== null && !(seq >= 1 && seq <= length) && `entry “${number}”, but this page has entries 1 to ${length}`,
-    name !== null && !view && `the view “${name}”, which this page does not have`,
+    number !== null && !(seq >= 1 && seq <= length) && say("entry “{number}”, but this page has entries 1 to {length}", { number, length }),
+    name !== null && !view && say("the view “{name}”, which this page does not have", { name }),
   ];
   // A mistyped view must not open the referee's, with its secrets, if there is another.
   const otherwise = (name !== null && views.find((each) => each.viewer === 0)) || views[0];
@@ -22,8 +22,9 @@ function linked({ data: { views }, length }) {
 }
 
 function showLinkFaults(faults, replay, seq) {
-  const instead = `This is entry ${seq}, in the view “${replay.view.name}”.`;
-  fill(byId("link-fault"), el("strong", `The link names ${faults.join(", and ")}.`), " ", instead).hidden = false;
+  const instead = say("This is entry {seq}, in the view “{name}”.", { seq, name: replay.view.name });
+  const what = faults.reduce((first, second) => say("{first}, and {second}", { first, second }));
+  fill(byId("link-fault"), el("strong", say("The link names {what}.", { what })), " ", instead).hidden = false;
 }
 
 // The search and the filter are kept with each place in the browser's history.
@@ -40,9 +41,9 @@ async function copyLink(event) {
   history.replaceState(searchMade(), "", link.hash);
   try {
     await navigator.clipboard.writeText(link.href);
-    link.textContent = "Copied";
+    link.textContent = say("Copied");
   } catch {
-    link.textContent = "Copy it from the address bar";
+    link.textContent = say("Copy it from the address bar");
   }
 }
 
@@ -52,7 +53,7 @@ let addressTimer;
 function showLink(link) {
   const before = location.hash;
   byId("link").href = link;
-  byId("link").textContent = "Copy link";
+  byId("link").textContent = say("Copy link");
   clearTimeout(addressTimer);
   addressTimer = setTimeout(() => location.hash === before && history.replaceState(searchMade(), "", link), 200);
 }

@@ -73,7 +73,7 @@ class Viewer {
 
   togglePlay() {
     if (this.timer) return this.pause();
-    byId("play").textContent = "Pause";
+    byId("play").textContent = say("Pause");
     this.playFrom(this.timeline.neighbour(1) ?? this.timeline.neighbour(-Infinity));
   }
 
@@ -86,7 +86,7 @@ class Viewer {
   pause() {
     clearTimeout(this.timer);
     this.timer = null;
-    byId("play").textContent = "Play";
+    byId("play").textContent = say("Autoplay");
   }
 
   show(wanted) {
@@ -100,16 +100,15 @@ class Viewer {
     this.chart.show(seq);
     this.timeline.show(seq);
     byId("scrubber").value = seq;
-    byId("scrubber").setAttribute("aria-valuetext", `${seq} of ${replay.length}`);
+    byId("scrubber").setAttribute("aria-valuetext", say("{seq} of {total}", { seq, total: replay.length }));
     byId("place").textContent = `${seq} / ${replay.length}`;
     // A screen reader could not keep up with playing.
     if (!this.timer) {
       const words = rowsAt(replay, seq).flatMap(({ flag, lines }) => (flag ? [`${flag}.`, ...lines] : lines));
-      byId("announcer").textContent = `Entry ${seq}. ${words.join(" ")}`;
+      byId("announcer").textContent = `${say("Entry {seq}", { seq })}. ${words.join(" ")}`;
     }
   }
 }
 
-const pageData = JSON.parse(byId("data").textContent);
 showSummary(pageData);
 if (pageData.entries.length) new Viewer(pageData);

@@ -35,10 +35,11 @@ class Replay {
     if (seq > this.playable) return null;
     const [time, actor, seat] = this.data.entries[seq - 1];
     const who = {
-      player: `Seat ${seat}`,
-      bot: `Seat ${seat}'s bot`,
-      clock: seat ? `The clock, for seat ${seat}` : "The clock",
-      operator: "The operator",
+      player: seatName(seat),
+      bot: say("Seat {number}'s bot", { number: seat }),
+      forced: say("A forced move, for seat {number}", { number: seat }),
+      clock: seat ? say("The clock, for seat {number}", { number: seat }) : say("The clock"),
+      operator: say("The operator"),
     }[actor];
     const player = actor === "player" ? this.playerIn(seat, seq) : "";
     const sentences = this.seen("told", seq).map(([rule, text, working]) => ({ rule, text, working }));
@@ -60,11 +61,11 @@ class Replay {
   // Why this view may lack refusals, or "" if it has all that the server kept.
   refusalGap() {
     if (!this.data.knowsRefusals) {
-      return "This page cannot know about refused moves: only an auditor's page, made from the server, has them.";
+      return say("This page cannot know about refused moves: only an auditor's page, made from the server, has them.");
     }
     const { viewer } = this.view;
     if (viewer === REFEREE) return "";
-    return viewer ? `This view cannot know about refused moves, except seat ${viewer}'s.` : "This view cannot know about refused moves.";
+    return viewer ? say("This view cannot know about refused moves, except seat {number}'s.", { number: viewer }) : say("This view cannot know about refused moves.");
   }
 
   changes(seq) {
@@ -75,7 +76,7 @@ class Replay {
       .filter((now, index) => now !== before[index] && !before.includes(now))
       .map(([seat, name, to]) => {
         const was = before.find((old) => old[0] === seat && old[1] === name);
-        return { seat, name, from: was?.[2] ?? "none", to };
+        return { seat, name, from: was?.[2] ?? say("none"), to };
       });
   }
 }

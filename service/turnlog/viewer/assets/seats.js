@@ -13,8 +13,8 @@ function showSeats(replay, seq) {
       el(
         "th",
         seatBadge(index + 1, replay.colours),
-        el("span.unseen", `Seat ${index + 1}`),
-        el("bdi.holder", [player, status].filter(Boolean).join(", ") || "player"),
+        el("span.unseen", seatName(index + 1)),
+        el("bdi.holder", [player, status].filter(Boolean).join(", ") || say("player")),
       ),
       { scope: "col" },
     ),

@@ -5,7 +5,7 @@ const SPARE_ROWS = 4;
 
 function entryRow(replay, seq) {
   const entry = replay.entry(seq);
-  const bad = seq === replay.badSeq && { kind: "fault", flag: "✕ Bad entry" };
+  const bad = seq === replay.badSeq && { kind: "fault", flag: say("✕ Bad entry") };
   if (!entry) return { seq, lines: [replay.data.verdict.fault.text], hidden: [], seats: [], ...bad };
   const { time, seat, who, sentences, remark } = entry;
   const lines = [...sentences.map(({ text }) => text), remark?.text].filter(Boolean);
@@ -17,7 +17,7 @@ function entryRow(replay, seq) {
     lines: lines.length ? lines : [NOTHING_TOLD],
     hidden: [replay.playerIn(seat, seq), ...sentences.flatMap(({ rule, working }) => [rule, ...working.flat()])],
     seats: [seat, ...replay.changes(seq).map((change) => change.seat)],
-    ...(remark?.ruling && { kind: "ruling", flag: "Ruling" }),
+    ...(remark?.ruling && { kind: "ruling", flag: say("Ruling") }),
     ...bad,
   };
 }
@@ -25,8 +25,8 @@ function entryRow(replay, seq) {
 function refusalRow(replay, { after, time, seat, command, message, rule, reason }) {
   const lines = [command ? `${command}: ${message}` : message];
   const hidden = [rule, reason, replay.playerIn(seat, after)];
-  const row = { seq: after, time, seat, who: `Seat ${seat}`, lines, hidden, seats: [seat] };
-  return { ...row, kind: "refusal", flag: "Refused" };
+  const row = { seq: after, time, seat, who: seatName(seat), lines, hidden, seats: [seat] };
+  return { ...row, kind: "refusal", flag: say("Refused") };
 }
 
 const rowsAt = (replay, seq) => [entryRow(replay, seq), ...replay.refusals(seq).map((each) => refusalRow(replay, each))];
@@ -60,7 +60,7 @@ class Timeline {
     this.list = byId("timeline");
     this.seq = 1;
     this.list.style.setProperty("--row-height", `${ROW_HEIGHT}px`);
-    byId("seat-filter").append(...replay.seats.map((seat) => new Option(`Seat ${seat}`, seat)));
+    byId("seat-filter").append(...replay.seats.map((seat) => new Option(seatName(seat), seat)));
     for (const id of ["search", "seat-filter"]) byId(id).addEventListener("input", () => this.filter());
     this.list.addEventListener("scroll", () => this.draw());
     this.load();
@@ -81,8 +81,8 @@ class Timeline {
     const matches = matcher(query);
     this.rows = this.all.filter((row) => (!seat || row.seats.includes(seat)) && matches(row));
     this.seqs = [...new Set(this.rows.map((row) => row.seq))];
-    const gap = /\b(refus|reject)/i.test(query) ? this.replay.refusalGap() : "";
-    const found = this.rows.length ? `${figure(this.rows.length)} found` : gap ? "" : "Nothing found";
+    const gap = /\b(refus|reject)/i.test(query) || query.includes(say("Refused")) ? this.replay.refusalGap() : "";
+    const found = this.rows.length ? say("{count} found", { count: figure(this.rows.length) }) : gap ? "" : say("Nothing found");
     byId("gap").textContent = gap;
     byId("found").textContent = query || seat ? found : "";
     byId("rows").style.height = `${this.rows.length * ROW_HEIGHT}px`;
