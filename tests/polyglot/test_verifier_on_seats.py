@@ -158,6 +158,16 @@ def test_both_refuse_a_sealed_entry_that_has_no_place(both, seq, change):
     assert both(headers_only(forged(under_way().entries[:seq], seq, change))) == seq
 
 
+def test_both_refuse_a_start_by_a_host_who_never_came(both):
+    table = KeyedTable(seats=3, joining=[1, 2], keyless=[1, 2], host_seat=3)
+    seq = table.by_operator(log.Started(dropped_seats=[3])).seq
+
+    def by_the_host(header, _):
+        header.actor.kind, header.actor.seat, header.started.seat = SEAT, 3, 3
+
+    assert both(headers_only(forged(table.entries, seq, by_the_host))) == seq
+
+
 def short_chains():
     return KeyedTable(seats=4, joining=[2, 3, 4], keyless=[3], links=3).start().play(30).call_off()
 

@@ -53,6 +53,17 @@ def takes_none():
 
 
 @liberty
+def joins_last_with_chance_of_its_own():
+    table = KeyedTable(joining=[])
+    for seat in (1, 2):
+        table.append(Action(SEAT, log.Joined(seat=seat, entropy=b"luck"), seat))
+    table.append(Action(SEAT, log.ForcedMovesSet(seat=1, enabled=True), 1))
+    table.by_operator(log.Started())
+    words = "seats 1 and 2 added chance", "could still have picked them"
+    return Liberty(table.call_off().entries, "answer_unchanged", words)
+
+
+@liberty
 def stacks_the_decks():
     state = envelopes(GAMES["monopoly"]).wrap(KeyedTable("monopoly").start().head.state, State())
     origin = log.Receipt(match_id=MATCH_ID[:-1] + "2", seq=9, hash=bytes(32))

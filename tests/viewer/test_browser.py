@@ -200,7 +200,7 @@ def test_the_dice_are_counted_for_each_seat_by_the_games_own_faces(visit):
     first = tab.locator("#dice figure").first
     expect(first.locator(".count")).to_have_text(counts)
     expect(first.locator(".face").first).to_have_text("red")
-    expect(tab.locator("#dice")).to_contain_text("nothing shows that these were the real dice")
+    expect(tab.locator("#dice")).to_contain_text("nothing shows that these were the real moves")
     expect(tab.locator("#dice")).to_contain_text("These counts show luck, not cheating.")
     expect(tab.locator("#verdict")).to_contain_text("Anyone could have written this record")
 

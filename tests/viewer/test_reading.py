@@ -238,7 +238,9 @@ def test_a_page_made_in_chinese_has_no_english_but_the_rulebooks(visit):
 
     tab = visit(html, "#seq=12&view=seat-2")
     tab.click("#verdict summary")
-    tab.evaluate("document.querySelectorAll('.rules, .awaited, #standing').forEach((n) => n.remove())")
+    tab.evaluate(
+        "document.querySelectorAll('.rules, .awaited, #standing').forEach((n) => n.remove())"
+    )
 
     expect(tab.locator("#board-title")).to_have_text("第 12 条记录之后 2 号位的视角")
     assert re.findall("[a-z]{2,} [a-z]{2,}", tab.inner_text("body")) == ["turnlog verify"]

@@ -139,7 +139,7 @@ func (u *umpire) checkHolder() {
 				host--
 			}
 		}
-		u.require(h.actor != actorSeat || h.actorSeat == host, "actor")
+		u.require(h.actor != actorSeat || h.actorSeat == host && !slices.Contains(empty, t.hostSeat), "actor")
 		u.require(h.change != changeStarted || (h.actor == actorClock) == u.hasKeys, "actor")
 	}
 	if !kinds[h.change].ofASeat {

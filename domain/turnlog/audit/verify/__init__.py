@@ -196,8 +196,8 @@ def _note_passed(verdict: pb.Verdict, entry: Entry) -> None:
     if dropped := header.started.dropped_seats:
         verdict.contributors[:] = [renumbered(seat, dropped) for seat in verdict.contributors]
     if header.status == MATCH_STATUS_LOBBY:
-        keeps_holder = header.WhichOneof("change") in ("enrolled", "seats_closed", "revealed")
-        others = set(verdict.contributors) - {0 if keeps_holder else header.actor.seat}
+        is_new = header.WhichOneof("change") in ("joined", "left", "reserved", "bot_seated")
+        others = set(verdict.contributors) - {header.actor.seat if is_new else 0}
         verdict.contributors[:] = sorted(
             others | ({header.joined.seat} if header.joined.entropy else set())
         )

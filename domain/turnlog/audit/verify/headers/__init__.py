@@ -115,7 +115,8 @@ def _check_holder(step: Step) -> None:
         step.require(list(getattr(header, change).dropped_seats) == empty, "dropped_seats")
         step.require(not (empty and terms.from_position), "dropped_seats")
         shift = sum(seat < terms.host_seat for seat in empty) if change == "started" else 0
-        step.require(actor.kind != SEAT or actor.seat == terms.host_seat - shift, "actor")
+        is_host = actor.seat == terms.host_seat - shift and terms.host_seat not in empty
+        step.require(actor.kind != SEAT or is_host, "actor")
         has_keys = any(seat.public_key for seat in step.before)
         step.require(change != "started" or (actor.kind == CLOCK) == has_keys, "actor")
     if change not in _OF_A_SEAT:
