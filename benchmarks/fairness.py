@@ -27,7 +27,7 @@ from turnlog.v1.match_service_pb2 import SubmitRequest
 
 ENTRIES = 650
 PAUSE_SECONDS = 0.005
-STARTING_SECONDS = 1.5
+STARTING_SECONDS = 1
 MOST_RATIO, MOST_LATE_MS, MOST_MB = 5, 250, 100
 
 
@@ -115,10 +115,12 @@ def measure(
             target = target._replace(address=url.removeprefix("http://"), is_http=True)
         moves = seats_moves(server, int(2 * seconds / PAUSE_SECONDS / len(MOVES)) + 1)
         quiet = observe(server, moves, seconds)
-        arguments = name, target, seconds + STARTING_SECONDS + 5, is_tenant
-        flooder = multiprocessing.get_context("spawn").Process(target=flood, args=arguments)
+        processes = multiprocessing.get_context("spawn")
+        arguments = name, target, seconds + 60, is_tenant, (begun := processes.Event())
+        flooder = processes.Process(target=flood, args=arguments)
         flooder.start()
         try:
+            assert begun.wait(60), "the flood never began"
             time.sleep(STARTING_SECONDS)
             flooded = observe(server, moves, seconds)
             assert flooder.is_alive(), "the flood ended early"

@@ -1,11 +1,11 @@
 """What signed moves and chained dice cost the server, with the Python client, on SQLite.
 
 python -m benchmarks.signed [--matches N]
+
+One match is played at a time, so that both kinds of move pay for a whole commit.
 """
 
 import argparse
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
 from benchmarks.support.processes import cpu_seconds, running, scratch
 from benchmarks.support.workload import MOVES
@@ -34,16 +34,16 @@ def play(client: Client, match_id: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--matches", type=int, default=8, help="that are played at once")
-    matches = parser.parse_args().matches
-    with scratch() as folder, running(folder) as server, ThreadPoolExecutor(matches) as pool:
-        for name, keys in (("Unsigned", None), ("Signed", folder / "keys")):
-            client = server.client(seat_keys=keys)
-            match_ids = [seated(client) for _ in range(matches)]
-            before = cpu_seconds(server.process.pid)
-            list(pool.map(partial(play, client), match_ids))
-            each = (cpu_seconds(server.process.pid) - before) / (matches * len(MOVES))
-            print(f"{name}: {each * 1e6:,.0f} µs of server CPU a move")
+    parser.add_argument("--matches", type=int, default=4, help="of each kind, taken in turn")
+    matches, seconds = parser.parse_args().matches, {"Unsigned": 0.0, "Signed": 0.0}
+    with scratch() as folder, running(folder) as server:
+        clients = {"Unsigned": server.client(), "Signed": server.client(seat_keys=folder / "keys")}
+        for name in [*clients] * matches:
+            match_id, before = seated(clients[name]), cpu_seconds(server.process.pid)
+            play(clients[name], match_id)
+            seconds[name] += cpu_seconds(server.process.pid) - before
+    for name, total in seconds.items():
+        print(f"{name}: {total / (matches * len(MOVES)) * 1e6:,.0f} µs of server CPU a move")
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import AsyncIterator
 from functools import partial
+from multiprocessing.synchronize import Event
 from typing import Any
 
 from benchmarks.support.floods import FLOODS, Flood, Flooder, Target, again_and_again, calls
@@ -137,9 +138,10 @@ TENANT_FLOODS = _OF_A_SERVICE | {
 }
 
 
-def flood(name: str, target: Target, seconds: float, is_tenant: bool) -> None:
+def flood(name: str, target: Target, seconds: float, is_tenant: bool, begun: Event) -> None:
     """A process's whole work. A real flood comes from another machine, so this one yields."""
     os.nice(19)
+    begun.set()
 
     async def for_a_while() -> None:
         flooding = asyncio.ensure_future(

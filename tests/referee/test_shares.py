@@ -153,6 +153,66 @@ def test_calls_that_fail_at_once_are_charged_for_and_served_one_to_a_pass(run):
     assert len(counts) >= 95
 
 
+def steps_of_a_flood_during(run, meanwhile):
+    async def counted():
+        shares, turns, steps = Shares(1), Turns(), []
+        noisy, quiet = shares.of(service("noisy")), shares.of(service("quiet"))
+        noisy.charge(BURST_SECONDS, held=10**6)
+
+        async def flood():
+            while True:
+                noisy.charge(BURST_SECONDS)
+                steps.append(1)
+                await asyncio.sleep(0)
+
+        floods = [turns.spawn(noisy, flood()) for _ in range(20)]
+        while len(steps) < 50:
+            await asyncio.sleep(0)
+        before = len(steps)
+        await meanwhile(turns, noisy, quiet)
+        for task in floods:
+            task.cancel()
+        await asyncio.gather(*floods, return_exceptions=True)
+        return len(steps) - before
+
+    return run(counted())
+
+
+async def passes(number):
+    for _ in range(number):
+        await asyncio.sleep(0)
+
+
+def test_a_flood_is_not_served_while_grpc_still_has_its_calls_to_hand_over(run, monkeypatch):
+    monkeypatch.setattr("turnlog.admission.turns.MOST_INTAKE_SECONDS", 3600)
+
+    async def arrivals(turns, noisy, quiet):
+        await passes(10)
+        calls = []
+        for _ in range(100):
+            calls.append(turns.spawn(noisy, passes(0)))
+            await passes(5)
+        for call in calls:
+            call.cancel()
+
+    assert (
+        steps_of_a_flood_during(run, arrivals)
+        < steps_of_a_flood_during(run, lambda *_: passes(510)) / 4
+    )
+
+
+def test_a_flood_stands_aside_for_a_modest_namespaces_call(run, monkeypatch):
+    monkeypatch.setattr("turnlog.admission.turns.EXPRESS_SECONDS", 3600)
+
+    def call(turns, noisy, quiet):
+        return turns.call(quiet, passes(500), is_move=True)
+
+    assert (
+        steps_of_a_flood_during(run, call)
+        < steps_of_a_flood_during(run, lambda *_: passes(500)) / 4
+    )
+
+
 @pytest.mark.sqlite_only
 def test_a_long_queue_for_one_match_leaves_room_for_another(run, node):
     busy, other = stored_match(node, options=first_to(1000)), stored_match(node, match_id="other")

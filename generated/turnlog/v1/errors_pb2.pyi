@@ -60,7 +60,8 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """
     ERROR_REASON_CURSOR_LOST: _ErrorReason.ValueType  # 11
     """FAILED_PRECONDITION. The cursor names an entry that the log does not hold,
-    as after a restore from backup. Start again without it.
+    as after a restore from backup. Metadata: `resume_cursor`, in ReadLog. Go on
+    from that, or start a watch again.
     """
     ERROR_REASON_STORE_UNAVAILABLE: _ErrorReason.ValueType  # 12
     """UNAVAILABLE. The database did not answer, so the outcome is unknown. Retry
@@ -86,8 +87,8 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """INTERNAL. The server failed, and has logged why. Do not retry unchanged."""
     ERROR_REASON_GAME_TOO_SLOW: _ErrorReason.ValueType  # 19
     """UNAVAILABLE. The game's own code ran for longer than the server allows, and
-    nothing was stored. Retry with the same `request_id`. A match in which that
-    keeps happening is paused, and answers with this for a minute.
+    nothing was stored. A match in which that keeps happening is paused, and
+    answers with this for a minute. Retry with the same `request_id`.
     """
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
@@ -135,7 +136,8 @@ server lacks. Do not retry until it is upgraded.
 """
 ERROR_REASON_CURSOR_LOST: ErrorReason.ValueType  # 11
 """FAILED_PRECONDITION. The cursor names an entry that the log does not hold,
-as after a restore from backup. Start again without it.
+as after a restore from backup. Metadata: `resume_cursor`, in ReadLog. Go on
+from that, or start a watch again.
 """
 ERROR_REASON_STORE_UNAVAILABLE: ErrorReason.ValueType  # 12
 """UNAVAILABLE. The database did not answer, so the outcome is unknown. Retry
@@ -161,7 +163,7 @@ ERROR_REASON_SERVER_FAULT: ErrorReason.ValueType  # 18
 """INTERNAL. The server failed, and has logged why. Do not retry unchanged."""
 ERROR_REASON_GAME_TOO_SLOW: ErrorReason.ValueType  # 19
 """UNAVAILABLE. The game's own code ran for longer than the server allows, and
-nothing was stored. Retry with the same `request_id`. A match in which that
-keeps happening is paused, and answers with this for a minute.
+nothing was stored. A match in which that keeps happening is paused, and
+answers with this for a minute. Retry with the same `request_id`.
 """
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015

@@ -79,6 +79,14 @@ class Tenant(Usage):
     def has_rivals(self, now: float) -> bool:
         return now - self._shares.last_work_besides(self) < RIVAL_SECONDS
 
+    def add(self, seconds: float, held: float, now: float) -> None:
+        super().add(seconds, held, now)
+        self._shares.highest_rank = max(self._shares.highest_rank, self.rank)
+
+    def is_modest(self) -> bool:
+        """Whether another namespace has lately cost more."""
+        return self.rank < self._shares.highest_rank
+
     def hold(self, move: object) -> None:
         """Note that this node has something of the namespace's that a clock must not overtake."""
         self._arrivals[move] = time.monotonic()
@@ -131,6 +139,7 @@ class Shares:
         self._player_share = player_share
         self._tenants: dict[str | None, Tenant] = {}
         self._shares: dict[Hashable, Share] = {}
+        self.highest_rank = -math.inf
         self._latest: Tenant | None = None
         self._latest_work = self._earlier_work = -math.inf
 

@@ -13,7 +13,7 @@ from contextvars import Context
 from typing import Any, TypeVar
 
 from turnlog.admission.fair_queue import FairQueue
-from turnlog.admission.shares import BURST_SECONDS, LIGHT_SECONDS, Share, current_share
+from turnlog.admission.shares import BURST_SECONDS, LIGHT_SECONDS, Share, Tenant, current_share
 from turnlog.failures import Overrun
 
 T = TypeVar("T")
@@ -22,6 +22,8 @@ SLICE_SECONDS = 0.0005
 WIDE_SLICE_SECONDS = 0.01
 """For a service whose namespace has no rivals. Each pass of the loop costs it something."""
 MOST_STEPS_IN_A_SLICE = 256
+LULL_PASSES, LULL_SECONDS, MOST_INTAKE_SECONDS, SERVING_PASSES = 12, 0.0005, 0.25, 4
+EXPRESS_SECONDS = 0.02
 FAILURE_SECONDS = 0.001
 """What a port spends on raising an error and sending it as a status, where no timer sees it."""
 
@@ -49,6 +51,34 @@ class Slicer:
         self._ends = time.perf_counter() + slice_for(self._share, time.monotonic())
 
 
+class Intake:
+    """gRPC takes several passes to hand over one new call, and does so first come, first served.
+
+    So while namespaces compete and calls keep coming, slices stop until there is a lull. A flood
+    then waits for its turns here, and not inside gRPC, ahead of a rival's calls.
+    """
+
+    def __init__(self) -> None:
+        self._arrived = self._began = 0.0
+        self._quiet_passes, self._serving_passes = LULL_PASSES, 0
+
+    def note_arrival(self, now: float) -> None:
+        self._arrived, self._quiet_passes = now, 0
+
+    def takes_this_pass(self, now: float) -> bool:
+        if self._serving_passes:
+            self._serving_passes -= 1
+            return False
+        if self._quiet_passes >= LULL_PASSES and not self._began:
+            return False
+        self._began = self._began or now
+        self._quiet_passes += 1
+        is_lull = self._quiet_passes >= LULL_PASSES and now - self._arrived >= LULL_SECONDS
+        if is_lull or now - self._began > MOST_INTAKE_SECONDS:
+            self._began, self._serving_passes = 0, SERVING_PASSES
+        return True
+
+
 class Turns:
     def __init__(self) -> None:
         self._waiting: dict[Share, deque[asyncio.Future[None]]] = {}
@@ -56,6 +86,8 @@ class Turns:
         self._used = 0.0
         """How much of this pass's slice, from 0 to 1."""
         self._is_timing_pass = False
+        self._intake = Intake()
+        self._express_calls, self._express_ends = 0, 0.0
 
     @property
     def slowed(self) -> int:
@@ -66,7 +98,23 @@ class Turns:
         """Run `work` at the share's expense. Wherever it awaits, it may also wait its turn, so it
         must not hold a lock that others need. A move waits only for its own caller's sake."""
         current_share.set(share)
+        if share.tenant.has_rivals(now := time.monotonic()):
+            self._intake.note_arrival(now)
         return await self._step_through(share, work, is_move)
+
+    async def call(self, share: Share, work: Coroutine[Any, Any, T], is_move: bool = False) -> T:
+        """As `run`, for one request and its answer. A modest namespace's has the node to itself for
+        a moment, since threads crawl while the loop is busy. It pays for part of what others lose."""
+        if not (self._waiting and share.tenant.is_modest()):
+            return await self.run(share, work, is_move)
+        self._express_calls += 1
+        self._express_ends = (began := time.monotonic()) + EXPRESS_SECONDS
+        try:
+            return await self.run(share, work, is_move)
+        finally:
+            self._express_calls -= 1
+            self._intake.note_arrival(now := time.monotonic())  # Its answer takes passes too.
+            share.tenant.add(0, min(now - began, EXPRESS_SECONDS) / 4, now)
 
     def spawn(
         self, share: Share, work: Coroutine[Any, Any, T], is_move: bool = False
@@ -138,13 +186,22 @@ class Turns:
 
     def _next_pass(self) -> None:
         self._used, self._is_timing_pass, now = 0, False, time.monotonic()
-        while self._used < 1 and (first := self._queue.pop()):
+        is_intake = self._intake.takes_this_pass(now)
+        is_express = self._express_calls > 0 and now < self._express_ends
+        may_go = Tenant.is_modest if is_intake or is_express else None
+        while self._used < 1 and (first := self._queue.pop(may_go)):
             share = first[1]
             if _is_over_burst(share, now):
                 wait = max(0.001, share.seconds_until_debt_is(BURST_SECONDS, now))
                 asyncio.get_running_loop().call_later(wait, self._enqueue, share)
             else:
                 self._serve(share, now)
+        if is_intake:
+            self._used = 1
+            self._time_pass()
+        elif is_express:
+            self._used = 1
+            asyncio.get_running_loop().call_later(0.001, self._time_pass, context=Context())
 
     def _serve(self, share: Share, now: float) -> None:
         turns = self._waiting[share]

@@ -54,6 +54,7 @@ class GroupCommit:
         self._saving_seconds = 0.0
         self._is_contested = False
         """Whether the latest group held work of a namespace that has rivals."""
+        self._is_express = False
         self.listeners: list[Callable[[Commit], None]] = []
 
     async def run(self) -> None:
@@ -73,8 +74,12 @@ class GroupCommit:
     def _decide(self) -> Group:
         group: Group = {}
         room, uptime, began = limits.GROUP_JOBS, self._uptime, time.monotonic()
+        # Every other group may be a short one, for the namespaces that ask for less than a rival.
+        may_be_express, self._is_express = self._is_contested and not self._is_express, False
         self._is_contested = False
-        while room > 0 and (live := self._scheduler.next_ready()):
+        while room > 0 and (live := self._scheduler.next_ready(only_modest=self._is_express)):
+            if may_be_express and not group and live.next_job and (share := live.next_job.share):
+                self._is_express = share.tenant.is_modest()
             work = group[live] = live.begin_commit(now := uptime.now())
             downtime = uptime.downtime_owed(live.head, now) if live.head else 0
             while room > 0 and live.next_job and len(work.outcomes) < limits.JOBS_FOR_ONE_MATCH:
@@ -92,8 +97,9 @@ class GroupCommit:
         return ended
 
     def _seconds_for_a_group(self) -> float:
-        least = limits.GROUP_SECONDS_WITH_RIVALS if self._is_contested else limits.GROUP_SECONDS
-        return max(least, self._saving_seconds)
+        if self._is_contested:
+            return max(limits.GROUP_SECONDS_WITH_RIVALS, self._saving_seconds / 2)
+        return max(limits.GROUP_SECONDS, self._saving_seconds)
 
     async def _commit(self, group: Group) -> Commit:
         started, conflicts = time.perf_counter(), set[str]()

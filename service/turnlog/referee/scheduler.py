@@ -10,7 +10,7 @@ from eventsourcing.persistence import PersistenceError
 
 from turnlog.admission.fair_queue import FairQueue
 from turnlog.admission.limits import PendingJobs
-from turnlog.admission.shares import current_share
+from turnlog.admission.shares import Tenant, current_share
 from turnlog.failures import Failure, without_frames
 from turnlog.match.model.state import MatchState
 from turnlog.referee.cache import MatchCache
@@ -63,9 +63,9 @@ class Scheduler:
         else:
             self._spawn(job, self._load(live))
 
-    def next_ready(self) -> LiveMatch | None:
+    def next_ready(self, only_modest: bool = False) -> LiveMatch | None:
         """The match whose first job is first in turn."""
-        first = self._ready.pop()
+        first = self._ready.pop(Tenant.is_modest if only_modest else None)
         return first[1] if first else None
 
     async def wait_for_jobs(self, last_commit: int) -> None:

@@ -58,7 +58,8 @@ const (
 	// server lacks. Do not retry until it is upgraded.
 	ErrorReason_ERROR_REASON_UNSUPPORTED_VERSION ErrorReason = 10
 	// FAILED_PRECONDITION. The cursor names an entry that the log does not hold,
-	// as after a restore from backup. Start again without it.
+	// as after a restore from backup. Metadata: `resume_cursor`, in ReadLog. Go on
+	// from that, or start a watch again.
 	ErrorReason_ERROR_REASON_CURSOR_LOST ErrorReason = 11
 	// UNAVAILABLE. The database did not answer, so the outcome is unknown. Retry
 	// with the same `request_id`.
@@ -79,8 +80,8 @@ const (
 	// INTERNAL. The server failed, and has logged why. Do not retry unchanged.
 	ErrorReason_ERROR_REASON_SERVER_FAULT ErrorReason = 18
 	// UNAVAILABLE. The game's own code ran for longer than the server allows, and
-	// nothing was stored. Retry with the same `request_id`. A match in which that
-	// keeps happening is paused, and answers with this for a minute.
+	// nothing was stored. A match in which that keeps happening is paused, and
+	// answers with this for a minute. Retry with the same `request_id`.
 	ErrorReason_ERROR_REASON_GAME_TOO_SLOW ErrorReason = 19
 )
 

@@ -86,17 +86,17 @@ class Endpoint:
                 read = self._charged(read, share)
                 if share.is_player:
                     async with limits.player_call(share, self._name):
-                        return await turns.run(
+                        return await turns.call(
                             share, self._call(caller, read, is_json), self._is_move
                         )
                 with limits.opened(share, "calls"):
                     if not self._is_move:
-                        return await turns.run(share, self._call(caller, read, is_json))
+                        return await turns.call(share, self._call(caller, read, is_json))
                     # A service speaks for many players, who must not pay for its waiting.
                     require_role(caller, self._roles, self._name)
                     read = _already(await read())
                     with share.tenant.holding_moves():
-                        return await turns.run(share, self._call(caller, read, is_json), True)
+                        return await turns.call(share, self._call(caller, read, is_json), True)
         except Exception as error:
             raise failure_of(error, self._name) from None
 
