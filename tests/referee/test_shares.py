@@ -162,6 +162,7 @@ def steps_of_a_flood_during(run, meanwhile):
         async def flood():
             while True:
                 noisy.charge(BURST_SECONDS)
+                noisy.step_seconds = 1
                 steps.append(1)
                 await asyncio.sleep(0)
 

@@ -5,6 +5,7 @@ nobody waits for more than a slice, and yet a caller that is alone has the loop 
 """
 
 import asyncio
+import math
 import time
 import types
 from collections import deque
@@ -87,7 +88,7 @@ class Turns:
         """How much of this pass's slice, from 0 to 1."""
         self._is_timing_pass = False
         self._intake = Intake()
-        self._express_calls, self._express_ends = 0, 0.0
+        self._express_calls, self._express_ends, self._last_crowded = 0, 0.0, -math.inf
 
     @property
     def slowed(self) -> int:
@@ -103,12 +104,16 @@ class Turns:
         return await self._step_through(share, work, is_move)
 
     async def call(self, share: Share, work: Coroutine[Any, Any, T], is_move: bool = False) -> T:
-        """As `run`, for one request and its answer. A modest namespace's has the node to itself for
-        a moment, since threads crawl while the loop is busy. It pays for part of what others lose."""
-        if not (self._waiting and share.tenant.is_modest()):
+        """As `run`, for one request and its answer.
+
+        A modest namespace's call has a crowded node to itself for a moment, since threads crawl
+        while the loop is busy. It pays for part of what the others lose.
+        """
+        began = time.monotonic()
+        if began - self._last_crowded > EXPRESS_SECONDS or not share.tenant.is_modest():
             return await self.run(share, work, is_move)
         self._express_calls += 1
-        self._express_ends = (began := time.monotonic()) + EXPRESS_SECONDS
+        self._express_ends = began + EXPRESS_SECONDS
         try:
             return await self.run(share, work, is_move)
         finally:
@@ -186,6 +191,8 @@ class Turns:
 
     def _next_pass(self) -> None:
         self._used, self._is_timing_pass, now = 0, False, time.monotonic()
+        if self._queue:
+            self._last_crowded = now
         is_intake = self._intake.takes_this_pass(now)
         is_express = self._express_calls > 0 and now < self._express_ends
         may_go = Tenant.is_modest if is_intake or is_express else None

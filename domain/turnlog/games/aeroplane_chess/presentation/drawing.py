@@ -96,6 +96,7 @@ class Drawing:
             is_shortcut = number == square(colour, SHORTCUT_START)
             canvas.place(f"s{number}", _around(x, y), square_card, number, is_shortcut)
         for seat, colour in setup.board.colours.items():
+            canvas.shape("g", data_seat=seat, data_colour=STRONG[colour])
             canvas.piece(f"name {seat}", _draw_name, seat, colour, layer=0)
         return canvas
 

@@ -49,6 +49,7 @@ class Drawing:
             canvas.place(f"pile {x}", box(x, 46, 72, 74), Card, title)
             self._label(canvas, x + 36, 110, title, 68, "#fff" if fill == INK else INK)
         for seat in setup.all_seats:
+            canvas.shape("g", data_seat=seat, data_colour=layout.seat_paint(setup, seat))
             self._draw_seat_board(setup, seat, canvas)
         return canvas
 

@@ -9,7 +9,7 @@ from google.protobuf.message import Message
 from turnlog.engine import Canvas, Card, say
 from turnlog.engine.controls import Point
 from turnlog.engine.drawing import INK, PAPER
-from turnlog.games.monza.board import FINISH, START, Space
+from turnlog.games.monza.board import COLOURS, FINISH, START, Space
 from turnlog.games.monza.cars import Position, Setup, car, colour_name, seats_on
 from turnlog.games.monza.presentation.terminal import headline
 from turnlog.monza.v1 import monza_pb2 as pb
@@ -33,6 +33,8 @@ STYLES = {
     pb.COLOUR_PURPLE: ("#8450b0", "#fff", "◆"),
 }
 """Each colour's paint, an ink that can be read on it, and the symbol that stands for it."""
+DARKER = {pb.COLOUR_YELLOW: "#9a7000", pb.COLOUR_WHITE: "#5b6570"}
+"""What stands for a pale car where its colour must show on a white page."""
 
 
 def on_road(along: float, across: float) -> tuple[float, float, float]:
@@ -79,6 +81,11 @@ class Drawing:
             row, column = divmod(index, 2)
             left, top = MIDDLE_X - 11 + column * 11, MIDDLE_Y - OUTER + row * 11
             canvas.rect(left, top, 11, 11, fill=INK if (row + column) % 2 else "#fff")
+        for face, colour in enumerate(COLOURS, start=1):
+            canvas.shape("g", data_face=face, data_name=colour_name(colour))
+        for seat in setup.all_seats:
+            paint = setup.board.cars[seat]
+            canvas.shape("g", data_seat=seat, data_colour=DARKER.get(paint, STYLES[paint][0]))
         return canvas
 
     def _draw_space(self, setup: Setup, space: Space, canvas: Canvas) -> None:
