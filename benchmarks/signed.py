@@ -2,15 +2,18 @@
 
 python -m benchmarks.signed [--matches N]
 
-One match is played at a time, so that both kinds of move pay for a whole commit.
+Both kinds are played at one pace, since moves that come closer together share more work.
 """
 
 import argparse
+import time
 
 from benchmarks.support.processes import cpu_seconds, running, scratch
 from benchmarks.support.workload import MOVES
 from turnlog.client import Client
 from turnlog.engine import copy_of
+
+PACE_SECONDS = 0.04
 
 
 def seated(client: Client) -> str:
@@ -26,6 +29,7 @@ def play(client: Client, match_id: str) -> None:
     match = client.get_match(match_id=match_id).match
     seq, awaited = match.seq, match.awaited
     for seat, command in MOVES:
+        time.sleep(PACE_SECONDS - time.monotonic() % PACE_SECONDS)
         marked = copy_of(command)
         marked.offered_for.seq, marked.offered_for.decision_id = seq, awaited[0].decision_id
         reply = client.submit(match_id=match_id, seat=seat, command=marked)
@@ -34,7 +38,7 @@ def play(client: Client, match_id: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--matches", type=int, default=4, help="of each kind, taken in turn")
+    parser.add_argument("--matches", type=int, default=1, help="of each kind, taken in turn")
     matches, seconds = parser.parse_args().matches, {"Unsigned": 0.0, "Signed": 0.0}
     with scratch() as folder, running(folder) as server:
         clients = {"Unsigned": server.client(), "Signed": server.client(seat_keys=folder / "keys")}

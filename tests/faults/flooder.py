@@ -14,7 +14,9 @@ async def flood(name, target, is_tenant):
         (TENANT_FLOODS if is_tenant else FLOODS)[name](Flooder(Target(*target)))
     )
     await asyncio.wait([flooding], timeout=1)
-    os._exit(flooding.done())  # A flood never ends by itself.
+    if flooding.done():  # A flood never ends by itself.
+        print(name, "ended:", repr(flooding.exception()), file=sys.stderr, flush=True)
+    os._exit(flooding.done())
 
 
 if __name__ == "__main__":

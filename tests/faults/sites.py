@@ -146,17 +146,18 @@ class Site:
             raise AssertionError("a move that hangs was accepted")
 
     def flood_as_seat(self, rng):
-        self._flood(rng, rng.choice(list(FLOODS)), self._target, False)
+        self._flood(rng, FLOODS, self._target, False)
 
     def flood_as_tenant(self, rng):
         """Not with matches that would play on for the rest of the run."""
         names = [name for name in TENANT_FLOODS if "bots" not in name and "Deadlines" not in name]
-        self._flood(rng, rng.choice(names), self._tenant, True)
+        self._flood(rng, names, self._tenant, True)
 
     def flood_as_stranger(self, rng):
-        self._flood(rng, rng.choice(list(FLOODS)), self._target._replace(token="forged"), False)
+        self._flood(rng, FLOODS, self._target._replace(token="forged"), False)
 
-    def _flood(self, rng, name, target, is_tenant):
+    def _flood(self, rng, names, target, is_tenant):
+        name = rng.choice([name for name in names if name != "/replay"])  # That one needs HTTP.
         target = target._replace(address=rng.choice(self.nodes).address)
         order = repr((name, tuple(target), is_tenant)).encode()
         command = [sys.executable, "-m", "tests.faults.flooder"]
