@@ -130,6 +130,7 @@ TAMPERED = {
     "key twice": (RECORD.replace(b'{"seq":30', b'{"seq":3,"seq":30'), 30),
     "key in capitals": (RECORD.replace(b'{"seq":30', b'{"SEQ":30'), 30),
     "receipt's time": (edited(RECORD, -1, "receipt", "time", to=7), LAST),
+    "signed after the year 9999": (edited(RECORD, -1, "receipt", "time", to=10**15), LAST + 1),
     "receipt's seq": (edited(RECORD, -1, "receipt", "seq", to=7), LAST),
     "receipt's signature": (edited(RECORD, -1, "receipt", "signature"), LAST),
     "receipt unreadable": (edited(RECORD, -1, "receipt", to="none"), LAST + 1),

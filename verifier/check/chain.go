@@ -102,6 +102,8 @@ func (c *chain) checkLink(h header) error {
 		return fmt.Errorf("it belongs to another match, %q", h.matchID)
 	case (h.change == changeCreated) != (h.seq == 1):
 		return errors.New("entry 1, and no other, must create the match")
+	case h.time.Unix() < 0 || h.time.Unix() > latestSecond:
+		return errors.New("it has an impossible time")
 	case h.seq == 1:
 		return c.checkFirst(h)
 	case !bytes.Equal(h.previousHash, c.last().hash):

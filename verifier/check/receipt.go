@@ -30,6 +30,7 @@ func parseReceipt(o object) receipt {
 		signature: o.base64("signature"),
 	}
 	o.require(r.seq >= 1, "seq", "at least 1")
+	o.require(r.time >= 0 && r.time/1000 <= latestSecond, "time", "a time")
 	return r
 }
 

@@ -109,12 +109,12 @@ _UNPROVED = {
         "The operator's bot played for {who}, and the operator could have chosen its moves."
     ),
     "key_owner": template(
-        "The key for {who} could be anyone's. Only the player's receipt for enrolling it shows "
-        "whose it is."
+        "Nothing here shows whose device signed for {who}. Only a player's receipt for enrolling "
+        "the key can show that."
     ),
     "refused": template(
-        "The operator saw each move and its dice first, and could have delayed or refused it. "
-        "Only a player's own device knows of a refused move."
+        "The operator saw each move and its dice first. It could have delayed or refused some, and "
+        "so biased even the rolls that stand. Only a player's own device knows of a refused move."
     ),
     "operator_chose": template(
         "The operator set the board, the options and the time limits, and could see decks and "
