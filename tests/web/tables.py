@@ -46,6 +46,10 @@ def press(tab, name):
     tab.get_by_role("button", name=name).first.click()
 
 
+def confirm(tab):
+    tab.locator("dialog .danger").click()
+
+
 def shown_seq(tab):
     return int(tab.locator("#table").get_attribute("data-seq"))
 

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from base64 import b64decode
+from datetime import timedelta
 
 import pytest
 from playwright.sync_api import expect
@@ -137,6 +138,28 @@ def test_matches_are_found_with_who_is_awaited_and_text_stays_text(new_browser, 
     expect(found).to_have_text([running[:8]])
 
 
+def test_a_match_is_found_by_its_short_id_or_by_the_time_of_its_last_entry(
+    new_browser, site, client
+):
+    player = someone()
+    older, newer = (start_hands(client, player_ids=[player, "bo"]) for _ in range(2))
+    tab = sign_in(new_browser(timezone_id="Asia/Tokyo"), site)
+    found = tab.locator("tbody button")
+    tab.get_by_label("Player", exact=True).fill(player)
+    tab.get_by_label("By the time of").select_option(label="Last entry")
+    moved = client.get_match(match_id=newer).match.update_time.ToDatetime()
+
+    for hours, wanted in ((10, []), (8, [newer[:8], older[:8]])):
+        local = moved + timedelta(hours=hours)
+        tab.get_by_label("From (Asia/Tokyo)").fill(f"{local:%Y-%m-%dT%H:%M}")
+        press(tab, "Find")
+        expect(found).to_have_text(wanted)
+    tab.get_by_label("Match id").fill(older[:8])
+    press(tab, "Find")
+
+    expect(found).to_have_text([older[:8]])
+
+
 def test_a_match_is_paused_resumed_called_off_ruled_on_exported_and_forked(
     new_browser, site, client
 ):
@@ -155,6 +178,7 @@ def test_a_match_is_paused_resumed_called_off_ruled_on_exported_and_forked(
     dialog.get_by_label("The reason").fill("Seat 1 was ahead.")
     dialog.get_by_label("Place of seat 2").fill("2")
     press(dialog, "Record the ruling")
+    press(tab, "Record it")
     expect(dialog).to_contain_text("Won by seat 1")
     with tab.expect_download() as saved:
         press(dialog, "Export the record")
@@ -252,6 +276,12 @@ def test_the_pages_have_a_strict_policy_and_a_tables_token_is_turned_away(
     assert answer.headers["content-security-policy"].startswith("default-src 'none'")
     assert "unsafe" not in answer.headers["content-security-policy"]
     assert answer.headers["referrer-policy"] == "no-referrer"
+
+
+def test_the_public_key_is_served_with_no_token(site):
+    answer = Http(site).request("GET", "/public.key")
+
+    assert answer.read() == (site.data / "public.key").read_bytes()
 
 
 def test_a_link_for_a_namespace_shows_its_matches_alone(new_browser, site, client):

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from tests.support.playing import clock, eventually, headers, verdict_on
 from tests.support.postgres import free_port
-from tests.web.tables import await_entry, open_table, press, shown_seq, sit_down
+from tests.web.tables import await_entry, confirm, open_table, press, shown_seq, sit_down
 from tests.web.test_console import open_match, sign_in
 from turnlog.client import RuleRefused
 from turnlog.v1.verdict_pb2 import INTERVENTION_KIND_NEW_KEY
@@ -36,6 +36,8 @@ def signed_table(new_browser, server, **terms):
 def move(tab, name):
     seq = shown_seq(tab)
     press(tab, name)
+    if name == "Agree":
+        confirm(tab)
     tab.wait_for_selector(f"#table:not([data-seq='{seq}']):not([aria-busy=true])")
 
 

@@ -13,6 +13,7 @@ from tests.web.tables import (
     against_a_bot,
     assert_signed_throughout,
     await_entry,
+    confirm,
     open_table,
     play_to_the_end,
     press,
@@ -98,6 +99,7 @@ def test_a_trade_is_put_together_on_the_board_and_a_refusal_names_its_rule(
 
     expect(bo.locator("#journal")).to_contain_text("Ana offers you $70 for Reading Railroad")
     press(bo, "Accept")
+    confirm(bo)
     await_entry(ana, 7)
     assert client.get_view(match_id=match_id).view.state.monopoly.common.owners[5] == 1
 
@@ -118,11 +120,24 @@ def test_a_friend_joins_by_a_link_and_the_host_starts_with_those_who_came(
 
     expect(friend.locator("#headline")).to_have_text("Waiting for Ana")
     expect(host.locator("#seats .name")).to_have_text(["Ana", "<b>Bo</b>"])
+    expect(host.locator("#seats li").last).to_contain_text("guest")
     expect(open_table(friends_browser, site, invitation).locator("#who")).to_have_text(
         "You are <b>Bo</b>"
     )
     expect(open_table(new_browser(), site, invitation).locator("#stopped")).to_be_visible()
     assert client.get_match(match_id=match_id).match.seats[1].entropy
+
+
+def test_a_player_who_is_out_or_has_lost_the_seat_is_told_what_to_do(new_browser, site, client):
+    match_id = start(client, "monopoly", seats=3)
+    lobby = client.create_match(game="monza", player_ids=["Ana", ""]).match.match_id
+    out, removed = (sit_down(new_browser(), site, each) for each in (match_id, lobby))
+
+    client.submit(match_id=match_id, seat=1, command={"resign": {}})
+    client.leave_match(match_id=lobby, seat=1)
+
+    expect(out.locator("#prompts")).to_contain_text("You can stay and watch the rest.")
+    expect(removed.locator("#stopped")).to_contain_text("ask whoever sent you the link")
 
 
 def test_a_tie_is_proposed_declined_and_then_agreed(new_browser, site, client):
@@ -135,6 +150,7 @@ def test_a_tie_is_proposed_declined_and_then_agreed(new_browser, site, client):
     await_entry(bo, 6)
     press(bo, "Offer a tie")
     press(ana, "Agree")
+    confirm(ana)
 
     expect(ana.locator("#headline")).to_have_text("It is a tie")
 

@@ -1,4 +1,4 @@
-"""The files in site/, which any web server could serve as they are, and their words."""
+"""The files in site/, which any web server could serve, their words, and the server's public keys."""
 
 import json
 from hashlib import sha256
@@ -18,6 +18,7 @@ MEDIA_TYPES = {
     ".html": "text/html",
     ".js": "text/javascript",
     ".json": "application/json",
+    ".key": "text/plain",
     ".svg": "image/svg+xml",
 }
 # A replay is opened from memory, and so is bound by the policy of the page that opened it.
@@ -39,7 +40,7 @@ HEADERS = {
 class Pages:
     """They are read once: the files at the start, and a language when it is first asked for."""
 
-    def __init__(self, languages: Languages) -> None:
+    def __init__(self, languages: Languages, public_keys: str) -> None:
         self._languages, self._source = languages, ""
         self._files: dict[str, Response] = {}
         for file in SITE.rglob("*"):
@@ -47,6 +48,7 @@ class Pages:
                 self._add(f"/{file.relative_to(SITE).as_posix()}", content := file.read_bytes())
                 self._source += content.decode()
         self._add("/languages.json", json.dumps(languages.tags).encode())
+        self._add("/public.key", public_keys.encode())
         self._unread = {f"/languages/{tag}.json": tag for tag in languages.tags}
 
     def _add(self, path: str, content: bytes) -> None:

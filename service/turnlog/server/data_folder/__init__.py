@@ -133,10 +133,14 @@ def open_keys(folder: Path, identity: Identity, *, read_only: bool = False) -> N
     return NodeKeys(signer, token_key)
 
 
-def publish_public_keys(folder: Path, identity: Identity) -> None:
+def public_keys_text(identity: Identity) -> str:
     lines = [succession.line for succession in identity.successions()]
     blocks = [to_pem(key.public_key) for key in identity.signing_keys()]
-    write_file(folder / PUBLIC_KEY, "".join([*blocks, *lines]))
+    return "".join([*blocks, *lines])
+
+
+def publish_public_keys(folder: Path, identity: Identity) -> None:
+    write_file(folder / PUBLIC_KEY, public_keys_text(identity))
 
 
 def rotate_signing_key(folder: Path, identity: Identity) -> Signer:

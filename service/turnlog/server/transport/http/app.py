@@ -4,6 +4,7 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from turnlog.common.connections import HEARTBEAT_HEADER
+from turnlog.server.data_folder import public_keys_text
 from turnlog.server.node import Node
 from turnlog.server.rpc.dispatcher import Dispatcher
 from turnlog.server.transport.http import replay
@@ -15,11 +16,13 @@ REQUEST_HEADERS = (
     "authorization", "content-type", "connect-protocol-version", "connect-timeout-ms",
     "grpc-timeout", "x-grpc-web", "x-user-agent", "turnlog-match-id", "traceparent", "tracestate",
 )  # fmt: skip
-RESPONSE_HEADERS = ("grpc-status", "grpc-message", "grpc-status-details-bin", HEARTBEAT_HEADER)
+RESPONSE_HEADERS = (
+    "date", "grpc-status", "grpc-message", "grpc-status-details-bin", HEARTBEAT_HEADER,
+)  # fmt: skip
 
 
 def http_app(node: Node, dispatcher: Dispatcher) -> tuple[ASGIApp, HasToken]:
-    pages = Pages(node.languages)
+    pages = Pages(node.languages, public_keys_text(node.store.identity))
     calls = Rpcs(node, dispatcher.endpoints | {replay.PATH: replay.replay_endpoint(node)})
     rpcs = CORSMiddleware(
         calls.serve,

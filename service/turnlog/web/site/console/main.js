@@ -39,6 +39,8 @@ async function open({ token }) {
   if (caller.rpcs.includes("CreateMatch")) {
     fill(byId("new-table"), newTable(api, games, matches.refresh)).hidden = false;
   }
+  addEventListener("hashchange", () => dialog.openAddress());
+  dialog.openAddress();
   await matches.refresh();
 }
 

@@ -7,16 +7,29 @@ import { locale, say } from "../lib/words.js";
 import { check, field, form, select, tableLink } from "./widgets.js";
 
 const HOLDERS = [["me", say("Me")], ["bot", say("A bot")], ["friend", say("A friend, by link")]];
-const CLOCKS = [["", say("No clock")], ["30s", say("30 seconds a move")], ["120s", say("2 minutes a move")], ["86400s", say("A day a move")]];
+const CLOCKS = [
+  [null, say("No clock")],
+  [{ perDecision: "30s" }, say("30 seconds a move")],
+  [{ perDecision: "120s" }, say("2 minutes a move")],
+  [{ bank: "600s", increment: "5s" }, say("10 minutes, and 5 seconds more a move")],
+  [{ perTurn: "86400s" }, say("A day a turn")],
+  [{ perTurn: "259200s" }, say("3 days a turn")],
+  [{ perTurn: "604800s" }, say("A week a turn")],
+];
+const VACATIONS = [["", say("No vacation")], ["259200s", say("3 days")], ["604800s", say("A week")], ["1209600s", say("2 weeks")]];
+// The options that follow from the number of seats.
+const BY_SEATS = { monza: (seats) => ({ sixCars: seats > 4 }) };
 const PROPOSALS = ["PROPOSAL_KIND_TIE", "PROPOSAL_KIND_CALL_OFF"];
 const TAKE_BACK = "PROPOSAL_KIND_TAKE_BACK";
 
 export function newTable(api, games, onCreated) {
   let game = games[0];
   let holders = [];
-  let draft = null;
+  let [draft, loading] = [null, null];
   const name = el("input", { value: say("Player"), required: true, maxLength: 24 });
-  const [size, clock, agreements] = [el("select"), select(CLOCKS), el("input", { checked: true })];
+  const [size, clock, agreements] = [el("select"), select(CLOCKS.map(([, label], index) => [index, label])), el("input", { checked: true })];
+  const vacation = Object.assign(select(VACATIONS), { disabled: true });
+  clock.onchange = () => (vacation.disabled = !CLOCKS[clock.value][0]);
   // Browsers can sign only on a page that comes from this machine, or over TLS.
   const signed = el("input", { disabled: !isSecureContext });
   const options = el("div.options");
@@ -27,18 +40,24 @@ export function newTable(api, games, onCreated) {
       return holders[index] ?? Object.assign(select(HOLDERS), { value: index ? "bot" : "me" });
     });
     fill(seats, holders.map((holder, index) => field(say("Seat {seat}", { seat: index + 1 }), holder)));
+    if (draft) showOptions();
   };
-  const showOptions = async ({ id }) => {
+  const showOptions = () => {
+    const needed = BY_SEATS[game.id]?.(holders.length) ?? {};
+    for (const each of draft.form.fields) if (each.path.at(-1) in needed) draft.set(each, needed[each.path.at(-1)]);
+    fill(options, draft.form.fields.map((each) => fieldElement(draft, each, () => {})));
+  };
+  const loadOptions = async ({ id }) => {
     const { optionsForm = [], defaultOptions } = (await api.call("CatalogService/GetGame", { game: id, locale })).game;
     if (id !== game.id) return;
     const type = defaultOptions?.plugin?.["@type"];
     draft = new Draft({ command: type ? { plugin: { "@type": type } } : {}, fields: optionsForm });
-    fill(options, optionsForm.map((each) => fieldElement(draft, each, () => {})));
+    showOptions();
   };
   const choose = (chosen) => {
     [game, draft] = [chosen, null];
     fill(options);
-    showOptions(chosen).catch((error) => fill(options, el("p.error", error.message)));
+    loading = loadOptions(chosen).catch((error) => fill(options, el("p.error", error.message)));
     const sizes = Array.from({ length: game.maxSeats - game.minSeats + 1 }, (_, n) => game.minSeats + n);
     fill(size, sizes.map((seatCount) => el("option", String(seatCount))));
     showSeats();
@@ -55,7 +74,9 @@ export function newTable(api, games, onCreated) {
     ),
   );
   const create = async () => {
-    const choices = { name: name.value.trim(), clock: clock.value, agreements: agreements.checked, signedPlay: signed.checked };
+    await loading;
+    const [times] = CLOCKS[clock.value];
+    const choices = { name: name.value.trim(), clock: times && { ...times, vacation: vacation.value || undefined }, agreements: agreements.checked, signedPlay: signed.checked };
     if (draft?.changedFields.length) choices.options = draft.command(draft.changedFields);
     fill(links, await createTable(api, game, holders.map(({ value }) => value), choices));
     links.querySelector("a").focus();
@@ -63,7 +84,7 @@ export function newTable(api, games, onCreated) {
   };
   const parts = [
     el("fieldset.games", { ariaLabel: say("Game") }, cards),
-    el("div.fields", field(say("Your name"), name), field(say("Seats"), size), field(say("Clock"), clock)),
+    el("div.fields", field(say("Your name"), name), field(say("Seats"), size), field(say("Clock"), clock), field(say("Vacation"), vacation)),
     seats,
     options,
     check(say("Signed play: each player's browser signs their moves and adds to their dice"), signed),
@@ -86,7 +107,7 @@ async function createTable(api, game, holders, { name, clock, agreements, signed
     // The host starts it from the table page, so only a table of bots starts at once.
     start: !mine.length && !friends.length,
     hostSeat: mine[0] ?? friends[0] ?? 0,
-    ...(clock && { clock: { perDecision: clock }, substitute: "BOT_STANDARD" }),
+    ...(clock && { clock, substitute: "BOT_STANDARD" }),
     allowedProposals: agreements ? [...PROPOSALS, ...(game.hasTakeBacks ? [TAKE_BACK] : [])] : [],
     requestId: randomId(),
   });

@@ -6,6 +6,8 @@ import { errorLine, field, form, select } from "./widgets.js";
 import { STATUSES, holder, labelsOf, standing, when } from "./words.js";
 
 const IDLE = [["", say("Any time")], [60, say("A minute")], [600, say("10 minutes")], [3600, say("An hour")], [86_400, say("A day")], [604_800, say("A week")]];
+const SHORT_ID = /^[0-9a-f-]{4,35}$/;
+const [MOST_A_PAGE, PAGES_A_SEARCH] = [1000, 10];
 const COLUMNS = [say("Game"), say("Status"), say("Players"), say("How it stands"), say("Created"), say("Labels")];
 
 function labelsIn(text) {
@@ -21,10 +23,12 @@ export function search(api, games, openMatch) {
   const game = select([["", say("Any")], ...games.map(({ id, name }) => [id, name])]);
   const status = select([["", say("Any")], ...Object.entries(STATUSES)]);
   const [from, until] = [el("input", { type: "datetime-local" }), el("input", { type: "datetime-local" })];
+  const timeOf = select([["created", say("Creation")], ["updated", say("Last entry")]]);
+  const zone = new Intl.DateTimeFormat().resolvedOptions().timeZone;
   const [idle, rows, count] = [select(IDLE), el("tbody"), el("p.muted", { role: "status" })];
   const [line, showError] = errorLine();
   const more = Object.assign(button(say("Show more"), () => load(true).catch(showError)), { hidden: true });
-  let [request, pageToken] = [{}, ""];
+  let [request, pageToken, loads] = [{}, "", 0];
 
   const row = (match) => {
     const players = match.seats.map(holder).join(", ");
@@ -36,10 +40,22 @@ export function search(api, games, openMatch) {
     });
     return el("tr", el("td", button(match.matchId.slice(0, 8), () => openMatch(match.matchId))), named);
   };
+  const fetchPage = async ({ matchId, ...filters }, pageToken) => {
+    if (!matchId) return api.call("MatchService/ListMatches", { ...filters, pageToken });
+    if (!SHORT_ID.test(matchId)) return { matches: [(await api.call("MatchService/GetMatch", { matchId })).match] };
+    // The server finds only whole ids, so the start of one is looked for in the list.
+    for (let pages = 1; ; pages++) {
+      const page = await api.call("MatchService/ListMatches", { pageSize: MOST_A_PAGE, pageToken });
+      page.matches = page.matches?.filter((match) => match.matchId.startsWith(matchId));
+      pageToken = page.nextPageToken;
+      if (page.matches?.length || !pageToken || pages === PAGES_A_SEARCH) return page;
+    }
+  };
   const load = async (isNextPage) => {
-    const page = request.matchId
-      ? { matches: [(await api.call("MatchService/GetMatch", request)).match] }
-      : await api.call("MatchService/ListMatches", { ...request, pageToken: isNextPage ? pageToken : "" });
+    const turn = ++loads;
+    if (!isNextPage) more.hidden = true;
+    const page = await fetchPage(request, isNextPage ? pageToken : "");
+    if (turn !== loads) return;
     fill(rows, isNextPage && [...rows.children], (page.matches ?? []).map(row));
     pageToken = page.nextPageToken;
     more.hidden = !pageToken;
@@ -52,16 +68,18 @@ export function search(api, games, openMatch) {
     // Every match that is over has been idle since, so those are left out unless they are asked for.
     const wanted = status.value || (idle.value ? "MATCH_STATUS_RUNNING" : undefined);
     request = id.value.trim()
-      ? { matchId: id.value.trim() }
+      ? { matchId: id.value.trim().toLowerCase() }
       : {
           game: game.value,
           status: wanted,
           playerId: player.value.trim(),
           labels: labelsIn(labels.value),
-          createdAfter: time(from),
-          createdBefore: time(until),
-          updatedBefore: idle.value ? new Date(Date.now() - idle.value * 1000).toISOString() : undefined,
+          [`${timeOf.value}After`]: time(from),
+          [`${timeOf.value}Before`]: time(until),
         };
+    if (idle.value && !request.matchId) {
+      request.updatedBefore = [new Date(Date.now() - idle.value * 1000).toISOString(), request.updatedBefore].sort()[0];
+    }
     await load(false);
   };
 
@@ -72,9 +90,10 @@ export function search(api, games, openMatch) {
     field(say("Status"), status),
     field(say("Label"), labels),
     field(say("Idle for at least"), idle),
-    field(say("Created from"), from),
-    field(say("Created before"), until),
     field(say("Match id"), id),
+    field(say("By the time of"), timeOf),
+    field(say("From ({zone})", { zone }), from),
+    field(say("Before ({zone})", { zone }), until),
   );
   const head = el("thead", el("tr", [say("Match"), ...COLUMNS].map((name) => el("th", { scope: "col" }, name))));
   const table = el("div.scroll", el("table", head, rows));

@@ -1,7 +1,7 @@
 // A match's facts in words.
 
 import { plain } from "../lib/names.js";
-import { amount, listing, locale, say } from "../lib/words.js";
+import { amount, lengthOfTime, listing, locale, say } from "../lib/words.js";
 
 export const STATUSES = {
   MATCH_STATUS_LOBBY: say("In the lobby"),
@@ -20,7 +20,7 @@ export function holder({ playerId, bot, status }) {
 }
 
 export const when = (time) =>
-  new Date(time).toLocaleString(locale === "en" ? undefined : locale, { dateStyle: "medium", timeStyle: "medium" });
+  new Date(time).toLocaleString(locale === "en" ? undefined : locale, { dateStyle: "medium", timeStyle: "long" });
 
 function ago(time) {
   const seconds = Math.max(0, Math.round((Date.now() - Date.parse(time)) / 1000));
@@ -34,6 +34,18 @@ export function standing({ awaited = [], seats, result, updateTime }) {
   if (result) return result.winners ? say("Won by {names}", { names: listing(result.winners.map(who)) }) : say("No winner ({rule})", result);
   const waits = awaited.map(({ seat, clockStartTime }) => say("{who}, for {time}", { who: who(seat), time: ago(clockStartTime ?? updateTime) }));
   return waits.length ? say("Waiting for {names}", { names: waits.join("; ") }) : "";
+}
+
+export function clockOf({ clock = {} }) {
+  const length = (duration) => ({ time: lengthOfTime(parseFloat(duration) * 1000) });
+  const parts = [
+    parseFloat(clock.perDecision) && say("{time} a move", length(clock.perDecision)),
+    parseFloat(clock.perTurn) && say("{time} a turn", length(clock.perTurn)),
+    parseFloat(clock.bank) && say("a bank of {time}", length(clock.bank)),
+    parseFloat(clock.increment) && say("an increment of {time}", length(clock.increment)),
+    parseFloat(clock.vacation) && say("a vacation of {time}", length(clock.vacation)),
+  ];
+  return listing(parts.filter(Boolean));
 }
 
 export const labelsOf = (match) =>

@@ -6,6 +6,8 @@ import { locale, say } from "./words.js";
 const CALL_MILLIS = 15_000;
 const RETRYABLE = ["unavailable", "deadline_exceeded", "resource_exhausted"];
 const END_OF_STREAM = 2;
+// A Date header has whole seconds, and the server renews it once a second.
+const DATE_LAG_MILLIS = 2000;
 
 export class ApiError extends Error {
   constructor({ code, message, details }) {
@@ -33,6 +35,8 @@ export class Api {
     this.token = token;
     this.base = server ? `${server.replace(/\/$/, "")}/` : "";
     this.onTrouble = () => {};
+    // How far this device's clock is ahead of the server's, in milliseconds.
+    this.clockError = 0;
   }
 
   // Tries until there is an answer, so give a change a `requestId`.
@@ -54,7 +58,10 @@ export class Api {
     let response, answer;
     try {
       const signal = AbortSignal.timeout(CALL_MILLIS);
+      const sentAt = Date.now();
       response = await this.#post(rpc, "json", JSON.stringify(request), signal);
+      const date = Date.parse(response.headers.get("date"));
+      if (date) this.clockError = Math.min(Date.now() - date, Math.max(sentAt - date - DATE_LAG_MILLIS, this.clockError));
       answer = await response.json();
     } catch {
       throw unreachable();

@@ -9,12 +9,12 @@ export async function saveRecord(api, { matchId, game }) {
 }
 
 // The tab is opened first, since a browser allows that only in answer to a click.
-export async function openReplay(api, { matchId, game }, referee = false) {
+export async function openReplay(api, { matchId, game }, referee = false, seq = 0) {
   const tab = window.open();
   if (tab) tab.document.body.textContent = say("Checking every move…");
   try {
     const page = await api.file("replay", { matchId, referee }, "text/html");
-    if (tab) tab.location = URL.createObjectURL(page);
+    if (tab) tab.location = URL.createObjectURL(page) + (seq ? `#seq=${seq}` : "");
     else download(`${game}-${matchId.slice(0, 8)}.html`, page);
   } catch (error) {
     tab?.close();

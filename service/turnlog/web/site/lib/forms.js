@@ -11,6 +11,8 @@ const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 // What a player has entered so far. It outlasts the other seats' moves.
 export class Draft {
   #entered = new Map();
+  // The number fields' inputs are used again, with whatever is half typed in them.
+  inputs = new Map();
 
   constructor(form) {
     this.form = form;
@@ -74,7 +76,8 @@ export const fieldElement = (draft, field, onChange) =>
 function inputOf(draft, field, onChange) {
   if (field.kind === NUMBER) {
     const [min, max] = [field.minimum ?? 0, field.maximum ?? 0].map(Number);
-    const input = el("input", { type: "number", min, max, required: true, value: draft.value(field) });
+    const input = draft.inputs.get(field.label) ?? el("input", { type: "number", name: field.label, required: true, value: draft.value(field) });
+    draft.inputs.set(field.label, Object.assign(input, { min, max }));
     input.oninput = () => {
       // 2.000 is two in some countries and two thousand in others.
       input.setCustomValidity(/^-?\d*$/.test(input.value) ? "" : say("Type a whole number in plain digits."));
@@ -91,11 +94,11 @@ function inputOf(draft, field, onChange) {
     const options = field.choices.map((choice) =>
       el("option", { selected: draft.has(field, choice) }, choice.label),
     );
-    const select = el("select", { onchange: () => pick(field.choices[select.selectedIndex]) }, options);
+    const select = el("select", { name: field.label, onchange: () => pick(field.choices[select.selectedIndex]) }, options);
     return el("label", el("span", field.label), select);
   }
   const boxes = field.choices.map((choice) => {
-    const state = { type: "checkbox", checked: draft.has(field, choice), onchange: () => pick(choice) };
+    const state = { type: "checkbox", name: `${field.label}: ${choice.label}`, checked: draft.has(field, choice), onchange: () => pick(choice) };
     return el("label", el("input", state), choice.label);
   });
   return el("fieldset", el("legend", field.label), boxes);

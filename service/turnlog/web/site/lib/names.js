@@ -11,6 +11,8 @@ export const plain = (text) => text.replace(CONTROLS, " ");
 export const asRead = (name) =>
   name.replace(/\p{DI}/gu, "").normalize("NFKC").replace(/[\s\u2800]+/g, " ").trim().toLowerCase();
 
+export const isGuest = (playerId = "") => playerId.startsWith("guest:");
+
 // It is empty if nothing of it could be seen, and is never cut inside a letter or an emoji.
 export function nameIn(playerId) {
   const name = plain(/^guest:(.*?)(#[0-9a-f]{8})?$/s.exec(playerId)?.[1] ?? playerId).trim();

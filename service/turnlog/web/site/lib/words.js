@@ -38,6 +38,13 @@ export function say(template, values = {}) {
 export const listing = (items) => new Intl.ListFormat(locale === "en" ? "en-GB" : locale).format(items);
 export const amount = (number, unit, unitDisplay = "long") => number.toLocaleString(locale, { style: "unit", unit, unitDisplay });
 
+export function lengthOfTime(millis) {
+  const seconds = Math.ceil(millis / 1000);
+  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
+  if (hours >= 48) return amount(Math.floor(hours / 24), "day");
+  return hours ? `${amount(hours, "hour", "short")} ${amount(minutes, "minute", "short")}` : `${minutes}:${String(seconds % 60).padStart(2, "0")}`;
+}
+
 // Translates what the HTML marks with `data-say` or `data-say-label`, and fills in the switch.
 export function translatePage() {
   document.documentElement.lang = locale;

@@ -10,20 +10,23 @@ function resultOf(request) {
 }
 /** It needs a page from localhost or over TLS, as WebCrypto does. */
 export function browserStore(name) {
-    let opened;
-    const open = () => {
+    // A browser may close a connection that is kept, as Safari does in a background tab. One that is
+    // closed here lasts until its transaction has ended.
+    const begin = async (mode) => {
         const request = indexedDB.open(name);
         request.onupgradeneeded = () => request.result.createObjectStore(SEATS);
-        return resultOf(request);
+        const database = await resultOf(request);
+        const transaction = database.transaction(SEATS, mode, { durability: "strict" });
+        database.close();
+        return transaction;
     };
     const change = async (key, work) => await navigator.locks.request(`${name}.${key}`, async () => {
-        const database = await (opened ??= open());
-        const before = (await resultOf(database.transaction(SEATS).objectStore(SEATS).get(key))) ?? "[]";
+        const before = (await resultOf((await begin("readonly")).objectStore(SEATS).get(key))) ?? "[]";
         const items = JSON.parse(before);
         const result = await work(items);
         if (JSON.stringify(items) === before)
             return result;
-        const writing = database.transaction(SEATS, "readwrite", { durability: "strict" });
+        const writing = await begin("readwrite");
         writing.objectStore(SEATS).put(JSON.stringify(items), key);
         await new Promise((resolve, reject) => {
             writing.oncomplete = resolve;

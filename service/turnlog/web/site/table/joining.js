@@ -26,9 +26,13 @@ export class Invitation {
   form(caller, match, onJoined, onRefused) {
     const name = el("input", { required: true, maxLength: LONGEST_NAME, autocomplete: "nickname" });
     const join = el("button.primary", say("Take a seat"));
+    addEventListener("storage", () => this.memory.read()?.seatToken && onJoined());
     const onsubmit = (event) => {
       event.preventDefault();
-      const request = {
+      // Another tab may have joined with this invitation, or be about to.
+      const earlier = this.memory.read();
+      if (earlier?.seatToken) return onJoined();
+      const request = earlier?.request ?? {
         matchId: caller.matchId,
         playerId: caller.playerId ? "" : name.value.trim() || name.value,
         // With this, the server alone cannot have picked the dice.
@@ -54,7 +58,7 @@ export class Invitation {
       this.keep(seatToken);
       return seatToken;
     } catch (error) {
-      this.memory.write(null);
+      if (this.memory.read()?.request?.requestId === request.requestId) this.memory.write(null);
       throw error;
     }
   }

@@ -64,6 +64,6 @@ ignoreDoubleTaps(document.body);
 open(takeLink("table")).catch((error) => {
   // The log was restored to an earlier point, so what the page has shown no longer holds.
   if (error.reason === "CURSOR_LOST") return location.reload();
-  stop(error.message);
+  stop(error.message, error.reason === "TOKEN_INVALID" && el("p", say("To play or watch, ask whoever sent you the link for a new one.")));
   if (!error.code) throw error;
 });

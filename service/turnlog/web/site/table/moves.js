@@ -8,6 +8,8 @@ import { cardOf } from "./cards.js";
 const [FEW_ANSWERS, FEW_SIDE_ACTIONS] = [5, 2];
 
 const isWholeMove = ({ form, field }) => form.fields.length === 1 && field.kind === ONE_OF;
+// Its sender can swap an offer for another, just before the click.
+const acceptsOffer = (command) => Object.values(command).some((move) => move.acceptOffer);
 const unmarked = (key, value) => (key === "offeredFor" ? undefined : value);
 
 export class Moves {
@@ -56,7 +58,8 @@ export class Moves {
     const { label, confirmation, card, path, isSideAction } = this.#view.actions[index];
     const send = async () => {
       const command = this.#view.legalCommands[index];
-      if (!confirmation || (await confirmed(confirmation, label))) this.send(command);
+      const question = confirmation || (acceptsOffer(command) && say("Make this trade?"));
+      if (!question || (await confirmed(question, label, cardOf(card)))) this.send(command);
     };
     const isAnswer = this.isAwaited && !isSideAction;
     return { index, label, card, path, send, isAnswer, kind: confirmation ? "danger" : isAnswer && !index ? "primary" : "plain" };
@@ -73,12 +76,14 @@ export class Moves {
       closed.filter((form) => answers(form) === isAnswer).map((form) => button(`${form.title}…`, () => this.#open(form))),
     ].flat(Infinity).filter(Boolean);
     const [main, side] = [group(true), group(false)];
+    const focused = byId("moves").contains(document.activeElement) && document.activeElement.name;
     fill(
       byId("moves"),
       this.#draft && formElement(this.#draft, { onChange: () => this.#markSpots(), onSend: this.send, onClose: () => this.#open(null) }),
       main.length > 0 && el("div.row.answers", main),
       side.length > 0 && el("div.side", el("p.muted", this.isAwaited ? say("You may also:") : say("Meanwhile, you may:")), el("div.row", side)),
     );
+    if (focused) byId("moves").querySelector("form")?.elements.namedItem(focused)?.focus?.({ preventScroll: true });
   }
 
   // Of many moves, those that are also on the board are folded away. A card comes once, before its moves.
@@ -186,7 +191,7 @@ export class Moves {
     this.#shownCard = shown;
     if (place.hidden) return void fill(place);
     const buttons = moves.map((move) => this.#button({ ...move, kind: move.kind === "plain" && move.isAnswer ? "primary" : move.kind }));
-    fill(place, cardOf(spot.card), el("fieldset.list", { disabled: byId("actions").disabled }, buttons), button(say("Close"), () => this.#inspect(null)));
+    fill(place, cardOf(spot.card), el("fieldset.list", { disabled: byId("prompts").disabled }, buttons), button(say("Close"), () => this.#inspect(null)));
     // It keeps clear of the place itself.
     const [{ top, height }, whole] = [spot.node, byId("board")].map((node) => node.getBoundingClientRect());
     place.classList.toggle("above", top + height / 2 > whole.top + whole.height / 2);

@@ -37,7 +37,7 @@ export class Outbox {
 export function ignoreDoubleTaps(root) {
   let lastTap = -Infinity;
   const onClick = (event) => {
-    if (!event.target.closest("#actions button, #place button, .spot")) return;
+    if (!event.target.closest("#actions button, #leaving button, #place button, dialog button, .spot")) return;
     const isSecondTap = event.pointerType === "touch" && event.timeStamp - lastTap < 350;
     if (event.detail > 1 || isSecondTap) {
       event.stopPropagation();

@@ -4,7 +4,8 @@ import { button, confirmed, el, update } from "../lib/dom.js";
 import { openReplay, saveRecord } from "../lib/files.js";
 import { listing, locale, say } from "../lib/words.js";
 import { lobby } from "./lobby.js";
-import { badge } from "./seats.js";
+import { badge, isBankrupt } from "./seats.js";
+import { awayUntil, comingBack, slowPlay } from "./slow_play.js";
 import { keyElsewhere } from "./trust.js";
 
 const TAKE_BACK = "PROPOSAL_KIND_TAKE_BACK";
@@ -14,20 +15,29 @@ const PROPOSALS = {
   [TAKE_BACK]: [say("Ask to take back a move"), say("taking a move back")],
 };
 
+export const isForced = ({ awaited = [], seat }) => awaited.some((decision) => decision.seat === seat && decision.forced);
+
+function whyOut(view) {
+  if (view.resignedSeats?.includes(view.seat)) return say("You have resigned, or run out of time too often.");
+  return isBankrupt(view, view.seat) && say("You are bankrupt.");
+}
+
 export function showPrompts(table) {
   const { view, match } = table;
   const isJoining = table.caller.role === "ROLE_INVITATION";
   const keys = table.keys.map(({ number, lostAt, isHandedOver }) => [number, lostAt, isHandedOver]);
   const seats = isJoining ? null : match.seats;
-  const asked = [view.status, view.mayStart, view.mayReclaim, view.awaitedReturn, view.proposal, view.result, seats, keys];
+  const asked = [view.status, view.mayStart, view.mayReclaim, view.awaitedReturn, view.proposal, view.result, seats, keys, awayUntil(table, view.seat), whyOut(view)];
   update("prompts", asked, () => [
     keyElsewhere(table),
     isJoining ? table.joinForm() : lobby(table),
     view.mayReclaim && reclaiming(table),
+    comingBack(table),
     view.proposal && proposal(table),
+    !view.result && whyOut(view) && el("p.prompt", whyOut(view), " ", say("You can stay and watch the rest.")),
     view.result && ending(table),
   ]);
-  const mayLeave = [view.status, view.seat, view.legalProposals, view.takeBackSeqs, view.resignedSeats, seats, keys];
+  const mayLeave = [view.status, view.seat, view.legalProposals, view.takeBackSeqs, whyOut(view), view.forcedMoves, view.clocks?.[view.seat - 1]?.vacation, seats, keys];
   update("leaving", mayLeave, () => !table.isHandedOver && leaving(table));
 }
 
@@ -48,16 +58,18 @@ function reclaiming({ view, send }) {
 
 function proposal({ view, nameOf, send }) {
   const { proposalId, seat, kind, toSeq, awaitedSeats = [] } = view.proposal;
-  const answer = (label, accept, style) =>
-    button(label, () => send("AnswerProposal", { proposalId, accept }), style);
+  const answer = (accept) => send("AnswerProposal", { proposalId, accept });
   const values = { name: nameOf(seat), what: PROPOSALS[kind]?.[1], names: listing(awaitedSeats.map(nameOf)) };
   const text = seat === view.seat ? say("You propose {what}. Waiting for {names}.", values) : say("{name} proposes {what}. Waiting for {names}.", values);
+  const details = () => kind === TAKE_BACK && undone(view, toSeq);
+  // A proposal can be swapped just before the click. The question holds still, and is about this one.
+  const agree = async () => (await confirmed(say("Agree to {what}?", values), say("Agree"), details())) && answer(true);
   return el(
     "div.prompt",
     el("p", text),
-    kind === TAKE_BACK && undone(view, toSeq),
-    awaitedSeats.includes(view.seat) && el("div.row", answer(say("Agree"), true, "primary"), answer(say("Decline"), false)),
-    seat === view.seat && answer(say("Withdraw"), false),
+    details(),
+    awaitedSeats.includes(view.seat) && el("div.row", button(say("Agree"), agree, "primary"), button(say("Decline"), () => answer(false))),
+    seat === view.seat && button(say("Withdraw"), () => answer(false)),
   );
 }
 
@@ -78,7 +90,7 @@ function ending(table) {
 function leaving(table) {
   const { view, match, send } = table;
   const seat = match.seats[view.seat - 1];
-  if (view.result || seat?.status !== "SEAT_STATUS_PLAYER" || view.resignedSeats?.includes(view.seat)) {
+  if (view.result || seat?.status !== "SEAT_STATUS_PLAYER" || whyOut(view)) {
     return [];
   }
   const asking = (label, question, rpc, fields) =>
@@ -92,6 +104,7 @@ function leaving(table) {
   };
   const known = (view.legalProposals ?? []).filter((kind) => PROPOSALS[kind]);
   return [
+    slowPlay(table),
     known.map((kind) => button(PROPOSALS[kind][0], () => propose(kind))),
     asking(say("Resign"), say("Resign from this match? You cannot win it after that."), "Submit", {
       command: { resign: {} },
@@ -105,6 +118,7 @@ function outcome({ view: { status, result, seat }, nameOf }) {
   const isTeam = result.teams?.some(({ seats }) => winners.every((winner) => seats.includes(winner)));
   if (winners.length > 1) return isTeam ? say("{names} win as a team", { names }) : say("{names} share the win", { names });
   if (winners.length) return winners[0] === seat ? say("You win!") : say("{names} wins", { names });
+  if (result.reason === "END_REASON_VOIDED") return say("The match was declared void");
   if (status === "MATCH_STATUS_ABORTED") return say("The match was called off");
   return result.reason === "END_REASON_AGREED_TIE" ? say("It is a tie") : say("Nobody wins");
 }
@@ -124,6 +138,7 @@ export function headline(table) {
   if (view.awaitedReturn) {
     return { title: view.mayReclaim ? say("Waiting for you") : say("Waiting for {names} to come back", namesOf([view.awaitedReturn])) };
   }
+  if (isForced(view)) return { title: say("Your only move is being made for you") };
   if (awaited.some((decision) => decision.seat === seat) && !view.mayReclaim) {
     return { ...questions.find((question) => question.seat === seat), title: say("Your turn"), isMine: true };
   }

@@ -1,10 +1,11 @@
 // Who sits where, who is awaited, and their clocks.
 
 import { byId, el, fill } from "../lib/dom.js";
-import { asRead, nameIn } from "../lib/names.js";
-import { amount, say } from "../lib/words.js";
+import { asRead, isGuest, nameIn } from "../lib/names.js";
+import { lengthOfTime, say } from "../lib/words.js";
 import { markerOf } from "./board.js";
 import { factsOf } from "./cards.js";
+import { awayUntil, vacationLeft } from "./slow_play.js";
 
 const COLOURS = ["#c0392b", "#1f63b5", "#1e7d45", "#a86400", "#7b3fa0", "#0b7a80", "#b83280", "#4a5560"];
 const SHORT_MILLIS = 10_000;
@@ -23,14 +24,22 @@ export function badge({ board }, seat) {
   return node;
 }
 
-function remarks(seat, view, isAwaited) {
+// In the games with deeds.
+export const isBankrupt = ({ state = {} }, seat) => Object.values(state).some((game) => game.common?.players?.[seat - 1]?.bankruptcy);
+
+function remarks(table, seat, decision) {
+  const { view } = table;
+  const [until, time] = [awayUntil(table, seat.seat), !seat.bot && vacationLeft(view, seat.seat)];
   const timeouts = view.clocks?.[seat.seat - 1]?.timeouts;
   return [
     seat.seat === view.seat && say("you"),
     { SEAT_STATUS_OPEN: say("open"), SEAT_STATUS_RESERVED: say("invited"), SEAT_STATUS_VACATED: say("left") }[seat.status],
+    isGuest(seat.playerId) && say("guest"),
     seat.bot && seat.playerId && say("a bot is playing"),
     view.resignedSeats?.includes(seat.seat) && say("resigned"),
-    isAwaited && say("to move"),
+    decision && !decision.forced && say("to move"),
+    until && say("away until {until}", { until }),
+    time && say("{time} of vacation left", { time }),
     timeouts && say("{count:# timeout|# timeouts}", { count: timeouts }),
   ].filter(Boolean);
 }
@@ -44,7 +53,7 @@ export function showSeats(table) {
     if (decision?.deadline) clock.dataset.deadline = Date.parse(decision.deadline);
     const isHost = seat.seat === match.terms.hostSeat && view.status === "MATCH_STATUS_LOBBY";
     const team = (match.teams ?? []).findIndex(({ seats }) => seats.includes(seat.seat)) + 1;
-    const notes = [team && say("team {team}", { team }), ...remarks(seat, view, decision), isHost && say("host")].filter(Boolean).join(", ");
+    const notes = [team && say("team {team}", { team }), ...remarks(table, seat, decision), isHost && say("host")].filter(Boolean).join(", ");
     const name = el("bdi.name", table.nameOf(seat.seat));
     const row = el("li", badge(table, seat.seat), name, el("span.muted", notes), clock, factsOf(table.board.panels.get(seat.seat)?.facts));
     row.classList.toggle("awaited", Boolean(decision));
@@ -61,11 +70,4 @@ export function runClocks(now) {
     clock.textContent = lengthOfTime(left);
     clock.classList.toggle("short", left < SHORT_MILLIS);
   }
-}
-
-function lengthOfTime(millis) {
-  const seconds = Math.ceil(millis / 1000);
-  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
-  if (hours >= 48) return amount(Math.floor(hours / 24), "day");
-  return hours ? `${amount(hours, "hour", "short")} ${amount(minutes, "minute", "short")}` : `${minutes}:${String(seconds % 60).padStart(2, "0")}`;
 }

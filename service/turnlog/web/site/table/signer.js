@@ -13,6 +13,7 @@ const ACTIONS = {
   LeaveMatch: () => "leave",
   ReclaimSeat: () => "reclaim",
   StartMatch: () => "start",
+  SetVacation: ({ away }) => `vacation ${Number(away)}`,
   Propose: ({ kind, toSeq = 0 }) => `propose ${KINDS[kind]} ${toSeq}`,
   AnswerProposal: ({ proposalId, accept }) => `answer ${proposalId} ${Number(accept)}`,
 };
@@ -100,6 +101,7 @@ export class Signer {
 
   // Makes a change for a seat, signed if this device has the seat's key.
   async send(rpc, request, seat) {
+    if (rpc === "SetForcedMoves") return this.api.call(`MatchService/${rpc}`, request); // It is only for seats with no key.
     const { matchId, requestId, decisionId } = request;
     const onlyInLobby = rpc === "LeaveMatch" && !request.duringPlay;
     const action = ACTIONS[rpc](request);

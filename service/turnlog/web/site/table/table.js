@@ -10,7 +10,7 @@ import { Journal } from "./journal.js";
 import { hasReopened, lacksKey } from "./lobby.js";
 import { Moves } from "./moves.js";
 import { Outbox } from "./outbox.js";
-import { headline, showPrompts } from "./prompts.js";
+import { headline, isForced, showPrompts } from "./prompts.js";
 import { namesOf, runClocks, showSeats } from "./seats.js";
 import { Signer } from "./signer.js";
 import { ownKey, showTrust } from "./trust.js";
@@ -20,6 +20,7 @@ const NARROW = matchMedia("(max-width: 600px)");
 // Bots move at once. Their moves are shown one by one, but never for long, since clocks run.
 const PAUSE_MILLIS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 450;
 const MOST_LAG_MILLIS = 2500;
+const RULING_POLL_MILLIS = 5000;
 
 export class Table {
   #waiting = [];
@@ -27,7 +28,6 @@ export class Table {
   #awaitedSeq = 0;
   #journal = new Journal();
   #needsText = false;
-  #clockError = 0;
   #hadFocus = false;
   #mayEnrol = true;
   #hasStarted = false;
@@ -58,7 +58,7 @@ export class Table {
 
   nameOf = (seat) => this.names[seat - 1] || say("Seat {seat}", { seat });
   ruleText = (id) => this.rules.get(id) ?? "";
-  serverTime = () => Date.now() - this.#clockError;
+  serverTime = () => Date.now() - this.api.clockError;
 
   send = (rpc, fields) => {
     if (!this.#isLocked()) this.outbox.send(rpc, fields, this.view.seat);
@@ -90,11 +90,23 @@ export class Table {
     this.outbox.resend();
     setInterval(() => runClocks(this.serverTime()), 250);
     const givenUp = new Promise((_, reject) => (this.#giveUp = reject));
-    await Promise.race([this.feed.run(), givenUp]).catch((error) => {
+    await Promise.race([this.#follow(), givenUp]).catch((error) => {
       this.#hasStopped = true;
       this.feed.stop();
       throw error;
     });
+  }
+
+  // A watch ends with its match, and a ruling may come at any time after that.
+  async #follow() {
+    await this.feed.run();
+    while (!this.#hasStopped) {
+      await sleep(RULING_POLL_MILLIS);
+      if (document.hidden) continue;
+      const answer = await this.api.callOnce("MatchService/GetMatch", { matchId: this.match.matchId }).catch((error) => ({ error }));
+      if (answer.error && !answer.error.retryable) return;
+      if (Number(answer.match?.seq) > Number(this.feed.after?.seq)) await this.feed.run();
+    }
   }
 
   #learn(match) {
@@ -134,7 +146,7 @@ export class Table {
     const view = message.view ?? message.update?.view;
     if (!view) return;
     this.keys = await this.signer.play.seats(this.match.matchId);
-    if (isLive && message.update) this.#clockError = Date.now() - Date.parse(view.time);
+    if (isLive && message.update) this.api.clockError = Date.now() - Date.parse(view.time);
     if (!message.update?.header.played) {
       const before = String(this.names);
       this.#learn(await this.#getMatch());
@@ -210,7 +222,7 @@ export class Table {
     byId("question").textContent = text ?? "";
     update("subject", [card], () => cardOf(card));
     document.title = `${title} – ${game.name}`;
-    this.moves.show(this.isHandedOver ? {} : view);
+    this.moves.show(this.isHandedOver || isForced(view) ? {} : view);
     showPrompts(this);
     showSeats(this);
     showTrust(this);
@@ -235,7 +247,9 @@ export class Table {
     const isLocked = this.#isLocked();
     if (isNewChange) byId("refusal").hidden = true;
     this.#noteFocus();
-    for (const part of document.querySelectorAll("#actions, #leaving, #place fieldset")) part.disabled = isLocked;
+    // Typing in a form goes on while the other seats' moves are shown.
+    byId("actions").disabled = this.outbox.isBusy;
+    for (const part of document.querySelectorAll("#prompts, #moves button, #leaving, #place fieldset")) part.disabled = isLocked;
     byId("table").ariaBusy = String(isLocked);
     if (!isLocked && this.#hadFocus && document.activeElement === document.body) {
       byId("actions").querySelector("input, select, button, summary")?.focus({ preventScroll: true });

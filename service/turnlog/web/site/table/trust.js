@@ -42,7 +42,7 @@ export function showTrust(table) {
   const [title, ...texts] = standing(table);
   const own = ownKey(keys, view.seat);
   const isKeyElsewhere = own ? own.isHandedOver : Boolean(match.seats[view.seat - 1]?.publicKey);
-  const mayMove = caller.role === "ROLE_SEAT" && /RUNNING|PAUSED/.test(view.status) && !isKeyElsewhere;
+  const mayMove = caller.role === "ROLE_SEAT" && !view.result && !(view.status === "MATCH_STATUS_LOBBY" && (own || match.terms.signedPlay)) && !isKeyElsewhere;
   byId("trust").hidden = !view.seat;
   byId("trust-title").textContent = title;
   update("trust-text", [texts, keys.map(({ receipts, conflicting }) => [receipts, conflicting])], () => {
