@@ -176,9 +176,11 @@ def test_a_match_is_paused_resumed_called_off_ruled_on_exported_and_forked(
     press(dialog, "Call the match off")
     press(dialog, "Rule…")
     dialog.get_by_label("The reason").fill("Seat 1 was ahead.")
+    dialog.get_by_label("Place of seat 1").fill("1")
     dialog.get_by_label("Place of seat 2").fill("2")
     press(dialog, "Record the ruling")
     press(tab, "Record it")
+    expect(dialog).to_have_count(1)
     expect(dialog).to_contain_text("Won by seat 1")
     with tab.expect_download() as saved:
         press(dialog, "Export the record")

@@ -1,5 +1,7 @@
 """Vacations, forced moves, given time and playing on, from the table and the console."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -24,11 +26,12 @@ def test_a_seat_with_a_key_goes_on_vacation_and_comes_back(new_browser, site, cl
 
     press(ana, "Go on vacation")
     expect(row).to_contain_text("away until")
-    expect(row.locator(".clock")).to_have_text("16 days")
+    expect(row.locator(".clock")).to_contain_text(re.compile("16 days 23 hr|17 days"))
     press(ana, "Come back")
 
-    expect(row).to_contain_text("13 days of vacation left")
+    expect(row).to_contain_text(re.compile("(13 days 23 hr|14 days) of vacation left"))
     expect(ana.get_by_role("button", name="forced moves")).to_have_count(0)
+    client.abort_match(match_id=match_id)
     verdict = client.verify_match(match_id=match_id).verdict
     assert (verdict.valid, verdict.seats[0].signed_entries) == (True, 4)
 

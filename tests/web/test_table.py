@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.games.test_display import landlords
-from tests.support.playing import clock, eventually, headers, start, start_hands
+from tests.support.playing import clock, eventually, headers, play, start, start_hands
 from tests.support.plugin import ROCK, throw
 from tests.support.postgres import free_port
 from tests.web.conftest import PHONE
@@ -138,6 +138,39 @@ def test_a_player_who_is_out_or_has_lost_the_seat_is_told_what_to_do(new_browser
 
     expect(out.locator("#prompts")).to_contain_text("You can stay and watch the rest.")
     expect(removed.locator("#stopped")).to_contain_text("ask whoever sent you the link")
+
+
+def test_a_bankrupt_player_is_told_so(new_browser, site, client):
+    options = {"monopoly": {"starting_cash": 100}}
+    match_id = start(client, "monopoly", seats=4, options=options)
+    players = []
+    while not any(player.bankruptcy for player in players):
+        play(client, match_id, 10)
+        players = client.get_view(match_id=match_id).view.state.monopoly.common.players
+
+    tab = sit_down(new_browser(), site, match_id, [p.bankruptcy for p in players].index(1) + 1)
+
+    expect(tab.locator("#prompts")).to_contain_text("You are bankrupt.")
+    expect(tab.locator("#leaving button")).to_have_count(0)
+
+
+def test_a_turn_comes_with_a_sound_until_that_is_switched_off(new_browser, site, client):
+    browser, match_id = new_browser(), start_hands(client)
+    browser.add_init_script("rings = 0; OscillatorNode.prototype.stop = () => rings++")
+    tab = sit_down(browser, site, match_id)
+    tab.evaluate("rings = 0")
+
+    for seq, is_on in ((4, True), (6, False)):
+        tab.get_by_label("Sound at my turn").set_checked(is_on)
+        tab.locator("#moves button").first.click()
+        await_entry(tab, seq + 1)
+        client.submit(match_id=match_id, seat=2, command=throw(ROCK))
+        await_entry(tab, seq + 2)
+        assert (tab.evaluate("rings"), tab.title()) == (1, "Your turn – Hands")
+
+    tab.reload()
+    await_entry(tab, 8)
+    expect(tab.get_by_label("Sound at my turn")).not_to_be_checked()
 
 
 def test_a_tie_is_proposed_declined_and_then_agreed(new_browser, site, client):

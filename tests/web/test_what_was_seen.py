@@ -169,7 +169,9 @@ def test_enter_in_the_ruling_form_records_nothing_unasked(new_browser, site, cli
     tab.get_by_label("The reason").fill("Seat 2 was ahead.")
     tab.keyboard.press("Enter")
     expect(tab.get_by_label("Place of seat 1")).to_be_focused()
-    tab.keyboard.type("2\t1\n")
+    tab.get_by_label("Place of seat 1").fill("2")
+    tab.get_by_label("Place of seat 2").fill("1")
+    tab.keyboard.press("Enter")
 
     expect(tab.get_by_role("dialog").last).to_contain_text("Won by seat 2")
     tab.keyboard.press("Enter")

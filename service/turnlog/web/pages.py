@@ -1,4 +1,4 @@
-"""The files in site/, which any web server could serve, their words, and the server's public keys."""
+"""The files in site/, which any web server could serve, their words, and the public keys."""
 
 import json
 from hashlib import sha256

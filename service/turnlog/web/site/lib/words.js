@@ -41,7 +41,7 @@ export const amount = (number, unit, unitDisplay = "long") => number.toLocaleStr
 export function lengthOfTime(millis) {
   const seconds = Math.ceil(millis / 1000);
   const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
-  if (hours >= 48) return amount(Math.floor(hours / 24), "day");
+  if (hours >= 48) return [amount(Math.floor(hours / 24), "day"), hours % 24 && amount(hours % 24, "hour", "short")].filter(Boolean).join(" ");
   return hours ? `${amount(hours, "hour", "short")} ${amount(minutes, "minute", "short")}` : `${minutes}:${String(seconds % 60).padStart(2, "0")}`;
 }
 

@@ -3,6 +3,7 @@
 import { sleep } from "../lib/api.js";
 import { byId, el, fill, update } from "../lib/dom.js";
 import { locale, say } from "../lib/words.js";
+import { Bell } from "./bell.js";
 import { Board } from "./board.js";
 import { cardOf } from "./cards.js";
 import { Feed } from "./feed.js";
@@ -27,6 +28,7 @@ export class Table {
   #isShowing = false;
   #awaitedSeq = 0;
   #journal = new Journal();
+  #bell = new Bell();
   #needsText = false;
   #hadFocus = false;
   #mayEnrol = true;
@@ -60,8 +62,9 @@ export class Table {
   ruleText = (id) => this.rules.get(id) ?? "";
   serverTime = () => Date.now() - this.api.clockError;
 
+  // What was confirmed in a dialog is sent even while other seats' moves are being shown. It names what it answers.
   send = (rpc, fields) => {
-    if (!this.#isLocked()) this.outbox.send(rpc, fields, this.view.seat);
+    if (!this.#awaitsOutcome()) this.outbox.send(rpc, fields, this.view.seat);
   };
 
   get isHandedOver() {
@@ -215,6 +218,7 @@ export class Table {
     byId("table").hidden = false;
     byId("table").classList.toggle("boardless", !this.board.isDrawn && !view.table);
     byId("table").dataset.seq = view.seq;
+    if (isMine && !byId("turn").matches(".mine")) this.#bell.ring();
     byId("turn").classList.toggle("mine", Boolean(isMine));
     byId("game").textContent = game.name;
     byId("who").textContent = view.seat ? say("You are {name}", { name: this.nameOf(view.seat) }) : say("You are watching");
@@ -222,7 +226,7 @@ export class Table {
     byId("question").textContent = text ?? "";
     update("subject", [card], () => cardOf(card));
     document.title = `${title} – ${game.name}`;
-    this.moves.show(this.isHandedOver || isForced(view) ? {} : view);
+    this.moves.show(this.isHandedOver ? {} : view);
     showPrompts(this);
     showSeats(this);
     showTrust(this);
@@ -240,7 +244,11 @@ export class Table {
 
   // Moves are shut from sending one until the page shows its outcome, and all that followed it.
   #isLocked() {
-    return this.outbox.isBusy || this.#waiting.length > 0 || Number(this.view?.seq) < this.#awaitedSeq;
+    return this.#awaitsOutcome() || this.#waiting.length > 0;
+  }
+
+  #awaitsOutcome() {
+    return this.outbox.isBusy || Number(this.view?.seq) < this.#awaitedSeq;
   }
 
   #lock(isNewChange = true) {
@@ -249,7 +257,8 @@ export class Table {
     this.#noteFocus();
     // Typing in a form goes on while the other seats' moves are shown.
     byId("actions").disabled = this.outbox.isBusy;
-    for (const part of document.querySelectorAll("#prompts, #moves button, #leaving, #place fieldset")) part.disabled = isLocked;
+    for (const part of document.querySelectorAll("#prompts, #leaving")) part.disabled = isLocked;
+    for (const part of document.querySelectorAll("#moves button, #place fieldset")) part.disabled = isLocked || isForced(this.view ?? {});
     byId("table").ariaBusy = String(isLocked);
     if (!isLocked && this.#hadFocus && document.activeElement === document.body) {
       byId("actions").querySelector("input, select, button, summary")?.focus({ preventScroll: true });
