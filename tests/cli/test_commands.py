@@ -44,7 +44,7 @@ def test_play_starts_its_own_server_and_ends_by_printing_commands_that_work(turn
     assert "as seat 1 sees it" in table.out
     assert "Every hash, move and die was checked" in verify.out
     assert "by the trusted key" in verify.out
-    assert "added chance of their own" in verify.out
+    assert "added chance to the dice" in verify.out
 
 
 @pytest.mark.parametrize("game", GAMES)

@@ -47,7 +47,7 @@ def test_a_seats_receipt_agrees_with_its_record(turnlog):
     ran = turnlog("verify", record("machi_koro"), *TRUST, "--receipt", FOLDER / "receipt.json")
 
     assert "agrees with the kept receipt" in ran.out
-    assert ran.out.count("signed all that it did itself") == 2
+    assert ran.out.count("all but those that are listed as made for the seat") == 2
 
 
 def test_a_database_passes_the_audit(turnlog, store):

@@ -316,8 +316,7 @@ def test_the_verdict_speaks_of_each_seat_and_a_seats_page_counts_only_its_own_di
     whole, own = (visit(page_of(record, viewer)).locator("#findings") for viewer in (None, 1))
 
     for findings in (whole, own):
-        expect(findings).to_contain_text("Seat 1 signed all that it did itself, 5 entries")
-        expect(findings).to_contain_text("2 came with its own link")
-        expect(findings).to_contain_text("Seat 2 has no key")
-    expect(whole).to_contain_text("2 came with no link")
-    expect(own).not_to_contain_text("came with no link")
+        expect(findings).to_contain_text("Seat 1 signed 5 entries")
+        expect(findings).to_contain_text("There was no key for seat 2")
+    expect(whole).to_contain_text("could foresee 2 dice for seat 2")
+    expect(own).not_to_contain_text("dice for seat 2")

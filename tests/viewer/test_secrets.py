@@ -80,7 +80,7 @@ def test_the_targets_page_holds_one_view_and_no_dice_counts_or_refusals(heist):
     assert rows_of(own, name, "told")[-1][0][1] == f"Seat {heist.attacker} sets the dial in secret."
     for secret in (
         "sets the dial to the crown",
-        "dial to the crown', 'message",
+        "Pick the crown",
         "counts'",
     ):
         assert secret in str(whole)

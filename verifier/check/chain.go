@@ -54,6 +54,9 @@ func (c *chain) add(line object) error {
 	if err := c.umpire.check(e.header); err != nil {
 		return err
 	}
+	if e.header.change == changePlayed && !c.sealed && !e.body.hasCommand && e.body.signed == nil {
+		return errors.New("it is a move, and has no command")
+	}
 	if len(e.header.seed) > 0 {
 		c.seed = e.header.seed
 	}

@@ -56,10 +56,11 @@ func (u *umpire) checkBanks() {
 				timeouts = append(timeouts, old.timeouts+1)
 			}
 		}
-		if h.actor == actorSeat && h.actorSeat == seat {
+		if h.actor == actorSeat && h.actorSeat == seat && (h.plays() || t.engineVersion < 2) {
 			timeouts = append(timeouts, 0)
 		}
-		isSame := clock.suspended == old.suspended && clock.used == old.used && clock.timedOut == old.timedOut
+		isSame := clock.suspended == old.suspended && clock.used == old.used && clock.timedOut == old.timedOut &&
+			(!clock.hasTurn || old.hasTurn && clock.turnTimedOut == old.turnTimedOut)
 		u.require(clock.bank != unset && (isSame || h.plays() || h.takesBack()) && (t.perTurn != 0 || !clock.hasTurn), "clocks")
 		if u.checkVacation(seat, clock); h.takesBack() {
 			u.require(clock.bank >= 0 && clock.bank <= old.bank, "clocks")

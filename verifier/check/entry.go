@@ -145,9 +145,9 @@ func (d decision) isSame(other decision) bool {
 }
 
 type seatClock struct {
-	bank, used, turnUsed, vacation, awayUntil int64
-	timeouts                                  int32
-	suspended, timedOut, hasTurn              bool
+	bank, used, turnUsed, vacation, awayUntil  int64
+	timeouts                                   int32
+	suspended, timedOut, hasTurn, turnTimedOut bool
 }
 
 type timeLeft struct {

@@ -50,7 +50,7 @@ func parseHeader(data []byte) (header, error) {
 		h.clocks = append(h.clocks, seatClock{
 			bank: c.optionalMillis(1), timeouts: c.int32(2), vacation: c.optionalMillis(5), awayUntil: c.optionalMillis(6),
 			suspended: c.has(3), used: c.message(3).millis(1), timedOut: c.message(3).bool(2),
-			hasTurn: c.has(4), turnUsed: c.message(4).millis(1),
+			hasTurn: c.has(4), turnUsed: c.message(4).millis(1), turnTimedOut: c.message(4).bool(2),
 		})
 	}
 	for _, each := range m.message(44).messages(2) {

@@ -56,7 +56,8 @@ def _check_banks(step: Step) -> None:
                 timeouts.append(old.timeouts + 1)
         if old.HasField("turn"):
             banks += [bank + increment for bank in banks]
-        if (actor.kind, actor.seat) == (SEAT, seat):
+        may_end_run = step.plays or step.terms.engine_version < 2
+        if (actor.kind, actor.seat) == (SEAT, seat) and may_end_run:
             timeouts.append(0)
         step.require(clock.HasField("bank"), "clocks")
         step.require(millis(settings.per_turn) or not clock.HasField("turn"), "clocks")
@@ -64,6 +65,8 @@ def _check_banks(step: Step) -> None:
         if not (step.plays or taken_back_to(header)):
             is_same = clock.HasField("suspended") == old.HasField("suspended")
             step.require(is_same and clock.suspended == old.suspended, "clocks")
+            is_kept = old.HasField("turn") and clock.turn.timed_out == old.turn.timed_out
+            step.require(is_kept or not clock.HasField("turn"), "clocks")
         if taken_back_to(header):
             step.require(0 <= millis(clock.bank) <= banks[0], "clocks")
         else:
