@@ -80,7 +80,7 @@ def test_a_match_is_played_and_replayed_in_chinese(turnlog, on, tmp_path):
 
     assert "你掷出" in out
     assert re.search(r"被拒绝[^a-z]+\(MK-10\)", out)
-    assert "1 号座位掷出" in replayed
+    assert "1 号位掷出" in replayed
     assert "must be en or zh-Hans" in turnlog("play", "monza", on, "--locale", "xx").err
 
 

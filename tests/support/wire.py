@@ -57,6 +57,8 @@ def scrubbed(seen):
 
 
 def _without_varying(message):
+    if message.DESCRIPTOR.name == "Finding" and message.kind in ("signer", "in_log"):
+        message.number, message.text = 0, ""  # They give the time, and the size of the whole log.
     for field, value in message.ListFields():
         if field.name in VARYING:
             message.ClearField(field.name)

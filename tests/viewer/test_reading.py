@@ -70,20 +70,21 @@ def test_the_dice_are_explained_in_everyday_words(
 def test_eight_tokens_on_go_and_eight_seats_are_all_in_sight(visit):
     tab = visit(eight_seats(), **DESKTOP)
 
-    circles = tab.eval_on_selector_all(
-        "#moving circle", "all => all.map((c) => [c.cx, c.cy, c.r].map((n) => n.baseVal.value))"
+    middles = tab.eval_on_selector_all(
+        "#moving g > path",
+        "all => all.map((p) => p.parentNode.transform.baseVal[0].matrix).map((m) => [m.e, m.f])",
     )
 
-    on_go = [(x, y, radius) for x, y, radius in circles if min(x, y) > 662]
+    on_go = [middle for middle in middles if min(middle) > 662]
     assert len(on_go) == 8
-    assert all(dist(a[:2], b[:2]) >= a[2] + b[2] >= 18 for a, b in combinations(on_go, 2))
+    assert all(dist(a, b) >= 9 for a, b in combinations(on_go, 2))
     tab.keyboard.press("End")
     assert tab.eval_on_selector(".wide", "table => table.scrollWidth <= table.clientWidth")
 
 
 def test_a_hotel_is_a_building_and_every_deed_shows_its_rents(visit):
     scenes = enumerate(rows_of(data_in(simulated_page("monopoly")), "Referee", "scene"), 1)
-    seq = next(seq for seq, shapes in scenes if any(">H</text>" in shape for shape in shapes))
+    seq = next(seq for seq, shapes in scenes if any('fill="#a3201a"' in shape for shape in shapes))
 
     tab = visit(simulated_page("monopoly"), f"#seq={seq}", **DESKTOP)
 
