@@ -46,7 +46,7 @@ def match_id(client):
         ({"position": State(machi_koro={})}, InvalidRequest, "position.towns"),
         ({"position": State(monza={})}, InvalidRequest, "is for monza"),
         ({"script": [7]}, InvalidRequest, "script: must be from 1 to 6"),
-        ({"clock": Clock()}, InvalidRequest, "needs per_decision, bank or both"),
+        ({"clock": Clock()}, InvalidRequest, "needs per_decision, per_turn or a bank"),
         ({"clock": Clock(bank=timedelta(days=-1))}, InvalidRequest, "clock.bank"),
         ({"clock": Clock(bank={"seconds": 2**62})}, InvalidRequest, "clock.bank"),
         ({"lobby_timeout": {"seconds": -5}}, InvalidRequest, "lobby_timeout"),

@@ -42,6 +42,8 @@ def fields_for(message, match_id):
     """A request's fields, and those of the requests that it carries."""
     values = FIELDS | {"match_id": match_id}
     fields = {name: values[name] for name in message.fields_by_name if name in values}
+    if "seat" in fields and message.name != "JoinMatchRequest":
+        fields.pop("player_id", None)
     for field in message.fields:
         if field.message_type and field.message_type.name in CARRIED:
             inner = fields_for(field.message_type, match_id)

@@ -77,7 +77,7 @@ def test_a_replay_tells_the_teams_and_the_scores_and_a_ruling_awards_a_whole_tea
 
 def test_the_error_for_a_wrong_any_names_the_right_type(site):
     client, command = site.client(), Command()
-    command.plugin.Pack(WHIST.messages.Play(card="AS"))
+    command.plugin.Pack(WHIST.messages.Options())
 
     with pytest.raises(InvalidRequest, match=r"takes a plugins\.whist\.v1\.Command in the field"):
         client.submit(match_id=new_match(client).match_id, seat=1, command=command)
