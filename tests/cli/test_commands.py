@@ -37,7 +37,7 @@ def test_play_starts_its_own_server_and_ends_by_printing_commands_that_work(turn
     assert played.code == 0
     assert "Wheat Field" in played.out
     assert "   1  Roll one die" in played.out
-    assert re.search(r"Seat [12] wins", played.out)
+    assert re.search(r"You win|Seat 2 wins", played.out)
     assert not (tmp_path / "default-data" / "address").exists()
     export, replay, table, verify = (turnlog(*words) for words in printed_commands(played.out))
     assert [ran.code for ran in (export, replay, table, verify)] == [0, 0, 0, 0]

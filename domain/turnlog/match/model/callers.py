@@ -2,15 +2,16 @@
 
 from typing import NamedTuple
 
+from turnlog.engine.words import tell, template
 from turnlog.v1 import log_pb2 as log
 
 TOKENS = {
-    log.CALLER_ROLE_ADMIN: "an admin's token",
-    log.CALLER_ROLE_SERVICE: "a service's token",
-    log.CALLER_ROLE_AUDITOR: "an auditor's token",
-    log.CALLER_ROLE_SEAT: "the seat's own token",
-    log.CALLER_ROLE_INVITATION: "an invitation",
-    log.CALLER_ROLE_SUPPORT: "a support token",
+    log.CALLER_ROLE_ADMIN: template("an admin's token"),
+    log.CALLER_ROLE_SERVICE: template("a service's token"),
+    log.CALLER_ROLE_AUDITOR: template("an auditor's token"),
+    log.CALLER_ROLE_SEAT: template("the seat's own token"),
+    log.CALLER_ROLE_INVITATION: template("an invitation"),
+    log.CALLER_ROLE_SUPPORT: template("a support token"),
 }
 
 STAFF_ROLES = (log.CALLER_ROLE_ADMIN, log.CALLER_ROLE_SUPPORT)
@@ -37,4 +38,5 @@ NOBODY = Sender()
 
 def tell_token(header: log.Header) -> str:
     """To follow the words "sent with". Empty if the entry records no token."""
-    return TOKENS.get(header.caller_role, "a token of an unknown role") * bool(header.caller_role)
+    unknown = template("a token of an unknown role")
+    return tell(TOKENS.get(header.caller_role, unknown)) if header.caller_role else ""

@@ -123,7 +123,8 @@ def _tell(case: CaseFile, told: Iterator[Frame], args: Args) -> None:
                     print_lines(f"{INDENT}    {step.text} [{step.rule}]")
         if token := tell_token(header):
             subject = subjects.get(header.caller_digest)
-            print_lines(f"{lead}    Sent with {token}" + (f": {subject}" if subject else "."))
+            words = "Sent with {token}: {subject}" if subject else "Sent with {token}."
+            print_lines(f"{lead}    " + say(words, token=token, subject=Verbatim(subject)))
         for line in _details(case, game, frame.entry, before):
             print_lines(f"{INDENT}    {line}")
         for refusal in case.refusals or ():
@@ -151,8 +152,9 @@ def _details(case: CaseFile, game: AnyGame, entry: Entry, before: Header) -> Ite
         yield say("Signed with the seat's key.")
     for text in case.record.lines[entry.seq - 1].texts:
         if text.kind is not TextKind.CALLER:
-            title = "Player" if text.kind is TextKind.PLAYER_ID else text.kind.capitalize()
-            yield f"{title}: {text.value}"
+            titles = {TextKind.PLAYER_ID: say("Player"), TextKind.NOTE: say("Note")}
+            title = titles.get(text.kind) or say("Label")
+            yield say("{name}: {value}", name=title, value=Verbatim(text.value))
 
 
 def _tell_refusal(game: AnyGame, refusal: RefusedCommand) -> None:
