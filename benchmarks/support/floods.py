@@ -135,6 +135,8 @@ FLOODS: dict[str, Flood] = {
     "AnswerProposal, refused": calls("AnswerProposal", pb.AnswerProposalRequest, proposal_id=9),
     "ReclaimSeat, refused": calls("ReclaimSeat", pb.ReclaimSeatRequest),
     "StartMatch, refused": calls("StartMatch", pb.StartMatchRequest),
+    "OfferRematch, refused": calls("OfferRematch", pb.OfferRematchRequest),
+    "DeclineRematch, refused": calls("DeclineRematch", pb.DeclineRematchRequest),
     "EnrolKey, refused": calls("EnrolKey", pb.EnrolKeyRequest, enrolment=_ENROLMENT),
     "RevealLink, refused": calls("RevealLink", pb.RevealLinkRequest, link=bytes(32)),
     "GetMatch": calls("GetMatch", pb.GetMatchRequest),

@@ -134,7 +134,7 @@ _OF_A_SERVICE: dict[str, Flood] = {
 TENANT_FLOODS = _OF_A_SERVICE | {
     name: flood
     for name, flood in FLOODS.items()
-    if not name.startswith(("LeaveMatch", "ListMatches", "StartMatch"))
+    if not name.startswith(("LeaveMatch", "ListMatches", "StartMatch")) and "Rematch" not in name
 }
 
 

@@ -47,7 +47,7 @@ ALLOWED = {
         "ListGames",
     },
     "spectator": READS,
-    "seat": READS | MOVES,
+    "seat": READS | MOVES | {"OfferRematch", "DeclineRematch"},
     "auditor": READS | OVERSIGHT | JUDGING,
     "support": READS
     | OVERSIGHT

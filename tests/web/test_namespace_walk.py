@@ -31,6 +31,7 @@ FIELDS = {
 }
 """Enough for each request to get as far as its match."""
 
+FOR_SEATS_ALONE = {"OfferRematch", "DeclineRematch"}
 CARRIED = {"SubmitRequest", "WatchStart", "WatchRequest"}
 NAME_NO_MATCH = {
     "ListGames", "GetGame", "CreateMatch", "ListMatches", "ReadLog", "GetPublicKeys",
@@ -124,7 +125,7 @@ def test_a_match_of_another_namespace_is_answered_like_one_that_never_was(site, 
                 assert not any(id_.encode() in expected for id_ in matches), name
                 assert LABEL.encode() not in expected, name
                 continue
-            if token == admin:  # The request is good enough to be looked up.
+            if token == admin and name not in FOR_SEATS_ALONE:  # It is good enough to be looked up.
                 assert code in (NOT_FOUND, OK), (name, expected)
                 assert b"There is no match" in expected, name
             assert code in (NOT_FOUND, OK, PERMISSION_DENIED), (name, expected)

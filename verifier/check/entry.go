@@ -199,14 +199,14 @@ type terms struct {
 	scripted       bool
 	labelDigests   [][]byte
 
-	rulesVersion, engineVersion, substitute, hostSeat, proposalLimit, maxTimeouts int32
-	lobbyTimeout, idleTimeout, startTimeout, entryLimit                           int64
-	perDecision, perTurn, bank, increment, vacation                               int64
-	resignedSeats, allowedProposals                                               []int32
-	clocked, fromPosition, shuffleUnseen, diceFromServicesOnly, signedPlay        bool
-	hasOrigin, hasJointForfeits                                                   bool
-	originMatch                                                                   string
-	originSeq                                                                     int64
+	rulesVersion, engineVersion, substitute, hostSeat, proposalLimit, maxTimeouts         int32
+	lobbyTimeout, idleTimeout, startTimeout, entryLimit                                   int64
+	perDecision, perTurn, bank, increment, vacation                                       int64
+	resignedSeats, allowedProposals                                                       []int32
+	clocked, fromPosition, shuffleUnseen, diceFromServicesOnly, signedPlay, rematchOffers bool
+	hasOrigin, hasJointForfeits                                                           bool
+	originMatch                                                                           string
+	originSeq                                                                             int64
 }
 
 type body struct {

@@ -139,6 +139,7 @@ func parseTerms(m message) terms {
 		shuffleUnseen:        m.bool(21),
 		hasJointForfeits:     m.has(22),
 		signedPlay:           m.bool(23),
+		rematchOffers:        m.bool(25),
 		startTimeout:         m.optionalMillis(24),
 	}
 }

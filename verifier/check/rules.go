@@ -102,7 +102,7 @@ func (u *umpire) checkTerms() {
 		len(t.seedCommitment) == 32 && t.entryLimit > 0 && t.lobbyTimeout > 0 && t.idleTimeout > 0 &&
 		(!t.clocked || t.freeTime()+t.bank > 0 && t.maxTimeouts > 0) &&
 		(t.engineVersion >= 3 || t.perTurn == 0 && t.vacation == 0) && (t.perTurn == 0 || t.perDecision == 0) &&
-		(t.engineVersion >= 3 || !t.signedPlay && t.startTimeout == unset) &&
+		(t.engineVersion >= 3 || !t.signedPlay && !t.rematchOffers && t.startTimeout == unset) &&
 		(t.scripted || !t.diceFromServicesOnly) &&
 		(t.fromPosition || !t.shuffleUnseen && t.resignedSeats == nil) &&
 		(t.allowedProposals != nil) == (t.proposalLimit > 0), "terms")

@@ -1,11 +1,15 @@
 """A game as the catalog describes it, in the present reader's words."""
 
+from google.protobuf.descriptor import FileDescriptor
+from google.protobuf.descriptor_pb2 import FileDescriptorSet
+
 from turnlog.engine.game import AnyGame
 from turnlog.engine.rulebook import GENERAL, Rulebook
 from turnlog.engine.words import tell
 from turnlog.match.display.options import options_form
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.gameplay.play import complete_options
+from turnlog.match.gameplay.versions import is_plugin
 from turnlog.match.model.seat_terms import has_take_backs
 from turnlog.v1 import catalog_service_pb2 as pb
 
@@ -35,7 +39,24 @@ def describe_game(game: AnyGame) -> pb.Game:
     described.stand_ins = book.stand_ins
     described.how_to_play.extend(map(tell, book.how_to_play or [book.summary]))
     described.options_form.extend(options_form(game))
+    if is_plugin(game):
+        described.descriptors = _descriptors(game)
     return described
+
+
+def _descriptors(game: AnyGame) -> bytes:
+    """Each file comes after those that it imports."""
+    found = FileDescriptorSet()
+
+    def add(file: FileDescriptor) -> None:
+        if all(file.name != known.name for known in found.file):
+            for imported in file.dependencies:
+                add(imported)
+            file.CopyToProto(found.file.add())
+
+    for kind in (game.messages.Command, game.messages.Event, game.messages.Options):
+        add(kind.DESCRIPTOR.file)
+    return found.SerializeToString()
 
 
 def rules_in(book: Rulebook) -> list[pb.Rule]:

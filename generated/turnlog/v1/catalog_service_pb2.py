@@ -17,7 +17,7 @@ from turnlog.v1 import display_pb2 as turnlog_dot_v1_dot_display__pb2
 from turnlog.v1 import envelope_pb2 as turnlog_dot_v1_dot_envelope__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n turnlog/v1/catalog_service.proto\x12\nturnlog.v1\x1a\x18turnlog/v1/display.proto\x1a\x19turnlog/v1/envelope.proto\"I\n\x10ListGamesRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\x0e\n\x06locale\x18\x03 \x01(\t\"M\n\x11ListGamesResponse\x12\x1f\n\x05games\x18\x01 \x03(\x0b\x32\x10.turnlog.v1.Game\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\".\n\x0eGetGameRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x0e\n\x06locale\x18\x02 \x01(\t\"1\n\x0fGetGameResponse\x12\x1e\n\x04game\x18\x01 \x01(\x0b\x32\x10.turnlog.v1.Game\"\xcc\x03\n\x04Game\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07summary\x18\x03 \x01(\t\x12\x11\n\tmin_seats\x18\x04 \x01(\x05\x12\x11\n\tmax_seats\x18\x05 \x01(\x05\x12\x15\n\rrules_version\x18\x06 \x01(\x05\x12\x1f\n\x05rules\x18\x07 \x03(\x0b\x32\x10.turnlog.v1.Rule\x12\'\n\rgeneral_rules\x18\x08 \x03(\x0b\x32\x10.turnlog.v1.Rule\x12+\n\tdecisions\x18\t \x03(\x0b\x32\x18.turnlog.v1.DecisionKind\x12\'\n\x07options\x18\n \x03(\x0b\x32\x16.turnlog.v1.OptionInfo\x12,\n\x0f\x64\x65\x66\x61ult_options\x18\x0b \x01(\x0b\x32\x13.turnlog.v1.Options\x12\x0f\n\x07secrets\x18\x0c \x01(\t\x12\x10\n\x08standing\x18\r \x01(\t\x12\x11\n\tstand_ins\x18\x0e \x01(\t\x12\x16\n\x0ehas_take_backs\x18\x0f \x01(\x08\x12\x13\n\x0bhow_to_play\x18\x10 \x03(\t\x12+\n\x0coptions_form\x18\x11 \x03(\x0b\x32\x15.turnlog.v1.FormField\"A\n\x04Rule\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x0f\n\x07section\x18\x03 \x01(\t\x12\x0e\n\x06ruling\x18\x04 \x01(\x08\">\n\x0c\x44\x65\x63isionKind\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0c\n\x04\x61sks\x18\x02 \x01(\t\x12\x12\n\non_timeout\x18\x03 \x01(\t\"/\n\nOptionInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t2\x9e\x01\n\x0e\x43\x61talogService\x12H\n\tListGames\x12\x1c.turnlog.v1.ListGamesRequest\x1a\x1d.turnlog.v1.ListGamesResponse\x12\x42\n\x07GetGame\x12\x1a.turnlog.v1.GetGameRequest\x1a\x1b.turnlog.v1.GetGameResponseB8\n\rio.turnlog.v1P\x01Z\x18turnlog/gen/v1;turnlogv1\xaa\x02\nTurnlog.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n turnlog/v1/catalog_service.proto\x12\nturnlog.v1\x1a\x18turnlog/v1/display.proto\x1a\x19turnlog/v1/envelope.proto\"I\n\x10ListGamesRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\x0e\n\x06locale\x18\x03 \x01(\t\"M\n\x11ListGamesResponse\x12\x1f\n\x05games\x18\x01 \x03(\x0b\x32\x10.turnlog.v1.Game\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\".\n\x0eGetGameRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x0e\n\x06locale\x18\x02 \x01(\t\"1\n\x0fGetGameResponse\x12\x1e\n\x04game\x18\x01 \x01(\x0b\x32\x10.turnlog.v1.Game\"\xe1\x03\n\x04Game\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07summary\x18\x03 \x01(\t\x12\x11\n\tmin_seats\x18\x04 \x01(\x05\x12\x11\n\tmax_seats\x18\x05 \x01(\x05\x12\x15\n\rrules_version\x18\x06 \x01(\x05\x12\x1f\n\x05rules\x18\x07 \x03(\x0b\x32\x10.turnlog.v1.Rule\x12\'\n\rgeneral_rules\x18\x08 \x03(\x0b\x32\x10.turnlog.v1.Rule\x12+\n\tdecisions\x18\t \x03(\x0b\x32\x18.turnlog.v1.DecisionKind\x12\'\n\x07options\x18\n \x03(\x0b\x32\x16.turnlog.v1.OptionInfo\x12,\n\x0f\x64\x65\x66\x61ult_options\x18\x0b \x01(\x0b\x32\x13.turnlog.v1.Options\x12\x0f\n\x07secrets\x18\x0c \x01(\t\x12\x10\n\x08standing\x18\r \x01(\t\x12\x11\n\tstand_ins\x18\x0e \x01(\t\x12\x16\n\x0ehas_take_backs\x18\x0f \x01(\x08\x12\x13\n\x0bhow_to_play\x18\x10 \x03(\t\x12+\n\x0coptions_form\x18\x11 \x03(\x0b\x32\x15.turnlog.v1.FormField\x12\x13\n\x0b\x64\x65scriptors\x18\x12 \x01(\x0c\"A\n\x04Rule\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x0f\n\x07section\x18\x03 \x01(\t\x12\x0e\n\x06ruling\x18\x04 \x01(\x08\">\n\x0c\x44\x65\x63isionKind\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0c\n\x04\x61sks\x18\x02 \x01(\t\x12\x12\n\non_timeout\x18\x03 \x01(\t\"/\n\nOptionInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t2\x9e\x01\n\x0e\x43\x61talogService\x12H\n\tListGames\x12\x1c.turnlog.v1.ListGamesRequest\x1a\x1d.turnlog.v1.ListGamesResponse\x12\x42\n\x07GetGame\x12\x1a.turnlog.v1.GetGameRequest\x1a\x1b.turnlog.v1.GetGameResponseB8\n\rio.turnlog.v1P\x01Z\x18turnlog/gen/v1;turnlogv1\xaa\x02\nTurnlog.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,13 +34,13 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETGAMERESPONSE']._serialized_start=303
   _globals['_GETGAMERESPONSE']._serialized_end=352
   _globals['_GAME']._serialized_start=355
-  _globals['_GAME']._serialized_end=815
-  _globals['_RULE']._serialized_start=817
-  _globals['_RULE']._serialized_end=882
-  _globals['_DECISIONKIND']._serialized_start=884
-  _globals['_DECISIONKIND']._serialized_end=946
-  _globals['_OPTIONINFO']._serialized_start=948
-  _globals['_OPTIONINFO']._serialized_end=995
-  _globals['_CATALOGSERVICE']._serialized_start=998
-  _globals['_CATALOGSERVICE']._serialized_end=1156
+  _globals['_GAME']._serialized_end=836
+  _globals['_RULE']._serialized_start=838
+  _globals['_RULE']._serialized_end=903
+  _globals['_DECISIONKIND']._serialized_start=905
+  _globals['_DECISIONKIND']._serialized_end=967
+  _globals['_OPTIONINFO']._serialized_start=969
+  _globals['_OPTIONINFO']._serialized_end=1016
+  _globals['_CATALOGSERVICE']._serialized_start=1019
+  _globals['_CATALOGSERVICE']._serialized_end=1177
 # @@protoc_insertion_point(module_scope)

@@ -153,6 +153,7 @@ class Game(_message.Message):
     HAS_TAKE_BACKS_FIELD_NUMBER: _builtins.int
     HOW_TO_PLAY_FIELD_NUMBER: _builtins.int
     OPTIONS_FORM_FIELD_NUMBER: _builtins.int
+    DESCRIPTORS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The id that CreateMatch takes."""
     name: _builtins.str
@@ -173,6 +174,10 @@ class Game(_message.Message):
     """Which data is turnlog's own and not the publisher's. Empty if none is."""
     has_take_backs: _builtins.bool
     """Whether its matches may allow take-backs."""
+    descriptors: _builtins.bytes
+    """For a plug-in: a serialised FileDescriptorSet of its messages and all that they
+    import, with which a client can write them as JSON, as forms need.
+    """
     @_builtins.property
     def rules(self) -> _containers.RepeatedCompositeFieldContainer[Global___Rule]:
         """The game's numbered rules, in reading order."""
@@ -223,10 +228,11 @@ class Game(_message.Message):
         has_take_backs: _builtins.bool = ...,
         how_to_play: _abc.Iterable[_builtins.str] | None = ...,
         options_form: _abc.Iterable[_display_pb2.FormField] | None = ...,
+        descriptors: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["default_options", b"default_options"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["decisions", b"decisions", "default_options", b"default_options", "general_rules", b"general_rules", "has_take_backs", b"has_take_backs", "how_to_play", b"how_to_play", "id", b"id", "max_seats", b"max_seats", "min_seats", b"min_seats", "name", b"name", "options", b"options", "options_form", b"options_form", "rules", b"rules", "rules_version", b"rules_version", "secrets", b"secrets", "stand_ins", b"stand_ins", "standing", b"standing", "summary", b"summary"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["decisions", b"decisions", "default_options", b"default_options", "descriptors", b"descriptors", "general_rules", b"general_rules", "has_take_backs", b"has_take_backs", "how_to_play", b"how_to_play", "id", b"id", "max_seats", b"max_seats", "min_seats", b"min_seats", "name", b"name", "options", b"options", "options_form", b"options_form", "rules", b"rules", "rules_version", b"rules_version", "secrets", b"secrets", "stand_ins", b"stand_ins", "standing", b"standing", "summary", b"summary"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -191,7 +191,7 @@ class Part(_message.Message):
     LAYER_FIELD_NUMBER: _builtins.int
     PATH_FIELD_NUMBER: _builtins.int
     key: _builtins.str
-    """Names it for as long as it is on the board."""
+    """Names it for as long as it is on the board. A die's is "die", or such as "die 2"."""
     svg: _builtins.str
     """SVG shapes around the origin. Unset if they are the same as before."""
     x: _builtins.float

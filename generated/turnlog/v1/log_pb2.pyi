@@ -1363,6 +1363,7 @@ class Created(_message.Message):
     JOINT_FORFEITS_FIELD_NUMBER: _builtins.int
     SIGNED_PLAY_FIELD_NUMBER: _builtins.int
     START_TIMEOUT_FIELD_NUMBER: _builtins.int
+    REMATCH_OFFERS_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """The game's id, such as "machi_koro"."""
     rules_version: _builtins.int
@@ -1393,6 +1394,8 @@ class Created(_message.Message):
     """True if the start shuffles what nobody had seen in the given position."""
     signed_play: _builtins.bool
     """True if the match starts only once every player has a key (GEN-43)."""
+    rematch_offers: _builtins.bool
+    """True if its players may agree on a rematch by themselves (GEN-30)."""
     @_builtins.property
     def options(self) -> _envelope_pb2.Options:
         """The game's options, with the board filled in."""
@@ -1462,10 +1465,11 @@ class Created(_message.Message):
         joint_forfeits: _abc.Iterable[Global___Resigned] | None = ...,
         signed_play: _builtins.bool = ...,
         start_timeout: _duration_pb2.Duration | None = ...,
+        rematch_offers: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "idle_timeout", b"idle_timeout", "lobby_timeout", b"lobby_timeout", "options", b"options", "origin", b"origin", "start_timeout", b"start_timeout"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed_proposals", b"allowed_proposals", "clock", b"clock", "dice_from_services_only", b"dice_from_services_only", "engine_version", b"engine_version", "entry_limit", b"entry_limit", "from_position", b"from_position", "game", b"game", "host_seat", b"host_seat", "idle_timeout", b"idle_timeout", "joint_forfeits", b"joint_forfeits", "label_digests", b"label_digests", "lobby_timeout", b"lobby_timeout", "options", b"options", "origin", b"origin", "proposal_limit", b"proposal_limit", "resigned_seats", b"resigned_seats", "rules_version", b"rules_version", "scripted", b"scripted", "seats", b"seats", "seed_commitment", b"seed_commitment", "shuffle_unseen", b"shuffle_unseen", "signed_play", b"signed_play", "start_timeout", b"start_timeout", "substitute", b"substitute"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed_proposals", b"allowed_proposals", "clock", b"clock", "dice_from_services_only", b"dice_from_services_only", "engine_version", b"engine_version", "entry_limit", b"entry_limit", "from_position", b"from_position", "game", b"game", "host_seat", b"host_seat", "idle_timeout", b"idle_timeout", "joint_forfeits", b"joint_forfeits", "label_digests", b"label_digests", "lobby_timeout", b"lobby_timeout", "options", b"options", "origin", b"origin", "proposal_limit", b"proposal_limit", "rematch_offers", b"rematch_offers", "resigned_seats", b"resigned_seats", "rules_version", b"rules_version", "scripted", b"scripted", "seats", b"seats", "seed_commitment", b"seed_commitment", "shuffle_unseen", b"shuffle_unseen", "signed_play", b"signed_play", "start_timeout", b"start_timeout", "substitute", b"substitute"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -326,6 +326,7 @@ class View(_message.Message):
     LEGAL_PROPOSALS_FIELD_NUMBER: _builtins.int
     TAKE_BACK_SEQS_FIELD_NUMBER: _builtins.int
     MAY_START_FIELD_NUMBER: _builtins.int
+    MAY_START_TIME_FIELD_NUMBER: _builtins.int
     MAY_RECLAIM_FIELD_NUMBER: _builtins.int
     AWAITED_RETURN_FIELD_NUMBER: _builtins.int
     FORCED_MOVES_FIELD_NUMBER: _builtins.int
@@ -347,7 +348,9 @@ class View(_message.Message):
     table: _builtins.str
     """With `with_text`: the table as plain text, for a fixed-width font."""
     may_start: _builtins.bool
-    """True in the lobby, if this is the host's seat and a player holds it."""
+    """True in the lobby, if this seat's player is the host, or if there is no host to
+    wait for (GEN-25).
+    """
     may_reclaim: _builtins.bool
     """True if this seat's player may take it back from the substitute."""
     forced_moves: _builtins.bool
@@ -418,6 +421,12 @@ class View(_message.Message):
         """If it may propose a take-back: each `to_seq` that it may name, rising."""
 
     @_builtins.property
+    def may_start_time(self) -> _timestamp_pb2.Timestamp:
+        """In the lobby, for a player other than the host: from when the host counts as
+        gone, so that this seat may start. Any entry moves it later.
+        """
+
+    @_builtins.property
     def awaited_return(self) -> _log_pb2.AwaitedReturn:
         """Set while the match's only player may take the seat back. The bots wait for
         that player until its deadline (GEN-41).
@@ -475,6 +484,7 @@ class View(_message.Message):
         legal_proposals: _abc.Iterable[_log_pb2.ProposalKind.ValueType] | None = ...,
         take_back_seqs: _abc.Iterable[_builtins.int] | None = ...,
         may_start: _builtins.bool = ...,
+        may_start_time: _timestamp_pb2.Timestamp | None = ...,
         may_reclaim: _builtins.bool = ...,
         awaited_return: _log_pb2.AwaitedReturn | None = ...,
         forced_moves: _builtins.bool = ...,
@@ -486,9 +496,9 @@ class View(_message.Message):
         undoable_moves: _abc.Iterable[_display_pb2.UndoableMove] | None = ...,
         panels: _abc.Iterable[_display_pb2.Panel] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["awaited_return", b"awaited_return", "default_command", b"default_command", "proposal", b"proposal", "result", b"result", "scene", b"scene", "state", b"state", "time", b"time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["awaited_return", b"awaited_return", "default_command", b"default_command", "may_start_time", b"may_start_time", "proposal", b"proposal", "result", b"result", "scene", b"scene", "state", b"state", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["actions", b"actions", "awaited", b"awaited", "awaited_return", b"awaited_return", "board", b"board", "bounds", b"bounds", "clocks", b"clocks", "default_command", b"default_command", "forced_moves", b"forced_moves", "forms", b"forms", "legal_commands", b"legal_commands", "legal_labels", b"legal_labels", "legal_proposals", b"legal_proposals", "match_id", b"match_id", "may_reclaim", b"may_reclaim", "may_start", b"may_start", "panels", b"panels", "proposal", b"proposal", "questions", b"questions", "resigned_seats", b"resigned_seats", "result", b"result", "scene", b"scene", "seat", b"seat", "seq", b"seq", "state", b"state", "status", b"status", "table", b"table", "take_back_seqs", b"take_back_seqs", "time", b"time", "undoable_moves", b"undoable_moves"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["actions", b"actions", "awaited", b"awaited", "awaited_return", b"awaited_return", "board", b"board", "bounds", b"bounds", "clocks", b"clocks", "default_command", b"default_command", "forced_moves", b"forced_moves", "forms", b"forms", "legal_commands", b"legal_commands", "legal_labels", b"legal_labels", "legal_proposals", b"legal_proposals", "match_id", b"match_id", "may_reclaim", b"may_reclaim", "may_start", b"may_start", "may_start_time", b"may_start_time", "panels", b"panels", "proposal", b"proposal", "questions", b"questions", "resigned_seats", b"resigned_seats", "result", b"result", "scene", b"scene", "seat", b"seat", "seq", b"seq", "state", b"state", "status", b"status", "table", b"table", "take_back_seqs", b"take_back_seqs", "time", b"time", "undoable_moves", b"undoable_moves"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

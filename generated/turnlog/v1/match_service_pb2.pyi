@@ -121,6 +121,7 @@ class CreateMatchRequest(_message.Message):
     DICE_FROM_SEATS_FIELD_NUMBER: _builtins.int
     SIGNED_PLAY_FIELD_NUMBER: _builtins.int
     START_TIMEOUT_FIELD_NUMBER: _builtins.int
+    REMATCH_OFFERS_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """Required. The game's id, such as "machi_koro"."""
     start: _builtins.bool
@@ -160,6 +161,10 @@ class CreateMatchRequest(_message.Message):
     signed_play: _builtins.bool
     """Start only once every player has enrolled a key, in this match and in its
     rematches and forks (GEN-43). The table page signs only in such a match.
+    """
+    rematch_offers: _builtins.bool
+    """Let the players agree on a rematch by themselves, with OfferRematch. They then
+    get tokens for it as invited players do, however short their own tokens' lives.
     """
     @_builtins.property
     def player_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -252,10 +257,11 @@ class CreateMatchRequest(_message.Message):
         dice_from_seats: _builtins.bool = ...,
         signed_play: _builtins.bool = ...,
         start_timeout: _duration_pb2.Duration | None = ...,
+        rematch_offers: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "idle_timeout", b"idle_timeout", "lobby_timeout", b"lobby_timeout", "options", b"options", "position", b"position", "start_timeout", b"start_timeout"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed_proposals", b"allowed_proposals", "bots", b"bots", "clock", b"clock", "dice_from_seats", b"dice_from_seats", "dice_from_services_only", b"dice_from_services_only", "engine_version", b"engine_version", "game", b"game", "host_seat", b"host_seat", "idle_timeout", b"idle_timeout", "labels", b"labels", "lasting_labels", b"lasting_labels", "lobby_timeout", b"lobby_timeout", "options", b"options", "player_ids", b"player_ids", "position", b"position", "proposal_limit", b"proposal_limit", "request_id", b"request_id", "rules_version", b"rules_version", "script", b"script", "scripted", b"scripted", "seats", b"seats", "signed_play", b"signed_play", "start", b"start", "start_timeout", b"start_timeout", "substitute", b"substitute"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed_proposals", b"allowed_proposals", "bots", b"bots", "clock", b"clock", "dice_from_seats", b"dice_from_seats", "dice_from_services_only", b"dice_from_services_only", "engine_version", b"engine_version", "game", b"game", "host_seat", b"host_seat", "idle_timeout", b"idle_timeout", "labels", b"labels", "lasting_labels", b"lasting_labels", "lobby_timeout", b"lobby_timeout", "options", b"options", "player_ids", b"player_ids", "position", b"position", "proposal_limit", b"proposal_limit", "rematch_offers", b"rematch_offers", "request_id", b"request_id", "rules_version", b"rules_version", "script", b"script", "scripted", b"scripted", "seats", b"seats", "signed_play", b"signed_play", "start", b"start", "start_timeout", b"start_timeout", "substitute", b"substitute"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1026,6 +1032,106 @@ class RematchResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RematchResponse: _TypeAlias = RematchResponse  # noqa: Y015
+
+@_typing.final
+class OfferRematchRequest(_message.Message):
+    """Asks for a way into the rematch."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """Required. The match that is over."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___OfferRematchRequest: _TypeAlias = OfferRematchRequest  # noqa: Y015
+
+@_typing.final
+class OfferRematchResponse(_message.Message):
+    """The rematch, and the caller's way in. Exactly one of the tokens is set."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_FIELD_NUMBER: _builtins.int
+    INVITATION_FIELD_NUMBER: _builtins.int
+    SEAT_TOKEN_FIELD_NUMBER: _builtins.int
+    invitation: _builtins.str
+    """For a player who has yet to accept: an invitation. To accept, call JoinMatch with it."""
+    seat_token: _builtins.str
+    """For a player who has accepted: the seat's token, as JoinMatch gave it."""
+    @_builtins.property
+    def match(self) -> _match_pb2.Match:
+        """The rematch. The player who offered it is its host."""
+
+    def __init__(
+        self,
+        *,
+        match: _match_pb2.Match | None = ...,
+        invitation: _builtins.str = ...,
+        seat_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["match", b"match"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["invitation", b"invitation", "match", b"match", "seat_token", b"seat_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___OfferRematchResponse: _TypeAlias = OfferRematchResponse  # noqa: Y015
+
+@_typing.final
+class DeclineRematchRequest(_message.Message):
+    """Asks to stay out of the rematch."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """Required. The match that is over."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeclineRematchRequest: _TypeAlias = DeclineRematchRequest  # noqa: Y015
+
+@_typing.final
+class DeclineRematchResponse(_message.Message):
+    """The caller has no seat in the rematch."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def match(self) -> _match_pb2.Match:
+        """The rematch. Its host may start it with those who came."""
+
+    def __init__(
+        self,
+        *,
+        match: _match_pb2.Match | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["match", b"match"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match", b"match"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeclineRematchResponse: _TypeAlias = DeclineRematchResponse  # noqa: Y015
 
 @_typing.final
 class LeaveMatchRequest(_message.Message):
@@ -1862,6 +1968,7 @@ class GetMatchResponse(_message.Message):
 
     MATCH_FIELD_NUMBER: _builtins.int
     RECEIPT_FIELD_NUMBER: _builtins.int
+    REMATCH_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def match(self) -> _match_pb2.Match:
         """The match."""
@@ -1870,15 +1977,20 @@ class GetMatchResponse(_message.Message):
     def receipt(self) -> _log_pb2.Receipt:
         """Its latest entry."""
 
+    @_builtins.property
+    def rematch(self) -> _match_pb2.Match:
+        """For a seat's token, in a match with `rematch_offers`: its rematch, if it has one."""
+
     def __init__(
         self,
         *,
         match: _match_pb2.Match | None = ...,
         receipt: _log_pb2.Receipt | None = ...,
+        rematch: _match_pb2.Match | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["match", b"match", "receipt", b"receipt"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["match", b"match", "receipt", b"receipt", "rematch", b"rematch"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["match", b"match", "receipt", b"receipt"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match", b"match", "receipt", b"receipt", "rematch", b"rematch"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -71,6 +71,16 @@ class MatchServiceStub:
                 request_serializer=turnlog_dot_v1_dot_match__service__pb2.RematchRequest.SerializeToString,
                 response_deserializer=turnlog_dot_v1_dot_match__service__pb2.RematchResponse.FromString,
                 _registered_method=True)
+        self.OfferRematch = channel.unary_unary(
+                '/turnlog.v1.MatchService/OfferRematch',
+                request_serializer=turnlog_dot_v1_dot_match__service__pb2.OfferRematchRequest.SerializeToString,
+                response_deserializer=turnlog_dot_v1_dot_match__service__pb2.OfferRematchResponse.FromString,
+                _registered_method=True)
+        self.DeclineRematch = channel.unary_unary(
+                '/turnlog.v1.MatchService/DeclineRematch',
+                request_serializer=turnlog_dot_v1_dot_match__service__pb2.DeclineRematchRequest.SerializeToString,
+                response_deserializer=turnlog_dot_v1_dot_match__service__pb2.DeclineRematchResponse.FromString,
+                _registered_method=True)
         self.LeaveMatch = channel.unary_unary(
                 '/turnlog.v1.MatchService/LeaveMatch',
                 request_serializer=turnlog_dot_v1_dot_match__service__pb2.LeaveMatchRequest.SerializeToString,
@@ -252,6 +262,24 @@ class MatchServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def OfferRematch(self, request, context):
+        """Offers the rematch of a match with `rematch_offers`, or takes up that offer. The
+        first call creates it, as a lobby with every player's seat reserved. Each call
+        gives the caller its way in. It starts when the last player has joined (GEN-30).
+        For a seat's token.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeclineRematch(self, request, context):
+        """Gives up the caller's seat in the lobby of an offered rematch. Asking again
+        changes nothing. For a seat's token.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def LeaveMatch(self, request, context):
         """Takes a player out of a lobby, which opens the seat and ends its tokens. With
         `during_play` it also works after the start: the match's substitute bot takes
@@ -270,8 +298,8 @@ class MatchServiceServicer:
 
     def StartMatch(self, request, context):
         """Starts a match, and fixes its dice. If a seat has a key, it only makes the
-        seats final, and the last RevealLink starts the match. For services and the
-        host's token.
+        seats final, and the last RevealLink starts the match. For services, the host's
+        token, and any player's once the host is gone (GEN-25).
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -458,6 +486,16 @@ def add_MatchServiceServicer_to_server(servicer, server):
                     servicer.Rematch,
                     request_deserializer=turnlog_dot_v1_dot_match__service__pb2.RematchRequest.FromString,
                     response_serializer=turnlog_dot_v1_dot_match__service__pb2.RematchResponse.SerializeToString,
+            ),
+            'OfferRematch': grpc.unary_unary_rpc_method_handler(
+                    servicer.OfferRematch,
+                    request_deserializer=turnlog_dot_v1_dot_match__service__pb2.OfferRematchRequest.FromString,
+                    response_serializer=turnlog_dot_v1_dot_match__service__pb2.OfferRematchResponse.SerializeToString,
+            ),
+            'DeclineRematch': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeclineRematch,
+                    request_deserializer=turnlog_dot_v1_dot_match__service__pb2.DeclineRematchRequest.FromString,
+                    response_serializer=turnlog_dot_v1_dot_match__service__pb2.DeclineRematchResponse.SerializeToString,
             ),
             'LeaveMatch': grpc.unary_unary_rpc_method_handler(
                     servicer.LeaveMatch,
@@ -825,6 +863,60 @@ class MatchService:
             '/turnlog.v1.MatchService/Rematch',
             turnlog_dot_v1_dot_match__service__pb2.RematchRequest.SerializeToString,
             turnlog_dot_v1_dot_match__service__pb2.RematchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def OfferRematch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnlog.v1.MatchService/OfferRematch',
+            turnlog_dot_v1_dot_match__service__pb2.OfferRematchRequest.SerializeToString,
+            turnlog_dot_v1_dot_match__service__pb2.OfferRematchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeclineRematch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnlog.v1.MatchService/DeclineRematch',
+            turnlog_dot_v1_dot_match__service__pb2.DeclineRematchRequest.SerializeToString,
+            turnlog_dot_v1_dot_match__service__pb2.DeclineRematchResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -79,6 +79,16 @@ class MatchServiceStub:
     terms, today's rules and the seats turned. A match has one rematch (GEN-30).
     For services.
     """
+    OfferRematch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.OfferRematchRequest, _match_service_pb2.OfferRematchResponse]
+    """Offers the rematch of a match with `rematch_offers`, or takes up that offer. The
+    first call creates it, as a lobby with every player's seat reserved. Each call
+    gives the caller its way in. It starts when the last player has joined (GEN-30).
+    For a seat's token.
+    """
+    DeclineRematch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.DeclineRematchRequest, _match_service_pb2.DeclineRematchResponse]
+    """Gives up the caller's seat in the lobby of an offered rematch. Asking again
+    changes nothing. For a seat's token.
+    """
     LeaveMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.LeaveMatchRequest, _match_service_pb2.LeaveMatchResponse]
     """Takes a player out of a lobby, which opens the seat and ends its tokens. With
     `during_play` it also works after the start: the match's substitute bot takes
@@ -88,8 +98,8 @@ class MatchServiceStub:
     """Reserves a seat, empties it or gives it to a bot. For services."""
     StartMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.StartMatchRequest, _match_service_pb2.StartMatchResponse]
     """Starts a match, and fixes its dice. If a seat has a key, it only makes the
-    seats final, and the last RevealLink starts the match. For services and the
-    host's token.
+    seats final, and the last RevealLink starts the match. For services, the host's
+    token, and any player's once the host is gone (GEN-25).
     """
     EnrolKey: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.EnrolKeyRequest, _match_service_pb2.EnrolKeyResponse]
     """Enrols a key and a hash chain for a player who was seated without them,
@@ -210,6 +220,16 @@ class MatchServiceAsyncStub(MatchServiceStub):
     terms, today's rules and the seats turned. A match has one rematch (GEN-30).
     For services.
     """
+    OfferRematch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.OfferRematchRequest, _match_service_pb2.OfferRematchResponse]  # type: ignore[assignment]
+    """Offers the rematch of a match with `rematch_offers`, or takes up that offer. The
+    first call creates it, as a lobby with every player's seat reserved. Each call
+    gives the caller its way in. It starts when the last player has joined (GEN-30).
+    For a seat's token.
+    """
+    DeclineRematch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.DeclineRematchRequest, _match_service_pb2.DeclineRematchResponse]  # type: ignore[assignment]
+    """Gives up the caller's seat in the lobby of an offered rematch. Asking again
+    changes nothing. For a seat's token.
+    """
     LeaveMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.LeaveMatchRequest, _match_service_pb2.LeaveMatchResponse]  # type: ignore[assignment]
     """Takes a player out of a lobby, which opens the seat and ends its tokens. With
     `during_play` it also works after the start: the match's substitute bot takes
@@ -219,8 +239,8 @@ class MatchServiceAsyncStub(MatchServiceStub):
     """Reserves a seat, empties it or gives it to a bot. For services."""
     StartMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.StartMatchRequest, _match_service_pb2.StartMatchResponse]  # type: ignore[assignment]
     """Starts a match, and fixes its dice. If a seat has a key, it only makes the
-    seats final, and the last RevealLink starts the match. For services and the
-    host's token.
+    seats final, and the last RevealLink starts the match. For services, the host's
+    token, and any player's once the host is gone (GEN-25).
     """
     EnrolKey: _aio.UnaryUnaryMultiCallable[_match_service_pb2.EnrolKeyRequest, _match_service_pb2.EnrolKeyResponse]  # type: ignore[assignment]
     """Enrols a key and a hash chain for a player who was seated without them,
@@ -400,6 +420,28 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         """
 
     @_abc_1.abstractmethod
+    def OfferRematch(
+        self,
+        request: _match_service_pb2.OfferRematchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.OfferRematchResponse, _abc.Awaitable[_match_service_pb2.OfferRematchResponse]]:
+        """Offers the rematch of a match with `rematch_offers`, or takes up that offer. The
+        first call creates it, as a lobby with every player's seat reserved. Each call
+        gives the caller its way in. It starts when the last player has joined (GEN-30).
+        For a seat's token.
+        """
+
+    @_abc_1.abstractmethod
+    def DeclineRematch(
+        self,
+        request: _match_service_pb2.DeclineRematchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.DeclineRematchResponse, _abc.Awaitable[_match_service_pb2.DeclineRematchResponse]]:
+        """Gives up the caller's seat in the lobby of an offered rematch. Asking again
+        changes nothing. For a seat's token.
+        """
+
+    @_abc_1.abstractmethod
     def LeaveMatch(
         self,
         request: _match_service_pb2.LeaveMatchRequest,
@@ -425,8 +467,8 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.StartMatchResponse, _abc.Awaitable[_match_service_pb2.StartMatchResponse]]:
         """Starts a match, and fixes its dice. If a seat has a key, it only makes the
-        seats final, and the last RevealLink starts the match. For services and the
-        host's token.
+        seats final, and the last RevealLink starts the match. For services, the host's
+        token, and any player's once the host is gone (GEN-25).
         """
 
     @_abc_1.abstractmethod

@@ -410,6 +410,7 @@ class BlockingCalls:
         dice_from_seats: bool | None = None,
         signed_play: bool | None = None,
         start_timeout: Duration | timedelta | None = None,
+        rematch_offers: bool | None = None,
         timeout: float | None = None,
     ) -> match_service_pb2.CreateMatchResponse:
         """Creates a match, and may seat its players and start it too. All of that
@@ -457,6 +458,9 @@ class BlockingCalls:
             rematches and forks (GEN-43). The table page signs only in such a match.
         start_timeout: Where seats have keys: how long the start waits for each of their devices
             (GEN-44). Unset means two minutes. Players who are seldom online need longer.
+        rematch_offers: Let the players agree on a rematch by themselves, with OfferRematch.
+            They then get tokens for it as invited players do, however short their own tokens'
+            lives.
         timeout: The most seconds that this call may take, with all its retries.
         """
         return self._call(match_service_pb2.CreateMatchRequest, locals())
@@ -692,6 +696,36 @@ class BlockingCalls:
         """
         return self._call(match_service_pb2.RematchRequest, locals())
 
+    def offer_rematch(
+        self,
+        *,
+        match_id: str | None = None,
+        timeout: float | None = None,
+    ) -> match_service_pb2.OfferRematchResponse:
+        """Offers the rematch of a match with `rematch_offers`, or takes up that offer. The
+        first call creates it, as a lobby with every player's seat reserved. Each call
+        gives the caller its way in. It starts when the last player has joined (GEN-30).
+        For a seat's token.
+
+        match_id: Required. The match that is over.
+        timeout: The most seconds that this call may take, with all its retries.
+        """
+        return self._call(match_service_pb2.OfferRematchRequest, locals())
+
+    def decline_rematch(
+        self,
+        *,
+        match_id: str | None = None,
+        timeout: float | None = None,
+    ) -> match_service_pb2.DeclineRematchResponse:
+        """Gives up the caller's seat in the lobby of an offered rematch. Asking again
+        changes nothing. For a seat's token.
+
+        match_id: Required. The match that is over.
+        timeout: The most seconds that this call may take, with all its retries.
+        """
+        return self._call(match_service_pb2.DeclineRematchRequest, locals())
+
     def leave_match(
         self,
         *,
@@ -757,8 +791,8 @@ class BlockingCalls:
         timeout: float | None = None,
     ) -> match_service_pb2.StartMatchResponse:
         """Starts a match, and fixes its dice. If a seat has a key, it only makes the
-        seats final, and the last RevealLink starts the match. For services and the
-        host's token.
+        seats final, and the last RevealLink starts the match. For services, the host's
+        token, and any player's once the host is gone (GEN-25).
 
         match_id: Required. The match.
         request_id: Makes retries safe: up to 128 characters, such as a UUID. A repeat of an
@@ -1514,6 +1548,7 @@ class AwaitedCalls:
         dice_from_seats: bool | None = None,
         signed_play: bool | None = None,
         start_timeout: Duration | timedelta | None = None,
+        rematch_offers: bool | None = None,
         timeout: float | None = None,
     ) -> Awaitable[match_service_pb2.CreateMatchResponse]:
         """Creates a match, and may seat its players and start it too. All of that
@@ -1561,6 +1596,9 @@ class AwaitedCalls:
             rematches and forks (GEN-43). The table page signs only in such a match.
         start_timeout: Where seats have keys: how long the start waits for each of their devices
             (GEN-44). Unset means two minutes. Players who are seldom online need longer.
+        rematch_offers: Let the players agree on a rematch by themselves, with OfferRematch.
+            They then get tokens for it as invited players do, however short their own tokens'
+            lives.
         timeout: The most seconds that this call may take, with all its retries.
         """
         return self._call(match_service_pb2.CreateMatchRequest, locals())
@@ -1796,6 +1834,36 @@ class AwaitedCalls:
         """
         return self._call(match_service_pb2.RematchRequest, locals())
 
+    def offer_rematch(
+        self,
+        *,
+        match_id: str | None = None,
+        timeout: float | None = None,
+    ) -> Awaitable[match_service_pb2.OfferRematchResponse]:
+        """Offers the rematch of a match with `rematch_offers`, or takes up that offer. The
+        first call creates it, as a lobby with every player's seat reserved. Each call
+        gives the caller its way in. It starts when the last player has joined (GEN-30).
+        For a seat's token.
+
+        match_id: Required. The match that is over.
+        timeout: The most seconds that this call may take, with all its retries.
+        """
+        return self._call(match_service_pb2.OfferRematchRequest, locals())
+
+    def decline_rematch(
+        self,
+        *,
+        match_id: str | None = None,
+        timeout: float | None = None,
+    ) -> Awaitable[match_service_pb2.DeclineRematchResponse]:
+        """Gives up the caller's seat in the lobby of an offered rematch. Asking again
+        changes nothing. For a seat's token.
+
+        match_id: Required. The match that is over.
+        timeout: The most seconds that this call may take, with all its retries.
+        """
+        return self._call(match_service_pb2.DeclineRematchRequest, locals())
+
     def leave_match(
         self,
         *,
@@ -1861,8 +1929,8 @@ class AwaitedCalls:
         timeout: float | None = None,
     ) -> Awaitable[match_service_pb2.StartMatchResponse]:
         """Starts a match, and fixes its dice. If a seat has a key, it only makes the
-        seats final, and the last RevealLink starts the match. For services and the
-        host's token.
+        seats final, and the last RevealLink starts the match. For services, the host's
+        token, and any player's once the host is gone (GEN-25).
 
         match_id: Required. The match.
         request_id: Makes retries safe: up to 128 characters, such as a UUID. A repeat of an

@@ -13,11 +13,12 @@ from turnlog.engine.game import AnyGame
 from turnlog.engine.table import copy_of
 from turnlog.match.aggregate import Match
 from turnlog.match.model.actions import CLOCK, OPERATOR, SEAT, Action
-from turnlog.match.model.callers import STAFF_ROLES
+from turnlog.match.model.callers import STAFF_ROLES, Sender
 from turnlog.match.model.entry import SALT_BYTES
 from turnlog.match.model.erasable import TextKind
 from turnlog.match.model.seating import empty_seats, renumbered
 from turnlog.match.rules.clocks import may_reopen
+from turnlog.match.rules.lobby import host_gone_at, is_host
 from turnlog.match.rules.preconditions import require_may_end_pause
 from turnlog.match.rules.restoring import is_paused_by_restore
 from turnlog.match.signed.signing import has_keys
@@ -194,10 +195,15 @@ def ending_a_pause(change: log.Resumed | log.Aborted, note: str = "") -> Change:
 
 
 def start(seat_of: SeatOf, signed: log.Signed | None, *, drop_open_seats: bool) -> Change:
+    """If a player starts in place of a host who is gone, the entry names the operator."""
+
     def run(work: UnitOfWork) -> None:
-        seat = seat_of(work)
+        seat = asker = seat_of(work)
+        gone_at = host_gone_at(work.head)
+        if seat and not is_host(work.head, seat) and gone_at is not None and gone_at <= work.time:
+            seat, work.sender = 0, Sender(work.sender.role)
         for absent in work.head.seats if drop_open_seats else ():
-            if absent.missed_start and absent.seat != seat:
+            if absent.missed_start and absent.seat != asker:
                 by_operator(log.Left(seat=absent.seat))(work)
         dropped = empty_seats(work.head.seats) if drop_open_seats else []
         if has_keys(work.head.signing):

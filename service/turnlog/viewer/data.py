@@ -18,13 +18,15 @@ from turnlog.match.model.config import MatchConfig
 from turnlog.match.model.entry import OVER
 from turnlog.match.model.erasable import TextKind
 from turnlog.match.model.state import MatchState
+from turnlog.match.model.times import millis
 from turnlog.match.sight import REFEREE
 from turnlog.match.words.results import tell_result
 from turnlog.v1.audit_service_pb2 import RefusedCommand
 from turnlog.v1.verdict_pb2 import SCOPE_FULL, Verdict
 from turnlog.viewer.entries import Entries
 from turnlog.viewer.frames import FrameRecorder
-from turnlog.viewer.refusals import refusal_data
+from turnlog.viewer.refusals import dropped, refusal_data
+from turnlog.viewer.terms import tell_terms
 from turnlog.viewer.tracks import Pool
 from turnlog.viewer.verdict import verdict_data
 
@@ -74,6 +76,8 @@ def page_data(
 
     own = [r for r in refusals or () if viewer in (REFEREE, r.seat)]
     shown = [r for r in own if r.after_seq <= len(entries)]
+    last_time = record.lines[playable - 1].entry.time
+    over_for = millis(verdict.sign_time) - last_time if verdict.status in OVER else 0
     data["match"] |= _match(record, config, verdict, viewer)
     return data | {
         **entries.as_data(),
@@ -81,6 +85,7 @@ def page_data(
         "pool": pool.values(),
         "refusals": [refusal_data(config, refusal) for refusal in shown],
         "knowsRefusals": refusals is not None,
+        "droppedRefusals": [] if refusals is None else list(dropped(own, over_for)),
         "rules": _rules(config, recorded.cited | {refusal.rule for refusal in shown}),
     }
 
@@ -110,6 +115,8 @@ def _match(record: Record, config: MatchConfig, verdict: Verdict, viewer: int) -
         "played": tell_result(verdict.played_result) if verdict.valid and is_ruled else "",
         "origin": origin if created.HasField("origin") else None,
         "labels": labels,
+        "terms": list(tell_terms(config.game, created)),
+        "isOver": verdict.status in OVER,
         "warning": tell(_warning(verdict)) if is_referee else "",
         "standing": tell(rulebook.standing),
     }

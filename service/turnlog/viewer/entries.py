@@ -12,6 +12,7 @@ from turnlog.match.model.erasable import TextKind
 from turnlog.match.model.times import millis
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1 import match_pb2
+from turnlog.viewer.terms import missed_deadline
 from turnlog.viewer.tracks import Pool, Track
 
 ACTORS = {
@@ -39,6 +40,8 @@ class Entries:
         self._callers = Track()
         self._remarks: dict[int, dict[str, Any]] = {}
         self._holders, self._awaited = Track(), Track()
+        self._deadlines: dict[int, int] = {}
+        self._before = log.Header()
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -47,10 +50,13 @@ class Entries:
         entry, header = frame.entry, frame.entry.header
         actor = ACTORS.get(header.actor.kind, "operator")
         self._rows.append((entry.time, actor, header.actor.seat))
-        caller = tell_token(header), self._subjects.get(header.caller_digest, "")
+        caller = tell_token(header), self._subjects.get(header.caller_digest, ""), _signing(frame)
         self._callers.add(self._pool.numbers([caller]))
         self._holders.add(self._pool.numbers(map(self._holder, frame.seats)))
         self._awaited.add(self._pool.numbers(map(self._question, header.awaited)))
+        if deadline := missed_deadline(self._before, header):
+            self._deadlines[entry.seq] = deadline
+        self._before = header
         is_ruling = header.HasField("ruled")
         if is_ruling or entry.seq in self._notes:
             self._remarks[entry.seq] = {"ruling": is_ruling, "text": self._notes.get(entry.seq, "")}
@@ -59,6 +65,7 @@ class Entries:
         return {
             "entries": self._rows,
             "remarks": self._remarks,
+            "deadlines": self._deadlines,
             "callers": self._callers.rows,
             "holders": self._holders.rows,
             "awaited": self._awaited.rows,
@@ -72,6 +79,17 @@ class Entries:
     def _question(self, decision: log.Decision) -> tuple[int, str, int]:
         kind = self._decisions.get(decision.kind)
         return decision.seat, tell(kind.asks) if kind else decision.kind, millis(decision.deadline)
+
+
+def _signing(frame: Frame) -> str:
+    """A sealed record holds no signatures, so it says nothing of a seat with a key."""
+    header, is_in_play = frame.entry.header, frame.position is not None
+    if frame.entry.body.HasField("signed"):
+        return say("Signed with the seat's key.")
+    if header.actor.kind != log.ACTOR_KIND_SEAT or not is_in_play:
+        return ""
+    has_key = frame.seats[header.actor.seat - 1].public_key
+    return "" if has_key else say("Not signed: the seat has no key.")
 
 
 def _texts(record: Record, kind: TextKind) -> Mapping[int, str]:

@@ -1,6 +1,6 @@
 """Keeps a page small: each value is stored once, and each entry as its difference from the last.
 
-`assets/tracks.js` reads what this writes.
+`clients/web/src/viewer/tracks.ts` reads what this writes.
 """
 
 from collections.abc import Hashable, Iterable

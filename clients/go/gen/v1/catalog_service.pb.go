@@ -279,7 +279,10 @@ type Game struct {
 	HowToPlay []string `protobuf:"bytes,16,rep,name=how_to_play,json=howToPlay,proto3" json:"how_to_play,omitempty"`
 	// The options as a form. Each `path` leads into the JSON of `Options`. Leave out
 	// a field that still has its first value.
-	OptionsForm   []*FormField `protobuf:"bytes,17,rep,name=options_form,json=optionsForm,proto3" json:"options_form,omitempty"`
+	OptionsForm []*FormField `protobuf:"bytes,17,rep,name=options_form,json=optionsForm,proto3" json:"options_form,omitempty"`
+	// For a plug-in: a serialised FileDescriptorSet of its messages and all that they
+	// import, with which a client can write them as JSON, as forms need.
+	Descriptors   []byte `protobuf:"bytes,18,opt,name=descriptors,proto3" json:"descriptors,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -429,6 +432,13 @@ func (x *Game) GetHowToPlay() []string {
 func (x *Game) GetOptionsForm() []*FormField {
 	if x != nil {
 		return x.OptionsForm
+	}
+	return nil
+}
+
+func (x *Game) GetDescriptors() []byte {
+	if x != nil {
+		return x.Descriptors
 	}
 	return nil
 }
@@ -644,7 +654,7 @@ const file_turnlog_v1_catalog_service_proto_rawDesc = "" +
 	"\x04game\x18\x01 \x01(\tR\x04game\x12\x16\n" +
 	"\x06locale\x18\x02 \x01(\tR\x06locale\"7\n" +
 	"\x0fGetGameResponse\x12$\n" +
-	"\x04game\x18\x01 \x01(\v2\x10.turnlog.v1.GameR\x04game\"\xfd\x04\n" +
+	"\x04game\x18\x01 \x01(\v2\x10.turnlog.v1.GameR\x04game\"\x9f\x05\n" +
 	"\x04Game\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +
@@ -663,7 +673,8 @@ const file_turnlog_v1_catalog_service_proto_rawDesc = "" +
 	"\tstand_ins\x18\x0e \x01(\tR\bstandIns\x12$\n" +
 	"\x0ehas_take_backs\x18\x0f \x01(\bR\fhasTakeBacks\x12\x1e\n" +
 	"\vhow_to_play\x18\x10 \x03(\tR\thowToPlay\x128\n" +
-	"\foptions_form\x18\x11 \x03(\v2\x15.turnlog.v1.FormFieldR\voptionsForm\"\\\n" +
+	"\foptions_form\x18\x11 \x03(\v2\x15.turnlog.v1.FormFieldR\voptionsForm\x12 \n" +
+	"\vdescriptors\x18\x12 \x01(\fR\vdescriptors\"\\\n" +
 	"\x04Rule\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12\x18\n" +

@@ -317,7 +317,7 @@ func (x *Scene) GetTargets() []*Target {
 // Something on the board that may change or move, such as a pawn.
 type Part struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Names it for as long as it is on the board.
+	// Names it for as long as it is on the board. A die's is "die", or such as "die 2".
 	Key string `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
 	// SVG shapes around the origin. Unset if they are the same as before.
 	Svg *string `protobuf:"bytes,2,opt,name=svg,proto3,oneof" json:"svg,omitempty"`

@@ -2658,7 +2658,9 @@ type Created struct {
 	// True if the match starts only once every player has a key (GEN-43).
 	SignedPlay bool `protobuf:"varint,23,opt,name=signed_play,json=signedPlay,proto3" json:"signed_play,omitempty"`
 	// How long a start waits for first links (GEN-44). Unset means two minutes.
-	StartTimeout  *durationpb.Duration `protobuf:"bytes,24,opt,name=start_timeout,json=startTimeout,proto3" json:"start_timeout,omitempty"`
+	StartTimeout *durationpb.Duration `protobuf:"bytes,24,opt,name=start_timeout,json=startTimeout,proto3" json:"start_timeout,omitempty"`
+	// True if its players may agree on a rematch by themselves (GEN-30).
+	RematchOffers bool `protobuf:"varint,25,opt,name=rematch_offers,json=rematchOffers,proto3" json:"rematch_offers,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2859,6 +2861,13 @@ func (x *Created) GetStartTimeout() *durationpb.Duration {
 		return x.StartTimeout
 	}
 	return nil
+}
+
+func (x *Created) GetRematchOffers() bool {
+	if x != nil {
+		return x.RematchOffers
+	}
+	return false
 }
 
 // A player took a seat.
@@ -4468,7 +4477,7 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\bfinished\x18\x03 \x01(\x0e2\x12.turnlog.v1.HolderR\bfinished\x12\x1d\n" +
 	"\n" +
 	"bot_played\x18\x04 \x01(\bR\tbotPlayed\"\b\n" +
-	"\x06Played\"\x91\b\n" +
+	"\x06Played\"\xb8\b\n" +
 	"\aCreated\x12\x12\n" +
 	"\x04game\x18\x01 \x01(\tR\x04game\x12#\n" +
 	"\rrules_version\x18\x02 \x01(\x05R\frulesVersion\x12%\n" +
@@ -4498,7 +4507,8 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\x0ejoint_forfeits\x18\x16 \x03(\v2\x14.turnlog.v1.ResignedR\rjointForfeits\x12\x1f\n" +
 	"\vsigned_play\x18\x17 \x01(\bR\n" +
 	"signedPlay\x12>\n" +
-	"\rstart_timeout\x18\x18 \x01(\v2\x19.google.protobuf.DurationR\fstartTimeout\"\x90\x01\n" +
+	"\rstart_timeout\x18\x18 \x01(\v2\x19.google.protobuf.DurationR\fstartTimeout\x12%\n" +
+	"\x0erematch_offers\x18\x19 \x01(\bR\rrematchOffers\"\x90\x01\n" +
 	"\x06Joined\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x05R\x04seat\x12#\n" +
 	"\rplayer_digest\x18\x02 \x01(\fR\fplayerDigest\x12\x18\n" +

@@ -536,8 +536,12 @@ type View struct {
 	LegalProposals []ProposalKind `protobuf:"varint,17,rep,packed,name=legal_proposals,json=legalProposals,proto3,enum=turnlog.v1.ProposalKind" json:"legal_proposals,omitempty"`
 	// If it may propose a take-back: each `to_seq` that it may name, rising.
 	TakeBackSeqs []int64 `protobuf:"varint,18,rep,packed,name=take_back_seqs,json=takeBackSeqs,proto3" json:"take_back_seqs,omitempty"`
-	// True in the lobby, if this is the host's seat and a player holds it.
+	// True in the lobby, if this seat's player is the host, or if there is no host to
+	// wait for (GEN-25).
 	MayStart bool `protobuf:"varint,19,opt,name=may_start,json=mayStart,proto3" json:"may_start,omitempty"`
+	// In the lobby, for a player other than the host: from when the host counts as
+	// gone, so that this seat may start. Any entry moves it later.
+	MayStartTime *timestamppb.Timestamp `protobuf:"bytes,23,opt,name=may_start_time,json=mayStartTime,proto3" json:"may_start_time,omitempty"`
 	// True if this seat's player may take it back from the substitute.
 	MayReclaim bool `protobuf:"varint,20,opt,name=may_reclaim,json=mayReclaim,proto3" json:"may_reclaim,omitempty"`
 	// Set while the match's only player may take the seat back. The bots wait for
@@ -732,6 +736,13 @@ func (x *View) GetMayStart() bool {
 		return x.MayStart
 	}
 	return false
+}
+
+func (x *View) GetMayStartTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.MayStartTime
+	}
+	return nil
 }
 
 func (x *View) GetMayReclaim() bool {
@@ -931,7 +942,8 @@ const file_turnlog_v1_match_proto_rawDesc = "" +
 	"\tneeds_key\x18\x0f \x01(\bR\bneedsKey\x12!\n" +
 	"\fmissed_start\x18\x10 \x01(\bR\vmissedStart\x12!\n" +
 	"\fforced_moves\x18\x11 \x01(\bR\vforcedMoves\x12\x1a\n" +
-	"\brequests\x18\x12 \x01(\x05R\brequests\"\xd4\t\n" +
+	"\brequests\x18\x12 \x01(\x05R\brequests\"\x96\n" +
+	"\n" +
 	"\x04View\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x10\n" +
 	"\x03seq\x18\x02 \x01(\x03R\x03seq\x12\x12\n" +
@@ -952,7 +964,8 @@ const file_turnlog_v1_match_proto_rawDesc = "" +
 	"\bproposal\x18\x10 \x01(\v2\x14.turnlog.v1.ProposalR\bproposal\x12A\n" +
 	"\x0flegal_proposals\x18\x11 \x03(\x0e2\x18.turnlog.v1.ProposalKindR\x0elegalProposals\x12$\n" +
 	"\x0etake_back_seqs\x18\x12 \x03(\x03R\ftakeBackSeqs\x12\x1b\n" +
-	"\tmay_start\x18\x13 \x01(\bR\bmayStart\x12\x1f\n" +
+	"\tmay_start\x18\x13 \x01(\bR\bmayStart\x12@\n" +
+	"\x0emay_start_time\x18\x17 \x01(\v2\x1a.google.protobuf.TimestampR\fmayStartTime\x12\x1f\n" +
 	"\vmay_reclaim\x18\x14 \x01(\bR\n" +
 	"mayReclaim\x12@\n" +
 	"\x0eawaited_return\x18\x15 \x01(\v2\x19.turnlog.v1.AwaitedReturnR\rawaitedReturn\x12!\n" +
@@ -1047,18 +1060,19 @@ var file_turnlog_v1_match_proto_depIdxs = []int32{
 	9,  // 21: turnlog.v1.View.time:type_name -> google.protobuf.Timestamp
 	11, // 22: turnlog.v1.View.proposal:type_name -> turnlog.v1.Proposal
 	18, // 23: turnlog.v1.View.legal_proposals:type_name -> turnlog.v1.ProposalKind
-	19, // 24: turnlog.v1.View.awaited_return:type_name -> turnlog.v1.AwaitedReturn
-	20, // 25: turnlog.v1.View.forms:type_name -> turnlog.v1.Form
-	21, // 26: turnlog.v1.View.scene:type_name -> turnlog.v1.Scene
-	22, // 27: turnlog.v1.View.questions:type_name -> turnlog.v1.Question
-	23, // 28: turnlog.v1.View.actions:type_name -> turnlog.v1.Action
-	24, // 29: turnlog.v1.View.undoable_moves:type_name -> turnlog.v1.UndoableMove
-	25, // 30: turnlog.v1.View.panels:type_name -> turnlog.v1.Panel
-	31, // [31:31] is the sub-list for method output_type
-	31, // [31:31] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	9,  // 24: turnlog.v1.View.may_start_time:type_name -> google.protobuf.Timestamp
+	19, // 25: turnlog.v1.View.awaited_return:type_name -> turnlog.v1.AwaitedReturn
+	20, // 26: turnlog.v1.View.forms:type_name -> turnlog.v1.Form
+	21, // 27: turnlog.v1.View.scene:type_name -> turnlog.v1.Scene
+	22, // 28: turnlog.v1.View.questions:type_name -> turnlog.v1.Question
+	23, // 29: turnlog.v1.View.actions:type_name -> turnlog.v1.Action
+	24, // 30: turnlog.v1.View.undoable_moves:type_name -> turnlog.v1.UndoableMove
+	25, // 31: turnlog.v1.View.panels:type_name -> turnlog.v1.Panel
+	32, // [32:32] is the sub-list for method output_type
+	32, // [32:32] is the sub-list for method input_type
+	32, // [32:32] is the sub-list for extension type_name
+	32, // [32:32] is the sub-list for extension extendee
+	0,  // [0:32] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_match_proto_init() }

@@ -144,7 +144,10 @@ type CreateMatchRequest struct {
 	SignedPlay bool `protobuf:"varint,24,opt,name=signed_play,json=signedPlay,proto3" json:"signed_play,omitempty"`
 	// Where seats have keys: how long the start waits for each of their devices
 	// (GEN-44). Unset means two minutes. Players who are seldom online need longer.
-	StartTimeout  *durationpb.Duration `protobuf:"bytes,25,opt,name=start_timeout,json=startTimeout,proto3" json:"start_timeout,omitempty"`
+	StartTimeout *durationpb.Duration `protobuf:"bytes,25,opt,name=start_timeout,json=startTimeout,proto3" json:"start_timeout,omitempty"`
+	// Let the players agree on a rematch by themselves, with OfferRematch. They then
+	// get tokens for it as invited players do, however short their own tokens' lives.
+	RematchOffers bool `protobuf:"varint,26,opt,name=rematch_offers,json=rematchOffers,proto3" json:"rematch_offers,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -352,6 +355,13 @@ func (x *CreateMatchRequest) GetStartTimeout() *durationpb.Duration {
 		return x.StartTimeout
 	}
 	return nil
+}
+
+func (x *CreateMatchRequest) GetRematchOffers() bool {
+	if x != nil {
+		return x.RematchOffers
+	}
+	return false
 }
 
 // The new match.
@@ -1763,6 +1773,208 @@ func (x *RematchResponse) GetReceipt() *Receipt {
 	return nil
 }
 
+// Asks for a way into the rematch.
+type OfferRematchRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Required. The match that is over.
+	MatchId       string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OfferRematchRequest) Reset() {
+	*x = OfferRematchRequest{}
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OfferRematchRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OfferRematchRequest) ProtoMessage() {}
+
+func (x *OfferRematchRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OfferRematchRequest.ProtoReflect.Descriptor instead.
+func (*OfferRematchRequest) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *OfferRematchRequest) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+// The rematch, and the caller's way in. Exactly one of the tokens is set.
+type OfferRematchResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The rematch. The player who offered it is its host.
+	Match *Match `protobuf:"bytes,1,opt,name=match,proto3" json:"match,omitempty"`
+	// For a player who has yet to accept: an invitation. To accept, call JoinMatch with it.
+	Invitation string `protobuf:"bytes,2,opt,name=invitation,proto3" json:"invitation,omitempty"`
+	// For a player who has accepted: the seat's token, as JoinMatch gave it.
+	SeatToken     string `protobuf:"bytes,3,opt,name=seat_token,json=seatToken,proto3" json:"seat_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OfferRematchResponse) Reset() {
+	*x = OfferRematchResponse{}
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OfferRematchResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OfferRematchResponse) ProtoMessage() {}
+
+func (x *OfferRematchResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OfferRematchResponse.ProtoReflect.Descriptor instead.
+func (*OfferRematchResponse) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *OfferRematchResponse) GetMatch() *Match {
+	if x != nil {
+		return x.Match
+	}
+	return nil
+}
+
+func (x *OfferRematchResponse) GetInvitation() string {
+	if x != nil {
+		return x.Invitation
+	}
+	return ""
+}
+
+func (x *OfferRematchResponse) GetSeatToken() string {
+	if x != nil {
+		return x.SeatToken
+	}
+	return ""
+}
+
+// Asks to stay out of the rematch.
+type DeclineRematchRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Required. The match that is over.
+	MatchId       string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeclineRematchRequest) Reset() {
+	*x = DeclineRematchRequest{}
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeclineRematchRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeclineRematchRequest) ProtoMessage() {}
+
+func (x *DeclineRematchRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeclineRematchRequest.ProtoReflect.Descriptor instead.
+func (*DeclineRematchRequest) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *DeclineRematchRequest) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+// The caller has no seat in the rematch.
+type DeclineRematchResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The rematch. Its host may start it with those who came.
+	Match         *Match `protobuf:"bytes,1,opt,name=match,proto3" json:"match,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeclineRematchResponse) Reset() {
+	*x = DeclineRematchResponse{}
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeclineRematchResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeclineRematchResponse) ProtoMessage() {}
+
+func (x *DeclineRematchResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeclineRematchResponse.ProtoReflect.Descriptor instead.
+func (*DeclineRematchResponse) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *DeclineRematchResponse) GetMatch() *Match {
+	if x != nil {
+		return x.Match
+	}
+	return nil
+}
+
 // Asks to leave a seat.
 type LeaveMatchRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1788,7 +2000,7 @@ type LeaveMatchRequest struct {
 
 func (x *LeaveMatchRequest) Reset() {
 	*x = LeaveMatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[20]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1800,7 +2012,7 @@ func (x *LeaveMatchRequest) String() string {
 func (*LeaveMatchRequest) ProtoMessage() {}
 
 func (x *LeaveMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[20]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1813,7 +2025,7 @@ func (x *LeaveMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LeaveMatchRequest.ProtoReflect.Descriptor instead.
 func (*LeaveMatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{20}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *LeaveMatchRequest) GetMatchId() string {
@@ -1878,7 +2090,7 @@ type LeaveMatchResponse struct {
 
 func (x *LeaveMatchResponse) Reset() {
 	*x = LeaveMatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[21]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1890,7 +2102,7 @@ func (x *LeaveMatchResponse) String() string {
 func (*LeaveMatchResponse) ProtoMessage() {}
 
 func (x *LeaveMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[21]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1903,7 +2115,7 @@ func (x *LeaveMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LeaveMatchResponse.ProtoReflect.Descriptor instead.
 func (*LeaveMatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{21}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *LeaveMatchResponse) GetMatch() *Match {
@@ -1944,7 +2156,7 @@ type UpdateSeatRequest struct {
 
 func (x *UpdateSeatRequest) Reset() {
 	*x = UpdateSeatRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[22]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1956,7 +2168,7 @@ func (x *UpdateSeatRequest) String() string {
 func (*UpdateSeatRequest) ProtoMessage() {}
 
 func (x *UpdateSeatRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[22]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1969,7 +2181,7 @@ func (x *UpdateSeatRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateSeatRequest.ProtoReflect.Descriptor instead.
 func (*UpdateSeatRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{22}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *UpdateSeatRequest) GetMatchId() string {
@@ -2067,7 +2279,7 @@ type UpdateSeatResponse struct {
 
 func (x *UpdateSeatResponse) Reset() {
 	*x = UpdateSeatResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[23]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2079,7 +2291,7 @@ func (x *UpdateSeatResponse) String() string {
 func (*UpdateSeatResponse) ProtoMessage() {}
 
 func (x *UpdateSeatResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[23]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2092,7 +2304,7 @@ func (x *UpdateSeatResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateSeatResponse.ProtoReflect.Descriptor instead.
 func (*UpdateSeatResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{23}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *UpdateSeatResponse) GetMatch() *Match {
@@ -2130,7 +2342,7 @@ type StartMatchRequest struct {
 
 func (x *StartMatchRequest) Reset() {
 	*x = StartMatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[24]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2142,7 +2354,7 @@ func (x *StartMatchRequest) String() string {
 func (*StartMatchRequest) ProtoMessage() {}
 
 func (x *StartMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[24]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2155,7 +2367,7 @@ func (x *StartMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartMatchRequest.ProtoReflect.Descriptor instead.
 func (*StartMatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{24}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *StartMatchRequest) GetMatchId() string {
@@ -2199,7 +2411,7 @@ type StartMatchResponse struct {
 
 func (x *StartMatchResponse) Reset() {
 	*x = StartMatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[25]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2211,7 +2423,7 @@ func (x *StartMatchResponse) String() string {
 func (*StartMatchResponse) ProtoMessage() {}
 
 func (x *StartMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[25]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2224,7 +2436,7 @@ func (x *StartMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartMatchResponse.ProtoReflect.Descriptor instead.
 func (*StartMatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{25}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *StartMatchResponse) GetMatch() *Match {
@@ -2259,7 +2471,7 @@ type EnrolKeyRequest struct {
 
 func (x *EnrolKeyRequest) Reset() {
 	*x = EnrolKeyRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[26]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2271,7 +2483,7 @@ func (x *EnrolKeyRequest) String() string {
 func (*EnrolKeyRequest) ProtoMessage() {}
 
 func (x *EnrolKeyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[26]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2284,7 +2496,7 @@ func (x *EnrolKeyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EnrolKeyRequest.ProtoReflect.Descriptor instead.
 func (*EnrolKeyRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{26}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *EnrolKeyRequest) GetMatchId() string {
@@ -2328,7 +2540,7 @@ type EnrolKeyResponse struct {
 
 func (x *EnrolKeyResponse) Reset() {
 	*x = EnrolKeyResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[27]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2340,7 +2552,7 @@ func (x *EnrolKeyResponse) String() string {
 func (*EnrolKeyResponse) ProtoMessage() {}
 
 func (x *EnrolKeyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[27]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2353,7 +2565,7 @@ func (x *EnrolKeyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EnrolKeyResponse.ProtoReflect.Descriptor instead.
 func (*EnrolKeyResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{27}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *EnrolKeyResponse) GetMatch() *Match {
@@ -2390,7 +2602,7 @@ type RevealLinkRequest struct {
 
 func (x *RevealLinkRequest) Reset() {
 	*x = RevealLinkRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[28]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2402,7 +2614,7 @@ func (x *RevealLinkRequest) String() string {
 func (*RevealLinkRequest) ProtoMessage() {}
 
 func (x *RevealLinkRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[28]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2415,7 +2627,7 @@ func (x *RevealLinkRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RevealLinkRequest.ProtoReflect.Descriptor instead.
 func (*RevealLinkRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{28}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *RevealLinkRequest) GetMatchId() string {
@@ -2466,7 +2678,7 @@ type RevealLinkResponse struct {
 
 func (x *RevealLinkResponse) Reset() {
 	*x = RevealLinkResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[29]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2478,7 +2690,7 @@ func (x *RevealLinkResponse) String() string {
 func (*RevealLinkResponse) ProtoMessage() {}
 
 func (x *RevealLinkResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[29]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2491,7 +2703,7 @@ func (x *RevealLinkResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RevealLinkResponse.ProtoReflect.Descriptor instead.
 func (*RevealLinkResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{29}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *RevealLinkResponse) GetMatch() *Match {
@@ -2526,7 +2738,7 @@ type ReplaceKeyRequest struct {
 
 func (x *ReplaceKeyRequest) Reset() {
 	*x = ReplaceKeyRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[30]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2538,7 +2750,7 @@ func (x *ReplaceKeyRequest) String() string {
 func (*ReplaceKeyRequest) ProtoMessage() {}
 
 func (x *ReplaceKeyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[30]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2551,7 +2763,7 @@ func (x *ReplaceKeyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReplaceKeyRequest.ProtoReflect.Descriptor instead.
 func (*ReplaceKeyRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{30}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *ReplaceKeyRequest) GetMatchId() string {
@@ -2595,7 +2807,7 @@ type ReplaceKeyResponse struct {
 
 func (x *ReplaceKeyResponse) Reset() {
 	*x = ReplaceKeyResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[31]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2607,7 +2819,7 @@ func (x *ReplaceKeyResponse) String() string {
 func (*ReplaceKeyResponse) ProtoMessage() {}
 
 func (x *ReplaceKeyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[31]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2620,7 +2832,7 @@ func (x *ReplaceKeyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReplaceKeyResponse.ProtoReflect.Descriptor instead.
 func (*ReplaceKeyResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{31}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *ReplaceKeyResponse) GetMatch() *Match {
@@ -2653,7 +2865,7 @@ type PauseMatchRequest struct {
 
 func (x *PauseMatchRequest) Reset() {
 	*x = PauseMatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[32]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2665,7 +2877,7 @@ func (x *PauseMatchRequest) String() string {
 func (*PauseMatchRequest) ProtoMessage() {}
 
 func (x *PauseMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[32]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2678,7 +2890,7 @@ func (x *PauseMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PauseMatchRequest.ProtoReflect.Descriptor instead.
 func (*PauseMatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{32}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *PauseMatchRequest) GetMatchId() string {
@@ -2715,7 +2927,7 @@ type PauseMatchResponse struct {
 
 func (x *PauseMatchResponse) Reset() {
 	*x = PauseMatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[33]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2727,7 +2939,7 @@ func (x *PauseMatchResponse) String() string {
 func (*PauseMatchResponse) ProtoMessage() {}
 
 func (x *PauseMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[33]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2740,7 +2952,7 @@ func (x *PauseMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PauseMatchResponse.ProtoReflect.Descriptor instead.
 func (*PauseMatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{33}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *PauseMatchResponse) GetMatch() *Match {
@@ -2771,7 +2983,7 @@ type ResumeMatchRequest struct {
 
 func (x *ResumeMatchRequest) Reset() {
 	*x = ResumeMatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[34]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2783,7 +2995,7 @@ func (x *ResumeMatchRequest) String() string {
 func (*ResumeMatchRequest) ProtoMessage() {}
 
 func (x *ResumeMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[34]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2796,7 +3008,7 @@ func (x *ResumeMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeMatchRequest.ProtoReflect.Descriptor instead.
 func (*ResumeMatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{34}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *ResumeMatchRequest) GetMatchId() string {
@@ -2826,7 +3038,7 @@ type ResumeMatchResponse struct {
 
 func (x *ResumeMatchResponse) Reset() {
 	*x = ResumeMatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[35]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2838,7 +3050,7 @@ func (x *ResumeMatchResponse) String() string {
 func (*ResumeMatchResponse) ProtoMessage() {}
 
 func (x *ResumeMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[35]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2851,7 +3063,7 @@ func (x *ResumeMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeMatchResponse.ProtoReflect.Descriptor instead.
 func (*ResumeMatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{35}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *ResumeMatchResponse) GetMatch() *Match {
@@ -2884,7 +3096,7 @@ type AbortMatchRequest struct {
 
 func (x *AbortMatchRequest) Reset() {
 	*x = AbortMatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[36]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2896,7 +3108,7 @@ func (x *AbortMatchRequest) String() string {
 func (*AbortMatchRequest) ProtoMessage() {}
 
 func (x *AbortMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[36]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2909,7 +3121,7 @@ func (x *AbortMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AbortMatchRequest.ProtoReflect.Descriptor instead.
 func (*AbortMatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{36}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *AbortMatchRequest) GetMatchId() string {
@@ -2946,7 +3158,7 @@ type AbortMatchResponse struct {
 
 func (x *AbortMatchResponse) Reset() {
 	*x = AbortMatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[37]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2958,7 +3170,7 @@ func (x *AbortMatchResponse) String() string {
 func (*AbortMatchResponse) ProtoMessage() {}
 
 func (x *AbortMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[37]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2971,7 +3183,7 @@ func (x *AbortMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AbortMatchResponse.ProtoReflect.Descriptor instead.
 func (*AbortMatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{37}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *AbortMatchResponse) GetMatch() *Match {
@@ -3041,7 +3253,7 @@ type ForkMatchRequest struct {
 
 func (x *ForkMatchRequest) Reset() {
 	*x = ForkMatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[38]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3053,7 +3265,7 @@ func (x *ForkMatchRequest) String() string {
 func (*ForkMatchRequest) ProtoMessage() {}
 
 func (x *ForkMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[38]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3066,7 +3278,7 @@ func (x *ForkMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ForkMatchRequest.ProtoReflect.Descriptor instead.
 func (*ForkMatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{38}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *ForkMatchRequest) GetMatchId() string {
@@ -3201,7 +3413,7 @@ type ForkMatchResponse struct {
 
 func (x *ForkMatchResponse) Reset() {
 	*x = ForkMatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[39]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3213,7 +3425,7 @@ func (x *ForkMatchResponse) String() string {
 func (*ForkMatchResponse) ProtoMessage() {}
 
 func (x *ForkMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[39]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3226,7 +3438,7 @@ func (x *ForkMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ForkMatchResponse.ProtoReflect.Descriptor instead.
 func (*ForkMatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{39}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *ForkMatchResponse) GetMatch() *Match {
@@ -3254,7 +3466,7 @@ type GetMatchRequest struct {
 
 func (x *GetMatchRequest) Reset() {
 	*x = GetMatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[40]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3266,7 +3478,7 @@ func (x *GetMatchRequest) String() string {
 func (*GetMatchRequest) ProtoMessage() {}
 
 func (x *GetMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[40]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3279,7 +3491,7 @@ func (x *GetMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetMatchRequest.ProtoReflect.Descriptor instead.
 func (*GetMatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{40}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *GetMatchRequest) GetMatchId() string {
@@ -3295,14 +3507,16 @@ type GetMatchResponse struct {
 	// The match.
 	Match *Match `protobuf:"bytes,1,opt,name=match,proto3" json:"match,omitempty"`
 	// Its latest entry.
-	Receipt       *Receipt `protobuf:"bytes,2,opt,name=receipt,proto3" json:"receipt,omitempty"`
+	Receipt *Receipt `protobuf:"bytes,2,opt,name=receipt,proto3" json:"receipt,omitempty"`
+	// For a seat's token, in a match with `rematch_offers`: its rematch, if it has one.
+	Rematch       *Match `protobuf:"bytes,3,opt,name=rematch,proto3" json:"rematch,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *GetMatchResponse) Reset() {
 	*x = GetMatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[41]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3314,7 +3528,7 @@ func (x *GetMatchResponse) String() string {
 func (*GetMatchResponse) ProtoMessage() {}
 
 func (x *GetMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[41]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3327,7 +3541,7 @@ func (x *GetMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetMatchResponse.ProtoReflect.Descriptor instead.
 func (*GetMatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{41}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *GetMatchResponse) GetMatch() *Match {
@@ -3340,6 +3554,13 @@ func (x *GetMatchResponse) GetMatch() *Match {
 func (x *GetMatchResponse) GetReceipt() *Receipt {
 	if x != nil {
 		return x.Receipt
+	}
+	return nil
+}
+
+func (x *GetMatchResponse) GetRematch() *Match {
+	if x != nil {
+		return x.Rematch
 	}
 	return nil
 }
@@ -3392,7 +3613,7 @@ type ListMatchesRequest struct {
 
 func (x *ListMatchesRequest) Reset() {
 	*x = ListMatchesRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[42]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3404,7 +3625,7 @@ func (x *ListMatchesRequest) String() string {
 func (*ListMatchesRequest) ProtoMessage() {}
 
 func (x *ListMatchesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[42]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3417,7 +3638,7 @@ func (x *ListMatchesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMatchesRequest.ProtoReflect.Descriptor instead.
 func (*ListMatchesRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{42}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *ListMatchesRequest) GetPageSize() int32 {
@@ -3552,7 +3773,7 @@ type ListMatchesResponse struct {
 
 func (x *ListMatchesResponse) Reset() {
 	*x = ListMatchesResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[43]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3564,7 +3785,7 @@ func (x *ListMatchesResponse) String() string {
 func (*ListMatchesResponse) ProtoMessage() {}
 
 func (x *ListMatchesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[43]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3577,7 +3798,7 @@ func (x *ListMatchesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMatchesResponse.ProtoReflect.Descriptor instead.
 func (*ListMatchesResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{43}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *ListMatchesResponse) GetMatches() []*Match {
@@ -3618,7 +3839,7 @@ type GetViewRequest struct {
 
 func (x *GetViewRequest) Reset() {
 	*x = GetViewRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[44]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3630,7 +3851,7 @@ func (x *GetViewRequest) String() string {
 func (*GetViewRequest) ProtoMessage() {}
 
 func (x *GetViewRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[44]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3643,7 +3864,7 @@ func (x *GetViewRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetViewRequest.ProtoReflect.Descriptor instead.
 func (*GetViewRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{44}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{48}
 }
 
 func (x *GetViewRequest) GetMatchId() string {
@@ -3708,7 +3929,7 @@ type GetViewResponse struct {
 
 func (x *GetViewResponse) Reset() {
 	*x = GetViewResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[45]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3720,7 +3941,7 @@ func (x *GetViewResponse) String() string {
 func (*GetViewResponse) ProtoMessage() {}
 
 func (x *GetViewResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[45]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3733,7 +3954,7 @@ func (x *GetViewResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetViewResponse.ProtoReflect.Descriptor instead.
 func (*GetViewResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{45}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{49}
 }
 
 func (x *GetViewResponse) GetView() *View {
@@ -3790,7 +4011,7 @@ type SubmitRequest struct {
 
 func (x *SubmitRequest) Reset() {
 	*x = SubmitRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[46]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3802,7 +4023,7 @@ func (x *SubmitRequest) String() string {
 func (*SubmitRequest) ProtoMessage() {}
 
 func (x *SubmitRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[46]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3815,7 +4036,7 @@ func (x *SubmitRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubmitRequest.ProtoReflect.Descriptor instead.
 func (*SubmitRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{46}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{50}
 }
 
 func (x *SubmitRequest) GetMatchId() string {
@@ -3926,7 +4147,7 @@ type SubmitResponse struct {
 
 func (x *SubmitResponse) Reset() {
 	*x = SubmitResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[47]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[51]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3938,7 +4159,7 @@ func (x *SubmitResponse) String() string {
 func (*SubmitResponse) ProtoMessage() {}
 
 func (x *SubmitResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[47]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[51]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3951,7 +4172,7 @@ func (x *SubmitResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubmitResponse.ProtoReflect.Descriptor instead.
 func (*SubmitResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{47}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{51}
 }
 
 func (x *SubmitResponse) GetReceipt() *Receipt {
@@ -4021,7 +4242,7 @@ type SubmitResult struct {
 
 func (x *SubmitResult) Reset() {
 	*x = SubmitResult{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[48]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[52]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4033,7 +4254,7 @@ func (x *SubmitResult) String() string {
 func (*SubmitResult) ProtoMessage() {}
 
 func (x *SubmitResult) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[48]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[52]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4046,7 +4267,7 @@ func (x *SubmitResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubmitResult.ProtoReflect.Descriptor instead.
 func (*SubmitResult) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{48}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{52}
 }
 
 func (x *SubmitResult) GetError() *status.Status {
@@ -4091,7 +4312,7 @@ type SubmitBatchRequest struct {
 
 func (x *SubmitBatchRequest) Reset() {
 	*x = SubmitBatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[49]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[53]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4103,7 +4324,7 @@ func (x *SubmitBatchRequest) String() string {
 func (*SubmitBatchRequest) ProtoMessage() {}
 
 func (x *SubmitBatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[49]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[53]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4116,7 +4337,7 @@ func (x *SubmitBatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubmitBatchRequest.ProtoReflect.Descriptor instead.
 func (*SubmitBatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{49}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{53}
 }
 
 func (x *SubmitBatchRequest) GetRequests() []*SubmitRequest {
@@ -4144,7 +4365,7 @@ type SubmitBatchResponse struct {
 
 func (x *SubmitBatchResponse) Reset() {
 	*x = SubmitBatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[50]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[54]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4156,7 +4377,7 @@ func (x *SubmitBatchResponse) String() string {
 func (*SubmitBatchResponse) ProtoMessage() {}
 
 func (x *SubmitBatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[50]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[54]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4169,7 +4390,7 @@ func (x *SubmitBatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubmitBatchResponse.ProtoReflect.Descriptor instead.
 func (*SubmitBatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{50}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{54}
 }
 
 func (x *SubmitBatchResponse) GetResults() []*SubmitResult {
@@ -4191,7 +4412,7 @@ type PlayRequest struct {
 
 func (x *PlayRequest) Reset() {
 	*x = PlayRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[51]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[55]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4203,7 +4424,7 @@ func (x *PlayRequest) String() string {
 func (*PlayRequest) ProtoMessage() {}
 
 func (x *PlayRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[51]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[55]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4216,7 +4437,7 @@ func (x *PlayRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlayRequest.ProtoReflect.Descriptor instead.
 func (*PlayRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{51}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{55}
 }
 
 func (x *PlayRequest) GetRequests() []*SubmitRequest {
@@ -4237,7 +4458,7 @@ type PlayResponse struct {
 
 func (x *PlayResponse) Reset() {
 	*x = PlayResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[52]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[56]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4249,7 +4470,7 @@ func (x *PlayResponse) String() string {
 func (*PlayResponse) ProtoMessage() {}
 
 func (x *PlayResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[52]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[56]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4262,7 +4483,7 @@ func (x *PlayResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlayResponse.ProtoReflect.Descriptor instead.
 func (*PlayResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{52}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{56}
 }
 
 func (x *PlayResponse) GetResults() []*SubmitResult {
@@ -4306,7 +4527,7 @@ type WatchRequest struct {
 
 func (x *WatchRequest) Reset() {
 	*x = WatchRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[53]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[57]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4318,7 +4539,7 @@ func (x *WatchRequest) String() string {
 func (*WatchRequest) ProtoMessage() {}
 
 func (x *WatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[53]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[57]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4331,7 +4552,7 @@ func (x *WatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchRequest.ProtoReflect.Descriptor instead.
 func (*WatchRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{53}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{57}
 }
 
 func (x *WatchRequest) GetMatchId() string {
@@ -4437,7 +4658,7 @@ type WatchResponse struct {
 
 func (x *WatchResponse) Reset() {
 	*x = WatchResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[54]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[58]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4449,7 +4670,7 @@ func (x *WatchResponse) String() string {
 func (*WatchResponse) ProtoMessage() {}
 
 func (x *WatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[54]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[58]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4462,7 +4683,7 @@ func (x *WatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchResponse.ProtoReflect.Descriptor instead.
 func (*WatchResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{54}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{58}
 }
 
 func (x *WatchResponse) GetReceipt() *Receipt {
@@ -4584,7 +4805,7 @@ type WatchManyRequest struct {
 
 func (x *WatchManyRequest) Reset() {
 	*x = WatchManyRequest{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[55]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[59]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4596,7 +4817,7 @@ func (x *WatchManyRequest) String() string {
 func (*WatchManyRequest) ProtoMessage() {}
 
 func (x *WatchManyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[55]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[59]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4609,7 +4830,7 @@ func (x *WatchManyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchManyRequest.ProtoReflect.Descriptor instead.
 func (*WatchManyRequest) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{55}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{59}
 }
 
 func (x *WatchManyRequest) GetStop() []int64 {
@@ -4639,7 +4860,7 @@ type WatchStart struct {
 
 func (x *WatchStart) Reset() {
 	*x = WatchStart{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[56]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[60]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4651,7 +4872,7 @@ func (x *WatchStart) String() string {
 func (*WatchStart) ProtoMessage() {}
 
 func (x *WatchStart) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[56]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[60]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4664,7 +4885,7 @@ func (x *WatchStart) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchStart.ProtoReflect.Descriptor instead.
 func (*WatchStart) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{56}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{60}
 }
 
 func (x *WatchStart) GetWatchId() int64 {
@@ -4692,7 +4913,7 @@ type WatchManyResponse struct {
 
 func (x *WatchManyResponse) Reset() {
 	*x = WatchManyResponse{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[57]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[61]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4704,7 +4925,7 @@ func (x *WatchManyResponse) String() string {
 func (*WatchManyResponse) ProtoMessage() {}
 
 func (x *WatchManyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[57]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[61]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4717,7 +4938,7 @@ func (x *WatchManyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchManyResponse.ProtoReflect.Descriptor instead.
 func (*WatchManyResponse) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{57}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{61}
 }
 
 func (x *WatchManyResponse) GetResults() []*WatchResult {
@@ -4742,7 +4963,7 @@ type WatchResult struct {
 
 func (x *WatchResult) Reset() {
 	*x = WatchResult{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[58]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[62]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4754,7 +4975,7 @@ func (x *WatchResult) String() string {
 func (*WatchResult) ProtoMessage() {}
 
 func (x *WatchResult) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[58]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[62]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4767,7 +4988,7 @@ func (x *WatchResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchResult.ProtoReflect.Descriptor instead.
 func (*WatchResult) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{58}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{62}
 }
 
 func (x *WatchResult) GetWatchId() int64 {
@@ -4811,7 +5032,7 @@ type Update struct {
 
 func (x *Update) Reset() {
 	*x = Update{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[59]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[63]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4823,7 +5044,7 @@ func (x *Update) String() string {
 func (*Update) ProtoMessage() {}
 
 func (x *Update) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[59]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[63]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4836,7 +5057,7 @@ func (x *Update) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Update.ProtoReflect.Descriptor instead.
 func (*Update) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{59}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{63}
 }
 
 func (x *Update) GetHeader() *Header {
@@ -4883,7 +5104,7 @@ type CaughtUp struct {
 
 func (x *CaughtUp) Reset() {
 	*x = CaughtUp{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[60]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[64]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4895,7 +5116,7 @@ func (x *CaughtUp) String() string {
 func (*CaughtUp) ProtoMessage() {}
 
 func (x *CaughtUp) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[60]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[64]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4908,7 +5129,7 @@ func (x *CaughtUp) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CaughtUp.ProtoReflect.Descriptor instead.
 func (*CaughtUp) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{60}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{64}
 }
 
 // The stream is alive. One comes after 15 seconds of silence.
@@ -4920,7 +5141,7 @@ type Heartbeat struct {
 
 func (x *Heartbeat) Reset() {
 	*x = Heartbeat{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[61]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[65]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4932,7 +5153,7 @@ func (x *Heartbeat) String() string {
 func (*Heartbeat) ProtoMessage() {}
 
 func (x *Heartbeat) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[61]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[65]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4945,7 +5166,7 @@ func (x *Heartbeat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Heartbeat.ProtoReflect.Descriptor instead.
 func (*Heartbeat) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{61}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{65}
 }
 
 var File_turnlog_v1_match_service_proto protoreflect.FileDescriptor
@@ -4953,7 +5174,7 @@ var File_turnlog_v1_match_service_proto protoreflect.FileDescriptor
 const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\n" +
 	"\x1eturnlog/v1/match_service.proto\x12\n" +
-	"turnlog.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17google/rpc/status.proto\x1a\x18turnlog/v1/display.proto\x1a\x19turnlog/v1/envelope.proto\x1a\x14turnlog/v1/log.proto\x1a\x16turnlog/v1/match.proto\"\xc1\t\n" +
+	"turnlog.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17google/rpc/status.proto\x1a\x18turnlog/v1/display.proto\x1a\x19turnlog/v1/envelope.proto\x1a\x14turnlog/v1/log.proto\x1a\x16turnlog/v1/match.proto\"\xe8\t\n" +
 	"\x12CreateMatchRequest\x12\x12\n" +
 	"\x04game\x18\x01 \x01(\tR\x04game\x12\x1d\n" +
 	"\n" +
@@ -4985,7 +5206,8 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x0fdice_from_seats\x18\x17 \x01(\bR\rdiceFromSeats\x12\x1f\n" +
 	"\vsigned_play\x18\x18 \x01(\bR\n" +
 	"signedPlay\x12>\n" +
-	"\rstart_timeout\x18\x19 \x01(\v2\x19.google.protobuf.DurationR\fstartTimeout\x1aH\n" +
+	"\rstart_timeout\x18\x19 \x01(\v2\x19.google.protobuf.DurationR\fstartTimeout\x12%\n" +
+	"\x0erematch_offers\x18\x1a \x01(\bR\rrematchOffers\x1aH\n" +
 	"\tBotsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x05R\x03key\x12%\n" +
 	"\x05value\x18\x02 \x01(\x0e2\x0f.turnlog.v1.BotR\x05value:\x028\x01\x1a9\n" +
@@ -5100,7 +5322,20 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"i\n" +
 	"\x0fRematchResponse\x12'\n" +
 	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
-	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xef\x01\n" +
+	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"0\n" +
+	"\x13OfferRematchRequest\x12\x19\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\"~\n" +
+	"\x14OfferRematchResponse\x12'\n" +
+	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12\x1e\n" +
+	"\n" +
+	"invitation\x18\x02 \x01(\tR\n" +
+	"invitation\x12\x1d\n" +
+	"\n" +
+	"seat_token\x18\x03 \x01(\tR\tseatToken\"2\n" +
+	"\x15DeclineRematchRequest\x12\x19\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\"A\n" +
+	"\x16DeclineRematchResponse\x12'\n" +
+	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\"\xef\x01\n" +
 	"\x11LeaveMatchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
 	"\x04seat\x18\x02 \x01(\x05R\x04seat\x12\x1b\n" +
@@ -5222,10 +5457,11 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
 	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\",\n" +
 	"\x0fGetMatchRequest\x12\x19\n" +
-	"\bmatch_id\x18\x01 \x01(\tR\amatchId\"j\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\"\x97\x01\n" +
 	"\x10GetMatchResponse\x12'\n" +
 	"\x05match\x18\x01 \x01(\v2\x11.turnlog.v1.MatchR\x05match\x12-\n" +
-	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\"\xcd\x06\n" +
+	"\areceipt\x18\x02 \x01(\v2\x13.turnlog.v1.ReceiptR\areceipt\x12+\n" +
+	"\arematch\x18\x03 \x01(\v2\x11.turnlog.v1.MatchR\arematch\"\xcd\x06\n" +
 	"\x12ListMatchesRequest\x12\x1b\n" +
 	"\tpage_size\x18\x01 \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
@@ -5357,7 +5593,7 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"MatchOrder\x12\x1b\n" +
 	"\x17MATCH_ORDER_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14MATCH_ORDER_DEADLINE\x10\x01\x12\x19\n" +
-	"\x15MATCH_ORDER_LAST_MOVE\x10\x022\xdd\x10\n" +
+	"\x15MATCH_ORDER_LAST_MOVE\x10\x022\x89\x12\n" +
 	"\fMatchService\x12N\n" +
 	"\vCreateMatch\x12\x1e.turnlog.v1.CreateMatchRequest\x1a\x1f.turnlog.v1.CreateMatchResponse\x12H\n" +
 	"\tJoinMatch\x12\x1c.turnlog.v1.JoinMatchRequest\x1a\x1d.turnlog.v1.JoinMatchResponse\x12]\n" +
@@ -5368,7 +5604,9 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\vSetVacation\x12\x1e.turnlog.v1.SetVacationRequest\x1a\x1f.turnlog.v1.SetVacationResponse\x12E\n" +
 	"\bGiveTime\x12\x1b.turnlog.v1.GiveTimeRequest\x1a\x1c.turnlog.v1.GiveTimeResponse\x12W\n" +
 	"\x0eSetForcedMoves\x12!.turnlog.v1.SetForcedMovesRequest\x1a\".turnlog.v1.SetForcedMovesResponse\x12B\n" +
-	"\aRematch\x12\x1a.turnlog.v1.RematchRequest\x1a\x1b.turnlog.v1.RematchResponse\x12K\n" +
+	"\aRematch\x12\x1a.turnlog.v1.RematchRequest\x1a\x1b.turnlog.v1.RematchResponse\x12Q\n" +
+	"\fOfferRematch\x12\x1f.turnlog.v1.OfferRematchRequest\x1a .turnlog.v1.OfferRematchResponse\x12W\n" +
+	"\x0eDeclineRematch\x12!.turnlog.v1.DeclineRematchRequest\x1a\".turnlog.v1.DeclineRematchResponse\x12K\n" +
 	"\n" +
 	"LeaveMatch\x12\x1d.turnlog.v1.LeaveMatchRequest\x1a\x1e.turnlog.v1.LeaveMatchResponse\x12K\n" +
 	"\n" +
@@ -5410,7 +5648,7 @@ func file_turnlog_v1_match_service_proto_rawDescGZIP() []byte {
 }
 
 var file_turnlog_v1_match_service_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_turnlog_v1_match_service_proto_msgTypes = make([]protoimpl.MessageInfo, 68)
+var file_turnlog_v1_match_service_proto_msgTypes = make([]protoimpl.MessageInfo, 72)
 var file_turnlog_v1_match_service_proto_goTypes = []any{
 	(MatchOrder)(0),                  // 0: turnlog.v1.MatchOrder
 	(*CreateMatchRequest)(nil),       // 1: turnlog.v1.CreateMatchRequest
@@ -5433,253 +5671,264 @@ var file_turnlog_v1_match_service_proto_goTypes = []any{
 	(*SetForcedMovesResponse)(nil),   // 18: turnlog.v1.SetForcedMovesResponse
 	(*RematchRequest)(nil),           // 19: turnlog.v1.RematchRequest
 	(*RematchResponse)(nil),          // 20: turnlog.v1.RematchResponse
-	(*LeaveMatchRequest)(nil),        // 21: turnlog.v1.LeaveMatchRequest
-	(*LeaveMatchResponse)(nil),       // 22: turnlog.v1.LeaveMatchResponse
-	(*UpdateSeatRequest)(nil),        // 23: turnlog.v1.UpdateSeatRequest
-	(*UpdateSeatResponse)(nil),       // 24: turnlog.v1.UpdateSeatResponse
-	(*StartMatchRequest)(nil),        // 25: turnlog.v1.StartMatchRequest
-	(*StartMatchResponse)(nil),       // 26: turnlog.v1.StartMatchResponse
-	(*EnrolKeyRequest)(nil),          // 27: turnlog.v1.EnrolKeyRequest
-	(*EnrolKeyResponse)(nil),         // 28: turnlog.v1.EnrolKeyResponse
-	(*RevealLinkRequest)(nil),        // 29: turnlog.v1.RevealLinkRequest
-	(*RevealLinkResponse)(nil),       // 30: turnlog.v1.RevealLinkResponse
-	(*ReplaceKeyRequest)(nil),        // 31: turnlog.v1.ReplaceKeyRequest
-	(*ReplaceKeyResponse)(nil),       // 32: turnlog.v1.ReplaceKeyResponse
-	(*PauseMatchRequest)(nil),        // 33: turnlog.v1.PauseMatchRequest
-	(*PauseMatchResponse)(nil),       // 34: turnlog.v1.PauseMatchResponse
-	(*ResumeMatchRequest)(nil),       // 35: turnlog.v1.ResumeMatchRequest
-	(*ResumeMatchResponse)(nil),      // 36: turnlog.v1.ResumeMatchResponse
-	(*AbortMatchRequest)(nil),        // 37: turnlog.v1.AbortMatchRequest
-	(*AbortMatchResponse)(nil),       // 38: turnlog.v1.AbortMatchResponse
-	(*ForkMatchRequest)(nil),         // 39: turnlog.v1.ForkMatchRequest
-	(*ForkMatchResponse)(nil),        // 40: turnlog.v1.ForkMatchResponse
-	(*GetMatchRequest)(nil),          // 41: turnlog.v1.GetMatchRequest
-	(*GetMatchResponse)(nil),         // 42: turnlog.v1.GetMatchResponse
-	(*ListMatchesRequest)(nil),       // 43: turnlog.v1.ListMatchesRequest
-	(*ListMatchesResponse)(nil),      // 44: turnlog.v1.ListMatchesResponse
-	(*GetViewRequest)(nil),           // 45: turnlog.v1.GetViewRequest
-	(*GetViewResponse)(nil),          // 46: turnlog.v1.GetViewResponse
-	(*SubmitRequest)(nil),            // 47: turnlog.v1.SubmitRequest
-	(*SubmitResponse)(nil),           // 48: turnlog.v1.SubmitResponse
-	(*SubmitResult)(nil),             // 49: turnlog.v1.SubmitResult
-	(*SubmitBatchRequest)(nil),       // 50: turnlog.v1.SubmitBatchRequest
-	(*SubmitBatchResponse)(nil),      // 51: turnlog.v1.SubmitBatchResponse
-	(*PlayRequest)(nil),              // 52: turnlog.v1.PlayRequest
-	(*PlayResponse)(nil),             // 53: turnlog.v1.PlayResponse
-	(*WatchRequest)(nil),             // 54: turnlog.v1.WatchRequest
-	(*WatchResponse)(nil),            // 55: turnlog.v1.WatchResponse
-	(*WatchManyRequest)(nil),         // 56: turnlog.v1.WatchManyRequest
-	(*WatchStart)(nil),               // 57: turnlog.v1.WatchStart
-	(*WatchManyResponse)(nil),        // 58: turnlog.v1.WatchManyResponse
-	(*WatchResult)(nil),              // 59: turnlog.v1.WatchResult
-	(*Update)(nil),                   // 60: turnlog.v1.Update
-	(*CaughtUp)(nil),                 // 61: turnlog.v1.CaughtUp
-	(*Heartbeat)(nil),                // 62: turnlog.v1.Heartbeat
-	nil,                              // 63: turnlog.v1.CreateMatchRequest.BotsEntry
-	nil,                              // 64: turnlog.v1.CreateMatchRequest.LabelsEntry
-	nil,                              // 65: turnlog.v1.RematchRequest.LabelsEntry
-	nil,                              // 66: turnlog.v1.ForkMatchRequest.BotsEntry
-	nil,                              // 67: turnlog.v1.ForkMatchRequest.LabelsEntry
-	nil,                              // 68: turnlog.v1.ListMatchesRequest.LabelsEntry
-	(*Options)(nil),                  // 69: turnlog.v1.Options
-	(*Clock)(nil),                    // 70: turnlog.v1.Clock
-	(Bot)(0),                         // 71: turnlog.v1.Bot
-	(*State)(nil),                    // 72: turnlog.v1.State
-	(*durationpb.Duration)(nil),      // 73: google.protobuf.Duration
-	(ProposalKind)(0),                // 74: turnlog.v1.ProposalKind
-	(*Match)(nil),                    // 75: turnlog.v1.Match
-	(*Receipt)(nil),                  // 76: turnlog.v1.Receipt
-	(*Enrolment)(nil),                // 77: turnlog.v1.Enrolment
-	(*timestamppb.Timestamp)(nil),    // 78: google.protobuf.Timestamp
-	(*Signed)(nil),                   // 79: turnlog.v1.Signed
-	(*Proposal)(nil),                 // 80: turnlog.v1.Proposal
-	(MatchStatus)(0),                 // 81: turnlog.v1.MatchStatus
-	(*Display)(nil),                  // 82: turnlog.v1.Display
-	(*View)(nil),                     // 83: turnlog.v1.View
-	(*Command)(nil),                  // 84: turnlog.v1.Command
-	(*Event)(nil),                    // 85: turnlog.v1.Event
-	(*Decision)(nil),                 // 86: turnlog.v1.Decision
-	(*Result)(nil),                   // 87: turnlog.v1.Result
-	(*status.Status)(nil),            // 88: google.rpc.Status
-	(*Header)(nil),                   // 89: turnlog.v1.Header
+	(*OfferRematchRequest)(nil),      // 21: turnlog.v1.OfferRematchRequest
+	(*OfferRematchResponse)(nil),     // 22: turnlog.v1.OfferRematchResponse
+	(*DeclineRematchRequest)(nil),    // 23: turnlog.v1.DeclineRematchRequest
+	(*DeclineRematchResponse)(nil),   // 24: turnlog.v1.DeclineRematchResponse
+	(*LeaveMatchRequest)(nil),        // 25: turnlog.v1.LeaveMatchRequest
+	(*LeaveMatchResponse)(nil),       // 26: turnlog.v1.LeaveMatchResponse
+	(*UpdateSeatRequest)(nil),        // 27: turnlog.v1.UpdateSeatRequest
+	(*UpdateSeatResponse)(nil),       // 28: turnlog.v1.UpdateSeatResponse
+	(*StartMatchRequest)(nil),        // 29: turnlog.v1.StartMatchRequest
+	(*StartMatchResponse)(nil),       // 30: turnlog.v1.StartMatchResponse
+	(*EnrolKeyRequest)(nil),          // 31: turnlog.v1.EnrolKeyRequest
+	(*EnrolKeyResponse)(nil),         // 32: turnlog.v1.EnrolKeyResponse
+	(*RevealLinkRequest)(nil),        // 33: turnlog.v1.RevealLinkRequest
+	(*RevealLinkResponse)(nil),       // 34: turnlog.v1.RevealLinkResponse
+	(*ReplaceKeyRequest)(nil),        // 35: turnlog.v1.ReplaceKeyRequest
+	(*ReplaceKeyResponse)(nil),       // 36: turnlog.v1.ReplaceKeyResponse
+	(*PauseMatchRequest)(nil),        // 37: turnlog.v1.PauseMatchRequest
+	(*PauseMatchResponse)(nil),       // 38: turnlog.v1.PauseMatchResponse
+	(*ResumeMatchRequest)(nil),       // 39: turnlog.v1.ResumeMatchRequest
+	(*ResumeMatchResponse)(nil),      // 40: turnlog.v1.ResumeMatchResponse
+	(*AbortMatchRequest)(nil),        // 41: turnlog.v1.AbortMatchRequest
+	(*AbortMatchResponse)(nil),       // 42: turnlog.v1.AbortMatchResponse
+	(*ForkMatchRequest)(nil),         // 43: turnlog.v1.ForkMatchRequest
+	(*ForkMatchResponse)(nil),        // 44: turnlog.v1.ForkMatchResponse
+	(*GetMatchRequest)(nil),          // 45: turnlog.v1.GetMatchRequest
+	(*GetMatchResponse)(nil),         // 46: turnlog.v1.GetMatchResponse
+	(*ListMatchesRequest)(nil),       // 47: turnlog.v1.ListMatchesRequest
+	(*ListMatchesResponse)(nil),      // 48: turnlog.v1.ListMatchesResponse
+	(*GetViewRequest)(nil),           // 49: turnlog.v1.GetViewRequest
+	(*GetViewResponse)(nil),          // 50: turnlog.v1.GetViewResponse
+	(*SubmitRequest)(nil),            // 51: turnlog.v1.SubmitRequest
+	(*SubmitResponse)(nil),           // 52: turnlog.v1.SubmitResponse
+	(*SubmitResult)(nil),             // 53: turnlog.v1.SubmitResult
+	(*SubmitBatchRequest)(nil),       // 54: turnlog.v1.SubmitBatchRequest
+	(*SubmitBatchResponse)(nil),      // 55: turnlog.v1.SubmitBatchResponse
+	(*PlayRequest)(nil),              // 56: turnlog.v1.PlayRequest
+	(*PlayResponse)(nil),             // 57: turnlog.v1.PlayResponse
+	(*WatchRequest)(nil),             // 58: turnlog.v1.WatchRequest
+	(*WatchResponse)(nil),            // 59: turnlog.v1.WatchResponse
+	(*WatchManyRequest)(nil),         // 60: turnlog.v1.WatchManyRequest
+	(*WatchStart)(nil),               // 61: turnlog.v1.WatchStart
+	(*WatchManyResponse)(nil),        // 62: turnlog.v1.WatchManyResponse
+	(*WatchResult)(nil),              // 63: turnlog.v1.WatchResult
+	(*Update)(nil),                   // 64: turnlog.v1.Update
+	(*CaughtUp)(nil),                 // 65: turnlog.v1.CaughtUp
+	(*Heartbeat)(nil),                // 66: turnlog.v1.Heartbeat
+	nil,                              // 67: turnlog.v1.CreateMatchRequest.BotsEntry
+	nil,                              // 68: turnlog.v1.CreateMatchRequest.LabelsEntry
+	nil,                              // 69: turnlog.v1.RematchRequest.LabelsEntry
+	nil,                              // 70: turnlog.v1.ForkMatchRequest.BotsEntry
+	nil,                              // 71: turnlog.v1.ForkMatchRequest.LabelsEntry
+	nil,                              // 72: turnlog.v1.ListMatchesRequest.LabelsEntry
+	(*Options)(nil),                  // 73: turnlog.v1.Options
+	(*Clock)(nil),                    // 74: turnlog.v1.Clock
+	(Bot)(0),                         // 75: turnlog.v1.Bot
+	(*State)(nil),                    // 76: turnlog.v1.State
+	(*durationpb.Duration)(nil),      // 77: google.protobuf.Duration
+	(ProposalKind)(0),                // 78: turnlog.v1.ProposalKind
+	(*Match)(nil),                    // 79: turnlog.v1.Match
+	(*Receipt)(nil),                  // 80: turnlog.v1.Receipt
+	(*Enrolment)(nil),                // 81: turnlog.v1.Enrolment
+	(*timestamppb.Timestamp)(nil),    // 82: google.protobuf.Timestamp
+	(*Signed)(nil),                   // 83: turnlog.v1.Signed
+	(*Proposal)(nil),                 // 84: turnlog.v1.Proposal
+	(MatchStatus)(0),                 // 85: turnlog.v1.MatchStatus
+	(*Display)(nil),                  // 86: turnlog.v1.Display
+	(*View)(nil),                     // 87: turnlog.v1.View
+	(*Command)(nil),                  // 88: turnlog.v1.Command
+	(*Event)(nil),                    // 89: turnlog.v1.Event
+	(*Decision)(nil),                 // 90: turnlog.v1.Decision
+	(*Result)(nil),                   // 91: turnlog.v1.Result
+	(*status.Status)(nil),            // 92: google.rpc.Status
+	(*Header)(nil),                   // 93: turnlog.v1.Header
 }
 var file_turnlog_v1_match_service_proto_depIdxs = []int32{
-	69,  // 0: turnlog.v1.CreateMatchRequest.options:type_name -> turnlog.v1.Options
-	63,  // 1: turnlog.v1.CreateMatchRequest.bots:type_name -> turnlog.v1.CreateMatchRequest.BotsEntry
-	70,  // 2: turnlog.v1.CreateMatchRequest.clock:type_name -> turnlog.v1.Clock
-	71,  // 3: turnlog.v1.CreateMatchRequest.substitute:type_name -> turnlog.v1.Bot
-	64,  // 4: turnlog.v1.CreateMatchRequest.labels:type_name -> turnlog.v1.CreateMatchRequest.LabelsEntry
-	72,  // 5: turnlog.v1.CreateMatchRequest.position:type_name -> turnlog.v1.State
-	73,  // 6: turnlog.v1.CreateMatchRequest.lobby_timeout:type_name -> google.protobuf.Duration
-	73,  // 7: turnlog.v1.CreateMatchRequest.idle_timeout:type_name -> google.protobuf.Duration
-	74,  // 8: turnlog.v1.CreateMatchRequest.allowed_proposals:type_name -> turnlog.v1.ProposalKind
-	73,  // 9: turnlog.v1.CreateMatchRequest.start_timeout:type_name -> google.protobuf.Duration
-	75,  // 10: turnlog.v1.CreateMatchResponse.match:type_name -> turnlog.v1.Match
-	76,  // 11: turnlog.v1.CreateMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	77,  // 12: turnlog.v1.JoinMatchRequest.enrolment:type_name -> turnlog.v1.Enrolment
-	75,  // 13: turnlog.v1.JoinMatchResponse.match:type_name -> turnlog.v1.Match
-	76,  // 14: turnlog.v1.JoinMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	73,  // 15: turnlog.v1.CreateInvitationRequest.ttl:type_name -> google.protobuf.Duration
-	78,  // 16: turnlog.v1.CreateInvitationResponse.expire_time:type_name -> google.protobuf.Timestamp
-	79,  // 17: turnlog.v1.ReclaimSeatRequest.signed:type_name -> turnlog.v1.Signed
-	75,  // 18: turnlog.v1.ReclaimSeatResponse.match:type_name -> turnlog.v1.Match
-	76,  // 19: turnlog.v1.ReclaimSeatResponse.receipt:type_name -> turnlog.v1.Receipt
-	74,  // 20: turnlog.v1.ProposeRequest.kind:type_name -> turnlog.v1.ProposalKind
-	79,  // 21: turnlog.v1.ProposeRequest.signed:type_name -> turnlog.v1.Signed
-	75,  // 22: turnlog.v1.ProposeResponse.match:type_name -> turnlog.v1.Match
-	76,  // 23: turnlog.v1.ProposeResponse.receipt:type_name -> turnlog.v1.Receipt
-	80,  // 24: turnlog.v1.ProposeResponse.proposal:type_name -> turnlog.v1.Proposal
-	79,  // 25: turnlog.v1.AnswerProposalRequest.signed:type_name -> turnlog.v1.Signed
-	75,  // 26: turnlog.v1.AnswerProposalResponse.match:type_name -> turnlog.v1.Match
-	76,  // 27: turnlog.v1.AnswerProposalResponse.receipt:type_name -> turnlog.v1.Receipt
-	80,  // 28: turnlog.v1.AnswerProposalResponse.proposal:type_name -> turnlog.v1.Proposal
-	79,  // 29: turnlog.v1.SetVacationRequest.signed:type_name -> turnlog.v1.Signed
-	75,  // 30: turnlog.v1.SetVacationResponse.match:type_name -> turnlog.v1.Match
-	76,  // 31: turnlog.v1.SetVacationResponse.receipt:type_name -> turnlog.v1.Receipt
-	73,  // 32: turnlog.v1.GiveTimeRequest.time:type_name -> google.protobuf.Duration
-	75,  // 33: turnlog.v1.GiveTimeResponse.match:type_name -> turnlog.v1.Match
-	76,  // 34: turnlog.v1.GiveTimeResponse.receipt:type_name -> turnlog.v1.Receipt
-	75,  // 35: turnlog.v1.SetForcedMovesResponse.match:type_name -> turnlog.v1.Match
-	76,  // 36: turnlog.v1.SetForcedMovesResponse.receipt:type_name -> turnlog.v1.Receipt
-	65,  // 37: turnlog.v1.RematchRequest.labels:type_name -> turnlog.v1.RematchRequest.LabelsEntry
-	75,  // 38: turnlog.v1.RematchResponse.match:type_name -> turnlog.v1.Match
-	76,  // 39: turnlog.v1.RematchResponse.receipt:type_name -> turnlog.v1.Receipt
-	79,  // 40: turnlog.v1.LeaveMatchRequest.signed:type_name -> turnlog.v1.Signed
-	75,  // 41: turnlog.v1.LeaveMatchResponse.match:type_name -> turnlog.v1.Match
-	76,  // 42: turnlog.v1.LeaveMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	71,  // 43: turnlog.v1.UpdateSeatRequest.bot:type_name -> turnlog.v1.Bot
-	75,  // 44: turnlog.v1.UpdateSeatResponse.match:type_name -> turnlog.v1.Match
-	76,  // 45: turnlog.v1.UpdateSeatResponse.receipt:type_name -> turnlog.v1.Receipt
-	79,  // 46: turnlog.v1.StartMatchRequest.signed:type_name -> turnlog.v1.Signed
-	75,  // 47: turnlog.v1.StartMatchResponse.match:type_name -> turnlog.v1.Match
-	76,  // 48: turnlog.v1.StartMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	77,  // 49: turnlog.v1.EnrolKeyRequest.enrolment:type_name -> turnlog.v1.Enrolment
-	75,  // 50: turnlog.v1.EnrolKeyResponse.match:type_name -> turnlog.v1.Match
-	76,  // 51: turnlog.v1.EnrolKeyResponse.receipt:type_name -> turnlog.v1.Receipt
-	79,  // 52: turnlog.v1.RevealLinkRequest.signed:type_name -> turnlog.v1.Signed
-	75,  // 53: turnlog.v1.RevealLinkResponse.match:type_name -> turnlog.v1.Match
-	76,  // 54: turnlog.v1.RevealLinkResponse.receipt:type_name -> turnlog.v1.Receipt
-	75,  // 55: turnlog.v1.ReplaceKeyResponse.match:type_name -> turnlog.v1.Match
-	76,  // 56: turnlog.v1.ReplaceKeyResponse.receipt:type_name -> turnlog.v1.Receipt
-	75,  // 57: turnlog.v1.PauseMatchResponse.match:type_name -> turnlog.v1.Match
-	76,  // 58: turnlog.v1.PauseMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	75,  // 59: turnlog.v1.ResumeMatchResponse.match:type_name -> turnlog.v1.Match
-	76,  // 60: turnlog.v1.ResumeMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	75,  // 61: turnlog.v1.AbortMatchResponse.match:type_name -> turnlog.v1.Match
-	76,  // 62: turnlog.v1.AbortMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	66,  // 63: turnlog.v1.ForkMatchRequest.bots:type_name -> turnlog.v1.ForkMatchRequest.BotsEntry
-	70,  // 64: turnlog.v1.ForkMatchRequest.clock:type_name -> turnlog.v1.Clock
-	67,  // 65: turnlog.v1.ForkMatchRequest.labels:type_name -> turnlog.v1.ForkMatchRequest.LabelsEntry
-	71,  // 66: turnlog.v1.ForkMatchRequest.substitute:type_name -> turnlog.v1.Bot
-	74,  // 67: turnlog.v1.ForkMatchRequest.allowed_proposals:type_name -> turnlog.v1.ProposalKind
-	75,  // 68: turnlog.v1.ForkMatchResponse.match:type_name -> turnlog.v1.Match
-	76,  // 69: turnlog.v1.ForkMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	75,  // 70: turnlog.v1.GetMatchResponse.match:type_name -> turnlog.v1.Match
-	76,  // 71: turnlog.v1.GetMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	81,  // 72: turnlog.v1.ListMatchesRequest.status:type_name -> turnlog.v1.MatchStatus
-	68,  // 73: turnlog.v1.ListMatchesRequest.labels:type_name -> turnlog.v1.ListMatchesRequest.LabelsEntry
-	78,  // 74: turnlog.v1.ListMatchesRequest.created_after:type_name -> google.protobuf.Timestamp
-	78,  // 75: turnlog.v1.ListMatchesRequest.created_before:type_name -> google.protobuf.Timestamp
-	78,  // 76: turnlog.v1.ListMatchesRequest.updated_after:type_name -> google.protobuf.Timestamp
-	78,  // 77: turnlog.v1.ListMatchesRequest.updated_before:type_name -> google.protobuf.Timestamp
-	81,  // 78: turnlog.v1.ListMatchesRequest.statuses:type_name -> turnlog.v1.MatchStatus
-	0,   // 79: turnlog.v1.ListMatchesRequest.order:type_name -> turnlog.v1.MatchOrder
-	75,  // 80: turnlog.v1.ListMatchesResponse.matches:type_name -> turnlog.v1.Match
-	82,  // 81: turnlog.v1.GetViewRequest.display:type_name -> turnlog.v1.Display
-	83,  // 82: turnlog.v1.GetViewResponse.view:type_name -> turnlog.v1.View
-	76,  // 83: turnlog.v1.GetViewResponse.receipt:type_name -> turnlog.v1.Receipt
-	84,  // 84: turnlog.v1.SubmitRequest.command:type_name -> turnlog.v1.Command
-	79,  // 85: turnlog.v1.SubmitRequest.signed:type_name -> turnlog.v1.Signed
-	76,  // 86: turnlog.v1.SubmitResponse.receipt:type_name -> turnlog.v1.Receipt
-	85,  // 87: turnlog.v1.SubmitResponse.events:type_name -> turnlog.v1.Event
-	81,  // 88: turnlog.v1.SubmitResponse.status:type_name -> turnlog.v1.MatchStatus
-	86,  // 89: turnlog.v1.SubmitResponse.awaited:type_name -> turnlog.v1.Decision
-	87,  // 90: turnlog.v1.SubmitResponse.result:type_name -> turnlog.v1.Result
-	83,  // 91: turnlog.v1.SubmitResponse.view:type_name -> turnlog.v1.View
-	88,  // 92: turnlog.v1.SubmitResult.error:type_name -> google.rpc.Status
-	48,  // 93: turnlog.v1.SubmitResult.response:type_name -> turnlog.v1.SubmitResponse
-	47,  // 94: turnlog.v1.SubmitBatchRequest.requests:type_name -> turnlog.v1.SubmitRequest
-	49,  // 95: turnlog.v1.SubmitBatchResponse.results:type_name -> turnlog.v1.SubmitResult
-	47,  // 96: turnlog.v1.PlayRequest.requests:type_name -> turnlog.v1.SubmitRequest
-	49,  // 97: turnlog.v1.PlayResponse.results:type_name -> turnlog.v1.SubmitResult
-	82,  // 98: turnlog.v1.WatchRequest.display:type_name -> turnlog.v1.Display
-	76,  // 99: turnlog.v1.WatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	83,  // 100: turnlog.v1.WatchResponse.view:type_name -> turnlog.v1.View
-	60,  // 101: turnlog.v1.WatchResponse.update:type_name -> turnlog.v1.Update
-	61,  // 102: turnlog.v1.WatchResponse.caught_up:type_name -> turnlog.v1.CaughtUp
-	62,  // 103: turnlog.v1.WatchResponse.heartbeat:type_name -> turnlog.v1.Heartbeat
-	87,  // 104: turnlog.v1.WatchResponse.over:type_name -> turnlog.v1.Result
-	57,  // 105: turnlog.v1.WatchManyRequest.start:type_name -> turnlog.v1.WatchStart
-	54,  // 106: turnlog.v1.WatchStart.request:type_name -> turnlog.v1.WatchRequest
-	59,  // 107: turnlog.v1.WatchManyResponse.results:type_name -> turnlog.v1.WatchResult
-	55,  // 108: turnlog.v1.WatchResult.response:type_name -> turnlog.v1.WatchResponse
-	88,  // 109: turnlog.v1.WatchResult.error:type_name -> google.rpc.Status
-	89,  // 110: turnlog.v1.Update.header:type_name -> turnlog.v1.Header
-	85,  // 111: turnlog.v1.Update.events:type_name -> turnlog.v1.Event
-	83,  // 112: turnlog.v1.Update.view:type_name -> turnlog.v1.View
-	71,  // 113: turnlog.v1.CreateMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
-	71,  // 114: turnlog.v1.ForkMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
-	1,   // 115: turnlog.v1.MatchService.CreateMatch:input_type -> turnlog.v1.CreateMatchRequest
-	3,   // 116: turnlog.v1.MatchService.JoinMatch:input_type -> turnlog.v1.JoinMatchRequest
-	5,   // 117: turnlog.v1.MatchService.CreateInvitation:input_type -> turnlog.v1.CreateInvitationRequest
-	7,   // 118: turnlog.v1.MatchService.ReclaimSeat:input_type -> turnlog.v1.ReclaimSeatRequest
-	9,   // 119: turnlog.v1.MatchService.Propose:input_type -> turnlog.v1.ProposeRequest
-	11,  // 120: turnlog.v1.MatchService.AnswerProposal:input_type -> turnlog.v1.AnswerProposalRequest
-	13,  // 121: turnlog.v1.MatchService.SetVacation:input_type -> turnlog.v1.SetVacationRequest
-	15,  // 122: turnlog.v1.MatchService.GiveTime:input_type -> turnlog.v1.GiveTimeRequest
-	17,  // 123: turnlog.v1.MatchService.SetForcedMoves:input_type -> turnlog.v1.SetForcedMovesRequest
-	19,  // 124: turnlog.v1.MatchService.Rematch:input_type -> turnlog.v1.RematchRequest
-	21,  // 125: turnlog.v1.MatchService.LeaveMatch:input_type -> turnlog.v1.LeaveMatchRequest
-	23,  // 126: turnlog.v1.MatchService.UpdateSeat:input_type -> turnlog.v1.UpdateSeatRequest
-	25,  // 127: turnlog.v1.MatchService.StartMatch:input_type -> turnlog.v1.StartMatchRequest
-	27,  // 128: turnlog.v1.MatchService.EnrolKey:input_type -> turnlog.v1.EnrolKeyRequest
-	29,  // 129: turnlog.v1.MatchService.RevealLink:input_type -> turnlog.v1.RevealLinkRequest
-	31,  // 130: turnlog.v1.MatchService.ReplaceKey:input_type -> turnlog.v1.ReplaceKeyRequest
-	33,  // 131: turnlog.v1.MatchService.PauseMatch:input_type -> turnlog.v1.PauseMatchRequest
-	35,  // 132: turnlog.v1.MatchService.ResumeMatch:input_type -> turnlog.v1.ResumeMatchRequest
-	37,  // 133: turnlog.v1.MatchService.AbortMatch:input_type -> turnlog.v1.AbortMatchRequest
-	39,  // 134: turnlog.v1.MatchService.ForkMatch:input_type -> turnlog.v1.ForkMatchRequest
-	41,  // 135: turnlog.v1.MatchService.GetMatch:input_type -> turnlog.v1.GetMatchRequest
-	43,  // 136: turnlog.v1.MatchService.ListMatches:input_type -> turnlog.v1.ListMatchesRequest
-	45,  // 137: turnlog.v1.MatchService.GetView:input_type -> turnlog.v1.GetViewRequest
-	47,  // 138: turnlog.v1.MatchService.Submit:input_type -> turnlog.v1.SubmitRequest
-	50,  // 139: turnlog.v1.MatchService.SubmitBatch:input_type -> turnlog.v1.SubmitBatchRequest
-	52,  // 140: turnlog.v1.MatchService.Play:input_type -> turnlog.v1.PlayRequest
-	54,  // 141: turnlog.v1.MatchService.Watch:input_type -> turnlog.v1.WatchRequest
-	56,  // 142: turnlog.v1.MatchService.WatchMany:input_type -> turnlog.v1.WatchManyRequest
-	2,   // 143: turnlog.v1.MatchService.CreateMatch:output_type -> turnlog.v1.CreateMatchResponse
-	4,   // 144: turnlog.v1.MatchService.JoinMatch:output_type -> turnlog.v1.JoinMatchResponse
-	6,   // 145: turnlog.v1.MatchService.CreateInvitation:output_type -> turnlog.v1.CreateInvitationResponse
-	8,   // 146: turnlog.v1.MatchService.ReclaimSeat:output_type -> turnlog.v1.ReclaimSeatResponse
-	10,  // 147: turnlog.v1.MatchService.Propose:output_type -> turnlog.v1.ProposeResponse
-	12,  // 148: turnlog.v1.MatchService.AnswerProposal:output_type -> turnlog.v1.AnswerProposalResponse
-	14,  // 149: turnlog.v1.MatchService.SetVacation:output_type -> turnlog.v1.SetVacationResponse
-	16,  // 150: turnlog.v1.MatchService.GiveTime:output_type -> turnlog.v1.GiveTimeResponse
-	18,  // 151: turnlog.v1.MatchService.SetForcedMoves:output_type -> turnlog.v1.SetForcedMovesResponse
-	20,  // 152: turnlog.v1.MatchService.Rematch:output_type -> turnlog.v1.RematchResponse
-	22,  // 153: turnlog.v1.MatchService.LeaveMatch:output_type -> turnlog.v1.LeaveMatchResponse
-	24,  // 154: turnlog.v1.MatchService.UpdateSeat:output_type -> turnlog.v1.UpdateSeatResponse
-	26,  // 155: turnlog.v1.MatchService.StartMatch:output_type -> turnlog.v1.StartMatchResponse
-	28,  // 156: turnlog.v1.MatchService.EnrolKey:output_type -> turnlog.v1.EnrolKeyResponse
-	30,  // 157: turnlog.v1.MatchService.RevealLink:output_type -> turnlog.v1.RevealLinkResponse
-	32,  // 158: turnlog.v1.MatchService.ReplaceKey:output_type -> turnlog.v1.ReplaceKeyResponse
-	34,  // 159: turnlog.v1.MatchService.PauseMatch:output_type -> turnlog.v1.PauseMatchResponse
-	36,  // 160: turnlog.v1.MatchService.ResumeMatch:output_type -> turnlog.v1.ResumeMatchResponse
-	38,  // 161: turnlog.v1.MatchService.AbortMatch:output_type -> turnlog.v1.AbortMatchResponse
-	40,  // 162: turnlog.v1.MatchService.ForkMatch:output_type -> turnlog.v1.ForkMatchResponse
-	42,  // 163: turnlog.v1.MatchService.GetMatch:output_type -> turnlog.v1.GetMatchResponse
-	44,  // 164: turnlog.v1.MatchService.ListMatches:output_type -> turnlog.v1.ListMatchesResponse
-	46,  // 165: turnlog.v1.MatchService.GetView:output_type -> turnlog.v1.GetViewResponse
-	48,  // 166: turnlog.v1.MatchService.Submit:output_type -> turnlog.v1.SubmitResponse
-	51,  // 167: turnlog.v1.MatchService.SubmitBatch:output_type -> turnlog.v1.SubmitBatchResponse
-	53,  // 168: turnlog.v1.MatchService.Play:output_type -> turnlog.v1.PlayResponse
-	55,  // 169: turnlog.v1.MatchService.Watch:output_type -> turnlog.v1.WatchResponse
-	58,  // 170: turnlog.v1.MatchService.WatchMany:output_type -> turnlog.v1.WatchManyResponse
-	143, // [143:171] is the sub-list for method output_type
-	115, // [115:143] is the sub-list for method input_type
-	115, // [115:115] is the sub-list for extension type_name
-	115, // [115:115] is the sub-list for extension extendee
-	0,   // [0:115] is the sub-list for field type_name
+	73,  // 0: turnlog.v1.CreateMatchRequest.options:type_name -> turnlog.v1.Options
+	67,  // 1: turnlog.v1.CreateMatchRequest.bots:type_name -> turnlog.v1.CreateMatchRequest.BotsEntry
+	74,  // 2: turnlog.v1.CreateMatchRequest.clock:type_name -> turnlog.v1.Clock
+	75,  // 3: turnlog.v1.CreateMatchRequest.substitute:type_name -> turnlog.v1.Bot
+	68,  // 4: turnlog.v1.CreateMatchRequest.labels:type_name -> turnlog.v1.CreateMatchRequest.LabelsEntry
+	76,  // 5: turnlog.v1.CreateMatchRequest.position:type_name -> turnlog.v1.State
+	77,  // 6: turnlog.v1.CreateMatchRequest.lobby_timeout:type_name -> google.protobuf.Duration
+	77,  // 7: turnlog.v1.CreateMatchRequest.idle_timeout:type_name -> google.protobuf.Duration
+	78,  // 8: turnlog.v1.CreateMatchRequest.allowed_proposals:type_name -> turnlog.v1.ProposalKind
+	77,  // 9: turnlog.v1.CreateMatchRequest.start_timeout:type_name -> google.protobuf.Duration
+	79,  // 10: turnlog.v1.CreateMatchResponse.match:type_name -> turnlog.v1.Match
+	80,  // 11: turnlog.v1.CreateMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	81,  // 12: turnlog.v1.JoinMatchRequest.enrolment:type_name -> turnlog.v1.Enrolment
+	79,  // 13: turnlog.v1.JoinMatchResponse.match:type_name -> turnlog.v1.Match
+	80,  // 14: turnlog.v1.JoinMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	77,  // 15: turnlog.v1.CreateInvitationRequest.ttl:type_name -> google.protobuf.Duration
+	82,  // 16: turnlog.v1.CreateInvitationResponse.expire_time:type_name -> google.protobuf.Timestamp
+	83,  // 17: turnlog.v1.ReclaimSeatRequest.signed:type_name -> turnlog.v1.Signed
+	79,  // 18: turnlog.v1.ReclaimSeatResponse.match:type_name -> turnlog.v1.Match
+	80,  // 19: turnlog.v1.ReclaimSeatResponse.receipt:type_name -> turnlog.v1.Receipt
+	78,  // 20: turnlog.v1.ProposeRequest.kind:type_name -> turnlog.v1.ProposalKind
+	83,  // 21: turnlog.v1.ProposeRequest.signed:type_name -> turnlog.v1.Signed
+	79,  // 22: turnlog.v1.ProposeResponse.match:type_name -> turnlog.v1.Match
+	80,  // 23: turnlog.v1.ProposeResponse.receipt:type_name -> turnlog.v1.Receipt
+	84,  // 24: turnlog.v1.ProposeResponse.proposal:type_name -> turnlog.v1.Proposal
+	83,  // 25: turnlog.v1.AnswerProposalRequest.signed:type_name -> turnlog.v1.Signed
+	79,  // 26: turnlog.v1.AnswerProposalResponse.match:type_name -> turnlog.v1.Match
+	80,  // 27: turnlog.v1.AnswerProposalResponse.receipt:type_name -> turnlog.v1.Receipt
+	84,  // 28: turnlog.v1.AnswerProposalResponse.proposal:type_name -> turnlog.v1.Proposal
+	83,  // 29: turnlog.v1.SetVacationRequest.signed:type_name -> turnlog.v1.Signed
+	79,  // 30: turnlog.v1.SetVacationResponse.match:type_name -> turnlog.v1.Match
+	80,  // 31: turnlog.v1.SetVacationResponse.receipt:type_name -> turnlog.v1.Receipt
+	77,  // 32: turnlog.v1.GiveTimeRequest.time:type_name -> google.protobuf.Duration
+	79,  // 33: turnlog.v1.GiveTimeResponse.match:type_name -> turnlog.v1.Match
+	80,  // 34: turnlog.v1.GiveTimeResponse.receipt:type_name -> turnlog.v1.Receipt
+	79,  // 35: turnlog.v1.SetForcedMovesResponse.match:type_name -> turnlog.v1.Match
+	80,  // 36: turnlog.v1.SetForcedMovesResponse.receipt:type_name -> turnlog.v1.Receipt
+	69,  // 37: turnlog.v1.RematchRequest.labels:type_name -> turnlog.v1.RematchRequest.LabelsEntry
+	79,  // 38: turnlog.v1.RematchResponse.match:type_name -> turnlog.v1.Match
+	80,  // 39: turnlog.v1.RematchResponse.receipt:type_name -> turnlog.v1.Receipt
+	79,  // 40: turnlog.v1.OfferRematchResponse.match:type_name -> turnlog.v1.Match
+	79,  // 41: turnlog.v1.DeclineRematchResponse.match:type_name -> turnlog.v1.Match
+	83,  // 42: turnlog.v1.LeaveMatchRequest.signed:type_name -> turnlog.v1.Signed
+	79,  // 43: turnlog.v1.LeaveMatchResponse.match:type_name -> turnlog.v1.Match
+	80,  // 44: turnlog.v1.LeaveMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	75,  // 45: turnlog.v1.UpdateSeatRequest.bot:type_name -> turnlog.v1.Bot
+	79,  // 46: turnlog.v1.UpdateSeatResponse.match:type_name -> turnlog.v1.Match
+	80,  // 47: turnlog.v1.UpdateSeatResponse.receipt:type_name -> turnlog.v1.Receipt
+	83,  // 48: turnlog.v1.StartMatchRequest.signed:type_name -> turnlog.v1.Signed
+	79,  // 49: turnlog.v1.StartMatchResponse.match:type_name -> turnlog.v1.Match
+	80,  // 50: turnlog.v1.StartMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	81,  // 51: turnlog.v1.EnrolKeyRequest.enrolment:type_name -> turnlog.v1.Enrolment
+	79,  // 52: turnlog.v1.EnrolKeyResponse.match:type_name -> turnlog.v1.Match
+	80,  // 53: turnlog.v1.EnrolKeyResponse.receipt:type_name -> turnlog.v1.Receipt
+	83,  // 54: turnlog.v1.RevealLinkRequest.signed:type_name -> turnlog.v1.Signed
+	79,  // 55: turnlog.v1.RevealLinkResponse.match:type_name -> turnlog.v1.Match
+	80,  // 56: turnlog.v1.RevealLinkResponse.receipt:type_name -> turnlog.v1.Receipt
+	79,  // 57: turnlog.v1.ReplaceKeyResponse.match:type_name -> turnlog.v1.Match
+	80,  // 58: turnlog.v1.ReplaceKeyResponse.receipt:type_name -> turnlog.v1.Receipt
+	79,  // 59: turnlog.v1.PauseMatchResponse.match:type_name -> turnlog.v1.Match
+	80,  // 60: turnlog.v1.PauseMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	79,  // 61: turnlog.v1.ResumeMatchResponse.match:type_name -> turnlog.v1.Match
+	80,  // 62: turnlog.v1.ResumeMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	79,  // 63: turnlog.v1.AbortMatchResponse.match:type_name -> turnlog.v1.Match
+	80,  // 64: turnlog.v1.AbortMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	70,  // 65: turnlog.v1.ForkMatchRequest.bots:type_name -> turnlog.v1.ForkMatchRequest.BotsEntry
+	74,  // 66: turnlog.v1.ForkMatchRequest.clock:type_name -> turnlog.v1.Clock
+	71,  // 67: turnlog.v1.ForkMatchRequest.labels:type_name -> turnlog.v1.ForkMatchRequest.LabelsEntry
+	75,  // 68: turnlog.v1.ForkMatchRequest.substitute:type_name -> turnlog.v1.Bot
+	78,  // 69: turnlog.v1.ForkMatchRequest.allowed_proposals:type_name -> turnlog.v1.ProposalKind
+	79,  // 70: turnlog.v1.ForkMatchResponse.match:type_name -> turnlog.v1.Match
+	80,  // 71: turnlog.v1.ForkMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	79,  // 72: turnlog.v1.GetMatchResponse.match:type_name -> turnlog.v1.Match
+	80,  // 73: turnlog.v1.GetMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	79,  // 74: turnlog.v1.GetMatchResponse.rematch:type_name -> turnlog.v1.Match
+	85,  // 75: turnlog.v1.ListMatchesRequest.status:type_name -> turnlog.v1.MatchStatus
+	72,  // 76: turnlog.v1.ListMatchesRequest.labels:type_name -> turnlog.v1.ListMatchesRequest.LabelsEntry
+	82,  // 77: turnlog.v1.ListMatchesRequest.created_after:type_name -> google.protobuf.Timestamp
+	82,  // 78: turnlog.v1.ListMatchesRequest.created_before:type_name -> google.protobuf.Timestamp
+	82,  // 79: turnlog.v1.ListMatchesRequest.updated_after:type_name -> google.protobuf.Timestamp
+	82,  // 80: turnlog.v1.ListMatchesRequest.updated_before:type_name -> google.protobuf.Timestamp
+	85,  // 81: turnlog.v1.ListMatchesRequest.statuses:type_name -> turnlog.v1.MatchStatus
+	0,   // 82: turnlog.v1.ListMatchesRequest.order:type_name -> turnlog.v1.MatchOrder
+	79,  // 83: turnlog.v1.ListMatchesResponse.matches:type_name -> turnlog.v1.Match
+	86,  // 84: turnlog.v1.GetViewRequest.display:type_name -> turnlog.v1.Display
+	87,  // 85: turnlog.v1.GetViewResponse.view:type_name -> turnlog.v1.View
+	80,  // 86: turnlog.v1.GetViewResponse.receipt:type_name -> turnlog.v1.Receipt
+	88,  // 87: turnlog.v1.SubmitRequest.command:type_name -> turnlog.v1.Command
+	83,  // 88: turnlog.v1.SubmitRequest.signed:type_name -> turnlog.v1.Signed
+	80,  // 89: turnlog.v1.SubmitResponse.receipt:type_name -> turnlog.v1.Receipt
+	89,  // 90: turnlog.v1.SubmitResponse.events:type_name -> turnlog.v1.Event
+	85,  // 91: turnlog.v1.SubmitResponse.status:type_name -> turnlog.v1.MatchStatus
+	90,  // 92: turnlog.v1.SubmitResponse.awaited:type_name -> turnlog.v1.Decision
+	91,  // 93: turnlog.v1.SubmitResponse.result:type_name -> turnlog.v1.Result
+	87,  // 94: turnlog.v1.SubmitResponse.view:type_name -> turnlog.v1.View
+	92,  // 95: turnlog.v1.SubmitResult.error:type_name -> google.rpc.Status
+	52,  // 96: turnlog.v1.SubmitResult.response:type_name -> turnlog.v1.SubmitResponse
+	51,  // 97: turnlog.v1.SubmitBatchRequest.requests:type_name -> turnlog.v1.SubmitRequest
+	53,  // 98: turnlog.v1.SubmitBatchResponse.results:type_name -> turnlog.v1.SubmitResult
+	51,  // 99: turnlog.v1.PlayRequest.requests:type_name -> turnlog.v1.SubmitRequest
+	53,  // 100: turnlog.v1.PlayResponse.results:type_name -> turnlog.v1.SubmitResult
+	86,  // 101: turnlog.v1.WatchRequest.display:type_name -> turnlog.v1.Display
+	80,  // 102: turnlog.v1.WatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	87,  // 103: turnlog.v1.WatchResponse.view:type_name -> turnlog.v1.View
+	64,  // 104: turnlog.v1.WatchResponse.update:type_name -> turnlog.v1.Update
+	65,  // 105: turnlog.v1.WatchResponse.caught_up:type_name -> turnlog.v1.CaughtUp
+	66,  // 106: turnlog.v1.WatchResponse.heartbeat:type_name -> turnlog.v1.Heartbeat
+	91,  // 107: turnlog.v1.WatchResponse.over:type_name -> turnlog.v1.Result
+	61,  // 108: turnlog.v1.WatchManyRequest.start:type_name -> turnlog.v1.WatchStart
+	58,  // 109: turnlog.v1.WatchStart.request:type_name -> turnlog.v1.WatchRequest
+	63,  // 110: turnlog.v1.WatchManyResponse.results:type_name -> turnlog.v1.WatchResult
+	59,  // 111: turnlog.v1.WatchResult.response:type_name -> turnlog.v1.WatchResponse
+	92,  // 112: turnlog.v1.WatchResult.error:type_name -> google.rpc.Status
+	93,  // 113: turnlog.v1.Update.header:type_name -> turnlog.v1.Header
+	89,  // 114: turnlog.v1.Update.events:type_name -> turnlog.v1.Event
+	87,  // 115: turnlog.v1.Update.view:type_name -> turnlog.v1.View
+	75,  // 116: turnlog.v1.CreateMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
+	75,  // 117: turnlog.v1.ForkMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
+	1,   // 118: turnlog.v1.MatchService.CreateMatch:input_type -> turnlog.v1.CreateMatchRequest
+	3,   // 119: turnlog.v1.MatchService.JoinMatch:input_type -> turnlog.v1.JoinMatchRequest
+	5,   // 120: turnlog.v1.MatchService.CreateInvitation:input_type -> turnlog.v1.CreateInvitationRequest
+	7,   // 121: turnlog.v1.MatchService.ReclaimSeat:input_type -> turnlog.v1.ReclaimSeatRequest
+	9,   // 122: turnlog.v1.MatchService.Propose:input_type -> turnlog.v1.ProposeRequest
+	11,  // 123: turnlog.v1.MatchService.AnswerProposal:input_type -> turnlog.v1.AnswerProposalRequest
+	13,  // 124: turnlog.v1.MatchService.SetVacation:input_type -> turnlog.v1.SetVacationRequest
+	15,  // 125: turnlog.v1.MatchService.GiveTime:input_type -> turnlog.v1.GiveTimeRequest
+	17,  // 126: turnlog.v1.MatchService.SetForcedMoves:input_type -> turnlog.v1.SetForcedMovesRequest
+	19,  // 127: turnlog.v1.MatchService.Rematch:input_type -> turnlog.v1.RematchRequest
+	21,  // 128: turnlog.v1.MatchService.OfferRematch:input_type -> turnlog.v1.OfferRematchRequest
+	23,  // 129: turnlog.v1.MatchService.DeclineRematch:input_type -> turnlog.v1.DeclineRematchRequest
+	25,  // 130: turnlog.v1.MatchService.LeaveMatch:input_type -> turnlog.v1.LeaveMatchRequest
+	27,  // 131: turnlog.v1.MatchService.UpdateSeat:input_type -> turnlog.v1.UpdateSeatRequest
+	29,  // 132: turnlog.v1.MatchService.StartMatch:input_type -> turnlog.v1.StartMatchRequest
+	31,  // 133: turnlog.v1.MatchService.EnrolKey:input_type -> turnlog.v1.EnrolKeyRequest
+	33,  // 134: turnlog.v1.MatchService.RevealLink:input_type -> turnlog.v1.RevealLinkRequest
+	35,  // 135: turnlog.v1.MatchService.ReplaceKey:input_type -> turnlog.v1.ReplaceKeyRequest
+	37,  // 136: turnlog.v1.MatchService.PauseMatch:input_type -> turnlog.v1.PauseMatchRequest
+	39,  // 137: turnlog.v1.MatchService.ResumeMatch:input_type -> turnlog.v1.ResumeMatchRequest
+	41,  // 138: turnlog.v1.MatchService.AbortMatch:input_type -> turnlog.v1.AbortMatchRequest
+	43,  // 139: turnlog.v1.MatchService.ForkMatch:input_type -> turnlog.v1.ForkMatchRequest
+	45,  // 140: turnlog.v1.MatchService.GetMatch:input_type -> turnlog.v1.GetMatchRequest
+	47,  // 141: turnlog.v1.MatchService.ListMatches:input_type -> turnlog.v1.ListMatchesRequest
+	49,  // 142: turnlog.v1.MatchService.GetView:input_type -> turnlog.v1.GetViewRequest
+	51,  // 143: turnlog.v1.MatchService.Submit:input_type -> turnlog.v1.SubmitRequest
+	54,  // 144: turnlog.v1.MatchService.SubmitBatch:input_type -> turnlog.v1.SubmitBatchRequest
+	56,  // 145: turnlog.v1.MatchService.Play:input_type -> turnlog.v1.PlayRequest
+	58,  // 146: turnlog.v1.MatchService.Watch:input_type -> turnlog.v1.WatchRequest
+	60,  // 147: turnlog.v1.MatchService.WatchMany:input_type -> turnlog.v1.WatchManyRequest
+	2,   // 148: turnlog.v1.MatchService.CreateMatch:output_type -> turnlog.v1.CreateMatchResponse
+	4,   // 149: turnlog.v1.MatchService.JoinMatch:output_type -> turnlog.v1.JoinMatchResponse
+	6,   // 150: turnlog.v1.MatchService.CreateInvitation:output_type -> turnlog.v1.CreateInvitationResponse
+	8,   // 151: turnlog.v1.MatchService.ReclaimSeat:output_type -> turnlog.v1.ReclaimSeatResponse
+	10,  // 152: turnlog.v1.MatchService.Propose:output_type -> turnlog.v1.ProposeResponse
+	12,  // 153: turnlog.v1.MatchService.AnswerProposal:output_type -> turnlog.v1.AnswerProposalResponse
+	14,  // 154: turnlog.v1.MatchService.SetVacation:output_type -> turnlog.v1.SetVacationResponse
+	16,  // 155: turnlog.v1.MatchService.GiveTime:output_type -> turnlog.v1.GiveTimeResponse
+	18,  // 156: turnlog.v1.MatchService.SetForcedMoves:output_type -> turnlog.v1.SetForcedMovesResponse
+	20,  // 157: turnlog.v1.MatchService.Rematch:output_type -> turnlog.v1.RematchResponse
+	22,  // 158: turnlog.v1.MatchService.OfferRematch:output_type -> turnlog.v1.OfferRematchResponse
+	24,  // 159: turnlog.v1.MatchService.DeclineRematch:output_type -> turnlog.v1.DeclineRematchResponse
+	26,  // 160: turnlog.v1.MatchService.LeaveMatch:output_type -> turnlog.v1.LeaveMatchResponse
+	28,  // 161: turnlog.v1.MatchService.UpdateSeat:output_type -> turnlog.v1.UpdateSeatResponse
+	30,  // 162: turnlog.v1.MatchService.StartMatch:output_type -> turnlog.v1.StartMatchResponse
+	32,  // 163: turnlog.v1.MatchService.EnrolKey:output_type -> turnlog.v1.EnrolKeyResponse
+	34,  // 164: turnlog.v1.MatchService.RevealLink:output_type -> turnlog.v1.RevealLinkResponse
+	36,  // 165: turnlog.v1.MatchService.ReplaceKey:output_type -> turnlog.v1.ReplaceKeyResponse
+	38,  // 166: turnlog.v1.MatchService.PauseMatch:output_type -> turnlog.v1.PauseMatchResponse
+	40,  // 167: turnlog.v1.MatchService.ResumeMatch:output_type -> turnlog.v1.ResumeMatchResponse
+	42,  // 168: turnlog.v1.MatchService.AbortMatch:output_type -> turnlog.v1.AbortMatchResponse
+	44,  // 169: turnlog.v1.MatchService.ForkMatch:output_type -> turnlog.v1.ForkMatchResponse
+	46,  // 170: turnlog.v1.MatchService.GetMatch:output_type -> turnlog.v1.GetMatchResponse
+	48,  // 171: turnlog.v1.MatchService.ListMatches:output_type -> turnlog.v1.ListMatchesResponse
+	50,  // 172: turnlog.v1.MatchService.GetView:output_type -> turnlog.v1.GetViewResponse
+	52,  // 173: turnlog.v1.MatchService.Submit:output_type -> turnlog.v1.SubmitResponse
+	55,  // 174: turnlog.v1.MatchService.SubmitBatch:output_type -> turnlog.v1.SubmitBatchResponse
+	57,  // 175: turnlog.v1.MatchService.Play:output_type -> turnlog.v1.PlayResponse
+	59,  // 176: turnlog.v1.MatchService.Watch:output_type -> turnlog.v1.WatchResponse
+	62,  // 177: turnlog.v1.MatchService.WatchMany:output_type -> turnlog.v1.WatchManyResponse
+	148, // [148:178] is the sub-list for method output_type
+	118, // [118:148] is the sub-list for method input_type
+	118, // [118:118] is the sub-list for extension type_name
+	118, // [118:118] is the sub-list for extension extendee
+	0,   // [0:118] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_match_service_proto_init() }
@@ -5691,15 +5940,15 @@ func file_turnlog_v1_match_service_proto_init() {
 	file_turnlog_v1_envelope_proto_init()
 	file_turnlog_v1_log_proto_init()
 	file_turnlog_v1_match_proto_init()
-	file_turnlog_v1_match_service_proto_msgTypes[22].OneofWrappers = []any{
+	file_turnlog_v1_match_service_proto_msgTypes[26].OneofWrappers = []any{
 		(*UpdateSeatRequest_ReserveFor)(nil),
 		(*UpdateSeatRequest_Bot)(nil),
 		(*UpdateSeatRequest_Remove)(nil),
 	}
-	file_turnlog_v1_match_service_proto_msgTypes[44].OneofWrappers = []any{}
-	file_turnlog_v1_match_service_proto_msgTypes[46].OneofWrappers = []any{}
-	file_turnlog_v1_match_service_proto_msgTypes[53].OneofWrappers = []any{}
-	file_turnlog_v1_match_service_proto_msgTypes[54].OneofWrappers = []any{
+	file_turnlog_v1_match_service_proto_msgTypes[48].OneofWrappers = []any{}
+	file_turnlog_v1_match_service_proto_msgTypes[50].OneofWrappers = []any{}
+	file_turnlog_v1_match_service_proto_msgTypes[57].OneofWrappers = []any{}
+	file_turnlog_v1_match_service_proto_msgTypes[58].OneofWrappers = []any{
 		(*WatchResponse_View)(nil),
 		(*WatchResponse_Update)(nil),
 		(*WatchResponse_CaughtUp)(nil),
@@ -5712,7 +5961,7 @@ func file_turnlog_v1_match_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnlog_v1_match_service_proto_rawDesc), len(file_turnlog_v1_match_service_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   68,
+			NumMessages:   72,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -29,6 +29,8 @@ const (
 	MatchService_GiveTime_FullMethodName         = "/turnlog.v1.MatchService/GiveTime"
 	MatchService_SetForcedMoves_FullMethodName   = "/turnlog.v1.MatchService/SetForcedMoves"
 	MatchService_Rematch_FullMethodName          = "/turnlog.v1.MatchService/Rematch"
+	MatchService_OfferRematch_FullMethodName     = "/turnlog.v1.MatchService/OfferRematch"
+	MatchService_DeclineRematch_FullMethodName   = "/turnlog.v1.MatchService/DeclineRematch"
 	MatchService_LeaveMatch_FullMethodName       = "/turnlog.v1.MatchService/LeaveMatch"
 	MatchService_UpdateSeat_FullMethodName       = "/turnlog.v1.MatchService/UpdateSeat"
 	MatchService_StartMatch_FullMethodName       = "/turnlog.v1.MatchService/StartMatch"
@@ -90,6 +92,14 @@ type MatchServiceClient interface {
 	// terms, today's rules and the seats turned. A match has one rematch (GEN-30).
 	// For services.
 	Rematch(ctx context.Context, in *RematchRequest, opts ...grpc.CallOption) (*RematchResponse, error)
+	// Offers the rematch of a match with `rematch_offers`, or takes up that offer. The
+	// first call creates it, as a lobby with every player's seat reserved. Each call
+	// gives the caller its way in. It starts when the last player has joined (GEN-30).
+	// For a seat's token.
+	OfferRematch(ctx context.Context, in *OfferRematchRequest, opts ...grpc.CallOption) (*OfferRematchResponse, error)
+	// Gives up the caller's seat in the lobby of an offered rematch. Asking again
+	// changes nothing. For a seat's token.
+	DeclineRematch(ctx context.Context, in *DeclineRematchRequest, opts ...grpc.CallOption) (*DeclineRematchResponse, error)
 	// Takes a player out of a lobby, which opens the seat and ends its tokens. With
 	// `during_play` it also works after the start: the match's substitute bot takes
 	// over, or else the seat resigns. For services and that seat's token.
@@ -97,8 +107,8 @@ type MatchServiceClient interface {
 	// Reserves a seat, empties it or gives it to a bot. For services.
 	UpdateSeat(ctx context.Context, in *UpdateSeatRequest, opts ...grpc.CallOption) (*UpdateSeatResponse, error)
 	// Starts a match, and fixes its dice. If a seat has a key, it only makes the
-	// seats final, and the last RevealLink starts the match. For services and the
-	// host's token.
+	// seats final, and the last RevealLink starts the match. For services, the host's
+	// token, and any player's once the host is gone (GEN-25).
 	StartMatch(ctx context.Context, in *StartMatchRequest, opts ...grpc.CallOption) (*StartMatchResponse, error)
 	// Enrols a key and a hash chain for a player who was seated without them,
 	// before the start (GEN-31). For services and that seat's token.
@@ -258,6 +268,26 @@ func (c *matchServiceClient) Rematch(ctx context.Context, in *RematchRequest, op
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(RematchResponse)
 	err := c.cc.Invoke(ctx, MatchService_Rematch_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *matchServiceClient) OfferRematch(ctx context.Context, in *OfferRematchRequest, opts ...grpc.CallOption) (*OfferRematchResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(OfferRematchResponse)
+	err := c.cc.Invoke(ctx, MatchService_OfferRematch_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *matchServiceClient) DeclineRematch(ctx context.Context, in *DeclineRematchRequest, opts ...grpc.CallOption) (*DeclineRematchResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(DeclineRematchResponse)
+	err := c.cc.Invoke(ctx, MatchService_DeclineRematch_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -500,6 +530,14 @@ type MatchServiceServer interface {
 	// terms, today's rules and the seats turned. A match has one rematch (GEN-30).
 	// For services.
 	Rematch(context.Context, *RematchRequest) (*RematchResponse, error)
+	// Offers the rematch of a match with `rematch_offers`, or takes up that offer. The
+	// first call creates it, as a lobby with every player's seat reserved. Each call
+	// gives the caller its way in. It starts when the last player has joined (GEN-30).
+	// For a seat's token.
+	OfferRematch(context.Context, *OfferRematchRequest) (*OfferRematchResponse, error)
+	// Gives up the caller's seat in the lobby of an offered rematch. Asking again
+	// changes nothing. For a seat's token.
+	DeclineRematch(context.Context, *DeclineRematchRequest) (*DeclineRematchResponse, error)
 	// Takes a player out of a lobby, which opens the seat and ends its tokens. With
 	// `during_play` it also works after the start: the match's substitute bot takes
 	// over, or else the seat resigns. For services and that seat's token.
@@ -507,8 +545,8 @@ type MatchServiceServer interface {
 	// Reserves a seat, empties it or gives it to a bot. For services.
 	UpdateSeat(context.Context, *UpdateSeatRequest) (*UpdateSeatResponse, error)
 	// Starts a match, and fixes its dice. If a seat has a key, it only makes the
-	// seats final, and the last RevealLink starts the match. For services and the
-	// host's token.
+	// seats final, and the last RevealLink starts the match. For services, the host's
+	// token, and any player's once the host is gone (GEN-25).
 	StartMatch(context.Context, *StartMatchRequest) (*StartMatchResponse, error)
 	// Enrols a key and a hash chain for a player who was seated without them,
 	// before the start (GEN-31). For services and that seat's token.
@@ -603,6 +641,12 @@ func (UnimplementedMatchServiceServer) SetForcedMoves(context.Context, *SetForce
 }
 func (UnimplementedMatchServiceServer) Rematch(context.Context, *RematchRequest) (*RematchResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Rematch not implemented")
+}
+func (UnimplementedMatchServiceServer) OfferRematch(context.Context, *OfferRematchRequest) (*OfferRematchResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method OfferRematch not implemented")
+}
+func (UnimplementedMatchServiceServer) DeclineRematch(context.Context, *DeclineRematchRequest) (*DeclineRematchResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method DeclineRematch not implemented")
 }
 func (UnimplementedMatchServiceServer) LeaveMatch(context.Context, *LeaveMatchRequest) (*LeaveMatchResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method LeaveMatch not implemented")
@@ -855,6 +899,42 @@ func _MatchService_Rematch_Handler(srv interface{}, ctx context.Context, dec fun
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(MatchServiceServer).Rematch(ctx, req.(*RematchRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MatchService_OfferRematch_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(OfferRematchRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchServiceServer).OfferRematch(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchService_OfferRematch_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchServiceServer).OfferRematch(ctx, req.(*OfferRematchRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MatchService_DeclineRematch_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DeclineRematchRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchServiceServer).DeclineRematch(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchService_DeclineRematch_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchServiceServer).DeclineRematch(ctx, req.(*DeclineRematchRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -1200,6 +1280,14 @@ var MatchService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Rematch",
 			Handler:    _MatchService_Rematch_Handler,
+		},
+		{
+			MethodName: "OfferRematch",
+			Handler:    _MatchService_OfferRematch_Handler,
+		},
+		{
+			MethodName: "DeclineRematch",
+			Handler:    _MatchService_DeclineRematch_Handler,
 		},
 		{
 			MethodName: "LeaveMatch",

@@ -42,6 +42,8 @@ class GeneralRules:
     """Version 3 of signed play: GEN-35, GEN-36, GEN-43 and GEN-44."""
     has_slow_games: bool = False
     """GEN-45 to GEN-48."""
+    players_carry_on: bool = False
+    """Whether players may start without their host (GEN-25), and agree on a rematch (GEN-30)."""
 
     @staticmethod
     def for_version(version: int) -> "GeneralRules":
@@ -71,6 +73,7 @@ _THIRD = replace(
     omits_request_ids=True,
     marks_draws=True,
     has_slow_games=True,
+    players_carry_on=True,
 )
 _GENERAL_RULES = (GeneralRules(version=1), _SECOND, _THIRD)
 

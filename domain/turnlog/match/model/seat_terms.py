@@ -21,6 +21,8 @@ def check_seat_terms(game: AnyGame, general: GeneralRules, created: Created) -> 
     for name in () if general.has_seat_choices else SEAT_TERMS:
         require(not getattr(created, name), name, "needs version 2 of the general rules")
     require_range(created.host_seat or 1, 1, created.seats, "host_seat")
+    if created.rematch_offers:
+        require(general.players_carry_on, "rematch_offers", "needs version 3 of the general rules")
     _check_proposals(game, created)
     if created.dice_from_services_only:
         require(created.scripted, "dice_from_services_only", "needs a scripted match")

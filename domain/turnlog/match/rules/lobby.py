@@ -6,6 +6,7 @@ from turnlog.engine.errors import Invalid, Refusal, require
 from turnlog.engine.words import listing, say
 from turnlog.match.model.seating import empty_seats, has_player, taken_seats
 from turnlog.match.model.state import MatchState
+from turnlog.match.model.times import DAY, SECOND
 from turnlog.match.rules import keyed
 from turnlog.match.rules.draft import Draft
 from turnlog.match.rules.preconditions import require_under_way, require_version_2
@@ -19,6 +20,7 @@ from turnlog.v1.match_pb2 import (
 )
 
 MAX_ENTROPY = 64
+HOST_WAIT_IF_FULL, HOST_WAIT = 120 * SECOND, DAY
 
 
 def join(draft: Draft, joined: log.Joined) -> None:
@@ -123,6 +125,17 @@ def _with_those_who_came(lobby: MatchState, empty: list[int]) -> MatchState:
 def is_host(match_state: MatchState, seat: int) -> bool:
     named = seat > 0 and seat == match_state.config.settings.host_seat
     return named and match_state.seats[seat - 1].status == SEAT_STATUS_PLAYER
+
+
+def host_gone_at(lobby: MatchState) -> int | None:
+    """From when any player may have the referee start the match (GEN-25). None means never."""
+    host_seat = lobby.config.settings.host_seat
+    if not (host_seat and lobby.config.general.players_carry_on):
+        return None
+    host = lobby.seats[host_seat - 1]
+    if host.status not in (SEAT_STATUS_PLAYER, SEAT_STATUS_RESERVED) or host.missed_start:
+        return 0
+    return lobby.entry.time + (HOST_WAIT if empty_seats(lobby.seats) else HOST_WAIT_IF_FULL)
 
 
 def reclaim(draft: Draft, reclaimed: log.Reclaimed) -> None:

@@ -23,7 +23,6 @@ from turnlog.cli.output.terminal import (
     remark,
     utc,
 )
-from turnlog.cli.output.terms import tell_terms
 from turnlog.cli.sources.case_file import CaseFile, gather
 from turnlog.cli.sources.connection import add_connection
 from turnlog.engine import SPECTATOR, Invalid, Verbatim, Who, enum_name, require, say
@@ -39,9 +38,10 @@ from turnlog.match.model.times import millis
 from turnlog.match.sight import REFEREE
 from turnlog.registry import installed_games
 from turnlog.v1.audit_service_pb2 import RefusedCommand
-from turnlog.v1.log_pb2 import ACTOR_KIND_CLOCK, CallerRole, Header
+from turnlog.v1.log_pb2 import CallerRole, Header
 from turnlog.viewer.data import page_data
 from turnlog.viewer.page import render
+from turnlog.viewer.terms import missed_deadline, tell_terms
 
 INDENT = " " * 28
 
@@ -144,10 +144,8 @@ def _details(case: CaseFile, game: AnyGame, entry: Entry, before: Header) -> Ite
     header = entry.header
     if header.HasField("created"):
         yield from tell_terms(game, header.created)
-    for decision in before.awaited if header.actor.kind == ACTOR_KIND_CLOCK else ():
-        deadline = millis(decision.deadline) or millis(decision.idle_deadline)
-        if decision.seat == header.actor.seat and deadline:
-            yield say("The deadline was {time}.", time=utc(deadline))
+    if deadline := missed_deadline(before, header):
+        yield say("The deadline was {time}.", time=utc(deadline))
     if entry.body.HasField("signed"):
         yield say("Signed with the seat's key.")
     for text in case.record.lines[entry.seq - 1].texts:

@@ -11,11 +11,12 @@ MOST_REFUSALS = 1000
 
 
 def replay_page(
-    store: Store, export: Export, ending: Ending, with_refusals: bool, language: Language
+    store: Store, export: Export, ending: Ending, seat: int, with_refusals: bool, language: Language
 ) -> bytes:
+    """A `seat` gets its own view and refusals alone, even once the record is open to all."""
     refusals = None
     if with_refusals:
         refusals = list(store.refusals.of(export.match_id, 0, MOST_REFUSALS).values())
     with reading(Reader(language)):
         record, verdict = checked_record(store, export, ending)
-        return render(page_data(record, store.games, verdict, export.viewer, refusals))
+        return render(page_data(record, store.games, verdict, seat or export.viewer, refusals))

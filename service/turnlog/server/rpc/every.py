@@ -11,6 +11,7 @@ from turnlog.server.rpc.matches.invitations import InvitationServicer
 from turnlog.server.rpc.matches.lifecycle import LifecycleServicer
 from turnlog.server.rpc.matches.lookup import LookupServicer
 from turnlog.server.rpc.matches.proposals import ProposalServicer
+from turnlog.server.rpc.matches.rematches import RematchServicer
 from turnlog.server.rpc.matches.seat_keys import SeatKeyServicer
 from turnlog.server.rpc.matches.slow_games import SlowGameServicer
 from turnlog.server.rpc.play.moves import MoveServicer
@@ -30,6 +31,7 @@ SERVICERS = (
     ProofServicer,
     ProposalServicer,
     RecordServicer,
+    RematchServicer,
     SeatKeyServicer,
     SlowGameServicer,
     WatchManyServicer,

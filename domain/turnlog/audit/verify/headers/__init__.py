@@ -82,7 +82,8 @@ def _check_terms(step: Step) -> None:
         len(terms.seed_commitment) == 32 and terms.entry_limit > 0,
         millis(terms.lobby_timeout) > 0 and millis(terms.idle_timeout) > 0,
         has_time or not terms.HasField("clock"),
-        terms.engine_version >= 3 or not (terms.signed_play or terms.HasField("start_timeout")),
+        terms.engine_version >= 3
+        or not (terms.signed_play or terms.rematch_offers or terms.HasField("start_timeout")),
         terms.engine_version >= 3 or not (millis(clock.per_turn) or millis(clock.vacation)),
         not (millis(clock.per_turn) and millis(clock.per_decision)),
         terms.scripted or not terms.dice_from_services_only,

@@ -1,4 +1,4 @@
-"""The RPCs that create a match: from nothing, from a position of another, or as its rematch."""
+"""The RPCs that create a match: from nothing, or from a position of another."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -6,17 +6,14 @@ from hashlib import sha256
 from os import urandom
 from typing import Any
 
-from turnlog.engine import Refusal, copy_of, require
+from turnlog.engine import Refusal, require
 from turnlog.engine.game import AnyGame, Game
-from turnlog.failures import Failure
 from turnlog.match.gameplay.envelope import envelopes
-from turnlog.match.gameplay.results import turns_of_the_table
 from turnlog.match.model.erasable import TextKind
 from turnlog.match.model.seat_terms import minds_its_secrets
 from turnlog.match.model.seating import joint_forfeits
 from turnlog.match.model.state import MatchState
 from turnlog.match.rules.restoring import is_paused_by_restore
-from turnlog.match.signed.signing import has_keys
 from turnlog.referee.changes import NewMatch, by_operator
 from turnlog.referee.unit_of_work import UnitOfWork
 from turnlog.server.auth import access
@@ -29,7 +26,6 @@ from turnlog.server.rpc.servicer import rpc
 from turnlog.store.namespaces import match_id_in, tag_in
 from turnlog.v1 import log_pb2 as log
 from turnlog.v1 import match_service_pb2 as pb
-from turnlog.v1.errors_pb2 import ERROR_REASON_RULE_REFUSED
 
 MAX_SEATS = 1000
 
@@ -56,6 +52,7 @@ class CreatingServicer(ChangingServicer):
             rules_version=request.rules_version,
             engine_version=request.engine_version,
             signed_play=request.signed_play,
+            rematch_offers=request.rematch_offers,
         )
         if request.HasField("start_timeout"):
             terms.start_timeout.CopyFrom(request.start_timeout)
@@ -96,7 +93,7 @@ class CreatingServicer(ChangingServicer):
         access.require_role(caller, access.STEWARDS & access.AUDITORS, "ForkMatch after a restore")
         _require_only(request, "after_restore")
         head = await self.visible_head(caller, request.match_id)
-        fork_id = _match_id_from(tag_in(head.match_id), f"turnlog restore v1\n{head.match_id}")
+        fork_id = match_id_from(tag_in(head.match_id), f"turnlog restore v1\n{head.match_id}")
 
         def call_off(work: UnitOfWork) -> None:
             _require_paused_by_restore(work.head)
@@ -121,48 +118,11 @@ class CreatingServicer(ChangingServicer):
 
         def create(work: UnitOfWork) -> None:
             if not work.exists:
-                _begin(new, lasting, work)
+                begin(new, lasting, work)
                 playing_on.wait_for_players(work)
 
         fork = await self._commit(caller, fork_id, request, create)
         return pb.ForkMatchResponse(**await self._reply(caller, fork))
-
-    @rpc("Rematch", access.SERVICES)
-    async def rematch(self, caller: Caller, request: pb.RematchRequest) -> pb.RematchResponse:
-        labels = checks.checked_labels(request.labels)
-        lasting = checks.checked_lasting(request.labels, request.lasting_labels)
-        old = await self.visible_head(caller, request.match_id)
-        if not old.is_over or old.state is None:
-            raise Refusal("GEN-30", "Only a match that was started, and is over, has a rematch.")
-        named = await match_at(self.node, caller, old)
-        if not labels:
-            labels = checks.checked_labels(named.labels)
-            lasting = await self.threads.quick(self.store.texts.lasting_labels, old.match_id)
-        by = min(turns_of_the_table(old.config.teams, len(named.seats))[1:], default=1)
-        seats = [*named.seats[by:], *named.seats[:by]]
-        reserve_only = request.reserve_only or has_keys(old.signing)
-        new = NewMatch(
-            self.store.games[named.game],
-            _rematch_terms(named.terms, self.node.settings.entry_limit, by),
-            log.Opening(),
-            [seat.player_id for seat in seats],
-            {number: seat.bot for number, seat in enumerate(seats, 1) if not seat.player_seq},
-            labels,
-            start=not reserve_only,
-            reserve_only=reserve_only,
-        )
-        match_id = _match_id_from(tag_in(old.match_id), f"turnlog rematch v1\n{old.match_id}")
-
-        def create(work: UnitOfWork) -> None:
-            if work.exists:
-                message = f"The match already has a rematch: {match_id}."
-                raise Failure(ERROR_REASON_RULE_REFUSED, message, rule="GEN-30", match_id=match_id)
-            if any(seat.player_seq and not seat.player_id for seat in seats):
-                raise Refusal("GEN-30", "One of the match's players has been forgotten.")
-            _begin(new, lasting, work)
-
-        match_state = await self._commit(caller, match_id, request, create)
-        return pb.RematchResponse(**await self._reply(caller, match_state))
 
     async def _create(
         self,
@@ -192,7 +152,7 @@ class CreatingServicer(ChangingServicer):
         new = NewMatch(game, terms, opening, players, request.bots, labels, request.start)
         tag = tag_in(terms.origin.match_id) or caller.tag or ""
         match_id = _new_match_id(caller, tag, request.request_id)
-        match_state = await self._commit(caller, match_id, request, partial(_begin, new, lasting))
+        match_state = await self._commit(caller, match_id, request, partial(begin, new, lasting))
         return await self._reply(caller, match_state)
 
 
@@ -238,32 +198,18 @@ def _shuffles(game: AnyGame, request: pb.ForkMatchRequest) -> bool:
     return type(game).shuffle_unseen is not Game.shuffle_unseen
 
 
-def _begin(new: NewMatch, lasting: Sequence[str], work: UnitOfWork) -> None:
+def begin(new: NewMatch, lasting: Sequence[str], work: UnitOfWork) -> None:
     for label in lasting:
         work.digest_of(TextKind.LASTING, label)
     new(work)
-
-
-def _rematch_terms(old: log.Created, entry_limit: int, moved_by: int) -> log.Created:
-    """A rematch starts from the game's own setup, and its host is the same player."""
-    terms = copy_of(old)
-    terms.ClearField("origin")
-    del terms.label_digests[:], terms.resigned_seats[:], terms.joint_forfeits[:]
-    terms.rules_version = terms.engine_version = 0
-    terms.shuffle_unseen = False
-    # Before version 3, seats could give dice without anyone having asked for that.
-    terms.dice_from_services_only |= old.scripted and old.engine_version < 3
-    terms.host_seat = old.host_seat and (old.host_seat - moved_by - 1) % old.seats + 1
-    terms.entry_limit = entry_limit
-    return terms
 
 
 def _new_match_id(caller: Caller, tag: str, request_id: str) -> str:
     """A retry names the same match, on any node, and so finds the first answer."""
     if not request_id:
         return match_id_in(tag, urandom(16))
-    return _match_id_from(tag, f"turnlog match v1\n{caller.name}\n{request_id}")
+    return match_id_from(tag, f"turnlog match v1\n{caller.name}\n{request_id}")
 
 
-def _match_id_from(tag: str, text: str) -> str:
+def match_id_from(tag: str, text: str) -> str:
     return match_id_in(tag, sha256(text.encode()).digest())

@@ -1,5 +1,6 @@
 """CreateInvitation and JoinMatch."""
 
+from contextlib import suppress
 from hashlib import sha256
 from os import urandom
 
@@ -7,12 +8,14 @@ import structlog
 
 from turnlog.engine import Refusal
 from turnlog.failures import Failure
+from turnlog.match.model.seating import empty_seats
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import DAY, timestamp
 from turnlog.referee import changes
-from turnlog.referee.unit_of_work import RetryKey
+from turnlog.referee.unit_of_work import Job, RetryKey
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import RANDOM_DIGITS, RENEWABLE_TTL, Caller, expiry, token_id_from
+from turnlog.server.node import Node
 from turnlog.server.rpc import checks
 from turnlog.server.rpc.common.summaries import match_at
 from turnlog.server.rpc.matches.changing import ChangingServicer
@@ -23,7 +26,7 @@ from turnlog.v1 import log_pb2 as log
 from turnlog.v1 import match_service_pb2 as pb
 from turnlog.v1.admin_service_pb2 import ROLE_INVITATION, ROLE_SEAT
 from turnlog.v1.errors_pb2 import ERROR_REASON_REQUEST_ID_REUSED
-from turnlog.v1.match_pb2 import SEAT_STATUS_OPEN, SEAT_STATUS_RESERVED
+from turnlog.v1.match_pb2 import SEAT_STATUS_OPEN, SEAT_STATUS_RESERVED, Seat
 
 INVITATION_TTL = 7 * DAY
 
@@ -37,6 +40,30 @@ def use_of(invitation: Caller, request_id: str = "") -> RetryKey:
     """
     secret = request_id.encode() or urandom(16)
     return RetryKey.of("invitation", invitation.token_id, secret, personal=False)
+
+
+def following_id(token_id: str) -> str:
+    """For a token that another leads to. Whoever may revoke that one may revoke this."""
+    return sha256(token_id.encode()).hexdigest()[:RANDOM_DIGITS] + token_id[RANDOM_DIGITS:]
+
+
+def seat_token(node: Node, invitation: Caller, seat: Seat) -> str:
+    """All that one invitation gives have the same id, so revoking one revokes them all."""
+    token_id = following_id(invitation.token_id)
+    holder = Caller(
+        role=ROLE_SEAT,
+        subject=token_id,
+        token_id=token_id,
+        expires=expiry(node.referee.uptime.now(), RENEWABLE_TTL),
+        match_id=invitation.match_id,
+        seat=seat.seat,
+        player_seq=seat.player_seq,
+        return_seq=seat.return_seq,
+        namespace=invitation.namespace,
+        is_renewable=True,
+    )
+    logger.info("token_issued", token_id=token_id, to=holder.name, by=invitation.name)
+    return node.tokens.issue(holder)
 
 
 class InvitationServicer(ChangingServicer):
@@ -95,12 +122,25 @@ class InvitationServicer(ChangingServicer):
                 request.player_id, request.seat, request.entropy, enrolment_of(request)
             )
             match_state = await self._commit(caller, request.match_id, request, join)
+        await self._start_if_agreed(caller, match_state)
+        seat = match_state.header.joined.seat
         return pb.JoinMatchResponse(
             match=await match_at(self.node, caller, match_state),
             receipt=self.node.signer.receipt(match_state.entry),
-            seat=match_state.header.joined.seat,
-            seat_token=self._seat_token(caller, match_state) if caller.match_id else "",
+            seat=seat,
+            seat_token=seat_token(self.node, caller, match_state.seats[seat - 1])
+            if caller.match_id
+            else "",
         )
+
+    async def _start_if_agreed(self, caller: Caller, joined: MatchState) -> None:
+        """Only a rematch is created by a seat. A join's receipt must name the entry that seated the
+        player, so the start is a change of its own."""
+        is_offered = joined.first.header.caller_role == log.CALLER_ROLE_SEAT
+        if is_offered and not empty_seats(joined.seats):
+            start = changes.start(lambda _: 0, None, drop_open_seats=False)
+            with suppress(Refusal):  # It has started already, or a player has yet to enrol a key.
+                await self.referee.submit(joined.match_id, Job(start, sender=caller.sender))
 
     async def _use_invitation(self, caller: Caller, request: pb.JoinMatchRequest) -> MatchState:
         checks.require_text(request.player_id, "player_id")
@@ -125,22 +165,3 @@ class InvitationServicer(ChangingServicer):
             if failure.reason == ERROR_REASON_REQUEST_ID_REUSED:
                 raise Refusal("GEN-24", "The invitation has already been used.") from None
             raise
-
-    def _seat_token(self, invitation: Caller, joined: MatchState) -> str:
-        """A retry gets a token with the same id, so revoking one revokes them all. Whoever may
-        revoke the invitation may revoke that."""
-        derived = sha256(invitation.token_id.encode()).hexdigest()
-        token_id = derived[:RANDOM_DIGITS] + invitation.token_id[RANDOM_DIGITS:]
-        holder = Caller(
-            role=ROLE_SEAT,
-            subject=token_id,
-            token_id=token_id,
-            expires=expiry(self.referee.uptime.now(), RENEWABLE_TTL),
-            match_id=joined.match_id,
-            seat=joined.header.joined.seat,
-            player_seq=joined.seq,
-            namespace=invitation.namespace,
-            is_renewable=True,
-        )
-        logger.info("token_issued", token_id=token_id, to=holder.name, by=invitation.name)
-        return self.node.tokens.issue(holder)

@@ -14,6 +14,7 @@ from turnlog.server.rpc import checks
 from turnlog.server.rpc.common.displays import checked_display
 from turnlog.server.rpc.common.paging import fitting, make_token, page_size, read_token
 from turnlog.server.rpc.common.summaries import complete, match_at
+from turnlog.server.rpc.matches.rematches import offered_rematch
 from turnlog.server.rpc.servicer import Servicer, rpc
 from turnlog.store.namespaces import tag_for
 from turnlog.store.projections.search import Place, Search
@@ -27,7 +28,8 @@ class LookupServicer(Servicer):
     async def get_match(self, caller: Caller, request: pb.GetMatchRequest) -> pb.GetMatchResponse:
         head = await self.visible_head(caller, request.match_id)
         match = await match_at(self.node, caller, head)
-        return pb.GetMatchResponse(match=match, receipt=head.entry.receipt)
+        rematch = await offered_rematch(self.node, caller, head)
+        return pb.GetMatchResponse(match=match, receipt=head.entry.receipt, rematch=rematch)
 
     @rpc("GetView", access.ANYONE_OR_INVITED)
     async def get_view(self, caller: Caller, request: pb.GetViewRequest) -> pb.GetViewResponse:

@@ -25,7 +25,7 @@ def same_table(
     terms.substitute, terms.host_seat = before.substitute, before.host_seat
     terms.allowed_proposals.extend(before.allowed_proposals)
     terms.proposal_limit, terms.entry_limit = before.proposal_limit, before.entry_limit
-    terms.scripted = before.scripted
+    terms.scripted, terms.rematch_offers = before.scripted, before.rematch_offers
     terms.dice_from_services_only = before.dice_from_services_only or (
         before.scripted and before.engine_version < 3
     )

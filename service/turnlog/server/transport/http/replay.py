@@ -26,7 +26,7 @@ class _ReplayServicer(RecordServicer):
             record = await self.whole_record(caller, head, request)
             with_refusals = caller.role in access.AUDITORS
             page = await self.history.read_whole(
-                caller, False, replay_page, *record, with_refusals, callers_language()
+                caller, False, replay_page, *record, request.seat, with_refusals, callers_language()
             )
             for start in range(0, len(page), CHUNK_BYTES):
                 yield pb.ExportRecordResponse(data=page[start : start + CHUNK_BYTES])

@@ -25,6 +25,8 @@ import io.turnlog.v1.CreateMatchRequest;
 import io.turnlog.v1.CreateMatchResponse;
 import io.turnlog.v1.CreateTokenRequest;
 import io.turnlog.v1.CreateTokenResponse;
+import io.turnlog.v1.DeclineRematchRequest;
+import io.turnlog.v1.DeclineRematchResponse;
 import io.turnlog.v1.EnrolKeyRequest;
 import io.turnlog.v1.EnrolKeyResponse;
 import io.turnlog.v1.ExportRecordRequest;
@@ -65,6 +67,8 @@ import io.turnlog.v1.ListMatchesResponse;
 import io.turnlog.v1.ListRefusalsRequest;
 import io.turnlog.v1.ListRefusalsResponse;
 import io.turnlog.v1.MatchServiceGrpc;
+import io.turnlog.v1.OfferRematchRequest;
+import io.turnlog.v1.OfferRematchResponse;
 import io.turnlog.v1.PauseMatchRequest;
 import io.turnlog.v1.PauseMatchResponse;
 import io.turnlog.v1.ProposeRequest;
@@ -317,6 +321,16 @@ public final class TurnlogClient implements AutoCloseable {
   /** Creates the next match for the same players, with the seats turned. */
   public RematchResponse rematch(RematchRequest request) {
     return call(MatchServiceGrpc.getRematchMethod(), request);
+  }
+
+  /** Offers the rematch or takes up that offer, and gives this seat's way in. */
+  public OfferRematchResponse offerRematch(OfferRematchRequest request) {
+    return call(MatchServiceGrpc.getOfferRematchMethod(), request);
+  }
+
+  /** Gives up this player's seat in an offered rematch. */
+  public DeclineRematchResponse declineRematch(DeclineRematchRequest request) {
+    return call(MatchServiceGrpc.getDeclineRematchMethod(), request);
   }
 
   /** Reserves a seat, empties it or gives it to a bot. */

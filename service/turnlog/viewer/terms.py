@@ -1,4 +1,4 @@
-"""The terms of a match in a few lines, for whoever has to settle a dispute about it."""
+"""A match's terms and missed deadlines, for whoever has to settle a dispute about it."""
 
 import json
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from turnlog.engine.proto_dict import to_plain
 from turnlog.engine.words import template
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.model.times import millis, span
-from turnlog.v1.log_pb2 import Created
+from turnlog.v1.log_pb2 import ACTOR_KIND_CLOCK, Created, Header
 
 
 def tell_terms(game: AnyGame, terms: Created) -> Iterator[str]:
@@ -34,6 +34,14 @@ def tell_terms(game: AnyGame, terms: Created) -> Iterator[str]:
         parts=given,
         most=clock.max_timeouts,
     )
+
+
+def missed_deadline(before: Header, header: Header) -> int:
+    """That of the seat for which the clock made an entry, or 0."""
+    for decision in before.awaited if header.actor.kind == ACTOR_KIND_CLOCK else ():
+        if decision.seat == header.actor.seat:
+            return millis(decision.deadline) or millis(decision.idle_deadline)
+    return 0
 
 
 def _options(game: AnyGame, terms: Created) -> str:
