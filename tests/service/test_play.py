@@ -7,7 +7,7 @@ from tests.support.playing import start, start_hands
 from tests.support.plugin import ROCK, throw
 from turnlog.admission.limits import STREAM_WINDOW
 from turnlog.common.folder import admin_token
-from turnlog.server.rpc.play.moves import STREAM_MESSAGE_BYTES
+from turnlog.server.rpc.play.backlog import MESSAGE_BYTES
 from turnlog.v1.match_service_pb2 import PlayRequest, SubmitRequest
 from turnlog.v1.match_service_pb2_grpc import MatchServiceStub
 
@@ -57,8 +57,8 @@ def test_large_results_are_spread_over_messages_that_any_client_accepts(client, 
 
     sizes = [response.ByteSize() for response in responses]
     assert len(seqs(responses)) == 1500
-    assert sum(sizes) > 2 * STREAM_MESSAGE_BYTES
-    assert max(sizes) < 1.1 * STREAM_MESSAGE_BYTES
+    assert sum(sizes) > 2 * MESSAGE_BYTES
+    assert max(sizes) < 1.1 * MESSAGE_BYTES
 
 
 def test_an_empty_message_ends_the_stream_after_the_results_that_are_owed(client, play):

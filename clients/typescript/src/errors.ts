@@ -1,7 +1,7 @@
 import { create } from "@bufbuild/protobuf";
 import { anyPack, anyUnpack } from "@bufbuild/protobuf/wkt";
 import { Code, ConnectError } from "@connectrpc/connect";
-import { type ErrorInfo, ErrorInfoSchema } from "./gen/google/rpc/error_details_pb.js";
+import { type ErrorInfo, ErrorInfoSchema, LocalizedMessageSchema } from "./gen/google/rpc/error_details_pb.js";
 import { type Status, StatusSchema } from "./gen/google/rpc/status_pb.js";
 import type { ErrorReason } from "./gen/turnlog/v1/errors_pb.js";
 import type { SubmitResponse, SubmitResult, WatchResponse, WatchResult } from "./gen/turnlog/v1/match_service_pb.js";
@@ -18,11 +18,13 @@ export class TurnlogError extends Error {
   /** The id of the rule that refused a command, such as "MK-10". */
   readonly rule: string | undefined;
   readonly metadata: Readonly<Record<string, string>>;
+  /** The message in the language that the call asked for, or else in English. */
+  readonly localized: string;
 
   constructor(
     message: string,
     code: Code,
-    info?: Pick<ErrorInfo, "reason" | "metadata">,
+    info?: Pick<ErrorInfo, "reason" | "metadata"> & { localized?: string },
     options?: ErrorOptions,
   ) {
     super(message, options);
@@ -30,6 +32,7 @@ export class TurnlogError extends Error {
     this.reason = info?.reason as Reason | undefined;
     this.metadata = info?.metadata ?? {};
     this.rule = this.metadata.rule;
+    this.localized = info?.localized ?? message;
   }
 
   /** Whether the same request, with the same id, can succeed after a pause. */
@@ -52,11 +55,13 @@ export function responseOf(result: SubmitResult | WatchResult): SubmitResponse |
 
 export function errorIn({ error }: { error?: Status }): TurnlogError | undefined {
   const info = error?.details.map((detail) => anyUnpack(detail, ErrorInfoSchema)).find(Boolean);
-  return error && new TurnlogError(error.message, error.code, info);
+  const words = error?.details.map((detail) => anyUnpack(detail, LocalizedMessageSchema)).find(Boolean);
+  return error && new TurnlogError(error.message, error.code, info && { ...info, localized: words?.message });
 }
 
-export function statusOf({ code, message, reason, metadata }: TurnlogError): Status {
+export function statusOf({ code, message, reason, metadata, localized }: TurnlogError): Status {
   const details = reason ? [anyPack(ErrorInfoSchema, create(ErrorInfoSchema, { reason, metadata }))] : [];
+  if (localized !== message) details.push(anyPack(LocalizedMessageSchema, create(LocalizedMessageSchema, { message: localized })));
   return create(StatusSchema, { code, message, details });
 }
 
@@ -65,7 +70,8 @@ export function errorFrom(cause: unknown): TurnlogError {
   const error = ConnectError.from(cause);
   const [info] = error.findDetails(ErrorInfoSchema);
   const code = !info && isBrokenConnection(error) ? Code.Unavailable : error.code;
-  return new TurnlogError(error.rawMessage, code, info, { cause });
+  const [words] = error.findDetails(LocalizedMessageSchema);
+  return new TurnlogError(error.rawMessage, code, info && { ...info, localized: words?.message }, { cause });
 }
 
 /** Connect's code for a broken connection depends on how far the answer had got. */

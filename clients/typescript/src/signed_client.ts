@@ -131,6 +131,11 @@ export function signing(plain: Calls, store: SeatStore, options: Options): Calls
     return results;
   }
 
+  async function follow(matchId: string, { receipt, kind }: pb.WatchResponse): Promise<void> {
+    const headers = kind.case === "update" && kind.value.headerBytes.length ? [kind.value.headerBytes] : [];
+    if (receipt) await play.saw(matchId, Number(receipt.seq), toHex(receipt.hash), headers);
+  }
+
   const client: Calls & SeatKeys = {
     ...plain,
     getMatch: looking<typeof pb.GetMatchRequestSchema, pb.GetMatchResponse>(plain.getMatch),
@@ -184,9 +189,23 @@ export function signing(plain: Calls, store: SeatStore, options: Options): Calls
       const request = copyOf(pb.WatchRequestSchema, init);
       request.withHeaderBytes = true;
       for await (const message of plain.watch(request, options)) {
-        const { receipt, kind } = message;
-        const headers = kind.case === "update" && kind.value.headerBytes.length ? [kind.value.headerBytes] : [];
-        if (receipt) await play.saw(request.matchId, Number(receipt.seq), toHex(receipt.hash), headers);
+        await follow(request.matchId, message);
+        yield message;
+      }
+    },
+
+    async *watchMany(messages, options) {
+      async function* withHeaders() {
+        for await (const init of messages) {
+          const message = copyOf(pb.WatchManyRequestSchema, init);
+          for (const { request } of message.start) if (request) request.withHeaderBytes = true;
+          yield message;
+        }
+      }
+      for await (const message of plain.watchMany(withHeaders(), options)) {
+        for (const { response } of message.results) {
+          if (response?.receipt) await follow(response.receipt.matchId, response);
+        }
         yield message;
       }
     },

@@ -2781,6 +2781,93 @@ class WatchResult(_message.Message):
 Global___WatchResult: _TypeAlias = WatchResult  # noqa: Y015
 
 @_typing.final
+class SocketRequest(_message.Message):
+    """A binary message to the HTTP port's WebSocket, /socket, which carries what Play
+    and WatchMany carry, for any token. Until the server's first message, each
+    may have 4 KiB at most.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOKEN_FIELD_NUMBER: _builtins.int
+    ACCEPT_LANGUAGE_FIELD_NUMBER: _builtins.int
+    PLAY_FIELD_NUMBER: _builtins.int
+    WATCH_FIELD_NUMBER: _builtins.int
+    token: _builtins.str
+    """Required in the first message, and ignored in the others."""
+    accept_language: _builtins.str
+    """In the first message: stands for the header `accept-language`, which a page
+    cannot set.
+    """
+    @_builtins.property
+    def play(self) -> Global___PlayRequest:
+        """Commands. A token that may not call Play gets FORBIDDEN for each."""
+
+    @_builtins.property
+    def watch(self) -> Global___WatchManyRequest:
+        """Watches to end and to begin."""
+
+    def __init__(
+        self,
+        *,
+        token: _builtins.str = ...,
+        accept_language: _builtins.str = ...,
+        play: Global___PlayRequest | None = ...,
+        watch: Global___WatchManyRequest | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["play", b"play", "watch", b"watch"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept_language", b"accept_language", "play", b"play", "token", b"token", "watch", b"watch"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SocketRequest: _TypeAlias = SocketRequest  # noqa: Y015
+
+@_typing.final
+class SocketResponse(_message.Message):
+    """A binary message from the socket. An empty one is a heartbeat."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    HEARTBEAT_MS_FIELD_NUMBER: _builtins.int
+    PLAY_FIELD_NUMBER: _builtins.int
+    WATCH_FIELD_NUMBER: _builtins.int
+    ERROR_FIELD_NUMBER: _builtins.int
+    heartbeat_ms: _builtins.int
+    """In the first message, which comes at once: the longest that the server
+    stays silent, in milliseconds.
+    """
+    @_builtins.property
+    def play(self) -> Global___PlayResponse:
+        """The answers that are ready, in the order of their commands."""
+
+    @_builtins.property
+    def watch(self) -> Global___WatchManyResponse:
+        """The watches' results."""
+
+    @_builtins.property
+    def error(self) -> _status_pb2.Status:
+        """Why the socket ends. It is the last message. To go on, connect again, resend
+        the unanswered commands, and start each watch from its last receipt.
+        """
+
+    def __init__(
+        self,
+        *,
+        heartbeat_ms: _builtins.int = ...,
+        play: Global___PlayResponse | None = ...,
+        watch: Global___WatchManyResponse | None = ...,
+        error: _status_pb2.Status | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "play", b"play", "watch", b"watch"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "heartbeat_ms", b"heartbeat_ms", "play", b"play", "watch", b"watch"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SocketResponse: _TypeAlias = SocketResponse  # noqa: Y015
+
+@_typing.final
 class Update(_message.Message):
     """One entry, as one viewer may see it."""
 

@@ -4,7 +4,6 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
-from weakref import WeakValueDictionary
 
 from turnlog.admission.shares import Share, Tenant
 from turnlog.failures import Failure
@@ -35,12 +34,12 @@ JOBS_FOR_ONE_MATCH = 64
 GROUP_SECONDS, GROUP_SECONDS_WITH_RIVALS = 0.02, 0.002
 """Of deciding. Where saving takes longer than that, deciding may take as long as saving."""
 
-_lanes: WeakValueDictionary[tuple[Share, str], asyncio.Semaphore] = WeakValueDictionary()
-
 
 def lane(share: Share, name: str, width: int = RUNNING_CALLS) -> asyncio.Semaphore:
     """Lets only a few of one caller's pieces of one kind of work run at once."""
-    return _lanes.setdefault((share, name), asyncio.Semaphore(width))
+    if name not in share.lanes:
+        share.lanes[name] = asyncio.Semaphore(width)
+    return share.lanes[name]
 
 
 def charge_for_message(share: Share, size: int) -> None:
@@ -72,18 +71,11 @@ def _too_many(what: str) -> Failure:
     return Failure(ERROR_REASON_RATE_LIMITED, f"This token has too many {what}. Slow down.")
 
 
-class LogAllowance:
+def may_log_refusal(share: Share) -> bool:
     """Keeps one player's refusals from crowding everyone else's out of the log."""
-
-    def __init__(self) -> None:
-        self._second = 0
-        self._logged: dict[Share, int] = {}
-
-    def may_log(self, share: Share) -> bool:
-        if (second := int(time.monotonic())) != self._second:
-            self._second, self._logged = second, {}
-        logged = self._logged[share] = self._logged.get(share, 0) + 1
-        return logged <= LOG_LINES_A_SECOND or not share.is_player
+    second, (earlier, lines) = int(time.monotonic()), share.logged
+    share.logged = second, lines + 1 if second == earlier else 1
+    return share.logged[1] <= LOG_LINES_A_SECOND or not share.is_player
 
 
 class PendingJobs:

@@ -1,5 +1,6 @@
 """What each namespace, and each caller in it, has lately cost this node."""
 
+import asyncio
 import math
 import time
 from collections import Counter, OrderedDict
@@ -109,7 +110,7 @@ class Tenant(Usage):
 class Share(Usage):
     """One caller's. The referee's own work for a namespace, on clocks and bots, has one too."""
 
-    __slots__ = ("is_player", "open", "step_seconds", "tenant")
+    __slots__ = ("is_player", "lanes", "logged", "open", "step_seconds", "tenant")
 
     def __init__(self, tenant: Tenant, forgiven: float = FORGIVEN, is_player: bool = False) -> None:
         super().__init__(forgiven)
@@ -117,6 +118,9 @@ class Share(Usage):
         self.is_player = is_player
         self.open: Counter[str] = Counter()
         """Its calls and streams, by kind."""
+        self.lanes: dict[str, asyncio.Semaphore] = {}
+        self.logged = 0, 0
+        """A second, and how many of its commands were refused in it."""
         self.step_seconds = 0.0005
         """What its next step on the event loop is likely to cost."""
 

@@ -9,7 +9,7 @@ import math
 import time
 import types
 from collections import deque
-from collections.abc import Coroutine, Generator
+from collections.abc import Callable, Coroutine, Generator
 from contextvars import Context
 from typing import Any, TypeVar
 
@@ -128,6 +128,13 @@ class Turns:
         task.add_done_callback(lambda _: work.close())  # It may be cancelled before it begins.
         return task
 
+    def step(self, share: Share, work: Callable[[], None]) -> None:
+        """Do work that never awaits at the share's expense: now, or else when its turn comes."""
+        if turn := self._turn_for(share, is_move=False):
+            turn.add_done_callback(lambda _: _take_step(share, work))
+        else:
+            _take_step(share, work)
+
     @types.coroutine
     def _step_through(
         self, share: Share, work: Coroutine[Any, Any, T], is_move: bool
@@ -153,9 +160,8 @@ class Turns:
                 unseen = FAILURE_SECONDS
                 raise
             finally:
-                error, seconds = None, time.thread_time() - began + unseen
-                share.step_seconds = max(seconds, 0.9 * share.step_seconds)
-                share.charge(seconds)
+                error = None
+                _charge_for_step(share, time.thread_time() - began + unseen)
             try:
                 yield awaited
             except BaseException as thrown:
@@ -220,6 +226,17 @@ class Turns:
             self._enqueue(share)
         else:
             del self._waiting[share]
+
+
+def _take_step(share: Share, work: Callable[[], None]) -> None:
+    began = time.thread_time()
+    work()
+    _charge_for_step(share, time.thread_time() - began)
+
+
+def _charge_for_step(share: Share, seconds: float) -> None:
+    share.step_seconds = max(seconds, 0.9 * share.step_seconds)
+    share.charge(seconds)
 
 
 def _is_over_burst(share: Share, now: float) -> bool:

@@ -1,6 +1,7 @@
 """What the server asks of live matches: change this one, or tell me how it stands."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 
 from turnlog.admission.overruns import Overruns
@@ -40,6 +41,7 @@ class Referee:
         self.overruns = Overruns()
         self.overruns.on_set_aside = self._pause_for_overruns
         self.closed = asyncio.Event()
+        self.on_close: set[Callable[[], None]] = set()
 
     def submit(self, match_id: str, job: Job) -> asyncio.Future[MatchState]:
         """Queue a job. Jobs for one match run in the order queued. The answer is durable."""
@@ -88,6 +90,8 @@ class Referee:
     def close(self) -> None:
         """Take no more jobs, and wake the watchers so that they can leave."""
         self.closed.set()
+        for listener in self.on_close:
+            listener()
         for live in self.cache:
             live.wake_watchers()
 

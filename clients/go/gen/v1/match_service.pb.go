@@ -5012,6 +5012,157 @@ func (x *WatchResult) GetError() *status.Status {
 	return nil
 }
 
+// A binary message to the HTTP port's WebSocket, /socket, which carries what Play
+// and WatchMany carry, for any token. Until the server's first message, each
+// may have 4 KiB at most.
+type SocketRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Required in the first message, and ignored in the others.
+	Token string `protobuf:"bytes,1,opt,name=token,proto3" json:"token,omitempty"`
+	// In the first message: stands for the header `accept-language`, which a page
+	// cannot set.
+	AcceptLanguage string `protobuf:"bytes,2,opt,name=accept_language,json=acceptLanguage,proto3" json:"accept_language,omitempty"`
+	// Commands. A token that may not call Play gets FORBIDDEN for each.
+	Play *PlayRequest `protobuf:"bytes,3,opt,name=play,proto3" json:"play,omitempty"`
+	// Watches to end and to begin.
+	Watch         *WatchManyRequest `protobuf:"bytes,4,opt,name=watch,proto3" json:"watch,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SocketRequest) Reset() {
+	*x = SocketRequest{}
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[63]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SocketRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SocketRequest) ProtoMessage() {}
+
+func (x *SocketRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[63]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SocketRequest.ProtoReflect.Descriptor instead.
+func (*SocketRequest) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{63}
+}
+
+func (x *SocketRequest) GetToken() string {
+	if x != nil {
+		return x.Token
+	}
+	return ""
+}
+
+func (x *SocketRequest) GetAcceptLanguage() string {
+	if x != nil {
+		return x.AcceptLanguage
+	}
+	return ""
+}
+
+func (x *SocketRequest) GetPlay() *PlayRequest {
+	if x != nil {
+		return x.Play
+	}
+	return nil
+}
+
+func (x *SocketRequest) GetWatch() *WatchManyRequest {
+	if x != nil {
+		return x.Watch
+	}
+	return nil
+}
+
+// A binary message from the socket. An empty one is a heartbeat.
+type SocketResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In the first message, which comes at once: the longest that the server
+	// stays silent, in milliseconds.
+	HeartbeatMs int64 `protobuf:"varint,1,opt,name=heartbeat_ms,json=heartbeatMs,proto3" json:"heartbeat_ms,omitempty"`
+	// The answers that are ready, in the order of their commands.
+	Play *PlayResponse `protobuf:"bytes,2,opt,name=play,proto3" json:"play,omitempty"`
+	// The watches' results.
+	Watch *WatchManyResponse `protobuf:"bytes,3,opt,name=watch,proto3" json:"watch,omitempty"`
+	// Why the socket ends. It is the last message. To go on, connect again, resend
+	// the unanswered commands, and start each watch from its last receipt.
+	Error         *status.Status `protobuf:"bytes,4,opt,name=error,proto3" json:"error,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SocketResponse) Reset() {
+	*x = SocketResponse{}
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[64]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SocketResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SocketResponse) ProtoMessage() {}
+
+func (x *SocketResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[64]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SocketResponse.ProtoReflect.Descriptor instead.
+func (*SocketResponse) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{64}
+}
+
+func (x *SocketResponse) GetHeartbeatMs() int64 {
+	if x != nil {
+		return x.HeartbeatMs
+	}
+	return 0
+}
+
+func (x *SocketResponse) GetPlay() *PlayResponse {
+	if x != nil {
+		return x.Play
+	}
+	return nil
+}
+
+func (x *SocketResponse) GetWatch() *WatchManyResponse {
+	if x != nil {
+		return x.Watch
+	}
+	return nil
+}
+
+func (x *SocketResponse) GetError() *status.Status {
+	if x != nil {
+		return x.Error
+	}
+	return nil
+}
+
 // One entry, as one viewer may see it.
 type Update struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -5032,7 +5183,7 @@ type Update struct {
 
 func (x *Update) Reset() {
 	*x = Update{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[63]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[65]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5044,7 +5195,7 @@ func (x *Update) String() string {
 func (*Update) ProtoMessage() {}
 
 func (x *Update) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[63]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[65]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5057,7 +5208,7 @@ func (x *Update) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Update.ProtoReflect.Descriptor instead.
 func (*Update) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{63}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{65}
 }
 
 func (x *Update) GetHeader() *Header {
@@ -5104,7 +5255,7 @@ type CaughtUp struct {
 
 func (x *CaughtUp) Reset() {
 	*x = CaughtUp{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[64]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[66]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5116,7 +5267,7 @@ func (x *CaughtUp) String() string {
 func (*CaughtUp) ProtoMessage() {}
 
 func (x *CaughtUp) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[64]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[66]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5129,7 +5280,7 @@ func (x *CaughtUp) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CaughtUp.ProtoReflect.Descriptor instead.
 func (*CaughtUp) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{64}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{66}
 }
 
 // The stream is alive. One comes after 15 seconds of silence.
@@ -5141,7 +5292,7 @@ type Heartbeat struct {
 
 func (x *Heartbeat) Reset() {
 	*x = Heartbeat{}
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[65]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[67]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5153,7 +5304,7 @@ func (x *Heartbeat) String() string {
 func (*Heartbeat) ProtoMessage() {}
 
 func (x *Heartbeat) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_match_service_proto_msgTypes[65]
+	mi := &file_turnlog_v1_match_service_proto_msgTypes[67]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5166,7 +5317,7 @@ func (x *Heartbeat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Heartbeat.ProtoReflect.Descriptor instead.
 func (*Heartbeat) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{65}
+	return file_turnlog_v1_match_service_proto_rawDescGZIP(), []int{67}
 }
 
 var File_turnlog_v1_match_service_proto protoreflect.FileDescriptor
@@ -5579,7 +5730,17 @@ const file_turnlog_v1_match_service_proto_rawDesc = "" +
 	"\vWatchResult\x12\x19\n" +
 	"\bwatch_id\x18\x01 \x01(\x03R\awatchId\x125\n" +
 	"\bresponse\x18\x02 \x01(\v2\x19.turnlog.v1.WatchResponseR\bresponse\x12(\n" +
-	"\x05error\x18\x03 \x01(\v2\x12.google.rpc.StatusR\x05error\"\xc6\x01\n" +
+	"\x05error\x18\x03 \x01(\v2\x12.google.rpc.StatusR\x05error\"\xaf\x01\n" +
+	"\rSocketRequest\x12\x14\n" +
+	"\x05token\x18\x01 \x01(\tR\x05token\x12'\n" +
+	"\x0faccept_language\x18\x02 \x01(\tR\x0eacceptLanguage\x12+\n" +
+	"\x04play\x18\x03 \x01(\v2\x17.turnlog.v1.PlayRequestR\x04play\x122\n" +
+	"\x05watch\x18\x04 \x01(\v2\x1c.turnlog.v1.WatchManyRequestR\x05watch\"\xc0\x01\n" +
+	"\x0eSocketResponse\x12!\n" +
+	"\fheartbeat_ms\x18\x01 \x01(\x03R\vheartbeatMs\x12,\n" +
+	"\x04play\x18\x02 \x01(\v2\x18.turnlog.v1.PlayResponseR\x04play\x123\n" +
+	"\x05watch\x18\x03 \x01(\v2\x1d.turnlog.v1.WatchManyResponseR\x05watch\x12(\n" +
+	"\x05error\x18\x04 \x01(\v2\x12.google.rpc.StatusR\x05error\"\xc6\x01\n" +
 	"\x06Update\x12*\n" +
 	"\x06header\x18\x01 \x01(\v2\x12.turnlog.v1.HeaderR\x06header\x12)\n" +
 	"\x06events\x18\x02 \x03(\v2\x11.turnlog.v1.EventR\x06events\x12\x1c\n" +
@@ -5648,7 +5809,7 @@ func file_turnlog_v1_match_service_proto_rawDescGZIP() []byte {
 }
 
 var file_turnlog_v1_match_service_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_turnlog_v1_match_service_proto_msgTypes = make([]protoimpl.MessageInfo, 72)
+var file_turnlog_v1_match_service_proto_msgTypes = make([]protoimpl.MessageInfo, 74)
 var file_turnlog_v1_match_service_proto_goTypes = []any{
 	(MatchOrder)(0),                  // 0: turnlog.v1.MatchOrder
 	(*CreateMatchRequest)(nil),       // 1: turnlog.v1.CreateMatchRequest
@@ -5714,221 +5875,228 @@ var file_turnlog_v1_match_service_proto_goTypes = []any{
 	(*WatchStart)(nil),               // 61: turnlog.v1.WatchStart
 	(*WatchManyResponse)(nil),        // 62: turnlog.v1.WatchManyResponse
 	(*WatchResult)(nil),              // 63: turnlog.v1.WatchResult
-	(*Update)(nil),                   // 64: turnlog.v1.Update
-	(*CaughtUp)(nil),                 // 65: turnlog.v1.CaughtUp
-	(*Heartbeat)(nil),                // 66: turnlog.v1.Heartbeat
-	nil,                              // 67: turnlog.v1.CreateMatchRequest.BotsEntry
-	nil,                              // 68: turnlog.v1.CreateMatchRequest.LabelsEntry
-	nil,                              // 69: turnlog.v1.RematchRequest.LabelsEntry
-	nil,                              // 70: turnlog.v1.ForkMatchRequest.BotsEntry
-	nil,                              // 71: turnlog.v1.ForkMatchRequest.LabelsEntry
-	nil,                              // 72: turnlog.v1.ListMatchesRequest.LabelsEntry
-	(*Options)(nil),                  // 73: turnlog.v1.Options
-	(*Clock)(nil),                    // 74: turnlog.v1.Clock
-	(Bot)(0),                         // 75: turnlog.v1.Bot
-	(*State)(nil),                    // 76: turnlog.v1.State
-	(*durationpb.Duration)(nil),      // 77: google.protobuf.Duration
-	(ProposalKind)(0),                // 78: turnlog.v1.ProposalKind
-	(*Match)(nil),                    // 79: turnlog.v1.Match
-	(*Receipt)(nil),                  // 80: turnlog.v1.Receipt
-	(*Enrolment)(nil),                // 81: turnlog.v1.Enrolment
-	(*timestamppb.Timestamp)(nil),    // 82: google.protobuf.Timestamp
-	(*Signed)(nil),                   // 83: turnlog.v1.Signed
-	(*Proposal)(nil),                 // 84: turnlog.v1.Proposal
-	(MatchStatus)(0),                 // 85: turnlog.v1.MatchStatus
-	(*Display)(nil),                  // 86: turnlog.v1.Display
-	(*View)(nil),                     // 87: turnlog.v1.View
-	(*Command)(nil),                  // 88: turnlog.v1.Command
-	(*Event)(nil),                    // 89: turnlog.v1.Event
-	(*Decision)(nil),                 // 90: turnlog.v1.Decision
-	(*Result)(nil),                   // 91: turnlog.v1.Result
-	(*status.Status)(nil),            // 92: google.rpc.Status
-	(*Header)(nil),                   // 93: turnlog.v1.Header
+	(*SocketRequest)(nil),            // 64: turnlog.v1.SocketRequest
+	(*SocketResponse)(nil),           // 65: turnlog.v1.SocketResponse
+	(*Update)(nil),                   // 66: turnlog.v1.Update
+	(*CaughtUp)(nil),                 // 67: turnlog.v1.CaughtUp
+	(*Heartbeat)(nil),                // 68: turnlog.v1.Heartbeat
+	nil,                              // 69: turnlog.v1.CreateMatchRequest.BotsEntry
+	nil,                              // 70: turnlog.v1.CreateMatchRequest.LabelsEntry
+	nil,                              // 71: turnlog.v1.RematchRequest.LabelsEntry
+	nil,                              // 72: turnlog.v1.ForkMatchRequest.BotsEntry
+	nil,                              // 73: turnlog.v1.ForkMatchRequest.LabelsEntry
+	nil,                              // 74: turnlog.v1.ListMatchesRequest.LabelsEntry
+	(*Options)(nil),                  // 75: turnlog.v1.Options
+	(*Clock)(nil),                    // 76: turnlog.v1.Clock
+	(Bot)(0),                         // 77: turnlog.v1.Bot
+	(*State)(nil),                    // 78: turnlog.v1.State
+	(*durationpb.Duration)(nil),      // 79: google.protobuf.Duration
+	(ProposalKind)(0),                // 80: turnlog.v1.ProposalKind
+	(*Match)(nil),                    // 81: turnlog.v1.Match
+	(*Receipt)(nil),                  // 82: turnlog.v1.Receipt
+	(*Enrolment)(nil),                // 83: turnlog.v1.Enrolment
+	(*timestamppb.Timestamp)(nil),    // 84: google.protobuf.Timestamp
+	(*Signed)(nil),                   // 85: turnlog.v1.Signed
+	(*Proposal)(nil),                 // 86: turnlog.v1.Proposal
+	(MatchStatus)(0),                 // 87: turnlog.v1.MatchStatus
+	(*Display)(nil),                  // 88: turnlog.v1.Display
+	(*View)(nil),                     // 89: turnlog.v1.View
+	(*Command)(nil),                  // 90: turnlog.v1.Command
+	(*Event)(nil),                    // 91: turnlog.v1.Event
+	(*Decision)(nil),                 // 92: turnlog.v1.Decision
+	(*Result)(nil),                   // 93: turnlog.v1.Result
+	(*status.Status)(nil),            // 94: google.rpc.Status
+	(*Header)(nil),                   // 95: turnlog.v1.Header
 }
 var file_turnlog_v1_match_service_proto_depIdxs = []int32{
-	73,  // 0: turnlog.v1.CreateMatchRequest.options:type_name -> turnlog.v1.Options
-	67,  // 1: turnlog.v1.CreateMatchRequest.bots:type_name -> turnlog.v1.CreateMatchRequest.BotsEntry
-	74,  // 2: turnlog.v1.CreateMatchRequest.clock:type_name -> turnlog.v1.Clock
-	75,  // 3: turnlog.v1.CreateMatchRequest.substitute:type_name -> turnlog.v1.Bot
-	68,  // 4: turnlog.v1.CreateMatchRequest.labels:type_name -> turnlog.v1.CreateMatchRequest.LabelsEntry
-	76,  // 5: turnlog.v1.CreateMatchRequest.position:type_name -> turnlog.v1.State
-	77,  // 6: turnlog.v1.CreateMatchRequest.lobby_timeout:type_name -> google.protobuf.Duration
-	77,  // 7: turnlog.v1.CreateMatchRequest.idle_timeout:type_name -> google.protobuf.Duration
-	78,  // 8: turnlog.v1.CreateMatchRequest.allowed_proposals:type_name -> turnlog.v1.ProposalKind
-	77,  // 9: turnlog.v1.CreateMatchRequest.start_timeout:type_name -> google.protobuf.Duration
-	79,  // 10: turnlog.v1.CreateMatchResponse.match:type_name -> turnlog.v1.Match
-	80,  // 11: turnlog.v1.CreateMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	81,  // 12: turnlog.v1.JoinMatchRequest.enrolment:type_name -> turnlog.v1.Enrolment
-	79,  // 13: turnlog.v1.JoinMatchResponse.match:type_name -> turnlog.v1.Match
-	80,  // 14: turnlog.v1.JoinMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	77,  // 15: turnlog.v1.CreateInvitationRequest.ttl:type_name -> google.protobuf.Duration
-	82,  // 16: turnlog.v1.CreateInvitationResponse.expire_time:type_name -> google.protobuf.Timestamp
-	83,  // 17: turnlog.v1.ReclaimSeatRequest.signed:type_name -> turnlog.v1.Signed
-	79,  // 18: turnlog.v1.ReclaimSeatResponse.match:type_name -> turnlog.v1.Match
-	80,  // 19: turnlog.v1.ReclaimSeatResponse.receipt:type_name -> turnlog.v1.Receipt
-	78,  // 20: turnlog.v1.ProposeRequest.kind:type_name -> turnlog.v1.ProposalKind
-	83,  // 21: turnlog.v1.ProposeRequest.signed:type_name -> turnlog.v1.Signed
-	79,  // 22: turnlog.v1.ProposeResponse.match:type_name -> turnlog.v1.Match
-	80,  // 23: turnlog.v1.ProposeResponse.receipt:type_name -> turnlog.v1.Receipt
-	84,  // 24: turnlog.v1.ProposeResponse.proposal:type_name -> turnlog.v1.Proposal
-	83,  // 25: turnlog.v1.AnswerProposalRequest.signed:type_name -> turnlog.v1.Signed
-	79,  // 26: turnlog.v1.AnswerProposalResponse.match:type_name -> turnlog.v1.Match
-	80,  // 27: turnlog.v1.AnswerProposalResponse.receipt:type_name -> turnlog.v1.Receipt
-	84,  // 28: turnlog.v1.AnswerProposalResponse.proposal:type_name -> turnlog.v1.Proposal
-	83,  // 29: turnlog.v1.SetVacationRequest.signed:type_name -> turnlog.v1.Signed
-	79,  // 30: turnlog.v1.SetVacationResponse.match:type_name -> turnlog.v1.Match
-	80,  // 31: turnlog.v1.SetVacationResponse.receipt:type_name -> turnlog.v1.Receipt
-	77,  // 32: turnlog.v1.GiveTimeRequest.time:type_name -> google.protobuf.Duration
-	79,  // 33: turnlog.v1.GiveTimeResponse.match:type_name -> turnlog.v1.Match
-	80,  // 34: turnlog.v1.GiveTimeResponse.receipt:type_name -> turnlog.v1.Receipt
-	79,  // 35: turnlog.v1.SetForcedMovesResponse.match:type_name -> turnlog.v1.Match
-	80,  // 36: turnlog.v1.SetForcedMovesResponse.receipt:type_name -> turnlog.v1.Receipt
-	69,  // 37: turnlog.v1.RematchRequest.labels:type_name -> turnlog.v1.RematchRequest.LabelsEntry
-	79,  // 38: turnlog.v1.RematchResponse.match:type_name -> turnlog.v1.Match
-	80,  // 39: turnlog.v1.RematchResponse.receipt:type_name -> turnlog.v1.Receipt
-	79,  // 40: turnlog.v1.OfferRematchResponse.match:type_name -> turnlog.v1.Match
-	79,  // 41: turnlog.v1.DeclineRematchResponse.match:type_name -> turnlog.v1.Match
-	83,  // 42: turnlog.v1.LeaveMatchRequest.signed:type_name -> turnlog.v1.Signed
-	79,  // 43: turnlog.v1.LeaveMatchResponse.match:type_name -> turnlog.v1.Match
-	80,  // 44: turnlog.v1.LeaveMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	75,  // 45: turnlog.v1.UpdateSeatRequest.bot:type_name -> turnlog.v1.Bot
-	79,  // 46: turnlog.v1.UpdateSeatResponse.match:type_name -> turnlog.v1.Match
-	80,  // 47: turnlog.v1.UpdateSeatResponse.receipt:type_name -> turnlog.v1.Receipt
-	83,  // 48: turnlog.v1.StartMatchRequest.signed:type_name -> turnlog.v1.Signed
-	79,  // 49: turnlog.v1.StartMatchResponse.match:type_name -> turnlog.v1.Match
-	80,  // 50: turnlog.v1.StartMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	81,  // 51: turnlog.v1.EnrolKeyRequest.enrolment:type_name -> turnlog.v1.Enrolment
-	79,  // 52: turnlog.v1.EnrolKeyResponse.match:type_name -> turnlog.v1.Match
-	80,  // 53: turnlog.v1.EnrolKeyResponse.receipt:type_name -> turnlog.v1.Receipt
-	83,  // 54: turnlog.v1.RevealLinkRequest.signed:type_name -> turnlog.v1.Signed
-	79,  // 55: turnlog.v1.RevealLinkResponse.match:type_name -> turnlog.v1.Match
-	80,  // 56: turnlog.v1.RevealLinkResponse.receipt:type_name -> turnlog.v1.Receipt
-	79,  // 57: turnlog.v1.ReplaceKeyResponse.match:type_name -> turnlog.v1.Match
-	80,  // 58: turnlog.v1.ReplaceKeyResponse.receipt:type_name -> turnlog.v1.Receipt
-	79,  // 59: turnlog.v1.PauseMatchResponse.match:type_name -> turnlog.v1.Match
-	80,  // 60: turnlog.v1.PauseMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	79,  // 61: turnlog.v1.ResumeMatchResponse.match:type_name -> turnlog.v1.Match
-	80,  // 62: turnlog.v1.ResumeMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	79,  // 63: turnlog.v1.AbortMatchResponse.match:type_name -> turnlog.v1.Match
-	80,  // 64: turnlog.v1.AbortMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	70,  // 65: turnlog.v1.ForkMatchRequest.bots:type_name -> turnlog.v1.ForkMatchRequest.BotsEntry
-	74,  // 66: turnlog.v1.ForkMatchRequest.clock:type_name -> turnlog.v1.Clock
-	71,  // 67: turnlog.v1.ForkMatchRequest.labels:type_name -> turnlog.v1.ForkMatchRequest.LabelsEntry
-	75,  // 68: turnlog.v1.ForkMatchRequest.substitute:type_name -> turnlog.v1.Bot
-	78,  // 69: turnlog.v1.ForkMatchRequest.allowed_proposals:type_name -> turnlog.v1.ProposalKind
-	79,  // 70: turnlog.v1.ForkMatchResponse.match:type_name -> turnlog.v1.Match
-	80,  // 71: turnlog.v1.ForkMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	79,  // 72: turnlog.v1.GetMatchResponse.match:type_name -> turnlog.v1.Match
-	80,  // 73: turnlog.v1.GetMatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	79,  // 74: turnlog.v1.GetMatchResponse.rematch:type_name -> turnlog.v1.Match
-	85,  // 75: turnlog.v1.ListMatchesRequest.status:type_name -> turnlog.v1.MatchStatus
-	72,  // 76: turnlog.v1.ListMatchesRequest.labels:type_name -> turnlog.v1.ListMatchesRequest.LabelsEntry
-	82,  // 77: turnlog.v1.ListMatchesRequest.created_after:type_name -> google.protobuf.Timestamp
-	82,  // 78: turnlog.v1.ListMatchesRequest.created_before:type_name -> google.protobuf.Timestamp
-	82,  // 79: turnlog.v1.ListMatchesRequest.updated_after:type_name -> google.protobuf.Timestamp
-	82,  // 80: turnlog.v1.ListMatchesRequest.updated_before:type_name -> google.protobuf.Timestamp
-	85,  // 81: turnlog.v1.ListMatchesRequest.statuses:type_name -> turnlog.v1.MatchStatus
+	75,  // 0: turnlog.v1.CreateMatchRequest.options:type_name -> turnlog.v1.Options
+	69,  // 1: turnlog.v1.CreateMatchRequest.bots:type_name -> turnlog.v1.CreateMatchRequest.BotsEntry
+	76,  // 2: turnlog.v1.CreateMatchRequest.clock:type_name -> turnlog.v1.Clock
+	77,  // 3: turnlog.v1.CreateMatchRequest.substitute:type_name -> turnlog.v1.Bot
+	70,  // 4: turnlog.v1.CreateMatchRequest.labels:type_name -> turnlog.v1.CreateMatchRequest.LabelsEntry
+	78,  // 5: turnlog.v1.CreateMatchRequest.position:type_name -> turnlog.v1.State
+	79,  // 6: turnlog.v1.CreateMatchRequest.lobby_timeout:type_name -> google.protobuf.Duration
+	79,  // 7: turnlog.v1.CreateMatchRequest.idle_timeout:type_name -> google.protobuf.Duration
+	80,  // 8: turnlog.v1.CreateMatchRequest.allowed_proposals:type_name -> turnlog.v1.ProposalKind
+	79,  // 9: turnlog.v1.CreateMatchRequest.start_timeout:type_name -> google.protobuf.Duration
+	81,  // 10: turnlog.v1.CreateMatchResponse.match:type_name -> turnlog.v1.Match
+	82,  // 11: turnlog.v1.CreateMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	83,  // 12: turnlog.v1.JoinMatchRequest.enrolment:type_name -> turnlog.v1.Enrolment
+	81,  // 13: turnlog.v1.JoinMatchResponse.match:type_name -> turnlog.v1.Match
+	82,  // 14: turnlog.v1.JoinMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	79,  // 15: turnlog.v1.CreateInvitationRequest.ttl:type_name -> google.protobuf.Duration
+	84,  // 16: turnlog.v1.CreateInvitationResponse.expire_time:type_name -> google.protobuf.Timestamp
+	85,  // 17: turnlog.v1.ReclaimSeatRequest.signed:type_name -> turnlog.v1.Signed
+	81,  // 18: turnlog.v1.ReclaimSeatResponse.match:type_name -> turnlog.v1.Match
+	82,  // 19: turnlog.v1.ReclaimSeatResponse.receipt:type_name -> turnlog.v1.Receipt
+	80,  // 20: turnlog.v1.ProposeRequest.kind:type_name -> turnlog.v1.ProposalKind
+	85,  // 21: turnlog.v1.ProposeRequest.signed:type_name -> turnlog.v1.Signed
+	81,  // 22: turnlog.v1.ProposeResponse.match:type_name -> turnlog.v1.Match
+	82,  // 23: turnlog.v1.ProposeResponse.receipt:type_name -> turnlog.v1.Receipt
+	86,  // 24: turnlog.v1.ProposeResponse.proposal:type_name -> turnlog.v1.Proposal
+	85,  // 25: turnlog.v1.AnswerProposalRequest.signed:type_name -> turnlog.v1.Signed
+	81,  // 26: turnlog.v1.AnswerProposalResponse.match:type_name -> turnlog.v1.Match
+	82,  // 27: turnlog.v1.AnswerProposalResponse.receipt:type_name -> turnlog.v1.Receipt
+	86,  // 28: turnlog.v1.AnswerProposalResponse.proposal:type_name -> turnlog.v1.Proposal
+	85,  // 29: turnlog.v1.SetVacationRequest.signed:type_name -> turnlog.v1.Signed
+	81,  // 30: turnlog.v1.SetVacationResponse.match:type_name -> turnlog.v1.Match
+	82,  // 31: turnlog.v1.SetVacationResponse.receipt:type_name -> turnlog.v1.Receipt
+	79,  // 32: turnlog.v1.GiveTimeRequest.time:type_name -> google.protobuf.Duration
+	81,  // 33: turnlog.v1.GiveTimeResponse.match:type_name -> turnlog.v1.Match
+	82,  // 34: turnlog.v1.GiveTimeResponse.receipt:type_name -> turnlog.v1.Receipt
+	81,  // 35: turnlog.v1.SetForcedMovesResponse.match:type_name -> turnlog.v1.Match
+	82,  // 36: turnlog.v1.SetForcedMovesResponse.receipt:type_name -> turnlog.v1.Receipt
+	71,  // 37: turnlog.v1.RematchRequest.labels:type_name -> turnlog.v1.RematchRequest.LabelsEntry
+	81,  // 38: turnlog.v1.RematchResponse.match:type_name -> turnlog.v1.Match
+	82,  // 39: turnlog.v1.RematchResponse.receipt:type_name -> turnlog.v1.Receipt
+	81,  // 40: turnlog.v1.OfferRematchResponse.match:type_name -> turnlog.v1.Match
+	81,  // 41: turnlog.v1.DeclineRematchResponse.match:type_name -> turnlog.v1.Match
+	85,  // 42: turnlog.v1.LeaveMatchRequest.signed:type_name -> turnlog.v1.Signed
+	81,  // 43: turnlog.v1.LeaveMatchResponse.match:type_name -> turnlog.v1.Match
+	82,  // 44: turnlog.v1.LeaveMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	77,  // 45: turnlog.v1.UpdateSeatRequest.bot:type_name -> turnlog.v1.Bot
+	81,  // 46: turnlog.v1.UpdateSeatResponse.match:type_name -> turnlog.v1.Match
+	82,  // 47: turnlog.v1.UpdateSeatResponse.receipt:type_name -> turnlog.v1.Receipt
+	85,  // 48: turnlog.v1.StartMatchRequest.signed:type_name -> turnlog.v1.Signed
+	81,  // 49: turnlog.v1.StartMatchResponse.match:type_name -> turnlog.v1.Match
+	82,  // 50: turnlog.v1.StartMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	83,  // 51: turnlog.v1.EnrolKeyRequest.enrolment:type_name -> turnlog.v1.Enrolment
+	81,  // 52: turnlog.v1.EnrolKeyResponse.match:type_name -> turnlog.v1.Match
+	82,  // 53: turnlog.v1.EnrolKeyResponse.receipt:type_name -> turnlog.v1.Receipt
+	85,  // 54: turnlog.v1.RevealLinkRequest.signed:type_name -> turnlog.v1.Signed
+	81,  // 55: turnlog.v1.RevealLinkResponse.match:type_name -> turnlog.v1.Match
+	82,  // 56: turnlog.v1.RevealLinkResponse.receipt:type_name -> turnlog.v1.Receipt
+	81,  // 57: turnlog.v1.ReplaceKeyResponse.match:type_name -> turnlog.v1.Match
+	82,  // 58: turnlog.v1.ReplaceKeyResponse.receipt:type_name -> turnlog.v1.Receipt
+	81,  // 59: turnlog.v1.PauseMatchResponse.match:type_name -> turnlog.v1.Match
+	82,  // 60: turnlog.v1.PauseMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	81,  // 61: turnlog.v1.ResumeMatchResponse.match:type_name -> turnlog.v1.Match
+	82,  // 62: turnlog.v1.ResumeMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	81,  // 63: turnlog.v1.AbortMatchResponse.match:type_name -> turnlog.v1.Match
+	82,  // 64: turnlog.v1.AbortMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	72,  // 65: turnlog.v1.ForkMatchRequest.bots:type_name -> turnlog.v1.ForkMatchRequest.BotsEntry
+	76,  // 66: turnlog.v1.ForkMatchRequest.clock:type_name -> turnlog.v1.Clock
+	73,  // 67: turnlog.v1.ForkMatchRequest.labels:type_name -> turnlog.v1.ForkMatchRequest.LabelsEntry
+	77,  // 68: turnlog.v1.ForkMatchRequest.substitute:type_name -> turnlog.v1.Bot
+	80,  // 69: turnlog.v1.ForkMatchRequest.allowed_proposals:type_name -> turnlog.v1.ProposalKind
+	81,  // 70: turnlog.v1.ForkMatchResponse.match:type_name -> turnlog.v1.Match
+	82,  // 71: turnlog.v1.ForkMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	81,  // 72: turnlog.v1.GetMatchResponse.match:type_name -> turnlog.v1.Match
+	82,  // 73: turnlog.v1.GetMatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	81,  // 74: turnlog.v1.GetMatchResponse.rematch:type_name -> turnlog.v1.Match
+	87,  // 75: turnlog.v1.ListMatchesRequest.status:type_name -> turnlog.v1.MatchStatus
+	74,  // 76: turnlog.v1.ListMatchesRequest.labels:type_name -> turnlog.v1.ListMatchesRequest.LabelsEntry
+	84,  // 77: turnlog.v1.ListMatchesRequest.created_after:type_name -> google.protobuf.Timestamp
+	84,  // 78: turnlog.v1.ListMatchesRequest.created_before:type_name -> google.protobuf.Timestamp
+	84,  // 79: turnlog.v1.ListMatchesRequest.updated_after:type_name -> google.protobuf.Timestamp
+	84,  // 80: turnlog.v1.ListMatchesRequest.updated_before:type_name -> google.protobuf.Timestamp
+	87,  // 81: turnlog.v1.ListMatchesRequest.statuses:type_name -> turnlog.v1.MatchStatus
 	0,   // 82: turnlog.v1.ListMatchesRequest.order:type_name -> turnlog.v1.MatchOrder
-	79,  // 83: turnlog.v1.ListMatchesResponse.matches:type_name -> turnlog.v1.Match
-	86,  // 84: turnlog.v1.GetViewRequest.display:type_name -> turnlog.v1.Display
-	87,  // 85: turnlog.v1.GetViewResponse.view:type_name -> turnlog.v1.View
-	80,  // 86: turnlog.v1.GetViewResponse.receipt:type_name -> turnlog.v1.Receipt
-	88,  // 87: turnlog.v1.SubmitRequest.command:type_name -> turnlog.v1.Command
-	83,  // 88: turnlog.v1.SubmitRequest.signed:type_name -> turnlog.v1.Signed
-	80,  // 89: turnlog.v1.SubmitResponse.receipt:type_name -> turnlog.v1.Receipt
-	89,  // 90: turnlog.v1.SubmitResponse.events:type_name -> turnlog.v1.Event
-	85,  // 91: turnlog.v1.SubmitResponse.status:type_name -> turnlog.v1.MatchStatus
-	90,  // 92: turnlog.v1.SubmitResponse.awaited:type_name -> turnlog.v1.Decision
-	91,  // 93: turnlog.v1.SubmitResponse.result:type_name -> turnlog.v1.Result
-	87,  // 94: turnlog.v1.SubmitResponse.view:type_name -> turnlog.v1.View
-	92,  // 95: turnlog.v1.SubmitResult.error:type_name -> google.rpc.Status
+	81,  // 83: turnlog.v1.ListMatchesResponse.matches:type_name -> turnlog.v1.Match
+	88,  // 84: turnlog.v1.GetViewRequest.display:type_name -> turnlog.v1.Display
+	89,  // 85: turnlog.v1.GetViewResponse.view:type_name -> turnlog.v1.View
+	82,  // 86: turnlog.v1.GetViewResponse.receipt:type_name -> turnlog.v1.Receipt
+	90,  // 87: turnlog.v1.SubmitRequest.command:type_name -> turnlog.v1.Command
+	85,  // 88: turnlog.v1.SubmitRequest.signed:type_name -> turnlog.v1.Signed
+	82,  // 89: turnlog.v1.SubmitResponse.receipt:type_name -> turnlog.v1.Receipt
+	91,  // 90: turnlog.v1.SubmitResponse.events:type_name -> turnlog.v1.Event
+	87,  // 91: turnlog.v1.SubmitResponse.status:type_name -> turnlog.v1.MatchStatus
+	92,  // 92: turnlog.v1.SubmitResponse.awaited:type_name -> turnlog.v1.Decision
+	93,  // 93: turnlog.v1.SubmitResponse.result:type_name -> turnlog.v1.Result
+	89,  // 94: turnlog.v1.SubmitResponse.view:type_name -> turnlog.v1.View
+	94,  // 95: turnlog.v1.SubmitResult.error:type_name -> google.rpc.Status
 	52,  // 96: turnlog.v1.SubmitResult.response:type_name -> turnlog.v1.SubmitResponse
 	51,  // 97: turnlog.v1.SubmitBatchRequest.requests:type_name -> turnlog.v1.SubmitRequest
 	53,  // 98: turnlog.v1.SubmitBatchResponse.results:type_name -> turnlog.v1.SubmitResult
 	51,  // 99: turnlog.v1.PlayRequest.requests:type_name -> turnlog.v1.SubmitRequest
 	53,  // 100: turnlog.v1.PlayResponse.results:type_name -> turnlog.v1.SubmitResult
-	86,  // 101: turnlog.v1.WatchRequest.display:type_name -> turnlog.v1.Display
-	80,  // 102: turnlog.v1.WatchResponse.receipt:type_name -> turnlog.v1.Receipt
-	87,  // 103: turnlog.v1.WatchResponse.view:type_name -> turnlog.v1.View
-	64,  // 104: turnlog.v1.WatchResponse.update:type_name -> turnlog.v1.Update
-	65,  // 105: turnlog.v1.WatchResponse.caught_up:type_name -> turnlog.v1.CaughtUp
-	66,  // 106: turnlog.v1.WatchResponse.heartbeat:type_name -> turnlog.v1.Heartbeat
-	91,  // 107: turnlog.v1.WatchResponse.over:type_name -> turnlog.v1.Result
+	88,  // 101: turnlog.v1.WatchRequest.display:type_name -> turnlog.v1.Display
+	82,  // 102: turnlog.v1.WatchResponse.receipt:type_name -> turnlog.v1.Receipt
+	89,  // 103: turnlog.v1.WatchResponse.view:type_name -> turnlog.v1.View
+	66,  // 104: turnlog.v1.WatchResponse.update:type_name -> turnlog.v1.Update
+	67,  // 105: turnlog.v1.WatchResponse.caught_up:type_name -> turnlog.v1.CaughtUp
+	68,  // 106: turnlog.v1.WatchResponse.heartbeat:type_name -> turnlog.v1.Heartbeat
+	93,  // 107: turnlog.v1.WatchResponse.over:type_name -> turnlog.v1.Result
 	61,  // 108: turnlog.v1.WatchManyRequest.start:type_name -> turnlog.v1.WatchStart
 	58,  // 109: turnlog.v1.WatchStart.request:type_name -> turnlog.v1.WatchRequest
 	63,  // 110: turnlog.v1.WatchManyResponse.results:type_name -> turnlog.v1.WatchResult
 	59,  // 111: turnlog.v1.WatchResult.response:type_name -> turnlog.v1.WatchResponse
-	92,  // 112: turnlog.v1.WatchResult.error:type_name -> google.rpc.Status
-	93,  // 113: turnlog.v1.Update.header:type_name -> turnlog.v1.Header
-	89,  // 114: turnlog.v1.Update.events:type_name -> turnlog.v1.Event
-	87,  // 115: turnlog.v1.Update.view:type_name -> turnlog.v1.View
-	75,  // 116: turnlog.v1.CreateMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
-	75,  // 117: turnlog.v1.ForkMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
-	1,   // 118: turnlog.v1.MatchService.CreateMatch:input_type -> turnlog.v1.CreateMatchRequest
-	3,   // 119: turnlog.v1.MatchService.JoinMatch:input_type -> turnlog.v1.JoinMatchRequest
-	5,   // 120: turnlog.v1.MatchService.CreateInvitation:input_type -> turnlog.v1.CreateInvitationRequest
-	7,   // 121: turnlog.v1.MatchService.ReclaimSeat:input_type -> turnlog.v1.ReclaimSeatRequest
-	9,   // 122: turnlog.v1.MatchService.Propose:input_type -> turnlog.v1.ProposeRequest
-	11,  // 123: turnlog.v1.MatchService.AnswerProposal:input_type -> turnlog.v1.AnswerProposalRequest
-	13,  // 124: turnlog.v1.MatchService.SetVacation:input_type -> turnlog.v1.SetVacationRequest
-	15,  // 125: turnlog.v1.MatchService.GiveTime:input_type -> turnlog.v1.GiveTimeRequest
-	17,  // 126: turnlog.v1.MatchService.SetForcedMoves:input_type -> turnlog.v1.SetForcedMovesRequest
-	19,  // 127: turnlog.v1.MatchService.Rematch:input_type -> turnlog.v1.RematchRequest
-	21,  // 128: turnlog.v1.MatchService.OfferRematch:input_type -> turnlog.v1.OfferRematchRequest
-	23,  // 129: turnlog.v1.MatchService.DeclineRematch:input_type -> turnlog.v1.DeclineRematchRequest
-	25,  // 130: turnlog.v1.MatchService.LeaveMatch:input_type -> turnlog.v1.LeaveMatchRequest
-	27,  // 131: turnlog.v1.MatchService.UpdateSeat:input_type -> turnlog.v1.UpdateSeatRequest
-	29,  // 132: turnlog.v1.MatchService.StartMatch:input_type -> turnlog.v1.StartMatchRequest
-	31,  // 133: turnlog.v1.MatchService.EnrolKey:input_type -> turnlog.v1.EnrolKeyRequest
-	33,  // 134: turnlog.v1.MatchService.RevealLink:input_type -> turnlog.v1.RevealLinkRequest
-	35,  // 135: turnlog.v1.MatchService.ReplaceKey:input_type -> turnlog.v1.ReplaceKeyRequest
-	37,  // 136: turnlog.v1.MatchService.PauseMatch:input_type -> turnlog.v1.PauseMatchRequest
-	39,  // 137: turnlog.v1.MatchService.ResumeMatch:input_type -> turnlog.v1.ResumeMatchRequest
-	41,  // 138: turnlog.v1.MatchService.AbortMatch:input_type -> turnlog.v1.AbortMatchRequest
-	43,  // 139: turnlog.v1.MatchService.ForkMatch:input_type -> turnlog.v1.ForkMatchRequest
-	45,  // 140: turnlog.v1.MatchService.GetMatch:input_type -> turnlog.v1.GetMatchRequest
-	47,  // 141: turnlog.v1.MatchService.ListMatches:input_type -> turnlog.v1.ListMatchesRequest
-	49,  // 142: turnlog.v1.MatchService.GetView:input_type -> turnlog.v1.GetViewRequest
-	51,  // 143: turnlog.v1.MatchService.Submit:input_type -> turnlog.v1.SubmitRequest
-	54,  // 144: turnlog.v1.MatchService.SubmitBatch:input_type -> turnlog.v1.SubmitBatchRequest
-	56,  // 145: turnlog.v1.MatchService.Play:input_type -> turnlog.v1.PlayRequest
-	58,  // 146: turnlog.v1.MatchService.Watch:input_type -> turnlog.v1.WatchRequest
-	60,  // 147: turnlog.v1.MatchService.WatchMany:input_type -> turnlog.v1.WatchManyRequest
-	2,   // 148: turnlog.v1.MatchService.CreateMatch:output_type -> turnlog.v1.CreateMatchResponse
-	4,   // 149: turnlog.v1.MatchService.JoinMatch:output_type -> turnlog.v1.JoinMatchResponse
-	6,   // 150: turnlog.v1.MatchService.CreateInvitation:output_type -> turnlog.v1.CreateInvitationResponse
-	8,   // 151: turnlog.v1.MatchService.ReclaimSeat:output_type -> turnlog.v1.ReclaimSeatResponse
-	10,  // 152: turnlog.v1.MatchService.Propose:output_type -> turnlog.v1.ProposeResponse
-	12,  // 153: turnlog.v1.MatchService.AnswerProposal:output_type -> turnlog.v1.AnswerProposalResponse
-	14,  // 154: turnlog.v1.MatchService.SetVacation:output_type -> turnlog.v1.SetVacationResponse
-	16,  // 155: turnlog.v1.MatchService.GiveTime:output_type -> turnlog.v1.GiveTimeResponse
-	18,  // 156: turnlog.v1.MatchService.SetForcedMoves:output_type -> turnlog.v1.SetForcedMovesResponse
-	20,  // 157: turnlog.v1.MatchService.Rematch:output_type -> turnlog.v1.RematchResponse
-	22,  // 158: turnlog.v1.MatchService.OfferRematch:output_type -> turnlog.v1.OfferRematchResponse
-	24,  // 159: turnlog.v1.MatchService.DeclineRematch:output_type -> turnlog.v1.DeclineRematchResponse
-	26,  // 160: turnlog.v1.MatchService.LeaveMatch:output_type -> turnlog.v1.LeaveMatchResponse
-	28,  // 161: turnlog.v1.MatchService.UpdateSeat:output_type -> turnlog.v1.UpdateSeatResponse
-	30,  // 162: turnlog.v1.MatchService.StartMatch:output_type -> turnlog.v1.StartMatchResponse
-	32,  // 163: turnlog.v1.MatchService.EnrolKey:output_type -> turnlog.v1.EnrolKeyResponse
-	34,  // 164: turnlog.v1.MatchService.RevealLink:output_type -> turnlog.v1.RevealLinkResponse
-	36,  // 165: turnlog.v1.MatchService.ReplaceKey:output_type -> turnlog.v1.ReplaceKeyResponse
-	38,  // 166: turnlog.v1.MatchService.PauseMatch:output_type -> turnlog.v1.PauseMatchResponse
-	40,  // 167: turnlog.v1.MatchService.ResumeMatch:output_type -> turnlog.v1.ResumeMatchResponse
-	42,  // 168: turnlog.v1.MatchService.AbortMatch:output_type -> turnlog.v1.AbortMatchResponse
-	44,  // 169: turnlog.v1.MatchService.ForkMatch:output_type -> turnlog.v1.ForkMatchResponse
-	46,  // 170: turnlog.v1.MatchService.GetMatch:output_type -> turnlog.v1.GetMatchResponse
-	48,  // 171: turnlog.v1.MatchService.ListMatches:output_type -> turnlog.v1.ListMatchesResponse
-	50,  // 172: turnlog.v1.MatchService.GetView:output_type -> turnlog.v1.GetViewResponse
-	52,  // 173: turnlog.v1.MatchService.Submit:output_type -> turnlog.v1.SubmitResponse
-	55,  // 174: turnlog.v1.MatchService.SubmitBatch:output_type -> turnlog.v1.SubmitBatchResponse
-	57,  // 175: turnlog.v1.MatchService.Play:output_type -> turnlog.v1.PlayResponse
-	59,  // 176: turnlog.v1.MatchService.Watch:output_type -> turnlog.v1.WatchResponse
-	62,  // 177: turnlog.v1.MatchService.WatchMany:output_type -> turnlog.v1.WatchManyResponse
-	148, // [148:178] is the sub-list for method output_type
-	118, // [118:148] is the sub-list for method input_type
-	118, // [118:118] is the sub-list for extension type_name
-	118, // [118:118] is the sub-list for extension extendee
-	0,   // [0:118] is the sub-list for field type_name
+	94,  // 112: turnlog.v1.WatchResult.error:type_name -> google.rpc.Status
+	56,  // 113: turnlog.v1.SocketRequest.play:type_name -> turnlog.v1.PlayRequest
+	60,  // 114: turnlog.v1.SocketRequest.watch:type_name -> turnlog.v1.WatchManyRequest
+	57,  // 115: turnlog.v1.SocketResponse.play:type_name -> turnlog.v1.PlayResponse
+	62,  // 116: turnlog.v1.SocketResponse.watch:type_name -> turnlog.v1.WatchManyResponse
+	94,  // 117: turnlog.v1.SocketResponse.error:type_name -> google.rpc.Status
+	95,  // 118: turnlog.v1.Update.header:type_name -> turnlog.v1.Header
+	91,  // 119: turnlog.v1.Update.events:type_name -> turnlog.v1.Event
+	89,  // 120: turnlog.v1.Update.view:type_name -> turnlog.v1.View
+	77,  // 121: turnlog.v1.CreateMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
+	77,  // 122: turnlog.v1.ForkMatchRequest.BotsEntry.value:type_name -> turnlog.v1.Bot
+	1,   // 123: turnlog.v1.MatchService.CreateMatch:input_type -> turnlog.v1.CreateMatchRequest
+	3,   // 124: turnlog.v1.MatchService.JoinMatch:input_type -> turnlog.v1.JoinMatchRequest
+	5,   // 125: turnlog.v1.MatchService.CreateInvitation:input_type -> turnlog.v1.CreateInvitationRequest
+	7,   // 126: turnlog.v1.MatchService.ReclaimSeat:input_type -> turnlog.v1.ReclaimSeatRequest
+	9,   // 127: turnlog.v1.MatchService.Propose:input_type -> turnlog.v1.ProposeRequest
+	11,  // 128: turnlog.v1.MatchService.AnswerProposal:input_type -> turnlog.v1.AnswerProposalRequest
+	13,  // 129: turnlog.v1.MatchService.SetVacation:input_type -> turnlog.v1.SetVacationRequest
+	15,  // 130: turnlog.v1.MatchService.GiveTime:input_type -> turnlog.v1.GiveTimeRequest
+	17,  // 131: turnlog.v1.MatchService.SetForcedMoves:input_type -> turnlog.v1.SetForcedMovesRequest
+	19,  // 132: turnlog.v1.MatchService.Rematch:input_type -> turnlog.v1.RematchRequest
+	21,  // 133: turnlog.v1.MatchService.OfferRematch:input_type -> turnlog.v1.OfferRematchRequest
+	23,  // 134: turnlog.v1.MatchService.DeclineRematch:input_type -> turnlog.v1.DeclineRematchRequest
+	25,  // 135: turnlog.v1.MatchService.LeaveMatch:input_type -> turnlog.v1.LeaveMatchRequest
+	27,  // 136: turnlog.v1.MatchService.UpdateSeat:input_type -> turnlog.v1.UpdateSeatRequest
+	29,  // 137: turnlog.v1.MatchService.StartMatch:input_type -> turnlog.v1.StartMatchRequest
+	31,  // 138: turnlog.v1.MatchService.EnrolKey:input_type -> turnlog.v1.EnrolKeyRequest
+	33,  // 139: turnlog.v1.MatchService.RevealLink:input_type -> turnlog.v1.RevealLinkRequest
+	35,  // 140: turnlog.v1.MatchService.ReplaceKey:input_type -> turnlog.v1.ReplaceKeyRequest
+	37,  // 141: turnlog.v1.MatchService.PauseMatch:input_type -> turnlog.v1.PauseMatchRequest
+	39,  // 142: turnlog.v1.MatchService.ResumeMatch:input_type -> turnlog.v1.ResumeMatchRequest
+	41,  // 143: turnlog.v1.MatchService.AbortMatch:input_type -> turnlog.v1.AbortMatchRequest
+	43,  // 144: turnlog.v1.MatchService.ForkMatch:input_type -> turnlog.v1.ForkMatchRequest
+	45,  // 145: turnlog.v1.MatchService.GetMatch:input_type -> turnlog.v1.GetMatchRequest
+	47,  // 146: turnlog.v1.MatchService.ListMatches:input_type -> turnlog.v1.ListMatchesRequest
+	49,  // 147: turnlog.v1.MatchService.GetView:input_type -> turnlog.v1.GetViewRequest
+	51,  // 148: turnlog.v1.MatchService.Submit:input_type -> turnlog.v1.SubmitRequest
+	54,  // 149: turnlog.v1.MatchService.SubmitBatch:input_type -> turnlog.v1.SubmitBatchRequest
+	56,  // 150: turnlog.v1.MatchService.Play:input_type -> turnlog.v1.PlayRequest
+	58,  // 151: turnlog.v1.MatchService.Watch:input_type -> turnlog.v1.WatchRequest
+	60,  // 152: turnlog.v1.MatchService.WatchMany:input_type -> turnlog.v1.WatchManyRequest
+	2,   // 153: turnlog.v1.MatchService.CreateMatch:output_type -> turnlog.v1.CreateMatchResponse
+	4,   // 154: turnlog.v1.MatchService.JoinMatch:output_type -> turnlog.v1.JoinMatchResponse
+	6,   // 155: turnlog.v1.MatchService.CreateInvitation:output_type -> turnlog.v1.CreateInvitationResponse
+	8,   // 156: turnlog.v1.MatchService.ReclaimSeat:output_type -> turnlog.v1.ReclaimSeatResponse
+	10,  // 157: turnlog.v1.MatchService.Propose:output_type -> turnlog.v1.ProposeResponse
+	12,  // 158: turnlog.v1.MatchService.AnswerProposal:output_type -> turnlog.v1.AnswerProposalResponse
+	14,  // 159: turnlog.v1.MatchService.SetVacation:output_type -> turnlog.v1.SetVacationResponse
+	16,  // 160: turnlog.v1.MatchService.GiveTime:output_type -> turnlog.v1.GiveTimeResponse
+	18,  // 161: turnlog.v1.MatchService.SetForcedMoves:output_type -> turnlog.v1.SetForcedMovesResponse
+	20,  // 162: turnlog.v1.MatchService.Rematch:output_type -> turnlog.v1.RematchResponse
+	22,  // 163: turnlog.v1.MatchService.OfferRematch:output_type -> turnlog.v1.OfferRematchResponse
+	24,  // 164: turnlog.v1.MatchService.DeclineRematch:output_type -> turnlog.v1.DeclineRematchResponse
+	26,  // 165: turnlog.v1.MatchService.LeaveMatch:output_type -> turnlog.v1.LeaveMatchResponse
+	28,  // 166: turnlog.v1.MatchService.UpdateSeat:output_type -> turnlog.v1.UpdateSeatResponse
+	30,  // 167: turnlog.v1.MatchService.StartMatch:output_type -> turnlog.v1.StartMatchResponse
+	32,  // 168: turnlog.v1.MatchService.EnrolKey:output_type -> turnlog.v1.EnrolKeyResponse
+	34,  // 169: turnlog.v1.MatchService.RevealLink:output_type -> turnlog.v1.RevealLinkResponse
+	36,  // 170: turnlog.v1.MatchService.ReplaceKey:output_type -> turnlog.v1.ReplaceKeyResponse
+	38,  // 171: turnlog.v1.MatchService.PauseMatch:output_type -> turnlog.v1.PauseMatchResponse
+	40,  // 172: turnlog.v1.MatchService.ResumeMatch:output_type -> turnlog.v1.ResumeMatchResponse
+	42,  // 173: turnlog.v1.MatchService.AbortMatch:output_type -> turnlog.v1.AbortMatchResponse
+	44,  // 174: turnlog.v1.MatchService.ForkMatch:output_type -> turnlog.v1.ForkMatchResponse
+	46,  // 175: turnlog.v1.MatchService.GetMatch:output_type -> turnlog.v1.GetMatchResponse
+	48,  // 176: turnlog.v1.MatchService.ListMatches:output_type -> turnlog.v1.ListMatchesResponse
+	50,  // 177: turnlog.v1.MatchService.GetView:output_type -> turnlog.v1.GetViewResponse
+	52,  // 178: turnlog.v1.MatchService.Submit:output_type -> turnlog.v1.SubmitResponse
+	55,  // 179: turnlog.v1.MatchService.SubmitBatch:output_type -> turnlog.v1.SubmitBatchResponse
+	57,  // 180: turnlog.v1.MatchService.Play:output_type -> turnlog.v1.PlayResponse
+	59,  // 181: turnlog.v1.MatchService.Watch:output_type -> turnlog.v1.WatchResponse
+	62,  // 182: turnlog.v1.MatchService.WatchMany:output_type -> turnlog.v1.WatchManyResponse
+	153, // [153:183] is the sub-list for method output_type
+	123, // [123:153] is the sub-list for method input_type
+	123, // [123:123] is the sub-list for extension type_name
+	123, // [123:123] is the sub-list for extension extendee
+	0,   // [0:123] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_match_service_proto_init() }
@@ -5961,7 +6129,7 @@ func file_turnlog_v1_match_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnlog_v1_match_service_proto_rawDesc), len(file_turnlog_v1_match_service_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   72,
+			NumMessages:   74,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -11,8 +11,8 @@ from collections import deque
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
-from turnlog.failures import Failure
-from turnlog.match.model.entry import Entry
+from turnlog.failures import Failure, Overrun
+from turnlog.match.model.entry import OVER, Entry
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import SECOND
 from turnlog.referee.live_match import LiveMatch
@@ -44,6 +44,17 @@ def cursor_lost(what: str) -> Failure:
     )
 
 
+def _allow() -> None:
+    pass
+
+
+def _is_ordinary(state: MatchState, after: Entry) -> bool:
+    header = state.header
+    return (
+        header.previous_hash == after.hash and not header.note_digest and header.status not in OVER
+    )
+
+
 class Watcher:
     """A context manager, which keeps the match live while it is open."""
 
@@ -60,6 +71,10 @@ class Watcher:
         """The last entry passed, or None before entry 1."""
         self._has_scene = False
         self._shown: MatchState | None = None
+        self.on_entry: Callable[[Watcher], None] | None = None
+        """Told of a new entry in place of waking the sleeper. It must call `step_in_sleep`."""
+        self.require_allowed: Callable[[], None] = _allow
+        """Raises if the watch may not go on."""
 
     def note_shown(self, state: MatchState | None) -> None:
         """The caller has been sent the scene of its place. None if that state is not at hand."""
@@ -72,6 +87,7 @@ class Watcher:
 
     def __exit__(self, *_: object) -> None:
         self.live.remove_watcher(self)
+        self.require_allowed = _allow  # The check refers back to the watcher.
         self._clear_alarm()
 
     async def step(self) -> bytes | None:
@@ -98,12 +114,39 @@ class Watcher:
         await self._sleep
 
     def wake(self) -> None:
+        if self.on_entry is None or self._delay:
+            self._rouse()
+        else:
+            self.on_entry(self)
+
+    def step_in_sleep(self) -> bytes | None:
+        """Pass the next entry if it is an ordinary one, and wake the sleeper for anything else."""
+        sleep, at = self._sleep, self.at
+        if sleep is None or sleep.done() or at is None:
+            return None
+        try:
+            self.require_allowed()
+            state = self.live.recent_state(at.seq + 1)
+            if state is None or not _is_ordinary(state, at):
+                self._rouse()
+                return None
+            message = self._source.encode(state, self._shown)
+        except (Exception, Overrun) as error:
+            sleep.set_exception(error.failure() if isinstance(error, Overrun) else error)
+            return None
+        self.at = state.entry
+        self.note_shown(state)
+        if state is not self.live.head:
+            self.wake()
+        return message
+
+    def _rouse(self) -> None:
         if self._sleep is not None and not self._sleep.done():
             self._sleep.set_result(None)
 
     def _ring(self) -> None:
         self._clear_alarm()
-        self.wake()
+        self._rouse()
 
     def _clear_alarm(self) -> None:
         if self._alarm is not None:

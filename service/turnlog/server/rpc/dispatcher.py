@@ -5,13 +5,20 @@ here turns garbage into INVALID_ARGUMENT, and serialising here lets many watches
 """
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterable, Mapping
+from collections.abc import (
+    AsyncGenerator,
+    AsyncIterator,
+    Awaitable,
+    Callable,
+    Coroutine,
+    Iterable,
+    Mapping,
+)
 from contextlib import aclosing, closing
 from functools import partial
 from typing import Any
 
 import structlog
-from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
 
@@ -21,10 +28,11 @@ from turnlog.admission.stalls import StallTimer
 from turnlog.engine import Invalid
 from turnlog.server.auth.access import Roles, require_role
 from turnlog.server.auth.tokens import Caller
+from turnlog.server.methods import SOCKET, Method
 from turnlog.server.node import Node
-from turnlog.server.rpc.checks import require_size
+from turnlog.server.rpc.checks import MAX_MESSAGE_BYTES, require_size
 from turnlog.server.rpc.json_codec import JsonCodec
-from turnlog.server.rpc.servicer import Servicer, Stalled, failure_of, too_slow
+from turnlog.server.rpc.servicer import Outlet, Servicer, Stalled, failure_of, too_slow
 from turnlog.server.rpc.statuses import accepted_language
 from turnlog.v1 import admin_service_pb2, audit_service_pb2, catalog_service_pb2, match_service_pb2
 
@@ -39,6 +47,7 @@ MOVES = frozenset({
     "Propose", "AnswerProposal", "PauseMatch",
 })  # fmt: skip
 """The RPCs that may be racing a clock."""
+BATCHES = frozenset({"SubmitBatch", "Play", SOCKET.name})
 
 Headers = Mapping[str, Any]
 """By their names in lower case."""
@@ -61,7 +70,7 @@ class Endpoint:
     """One RPC. Its calls raise Failure, and nothing else unless they are cancelled."""
 
     def __init__(
-        self, node: Node, method: MethodDescriptor, roles: Roles, handle: Callable[..., Any]
+        self, node: Node, method: Method, roles: Roles, handle: Callable[..., Any]
     ) -> None:
         self.method = method
         self._node = node
@@ -69,10 +78,6 @@ class Endpoint:
         self._roles = roles
         self._json = JsonCodec(node.history)
         self._handle = handle
-        has_batches = method.name in ("SubmitBatch", "Play")
-        self._most = (
-            limits.MAX_PLAYER_BATCH_BYTES if has_batches else limits.MAX_PLAYER_MESSAGE_BYTES
-        )
         self._is_move = method.name in MOVES
         node.telemetry.expect_calls(method.name)
         self._request_type = GetMessageClass(method.input_type)
@@ -83,7 +88,7 @@ class Endpoint:
             with self._node.telemetry.call(self.method, headers):
                 caller = self._node.tokens.caller(headers.get("authorization", ""))
                 share, turns = self._node.shares.of(caller), self._node.turns
-                read = self._charged(read, share)
+                read = self._charged(read, caller, share)
                 if share.is_player:
                     async with limits.player_call(share, self._name):
                         return await turns.call(
@@ -101,18 +106,37 @@ class Endpoint:
             raise failure_of(error, self._name) from None
 
     async def stream(self, headers: Headers, read: Read, send: Send, is_json: bool = False) -> None:
+        await self._open(headers, read, partial(self._stream, send=send, is_json=is_json))
+
+    async def connect(self, headers: Headers, read: Read, outlet: Outlet) -> None:
+        """A stream whose handler writes to the connection itself."""
+        await self._open(headers, read, partial(self._connect, outlet=outlet))
+
+    def most_bytes(self, caller: Caller) -> int:
+        """Of one request."""
+        if not caller.match_id:
+            return MAX_MESSAGE_BYTES
+        has_batches = self._name in BATCHES and caller.seat
+        return limits.MAX_PLAYER_BATCH_BYTES if has_batches else limits.MAX_PLAYER_MESSAGE_BYTES
+
+    async def _open(
+        self,
+        headers: Headers,
+        read: Read,
+        serve: Callable[[Caller, Read], Coroutine[Any, Any, None]],
+    ) -> None:
         self._note_language(headers)
         try:
             with self._node.telemetry.call(self.method, headers):
                 caller = self._node.tokens.caller(headers.get("authorization", ""))
                 share = self._node.shares.of(caller)
-                kind = "watches" if self._name == "Watch" else "streams"
+                only_watches = self._name == "Watch" or (self.method is SOCKET and not caller.seat)
+                kind = "watches" if only_watches else "streams"
                 with self._node.quotas.stream(caller), limits.opened(share, kind):
-                    read = self._charged(read, share)
+                    read = self._charged(read, caller, share)
                     if share.is_player and not self.method.client_streaming:
                         read = partial(_in_lane, limits.lane(share, self._name), read)
-                    work = self._stream(caller, read, send, is_json)
-                    await self._node.turns.run(share, work, self._is_move)
+                    await self._node.turns.run(share, serve(caller, read), self._is_move)
         except Exception as error:
             raise failure_of(error, self._name) from None
 
@@ -132,6 +156,14 @@ class Endpoint:
                 await self._send_each(
                     caller, responses, lambda data: timer.limit(send(data)), is_json
                 )
+
+    async def _connect(self, caller: Caller, read: Read, outlet: Outlet) -> None:
+        self._admit(caller)
+        try:
+            await self._handle(caller, self._each(read), outlet)
+        except Stalled:
+            logger.warning("reader_dropped", rpc=self._name, caller=caller.name)
+            raise too_slow() from None
 
     async def _read_json(self, caller: Caller, read: Read) -> bytes | None:
         data, type_name = await read(), self.method.input_type.full_name
@@ -177,13 +209,15 @@ class Endpoint:
         while (data := await read()) is not None:
             yield self._parse(data)
 
-    def _charged(self, read: Read, share: Share) -> Read:
+    def _charged(self, read: Read, caller: Caller, share: Share) -> Read:
+        most = self.most_bytes(caller)
+
         async def read_within_limit() -> bytes | None:
             data = await read()
             limits.charge_for_message(share, size := len(data or b""))
-            if share.is_player and size > self._most:
+            if share.is_player and size > most:
                 data = None  # An error's traceback would keep it until the next garbage collection.
-                require_size(size, self._most, "request")
+                require_size(size, most, "request")
             return data
 
         return read_within_limit
@@ -211,7 +245,9 @@ class Dispatcher:
             for declared, handle in servicer(node).handlers()
         }
         self.endpoints = {
-            f"/{service.full_name}/{method.name}": Endpoint(node, method, *handlers[method.name])
+            f"/{service.full_name}/{method.name}": Endpoint(
+                node, Method.of(method), *handlers[method.name]
+            )
             for service in SERVICES
             for method in service.methods
         }

@@ -15,8 +15,8 @@ from turnlog.server.rpc.matches.rematches import RematchServicer
 from turnlog.server.rpc.matches.seat_keys import SeatKeyServicer
 from turnlog.server.rpc.matches.slow_games import SlowGameServicer
 from turnlog.server.rpc.play.moves import MoveServicer
+from turnlog.server.rpc.play.streams import StreamServicer
 from turnlog.server.rpc.play.watch import WatchServicer
-from turnlog.server.rpc.play.watch_many import WatchManyServicer
 
 SERVICERS = (
     AdminServicer,
@@ -34,6 +34,6 @@ SERVICERS = (
     RematchServicer,
     SeatKeyServicer,
     SlowGameServicer,
-    WatchManyServicer,
+    StreamServicer,
     WatchServicer,
 )

@@ -1,7 +1,7 @@
 """What an RPC's handler is written with."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import structlog
 
@@ -81,6 +81,16 @@ class Servicer:
         for name, member in vars(type(self)).items():
             if callable(member) and member in _DECLARED:
                 yield _DECLARED[member], getattr(self, name)
+
+
+class Outlet(Protocol):
+    """A connection that can be written to without waiting."""
+
+    has_room: bool
+
+    def write(self, message: bytes) -> None: ...
+
+    async def room(self) -> None: ...
 
 
 class Stalled(Exception):

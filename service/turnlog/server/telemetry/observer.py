@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any
 
-from google.protobuf.descriptor import MethodDescriptor
 from google.rpc.code_pb2 import Code
 
 from turnlog.failures import as_failure
+from turnlog.server.methods import Method
 from turnlog.server.settings import Settings
 from turnlog.server.telemetry.observed import Observed
 
@@ -36,9 +36,7 @@ class Telemetry:
                 observed.referee, settings.trace_endpoint, settings.trace_ratio
             )
 
-    def call(
-        self, method: MethodDescriptor, headers: Mapping[str, Any]
-    ) -> AbstractContextManager[None]:
+    def call(self, method: Method, headers: Mapping[str, Any]) -> AbstractContextManager[None]:
         return self._observe(method, headers) if self.metrics or self._traces else _UNOBSERVED
 
     def expect_calls(self, rpc: str) -> None:
@@ -50,11 +48,11 @@ class Telemetry:
             self._traces.close()
 
     @contextmanager
-    def _observe(self, method: MethodDescriptor, headers: Mapping[str, Any]) -> Iterator[None]:
+    def _observe(self, method: Method, headers: Mapping[str, Any]) -> Iterator[None]:
         started, outcome, span = time.perf_counter(), "CANCELLED", None
         code = outcome
         if self._traces:
-            name = f"{method.containing_service.full_name}/{method.name}"
+            name = f"{method.service}/{method.name}"
             span = self._traces.begin_call(name, headers)
         try:
             yield

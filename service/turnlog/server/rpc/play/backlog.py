@@ -1,71 +1,72 @@
-"""Commands that the referee has, and whose answers a caller is still owed."""
+"""The commands of one two-way stream, from their arrival to their answers."""
 
 import asyncio
+import time
 from collections import deque
-from typing import NamedTuple, cast
+from collections.abc import Callable, Sequence
 
-from turnlog.referee.move import Move
-from turnlog.referee.unit_of_work import Job
+from turnlog.admission import limits
+from turnlog.admission.turns import Slicer
+from turnlog.engine import require
+from turnlog.server.auth.tokens import Caller
+from turnlog.server.rpc.play.moves import MoveServicer, Sent, require_batch
+from turnlog.v1 import match_service_pb2 as pb
 
-
-class Sent(NamedTuple):
-    job: Job
-
-    @property
-    def move(self) -> Move:
-        return cast(Move, self.job.change)
-
-    def abandon(self) -> None:
-        """Nobody will read this answer. The command is still judged."""
-        answer = self.job.answer
-        if not answer.cancel() and not answer.cancelled():
-            answer.exception()
+MESSAGE_BYTES = 256 * 1024
+"""A response of this size takes no more results. Clients accept 4 MB by default."""
 
 
 class Backlog:
-    """One Play stream's commands, in order. One task adds them, and another takes them."""
+    """Answers leave in the order of their commands. `on_news` is told when one can be taken."""
 
-    def __init__(self, window: int) -> None:
-        self._window = window
+    def __init__(self, moves: MoveServicer, caller: Caller, on_news: Callable[..., None]) -> None:
+        self._moves, self._caller, self._on_news = moves, caller, on_news
+        share = moves.node.shares.of(caller)
+        self._window = limits.PLAYER_STREAM_WINDOW if share.is_player else limits.STREAM_WINDOW
         self._sent: deque[Sent] = deque()
-        self._ended = False
-        self._error: Exception | None = None
-        self._grown, self._shrunk = asyncio.Event(), asyncio.Event()
+        self._shrunk = asyncio.Event()
 
-    async def room(self) -> None:
-        while len(self._sent) >= self._window:
-            self._shrunk.clear()
-            await self._shrunk.wait()
+    def __bool__(self) -> bool:
+        return bool(self._sent)
 
-    def add(self, sent: Sent) -> None:
-        self._sent.append(sent)
-        self._grown.set()
+    async def add(self, requests: Sequence[pb.SubmitRequest]) -> None:
+        moves, caller = self._moves, self._caller
+        share = moves.node.shares.of(caller)  # Asking shows that its namespace is still active.
+        require(requests, "requests", "must hold at least one command")
+        if share.is_player:
+            require_batch(requests)
+        slicer = Slicer(share)
+        for index, request in enumerate(requests):
+            if index:
+                await slicer.pause_if_due()
+            while len(self._sent) >= self._window:
+                self._shrunk.clear()
+                await self._shrunk.wait()
+            moves.node.tokens.require_live(caller)
+            self._sent.append(sent := await moves.send_in_turn(share, caller, request))
+            if len(self._sent) == 1:
+                sent.ready.add_done_callback(self._on_news)
 
-    def end(self, error: Exception | None = None) -> None:
-        """No more will be added. The error is raised once all before it have been taken."""
-        if not self._ended:
-            self._ended, self._error = True, error
-            self._grown.set()
-
-    async def answered(self) -> bool:
-        """Wait until the earliest command has its answer. False when none is left to come."""
-        while not self._sent:
-            if self._error:
-                raise self._error
-            if self._ended:
-                return False
-            self._grown.clear()
-            await self._grown.wait()
-        if not (answer := self._sent[0].job.answer).done():
-            await asyncio.wait([answer])
-        return True
-
-    def take_answered(self) -> Sent | None:
-        if not self._sent or not self._sent[0].job.answer.done():
-            return None
+    def take(self, until: float) -> bytes:
+        """A PlayResponse with the answers that are ready, or as many as there is time for."""
+        sent = self._sent
+        if not sent or not sent[0].ready.done():
+            return b""
+        response, size = pb.PlayResponse(), 0
+        while sent and sent[0].ready.done():
+            result = response.results.add()
+            self._moves.fill_result(self._caller, sent.popleft(), result)
+            if sent and ((size := size + result.ByteSize()) > MESSAGE_BYTES or _is_past(until)):
+                break
+        if sent:
+            sent[0].ready.add_done_callback(self._on_news)
         self._shrunk.set()
-        return self._sent.popleft()
+        return response.SerializeToString()
 
-    def abandon(self) -> None:
+    def close(self) -> None:
         while self._sent:
             self._sent.popleft().abandon()
+
+
+def _is_past(until: float) -> bool:
+    return time.monotonic() > until

@@ -1,9 +1,10 @@
-"""Submit, SubmitBatch and Play: three ways to send the same request."""
+"""A command's way in and its answer's way out, for Submit, SubmitBatch and the streams."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sized
+from collections.abc import Sized
 from contextlib import suppress
 from functools import partial
+from typing import Any, NamedTuple, cast
 
 import structlog
 from eventsourcing.persistence import PersistenceError
@@ -13,8 +14,7 @@ from turnlog.admission.shares import Share
 from turnlog.admission.turns import Slicer
 from turnlog.engine import SPECTATOR, Invalid, Refusal, require
 from turnlog.engine.errors import GameFault
-from turnlog.failures import Failure, Overrun, as_failure, shutting_down, without_frames
-from turnlog.match.model.entry import Entry
+from turnlog.failures import Failure, Overrun, as_failure, without_frames
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import timestamp
 from turnlog.match.sight import visible_events, visible_position
@@ -25,11 +25,9 @@ from turnlog.referee.move import Move, command_of
 from turnlog.referee.unit_of_work import Job, RetryKey, UnitOfWork
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
-from turnlog.server.node import Node
 from turnlog.server.rpc import checks
 from turnlog.server.rpc.json_codec import require_unambiguous
 from turnlog.server.rpc.matches.changing import seat_finder
-from turnlog.server.rpc.play.backlog import Backlog, Sent
 from turnlog.server.rpc.servicer import Servicer, failure_of, rpc
 from turnlog.server.rpc.statuses import status_of
 from turnlog.v1 import errors_pb2 as reasons
@@ -37,8 +35,6 @@ from turnlog.v1 import match_service_pb2 as pb
 from turnlog.v1.audit_service_pb2 import RefusedCommand
 from turnlog.v1.envelope_pb2 import Command
 
-STREAM_MESSAGE_BYTES = 256 * 1024
-"""A Play response of this size takes no more results. Clients accept 4 MB by default."""
 REPLY_HEADERS = 32
 KEPT_COMMAND_BYTES = 2000
 KEPT_REASONS = (
@@ -52,91 +48,58 @@ KEPT_REASONS = (
 logger = structlog.get_logger()
 
 
-class MoveServicer(Servicer):
-    def __init__(self, node: Node) -> None:
-        super().__init__(node)
-        self._log_allowance = limits.LogAllowance()
+class Sent(NamedTuple):
+    """A command that the referee has, and whose answer the caller is still owed."""
 
+    job: Job
+    ready: asyncio.Future[Any]
+    """Done once the reply can be written: the job's answer, or a signed command's headers."""
+
+    @property
+    def move(self) -> Move:
+        return cast(Move, self.job.change)
+
+    async def wait(self) -> None:
+        with suppress(Exception):
+            await self.ready
+
+    def abandon(self) -> None:
+        """Nobody will read this answer. The command is still judged."""
+        for future in (self.job.answer, self.ready):
+            if not future.cancel() and not future.cancelled():
+                future.exception()
+
+
+class MoveServicer(Servicer):
     @rpc("Submit", access.PLAYERS)
     async def submit(self, caller: Caller, request: pb.SubmitRequest) -> pb.SubmitResponse:
-        response = pb.SubmitResponse()
-        await self._finish(caller, self._send(caller, request), response)
+        response, sent = pb.SubmitResponse(), self._send(caller, request)
+        await sent.wait()
+        self._finish(caller, sent, response)
         return response
 
     @rpc("SubmitBatch", access.PLAYERS)
     async def submit_batch(
         self, caller: Caller, request: pb.SubmitBatchRequest
     ) -> pb.SubmitBatchResponse:
-        _require_batch(request.requests)
+        require_batch(request.requests)
         share, response, batch = self.node.shares.of(caller), pb.SubmitBatchResponse(), []
         slicer = Slicer(share)
         try:
             for item in request.requests:
                 await slicer.pause_if_due()
-                batch.append(await self._send_in_turn(share, caller, item))
+                batch.append(await self.send_in_turn(share, caller, item))
             for sent in batch:
                 await slicer.pause_if_due()
-                await self._fill_result(caller, sent, response.results.add())
+                await sent.wait()
+                self.fill_result(caller, sent, response.results.add())
         finally:
             for sent in batch:
                 sent.abandon()
         _shorten(response, max(request.max_reply_bytes, checks.MAX_MESSAGE_BYTES))
         return response
 
-    @rpc("Play", access.PLAYERS)
-    async def play(
-        self, caller: Caller, requests: AsyncIterator[pb.PlayRequest]
-    ) -> AsyncIterator[pb.PlayResponse]:
-        share, turns = self.node.shares.of(caller), self.node.turns
-        backlog = Backlog(limits.PLAYER_STREAM_WINDOW if share.is_player else limits.STREAM_WINDOW)
-
-        async def send_all(message: pb.PlayRequest) -> None:
-            require(message.requests, "requests", "must hold at least one command")
-            if share.is_player:
-                _require_batch(message.requests)
-            slicer = Slicer(share)
-            for request in message.requests:
-                await slicer.pause_if_due()
-                await backlog.room()
-                self.node.tokens.require_live(caller)
-                backlog.add(await self._send_in_turn(share, caller, request))
-
-        async def read() -> None:
-            try:
-                async for message in requests:
-                    if share.is_player:
-                        await send_all(message)
-                    else:
-                        with share.tenant.holding_moves():
-                            await turns.run(share, send_all(message), is_move=True)
-                backlog.end()
-            except Exception as error:
-                backlog.end(error)
-
-        async def end_when_stopping() -> None:
-            await self.referee.closed.wait()
-            reader.cancel()
-            backlog.end(shutting_down())
-
-        reader = (
-            turns.spawn(share, read(), True) if share.is_player else asyncio.create_task(read())
-        )
-        stopper = asyncio.create_task(end_when_stopping())
-        try:
-            while await backlog.answered():
-                response, size, slicer = pb.PlayResponse(), 0, Slicer(share)
-                while size < STREAM_MESSAGE_BYTES and (sent := backlog.take_answered()):
-                    await slicer.pause_if_due()
-                    result = response.results.add()
-                    await self._fill_result(caller, sent, result)
-                    size += result.ByteSize()
-                yield response
-        finally:
-            reader.cancel()
-            stopper.cancel()
-            backlog.abandon()
-
-    async def _send_in_turn(self, share: Share, caller: Caller, request: pb.SubmitRequest) -> Sent:
+    async def send_in_turn(self, share: Share, caller: Caller, request: pb.SubmitRequest) -> Sent:
         """A seat has only a few commands pending, so its opponent never queues behind many."""
         if not share.is_player:
             return self._send(caller, request, metered=True)
@@ -151,6 +114,7 @@ class MoveServicer(Servicer):
         seat = request.seat
         try:
             if metered:
+                access.require_role(caller, access.PLAYERS, "Play")
                 self.node.quotas.spend(caller)
             access.require_match(caller, request.match_id)
             access.require_named(caller, seat, player_id := request.player_id)
@@ -164,19 +128,23 @@ class MoveServicer(Servicer):
         except (Failure, Invalid) as error:
             job = Job(Move(seat, request))
             job.answer.set_exception(without_frames(error))
-        return Sent(job)
+        if request.HasField("signed"):
+            return Sent(job, asyncio.create_task(self._headers_since(request.signed.seq, job)))
+        return Sent(job, job.answer)
 
-    async def _fill_result(self, caller: Caller, sent: Sent, result: pb.SubmitResult) -> None:
+    def fill_result(self, caller: Caller, sent: Sent, result: pb.SubmitResult) -> None:
+        """For a command that is ready."""
         result.request_id = sent.move.request.request_id[: checks.MAX_ID]
         try:
-            await self._finish(caller, sent, result.response)
+            self._finish(caller, sent, result.response)
         except Exception as error:
             result.ClearField("response")
             result.error.CopyFrom(status_of(failure_of(error, "Submit")))
 
-    async def _finish(self, caller: Caller, sent: Sent, response: pb.SubmitResponse) -> None:
+    def _finish(self, caller: Caller, sent: Sent, response: pb.SubmitResponse) -> None:
         try:
-            match_state = await sent.job.answer
+            ready = sent.ready.result()
+            match_state = sent.job.answer.result()
         except Exception as error:
             self._note_refusal(caller, sent, error)
             raise
@@ -184,8 +152,8 @@ class MoveServicer(Servicer):
         header, entry = match_state.header, match_state.entry
         signed = request.sign_receipt
         response.receipt.CopyFrom(self.node.signer.receipt(entry) if signed else entry.receipt)
-        if request.HasField("signed"):
-            response.header_bytes.extend(await self._headers_since(request.signed.seq, entry))
+        if sent.ready is not sent.job.answer:
+            response.header_bytes.extend(ready)
         response.status = header.status
         response.awaited.extend(header.awaited)
         if match_state.is_over:
@@ -210,8 +178,9 @@ class MoveServicer(Servicer):
             seq=entry.seq,
         )
 
-    async def _headers_since(self, seq: int, entry: Entry) -> list[bytes]:
+    async def _headers_since(self, seq: int, job: Job) -> list[bytes]:
         """Without them the device reads the headers itself, so a failed read costs no receipt."""
+        entry = (await job.answer).entry
         if (between := entry.seq - seq - 1) == 0:
             return [entry.header_bytes]
         if 0 < between < REPLY_HEADERS and seq > 0:
@@ -228,7 +197,7 @@ class MoveServicer(Servicer):
             return  # It is a step of the protocol, and no dispute turns on it.
         if metrics := self.node.telemetry.metrics:
             metrics.note_refused(failure.reason_name, rule)
-        if self._log_allowance.may_log(self.node.shares.of(caller)):
+        if limits.may_log_refusal(self.node.shares.of(caller)):
             logger.info(
                 "command_refused",
                 by=caller.name,
@@ -291,7 +260,7 @@ def _follow_player(
     return (move, retry) if seat == move.seat else (Move(seat, request), _retry_key(seat, request))
 
 
-def _require_batch(requests: Sized) -> None:
+def require_batch(requests: Sized) -> None:
     limit = f"has {len(requests):,} commands; the limit is {checks.MAX_BATCH:,}"
     require(len(requests) <= checks.MAX_BATCH, "requests", limit)
 

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable
 from functools import partial
 from typing import Any
 
@@ -32,11 +32,15 @@ Messages = AsyncGenerator[pb.WatchResponse | bytes]
 class WatchServicer(Servicer):
     @rpc("Watch", access.ANYONE_OR_INVITED)
     def watch(self, caller: Caller, request: pb.WatchRequest) -> Messages:
-        return self._watch(caller, request, heartbeats=True)
+        return self.follow(caller, request)
 
-    async def _watch(
-        self, caller: Caller, request: pb.WatchRequest, *, heartbeats: bool
+    async def follow(
+        self,
+        caller: Caller,
+        request: pb.WatchRequest,
+        on_entry: Callable[[Watcher], None] | None = None,
     ) -> Messages:
+        """With `on_entry` it shares a stream, which has heartbeats and takes ordinary updates."""
         access.require_match(caller, request.match_id)
         head = await self.referee.head(request.match_id)
         access.require_seated(caller, head)
@@ -59,13 +63,14 @@ class WatchServicer(Servicer):
         if live is None or live.is_stale:
             live = await self.referee.live_match(head.match_id)
         with Watcher(live, source, caller.delay, self.referee.uptime.now) as watcher:
+            watcher.require_allowed = partial(self._require_open, caller, watcher)
             if request.HasField("after_seq"):
                 watcher.at = at = await self._resume(seen, request)
                 if request.after_hash and at and at.header.status == MATCH_STATUS_LOBBY:
                     _require_same_seat(caller, request.seat, head)
             else:
                 while seen is None and await watcher.step() is None:
-                    self._require_open(caller, watcher)
+                    watcher.require_allowed()
                     await watcher.wait(self.node.settings.heartbeat_seconds)
                 watcher.at = known.entry
                 opening = _at(watcher)
@@ -74,11 +79,11 @@ class WatchServicer(Servicer):
                 opening.note = await self._standing_note(caller, known.entry)
                 yield opening
             del head, seen, known  # A watch may last for days.
-            delivered = watcher.at
+            delivered, watcher.on_entry = watcher.at, on_entry
+            if from_lobby:
+                watcher.require_allowed = partial(self._require_open, caller, watcher, viewer)
             try:
-                async for message in self._follow(caller, watcher, heartbeats):
-                    if from_lobby and watcher.live.head is not None:
-                        _require_same_seat(caller, viewer, watcher.live.head)
+                async for message in self._updates(caller, watcher):
                     yield message
                     delivered = watcher.at
             except Stalled:
@@ -112,8 +117,8 @@ class WatchServicer(Servicer):
             raise cursor_lost("after_hash")
         return entry
 
-    async def _follow(self, caller: Caller, watcher: Watcher, heartbeats: bool) -> Messages:
-        interval = self.node.settings.heartbeat_seconds if heartbeats else math.inf
+    async def _updates(self, caller: Caller, watcher: Watcher) -> Messages:
+        interval = math.inf if watcher.on_entry else self.node.settings.heartbeat_seconds
         caught_up, quiet_since = False, time.monotonic()
         while True:
             update = await watcher.step()
@@ -121,7 +126,7 @@ class WatchServicer(Servicer):
                 # Joining two serialised messages merges them, so the shared bytes hold no note.
                 note = await self._standing_note(caller, watcher.at)
                 update += pb.WatchResponse(note=note).SerializeToString()
-            self._require_open(caller, watcher)
+            watcher.require_allowed()
             heartbeat_in = quiet_since + interval - time.monotonic()
             if update is not None:
                 yield update
@@ -145,11 +150,13 @@ class WatchServicer(Servicer):
         texts = readable(await self.threads.quick(store.texts.of, match_id), caller, entry.seq)
         return await self.threads.quick(standing_note, store, match_id, entry.seq, status, texts)
 
-    def _require_open(self, caller: Caller, watcher: Watcher) -> None:
+    def _require_open(self, caller: Caller, watcher: Watcher, lobby_seat: int = 0) -> None:
         if self.referee.closed.is_set():
             raise shutting_down()
-        if watcher.live.head is not None:
-            access.require_seated(caller, watcher.live.head)
+        if (head := watcher.live.head) is not None:
+            access.require_seated(caller, head)
+            if lobby_seat:
+                _require_same_seat(caller, lobby_seat, head)
 
 
 def _require_same_seat(caller: Caller, lobby_seat: int, head: MatchState) -> None:

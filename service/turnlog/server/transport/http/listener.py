@@ -17,6 +17,7 @@ from turnlog.server.addresses import listening_socket, local_address, split_addr
 from turnlog.server.settings import Settings
 from turnlog.server.transport.connections import Connections
 from turnlog.server.transport.http.protocol import HasToken, limited_protocol
+from turnlog.server.transport.http.web_socket import Sockets
 
 IDLE_CONNECTION_SECONDS = 620
 """Longer than a proxy keeps its connections, so that none is closed as a request sets out. Google's
@@ -47,6 +48,7 @@ class HttpListener:
         listener: socket.socket,
         connections: Connections,
         has_token: HasToken = lambda _: False,
+        sockets: Sockets | None = None,
         **tls: Any,
     ) -> None:
         connections.ports.add(listener.getsockname()[1])
@@ -54,7 +56,7 @@ class HttpListener:
         library_log.handlers, library_log.propagate = [_IntoOurLog(logging.ERROR)], False
         config = uvicorn.Config(
             app,
-            http=limited_protocol(connections, has_token),
+            http=limited_protocol(connections, has_token, sockets),
             ws="none",
             lifespan="off",
             interface="asgi3",

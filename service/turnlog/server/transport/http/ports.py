@@ -32,13 +32,16 @@ def open_ports(
 
     if settings.http_listen:
         from turnlog.server.transport.http.app import http_app
+        from turnlog.server.transport.http.web_socket import sockets_of
 
         shared = settings.workers > 1
         listener, _ = listen_on(
             settings.http_listen, "--http-listen", settings.stall_seconds, shared=shared
         )
         app, has_token = http_app(node, dispatcher)
-        calls = HttpListener(app, listener, connections, has_token, **tls_of(settings))
+        calls = HttpListener(
+            app, listener, connections, has_token, sockets_of(node), **tls_of(settings)
+        )
     if metrics := node.telemetry.metrics:
         listener, address = listen_on(
             settings.metrics_listen, "--metrics-listen", settings.stall_seconds

@@ -6,6 +6,7 @@ This builds on its h11 protocol, which unlike httptools limits the size of the h
 
 import asyncio
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import h11
@@ -14,6 +15,7 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from turnlog.admission.strangers import BYTES_A_PIECE, REQUEST_PIECES, REQUEST_SECONDS, Pace
 from turnlog.server.transport.connections import Connections, Ends
+from turnlog.server.transport.http.web_socket import Sockets, WebSocket
 
 HasToken = Callable[[h11.Request], bool]
 
@@ -50,12 +52,15 @@ class _Parser(h11.Connection):
         super().receive_data(data)
 
 
-def limited_protocol(connections: Connections, has_token: HasToken) -> type[asyncio.Protocol]:
+def limited_protocol(
+    connections: Connections, has_token: HasToken, sockets: Sockets | None
+) -> type[asyncio.Protocol]:
     """For one port. Its requests without a valid token share one pace."""
     pace = Pace()
 
     class Limited(H11Protocol):
         conn: _Parser
+        _is_upgraded = False
 
         def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
             super().connection_made(transport)
@@ -73,6 +78,8 @@ def limited_protocol(connections: Connections, has_token: HasToken) -> type[asyn
         def handle_events(self) -> None:
             earlier = self.cycle
             super().handle_events()
+            if self._is_upgraded:
+                return
             if self.cycle is not earlier:
                 self._expect_no_more()
             if self.conn.has_stopped:
@@ -84,6 +91,28 @@ def limited_protocol(connections: Connections, has_token: HasToken) -> type[asyn
                 self._expect_more()
             else:
                 self._expect_no_more()
+
+        def _should_upgrade_to_ws(self) -> bool:
+            return sockets is not None
+
+        def handle_websocket_upgrade(self, event: h11.Request) -> None:
+            assert sockets is not None
+            self._is_upgraded = True
+            if self.flow.write_paused:  # It has left the answers to earlier requests unread.
+                self.transport.abort()
+                return
+            self.connections.discard(self)
+            self._expect_no_more()
+            self.app = self._app
+            lines = [b"%s %s HTTP/%s" % (event.method, event.target, event.http_version)]
+            lines += [b"%s: %s" % header for header in self.headers]
+            on_token = partial(connections.calling, self._ends(), has_token=True)
+            socket = WebSocket(sockets(pace, self.server_state), on_token)
+            socket.begin(self.transport, b"\r\n".join(lines) + b"\r\n\r\n")
+
+        def _ends(self) -> Ends:
+            """A connection that is already gone has none."""
+            return Ends.of((self.server and self.server[1]) or 0, *(self.client or ("", 0)))
 
         def _is_partway(self) -> bool:
             if self.conn.their_state is h11.IDLE:
@@ -100,9 +129,7 @@ def limited_protocol(connections: Connections, has_token: HasToken) -> type[asyn
                 self._deadline = None
 
         async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
-            if self.server and self.client:
-                ends = Ends.of(self.server[1] or 0, *self.client)
-                connections.calling(ends, has_token=self.conn.has_token)
+            connections.calling(self._ends(), has_token=self.conn.has_token)
             if not (self.conn.has_token or await pace.turn()):
                 self.cycle.keep_alive = False
             if self.conn.is_held and not self.transport.is_closing():

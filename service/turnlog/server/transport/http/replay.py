@@ -6,6 +6,7 @@ from turnlog.admission.limits import lane
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.history.replay_page import replay_page
+from turnlog.server.methods import Method
 from turnlog.server.node import Node
 from turnlog.server.rpc.audit.records import RecordServicer, callers_language
 from turnlog.server.rpc.dispatcher import Endpoint
@@ -34,4 +35,4 @@ class _ReplayServicer(RecordServicer):
 
 def replay_endpoint(node: Node) -> Endpoint:
     method = pb.DESCRIPTOR.services_by_name["AuditService"].methods_by_name["ExportRecord"]
-    return Endpoint(node, method, access.ANYONE, _ReplayServicer(node).replay)
+    return Endpoint(node, Method.of(method), access.ANYONE, _ReplayServicer(node).replay)

@@ -148,7 +148,7 @@ class Rpcs(ConnectASGIApplication[None]):
         content_type = headers.get("content-type", "").partition(";")[0].strip().lower()
         if endpoint is None or content_type in GRPC_ITSELF:
             advice = (
-                "There is no such RPC on this port. Two-way streams and gRPC need the gRPC port."
+                "There is no such RPC here. gRPC has its own port, and two-way streams /socket."
             )
             await PlainTextResponse(f"{advice}\n", HTTPStatus.NOT_FOUND)(scope, receive, send)
             return
@@ -188,7 +188,7 @@ class Rpcs(ConnectASGIApplication[None]):
         method = endpoint.method
         info = MethodInfo(
             name=method.name,
-            service_name=method.containing_service.full_name,
+            service_name=method.service,
             input=bytes,
             output=bytes,
             idempotency_level=IdempotencyLevel.UNKNOWN,
