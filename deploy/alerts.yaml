@@ -42,6 +42,10 @@ groups:
           or (turnlog_errors_logged_total > 0 unless turnlog_errors_logged_total offset 5m)
         annotations:
           summary: "{{ $labels.instance }} has logged an error. Its log says which."
+      - alert: TurnlogCertificateExpiring
+        expr: turnlog_certificate_left_seconds and turnlog_certificate_expiring == 1
+        annotations:
+          summary: "The certificate of {{ $labels.instance }} ends in {{ $value | humanizeDuration }}."
       - alert: TurnlogLogRewritten
         expr: turnlog_witness_refusing{reason="inconsistent"} == 1
         annotations:

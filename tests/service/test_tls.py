@@ -14,15 +14,15 @@ from turnlog.server.settings import Settings
 pytestmark = pytest.mark.sqlite_only
 
 
-def issue(folder, name, issuer=None):
+def issue(folder, name, issuer=None, hours=(-1, 1)):
     """Write NAME.crt and NAME.key. With no issuer, it is an authority."""
     key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
     subject = x509.Name.from_rfc4514_string(f"CN={name}")
     issuer_name, issuer_key = issuer or (subject, key)
     certificate = (
         x509.CertificateBuilder(issuer_name, subject, key.public_key(), x509.random_serial_number())
-        .not_valid_before(now - timedelta(hours=1))
-        .not_valid_after(now + timedelta(hours=1))
+        .not_valid_before(now + timedelta(hours=hours[0]))
+        .not_valid_after(now + timedelta(hours=hours[1]))
         .add_extension(x509.BasicConstraints(issuer is None, None), critical=True)
         .add_extension(
             x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))]), False

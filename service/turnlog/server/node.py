@@ -12,6 +12,7 @@ from turnlog.referee.threads import Threads
 from turnlog.registry.languages import Languages
 from turnlog.server.auth.credentials import Credentials
 from turnlog.server.auth.tokens import Tokens
+from turnlog.server.certificates import Certificates
 from turnlog.server.data_folder.withdrawals import Withdrawals
 from turnlog.server.history.history import History
 from turnlog.server.settings import Settings
@@ -42,3 +43,4 @@ class Node:
     history: History
     health: Health
     telemetry: Telemetry
+    certificates: Certificates | None

@@ -7,6 +7,7 @@ from contextlib import suppress
 from eventsourcing.persistence import PersistenceError
 
 from turnlog.referee.background import change_listener, follower, timekeeper
+from turnlog.server import certificates
 from turnlog.server.data_folder import high_water
 from turnlog.server.node import Node
 
@@ -56,6 +57,8 @@ class BackgroundTasks:
             node.referee.uptime.check_log = self._mark.advance
             work.append(("pace", 0, node.referee.uptime.pace.keep_watch))
             work.append(("restore", RESTORE_SECONDS, self._follow_restore))
+        if node.certificates:
+            work.append(("certificate", certificates.LOOK_SECONDS, node.certificates.refresh))
         if node.telemetry.metrics:
             work.append(("running_matches", COUNT_SECONDS, self._count_running))
         if node.store.database.shared:

@@ -32,6 +32,7 @@ from turnlog.server import data_folder
 from turnlog.server.addresses import local_address, split_address
 from turnlog.server.auth.credentials import Credentials
 from turnlog.server.auth.tokens import Tokens
+from turnlog.server.certificates import Certificates
 from turnlog.server.data_folder.withdrawals import Withdrawals
 from turnlog.server.history.history import History
 from turnlog.server.history.worker import Location
@@ -178,7 +179,8 @@ def wire(settings: Settings, store: Store, threads: Threads, keys: data_folder.N
     )
     signer = LogSigner(store, keys.signer, settings.data, uptime.now)
     witnesses = Witnesses(settings.witnesses, settings.witness_seconds, store, signer, threads)
-    observed = Observed(referee, follower, quotas, turns, health, witnesses)
+    certificates = Certificates(settings) if settings.tls_cert else None
+    observed = Observed(referee, follower, quotas, turns, health, witnesses, certificates)
     tokens, admin_token = Tokens(keys.token_key, uptime.now), settings.data / ADMIN_TOKEN
     return Node(
         settings=settings,
@@ -206,6 +208,7 @@ def wire(settings: Settings, store: Store, threads: Threads, keys: data_folder.N
         ),
         health=health,
         telemetry=Telemetry(settings, observed, CODES),
+        certificates=certificates,
     )
 
 

@@ -70,7 +70,7 @@ class Metrics:
         return generate_latest(self._registry)
 
     def collect(self) -> Iterator[Metric]:
-        referee, follower, quotas, turns, health, _ = self._observed
+        referee, follower, quotas, turns, health, *_ = self._observed
         cache, uptime = referee.cache, referee.uptime
         for name, about, value in (
             ("cache_hits", "Uses of a match that was in memory.", cache.hits),
@@ -99,6 +99,7 @@ class Metrics:
         yield failures
         yield from self._namespaces()
         yield from self._witnesses()
+        yield from self._certificate()
 
     def _namespaces(self) -> Iterator[Metric]:
         def family(kind: type[Family], name: str, about: str, *labels: str) -> Family:
@@ -126,6 +127,12 @@ class Metrics:
             for reason in Refusing:
                 refusing.add_metric([each.witness.key.name, reason], each.refusing is reason)
         return iter((lag, refusing))
+
+    def _certificate(self) -> Iterator[Metric]:
+        if certificates := self._observed.certificates:
+            left, is_expiring = certificates.current.seconds_left, certificates.current.is_expiring
+            yield GaugeMetricFamily("turnlog_certificate_left_seconds", "Until it expires.", left)
+            yield GaugeMetricFamily("turnlog_certificate_expiring", "1 near its end.", is_expiring)
 
     def _note_commit(self, commit: Commit) -> None:
         if commit.failed:

@@ -6,6 +6,7 @@ from turnlog.admission.quotas import Quotas
 from turnlog.admission.turns import Turns
 from turnlog.referee.background.follower import Follower
 from turnlog.referee.referee import Referee
+from turnlog.server.certificates import Certificates
 from turnlog.server.telemetry.health import Health
 from turnlog.server.transparency.witnesses import Witnesses
 
@@ -17,3 +18,4 @@ class Observed(NamedTuple):
     turns: Turns
     health: Health
     witnesses: Witnesses
+    certificates: Certificates | None

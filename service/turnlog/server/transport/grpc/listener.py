@@ -5,12 +5,11 @@ import math
 import grpc
 from grpc_health.v1 import health, health_pb2
 
-from turnlog.common.pem import read_pem
 from turnlog.server.addresses import cannot_listen, local_address, split_address
+from turnlog.server.certificates import Certificates
 from turnlog.server.node import Node
 from turnlog.server.rpc.checks import MAX_MESSAGE_BYTES
 from turnlog.server.rpc.dispatcher import SERVICES, Dispatcher
-from turnlog.server.settings import Settings
 from turnlog.server.transport.connections import Connections, hang_up
 from turnlog.server.transport.grpc.gate import Gate
 from turnlog.server.transport.grpc.handlers import Handlers
@@ -57,13 +56,13 @@ class Listener:
 
     def bind(self) -> str:
         """Take the port, and return the address that callers on this machine can use."""
-        listen, credentials = self._node.settings.listen, _credentials(self._node.settings)
+        listen, certificates = self._node.settings.listen, self._node.certificates
         host, _ = split_address(listen)
         try:
-            if credentials is None:
+            if certificates is None:
                 self._port = self._server.add_insecure_port(listen)
             else:
-                self._port = self._server.add_secure_port(listen, credentials)
+                self._port = self._server.add_secure_port(listen, _credentials(certificates))
         except RuntimeError:
             raise cannot_listen(listen, "--listen") from None
         self._connections.ports.add(self._port)
@@ -88,9 +87,18 @@ class Listener:
         await self._server.stop(None)
 
 
-def _credentials(settings: Settings) -> grpc.ServerCredentials | None:
-    key, chain = read_pem(settings.tls_key), read_pem(settings.tls_cert)
-    if key is None or chain is None:
-        return None
-    authority = read_pem(settings.tls_client_ca)
-    return grpc.ssl_server_credentials([(key, chain)], authority, authority is not None)
+def _credentials(certificates: Certificates) -> grpc.ServerCredentials:
+    shown = certificates.current.files
+
+    def configuration() -> grpc.ServerCertificateConfiguration:
+        pair = shown.key, shown.chain
+        return grpc.ssl_server_certificate_configuration([pair], shown.authority)
+
+    def renewal() -> grpc.ServerCertificateConfiguration | None:
+        """gRPC asks before each handshake."""
+        nonlocal shown
+        earlier, shown = shown, certificates.current.files
+        return None if shown is earlier else configuration()
+
+    asks_clients = shown.authority is not None
+    return grpc.dynamic_ssl_server_credentials(configuration(), renewal, asks_clients)

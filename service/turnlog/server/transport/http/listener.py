@@ -12,9 +12,8 @@ import structlog
 import uvicorn
 from starlette.types import ASGIApp
 
-from turnlog.engine import Invalid
 from turnlog.server.addresses import listening_socket, local_address, split_address
-from turnlog.server.settings import Settings
+from turnlog.server.certificates import Certificates
 from turnlog.server.transport.connections import Connections
 from turnlog.server.transport.http.protocol import HasToken, limited_protocol
 from turnlog.server.transport.http.web_socket import Sockets
@@ -49,7 +48,7 @@ class HttpListener:
         connections: Connections,
         has_token: HasToken = lambda _: False,
         sockets: Sockets | None = None,
-        **tls: Any,
+        certificates: Certificates | None = None,
     ) -> None:
         connections.ports.add(listener.getsockname()[1])
         library_log = logging.getLogger("uvicorn.error")
@@ -66,7 +65,7 @@ class HttpListener:
             server_header=False,
             reset_contextvars=True,
             timeout_keep_alive=IDLE_CONNECTION_SECONDS,
-            **tls,
+            ssl_context_factory=(lambda *_: _following(certificates)) if certificates else None,
         )
         self._server, self._socket = _Server(config), listener
 
@@ -92,19 +91,13 @@ def listen_on(
     return listener, local_address(split_address(address)[0], listener.getsockname()[1])
 
 
-def tls_of(settings: Settings) -> dict[str, Any]:
-    """The gRPC port's own certificate and rules."""
-    if not settings.tls_cert:
-        return {}
-    tls: dict[str, Any] = {"ssl_certfile": settings.tls_cert, "ssl_keyfile": settings.tls_key}
-    if settings.tls_client_ca:
-        tls |= {"ssl_ca_certs": settings.tls_client_ca, "ssl_cert_reqs": ssl.CERT_REQUIRED}
-    try:
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        context.load_cert_chain(settings.tls_cert, settings.tls_key)
-        if settings.tls_client_ca:
-            context.load_verify_locations(settings.tls_client_ca)
-    except ssl.SSLError as error:
-        advice = "Save them as UTF-8, since OpenSSL reads them itself."
-        raise Invalid("--http-listen", f"cannot use the TLS files: {error}. {advice}") from None
-    return tls
+def _following(certificates: Certificates) -> ssl.SSLContext:
+    """A context that hands each new connection over to the latest certificate's."""
+
+    def switch(connection: Any, *_: object) -> None:
+        connection.context = certificates.current.context
+
+    first = certificates.current.context
+    assert first is not None
+    first.sni_callback = switch
+    return first

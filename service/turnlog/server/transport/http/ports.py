@@ -27,7 +27,7 @@ def open_ports(
     if not (settings.http_listen or settings.metrics_listen):
         return HttpPorts()
     # These are slow to import, and many nodes have no use for them.
-    from turnlog.server.transport.http.listener import HttpListener, listen_on, tls_of
+    from turnlog.server.transport.http.listener import HttpListener, listen_on
     from turnlog.server.transport.http.status import status_app
 
     if settings.http_listen:
@@ -40,7 +40,7 @@ def open_ports(
         )
         app, has_token = http_app(node, dispatcher)
         calls = HttpListener(
-            app, listener, connections, has_token, sockets_of(node), **tls_of(settings)
+            app, listener, connections, has_token, sockets_of(node), node.certificates
         )
     if metrics := node.telemetry.metrics:
         listener, address = listen_on(
