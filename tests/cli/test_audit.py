@@ -52,12 +52,17 @@ def unguarded(server):
         yield database
 
 
-@pytest.fixture(params=["database", "server"])
-def audit(request, turnlog, case):
+@pytest.fixture(params=["database", "workers", "server"])
+def audit(request, turnlog, case, monkeypatch):
     server, _, folder = case
+    if request.param == "workers":
+        monkeypatch.setattr("turnlog.cli.sources.audit_workers.FEWEST_ENTRIES", 0)
+        monkeypatch.setattr("turnlog.audit.verify.whole_log.BATCH_ENTRIES", 1)
 
     def run():
-        where = ["--server", server.start().address] if request.param == "server" else []
+        where = (
+            ["--server", server.start().address] if request.param == "server" else ["--workers=2"]
+        )
         ran = turnlog(
             "audit", "--data", server.data, "--since", folder / "saved.checkpoint", "--json", *where
         )

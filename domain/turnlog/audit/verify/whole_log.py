@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from turnlog.audit.transparency.merkle import Frontier
 from turnlog.match.model.entry import Entry
 from turnlog.v1.verdict_pb2 import Verdict
 
 MOST_FINDINGS = 100
+BATCH_ENTRIES = 1000
 
 
 class Claim(NamedTuple):
@@ -73,30 +74,66 @@ Progress = Callable[[str, int, int], None]
 """Told the stage, how much of it is done and its size."""
 
 
-def audit(source: Source, earlier: Sequence[Claim], heads: Heads, progress: Progress) -> Report:
+class Checked(NamedTuple):
+    """The outcome of a batch: how much of its stage it stands for, and what is wrong in it."""
+
+    amount: int
+    findings: list[str]
+
+
+Spread = Callable[[Callable[[Any, Any], Checked], Iterable[Any]], Iterable[Checked]]
+"""Runs a check on each batch, perhaps in other processes, and gives the outcomes in order.
+The check's first argument is what it reads from."""
+
+
+def audit(
+    source: Source,
+    earlier: Sequence[Claim],
+    heads: Heads,
+    progress: Progress,
+    spread: Spread | None = None,
+) -> Report:
     report = Report()
     try:
         tree = source.tree()
         _walk_log(source, tree, [tree, *earlier], heads, report, progress)
     except Unreadable as error:
         report.add(f"The log cannot be read past entry {report.entries:,}: {error}")
-    checked = 0
-    for match_id, head in heads:
-        if not head.seq:
-            report.add(f"Match {match_id} was deleted: it is known, but has no entries in the log.")
-            continue
-        report.matches += 1
-        try:
-            verdict = source.verify(match_id, head)
-            if not verdict.valid:
-                report.add(
-                    f"Match {match_id}: {verdict.fault.message} {verdict.fault.advice}".strip()
-                )
-        except Unreadable as error:
-            report.add(f"Match {match_id}: {error}")
-        checked += head.seq
-        progress("Replaying matches", checked, report.entries)
+    batches, done = _batches(heads, report), 0
+    for amount, findings in (
+        spread(_replay, batches) if spread else (_replay(source, batch) for batch in batches)
+    ):
+        for finding in findings:
+            report.add(finding)
+        progress("Replaying matches", done := done + amount, report.entries)
     return report
+
+
+def _batches(heads: Heads, report: Report) -> Iterator[list[tuple[str, Head]]]:
+    batch, entries = [], 0
+    for match_id, head in heads:
+        report.matches += head.seq > 0
+        batch.append((match_id, head))
+        if (entries := entries + 1 + head.seq) >= BATCH_ENTRIES:
+            yield batch
+            batch, entries = [], 0
+    yield batch
+
+
+def _replay(source: Source, batch: list[tuple[str, Head]]) -> Checked:
+    findings = (_finding_in(source, match_id, head) for match_id, head in batch)
+    return Checked(sum(head.seq for _, head in batch), list(filter(None, findings)))
+
+
+def _finding_in(source: Source, match_id: str, head: Head) -> str:
+    if not head.seq:
+        return f"Match {match_id} was deleted: it is known, but has no entries in the log."
+    try:
+        verdict = source.verify(match_id, head)
+    except Unreadable as error:
+        return f"Match {match_id}: {error}"
+    fault = verdict.fault
+    return "" if verdict.valid else f"Match {match_id}: {fault.message} {fault.advice}".strip()
 
 
 def _walk_log(
@@ -143,7 +180,8 @@ def _walk_log(
                     f"History was rewritten: the first {claim.size:,} entries do not have the "
                     f"root given by {claim.who}."
                 )
-        progress("Reading the log", report.entries, tree.size)
+        if report.entries % BATCH_ENTRIES == 0:
+            progress("Reading the log", report.entries, tree.size)
     for claim in claims:
         if claim.size > frontier.size:
             report.add(

@@ -10,10 +10,11 @@ from turnlog.audit.transparency.cosignatures import Witness
 from turnlog.audit.transparency.succession import TwoSuccessors
 from turnlog.audit.verify.whole_log import Claim, Report, Unreadable, audit
 from turnlog.audit.verify.witnesses import latest_cosigned
-from turnlog.cli.arguments import Args, Commands, Parser, add_json, command
+from turnlog.cli.arguments import Args, Commands, Parser, add_json, command, number
 from turnlog.cli.files import evidence
 from turnlog.cli.output.terminal import CHECK_FAILED, print_json, print_lines, progress_bar
 from turnlog.cli.sources.audit import DatabaseSource, HeadsOnDisk, ServerSource
+from turnlog.cli.sources.audit_workers import MOST_WORKERS, Workers
 from turnlog.cli.sources.connection import add_connection, connected, folder_of, named_server
 from turnlog.cli.sources.local_store import add_database, opened_store
 from turnlog.engine import count
@@ -32,6 +33,8 @@ def add_commands(commands: Commands) -> None:
     evidence.add_witness(parser)
     add_connection(parser)
     add_database(parser)
+    about = f"processes that check a database (default: one for each core, up to {MOST_WORKERS})"
+    parser.add_argument("--workers", type=number(1, 60), metavar="N", help=about)
     add_json(parser)
 
 
@@ -81,10 +84,15 @@ def _audit(args: Args) -> tuple[Report, list[str]]:
         claims += [Claim(f"the witness {w.name}", c.size, c.root) for w, c in cosigned.items()]
         heads = stack.enter_context(closing(HeadsOnDisk()))
         progress, notes = stack.enter_context(progress_bar()), []
-        report = audit(source, claims, heads, progress)
-        if isinstance(source, DatabaseSource):
+        if isinstance(source, ServerSource):
+            report = audit(source, claims, heads, progress)
+        else:
+            workers = stack.enter_context(closing(Workers(args, source)))
+            report = audit(source, claims, heads, progress, workers.of_source)
             is_log_sound = not report.findings
-            for finding in damage_in(source.store, progress, with_matches=is_log_sound):
+            for finding in damage_in(
+                source.store, progress, workers.of_store, with_matches=is_log_sound
+            ):
                 report.add(finding)
             if is_log_sound and report.findings:
                 notes.append("The log itself is sound. `turnlog rebuild` mends the rest.")

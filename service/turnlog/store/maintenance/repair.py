@@ -8,7 +8,7 @@ from eventsourcing.persistence import PersistenceError
 from google.protobuf.message import DecodeError
 
 from turnlog.audit.transparency.merkle import Frontier
-from turnlog.audit.verify.whole_log import Claim, Progress
+from turnlog.audit.verify.whole_log import Checked, Claim, Progress, Spread
 from turnlog.engine import Invalid
 from turnlog.engine.errors import GameFault, Unsupported
 from turnlog.match.model.entry import Entry
@@ -19,9 +19,12 @@ from turnlog.v1.log_pb2 import Paused
 
 DERIVED = ("tracking", "listing", "tree_tiles", "snapshots")
 """In the order in which the follower locks them."""
+MATCHES_IN_A_PAGE = 100
 
 
-def damage_in(store: Store, progress: Progress, *, with_matches: bool) -> Iterator[str]:
+def damage_in(
+    store: Store, progress: Progress, spread: Spread, *, with_matches: bool
+) -> Iterator[str]:
     """The store may be served meanwhile. Checking each match needs a log that is sound."""
     if broken := [table for table in DERIVED if not store.database.is_intact(table)]:
         yield from (f"The table {table} has a damaged page or index." for table in broken)
@@ -39,14 +42,25 @@ def damage_in(store: Store, progress: Progress, *, with_matches: bool) -> Iterat
         " (SELECT 1 FROM seeds WHERE seeds.match_id = listing.match_id)"
     ):
         yield f"The listing has a row for {match_id!r}, which is no match."
-    after, done = "", 0
+    done = 0
     [(total,)] = store.database.read("SELECT count(*) FROM seeds")
-    while page := store.log.seeded_matches(after, BATCH):
+    for amount, findings in spread(_check_page, _pages_of_ids(store)):
+        yield from findings
+        progress("Checking snapshots and the listing", done := done + amount, total)
+
+
+def _pages_of_ids(store: Store) -> Iterator[list[str]]:
+    after = ""
+    while page := store.log.seeded_matches(after, MATCHES_IN_A_PAGE):
         after = page[-1]
-        for match_id in page:
-            yield from (f"Match {match_id}: {each}" for each in _damage_to(store, match_id))
-            done += 1
-            progress("Checking snapshots and the listing", done, total)
+        yield page
+
+
+def _check_page(store: Store, page: list[str]) -> Checked:
+    findings: list[str] = []
+    for match_id in page:
+        findings += (f"Match {match_id}: {each}" for each in _damage_to(store, match_id))
+    return Checked(len(page), findings)
 
 
 def _damage_to(store: Store, match_id: str) -> Iterator[str]:
