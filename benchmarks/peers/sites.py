@@ -12,14 +12,16 @@ from uuid import uuid4
 from benchmarks.peers.contenders import PEER_MOVES, database_flags, peer_server
 from benchmarks.peers.generator import LOAD, Run, generator
 from benchmarks.support.processes import running, scratch
-from benchmarks.support.workload import MOVES, new_matches
+from benchmarks.support.workload import MOVES, PAGE_WATCH, new_matches
 from turnlog.client import Client
 from turnlog.common.folder import HTTP_URL
 from turnlog.v1.admin_service_pb2 import ROLE_SEAT, ROLE_SERVICE
+from turnlog.v1.match_service_pb2 import WatchRequest
 
 LIMIT_MS = 50
 """Within which 99% of moves must reach every seat."""
-SHAPES = ("backend", "grpc", "http")
+SHAPES = ("backend", "socket", "grpc", "http")
+ON_THE_HTTP_PORT = ("socket", "http")
 GROWTH, HALVINGS = 1.4, 3
 
 Play = Callable[[float, float], Run]
@@ -30,11 +32,16 @@ class Tables(NamedTuple):
     number: int = 1000
     game: str = "machi_koro"
     seats: int = 2
+    watch: WatchRequest = WatchRequest(with_views=True)
+    """What each seat asks for."""
+
+
+TABLE_PAGES = Tables(250, "monopoly", 4, PAGE_WATCH)
 
 
 @contextmanager
 def turnlog_site(shape: str, tables: Tables, cluster: Any = None, nodes: int = 1) -> Iterator[Play]:
-    flags = [*database_flags(cluster), *["--http-listen=127.0.0.1:0"] * (shape == "http")]
+    flags = [*database_flags(cluster), *["--http-listen=127.0.0.1:0"] * (shape in ON_THE_HTTP_PORT)]
     with scratch() as folder, ExitStack() as stack:
         first = stack.enter_context(running(folder / "1", *flags))
         servers = [first] + [
@@ -49,6 +56,7 @@ def turnlog_site(shape: str, tables: Tables, cluster: Any = None, nodes: int = 1
             "shape": shape,
             "ports": [_port(server, shape) for server in servers],
             "token": client.create_token(role=ROLE_SERVICE, subject="site").token,
+            "watch": b64encode(tables.watch.SerializeToString()).decode(),
             "tables": seated,
         }
         if (tables.game, tables.seats) == ("machi_koro", 2):
@@ -116,7 +124,7 @@ def _seated(client: Client, shape: str, seats: int, match_id: str) -> dict[str, 
 
 
 def _port(server: Any, shape: str) -> int:
-    address = (server.data / HTTP_URL).read_text() if shape == "http" else server.address
+    address = (server.data / HTTP_URL).read_text() if shape in ON_THE_HTTP_PORT else server.address
     return int(address.rpartition(":")[2])
 
 

@@ -10,12 +10,20 @@ from uuid import uuid4
 
 from turnlog.client import Client
 from turnlog.machi_koro.v1 import machi_koro_pb2 as machi_koro
+from turnlog.v1.display_pb2 import Display
 from turnlog.v1.envelope_pb2 import Command
-from turnlog.v1.match_service_pb2 import SubmitRequest
+from turnlog.v1.match_service_pb2 import SubmitRequest, WatchRequest
 
 CALLERS = 64
 TURNS = 100
 PURCHASES = ("wheat_field", "ranch", "bakery")
+NAMES = ("Ana", "Bo", "Cyrille", "Dagny")
+PAGE_WATCH = WatchRequest(
+    with_views=True,
+    with_sentences=True,
+    display=Display(scene=True, questions=True, panels=True, forms=True, seat_names=NAMES),
+)
+"""What the table page asks for."""
 
 
 def moves() -> Iterator[tuple[int, Command]]:

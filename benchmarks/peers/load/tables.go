@@ -11,9 +11,10 @@ import (
 )
 
 type site struct {
-	Shape  string // backend, grpc, http or boardgame.io.
+	Shape  string // backend, socket, grpc, http or boardgame.io.
 	Ports  []int  // The tables are dealt out among them.
 	Token  string // The backend's.
+	Watch  []byte // The fields of each WatchRequest, besides its match and its seat.
 	Tables []*table
 	Script []move // Every table plays it. Without one, an awaited seat takes its first legal move.
 }
@@ -27,6 +28,7 @@ type table struct {
 	ID     string
 	Tokens []string // One for each seat.
 
+	watch  []byte
 	send   func(seat int, command []byte)
 	views  chan move // Each seat's new view, with the seat's first legal move if it is awaited.
 	played int
@@ -76,6 +78,7 @@ func runTables(input *json.Decoder) {
 func (s *site) sitDown() {
 	join := map[string]func(*table, int){
 		"backend":      viaBackend(s),
+		"socket":       overSocket,
 		"grpc":         overGRPC,
 		"http":         overHTTP,
 		"boardgame.io": overSocketIO,
@@ -83,6 +86,7 @@ func (s *site) sitDown() {
 	var joining sync.WaitGroup
 	room := make(chan struct{}, 16)
 	for n, t := range s.Tables {
+		t.watch = s.Watch
 		t.views = make(chan move, len(t.Tokens))
 		room <- struct{}{}
 		joining.Go(func() {

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"sync"
 
+	"golang.org/x/net/websocket"
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/encoding/protowire"
 )
@@ -20,7 +21,7 @@ const service = "/turnlog.v1.MatchService/"
 
 func naming(t *table, seat int) []byte { return withNumber(withBytes(nil, 1, []byte(t.ID)), 2, seat) }
 
-func watchRequest(t *table, seat int) []byte { return withNumber(naming(t, seat), 6, 1) }
+func watchRequest(t *table, seat int) []byte { return append(naming(t, seat), t.watch...) }
 
 func submitRequest(t *table, seat int, command []byte) []byte {
 	return withBytes(withBytes(naming(t, seat), 3, command), 4, []byte(rand.Text()))
@@ -36,6 +37,45 @@ func show(t *table, seat int, response []byte) {
 		t.views <- move{seat, field(view, 6)}
 	} else if view != nil {
 		t.views <- move{}
+	}
+}
+
+// overSocket gives each seat its own token and a WebSocket, on which it moves and watches.
+func overSocket(t *table, port int) {
+	sockets := make([]*websocket.Conn, len(t.Tokens))
+	for n, token := range t.Tokens {
+		address := fmt.Sprintf("://127.0.0.1:%d", port)
+		socket, err := websocket.Dial("ws"+address+"/socket", "", "http"+address)
+		must(err)
+		sockets[n] = socket
+		must(websocket.Message.Send(socket, withBytes(withBytes(nil, 1, []byte(token)), 4, startRequest(1, t, n+1))))
+		go func() {
+			for {
+				var message []byte
+				must(websocket.Message.Receive(socket, &message))
+				requireSuccess(message, 4)
+				for result := range fields(field(message, 2), 1) {
+					requireSuccess(result, 1)
+				}
+				for result := range fields(field(message, 3), 1) {
+					requireSuccess(result, 3)
+					show(t, n+1, field(result, 2))
+				}
+			}
+		}()
+	}
+	t.send = func(seat int, command []byte) {
+		must(websocket.Message.Send(sockets[seat-1], withBytes(nil, 3, withBytes(nil, 1, submitRequest(t, seat, command)))))
+	}
+}
+
+func startRequest(id int, t *table, seat int) []byte {
+	return withBytes(nil, 2, withBytes(withNumber(nil, 1, id), 2, watchRequest(t, seat)))
+}
+
+func requireSuccess(message []byte, status protowire.Number) {
+	if failure := field(message, status); failure != nil {
+		log.Fatalf("The server says: %s", field(failure, 2))
 	}
 }
 
@@ -131,7 +171,7 @@ func viaBackend(s *site) func(*table, int) {
 		for n := range t.Tokens {
 			b.count++
 			b.watches.Store(uint64(b.count), watched{t, n + 1})
-			b.starts <- withBytes(nil, 2, withBytes(withNumber(nil, 1, b.count), 2, watchRequest(t, n+1)))
+			b.starts <- startRequest(b.count, t, n+1)
 		}
 		t.send = func(seat int, command []byte) { b.commands <- withBytes(nil, 1, submitRequest(t, seat, command)) }
 	}
@@ -139,15 +179,9 @@ func viaBackend(s *site) func(*table, int) {
 
 func newBackend(port int, token string) *backend {
 	conn, b := dial(port), &backend{}
-	b.commands = exchange(openStream(bearing(token), conn, service+"Play"), func(result []byte) {
-		if failure := field(result, 1); failure != nil {
-			log.Fatalf("A command was refused: %s", field(failure, 2))
-		}
-	})
+	b.commands = exchange(openStream(bearing(token), conn, service+"Play"), func(result []byte) { requireSuccess(result, 1) })
 	b.starts = exchange(openStream(bearing(token), conn, service+"WatchMany"), func(result []byte) {
-		if failure := field(result, 3); failure != nil {
-			log.Fatalf("A watch has failed: %s", field(failure, 2))
-		}
+		requireSuccess(result, 3)
 		id, _ := protowire.ConsumeVarint(field(result, 1))
 		found, _ := b.watches.Load(id)
 		show(found.(watched).table, found.(watched).seat, field(result, 2))
