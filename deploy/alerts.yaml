@@ -46,6 +46,11 @@ groups:
         expr: turnlog_certificate_left_seconds and turnlog_certificate_expiring == 1
         annotations:
           summary: "The certificate of {{ $labels.instance }} ends in {{ $value | humanizeDuration }}."
+      - alert: TurnlogHousekeepingFailing
+        expr: turnlog_housekeeping_failing == 1
+        for: 10m
+        annotations:
+          summary: "{{ $labels.instance }} cannot archive or delete matches. Its log says why."
       - alert: TurnlogLogRewritten
         expr: turnlog_witness_refusing{reason="inconsistent"} == 1
         annotations:

@@ -8,6 +8,8 @@ from itertools import count
 import pytest
 
 from tests.support import postgres
+from tests.support.citus import Citus
+from tests.support.neighbours import S3
 from tests.support.server import Server
 from tests.support.stored import FIXTURES, stored_server
 from turnlog.cli.main import main
@@ -17,6 +19,7 @@ FORMAT_1 = FIXTURES / "format1"
 SLOW = (
     "polyglot/",
     "faults/",
+    "scale/",
     "web/test_firefox.py",
     "web/test_typescript_client.py",
     "unit/test_planted_bugs.py",
@@ -43,6 +46,7 @@ NOT_QUICK = ("games/test_every_game.py",)
 def pytest_addoption(parser):
     parser.addoption("--accept", action="store_true", help="rewrite the recorded playthroughs")
     parser.addoption("--seeds", type=int, default=1, help="seeds for each conformance case")
+    parser.addoption("--citus", action="store_true", help="use Citus in place of PostgreSQL")
 
 
 def is_slow(item, place):
@@ -50,7 +54,8 @@ def is_slow(item, place):
     kinds = given.get("database_kind"), given.get("old_store")
     if "postgres" in kinds or "postgres_installed" in item.fixturenames:
         return not place.startswith(ABOUT_THE_DATABASE)
-    return place.startswith(SLOW) or "browser" in item.fixturenames or VARIANT.search(place)
+    needs_more = {"browser", "s3"} & set(item.fixturenames)
+    return place.startswith(SLOW) or needs_more or VARIANT.search(place)
 
 
 def pytest_collection_modifyitems(items):
@@ -83,8 +88,14 @@ def postgres_installed():
 
 
 @pytest.fixture(scope="session")
-def cluster(postgres_installed):
-    with closing(postgres.Cluster()) as running:
+def cluster(postgres_installed, request):
+    with closing(Citus() if request.config.getoption("--citus") else postgres.Cluster()) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def s3(tmp_path_factory):
+    with closing(S3(tmp_path_factory.mktemp("s3"))) as running:
         yield running
 
 

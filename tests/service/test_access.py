@@ -35,6 +35,7 @@ MANAGING = {
     "ForgetPlayer", "GiveTime",
 }  # fmt: skip
 JUDGING = {"ListRefusals", "RecordRuling"}
+ADMINISTERING = {"RotateTokenKey", "ListNamespaces", "UpdateNamespace", "DeleteNamespace"}
 ALLOWED = {
     "invitation": {
         "GetCaller",
@@ -54,7 +55,7 @@ ALLOWED = {
     | JUDGING
     | {"PauseMatch", "ResumeMatch", "AbortMatch", "GiveTime"},
     "service": READS | MOVES | OVERSIGHT | MANAGING,
-    "admin": READS | MOVES | OVERSIGHT | MANAGING | JUDGING | {"RotateTokenKey"},
+    "admin": READS | MOVES | OVERSIGHT | MANAGING | JUDGING | ADMINISTERING,
 }
 
 

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import islice
 
+import psycopg
 import pytest
 
 from tests.support.playing import (
@@ -17,7 +18,7 @@ from tests.support.playing import (
     verdict_on,
 )
 from tests.support.plugin import PAPER, ROCK, throw
-from tests.support.postgres import PASSWORD, run_sql
+from tests.support.postgres import APPEND_ONE, PASSWORD, run_sql
 from tests.support.proxy import ANSWER, REQUEST, Proxy
 from tests.support.server import audit
 from turnlog.audit.transparency import merkle
@@ -100,9 +101,8 @@ def test_p3_racing_nodes_make_one_order(nodes):
     assert verdict_on(nodes[1], match_id, referee=True).valid
 
 
-def test_p3_no_node_refuses_or_answers_from_a_stale_copy_even_without_notifications(nodes):
+def test_p3_no_node_refuses_or_answers_from_a_stale_copy(nodes):
     here, there = (node.client() for node in nodes)
-    silence_notifications(nodes[0].database)
     match_id = start_hands(here)
 
     for _ in range(20):
@@ -113,17 +113,8 @@ def test_p3_no_node_refuses_or_answers_from_a_stale_copy_even_without_notificati
         assert here.get_view(match_id=match_id).receipt == receipt
 
 
-def silence_notifications(url):
-    [(source,)] = run_sql(url, "SELECT pg_get_functiondef('append_entries'::regproc)")
-    assert "'turnlog_entries'" in source
-    run_sql(url, source.replace("'turnlog_entries'", "'nobody'"))
-
-
-@pytest.mark.parametrize("notified", [True, False])
-def test_watchers_and_feeds_see_the_other_nodes_commits(nodes, notified):
+def test_watchers_and_feeds_see_the_other_nodes_commits(nodes):
     here, there = (node.client() for node in nodes)
-    if not notified:
-        silence_notifications(nodes[0].database)
     match_id = start_hands(here)
     watch = there.watch(match_id=match_id)
     feed = there.read_log(cursor=list(there.read_log())[-1].cursor, follow=True)
@@ -156,17 +147,34 @@ def test_clocks_bots_projections_and_the_tree_carry_on_when_their_node_dies(node
     assert audit(*nodes[1].store_flags()).stdout.startswith("OK")
 
 
-def test_a_node_that_only_watches_does_not_race_the_owner_for_bot_moves(nodes):
+def test_a_node_that_only_watches_does_not_race_the_owner_for_bot_moves(new_node):
+    nodes = [new_node("--metrics-listen=127.0.0.1:0") for _ in range(2)]
     here, there = (node.client() for node in nodes)
     match_id = start_hands(here, target=150, player_ids=[], bots=BOTS)
 
     until_over(there, match_id)
 
-    # A commit that loses a race uses up a position.
-    [(entries, positions)] = run_sql(
-        nodes[0].database, "SELECT count(*), max(notification_id) FROM entries"
-    )
-    assert positions - entries < entries / 20
+    races = sum(node.metrics()["turnlog_commit_conflicts_total"] for node in nodes)
+    assert races < len(headers(here, match_id)) / 20
+
+
+def test_p12_a_commit_waits_for_no_other_nodes_commit_and_for_no_sequencer(nodes):
+    here, there = (node.client(retry_for=0) for node in nodes)
+    match_id = start_hands(here)
+    watches = [client.watch(match_id=match_id) for client in (here, there)]
+    cursor = list(there.read_log())[-1].cursor
+    for watch in watches:
+        next(watch)
+
+    with psycopg.connect(nodes[0].database) as stuck:
+        stuck.execute("SELECT pg_advisory_xact_lock(1414877774, 2)")  # As a sequencer does.
+        stuck.execute(APPEND_ONE, ["{slow}"])
+        receipt = here.submit(match_id=match_id, seat=1, command=throw(ROCK)).receipt
+        assert [next(updates(watch)) for watch in watches] == [receipt] * 2
+        stuck.rollback()
+
+    fed = [item.hash for page in there.read_log(cursor=cursor) for item in page.items]
+    assert fed == [receipt.hash]
 
 
 def test_a_paused_node_holds_nobody_up_and_catches_up_when_it_wakes(nodes):

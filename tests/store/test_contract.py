@@ -1,5 +1,6 @@
 """What both databases must do alike."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cache
 from hashlib import sha256
@@ -15,11 +16,11 @@ from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import DAY, timestamp
 from turnlog.simulation import simulate
 from turnlog.store.database import Overtaken
-from turnlog.store.log import SNAPSHOT_EVERY, Logged
+from turnlog.store.log import SNAPSHOT_EVERY
 from turnlog.store.namespaces import match_id_in
 from turnlog.store.projections.search import Place, Search, find, leads_of, search_query
 from turnlog.store.refusals import KEPT_PER_SEAT
-from turnlog.store.rows import Accepted, Append
+from turnlog.store.rows import Accepted, Append, Logged, StoredEntry
 from turnlog.v1.audit_service_pb2 import RefusedCommand
 from turnlog.v1.log_pb2 import BOT_RANDOM, MATCH_STATUS_RUNNING
 
@@ -43,6 +44,7 @@ def append_of(entries, *requests):
 
 
 def stored(store):
+    store.database.sequence()
     return [logged.entry.hash for logged in store.log.read(0, 5000)]
 
 
@@ -108,25 +110,35 @@ def test_an_entry_cannot_be_replaced_by_the_databases_own_shortcuts(store, datab
 def test_an_entry_must_follow_the_last_of_its_match(store, seq, after, fits):
     entries = played("one")[:3]
     store.log.save_group([append_of(entries)])
-    row = [entries[0].originator_id, seq, "", b"", b"new", [b"", *hashes(entries)][after]]
+    row = entries[0].originator_id, seq, "", b"", b"new", [b"", *hashes(entries)][after]
 
     try:
-        store.database.change(f"INSERT INTO entries ({COLUMNS}) VALUES (?,?,?,?,?,?)", row)
+        store.log.recorder.insert_events([StoredEntry(*row)])
     except IntegrityError:
         assert not fits
     else:
         assert fits
 
 
-def test_an_entry_cannot_be_slipped_in_behind_a_follower(store):
-    insert = (
-        f"INSERT INTO entries ({store.database.position_column}, {COLUMNS}) VALUES (?,?,?,?,?,?,?)"
-    )
-    store.database.change(insert, [10, "a", 1, "", b"", b"a", b""])
+@pytest.mark.parametrize(
+    ("seq", "follows", "fits"), [(2, b"1", True), (2, b"", False), (3, b"1", False)]
+)
+def test_entries_of_one_commit_must_follow_each_other(store, seq, follows, fits):
+    run = [StoredEntry("m", 1, "", b"", b"1", b""), StoredEntry("m", seq, "", b"", b"2", follows)]
+
+    with nullcontext() if fits else pytest.raises(IntegrityError):
+        store.log.recorder.insert_events(run)
+
+    assert store.database.read("SELECT count(*) FROM entries") == [(2 * fits,)]
+
+
+def test_an_entry_cannot_be_slipped_in_behind_a_follower(store, database_kind):
+    store.log.save_group([append_of(played("one")[:3])])
+    position = {"sqlite": "rowid", "postgres": "notification_id"}[database_kind]
+    insert = f"INSERT INTO entries ({position}, {COLUMNS}) VALUES (?,?,?,?,?,?,?)"
 
     with pytest.raises(IntegrityError):
-        store.database.change(insert, [9, "b", 1, "", b"", b"b", b""])
-    store.database.change(insert, [11, "b", 1, "", b"", b"b", b""])
+        store.database.change(insert, [0, "b", 1, "", b"", b"b", b""])
 
 
 def test_conflicts_in_a_group_are_left_out_whole_and_the_rest_commits(store):
@@ -170,14 +182,16 @@ def test_loading_from_a_snapshot_equals_folding_the_log(store):
 
 def test_a_projection_moves_only_from_where_it_is(store):
     store.log.save_group([append_of(played("one")[:4])])
+    store.database.sequence()
     batch = store.log.read(0, 4)
-    store.tree.apply(0, batch[:2])
+    store.apply([store.tree], 0, batch[:2])
 
     for stale in (0, batch[0].position):
         with pytest.raises(Overtaken):
-            store.tree.apply(stale, batch[2:])
+            store.apply([store.tree], stale, batch[2:])
     assert store.tree.size() == 2
-    assert store.project() == batch[-1].position
+    store.project_all()
+    assert store.projected() == batch[-1].position
     assert list(store.tree.leaves(4)) == hashes(played("one")[:4])
 
 
@@ -189,7 +203,7 @@ def test_the_tree_agrees_with_a_plain_frontier_past_its_third_level_of_tiles(sto
         batch = [
             Logged(3 * n + 1, SimpleNamespace(hash=leaves[n])) for n in range(frontier.size, size)
         ]
-        store.tree.apply(position, batch)
+        store.apply([store.tree], position, batch)
         for logged in batch:
             frontier.append(logged.entry.hash)
         position, roots[size] = batch[-1].position, frontier.root

@@ -6,7 +6,6 @@ from contextlib import closing
 
 import pytest
 from eventsourcing.persistence import PersistenceError
-from structlog.testing import capture_logs
 
 from tests.support.playing import eventually, play_round, start_hands, verdict_on
 from tests.support.postgres import Cluster, run_sql, url_of
@@ -47,10 +46,7 @@ def test_a_node_finds_the_new_primary_when_the_old_one_returns_as_a_standby(
 def test_open_connections_are_dropped_when_their_server_turns_read_only(own_cluster):
     with closing(Cluster()) as other:
         Postgres(other.url()).close()
-        connected = []
         with closing(Postgres(url_of(own_cluster.port, other.port))) as database:
-            database.listen(connected.append)
-            eventually(lambda: connected)
             run_sql(own_cluster.url(), "ALTER SYSTEM SET default_transaction_read_only = on")
             run_sql(own_cluster.url(), "SELECT pg_reload_conf()")
             eventually(lambda: database.read("SHOW transaction_read_only") == [("on",)])
@@ -59,19 +55,15 @@ def test_open_connections_are_dropped_when_their_server_turns_read_only(own_clus
                 database.change("DELETE FROM outages")
 
             assert database.read("SHOW port") == [(str(other.port),)]
-            eventually(lambda: connected == [True, True], seconds=10)
+            assert database.interruptions == 1
 
 
-def test_the_listener_logs_a_lost_connection_once_and_comes_back(own_cluster):
-    connected = []
-    with capture_logs() as logs, closing(Postgres(own_cluster.url())) as database:
-        database.listen(connected.append)
-        eventually(lambda: connected)
+def test_a_restart_between_two_reads_is_noticed(own_cluster):
+    with closing(Postgres(own_cluster.url())) as database:
         own_cluster.stop()
         own_cluster.start()
-        eventually(lambda: connected == [True, True])
 
-    assert [(line["event"], line["log_level"]) for line in logs] == [("listening_failed", "error")]
+        assert (database.tracked("tree"), database.interruptions) == (0, 1)
 
 
 def test_nothing_is_acknowledged_without_the_standby(own_cluster, standby, new_server):

@@ -16,10 +16,9 @@ def throws(match, seat, shape):
 
 def test_a_saved_match_comes_back_from_the_repository_and_plays_on(store):
     match = Offline().match
-    recordings = store.log.save(match)
+    store.log.save(match)
     loaded = store.log.repository.get(match.id)
 
-    assert [r.notification.id for r in recordings] == [1, 2, 3, 4]
     assert not match.pending_events
     assert (loaded.version, loaded.seed) == (4, match.seed)
 
@@ -27,7 +26,9 @@ def test_a_saved_match_comes_back_from_the_repository_and_plays_on(store):
 
     assert store.log.repository.get(match.id).head.state == throws(match, 1, ROCK).head.state
     assert store.log.repository.get(match.id, version=2).version == 2
-    assert [n.originator_version for n in store.log.notification_log.select(4, 10)] == [4, 5]
+    store.database.sequence()
+    notified = store.log.notification_log.select(4, 10)
+    assert [(n.id, n.originator_version) for n in notified] == [(4, 4), (5, 5)]
 
 
 def test_saving_an_unchanged_match_stores_nothing(store):

@@ -21,15 +21,21 @@ ONLY_IN_SQLITE = {
     "INDEX listing_by_time ON listing create_time, match_id, update_time",
     "INDEX listing_by_game ON listing game, create_time, match_id, status",
     "INDEX listing_by_status ON listing status, create_time, match_id, game",
+    "refusals key id",
 }
+SEQUENCERS = ("queue", "positions", "log_order")
+"""SQLite has one writer, and needs none of these."""
 ONLY_IN_POSTGRES = {
-    "entries.notification_id integer not null",
+    "entries.notification_id integer",
     "entries key notification_id",
     "INDEX listing_by_time ON listing create_time, match_id",
     "INDEX listing_by_game ON listing game, create_time, match_id",
     "INDEX listing_by_status ON listing status, create_time, match_id",
     # SQLite keeps the version in the file's header.
     "schema_version.version integer not null",
+    "schema_version key version",
+    # On Citus a key must name the match. SQLite numbers rows only by a key of one column.
+    "refusals key match_id, id",
 }
 LOG_TABLES = ("entries", "requests")
 """They grow with every move, so a step that read them would hold writers up for too long."""
@@ -67,7 +73,7 @@ def test_the_two_schemas_differ_only_on_purpose(any_steps, cluster, tmp_path):
     postgres = facts(made(cluster.new_database(), None))
 
     assert sqlite - postgres == ONLY_IN_SQLITE
-    assert postgres - sqlite == ONLY_IN_POSTGRES
+    assert {f for f in postgres - sqlite if not f.startswith(SEQUENCERS)} == ONLY_IN_POSTGRES
     assert {"requests.fingerprint blob", "requests key match_id, request_key"} <= sqlite
 
 

@@ -8,16 +8,24 @@ import sys
 import tempfile
 from itertools import count
 from pathlib import Path
+from types import MappingProxyType
 
 import psycopg
 
 PASSWORD = "not-for-logs"
 MISSING = "PostgreSQL's initdb is not installed, so nothing was tested on PostgreSQL"
+APPEND_ONE = (
+    "SELECT turnlog.append_entries(%s, '{1}', '{entry.v1}', '{\"\"}', '{hash}', '{\"\"}'"
+    + ", '{}'" * 13
+    + ")"
+)
+"""Given a match's id in braces, it commits an entry 1."""
 # The `user` argument of subprocess needs a true fork, which gRPC's threads do not survive.
 BECOME_USER = """
 import os, pwd, sys
 user = pwd.getpwnam(sys.argv[1])
 os.setgroups([]), os.setgid(user.pw_gid), os.setuid(user.pw_uid)
+os.environ["HOME"] = os.getcwd()
 os.execv(sys.argv[2], sys.argv[2:])
 """
 
@@ -35,9 +43,13 @@ def free_port():
 
 
 class Cluster:
+    settings = MappingProxyType({})
+    authentication = "password"
+    find_binaries = staticmethod(find_binaries)
+
     def __init__(self, *, durable=False, standby_of=None):
         """Unless it is `durable` it skips fsync, which only a crash of the machine would show."""
-        self.binaries, self.port, self._numbers = find_binaries(), free_port(), count()
+        self.binaries, self.port, self._numbers = self.find_binaries(), free_port(), count()
         self.folder = Path(tempfile.mkdtemp(prefix="turnlog-postgres-"))
         self.data = self.folder / "data"
         # PostgreSQL refuses to run as root.
@@ -50,8 +62,8 @@ class Cluster:
             self.follow(standby_of, afresh=True)
             return
         self._run(
-            *("initdb", "--no-sync", "--username=turnlog", "--pwfile=password", "--auth=password"),
-            *("--encoding=UTF8", "--locale=C"),
+            *("initdb", "--no-sync", "--username=turnlog", "--pwfile=password"),
+            *(f"--auth={self.authentication}", "--encoding=UTF8", "--locale=C"),
         )
         self._configure(
             listen_addresses="127.0.0.1",
@@ -61,6 +73,7 @@ class Cluster:
             max_connections=200,
             wal_keep_size="64MB",
             wal_retrieve_retry_interval="100ms",
+            **self.settings,
         )
         self.start()
 
@@ -111,14 +124,17 @@ class Cluster:
         run_sql(self.url(), f"CREATE DATABASE {name} {options}")
         return self.url(name)
 
+    @property
+    def as_user(self):
+        return [sys.executable, "-c", BECOME_USER, self._user] if self._user else []
+
     def _configure(self, **settings):
         with (self.data / "postgresql.conf").open("a") as file:
             file.writelines(f"{name} = '{value}'\n" for name, value in settings.items())
 
     def _run(self, program, *arguments):
-        as_user = [sys.executable, "-c", BECOME_USER, self._user] if self._user else []
         done = subprocess.run(
-            [*as_user, self.binaries / program, f"--pgdata={self.data}", *arguments],
+            [*self.as_user, self.binaries / program, f"--pgdata={self.data}", *arguments],
             cwd=self.folder,
             capture_output=True,
             text=True,

@@ -4,7 +4,7 @@ import socket
 import threading
 from contextlib import suppress
 
-from turnlog.store.mapping import ENTRY_TOPIC
+from turnlog.store.rows import ENTRY_TOPIC
 
 REQUEST, ANSWER = "request", "answer"
 

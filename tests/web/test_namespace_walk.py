@@ -33,7 +33,7 @@ FIELDS = {
 
 FOR_SEATS_ALONE = {"OfferRematch", "DeclineRematch"}
 CARRIED = {"SubmitRequest", "WatchStart", "WatchRequest"}
-NAME_NO_MATCH = {
+NAME_NO_MATCH = {"ListNamespaces", "UpdateNamespace", "DeleteNamespace",
     "ListGames", "GetGame", "CreateMatch", "ListMatches", "ReadLog", "GetPublicKeys",
     "GetCheckpoint", "GetConsistencyProof", "GetCaller", "RevokeToken", "RotateTokenKey",
 }  # fmt: skip

@@ -65,6 +65,38 @@ ROLE_SUPPORT: Role.ValueType  # 7
 """All that an auditor may, and pause, resume and call off matches."""
 Global___Role: _TypeAlias = Role  # noqa: Y015
 
+class _NamespaceState:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _NamespaceStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_NamespaceState.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    NAMESPACE_STATE_UNSPECIFIED: _NamespaceState.ValueType  # 0
+    """Never sent."""
+    NAMESPACE_STATE_ACTIVE: _NamespaceState.ValueType  # 1
+    """Its tokens work."""
+    NAMESPACE_STATE_DISABLED: _NamespaceState.ValueType  # 2
+    """Its tokens are refused, and its matches are paused. Nothing is lost."""
+    NAMESPACE_STATE_DELETING: _NamespaceState.ValueType  # 3
+    """Its tokens are refused for good, and its matches are being deleted."""
+    NAMESPACE_STATE_DELETED: _NamespaceState.ValueType  # 4
+    """Nothing is left of its matches but their ids and hashes."""
+
+class NamespaceState(_NamespaceState, metaclass=_NamespaceStateEnumTypeWrapper):
+    """Whether a namespace is in use."""
+
+NAMESPACE_STATE_UNSPECIFIED: NamespaceState.ValueType  # 0
+"""Never sent."""
+NAMESPACE_STATE_ACTIVE: NamespaceState.ValueType  # 1
+"""Its tokens work."""
+NAMESPACE_STATE_DISABLED: NamespaceState.ValueType  # 2
+"""Its tokens are refused, and its matches are paused. Nothing is lost."""
+NAMESPACE_STATE_DELETING: NamespaceState.ValueType  # 3
+"""Its tokens are refused for good, and its matches are being deleted."""
+NAMESPACE_STATE_DELETED: NamespaceState.ValueType  # 4
+"""Nothing is left of its matches but their ids and hashes."""
+Global___NamespaceState: _TypeAlias = NamespaceState  # noqa: Y015
+
 @_typing.final
 class CreateTokenRequest(_message.Message):
     """Asks for a token."""
@@ -408,3 +440,224 @@ class ForgetPlayerResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ForgetPlayerResponse: _TypeAlias = ForgetPlayerResponse  # noqa: Y015
+
+@_typing.final
+class Namespace(_message.Message):
+    """One tenant of the server."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    RETENTION_FIELD_NUMBER: _builtins.int
+    RETENTION_SUSPENDED_FIELD_NUMBER: _builtins.int
+    MATCHES_FIELD_NUMBER: _builtins.int
+    UNFINISHED_MATCHES_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Its name."""
+    state: Global___NamespaceState.ValueType
+    """Whether it is in use."""
+    retention_suspended: _builtins.bool
+    """True after a restore, until the retention is set again. Meanwhile it deletes
+    nothing, since it may have been lifted after the backup was taken.
+    """
+    matches: _builtins.int
+    """How many matches it has, archived ones included."""
+    unfinished_matches: _builtins.int
+    """How many of those are not over."""
+    @_builtins.property
+    def retention(self) -> _duration_pb2.Duration:
+        """How long after its last entry a match that is over is deleted. Unset means never."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        state: Global___NamespaceState.ValueType = ...,
+        retention: _duration_pb2.Duration | None = ...,
+        retention_suspended: _builtins.bool = ...,
+        matches: _builtins.int = ...,
+        unfinished_matches: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["retention", b"retention"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["matches", b"matches", "name", b"name", "retention", b"retention", "retention_suspended", b"retention_suspended", "state", b"state", "unfinished_matches", b"unfinished_matches"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Namespace: _TypeAlias = Namespace  # noqa: Y015
+
+@_typing.final
+class ListNamespacesRequest(_message.Message):
+    """Asks for a page of namespaces."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    NAMESPACE_FIELD_NUMBER: _builtins.int
+    page_size: _builtins.int
+    """The most to return. 0 means 100, and more than 1,000 means 1,000."""
+    page_token: _builtins.str
+    """The `next_page_token` of the page before. Empty for the first page."""
+    namespace: _builtins.str
+    """Only this one. Empty means all that the token may see."""
+    def __init__(
+        self,
+        *,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+        namespace: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["namespace", b"namespace", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListNamespacesRequest: _TypeAlias = ListNamespacesRequest  # noqa: Y015
+
+@_typing.final
+class ListNamespacesResponse(_message.Message):
+    """A page of namespaces."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAMESPACES_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Asks for the next page. Empty on the last."""
+    @_builtins.property
+    def namespaces(self) -> _containers.RepeatedCompositeFieldContainer[Global___Namespace]:
+        """The namespaces, by name."""
+
+    def __init__(
+        self,
+        *,
+        namespaces: _abc.Iterable[Global___Namespace] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["namespaces", b"namespaces", "next_page_token", b"next_page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListNamespacesResponse: _TypeAlias = ListNamespacesResponse  # noqa: Y015
+
+@_typing.final
+class UpdateNamespaceRequest(_message.Message):
+    """Asks to change a namespace. What is unset stays as it is."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAMESPACE_FIELD_NUMBER: _builtins.int
+    RETENTION_FIELD_NUMBER: _builtins.int
+    DISABLED_FIELD_NUMBER: _builtins.int
+    CONFIRM_FIELD_NUMBER: _builtins.int
+    namespace: _builtins.str
+    """Required. Its name."""
+    disabled: _builtins.bool
+    """True pauses its running matches and refuses its tokens, on other nodes within two
+    seconds. False takes the tokens again, and resumes the matches that this paused.
+    If the call fails, send it again.
+    """
+    confirm: _builtins.str
+    """The name again. Required for a retention that deletes matches sooner than before."""
+    @_builtins.property
+    def retention(self) -> _duration_pb2.Duration:
+        """How long after its last entry a match that is over is deleted, from 1 second to
+        100 years. 0 keeps matches for good, as a new namespace does.
+        """
+
+    def __init__(
+        self,
+        *,
+        namespace: _builtins.str = ...,
+        retention: _duration_pb2.Duration | None = ...,
+        disabled: _builtins.bool | None = ...,
+        confirm: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_disabled", b"_disabled", "disabled", b"disabled", "retention", b"retention"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_disabled", b"_disabled", "confirm", b"confirm", "disabled", b"disabled", "namespace", b"namespace", "retention", b"retention"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__disabled: _TypeAlias = _typing.Literal["disabled"]  # noqa: Y015
+    _WhichOneofArgType__disabled: _TypeAlias = _typing.Literal["_disabled", b"_disabled"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__disabled) -> _WhichOneofReturnType__disabled | None: ...
+
+Global___UpdateNamespaceRequest: _TypeAlias = UpdateNamespaceRequest  # noqa: Y015
+
+@_typing.final
+class UpdateNamespaceResponse(_message.Message):
+    """The namespace has changed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAMESPACE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def namespace(self) -> Global___Namespace:
+        """The namespace as it is now."""
+
+    def __init__(
+        self,
+        *,
+        namespace: Global___Namespace | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["namespace", b"namespace"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["namespace", b"namespace"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UpdateNamespaceResponse: _TypeAlias = UpdateNamespaceResponse  # noqa: Y015
+
+@_typing.final
+class DeleteNamespaceRequest(_message.Message):
+    """Asks to delete a namespace."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAMESPACE_FIELD_NUMBER: _builtins.int
+    CONFIRM_FIELD_NUMBER: _builtins.int
+    namespace: _builtins.str
+    """Required. Its name. "default" cannot be deleted."""
+    confirm: _builtins.str
+    """Required. The name again."""
+    def __init__(
+        self,
+        *,
+        namespace: _builtins.str = ...,
+        confirm: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["confirm", b"confirm", "namespace", b"namespace"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeleteNamespaceRequest: _TypeAlias = DeleteNamespaceRequest  # noqa: Y015
+
+@_typing.final
+class DeleteNamespaceResponse(_message.Message):
+    """The deletion has begun, and cannot be stopped. Asking again changes nothing."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAMESPACE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def namespace(self) -> Global___Namespace:
+        """The namespace as it is now."""
+
+    def __init__(
+        self,
+        *,
+        namespace: Global___Namespace | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["namespace", b"namespace"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["namespace", b"namespace"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeleteNamespaceResponse: _TypeAlias = DeleteNamespaceResponse  # noqa: Y015

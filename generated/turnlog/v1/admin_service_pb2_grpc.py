@@ -8,7 +8,7 @@ from turnlog.v1 import admin_service_pb2 as turnlog_dot_v1_dot_admin__service__p
 
 
 class AdminServiceStub:
-    """Tokens, and the erasing of personal data.
+    """Tokens, namespaces, and the erasing of personal data.
     """
 
     def __init__(self, channel):
@@ -42,10 +42,25 @@ class AdminServiceStub:
                 request_serializer=turnlog_dot_v1_dot_admin__service__pb2.ForgetPlayerRequest.SerializeToString,
                 response_deserializer=turnlog_dot_v1_dot_admin__service__pb2.ForgetPlayerResponse.FromString,
                 _registered_method=True)
+        self.ListNamespaces = channel.unary_unary(
+                '/turnlog.v1.AdminService/ListNamespaces',
+                request_serializer=turnlog_dot_v1_dot_admin__service__pb2.ListNamespacesRequest.SerializeToString,
+                response_deserializer=turnlog_dot_v1_dot_admin__service__pb2.ListNamespacesResponse.FromString,
+                _registered_method=True)
+        self.UpdateNamespace = channel.unary_unary(
+                '/turnlog.v1.AdminService/UpdateNamespace',
+                request_serializer=turnlog_dot_v1_dot_admin__service__pb2.UpdateNamespaceRequest.SerializeToString,
+                response_deserializer=turnlog_dot_v1_dot_admin__service__pb2.UpdateNamespaceResponse.FromString,
+                _registered_method=True)
+        self.DeleteNamespace = channel.unary_unary(
+                '/turnlog.v1.AdminService/DeleteNamespace',
+                request_serializer=turnlog_dot_v1_dot_admin__service__pb2.DeleteNamespaceRequest.SerializeToString,
+                response_deserializer=turnlog_dot_v1_dot_admin__service__pb2.DeleteNamespaceResponse.FromString,
+                _registered_method=True)
 
 
 class AdminServiceServicer:
-    """Tokens, and the erasing of personal data.
+    """Tokens, namespaces, and the erasing of personal data.
     """
 
     def CreateToken(self, request, context):
@@ -92,6 +107,30 @@ class AdminServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListNamespaces(self, request, context):
+        """Lists the namespaces that the token may see, by name. For administrators.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UpdateNamespace(self, request, context):
+        """Sets a namespace's retention, or disables or enables it. For administrators. One
+        who is bound to the namespace may set only the retention.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteNamespace(self, request, context):
+        """Ends a namespace's tokens, and starts to delete all its matches for good. That goes
+        on across restarts, and ListNamespaces shows how far it has got. The name can never
+        be used again. For administrators of every namespace.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_AdminServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -120,6 +159,21 @@ def add_AdminServiceServicer_to_server(servicer, server):
                     request_deserializer=turnlog_dot_v1_dot_admin__service__pb2.ForgetPlayerRequest.FromString,
                     response_serializer=turnlog_dot_v1_dot_admin__service__pb2.ForgetPlayerResponse.SerializeToString,
             ),
+            'ListNamespaces': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListNamespaces,
+                    request_deserializer=turnlog_dot_v1_dot_admin__service__pb2.ListNamespacesRequest.FromString,
+                    response_serializer=turnlog_dot_v1_dot_admin__service__pb2.ListNamespacesResponse.SerializeToString,
+            ),
+            'UpdateNamespace': grpc.unary_unary_rpc_method_handler(
+                    servicer.UpdateNamespace,
+                    request_deserializer=turnlog_dot_v1_dot_admin__service__pb2.UpdateNamespaceRequest.FromString,
+                    response_serializer=turnlog_dot_v1_dot_admin__service__pb2.UpdateNamespaceResponse.SerializeToString,
+            ),
+            'DeleteNamespace': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteNamespace,
+                    request_deserializer=turnlog_dot_v1_dot_admin__service__pb2.DeleteNamespaceRequest.FromString,
+                    response_serializer=turnlog_dot_v1_dot_admin__service__pb2.DeleteNamespaceResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'turnlog.v1.AdminService', rpc_method_handlers)
@@ -129,7 +183,7 @@ def add_AdminServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class AdminService:
-    """Tokens, and the erasing of personal data.
+    """Tokens, namespaces, and the erasing of personal data.
     """
 
     @staticmethod
@@ -257,6 +311,87 @@ class AdminService:
             '/turnlog.v1.AdminService/ForgetPlayer',
             turnlog_dot_v1_dot_admin__service__pb2.ForgetPlayerRequest.SerializeToString,
             turnlog_dot_v1_dot_admin__service__pb2.ForgetPlayerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListNamespaces(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnlog.v1.AdminService/ListNamespaces',
+            turnlog_dot_v1_dot_admin__service__pb2.ListNamespacesRequest.SerializeToString,
+            turnlog_dot_v1_dot_admin__service__pb2.ListNamespacesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UpdateNamespace(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnlog.v1.AdminService/UpdateNamespace',
+            turnlog_dot_v1_dot_admin__service__pb2.UpdateNamespaceRequest.SerializeToString,
+            turnlog_dot_v1_dot_admin__service__pb2.UpdateNamespaceResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteNamespace(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/turnlog.v1.AdminService/DeleteNamespace',
+            turnlog_dot_v1_dot_admin__service__pb2.DeleteNamespaceRequest.SerializeToString,
+            turnlog_dot_v1_dot_admin__service__pb2.DeleteNamespaceResponse.FromString,
             options,
             channel_credentials,
             insecure,

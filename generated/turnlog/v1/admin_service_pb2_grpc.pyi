@@ -27,7 +27,7 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class AdminServiceStub:
-    """Tokens, and the erasing of personal data."""
+    """Tokens, namespaces, and the erasing of personal data."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -56,10 +56,21 @@ class AdminServiceStub:
     also on a match of the namespace without this player. Tokens' subjects stay, such
     as who ruled. The matches still verify. For administrators and services.
     """
+    ListNamespaces: _grpc.UnaryUnaryMultiCallable[_admin_service_pb2.ListNamespacesRequest, _admin_service_pb2.ListNamespacesResponse]
+    """Lists the namespaces that the token may see, by name. For administrators."""
+    UpdateNamespace: _grpc.UnaryUnaryMultiCallable[_admin_service_pb2.UpdateNamespaceRequest, _admin_service_pb2.UpdateNamespaceResponse]
+    """Sets a namespace's retention, or disables or enables it. For administrators. One
+    who is bound to the namespace may set only the retention.
+    """
+    DeleteNamespace: _grpc.UnaryUnaryMultiCallable[_admin_service_pb2.DeleteNamespaceRequest, _admin_service_pb2.DeleteNamespaceResponse]
+    """Ends a namespace's tokens, and starts to delete all its matches for good. That goes
+    on across restarts, and ListNamespaces shows how far it has got. The name can never
+    be used again. For administrators of every namespace.
+    """
 
 @_typing.type_check_only
 class AdminServiceAsyncStub(AdminServiceStub):
-    """Tokens, and the erasing of personal data."""
+    """Tokens, namespaces, and the erasing of personal data."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     CreateToken: _aio.UnaryUnaryMultiCallable[_admin_service_pb2.CreateTokenRequest, _admin_service_pb2.CreateTokenResponse]  # type: ignore[assignment]
@@ -85,9 +96,20 @@ class AdminServiceAsyncStub(AdminServiceStub):
     also on a match of the namespace without this player. Tokens' subjects stay, such
     as who ruled. The matches still verify. For administrators and services.
     """
+    ListNamespaces: _aio.UnaryUnaryMultiCallable[_admin_service_pb2.ListNamespacesRequest, _admin_service_pb2.ListNamespacesResponse]  # type: ignore[assignment]
+    """Lists the namespaces that the token may see, by name. For administrators."""
+    UpdateNamespace: _aio.UnaryUnaryMultiCallable[_admin_service_pb2.UpdateNamespaceRequest, _admin_service_pb2.UpdateNamespaceResponse]  # type: ignore[assignment]
+    """Sets a namespace's retention, or disables or enables it. For administrators. One
+    who is bound to the namespace may set only the retention.
+    """
+    DeleteNamespace: _aio.UnaryUnaryMultiCallable[_admin_service_pb2.DeleteNamespaceRequest, _admin_service_pb2.DeleteNamespaceResponse]  # type: ignore[assignment]
+    """Ends a namespace's tokens, and starts to delete all its matches for good. That goes
+    on across restarts, and ListNamespaces shows how far it has got. The name can never
+    be used again. For administrators of every namespace.
+    """
 
 class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Tokens, and the erasing of personal data."""
+    """Tokens, namespaces, and the erasing of personal data."""
 
     @_abc_1.abstractmethod
     def CreateToken(
@@ -140,6 +162,35 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         A label stays if it is in `lasting_labels`, or if it does not hold the id and is
         also on a match of the namespace without this player. Tokens' subjects stay, such
         as who ruled. The matches still verify. For administrators and services.
+        """
+
+    @_abc_1.abstractmethod
+    def ListNamespaces(
+        self,
+        request: _admin_service_pb2.ListNamespacesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_service_pb2.ListNamespacesResponse, _abc.Awaitable[_admin_service_pb2.ListNamespacesResponse]]:
+        """Lists the namespaces that the token may see, by name. For administrators."""
+
+    @_abc_1.abstractmethod
+    def UpdateNamespace(
+        self,
+        request: _admin_service_pb2.UpdateNamespaceRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_service_pb2.UpdateNamespaceResponse, _abc.Awaitable[_admin_service_pb2.UpdateNamespaceResponse]]:
+        """Sets a namespace's retention, or disables or enables it. For administrators. One
+        who is bound to the namespace may set only the retention.
+        """
+
+    @_abc_1.abstractmethod
+    def DeleteNamespace(
+        self,
+        request: _admin_service_pb2.DeleteNamespaceRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_service_pb2.DeleteNamespaceResponse, _abc.Awaitable[_admin_service_pb2.DeleteNamespaceResponse]]:
+        """Ends a namespace's tokens, and starts to delete all its matches for good. That goes
+        on across restarts, and ListNamespaces shows how far it has got. The name can never
+        be used again. For administrators of every namespace.
         """
 
 def add_AdminServiceServicer_to_server(servicer: AdminServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

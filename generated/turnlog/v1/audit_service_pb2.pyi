@@ -685,7 +685,9 @@ class ReadLogRequest(_message.Message):
     results_only: _builtins.bool
     """Send only the entries that give a result: endings, aborts and rulings."""
     with_bytes: _builtins.bool
-    """Also send each header's exact bytes."""
+    """Also send each header's exact bytes. An entry that has been deleted then comes
+    too, with no bytes: only its hash, and a header that names its match and `seq`.
+    """
     namespace: _builtins.str
     """Only this namespace. Empty means all that the token may see."""
     game: _builtins.str

@@ -15,7 +15,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17turnlog/v1/errors.proto\x12\nturnlog.v1*\x90\x05\n\x0b\x45rrorReason\x12\x1c\n\x18\x45RROR_REASON_UNSPECIFIED\x10\x00\x12\x1d\n\x19\x45RROR_REASON_RULE_REFUSED\x10\x01\x12!\n\x1d\x45RROR_REASON_INVALID_ARGUMENT\x10\x02\x12\x1f\n\x1b\x45RROR_REASON_GAME_NOT_FOUND\x10\x03\x12 \n\x1c\x45RROR_REASON_MATCH_NOT_FOUND\x10\x04\x12 \n\x1c\x45RROR_REASON_ENTRY_NOT_FOUND\x10\x05\x12\x1a\n\x16\x45RROR_REASON_STALE_SEQ\x10\x06\x12\"\n\x1e\x45RROR_REASON_REQUEST_ID_REUSED\x10\x07\x12\x1e\n\x1a\x45RROR_REASON_TOKEN_INVALID\x10\x08\x12\x1a\n\x16\x45RROR_REASON_FORBIDDEN\x10\t\x12$\n ERROR_REASON_UNSUPPORTED_VERSION\x10\n\x12\x1c\n\x18\x45RROR_REASON_CURSOR_LOST\x10\x0b\x12\"\n\x1e\x45RROR_REASON_STORE_UNAVAILABLE\x10\x0c\x12\x1e\n\x1a\x45RROR_REASON_SHUTTING_DOWN\x10\r\x12\x1b\n\x17\x45RROR_REASON_OVERLOADED\x10\x0e\x12\x1d\n\x19\x45RROR_REASON_RATE_LIMITED\x10\x0f\x12 \n\x1c\x45RROR_REASON_READER_TOO_SLOW\x10\x10\x12\x1b\n\x17\x45RROR_REASON_GAME_FAULT\x10\x11\x12\x1d\n\x19\x45RROR_REASON_SERVER_FAULT\x10\x12\x12\x1e\n\x1a\x45RROR_REASON_GAME_TOO_SLOW\x10\x13\x42\x38\n\rio.turnlog.v1P\x01Z\x18turnlog/gen/v1;turnlogv1\xaa\x02\nTurnlog.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17turnlog/v1/errors.proto\x12\nturnlog.v1*\xb2\x05\n\x0b\x45rrorReason\x12\x1c\n\x18\x45RROR_REASON_UNSPECIFIED\x10\x00\x12\x1d\n\x19\x45RROR_REASON_RULE_REFUSED\x10\x01\x12!\n\x1d\x45RROR_REASON_INVALID_ARGUMENT\x10\x02\x12\x1f\n\x1b\x45RROR_REASON_GAME_NOT_FOUND\x10\x03\x12 \n\x1c\x45RROR_REASON_MATCH_NOT_FOUND\x10\x04\x12 \n\x1c\x45RROR_REASON_ENTRY_NOT_FOUND\x10\x05\x12\x1a\n\x16\x45RROR_REASON_STALE_SEQ\x10\x06\x12\"\n\x1e\x45RROR_REASON_REQUEST_ID_REUSED\x10\x07\x12\x1e\n\x1a\x45RROR_REASON_TOKEN_INVALID\x10\x08\x12\x1a\n\x16\x45RROR_REASON_FORBIDDEN\x10\t\x12$\n ERROR_REASON_UNSUPPORTED_VERSION\x10\n\x12\x1c\n\x18\x45RROR_REASON_CURSOR_LOST\x10\x0b\x12\"\n\x1e\x45RROR_REASON_STORE_UNAVAILABLE\x10\x0c\x12\x1e\n\x1a\x45RROR_REASON_SHUTTING_DOWN\x10\r\x12\x1b\n\x17\x45RROR_REASON_OVERLOADED\x10\x0e\x12\x1d\n\x19\x45RROR_REASON_RATE_LIMITED\x10\x0f\x12 \n\x1c\x45RROR_REASON_READER_TOO_SLOW\x10\x10\x12\x1b\n\x17\x45RROR_REASON_GAME_FAULT\x10\x11\x12\x1d\n\x19\x45RROR_REASON_SERVER_FAULT\x10\x12\x12\x1e\n\x1a\x45RROR_REASON_GAME_TOO_SLOW\x10\x13\x12 \n\x1c\x45RROR_REASON_ARCHIVE_DAMAGED\x10\x14\x42\x38\n\rio.turnlog.v1P\x01Z\x18turnlog/gen/v1;turnlogv1\xaa\x02\nTurnlog.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -24,5 +24,5 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\rio.turnlog.v1P\001Z\030turnlog/gen/v1;turnlogv1\252\002\nTurnlog.V1'
   _globals['_ERRORREASON']._serialized_start=40
-  _globals['_ERRORREASON']._serialized_end=696
+  _globals['_ERRORREASON']._serialized_end=730
 # @@protoc_insertion_point(module_scope)

@@ -35,7 +35,7 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     ERROR_REASON_GAME_NOT_FOUND: _ErrorReason.ValueType  # 3
     """NOT_FOUND. No such game is installed. Do not retry."""
     ERROR_REASON_MATCH_NOT_FOUND: _ErrorReason.ValueType  # 4
-    """NOT_FOUND. No match has that id. Do not retry."""
+    """NOT_FOUND. No match has that id, or it has been deleted. Do not retry."""
     ERROR_REASON_ENTRY_NOT_FOUND: _ErrorReason.ValueType  # 5
     """OUT_OF_RANGE. The match or the log has not got that far. Do not retry."""
     ERROR_REASON_STALE_SEQ: _ErrorReason.ValueType  # 6
@@ -64,8 +64,8 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     from that, or start a watch again.
     """
     ERROR_REASON_STORE_UNAVAILABLE: _ErrorReason.ValueType  # 12
-    """UNAVAILABLE. The database did not answer, so the outcome is unknown. Retry
-    with the same `request_id`.
+    """UNAVAILABLE. The database or the archive did not answer, so the outcome is
+    unknown. Retry with the same `request_id`.
     """
     ERROR_REASON_SHUTTING_DOWN: _ErrorReason.ValueType  # 13
     """UNAVAILABLE. This node is stopping. Retry with the same `request_id`."""
@@ -90,6 +90,10 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     nothing was stored. A match in which that keeps happening is paused, and
     answers with this for a minute. Retry with the same `request_id`.
     """
+    ERROR_REASON_ARCHIVE_DAMAGED: _ErrorReason.ValueType  # 20
+    """DATA_LOSS. The match is archived, and its object is missing or has been changed.
+    Do not retry until the operator has put it back.
+    """
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """Why a call failed. Each error is a `google.rpc.Status` whose details hold a
@@ -111,7 +115,7 @@ ERROR_REASON_INVALID_ARGUMENT: ErrorReason.ValueType  # 2
 ERROR_REASON_GAME_NOT_FOUND: ErrorReason.ValueType  # 3
 """NOT_FOUND. No such game is installed. Do not retry."""
 ERROR_REASON_MATCH_NOT_FOUND: ErrorReason.ValueType  # 4
-"""NOT_FOUND. No match has that id. Do not retry."""
+"""NOT_FOUND. No match has that id, or it has been deleted. Do not retry."""
 ERROR_REASON_ENTRY_NOT_FOUND: ErrorReason.ValueType  # 5
 """OUT_OF_RANGE. The match or the log has not got that far. Do not retry."""
 ERROR_REASON_STALE_SEQ: ErrorReason.ValueType  # 6
@@ -140,8 +144,8 @@ as after a restore from backup. Metadata: `resume_cursor`, in ReadLog. Go on
 from that, or start a watch again.
 """
 ERROR_REASON_STORE_UNAVAILABLE: ErrorReason.ValueType  # 12
-"""UNAVAILABLE. The database did not answer, so the outcome is unknown. Retry
-with the same `request_id`.
+"""UNAVAILABLE. The database or the archive did not answer, so the outcome is
+unknown. Retry with the same `request_id`.
 """
 ERROR_REASON_SHUTTING_DOWN: ErrorReason.ValueType  # 13
 """UNAVAILABLE. This node is stopping. Retry with the same `request_id`."""
@@ -165,5 +169,9 @@ ERROR_REASON_GAME_TOO_SLOW: ErrorReason.ValueType  # 19
 """UNAVAILABLE. The game's own code ran for longer than the server allows, and
 nothing was stored. A match in which that keeps happening is paused, and
 answers with this for a minute. Retry with the same `request_id`.
+"""
+ERROR_REASON_ARCHIVE_DAMAGED: ErrorReason.ValueType  # 20
+"""DATA_LOSS. The match is archived, and its object is missing or has been changed.
+Do not retry until the operator has put it back.
 """
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015

@@ -381,6 +381,7 @@ class Header(_message.Message):
     AWAITED_RETURN_FIELD_NUMBER: _builtins.int
     CALLER_ROLE_FIELD_NUMBER: _builtins.int
     CALLER_DIGEST_FIELD_NUMBER: _builtins.int
+    DELETED_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match that the entry belongs to."""
     seq: _builtins.int
@@ -560,6 +561,12 @@ class Header(_message.Message):
         take it back. No bot moves before its deadline (GEN-41).
         """
 
+    @_builtins.property
+    def deleted(self) -> Global___Deleted:
+        """Set, with no `change`, in the one entry that is left of a deleted match. It is
+        in the feed and the tree, and never in a record.
+        """
+
     def __init__(
         self,
         *,
@@ -608,16 +615,45 @@ class Header(_message.Message):
         awaited_return: Global___AwaitedReturn | None = ...,
         caller_role: Global___CallerRole.ValueType = ...,
         caller_digest: _builtins.bytes = ...,
+        deleted: Global___Deleted | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["aborted", b"aborted", "actor", b"actor", "answered", b"answered", "awaited_return", b"awaited_return", "bot_seated", b"bot_seated", "change", b"change", "closed_proposal", b"closed_proposal", "created", b"created", "credited", b"credited", "due_time", b"due_time", "enrolled", b"enrolled", "forced_moves_set", b"forced_moves_set", "idle", b"idle", "joined", b"joined", "left", b"left", "paused", b"paused", "played", b"played", "proposal", b"proposal", "proposed", b"proposed", "reclaimed", b"reclaimed", "rekeyed", b"rekeyed", "reopened", b"reopened", "reserved", b"reserved", "resigned", b"resigned", "result", b"result", "resumed", b"resumed", "revealed", b"revealed", "ruled", b"ruled", "seats_closed", b"seats_closed", "started", b"started", "time", b"time", "time_given", b"time_given", "vacation", b"vacation"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["aborted", b"aborted", "actor", b"actor", "answered", b"answered", "awaited_return", b"awaited_return", "bot_seated", b"bot_seated", "change", b"change", "closed_proposal", b"closed_proposal", "created", b"created", "credited", b"credited", "deleted", b"deleted", "due_time", b"due_time", "enrolled", b"enrolled", "forced_moves_set", b"forced_moves_set", "idle", b"idle", "joined", b"joined", "left", b"left", "paused", b"paused", "played", b"played", "proposal", b"proposal", "proposed", b"proposed", "reclaimed", b"reclaimed", "rekeyed", b"rekeyed", "reopened", b"reopened", "reserved", b"reserved", "resigned", b"resigned", "result", b"result", "resumed", b"resumed", "revealed", b"revealed", "ruled", b"ruled", "seats_closed", b"seats_closed", "started", b"started", "time", b"time", "time_given", b"time_given", "vacation", b"vacation"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["aborted", b"aborted", "actor", b"actor", "answered", b"answered", "awaited", b"awaited", "awaited_return", b"awaited_return", "body_digest", b"body_digest", "bot_seated", b"bot_seated", "caller_digest", b"caller_digest", "caller_role", b"caller_role", "change", b"change", "clocks", b"clocks", "closed_proposal", b"closed_proposal", "created", b"created", "credited", b"credited", "due_time", b"due_time", "enrolled", b"enrolled", "forced_moves_set", b"forced_moves_set", "idle", b"idle", "joined", b"joined", "left", b"left", "link", b"link", "match_id", b"match_id", "note_digest", b"note_digest", "offered_seats", b"offered_seats", "paused", b"paused", "played", b"played", "previous_hash", b"previous_hash", "proposal", b"proposal", "proposed", b"proposed", "reclaimed", b"reclaimed", "rekeyed", b"rekeyed", "reopened", b"reopened", "reserved", b"reserved", "resigned", b"resigned", "result", b"result", "resumed", b"resumed", "revealed", b"revealed", "ruled", b"ruled", "seats_closed", b"seats_closed", "seed", b"seed", "seq", b"seq", "started", b"started", "status", b"status", "time", b"time", "time_given", b"time_given", "vacation", b"vacation"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["aborted", b"aborted", "actor", b"actor", "answered", b"answered", "awaited", b"awaited", "awaited_return", b"awaited_return", "body_digest", b"body_digest", "bot_seated", b"bot_seated", "caller_digest", b"caller_digest", "caller_role", b"caller_role", "change", b"change", "clocks", b"clocks", "closed_proposal", b"closed_proposal", "created", b"created", "credited", b"credited", "deleted", b"deleted", "due_time", b"due_time", "enrolled", b"enrolled", "forced_moves_set", b"forced_moves_set", "idle", b"idle", "joined", b"joined", "left", b"left", "link", b"link", "match_id", b"match_id", "note_digest", b"note_digest", "offered_seats", b"offered_seats", "paused", b"paused", "played", b"played", "previous_hash", b"previous_hash", "proposal", b"proposal", "proposed", b"proposed", "reclaimed", b"reclaimed", "rekeyed", b"rekeyed", "reopened", b"reopened", "reserved", b"reserved", "resigned", b"resigned", "result", b"result", "resumed", b"resumed", "revealed", b"revealed", "ruled", b"ruled", "seats_closed", b"seats_closed", "seed", b"seed", "seq", b"seq", "started", b"started", "status", b"status", "time", b"time", "time_given", b"time_given", "vacation", b"vacation"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_change: _TypeAlias = _typing.Literal["played", "created", "joined", "left", "reserved", "bot_seated", "started", "resigned", "paused", "resumed", "credited", "aborted", "ruled", "proposed", "answered", "reclaimed", "enrolled", "seats_closed", "revealed", "rekeyed", "reopened", "vacation", "time_given", "forced_moves_set"]  # noqa: Y015
     _WhichOneofArgType_change: _TypeAlias = _typing.Literal["change", b"change"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_change) -> _WhichOneofReturnType_change | None: ...
 
 Global___Header: _TypeAlias = Header  # noqa: Y015
+
+@_typing.final
+class Deleted(_message.Message):
+    """The match was deleted, with all its entries before this one. The tree keeps their hashes."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAME_FIELD_NUMBER: _builtins.int
+    RETENTION_FIELD_NUMBER: _builtins.int
+    game: _builtins.str
+    """The match's game."""
+    @_builtins.property
+    def retention(self) -> _duration_pb2.Duration:
+        """The namespace's retention, which had passed. Unset if the namespace was deleted."""
+
+    def __init__(
+        self,
+        *,
+        game: _builtins.str = ...,
+        retention: _duration_pb2.Duration | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["retention", b"retention"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "retention", b"retention"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Deleted: _TypeAlias = Deleted  # noqa: Y015
 
 @_typing.final
 class Body(_message.Message):

@@ -131,6 +131,64 @@ class BlockingCalls:
         """
         return self._call(admin_service_pb2.ForgetPlayerRequest, locals())
 
+    def list_namespaces(
+        self,
+        *,
+        page_size: int | None = None,
+        page_token: str | None = None,
+        namespace: str | None = None,
+        timeout: float | None = None,
+    ) -> admin_service_pb2.ListNamespacesResponse:
+        """Lists the namespaces that the token may see, by name. For administrators.
+
+        page_size: The most to return. 0 means 100, and more than 1,000 means 1,000.
+        page_token: The `next_page_token` of the page before. Empty for the first page.
+        namespace: Only this one. Empty means all that the token may see.
+        timeout: The most seconds that this call may take, with all its retries.
+        """
+        return self._call(admin_service_pb2.ListNamespacesRequest, locals())
+
+    def update_namespace(
+        self,
+        *,
+        namespace: str | None = None,
+        retention: Duration | timedelta | None = None,
+        disabled: bool | None = None,
+        confirm: str | None = None,
+        timeout: float | None = None,
+    ) -> admin_service_pb2.UpdateNamespaceResponse:
+        """Sets a namespace's retention, or disables or enables it. For administrators. One
+        who is bound to the namespace may set only the retention.
+
+        namespace: Required. Its name.
+        retention: How long after its last entry a match that is over is deleted, from 1 second
+            to 100 years. 0 keeps matches for good, as a new namespace does.
+        disabled: True pauses its running matches and refuses its tokens, on other nodes within
+            two seconds. False takes the tokens again, and resumes the matches that this paused.
+            If the call fails, send it again.
+        confirm: The name again. Required for a retention that deletes matches sooner than
+            before.
+        timeout: The most seconds that this call may take, with all its retries.
+        """
+        return self._call(admin_service_pb2.UpdateNamespaceRequest, locals())
+
+    def delete_namespace(
+        self,
+        *,
+        namespace: str | None = None,
+        confirm: str | None = None,
+        timeout: float | None = None,
+    ) -> admin_service_pb2.DeleteNamespaceResponse:
+        """Ends a namespace's tokens, and starts to delete all its matches for good. That goes
+        on across restarts, and ListNamespaces shows how far it has got. The name can never
+        be used again. For administrators of every namespace.
+
+        namespace: Required. Its name. "default" cannot be deleted.
+        confirm: Required. The name again.
+        timeout: The most seconds that this call may take, with all its retries.
+        """
+        return self._call(admin_service_pb2.DeleteNamespaceRequest, locals())
+
     def list_entries(
         self,
         *,
@@ -291,7 +349,9 @@ class BlockingCalls:
             unless `from_now` or `start_time` is set.
         follow: Keep the stream open for new entries. Otherwise it ends once it has caught up.
         results_only: Send only the entries that give a result: endings, aborts and rulings.
-        with_bytes: Also send each header's exact bytes.
+        with_bytes: Also send each header's exact bytes. An entry that has been deleted then
+            comes too, with no bytes: only its hash, and a header that names its match and
+            `seq`.
         namespace: Only this namespace. Empty means all that the token may see.
         game: Only matches of this game. Empty means any.
         labels: Only matches that have all of these labels. ForgetPlayer erases the labels that
@@ -1269,6 +1329,64 @@ class AwaitedCalls:
         """
         return self._call(admin_service_pb2.ForgetPlayerRequest, locals())
 
+    def list_namespaces(
+        self,
+        *,
+        page_size: int | None = None,
+        page_token: str | None = None,
+        namespace: str | None = None,
+        timeout: float | None = None,
+    ) -> Awaitable[admin_service_pb2.ListNamespacesResponse]:
+        """Lists the namespaces that the token may see, by name. For administrators.
+
+        page_size: The most to return. 0 means 100, and more than 1,000 means 1,000.
+        page_token: The `next_page_token` of the page before. Empty for the first page.
+        namespace: Only this one. Empty means all that the token may see.
+        timeout: The most seconds that this call may take, with all its retries.
+        """
+        return self._call(admin_service_pb2.ListNamespacesRequest, locals())
+
+    def update_namespace(
+        self,
+        *,
+        namespace: str | None = None,
+        retention: Duration | timedelta | None = None,
+        disabled: bool | None = None,
+        confirm: str | None = None,
+        timeout: float | None = None,
+    ) -> Awaitable[admin_service_pb2.UpdateNamespaceResponse]:
+        """Sets a namespace's retention, or disables or enables it. For administrators. One
+        who is bound to the namespace may set only the retention.
+
+        namespace: Required. Its name.
+        retention: How long after its last entry a match that is over is deleted, from 1 second
+            to 100 years. 0 keeps matches for good, as a new namespace does.
+        disabled: True pauses its running matches and refuses its tokens, on other nodes within
+            two seconds. False takes the tokens again, and resumes the matches that this paused.
+            If the call fails, send it again.
+        confirm: The name again. Required for a retention that deletes matches sooner than
+            before.
+        timeout: The most seconds that this call may take, with all its retries.
+        """
+        return self._call(admin_service_pb2.UpdateNamespaceRequest, locals())
+
+    def delete_namespace(
+        self,
+        *,
+        namespace: str | None = None,
+        confirm: str | None = None,
+        timeout: float | None = None,
+    ) -> Awaitable[admin_service_pb2.DeleteNamespaceResponse]:
+        """Ends a namespace's tokens, and starts to delete all its matches for good. That goes
+        on across restarts, and ListNamespaces shows how far it has got. The name can never
+        be used again. For administrators of every namespace.
+
+        namespace: Required. Its name. "default" cannot be deleted.
+        confirm: Required. The name again.
+        timeout: The most seconds that this call may take, with all its retries.
+        """
+        return self._call(admin_service_pb2.DeleteNamespaceRequest, locals())
+
     def list_entries(
         self,
         *,
@@ -1429,7 +1547,9 @@ class AwaitedCalls:
             unless `from_now` or `start_time` is set.
         follow: Keep the stream open for new entries. Otherwise it ends once it has caught up.
         results_only: Send only the entries that give a result: endings, aborts and rulings.
-        with_bytes: Also send each header's exact bytes.
+        with_bytes: Also send each header's exact bytes. An entry that has been deleted then
+            comes too, with no bytes: only its hash, and a header that names its match and
+            `seq`.
         namespace: Only this namespace. Empty means all that the token may see.
         game: Only matches of this game. Empty means any.
         labels: Only matches that have all of these labels. ForgetPlayer erases the labels that

@@ -10,10 +10,10 @@ from importlib.metadata import version
 
 MODULES = (
     "serve", "console", "catalog", "play", "simulate", "matches", "replay", "verify", "audit",
-    "disputes", "events", "tokens", "maintenance", "new_game",
+    "disputes", "events", "tokens", "namespaces", "maintenance", "new_game",
 )  # fmt: skip
 """Those in `commands`, in the order of the help. Each has `add_commands`."""
-OPERATING = ("serve", "console", "tokens", "maintenance")
+OPERATING = ("serve", "console", "tokens", "namespaces", "maintenance")
 INTERRUPTED = 130
 
 

@@ -5,6 +5,7 @@ from eventsourcing.persistence import PersistenceError
 from turnlog.engine import Invalid, Refusal, quoted
 from turnlog.engine.errors import GameFault, Unsupported
 from turnlog.match.gameplay.catalog import UnknownGame
+from turnlog.store.archive.errors import ArchiveDamaged, ArchiveUnavailable, MatchDeleted
 from turnlog.v1 import errors_pb2 as reasons
 
 
@@ -69,6 +70,13 @@ def as_failure(error: BaseException) -> Failure:
             return Failure(reasons.ERROR_REASON_UNSUPPORTED_VERSION, str(error))
         case GameFault():
             return Failure(reasons.ERROR_REASON_GAME_FAULT, f"{error} Nothing was stored.")
+        case MatchDeleted():
+            return Failure(reasons.ERROR_REASON_MATCH_NOT_FOUND, str(error), deleted="true")
+        case ArchiveUnavailable():
+            message = f"{error.message} Send the same request again."
+            return Failure(reasons.ERROR_REASON_STORE_UNAVAILABLE, message)
+        case ArchiveDamaged():
+            return Failure(reasons.ERROR_REASON_ARCHIVE_DAMAGED, error.message)
         case PersistenceError():
             message = "The database is not answering. Send the same request again."
             return Failure(reasons.ERROR_REASON_STORE_UNAVAILABLE, message)

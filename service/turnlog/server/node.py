@@ -15,6 +15,7 @@ from turnlog.server.auth.tokens import Tokens
 from turnlog.server.certificates import Certificates
 from turnlog.server.data_folder.withdrawals import Withdrawals
 from turnlog.server.history.history import History
+from turnlog.server.housekeeping import Housekeeping
 from turnlog.server.settings import Settings
 from turnlog.server.telemetry.health import Health
 from turnlog.server.telemetry.observer import Telemetry
@@ -32,6 +33,7 @@ class Node:
     referee: Referee
     follower: Follower
     restore_pauses: RestorePauses
+    housekeeping: Housekeeping
     signer: LogSigner
     witnesses: Witnesses
     tokens: Tokens

@@ -4,13 +4,16 @@ import re
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NewType
 
 from turnlog.common.folder import DEFAULT_ADDRESS, default_folder, is_loopback
 from turnlog.common.pem import fault_in
 from turnlog.engine import quoted, require
 from turnlog.server.addresses import split_address
 from turnlog.server.transparency.witness_protocol import RemoteWitness
+from turnlog.store.archive.bucket import checked_location
+
+Milliseconds = NewType("Milliseconds", int)
 
 MAX_WORKERS = 256
 _ORIGIN = r"\*|[a-z][a-z0-9+.-]*://([a-z0-9._-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?"
@@ -36,6 +39,10 @@ class Settings:
     )
     languages: Path | None = _setting(
         None, "a folder of catalogs such as fr.po; unset means languages/ in the data folder"
+    )
+    archive: str = _setting("", "a folder, or s3://BUCKET/PREFIX, for matches that are over")
+    archive_after: Milliseconds | None = _setting(
+        None, "how long after its end a match moves to the archive, such as 30d; unset means never"
     )
     workers: int = _setting(1, "processes that share the port; more than one needs --database")
     listen: str = _setting(DEFAULT_ADDRESS, "HOST:PORT to listen on; port 0 picks a free one")
@@ -98,6 +105,9 @@ class Settings:
             advice = f"must be a scheme and a host, as in https://example.org, not {quoted(origin)}"
             require(re.fullmatch(_ORIGIN, origin), "--allow-origin", advice)
         self._check_transport()
+        require(self.archive or self.archive_after is None, "--archive-after", "needs --archive")
+        if self.archive:
+            object.__setattr__(self, "archive", checked_location(self.archive))
         names = [each.key.name for each in self.witnesses]
         require(len(set(names)) == len(names), "--witness", "names the same witness twice")
         if self.metrics_listen:

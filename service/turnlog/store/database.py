@@ -48,6 +48,9 @@ class Transaction(ABC):
     @abstractmethod
     def execute(self, sql: str, parameters: Row = ()) -> list[Row]: ...
 
+    def allow_entries(self) -> None:  # noqa: B027
+        """Let it insert entries other than by `Database.append`. They get no positions."""
+
     def track(self, projection: str, old: int, new: int) -> None:
         """Record that a projection has reached `new`. Raises Overtaken unless it was at `old`."""
         if old:
@@ -91,8 +94,14 @@ class Database(ABC):
     read_only: bool
     schema_version: int
     """Below the latest only if it was opened without an upgrade."""
-    position_column: str
-    """The column of `entries` that holds the notification id."""
+    interruptions = 0
+    """Rises whenever a connection is lost, after which the database may be another one."""
+
+    @property
+    @abstractmethod
+    def log_order(self) -> str:
+        """What to select from for each entry's `position`, `originator_id` and
+        `originator_version`. A row whose position is NULL says nothing."""
 
     @abstractmethod
     def upgrade(self) -> None:
@@ -102,9 +111,13 @@ class Database(ABC):
     def read(self, sql: str, parameters: Row = ()) -> list[Row]: ...
 
     @abstractmethod
-    def append(self, tables: Sequence[Rows]) -> int:
-        """Commit all of `rows_to_append`. Returns the last entry's position. Writers take turns,
-        so the positions of one commit have no gaps."""
+    def append(self, tables: Sequence[Rows]) -> int | None:
+        """Commit all of `rows_to_append`. Returns the last entry's position, or None if the
+        entries have yet to get theirs from `sequence`."""
+
+    @abstractmethod
+    def in_order(self, columns: str, after: int, until: int, limit: int) -> list[Row]:
+        """These columns of the entries in a range of positions, and then the position."""
 
     @abstractmethod
     def write(self) -> AbstractContextManager[Transaction]: ...
@@ -145,11 +158,21 @@ class Database(ABC):
         with self.write() as transaction:
             return transaction.execute(sql, parameters)
 
-    def listen(self, on_news: Callable[[bool], None]) -> None:  # noqa: B027
-        """Call back, from another thread, when another node has added entries.
+    def sequence(self) -> None:  # noqa: B027
+        """Give positions to all that was committed before the call."""
 
-        The argument is True after each connection, since news may have been missed before it.
-        """
+    def news(self, after: int) -> list[Row]:
+        """The position, match and seq of the entries after a position. Those that are in the queue
+        come too, with None for a position."""
+        return []
+
+    def forget_positions(self, transaction: Transaction, match_id: str, until: int) -> None:  # noqa: B027
+        """For a match's entries up to a seq, which the transaction removes."""
+
+    @contextmanager
+    def turn(self, work: str) -> Iterator[bool]:
+        """Whether no other node is at this work. It saves effort, and guards nothing."""
+        yield True
 
     def when_superseded(self, callback: Callable[[], None]) -> None:  # noqa: B027
         """Call back, from any thread, when a write fails because the schema has been upgraded."""

@@ -17,22 +17,16 @@ from turnlog.match.aggregate import Match
 from turnlog.match.gameplay.catalog import Catalog
 from turnlog.match.model.entry import Entry
 from turnlog.match.model.state import MatchState
+from turnlog.store.archive.archive import Archive
 from turnlog.store.database import Database, marks
 from turnlog.store.mapping import ProtobufMapper, entry_in
 from turnlog.store.recorder import EntryRecorder
-from turnlog.store.rows import Accepted, Append
+from turnlog.store.rows import Accepted, Append, Logged
 from turnlog.store.snapshots import Snapshot, SnapshotRecorder
 
 SNAPSHOT_EVERY = 64
 TAIL = 2000
 KEPT_BY_A_READER = 64
-NEWS_LIMIT = 100_000
-
-
-class Logged(NamedTuple):
-    position: int
-    """The entry's notification id. Positions rise in commit order, and may have gaps."""
-    entry: Entry
 
 
 class _Group(NamedTuple):
@@ -53,10 +47,11 @@ class Log(Application[str]):
     def __init__(self, database: Database, games: Catalog) -> None:
         self.database = database
         self.games = games
+        self.archive = Archive(database)
         self._tail: list[Logged] = []
         """The latest entries, where this process is the only writer. It spares the followers a
         read, in which sqlite3 would give up the GIL for every column of every row."""
-        self._snapshot_recorder = SnapshotRecorder(database)
+        self._snapshot_recorder = SnapshotRecorder(database, self.archive)
         super().__init__()
 
     def construct_env(self, name: str, env: EnvType | None = None) -> Environment:
@@ -67,7 +62,7 @@ class Log(Application[str]):
         return ProtobufMapper(self.games, self.seed)
 
     def construct_recorder(self) -> ApplicationRecorder:
-        return EntryRecorder(self.database)
+        return EntryRecorder(self.database, self.archive)
 
     def construct_snapshot_store(self) -> EventStore[str]:
         return EventStore(self.mapper, self._snapshot_recorder)
@@ -118,7 +113,7 @@ class Log(Application[str]):
             match.id
             for match, requests, _ in appends
             if heads.get(match.id, b"") != cast(Entry, match.pending_events[0]).header.previous_hash
-            or self.accepted(match.id, [request.key for request in requests])
+            or self._indexed(match.id, [request.key for request in requests])
         }
 
     def heads(self, match_ids: Sequence[str]) -> dict[str, bytes]:
@@ -132,6 +127,13 @@ class Log(Application[str]):
         return {match_id: head for match_id, head in rows if head}
 
     def accepted(self, match_id: str, keys: Sequence[bytes]) -> dict[bytes, Accepted]:
+        found = self._indexed(match_id, keys)
+        if missing := set(keys) - found.keys():
+            archived = self.archive.contents(match_id).requests
+            found |= {request.key: request for request in archived if request.key in missing}
+        return found
+
+    def _indexed(self, match_id: str, keys: Sequence[bytes]) -> dict[bytes, Accepted]:
         if not keys:
             return {}
         rows = self.database.read(
@@ -173,6 +175,7 @@ class Log(Application[str]):
         return [entry_in(event) for event in stored]
 
     def read(self, after: int, limit: int) -> list[Logged]:
+        """Only entries that have positions, and are still in the database."""
         tail = self._tail
         if tail and tail[0].position <= after + 1 and after < tail[-1].position:
             start = after + 1 - tail[0].position
@@ -182,33 +185,6 @@ class Log(Application[str]):
 
     def last_position(self) -> int:
         return self.recorder.max_notification_id() or 0
-
-    def hash_at(self, position: int) -> bytes | None:
-        sql = f"SELECT hash FROM entries WHERE {self.database.position_column} = ?"
-        return next((row[0] for row in self.database.read(sql, [position])), None)
-
-    def holds_at_least(self, entries: int) -> bool:
-        sql = "SELECT count(*) FROM (SELECT 1 FROM entries LIMIT ?) AS counted"
-        return bool(self.database.read(sql, [entries])[0][0] == entries)
-
-    def moved_since(self, position: int) -> tuple[int, dict[str, int]]:
-        """Read on from `position`. Returns how far, and the latest seq of each match on the way."""
-        column = self.database.position_column
-        rows = self.database.read(
-            f"SELECT originator_id, max(originator_version), max({column}) FROM"
-            f" (SELECT originator_id, originator_version, {column} FROM entries"
-            f" WHERE {column} > ? ORDER BY {column} LIMIT ?) AS moved GROUP BY originator_id",
-            [position, NEWS_LIMIT],
-        )
-        return max((row[2] for row in rows), default=position), {row[0]: row[1] for row in rows}
-
-    def position_of(self, match_id: str, seq: int) -> int:
-        rows = self.database.read(
-            f"SELECT {self.database.position_column} FROM entries"
-            " WHERE originator_id = ? AND originator_version = ?",
-            [match_id, seq],
-        )
-        return int(rows[0][0])
 
     def save_snapshots(self) -> None:
         """Write the snapshots on offer. One thread at a time may call this."""

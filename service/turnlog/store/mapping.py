@@ -13,8 +13,6 @@ from turnlog.store.rows import StoredEntry
 from turnlog.store.snapshots import SNAPSHOT_TOPIC, Snapshot
 from turnlog.v1 import log_pb2
 
-ENTRY_TOPIC = "entry.v1"
-
 
 def entry_in(stored: StoredEvent) -> Entry:
     return Entry.from_message(log_pb2.Entry.FromString(stored.state))
@@ -39,9 +37,7 @@ class ProtobufMapper(Mapper[str]):
         match_id, seq = domain_event.originator_id, domain_event.originator_version
         if isinstance(domain_event, Snapshot):
             return StoredEvent(match_id, seq, SNAPSHOT_TOPIC, domain_event.state)
-        entry: Entry = domain_event
-        state, previous_hash = entry.to_message().SerializeToString(), entry.header.previous_hash
-        return StoredEntry(match_id, seq, ENTRY_TOPIC, state, entry.hash, previous_hash)
+        return StoredEntry.of(domain_event)
 
     def to_domain_event(self, stored_event: StoredEvent) -> Any:
         seq = stored_event.originator_version

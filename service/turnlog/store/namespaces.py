@@ -56,6 +56,11 @@ class Namespaces:
             self._names.update(self._database.read("SELECT tag, name FROM namespaces"))  # type: ignore[arg-type]
         return self._names.get(tag, tag)
 
+    def names(self) -> list[str]:
+        return sorted(
+            [DEFAULT, *(row[0] for row in self._database.read("SELECT name FROM namespaces"))]
+        )
+
     def shown_for(self, match_id: str) -> str:
         """As a reply names a match's namespace: empty for the default one."""
         return self.name(tag) if (tag := tag_in(match_id)) else ""

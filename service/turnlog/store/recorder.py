@@ -10,20 +10,23 @@ from uuid import UUID
 
 from eventsourcing.persistence import ApplicationRecorder, Notification, StoredEvent
 
-from turnlog.store.database import Database, marks
-from turnlog.store.rows import rows_to_append
+from turnlog.store.archive.archive import Archive
+from turnlog.store.archive.errors import MatchDeleted
+from turnlog.store.database import Database
+from turnlog.store.rows import DELETED_TOPIC, StoredEntry, rows_to_append
 
 COLUMNS = "originator_id, originator_version, topic, state"
 LARGEST = 2**63 - 1
 
 
 class EntryRecorder(ApplicationRecorder):
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, archive: Archive) -> None:
         self._database = database
+        self._archive = archive
 
-    def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> range:
+    def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> range | None:
         last = self._database.append(rows_to_append(stored_events, **kwargs))
-        return range(last - len(stored_events) + 1, last + 1)
+        return None if last is None else range(last - len(stored_events) + 1, last + 1)
 
     def select_events(
         self,
@@ -34,13 +37,23 @@ class EntryRecorder(ApplicationRecorder):
         desc: bool = False,
         limit: int | None = None,
     ) -> list[StoredEvent]:
+        match_id, after, until = str(originator_id), gt or 0, _or_largest(lte)
         rows = self._database.read_often(
             f"SELECT {COLUMNS} FROM entries"
             " WHERE originator_id = ? AND originator_version > ? AND originator_version <= ?"
             f" ORDER BY originator_version {'DESC' if desc else 'ASC'} LIMIT ?",
-            [str(originator_id), gt or 0, _or_largest(lte), _or_largest(limit)],
+            [match_id, after, until, _or_largest(limit)],
         )
-        return [StoredEvent(*row) for row in rows]
+        found = [StoredEvent(*row) for row in (reversed(rows) if desc else rows)]
+        if found and found[-1].topic == DELETED_TOPIC:
+            raise MatchDeleted(match_id)
+        # Rows leave the database oldest first, and a match's latest never does.
+        first = found[0].originator_version if found else until + 1
+        if first > after + 1 and (found or lte is not None):
+            until = min(first - 1, LARGEST if desc else after + _or_largest(limit))
+            archived = self._archive.contents(match_id).entries[after:until]
+            found[:0] = (StoredEntry.of(entry) for _, entry in archived)
+        return (found[::-1] if desc else found)[:limit]
 
     def select_notifications(
         self,
@@ -51,23 +64,22 @@ class EntryRecorder(ApplicationRecorder):
         *,
         inclusive_of_start: bool = True,
     ) -> list[Notification]:
-        position = self._database.position_column
-        of_topics = f"AND topic IN ({marks(topics)})" if topics else ""
-        rows = self._database.read_often(
-            f"SELECT {COLUMNS}, {position} FROM entries"
-            f" WHERE {position} {'>=' if inclusive_of_start else '>'} ? AND {position} <= ?"
-            f" {of_topics} ORDER BY {position} LIMIT ?",
-            [start or 0, _or_largest(stop), *topics, limit],
-        )
-        return [Notification(*row) for row in rows]
+        """Only what is in the database. `WholeLog` adds what has left it."""
+        after, found = (start or 0) - inclusive_of_start, list[Notification]()
+        while rows := self._database.in_order(COLUMNS, after, _or_largest(stop), limit):
+            found += (Notification(*row) for row in rows if not topics or row[2] in topics)
+            if len(found) >= limit or len(rows) < limit:
+                break
+            after = rows[-1][-1]
+        return found[:limit]
 
     def max_notification_id(self) -> int | None:
-        sql = f"SELECT max({self._database.position_column}) FROM entries"
+        sql = f"SELECT max(position) FROM {self._database.log_order}"
         last: int | None = self._database.read_often(sql)[0][0]
         return last
 
     def subscribe(self, gt: int | None = None, topics: Sequence[str] = ()) -> NoReturn:
-        raise NotImplementedError("Followers of the log use Database.listen.")
+        raise NotImplementedError("Followers of the log poll it.")
 
 
 def _or_largest(bound: int | None) -> int:

@@ -16,12 +16,12 @@ KEPT_PER_SEAT = 100
 
 def erase_request_ids(transaction: Transaction, match_ids: Sequence[str]) -> None:
     """Callers put players' names in them."""
-    sql = f"SELECT id, refusal FROM refusals WHERE match_id IN ({marks(match_ids)})"
-    for number, stored in transaction.execute(sql, match_ids):
+    sql = f"SELECT match_id, id, refusal FROM refusals WHERE match_id IN ({marks(match_ids)})"
+    for match_id, number, stored in transaction.execute(sql, match_ids):
         if (refusal := RefusedCommand.FromString(stored)).request_id:
             refusal.ClearField("request_id")
-            sql = "UPDATE refusals SET refusal = ? WHERE id = ?"
-            transaction.execute(sql, [refusal.SerializeToString(), number])
+            sql = "UPDATE refusals SET refusal = ? WHERE match_id = ? AND id = ?"
+            transaction.execute(sql, [refusal.SerializeToString(), match_id, number])
 
 
 class Refusals:
@@ -44,14 +44,15 @@ class Refusals:
 
     def expire(self, now: int) -> None:
         """In steps, so that a long backlog neither times out nor holds up a commit."""
-        while self._database.change(
-            "DELETE FROM refusals WHERE id IN"
-            " (SELECT r.id FROM refusals r JOIN listing l ON l.match_id = r.match_id"
+        while expired := self._database.read(
+            "SELECT r.match_id FROM refusals r JOIN listing l ON l.match_id = r.match_id"
             " WHERE r.time < ? AND l.update_time < ? AND l.status IN (?, ?)"
-            " ORDER BY r.time LIMIT ?) RETURNING 1",
+            " ORDER BY r.time LIMIT ?",
             [now - KEPT_FOR, now - KEPT_FOR, *OVER, EXPIRY_STEP],
         ):
-            pass
+            ids = list({row[0] for row in expired})
+            sql = f"DELETE FROM refusals WHERE time < ? AND match_id IN ({marks(ids)})"
+            self._database.change(sql, [now - KEPT_FOR, *ids])
 
     def of(self, match_id: str, after: int, limit: int) -> dict[int, RefusedCommand]:
         """A page of a match's refusals, by id."""

@@ -7,8 +7,17 @@ from typing import NamedTuple
 from eventsourcing.persistence import StoredEvent, Tracking
 
 from turnlog.match.aggregate import Match
+from turnlog.match.model.entry import Entry
 from turnlog.match.model.erasable import Text
 from turnlog.store.database import Rows
+
+ENTRY_TOPIC, DELETED_TOPIC = "entry.v1", "deleted.v1"
+
+
+class Logged(NamedTuple):
+    position: int
+    """The entry's notification id. Positions may have gaps, and a match's rise with its seq."""
+    entry: Entry
 
 
 @dataclass(frozen=True)
@@ -17,6 +26,11 @@ class StoredEntry(StoredEvent):
 
     hash: bytes
     previous_hash: bytes
+
+    @classmethod
+    def of(cls, entry: Entry, topic: str = ENTRY_TOPIC) -> "StoredEntry":
+        state, previous_hash = entry.to_message().SerializeToString(), entry.header.previous_hash
+        return cls(entry.originator_id, entry.seq, topic, state, entry.hash, previous_hash)
 
 
 class Accepted(NamedTuple):

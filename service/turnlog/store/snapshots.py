@@ -18,6 +18,7 @@ from turnlog.match.model.entry import Entry
 from turnlog.match.model.state import MatchState, pause_in
 from turnlog.match.model.undoable import UndoableMove
 from turnlog.storage.v1 import storage_pb2
+from turnlog.store.archive.archive import Archive
 from turnlog.store.database import Database
 from turnlog.v1.log_pb2 import MATCH_STATUS_PAUSED, Header, Paused
 
@@ -26,6 +27,8 @@ DIGEST_FIELD_BYTES = 34
 WITHOUT_DIGEST = b"\x0a"
 """How the snapshots of format 1 begin: with the tag of the field `first`."""
 BACKLOG = 5000
+EVERY_ARCHIVED = 1024
+"""An archived match keeps only one snapshot in so many entries."""
 
 logger = structlog.get_logger()
 
@@ -122,8 +125,9 @@ class SnapshotRecorder(AggregateRecorder):
     """Unlike the library's own, it lets several nodes take the same snapshot, and it gives out
     only sound ones. A fold that passes the place of any other offers its replacement."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, archive: Archive) -> None:
         self._database = database
+        self._archive = archive
         self._unsaved: deque[MatchState] = deque(maxlen=BACKLOG)
 
     def offer(self, match_state: MatchState) -> None:
@@ -134,7 +138,11 @@ class SnapshotRecorder(AggregateRecorder):
         return [self._unsaved.popleft() for _ in range(len(self._unsaved) - leaving)]
 
     def insert_events(self, stored_events: Sequence[StoredEvent], **kwargs: Any) -> None:
-        found = {(s.originator_id, s.originator_version): s for s in stored_events}
+        found = {(str(s.originator_id), s.originator_version): s for s in stored_events}
+        removals = self._archive.removals.of_many(list({match_id for match_id, _ in found}))
+        for match_id, seq in list(found):
+            if match_id in removals and (removals[match_id].is_deleted or seq % EVERY_ARCHIVED):
+                del found[match_id, seq]
         # In order, so that nodes which save the same snapshots cannot deadlock.
         rows = [(*key, found[key].topic, found[key].state) for key in sorted(found)]
         if rows:
@@ -160,15 +168,18 @@ class SnapshotRecorder(AggregateRecorder):
     def _sound(self, match_id: str, after: int, until: int) -> Iterator[Snapshot]:
         while snapshot := self._newest(match_id, after, until):
             seq = snapshot.originator_version
-            rows = self._database.read(
-                "SELECT hash FROM entries WHERE originator_id = ? AND originator_version = ?",
-                [match_id, seq],
-            )
-            if snapshot.is_sound(rows[0][0] if rows else None):
+            if snapshot.is_sound(self._hash_of(match_id, seq)):
                 yield snapshot
             else:
                 logger.error("snapshot_damaged", match_id=match_id, seq=seq)
             until = seq - 1
+
+    def _hash_of(self, match_id: str, seq: int) -> bytes | None:
+        sql = "SELECT hash FROM entries WHERE originator_id = ? AND originator_version = ?"
+        for [stored] in self._database.read(sql, [match_id, seq]):
+            return bytes(stored)
+        archived = self._archive.contents(match_id).entries[seq - 1 : seq]
+        return archived[0].entry.hash if archived else None
 
     def _newest(self, match_id: str, after: int, until: int) -> Snapshot | None:
         rows = self._database.read(

@@ -12,6 +12,8 @@ from turnlog.store.database import Database, marks
 TRIAL_MATCHES, TRIAL_ENTRY_BYTES = 32, 1500
 """More than the last page of any table has room for."""
 NODE = "node:"
+FRESH = 100
+"""Milliseconds for which one node's check-in does for all, so that they do not queue at its row."""
 
 
 class Outage(NamedTuple):
@@ -76,6 +78,8 @@ class Uptime:
 
     def check_in(self, now: int, tolerance: int) -> None:
         """Note that a node can store moves. A silence of more than `tolerance` ms was an outage."""
+        if self._database.shared and 0 <= now - int(self._database.setting("alive") or 0) < FRESH:
+            return
         if self._database.change(
             "UPDATE settings SET value = CASE WHEN CAST(value AS BIGINT) < ? THEN ? ELSE value END"
             " WHERE name = 'alive'"
@@ -136,6 +140,7 @@ class Uptime:
         entries = [(id_, 1, "trial", urandom(TRIAL_ENTRY_BYTES), urandom(32), b"") for id_ in ids]
         requests = [(id_, urandom(16), 1, urandom(16), 0) for id_ in ids]
         with suppress(_UndoTrial), self._database.write() as transaction:
+            transaction.allow_entries()
             columns = "originator_id, originator_version, topic, state, hash, previous_hash"
             transaction.insert("entries", columns, entries)
             columns = "match_id, request_key, seq, fingerprint, personal"

@@ -96,6 +96,67 @@ func (Role) EnumDescriptor() ([]byte, []int) {
 	return file_turnlog_v1_admin_service_proto_rawDescGZIP(), []int{0}
 }
 
+// Whether a namespace is in use.
+type NamespaceState int32
+
+const (
+	// Never sent.
+	NamespaceState_NAMESPACE_STATE_UNSPECIFIED NamespaceState = 0
+	// Its tokens work.
+	NamespaceState_NAMESPACE_STATE_ACTIVE NamespaceState = 1
+	// Its tokens are refused, and its matches are paused. Nothing is lost.
+	NamespaceState_NAMESPACE_STATE_DISABLED NamespaceState = 2
+	// Its tokens are refused for good, and its matches are being deleted.
+	NamespaceState_NAMESPACE_STATE_DELETING NamespaceState = 3
+	// Nothing is left of its matches but their ids and hashes.
+	NamespaceState_NAMESPACE_STATE_DELETED NamespaceState = 4
+)
+
+// Enum value maps for NamespaceState.
+var (
+	NamespaceState_name = map[int32]string{
+		0: "NAMESPACE_STATE_UNSPECIFIED",
+		1: "NAMESPACE_STATE_ACTIVE",
+		2: "NAMESPACE_STATE_DISABLED",
+		3: "NAMESPACE_STATE_DELETING",
+		4: "NAMESPACE_STATE_DELETED",
+	}
+	NamespaceState_value = map[string]int32{
+		"NAMESPACE_STATE_UNSPECIFIED": 0,
+		"NAMESPACE_STATE_ACTIVE":      1,
+		"NAMESPACE_STATE_DISABLED":    2,
+		"NAMESPACE_STATE_DELETING":    3,
+		"NAMESPACE_STATE_DELETED":     4,
+	}
+)
+
+func (x NamespaceState) Enum() *NamespaceState {
+	p := new(NamespaceState)
+	*p = x
+	return p
+}
+
+func (x NamespaceState) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (NamespaceState) Descriptor() protoreflect.EnumDescriptor {
+	return file_turnlog_v1_admin_service_proto_enumTypes[1].Descriptor()
+}
+
+func (NamespaceState) Type() protoreflect.EnumType {
+	return &file_turnlog_v1_admin_service_proto_enumTypes[1]
+}
+
+func (x NamespaceState) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use NamespaceState.Descriptor instead.
+func (NamespaceState) EnumDescriptor() ([]byte, []int) {
+	return file_turnlog_v1_admin_service_proto_rawDescGZIP(), []int{1}
+}
+
 // Asks for a token.
 type CreateTokenRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -763,6 +824,440 @@ func (x *ForgetPlayerResponse) GetMatches() int64 {
 	return 0
 }
 
+// One tenant of the server.
+type Namespace struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its name.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// Whether it is in use.
+	State NamespaceState `protobuf:"varint,2,opt,name=state,proto3,enum=turnlog.v1.NamespaceState" json:"state,omitempty"`
+	// How long after its last entry a match that is over is deleted. Unset means never.
+	Retention *durationpb.Duration `protobuf:"bytes,3,opt,name=retention,proto3" json:"retention,omitempty"`
+	// True after a restore, until the retention is set again. Meanwhile it deletes
+	// nothing, since it may have been lifted after the backup was taken.
+	RetentionSuspended bool `protobuf:"varint,4,opt,name=retention_suspended,json=retentionSuspended,proto3" json:"retention_suspended,omitempty"`
+	// How many matches it has, archived ones included.
+	Matches int64 `protobuf:"varint,5,opt,name=matches,proto3" json:"matches,omitempty"`
+	// How many of those are not over.
+	UnfinishedMatches int64 `protobuf:"varint,6,opt,name=unfinished_matches,json=unfinishedMatches,proto3" json:"unfinished_matches,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
+}
+
+func (x *Namespace) Reset() {
+	*x = Namespace{}
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Namespace) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Namespace) ProtoMessage() {}
+
+func (x *Namespace) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Namespace.ProtoReflect.Descriptor instead.
+func (*Namespace) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_admin_service_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Namespace) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Namespace) GetState() NamespaceState {
+	if x != nil {
+		return x.State
+	}
+	return NamespaceState_NAMESPACE_STATE_UNSPECIFIED
+}
+
+func (x *Namespace) GetRetention() *durationpb.Duration {
+	if x != nil {
+		return x.Retention
+	}
+	return nil
+}
+
+func (x *Namespace) GetRetentionSuspended() bool {
+	if x != nil {
+		return x.RetentionSuspended
+	}
+	return false
+}
+
+func (x *Namespace) GetMatches() int64 {
+	if x != nil {
+		return x.Matches
+	}
+	return 0
+}
+
+func (x *Namespace) GetUnfinishedMatches() int64 {
+	if x != nil {
+		return x.UnfinishedMatches
+	}
+	return 0
+}
+
+// Asks for a page of namespaces.
+type ListNamespacesRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The most to return. 0 means 100, and more than 1,000 means 1,000.
+	PageSize int32 `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	// The `next_page_token` of the page before. Empty for the first page.
+	PageToken string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	// Only this one. Empty means all that the token may see.
+	Namespace     string `protobuf:"bytes,3,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListNamespacesRequest) Reset() {
+	*x = ListNamespacesRequest{}
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListNamespacesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListNamespacesRequest) ProtoMessage() {}
+
+func (x *ListNamespacesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListNamespacesRequest.ProtoReflect.Descriptor instead.
+func (*ListNamespacesRequest) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_admin_service_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *ListNamespacesRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListNamespacesRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+func (x *ListNamespacesRequest) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
+}
+
+// A page of namespaces.
+type ListNamespacesResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The namespaces, by name.
+	Namespaces []*Namespace `protobuf:"bytes,1,rep,name=namespaces,proto3" json:"namespaces,omitempty"`
+	// Asks for the next page. Empty on the last.
+	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListNamespacesResponse) Reset() {
+	*x = ListNamespacesResponse{}
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListNamespacesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListNamespacesResponse) ProtoMessage() {}
+
+func (x *ListNamespacesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListNamespacesResponse.ProtoReflect.Descriptor instead.
+func (*ListNamespacesResponse) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_admin_service_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *ListNamespacesResponse) GetNamespaces() []*Namespace {
+	if x != nil {
+		return x.Namespaces
+	}
+	return nil
+}
+
+func (x *ListNamespacesResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+// Asks to change a namespace. What is unset stays as it is.
+type UpdateNamespaceRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Required. Its name.
+	Namespace string `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	// How long after its last entry a match that is over is deleted, from 1 second to
+	// 100 years. 0 keeps matches for good, as a new namespace does.
+	Retention *durationpb.Duration `protobuf:"bytes,2,opt,name=retention,proto3" json:"retention,omitempty"`
+	// True pauses its running matches and refuses its tokens, on other nodes within two
+	// seconds. False takes the tokens again, and resumes the matches that this paused.
+	// If the call fails, send it again.
+	Disabled *bool `protobuf:"varint,3,opt,name=disabled,proto3,oneof" json:"disabled,omitempty"`
+	// The name again. Required for a retention that deletes matches sooner than before.
+	Confirm       string `protobuf:"bytes,4,opt,name=confirm,proto3" json:"confirm,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UpdateNamespaceRequest) Reset() {
+	*x = UpdateNamespaceRequest{}
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdateNamespaceRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdateNamespaceRequest) ProtoMessage() {}
+
+func (x *UpdateNamespaceRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdateNamespaceRequest.ProtoReflect.Descriptor instead.
+func (*UpdateNamespaceRequest) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_admin_service_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *UpdateNamespaceRequest) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
+}
+
+func (x *UpdateNamespaceRequest) GetRetention() *durationpb.Duration {
+	if x != nil {
+		return x.Retention
+	}
+	return nil
+}
+
+func (x *UpdateNamespaceRequest) GetDisabled() bool {
+	if x != nil && x.Disabled != nil {
+		return *x.Disabled
+	}
+	return false
+}
+
+func (x *UpdateNamespaceRequest) GetConfirm() string {
+	if x != nil {
+		return x.Confirm
+	}
+	return ""
+}
+
+// The namespace has changed.
+type UpdateNamespaceResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The namespace as it is now.
+	Namespace     *Namespace `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UpdateNamespaceResponse) Reset() {
+	*x = UpdateNamespaceResponse{}
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdateNamespaceResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdateNamespaceResponse) ProtoMessage() {}
+
+func (x *UpdateNamespaceResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdateNamespaceResponse.ProtoReflect.Descriptor instead.
+func (*UpdateNamespaceResponse) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_admin_service_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *UpdateNamespaceResponse) GetNamespace() *Namespace {
+	if x != nil {
+		return x.Namespace
+	}
+	return nil
+}
+
+// Asks to delete a namespace.
+type DeleteNamespaceRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Required. Its name. "default" cannot be deleted.
+	Namespace string `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	// Required. The name again.
+	Confirm       string `protobuf:"bytes,2,opt,name=confirm,proto3" json:"confirm,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteNamespaceRequest) Reset() {
+	*x = DeleteNamespaceRequest{}
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteNamespaceRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteNamespaceRequest) ProtoMessage() {}
+
+func (x *DeleteNamespaceRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteNamespaceRequest.ProtoReflect.Descriptor instead.
+func (*DeleteNamespaceRequest) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_admin_service_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *DeleteNamespaceRequest) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
+}
+
+func (x *DeleteNamespaceRequest) GetConfirm() string {
+	if x != nil {
+		return x.Confirm
+	}
+	return ""
+}
+
+// The deletion has begun, and cannot be stopped. Asking again changes nothing.
+type DeleteNamespaceResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The namespace as it is now.
+	Namespace     *Namespace `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteNamespaceResponse) Reset() {
+	*x = DeleteNamespaceResponse{}
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteNamespaceResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteNamespaceResponse) ProtoMessage() {}
+
+func (x *DeleteNamespaceResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_admin_service_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteNamespaceResponse.ProtoReflect.Descriptor instead.
+func (*DeleteNamespaceResponse) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_admin_service_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *DeleteNamespaceResponse) GetNamespace() *Namespace {
+	if x != nil {
+		return x.Namespace
+	}
+	return nil
+}
+
 var File_turnlog_v1_admin_service_proto protoreflect.FileDescriptor
 
 const file_turnlog_v1_admin_service_proto_rawDesc = "" +
@@ -813,7 +1308,37 @@ const file_turnlog_v1_admin_service_proto_rawDesc = "" +
 	"\asubject\x18\x03 \x01(\tR\asubject\x12\x19\n" +
 	"\bmatch_id\x18\x04 \x01(\tR\amatchId\"0\n" +
 	"\x14ForgetPlayerResponse\x12\x18\n" +
-	"\amatches\x18\x01 \x01(\x03R\amatches*\x9a\x01\n" +
+	"\amatches\x18\x01 \x01(\x03R\amatches\"\x84\x02\n" +
+	"\tNamespace\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x120\n" +
+	"\x05state\x18\x02 \x01(\x0e2\x1a.turnlog.v1.NamespaceStateR\x05state\x127\n" +
+	"\tretention\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\tretention\x12/\n" +
+	"\x13retention_suspended\x18\x04 \x01(\bR\x12retentionSuspended\x12\x18\n" +
+	"\amatches\x18\x05 \x01(\x03R\amatches\x12-\n" +
+	"\x12unfinished_matches\x18\x06 \x01(\x03R\x11unfinishedMatches\"q\n" +
+	"\x15ListNamespacesRequest\x12\x1b\n" +
+	"\tpage_size\x18\x01 \x01(\x05R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x02 \x01(\tR\tpageToken\x12\x1c\n" +
+	"\tnamespace\x18\x03 \x01(\tR\tnamespace\"w\n" +
+	"\x16ListNamespacesResponse\x125\n" +
+	"\n" +
+	"namespaces\x18\x01 \x03(\v2\x15.turnlog.v1.NamespaceR\n" +
+	"namespaces\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xb7\x01\n" +
+	"\x16UpdateNamespaceRequest\x12\x1c\n" +
+	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x127\n" +
+	"\tretention\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\tretention\x12\x1f\n" +
+	"\bdisabled\x18\x03 \x01(\bH\x00R\bdisabled\x88\x01\x01\x12\x18\n" +
+	"\aconfirm\x18\x04 \x01(\tR\aconfirmB\v\n" +
+	"\t_disabled\"N\n" +
+	"\x17UpdateNamespaceResponse\x123\n" +
+	"\tnamespace\x18\x01 \x01(\v2\x15.turnlog.v1.NamespaceR\tnamespace\"P\n" +
+	"\x16DeleteNamespaceRequest\x12\x1c\n" +
+	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x18\n" +
+	"\aconfirm\x18\x02 \x01(\tR\aconfirm\"N\n" +
+	"\x17DeleteNamespaceResponse\x123\n" +
+	"\tnamespace\x18\x01 \x01(\v2\x15.turnlog.v1.NamespaceR\tnamespace*\x9a\x01\n" +
 	"\x04Role\x12\x14\n" +
 	"\x10ROLE_UNSPECIFIED\x10\x00\x12\x0e\n" +
 	"\n" +
@@ -823,13 +1348,22 @@ const file_turnlog_v1_admin_service_proto_rawDesc = "" +
 	"\tROLE_SEAT\x10\x04\x12\x12\n" +
 	"\x0eROLE_SPECTATOR\x10\x05\x12\x13\n" +
 	"\x0fROLE_INVITATION\x10\x06\x12\x10\n" +
-	"\fROLE_SUPPORT\x10\a2\xa4\x03\n" +
+	"\fROLE_SUPPORT\x10\a*\xa6\x01\n" +
+	"\x0eNamespaceState\x12\x1f\n" +
+	"\x1bNAMESPACE_STATE_UNSPECIFIED\x10\x00\x12\x1a\n" +
+	"\x16NAMESPACE_STATE_ACTIVE\x10\x01\x12\x1c\n" +
+	"\x18NAMESPACE_STATE_DISABLED\x10\x02\x12\x1c\n" +
+	"\x18NAMESPACE_STATE_DELETING\x10\x03\x12\x1b\n" +
+	"\x17NAMESPACE_STATE_DELETED\x10\x042\xb5\x05\n" +
 	"\fAdminService\x12N\n" +
 	"\vCreateToken\x12\x1e.turnlog.v1.CreateTokenRequest\x1a\x1f.turnlog.v1.CreateTokenResponse\x12H\n" +
 	"\tGetCaller\x12\x1c.turnlog.v1.GetCallerRequest\x1a\x1d.turnlog.v1.GetCallerResponse\x12N\n" +
 	"\vRevokeToken\x12\x1e.turnlog.v1.RevokeTokenRequest\x1a\x1f.turnlog.v1.RevokeTokenResponse\x12W\n" +
 	"\x0eRotateTokenKey\x12!.turnlog.v1.RotateTokenKeyRequest\x1a\".turnlog.v1.RotateTokenKeyResponse\x12Q\n" +
-	"\fForgetPlayer\x12\x1f.turnlog.v1.ForgetPlayerRequest\x1a .turnlog.v1.ForgetPlayerResponseB8\n" +
+	"\fForgetPlayer\x12\x1f.turnlog.v1.ForgetPlayerRequest\x1a .turnlog.v1.ForgetPlayerResponse\x12W\n" +
+	"\x0eListNamespaces\x12!.turnlog.v1.ListNamespacesRequest\x1a\".turnlog.v1.ListNamespacesResponse\x12Z\n" +
+	"\x0fUpdateNamespace\x12\".turnlog.v1.UpdateNamespaceRequest\x1a#.turnlog.v1.UpdateNamespaceResponse\x12Z\n" +
+	"\x0fDeleteNamespace\x12\".turnlog.v1.DeleteNamespaceRequest\x1a#.turnlog.v1.DeleteNamespaceResponseB8\n" +
 	"\rio.turnlog.v1P\x01Z\x18turnlog/gen/v1;turnlogv1\xaa\x02\n" +
 	"Turnlog.V1b\x06proto3"
 
@@ -845,47 +1379,67 @@ func file_turnlog_v1_admin_service_proto_rawDescGZIP() []byte {
 	return file_turnlog_v1_admin_service_proto_rawDescData
 }
 
-var file_turnlog_v1_admin_service_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_turnlog_v1_admin_service_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_turnlog_v1_admin_service_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_turnlog_v1_admin_service_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_turnlog_v1_admin_service_proto_goTypes = []any{
-	(Role)(0),                      // 0: turnlog.v1.Role
-	(*CreateTokenRequest)(nil),     // 1: turnlog.v1.CreateTokenRequest
-	(*CreateTokenResponse)(nil),    // 2: turnlog.v1.CreateTokenResponse
-	(*GetCallerRequest)(nil),       // 3: turnlog.v1.GetCallerRequest
-	(*GetCallerResponse)(nil),      // 4: turnlog.v1.GetCallerResponse
-	(*RevokeTokenRequest)(nil),     // 5: turnlog.v1.RevokeTokenRequest
-	(*RevokeTokenResponse)(nil),    // 6: turnlog.v1.RevokeTokenResponse
-	(*RotateTokenKeyRequest)(nil),  // 7: turnlog.v1.RotateTokenKeyRequest
-	(*RotateTokenKeyResponse)(nil), // 8: turnlog.v1.RotateTokenKeyResponse
-	(*ForgetPlayerRequest)(nil),    // 9: turnlog.v1.ForgetPlayerRequest
-	(*ForgetPlayerResponse)(nil),   // 10: turnlog.v1.ForgetPlayerResponse
-	(*durationpb.Duration)(nil),    // 11: google.protobuf.Duration
-	(*timestamppb.Timestamp)(nil),  // 12: google.protobuf.Timestamp
+	(Role)(0),                       // 0: turnlog.v1.Role
+	(NamespaceState)(0),             // 1: turnlog.v1.NamespaceState
+	(*CreateTokenRequest)(nil),      // 2: turnlog.v1.CreateTokenRequest
+	(*CreateTokenResponse)(nil),     // 3: turnlog.v1.CreateTokenResponse
+	(*GetCallerRequest)(nil),        // 4: turnlog.v1.GetCallerRequest
+	(*GetCallerResponse)(nil),       // 5: turnlog.v1.GetCallerResponse
+	(*RevokeTokenRequest)(nil),      // 6: turnlog.v1.RevokeTokenRequest
+	(*RevokeTokenResponse)(nil),     // 7: turnlog.v1.RevokeTokenResponse
+	(*RotateTokenKeyRequest)(nil),   // 8: turnlog.v1.RotateTokenKeyRequest
+	(*RotateTokenKeyResponse)(nil),  // 9: turnlog.v1.RotateTokenKeyResponse
+	(*ForgetPlayerRequest)(nil),     // 10: turnlog.v1.ForgetPlayerRequest
+	(*ForgetPlayerResponse)(nil),    // 11: turnlog.v1.ForgetPlayerResponse
+	(*Namespace)(nil),               // 12: turnlog.v1.Namespace
+	(*ListNamespacesRequest)(nil),   // 13: turnlog.v1.ListNamespacesRequest
+	(*ListNamespacesResponse)(nil),  // 14: turnlog.v1.ListNamespacesResponse
+	(*UpdateNamespaceRequest)(nil),  // 15: turnlog.v1.UpdateNamespaceRequest
+	(*UpdateNamespaceResponse)(nil), // 16: turnlog.v1.UpdateNamespaceResponse
+	(*DeleteNamespaceRequest)(nil),  // 17: turnlog.v1.DeleteNamespaceRequest
+	(*DeleteNamespaceResponse)(nil), // 18: turnlog.v1.DeleteNamespaceResponse
+	(*durationpb.Duration)(nil),     // 19: google.protobuf.Duration
+	(*timestamppb.Timestamp)(nil),   // 20: google.protobuf.Timestamp
 }
 var file_turnlog_v1_admin_service_proto_depIdxs = []int32{
 	0,  // 0: turnlog.v1.CreateTokenRequest.role:type_name -> turnlog.v1.Role
-	11, // 1: turnlog.v1.CreateTokenRequest.ttl:type_name -> google.protobuf.Duration
-	11, // 2: turnlog.v1.CreateTokenRequest.delay:type_name -> google.protobuf.Duration
-	12, // 3: turnlog.v1.CreateTokenResponse.expire_time:type_name -> google.protobuf.Timestamp
+	19, // 1: turnlog.v1.CreateTokenRequest.ttl:type_name -> google.protobuf.Duration
+	19, // 2: turnlog.v1.CreateTokenRequest.delay:type_name -> google.protobuf.Duration
+	20, // 3: turnlog.v1.CreateTokenResponse.expire_time:type_name -> google.protobuf.Timestamp
 	0,  // 4: turnlog.v1.GetCallerResponse.role:type_name -> turnlog.v1.Role
-	12, // 5: turnlog.v1.GetCallerResponse.expire_time:type_name -> google.protobuf.Timestamp
-	11, // 6: turnlog.v1.RotateTokenKeyRequest.overlap:type_name -> google.protobuf.Duration
-	12, // 7: turnlog.v1.RotateTokenKeyResponse.overlap_end_time:type_name -> google.protobuf.Timestamp
-	1,  // 8: turnlog.v1.AdminService.CreateToken:input_type -> turnlog.v1.CreateTokenRequest
-	3,  // 9: turnlog.v1.AdminService.GetCaller:input_type -> turnlog.v1.GetCallerRequest
-	5,  // 10: turnlog.v1.AdminService.RevokeToken:input_type -> turnlog.v1.RevokeTokenRequest
-	7,  // 11: turnlog.v1.AdminService.RotateTokenKey:input_type -> turnlog.v1.RotateTokenKeyRequest
-	9,  // 12: turnlog.v1.AdminService.ForgetPlayer:input_type -> turnlog.v1.ForgetPlayerRequest
-	2,  // 13: turnlog.v1.AdminService.CreateToken:output_type -> turnlog.v1.CreateTokenResponse
-	4,  // 14: turnlog.v1.AdminService.GetCaller:output_type -> turnlog.v1.GetCallerResponse
-	6,  // 15: turnlog.v1.AdminService.RevokeToken:output_type -> turnlog.v1.RevokeTokenResponse
-	8,  // 16: turnlog.v1.AdminService.RotateTokenKey:output_type -> turnlog.v1.RotateTokenKeyResponse
-	10, // 17: turnlog.v1.AdminService.ForgetPlayer:output_type -> turnlog.v1.ForgetPlayerResponse
-	13, // [13:18] is the sub-list for method output_type
-	8,  // [8:13] is the sub-list for method input_type
-	8,  // [8:8] is the sub-list for extension type_name
-	8,  // [8:8] is the sub-list for extension extendee
-	0,  // [0:8] is the sub-list for field type_name
+	20, // 5: turnlog.v1.GetCallerResponse.expire_time:type_name -> google.protobuf.Timestamp
+	19, // 6: turnlog.v1.RotateTokenKeyRequest.overlap:type_name -> google.protobuf.Duration
+	20, // 7: turnlog.v1.RotateTokenKeyResponse.overlap_end_time:type_name -> google.protobuf.Timestamp
+	1,  // 8: turnlog.v1.Namespace.state:type_name -> turnlog.v1.NamespaceState
+	19, // 9: turnlog.v1.Namespace.retention:type_name -> google.protobuf.Duration
+	12, // 10: turnlog.v1.ListNamespacesResponse.namespaces:type_name -> turnlog.v1.Namespace
+	19, // 11: turnlog.v1.UpdateNamespaceRequest.retention:type_name -> google.protobuf.Duration
+	12, // 12: turnlog.v1.UpdateNamespaceResponse.namespace:type_name -> turnlog.v1.Namespace
+	12, // 13: turnlog.v1.DeleteNamespaceResponse.namespace:type_name -> turnlog.v1.Namespace
+	2,  // 14: turnlog.v1.AdminService.CreateToken:input_type -> turnlog.v1.CreateTokenRequest
+	4,  // 15: turnlog.v1.AdminService.GetCaller:input_type -> turnlog.v1.GetCallerRequest
+	6,  // 16: turnlog.v1.AdminService.RevokeToken:input_type -> turnlog.v1.RevokeTokenRequest
+	8,  // 17: turnlog.v1.AdminService.RotateTokenKey:input_type -> turnlog.v1.RotateTokenKeyRequest
+	10, // 18: turnlog.v1.AdminService.ForgetPlayer:input_type -> turnlog.v1.ForgetPlayerRequest
+	13, // 19: turnlog.v1.AdminService.ListNamespaces:input_type -> turnlog.v1.ListNamespacesRequest
+	15, // 20: turnlog.v1.AdminService.UpdateNamespace:input_type -> turnlog.v1.UpdateNamespaceRequest
+	17, // 21: turnlog.v1.AdminService.DeleteNamespace:input_type -> turnlog.v1.DeleteNamespaceRequest
+	3,  // 22: turnlog.v1.AdminService.CreateToken:output_type -> turnlog.v1.CreateTokenResponse
+	5,  // 23: turnlog.v1.AdminService.GetCaller:output_type -> turnlog.v1.GetCallerResponse
+	7,  // 24: turnlog.v1.AdminService.RevokeToken:output_type -> turnlog.v1.RevokeTokenResponse
+	9,  // 25: turnlog.v1.AdminService.RotateTokenKey:output_type -> turnlog.v1.RotateTokenKeyResponse
+	11, // 26: turnlog.v1.AdminService.ForgetPlayer:output_type -> turnlog.v1.ForgetPlayerResponse
+	14, // 27: turnlog.v1.AdminService.ListNamespaces:output_type -> turnlog.v1.ListNamespacesResponse
+	16, // 28: turnlog.v1.AdminService.UpdateNamespace:output_type -> turnlog.v1.UpdateNamespaceResponse
+	18, // 29: turnlog.v1.AdminService.DeleteNamespace:output_type -> turnlog.v1.DeleteNamespaceResponse
+	22, // [22:30] is the sub-list for method output_type
+	14, // [14:22] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_admin_service_proto_init() }
@@ -893,13 +1447,14 @@ func file_turnlog_v1_admin_service_proto_init() {
 	if File_turnlog_v1_admin_service_proto != nil {
 		return
 	}
+	file_turnlog_v1_admin_service_proto_msgTypes[13].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnlog_v1_admin_service_proto_rawDesc), len(file_turnlog_v1_admin_service_proto_rawDesc)),
-			NumEnums:      1,
-			NumMessages:   10,
+			NumEnums:      2,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,18 +19,21 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	AdminService_CreateToken_FullMethodName    = "/turnlog.v1.AdminService/CreateToken"
-	AdminService_GetCaller_FullMethodName      = "/turnlog.v1.AdminService/GetCaller"
-	AdminService_RevokeToken_FullMethodName    = "/turnlog.v1.AdminService/RevokeToken"
-	AdminService_RotateTokenKey_FullMethodName = "/turnlog.v1.AdminService/RotateTokenKey"
-	AdminService_ForgetPlayer_FullMethodName   = "/turnlog.v1.AdminService/ForgetPlayer"
+	AdminService_CreateToken_FullMethodName     = "/turnlog.v1.AdminService/CreateToken"
+	AdminService_GetCaller_FullMethodName       = "/turnlog.v1.AdminService/GetCaller"
+	AdminService_RevokeToken_FullMethodName     = "/turnlog.v1.AdminService/RevokeToken"
+	AdminService_RotateTokenKey_FullMethodName  = "/turnlog.v1.AdminService/RotateTokenKey"
+	AdminService_ForgetPlayer_FullMethodName    = "/turnlog.v1.AdminService/ForgetPlayer"
+	AdminService_ListNamespaces_FullMethodName  = "/turnlog.v1.AdminService/ListNamespaces"
+	AdminService_UpdateNamespace_FullMethodName = "/turnlog.v1.AdminService/UpdateNamespace"
+	AdminService_DeleteNamespace_FullMethodName = "/turnlog.v1.AdminService/DeleteNamespace"
 )
 
 // AdminServiceClient is the client API for AdminService service.
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// Tokens, and the erasing of personal data.
+// Tokens, namespaces, and the erasing of personal data.
 type AdminServiceClient interface {
 	// Issues a token, to send as `authorization: Bearer TOKEN`. Administrators may
 	// issue any. Services may issue those of seats and spectators. A token that is
@@ -51,6 +54,15 @@ type AdminServiceClient interface {
 	// also on a match of the namespace without this player. Tokens' subjects stay, such
 	// as who ruled. The matches still verify. For administrators and services.
 	ForgetPlayer(ctx context.Context, in *ForgetPlayerRequest, opts ...grpc.CallOption) (*ForgetPlayerResponse, error)
+	// Lists the namespaces that the token may see, by name. For administrators.
+	ListNamespaces(ctx context.Context, in *ListNamespacesRequest, opts ...grpc.CallOption) (*ListNamespacesResponse, error)
+	// Sets a namespace's retention, or disables or enables it. For administrators. One
+	// who is bound to the namespace may set only the retention.
+	UpdateNamespace(ctx context.Context, in *UpdateNamespaceRequest, opts ...grpc.CallOption) (*UpdateNamespaceResponse, error)
+	// Ends a namespace's tokens, and starts to delete all its matches for good. That goes
+	// on across restarts, and ListNamespaces shows how far it has got. The name can never
+	// be used again. For administrators of every namespace.
+	DeleteNamespace(ctx context.Context, in *DeleteNamespaceRequest, opts ...grpc.CallOption) (*DeleteNamespaceResponse, error)
 }
 
 type adminServiceClient struct {
@@ -111,11 +123,41 @@ func (c *adminServiceClient) ForgetPlayer(ctx context.Context, in *ForgetPlayerR
 	return out, nil
 }
 
+func (c *adminServiceClient) ListNamespaces(ctx context.Context, in *ListNamespacesRequest, opts ...grpc.CallOption) (*ListNamespacesResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListNamespacesResponse)
+	err := c.cc.Invoke(ctx, AdminService_ListNamespaces_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *adminServiceClient) UpdateNamespace(ctx context.Context, in *UpdateNamespaceRequest, opts ...grpc.CallOption) (*UpdateNamespaceResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(UpdateNamespaceResponse)
+	err := c.cc.Invoke(ctx, AdminService_UpdateNamespace_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *adminServiceClient) DeleteNamespace(ctx context.Context, in *DeleteNamespaceRequest, opts ...grpc.CallOption) (*DeleteNamespaceResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(DeleteNamespaceResponse)
+	err := c.cc.Invoke(ctx, AdminService_DeleteNamespace_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // AdminServiceServer is the server API for AdminService service.
 // All implementations must embed UnimplementedAdminServiceServer
 // for forward compatibility.
 //
-// Tokens, and the erasing of personal data.
+// Tokens, namespaces, and the erasing of personal data.
 type AdminServiceServer interface {
 	// Issues a token, to send as `authorization: Bearer TOKEN`. Administrators may
 	// issue any. Services may issue those of seats and spectators. A token that is
@@ -136,6 +178,15 @@ type AdminServiceServer interface {
 	// also on a match of the namespace without this player. Tokens' subjects stay, such
 	// as who ruled. The matches still verify. For administrators and services.
 	ForgetPlayer(context.Context, *ForgetPlayerRequest) (*ForgetPlayerResponse, error)
+	// Lists the namespaces that the token may see, by name. For administrators.
+	ListNamespaces(context.Context, *ListNamespacesRequest) (*ListNamespacesResponse, error)
+	// Sets a namespace's retention, or disables or enables it. For administrators. One
+	// who is bound to the namespace may set only the retention.
+	UpdateNamespace(context.Context, *UpdateNamespaceRequest) (*UpdateNamespaceResponse, error)
+	// Ends a namespace's tokens, and starts to delete all its matches for good. That goes
+	// on across restarts, and ListNamespaces shows how far it has got. The name can never
+	// be used again. For administrators of every namespace.
+	DeleteNamespace(context.Context, *DeleteNamespaceRequest) (*DeleteNamespaceResponse, error)
 	mustEmbedUnimplementedAdminServiceServer()
 }
 
@@ -160,6 +211,15 @@ func (UnimplementedAdminServiceServer) RotateTokenKey(context.Context, *RotateTo
 }
 func (UnimplementedAdminServiceServer) ForgetPlayer(context.Context, *ForgetPlayerRequest) (*ForgetPlayerResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ForgetPlayer not implemented")
+}
+func (UnimplementedAdminServiceServer) ListNamespaces(context.Context, *ListNamespacesRequest) (*ListNamespacesResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListNamespaces not implemented")
+}
+func (UnimplementedAdminServiceServer) UpdateNamespace(context.Context, *UpdateNamespaceRequest) (*UpdateNamespaceResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method UpdateNamespace not implemented")
+}
+func (UnimplementedAdminServiceServer) DeleteNamespace(context.Context, *DeleteNamespaceRequest) (*DeleteNamespaceResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method DeleteNamespace not implemented")
 }
 func (UnimplementedAdminServiceServer) mustEmbedUnimplementedAdminServiceServer() {}
 func (UnimplementedAdminServiceServer) testEmbeddedByValue()                      {}
@@ -272,6 +332,60 @@ func _AdminService_ForgetPlayer_Handler(srv interface{}, ctx context.Context, de
 	return interceptor(ctx, in, info, handler)
 }
 
+func _AdminService_ListNamespaces_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListNamespacesRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AdminServiceServer).ListNamespaces(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AdminService_ListNamespaces_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AdminServiceServer).ListNamespaces(ctx, req.(*ListNamespacesRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AdminService_UpdateNamespace_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(UpdateNamespaceRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AdminServiceServer).UpdateNamespace(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AdminService_UpdateNamespace_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AdminServiceServer).UpdateNamespace(ctx, req.(*UpdateNamespaceRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AdminService_DeleteNamespace_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DeleteNamespaceRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AdminServiceServer).DeleteNamespace(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AdminService_DeleteNamespace_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AdminServiceServer).DeleteNamespace(ctx, req.(*DeleteNamespaceRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // AdminService_ServiceDesc is the grpc.ServiceDesc for AdminService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -298,6 +412,18 @@ var AdminService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ForgetPlayer",
 			Handler:    _AdminService_ForgetPlayer_Handler,
+		},
+		{
+			MethodName: "ListNamespaces",
+			Handler:    _AdminService_ListNamespaces_Handler,
+		},
+		{
+			MethodName: "UpdateNamespace",
+			Handler:    _AdminService_UpdateNamespace_Handler,
+		},
+		{
+			MethodName: "DeleteNamespace",
+			Handler:    _AdminService_DeleteNamespace_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -1231,7 +1231,8 @@ type ReadLogRequest struct {
 	Follow bool `protobuf:"varint,2,opt,name=follow,proto3" json:"follow,omitempty"`
 	// Send only the entries that give a result: endings, aborts and rulings.
 	ResultsOnly bool `protobuf:"varint,3,opt,name=results_only,json=resultsOnly,proto3" json:"results_only,omitempty"`
-	// Also send each header's exact bytes.
+	// Also send each header's exact bytes. An entry that has been deleted then comes
+	// too, with no bytes: only its hash, and a header that names its match and `seq`.
 	WithBytes bool `protobuf:"varint,4,opt,name=with_bytes,json=withBytes,proto3" json:"with_bytes,omitempty"`
 	// Only this namespace. Empty means all that the token may see.
 	Namespace string `protobuf:"bytes,5,opt,name=namespace,proto3" json:"namespace,omitempty"`

@@ -38,7 +38,7 @@ const (
 	ErrorReason_ERROR_REASON_INVALID_ARGUMENT ErrorReason = 2
 	// NOT_FOUND. No such game is installed. Do not retry.
 	ErrorReason_ERROR_REASON_GAME_NOT_FOUND ErrorReason = 3
-	// NOT_FOUND. No match has that id. Do not retry.
+	// NOT_FOUND. No match has that id, or it has been deleted. Do not retry.
 	ErrorReason_ERROR_REASON_MATCH_NOT_FOUND ErrorReason = 4
 	// OUT_OF_RANGE. The match or the log has not got that far. Do not retry.
 	ErrorReason_ERROR_REASON_ENTRY_NOT_FOUND ErrorReason = 5
@@ -61,8 +61,8 @@ const (
 	// as after a restore from backup. Metadata: `resume_cursor`, in ReadLog. Go on
 	// from that, or start a watch again.
 	ErrorReason_ERROR_REASON_CURSOR_LOST ErrorReason = 11
-	// UNAVAILABLE. The database did not answer, so the outcome is unknown. Retry
-	// with the same `request_id`.
+	// UNAVAILABLE. The database or the archive did not answer, so the outcome is
+	// unknown. Retry with the same `request_id`.
 	ErrorReason_ERROR_REASON_STORE_UNAVAILABLE ErrorReason = 12
 	// UNAVAILABLE. This node is stopping. Retry with the same `request_id`.
 	ErrorReason_ERROR_REASON_SHUTTING_DOWN ErrorReason = 13
@@ -83,6 +83,9 @@ const (
 	// nothing was stored. A match in which that keeps happening is paused, and
 	// answers with this for a minute. Retry with the same `request_id`.
 	ErrorReason_ERROR_REASON_GAME_TOO_SLOW ErrorReason = 19
+	// DATA_LOSS. The match is archived, and its object is missing or has been changed.
+	// Do not retry until the operator has put it back.
+	ErrorReason_ERROR_REASON_ARCHIVE_DAMAGED ErrorReason = 20
 )
 
 // Enum value maps for ErrorReason.
@@ -108,6 +111,7 @@ var (
 		17: "ERROR_REASON_GAME_FAULT",
 		18: "ERROR_REASON_SERVER_FAULT",
 		19: "ERROR_REASON_GAME_TOO_SLOW",
+		20: "ERROR_REASON_ARCHIVE_DAMAGED",
 	}
 	ErrorReason_value = map[string]int32{
 		"ERROR_REASON_UNSPECIFIED":         0,
@@ -130,6 +134,7 @@ var (
 		"ERROR_REASON_GAME_FAULT":          17,
 		"ERROR_REASON_SERVER_FAULT":        18,
 		"ERROR_REASON_GAME_TOO_SLOW":       19,
+		"ERROR_REASON_ARCHIVE_DAMAGED":     20,
 	}
 )
 
@@ -165,7 +170,7 @@ var File_turnlog_v1_errors_proto protoreflect.FileDescriptor
 const file_turnlog_v1_errors_proto_rawDesc = "" +
 	"\n" +
 	"\x17turnlog/v1/errors.proto\x12\n" +
-	"turnlog.v1*\x90\x05\n" +
+	"turnlog.v1*\xb2\x05\n" +
 	"\vErrorReason\x12\x1c\n" +
 	"\x18ERROR_REASON_UNSPECIFIED\x10\x00\x12\x1d\n" +
 	"\x19ERROR_REASON_RULE_REFUSED\x10\x01\x12!\n" +
@@ -187,7 +192,8 @@ const file_turnlog_v1_errors_proto_rawDesc = "" +
 	"\x1cERROR_REASON_READER_TOO_SLOW\x10\x10\x12\x1b\n" +
 	"\x17ERROR_REASON_GAME_FAULT\x10\x11\x12\x1d\n" +
 	"\x19ERROR_REASON_SERVER_FAULT\x10\x12\x12\x1e\n" +
-	"\x1aERROR_REASON_GAME_TOO_SLOW\x10\x13B8\n" +
+	"\x1aERROR_REASON_GAME_TOO_SLOW\x10\x13\x12 \n" +
+	"\x1cERROR_REASON_ARCHIVE_DAMAGED\x10\x14B8\n" +
 	"\rio.turnlog.v1P\x01Z\x18turnlog/gen/v1;turnlogv1\xaa\x02\n" +
 	"Turnlog.V1b\x06proto3"
 

@@ -673,7 +673,10 @@ type Header struct {
 	// The salted digest of that token's subject: for what an operator does to a
 	// match, other than setting it up, and for what an administrator does for a
 	// seat. A run of one caller's moves may share a digest.
-	CallerDigest  []byte `protobuf:"bytes,61,opt,name=caller_digest,json=callerDigest,proto3" json:"caller_digest,omitempty"`
+	CallerDigest []byte `protobuf:"bytes,61,opt,name=caller_digest,json=callerDigest,proto3" json:"caller_digest,omitempty"`
+	// Set, with no `change`, in the one entry that is left of a deleted match. It is
+	// in the feed and the tree, and never in a record.
+	Deleted       *Deleted `protobuf:"bytes,70,opt,name=deleted,proto3" json:"deleted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1078,6 +1081,13 @@ func (x *Header) GetCallerDigest() []byte {
 	return nil
 }
 
+func (x *Header) GetDeleted() *Deleted {
+	if x != nil {
+		return x.Deleted
+	}
+	return nil
+}
+
 type isHeader_Change interface {
 	isHeader_Change()
 }
@@ -1251,6 +1261,61 @@ func (*Header_TimeGiven) isHeader_Change() {}
 
 func (*Header_ForcedMovesSet) isHeader_Change() {}
 
+// The match was deleted, with all its entries before this one. The tree keeps their hashes.
+type Deleted struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The match's game.
+	Game string `protobuf:"bytes,1,opt,name=game,proto3" json:"game,omitempty"`
+	// The namespace's retention, which had passed. Unset if the namespace was deleted.
+	Retention     *durationpb.Duration `protobuf:"bytes,2,opt,name=retention,proto3" json:"retention,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Deleted) Reset() {
+	*x = Deleted{}
+	mi := &file_turnlog_v1_log_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Deleted) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Deleted) ProtoMessage() {}
+
+func (x *Deleted) ProtoReflect() protoreflect.Message {
+	mi := &file_turnlog_v1_log_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Deleted.ProtoReflect.Descriptor instead.
+func (*Deleted) Descriptor() ([]byte, []int) {
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Deleted) GetGame() string {
+	if x != nil {
+		return x.Game
+	}
+	return ""
+}
+
+func (x *Deleted) GetRetention() *durationpb.Duration {
+	if x != nil {
+		return x.Retention
+	}
+	return nil
+}
+
 // The part of an entry that is sealed until the match ends.
 type Body struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1281,7 +1346,7 @@ type Body struct {
 
 func (x *Body) Reset() {
 	*x = Body{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[2]
+	mi := &file_turnlog_v1_log_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1293,7 +1358,7 @@ func (x *Body) String() string {
 func (*Body) ProtoMessage() {}
 
 func (x *Body) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[2]
+	mi := &file_turnlog_v1_log_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1306,7 +1371,7 @@ func (x *Body) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Body.ProtoReflect.Descriptor instead.
 func (*Body) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{2}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Body) GetSalt() []byte {
@@ -1401,7 +1466,7 @@ type Signed struct {
 
 func (x *Signed) Reset() {
 	*x = Signed{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[3]
+	mi := &file_turnlog_v1_log_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1413,7 +1478,7 @@ func (x *Signed) String() string {
 func (*Signed) ProtoMessage() {}
 
 func (x *Signed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[3]
+	mi := &file_turnlog_v1_log_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1426,7 +1491,7 @@ func (x *Signed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Signed.ProtoReflect.Descriptor instead.
 func (*Signed) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{3}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Signed) GetSeq() int64 {
@@ -1511,7 +1576,7 @@ type Enrolment struct {
 
 func (x *Enrolment) Reset() {
 	*x = Enrolment{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[4]
+	mi := &file_turnlog_v1_log_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1523,7 +1588,7 @@ func (x *Enrolment) String() string {
 func (*Enrolment) ProtoMessage() {}
 
 func (x *Enrolment) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[4]
+	mi := &file_turnlog_v1_log_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1536,7 +1601,7 @@ func (x *Enrolment) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Enrolment.ProtoReflect.Descriptor instead.
 func (*Enrolment) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{4}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Enrolment) GetPublicKey() []byte {
@@ -1580,7 +1645,7 @@ type Opening struct {
 
 func (x *Opening) Reset() {
 	*x = Opening{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[5]
+	mi := &file_turnlog_v1_log_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1592,7 +1657,7 @@ func (x *Opening) String() string {
 func (*Opening) ProtoMessage() {}
 
 func (x *Opening) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[5]
+	mi := &file_turnlog_v1_log_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1605,7 +1670,7 @@ func (x *Opening) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Opening.ProtoReflect.Descriptor instead.
 func (*Opening) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{5}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Opening) GetPosition() *State {
@@ -1635,7 +1700,7 @@ type Sight struct {
 
 func (x *Sight) Reset() {
 	*x = Sight{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[6]
+	mi := &file_turnlog_v1_log_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1647,7 +1712,7 @@ func (x *Sight) String() string {
 func (*Sight) ProtoMessage() {}
 
 func (x *Sight) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[6]
+	mi := &file_turnlog_v1_log_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1660,7 +1725,7 @@ func (x *Sight) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sight.ProtoReflect.Descriptor instead.
 func (*Sight) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{6}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Sight) GetEvents() []*Event {
@@ -1694,7 +1759,7 @@ type Draw struct {
 
 func (x *Draw) Reset() {
 	*x = Draw{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[7]
+	mi := &file_turnlog_v1_log_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1706,7 +1771,7 @@ func (x *Draw) String() string {
 func (*Draw) ProtoMessage() {}
 
 func (x *Draw) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[7]
+	mi := &file_turnlog_v1_log_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1719,7 +1784,7 @@ func (x *Draw) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Draw.ProtoReflect.Descriptor instead.
 func (*Draw) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{7}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Draw) GetSides() int32 {
@@ -1763,7 +1828,7 @@ type Actor struct {
 
 func (x *Actor) Reset() {
 	*x = Actor{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[8]
+	mi := &file_turnlog_v1_log_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1775,7 +1840,7 @@ func (x *Actor) String() string {
 func (*Actor) ProtoMessage() {}
 
 func (x *Actor) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[8]
+	mi := &file_turnlog_v1_log_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1788,7 +1853,7 @@ func (x *Actor) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Actor.ProtoReflect.Descriptor instead.
 func (*Actor) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{8}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Actor) GetKind() ActorKind {
@@ -1837,7 +1902,7 @@ type Decision struct {
 
 func (x *Decision) Reset() {
 	*x = Decision{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[9]
+	mi := &file_turnlog_v1_log_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1849,7 +1914,7 @@ func (x *Decision) String() string {
 func (*Decision) ProtoMessage() {}
 
 func (x *Decision) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[9]
+	mi := &file_turnlog_v1_log_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1862,7 +1927,7 @@ func (x *Decision) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Decision.ProtoReflect.Descriptor instead.
 func (*Decision) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{9}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Decision) GetSeat() int32 {
@@ -1944,7 +2009,7 @@ type Idle struct {
 
 func (x *Idle) Reset() {
 	*x = Idle{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[10]
+	mi := &file_turnlog_v1_log_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1956,7 +2021,7 @@ func (x *Idle) String() string {
 func (*Idle) ProtoMessage() {}
 
 func (x *Idle) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[10]
+	mi := &file_turnlog_v1_log_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1969,7 +2034,7 @@ func (x *Idle) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Idle.ProtoReflect.Descriptor instead.
 func (*Idle) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{10}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Idle) GetUnmovedSeats() []int32 {
@@ -2006,7 +2071,7 @@ type TimeLeft struct {
 
 func (x *TimeLeft) Reset() {
 	*x = TimeLeft{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[11]
+	mi := &file_turnlog_v1_log_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2018,7 +2083,7 @@ func (x *TimeLeft) String() string {
 func (*TimeLeft) ProtoMessage() {}
 
 func (x *TimeLeft) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[11]
+	mi := &file_turnlog_v1_log_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2031,7 +2096,7 @@ func (x *TimeLeft) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TimeLeft.ProtoReflect.Descriptor instead.
 func (*TimeLeft) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{11}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *TimeLeft) GetSeat() int32 {
@@ -2061,7 +2126,7 @@ type AwaitedReturn struct {
 
 func (x *AwaitedReturn) Reset() {
 	*x = AwaitedReturn{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[12]
+	mi := &file_turnlog_v1_log_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2073,7 +2138,7 @@ func (x *AwaitedReturn) String() string {
 func (*AwaitedReturn) ProtoMessage() {}
 
 func (x *AwaitedReturn) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[12]
+	mi := &file_turnlog_v1_log_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2086,7 +2151,7 @@ func (x *AwaitedReturn) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AwaitedReturn.ProtoReflect.Descriptor instead.
 func (*AwaitedReturn) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{12}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *AwaitedReturn) GetSeat() int32 {
@@ -2125,7 +2190,7 @@ type SeatClock struct {
 
 func (x *SeatClock) Reset() {
 	*x = SeatClock{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[13]
+	mi := &file_turnlog_v1_log_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2137,7 +2202,7 @@ func (x *SeatClock) String() string {
 func (*SeatClock) ProtoMessage() {}
 
 func (x *SeatClock) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[13]
+	mi := &file_turnlog_v1_log_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2150,7 +2215,7 @@ func (x *SeatClock) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeatClock.ProtoReflect.Descriptor instead.
 func (*SeatClock) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{13}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *SeatClock) GetBank() *durationpb.Duration {
@@ -2208,7 +2273,7 @@ type SuspendedClock struct {
 
 func (x *SuspendedClock) Reset() {
 	*x = SuspendedClock{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[14]
+	mi := &file_turnlog_v1_log_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2220,7 +2285,7 @@ func (x *SuspendedClock) String() string {
 func (*SuspendedClock) ProtoMessage() {}
 
 func (x *SuspendedClock) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[14]
+	mi := &file_turnlog_v1_log_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2233,7 +2298,7 @@ func (x *SuspendedClock) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SuspendedClock.ProtoReflect.Descriptor instead.
 func (*SuspendedClock) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{14}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *SuspendedClock) GetUsed() *durationpb.Duration {
@@ -2274,7 +2339,7 @@ type Clock struct {
 
 func (x *Clock) Reset() {
 	*x = Clock{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[15]
+	mi := &file_turnlog_v1_log_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2286,7 +2351,7 @@ func (x *Clock) String() string {
 func (*Clock) ProtoMessage() {}
 
 func (x *Clock) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[15]
+	mi := &file_turnlog_v1_log_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2299,7 +2364,7 @@ func (x *Clock) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Clock.ProtoReflect.Descriptor instead.
 func (*Clock) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{15}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Clock) GetPerDecision() *durationpb.Duration {
@@ -2372,7 +2437,7 @@ type Result struct {
 
 func (x *Result) Reset() {
 	*x = Result{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[16]
+	mi := &file_turnlog_v1_log_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2384,7 +2449,7 @@ func (x *Result) String() string {
 func (*Result) ProtoMessage() {}
 
 func (x *Result) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[16]
+	mi := &file_turnlog_v1_log_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2397,7 +2462,7 @@ func (x *Result) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Result.ProtoReflect.Descriptor instead.
 func (*Result) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{16}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Result) GetReason() EndReason {
@@ -2460,7 +2525,7 @@ type Team struct {
 
 func (x *Team) Reset() {
 	*x = Team{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[17]
+	mi := &file_turnlog_v1_log_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2472,7 +2537,7 @@ func (x *Team) String() string {
 func (*Team) ProtoMessage() {}
 
 func (x *Team) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[17]
+	mi := &file_turnlog_v1_log_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2485,7 +2550,7 @@ func (x *Team) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Team.ProtoReflect.Descriptor instead.
 func (*Team) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{17}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Team) GetSeats() []int32 {
@@ -2513,7 +2578,7 @@ type SeatResult struct {
 
 func (x *SeatResult) Reset() {
 	*x = SeatResult{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[18]
+	mi := &file_turnlog_v1_log_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2525,7 +2590,7 @@ func (x *SeatResult) String() string {
 func (*SeatResult) ProtoMessage() {}
 
 func (x *SeatResult) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[18]
+	mi := &file_turnlog_v1_log_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2538,7 +2603,7 @@ func (x *SeatResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeatResult.ProtoReflect.Descriptor instead.
 func (*SeatResult) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{18}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *SeatResult) GetSeat() int32 {
@@ -2578,7 +2643,7 @@ type Played struct {
 
 func (x *Played) Reset() {
 	*x = Played{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[19]
+	mi := &file_turnlog_v1_log_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2590,7 +2655,7 @@ func (x *Played) String() string {
 func (*Played) ProtoMessage() {}
 
 func (x *Played) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[19]
+	mi := &file_turnlog_v1_log_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2603,7 +2668,7 @@ func (x *Played) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Played.ProtoReflect.Descriptor instead.
 func (*Played) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{19}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{20}
 }
 
 // The public terms of a match, fixed for good by its first entry.
@@ -2667,7 +2732,7 @@ type Created struct {
 
 func (x *Created) Reset() {
 	*x = Created{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[20]
+	mi := &file_turnlog_v1_log_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2679,7 +2744,7 @@ func (x *Created) String() string {
 func (*Created) ProtoMessage() {}
 
 func (x *Created) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[20]
+	mi := &file_turnlog_v1_log_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2692,7 +2757,7 @@ func (x *Created) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Created.ProtoReflect.Descriptor instead.
 func (*Created) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{20}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Created) GetGame() string {
@@ -2887,7 +2952,7 @@ type Joined struct {
 
 func (x *Joined) Reset() {
 	*x = Joined{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[21]
+	mi := &file_turnlog_v1_log_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2899,7 +2964,7 @@ func (x *Joined) String() string {
 func (*Joined) ProtoMessage() {}
 
 func (x *Joined) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[21]
+	mi := &file_turnlog_v1_log_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2912,7 +2977,7 @@ func (x *Joined) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Joined.ProtoReflect.Descriptor instead.
 func (*Joined) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{21}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Joined) GetSeat() int32 {
@@ -2956,7 +3021,7 @@ type Enrolled struct {
 
 func (x *Enrolled) Reset() {
 	*x = Enrolled{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[22]
+	mi := &file_turnlog_v1_log_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2968,7 +3033,7 @@ func (x *Enrolled) String() string {
 func (*Enrolled) ProtoMessage() {}
 
 func (x *Enrolled) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[22]
+	mi := &file_turnlog_v1_log_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2981,7 +3046,7 @@ func (x *Enrolled) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Enrolled.ProtoReflect.Descriptor instead.
 func (*Enrolled) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{22}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Enrolled) GetSeat() int32 {
@@ -3011,7 +3076,7 @@ type SeatsClosed struct {
 
 func (x *SeatsClosed) Reset() {
 	*x = SeatsClosed{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[23]
+	mi := &file_turnlog_v1_log_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3023,7 +3088,7 @@ func (x *SeatsClosed) String() string {
 func (*SeatsClosed) ProtoMessage() {}
 
 func (x *SeatsClosed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[23]
+	mi := &file_turnlog_v1_log_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3036,7 +3101,7 @@ func (x *SeatsClosed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeatsClosed.ProtoReflect.Descriptor instead.
 func (*SeatsClosed) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{23}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *SeatsClosed) GetSeat() int32 {
@@ -3064,7 +3129,7 @@ type Revealed struct {
 
 func (x *Revealed) Reset() {
 	*x = Revealed{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[24]
+	mi := &file_turnlog_v1_log_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3076,7 +3141,7 @@ func (x *Revealed) String() string {
 func (*Revealed) ProtoMessage() {}
 
 func (x *Revealed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[24]
+	mi := &file_turnlog_v1_log_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3089,7 +3154,7 @@ func (x *Revealed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Revealed.ProtoReflect.Descriptor instead.
 func (*Revealed) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{24}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Revealed) GetSeat() int32 {
@@ -3110,7 +3175,7 @@ type Reopened struct {
 
 func (x *Reopened) Reset() {
 	*x = Reopened{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[25]
+	mi := &file_turnlog_v1_log_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3122,7 +3187,7 @@ func (x *Reopened) String() string {
 func (*Reopened) ProtoMessage() {}
 
 func (x *Reopened) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[25]
+	mi := &file_turnlog_v1_log_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3135,7 +3200,7 @@ func (x *Reopened) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reopened.ProtoReflect.Descriptor instead.
 func (*Reopened) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{25}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Reopened) GetWithheldSeats() []int32 {
@@ -3158,7 +3223,7 @@ type Rekeyed struct {
 
 func (x *Rekeyed) Reset() {
 	*x = Rekeyed{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[26]
+	mi := &file_turnlog_v1_log_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3170,7 +3235,7 @@ func (x *Rekeyed) String() string {
 func (*Rekeyed) ProtoMessage() {}
 
 func (x *Rekeyed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[26]
+	mi := &file_turnlog_v1_log_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3183,7 +3248,7 @@ func (x *Rekeyed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rekeyed.ProtoReflect.Descriptor instead.
 func (*Rekeyed) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{26}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Rekeyed) GetSeat() int32 {
@@ -3215,7 +3280,7 @@ type Left struct {
 
 func (x *Left) Reset() {
 	*x = Left{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[27]
+	mi := &file_turnlog_v1_log_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3227,7 +3292,7 @@ func (x *Left) String() string {
 func (*Left) ProtoMessage() {}
 
 func (x *Left) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[27]
+	mi := &file_turnlog_v1_log_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3240,7 +3305,7 @@ func (x *Left) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Left.ProtoReflect.Descriptor instead.
 func (*Left) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{27}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Left) GetSeat() int32 {
@@ -3277,7 +3342,7 @@ type Reserved struct {
 
 func (x *Reserved) Reset() {
 	*x = Reserved{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[28]
+	mi := &file_turnlog_v1_log_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3289,7 +3354,7 @@ func (x *Reserved) String() string {
 func (*Reserved) ProtoMessage() {}
 
 func (x *Reserved) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[28]
+	mi := &file_turnlog_v1_log_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3302,7 +3367,7 @@ func (x *Reserved) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reserved.ProtoReflect.Descriptor instead.
 func (*Reserved) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{28}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Reserved) GetSeat() int32 {
@@ -3332,7 +3397,7 @@ type BotSeated struct {
 
 func (x *BotSeated) Reset() {
 	*x = BotSeated{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[29]
+	mi := &file_turnlog_v1_log_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3344,7 +3409,7 @@ func (x *BotSeated) String() string {
 func (*BotSeated) ProtoMessage() {}
 
 func (x *BotSeated) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[29]
+	mi := &file_turnlog_v1_log_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3357,7 +3422,7 @@ func (x *BotSeated) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BotSeated.ProtoReflect.Descriptor instead.
 func (*BotSeated) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{29}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *BotSeated) GetSeat() int32 {
@@ -3388,7 +3453,7 @@ type Started struct {
 
 func (x *Started) Reset() {
 	*x = Started{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[30]
+	mi := &file_turnlog_v1_log_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3400,7 +3465,7 @@ func (x *Started) String() string {
 func (*Started) ProtoMessage() {}
 
 func (x *Started) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[30]
+	mi := &file_turnlog_v1_log_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3413,7 +3478,7 @@ func (x *Started) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Started.ProtoReflect.Descriptor instead.
 func (*Started) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{30}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Started) GetSeat() int32 {
@@ -3444,7 +3509,7 @@ type Resigned struct {
 
 func (x *Resigned) Reset() {
 	*x = Resigned{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[31]
+	mi := &file_turnlog_v1_log_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3456,7 +3521,7 @@ func (x *Resigned) String() string {
 func (*Resigned) ProtoMessage() {}
 
 func (x *Resigned) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[31]
+	mi := &file_turnlog_v1_log_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3469,7 +3534,7 @@ func (x *Resigned) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resigned.ProtoReflect.Descriptor instead.
 func (*Resigned) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{31}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Resigned) GetSeat() int32 {
@@ -3503,7 +3568,7 @@ type Paused struct {
 
 func (x *Paused) Reset() {
 	*x = Paused{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[32]
+	mi := &file_turnlog_v1_log_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3515,7 +3580,7 @@ func (x *Paused) String() string {
 func (*Paused) ProtoMessage() {}
 
 func (x *Paused) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[32]
+	mi := &file_turnlog_v1_log_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3528,7 +3593,7 @@ func (x *Paused) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Paused.ProtoReflect.Descriptor instead.
 func (*Paused) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{32}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *Paused) GetByStaff() bool {
@@ -3564,7 +3629,7 @@ type Resumed struct {
 
 func (x *Resumed) Reset() {
 	*x = Resumed{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[33]
+	mi := &file_turnlog_v1_log_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3576,7 +3641,7 @@ func (x *Resumed) String() string {
 func (*Resumed) ProtoMessage() {}
 
 func (x *Resumed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[33]
+	mi := &file_turnlog_v1_log_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3589,7 +3654,7 @@ func (x *Resumed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resumed.ProtoReflect.Descriptor instead.
 func (*Resumed) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{33}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *Resumed) GetAfterRestore() bool {
@@ -3610,7 +3675,7 @@ type Credited struct {
 
 func (x *Credited) Reset() {
 	*x = Credited{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[34]
+	mi := &file_turnlog_v1_log_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3622,7 +3687,7 @@ func (x *Credited) String() string {
 func (*Credited) ProtoMessage() {}
 
 func (x *Credited) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[34]
+	mi := &file_turnlog_v1_log_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3635,7 +3700,7 @@ func (x *Credited) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Credited.ProtoReflect.Descriptor instead.
 func (*Credited) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{34}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *Credited) GetDowntime() *durationpb.Duration {
@@ -3658,7 +3723,7 @@ type Vacation struct {
 
 func (x *Vacation) Reset() {
 	*x = Vacation{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[35]
+	mi := &file_turnlog_v1_log_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3670,7 +3735,7 @@ func (x *Vacation) String() string {
 func (*Vacation) ProtoMessage() {}
 
 func (x *Vacation) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[35]
+	mi := &file_turnlog_v1_log_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3683,7 +3748,7 @@ func (x *Vacation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Vacation.ProtoReflect.Descriptor instead.
 func (*Vacation) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{35}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *Vacation) GetSeat() int32 {
@@ -3713,7 +3778,7 @@ type TimeGiven struct {
 
 func (x *TimeGiven) Reset() {
 	*x = TimeGiven{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[36]
+	mi := &file_turnlog_v1_log_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3725,7 +3790,7 @@ func (x *TimeGiven) String() string {
 func (*TimeGiven) ProtoMessage() {}
 
 func (x *TimeGiven) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[36]
+	mi := &file_turnlog_v1_log_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3738,7 +3803,7 @@ func (x *TimeGiven) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TimeGiven.ProtoReflect.Descriptor instead.
 func (*TimeGiven) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{36}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *TimeGiven) GetSeat() int32 {
@@ -3768,7 +3833,7 @@ type ForcedMovesSet struct {
 
 func (x *ForcedMovesSet) Reset() {
 	*x = ForcedMovesSet{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[37]
+	mi := &file_turnlog_v1_log_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3780,7 +3845,7 @@ func (x *ForcedMovesSet) String() string {
 func (*ForcedMovesSet) ProtoMessage() {}
 
 func (x *ForcedMovesSet) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[37]
+	mi := &file_turnlog_v1_log_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3793,7 +3858,7 @@ func (x *ForcedMovesSet) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ForcedMovesSet.ProtoReflect.Descriptor instead.
 func (*ForcedMovesSet) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{37}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *ForcedMovesSet) GetSeat() int32 {
@@ -3823,7 +3888,7 @@ type Aborted struct {
 
 func (x *Aborted) Reset() {
 	*x = Aborted{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[38]
+	mi := &file_turnlog_v1_log_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3835,7 +3900,7 @@ func (x *Aborted) String() string {
 func (*Aborted) ProtoMessage() {}
 
 func (x *Aborted) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[38]
+	mi := &file_turnlog_v1_log_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3848,7 +3913,7 @@ func (x *Aborted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Aborted.ProtoReflect.Descriptor instead.
 func (*Aborted) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{38}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *Aborted) GetGameFault() bool {
@@ -3877,7 +3942,7 @@ type Ruled struct {
 
 func (x *Ruled) Reset() {
 	*x = Ruled{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[39]
+	mi := &file_turnlog_v1_log_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3889,7 +3954,7 @@ func (x *Ruled) String() string {
 func (*Ruled) ProtoMessage() {}
 
 func (x *Ruled) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[39]
+	mi := &file_turnlog_v1_log_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3902,7 +3967,7 @@ func (x *Ruled) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ruled.ProtoReflect.Descriptor instead.
 func (*Ruled) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{39}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *Ruled) GetRanks() []int32 {
@@ -3927,7 +3992,7 @@ type Proposed struct {
 
 func (x *Proposed) Reset() {
 	*x = Proposed{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[40]
+	mi := &file_turnlog_v1_log_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3939,7 +4004,7 @@ func (x *Proposed) String() string {
 func (*Proposed) ProtoMessage() {}
 
 func (x *Proposed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[40]
+	mi := &file_turnlog_v1_log_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3952,7 +4017,7 @@ func (x *Proposed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Proposed.ProtoReflect.Descriptor instead.
 func (*Proposed) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{40}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *Proposed) GetSeat() int32 {
@@ -3991,7 +4056,7 @@ type Answered struct {
 
 func (x *Answered) Reset() {
 	*x = Answered{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[41]
+	mi := &file_turnlog_v1_log_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4003,7 +4068,7 @@ func (x *Answered) String() string {
 func (*Answered) ProtoMessage() {}
 
 func (x *Answered) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[41]
+	mi := &file_turnlog_v1_log_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4016,7 +4081,7 @@ func (x *Answered) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answered.ProtoReflect.Descriptor instead.
 func (*Answered) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{41}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *Answered) GetSeat() int32 {
@@ -4052,7 +4117,7 @@ type Reclaimed struct {
 
 func (x *Reclaimed) Reset() {
 	*x = Reclaimed{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[42]
+	mi := &file_turnlog_v1_log_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4064,7 +4129,7 @@ func (x *Reclaimed) String() string {
 func (*Reclaimed) ProtoMessage() {}
 
 func (x *Reclaimed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[42]
+	mi := &file_turnlog_v1_log_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4077,7 +4142,7 @@ func (x *Reclaimed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reclaimed.ProtoReflect.Descriptor instead.
 func (*Reclaimed) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{42}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *Reclaimed) GetSeat() int32 {
@@ -4108,7 +4173,7 @@ type Proposal struct {
 
 func (x *Proposal) Reset() {
 	*x = Proposal{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[43]
+	mi := &file_turnlog_v1_log_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4120,7 +4185,7 @@ func (x *Proposal) String() string {
 func (*Proposal) ProtoMessage() {}
 
 func (x *Proposal) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[43]
+	mi := &file_turnlog_v1_log_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4133,7 +4198,7 @@ func (x *Proposal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Proposal.ProtoReflect.Descriptor instead.
 func (*Proposal) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{43}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *Proposal) GetProposalId() int64 {
@@ -4195,7 +4260,7 @@ type Receipt struct {
 
 func (x *Receipt) Reset() {
 	*x = Receipt{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[44]
+	mi := &file_turnlog_v1_log_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4207,7 +4272,7 @@ func (x *Receipt) String() string {
 func (*Receipt) ProtoMessage() {}
 
 func (x *Receipt) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[44]
+	mi := &file_turnlog_v1_log_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4220,7 +4285,7 @@ func (x *Receipt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Receipt.ProtoReflect.Descriptor instead.
 func (*Receipt) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{44}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *Receipt) GetMatchId() string {
@@ -4266,7 +4331,7 @@ type Signature struct {
 
 func (x *Signature) Reset() {
 	*x = Signature{}
-	mi := &file_turnlog_v1_log_proto_msgTypes[45]
+	mi := &file_turnlog_v1_log_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4278,7 +4343,7 @@ func (x *Signature) String() string {
 func (*Signature) ProtoMessage() {}
 
 func (x *Signature) ProtoReflect() protoreflect.Message {
-	mi := &file_turnlog_v1_log_proto_msgTypes[45]
+	mi := &file_turnlog_v1_log_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4291,7 +4356,7 @@ func (x *Signature) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Signature.ProtoReflect.Descriptor instead.
 func (*Signature) Descriptor() ([]byte, []int) {
-	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{45}
+	return file_turnlog_v1_log_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *Signature) GetTime() *timestamppb.Timestamp {
@@ -4323,7 +4388,7 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"turnlog.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19turnlog/v1/envelope.proto\"3\n" +
 	"\x05Entry\x12\x16\n" +
 	"\x06header\x18\x01 \x01(\fR\x06header\x12\x12\n" +
-	"\x04body\x18\x02 \x01(\fR\x04body\"\xc9\x10\n" +
+	"\x04body\x18\x02 \x01(\fR\x04body\"\xf8\x10\n" +
 	"\x06Header\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x10\n" +
 	"\x03seq\x18\x02 \x01(\x03R\x03seq\x12.\n" +
@@ -4375,8 +4440,12 @@ const file_turnlog_v1_log_proto_rawDesc = "" +
 	"\x0eawaited_return\x18- \x01(\v2\x19.turnlog.v1.AwaitedReturnR\rawaitedReturn\x127\n" +
 	"\vcaller_role\x18< \x01(\x0e2\x16.turnlog.v1.CallerRoleR\n" +
 	"callerRole\x12#\n" +
-	"\rcaller_digest\x18= \x01(\fR\fcallerDigestB\b\n" +
-	"\x06change\"\xec\x02\n" +
+	"\rcaller_digest\x18= \x01(\fR\fcallerDigest\x12-\n" +
+	"\adeleted\x18F \x01(\v2\x13.turnlog.v1.DeletedR\adeletedB\b\n" +
+	"\x06change\"V\n" +
+	"\aDeleted\x12\x12\n" +
+	"\x04game\x18\x01 \x01(\tR\x04game\x127\n" +
+	"\tretention\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\tretention\"\xec\x02\n" +
 	"\x04Body\x12\x12\n" +
 	"\x04salt\x18\x01 \x01(\fR\x04salt\x12\x1d\n" +
 	"\n" +
@@ -4671,7 +4740,7 @@ func file_turnlog_v1_log_proto_rawDescGZIP() []byte {
 }
 
 var file_turnlog_v1_log_proto_enumTypes = make([]protoimpl.EnumInfo, 8)
-var file_turnlog_v1_log_proto_msgTypes = make([]protoimpl.MessageInfo, 46)
+var file_turnlog_v1_log_proto_msgTypes = make([]protoimpl.MessageInfo, 47)
 var file_turnlog_v1_log_proto_goTypes = []any{
 	(ActorKind)(0),                // 0: turnlog.v1.ActorKind
 	(CallerRole)(0),               // 1: turnlog.v1.CallerRole
@@ -4683,151 +4752,154 @@ var file_turnlog_v1_log_proto_goTypes = []any{
 	(ProposalOutcome)(0),          // 7: turnlog.v1.ProposalOutcome
 	(*Entry)(nil),                 // 8: turnlog.v1.Entry
 	(*Header)(nil),                // 9: turnlog.v1.Header
-	(*Body)(nil),                  // 10: turnlog.v1.Body
-	(*Signed)(nil),                // 11: turnlog.v1.Signed
-	(*Enrolment)(nil),             // 12: turnlog.v1.Enrolment
-	(*Opening)(nil),               // 13: turnlog.v1.Opening
-	(*Sight)(nil),                 // 14: turnlog.v1.Sight
-	(*Draw)(nil),                  // 15: turnlog.v1.Draw
-	(*Actor)(nil),                 // 16: turnlog.v1.Actor
-	(*Decision)(nil),              // 17: turnlog.v1.Decision
-	(*Idle)(nil),                  // 18: turnlog.v1.Idle
-	(*TimeLeft)(nil),              // 19: turnlog.v1.TimeLeft
-	(*AwaitedReturn)(nil),         // 20: turnlog.v1.AwaitedReturn
-	(*SeatClock)(nil),             // 21: turnlog.v1.SeatClock
-	(*SuspendedClock)(nil),        // 22: turnlog.v1.SuspendedClock
-	(*Clock)(nil),                 // 23: turnlog.v1.Clock
-	(*Result)(nil),                // 24: turnlog.v1.Result
-	(*Team)(nil),                  // 25: turnlog.v1.Team
-	(*SeatResult)(nil),            // 26: turnlog.v1.SeatResult
-	(*Played)(nil),                // 27: turnlog.v1.Played
-	(*Created)(nil),               // 28: turnlog.v1.Created
-	(*Joined)(nil),                // 29: turnlog.v1.Joined
-	(*Enrolled)(nil),              // 30: turnlog.v1.Enrolled
-	(*SeatsClosed)(nil),           // 31: turnlog.v1.SeatsClosed
-	(*Revealed)(nil),              // 32: turnlog.v1.Revealed
-	(*Reopened)(nil),              // 33: turnlog.v1.Reopened
-	(*Rekeyed)(nil),               // 34: turnlog.v1.Rekeyed
-	(*Left)(nil),                  // 35: turnlog.v1.Left
-	(*Reserved)(nil),              // 36: turnlog.v1.Reserved
-	(*BotSeated)(nil),             // 37: turnlog.v1.BotSeated
-	(*Started)(nil),               // 38: turnlog.v1.Started
-	(*Resigned)(nil),              // 39: turnlog.v1.Resigned
-	(*Paused)(nil),                // 40: turnlog.v1.Paused
-	(*Resumed)(nil),               // 41: turnlog.v1.Resumed
-	(*Credited)(nil),              // 42: turnlog.v1.Credited
-	(*Vacation)(nil),              // 43: turnlog.v1.Vacation
-	(*TimeGiven)(nil),             // 44: turnlog.v1.TimeGiven
-	(*ForcedMovesSet)(nil),        // 45: turnlog.v1.ForcedMovesSet
-	(*Aborted)(nil),               // 46: turnlog.v1.Aborted
-	(*Ruled)(nil),                 // 47: turnlog.v1.Ruled
-	(*Proposed)(nil),              // 48: turnlog.v1.Proposed
-	(*Answered)(nil),              // 49: turnlog.v1.Answered
-	(*Reclaimed)(nil),             // 50: turnlog.v1.Reclaimed
-	(*Proposal)(nil),              // 51: turnlog.v1.Proposal
-	(*Receipt)(nil),               // 52: turnlog.v1.Receipt
-	(*Signature)(nil),             // 53: turnlog.v1.Signature
-	(*timestamppb.Timestamp)(nil), // 54: google.protobuf.Timestamp
-	(*Command)(nil),               // 55: turnlog.v1.Command
-	(*Event)(nil),                 // 56: turnlog.v1.Event
-	(*State)(nil),                 // 57: turnlog.v1.State
-	(*durationpb.Duration)(nil),   // 58: google.protobuf.Duration
-	(*Options)(nil),               // 59: turnlog.v1.Options
+	(*Deleted)(nil),               // 10: turnlog.v1.Deleted
+	(*Body)(nil),                  // 11: turnlog.v1.Body
+	(*Signed)(nil),                // 12: turnlog.v1.Signed
+	(*Enrolment)(nil),             // 13: turnlog.v1.Enrolment
+	(*Opening)(nil),               // 14: turnlog.v1.Opening
+	(*Sight)(nil),                 // 15: turnlog.v1.Sight
+	(*Draw)(nil),                  // 16: turnlog.v1.Draw
+	(*Actor)(nil),                 // 17: turnlog.v1.Actor
+	(*Decision)(nil),              // 18: turnlog.v1.Decision
+	(*Idle)(nil),                  // 19: turnlog.v1.Idle
+	(*TimeLeft)(nil),              // 20: turnlog.v1.TimeLeft
+	(*AwaitedReturn)(nil),         // 21: turnlog.v1.AwaitedReturn
+	(*SeatClock)(nil),             // 22: turnlog.v1.SeatClock
+	(*SuspendedClock)(nil),        // 23: turnlog.v1.SuspendedClock
+	(*Clock)(nil),                 // 24: turnlog.v1.Clock
+	(*Result)(nil),                // 25: turnlog.v1.Result
+	(*Team)(nil),                  // 26: turnlog.v1.Team
+	(*SeatResult)(nil),            // 27: turnlog.v1.SeatResult
+	(*Played)(nil),                // 28: turnlog.v1.Played
+	(*Created)(nil),               // 29: turnlog.v1.Created
+	(*Joined)(nil),                // 30: turnlog.v1.Joined
+	(*Enrolled)(nil),              // 31: turnlog.v1.Enrolled
+	(*SeatsClosed)(nil),           // 32: turnlog.v1.SeatsClosed
+	(*Revealed)(nil),              // 33: turnlog.v1.Revealed
+	(*Reopened)(nil),              // 34: turnlog.v1.Reopened
+	(*Rekeyed)(nil),               // 35: turnlog.v1.Rekeyed
+	(*Left)(nil),                  // 36: turnlog.v1.Left
+	(*Reserved)(nil),              // 37: turnlog.v1.Reserved
+	(*BotSeated)(nil),             // 38: turnlog.v1.BotSeated
+	(*Started)(nil),               // 39: turnlog.v1.Started
+	(*Resigned)(nil),              // 40: turnlog.v1.Resigned
+	(*Paused)(nil),                // 41: turnlog.v1.Paused
+	(*Resumed)(nil),               // 42: turnlog.v1.Resumed
+	(*Credited)(nil),              // 43: turnlog.v1.Credited
+	(*Vacation)(nil),              // 44: turnlog.v1.Vacation
+	(*TimeGiven)(nil),             // 45: turnlog.v1.TimeGiven
+	(*ForcedMovesSet)(nil),        // 46: turnlog.v1.ForcedMovesSet
+	(*Aborted)(nil),               // 47: turnlog.v1.Aborted
+	(*Ruled)(nil),                 // 48: turnlog.v1.Ruled
+	(*Proposed)(nil),              // 49: turnlog.v1.Proposed
+	(*Answered)(nil),              // 50: turnlog.v1.Answered
+	(*Reclaimed)(nil),             // 51: turnlog.v1.Reclaimed
+	(*Proposal)(nil),              // 52: turnlog.v1.Proposal
+	(*Receipt)(nil),               // 53: turnlog.v1.Receipt
+	(*Signature)(nil),             // 54: turnlog.v1.Signature
+	(*timestamppb.Timestamp)(nil), // 55: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),   // 56: google.protobuf.Duration
+	(*Command)(nil),               // 57: turnlog.v1.Command
+	(*Event)(nil),                 // 58: turnlog.v1.Event
+	(*State)(nil),                 // 59: turnlog.v1.State
+	(*Options)(nil),               // 60: turnlog.v1.Options
 }
 var file_turnlog_v1_log_proto_depIdxs = []int32{
-	54, // 0: turnlog.v1.Header.time:type_name -> google.protobuf.Timestamp
-	16, // 1: turnlog.v1.Header.actor:type_name -> turnlog.v1.Actor
+	55, // 0: turnlog.v1.Header.time:type_name -> google.protobuf.Timestamp
+	17, // 1: turnlog.v1.Header.actor:type_name -> turnlog.v1.Actor
 	2,  // 2: turnlog.v1.Header.status:type_name -> turnlog.v1.MatchStatus
-	17, // 3: turnlog.v1.Header.awaited:type_name -> turnlog.v1.Decision
-	21, // 4: turnlog.v1.Header.clocks:type_name -> turnlog.v1.SeatClock
-	54, // 5: turnlog.v1.Header.due_time:type_name -> google.protobuf.Timestamp
-	24, // 6: turnlog.v1.Header.result:type_name -> turnlog.v1.Result
-	27, // 7: turnlog.v1.Header.played:type_name -> turnlog.v1.Played
-	28, // 8: turnlog.v1.Header.created:type_name -> turnlog.v1.Created
-	29, // 9: turnlog.v1.Header.joined:type_name -> turnlog.v1.Joined
-	35, // 10: turnlog.v1.Header.left:type_name -> turnlog.v1.Left
-	36, // 11: turnlog.v1.Header.reserved:type_name -> turnlog.v1.Reserved
-	37, // 12: turnlog.v1.Header.bot_seated:type_name -> turnlog.v1.BotSeated
-	38, // 13: turnlog.v1.Header.started:type_name -> turnlog.v1.Started
-	39, // 14: turnlog.v1.Header.resigned:type_name -> turnlog.v1.Resigned
-	40, // 15: turnlog.v1.Header.paused:type_name -> turnlog.v1.Paused
-	41, // 16: turnlog.v1.Header.resumed:type_name -> turnlog.v1.Resumed
-	42, // 17: turnlog.v1.Header.credited:type_name -> turnlog.v1.Credited
-	46, // 18: turnlog.v1.Header.aborted:type_name -> turnlog.v1.Aborted
-	47, // 19: turnlog.v1.Header.ruled:type_name -> turnlog.v1.Ruled
-	48, // 20: turnlog.v1.Header.proposed:type_name -> turnlog.v1.Proposed
-	49, // 21: turnlog.v1.Header.answered:type_name -> turnlog.v1.Answered
-	50, // 22: turnlog.v1.Header.reclaimed:type_name -> turnlog.v1.Reclaimed
-	30, // 23: turnlog.v1.Header.enrolled:type_name -> turnlog.v1.Enrolled
-	31, // 24: turnlog.v1.Header.seats_closed:type_name -> turnlog.v1.SeatsClosed
-	32, // 25: turnlog.v1.Header.revealed:type_name -> turnlog.v1.Revealed
-	34, // 26: turnlog.v1.Header.rekeyed:type_name -> turnlog.v1.Rekeyed
-	33, // 27: turnlog.v1.Header.reopened:type_name -> turnlog.v1.Reopened
-	43, // 28: turnlog.v1.Header.vacation:type_name -> turnlog.v1.Vacation
-	44, // 29: turnlog.v1.Header.time_given:type_name -> turnlog.v1.TimeGiven
-	45, // 30: turnlog.v1.Header.forced_moves_set:type_name -> turnlog.v1.ForcedMovesSet
-	51, // 31: turnlog.v1.Header.proposal:type_name -> turnlog.v1.Proposal
-	51, // 32: turnlog.v1.Header.closed_proposal:type_name -> turnlog.v1.Proposal
-	18, // 33: turnlog.v1.Header.idle:type_name -> turnlog.v1.Idle
-	20, // 34: turnlog.v1.Header.awaited_return:type_name -> turnlog.v1.AwaitedReturn
+	18, // 3: turnlog.v1.Header.awaited:type_name -> turnlog.v1.Decision
+	22, // 4: turnlog.v1.Header.clocks:type_name -> turnlog.v1.SeatClock
+	55, // 5: turnlog.v1.Header.due_time:type_name -> google.protobuf.Timestamp
+	25, // 6: turnlog.v1.Header.result:type_name -> turnlog.v1.Result
+	28, // 7: turnlog.v1.Header.played:type_name -> turnlog.v1.Played
+	29, // 8: turnlog.v1.Header.created:type_name -> turnlog.v1.Created
+	30, // 9: turnlog.v1.Header.joined:type_name -> turnlog.v1.Joined
+	36, // 10: turnlog.v1.Header.left:type_name -> turnlog.v1.Left
+	37, // 11: turnlog.v1.Header.reserved:type_name -> turnlog.v1.Reserved
+	38, // 12: turnlog.v1.Header.bot_seated:type_name -> turnlog.v1.BotSeated
+	39, // 13: turnlog.v1.Header.started:type_name -> turnlog.v1.Started
+	40, // 14: turnlog.v1.Header.resigned:type_name -> turnlog.v1.Resigned
+	41, // 15: turnlog.v1.Header.paused:type_name -> turnlog.v1.Paused
+	42, // 16: turnlog.v1.Header.resumed:type_name -> turnlog.v1.Resumed
+	43, // 17: turnlog.v1.Header.credited:type_name -> turnlog.v1.Credited
+	47, // 18: turnlog.v1.Header.aborted:type_name -> turnlog.v1.Aborted
+	48, // 19: turnlog.v1.Header.ruled:type_name -> turnlog.v1.Ruled
+	49, // 20: turnlog.v1.Header.proposed:type_name -> turnlog.v1.Proposed
+	50, // 21: turnlog.v1.Header.answered:type_name -> turnlog.v1.Answered
+	51, // 22: turnlog.v1.Header.reclaimed:type_name -> turnlog.v1.Reclaimed
+	31, // 23: turnlog.v1.Header.enrolled:type_name -> turnlog.v1.Enrolled
+	32, // 24: turnlog.v1.Header.seats_closed:type_name -> turnlog.v1.SeatsClosed
+	33, // 25: turnlog.v1.Header.revealed:type_name -> turnlog.v1.Revealed
+	35, // 26: turnlog.v1.Header.rekeyed:type_name -> turnlog.v1.Rekeyed
+	34, // 27: turnlog.v1.Header.reopened:type_name -> turnlog.v1.Reopened
+	44, // 28: turnlog.v1.Header.vacation:type_name -> turnlog.v1.Vacation
+	45, // 29: turnlog.v1.Header.time_given:type_name -> turnlog.v1.TimeGiven
+	46, // 30: turnlog.v1.Header.forced_moves_set:type_name -> turnlog.v1.ForcedMovesSet
+	52, // 31: turnlog.v1.Header.proposal:type_name -> turnlog.v1.Proposal
+	52, // 32: turnlog.v1.Header.closed_proposal:type_name -> turnlog.v1.Proposal
+	19, // 33: turnlog.v1.Header.idle:type_name -> turnlog.v1.Idle
+	21, // 34: turnlog.v1.Header.awaited_return:type_name -> turnlog.v1.AwaitedReturn
 	1,  // 35: turnlog.v1.Header.caller_role:type_name -> turnlog.v1.CallerRole
-	55, // 36: turnlog.v1.Body.command:type_name -> turnlog.v1.Command
-	56, // 37: turnlog.v1.Body.events:type_name -> turnlog.v1.Event
-	15, // 38: turnlog.v1.Body.draws:type_name -> turnlog.v1.Draw
-	13, // 39: turnlog.v1.Body.opening:type_name -> turnlog.v1.Opening
-	11, // 40: turnlog.v1.Body.signed:type_name -> turnlog.v1.Signed
-	57, // 41: turnlog.v1.Opening.position:type_name -> turnlog.v1.State
-	56, // 42: turnlog.v1.Sight.events:type_name -> turnlog.v1.Event
-	57, // 43: turnlog.v1.Sight.state:type_name -> turnlog.v1.State
-	0,  // 44: turnlog.v1.Actor.kind:type_name -> turnlog.v1.ActorKind
-	54, // 45: turnlog.v1.Decision.deadline:type_name -> google.protobuf.Timestamp
-	54, // 46: turnlog.v1.Decision.clock_start_time:type_name -> google.protobuf.Timestamp
-	54, // 47: turnlog.v1.Decision.idle_deadline:type_name -> google.protobuf.Timestamp
-	19, // 48: turnlog.v1.Idle.interrupted:type_name -> turnlog.v1.TimeLeft
-	54, // 49: turnlog.v1.Idle.credit_from:type_name -> google.protobuf.Timestamp
-	58, // 50: turnlog.v1.TimeLeft.left:type_name -> google.protobuf.Duration
-	54, // 51: turnlog.v1.AwaitedReturn.deadline:type_name -> google.protobuf.Timestamp
-	58, // 52: turnlog.v1.SeatClock.bank:type_name -> google.protobuf.Duration
-	22, // 53: turnlog.v1.SeatClock.suspended:type_name -> turnlog.v1.SuspendedClock
-	22, // 54: turnlog.v1.SeatClock.turn:type_name -> turnlog.v1.SuspendedClock
-	58, // 55: turnlog.v1.SeatClock.vacation:type_name -> google.protobuf.Duration
-	54, // 56: turnlog.v1.SeatClock.away_until:type_name -> google.protobuf.Timestamp
-	58, // 57: turnlog.v1.SuspendedClock.used:type_name -> google.protobuf.Duration
-	58, // 58: turnlog.v1.Clock.per_decision:type_name -> google.protobuf.Duration
-	58, // 59: turnlog.v1.Clock.bank:type_name -> google.protobuf.Duration
-	58, // 60: turnlog.v1.Clock.increment:type_name -> google.protobuf.Duration
-	58, // 61: turnlog.v1.Clock.per_turn:type_name -> google.protobuf.Duration
-	58, // 62: turnlog.v1.Clock.vacation:type_name -> google.protobuf.Duration
-	5,  // 63: turnlog.v1.Result.reason:type_name -> turnlog.v1.EndReason
-	26, // 64: turnlog.v1.Result.seats:type_name -> turnlog.v1.SeatResult
-	25, // 65: turnlog.v1.Result.teams:type_name -> turnlog.v1.Team
-	4,  // 66: turnlog.v1.SeatResult.began:type_name -> turnlog.v1.Holder
-	4,  // 67: turnlog.v1.SeatResult.finished:type_name -> turnlog.v1.Holder
-	59, // 68: turnlog.v1.Created.options:type_name -> turnlog.v1.Options
-	23, // 69: turnlog.v1.Created.clock:type_name -> turnlog.v1.Clock
-	3,  // 70: turnlog.v1.Created.substitute:type_name -> turnlog.v1.Bot
-	58, // 71: turnlog.v1.Created.lobby_timeout:type_name -> google.protobuf.Duration
-	58, // 72: turnlog.v1.Created.idle_timeout:type_name -> google.protobuf.Duration
-	52, // 73: turnlog.v1.Created.origin:type_name -> turnlog.v1.Receipt
-	6,  // 74: turnlog.v1.Created.allowed_proposals:type_name -> turnlog.v1.ProposalKind
-	39, // 75: turnlog.v1.Created.joint_forfeits:type_name -> turnlog.v1.Resigned
-	58, // 76: turnlog.v1.Created.start_timeout:type_name -> google.protobuf.Duration
-	12, // 77: turnlog.v1.Joined.enrolment:type_name -> turnlog.v1.Enrolment
-	12, // 78: turnlog.v1.Enrolled.enrolment:type_name -> turnlog.v1.Enrolment
-	3,  // 79: turnlog.v1.Left.bot:type_name -> turnlog.v1.Bot
-	3,  // 80: turnlog.v1.BotSeated.bot:type_name -> turnlog.v1.Bot
-	58, // 81: turnlog.v1.Credited.downtime:type_name -> google.protobuf.Duration
-	58, // 82: turnlog.v1.TimeGiven.time:type_name -> google.protobuf.Duration
-	6,  // 83: turnlog.v1.Proposed.kind:type_name -> turnlog.v1.ProposalKind
-	6,  // 84: turnlog.v1.Proposal.kind:type_name -> turnlog.v1.ProposalKind
-	7,  // 85: turnlog.v1.Proposal.outcome:type_name -> turnlog.v1.ProposalOutcome
-	53, // 86: turnlog.v1.Receipt.signature:type_name -> turnlog.v1.Signature
-	54, // 87: turnlog.v1.Signature.time:type_name -> google.protobuf.Timestamp
-	88, // [88:88] is the sub-list for method output_type
-	88, // [88:88] is the sub-list for method input_type
-	88, // [88:88] is the sub-list for extension type_name
-	88, // [88:88] is the sub-list for extension extendee
-	0,  // [0:88] is the sub-list for field type_name
+	10, // 36: turnlog.v1.Header.deleted:type_name -> turnlog.v1.Deleted
+	56, // 37: turnlog.v1.Deleted.retention:type_name -> google.protobuf.Duration
+	57, // 38: turnlog.v1.Body.command:type_name -> turnlog.v1.Command
+	58, // 39: turnlog.v1.Body.events:type_name -> turnlog.v1.Event
+	16, // 40: turnlog.v1.Body.draws:type_name -> turnlog.v1.Draw
+	14, // 41: turnlog.v1.Body.opening:type_name -> turnlog.v1.Opening
+	12, // 42: turnlog.v1.Body.signed:type_name -> turnlog.v1.Signed
+	59, // 43: turnlog.v1.Opening.position:type_name -> turnlog.v1.State
+	58, // 44: turnlog.v1.Sight.events:type_name -> turnlog.v1.Event
+	59, // 45: turnlog.v1.Sight.state:type_name -> turnlog.v1.State
+	0,  // 46: turnlog.v1.Actor.kind:type_name -> turnlog.v1.ActorKind
+	55, // 47: turnlog.v1.Decision.deadline:type_name -> google.protobuf.Timestamp
+	55, // 48: turnlog.v1.Decision.clock_start_time:type_name -> google.protobuf.Timestamp
+	55, // 49: turnlog.v1.Decision.idle_deadline:type_name -> google.protobuf.Timestamp
+	20, // 50: turnlog.v1.Idle.interrupted:type_name -> turnlog.v1.TimeLeft
+	55, // 51: turnlog.v1.Idle.credit_from:type_name -> google.protobuf.Timestamp
+	56, // 52: turnlog.v1.TimeLeft.left:type_name -> google.protobuf.Duration
+	55, // 53: turnlog.v1.AwaitedReturn.deadline:type_name -> google.protobuf.Timestamp
+	56, // 54: turnlog.v1.SeatClock.bank:type_name -> google.protobuf.Duration
+	23, // 55: turnlog.v1.SeatClock.suspended:type_name -> turnlog.v1.SuspendedClock
+	23, // 56: turnlog.v1.SeatClock.turn:type_name -> turnlog.v1.SuspendedClock
+	56, // 57: turnlog.v1.SeatClock.vacation:type_name -> google.protobuf.Duration
+	55, // 58: turnlog.v1.SeatClock.away_until:type_name -> google.protobuf.Timestamp
+	56, // 59: turnlog.v1.SuspendedClock.used:type_name -> google.protobuf.Duration
+	56, // 60: turnlog.v1.Clock.per_decision:type_name -> google.protobuf.Duration
+	56, // 61: turnlog.v1.Clock.bank:type_name -> google.protobuf.Duration
+	56, // 62: turnlog.v1.Clock.increment:type_name -> google.protobuf.Duration
+	56, // 63: turnlog.v1.Clock.per_turn:type_name -> google.protobuf.Duration
+	56, // 64: turnlog.v1.Clock.vacation:type_name -> google.protobuf.Duration
+	5,  // 65: turnlog.v1.Result.reason:type_name -> turnlog.v1.EndReason
+	27, // 66: turnlog.v1.Result.seats:type_name -> turnlog.v1.SeatResult
+	26, // 67: turnlog.v1.Result.teams:type_name -> turnlog.v1.Team
+	4,  // 68: turnlog.v1.SeatResult.began:type_name -> turnlog.v1.Holder
+	4,  // 69: turnlog.v1.SeatResult.finished:type_name -> turnlog.v1.Holder
+	60, // 70: turnlog.v1.Created.options:type_name -> turnlog.v1.Options
+	24, // 71: turnlog.v1.Created.clock:type_name -> turnlog.v1.Clock
+	3,  // 72: turnlog.v1.Created.substitute:type_name -> turnlog.v1.Bot
+	56, // 73: turnlog.v1.Created.lobby_timeout:type_name -> google.protobuf.Duration
+	56, // 74: turnlog.v1.Created.idle_timeout:type_name -> google.protobuf.Duration
+	53, // 75: turnlog.v1.Created.origin:type_name -> turnlog.v1.Receipt
+	6,  // 76: turnlog.v1.Created.allowed_proposals:type_name -> turnlog.v1.ProposalKind
+	40, // 77: turnlog.v1.Created.joint_forfeits:type_name -> turnlog.v1.Resigned
+	56, // 78: turnlog.v1.Created.start_timeout:type_name -> google.protobuf.Duration
+	13, // 79: turnlog.v1.Joined.enrolment:type_name -> turnlog.v1.Enrolment
+	13, // 80: turnlog.v1.Enrolled.enrolment:type_name -> turnlog.v1.Enrolment
+	3,  // 81: turnlog.v1.Left.bot:type_name -> turnlog.v1.Bot
+	3,  // 82: turnlog.v1.BotSeated.bot:type_name -> turnlog.v1.Bot
+	56, // 83: turnlog.v1.Credited.downtime:type_name -> google.protobuf.Duration
+	56, // 84: turnlog.v1.TimeGiven.time:type_name -> google.protobuf.Duration
+	6,  // 85: turnlog.v1.Proposed.kind:type_name -> turnlog.v1.ProposalKind
+	6,  // 86: turnlog.v1.Proposal.kind:type_name -> turnlog.v1.ProposalKind
+	7,  // 87: turnlog.v1.Proposal.outcome:type_name -> turnlog.v1.ProposalOutcome
+	54, // 88: turnlog.v1.Receipt.signature:type_name -> turnlog.v1.Signature
+	55, // 89: turnlog.v1.Signature.time:type_name -> google.protobuf.Timestamp
+	90, // [90:90] is the sub-list for method output_type
+	90, // [90:90] is the sub-list for method input_type
+	90, // [90:90] is the sub-list for extension type_name
+	90, // [90:90] is the sub-list for extension extendee
+	0,  // [0:90] is the sub-list for field type_name
 }
 
 func init() { file_turnlog_v1_log_proto_init() }
@@ -4862,7 +4934,7 @@ func file_turnlog_v1_log_proto_init() {
 		(*Header_TimeGiven)(nil),
 		(*Header_ForcedMovesSet)(nil),
 	}
-	file_turnlog_v1_log_proto_msgTypes[3].OneofWrappers = []any{
+	file_turnlog_v1_log_proto_msgTypes[4].OneofWrappers = []any{
 		(*Signed_Command)(nil),
 		(*Signed_CommandJson)(nil),
 	}
@@ -4872,7 +4944,7 @@ func file_turnlog_v1_log_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnlog_v1_log_proto_rawDesc), len(file_turnlog_v1_log_proto_rawDesc)),
 			NumEnums:      8,
-			NumMessages:   46,
+			NumMessages:   47,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -23,6 +23,7 @@ class Claim(NamedTuple):
 class Head(NamedTuple):
     seq: int
     hash: bytes
+    is_deleted: bool = False
 
 
 class Heads(Protocol):
@@ -37,6 +38,10 @@ class Unreadable(Exception):
     """A source cannot give what it should hold. The message says why."""
 
 
+class DeletedMeanwhile(Exception):
+    """The log has recorded a match's deletion since its headers were read."""
+
+
 class Source(Protocol):
     """A database or a server."""
 
@@ -47,7 +52,8 @@ class Source(Protocol):
         """The entry hashes that its tree was built from, if it can list them."""
 
     def headers(self) -> Iterable[Entry]:
-        """Every entry, in commit order. Bodies may be left out."""
+        """Every entry, in the log's order. Bodies may be left out, and one that was deleted has
+        only its place in its chain and its hash."""
 
     def match_ids(self) -> Iterable[str]:
         """Every match that it knows of apart from the log."""
@@ -60,6 +66,8 @@ class Source(Protocol):
 class Report:
     entries: int = 0
     matches: int = 0
+    deleted_matches: int = 0
+    """Those whose deletion the log records. They are not among `matches`."""
     findings: list[str] = field(default_factory=list)
     unlisted_findings: int = 0
 
@@ -112,7 +120,8 @@ def audit(
 def _batches(heads: Heads, report: Report) -> Iterator[list[tuple[str, Head]]]:
     batch, entries = [], 0
     for match_id, head in heads:
-        report.matches += head.seq > 0
+        report.matches += head.seq > 0 and not head.is_deleted
+        report.deleted_matches += head.is_deleted
         batch.append((match_id, head))
         if (entries := entries + 1 + head.seq) >= BATCH_ENTRIES:
             yield batch
@@ -128,8 +137,12 @@ def _replay(source: Source, batch: list[tuple[str, Head]]) -> Checked:
 def _finding_in(source: Source, match_id: str, head: Head) -> str:
     if not head.seq:
         return f"Match {match_id} was deleted: it is known, but has no entries in the log."
+    if head.is_deleted:
+        return ""
     try:
         verdict = source.verify(match_id, head)
+    except DeletedMeanwhile:
+        return ""
     except Unreadable as error:
         return f"Match {match_id}: {error}"
     fault = verdict.fault
@@ -157,9 +170,9 @@ def _walk_log(
             report.add(
                 f"Match {match_id}: the log holds a second entry {seq}, or one out of order."
             )
-        elif head != (seq - 1, entry.header.previous_hash):
+        elif head != (seq - 1, entry.header.previous_hash, False):
             report.add(f"Match {match_id}: entry {seq} does not follow the entry before it.")
-        heads.put(match_id, Head(seq, entry.hash))
+        heads.put(match_id, Head(seq, entry.hash, entry.header.HasField("deleted")))
         agreeing += (leaf := next(leaves, None)) == entry.hash
         if leaf not in (None, entry.hash):
             leaves = iter(())

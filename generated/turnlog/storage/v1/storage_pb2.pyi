@@ -302,3 +302,103 @@ class UndoableMove(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___UndoableMove: _TypeAlias = UndoableMove  # noqa: Y015
+
+@_typing.final
+class ArchivedMatch(_message.Message):
+    """An object of the archive, before gzip: a match's entries up to the one that ends it.
+    Each list of the entries is in their order. Like values stand together, to compress better.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    HEADERS_FIELD_NUMBER: _builtins.int
+    CUTS_FIELD_NUMBER: _builtins.int
+    BODIES_FIELD_NUMBER: _builtins.int
+    POSITION_STEPS_FIELD_NUMBER: _builtins.int
+    REQUEST_KEYS_FIELD_NUMBER: _builtins.int
+    REQUEST_SEQ_STEPS_FIELD_NUMBER: _builtins.int
+    REQUEST_FINGERPRINTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def headers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """Each header, with its `previous_hash` and its `body_digest` cut out."""
+
+    @_builtins.property
+    def cuts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Two for each header: where its `body_digest` goes back in, and then where its
+        `previous_hash` does. -1 means that nothing was cut out.
+        """
+
+    @_builtins.property
+    def bodies(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """Each body."""
+
+    @_builtins.property
+    def position_steps(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Each entry's position in the log, less that of the entry before."""
+
+    @_builtins.property
+    def request_keys(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """The keys of the requests that caused entries, but for those that may name a person."""
+
+    @_builtins.property
+    def request_seq_steps(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """For each request: its entry, less that of the request before."""
+
+    @_builtins.property
+    def request_fingerprints(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """For each request: its fingerprint."""
+
+    def __init__(
+        self,
+        *,
+        headers: _abc.Iterable[_builtins.bytes] | None = ...,
+        cuts: _abc.Iterable[_builtins.int] | None = ...,
+        bodies: _abc.Iterable[_builtins.bytes] | None = ...,
+        position_steps: _abc.Iterable[_builtins.int] | None = ...,
+        request_keys: _abc.Iterable[_builtins.bytes] | None = ...,
+        request_seq_steps: _abc.Iterable[_builtins.int] | None = ...,
+        request_fingerprints: _abc.Iterable[_builtins.bytes] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bodies", b"bodies", "cuts", b"cuts", "headers", b"headers", "position_steps", b"position_steps", "request_fingerprints", b"request_fingerprints", "request_keys", b"request_keys", "request_seq_steps", b"request_seq_steps"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ArchivedMatch: _TypeAlias = ArchivedMatch  # noqa: Y015
+
+@_typing.final
+class DeletedEntries(_message.Message):
+    """All that is kept of entries that were deleted: the body of a `deleted` entry, and
+    the object that takes the place of a deleted one.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    HASHES_FIELD_NUMBER: _builtins.int
+    POSITION_STEPS_FIELD_NUMBER: _builtins.int
+    OBJECT_DIGEST_FIELD_NUMBER: _builtins.int
+    object_digest: _builtins.bytes
+    """The digest of the object that the archive may have for the match."""
+    @_builtins.property
+    def hashes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """Each entry's hash, in order."""
+
+    @_builtins.property
+    def position_steps(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Each entry's position in the log, less that of the entry before."""
+
+    def __init__(
+        self,
+        *,
+        hashes: _abc.Iterable[_builtins.bytes] | None = ...,
+        position_steps: _abc.Iterable[_builtins.int] | None = ...,
+        object_digest: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hashes", b"hashes", "object_digest", b"object_digest", "position_steps", b"position_steps"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeletedEntries: _TypeAlias = DeletedEntries  # noqa: Y015

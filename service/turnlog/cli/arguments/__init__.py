@@ -14,8 +14,10 @@ Commands = Any
 """What `add_subparsers` returns. argparse has no public name for it."""
 
 _UNITS = {"s": SECOND, "m": 60 * SECOND, "h": 3600 * SECOND, "d": DAY, "w": 7 * DAY}
+_UNITS["y"] = 366 * DAY  # Never too soon, for what deletes.
 _DURATION = re.compile(
-    r"([0-9]{1,9}(?:\.[0-9]+)?) ?(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?)"
+    r"([0-9]{1,9}(?:\.[0-9]+)?) ?"
+    r"(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?|y|years?)"
 )
 
 
@@ -70,9 +72,16 @@ def number(low: int, high: int = 2**31 - 1) -> Callable[[str], int]:
 
 def length_of_time(text: str) -> int:
     """Milliseconds, from the likes of "90s", "15 min" and "2d"."""
+    return _milliseconds(text, LONGEST, "366 days, such as 90s, 15m, 2h or 7d")
+
+
+def long_time(text: str) -> int:
+    return _milliseconds(text, 100 * LONGEST, "100 years, such as 12h, 30d or 7y")
+
+
+def _milliseconds(text: str, longest: int, limit: str) -> int:
     found = _DURATION.fullmatch(text.strip().lower())
     length = round(float(found[1]) * _UNITS[found[2][0]]) if found else -1
-    if not 0 <= length <= LONGEST:
-        wanted = "a length of time up to 366 days, such as 90s, 15m, 2h or 7d"
-        raise argparse.ArgumentTypeError(f"must be {wanted}, not {text!r}")
+    if not 0 <= length <= longest:
+        raise argparse.ArgumentTypeError(f"must be a length of time up to {limit}, not {text!r}")
     return length

@@ -16,7 +16,7 @@ from turnlog.cli.output.terminal import CHECK_FAILED, print_json, print_lines, p
 from turnlog.cli.sources.audit import DatabaseSource, HeadsOnDisk, ServerSource
 from turnlog.cli.sources.audit_workers import MOST_WORKERS, Workers
 from turnlog.cli.sources.connection import add_connection, connected, folder_of, named_server
-from turnlog.cli.sources.local_store import add_database, opened_store
+from turnlog.cli.sources.local_store import add_archive, add_database, opened_store
 from turnlog.engine import count
 from turnlog.registry import installed_games
 from turnlog.server.transparency.signer import LAST_CHECKPOINT, read_checkpoint
@@ -33,6 +33,7 @@ def add_commands(commands: Commands) -> None:
     evidence.add_witness(parser)
     add_connection(parser)
     add_database(parser)
+    add_archive(parser)
     about = f"processes that check a database (default: one for each core, up to {MOST_WORKERS})"
     parser.add_argument("--workers", type=number(1, 60), metavar="N", help=about)
     add_json(parser)
@@ -111,6 +112,9 @@ def _audit(args: Args) -> tuple[Report, list[str]]:
         elif not report.findings:
             how_far = f"{count(seen.size, 'entry', 'entries')} of {seen.origin}"
             notes.append(f"The witness {witness.name} has cosigned {how_far}, and they are these.")
+    if report.deleted_matches:
+        deleted = count(report.deleted_matches, "match", "matches")
+        notes.append(f"The log records the deletion of {deleted}, of which only hashes are left.")
     if not saved and not witnesses:
         notes.append("Without --since, a log that was rewritten and signed again looks sound.")
     return report, notes

@@ -9,6 +9,7 @@ from turnlog.cli.output.terminal import BAD_INPUT, CHECK_FAILED, complain
 from turnlog.client import TurnlogError
 from turnlog.engine import Invalid, Refusal
 from turnlog.engine.errors import GameFault, Unsupported
+from turnlog.store.archive.errors import ArchiveError
 from turnlog.store.database import StoreRefused
 
 
@@ -16,6 +17,8 @@ def explain(error: Exception) -> int:
     """An error that nobody expected is raised again."""
     match error:
         case Invalid() | Refusal() | Unsupported() | StoreRefused() | TurnlogError():
+            complain(str(error))
+        case ArchiveError():
             complain(str(error))
         case PersistenceError():
             complain(f"The database failed: {error}")

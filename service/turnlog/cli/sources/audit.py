@@ -14,13 +14,17 @@ from turnlog.audit.transparency.merkle import EMPTY_ROOT
 from turnlog.audit.transparency.signing import Keys, keys_by_id
 from turnlog.audit.transparency.succession import Succession, with_successors
 from turnlog.audit.verify import verify, verify_unsigned
-from turnlog.audit.verify.whole_log import Claim, Head, Unreadable
-from turnlog.client import Client, Forbidden, TurnlogError, Unauthenticated, Unavailable
+from turnlog.audit.verify.whole_log import Claim, DeletedMeanwhile, Head, Unreadable
+from turnlog.client import Client, Forbidden, NotFound, TurnlogError, Unauthenticated, Unavailable
 from turnlog.engine.errors import Unsupported, require
 from turnlog.match.gameplay.catalog import Catalog
 from turnlog.match.model.entry import Entry
 from turnlog.match.sight import REFEREE
+from turnlog.store.archive.errors import ArchiveDamaged, MatchDeleted
+from turnlog.store.archive.packing import stand_in
 from turnlog.store.store import Store
+from turnlog.store.whole_log import WholeLog
+from turnlog.v1.log_pb2 import Header
 from turnlog.v1.verdict_pb2 import Verdict
 
 PAGE = 1000
@@ -29,20 +33,21 @@ PAGE = 1000
 class HeadsOnDisk:
     def __init__(self) -> None:
         self._scratch = sqlite3.connect("")  # No name makes a temporary file.
-        self._scratch.execute("CREATE TABLE heads (id TEXT PRIMARY KEY, seq, hash) WITHOUT ROWID")
+        columns = "id TEXT PRIMARY KEY, seq, hash, is_deleted"
+        self._scratch.execute(f"CREATE TABLE heads ({columns}) WITHOUT ROWID")
 
     def get(self, match_id: str) -> Head | None:
         row = self._scratch.execute(
-            "SELECT seq, hash FROM heads WHERE id = ?", [match_id]
+            "SELECT seq, hash, is_deleted FROM heads WHERE id = ?", [match_id]
         ).fetchone()
         return Head(*row) if row else None
 
     def put(self, match_id: str, head: Head) -> None:
-        self._scratch.execute("REPLACE INTO heads VALUES (?, ?, ?)", [match_id, *head])
+        self._scratch.execute("REPLACE INTO heads VALUES (?, ?, ?, ?)", [match_id, *head])
 
     def __iter__(self) -> Iterator[tuple[str, Head]]:
-        for match_id, seq, digest in self._scratch.execute("SELECT * FROM heads"):
-            yield match_id, Head(seq, digest)
+        for match_id, *head in self._scratch.execute("SELECT * FROM heads"):
+            yield match_id, Head(*head)
 
     def close(self) -> None:
         self._scratch.close()
@@ -80,15 +85,27 @@ class DatabaseSource:
             yield from self.store.tree.leaves(size)
 
     def headers(self) -> Iterator[Entry]:
-        position, size = 0, PAGE
+        """Nodes may be at work, so those that wait for their positions come last."""
+        queued = dict.fromkeys(self.store.positions.queued())
+        for entry in self._in_order():
+            queued.pop((entry.originator_id, entry.seq), None)
+            yield entry
+        for match_id, seq in sorted(queued):
+            with suppress(MatchDeleted):
+                yield from self.store.log.entries(match_id, seq - 1, 1)
+
+    def _in_order(self) -> Iterator[Entry]:
+        position, size, log = 0, PAGE, WholeLog(self.store.log)
         while True:
             try:
-                batch = self.store.log.read(position, size)
+                batch = log.read(position, size)
             except DecodeError:
                 if size == 1:
                     raise Unreadable("the next row is not an entry.") from None
                 size = 1
                 continue
+            except ArchiveDamaged as error:
+                raise Unreadable(str(error)) from None
             if not batch:
                 return
             position = batch[-1].position
@@ -113,6 +130,12 @@ class DatabaseSource:
             raise Unreadable("One of its rows is not an entry.") from None
         except Unsupported as error:
             raise Unreadable(f"It cannot be replayed here. {error}") from None
+        except ArchiveDamaged as error:
+            raise Unreadable(str(error)) from None
+        except MatchDeleted:
+            if self.store.archive.remains(match_id):
+                raise DeletedMeanwhile from None
+            raise Unreadable("Its entries are gone, and the log records no deletion.") from None
 
 
 def _require_whole_log(client: Client) -> None:
@@ -120,6 +143,11 @@ def _require_whole_log(client: Client) -> None:
     is_partial = client.get_caller().partial_log
     advice = "An administrator issues one with `turnlog token --role auditor --namespace '*'`."
     require(not is_partial, "", f"An audit needs a token for every namespace. {advice}")
+
+
+def _bare(header: Header) -> Header:
+    """No hash covers it, so it must not pass for the record of a deletion."""
+    return Header(match_id=header.match_id, seq=header.seq, previous_hash=header.previous_hash)
 
 
 class ServerSource:
@@ -133,6 +161,8 @@ class ServerSource:
         self.keys = with_successors(own if trusted is None else trusted, offered)
         self._checkpoint = Checkpoint.parse(client.get_checkpoint().checkpoint.note)
         self.origin = self._checkpoint.origin
+        self._cursor = ""
+        self._deleted_since: set[str] = set()
 
     def witnessed(self) -> list[Checkpoint]:
         return [Checkpoint.parse(each.note) for each in self._client.get_checkpoint().witnessed]
@@ -146,8 +176,16 @@ class ServerSource:
         return ()
 
     def headers(self) -> Iterator[Entry]:
-        for response in self._client.read_log(with_bytes=True):
-            yield from (Entry(item.header_bytes, b"") for item in response.items)
+        try:
+            for response in self._client.read_log(with_bytes=True, cursor=self._cursor):
+                self._cursor = response.cursor
+                for item in response.items:
+                    header = item.header_bytes
+                    yield Entry(header, b"") if header else stand_in(_bare(item.header), item.hash)
+        except TurnlogError as error:
+            if error.reason != "ARCHIVE_DAMAGED":
+                raise
+            raise Unreadable(str(error)) from None
 
     def match_ids(self) -> Iterator[str]:
         token = ""
@@ -164,4 +202,9 @@ class ServerSource:
         except (Forbidden, Unauthenticated, Unavailable):
             raise
         except (TurnlogError, Unsupported) as error:
+            if isinstance(error, NotFound):
+                later = (entry for entry in self.headers() if entry.header.HasField("deleted"))
+                self._deleted_since.update(entry.originator_id for entry in later)
+            if match_id in self._deleted_since:
+                raise DeletedMeanwhile from None
             raise Unreadable(f"It cannot be exported or replayed. {error}") from None

@@ -12,6 +12,7 @@ from turnlog.cli.sources.connection import folder_of
 from turnlog.engine import require
 from turnlog.registry import installed_games
 from turnlog.server import data_folder
+from turnlog.store.archive.bucket import checked_location
 from turnlog.store.backends.sqlite import SQLite
 from turnlog.store.database import Database, StoreRefused
 from turnlog.store.identity import Identity
@@ -25,6 +26,11 @@ RUNNING_WITHIN = 10_000
 def add_database(parser: Parser) -> None:
     about = "a postgresql:// URL (default: TURNLOG_DATABASE, or SQLite in the data folder)"
     parser.add_argument("--database", metavar="URL", help=about)
+
+
+def add_archive(parser: Parser) -> None:
+    about = "where the archive is (default: TURNLOG_ARCHIVE, or where the server had it)"
+    parser.add_argument("--archive", metavar="URL", help=about)
 
 
 def database_url(args: Args) -> str:
@@ -72,7 +78,10 @@ def opened_store(args: Args, *, read_only: bool, even_if_moved: bool = False) ->
         else:
             opening = opened_sqlite(args, read_only=read_only, even_if_moved=even_if_moved)
             database = stack.enter_context(opening)
-        yield Store(database, installed_games())
+        store = Store(database, installed_games())
+        if archive := getattr(args, "archive", None) or os.environ.get("TURNLOG_ARCHIVE"):
+            store.archive.read_from = checked_location(archive)
+        yield store
 
 
 def upgrade_if_unused(database: Database) -> None:

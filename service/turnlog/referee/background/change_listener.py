@@ -1,7 +1,11 @@
-"""Learns what other nodes commit, and passes it on to this node's watchers and feeds."""
+"""Learns what other nodes commit, and passes it on to this node's watchers and feeds.
+
+It polls. NOTIFY would make all commits take turns, and LISTEN does not pass through a pooler.
+"""
 
 import asyncio
-from contextlib import suppress
+import time
+from collections.abc import Callable
 
 import structlog
 from eventsourcing.persistence import PersistenceError
@@ -11,55 +15,47 @@ from turnlog.referee.background.follower import Follower
 from turnlog.referee.live_match import LiveMatch
 from turnlog.referee.referee import Referee
 
-POLL_SECONDS = 1
-"""A notification can be lost, so the log is read this often even without one."""
-PAUSE_SECONDS = 0.01
+PAUSE_SECONDS = 0.015
+UNHURRIED_SECONDS = 0.25
+"""The pause while there is no other node, or nobody here is waiting for news."""
 PAGE = 1000
 
 logger = structlog.get_logger()
 
 
 class ChangeListener:
-    def __init__(self, referee: Referee, follower: Follower) -> None:
+    def __init__(
+        self, referee: Referee, follower: Follower, is_awaited: Callable[[], bool]
+    ) -> None:
+        self._is_awaited = is_awaited
         self._referee = referee
         self._follower = follower
         self._log = referee.store.log
-        self._arrived = asyncio.Event()
         self._position = 0
-        self._resyncs_owed = 1
-
-    def listen(self) -> None:
-        loop = asyncio.get_running_loop()
-
-        def on_change(reconnected: bool) -> None:
-            if reconnected or not self._arrived.is_set():
-                with suppress(RuntimeError):  # The loop has closed.
-                    loop.call_soon_threadsafe(self._note, reconnected)
-
-        self._referee.store.database.listen(on_change)
+        self._in_step_as_of: tuple[int, int] | None = None
+        self._last_read = 0.0
 
     async def read(self) -> None:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(POLL_SECONDS):
-                await self._arrived.wait()
-        self._arrived.clear()
-        if owed := self._resyncs_owed:
+        referee, now = self._referee, time.monotonic()
+        is_urgent = referee.uptime.has_other_nodes and self._is_awaited()
+        if not is_urgent and now - self._last_read < UNHURRIED_SECONDS:
+            return
+        self._last_read, as_of = (
+            now,
+            (referee.store.database.interruptions, referee.uptime.restored),
+        )
+        if as_of != self._in_step_as_of:
             await self._resync()
-            self._resyncs_owed -= owed
-        position, seqs = await self._referee.threads.quick(self._log.moved_since, self._position)
+        self._in_step_as_of = None
+        news = await referee.threads.quick(referee.store.positions.news, self._position)
         behind = []
-        for match_id, seq in seqs.items():
-            live = self._referee.cache.peek(match_id)
+        for match_id, seq in news.seqs.items():
+            live = referee.cache.peek(match_id)
             if live is not None and (live.head is None or live.head.seq < seq):
                 behind.append(live)
-        if position != self._position:
-            self._follower.hear_of(position)
+        self._follower.hear_of(news.position + news.has_queue)
         await self._update(behind)
-        self._position = position
-
-    def _note(self, reconnected: bool) -> None:
-        self._resyncs_owed += reconnected
-        self._arrived.set()
+        self._position, self._in_step_as_of = news.position, as_of
 
     async def _resync(self) -> None:
         """The database may be another one by now, so hashes are compared, not positions."""

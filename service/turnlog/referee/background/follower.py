@@ -13,7 +13,9 @@ from turnlog.referee.referee import Referee
 from turnlog.store.refusals import KEPT_PER_SEAT
 from turnlog.v1.audit_service_pb2 import RefusedCommand
 
-PAUSE_SECONDS = 0.1
+PAUSE_SECONDS = 0.01
+UNHURRIED_SECONDS = 0.1
+"""The pause between passes while no feed is waiting."""
 IDLE_SECONDS = 1
 BACKLOG = 20_000
 """Seats whose refusals may wait to be written. Beyond that, new ones are dropped."""
@@ -28,6 +30,7 @@ class Follower:
         self._advanced = asyncio.Event()
         self._following = asyncio.Lock()
         self._passes = self._readers = self._heard = 0
+        self._wanted = asyncio.Event()
         self._complete_as_of = time.monotonic()
         self.position = 0
         """Every projection has reached this position of the log."""
@@ -58,9 +61,10 @@ class Follower:
 
     async def follow(self) -> None:
         """Wait for a commit, or for a while in case another node has some, and then catch up."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(IDLE_SECONDS):
-                await self._has_work.wait()
+        for event, seconds in ((self._wanted, UNHURRIED_SECONDS), (self._has_work, IDLE_SECONDS)):
+            with suppress(TimeoutError):
+                async with asyncio.timeout(seconds):
+                    await event.wait()
         await self.catch_up()
 
     async def catch_up(self) -> None:
@@ -82,7 +86,8 @@ class Follower:
                 for match_id, refusal in refusals:
                     self.keep_refusal(match_id, refusal)
                 raise
-            while (reached := await self._threads.follower(self._store.project)) < goal:
+            project = self._store.project_towards
+            while (reached := await self._threads.follower(project, goal)) < goal:
                 self._reach(reached)
             self._reach(reached)
             self._passes += 1
@@ -91,11 +96,14 @@ class Follower:
     async def advanced(self) -> None:
         """Wait until `position` rises."""
         self._readers += 1
+        self._wanted.set()
         try:
             self.hear_of(self._heard)
             await self._advanced.wait()
         finally:
             self._readers -= 1
+            if not self._readers:
+                self._wanted.clear()
 
     def wake_readers(self) -> None:
         self._advanced.set()
@@ -109,5 +117,6 @@ class Follower:
     def _write(self, refusals: list[tuple[str, RefusedCommand]]) -> int:
         if not self._store.database.read_only:
             self._store.log.save_snapshots()
+        self._store.database.sequence()
         self._store.refusals.add(refusals)
         return self._store.log.last_position()

@@ -87,6 +87,10 @@ class UptimeMonitor:
         return int(min(self.now() - delay * SECOND, self._others.caught_up_to(tag)))
 
     @property
+    def has_other_nodes(self) -> bool:
+        return bool(self._others.progress)
+
+    @property
     def clock_skew(self) -> int:
         return self._clock.skew
 

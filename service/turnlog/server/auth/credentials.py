@@ -29,6 +29,8 @@ class Credentials:
     ) -> None:
         self._tokens = tokens
         self._identity = store.identity
+        self._policies = store.policies
+        self._refreshing = asyncio.Lock()
         self._is_alone = not store.database.shared
         self._last_read = 0
         self._threads = threads
@@ -46,6 +48,8 @@ class Credentials:
             lambda: (identity.revoked(since), identity.token_rotations(), identity.restore_id())
         )
         tokens.revoked |= revoked
+        async with self._refreshing:  # Or an older answer could replace a newer.
+            tokens.closed = await self._threads.urgent(self._policies.closed)
         tokens.keys.learn(rotations, math.inf if self._is_alone else now)
         self._last_read = now
         if (tokens.keys.signing_at(self._now()), tokens.restore_id) != self._admin_signed_for:

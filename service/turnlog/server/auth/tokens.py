@@ -15,8 +15,12 @@ from turnlog.match.model.callers import Sender
 from turnlog.match.model.times import DAY, LONGEST, SECOND
 from turnlog.server.auth.token_keys import FIRST, TokenKeys
 from turnlog.store.namespaces import DEFAULT, EVERY, tag_for
-from turnlog.v1.admin_service_pb2 import ROLE_ADMIN, ROLE_INVITATION, Role
-from turnlog.v1.errors_pb2 import ERROR_REASON_STORE_UNAVAILABLE, ERROR_REASON_TOKEN_INVALID
+from turnlog.v1.admin_service_pb2 import NAMESPACE_STATE_DISABLED, ROLE_ADMIN, ROLE_INVITATION, Role
+from turnlog.v1.errors_pb2 import (
+    ERROR_REASON_FORBIDDEN,
+    ERROR_REASON_STORE_UNAVAILABLE,
+    ERROR_REASON_TOKEN_INVALID,
+)
 from turnlog.v1.log_pb2 import CallerRole
 
 AUDIENCE = "turnlog"
@@ -112,6 +116,8 @@ class Tokens:
         self.keys = TokenKeys(key)
         self._now = now
         self.revoked: set[str] = set()
+        self.closed: dict[str, int] = {}
+        """By tag, the state of each namespace whose tokens are refused."""
         self.restore_id = ""
         """Of the latest restore. Nobody knows which staff tokens from before it were revoked."""
         # Checking a signature costs more than judging a command, so it is done once a token.
@@ -163,6 +169,8 @@ class Tokens:
             raise invalid_token("The token has expired.")
         if caller.token_id in self.revoked:
             raise invalid_token("The token has been revoked.")
+        if self.closed:
+            self.require_open(caller)
         if caller.restore_id != self.restore_id and not caller.match_id:
             raise invalid_token(
                 "The server has been restored from a backup since this token was issued. "
@@ -170,6 +178,13 @@ class Tokens:
             )
         if (end := self.keys.ends.get(caller.key_id)) and end <= self._now():
             raise invalid_token("The key that signed the token has been replaced. Get a new token.")
+
+    def require_open(self, caller: Caller) -> None:
+        """The reason is not TOKEN_INVALID, for which a player's device would give up its seat."""
+        if caller.tag is not None and (state := self.closed.get(caller.tag)):
+            fate = "disabled" if state == NAMESPACE_STATE_DISABLED else "deleted"
+            message = f"The namespace {caller.namespace} has been {fate}."
+            raise Failure(ERROR_REASON_FORBIDDEN, message)
 
     def _key(self, key_id: int) -> bytes:
         if key_id not in self.keys.by_id and self.keys.known_until < key_id <= self._now():

@@ -4,11 +4,13 @@ import json
 import os
 import threading
 import time
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
 import structlog
+from eventsourcing.persistence import PersistenceError
 
 from turnlog.common.files import read_file
 from turnlog.server.data_folder import as_store_errors
@@ -47,13 +49,17 @@ class HighWaterMark:
             self._advance()
 
     def _advance(self) -> None:
-        log, identity = self._store.log, self._store.identity
+        store, identity = self._store, self._store.identity
+        with suppress(PersistenceError):  # A full disk must not put the check off.
+            store.database.sequence()
         # In this order, neither another worker nor a failover can get between the reads unseen.
-        old, position = self._read(), log.last_position()
-        last_hash, origin = log.hash_at(position) or b"", identity.origin()
+        old, position = self._read(), store.log.last_position()
+        last_hash, origin = store.positions.hash_at(position) or b"", identity.origin()
         earlier = old.earlier_origins.split()
         if origin in earlier or (
-            origin == old.origin and (log.hash_at(old.position) or b"").hex() != old.hash
+            origin == old.origin
+            and old.hash
+            and not store.holds(old.position, bytes.fromhex(old.hash))
         ):
             identity.note_restore(origin)
             earlier, origin = [*earlier, origin], identity.origin()

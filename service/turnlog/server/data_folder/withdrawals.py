@@ -1,4 +1,4 @@
-"""Erasures, revocations and retired keys, kept outside the database so that no restore undoes them.
+"""What was erased, revoked, retired or closed, kept outside the database so no restore undoes it.
 
 The file is JSON lines: first its own id, then one line for each withdrawal. The database notes how
 far into the file it has got. A restore takes that note back too, so what follows is applied again.
@@ -22,6 +22,7 @@ from turnlog.audit.transparency.succession import Succession
 from turnlog.common.files import read_file
 from turnlog.server.data_folder import SIGNING_KEY, as_store_errors, read_signer, write_file
 from turnlog.store.erasable import Erasure
+from turnlog.store.namespaces import tag_for
 from turnlog.store.store import Store
 
 WITHDRAWALS = "withdrawals.jsonl"
@@ -46,6 +47,9 @@ class Withdrawals:
     def rotate_token_key(self, start: int, earlier_until: int) -> None:
         """The new key's salt stays in the database alone. After a restore it gets another."""
         self._record({"rotate": [start, earlier_until]})
+
+    def set_namespace_state(self, name: str, state: int, time: int) -> None:
+        self._record({"namespace": [name, state, time]})
 
     def match_successions(self) -> None:
         """Keep the database's changes of the signing key, and give it those that it has lost."""
@@ -145,6 +149,9 @@ class Withdrawals:
                 )
             case {"rotate": [int(start), int(earlier_until)]}:
                 store.identity.rotate_token_key(start, earlier_until)
+            case {"namespace": [str(name), int(state), int(time)]}:
+                store.namespaces.add(name)
+                store.policies.set_state(tag_for(name) or "", state, time)
             case {"succeed": str(encoded)}:
                 succession = Succession.from_bytes(b64decode(encoded))
                 if [key.public_key for key in store.identity.signing_keys()][-1:] == [

@@ -73,6 +73,7 @@ class Workers:
         with anyio.fail_after(seconds):
             try:
                 return await to_process.run_sync(call, cancellable=True, limiter=unlimited)
-            except anyio.BrokenWorkerProcess:
+            # anyio raises the second if a worker dies as it starts.
+            except (anyio.BrokenWorkerProcess, ProcessLookupError):
                 logger.error("history_worker_died")
                 return await to_process.run_sync(call, cancellable=True, limiter=unlimited)

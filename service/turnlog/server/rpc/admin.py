@@ -83,6 +83,7 @@ class AdminServicer(Servicer):
             delay=require_duration(request.delay, "delay"),
             namespace=namespace,
         )
+        self.node.tokens.require_open(holder)
         logger.info("token_issued", token_id=token_id, to=holder.name, by=caller.name)
         return pb.CreateTokenResponse(
             token=self.node.tokens.issue(holder),

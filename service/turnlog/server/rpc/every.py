@@ -14,6 +14,7 @@ from turnlog.server.rpc.matches.proposals import ProposalServicer
 from turnlog.server.rpc.matches.rematches import RematchServicer
 from turnlog.server.rpc.matches.seat_keys import SeatKeyServicer
 from turnlog.server.rpc.matches.slow_games import SlowGameServicer
+from turnlog.server.rpc.namespaces import NamespaceServicer
 from turnlog.server.rpc.play.moves import MoveServicer
 from turnlog.server.rpc.play.streams import StreamServicer
 from turnlog.server.rpc.play.watch import WatchServicer
@@ -28,6 +29,7 @@ SERVICERS = (
     LifecycleServicer,
     LookupServicer,
     MoveServicer,
+    NamespaceServicer,
     ProofServicer,
     ProposalServicer,
     RecordServicer,

@@ -36,6 +36,7 @@ class BackgroundTasks:
             await node.threads.urgent(node.signer.check_last)
             await node.threads.urgent(self._mark.advance)
             await self._apply_withdrawals()
+            await node.threads.slow(node.housekeeping.check_archive)
         await node.referee.uptime.check_in()
         await node.credentials.refresh()
         self._restored = node.referee.uptime.restored
@@ -49,6 +50,7 @@ class BackgroundTasks:
             ("deadlines", timekeeper.POLL_SECONDS, self._timekeeper.poll),
             ("high_water_mark", high_water.PAUSE_SECONDS, self._advance_mark),
             ("unused_shares", MINUTE_SECONDS, node.shares.forget_unused),
+            ("housekeeping", 0, node.housekeeping.run_round),
             ("tidying", HOUR_SECONDS, self._tidy),
         ]
         if not node.store.database.read_only:
@@ -62,8 +64,9 @@ class BackgroundTasks:
         if node.telemetry.metrics:
             work.append(("running_matches", COUNT_SECONDS, self._count_running))
         if node.store.database.shared:
-            others = change_listener.ChangeListener(node.referee, node.follower)
-            others.listen()
+            others = change_listener.ChangeListener(
+                node.referee, node.follower, is_awaited=lambda: node.quotas.open_streams > 0
+            )
             work += [
                 ("other_nodes", change_listener.PAUSE_SECONDS, others.read),
                 ("revocations", 1, node.credentials.refresh),

@@ -36,6 +36,7 @@ from turnlog.server.certificates import Certificates
 from turnlog.server.data_folder.withdrawals import Withdrawals
 from turnlog.server.history.history import History
 from turnlog.server.history.worker import Location
+from turnlog.server.housekeeping import Housekeeping
 from turnlog.server.node import Node
 from turnlog.server.rpc.dispatcher import Dispatcher
 from turnlog.server.rpc.every import SERVICERS
@@ -180,7 +181,10 @@ def wire(settings: Settings, store: Store, threads: Threads, keys: data_folder.N
     signer = LogSigner(store, keys.signer, settings.data, uptime.now)
     witnesses = Witnesses(settings.witnesses, settings.witness_seconds, store, signer, threads)
     certificates = Certificates(settings) if settings.tls_cert else None
-    observed = Observed(referee, follower, quotas, turns, health, witnesses, certificates)
+    housekeeping = Housekeeping(settings, referee, follower)
+    observed = Observed(
+        referee, follower, quotas, turns, health, witnesses, certificates, housekeeping
+    )
     tokens, admin_token = Tokens(keys.token_key, uptime.now), settings.data / ADMIN_TOKEN
     return Node(
         settings=settings,
@@ -190,6 +194,7 @@ def wire(settings: Settings, store: Store, threads: Threads, keys: data_folder.N
         referee=referee,
         follower=follower,
         restore_pauses=RestorePauses(referee, follower),
+        housekeeping=housekeeping,
         signer=signer,
         witnesses=witnesses,
         tokens=tokens,

@@ -70,7 +70,7 @@ class Metrics:
         return generate_latest(self._registry)
 
     def collect(self) -> Iterator[Metric]:
-        referee, follower, quotas, turns, health, *_ = self._observed
+        referee, follower, quotas, turns, health, *_, housekeeping = self._observed
         cache, uptime = referee.cache, referee.uptime
         for name, about, value in (
             ("cache_hits", "Uses of a match that was in memory.", cache.hits),
@@ -78,6 +78,8 @@ class Metrics:
             ("errors_logged", "Log lines that need an operator.", logs.LINES.errors),
             ("log_lines_dropped", "Log lines over the limit.", logs.LINES.dropped),
             ("game_overruns", "Calls of a game's code that were stopped.", referee.overruns.total),
+            ("matches_archived", "Matches that this node archived.", housekeeping.archived),
+            ("matches_deleted", "Matches that this node deleted.", housekeeping.deleted),
             ("outage_seconds", "Time credited to clocks.", uptime.recent_downtime / 1000),
         ):
             yield CounterMetricFamily(f"turnlog_{name}", about, value)
@@ -89,6 +91,11 @@ class Metrics:
             ("follower_lag_seconds", "How old the projections may be.", follower.lag),
             ("slowed_callers", "Tokens that wait for their share.", turns.slowed),
             ("clock_skew_seconds", "The log's time less the clock's.", uptime.clock_skew / 1000),
+            (
+                "housekeeping_failing",
+                "1 while archiving or deleting fails.",
+                housekeeping.is_failing,
+            ),
             ("healthy", "1 while no background task is failing.", health.is_healthy),
         ):
             yield GaugeMetricFamily(f"turnlog_{name}", about, float(level))

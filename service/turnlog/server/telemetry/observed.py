@@ -7,6 +7,7 @@ from turnlog.admission.turns import Turns
 from turnlog.referee.background.follower import Follower
 from turnlog.referee.referee import Referee
 from turnlog.server.certificates import Certificates
+from turnlog.server.housekeeping import Housekeeping
 from turnlog.server.telemetry.health import Health
 from turnlog.server.transparency.witnesses import Witnesses
 
@@ -19,3 +20,4 @@ class Observed(NamedTuple):
     health: Health
     witnesses: Witnesses
     certificates: Certificates | None
+    housekeeping: Housekeeping

@@ -61,8 +61,8 @@ class LogSigner:
     def inclusion(self, entry: Entry, size: int) -> tuple[int, list[bytes]]:
         """The entry's leaf index, and its audit path in the tree of `size` leaves."""
         self._require_size(size)
-        position = self._store.log.position_of(entry.originator_id, entry.seq)
-        index = self._store.tree.leaf_index(position, entry.hash)
+        position = self._store.positions.of(entry.originator_id, entry.seq)
+        index = self._store.tree.leaf_index(position or 0, entry.hash)
         if index is None or index >= size:
             message = f"Entry {entry.seq} is not among the tree's first {size:,} leaves."
             raise Failure(ERROR_REASON_ENTRY_NOT_FOUND, message)
@@ -100,7 +100,7 @@ class LogSigner:
         size, origin, last = tree.size(), identity.origin(), read_checkpoint(self._file)
         if last is None or last.origin != origin:
             return origin, size
-        if last.size > size and self._store.log.holds_at_least(last.size):
+        if last.size > size and self._store.positions.are_at_least(last.size):
             raise TileLost("The tree has lost its end, or is being rebuilt.")
         if last.size > size or tree.root(last.size) != last.root:
             identity.note_restore(origin)

@@ -1,25 +1,28 @@
 """The shared database: any number of equal nodes on one PostgreSQL."""
 
-import secrets
-import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
-from typing import Any
+from contextlib import closing, contextmanager, suppress
+from zlib import crc32
 
 import psycopg
-import structlog
-from eventsourcing.persistence import PersistenceError
+from eventsourcing.persistence import OperationalError, PersistenceError
 
 from turnlog.store.backends.postgres_pool import Connection, Pool
 from turnlog.store.database import Database, Row, Rows, StoreRefused, Transaction
 from turnlog.store.migrations import on_postgres, steps
 
-APPEND = f"SELECT lastval() FROM append_entries(%s{', %b' * 19})".encode()
+WITH_SEQUENCER = 4
+"""The first schema version that has one."""
+APPEND = f"SELECT append_entries({', '.join('?' * 19)})"
 UPGRADE_SECONDS = 3600
-LISTEN_SECONDS = 0.25
-QUIET_SECONDS = 10
-"""Silence after which the listener checks that its connection is still alive."""
+SEQUENCE_SECONDS = 5
+NEWS = """
+    (SELECT * FROM log_order WHERE position > ? ORDER BY position LIMIT 100000)
+    UNION ALL SELECT NULL, unnest(match_ids), unnest(seqs) FROM queue
+    WHERE number > (SELECT last_value - 10000 FROM queue_number_seq)
+"""
+"""The bound keeps it off the queue's dead rows, of which a long pg_dump preserves millions."""
 INDEX_WALKS = """
     SELECT format(
         'SELECT count(*) FROM (SELECT FROM %s WHERE %s ORDER BY %s) AS walked',
@@ -31,12 +34,9 @@ INDEX_WALKS = """
 """
 """For each index of a table, a query that reads all of it."""
 
-logger = structlog.get_logger()
-
 
 class Postgres(Database):
     shared = True
-    position_column = "notification_id"
 
     def __init__(
         self, url: str, *, create: bool = True, patient: bool = False, read_only: bool = False
@@ -44,8 +44,6 @@ class Postgres(Database):
         """A new database gets the latest schema. An older one keeps its own until `upgrade`."""
         self._pool = Pool(url, patient=patient, read_only=read_only)
         self.name, self.read_only = self._pool.name, read_only
-        self._node = secrets.token_hex(8)
-        self._closed = threading.Event()
         try:
             with self._pool.connection() as connection:
                 self.schema_version = on_postgres.stored_version(connection, self.name)
@@ -63,28 +61,81 @@ class Postgres(Database):
         try:
             with closing(self._pool.connect()) as connection:
                 connection.patience = UPGRADE_SECONDS
-                on_postgres.upgrade(connection, self.name)
+                on_postgres.upgrade(connection, self.name, connection.local_settings)
         except psycopg.Error as error:
             raise steps.upgrade_failed(self.name, error) from None
         self.schema_version = steps.latest_version()
 
+    @property
+    def interruptions(self) -> int:  # type: ignore[override]
+        return self._pool.interruptions
+
+    @property
+    def log_order(self) -> str:
+        if self.schema_version >= WITH_SEQUENCER:
+            return "log_order"
+        columns = "notification_id AS position, originator_id, originator_version"
+        return f"(SELECT {columns} FROM entries) AS log_order"
+
     def read(self, sql: str, parameters: Row = ()) -> list[Row]:
         with self._pool.connection() as connection:
-            return PostgresTransaction(connection).execute(sql, parameters)
+            return connection.run(sql, parameters)
 
     def read_often(self, sql: str, parameters: Row = ()) -> list[Row]:
         with self._pool.connection() as connection:
-            return PostgresTransaction(connection).execute(sql, parameters, keep_plan=True)
+            return connection.run(sql, parameters, keep_plan=True)
 
-    def append(self, tables: Sequence[Rows]) -> int:
+    def append(self, tables: Sequence[Rows]) -> None:
         arrays = [
             [row[column] for row in rows]
             for _, columns, rows in tables
             for column in range(columns.count(",") + 1)
         ]
         with self._pool.connection() as connection:
-            [[last]] = connection.execute(APPEND, [self._node, *arrays], prepare=True).fetchall()
-        return int(last)
+            try:
+                connection.run(APPEND, arrays, keep_plan=True, binary=True)
+            except psycopg.errors.DeadlockDetected:  # Citus writes to its shards in any order.
+                connection.run(APPEND, arrays, keep_plan=True, binary=True)
+
+    def sequence(self) -> None:
+        if self.read_only or self.schema_version < WITH_SEQUENCER:
+            return
+        deadline = time.monotonic() + SEQUENCE_SECONDS
+        while not self.read_often("SELECT sequence_entries()")[0][0]:
+            if time.monotonic() > deadline:
+                raise OperationalError("the queue holds commits that cannot be sequenced yet")
+            time.sleep(0.005)
+
+    def in_order(self, columns: str, after: int, until: int, limit: int) -> list[Row]:
+        return self.read(
+            f"WITH page AS MATERIALIZED (SELECT * FROM {self.log_order}"
+            " WHERE position > ? AND position <= ? ORDER BY position LIMIT ?)"
+            f" SELECT {columns}, position FROM page"
+            " JOIN entries USING (originator_id, originator_version) ORDER BY position",
+            [after, until, limit],
+        )
+
+    def news(self, after: int) -> list[Row]:
+        return self.read_often(NEWS, [after]) if self.schema_version >= WITH_SEQUENCER else []
+
+    def forget_positions(self, transaction: Transaction, match_id: str, until: int) -> None:
+        sql = "DELETE FROM positions WHERE originator_id = ? AND originator_version <= ?"
+        transaction.execute(sql, [match_id, until])
+
+    @contextmanager
+    def turn(self, work: str) -> Iterator[bool]:
+        """The lock is held by a transaction, which ends if the node is paused for long."""
+        with self._pool.connection() as connection:
+            try:
+                connection.execute("BEGIN")
+                sql = (
+                    "SELECT pg_try_advisory_xact_lock(?::bigint),"
+                    " set_config('idle_in_transaction_session_timeout', '30s', true)"
+                )
+                yield connection.run(sql, [crc32(work.encode())], keep_plan=True)[0][0]
+            finally:
+                with suppress(psycopg.Error):
+                    connection.execute("ROLLBACK")
 
     def walk(self, sql: str, parameters: Row = ()) -> list[Row]:
         with self.write() as transaction:
@@ -96,7 +147,7 @@ class Postgres(Database):
 
     @contextmanager
     def write(self) -> Iterator["PostgresTransaction"]:
-        with self._pool.connection() as connection, connection.transaction():
+        with self._pool.connection() as connection, connection.begun():
             yield PostgresTransaction(connection)
 
     def now(self) -> int:
@@ -112,7 +163,7 @@ class Postgres(Database):
     def is_intact(self, table: str) -> bool:
         with self._pool.connection() as connection:
             try:
-                with connection.transaction():
+                with connection.begun():
                     transaction = PostgresTransaction(connection)
                     transaction.execute("SET LOCAL enable_sort = off")
                     for [walk] in transaction.execute(INDEX_WALKS, [table]):
@@ -125,50 +176,19 @@ class Postgres(Database):
         """TRUNCATE gives the tables and their indexes new files, and never reads the old ones."""
         self.change(f"TRUNCATE {', '.join(tables)}")
 
-    def listen(self, on_news: Callable[[bool], None]) -> None:
-        threading.Thread(target=self._listen, args=[on_news], name="listen", daemon=True).start()
-
     def when_superseded(self, callback: Callable[[], None]) -> None:
         self._pool.on_superseded = callback
 
     def close(self) -> None:
-        self._closed.set()
         self._pool.close()
-
-    def _listen(self, on_news: Callable[[bool], None]) -> None:
-        """It logs the first failure of a run. The nodes poll meanwhile, so news is only late."""
-        is_failing = False
-        while not self._closed.is_set():
-            try:
-                with closing(self._pool.connect()) as connection:
-                    connection.execute("LISTEN turnlog_entries")
-                    is_failing = False
-                    on_news(True)
-                    self._pass_on_news(connection, on_news)
-            except psycopg.Error as error:
-                if not is_failing and not self._closed.is_set():
-                    logger.error("listening_failed", error=str(error).partition("\n")[0])
-                is_failing = True
-            self._closed.wait(LISTEN_SECONDS)
-
-    def _pass_on_news(self, connection: Connection, on_news: Callable[[bool], None]) -> None:
-        checked = time.monotonic()
-        while not self._closed.is_set() and self._pool.is_current(connection):
-            for notice in connection.notifies(timeout=LISTEN_SECONDS):
-                if notice.payload != self._node:
-                    on_news(False)
-            if time.monotonic() - checked > QUIET_SECONDS:
-                connection.execute("SELECT 1")
-                checked = time.monotonic()
 
 
 class PostgresTransaction(Transaction):
-    def __init__(self, connection: psycopg.Connection[Any]) -> None:
+    def __init__(self, connection: Connection) -> None:
         self.connection = connection
 
-    def execute(self, sql: str, parameters: Row = (), *, keep_plan: bool = False) -> list[Row]:
-        # An ordinary cursor parses the SQL in Python, and a projection's has thousands of marks.
-        cursor = psycopg.RawCursor(self.connection)
-        numbered = sql.replace("%", "%%").replace("?", "$%d") % tuple(range(1, len(parameters) + 1))
-        cursor.execute(numbered.encode(), parameters, prepare=keep_plan)
-        return list(cursor.fetchall()) if cursor.rownumber is not None else []
+    def execute(self, sql: str, parameters: Row = ()) -> list[Row]:
+        return self.connection.run(sql, parameters)
+
+    def allow_entries(self) -> None:
+        self.execute("SET LOCAL turnlog.appending = on")

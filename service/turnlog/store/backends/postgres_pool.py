@@ -11,6 +11,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import zip_longest
 from typing import Any, TypeVar
 
@@ -22,7 +23,7 @@ from psycopg.rows import TupleRow
 
 from turnlog.common.folder import is_loopback
 from turnlog.engine import Invalid
-from turnlog.store.database import persistence_errors
+from turnlog.store.database import Row, persistence_errors
 from turnlog.store.migrations.steps import latest_version
 
 T = TypeVar("T")
@@ -35,17 +36,17 @@ CONNECTION_DEFAULTS = {
     "keepalives_interval": 2,
     "keepalives_count": 3,
 }
-SESSION = """
-    SET search_path = turnlog;
-    SET default_transaction_isolation = 'read committed';
-    SET statement_timeout = '{seconds}s';
-    SET lock_timeout = '4s';
-    SET idle_in_transaction_session_timeout = '{idle_seconds}s';
-    SET enable_seqscan = off;
-    SET jit = off;
-    SET turnlog.schema_version = {schema_version};
+SETTINGS = """
+    SET {scope} search_path = turnlog;
+    SET {scope} statement_timeout = '{seconds}s';
+    SET {scope} lock_timeout = '4s';
+    SET {scope} idle_in_transaction_session_timeout = '{idle_seconds}s';
+    SET {scope} enable_seqscan = off;
+    SET {scope} jit = off;
+    SET {scope} turnlog.schema_version = {schema_version};
     SELECT set_config(
-        'synchronous_commit', CASE WHEN level IN ('off', 'local') THEN 'on' ELSE level END, false
+        'synchronous_commit', CASE WHEN level IN ('off', 'local') THEN 'on' ELSE level END,
+        '{scope}' = 'LOCAL'
     ) FROM current_setting('synchronous_commit') AS level;
 """
 """Every query has an index, and a plan made while a table was small must not go on scanning it.
@@ -93,6 +94,35 @@ class Connection(psycopg.Connection[TupleRow]):
 
     patience: float = STATEMENT_SECONDS + 1
     generation = 0
+    local_settings = b""
+    """The statements that begin each transaction behind a pooler, which lends the database's
+    sessions to others in between. There nothing is set or prepared for a session."""
+
+    def run(
+        self, sql: str, parameters: Row = (), *, keep_plan: bool = False, binary: bool = False
+    ) -> list[Row]:
+        """One statement with `?` marks, in one message."""
+        cursor: psycopg.Cursor[Any]
+        sql = sql.replace("%", "%%")
+        if self.local_settings and self.pgconn.transaction_status == TransactionStatus.IDLE:
+            cursor = psycopg.ClientCursor(self)
+            cursor.execute(self.local_settings + sql.replace("?", "%s").encode(), parameters)
+            cursor.set_result(-1)
+        elif binary:
+            cursor = self.execute(sql.replace("?", "%b").encode(), parameters, prepare=keep_plan)
+        else:
+            # An ordinary cursor parses the SQL in Python, and some has thousands of marks.
+            cursor = psycopg.RawCursor(self)
+            numbered = sql.replace("?", "$%d") % tuple(range(1, len(parameters) + 1))
+            cursor.execute(numbered.encode(), parameters, prepare=keep_plan)
+        return list(cursor.fetchall()) if cursor.rownumber is not None else []
+
+    @contextmanager
+    def begun(self) -> Iterator[None]:
+        with self.transaction():
+            if self.local_settings:
+                self.execute(self.local_settings)
+            yield
 
     def wait(self, gen: PQGen[T], interval: float = 0.1, timeout: float | None = None) -> T:
         if timeout is not None:
@@ -125,6 +155,7 @@ class Pool:
         self._probing = threading.Lock()
         self._generation = 0
         """Rises whenever the server is found to be read-only. Earlier connections are dropped."""
+        self.interruptions = 0
         self.on_superseded: Callable[[], None] = lambda: None
 
     @property
@@ -153,15 +184,13 @@ class Pool:
             raise
         finally:
             is_idle = connection.pgconn.transaction_status == TransactionStatus.IDLE
-            if is_idle and self.is_current(connection):
+            if is_idle and connection.generation == self._generation:
                 self._idle.append(connection)
             else:
                 # Whatever broke this one has probably broken the others.
+                self.interruptions += 1
                 connection.close()
                 self.close()
-
-    def is_current(self, connection: Connection) -> bool:
-        return connection.generation == self._generation
 
     def connect(self) -> Connection:
         """While the database is down, one thread at a time tries it. The others fail at once."""
@@ -182,6 +211,7 @@ class Pool:
     def _take_idle(self) -> Connection | None:
         with suppress(IndexError):
             while (connection := self._idle.pop()).was_dropped():
+                self.interruptions += 1
                 connection.close()
             return connection
         return None
@@ -189,12 +219,7 @@ class Pool:
     def _connect(self) -> Connection:
         try:
             connection = Connection.connect(autocommit=True, **self._parameters)
-            session = SESSION.format(
-                seconds=self._seconds,
-                idle_seconds=self._idle_seconds,
-                schema_version=latest_version(),
-            )
-            connection.execute(session.encode())
+            self._set_up(connection)
         except psycopg.OperationalError as error:
             self._failure = str(error)
             raise
@@ -202,3 +227,19 @@ class Pool:
         connection.generation = self._generation
         self._failure = ""
         return connection
+
+    def _set_up(self, connection: Connection) -> None:
+        settings = partial(
+            SETTINGS.format,
+            seconds=self._seconds,
+            idle_seconds=self._idle_seconds,
+            schema_version=latest_version(),
+        )
+        # A pooler makes up the process id that it gives its clients.
+        if connection.run("SELECT pg_backend_pid()") == [(connection.info.backend_pid,)]:
+            isolation = "SET default_transaction_isolation = 'read committed';"
+            connection.execute(f"{isolation}{settings(scope='SESSION')}".encode())
+        else:
+            isolation = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED;"
+            connection.local_settings = f"{isolation}{settings(scope='LOCAL')}".encode()
+            connection.prepare_threshold = None

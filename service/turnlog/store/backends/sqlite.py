@@ -38,7 +38,9 @@ PRAGMAS = (
 
 class SQLite(Database):
     shared = False
-    position_column = "rowid"
+    log_order = (
+        "(SELECT rowid AS position, originator_id, originator_version FROM entries) AS log_order"
+    )
 
     def __init__(self, path: Path, *, read_only: bool = False, at_rest: bool = False) -> None:
         """A new file gets the latest schema. An older one keeps its own until `upgrade`.
@@ -97,6 +99,10 @@ class SQLite(Database):
                 transaction.insert(*rows)
         assert last is not None
         return last
+
+    def in_order(self, columns: str, after: int, until: int, limit: int) -> list[Row]:
+        sql = f"SELECT {columns}, rowid FROM entries WHERE rowid > ? AND rowid <= ? ORDER BY rowid"
+        return self.read(f"{sql} LIMIT ?", [after, until, limit])
 
     def pages(self, sql: str, size: int) -> Generator[list[Row]]:
         """For a result that may not fit in memory."""

@@ -13,8 +13,10 @@ from turnlog.engine import Invalid
 from turnlog.engine.errors import GameFault, Unsupported
 from turnlog.match.model.entry import Entry
 from turnlog.match.model.state import MatchState
+from turnlog.store.archive.errors import MatchDeleted
 from turnlog.store.snapshots import WITHOUT_DIGEST, Snapshot
 from turnlog.store.store import BATCH, Store
+from turnlog.store.whole_log import WholeLog
 from turnlog.v1.log_pb2 import Paused
 
 DERIVED = ("tracking", "listing", "tree_tiles", "snapshots")
@@ -29,11 +31,11 @@ def damage_in(
     if broken := [table for table in DERIVED if not store.database.is_intact(table)]:
         yield from (f"The table {table} has a damaged page or index." for table in broken)
         return
-    for level, number in store.tree.damaged_tiles(store.log):
+    for level, number in store.tree.damaged_tiles(store.positions):
         yield f"Tile {number:,} of the tree's level {level} is damaged."
     if not with_matches:
         return
-    if not store.tree.ends_where_tracked():
+    if not store.tree.ends_where_tracked(store.positions):
         yield "The tree does not end at the place in the log that it claims to have reached."
     if store.database.tracked(store.listing.name) > store.log.last_position():
         yield "The listing claims to have reached a place beyond the end of the log."
@@ -59,7 +61,8 @@ def _pages_of_ids(store: Store) -> Iterator[list[str]]:
 def _check_page(store: Store, page: list[str]) -> Checked:
     findings: list[str] = []
     for match_id in page:
-        findings += (f"Match {match_id}: {each}" for each in _damage_to(store, match_id))
+        with suppress(MatchDeleted):
+            findings += (f"Match {match_id}: {each}" for each in _damage_to(store, match_id))
     return Checked(len(page), findings)
 
 
@@ -95,10 +98,13 @@ def _is_listed_rightly(store: Store, entries: Sequence[Entry], listed: int) -> b
     if seq > len(entries):
         later = store.log.entries(match_id)
         return seq <= len(later) and _is_listed_rightly(store, later, listed)
-    if seq < len(entries) and store.log.position_of(match_id, seq + 1) <= listed:
-        return False
-    reached = store.database.tracked(store.listing.name)
-    return not seq or store.log.position_of(match_id, seq) <= reached
+
+    def is_within(seq: int, position: int) -> bool:
+        return 0 < (store.positions.of(match_id, seq) or 0) <= position
+
+    if seq < len(entries) and is_within(seq + 1, listed):
+        return not seq and store.archive.remains(match_id) is not None  # It was just deleted.
+    return not seq or is_within(seq, store.database.tracked(store.listing.name))
 
 
 def _is_snapshot_of(folded: MatchState, snapshot: Snapshot, store: Store) -> bool:
@@ -141,7 +147,8 @@ def compare_log(store: Store, kept: Sequence[Claim], progress: Progress) -> Comp
     frontier, position, is_in_doubt = Frontier(), 0, False
     broken = [claim for claim in kept if claim.size]
     next_leaf = next(leaves, None)  # This fixes the tree's size, before the log is read.
-    while batch := store.log.read(position, BATCH):
+    whole_log = WholeLog(store.log)
+    while batch := whole_log.read(position, BATCH):
         for _, entry in batch:
             frontier.append(entry.hash)
             is_in_doubt |= next_leaf not in (None, entry.hash) and frontier.size > vouched_for
@@ -160,6 +167,7 @@ def _readable_leaves(store: Store) -> Iterator[bytes]:
 def rebuild(store: Store, progress: Progress) -> None:
     """Snapshots come back as matches are loaded."""
     store.database.empty(DERIVED)
+    store.database.sequence()
     goal = store.log.last_position()
     while (reached := store.project()) < goal:
         progress("Rebuilding", reached, goal)

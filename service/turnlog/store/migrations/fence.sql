@@ -1,5 +1,6 @@
 -- Runs after the steps, in their transaction. From then on every table refuses the writes of a
 -- node that was started on an earlier schema, so that it cannot leave out what later ones add.
+-- A distributed table can have no trigger, but a commit also writes to the queue, which has one.
 --
 -- A node names its version in the setting turnlog.schema_version. One of version 1 does not, and is
 -- known by the settings that it gives its sessions. Any other session, such as psql, may write.
@@ -31,6 +32,9 @@ BEGIN
         WHERE relnamespace = 'turnlog'::regnamespace AND relkind = 'r'
             AND relname != 'schema_version'
             AND oid NOT IN (SELECT tgrelid FROM pg_trigger WHERE tgname = 'fence')
+            AND relname != ALL(string_to_array(
+                coalesce((SELECT value FROM turnlog.settings WHERE name = 'distributed'), ''), ' '
+            ))
     LOOP
         EXECUTE format(
             'CREATE TRIGGER fence BEFORE INSERT OR UPDATE OR DELETE ON %s'

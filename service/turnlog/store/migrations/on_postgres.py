@@ -44,11 +44,12 @@ def stored_version(connection: Connection, where: str) -> int:
     return int(versions[0])
 
 
-def upgrade(connection: Connection, where: str) -> None:
+def upgrade(connection: Connection, where: str, local_settings: bytes) -> None:
     deadline = time.monotonic() + TRY_FOR_SECONDS
     while True:
         try:
             with connection.transaction():
+                connection.execute(local_settings)
                 _run_steps(connection, where)
             return
         except (LockNotAvailable, DeadlockDetected):

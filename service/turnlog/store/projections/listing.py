@@ -1,14 +1,16 @@
 """The listing: a projection with one row for each match, indexed for search and for deadlines."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from turnlog.match.model.seating import seats_after
 from turnlog.match.model.times import millis
-from turnlog.store.database import Database, Row, marks
-from turnlog.store.log import Logged
+from turnlog.store.archive.packing import is_stand_in
+from turnlog.store.archive.removals import ask_for_purges
+from turnlog.store.database import Database, Row, Transaction, marks
 from turnlog.store.namespaces import tag_in
 from turnlog.store.projections.search import Place, Search, find
+from turnlog.store.rows import Logged
 from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY, MATCH_STATUS_PAUSED, MATCH_STATUS_RUNNING, Header
 from turnlog.v1.match_pb2 import SEAT_STATUS_OPEN, SEAT_STATUS_PLAYER, Match, Seat
 
@@ -49,10 +51,15 @@ class Listing:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def apply(self, old_position: int, batch: Sequence[Logged]) -> None:
+    def changes(self, batch: Sequence[Logged]) -> Callable[[Transaction], None]:
         headers: dict[str, list[Header]] = {}
+        deleted: list[tuple[str, int]] = []
         for _, entry in batch:
-            headers.setdefault(entry.originator_id, []).append(entry.header)
+            if entry.header.HasField("deleted"):
+                headers.pop(entry.originator_id, None)
+                deleted.append((entry.originator_id, entry.seq - 1))
+            elif not is_stand_in(entry):
+                headers.setdefault(entry.originator_id, []).append(entry.header)
         known = self.summaries(list(headers))
         moved, changed = [], []
         for match_id, run in headers.items():
@@ -61,10 +68,15 @@ class Listing:
                 moved.append(_row(before, run))
             elif before is not None or run[0].seq == 1:
                 changed.append(_row(before, run))
-        with self._database.write() as transaction:
-            transaction.track(self.name, old_position, batch[-1].position)
+
+        def write(transaction: Transaction) -> None:
             transaction.upsert("listing", "match_id", _COLUMNS, changed)
             transaction.upsert("listing", "match_id", _COLUMNS, moved, only=_CHANGED_BY_A_MOVE)
+            if ids := [match_id for match_id, _ in deleted]:
+                transaction.execute(f"DELETE FROM listing WHERE match_id IN ({marks(ids)})", ids)
+                ask_for_purges(transaction, deleted)  # No row goes before its match is unlisted.
+
+        return write
 
     def agrees_with(self, headers: Sequence[Header]) -> int | None:
         """How many of a match's headers its row stands for. None if the row is wrong."""
@@ -102,6 +114,11 @@ class Listing:
             " GROUP BY namespace, game",
             [MATCH_STATUS_RUNNING],
         )
+
+    def counts(self, tag: str) -> dict[int, int]:
+        """How many matches a namespace has, by status."""
+        sql = "SELECT status, count(*) FROM listing WHERE namespace = ? GROUP BY status"
+        return {status: int(matches) for status, matches in self._database.read(sql, [tag])}
 
     def due(self, after: Due, until: int, limit: int) -> list[Due]:
         """A page of the matches that are due by `until`, of the same kind as `after`."""

@@ -4,7 +4,7 @@ Tile level 0 holds the entry hashes themselves. Each hash in level n + 1 is the 
 tile of level n. So the tree costs 32 bytes an entry, and a proof reads two tiles a level.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -12,8 +12,9 @@ from eventsourcing.persistence import PersistenceError
 
 from turnlog.audit.transparency import merkle
 from turnlog.audit.transparency.merkle import Node, Span
-from turnlog.store.database import Database
-from turnlog.store.log import Log, Logged
+from turnlog.store.database import Database, Transaction
+from turnlog.store.positions import Positions
+from turnlog.store.rows import Logged
 
 HEIGHT = 8
 WIDTH = 1 << HEIGHT
@@ -48,7 +49,7 @@ class Tree:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def apply(self, old_position: int, batch: Sequence[Logged]) -> None:
+    def changes(self, batch: Sequence[Logged]) -> Callable[[Transaction], None]:
         changed: dict[tuple[int, int], Tile] = {}
         edge: dict[int, Tile | None] = {}
 
@@ -64,9 +65,8 @@ class Tree:
         for position, entry in batch:
             push(0, entry.hash, position)
         rows = [(*tile[:3], b"".join(tile.hashes)) for tile in changed.values()]
-        with self._database.write() as transaction:
-            transaction.track(self.name, old_position, batch[-1].position)
-            transaction.upsert("tree_tiles", "level, number", "first_position, hashes", rows)
+        columns = "first_position, hashes"
+        return lambda transaction: transaction.upsert("tree_tiles", "level, number", columns, rows)
 
     def size(self) -> int:
         tile = self._last_tile(0)
@@ -86,18 +86,20 @@ class Tree:
         return merkle.hashes_of(spans, lambda nodes: {node: hash_of(node) for node in nodes})
 
     def leaf_index(self, position: int, entry_hash: bytes) -> int | None:
+        """The start of the hash will do."""
         tile = self._find(
             "level = 0 AND first_position <= ? ORDER BY first_position DESC", position
         )
-        if tile is None or entry_hash not in tile.hashes:
-            return None
-        return tile.number * WIDTH + tile.hashes.index(entry_hash)
+        for place, leaf in enumerate(tile.hashes if tile else ()):
+            if tile and entry_hash and leaf.startswith(entry_hash):
+                return tile.number * WIDTH + place
+        return None
 
     def leaves(self, size: int) -> Iterator[bytes]:
         for start in range(0, size, WIDTH):
             yield from self._tile(0, start // WIDTH).hashes[: size - start]
 
-    def damaged_tiles(self, log: Log) -> Iterator[tuple[int, int]]:
+    def damaged_tiles(self, positions: Positions) -> Iterator[tuple[int, int]]:
         """The level and number of each tile that does not follow from those below it, or that
         does not start where it says. Tiles only grow, so the tree may grow meanwhile."""
         size, level = self.size(), 0
@@ -110,23 +112,26 @@ class Tree:
                         below = (self._tile(level - 1, number * WIDTH + n) for n in range(count))
                         is_sound = tile.hashes[:count] == [each.root(0, WIDTH) for each in below]
                     else:
-                        is_sound = tile.hashes[:1] == [log.hash_at(tile.first_position)]
+                        first = positions.hash_at(tile.first_position)
+                        is_gone = not first and positions.may_be_removed(tile.first_position)
+                        is_sound = is_gone or tile.hashes[:1] == [first]
                 except TileLost:
                     is_sound = False
                 if not is_sound:
                     yield level, number
             size, level = size // WIDTH, level + 1
 
-    def ends_where_tracked(self) -> bool:
+    def ends_where_tracked(self, positions: Positions) -> bool:
         """One statement reads both, since the follower may be moving them."""
-        [(tracked, entry_hash, hashes)] = self._database.read(
-            f"SELECT tracked, (SELECT hash FROM entries WHERE {self._database.position_column}"
-            " = tracked), (SELECT hashes FROM tree_tiles WHERE level = 0 ORDER BY number DESC"
-            " LIMIT 1) FROM (SELECT max(notification_id) AS tracked FROM tracking"
-            " WHERE application_name = ?) AS tree",
+        [(tracked, hashes)] = self._database.read(
+            "SELECT max(notification_id), (SELECT hashes FROM tree_tiles WHERE level = 0"
+            " ORDER BY number DESC LIMIT 1) FROM tracking WHERE application_name = ?",
             [self.name],
         )
-        return bool(hashes[-HASH_BYTES:] == entry_hash) if hashes else not tracked
+        if not hashes or not tracked:
+            return not hashes and not tracked
+        last = positions.hash_at(tracked)
+        return bool(hashes[-HASH_BYTES:] == last) if last else positions.may_be_removed(tracked)
 
     def _tile(self, level: int, number: int) -> Tile:
         tile = self._find("level = ? AND number = ?", level, number)

@@ -1,10 +1,10 @@
-"""`turnlog backup`, `turnlog migrate` and `turnlog mark-restored`."""
+"""`turnlog backup`, `turnlog migrate`, `turnlog distribute` and `turnlog mark-restored`."""
 
 import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from turnlog.cli.arguments import Args, Commands, add_data, command, folder_path
+from turnlog.cli.arguments import Args, Commands, add_data, command, folder_path, number
 from turnlog.cli.commands.operating import after_restore
 from turnlog.cli.output.terminal import print_lines, progress_bar
 from turnlog.cli.sources.connection import folder_of
@@ -40,6 +40,13 @@ def add_commands(commands: Commands) -> None:
     about = "the postgresql:// URL of an unused database (default: TURNLOG_DATABASE)"
     parser.add_argument("--database", metavar="URL", help=about)
 
+    about = "spread a PostgreSQL store's matches over the workers of a Citus cluster"
+    parser = command(commands, "distribute", distribute, about)
+    about = "the postgresql:// URL of the coordinator (default: TURNLOG_DATABASE)"
+    parser.add_argument("--database", metavar="URL", help=about)
+    about = "how many shards each table gets, and so the most workers (default: 32)"
+    parser.add_argument("--shards", type=number(1, 1024), default=32, metavar="N", help=about)
+
     about = "say that a database came from a backup, which pauses its matches and ends staff tokens"
     parser = command(commands, "mark-restored", mark_restored, about)
     about = "a data folder from before, whose erasures and revocations to apply again; repeatable"
@@ -67,11 +74,14 @@ def backup(args: Args) -> None:
             entries = _copy_store(database, source, folder)
             database.require_unchanged()
             folder.replace(target)
+        archive = database.setting("archive")
     has_keys = (target / data_folder.SIGNING_KEY).exists()
     secrets = "the private keys and the seeds" if has_keys else "the seeds, but not the keys"
     print_lines(
         f"{args.output} holds {count(entries, 'entry', 'entries')}, with {secrets}. Keep it secret."
     )
+    if archive:
+        print_lines(f"Its archived matches are in {archive}. Back that up too, after this.")
 
 
 def _copy_store(database: SQLite, source: Path, folder: Path) -> int:
@@ -100,11 +110,25 @@ def migrate(args: Args) -> None:
     ):
         upgrade_if_unused(target)
         entries = transfer.transfer(source, target, progress)
+        archive = source.setting("archive")
     print_lines(
         f"{target.name} now holds the store's {count(entries, 'entry', 'entries')}.",
         "Serve it with --database and the same keys.",
+        *([f"Every node must be able to reach the archive, {archive}."] if archive else []),
         "The SQLite file is now only a backup, which no erasure reaches. Delete it in time.",
     )
+
+
+def distribute(args: Args) -> None:
+    from turnlog.store.backends.postgres import Postgres
+    from turnlog.store.maintenance import distribution  # Slow to import.
+
+    url = database_url(args)
+    require(url, "--database", "is required: the postgresql:// URL of the coordinator")
+    with closing(Postgres(url, patient=True)) as database:
+        upgrade_if_unused(database)
+        workers = distribution.distribute(database, args.shards)
+    print_lines(f"The matches of {database.name} are spread over {count(workers, 'worker')}.")
 
 
 def mark_restored(args: Args) -> None:

@@ -11,7 +11,13 @@ from turnlog.cli.commands.operating import copies
 from turnlog.cli.files import evidence
 from turnlog.cli.output.terminal import CHECK_FAILED, complain, print_lines, progress_bar
 from turnlog.cli.sources.connection import folder_of
-from turnlog.cli.sources.local_store import add_database, add_keys, keys_folder, opened_store
+from turnlog.cli.sources.local_store import (
+    add_archive,
+    add_database,
+    add_keys,
+    keys_folder,
+    opened_store,
+)
 from turnlog.common.folder import PUBLIC_KEY
 from turnlog.engine import require
 from turnlog.server import data_folder
@@ -32,6 +38,7 @@ def add_commands(commands: Commands) -> None:
     add_since(parser)
     add_data(parser)
     add_database(parser)
+    add_archive(parser)
 
     copies.add_commands(commands)
 

@@ -10,12 +10,12 @@ from contextlib import suppress
 from dataclasses import Field, fields
 from typing import Any
 
-from turnlog.cli.arguments import Args, Commands, command, folder_path
+from turnlog.cli.arguments import Args, Commands, command, folder_path, long_time
 from turnlog.cli.commands.operating.console import announce_console
 from turnlog.cli.output.terminal import print_lines
 from turnlog.engine import Invalid, quoted
 from turnlog.registry import installed_games
-from turnlog.server.settings import Settings
+from turnlog.server.settings import Milliseconds, Settings
 from turnlog.server.telemetry.logs import configure_logs
 
 YES, NO = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
@@ -86,6 +86,11 @@ def _parse(setting: Field[Any], text: str, place: str) -> Any:
     kind = setting.type
     if kind is str:
         return text
+    if kind == Milliseconds | None:
+        try:
+            return long_time(text)
+        except argparse.ArgumentTypeError as error:
+            raise Invalid(place, str(error)) from None
     if kind is bool:
         if text.lower() not in YES + NO:
             raise Invalid(place, f"must be true or false, not {quoted(text)}")

@@ -1,6 +1,7 @@
-"""ReadLog: the headers of all matches, in commit order."""
+"""ReadLog: the headers of all matches, in the log's order."""
 
 import asyncio
+import re
 import time
 from bisect import bisect_left
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
@@ -22,17 +23,33 @@ from turnlog.server.rpc.audit.notices import notices_of
 from turnlog.server.rpc.common.paging import fitting, make_token, read_token
 from turnlog.server.rpc.common.summaries import add_seat_results
 from turnlog.server.rpc.servicer import Servicer, Stalled, rpc, too_slow
-from turnlog.store.log import Logged
+from turnlog.store.archive.errors import MatchDeleted
+from turnlog.store.archive.packing import is_stand_in, stand_in
 from turnlog.store.namespaces import tag_for, tag_in
+from turnlog.store.rows import Logged
+from turnlog.store.whole_log import WholeLog
 from turnlog.v1 import audit_service_pb2 as pb
 from turnlog.v1.errors_pb2 import ERROR_REASON_CURSOR_LOST, ERROR_REASON_STORE_UNAVAILABLE
-from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY
+from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY, Header
 from turnlog.v1.match_pb2 import Match
 
 PAGE = 500
 SCOPE = b"log"
 DISORDER = 60 * SECOND
 """How far the times of different matches' entries may be out of the log's order."""
+
+Read = Callable[[int, int], list[Logged] | None]
+
+
+def _without_content(logged: Logged) -> Logged:
+    """An entry of a deleted match, whose row may not have gone yet."""
+    position, entry = logged
+    if entry.header.HasField("deleted"):
+        return logged
+    header = Header(
+        match_id=entry.originator_id, seq=entry.seq, previous_hash=entry.header.previous_hash
+    )
+    return Logged(position, stand_in(header, entry.hash))
 
 
 def cursor_of(logged: Logged) -> str:
@@ -67,13 +84,15 @@ class FeedServicer(Servicer):
             cursor = await self.threads.slow(self._cursor_at, follower.position)
         elif not cursor and since:
             cursor = await self.threads.slow(self._cursor_before, since - DISORDER)
+        # Every result stays in the database.
+        read = self.store.log.read if request.results_only else WholeLog(self.store.log, tag).step
         announced, last_sent = False, time.monotonic()
         while True:
             if self.referee.closed.is_set():
                 raise shutting_down()
             # Items are joined to the listing, so the feed goes no further than the listing has.
             end = follower.position
-            response = await self.threads.slow(self._page, cursor, end, tag, request)
+            response = await self.threads.slow(self._page, read, cursor, end, tag, request)
             silence = time.monotonic() - last_sent
             heartbeat_in = self.node.settings.heartbeat_seconds - silence
             if response.items or heartbeat_in <= 0 or (response.caught_up and not announced):
@@ -92,9 +111,18 @@ class FeedServicer(Servicer):
                         await follower.advanced()
 
     def _page(
-        self, cursor: str, end: int, tag: str | None, request: pb.ReadLogRequest
+        self, read: Read, cursor: str, end: int, tag: str | None, request: pb.ReadLogRequest
     ) -> pb.ReadLogResponse:
-        run = [logged for logged in self._after(cursor) if logged.position <= end]
+        """It is empty while the archive is being read, or if a match was deleted under it."""
+        with suppress(MatchDeleted):
+            if (run := self._after(read, cursor)) is not None:
+                run = [logged for logged in run if logged.position <= end]
+                return self._page_of(run, cursor, end, tag, request)
+        return pb.ReadLogResponse(cursor=cursor)
+
+    def _page_of(
+        self, run: list[Logged], cursor: str, end: int, tag: str | None, request: pb.ReadLogRequest
+    ) -> pb.ReadLogResponse:
         wanted = [
             logged
             for logged in run
@@ -102,15 +130,21 @@ class FeedServicer(Servicer):
             and (logged.entry.header.HasField("result") or not request.results_only)
             and logged.entry.time >= millis(request.start_time)
         ]
-        matches = self._matches(wanted, request)
-        wanted = [logged for logged in wanted if logged.entry.originator_id in matches]
+        matches, deleted = self._matches(wanted, request)
+        wanted = [
+            _without_content(logged) if logged.entry.originator_id in deleted else logged
+            for logged in wanted
+            if logged.entry.originator_id in matches
+        ]
+        wanted = [x for x in wanted if request.with_bytes or not is_stand_in(x.entry)]
         every = (self._item(x, matches[x.entry.originator_id], request) for x in wanted)
         left = self._with_notices(every, run, matches) if request.notices_only else every
         items = fitting(left)
         if next(left, None) is not None:
             return pb.ReadLogResponse(items=items, cursor=items[-1].cursor)
         cursor = cursor_of(run[-1]) if run else cursor
-        return pb.ReadLogResponse(items=items, cursor=cursor, caught_up=len(run) < PAGE)
+        caught_up = not run or run[-1].position == end
+        return pb.ReadLogResponse(items=items, cursor=cursor, caught_up=caught_up)
 
     def _with_notices(
         self, items: Iterable[pb.LogItem], run: Sequence[Logged], matches: dict[str, Match]
@@ -118,7 +152,7 @@ class FeedServicer(Servicer):
         entries = {(entry.originator_id, entry.seq): entry for _, entry in run}
         for item in items:
             match_id, seq = item.header.match_id, item.header.seq
-            if item.header.status != MATCH_STATUS_LOBBY:
+            if item.header.status != MATCH_STATUS_LOBBY and matches[match_id].seq:
                 before = (
                     entries.get((match_id, seq - 1))
                     or self.store.log.entries(match_id, seq - 2, 1)[0]
@@ -130,13 +164,19 @@ class FeedServicer(Servicer):
                 if item.notices:
                     yield item
 
-    def _matches(self, run: Sequence[Logged], request: pb.ReadLogRequest) -> dict[str, Match]:
-        """Those that pass the filters, as they stand now."""
-        latest = {logged.entry.originator_id: logged.entry.seq for logged in run}
-        summaries = self.store.listing.summaries(list(latest))
-        for match_id, seq in latest.items():
-            is_listed = summaries.setdefault(match_id, Match(match_id=match_id)).seq >= seq
-            if not is_listed and (request.game or request.with_seats or request.notices_only):
+    def _matches(
+        self, run: Sequence[Logged], request: pb.ReadLogRequest
+    ) -> tuple[dict[str, Match], set[str]]:
+        """Those that pass the filters, as they stand now. And the ids of the deleted ones."""
+        latest = {logged.entry.originator_id: logged.entry for logged in run}
+        summaries, deleted = self.store.listing.summaries(list(latest)), set[str]()
+        for match_id, entry in latest.items():
+            unlisted = Match(match_id=match_id, game=entry.header.deleted.game)
+            if summaries.setdefault(match_id, unlisted).seq >= entry.seq:
+                continue
+            if is_stand_in(entry) or self.store.archive.remains(match_id):
+                deleted.add(match_id)
+            elif request.game or request.with_seats or request.notices_only:
                 # Plain headers still go out, for an audit, but nothing is filtered by a guess.
                 message = "The listing is behind the log, as it is during a rebuild. Try again."
                 raise Failure(ERROR_REASON_STORE_UNAVAILABLE, message)
@@ -146,7 +186,8 @@ class FeedServicer(Servicer):
             add_texts(match, texts[match.match_id])
             match.namespace = self.store.namespaces.shown_for(match.match_id)
         labels = request.labels.items()
-        return {m.match_id: m for m in matches if all(m.labels.get(k) == v for k, v in labels)}
+        found = {m.match_id: m for m in matches if all(m.labels.get(k) == v for k, v in labels)}
+        return found, deleted
 
     def _item(self, logged: Logged, match: Match, request: pb.ReadLogRequest) -> pb.LogItem:
         entry, header = logged.entry, logged.entry.header
@@ -172,13 +213,18 @@ class FeedServicer(Servicer):
         created = self.store.log.entries(match_id, 0, 1)[0].header.created
         return game_rules(self.store.games[created.game], created.rules_version)
 
-    def _after(self, cursor: str) -> list[Logged]:
+    def _after(self, read: Read, cursor: str) -> list[Logged] | None:
         position, name = read_token(SCOPE, cursor, "cursor") if cursor else (0, "")
         if not position:
-            return self.store.log.read(0, PAGE)
+            return read(0, PAGE)
         mark, _, time = name.partition(" ")
-        run = self.store.log.read(position - 1, PAGE + 1)
-        if not run or (run[0].position, _mark(run[0])) != (position, mark):
+        if (run := read(position - 1, PAGE + 1)) is None:
+            return None
+        if run and (run[0].position, _mark(run[0])) == (position, mark):
+            return run[1:]
+        if not re.fullmatch("[0-9a-f]{24}", mark) or not self.store.holds(
+            position, bytes.fromhex(mark)
+        ):
             # What a restore kept is older than the lost entry, and what came since is newer.
             lost_at = int(time) + 1 if time.isdecimal() else self.referee.uptime.restored
             message = (
@@ -188,7 +234,7 @@ class FeedServicer(Servicer):
             raise Failure(
                 ERROR_REASON_CURSOR_LOST, message, resume_cursor=self._cursor_before(lost_at)
             )
-        return run[1:]
+        return run
 
     def _cursor_at(self, position: int) -> str:
         if not position:

@@ -27,6 +27,8 @@ import io.turnlog.v1.CreateTokenRequest;
 import io.turnlog.v1.CreateTokenResponse;
 import io.turnlog.v1.DeclineRematchRequest;
 import io.turnlog.v1.DeclineRematchResponse;
+import io.turnlog.v1.DeleteNamespaceRequest;
+import io.turnlog.v1.DeleteNamespaceResponse;
 import io.turnlog.v1.EnrolKeyRequest;
 import io.turnlog.v1.EnrolKeyResponse;
 import io.turnlog.v1.ExportRecordRequest;
@@ -64,6 +66,8 @@ import io.turnlog.v1.ListGamesRequest;
 import io.turnlog.v1.ListGamesResponse;
 import io.turnlog.v1.ListMatchesRequest;
 import io.turnlog.v1.ListMatchesResponse;
+import io.turnlog.v1.ListNamespacesRequest;
+import io.turnlog.v1.ListNamespacesResponse;
 import io.turnlog.v1.ListRefusalsRequest;
 import io.turnlog.v1.ListRefusalsResponse;
 import io.turnlog.v1.MatchServiceGrpc;
@@ -102,6 +106,8 @@ import io.turnlog.v1.SubmitBatchResponse;
 import io.turnlog.v1.SubmitRequest;
 import io.turnlog.v1.SubmitResponse;
 import io.turnlog.v1.SubmitResult;
+import io.turnlog.v1.UpdateNamespaceRequest;
+import io.turnlog.v1.UpdateNamespaceResponse;
 import io.turnlog.v1.UpdateSeatRequest;
 import io.turnlog.v1.UpdateSeatResponse;
 import io.turnlog.v1.VerifyMatchRequest;
@@ -492,6 +498,21 @@ public final class TurnlogClient implements AutoCloseable {
   /** Makes every node sign tokens with a new key. */
   public RotateTokenKeyResponse rotateTokenKey(RotateTokenKeyRequest request) {
     return call(AdminServiceGrpc.getRotateTokenKeyMethod(), request);
+  }
+
+  /** Lists the namespaces that the token may see. */
+  public ListNamespacesResponse listNamespaces(ListNamespacesRequest request) {
+    return call(AdminServiceGrpc.getListNamespacesMethod(), request);
+  }
+
+  /** Sets a namespace's retention, or disables or enables it. */
+  public UpdateNamespaceResponse updateNamespace(UpdateNamespaceRequest request) {
+    return call(AdminServiceGrpc.getUpdateNamespaceMethod(), request);
+  }
+
+  /** Ends a namespace's tokens, and starts to delete all its matches for good. */
+  public DeleteNamespaceResponse deleteNamespace(DeleteNamespaceRequest request) {
+    return call(AdminServiceGrpc.getDeleteNamespaceMethod(), request);
   }
 
   /** Erases a player's id, and the labels and notes of every match that named that player. */

@@ -1,0 +1,1 @@
+"""Where the entries are that have left the database, and how they are read."""
