@@ -5,12 +5,13 @@ python -m benchmarks.updates [GAME ...] [--pictures FOLDER] [--locale TAG]
 
 import argparse
 import time
-from itertools import pairwise
 from pathlib import Path
 
 from benchmarks.support.processes import percentile
+from benchmarks.support.workload import NAMES
 from turnlog.engine.game import AnyGame
 from turnlog.match.display import Display
+from turnlog.match.display.front_end import Screen
 from turnlog.match.views import fill_own_view
 from turnlog.referee.watchers.updates import Style, encode_update
 from turnlog.registry import installed_games
@@ -19,18 +20,20 @@ from turnlog.testing.front_end import played_states
 from turnlog.v1.match_pb2 import View
 
 COMMANDS = 400
-NAMES = ("Ana", "Bo", "Cyrille", "Dagny")
 PAGE = Display(forms=True, seat_names=NAMES, scene=True, questions=True, panels=True)
 
 
 def measure(game: AnyGame, display: Display, pictures: Path | None) -> None:
     seats = min(game.seats[-1], len(NAMES))
     states = list(played_states(game, seats, None, 1, COMMANDS))
-    sizes, began = [], time.thread_time()
-    for before, state in pairwise(states):
-        for seat in range(1, seats + 1):
-            style = Style(seat, sentences=True, views=True, text=False, display=display)
-            sizes.append(len(encode_update(state, style, before)) / 1000)
+    styles = [Style(seat, True, True, False, display) for seat in range(1, seats + 1)]
+    screens, sizes = {style: Screen() for style in styles}, []
+    for style, screen in screens.items():
+        encode_update(states[0], style, screen)
+    began = time.thread_time()
+    for state in states[1:]:
+        for style, screen in screens.items():
+            sizes.append(len(encode_update(state, style, screen)) / 1000)
     each = (time.thread_time() - began) / len(sizes) * 1000
     whole = len(encode_update(states[len(states) // 2], style)) / 1000
     median, large = percentile(sizes, 0.5), percentile(sizes, 0.9)

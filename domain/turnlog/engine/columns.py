@@ -41,6 +41,8 @@ def clipped(text: str, width: int) -> str:
 def wrapped(text: str, width: int, lines: int = 0) -> list[str]:
     """Lines of at most `width` columns. With `lines`, what does not fit in that many is clipped."""
     found, width = [""], max(width, 2)
+    if len(text) <= width and text.isascii() and text.isprintable():
+        return [text.strip()]
     for word in _WORD.findall(text):
         if found[-1] and cell_len((found[-1] + word).rstrip()) > width:
             found.append("")

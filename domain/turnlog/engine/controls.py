@@ -1,6 +1,7 @@
 """How a person enters a move: forms for wide choices, and the places on the board to click."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from math import cos, sin, tau
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ Area = tuple[Point, ...]
 """The corners of a part of the drawing."""
 
 
+@lru_cache(maxsize=1024)
 def box(x: float, y: float, width: float, height: float) -> Area:
     return (x, y), (x + width, y), (x + width, y + height), (x, y + height)
 

@@ -88,6 +88,8 @@ class Canvas:
         self.shapes: list[str] = []
         self.pieces: dict[str, Piece] = {}
         self.places: dict[str, Place] = {}
+        self.postponed: list[Callable[[Canvas], None]] | None = None
+        """Set while it is being drawn once for all readers."""
 
     def shape(self, tag: str, content: str = "", **attributes: Value) -> None:
         self.shapes.append(_markup(tag, content and tell(content), tuple(attributes.items())))
@@ -119,6 +121,18 @@ class Canvas:
     ) -> None:
         """Let players inspect an area. `describe(*arguments)` must use nothing else."""
         self.places[key] = Place(area, describe, arguments)
+
+    def for_each_reader(self, draw: Callable[["Canvas"], None]) -> None:
+        """Call `draw(canvas)`, which names seats. All else can then be drawn once for everyone."""
+        if self.postponed is None:
+            draw(self)
+        else:
+            self.postponed.append(draw)
+
+    def copy(self) -> "Canvas":
+        twin = Canvas(self.width, self.height)
+        twin.shapes, twin.pieces, twin.places = [*self.shapes], {**self.pieces}, {**self.places}
+        return twin
 
     def rect(self, x: float, y: float, width: float, height: float, **style: Value) -> None:
         self.shape("rect", "", x=x, y=y, width=width, height=height, **style)
@@ -199,7 +213,7 @@ def _draw_die(canvas: Canvas, x: float, y: float, face: int, size: float) -> Non
 def _for_reader(draw: Callable[..., None], arguments: tuple[Hashable, ...]) -> str:
     """Most parts name no seat, and are drawn once for all the readers of a language."""
     reader = current_reader()
-    for_all = _drawn(Reader(reader.language, 0, None, reader.renames), draw, *arguments)
+    for_all = _drawn(reader.anyone(), draw, *arguments)
     if for_all is None and reader.names is None:
         raise NeedsNames
     return for_all if for_all is not None else _drawn(reader, draw, *arguments) or ""

@@ -1,7 +1,5 @@
 """The ways in which the referee says no."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cached_property
 from traceback import extract_tb
 
@@ -61,15 +59,20 @@ class GameFault(Exception):
         return cls(f"The code of {game} raised {type(error).__name__}{where}.")
 
 
-@contextmanager
-def game_code(game: str) -> Iterator[None]:
-    """Turn whatever a game's code raises by mistake into a GameFault."""
-    try:
-        yield
-    except (Refusal, Invalid, GameFault):
-        raise
-    except Exception as error:
-        raise GameFault.caused_by(game, error) from error
+class game_code:
+    """Turns whatever a game's code raises by mistake into a GameFault."""
+
+    __slots__ = ("_game",)  # Every move enters several, and a generator costs four times as much.
+
+    def __init__(self, game: str) -> None:
+        self._game = game
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, Exception) and not isinstance(error, Refusal | Invalid | GameFault):
+            raise GameFault.caused_by(self._game, error) from error
 
 
 def require(holds: object, place: str, reason: str) -> None:

@@ -8,8 +8,7 @@ list it is the plural. Without a name, the value is the one before. In a form, `
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -47,6 +46,10 @@ class Reader(NamedTuple):
     renames: bool = False
     """Whether "seat 2" is also replaced in plain strings, which is all that a plug-in may give."""
 
+    def anyone(self) -> "Reader":
+        """Stands for all the readers of its language. Naming a seat for it raises NeedsNames."""
+        return Reader(self.language, 0, None, self.renames)
+
 
 class NeedsNames(BaseException):
     """A seat was named while drawing for all readers. No game may take it for an error."""
@@ -81,13 +84,19 @@ _reader = ContextVar("reader", default=Reader())  # noqa: B039
 current_reader = _reader.get
 
 
-@contextmanager
-def reading(reader: Reader) -> Iterator[None]:
-    token = _reader.set(reader)
-    try:
-        yield
-    finally:
-        _reader.reset(token)
+class reading:
+    """Within it, words are put for this reader."""
+
+    __slots__ = ("_reader", "_token")
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+
+    def __enter__(self) -> None:
+        self._token = _reader.set(self._reader)
+
+    def __exit__(self, *_: object) -> None:
+        _reader.reset(self._token)
 
 
 class Text(str):
@@ -103,6 +112,13 @@ class Text(str):
         text = cls(_filled(template, values, reader, is_sentence, is_nested=False))
         text.template, text.values, text.reader = template, values, reader
         return text
+
+    def within_sentence(self, starts: bool) -> str:
+        """For its own reader. It is kept, since amounts and names are used over and over."""
+        kept: dict[bool, str] = self.__dict__.setdefault("kept", {})
+        if starts not in kept:
+            kept[starts] = _filled(self.template, self.values, self.reader, starts)
+        return kept[starts]
 
     def __reduce__(self) -> tuple[type[Verbatim], tuple[str]]:
         return Verbatim, (str(self),)
@@ -121,7 +137,7 @@ def say(template: str, /, **values: object) -> str:
 
 @lru_cache(maxsize=4096)
 def _fixed(template: str, language: Language) -> Text:
-    with reading(Reader(language)):
+    with reading(Reader(language, names=None)):
         return Text.of(template, {})
 
 
@@ -134,14 +150,29 @@ def tell(text: str) -> str:
     """In the present reader's words. A plain string is translated if a catalog has it."""
     reader = _reader.get()
     if isinstance(text, Text):
-        is_same = text.reader == reader if text.values else text.reader.language is reader.language
+        own = text.reader
+        is_same = (
+            own is reader
+            or (own.language is reader.language and own.names is None)
+            or own == reader
+        )
         return text if is_same else Text.of(text.template, text.values)
-    return text if isinstance(text, Verbatim) else Verbatim(_plain(text, reader))
+    if isinstance(text, Verbatim):
+        return text
+    return Verbatim(
+        _plain(text, reader) if reader.renames else reader.language.messages.get(text, text)
+    )
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
     """`count(1, "coin")` is "1 coin", and `count(2, "die", "dice")` is "2 dice"."""
-    return Text.of(f"{{number:# {noun}|# {plural or noun + 's'}}}", {"number": number})
+    return _counted(number, noun, plural or noun + "s", _reader.get().language)
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _counted(number: int, noun: str, plural: str, language: Language) -> Text:
+    with reading(Reader(language, names=None)):
+        return Text.of(f"{{number:# {noun}|# {plural}}}", {"number": number})
 
 
 def listing(items: Iterable[object], last: str = "and") -> str:
@@ -179,8 +210,10 @@ def _filled(
     """`starts` says whether it begins a sentence, and so gets a capital."""
     if template != "{items}":
         template = reader.language.messages.get(template, template)
+    if not values:
+        return _capital(template) if starts and is_nested else template
     text = ""
-    for literal, name, forms in _parsed(template) if values else [(template, "", ())]:
+    for literal, name, forms in _parsed(template):
         text += _capital(literal) if starts and is_nested and not text else literal
         if name:
             at_start = text.endswith((". ", "! ", "? ")) if text else starts
@@ -207,23 +240,31 @@ def _form(forms: tuple[str, ...], value: Any, reader: Reader, starts: bool) -> s
 
 
 def _word(value: Any, reader: Reader, starts: bool) -> str:
-    match value:
-        case Text():
-            return _filled(value.template, value.values, reader, starts)
-        case Verbatim():
-            return value
-        case str():
-            return reader.language.messages.get(value, value)
-        case int():
-            return f"{value:,}".replace(",", reader.language.thousands)
-        case Who(seat) if seat == reader.seat and _names(reader) is not None:
+    if isinstance(value, Text):
+        if value.reader.names is None and value.reader.language is reader.language:
+            return value.within_sentence(starts)
+        return _filled(value.template, value.values, reader, starts)
+    if isinstance(value, str):
+        return value if isinstance(value, Verbatim) else reader.language.messages.get(value, value)
+    if isinstance(value, int):
+        return f"{value:,}".replace(",", reader.language.thousands)
+    if isinstance(value, Who):
+        seat, names = value.seat, _names(reader)
+        if seat == reader.seat:
             return _filled("you", {}, reader, starts)
-        case Who(seat):
-            name = "".join(_names(reader)[seat - 1 : seat])
-            return name or _filled("seat {number}", {"number": seat}, reader, starts)
-        case _Items():
-            return _listed(value, reader, starts)
+        name = "".join(names[seat - 1 : seat])
+        return name or _filled("seat {number}", {"number": seat}, reader, starts)
+    if isinstance(value, _Items):
+        if {*map(type, value.items)} <= {str, int}:
+            return _listed_plainly(value, reader.language)
+        return _listed(value, reader, starts)
     return str(value)
+
+
+@lru_cache(maxsize=4096)
+def _listed_plainly(listed: _Items, language: Language) -> str:
+    """Such as a seat's holdings, which are told again after every move."""
+    return _listed(listed, Reader(language), False)
 
 
 def _listed(listed: _Items, reader: Reader, starts: bool) -> str:
@@ -264,7 +305,7 @@ def _capital(text: str) -> str:
 
 def _plain(text: str, reader: Reader) -> str:
     text = reader.language.messages.get(text, text)
-    if not (reader.renames and _SEATS.search(text) and any(names := _names(reader))):
+    if not (_SEATS.search(text) and any(names := _names(reader))):
         return text
 
     def name_of(number: re.Match[str]) -> str:

@@ -1,5 +1,7 @@
 """Marks a view's commands with what they were offered for, and refuses lapsed ones (GEN-3)."""
 
+from functools import lru_cache
+
 from google.protobuf.message import Message
 
 from turnlog.engine.errors import Refusal
@@ -20,11 +22,16 @@ class Marker:
         self._is_side_command = match_state.config.game.is_side_command
         self._position, self._seat, self._seq = position, seat, match_state.seq
 
-    def mark(self, envelope: Command, command: Message) -> None:
-        mark = envelope.offered_for
-        mark.seq = self._seq
+    def mark(self, command: Message) -> bytes:
+        """A serialised Command, to be merged with the command's own envelope."""
         if self._decision_id and not self._is_side_command(self._position, self._seat, command):
-            mark.decision_id = self._decision_id
+            return _mark(self._seq, self._decision_id)
+        return _mark(self._seq, 0)
+
+
+@lru_cache(maxsize=1024)
+def _mark(seq: int, decision_id: int) -> bytes:
+    return Command(offered_for=OfferedFor(seq=seq, decision_id=decision_id)).SerializeToString()
 
 
 def require_still_offered(head: MatchState, seat: int, mark: OfferedFor) -> None:

@@ -6,12 +6,13 @@ from turnlog.engine.errors import game_code
 from turnlog.engine.game import AnyGame, AnyPosition, Game, Wide
 from turnlog.engine.words import reading, tell
 from turnlog.match.display import PLAIN, Display
-from turnlog.match.display.front_end import fill_display
+from turnlog.match.display.front_end import Screen, fill_display
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.model.state import MatchState
 from turnlog.match.offered import Marker
 from turnlog.match.seat_choices import fill_seat_choices
 from turnlog.match.sight import visible_position
+from turnlog.match.wire import field_of
 from turnlog.v1.log_pb2 import MATCH_STATUS_RUNNING
 from turnlog.v1.match_pb2 import SEAT_STATUS_PLAYER, View
 
@@ -23,9 +24,10 @@ def fill_view(
     *,
     with_text: bool = False,
     display: Display = PLAIN,
+    screen: Screen | None = None,
 ) -> View:
     fill_common_view(view, match_state)
-    return fill_own_view(view, match_state, viewer, with_text, display)
+    return fill_own_view(view, match_state, viewer, with_text, display, screen)
 
 
 def fill_common_view(view: View, match_state: MatchState) -> View:
@@ -56,9 +58,9 @@ def fill_own_view(
     viewer: int,
     with_text: bool,
     display: Display,
-    before: MatchState | None = None,
+    screen: Screen | None = None,
 ) -> View:
-    """All the other fields. With `before`, the scene holds only what has changed since then."""
+    """All the other fields. With a `screen`, the scene holds only what that lacks."""
     game = match_state.config.game
     if viewer > 0:
         view.seat = viewer
@@ -79,7 +81,7 @@ def fill_own_view(
         if with_text:
             _fill_text(view, game, position, legal, display)
         if display != PLAIN:
-            fill_display(view, match_state, viewer, position, legal, display, before)
+            fill_display(view, match_state, viewer, position, legal, display, screen)
     return view
 
 
@@ -96,16 +98,18 @@ def _fill_commands(
     legal: list[Message | Wide],
 ) -> None:
     game, seat = match_state.config.game, view.seat
-    wrap, mark = envelopes(game).command, Marker(match_state, position, seat).mark
-    for index, choice in enumerate(legal):
-        command = choice.example if isinstance(choice, Wide) else choice
-        mark(wrap(command, view.legal_commands.add()), command)
-        if isinstance(choice, Wide):
-            for bound in choice.bounds:
+    wrap, mark = envelopes(game).command_bytes, Marker(match_state, position, seat).mark
+    fields = []
+    for index, command in enumerate(legal):
+        if isinstance(command, Wide):
+            for bound in command.bounds:
                 view.bounds.add(command_index=index, **bound._asdict())
+            command = command.example
+        fields.append(field_of(View.LEGAL_COMMANDS_FIELD_NUMBER, wrap(command) + mark(command)))
     if match_state.decision_of(seat) is not None:
         default = game.default(position, seat)
-        mark(wrap(default, view.default_command), default)
+        fields.append(field_of(View.DEFAULT_COMMAND_FIELD_NUMBER, wrap(default) + mark(default)))
+    view.MergeFromString(b"".join(fields))
 
 
 def _fill_text(

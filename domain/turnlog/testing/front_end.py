@@ -11,6 +11,7 @@ from turnlog.engine import SPECTATOR, copy_of, is_plain
 from turnlog.engine.game import AnyGame
 from turnlog.match.aggregate import Match
 from turnlog.match.display import Display
+from turnlog.match.display.front_end import Screen
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.model.actions import OPERATOR, SEAT, Action
 from turnlog.match.model.state import MatchState
@@ -81,17 +82,16 @@ def scenes_add_up(game: AnyGame, seats: int, options: Message | None, seed: int)
     if game.optional_parts.compact_drawing is not None:
         displays.append(EVERYTHING._replace(compact=True))
     watchers = [
-        (viewer, each, HeldScene()) for viewer, each in zip((1, seats), displays, strict=False)
+        (viewer, each, HeldScene(), Screen())
+        for viewer, each in zip((1, seats), displays, strict=False)
     ]
-    watchers.append((SPECTATOR, displays[-1], HeldScene()))
-    before = None
+    watchers.append((SPECTATOR, displays[-1], HeldScene(), Screen()))
     for state in played_states(game, seats, options, seed):
-        for viewer, display, held in watchers:
-            held.take(view := fill_own_view(View(), state, viewer, False, display, before))
+        for viewer, display, held, screen in watchers:
+            held.take(view := fill_own_view(View(), state, viewer, False, display, screen))
             _check_words(view, state)
             if state.seq % 5 == 0 or state.is_over:
                 _check_whole(held, fill_own_view(View(), state, viewer, False, display), display)
-        before = state
 
 
 def _check_words(view: View, state: MatchState) -> None:

@@ -15,6 +15,7 @@ LIGHT_SECONDS = 0.003
 """The debt up to which work is done at once. It covers any one ordinary call."""
 BURST_SECONDS = 0.25
 """The debt from which a player waits. It covers one move sent to a few thousand watchers."""
+MOST_DEBT = 2 * BURST_SECONDS
 FORGIVEN = 0.25
 """The seconds of debt that are forgiven each second. A player's rate is a setting."""
 RIVAL_SECONDS = 60
@@ -56,13 +57,15 @@ class Usage:
         """Its commands that have no answer yet."""
 
     def debt(self, now: float) -> float:
-        return max(0, self._debt - (now - self._as_of) * self._forgiven)
+        debt = self._debt - (now - self._as_of) * self._forgiven
+        return debt if debt > 0 else 0
 
     def seconds_until_debt_is(self, debt: float, now: float) -> float:
         return (self.debt(now) - debt) / self._forgiven
 
     def add(self, seconds: float, held: float, now: float) -> None:
-        self._debt, self._as_of = min(self.debt(now) + seconds, 2 * BURST_SECONDS), now
+        debt = self.debt(now) + seconds
+        self._debt, self._as_of = debt if debt < MOST_DEBT else MOST_DEBT, now
         scale = now / MEMORY_SECONDS
         self.rank = scale + math.log(math.exp(self.rank - scale) + held + 1e-9)
 
@@ -81,8 +84,9 @@ class Tenant(Usage):
         return now - self._shares.last_work_besides(self) < RIVAL_SECONDS
 
     def add(self, seconds: float, held: float, now: float) -> None:
-        super().add(seconds, held, now)
-        self._shares.highest_rank = max(self._shares.highest_rank, self.rank)
+        Usage.add(self, seconds, held, now)
+        if self.rank > self._shares.highest_rank:
+            self._shares.highest_rank = self.rank
 
     def is_modest(self) -> bool:
         """Whether another namespace has lately cost more."""

@@ -88,8 +88,8 @@ class LiveMatch:
         return self._written_here
 
     @property
-    def is_watched(self) -> bool:
-        return bool(self._watchers)
+    def watchers(self) -> int:
+        return len(self._watchers or ())
 
     @property
     def in_use(self) -> bool:

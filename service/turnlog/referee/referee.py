@@ -17,6 +17,7 @@ from turnlog.referee.scheduler import Scheduler
 from turnlog.referee.threads import Threads
 from turnlog.referee.unit_of_work import Job
 from turnlog.referee.uptime.monitor import UptimeMonitor
+from turnlog.referee.watchers.updates import SharedUpdates
 from turnlog.store.store import Store
 
 OVERRUN_NOTE = "The game's code keeps taking too long in this match, so the server has paused it."
@@ -38,6 +39,7 @@ class Referee:
         self.cache.on_history_changed = uptime.doubt_log
         self.scheduler = Scheduler(self.cache, store.log, threads, uptime.pace, max_pending)
         self.commits = GroupCommit(self.scheduler, self.cache, store.log, threads, uptime)
+        self.updates = SharedUpdates()
         self.overruns = Overruns()
         self.overruns.on_set_aside = self._pause_for_overruns
         self.closed = asyncio.Event()

@@ -10,7 +10,7 @@ from google.protobuf.message import Message
 
 from turnlog.engine import Area, Canvas, Form, Number
 from turnlog.engine.controls import Point
-from turnlog.engine.drawing import Piece, paste
+from turnlog.engine.drawing import Piece, Place, paste
 from turnlog.engine.game import AnyGame, AnyPosition, AnySetup
 from turnlog.engine.words import NeedsNames, Reader, current_reader, reading
 from turnlog.match.display.cards import card_of
@@ -20,7 +20,15 @@ LOOSE_SHAPES = ""
 """The key of the part that holds whatever a game draws with no key of its own."""
 MARKER_SIZE = 32
 
-Targets = dict[Area | str, pb.Target]
+
+class Target(NamedTuple):
+    """What a click on one place may mean. See `Target` in display.proto."""
+
+    commands: list[int]
+    choices: list[str]
+
+
+Targets = dict[Area | str, Target]
 
 
 class Picture(NamedTuple):
@@ -33,20 +41,25 @@ class Picture(NamedTuple):
 
     @classmethod
     def of(cls, game: AnyGame, setup: AnySetup, position: AnyPosition, compact: bool) -> "Picture":
-        drawing: Any
-        drawing, reader = (
-            (compact and game.optional_parts.compact_drawing) or game,
-            current_reader(),
-        )
-        backdrop = _backdrop(drawing, setup, Reader(reader.language, 0, None, reader.renames))
-        backdrop = backdrop or _backdrop(drawing, setup, reader)
-        assert backdrop is not None
-        canvas = Canvas(backdrop.width, backdrop.height)
-        canvas.pieces.update(backdrop.pieces)
-        canvas.places.update(backdrop.places)
+        drawing: Any = (compact and game.optional_parts.compact_drawing) or game
+        reader = current_reader()
+        backdrop = _backdrop(drawing, setup, reader.anyone()) or _backdrop(drawing, setup, reader)
+        if backdrop is None:
+            raise NeedsNames
+        canvas = backdrop.copy()
+        canvas.shapes, canvas.postponed = [], [] if reader.names is None else None
         if canvas.width:
             drawing.draw(position, canvas)
         return cls(drawing, backdrop, canvas)
+
+    def completed(self) -> "Picture":
+        """One that was drawn for all readers, with what it left for the present one."""
+        if not self.canvas.postponed:
+            return self
+        canvas = self.canvas.copy()
+        for draw in self.canvas.postponed:
+            draw(canvas)
+        return Picture(self.drawing, self.backdrop, canvas)
 
     def svg(self, targets: Targets) -> str:
         """With a shape over each place where a click means a move. Empty without a drawing."""
@@ -76,19 +89,25 @@ class Picture(NamedTuple):
             scene.is_whole, scene.backdrop = True, "".join(self.backdrop.shapes)
             scene.width, scene.height = self.canvas.width, self.canvas.height
         pieces, places = self._parts(), self.canvas.places
-        for key, piece in pieces.items():
-            if (old := old_pieces.get(key)) == piece and key not in paths:
-                continue
+        changed = [
+            key for key, piece in pieces.items() if old_pieces.get(key) != piece or key in paths
+        ]
+        for key in changed:
+            piece, old = pieces[key], old_pieces.get(key)
             part = scene.parts.add(key=key, x=piece.at[0], y=piece.at[1], layer=piece.layer)
-            part.path.extend(chain(*paths.get(key, ())))
+            if key in paths:
+                part.path.extend(chain(*paths[key]))
             if old is None or (old.draw, old.arguments) != (piece.draw, piece.arguments):
                 part.svg = piece.markup()
-        for key, place in places.items():
-            if old_places.get(key) != place:
-                card = card_of(place.describe(*place.arguments))
-                scene.places.add(key=key, outline=chain(*place.area), card=card)
-        scene.removed_parts.extend(key for key in old_pieces if key not in pieces)
-        scene.removed_places.extend(key for key in old_places if key not in places)
+        if places != old_places:
+            for key, place in places.items():
+                if old_places.get(key) != place:
+                    shown = _place_for_all(key, place, current_reader().anyone())
+                    scene.places.append(shown or _described(key, place))
+        if not old_pieces.keys() <= pieces.keys():
+            scene.removed_parts.extend([key for key in old_pieces if key not in pieces])
+        if not old_places.keys() <= places.keys():
+            scene.removed_places.extend([key for key in old_places if key not in places])
 
     def paths(
         self, game: AnyGame, position: AnyPosition, facts: Iterable[Message]
@@ -109,7 +128,7 @@ class Picture(NamedTuple):
         commands: Sequence[Message],
         forms: Sequence[Form],
     ) -> Targets:
-        found: Targets = defaultdict(pb.Target)
+        found: Targets = defaultdict(lambda: Target([], []))
         controls = game.optional_parts.controls
         for index, command in enumerate(commands if controls else ()):
             if controls and self._has(game, where := controls.area(position, seat, command)):
@@ -119,11 +138,6 @@ class Picture(NamedTuple):
                 for c, choice in enumerate(() if isinstance(field, Number) else field.choices):
                     if self._has(game, choice.area):
                         found[choice.area or ""].choices.append(f"{f}.{n}.{c}")
-        for key, target in found.items():
-            if isinstance(key, str):
-                target.place = key
-            else:
-                target.outline.extend(chain(*key))
         return found
 
     def _has(self, game: AnyGame, where: Area | str | None) -> bool:
@@ -136,6 +150,28 @@ class Picture(NamedTuple):
         if not (shapes := "".join(self.canvas.shapes)):
             return self.canvas.pieces
         return {LOOSE_SHAPES: Piece(paste, (shapes,), (0, 0), -1000), **self.canvas.pieces}
+
+
+def fill_targets(scene: pb.Scene, targets: Targets) -> None:
+    for where, (commands, choices) in targets.items():
+        if isinstance(where, str):
+            scene.targets.add(place=where, commands=commands, choices=choices)
+        else:
+            scene.targets.add(outline=chain(*where), commands=commands, choices=choices)
+
+
+def _described(key: str, place: Place) -> pb.Place:
+    card = card_of(place.describe(*place.arguments))
+    return pb.Place(key=key, outline=chain(*place.area), card=card)
+
+
+@lru_cache(maxsize=2048)
+def _place_for_all(key: str, place: Place, anyone: Reader) -> pb.Place | None:
+    try:
+        with reading(anyone):
+            return _described(key, place)
+    except NeedsNames:
+        return None
 
 
 @lru_cache(maxsize=128)

@@ -1,6 +1,6 @@
 """Puts a game's messages into the envelopes of `turnlog.v1`, and takes them out again."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 from google.protobuf import any_pb2
@@ -33,6 +33,11 @@ class Envelopes:
         envelope = Command() if into is None else into
         self._put_kind(envelope, self.command_fields[type(command)], command)
         return envelope
+
+    def command_bytes(self, command: Message) -> bytes:
+        """The envelope, serialised. Views offer the same few commands again and again."""
+        kind: Any = type(command)
+        return _command_bytes(self, kind, command.SerializeToString())
 
     def event(self, rule: str, fact: Message, into: Event | None = None) -> Event:
         envelope = Event() if into is None else into
@@ -101,6 +106,11 @@ class Envelopes:
         outer = getattr(self._messages, type(envelope).__name__)()
         getattr(outer, field).CopyFrom(message)
         self.wrap(outer, envelope)
+
+
+@lru_cache(maxsize=4096)
+def _command_bytes(wrapper: Envelopes, kind: type[Message], data: bytes) -> bytes:
+    return wrapper.command(kind.FromString(data)).SerializeToString()
 
 
 def _fields_by_kind(outer: type[Message]) -> dict[type[Message], str]:

@@ -56,7 +56,7 @@ def money(amount: int) -> str:
 
 @lru_cache(maxsize=4096)
 def _money(amount: int, language: Language) -> str:
-    with reading(Reader(language)):
+    with reading(Reader(language, names=None)):
         return say("${amount}", amount=amount)
 
 

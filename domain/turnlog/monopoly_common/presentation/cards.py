@@ -1,7 +1,10 @@
 """Deeds, spaces and offers as cards."""
 
+from functools import lru_cache
+
 from turnlog.deeds.v1 import deeds_pb2 as pb
 from turnlog.engine import Card, Who, say
+from turnlog.engine.words import Language, Reader, current_reader, reading
 from turnlog.monopoly_common.model.position import Position, money
 from turnlog.monopoly_common.model.spaces import Space
 from turnlog.monopoly_common.model.track import Track
@@ -34,8 +37,15 @@ def space_card(track: Track, number: int, owner: int = 0, rent: str = "") -> Car
     if not space.price:
         return Card(space.name, text=_about(track, space))
     facts = [(say("Owner"), say("{who}", who=Who(owner))), (say("Now"), rent)] if owner else []
-    facts += [(say("Price"), money(space.price)), *track.variant.tell_rents(space)]
+    facts += _printed(track, number, current_reader().language)
     return Card(space.name, [fact for fact in facts if fact[1]], colour=band_colour(track, space))
+
+
+@lru_cache(maxsize=1024)
+def _printed(track: Track, number: int, language: Language) -> list[tuple[str, str]]:
+    space = track.spaces[number]
+    with reading(Reader(language, names=None)):
+        return [(say("Price"), money(space.price)), *track.variant.tell_rents(space)]
 
 
 def _about(track: Track, space: Space) -> str:

@@ -1,11 +1,13 @@
 """The forms for bids and trades, and where a space is on the drawing."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from google.protobuf.message import Message
 
 from turnlog.deeds.v1 import deeds_pb2 as pb
-from turnlog.engine import Choice, Form, Number, SomeOf, Who, say
+from turnlog.engine import Choice, Form, Number, SomeOf, Verbatim, Who, say, tell
+from turnlog.engine.words import Language, Reader, current_reader, reading
 from turnlog.monopoly_common.model.position import (
     Position,
     contenders,
@@ -24,17 +26,20 @@ def area(position: Position, seat: int, command: Message) -> str | None:
 
 
 def deed_choices(position: Position, deeds: Iterable[int], *, clickable: bool) -> list[Choice]:
-    is_mortgaged = position.board.variant.is_mortgaged
+    is_mortgaged, language = position.board.variant.is_mortgaged, current_reader().language
     return [
-        Choice(
-            say("{deed} (mortgaged)", deed=name(position, deed))
-            if is_mortgaged(position, deed)
-            else name(position, deed),
-            deed,
-            place_of(deed) if clickable else None,
-        )
+        _deed_choice(name(position, deed), deed, is_mortgaged(position, deed), clickable, language)
         for deed in deeds
     ]
+
+
+@lru_cache(maxsize=1024)
+def _deed_choice(
+    title: str, deed: int, is_mortgaged: bool, clickable: bool, language: Language
+) -> Choice:
+    with reading(Reader(language)):
+        words = say("{deed} (mortgaged)", deed=title) if is_mortgaged else tell(title)
+        return Choice(Verbatim(words), deed, place_of(deed) if clickable else None)
 
 
 def forms(position: Position, seat: int, legal: Sequence[Message]) -> Iterator[Form]:
@@ -57,32 +62,48 @@ def forms(position: Position, seat: int, legal: Sequence[Message]) -> Iterator[F
                 if (redeem := _redeeming(position, offer.give.deeds)).choices:
                     yield Form(label(position, command), command, [redeem])
             case pb.MakeOffer():
-                others = [other for other in contenders(position) if other != seat]
-                yield from filter(None, (_trade(position, seat, other) for other in others))
+                yield from _trades(position, seat)
 
 
-def _trade(position: Position, seat: int, other: int) -> Form | None:
-    """None if neither has more than cash, which cannot be traded alone."""
-    fields = [*_goods(position, seat, "give"), *_goods(position, other, "take")]
-    if all(field.field.endswith(".cash") for field in fields):
-        return None
-    fields.append(_redeeming(position, _tradable(position, other)))
-    return Form(say("Offer {who} a trade", who=Who(other)), pb.MakeOffer(recipient=other), fields)
+def _trades(position: Position, seat: int) -> Iterator[Form]:
+    """Cash cannot be traded alone, so there is no form where neither has anything else."""
+    giving = [*_goods(position, seat, "give", _tradable(position, seat))]
+    for other in contenders(position):
+        if other == seat:
+            continue
+        deeds = _tradable(position, other)
+        fields = [*giving, *_goods(position, other, "take", deeds)]
+        if not all(field.field.endswith(".cash") for field in fields):
+            title, offer = say("Offer {who} a trade", who=Who(other)), pb.MakeOffer(recipient=other)
+            yield Form(title, offer, [*fields, _redeeming(position, deeds)])
 
 
-def _goods(position: Position, owner: int, side: str) -> Iterator[Number | SomeOf]:
-    own, verb = player(position, owner), say("give") if side == "give" else say("get")
-    if deeds := deed_choices(position, _tradable(position, owner), clickable=True):
-        yield SomeOf(f"{side}.deeds", say("Deeds that you {verb}", verb=verb), deeds)
-    if cards := [
-        Choice(say("From {deck}", deck=DECK_NAMES[deck]), deck) for deck in own.jail_cards
-    ]:
-        yield SomeOf(f"{side}.jail_cards", say("Jail cards that you {verb}", verb=verb), cards)
-    if own.resources:
-        yield Number(
-            f"{side}.resources", say("Resources that you {verb}", verb=verb), 0, own.resources
+def _goods(
+    position: Position, owner: int, side: str, deeds: list[int]
+) -> Iterator[Number | SomeOf]:
+    own, labels = player(position, owner), _labels(side, current_reader().language)
+    if deeds:
+        yield SomeOf(
+            f"{side}.deeds", labels["deeds"], deed_choices(position, deeds, clickable=True)
         )
-    yield Number(f"{side}.cash", say("Cash that you {verb}", verb=verb), 0, own.cash)
+    if decks := own.jail_cards[:]:
+        cards = [Choice(say("From {deck}", deck=DECK_NAMES[deck]), deck) for deck in decks]
+        yield SomeOf(f"{side}.jail_cards", labels["jail_cards"], cards)
+    if own.resources:
+        yield Number(f"{side}.resources", labels["resources"], 0, own.resources)
+    yield Number(f"{side}.cash", labels["cash"], 0, own.cash)
+
+
+@lru_cache(maxsize=64)
+def _labels(side: str, language: Language) -> dict[str, str]:
+    with reading(Reader(language)):
+        verb = say("give") if side == "give" else say("get")
+        return {
+            "deeds": Verbatim(say("Deeds that you {verb}", verb=verb)),
+            "jail_cards": Verbatim(say("Jail cards that you {verb}", verb=verb)),
+            "resources": Verbatim(say("Resources that you {verb}", verb=verb)),
+            "cash": Verbatim(say("Cash that you {verb}", verb=verb)),
+        }
 
 
 def _tradable(position: Position, seat: int) -> list[int]:

@@ -1,6 +1,7 @@
 """A square board: the spaces round the edge, and the dice and seats in the middle."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any, ClassVar
 
 from google.protobuf.message import Message
@@ -88,7 +89,7 @@ class Ring:
             canvas.piece(f"die {index}", Canvas.die, 0, 0, face, 42, at=at)
         self._draw_seats(position, canvas)
         if not layout.is_compact:
-            self._draw_news(position, canvas)
+            canvas.for_each_reader(partial(self._draw_news, position))
 
     def paths(self, position: Position, fact: Message) -> Iterator[tuple[str, list[Point]]]:
         if isinstance(fact, pb.Moved | pb.Jailed):

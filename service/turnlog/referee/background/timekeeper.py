@@ -107,7 +107,7 @@ class Timekeeper:
         """A command's private server runs no clock, and only the bots of a match that the command
         has changed or is watching."""
         live = self._referee.cache.peek(match_state.match_id)
-        return bool(live and (live.written_here or live.is_watched) and awaited_bot(match_state))
+        return bool(live and (live.written_here or live.watchers) and awaited_bot(match_state))
 
     def _add(self, due: Due, work: Work) -> None:
         if due.match_id in self._faulty or due.match_id in self._running:

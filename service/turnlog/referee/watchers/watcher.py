@@ -12,10 +12,12 @@ from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
 from turnlog.failures import Failure, Overrun
+from turnlog.match.display.front_end import Screen
 from turnlog.match.model.entry import OVER, Entry
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import SECOND
 from turnlog.referee.live_match import LiveMatch
+from turnlog.referee.watchers.updates import SharedUpdates, Style
 from turnlog.v1 import errors_pb2 as reasons
 
 
@@ -28,12 +30,11 @@ class Update(NamedTuple):
 class Source(NamedTuple):
     """Where one watcher's messages come from."""
 
-    encode: Callable[[MatchState, MatchState | None], bytes]
-    """For an entry that is still in memory, with the state whose scene the watcher holds."""
+    style: Style
+    shared: SharedUpdates
     read: Callable[[int, int, bool], Awaitable[list[Update]]]
     """For the stored entries after one seq, as far as another at most. The flag says whether the
     watcher holds a scene."""
-    follows_scene: bool = False
 
 
 def cursor_lost(what: str) -> Failure:
@@ -69,17 +70,13 @@ class Watcher:
         self.live = live
         self.at: Entry | None = None
         """The last entry passed, or None before entry 1."""
-        self._has_scene = False
-        self._shown: MatchState | None = None
+        self.screen = Screen()
+        self._has_read = False
+        """Whether its last messages came from the database, and so are not on `screen`."""
         self.on_entry: Callable[[Watcher], None] | None = None
         """Told of a new entry in place of waking the sleeper. It must call `step_in_sleep`."""
         self.require_allowed: Callable[[], None] = _allow
         """Raises if the watch may not go on."""
-
-    def note_shown(self, state: MatchState | None) -> None:
-        """The caller has been sent the scene of its place. None if that state is not at hand."""
-        if self._source.follows_scene:
-            self._has_scene, self._shown = True, state
 
     def __enter__(self) -> "Watcher":
         self.live.add_watcher(self)
@@ -130,15 +127,19 @@ class Watcher:
             if state is None or not _is_ordinary(state, at):
                 self._rouse()
                 return None
-            message = self._source.encode(state, self._shown)
+            message = self._encode(state)
         except (Exception, Overrun) as error:
             sleep.set_exception(error.failure() if isinstance(error, Overrun) else error)
             return None
         self.at = state.entry
-        self.note_shown(state)
         if state is not self.live.head:
             self.wake()
         return message
+
+    def _encode(self, state: MatchState) -> bytes:
+        style, shared, _ = self._source
+        is_crowded = self.live.watchers > len(state.seats)  # Otherwise each is another seat's.
+        return shared.encode(state, style, self.screen, keep=is_crowded)
 
     def _rouse(self) -> None:
         if self._sleep is not None and not self._sleep.done():
@@ -170,9 +171,10 @@ class Watcher:
         if head is None or head.seq <= seq:
             raise cursor_lost("this watch")
         if state := self.live.recent_state(seq + 1):
-            self._ahead.append(Update(state.entry, self._source.encode(state, self._shown)))
+            self._ahead.append(Update(state.entry, self._encode(state)))
         else:
-            self._ahead.extend(await self._source.read(seq, head.seq, self._has_scene))
-        self.note_shown(state)
+            style, has_scene = self._source.style, self._has_read or self.screen.shown is not None
+            self.screen.shown, self._has_read = None, style.views and style.display.scene
+            self._ahead.extend(await self._source.read(seq, head.seq, has_scene))
         if not self._ahead or (at and self._ahead[0].entry.header.previous_hash != at.hash):
             raise cursor_lost("this watch")

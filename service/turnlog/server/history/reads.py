@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from turnlog.audit.records.record import RecordWriter
 from turnlog.failures import no_match
+from turnlog.match.display.front_end import Screen
 from turnlog.match.model.entry import Entry
 from turnlog.match.model.erasable import Text
 from turnlog.match.model.state import MatchState
@@ -53,10 +54,11 @@ def updates(
 ) -> list[tuple[bytes, bytes]]:
     """A page of a watch: each entry's header, and the message that tells of it."""
     page, size = [], 0
-    before = _state_at(store, match_id, after) if has_scene else None
+    screen = Screen()
+    if has_scene:
+        encode_update(_state_at(store, match_id, after), style, screen)
     for state in _states(store, match_id, after, _page(store, match_id, after, until)):
-        page.append((state.entry.header_bytes, encode_update(state, style, before)))
-        before = state if style.follows_scene else None
+        page.append((state.entry.header_bytes, encode_update(state, style, screen)))
         if (size := size + len(page[-1][1])) > STREAM_BYTES:
             break
     return page

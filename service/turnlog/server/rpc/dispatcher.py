@@ -143,7 +143,7 @@ class Endpoint:
     async def _call(self, caller: Caller, read: Read, is_json: bool) -> bytes:
         self._admit(caller)
         data = await (self._read_json(caller, read) if is_json else read())
-        response: bytes = (await self._handle(caller, self._parse(data))).SerializeToString()
+        response = _serialised(await self._handle(caller, self._parse(data)))
         return await self._as_json(caller, response) if is_json else response
 
     async def _stream(self, caller: Caller, read: Read, send: Send, is_json: bool) -> None:
@@ -177,7 +177,7 @@ class Endpoint:
     ) -> None:
         async for response in responses:
             self._node.tokens.require_live(caller)
-            data = response if isinstance(response, bytes) else response.SerializeToString()
+            data = _serialised(response)
             if is_json:
                 data = await self._as_json(caller, data)
             try:
@@ -221,6 +221,10 @@ class Endpoint:
             return data
 
         return read_within_limit
+
+
+def _serialised(response: Message | bytes) -> bytes:
+    return response if isinstance(response, bytes) else response.SerializeToString()
 
 
 def _already(data: bytes | None) -> Read:

@@ -1,7 +1,6 @@
 """Wires a server together, runs it, and stops it cleanly."""
 
 import asyncio
-import gc
 import multiprocessing
 import os
 import signal
@@ -43,6 +42,7 @@ from turnlog.server.rpc.every import SERVICERS
 from turnlog.server.rpc.statuses import CODES
 from turnlog.server.runtime import workers
 from turnlog.server.runtime.background import BackgroundTasks
+from turnlog.server.runtime.interpreter import COLLECT_SECONDS, Collector
 from turnlog.server.settings import Settings
 from turnlog.server.telemetry.health import Health
 from turnlog.server.telemetry.logs import configure_logs
@@ -235,14 +235,6 @@ def _allow_many_sockets() -> None:
             resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, OPEN_FILES)), hard))
 
 
-def tune_interpreter() -> None:
-    # A commit gives up the GIL several times. It must not wait the usual 5 ms each time for it.
-    sys.setswitchinterval(0.0002)
-    # What is loaded by now lives for good, and a command leaves few cycles behind.
-    gc.freeze()
-    gc.set_threshold(20_000, 10, 10)
-
-
 async def _run_watched(node: Node, on_ready: Callable[[str], None]) -> None:
     with node.referee.overruns.watching(node.store.games):
         await _run(node, on_ready)
@@ -268,7 +260,8 @@ async def _run(node: Node, on_ready: Callable[[str], None]) -> None:
     sweeping = asyncio.create_task(node.health.repeat("connections", 0, connections.sweep))
     node.health.listeners.append(listener.set_health)
     await listener.set_health(node.health.is_healthy)
-    tune_interpreter()
+    collect = node.health.repeat("garbage", COLLECT_SECONDS, Collector().collect)
+    collecting = asyncio.create_task(collect)
     logger.info(
         "serving",
         address=address,
@@ -282,6 +275,7 @@ async def _run(node: Node, on_ready: Callable[[str], None]) -> None:
     logger.info("stopping")
     await _drain(node, listener, ports.calls)
     sweeping.cancel()
+    collecting.cancel()
     await background.stop()
     if ports.status is not None:
         await ports.status.stop(0)

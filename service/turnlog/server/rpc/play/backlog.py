@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from turnlog.admission import limits
 from turnlog.admission.turns import Slicer
 from turnlog.engine import require
+from turnlog.match.wire import field_of
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.rpc.play.moves import MoveServicer, Sent, require_batch
 from turnlog.v1 import match_service_pb2 as pb
@@ -52,21 +53,17 @@ class Backlog:
         sent = self._sent
         if not sent or not sent[0].ready.done():
             return b""
-        response, size = pb.PlayResponse(), 0
+        response = bytearray()
         while sent and sent[0].ready.done():
-            result = response.results.add()
-            self._moves.fill_result(self._caller, sent.popleft(), result)
-            if sent and ((size := size + result.ByteSize()) > MESSAGE_BYTES or _is_past(until)):
+            result = self._moves.result(self._caller, sent.popleft())
+            response += field_of(pb.PlayResponse.RESULTS_FIELD_NUMBER, result)
+            if sent and (len(response) >= MESSAGE_BYTES or time.monotonic() > until):
                 break
         if sent:
             sent[0].ready.add_done_callback(self._on_news)
         self._shrunk.set()
-        return response.SerializeToString()
+        return bytes(response)
 
     def close(self) -> None:
         while self._sent:
             self._sent.popleft().abandon()
-
-
-def _is_past(until: float) -> bool:
-    return time.monotonic() > until

@@ -17,12 +17,14 @@ from turnlog.engine.errors import GameFault
 from turnlog.failures import Failure, Overrun, as_failure, without_frames
 from turnlog.match.model.state import MatchState
 from turnlog.match.model.times import timestamp
-from turnlog.match.sight import visible_events, visible_position
+from turnlog.match.sight import visible_position
 from turnlog.match.signed.checks import LINK_NEEDED
 from turnlog.match.signed.statement import command_bytes, signed_command
 from turnlog.match.views import fill_view
+from turnlog.match.wire import field_of
 from turnlog.referee.move import Move, command_of
 from turnlog.referee.unit_of_work import Job, RetryKey, UnitOfWork
+from turnlog.referee.watchers.updates import encode_events, encode_reply
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.rpc import checks
@@ -34,6 +36,7 @@ from turnlog.v1 import errors_pb2 as reasons
 from turnlog.v1 import match_service_pb2 as pb
 from turnlog.v1.audit_service_pb2 import RefusedCommand
 from turnlog.v1.envelope_pb2 import Command
+from turnlog.v1.match_pb2 import View
 
 REPLY_HEADERS = 32
 KEPT_COMMAND_BYTES = 2000
@@ -72,11 +75,9 @@ class Sent(NamedTuple):
 
 class MoveServicer(Servicer):
     @rpc("Submit", access.PLAYERS)
-    async def submit(self, caller: Caller, request: pb.SubmitRequest) -> pb.SubmitResponse:
-        response, sent = pb.SubmitResponse(), self._send(caller, request)
-        await sent.wait()
-        self._finish(caller, sent, response)
-        return response
+    async def submit(self, caller: Caller, request: pb.SubmitRequest) -> bytes:
+        await (sent := self._send(caller, request)).wait()
+        return self._reply(caller, sent)
 
     @rpc("SubmitBatch", access.PLAYERS)
     async def submit_batch(
@@ -92,7 +93,7 @@ class MoveServicer(Servicer):
             for sent in batch:
                 await slicer.pause_if_due()
                 await sent.wait()
-                self.fill_result(caller, sent, response.results.add())
+                response.results.add().MergeFromString(self.result(caller, sent))
         finally:
             for sent in batch:
                 sent.abandon()
@@ -132,39 +133,38 @@ class MoveServicer(Servicer):
             return Sent(job, asyncio.create_task(self._headers_since(request.signed.seq, job)))
         return Sent(job, job.answer)
 
-    def fill_result(self, caller: Caller, sent: Sent, result: pb.SubmitResult) -> None:
-        """For a command that is ready."""
-        result.request_id = sent.move.request.request_id[: checks.MAX_ID]
+    def result(self, caller: Caller, sent: Sent) -> bytes:
+        """The SubmitResult of a command that is ready."""
+        request_id = sent.move.request.request_id[: checks.MAX_ID]
         try:
-            self._finish(caller, sent, result.response)
+            outcome = field_of(pb.SubmitResult.RESPONSE_FIELD_NUMBER, self._reply(caller, sent))
         except Exception as error:
-            result.ClearField("response")
-            result.error.CopyFrom(status_of(failure_of(error, "Submit")))
+            outcome = pb.SubmitResult(
+                error=status_of(failure_of(error, "Submit"))
+            ).SerializeToString()
+        return outcome + field_of(pb.SubmitResult.REQUEST_ID_FIELD_NUMBER, request_id.encode())
 
-    def _finish(self, caller: Caller, sent: Sent, response: pb.SubmitResponse) -> None:
+    def _reply(self, caller: Caller, sent: Sent) -> bytes:
+        """A SubmitResponse."""
         try:
             ready = sent.ready.result()
             match_state = sent.job.answer.result()
         except Exception as error:
             self._note_refusal(caller, sent, error)
             raise
-        seat, request = sent.move
-        header, entry = match_state.header, match_state.entry
-        signed = request.sign_receipt
-        response.receipt.CopyFrom(self.node.signer.receipt(entry) if signed else entry.receipt)
+        (seat, request), entry = sent.move, match_state.entry
+        reply = encode_reply(match_state)
+        if request.sign_receipt:
+            reply += pb.SubmitResponse(receipt=self.node.signer.receipt(entry)).SerializeToString()
         if sent.ready is not sent.job.answer:
-            response.header_bytes.extend(ready)
-        response.status = header.status
-        response.awaited.extend(header.awaited)
-        if match_state.is_over:
-            response.result.CopyFrom(header.result)
+            reply += pb.SubmitResponse(header_bytes=ready).SerializeToString()
         try:
-            response.events.extend(visible_events(match_state.config.game, entry.body.events, seat))
+            reply += encode_events(match_state, seat)
             if request.return_view:
-                fill_view(response.view, match_state, seat)
+                view = fill_view(View(), match_state, seat).SerializeToString()
+                reply += field_of(pb.SubmitResponse.VIEW_FIELD_NUMBER, view)
         except (GameFault, Overrun) as fault:
             # The command is in the log, so the caller must still get its receipt.
-            response.ClearField("view")
             if isinstance(fault, GameFault):
                 logger.error("game_fault", match_id=request.match_id, error=str(fault))
         if metrics := self.node.telemetry.metrics:
@@ -177,6 +177,7 @@ class MoveServicer(Servicer):
             request_id=request.request_id,
             seq=entry.seq,
         )
+        return reply
 
     async def _headers_since(self, seq: int, job: Job) -> list[bytes]:
         """Without them the device reads the headers itself, so a failed read costs no receipt."""

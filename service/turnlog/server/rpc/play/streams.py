@@ -8,7 +8,7 @@ from contextvars import copy_context
 from functools import partial
 
 from turnlog.failures import Overrun
-from turnlog.referee.watchers.wire import field_of
+from turnlog.match.wire import field_of
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.node import Node

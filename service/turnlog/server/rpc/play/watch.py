@@ -12,7 +12,7 @@ from turnlog.match.model.entry import OVER, Entry
 from turnlog.match.model.seating import renumbered
 from turnlog.match.model.state import MatchState
 from turnlog.match.views import fill_view
-from turnlog.referee.watchers.updates import Style, shared_update
+from turnlog.referee.watchers.updates import Style
 from turnlog.referee.watchers.watcher import Source, Update, Watcher, cursor_lost
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
@@ -74,8 +74,14 @@ class WatchServicer(Servicer):
                     await watcher.wait(self.node.settings.heartbeat_seconds)
                 watcher.at = known.entry
                 opening = _at(watcher)
-                fill_view(opening.view, known, viewer, with_text=style.text, display=style.display)
-                watcher.note_shown(known)
+                fill_view(
+                    opening.view,
+                    known,
+                    viewer,
+                    with_text=style.text,
+                    display=style.display,
+                    screen=watcher.screen if style.views else None,
+                )
                 opening.note = await self._standing_note(caller, known.entry)
                 yield opening
             del head, seen, known  # A watch may last for days.
@@ -97,7 +103,7 @@ class WatchServicer(Servicer):
             )
             return [Update(Entry(header, b""), message) for header, message in page]
 
-        return Source(partial(shared_update, style), read, style.follows_scene)
+        return Source(style, self.referee.updates, read)
 
     async def _old_enough(self, caller: Caller, head: MatchState) -> MatchState | None:
         """None if the match is younger than the caller's delay."""

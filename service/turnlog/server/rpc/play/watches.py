@@ -14,8 +14,8 @@ from turnlog.admission import limits
 from turnlog.admission.turns import Slicer
 from turnlog.engine import Invalid, require
 from turnlog.failures import Overrun
+from turnlog.match.wire import field_of
 from turnlog.referee.watchers.watcher import Watcher
-from turnlog.referee.watchers.wire import field_of
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.rpc.checks import require_size
 from turnlog.server.rpc.play.watch import WatchServicer

@@ -1,6 +1,7 @@
 """The gRPC server itself: its socket, its services, health and reflection."""
 
 import math
+from typing import Any
 
 import grpc
 from grpc_health.v1 import health, health_pb2
@@ -94,8 +95,8 @@ def _credentials(certificates: Certificates) -> grpc.ServerCredentials:
         pair = shown.key, shown.chain
         return grpc.ssl_server_certificate_configuration([pair], shown.authority)
 
-    def renewal() -> grpc.ServerCertificateConfiguration | None:
-        """gRPC asks before each handshake."""
+    def renewal() -> Any:
+        """gRPC asks before each handshake. None means no change."""
         nonlocal shown
         earlier, shown = shown, certificates.current.files
         return None if shown is earlier else configuration()
