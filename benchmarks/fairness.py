@@ -1,6 +1,6 @@
 """What a greedy seat, or another namespace, does to quiet matches, clocks and memory.
 
-python -m benchmarks.fairness [--only TEXT] [--seconds N] [--postgres] [--http | --tenant]
+python -m benchmarks.fairness [--only TEXT] [--seconds N] [--postgres] [--http|--socket|--tenant]
 """
 
 import argparse
@@ -13,7 +13,7 @@ from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
-from benchmarks.support.floods import FLOODS, Target
+from benchmarks.support.floods import FLOODS, SOCKET_FLOODS, Target
 from benchmarks.support.processes import megabytes, percentile, running, scratch
 from benchmarks.support.tenant_floods import TENANT_FLOODS, flood
 from benchmarks.support.workload import MOVES, new_matches
@@ -103,16 +103,14 @@ def observe(server: Any, moves: Iterator[tuple[Client, str, Any]], seconds: floa
     return Effect(percentile(times, 0.99), max(late), most)
 
 
-def measure(
-    name: str, seconds: float, cluster: Cluster | None, is_http: bool, is_tenant: bool
-) -> bool:
+def measure(name: str, seconds: float, cluster: Cluster | None, port: str, is_tenant: bool) -> bool:
     """Each flood meets a new server, so that none finds the memory which another has left."""
     flags = [f"--database={cluster.new_database()}"] if cluster else []
-    flags += ["--http-listen=127.0.0.1:0"] * is_http
+    flags += ["--http-listen=127.0.0.1:0"] * (port != "grpc")
     with scratch() as folder, running(folder, *flags) as server:
         target = long_match(server, is_tenant)
         if url := http_url(server.data):
-            target = target._replace(address=url.removeprefix("http://"), is_http=True)
+            target = target._replace(address=url.removeprefix("http://"), port=port)
         moves = seats_moves(server, int(2 * seconds / PAUSE_SECONDS / len(MOVES)) + 1)
         quiet = observe(server, moves, seconds)
         processes = multiprocessing.get_context("spawn")
@@ -144,13 +142,21 @@ if __name__ == "__main__":
     parser.add_argument("--seconds", type=float, default=5, help="of quiet, and then of flood")
     parser.add_argument("--postgres", action="store_true", help="a throwaway one, not SQLite")
     kind = parser.add_mutually_exclusive_group()
-    kind.add_argument("--http", action="store_true", help="flood the HTTP port, in JSON")
+    for port, about in (("http", "the HTTP port, in JSON"), ("socket", "the socket")):
+        kind.add_argument(
+            f"--{port}",
+            action="store_const",
+            const=port,
+            dest="port",
+            default="grpc",
+            help=f"flood {about}",
+        )
     kind.add_argument("--tenant", action="store_true", help="flood as another namespace's service")
     args = parser.parse_args()
     print(f"{'Flood':<35}{'p99, quiet':>10}{'flooded':>9}{'ratio':>7}{'clock, ms':>10}{'+MB':>8}")
-    on_the_other_port = "Play" if args.http else "/replay"
-    floods = TENANT_FLOODS if args.tenant else FLOODS
+    on_the_other_port = "Play" if args.port == "http" else "/replay"
+    floods = TENANT_FLOODS if args.tenant else SOCKET_FLOODS if args.port == "socket" else FLOODS
     names = [n for n in floods if args.only in n and not n.startswith(on_the_other_port)]
     with closing(Cluster(durable=True)) if args.postgres else nullcontext() as cluster:
-        results = [measure(name, args.seconds, cluster, args.http, args.tenant) for name in names]
+        results = [measure(name, args.seconds, cluster, args.port, args.tenant) for name in names]
     print(f"{sum(results)} of {len(results)} floods met the targets.")

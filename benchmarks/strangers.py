@@ -25,6 +25,10 @@ from turnlog.common.folder import http_url
 CALLERS = 300
 FORGED = "eyJhbGciOiJIUzI1NiJ9.eyJhdWQiOiJ0dXJubG9nIn0." + "A" * 43
 POST = f"POST {PATHS['GetView']} HTTP/1.1\r\nhost: x\r\ncontent-type: application/json\r\n"
+UPGRADE = (
+    "GET /socket HTTP/1.1\r\nhost: x\r\nconnection: upgrade\r\nupgrade: websocket\r\n"
+    "sec-websocket-version: 13\r\nsec-websocket-key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n"
+)
 
 Caller = Callable[[str], Awaitable[None]]
 
@@ -74,7 +78,9 @@ FLOODS: dict[str, tuple[str, Caller]] = {
     "HTTP, pages": ("http", get("/table/table.js")),
     "HTTP, a connection for each page": ("http", get("/table", "connection: close\r\n")),
     "HTTP, one-byte chunks": ("http", CHUNKS),
+    "HTTP, sockets that send junk": ("http", partial(repeat, UPGRADE, "x" * 100)),
     "HTTP, half a request": ("http", partial(repeat, POST, "")),
+    "HTTP, sockets that never speak": ("http", partial(repeat, UPGRADE, "")),
     "metrics, /metrics": ("metrics", get("/metrics")),
     "metrics, one-byte chunks": ("metrics", CHUNKS),
 }

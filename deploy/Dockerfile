@@ -1,12 +1,12 @@
 # Build from the repository's root: docker build --file deploy/Dockerfile --tag turnlog .
-FROM python:3.11-slim-bookworm AS build
+FROM python:3.14-slim-bookworm AS build
 WORKDIR /source
 COPY . .
 RUN python -m venv /opt/turnlog \
     && /opt/turnlog/bin/pip install --no-cache-dir --constraint constraints.txt . \
-    && /opt/turnlog/bin/pip uninstall --yes pip setuptools
+    && /opt/turnlog/bin/pip uninstall --yes pip
 
-FROM python:3.11-slim-bookworm
+FROM python:3.14-slim-bookworm
 RUN useradd --uid 10001 --no-create-home turnlog \
     && install --directory --owner turnlog --group turnlog --mode 700 /data /keys
 COPY --from=build /opt/turnlog /opt/turnlog

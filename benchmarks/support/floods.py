@@ -9,7 +9,7 @@ from uuid import uuid4
 
 from google.protobuf.message import Message
 
-from benchmarks.support.ports import CallFailed, GrpcPort, HttpPort
+from benchmarks.support.ports import PORTS, CallFailed
 from turnlog.v1 import admin_service_pb2 as admin
 from turnlog.v1 import audit_service_pb2 as audit
 from turnlog.v1 import catalog_service_pb2 as catalog
@@ -28,13 +28,13 @@ class Target(NamedTuple):
     """A long, running match of Monopoly, in which the token may move for seat 1."""
     accepted: bytes
     """A SubmitRequest of that seat's which is already in the log."""
-    is_http: bool = False
+    port: str = "grpc"
 
 
 class Flooder:
     def __init__(self, target: Target) -> None:
         self.target, self.match_id = target, target.match_id
-        self.port = (HttpPort if target.is_http else GrpcPort)(target.address, target.token)
+        self.port = PORTS[target.port](target.address, target.token)
 
     def refused(self) -> pb.SubmitRequest:
         command = Command()
@@ -151,4 +151,8 @@ FLOODS: dict[str, Flood] = {
     "ListGames": calls("ListGames", catalog.ListGamesRequest),
     "LeaveMatch, for another seat": calls("LeaveMatch", pb.LeaveMatchRequest, seat=2),
     "ListMatches, which it may not call": calls("ListMatches", pb.ListMatchesRequest),
+}
+SOCKET_FLOODS: dict[str, Flood] = {
+    **{name: flood for name, flood in FLOODS.items() if name.startswith(("Watch ", "Play"))},
+    "Pings, 50 sockets": lambda f: again_and_again(50, f.port.ping),
 }

@@ -1,18 +1,23 @@
-"""Calls with ready-made bytes, to either port. A failed call raises CallFailed."""
+"""Calls with ready-made bytes, to a port or the socket. A failed call raises CallFailed."""
 
 import asyncio
 import struct
 from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 import grpc
 from google.protobuf import json_format
 from google.protobuf.message import Message
+from websockets.asyncio.client import connect
+from websockets.exceptions import WebSocketException
 
+from turnlog.match.wire import field_of
 from turnlog.server.rpc.dispatcher import SERVICES
+from turnlog.v1 import match_service_pb2 as pb
 
 PATHS = {m.name: f"/{service.full_name}/{m.name}" for service in SERVICES for m in service.methods}
-CallFailed = (grpc.RpcError, OSError, EOFError, asyncio.InvalidStateError)
+CallFailed = (grpc.RpcError, OSError, EOFError, WebSocketException, asyncio.InvalidStateError)
 
 
 class GrpcPort:
@@ -86,3 +91,54 @@ class HttpPort:
         while size := int(await reader.readuntil(b"\r\n"), 16):
             yield await reader.readexactly(size + 2)
         await reader.readexactly(2)
+
+
+class SocketPort:
+    """Watch and Play, each on a socket of its own."""
+
+    def __init__(self, address: str, token: str) -> None:
+        self._url, self._token = f"ws://{address}/socket", token
+
+    def encode(self, request: Any) -> bytes:
+        return pb.SocketRequest(watch={"start": [{"request": request}]}).SerializeToString()
+
+    async def stream(self, rpc: str, data: bytes | AsyncIterator[bytes]) -> AsyncGenerator[bytes]:
+        async def send() -> None:
+            with suppress(*CallFailed):
+                if isinstance(data, bytes):
+                    await socket.send(data)
+                    return
+                async for message in data:
+                    await socket.send(field_of(pb.SocketRequest.PLAY_FIELD_NUMBER, message))
+                    await asyncio.sleep(0)
+
+        async with self._opened() as socket:
+            sending = asyncio.create_task(send())
+            try:
+                while True:
+                    # A message holds many results, and a flood counts those.
+                    message = await socket.recv(decode=False)
+                    for _ in pb.SocketResponse.FromString(message).watch.results:
+                        yield message
+            finally:
+                sending.cancel()
+
+    async def ping(self) -> None:
+        async with self._opened() as socket:
+            while not socket.transport.is_closing():
+                socket.transport.write(b"\x89\x80\0\0\0\0" * 1000)
+                await socket.drain()
+                await asyncio.sleep(0)
+
+    @asynccontextmanager
+    async def _opened(self) -> AsyncIterator[Any]:
+        socket = await connect(self._url, proxy=None, ping_interval=None, max_queue=1)
+        try:
+            await socket.send(pb.SocketRequest(token=self._token).SerializeToString())
+            await socket.recv()
+            yield socket
+        finally:
+            socket.transport.abort()
+
+
+PORTS: dict[str, Any] = {"grpc": GrpcPort, "http": HttpPort, "socket": SocketPort}

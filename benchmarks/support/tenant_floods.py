@@ -8,7 +8,15 @@ from functools import partial
 from multiprocessing.synchronize import Event
 from typing import Any
 
-from benchmarks.support.floods import FLOODS, Flood, Flooder, Target, again_and_again, calls
+from benchmarks.support.floods import (
+    FLOODS,
+    SOCKET_FLOODS,
+    Flood,
+    Flooder,
+    Target,
+    again_and_again,
+    calls,
+)
 from benchmarks.support.workload import MOVES
 from turnlog.client import AsyncClient
 from turnlog.match.model.times import duration
@@ -145,7 +153,7 @@ def flood(name: str, target: Target, seconds: float, is_tenant: bool, begun: Eve
 
     async def for_a_while() -> None:
         flooding = asyncio.ensure_future(
-            (TENANT_FLOODS if is_tenant else FLOODS)[name](Flooder(target))
+            (TENANT_FLOODS if is_tenant else FLOODS | SOCKET_FLOODS)[name](Flooder(target))
         )
         await asyncio.wait([flooding], timeout=seconds)
         if flooding.done():

@@ -3,14 +3,26 @@
 import asyncio
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
+from eventsourcing.persistence import OperationalError
+
+from turnlog.admission.shares import Share, current_share
 from turnlog.engine.errors import Unsupported
+from turnlog.failures import Overrun
 from turnlog.match.gameplay.catalog import UnknownGame
 from turnlog.match.model.erasable import TextKind
 from turnlog.match.model.state import MatchState
 from turnlog.referee.live_match import RECENT, LiveMatch, Loaded
 from turnlog.referee.threads import Threads
 from turnlog.store.store import Store
+
+MATCHES_IN_A_READ = 8
+
+
+class Read(NamedTuple):
+    matches: list[LiveMatch]
+    task: asyncio.Task[dict[LiveMatch, Exception]]
 
 
 class MatchCache:
@@ -19,7 +31,8 @@ class MatchCache:
         self._threads = threads
         self._capacity = capacity
         self._matches: OrderedDict[str, LiveMatch] = OrderedDict()
-        self._reads: dict[LiveMatch, asyncio.Task[None]] = {}
+        self._reads: dict[LiveMatch, Read] = {}
+        self._unbegun: dict[Share | None, Read] = {}
         self.on_head: list[Callable[[MatchState], None]] = []
         """Told each match's latest state when it changes here, or is loaded."""
         self.on_history_changed: Callable[[], None] = lambda: None
@@ -61,11 +74,22 @@ class MatchCache:
         """Bring a match up to what the database held when this was called."""
         if live in self._reads and self._store.database.shared:
             # That read may have been made before this caller's request arrived.
-            await asyncio.wait([self._reads[live]])
+            await asyncio.wait([self._reads[live].task])
         if live not in self._reads:
-            live.begin_read()
-            self._reads[live] = asyncio.create_task(self._read(live))
-        await asyncio.shield(self._reads[live])
+            self._join_read(live)
+        if error := (await asyncio.shield(self._reads[live].task)).get(live):
+            raise error
+
+    def _join_read(self, live: LiveMatch) -> None:
+        """The matches that one caller asks for in one pass of the loop share a thread's call."""
+        share = current_share.get()
+        read = self._unbegun.get(share)
+        if read is None or len(read.matches) == MATCHES_IN_A_READ:
+            matches: list[LiveMatch] = []
+            read = self._unbegun[share] = Read(matches, asyncio.create_task(self._read(matches)))
+        read.matches.append(live)
+        self._reads[live] = read
+        live.begin_read()
 
     def _make_room(self) -> None:
         """Matches in use stay. Their number is bounded by the limits on jobs and streams."""
@@ -78,19 +102,39 @@ class MatchCache:
             else:
                 del self._matches[match_id]
 
-    async def _read(self, live: LiveMatch) -> None:
-        loaded = None
+    async def _read(self, matches: list[LiveMatch]) -> dict[LiveMatch, Exception]:
+        """Returns the errors of those that could not be read."""
+        self._unbegun.pop(current_share.get(), None)
+        found: dict[LiveMatch, Loaded] = {}
         try:
-            loaded = await self._threads.quick(self._load, live.match_id, live.head)
-        except UnknownGame as error:
-            raise Unsupported(f"The match's game is not installed here. {error}") from None
+            found, errors = await self._threads.quick(self._load_each, {m: m.head for m in matches})
         finally:
-            del self._reads[live]
-            live.end_read(loaded)
-        if loaded.base is not None and not loaded.follows:
-            self.on_history_changed()
-        if loaded.states:
-            self.announce(live)
+            for live in matches:
+                del self._reads[live]
+                live.end_read(found.get(live))
+        for live, loaded in found.items():
+            if loaded.base is not None and not loaded.follows:
+                self.on_history_changed()
+            if loaded.states:
+                self.announce(live)
+        return errors
+
+    def _load_each(
+        self, bases: dict[LiveMatch, MatchState | None]
+    ) -> tuple[dict[LiveMatch, Loaded], dict[LiveMatch, Exception]]:
+        found, errors = {}, dict[LiveMatch, Exception]()
+        for live, base in bases.items():
+            try:
+                found[live] = self._load(live.match_id, base)
+            except UnknownGame as error:
+                errors[live] = Unsupported(f"The match's game is not installed here. {error}")
+            except Overrun as overrun:
+                errors[live] = overrun.failure()
+            except OperationalError as error:  # The others would each wait as long, to no end.
+                return found, {each: errors.get(each, error) for each in bases if each not in found}
+            except Exception as error:
+                errors[live] = error
+        return found, errors
 
     def _load(self, match_id: str, base: MatchState | None) -> Loaded:
         states, seed = self._since(base) if base else None, b""

@@ -35,6 +35,8 @@ HORIZON = 3 * SECOND
 PAGE = 1000
 HELD_BACK = 10
 """Milliseconds between looks at a deadline that has passed while a node may hold a timely move."""
+SPACING = 20
+"""Milliseconds after one namespace's timeouts before its next, so that many share a commit."""
 STEPS_PER_JOB = 100
 HEAD_START = range(400, 700)
 """Milliseconds that a node leaves to the one that wrote a match's last entry. Each node draws its
@@ -60,6 +62,7 @@ class Queue:
     waiting: list[tuple[int, Due]] = field(default_factory=list)
     """A heap, by when this node is to act. It also holds those that have since been replaced."""
     running: int = 0
+    rests_until: int = 0
     timer: asyncio.TimerHandle | None = None
 
 
@@ -127,9 +130,12 @@ class Timekeeper:
         """Start the jobs that are due, and set the timer for the next."""
         if queue.timer is not None:
             queue.timer.cancel()
+            queue.timer = None
         now, caught_up_to = self._now(), self._referee.uptime.caught_up_to(queue.tag)
+        rests_until = queue.rests_until
         while queue.waiting and queue.running < queue.work.value:
             acts_at, due = queue.waiting[0]
+            acts_at = max(acts_at, rests_until)
             if self._due.get(due.match_id) is not due:
                 heappop(queue.waiting)
             elif acts_at > now or (queue.work is Work.CLOCKS and due.time > caught_up_to):
@@ -141,6 +147,7 @@ class Timekeeper:
             else:
                 del self._due[due.match_id]
                 self._start(queue, due.match_id, caught_up_to)
+                queue.rests_until = now + SPACING * (queue.work is Work.CLOCKS)
 
     def _start(self, queue: Queue, match_id: str, caught_up_to: int) -> None:
         share = self._shares.of_referee(queue.tag, queue.work.name)
@@ -163,7 +170,8 @@ class Timekeeper:
         elif not isinstance(error, PersistenceError | Failure):
             self._faulty[match_id] = self._now() + FAULT_PAUSE
             logger.error("clock_failed", match_id=match_id, error=as_failure(error).message)
-        self._pump(queue)
+        if queue.timer is None:
+            self._pump(queue)
 
     def _act(self, caught_up_to: int, work: UnitOfWork) -> None:
         delay = self._delay(work.match_id)

@@ -1,7 +1,10 @@
 """ListGames and GetGame."""
 
+from functools import lru_cache
+
 from turnlog.engine import require
-from turnlog.engine.words import Reader, reading
+from turnlog.engine.game import AnyGame
+from turnlog.engine.words import Language, Reader, reading
 from turnlog.match.describing import describe_game, outline_game
 from turnlog.server.auth import access
 from turnlog.server.auth.tokens import Caller
@@ -25,7 +28,13 @@ class CatalogServicer(Servicer):
             )
 
     @rpc("GetGame", access.ANYONE_OR_INVITED)
-    async def get_game(self, caller: Caller, request: pb.GetGameRequest) -> pb.GetGameResponse:
+    async def get_game(self, caller: Caller, request: pb.GetGameRequest) -> bytes:
         require(request.game, "game", "is required")
-        with reading(Reader(self.node.languages.find(request.locale))):
-            return pb.GetGameResponse(game=describe_game(self.store.games[request.game]))
+        return _described(self.store.games[request.game], self.node.languages.find(request.locale))
+
+
+@lru_cache(maxsize=128)
+def _described(game: AnyGame, language: Language) -> bytes:
+    """Every page asks for it as it opens."""
+    with reading(Reader(language)):
+        return pb.GetGameResponse(game=describe_game(game)).SerializeToString()

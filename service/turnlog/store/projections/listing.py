@@ -31,9 +31,11 @@ def summarise(match: Match, header: Header, seats: Iterable[Seat]) -> Match:
     """Bring a summary up to `header`. Names, labels and terms are added when it is read."""
     match.match_id, match.status, match.seq = header.match_id, header.status, header.seq
     match.update_time.CopyFrom(header.time)
+    # A slice is a list. Iterating over a field itself ends in an exception, which is slow.
     match.seats.extend(seats)
-    match.awaited.extend(header.awaited)
-    match.offered_seats.extend(header.offered_seats)
+    match.awaited.extend(header.awaited[:])
+    if offered := header.offered_seats[:]:
+        match.offered_seats.extend(offered)
     if header.HasField("proposal"):
         match.proposal.CopyFrom(header.proposal)
     if header.HasField("result"):
@@ -65,7 +67,7 @@ class Listing:
         for match_id, run in headers.items():
             before = known.get(match_id)
             if before is not None and all(map(_is_mere_move, run)):
-                moved.append(_row(before, run))
+                moved.append(_row_after_move(before, run[-1]))
             elif before is not None or run[0].seq == 1:
                 changed.append(_row(before, run))
 
@@ -161,6 +163,17 @@ def _row(before: Match | None, headers: Sequence[Header]) -> Row:
     summarise(summary, last, seats)
     if pause.after_restore and last.status == MATCH_STATUS_PAUSED:
         summary.restore_pause.CopyFrom(pause)
+    return _columns(summary, last, seats)
+
+
+def _row_after_move(summary: Match, last: Header) -> Row:
+    """As `_row`, for mere moves. It changes the summary, which is quicker than making another."""
+    for field in ("awaited", "offered_seats", "proposal"):
+        summary.ClearField(field)  # type: ignore[arg-type]
+    return _columns(summarise(summary, last, ()), last, summary.seats[:])
+
+
+def _columns(summary: Match, last: Header, seats: Sequence[Seat]) -> Row:
     is_open = last.status == MATCH_STATUS_LOBBY and not any(seat.owes_link for seat in seats)
     return (
         last.match_id,
