@@ -100,7 +100,8 @@ class SocketPort:
         self._url, self._token = f"ws://{address}/socket", token
 
     def encode(self, request: Any) -> bytes:
-        return pb.SocketRequest(watch={"start": [{"request": request}]}).SerializeToString()
+        start = pb.WatchManyRequest(start=[pb.WatchStart(request=request)])
+        return pb.SocketRequest(watch=start).SerializeToString()
 
     async def stream(self, rpc: str, data: bytes | AsyncIterator[bytes]) -> AsyncGenerator[bytes]:
         async def send() -> None:

@@ -46,9 +46,9 @@ def _plain_forms(
 
 def _covers(form: Form, command: Message) -> bool:
     """Whether the command differs from the form's only in the form's own fields."""
-    kind: Any = type(command)
-    if kind is not type(form.command):
+    if type(command) is not type(form.command):
         return False
+    kind: Any = type(command)
     fields = tuple([field.field for field in form.fields])
     ours, theirs = form.command.SerializeToString(), command.SerializeToString()
     return _without(fields, kind, ours) == _without(fields, kind, theirs)

@@ -169,7 +169,7 @@ def _row(before: Match | None, headers: Sequence[Header]) -> Row:
 def _row_after_move(summary: Match, last: Header) -> Row:
     """As `_row`, for mere moves. It changes the summary, which is quicker than making another."""
     for field in ("awaited", "offered_seats", "proposal"):
-        summary.ClearField(field)  # type: ignore[arg-type]
+        summary.ClearField(field)
     return _columns(summarise(summary, last, ()), last, summary.seats[:])
 
 
