@@ -20,12 +20,17 @@ from turnlog.v1 import log_pb2 as log
 
 
 def started_match(
-    time: int, players: tuple[str, str], label: str, moves: int, clock: log.Clock | None = None
+    time: int,
+    players: tuple[str, str],
+    label: str,
+    moves: int,
+    clock: log.Clock | None = None,
+    game_id: str = "machi_koro",
 ) -> Append:
-    """A match of Machi Koro, all of whose entries are dated `time`."""
+    """A match all of whose entries are dated `time`. The moves are Machi Koro's."""
     texts = [Text(1, TextKind.LABEL, label, urandom(16))]
     terms = log.Created(seats=2, clock=clock, label_digests=[texts[0].digest])
-    game, seed = installed_games()["machi_koro"], urandom(32)
+    game, seed = installed_games()[game_id], urandom(32)
     match = Match.create(game, str(uuid4()), terms, seed=seed, time=time, salt=urandom(16))
     actions = []
     for seat, player in enumerate(players, start=1):
@@ -37,7 +42,7 @@ def started_match(
     ]
     for action in actions:
         match.append(action, time, urandom(16))
-    requests = [Accepted(urandom(16), seq, urandom(16), False) for seq in range(4, 5 + moves)]
+    requests = [Accepted(urandom(16), seq, urandom(16), seq == 4) for seq in range(4, 5 + moves)]
     return Append(match, requests, texts)
 
 
@@ -47,5 +52,4 @@ def fill(data: Path, matches: Iterable[Append]) -> None:
         remaining = iter(matches)
         while group := list(islice(remaining, 1000)):
             store.log.save_group(group)
-        while store.project() < store.log.last_position():
-            pass
+        store.project_all()

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from tests.faults.harness import run
-from tests.faults.sites import PostgresSite, SQLiteSite
+from tests.faults.sites import CitusSite, PostgresSite, SQLiteSite
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--faults", type=int, default=200)
@@ -17,11 +17,12 @@ parser.add_argument("--seed", type=int, default=1)
 parser.add_argument(
     "--sqlite", action="store_true", help="one node on SQLite, not three on PostgreSQL"
 )
+parser.add_argument("--citus", action="store_true", help="on the Citus in TURNLOG_TEST_CITUS")
 args = parser.parse_args()
 
 folder, started = Path(tempfile.mkdtemp(prefix="turnlog-faults-")), time.monotonic()
 print(f"The nodes' logs are kept in {folder}.", file=sys.stderr)
-site = SQLiteSite(folder) if args.sqlite else PostgresSite(folder)
+site = (SQLiteSite if args.sqlite else CitusSite if args.citus else PostgresSite)(folder)
 report = run(
     site, folder, args.faults, args.seed, lambda name: print(name, file=sys.stderr), args.seconds
 )

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from random import Random
 
-from tests.faults.traffic import Table
+from tests.faults.traffic import Feed, Table, place_in_feed
 from tests.support.playing import eventually
 from tests.support.server import audit
 from turnlog.audit.records.reading import read_record
@@ -39,6 +39,7 @@ def run(site, folder, faults, seed, on_fault=lambda name: None, seconds=math.inf
     with closing(site):
         site.start()
         tables = [Table(game, site.nodes, seed) for game in installed_games()]
+        feed = Feed(site.nodes, seed)
         witnesses = [node.client(retry_for=0) for node in site.nodes]
         try:
             for _ in range(faults):
@@ -67,6 +68,7 @@ def run(site, folder, faults, seed, on_fault=lambda name: None, seconds=math.inf
         for node in site.nodes:
             eventually(node.is_serving)
         _check_callers(site, tables, report)
+        _check_feed(site, feed, tables, report)
         _check_log(site, folder, checkpoints, report)
     return report
 
@@ -102,6 +104,34 @@ def _check_callers(site, tables, report):
             )
 
     _check_timeouts(site, headers, report)
+
+
+def _check_feed(site, feed, tables, report):
+    feed.finish()
+    whole = [
+        place_in_feed(item) for page in site.nodes[-1].client().read_log() for item in page.items
+    ]
+    watched = {
+        (evidence.match_id, receipt.seq, receipt.hash)
+        for table in tables
+        for evidence in table.matches
+        for receipt in evidence.watched
+    }
+    report.problems += [*feed.errors, *problems_in_feed(feed.seen, whole, watched)]
+    report.totals["entries fed"] = len(feed.seen)
+
+
+def problems_in_feed(seen, whole, known):
+    """`whole` is the feed as it is read afresh, and `known` are entries that must be in it."""
+    if seen != whole[: len(seen)]:
+        yield "The feed's order has changed since it was followed."
+    latest = Counter()
+    for match_id, seq, _ in seen:
+        if seq != latest[match_id] + 1:
+            yield f"The feed gave entry {seq} of {match_id} after entry {latest[match_id]}."
+        latest[match_id] = seq
+    for match_id, seq, _ in sorted(known - set(seen))[:3]:
+        yield f"The feed missed entry {seq} of {match_id}."
 
 
 def _check_timeouts(site, headers, report):

@@ -16,6 +16,7 @@ from benchmarks.fairness import long_match
 from benchmarks.support.floods import FLOODS
 from benchmarks.support.tenant_floods import TENANT_FLOODS
 from tests.support import stepped_clock
+from tests.support.citus import Citus
 from tests.support.damage import SmallDisk, flip, query
 from tests.support.playing import eventually, start_hands
 from tests.support.plugin import sabotage
@@ -43,6 +44,10 @@ FULL_DISK = """
     f"CREATE TRIGGER disk AFTER INSERT OR UPDATE ON {table} EXECUTE FUNCTION public.write();"
     for table in ("requests", "settings", "tree_tiles", "snapshots", "refusals")
 )
+SEQUENCING = """
+    SELECT pid, application_name FROM pg_stat_activity
+    WHERE wait_event = 'relation' AND query LIKE 'SELECT sequence_entries%'
+"""
 
 
 class Node(Server):
@@ -175,9 +180,14 @@ def _timed(periods):
     periods.append((start, time.time() * 1000))
 
 
+def archiving(folder):
+    """So each fault may also land in the middle of a match's move to the archive."""
+    return f"--archive={folder / 'archive'}", "--archive-after=1s"
+
+
 class SQLiteSite(Site):
     def __init__(self, folder, node_type=Node):
-        super().__init__([node_type(folder)])
+        super().__init__([node_type(folder, *archiving(folder))])
         self.audit_flags = self.nodes[0].store_flags()
         self._disk = SmallDisk(self.nodes[0].data) if SmallDisk.is_allowed() else None
 
@@ -233,29 +243,43 @@ class PostgresSite(Site):
         self._primary = ClusterOnSmallDisk(durable=True)
         self._standby = self._primary.with_standby()
         self._proxies = {each: Proxy(each.port) for each in (self._primary, self._standby)}
+        self._add_nodes(folder, node_type, size, url_of(*(p.port for p in self._proxies.values())))
+        self.faults.append(self.fail_over)
+
+    def _add_nodes(self, folder, node_type, size, url):
         write_new_keys(folder)
-        url = url_of(*(proxy.port for proxy in self._proxies.values()))
         homes = [folder / f"{n}" for n in range(size)]
         for home in homes:
             home.mkdir()
-        super().__init__([node_type(home, f"--keys={folder}", database=url) for home in homes])
-        self.faults += [self.crash_database, self.restart_database, self.fail_over]
+        flags = f"--keys={folder}", *archiving(folder)
+        super().__init__(
+            [
+                node_type(home, *flags, database=f"{url}?application_name={home.name}")
+                for home in homes
+            ]
+        )
+        self.faults += [self.crash_database, self.restart_database]
+        self.faults += [self.kill_sequencer, self.pause_sequencer]
         self.faults += [self.cut_commit_request, self.cut_commit_answer, self.lock_table]
 
     @property
+    def _url(self):
+        return self._primary.url()
+
+    @property
     def audit_flags(self):
-        return [f"--database={self._primary.url()}"]
+        return [f"--database={self._url}"]
 
     def start(self):
         super().start()
         if not self._primary.disk:
-            run_sql(self._primary.url(), FULL_DISK)
+            run_sql(self._url, FULL_DISK)
 
     def set_disk_full(self, is_full):
         if disk := self._primary.disk:
             (disk.fill if is_full else disk.free)()
         else:
-            run_sql(self._primary.url(), f"UPDATE public.disk SET is_full = {is_full}")
+            run_sql(self._url, f"UPDATE public.disk SET is_full = {is_full}")
 
     def crash_database(self, rng):
         self._stop_database("immediate", rng)
@@ -275,10 +299,40 @@ class PostgresSite(Site):
 
     def lock_table(self, rng):
         """As VACUUM FULL does."""
-        table = rng.choice(["texts", "entries", "requests", "listing", "snapshots"])
-        with psycopg.connect(self._primary.url()) as locker:
+        table = rng.choice(["texts", "entries", "requests", "listing", "snapshots", "positions"])
+        with psycopg.connect(self._url) as locker:
             locker.execute(f"LOCK TABLE turnlog.{table}")
             time.sleep(rng.choice([0.5, 1.5, LONG_SECONDS + 1]))
+
+    def kill_sequencer(self, rng):
+        """Half of the time its node dies, and otherwise its session in the database."""
+        with self._caught_sequencing() as (node, session):
+            if rng.random() < 0.5:
+                run_sql(self._url, f"SELECT pg_terminate_backend({session})")
+                return
+            node.kill()
+        node.start()
+
+    def pause_sequencer(self, rng):
+        """Meanwhile the other nodes must go on giving positions."""
+        with self._caught_sequencing() as (node, _):
+            node.process.send_signal(signal.SIGSTOP)
+        try:
+            with _timed(self.outages if len(self.nodes) == 1 else []):
+                for other in [each for each in self.nodes if each is not node][:1]:
+                    match_id = start_hands(self._clients[other])
+                    assert self._clients[other].get_inclusion_proof(match_id=match_id).checkpoint
+                time.sleep(rng.choice([0.1, 1.5, LONG_SECONDS]))
+        finally:
+            node.process.send_signal(signal.SIGCONT)
+
+    @contextmanager
+    def _caught_sequencing(self):
+        """Holds the sequencer up as it writes its positions. Yields its node and its session."""
+        with psycopg.connect(self._url) as locker:
+            locker.execute("LOCK TABLE turnlog.positions IN SHARE MODE")
+            [(session, name)] = eventually(lambda: run_sql(self._url, SEQUENCING))
+            yield self.nodes[int(name)], session
 
     def cut_commit_request(self, rng):
         self._cut_commit(REQUEST)
@@ -301,3 +355,35 @@ class PostgresSite(Site):
         with _timed(self.outages):
             time.sleep(rng.choice([0, 0.3, 0.6, 1, LONG_SECONDS]))
         self._primary.start()
+
+
+class CitusSite(PostgresSite):
+    """A coordinator and two workers, with no standbys and no small disks."""
+
+    def __init__(self, folder, node_type=Node, size=3):
+        self._primary = Citus(durable=True)
+        self._database = self._primary.new_database().rpartition("/")[2]
+        self._proxies = {self._primary: (proxy := Proxy(self._primary.port))}
+        self._add_nodes(folder, node_type, size, self._primary.url(self._database, proxy.port))
+        self.faults.remove(self.fill_disk)
+        self.faults += [self.crash_worker, self.move_shard]
+
+    @property
+    def _url(self):
+        return self._primary.url(self._database)
+
+    def start(self):
+        Site.start(self)
+
+    def crash_worker(self, rng):
+        (worker := rng.choice(self._primary.workers)).stop()
+        time.sleep(rng.choice([0, 0.3, 1, LONG_SECONDS]))
+        worker.start()
+
+    def move_shard(self, rng):
+        shards = "SELECT shardid, nodeport FROM citus_shards WHERE table_name = 'entries'::regclass"
+        shard, port = rng.choice(run_sql(self._url, shards))
+        other = next(worker.port for worker in self._primary.workers if worker.port != port)
+        move = f"citus_move_shard_placement({shard}, '127.0.0.1', {port}, '127.0.0.1', {other})"
+        with suppress(psycopg.errors.ObjectInUse):  # Its last copy there has yet to be dropped.
+            run_sql(self._url, f"SELECT {move}")

@@ -6,7 +6,13 @@ import pytest
 if sys.platform != "linux":
     pytest.skip("the fault harness needs Linux", allow_module_level=True)
 
-from tests.faults.harness import problems_in, run, timely_moves_lost, unfair_timeouts
+from tests.faults.harness import (
+    problems_in,
+    problems_in_feed,
+    run,
+    timely_moves_lost,
+    unfair_timeouts,
+)
 from tests.faults.sites import Node, PostgresSite, SQLiteSite
 from tests.faults.traffic import Evidence
 from tests.support.records import Offline
@@ -18,9 +24,9 @@ class HastyServer(Node):
 
 
 def test_every_kind_of_fault_loses_nothing_on_postgresql(postgres_installed, tmp_path):
-    report = run(PostgresSite(tmp_path, size=2), tmp_path, faults=16, seed=1)
+    report = run(PostgresSite(tmp_path, size=2), tmp_path, faults=18, seed=1)
 
-    assert (report.problems, len(report.faults)) == ([], 16)
+    assert (report.problems, len(report.faults)) == ([], 18)
     assert report.totals["retries of a change"]
 
 
@@ -48,6 +54,16 @@ def test_the_harness_notices_a_watchers_gap_or_repeat(seen, is_fine):
     evidence = Evidence("", watched=[entries[seq - 1].receipt for seq in seen])
 
     assert (not list(problems_in(evidence, entries))) == is_fine
+
+
+@pytest.mark.parametrize(
+    ("seen", "is_fine"),
+    [("a1 b1 a2", True), ("a1 b1", False), ("a1 b1 b1 a2", False), ("b1 a1 a2", False)],
+)
+def test_the_harness_notices_an_entry_that_the_feed_missed_repeated_or_moved(seen, is_fine):
+    seen, whole = ([(e[0], int(e[1]), e) for e in text.split()] for text in (seen, "a1 b1 a2"))
+
+    assert (not list(problems_in_feed(seen, whole, set(whole)))) == is_fine
 
 
 @pytest.mark.parametrize(("second", "is_fair"), [(15, False), (16, True)])

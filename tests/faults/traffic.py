@@ -139,3 +139,39 @@ class Table:
                 if not error.retryable:
                     raise
                 time.sleep(0.05)
+
+
+class Feed:
+    """Follows the whole log, at any node, from the last cursor that it was given."""
+
+    def __init__(self, nodes, seed):
+        self.seen, self.errors, self._cursor = [], [], ""
+        self._clients = [node.client(retry_for=0) for node in nodes]
+        self._rng = Random(f"{seed}/feed")
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._follow, daemon=True)
+        self._thread.start()
+
+    def finish(self):
+        """Read on to the log's end."""
+        self._stopping.set()
+        self._thread.join(GIVE_UP_SECONDS)
+
+    def _follow(self):
+        while True:
+            is_last = self._stopping.is_set()
+            try:
+                for page in self._rng.choice(self._clients).read_log(cursor=self._cursor):
+                    self.seen += map(place_in_feed, page.items)
+                    self._cursor = page.cursor
+                if is_last:
+                    return
+            except TurnlogError as error:
+                if not error.retryable:
+                    self.errors.append(f"The feed got {error!r}.")
+                    return
+            time.sleep(0.05)
+
+
+def place_in_feed(item):
+    return item.header.match_id, item.header.seq, item.hash
