@@ -58,8 +58,10 @@ def is_slow(item, place):
     return place.startswith(SLOW) or needs_more or VARIANT.search(place)
 
 
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(items, config):
     for item in items:
+        if config.getoption("--citus") and item.get_closest_marker("not_on_citus"):
+            item.add_marker(pytest.mark.skip("it is about triggers or plans, which Citus changes"))
         place = item.nodeid.removeprefix("tests/")
         if is_slow(item, place):
             item.add_marker("slow")

@@ -248,16 +248,14 @@ class PostgresSite(Site):
 
     def _add_nodes(self, folder, node_type, size, url):
         write_new_keys(folder)
+        url += (
+            "?sslmode=disable&application_name="  # The proxy must read it. Its name is its number.
+        )
         homes = [folder / f"{n}" for n in range(size)]
         for home in homes:
             home.mkdir()
         flags = f"--keys={folder}", *archiving(folder)
-        super().__init__(
-            [
-                node_type(home, *flags, database=f"{url}?application_name={home.name}")
-                for home in homes
-            ]
-        )
+        super().__init__([node_type(home, *flags, database=url + home.name) for home in homes])
         self.faults += [self.crash_database, self.restart_database]
         self.faults += [self.kill_sequencer, self.pause_sequencer]
         self.faults += [self.cut_commit_request, self.cut_commit_answer, self.lock_table]

@@ -71,6 +71,7 @@ def test_entries_come_back_byte_for_byte_in_commit_order(store):
         "DELETE FROM entries",
     ],
 )
+@pytest.mark.not_on_citus
 def test_an_entry_cannot_be_changed_or_deleted(store, sql):
     store.log.save_group([append_of(played("one")[:3])])
 
@@ -80,6 +81,7 @@ def test_an_entry_cannot_be_changed_or_deleted(store, sql):
     assert stored(store) == hashes(played("one")[:3])
 
 
+@pytest.mark.not_on_citus
 def test_an_entry_cannot_be_replaced_by_the_databases_own_shortcuts(store, database_kind):
     store.log.save_group([append_of(played("one")[:3])])
     blanked = COLUMNS.replace("topic", "''")
@@ -132,6 +134,7 @@ def test_entries_of_one_commit_must_follow_each_other(store, seq, follows, fits)
     assert store.database.read("SELECT count(*) FROM entries") == [(2 * fits,)]
 
 
+@pytest.mark.not_on_citus
 def test_an_entry_cannot_be_slipped_in_behind_a_follower(store, database_kind):
     store.log.save_group([append_of(played("one")[:3])])
     position = {"sqlite": "rowid", "postgres": "notification_id"}[database_kind]
@@ -266,6 +269,7 @@ def fill_listing(store, ids):
         transaction.execute("UPDATE listing SET namespace = 'tag' WHERE match_id LIKE ?", ["%0"])
 
 
+@pytest.mark.not_on_citus
 def test_every_search_walks_an_index_in_listing_order(store, database_kind):
     fill_listing(store, [f"match-{n}" for n in range(8000)])
     if database_kind == "postgres":

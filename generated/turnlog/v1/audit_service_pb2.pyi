@@ -752,7 +752,7 @@ class ReadLogResponse(_message.Message):
     """True if the log held nothing further."""
     @_builtins.property
     def items(self) -> _containers.RepeatedCompositeFieldContainer[Global___LogItem]:
-        """The entries, in commit order."""
+        """The entries, in the log's order."""
 
     def __init__(
         self,

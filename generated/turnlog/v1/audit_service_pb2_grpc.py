@@ -140,8 +140,8 @@ class AuditServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ReadLog(self, request, context):
-        """Streams the headers of all the matches in the token's namespace, in commit
-        order and with no gap. Store each response's cursor with your own changes,
+        """Streams the headers of all the matches in the token's namespace, in the log's
+        order and with no gap. Of a deleted match only its `deleted` entry is left. Store each response's cursor with your own changes,
         and resume from it. For services and auditors.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)

@@ -59,8 +59,8 @@ class AuditServiceStub:
     tokens with a delay.
     """
     ReadLog: _grpc.UnaryStreamMultiCallable[_audit_service_pb2.ReadLogRequest, _audit_service_pb2.ReadLogResponse]
-    """Streams the headers of all the matches in the token's namespace, in commit
-    order and with no gap. Store each response's cursor with your own changes,
+    """Streams the headers of all the matches in the token's namespace, in the log's
+    order and with no gap. Of a deleted match only its `deleted` entry is left. Store each response's cursor with your own changes,
     and resume from it. For services and auditors.
     """
     ListRefusals: _grpc.UnaryUnaryMultiCallable[_audit_service_pb2.ListRefusalsRequest, _audit_service_pb2.ListRefusalsResponse]
@@ -104,8 +104,8 @@ class AuditServiceAsyncStub(AuditServiceStub):
     tokens with a delay.
     """
     ReadLog: _aio.UnaryStreamMultiCallable[_audit_service_pb2.ReadLogRequest, _audit_service_pb2.ReadLogResponse]  # type: ignore[assignment]
-    """Streams the headers of all the matches in the token's namespace, in commit
-    order and with no gap. Store each response's cursor with your own changes,
+    """Streams the headers of all the matches in the token's namespace, in the log's
+    order and with no gap. Of a deleted match only its `deleted` entry is left. Store each response's cursor with your own changes,
     and resume from it. For services and auditors.
     """
     ListRefusals: _aio.UnaryUnaryMultiCallable[_audit_service_pb2.ListRefusalsRequest, _audit_service_pb2.ListRefusalsResponse]  # type: ignore[assignment]
@@ -200,8 +200,8 @@ class AuditServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _audit_service_pb2.ReadLogRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_audit_service_pb2.ReadLogResponse], _abc.AsyncIterator[_audit_service_pb2.ReadLogResponse]]:
-        """Streams the headers of all the matches in the token's namespace, in commit
-        order and with no gap. Store each response's cursor with your own changes,
+        """Streams the headers of all the matches in the token's namespace, in the log's
+        order and with no gap. Of a deleted match only its `deleted` entry is left. Store each response's cursor with your own changes,
         and resume from it. For services and auditors.
         """
 

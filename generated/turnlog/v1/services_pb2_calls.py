@@ -341,8 +341,8 @@ class BlockingCalls:
         start_time: Timestamp | datetime | None = None,
         notices_only: bool | None = None,
     ) -> Iterator[audit_service_pb2.ReadLogResponse]:
-        """Streams the headers of all the matches in the token's namespace, in commit
-        order and with no gap. Store each response's cursor with your own changes,
+        """Streams the headers of all the matches in the token's namespace, in the log's
+        order and with no gap. Of a deleted match only its `deleted` entry is left. Store each response's cursor with your own changes,
         and resume from it. For services and auditors.
 
         cursor: Start after the entry that this cursor names. Empty starts with the first,
@@ -1539,8 +1539,8 @@ class AwaitedCalls:
         start_time: Timestamp | datetime | None = None,
         notices_only: bool | None = None,
     ) -> AsyncIterator[audit_service_pb2.ReadLogResponse]:
-        """Streams the headers of all the matches in the token's namespace, in commit
-        order and with no gap. Store each response's cursor with your own changes,
+        """Streams the headers of all the matches in the token's namespace, in the log's
+        order and with no gap. Of a deleted match only its `deleted` entry is left. Store each response's cursor with your own changes,
         and resume from it. For services and auditors.
 
         cursor: Start after the entry that this cursor names. Empty starts with the first,

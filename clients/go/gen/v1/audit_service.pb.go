@@ -1381,7 +1381,7 @@ func (x *ReadLogRequest) GetNoticesOnly() bool {
 // A run of entries. While following, an empty one comes after 15 seconds of silence.
 type ReadLogResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The entries, in commit order.
+	// The entries, in the log's order.
 	Items []*LogItem `protobuf:"bytes,1,rep,name=items,proto3" json:"items,omitempty"`
 	// Resumes after this run, and after whatever the filter skipped in it.
 	Cursor string `protobuf:"bytes,2,opt,name=cursor,proto3" json:"cursor,omitempty"`

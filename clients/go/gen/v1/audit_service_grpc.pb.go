@@ -59,8 +59,8 @@ type AuditServiceClient interface {
 	// Proves that the tree at one size extends the tree at a smaller one. Not for
 	// tokens with a delay.
 	GetConsistencyProof(ctx context.Context, in *GetConsistencyProofRequest, opts ...grpc.CallOption) (*GetConsistencyProofResponse, error)
-	// Streams the headers of all the matches in the token's namespace, in commit
-	// order and with no gap. Store each response's cursor with your own changes,
+	// Streams the headers of all the matches in the token's namespace, in the log's
+	// order and with no gap. Of a deleted match only its `deleted` entry is left. Store each response's cursor with your own changes,
 	// and resume from it. For services and auditors.
 	ReadLog(ctx context.Context, in *ReadLogRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ReadLogResponse], error)
 	// Lists the commands that a match refused, until 90 days after it ends: the latest 100
@@ -235,8 +235,8 @@ type AuditServiceServer interface {
 	// Proves that the tree at one size extends the tree at a smaller one. Not for
 	// tokens with a delay.
 	GetConsistencyProof(context.Context, *GetConsistencyProofRequest) (*GetConsistencyProofResponse, error)
-	// Streams the headers of all the matches in the token's namespace, in commit
-	// order and with no gap. Store each response's cursor with your own changes,
+	// Streams the headers of all the matches in the token's namespace, in the log's
+	// order and with no gap. Of a deleted match only its `deleted` entry is left. Store each response's cursor with your own changes,
 	// and resume from it. For services and auditors.
 	ReadLog(*ReadLogRequest, grpc.ServerStreamingServer[ReadLogResponse]) error
 	// Lists the commands that a match refused, until 90 days after it ends: the latest 100

@@ -3,10 +3,11 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from zlib import crc32
 
 import psycopg
-from eventsourcing.persistence import OperationalError, PersistenceError
+from eventsourcing.persistence import IntegrityError, OperationalError, PersistenceError
 
 from turnlog.store.backends.postgres_pool import Connection, Pool
 from turnlog.store.database import Database, Row, Rows, StoreRefused, Transaction
@@ -92,10 +93,15 @@ class Postgres(Database):
             for column in range(columns.count(",") + 1)
         ]
         with self._pool.connection() as connection:
+            commit = partial(connection.run, APPEND, arrays, keep_plan=True, binary=True)
             try:
-                connection.run(APPEND, arrays, keep_plan=True, binary=True)
-            except psycopg.errors.DeadlockDetected:  # Citus writes to its shards in any order.
-                connection.run(APPEND, arrays, keep_plan=True, binary=True)
+                with suppress(psycopg.errors.DeadlockDetected):  # Citus writes shards in any order.
+                    commit()
+                    return
+                commit()
+            except psycopg.errors.InternalError_ as error:
+                # Citus reports a worker's duplicate key so. The log then looks for the conflict.
+                raise IntegrityError(str(error)) from error
 
     def sequence(self) -> None:
         if self.read_only or self.schema_version < WITH_SEQUENCER:
