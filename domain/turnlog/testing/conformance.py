@@ -3,6 +3,22 @@
 @pytest.mark.parametrize("case", conformance_cases(MyGame()), ids=str)
 def test_conformance(case):
     case.run()
+
+It checks that:
+
+- every listed command is accepted, and any other is refused with a rule of the rulebook;
+- the invariants hold, and folding the events gives the live state;
+- matches that differ only in a secret give whoever may not know it the same view, events,
+  sentences, questions, pictures, forms and refusals, from the deal on;
+- the parts of a scene that were sent so far add up to the whole board;
+- each command gives the same facts when it is decided again, and no rule calls the clock or
+  `random`;
+- the game's records verify in other processes, whose sets and maps have another order;
+- some seat can always move, and a match of defaults, or of first legal commands, ends;
+- resigning works at any moment, and never wins;
+- a seat that sends only side commands, or keeps going on vacation, forfeits on time, and makes no
+  other seat forfeit;
+- whatever damaged position or options the game accepts can be played.
 """
 
 from collections.abc import Callable
