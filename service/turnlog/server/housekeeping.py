@@ -69,15 +69,24 @@ class Housekeeping:
             self._note(error)
 
     async def run_round(self) -> None:
-        self._failures, self._is_behind = 0, False
+        self._is_behind = False
+        with suppress(PersistenceError):  # The check-in reports that.
+            if await asyncio.to_thread(self._is_asked_for):
+                await self._run_jobs()
+        if self._failures or not self._is_behind:
+            await asyncio.sleep(min(PAUSE_SECONDS + self._failed_rounds, LONGEST_PAUSE_SECONDS))
+
+    def _is_asked_for(self) -> bool:
+        return bool(self._settings.archive) or bool(self._store.policies.by_tag())
+
+    async def _run_jobs(self) -> None:
+        self._failures = 0
         for job in (self._archiving, self._deleting, self._purging):
             try:
                 await self._run(job())
             except (ArchiveError, PersistenceError) as error:
                 self._note(error)
         self._failed_rounds = self._failed_rounds + 1 if self._failures else 0
-        if self._failures or not self._is_behind:
-            await asyncio.sleep(min(PAUSE_SECONDS + self._failed_rounds, LONGEST_PAUSE_SECONDS))
 
     async def _run(self, steps: Steps) -> None:
         while True:

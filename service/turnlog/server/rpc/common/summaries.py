@@ -50,6 +50,8 @@ def standing_note(store: Store, match_id: str, seq: int, status: int, texts: Ite
     if not notes or status not in (*OVER, MATCH_STATUS_PAUSED):
         return ""
     at, note = notes[-1].seq, notes[-1].value
+    if status in OVER:
+        return note if at == seq else ""
     while at < seq:
         later = store.log.entries(match_id, at, min(seq - at, 16))
         if not later or any(entry.header.status != MATCH_STATUS_PAUSED for entry in later):
