@@ -21,7 +21,7 @@ def play_against_the_bot(client, match_id):
         play(client, match_id, moves=1)
 
 
-@pytest.mark.parametrize("name", ["format1", "format2"])
+@pytest.mark.parametrize("name", ["format1", "format2", "format3"])
 def test_clocks_bots_lobbies_and_tokens_carry_on(name, database_kind, new_server, request, turnlog):
     server, stored = upgraded(name, database_kind, new_server, request)
     admin, site = server.client(stored["admin_token"]), server.client(stored["service_token"])
@@ -51,8 +51,9 @@ def test_clocks_bots_lobbies_and_tokens_carry_on(name, database_kind, new_server
     assert turnlog("audit", *server.store_flags(), since).code == 0
 
 
-def test_signed_seats_sign_on_in_their_namespace(database_kind, new_server, request):
-    server, stored = upgraded("format2", database_kind, new_server, request)
+@pytest.mark.parametrize("name", ["format2", "format3"])
+def test_signed_seats_sign_on_in_their_namespace(name, database_kind, new_server, request):
+    server, stored = upgraded(name, database_kind, new_server, request)
     site = server.client(stored["namespace_token"], seat_keys=server.data.parent / "seat-keys")
 
     site.start_match(match_id=stored["signed_lobby"])

@@ -34,6 +34,8 @@ def running_server(server, folder, cluster=None):
         server.database = cluster.new_database()
         postgres.run_sql(server.database, (home / "postgres.sql").read_bytes())
     contents = json.loads((home / "contents.json").read_text())
+    if (home / "archive").exists():
+        server.flags += (f"--archive={home / 'archive'}",)
     python, _, _, *arguments = server.command()
     server.command = lambda: [python, "-P", Path(__file__).with_name("shifted_time.py"), *arguments]
     server.env["START_TIME"] = str(contents["stop_time"] + DOWNTIME)

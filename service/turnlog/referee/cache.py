@@ -9,12 +9,13 @@ from eventsourcing.persistence import OperationalError
 
 from turnlog.admission.shares import Share, current_share
 from turnlog.engine.errors import Unsupported
-from turnlog.failures import Overrun
+from turnlog.failures import Overrun, as_failure
 from turnlog.match.gameplay.catalog import UnknownGame
 from turnlog.match.model.erasable import TextKind
 from turnlog.match.model.state import MatchState
 from turnlog.referee.live_match import RECENT, LiveMatch, Loaded
 from turnlog.referee.threads import Threads
+from turnlog.store.archive.errors import ArchiveError, MatchDeleted
 from turnlog.store.store import Store
 
 MATCHES_IN_A_READ = 8
@@ -130,6 +131,8 @@ class MatchCache:
                 errors[live] = Unsupported(f"The match's game is not installed here. {error}")
             except Overrun as overrun:
                 errors[live] = overrun.failure()
+            except (MatchDeleted, ArchiveError) as error:
+                errors[live] = as_failure(error)
             except OperationalError as error:  # The others would each wait as long, to no end.
                 return found, {each: errors.get(each, error) for each in bases if each not in found}
             except Exception as error:
