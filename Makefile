@@ -3,7 +3,7 @@ BIN := .venv/bin
 FOR_SERVING := .venv/installed-for-serving
 INSTALLED := .venv/installed
 
-.PHONY: install serve test test-quick test-slow lint format protos clients docs messages
+.PHONY: install serve test test-quick test-slow lint lint-pages format protos clients pages docs messages
 
 install: $(INSTALLED)
 
@@ -43,6 +43,9 @@ lint: install
 	$(BIN)/python scripts/docs.py --check
 	$(BIN)/python scripts/messages.py --check
 
+lint-pages: install
+	$(BIN)/python scripts/pages.py --check
+
 format: install
 	$(BIN)/ruff check --fix-only --quiet
 	$(BIN)/ruff format
@@ -52,6 +55,9 @@ protos: install
 
 clients: install
 	$(BIN)/python scripts/clients.py $(ARGS)
+
+pages: install
+	$(BIN)/python scripts/pages.py
 
 docs: install
 	$(BIN)/python scripts/api_reference.py

@@ -75,7 +75,7 @@ FLOODS: dict[str, tuple[str, Caller]] = {
         "http",
         partial(repeat, "", f"{POST}authorization: Bearer {FORGED}\r\n\r\n"),
     ),
-    "HTTP, pages": ("http", get("/table/table.js")),
+    "HTTP, pages": ("http", get("/table.css")),
     "HTTP, a connection for each page": ("http", get("/table", "connection: close\r\n")),
     "HTTP, one-byte chunks": ("http", CHUNKS),
     "HTTP, sockets that send junk": ("http", partial(repeat, UPGRADE, "x" * 100)),

@@ -14,8 +14,6 @@ ROOT = Path(__file__).resolve().parent.parent
 CLIENTS = ROOT / "clients"
 GENERATORS = ROOT / "build" / "generators"
 BUF = Path(sys.executable).parent / "buf"
-PAGE_SIGNING = ROOT / "service" / "turnlog" / "web" / "site" / "signing"
-COMPILED = b"// `make clients` compiles this from clients/typescript/src/signing. Do not edit it.\n"
 
 
 def generate_go() -> dict[Path, bytes]:
@@ -36,27 +34,19 @@ def files_in(folder: Path) -> dict[Path, bytes]:
     return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
 
-def compile_signing() -> dict[Path, bytes]:
-    """The TypeScript client's signed play as JavaScript, which the table page uses as it is."""
-    client = CLIENTS / "typescript"
-    with tempfile.TemporaryDirectory() as out:
-        flags = ["--target", "es2022", "--module", "es2022", "--noCheck", "--outDir", out]
-        sources = sorted(map(str, (client / "src" / "signing").glob("*.ts")))
-        subprocess.run(["npx", "tsc", *flags, *sources], cwd=client, check=True)
-        return {path: COMPILED + code for path, code in files_in(Path(out)).items()}
-
-
 def update_go(check: bool) -> None:
-    replace("go", CLIENTS / "go" / "gen", generate_go(), check)
+    replace("go", CLIENTS / "go" / "gen", generate_go(), check, "make clients")
+
+
+def install_packages(folder: Path) -> None:
+    installed, wanted = folder / "node_modules" / ".package-lock.json", folder / "package-lock.json"
+    if not installed.exists() or installed.stat().st_mtime < wanted.stat().st_mtime:
+        subprocess.run(["npm", "ci", "--ignore-scripts"], cwd=folder, check=True)
 
 
 def update_typescript(check: bool) -> None:
-    client = CLIENTS / "typescript"
-    installed, wanted = client / "node_modules" / ".package-lock.json", client / "package-lock.json"
-    if not installed.exists() or installed.stat().st_mtime < wanted.stat().st_mtime:
-        subprocess.run(["npm", "ci", "--ignore-scripts"], cwd=client, check=True)
+    install_packages(client := CLIENTS / "typescript")
     subprocess.run(["npm", "run", "--silent", "generate"], cwd=client, check=True)
-    replace("typescript", PAGE_SIGNING, compile_signing(), check)
 
 
 def update_java(check: bool) -> None:
@@ -75,12 +65,12 @@ LANGUAGES = {
 }
 
 
-def replace(name: str, folder: Path, fresh: dict[Path, bytes], check: bool) -> None:
+def replace(name: str, folder: Path, fresh: dict[Path, bytes], check: bool, remedy: str) -> None:
     """Unchanged files are left alone, so that compilers can skip them."""
     present = files_in(folder)
     stale = sorted(path for path in fresh | present if fresh.get(path) != present.get(path))
     if check and stale:
-        sys.exit(f"Stale {name} code: {', '.join(map(str, stale))}. Run `make clients`.")
+        sys.exit(f"Stale {name} code: {', '.join(map(str, stale))}. Run `{remedy}`.")
     for path in stale:
         if path in fresh:
             (folder / path).parent.mkdir(parents=True, exist_ok=True)

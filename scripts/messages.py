@@ -25,13 +25,17 @@ from turnlog.v1.verdict_pb2 import VerdictPart
 
 ROOT = Path(__file__).resolve().parents[1]
 GAMES = ROOT / "domain/turnlog/games"
+WEB = ROOT / "clients/web/src"
 PARTS = {
     **{game.name: [game] for game in sorted(GAMES.iterdir()) if (game / "game.py").exists()},
     "monopoly_common": [ROOT / "domain/turnlog/monopoly_common"],
     "verdict": [
-        ROOT / path for path in ("domain/turnlog/audit", "service/turnlog/viewer", "verifier/page")
+        ROOT / "domain/turnlog/audit",
+        ROOT / "service/turnlog/viewer",
+        WEB / "viewer",
+        WEB / "check",
     ],
-    "pages": [ROOT / "service/turnlog/web"],
+    "pages": [WEB / "shared", WEB / "table", WEB / "console"],
     "terminal": [ROOT / "service/turnlog/cli" / name for name in ("play", "output", "commands")],
     "general": [ROOT / "domain/turnlog" / name for name in ("engine", "match")]
     + [ROOT / "service/turnlog" / name for name in ("server", "referee", "admission", "failures")],
@@ -42,7 +46,6 @@ PLAIN_ARGUMENT = {"template": 0, "Failure": 1, "invalid_token": 0, "forbidden": 
 BUILT_IN = ["you", "seat {number}", "seats {numbers}", "{first}, {second}", "{first} {second}"]
 DATA_KEYS = {"name", "text", "group", "summary", "how_to_play", "label", "help", "choices"}
 IN_SCRIPT = re.compile(r"""\bsay\(\s*(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)')""")
-IN_PAGE = re.compile(r"data-say(?:-[a-z-]+)?=\"([^\"]+)\"|\bdata-say(?=[\s>])[^>]*>([^<]+)<")
 GO_WORDS = ROOT / "verifier/check/words.json"
 GO_ALSO_NEEDS = [
     *BUILT_IN,
@@ -104,11 +107,9 @@ def messages_in(path: Path) -> Iterator[str]:
         yield from in_python(path)
     elif path.suffix == ".toml" and path.is_relative_to(GAMES):
         yield from in_data(tomllib.loads(path.read_text("utf-8")))
-    elif path.suffix in (".js", ".html"):
-        for found in (IN_SCRIPT if path.suffix == ".js" else IN_PAGE).findall(
-            path.read_text("utf-8")
-        ):
-            yield re.sub(r"\\(.)", r"\1", " ".join("".join(found).split()))
+    elif path.suffix in (".ts", ".tsx"):
+        for found in IN_SCRIPT.findall(path.read_text("utf-8")):
+            yield re.sub(r"\\(.)", r"\1", "".join(found))
 
 
 def messages_of(part: str) -> list[str]:
@@ -158,7 +159,7 @@ def update_go_words(is_check: bool) -> None:
     """The Go verifier and its page derive a verdict by themselves, and tell it in these words."""
     sources = [
         *(ROOT / "domain/turnlog/audit/wording").glob("*.py"),
-        *(ROOT / "verifier/page").iterdir(),
+        *(WEB / "check").iterdir(),
     ]
     needed = {*GO_ALSO_NEEDS, *(message for path in sources for message in messages_in(path))}
     words = {

@@ -1,11 +1,9 @@
 import json
-import shlex
-import sys
 
 import pytest
 
 from tests.polyglot import projects
-from tests.polyglot.toolchains import BUILD_SECONDS, ROOT, building, require, shell
+from tests.polyglot.toolchains import BUILD_SECONDS, shell
 from tests.support.playing import headers
 
 pytestmark = pytest.mark.timeout(BUILD_SECONDS)
@@ -25,13 +23,6 @@ def test_it_keeps_to_the_vectors_and_signs_a_match(example, server, client, turn
     turnlog("export", match_id, "-o", "match.jsonl", f"--data={server.data}")
     checked = turnlog("verify", "match.jsonl", "--receipt=receipt.json", f"--data={server.data}")
     assert (checked.code, "agrees with the kept receipt" in checked.out) == (0, True)
-
-
-def test_the_table_pages_copy_is_what_the_client_compiles_to():
-    require("node", "npm")
-
-    with building("typescript"):
-        shell(shlex.join([sys.executable, "scripts/clients.py", "--check", "typescript"]), ROOT)
 
 
 def test_processes_may_share_a_folder_of_seat_keys(example, tmp_path):

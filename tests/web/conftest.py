@@ -1,5 +1,8 @@
+import re
+
 import pytest
 
+from tests.polyglot.toolchains import ROOT, building, require, shell
 from tests.support.server import Server
 from tests.viewer.conftest import browser
 from tests.web.wire import HTTP
@@ -7,8 +10,27 @@ from tests.web.wire import HTTP
 __all__ = ["browser"]
 
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 720}
-NETWORK_NOISE = "Failed to load resource"
+NETWORK_NOISE = re.compile("Failed to load resource|WebSocket connection to")
 """What a browser logs by itself for each refusal and each cut connection."""
+SKIP_THE_BOTS = """if (location.host) localStorage["turnlog.pace"] ??= '"instant"'"""
+
+
+@pytest.fixture(scope="session")
+def axe():
+    """A script that gives a promise of what axe finds wrong with the page."""
+    source = ROOT / "clients/web/node_modules/axe-core/axe.min.js"
+    require("npm")
+    with building("typescript"):
+        if not source.exists():
+            shell("npm ci --ignore-scripts", ROOT / "clients/web")
+    run = """return axe.run({ preload: false }).then(({ violations }) =>
+      violations.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)}`))"""
+    return f"() => {{ if (!window.axe) {{ {source.read_text('utf-8')} }}; {run} }}"
+
+
+@pytest.fixture
+def client(site):
+    return site.client()
 
 
 @pytest.fixture(scope="module")
@@ -30,12 +52,16 @@ def new_browser(browser):
         if not is_local or "eyJ" in request.url.partition("#")[0] or request.headers.get("referer"):
             troubles.append(request.url)
 
-    def new(viewport=DESKTOP, **options):
+    def new(viewport=DESKTOP, follows_bots=False, **options):
         options = {"reduced_motion": "reduce", **options}
         context = browser.browser.new_context(viewport=viewport, **options)
         contexts.append(context)
+        if not follows_bots:
+            context.add_init_script(SKIP_THE_BOTS)
         context.set_default_timeout(20_000)
-        context.on("console", lambda line: NETWORK_NOISE in line.text or troubles.append(line.text))
+        context.on(
+            "console", lambda line: NETWORK_NOISE.search(line.text) or troubles.append(line.text)
+        )
         context.on("weberror", lambda error: troubles.append(error.error))
         context.on("request", check_request)
         return context

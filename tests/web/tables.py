@@ -1,12 +1,16 @@
 """A person at the table page."""
 
+from pathlib import Path
+
 from playwright.sync_api import expect
 
 from tests.support.playing import eventually, headers
 from turnlog.common.folder import http_url
+from turnlog.v1.match_service_pb2 import SocketRequest, SocketResponse
 
 expect.set_options(timeout=20_000)
 
+SIGHT = Path(__file__).with_name("sight.js").read_text("utf-8").partition("\n")[2]
 SHORT_MATCHES = {
     "aeroplane_chess": {"launch_rolls": "LAUNCH_ROLLS_EVEN"},
     "machi_koro": {},
@@ -27,6 +31,34 @@ def against_a_bot(client, game):
     }
     options = {game: SHORT_MATCHES[game]}
     return client.create_match(game=game, options=options, **lobby).match.match_id
+
+
+class Wire:
+    """Stands between a browser's sockets and the server. A hook may change what it is given, and
+    holds it back by returning True."""
+
+    def __init__(self, browser):
+        self.on_move = self.on_answer = lambda _: False
+        browser.route_web_socket("**/socket*", self._connect)
+
+    def answer(self, **result):
+        self._page.send(SocketResponse(play={"results": [result]}).SerializeToString())
+
+    def _connect(self, page):
+        self._page, server = page, page.connect_to_server()
+
+        def up(data):
+            if not any(map(self.on_move, SocketRequest.FromString(data).play.requests)):
+                server.send(data)
+
+        def down(data):
+            message = SocketResponse.FromString(data)
+            if any(map(self.on_answer, message.play.results)):
+                message.ClearField("play")
+            page.send(message.SerializeToString())
+
+        page.on_message(up)
+        server.on_message(down)
 
 
 def open_table(browser, server, token):
@@ -55,7 +87,7 @@ def shown_seq(tab):
 
 
 def open_moves_at(seq):
-    return f"#table[data-seq='{seq}']:not([aria-busy=true]) #turn.mine"
+    return f"#table[data-seq='{seq}']:not([aria-busy=true]):has(#journal li) #turn.mine"
 
 
 def await_entry(tab, seq):
@@ -85,7 +117,9 @@ def play_to_the_end(tab, client, match_id):
     on_board = moves = 0
     for seq in turns(client, match_id):
         tab.wait_for_selector(open_moves_at(seq), state="attached")
+        assert tab.evaluate(SIGHT) == []
         if (place := tab.locator(".target:not(.quiet)").first).count() and moves % 3:
+            place.evaluate("(node) => node.scrollIntoView()")
             place.click(force=True)
             on_board += 1
             tab.locator("#place .move, #moves .form .primary").last.click()

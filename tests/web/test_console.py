@@ -1,7 +1,9 @@
 """The console in a real browser, and the links that sign in to it."""
 
+import gzip
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,19 +13,17 @@ from datetime import timedelta
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.playing import ended_hands, someone, start, start_hands
+from tests.support.playing import clock, ended_hands, someone, start, start_hands, until_over
 from tests.support.server import environment
+from tests.viewer.pages import data_in
 from tests.web.tables import press
 from tests.web.wire import HTTP, Http
 from turnlog.audit.records.reading import read_record
+from turnlog.client import RuleRefused
 from turnlog.common.folder import http_url
+from turnlog.web.pages import SITE
 
 MARKUP = '<img src=x onerror="alert(1)">'
-
-
-@pytest.fixture
-def client(site):
-    return site.client()
 
 
 def sign_in(browser, server, role="admin"):
@@ -37,7 +37,7 @@ def sign_in(browser, server, role="admin"):
 def open_match(tab, match_id):
     tab.get_by_label("Match id").fill(match_id)
     press(tab, "Find")
-    press(tab, match_id[:8])
+    tab.get_by_role("link", name=match_id[:8]).click()
     expect(tab.get_by_role("dialog")).to_contain_text(match_id)
     return tab.get_by_role("dialog")
 
@@ -82,7 +82,7 @@ def test_a_newcomer_follows_the_printed_link_and_plays_with_a_friend(new_browser
     server.stop(signal.SIGTERM)
 
 
-def test_a_table_gets_the_options_that_were_changed(new_browser, site, client):
+def test_a_table_gets_the_options_that_were_changed(new_browser, site, client, axe):
     tab, name = sign_in(new_browser(), site), someone()[:20]
     form = client.get_game(game="monopoly").game.options_form
     label = next(field.label for field in form if field.path[-1] == "roundLimit")
@@ -98,6 +98,35 @@ def test_a_table_gets_the_options_that_were_changed(new_browser, site, client):
     [found] = client.list_matches(player_id=name).matches
     terms = client.get_match(match_id=found.match_id).match.terms
     assert (terms.options.monopoly.round_limit, terms.signed_play) == (7, False)
+    assert (terms.rematch_offers, tab.evaluate(axe)) == (True, [])
+    expect(open_match(tab, found.match_id)).to_contain_text(f"{label}: 7")
+    assert tab.evaluate(axe) == []
+
+
+def test_a_plug_ins_options_are_set_and_shown(new_browser, site, client):
+    tab = sign_in(new_browser(), site)
+
+    tab.get_by_role("radio", name="Hands").check()
+    tab.get_by_label("Target").fill("7")
+    press(tab, "Create the table")
+    expect(tab.locator("#links")).to_contain_text("is ready")
+
+    match_id = client.list_matches(page_size=1).matches[0].match_id
+    expect(open_match(tab, match_id)).to_contain_text("Target: 7")
+
+
+def test_the_script_is_packed_and_kept_for_good_only_under_its_version(site):
+    http = Http(site)
+    [script] = re.findall(r'src="(.*?)"', http.request("GET", "/table").read().decode())
+
+    named, bare = (
+        Http(site).request("GET", path, accept_encoding="gzip")
+        for path in (f"/{script}", "/app.js?v=0")
+    )
+
+    assert "immutable" in named.headers["cache-control"]
+    assert bare.headers["cache-control"] == "no-cache"
+    assert gzip.decompress(named.read()) == (SITE / "app.js").read_bytes()
 
 
 def test_the_link_is_printed_only_to_a_terminal(site, turnlog):
@@ -116,7 +145,7 @@ def test_matches_are_found_with_who_is_awaited_and_text_stays_text(new_browser, 
     running = start(client, "machi_koro", player_ids=[player, MARKUP], labels={"cup": MARKUP})
     ended = ended_hands(client, player_ids=[player, "bo"])
     tab = sign_in(new_browser(), site)
-    found = tab.locator("tbody button")
+    found = tab.locator("tbody a")
 
     tab.get_by_label("Player", exact=True).fill(player)
     press(tab, "Find")
@@ -144,7 +173,7 @@ def test_a_match_is_found_by_its_short_id_or_by_the_time_of_its_last_entry(
     player = someone()
     older, newer = (start_hands(client, player_ids=[player, "bo"]) for _ in range(2))
     tab = sign_in(new_browser(timezone_id="Asia/Tokyo"), site)
-    found = tab.locator("tbody button")
+    found = tab.locator("tbody a")
     tab.get_by_label("Player", exact=True).fill(player)
     tab.get_by_label("By the time of").select_option(label="Last entry")
     moved = client.get_match(match_id=newer).match.update_time.ToDatetime()
@@ -201,16 +230,17 @@ def test_a_match_is_paused_resumed_called_off_ruled_on_exported_and_forked(
     assert changes[4:] == ["paused", "resumed", "aborted", "ruled"]
 
 
-WITH_SECRETS = ["Close", "Open in the viewer", "View with every secret"]
+FOR_AUDITORS = ["Close", "Open in the viewer", "View with every secret", "Export the record"]
+FOR_AUDITORS += ["Page and record for seat 1", "Page and record for seat 2"]
 
 
 @pytest.mark.parametrize(
     ("role", "offered", "starts_tables"),
     [
-        ("auditor", [*WITH_SECRETS, "Export the record"], False),
+        ("auditor", FOR_AUDITORS, False),
         (
             "support",
-            [*WITH_SECRETS, "Export the record", "Pause…", "Call off…"],
+            [*FOR_AUDITORS, "Pause…", "Call off…"],
             False,
         ),
         (
@@ -249,6 +279,57 @@ def test_a_running_match_opens_in_the_viewer(new_browser, site, client):
 
     expect(public.value.locator("#view option")).to_have_text(["Spectator"])
     expect(whole.value.locator("body")).to_contain_text("holds every seat's secrets")
+
+
+def disputed(client):
+    """Each seat had a move refused, seat 1 then ran out of time, and there were two rulings."""
+    match_id = start(client, clock=clock(seconds=1, max_timeouts=1))
+    client.pause_match(match_id=match_id)
+    for seat in (1, *[2] * 101):
+        with pytest.raises(RuleRefused):
+            client.submit(match_id=match_id, seat=seat, command={"machi_koro": {"roll": {}}})
+    client.resume_match(match_id=match_id)
+    until_over(client, match_id)
+    client.record_ruling(match_id=match_id, void_match=True, reason="First.")
+    client.record_ruling(match_id=match_id, ranks=[1, 2], reason="Second.")
+    return match_id
+
+
+def test_support_answers_a_dispute_and_a_colleague_opens_its_link(new_browser, site, client, axe):
+    browser = new_browser(permissions=["clipboard-read", "clipboard-write"])
+    dialog = open_match(sign_in(browser, site, "support"), disputed(client))
+
+    with browser.expect_page() as opened:
+        press(dialog, "Open in the viewer")
+    (viewer := opened.value).locator("#timeouts a").first.click()
+    viewer.get_by_text("Copy link").click()
+    (colleague := new_browser().new_page()).goto(viewer.evaluate("navigator.clipboard.readText()"))
+    colleague.get_by_label("Token").fill(client.create_token(role="ROLE_AUDITOR").token)
+    press(colleague, "Sign in")
+
+    expect(colleague.locator("#entry")).to_contain_text(re.compile("The clock.*The deadline was"))
+    expect(viewer.locator("#terms")).to_contain_text("1 second for each decision")
+    expect(viewer.locator("#refusals .gap")).to_have_text(re.compile("^Seat 2's .* dropped"))
+    rulings = [re.compile("replaced it.*First.*admin"), re.compile("It stands.*Second.*admin")]
+    expect(viewer.locator("#notices .notice")).to_have_text(rulings)
+    assert viewer.evaluate(axe) == []
+
+
+def test_one_button_saves_a_players_page_and_record_with_only_their_refusals(
+    new_browser, site, client, turnlog, tmp_path
+):
+    tab = sign_in(new_browser(), site, "support")
+
+    with tab.expect_download() as saved:
+        press(open_match(tab, disputed(client)), "Page and record for seat 1")
+
+    shutil.unpack_archive(saved.value.path(), tmp_path / "sent", "zip")
+    [page], [record] = (list((tmp_path / "sent").glob(kind)) for kind in ("*.html", "*.jsonl"))
+    data = data_in(page.read_bytes())
+    assert (
+        [view["viewer"] for view in data["views"]] == [r["seat"] for r in data["refusals"]] == [1]
+    )
+    assert turnlog("verify", record, f"--key={tmp_path}/sent/public.key").code == 0
 
 
 def test_a_seats_replay_of_a_running_match_is_its_own_and_never_the_referees(site, client):

@@ -8,31 +8,31 @@ from playwright.sync_api import expect
 from tests.support.playing import eventually, play, start
 from tests.support.postgres import free_port
 from tests.web.conftest import PHONE
-from tests.web.tables import await_entry, open_table, press, shown_seq, sit_down
+from tests.web.tables import await_entry, confirm, open_table, press, shown_seq, sit_down
+from tests.web.test_signing import move
 from turnlog.common.folder import http_url
 
 PLAYERS = {"player_ids": ["Ana", "Bo"]}
+FIGURES = "#seats :is(.purse strong, .facts)"
 DRAWN = """() => [...document.querySelectorAll("[data-part]")]
   .map((part) => [part.dataset.part, part.getAttribute("transform"), part.innerHTML])"""
-AT_THE_END = """() => {
-  const { scrollHeight, scrollTop, clientHeight } = document.getElementById("journal");
-  return scrollHeight > clientHeight && scrollHeight - scrollTop - clientHeight < 2;
-}"""
-NOTE_SLIDES = """() => {
+FILLS = "(all) => [...new Set(all.map((spot) => getComputedStyle(spot).fill))]"
+NOTE_MOTION = """() => {
   const { animate } = Element.prototype;
-  window.slides = [];
+  window.moved = {};
   Element.prototype.animate = function (stops, timing) {
-    slides.push(stops.length);
+    moved[this.closest("[data-part]").dataset.part] = stops.transform.length;
     return animate.call(this, stops, timing);
   };
 }"""
-ASK_BEFORE_ROLLING = """const { parse } = JSON;
-JSON.parse = (text) => parse(text.replaceAll('"label":', '"confirmation": "Really?", "label":'));"""
-
-
-@pytest.fixture
-def client(site):
-    return site.client()
+NOTE_STEPS = """() => {
+  window.drawn = [];
+  const note = () => {
+    if (drawn.at(-1) !== table.dataset.seq) drawn.push(table.dataset.seq);
+    requestAnimationFrame(note);
+  };
+  note();
+}"""
 
 
 def seq_of(client, match_id):
@@ -43,36 +43,62 @@ def seq_of(client, match_id):
 def test_parts_are_kept_and_add_up_to_what_a_reload_shows(new_browser, site, client, game):
     match_id = start(client, game, **PLAYERS)
     tab = sit_down(new_browser(), site, match_id)
-    drawing = tab.query_selector("#board svg")
+    drawing = tab.query_selector("#board > svg")
 
     play(client, match_id, 45)
     await_entry(tab, seq_of(client, match_id))
-    drawn, panels = tab.evaluate(DRAWN), tab.inner_html("#seats")
+    drawn, panels = tab.evaluate(DRAWN), tab.locator(FIGURES).all_inner_texts()
     assert drawn
     assert drawing.evaluate("(node) => node.isConnected")
-    assert tab.evaluate(AT_THE_END)
+    expect(tab.locator("#journal li").last).to_be_in_viewport(ratio=0.9)
     tab.reload()
 
     await_entry(tab, seq_of(client, match_id))
-    assert (tab.evaluate(DRAWN), tab.inner_html("#seats")) == (drawn, panels)
-    assert 10 < tab.locator("#journal li").count() <= 30
+    assert (tab.evaluate(DRAWN), tab.locator(FIGURES).all_inner_texts()) == (drawn, panels)
+    expect(tab.locator("#journal li")).to_have_count(30)
     assert tab.locator("#seats .badge svg").count() == 2
 
 
-@pytest.mark.parametrize(("motion", "slides"), [("no-preference", True), ("reduce", False)])
-def test_a_piece_slides_along_its_path(new_browser, site, client, motion, slides):
-    match_id = start(client, "monopoly", **PLAYERS)
-    tab = sit_down(new_browser(reduced_motion=motion), site, match_id)
-    tab.evaluate(NOTE_SLIDES)
-    seq = shown_seq(tab)
+@pytest.mark.parametrize("motion", ["no-preference", "reduce"])
+def test_dice_roll_a_piece_travels_and_its_way_and_money_are_marked(
+    new_browser, site, client, motion
+):
+    terms = {"options": {"monopoly": {"first_seat": 1}}, "script": [1, 3]}
+    tab = sit_down(new_browser(reduced_motion=motion), site, start(client, "monopoly", **terms))
+    tab.evaluate(NOTE_MOTION)
 
-    play(client, match_id, 1)
+    press(tab, "Roll")
 
-    await_entry(tab, seq + 1)
-    assert any(stops > 2 for stops in tab.evaluate("slides")) == slides
+    expect(tab.locator("#seats .gain")).to_have_text("−$200")
+    assert len(tab.locator("#last-move polyline").last.get_attribute("points").split()) == 5
+    moved = tab.evaluate("moved")
+    if motion == "reduce":
+        assert moved == {}
+    else:
+        assert (moved["pawn 1"], "die 0" in moved, "die 1" in moved) == (5, True, True)
 
 
-def test_pointing_at_a_move_lights_its_way(new_browser, site, client):
+def test_every_step_of_the_bots_is_drawn_unless_it_is_skipped(new_browser, site, client):
+    bots = dict.fromkeys((2, 3), "BOT_STANDARD")
+    match_id = start(client, "machi_koro", player_ids=["Ana"], bots=bots, script=[5] * 9)
+    tab = sit_down(new_browser(follows_bots=True), site, match_id)
+    first = shown_seq(tab)
+    tab.evaluate(NOTE_STEPS)
+
+    press(tab, "Roll")
+    press(tab, "Buy nothing")
+    await_entry(tab, first + 6)
+    eventually(lambda: tab.evaluate("drawn") == [str(seq) for seq in range(first, first + 7)])
+    tab.get_by_label("Bots' steps").select_option("slow")
+    press(tab, "Roll")
+    press(tab, "Buy nothing")
+    press(tab, re.compile("Skip [34] steps"))
+
+    await_entry(tab, first + 12)
+    assert len(tab.evaluate("drawn")) < 13
+
+
+def test_pointing_at_a_move_outlines_its_way_and_tints_nothing(new_browser, site, client):
     match_id = start(client, "monza", **PLAYERS)
     while not (ways := ways_of(client, match_id)):
         play(client, match_id, 1)
@@ -80,33 +106,39 @@ def test_pointing_at_a_move_lights_its_way(new_browser, site, client):
     tab = sit_down(new_browser(), site, match_id, seat)
 
     tab.locator(".target").first.click(force=True)
-    (move := tab.locator("#place .move").last).hover()
+    (button := tab.locator("#place .move").last).hover()
 
     lit = tab.locator("[data-way]").evaluate_all("(all) => all.map((each) => each.dataset.place)")
-    assert set(lit) == ways[move.inner_text()]
+    assert tab.locator(".spot").evaluate_all(FILLS) == ["rgba(0, 0, 0, 0)"]
+    assert set(lit) == ways[button.inner_text()]
+
+
+def view_of(client, match_id):
+    seat = client.get_match(match_id=match_id).match.awaited[0].seat
+    display = {"questions": True, "forms": True}
+    return client.get_view(match_id=match_id, seat=seat, display=display).view
 
 
 def ways_of(client, match_id):
-    seat = client.get_match(match_id=match_id).match.awaited[0].seat
-    display = {"questions": True, "forms": True}
-    view = client.get_view(match_id=match_id, seat=seat, display=display).view
+    view = view_of(client, match_id)
     choices = [choice for form in view.forms for field in form.fields for choice in field.choices]
     return {each.label: set(each.path) for each in (*view.actions, *choices) if each.path}
 
 
 def test_a_costly_answer_is_confirmed_first(new_browser, site, client):
-    match_id = start(client, "machi_koro", **PLAYERS)
-    browser = new_browser()
-    browser.add_init_script(ASK_BEFORE_ROLLING)
-    tab = sit_down(browser, site, match_id)
+    options = {"monopoly": {"first_seat": 1, "starting_cash": 100}}
+    match_id = start(client, "monopoly", options=options, script=[1, 2, 1, 3, 1, 2], **PLAYERS)
+    while not (costly := [a for a in view_of(client, match_id).actions if a.confirmation]):
+        play(client, match_id, 1)
+    tab = sit_down(new_browser(), site, match_id, view_of(client, match_id).seat)
     seq = shown_seq(tab)
 
-    press(tab, "Roll")
-    expect(tab.get_by_role("dialog")).to_contain_text("Really?")
+    press(tab, costly[0].label)
+    expect(tab.get_by_role("dialog")).to_be_visible()
     press(tab, "Cancel")
     assert seq_of(client, match_id) == seq
-    press(tab, "Roll")
-    press(tab.get_by_role("dialog"), "Roll")
+    press(tab, costly[0].label)
+    confirm(tab)
 
     await_entry(tab, seq + 1)
 
@@ -123,7 +155,7 @@ def test_after_a_long_break_it_does_not_replay_the_match(new_browser, new_server
     browser.set_offline(False)
 
     await_entry(tab, seq_of(client, match_id))
-    assert 30 <= tab.locator("#journal li").count() <= 35
+    eventually(lambda: 30 <= tab.locator("#journal li").count() <= 35)
 
 
 def test_the_journal_stays_where_the_player_has_scrolled_it(new_browser, site, client):
@@ -131,6 +163,7 @@ def test_the_journal_stays_where_the_player_has_scrolled_it(new_browser, site, c
     play(client, match_id, 30)
     tab = sit_down(new_browser(), site, match_id)
 
+    expect(tab.locator("#journal li")).to_have_count(30)
     tab.locator("#journal").hover()
     tab.mouse.wheel(0, -5000)
     eventually(lambda: tab.locator("#journal").evaluate("(list) => list.scrollTop") == 0)
@@ -167,9 +200,9 @@ def test_looking_at_a_place_never_acts(new_browser, site, client):
 def test_a_take_back_says_what_it_would_undo(new_browser, site, client):
     match_id = start(client, "machi_koro", allowed_proposals=["PROPOSAL_KIND_TAKE_BACK"], **PLAYERS)
     ana, bo = (sit_down(new_browser(), site, match_id, seat) for seat in (1, 2))
-    for label in ("Roll", "Buy nothing", "Ask to take back"):
-        press(ana, label)
-        ana.wait_for_timeout(400)
+    move(ana, "Roll")
+    move(ana, "Buy nothing")
+    press(ana, "Ask to take back")
 
     expect(ana.locator("dialog .undone")).to_contain_text(re.compile("You .*nothing"))
     press(ana, "Ask them")

@@ -5,21 +5,17 @@ import shutil
 from hashlib import sha256
 
 import pytest
+from google.rpc.code_pb2 import FAILED_PRECONDITION
 from playwright.sync_api import expect
 
 from tests.support.playing import clock, eventually, headers, verdict_on
 from tests.support.postgres import free_port
-from tests.web.tables import await_entry, confirm, open_table, press, shown_seq, sit_down
+from tests.web.tables import Wire, await_entry, confirm, open_table, press, shown_seq, sit_down
 from tests.web.test_console import open_match, sign_in
 from turnlog.client import RuleRefused
 from turnlog.v1.verdict_pb2 import INTERVENTION_KIND_NEW_KEY
 
 TAKE_BACK, TIE = "PROPOSAL_KIND_TAKE_BACK", "PROPOSAL_KIND_TIE"
-
-
-@pytest.fixture
-def client(site):
-    return site.client()
 
 
 def signed_table(new_browser, server, **terms):
@@ -33,16 +29,20 @@ def signed_table(new_browser, server, **terms):
     return match_id, ana, bo
 
 
+def wired_table(new_browser, server):
+    """Also the wire of Ana's socket."""
+    browsers = [new_browser(), new_browser()]
+    wire = Wire(browsers[0])
+    return *signed_table(lambda: browsers.pop(0), server), wire
+
+
 def move(tab, name):
+    tab.get_by_role("button", name=name, disabled=False).first.wait_for()
     seq = shown_seq(tab)
     press(tab, name)
     if name == "Agree":
         confirm(tab)
     tab.wait_for_selector(f"#table:not([data-seq='{seq}']):not([aria-busy=true])")
-
-
-def with_a_link(route):
-    return "link" in route.request.post_data_json
 
 
 def test_all_that_a_seat_does_is_signed_and_its_receipts_agree_with_the_record(
@@ -80,13 +80,13 @@ def test_all_that_a_seat_does_is_signed_and_its_receipts_agree_with_the_record(
 
 
 def test_a_roll_whose_answer_was_lost_counts_once_and_uses_one_link(new_browser, site, client):
-    match_id, ana, _ = signed_table(new_browser, site)
+    match_id, ana, _, wire = wired_table(new_browser, site)
     seq = shown_seq(ana)
-    ana.route("**/Submit", lambda r: (r.fetch(), r.abort()) if with_a_link(r) else r.continue_())
+    wire.on_answer = lambda _: True
 
     press(ana, "Roll")
     expect(ana.locator("#journal")).to_contain_text("You roll")
-    ana.unroute_all(behavior="wait")
+    wire.on_answer = lambda _: False
     ana.reload()
 
     await_entry(ana, seq + 1)
@@ -98,17 +98,16 @@ def test_a_roll_whose_answer_was_lost_counts_once_and_uses_one_link(new_browser,
 def test_a_roll_that_is_dropped_once_its_link_is_seen_is_told_and_keeps_its_link(
     new_browser, site, client
 ):
-    match_id, ana, _ = signed_table(new_browser, site)
-    links, refusal = [], {"code": "failed_precondition", "message": "Not now."}
+    match_id, ana, _, wire = wired_table(new_browser, site)
+    links = []
 
-    def drop_the_first(route):
-        if with_a_link(route):
-            links.append(route.request.post_data_json["link"])
-            if len(links) == 1:
-                return route.fulfill(status=400, json=refusal)
-        return route.continue_()
+    def drop_the_first(request):
+        links.append(request.link)
+        if len(links) == 1:
+            wire.answer(error={"code": FAILED_PRECONDITION, "message": "Not now."})
+        return len(links) == 1
 
-    ana.route("**/Submit", drop_the_first)
+    wire.on_move = drop_the_first
     press(ana, "Roll")
     expect(ana.locator("#warning")).to_contain_text("a roll that is not in the record")
     move(ana, "Roll")
@@ -117,8 +116,7 @@ def test_a_roll_that_is_dropped_once_its_link_is_seen_is_told_and_keeps_its_link
         press(ana, "Save what I sent")
     assert [answer["link"] for answer in json.loads(saved.value.path().read_text())] == [2]
 
-    assert links == [links[0]] * 2
-    assert headers(client, match_id)[-1].link
+    assert links == [headers(client, match_id)[-1].link] * 2 != [b""] * 2
 
 
 def test_a_rewritten_history_stops_the_page_and_nothing_is_signed_on_it(
@@ -151,20 +149,34 @@ def test_a_rewritten_history_stops_the_page_and_nothing_is_signed_on_it(
 
 
 def test_a_move_that_gets_no_signed_receipt_stops_the_page_for_good(new_browser, site, client):
-    _, ana, bo = signed_table(new_browser, site)
+    _, ana, bo, wire = wired_table(new_browser, site)
     move(ana, "Roll")
 
-    def without_its_signature(route):
-        answer = route.fetch().json()
-        answer["receipt"]["signature"]["value"] = "A" * 86 + "=="
-        route.fulfill(json=answer)
+    def without_its_signature(result):
+        result.response.receipt.signature.value = bytes(64)
 
-    ana.route("**/Submit", without_its_signature)
+    wire.on_answer = without_its_signature
     press(ana, "Buy nothing")
     expect(ana.locator("#stopped")).to_contain_text("no valid signature")
     move(bo, "Roll")
 
     expect(ana.locator("#table")).to_be_hidden()
+
+
+def test_the_table_leads_to_the_checking_page_with_the_record_and_receipts(
+    new_browser, site, client, axe
+):
+    match_id, ana, _ = signed_table(new_browser, site)
+    move(ana, "Roll")
+    client.abort_match(match_id=match_id)
+
+    with ana.context.expect_page() as opened:
+        press(ana, "Check the dice")
+
+    verdict = opened.value.locator("#verdict.good")
+    expect(verdict).to_contain_text("This record holds", timeout=60_000)
+    expect(verdict).to_contain_text("“you” means seat 1")
+    assert (opened.value.url.endswith("/check"), opened.value.evaluate(axe)) == (True, [])
 
 
 def test_after_a_lost_device_the_console_gives_the_seat_a_new_key(new_browser, site, client):
@@ -241,7 +253,7 @@ def test_a_reopened_lobby_is_agreed_to_and_goes_on_without_the_absent(new_browse
 def link_for_another_device(tab):
     press(tab, "Continue on another device")
     press(tab, "Make the link")
-    link = tab.get_by_label("Link for your other device").input_value()
+    link = tab.locator("dialog input").input_value()
     press(tab.get_by_role("dialog"), "Close")
     return link
 
@@ -273,13 +285,14 @@ def test_a_seat_moves_to_another_browser_and_on_to_python(new_browser, site, cli
 
 
 def test_a_roll_takes_one_call(new_browser, site):
-    _, ana, _ = signed_table(new_browser, site)
+    _, ana, _, wire = wired_table(new_browser, site)
     calls = []
+    wire.on_move = lambda _: calls.append("a move on the socket")
     ana.on("request", lambda request: calls.append(request.url.rpartition("/")[2]))
 
     move(ana, "Roll")
 
-    assert calls == ["Submit"]
+    assert calls == ["a move on the socket"]
 
 
 def test_a_seat_that_was_taken_and_given_back_without_its_key_is_not_played_unsigned(

@@ -2,7 +2,6 @@
 
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.playing import clock, ended_hands, headers, someone, start, start_hands
@@ -12,11 +11,6 @@ from tests.web.test_signing import signed_table
 
 DAY = 86_400
 SLOW = {"per_turn": {"seconds": 3 * DAY}, "vacation": {"seconds": 14 * DAY}}
-
-
-@pytest.fixture
-def client(site):
-    return site.client()
 
 
 def test_a_seat_with_a_key_goes_on_vacation_and_comes_back(new_browser, site, client):
@@ -81,7 +75,8 @@ def test_support_lets_the_same_players_play_on_from_the_entry_in_an_address(
     tab.reload()
     with tab.context.expect_page() as viewer:
         press(tab, "Open entry 4 in the viewer")
-    viewer.value.wait_for_url("blob:**#seq=4*")
+    viewer.value.wait_for_url(f"**/viewer#match={match_id}&seq=4")
+    press(tab := viewer.value, "Play on from this entry")
     press(tab, "Play on from an entry…")
     tab.get_by_label("Shuffle what nobody had seen").uncheck()
     press(tab, "Play on with the same players")

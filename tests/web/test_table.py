@@ -1,5 +1,8 @@
 """The table page in a real browser, against a real server."""
 
+import re
+from itertools import cycle
+
 import pytest
 from playwright.sync_api import expect
 
@@ -7,9 +10,10 @@ from tests.games.test_display import landlords
 from tests.support.playing import clock, eventually, headers, play, start, start_hands
 from tests.support.plugin import ROCK, throw
 from tests.support.postgres import free_port
-from tests.web.conftest import PHONE
+from tests.web.conftest import DESKTOP, PHONE
 from tests.web.tables import (
     SHORT_MATCHES,
+    Wire,
     against_a_bot,
     assert_signed_throughout,
     await_entry,
@@ -27,15 +31,13 @@ __all__ = ["landlords"]
 AGREEMENTS = ["PROPOSAL_KIND_TIE", "PROPOSAL_KIND_CALL_OFF", "PROPOSAL_KIND_TAKE_BACK"]
 
 
-@pytest.fixture
-def client(site):
-    return site.client()
-
-
-@pytest.mark.parametrize("game", SHORT_MATCHES)
-def test_each_game_is_played_to_its_end_with_the_mouse(new_browser, site, client, game):
+@pytest.mark.parametrize(("game", "size"), zip(SHORT_MATCHES, cycle([PHONE, DESKTOP])))
+def test_each_game_is_played_to_its_end_in_sight(new_browser, site, client, axe, game, size):
+    """Firefox plays each game at the other size."""
     match_id = against_a_bot(client, game)
-    tab = sit_down(new_browser(), site, match_id)
+    tab = sit_down(new_browser(size), site, match_id)
+    tab.wait_for_selector("#turn.mine")
+    assert tab.evaluate(axe) == []
 
     on_board, moves = play_to_the_end(tab, client, match_id)
 
@@ -73,6 +75,7 @@ def test_at_the_end_there_is_a_record_and_a_replay(new_browser, site, client):
         press(tab, "Watch the replay")
 
     assert read_record(saved.value.path().read_bytes()).lines[-1].entry.header.resigned.seat == 1
+    expect(opened.value).to_have_url(re.compile(rf"/viewer#match={match_id}&seq=\d+$"))
     expect(opened.value.locator("svg").first).to_be_visible()
     expect(opened.value.locator("body")).to_contain_text("Seat 1 resigns")
 
@@ -102,30 +105,6 @@ def test_a_trade_is_put_together_on_the_board_and_a_refusal_names_its_rule(
     confirm(bo)
     await_entry(ana, 7)
     assert client.get_view(match_id=match_id).view.state.monopoly.common.owners[5] == 1
-
-
-def test_a_friend_joins_by_a_link_and_the_host_starts_with_those_who_came(
-    new_browser, site, client
-):
-    lobby = {"game": "machi_koro", "seats": 4, "player_ids": ["", "Ana"], "host_seat": 2}
-    match_id = client.create_match(**lobby).match.match_id
-    invitation = client.create_invitation(match_id=match_id, seat=4).token
-    host, friends_browser = sit_down(new_browser(), site, match_id, seat=2), new_browser()
-    expect(host.locator("#prompts")).to_contain_text("You can start once 2 seats are taken")
-
-    friend = open_table(friends_browser, site, invitation)
-    friend.get_by_label("Your name").fill("<b>Bo</b>")
-    press(friend, "Take a seat")
-    press(host, "Start with 2 of 4")
-
-    expect(friend.locator("#headline")).to_have_text("Waiting for Ana")
-    expect(host.locator("#seats .name")).to_have_text(["Ana", "<b>Bo</b>"])
-    expect(host.locator("#seats li").last).to_contain_text("guest")
-    expect(open_table(friends_browser, site, invitation).locator("#who")).to_have_text(
-        "You are <b>Bo</b>"
-    )
-    expect(open_table(new_browser(), site, invitation).locator("#stopped")).to_be_visible()
-    assert client.get_match(match_id=match_id).match.seats[1].entropy
 
 
 def test_a_player_who_is_out_or_has_lost_the_seat_is_told_what_to_do(new_browser, site, client):
@@ -198,7 +177,7 @@ def test_a_clock_runs_and_a_player_takes_the_seat_back_from_the_bot(new_browser,
     expect(tab.locator("#question")).to_have_text("Back at <i>noon</i>")
     client.resume_match(match_id=match_id)
 
-    expect(tab.locator("[data-deadline]").first).to_contain_text("0:0")
+    expect(tab.get_by_role("timer").first).to_contain_text("0:0")
     press(tab, "Take my seat back")
 
     eventually(lambda: client.get_match(match_id=match_id).match.seats[0].reclaims)
@@ -225,12 +204,13 @@ def test_a_double_tap_makes_one_move(new_browser, site, client):
 def test_a_move_whose_answer_was_lost_counts_once_after_a_reload(new_browser, site, client):
     match_id = start_hands(client)
     client.submit(match_id=match_id, seat=2, command=throw(ROCK))
-    tab = sit_down(new_browser(), site, match_id)
-    tab.route("**/Submit", lambda route: (route.fetch(), route.abort()))
+    wire = Wire(browser := new_browser())
+    tab = sit_down(browser, site, match_id)
+    wire.on_answer = lambda _: True
 
     tab.locator("#moves button").first.click()
     expect(tab.locator("#journal li")).to_have_count(6)
-    tab.unroute_all(behavior="wait")
+    wire.on_answer = lambda _: False
     tab.reload()
 
     await_entry(tab, 6)
@@ -248,6 +228,7 @@ def test_a_move_made_while_the_network_is_cut_or_the_server_is_down_arrives(
     tab = sit_down(browser, server, match_id)
 
     browser.set_offline(True)
+    server.crash_and_restart()  # An open socket outlasts the emulated cut.
     tab.locator("#moves button").first.click()
     expect(tab.locator("#connection")).to_be_visible()
     client.submit(match_id=match_id, seat=2, command=throw(ROCK))
@@ -262,9 +243,11 @@ def test_a_move_made_while_the_network_is_cut_or_the_server_is_down_arrives(
     assert [header.actor.seat for header in headers(client, match_id)[4:]] == [2, 1, 1]
 
 
-def test_eight_tabs_on_one_origin_all_follow_and_move(new_browser, site, client):
+def test_eight_tabs_on_one_origin_all_follow_and_move_on_their_sockets(new_browser, site, client):
     browser, matches = new_browser(), [start_hands(client) for _ in range(8)]
     tabs = [sit_down(browser, site, match_id) for match_id in matches]
+    calls = []
+    browser.on("request", lambda request: calls.append(request.url))
 
     for match_id, tab in zip(matches, tabs, strict=True):
         tab.locator("#moves button").first.click()
@@ -273,12 +256,13 @@ def test_eight_tabs_on_one_origin_all_follow_and_move(new_browser, site, client)
 
     for tab in tabs:
         await_entry(tab, 6)
+    assert calls == []
 
 
 def test_it_is_played_by_keyboard_alone(new_browser, site, client):
     match_id = start(client, "machi_koro", player_ids=["Ana"], bots={2: "BOT_STANDARD"})
     tab = sit_down(new_browser(), site, match_id)
-    for _ in ("the language", "the first move"):
+    for _ in ("More", "the first move"):
         tab.keyboard.press("Tab")
 
     for _ in range(8):
@@ -288,16 +272,6 @@ def test_it_is_played_by_keyboard_alone(new_browser, site, client):
         tab.wait_for_selector(f"#table:not([data-seq='{seq}'])")
 
     assert sum(h.actor.seat == 1 and h.HasField("played") for h in headers(client, match_id)) == 8
-
-
-@pytest.mark.parametrize("game", SHORT_MATCHES)
-def test_on_a_phone_the_board_and_the_first_move_are_in_sight(new_browser, site, client, game):
-    match_id = start(client, game, player_ids=["A" * 128], bots={2: "BOT_STANDARD"})
-    tab = sit_down(new_browser(PHONE, has_touch=True), site, match_id)
-
-    expect(tab.locator("#turn.mine #moves button").first).to_be_in_viewport(ratio=1)
-    expect(tab.locator("#board svg")).to_be_in_viewport(ratio=1)
-    assert tab.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
 
 
 def test_a_spectator_has_no_moves_and_a_bad_link_says_so(new_browser, site, client):

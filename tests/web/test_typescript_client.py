@@ -1,16 +1,20 @@
 """The TypeScript client's browser entry: bundled, and calling turnlog from another origin."""
 
+import shutil
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.polyglot.toolchains import ROOT, building, require, shell
 from tests.support.playing import headers, start
 from tests.support.postgres import free_port
+from tests.web.tables import press
 from turnlog.audit.records.reading import read_record
 from turnlog.common.folder import http_url
+from turnlog.web.pages import SITE
 
 CONNECT = """async ([url, token, matchId, retryForMs]) => {
   const { createClient } = await import("/client.js");
@@ -35,6 +39,7 @@ WATCH = """(matchId) => {
 def other_site(tmp_path_factory):
     require("make", "node", "npm")
     folder = tmp_path_factory.mktemp("other-site")
+    shutil.copytree(SITE, folder / "pages")
     (folder / "index.html").write_text('<!doctype html><link rel="icon" href="data:,">')
     with building("typescript"):
         shell(
@@ -76,6 +81,19 @@ def test_it_retries_resumes_and_keeps_an_errors_rule(browser, new_server, other_
         "async (matchId) => [...(await client.exportRecord({ matchId }))]", match_id
     )
     assert len(read_record(bytes(record)).lines) == 7
+
+
+def test_a_copy_of_the_pages_plays_on_the_server_that_its_link_names(
+    new_browser, new_server, other_site
+):
+    server = new_server("--http-listen=127.0.0.1:0", f"--allow-origin={other_site}")
+    token = server.client_as("seat", match_id=start(server.client()), seat=1).token
+    tab = new_browser().new_page()
+
+    tab.goto(f"{other_site}/pages/table.html#token={token}&server={http_url(server.data)}")
+    press(tab, "Roll")
+
+    expect(tab.locator("#journal")).to_contain_text("You roll")
 
 
 def test_a_site_that_was_not_named_cannot_call(browser, site, other_site):

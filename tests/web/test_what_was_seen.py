@@ -16,11 +16,6 @@ __all__ = ["landlords"]
 
 
 @pytest.fixture
-def client(site):
-    return site.client()
-
-
-@pytest.fixture
 def traders(client, landlords):
     config = landlords.match.head.config
     terms = {"options": config.created.options, "position": config.opening.position}
@@ -139,7 +134,7 @@ def test_the_clock_is_right_on_a_device_whose_time_is_off(new_browser, site, cli
 
     tab = sit_down(browser, site, start_hands(client, clock=clock(seconds=600)))
 
-    expect(tab.locator("[data-deadline]").first).to_have_text(re.compile(r"^9:\d\d$"))
+    expect(tab.get_by_role("timer").first).to_have_text(re.compile(r"^9:\d\d$"))
 
 
 def test_signing_goes_on_after_the_browser_has_closed_its_storage(new_browser, site):
@@ -183,9 +178,10 @@ def test_a_slow_answer_does_not_swap_the_open_match(new_browser, site, client):
     slow, wanted = start_hands(client), start_hands(client)
     tab = sign_in(new_browser(), site)
     held = hold(tab, "GetMatch")
-    press(tab, slow[:8])
+    tab.get_by_role("link", name=slow[:8]).click()
+    expect(tab.get_by_role("dialog")).to_be_visible()
     tab.keyboard.press("Escape")
-    press(tab, wanted[:8])
+    tab.get_by_role("link", name=wanted[:8]).click()
     tab.wait_for_timeout(300)
 
     let_go(tab, held[1])

@@ -5,7 +5,6 @@ package main
 import (
 	"bytes"
 	"compress/gzip"
-	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
 	"errors"
@@ -18,16 +17,10 @@ import (
 	"turnlog-verify/check"
 )
 
-var (
-	//go:embed page.html
-	page string
-	//go:embed page.css
-	style string
-	//go:embed page.js
-	script string
-	//go:embed worker.js
-	worker string
-)
+// page is built from clients/web by `make pages`.
+//
+//go:embed page.html
+var page string
 
 func main() {
 	if err := build(os.Args[1:]); err != nil {
@@ -53,13 +46,8 @@ func build(args []string) error {
 	if err != nil {
 		return err
 	}
-	// A browser hashes scripts and styles with line feeds, however they were checked out.
-	unix := strings.NewReplacer("\r\n", "\n").Replace
-	html := strings.NewReplacer(
-		"{{style}}", unix(style), "{{style hash}}", hashOf(unix(style)),
-		"{{script}}", unix(script), "{{script hash}}", hashOf(unix(script)),
-		"{{words}}", strings.ReplaceAll(string(check.WordsJSON), "<", `\u003c`), "{{worker}}", string(glue)+worker, "{{program}}", program,
-	).Replace(page)
+	words := strings.ReplaceAll(string(check.WordsJSON), "<", `\u003c`)
+	html := strings.NewReplacer("{{words}}", words, "{{glue}}", string(glue), "{{program}}", program).Replace(page)
 	return os.WriteFile(args[0], []byte(html), 0o644)
 }
 
@@ -85,9 +73,4 @@ func compile() (string, error) {
 	_, err = packer.Write(program)
 	err = errors.Join(err, packer.Close())
 	return base64.StdEncoding.EncodeToString(packed.Bytes()), err
-}
-
-func hashOf(source string) string {
-	sum := sha256.Sum256([]byte(source))
-	return "sha256-" + base64.StdEncoding.EncodeToString(sum[:])
 }

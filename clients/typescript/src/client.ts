@@ -3,24 +3,22 @@ import {
   type CallOptions,
   Code,
   ConnectError,
+  createClient as createStub,
   type Interceptor,
   type Client as Stub,
   type Transport,
-  createClient as createStub,
 } from "@connectrpc/connect";
-import { Unanswered, submitAll } from "./commands.js";
+import { submitAll, Unanswered } from "./commands.js";
+import type { TurnlogError } from "./errors.js";
 import { AdminService } from "./gen/turnlog/v1/admin_service_pb.js";
-import {
-  AuditService,
-  ExportRecordRequestSchema,
-  ReadLogRequestSchema,
-} from "./gen/turnlog/v1/audit_service_pb.js";
+import { AuditService, ExportRecordRequestSchema, ReadLogRequestSchema } from "./gen/turnlog/v1/audit_service_pb.js";
 import { CatalogService } from "./gen/turnlog/v1/catalog_service_pb.js";
 import { MatchService, WatchRequestSchema } from "./gen/turnlog/v1/match_service_pb.js";
 import { copyOf, fitsHeader, giveIds, routed } from "./requests.js";
 import { Retries, type RetryPolicy } from "./retries.js";
 import { signing } from "./signed_client.js";
 import { joined } from "./signing/formats.js";
+import type { HeldSeat } from "./signing/held.js";
 import type { SeatStore } from "./signing/protocol.js";
 import type { KeptReceipt } from "./signing/seat.js";
 import { resuming } from "./streams.js";
@@ -35,6 +33,8 @@ export interface CommonOptions {
   timeoutMs?: number;
   /** Bounds the time spent on further attempts. The default is 30,000, and 0 means none. */
   retryForMs?: number;
+  /** Gets each failure after which a call is tried again, and `undefined` once that call has an answer. */
+  onTrouble?: (error: TurnlogError | undefined) => void;
   /**
    * Where to keep the keys and hash chains of seats: a folder in Node, and the name of an IndexedDB
    * database in a browser. With it, each seat that this client joins signs what it does.
@@ -42,6 +42,8 @@ export interface CommonOptions {
   seatKeys?: string;
   /** The text of the server's public.key, to check receipts with. The default is to pin the key first seen. */
   serverKey?: string;
+  /** The name under which that key is pinned. The default is the server's address. */
+  pinAs?: string;
   /** Tell the player: a roll was sent and is not in the record. The default is `console.warn`. */
   onLinkExposed?: (message: string) => void;
 }
@@ -54,6 +56,10 @@ export interface SeatKeys {
   handOver(matchId: string, seat?: number): Promise<string>;
   /** Goes on with a seat from another device's code, and gives its match's id. */
   takeOver(code: string): Promise<string>;
+  /** Goes on with a seat from its `recoveryCode`, after the start or before. Any other device must stop. */
+  recover(code: string): Promise<void>;
+  /** What this device holds of each key that it has had in a match. */
+  heldSeats(matchId: string): Promise<HeldSeat[]>;
   /** Each seat's first and latest receipt, and any that conflicts, as `turnlog verify` takes them. */
   receipts(matchId: string): Promise<KeptReceipt[]>;
 }
@@ -72,10 +78,7 @@ export interface Calls
     Omit<Stub<typeof AuditService>, "exportRecord">,
     Stub<typeof AdminService> {
   /** A match's whole record. */
-  exportRecord(
-    request: MessageInitShape<typeof ExportRecordRequestSchema>,
-    options?: CallOptions,
-  ): Promise<Uint8Array>;
+  exportRecord(request: MessageInitShape<typeof ExportRecordRequestSchema>, options?: CallOptions): Promise<Uint8Array>;
   /** Ends the connection, and every call that is under way. */
   close(): void;
 }
@@ -97,20 +100,29 @@ export function clientOver(
   const { seatKeys, serverKey, onLinkExposed = console.warn } = options;
   if (seatKeys === "") throw new TypeError("seatKeys is empty. Give it a value, or leave it out.");
   const calls = callsOver(options, connect);
-  if (seatKeys) return signing(calls, storeAt(seatKeys), { onLinkExposed, serverKey, serverName });
+  if (seatKeys)
+    return signing(calls, storeAt(seatKeys), { onLinkExposed, serverKey, serverName: options.pinAs ?? serverName });
   const lacking = () => Promise.reject(new TypeError("This needs the option seatKeys."));
-  return { ...calls, newKey: lacking, handOver: lacking, takeOver: lacking, receipts: lacking };
+  return {
+    ...calls,
+    newKey: lacking,
+    handOver: lacking,
+    takeOver: lacking,
+    recover: lacking,
+    heldSeats: lacking,
+    receipts: lacking,
+  };
 }
 
 function callsOver(options: CommonOptions, connect: (admit: Interceptor) => Connection): Calls {
-  const { timeoutMs = 30_000, retryForMs = 30_000 } = options;
+  const { timeoutMs = 30_000, retryForMs = 30_000, onTrouble } = options;
   const token = options.token?.trim();
   if (!fitsHeader(token)) throw new TypeError("The token is empty, or is not printable ASCII.");
   if (!(timeoutMs > 0 && timeoutMs < 2 ** 31 && retryForMs >= 0)) {
     throw new RangeError("timeoutMs must be from 1 to 2^31 - 1, and retryForMs not negative.");
   }
 
-  const policy: RetryPolicy = { timeoutMs, retryForMs, closed: false };
+  const policy: RetryPolicy = { timeoutMs, retryForMs, onTrouble, closed: false };
   const closed = () => new ConnectError("The client is closed.", Code.Canceled);
   const connection = connect((next) => async (request) => {
     if (policy.closed) throw closed();

@@ -1,8 +1,8 @@
 // Commands of a batch or of `play` that have no final answer yet.
 
-import { type MessageInitShape, create } from "@bufbuild/protobuf";
+import { create, type MessageInitShape } from "@bufbuild/protobuf";
 import type { CallOptions } from "@connectrpc/connect";
-import { type TurnlogError, errorIn } from "./errors.js";
+import { errorIn, type TurnlogError } from "./errors.js";
 import * as pb from "./gen/turnlog/v1/match_service_pb.js";
 import { copyOf, giveIds, inGroups } from "./requests.js";
 import { Retries, type RetryPolicy } from "./retries.js";
@@ -41,7 +41,7 @@ export async function submitAll(
       await retries.pauseAfter(retryableFailure(whole.results[open[0]]));
       const requests = open.map((index) => batch.requests[index]);
       const { results } = await send({ ...batch, requests }, { ...options, timeoutMs: retries.remainingMs });
-      results.forEach((result, place) => (whole.results[open[place]] = result));
+      for (const [place, result] of results.entries()) whole.results[open[place]] = result;
     } catch {
       return whole; // Its results say which commands are still in doubt.
     }

@@ -1,8 +1,6 @@
 export { Code } from "@connectrpc/connect";
 export type { Client } from "./client.js";
-export { type Reason, TurnlogError, responseOf } from "./errors.js";
-export { commandFor } from "./requests.js";
-export { BrokenHistory, type KeptReceipt } from "./signing/seat.js";
+export { type Reason, responseOf, TurnlogError } from "./errors.js";
 export * from "./gen/turnlog/v1/admin_service_pb.js";
 export * from "./gen/turnlog/v1/audit_service_pb.js";
 export * from "./gen/turnlog/v1/catalog_service_pb.js";
@@ -13,3 +11,7 @@ export * from "./gen/turnlog/v1/log_pb.js";
 export * from "./gen/turnlog/v1/match_pb.js";
 export * from "./gen/turnlog/v1/match_service_pb.js";
 export * from "./gen/turnlog/v1/verdict_pb.js";
+export { GameJson, type JsonValue, jsonIn } from "./json.js";
+export { commandFor } from "./requests.js";
+export type { HeldSeat } from "./signing/held.js";
+export { BrokenHistory, type KeptReceipt } from "./signing/seat.js";

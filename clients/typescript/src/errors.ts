@@ -61,7 +61,8 @@ export function errorIn({ error }: { error?: Status }): TurnlogError | undefined
 
 export function statusOf({ code, message, reason, metadata, localized }: TurnlogError): Status {
   const details = reason ? [anyPack(ErrorInfoSchema, create(ErrorInfoSchema, { reason, metadata }))] : [];
-  if (localized !== message) details.push(anyPack(LocalizedMessageSchema, create(LocalizedMessageSchema, { message: localized })));
+  if (localized !== message)
+    details.push(anyPack(LocalizedMessageSchema, create(LocalizedMessageSchema, { message: localized })));
   return create(StatusSchema, { code, message, details });
 }
 
@@ -76,8 +77,5 @@ export function errorFrom(cause: unknown): TurnlogError {
 
 /** Connect's code for a broken connection depends on how far the answer had got. */
 function isBrokenConnection({ code, rawMessage }: ConnectError): boolean {
-  return (
-    [Code.Unknown, Code.Internal, Code.Aborted].includes(code) ||
-    rawMessage.startsWith("protocol error")
-  );
+  return [Code.Unknown, Code.Internal, Code.Aborted].includes(code) || rawMessage.startsWith("protocol error");
 }

@@ -1,10 +1,10 @@
 // Keeps the secrets of seats in a folder: `<match id>/<key id>/` for each. Processes may share it.
 
 import { createHash } from "node:crypto";
-import { mkdir, open, readFile, readdir, rename, rm } from "node:fs/promises";
+import { mkdir, open, readdir, readFile, rename, rm } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { lock } from "proper-lockfile";
-import { FILES, SEAT_FILE, filesOf, seatFrom } from "./seat_files.js";
+import { FILES, filesOf, SEAT_FILE, seatFrom } from "./seat_files.js";
 import type { SeatStore } from "./signing/protocol.js";
 import { type SeatState, upgraded } from "./signing/seat.js";
 
@@ -25,17 +25,23 @@ export function folderStore(given: string): SeatStore {
       const [match, olderFile] = [join(root, matchId), join(root, `${matchId}.json`)];
       return locked(olderFile, async (requireLock) => {
         const stored = await seatsIn(match);
-        const before = new Map([...stored].map(([folder, seat]) => [folder, filesOf(seat).map((file) => JSON.stringify(file))]));
+        const before = new Map(
+          [...stored].map(([folder, seat]) => [folder, filesOf(seat).map((file) => JSON.stringify(file))]),
+        );
         // Version 1.1 of this client kept all of a match's seats in one file.
         const older: SeatState[] | undefined = await read(olderFile);
         const folderOf = ({ publicKey }: SeatState) => join(match, idOf(Buffer.from(publicKey, "hex")));
-        const seats = [...stored.values(), ...(older ?? []).map(upgraded).filter((seat) => !stored.has(folderOf(seat)))];
+        const seats = [
+          ...stored.values(),
+          ...(older ?? []).map(upgraded).filter((seat) => !stored.has(folderOf(seat))),
+        ];
         const result = await work(seats);
         requireLock();
         for (const seat of seats) {
           const folder = folderOf(seat);
           for (const [index, file] of filesOf(seat).entries()) {
-            if (file && JSON.stringify(file) !== before.get(folder)?.[index]) await replace(join(folder, FILES[index]), file);
+            if (file && JSON.stringify(file) !== before.get(folder)?.[index])
+              await replace(join(folder, FILES[index]), file);
           }
           if (!before.delete(folder)) await Promise.all([sync(match), sync(root)]);
         }
@@ -45,7 +51,11 @@ export function folderStore(given: string): SeatStore {
     },
     pin(server) {
       const place = join(root, "servers", `${idOf(server)}.json`);
-      return { place: `the key that is pinned in ${place}`, read: async () => (await read(place)) ?? [], write: (keys) => locked(place, () => replace(place, keys)) };
+      return {
+        place: `the key that is pinned in ${place}`,
+        read: async () => (await read(place)) ?? [],
+        write: (keys) => locked(place, () => replace(place, keys)),
+      };
     },
   };
 }
@@ -55,7 +65,10 @@ async function seatsIn(match: string): Promise<Map<string, SeatState>> {
   for (const name of ((await readdir(match).catch(ifMissing)) ?? []).sort()) {
     const files = await Promise.all(FILES.map((file) => read(join(match, name, file))));
     if (!files.at(-1)) continue;
-    seats.set(join(match, name), await seatFrom(files).catch(() => Promise.reject(damaged(join(match, name, SEAT_FILE)))));
+    seats.set(
+      join(match, name),
+      await seatFrom(files).catch(() => Promise.reject(damaged(join(match, name, SEAT_FILE)))),
+    );
   }
   return seats;
 }
@@ -83,7 +96,9 @@ function ifMissing(error: NodeJS.ErrnoException): undefined {
 }
 
 const damaged = (file: string) =>
-  new Error(`${file} is damaged. ${basename(file) === SEAT_FILE ? "Remove its folder, and ask for a new key." : "Remove it."}`);
+  new Error(
+    `${file} is damaged. ${basename(file) === SEAT_FILE ? "Remove its folder, and ask for a new key." : "Remove it."}`,
+  );
 
 async function read(file: string): Promise<any> {
   const text = await readFile(file, "utf8").catch(ifMissing);
@@ -97,7 +112,10 @@ async function read(file: string): Promise<any> {
 async function replace(file: string, content: unknown): Promise<void> {
   await mkdir(dirname(file), { recursive: true, mode: 0o700 });
   const draft = await open(`${file}.new`, "w", 0o600);
-  await draft.writeFile(`${JSON.stringify(content)}\n`).then(() => draft.sync()).finally(() => draft.close());
+  await draft
+    .writeFile(`${JSON.stringify(content)}\n`)
+    .then(() => draft.sync())
+    .finally(() => draft.close());
   await rename(`${file}.new`, file);
   await sync(dirname(file));
 }

@@ -1,6 +1,6 @@
 import type { SecureClientSessionOptions } from "node:http2";
 import { Code, ConnectError, type Interceptor } from "@connectrpc/connect";
-import { Http2SessionManager, createGrpcTransport } from "@connectrpc/connect-node";
+import { createGrpcTransport, Http2SessionManager } from "@connectrpc/connect-node";
 import { type Client, type CommonOptions, clientOver } from "./client.js";
 import { MAX_REPLY_BYTES } from "./commands.js";
 import { folderStore } from "./folder_store.js";

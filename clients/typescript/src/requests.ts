@@ -1,11 +1,11 @@
 import {
+  create,
   type DescMessage,
+  fromBinary,
+  isMessage,
   type Message,
   type MessageInitShape,
   type MessageShape,
-  create,
-  fromBinary,
-  isMessage,
   toBinary,
 } from "@bufbuild/protobuf";
 import { reflect } from "@bufbuild/protobuf/reflect";

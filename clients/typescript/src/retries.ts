@@ -1,9 +1,10 @@
 import type { CallOptions } from "@connectrpc/connect";
-import { errorFrom } from "./errors.js";
+import { errorFrom, type TurnlogError } from "./errors.js";
 
 export interface RetryPolicy {
   readonly timeoutMs: number;
   readonly retryForMs: number;
+  readonly onTrouble?: (error: TurnlogError | undefined) => void;
   closed: boolean;
 }
 
@@ -40,7 +41,9 @@ export class Retries {
     return Math.max(1, Math.ceil(this.#deadline - performance.now()));
   }
 
+  /** The server has answered. */
   reset(): void {
+    if (this.#since !== undefined) this.#policy.onTrouble?.(undefined);
     this.#since = undefined;
     this.#longestMs = 50;
   }
@@ -49,9 +52,12 @@ export class Retries {
   async pauseAfter(cause: unknown): Promise<void> {
     const error = errorFrom(cause);
     const now = performance.now();
+    if (!error.retryable) this.reset();
+    if (this.#signal?.aborted) throw error;
     this.#since ??= now;
     const giveUpAt = Math.min(this.#since + this.#policy.retryForMs, this.#deadline);
     if (!error.retryable || now >= giveUpAt || this.#policy.closed) throw error;
+    this.#policy.onTrouble?.(error);
     this.#longestMs = Math.min(2 * this.#longestMs, 1000);
     const pauseMs = (this.#longestMs * (1 + Math.random())) / 2;
     await sleep(pauseMs, this.#signal);
@@ -61,7 +67,9 @@ export class Retries {
   async run<T>(attempt: () => Promise<T>): Promise<T> {
     for (;;) {
       try {
-        return await attempt();
+        const result = await attempt();
+        this.reset();
+        return result;
       } catch (error) {
         await this.pauseAfter(error);
       }

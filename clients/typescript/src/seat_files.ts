@@ -1,14 +1,16 @@
 // A seat as the files that every language's client keeps: seat.json, and its receipts.
 
-import { Seat, type SeatState, answerFrom, answerInJson } from "./signing/seat.js";
+import { answerFrom, answerInJson, Seat, type SeatState } from "./signing/seat.js";
 
 export const SEAT_FILE = "seat.json";
 export const FILES = ["first-receipt.json", "receipt.json", "conflicting-receipt.json", SEAT_FILE];
 
 const renamed = (values: object, rename: (name: string) => string): any =>
   Object.fromEntries(Object.entries(values).map(([name, value]) => [rename(name), value]));
-const inSnakeCase = (values: object) => renamed(values, (name) => name.replace(/[A-Z]/g, (first) => `_${first.toLowerCase()}`));
-const inCamelCase = (values: object) => renamed(values, (name) => name.replace(/_(.)/g, (_, first) => first.toUpperCase()));
+const inSnakeCase = (values: object) =>
+  renamed(values, (name) => name.replace(/[A-Z]/g, (first) => `_${first.toLowerCase()}`));
+const inCamelCase = (values: object) =>
+  renamed(values, (name) => name.replace(/_(.)/g, (_, first) => first.toUpperCase()));
 const each = (values: object, change: (value: object) => object) =>
   Object.fromEntries(Object.entries(values).map(([key, value]) => [key, change(value)]));
 

@@ -1,16 +1,17 @@
 // Makes a client's calls sign for the seats whose keys it keeps.
 
-import { type DescMessage, type MessageInitShape, type MessageShape, create, toBinary } from "@bufbuild/protobuf";
+import { create, type DescMessage, type MessageInitShape, type MessageShape, toBinary } from "@bufbuild/protobuf";
 import { timestampMs } from "@bufbuild/protobuf/wkt";
 import { type CallOptions, Code } from "@connectrpc/connect";
 import type { Calls, SeatKeys } from "./client.js";
-import { TurnlogError, statusOf } from "./errors.js";
+import { statusOf, TurnlogError } from "./errors.js";
 import { CommandSchema } from "./gen/turnlog/v1/envelope_pb.js";
 import { EnrolmentSchema, ProposalKind, type Receipt, ReceiptSchema, SignedSchema } from "./gen/turnlog/v1/log_pb.js";
 import * as pb from "./gen/turnlog/v1/match_service_pb.js";
 import { copyOf, giveIds } from "./requests.js";
 import { toBase64, toHex } from "./signing/formats.js";
 import type { Signed } from "./signing/header.js";
+import { heldSeat } from "./signing/held.js";
 import { type Intent, type Options, type SeatStore, type Server, SignedPlay } from "./signing/protocol.js";
 import type { KeptReceipt } from "./signing/seat.js";
 
@@ -40,7 +41,10 @@ function serverOf(plain: Calls): Server {
   return {
     async headers(matchId, afterSeq) {
       const page = await plain.listEntries({ matchId, afterSeq: BigInt(afterSeq), pageSize: 1000 });
-      return { headers: page.entries.map(({ entry }) => entry!.header), hasMore: Boolean(page.nextPageToken) };
+      return {
+        headers: page.entries.map(({ entry }) => entry?.header ?? new Uint8Array()),
+        hasMore: Boolean(page.nextPageToken),
+      };
     },
     reveal: async (request, signed, link) =>
       keptOf(await plain.revealLink({ ...request, link, signed: messageOf(signed) })),
@@ -94,7 +98,7 @@ export function signing(plain: Calls, store: SeatStore, options: Options): Calls
       if (request.playerId && !request.seat) {
         // Keys are kept by seat.
         const { match } = await plain.getMatch({ matchId: request.matchId }, options);
-        const found = match!.seats.find(({ playerId }) => playerId === request.playerId);
+        const found = match?.seats.find(({ playerId }) => playerId === request.playerId);
         if (!found) return call(request as MessageInitShape<D>, options);
         Object.assign(request, { seat: found.seat, playerId: "" });
       }
@@ -157,16 +161,20 @@ export function signing(plain: Calls, store: SeatStore, options: Options): Calls
     propose: acting(pb.ProposeRequestSchema, plain.propose, async (request) => {
       if (request.kind === ProposalKind.TAKE_BACK && !request.toSeq) {
         const { view } = await plain.getView({ matchId: request.matchId, seat: request.seat });
-        request.toSeq = view!.takeBackSeqs.at(-1) ?? view!.seq;
+        request.toSeq = view?.takeBackSeqs.at(-1) ?? view?.seq ?? 0n;
       }
       return { action: `propose ${request.kind} ${request.toSeq}` };
     }),
     submit: acting(pb.SubmitRequestSchema, plain.submit, async ({ command, decisionId, expectedSeq }) => {
       const whole = command ?? create(CommandSchema);
-      const [bytes, unmarked] = [whole, { ...whole, offeredFor: undefined }].map((each) => toBinary(CommandSchema, each));
+      const [bytes, unmarked] = [whole, { ...whole, offeredFor: undefined }].map((each) =>
+        toBinary(CommandSchema, each),
+      );
       const { seq = 0, decisionId: answered = 0 } = whole.offeredFor ?? {};
       return {
-        ...(whole.game.case === "resign" ? { action: "resign" } : { action: "play protobuf", command: bytes, unmarked }),
+        ...(whole.game.case === "resign"
+          ? { action: "resign" }
+          : { action: "play protobuf", command: bytes, unmarked }),
         offeredFor: { seq: Number(seq), decisionId: Number(answered) },
         decisionId: Number(decisionId),
         expectedSeq: expectedSeq === undefined ? undefined : Number(expectedSeq),
@@ -213,7 +221,10 @@ export function signing(plain: Calls, store: SeatStore, options: Options): Calls
     newKey: (matchId) => play.newKey(matchId),
     handOver: (matchId, seat) => play.handOver(matchId, seat),
     takeOver: (code) => play.takeOver(code),
-    receipts: async (matchId) => (await play.seats(matchId)).flatMap(({ receipts, conflicting }) => receipts.concat(conflicting ?? [])),
+    recover: (code) => play.recover(code),
+    heldSeats: async (matchId) => (await play.seats(matchId)).map(heldSeat),
+    receipts: async (matchId) =>
+      (await play.seats(matchId)).flatMap(({ receipts, conflicting }) => receipts.concat(conflicting ?? [])),
   };
   return client;
 }

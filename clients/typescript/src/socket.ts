@@ -1,8 +1,8 @@
 // The HTTP port's WebSocket. All of a client's streams share one, which opens when it is first needed.
 
-import { type MessageInitShape, create, fromBinary, toBinary } from "@bufbuild/protobuf";
+import { create, fromBinary, type MessageInitShape, toBinary } from "@bufbuild/protobuf";
 import { Code } from "@connectrpc/connect";
-import { TurnlogError, errorIn } from "./errors.js";
+import { errorIn, TurnlogError } from "./errors.js";
 import * as pb from "./gen/turnlog/v1/match_service_pb.js";
 
 const CONNECT_TIMEOUT_MS = 20_000;
@@ -38,7 +38,9 @@ export class Socket {
     this.#socket.onopen = () => this.#socket.send(bytesOf(greeting));
     this.#socket.onmessage = ({ data }) => this.#receive(fromBinary(pb.SocketResponseSchema, new Uint8Array(data)));
     this.#socket.onclose = ({ code }) =>
-      this.close(code === MESSAGE_TOO_BIG ? new TurnlogError("The message is too large.", Code.InvalidArgument) : broken());
+      this.close(
+        code === MESSAGE_TOO_BIG ? new TurnlogError("The message is too large.", Code.InvalidArgument) : broken(),
+      );
     this.#awaitMessage();
   }
 
@@ -89,7 +91,10 @@ export class Socket {
   #receive(response: pb.SocketResponse): void {
     if (this.isClosed) return;
     const error = errorIn(response);
-    if (error) return this.close(error);
+    if (error) {
+      this.close(error);
+      return;
+    }
     if (response.heartbeatMs) this.#patienceMs = 2 * Number(response.heartbeatMs) + GRACE_MS;
     this.#awaitMessage();
     for (const bytes of this.#unsent ?? []) this.#socket.send(bytes);

@@ -1,8 +1,8 @@
 // Carries calls over the socket, beneath the retries and the resuming that every transport gets.
 
-import { type DescMethod, create } from "@bufbuild/protobuf";
+import { create, type DescMethod } from "@bufbuild/protobuf";
 import { Code, ConnectError, type Transport } from "@connectrpc/connect";
-import { TurnlogError, responseOf } from "./errors.js";
+import { responseOf, TurnlogError } from "./errors.js";
 import * as pb from "./gen/turnlog/v1/match_service_pb.js";
 import type { Listener, Socket } from "./socket.js";
 

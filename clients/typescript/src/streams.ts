@@ -35,8 +35,7 @@ export class Attempts {
       received = header;
       options.onHeader?.(header);
     };
-    const giveUp = () =>
-      attempt.abort(new ConnectError("The server's heartbeats have stopped.", Code.Unavailable));
+    const giveUp = () => attempt.abort(new ConnectError("The server's heartbeats have stopped.", Code.Unavailable));
     const awaitMessage = () => (this.#limitMs ? setTimeout(giveUp, this.#limitMs) : undefined);
     let silence = awaitMessage();
     try {

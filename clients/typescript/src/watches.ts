@@ -1,6 +1,6 @@
-import { type MessageInitShape, create } from "@bufbuild/protobuf";
+import { create, type MessageInitShape } from "@bufbuild/protobuf";
 import { Code } from "@connectrpc/connect";
-import { TurnlogError, errorIn } from "./errors.js";
+import { errorIn, TurnlogError } from "./errors.js";
 import * as pb from "./gen/turnlog/v1/match_service_pb.js";
 import { copyOf, inGroups } from "./requests.js";
 import type { Ledger } from "./two_way.js";

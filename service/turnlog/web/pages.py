@@ -1,5 +1,6 @@
 """The files in site/, which any web server could serve, their words, and the public keys."""
 
+import gzip
 import json
 from hashlib import sha256
 from http import HTTPStatus
@@ -10,7 +11,7 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.types import Receive, Scope, Send
 
 from turnlog.registry.languages import Languages
-from turnlog.viewer.page import inline_digests
+from turnlog.viewer.page import words_in
 
 SITE = Path(__file__).with_name("site")
 MEDIA_TYPES = {
@@ -20,12 +21,10 @@ MEDIA_TYPES = {
     ".json": "application/json",
     ".key": "text/plain",
     ".svg": "image/svg+xml",
+    ".txt": "text/plain",
 }
-# A replay is opened from memory, and so is bound by the policy of the page that opened it.
-_VIEWER_SCRIPT, _VIEWER_STYLE = inline_digests()
 POLICY = (
-    f"default-src 'none'; script-src 'self' {_VIEWER_SCRIPT}; style-src 'self' {_VIEWER_STYLE}; "
-    "img-src 'self' data:; "
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 )
 HEADERS = {
@@ -35,46 +34,68 @@ HEADERS = {
     "referrer-policy": "no-referrer",
     "x-content-type-options": "nosniff",
 }
+CHECKING_PAGE = "/check.html"
+FOR_A_WHILE = {"cache-control": "max-age=600"}
+OWN_HEADERS = {
+    # It is also used as a file, so it holds the rest of its policy itself.
+    CHECKING_PAGE: {"content-security-policy": "frame-ancestors 'none'"},
+    "/icon.svg": FOR_A_WHILE,
+    "/languages.json": FOR_A_WHILE,
+}
+FOR_GOOD = {"cache-control": "max-age=31536000, immutable"}
+
+
+class File:
+    def __init__(self, path: str, content: bytes) -> None:
+        self._content, self._media_type = content, MEDIA_TYPES[Path(path).suffix]
+        self._version = sha256(content).hexdigest()[:16]
+        self._headers = HEADERS | OWN_HEADERS.get(path, {})
+        self._headers |= {"etag": f'W/"{self._version}"', "vary": "accept-encoding"}
+        # The checking page is mostly packed already, and packing it again would hold up the node.
+        self._may_pack, self._packed = path != CHECKING_PAGE, b""
+
+    def response(self, scope: Scope) -> Response:
+        """A page names its script and its style by their versions, so those need no checking."""
+        asked, headers = Headers(scope=scope), self._headers
+        if scope["query_string"] == f"v={self._version}".encode():
+            headers = headers | FOR_GOOD
+        if asked.get("if-none-match") == headers["etag"]:
+            return Response(None, HTTPStatus.NOT_MODIFIED, headers)
+        if not (self._may_pack and "gzip" in asked.get("accept-encoding", "")):
+            return Response(self._content, headers=headers, media_type=self._media_type)
+        self._packed = self._packed or gzip.compress(self._content, compresslevel=6)
+        headers = headers | {"content-encoding": "gzip"}
+        return Response(self._packed, headers=headers, media_type=self._media_type)
 
 
 class Pages:
     """They are read once: the files at the start, and a language when it is first asked for."""
 
     def __init__(self, languages: Languages, public_keys: str) -> None:
-        self._languages, self._source = languages, ""
-        self._files: dict[str, Response] = {}
-        for file in SITE.rglob("*"):
+        self._languages = languages
+        self._files: dict[str, File] = {}
+        for file in SITE.iterdir():
             if file.suffix in MEDIA_TYPES:
-                self._add(f"/{file.relative_to(SITE).as_posix()}", content := file.read_bytes())
-                self._source += content.decode()
+                self._add(f"/{file.name}", file.read_bytes())
+        self._script = (SITE / "app.js").read_text("utf-8")
         self._add("/languages.json", json.dumps(languages.tags).encode())
         self._add("/public.key", public_keys.encode())
         self._unread = {f"/languages/{tag}.json": tag for tag in languages.tags}
 
     def _add(self, path: str, content: bytes) -> None:
         """A page is also served without its .html, and index.html as its folder."""
-        headers = HEADERS | {"etag": f'"{sha256(content).hexdigest()[:32]}"'}
-        response = Response(content, headers=headers, media_type=MEDIA_TYPES[Path(path).suffix])
-        for name in (path, path.removesuffix("index.html").removesuffix(".html")):
-            self._files[name] = response
-
-    def _words(self, tag: str) -> bytes:
-        """The messages that stand in a script or a page."""
-        words = {
-            english: text
-            for english, text in self._languages.find(tag).messages.items()
-            if f'"{english}"' in self._source or f">{english}<" in self._source
-        }
-        return json.dumps(words, ensure_ascii=False).encode()
+        short = path.removesuffix("index.html").removesuffix(".html")
+        self._files[path] = self._files[short] = File(path, content)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if tag := self._unread.pop(scope["path"], None):
-            self._add(scope["path"], self._words(tag))
-        response = self._files.get(scope["path"])
-        if response is None:
+            words = words_in(self._script, self._languages.find(tag))
+            self._add(scope["path"], json.dumps(words, ensure_ascii=False).encode())
+        response: Response
+        if (file := self._files.get(scope["path"])) is None:
             response = PlainTextResponse("There is no such page.\n", HTTPStatus.NOT_FOUND, HEADERS)
         elif scope["method"] not in ("GET", "HEAD"):
             response = Response(None, HTTPStatus.METHOD_NOT_ALLOWED, {"allow": "GET, HEAD"})
-        elif (etag := response.headers["etag"]) == Headers(scope=scope).get("if-none-match"):
-            response = Response(None, HTTPStatus.NOT_MODIFIED, HEADERS | {"etag": etag})
+        else:
+            response = file.response(scope)
         await response(scope, receive, send)

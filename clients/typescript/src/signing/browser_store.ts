@@ -12,6 +12,17 @@ function resultOf<T>(request: IDBRequest<T>): Promise<T> {
   });
 }
 
+/** A page without TLS has no WebCrypto, an old browser has no Ed25519, and storage can be switched off. */
+export async function canSign(seatKeys: string): Promise<boolean> {
+  try {
+    await crypto.subtle.generateKey("Ed25519", false, ["sign"]);
+    await browserStore(seatKeys).change("", async () => {});
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** It needs a page from localhost or over TLS, as WebCrypto does. */
 export function browserStore(name: string): SeatStore {
   // A browser may close a connection that is kept, as Safari does in a background tab. One that is

@@ -10,18 +10,21 @@ const PKCS8_PREFIX = "302e020100300506032b657004220420";
 export const utf8 = (text: string): Bytes => new TextEncoder().encode(text);
 export const toHex = (bytes: Uint8Array): string =>
   Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
-export const fromHex = (hex: string): Bytes =>
-  Uint8Array.from(hex.match(/../g) ?? [], (pair) => parseInt(pair, 16));
-export const toBase64 = (bytes: Uint8Array): string => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+export const fromHex = (hex: string): Bytes => Uint8Array.from(hex.match(/../g) ?? [], (pair) => parseInt(pair, 16));
+export const toBase64 = (bytes: Uint8Array): string =>
+  btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
 /** It also takes the URL-safe alphabet. */
 export const fromBase64 = (text: string): Bytes =>
   Uint8Array.from(atob(text.replaceAll("-", "+").replaceAll("_", "/")), (letter) => letter.charCodeAt(0));
-export const randomHex = (count: number): string =>
-  toHex(crypto.getRandomValues(new Uint8Array(count)));
+export const randomHex = (count: number): string => toHex(crypto.getRandomValues(new Uint8Array(count)));
 
 export function joined(parts: Uint8Array[]): Bytes {
   const whole = new Uint8Array(parts.reduce((size, part) => size + part.length, 0));
-  parts.reduce((offset, part) => (whole.set(part, offset), offset + part.length), 0);
+  let offset = 0;
+  for (const part of parts) {
+    whole.set(part, offset);
+    offset += part.length;
+  }
   return whole;
 }
 
@@ -81,8 +84,8 @@ function keyOf(privateKey: string) {
 }
 
 export async function publicKeyOf(privateKey: string): Promise<Bytes> {
-  const { x } = await crypto.subtle.exportKey("jwk", await keyOf(privateKey));
-  return fromBase64(x!);
+  const { x = "" } = await crypto.subtle.exportKey("jwk", await keyOf(privateKey));
+  return fromBase64(x);
 }
 
 export async function signatureOf(privateKey: string, text: Bytes): Promise<Bytes> {

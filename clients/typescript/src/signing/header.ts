@@ -141,7 +141,11 @@ export function readHeader(bytes: Uint8Array): Header {
     awaited: header
       .all(6)
       .map((decision) => new Fields(asBytes(decision)))
-      .map((decision) => ({ seat: decision.number(1), decisionId: decision.number(2), mayDraw: decision.number(8) > 0 })),
+      .map((decision) => ({
+        seat: decision.number(1),
+        decisionId: decision.number(2),
+        mayDraw: decision.number(8) > 0,
+      })),
     link: toHex(header.bytes(43)),
     change,
     hostSeat: inside("created").number(17),
@@ -158,12 +162,25 @@ export function readHeader(bytes: Uint8Array): Header {
 export function readSigned(hex: string): Signed {
   const signed = new Fields(fromHex(hex));
   const isJson = signed.all(5).length > 0;
-  return { seq: signed.number(1), hash: signed.bytes(2), signature: signed.bytes(3), command: signed.bytes(isJson ? 5 : 4), isJson };
+  return {
+    seq: signed.number(1),
+    hash: signed.bytes(2),
+    signature: signed.bytes(3),
+    command: signed.bytes(isJson ? 5 : 4),
+    isJson,
+  };
 }
 
 export function writeSigned({ seq, hash, signature, command, isJson }: Signed): string {
   const varint = (value: number): number[] => (value < 128 ? [value] : [(value & 127) | 128, ...varint(value >>> 7)]);
   const field = (number: number, bytes: Uint8Array) =>
     bytes.length ? [Uint8Array.of((number << 3) | 2, ...varint(bytes.length)), bytes] : [];
-  return toHex(joined([Uint8Array.of(1 << 3, ...varint(seq)), ...field(2, hash), ...field(3, signature), ...field(isJson ? 5 : 4, command)]));
+  return toHex(
+    joined([
+      Uint8Array.of(1 << 3, ...varint(seq)),
+      ...field(2, hash),
+      ...field(3, signature),
+      ...field(isJson ? 5 : 4, command),
+    ]),
+  );
 }

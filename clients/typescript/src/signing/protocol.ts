@@ -1,10 +1,10 @@
 // The client's protocol of docs/guides/signed-play.md, for any way of calling the server.
 
-import { type Bytes, PROTOCOL, fromHex, toHex } from "./formats.js";
-import { codeFor, seatIn } from "./handover.js";
-import { type Signed, readSigned } from "./header.js";
+import { type Bytes, fromHex, PROTOCOL, toHex } from "./formats.js";
+import { codeFor, recoveredSeat, seatIn } from "./handover.js";
+import { readSigned, type Signed } from "./header.js";
 import { type KeptReceipt, Seat, type SeatState, type Sent } from "./seat.js";
-import { type OfferedKeys, type Pin, ServerKeys, givenKeys } from "./server_keys.js";
+import { givenKeys, type OfferedKeys, type Pin, ServerKeys } from "./server_keys.js";
 
 const LINKS = 10_000;
 const [LINK_NEEDED, LINK_UNWANTED] = ["GEN-35", "GEN-36"];
@@ -29,7 +29,11 @@ export interface Enrolment {
 export interface Server {
   /** One page of headers. */
   headers(matchId: string, afterSeq: number): Promise<{ headers: Uint8Array[]; hasMore: boolean }>;
-  reveal(request: { matchId: string; seat: number; requestId: string }, signed: Signed, link: Bytes): Promise<KeptReceipt>;
+  reveal(
+    request: { matchId: string; seat: number; requestId: string },
+    signed: Signed,
+    link: Bytes,
+  ): Promise<KeptReceipt>;
   receipt(matchId: string, seq: number): Promise<KeptReceipt>;
   publicKeys: OfferedKeys;
   /** The error for what the client itself must refuse, in the form of the server's own. */
@@ -131,6 +135,21 @@ export class SignedPlay {
     return seat.matchId;
   }
 
+  /** It follows the match from where this device knows it, and takes the seat's links there as sent. */
+  async recover(code: string): Promise<void> {
+    const given = await recoveredSeat(code);
+    if (!given) throw this.#invalid("That is not a whole recovery code. Copy all of it again.");
+    await this.store.change(given.matchId, async (seats) => {
+      const state = seats.find(({ publicKey }) => publicKey === given.publicKey) ?? seats[seats.push(given) - 1];
+      const seat = new Seat(Object.assign(state, { isHandedOver: false }), true);
+      for (let hasMore = true; hasMore; ) {
+        const page = await this.server.headers(state.matchId, state.seq);
+        for (const header of page.headers) await seat.follow(header);
+        hasMore = page.hasMore && page.headers.length > 0;
+      }
+    });
+  }
+
   /** `send` makes the call to JoinMatch or EnrolKey. */
   async enrol(matchId: string, requestId: string, send: (enrolment: Enrolment) => Promise<KeptReceipt>): Promise<void> {
     const [seat, isNew] = await this.store.change(matchId, async (seats) => {
@@ -141,7 +160,12 @@ export class SignedPlay {
       return [made, true] as const;
     });
     const { publicKey, links, protocol } = seat.state;
-    const enrolment = { publicKey: fromHex(publicKey), commitment: await seat.link(0), links, protocol: protocol === PROTOCOL ? protocol : 0 };
+    const enrolment = {
+      publicKey: fromHex(publicKey),
+      commitment: await seat.link(0),
+      links,
+      protocol: protocol === PROTOCOL ? protocol : 0,
+    };
     const receipt = await send(enrolment).catch(async (error) => {
       if (isNew && NEVER_ENROLLED.includes(reasonOf(error))) {
         const isIt = (state: SeatState) => state.publicKey === publicKey;
@@ -188,11 +212,14 @@ export class SignedPlay {
     const { matchId, offeredFor } = intent;
     // A command from a view needs no call beforehand, if the device has followed that far.
     const isCurrent = ({ isHandedOver, seq }: SeatState) => isHandedOver || (offeredFor?.seq || Infinity) <= seq;
-    const seats = await Promise.all((await this.seats(matchId)).map((each) => (isCurrent(each) ? each : this.#catchUp(each))));
+    const seats = await Promise.all(
+      (await this.seats(matchId)).map((each) => (isCurrent(each) ? each : this.#catchUp(each))),
+    );
     const known = this.#signerOf(seats, intent);
     if (!known) return void (await send());
     let sent = await this.#change(known, (seat) => this.#sign(seat, intent));
-    const deliver = async () => send(readSigned(sent.signed), sent.hasLink ? await new Seat(known).link(sent.link) : undefined);
+    const deliver = async () =>
+      send(readSigned(sent.signed), sent.hasLink ? await new Seat(known).link(sent.link) : undefined);
     // Only the server can say whether a command that was built by hand answers the decision.
     const deliverTheOtherWay = async (refusal: unknown) => {
       const rule = ruleOf(refusal) ?? "";
@@ -202,7 +229,7 @@ export class SignedPlay {
       sent = again;
       return deliver();
     };
-    let reply;
+    let reply: Reply;
     try {
       reply = await deliver().catch(deliverTheOtherWay);
     } catch (error) {
@@ -273,7 +300,9 @@ export class SignedPlay {
     const held = seats.filter(({ number }) => number && (!seat || number === seat));
     const lostAt = Math.max(0, ...seats.filter(isTakenAway).map((each) => each.lostAt));
     if (lostAt && !held.length) {
-      throw this.server.refusal(`Entry ${lostAt} took the seat from this device's key.`, "RULE_REFUSED", { rule: "GEN-32" });
+      throw this.server.refusal(`Entry ${lostAt} took the seat from this device's key.`, "RULE_REFUSED", {
+        rule: "GEN-32",
+      });
     }
     if (held.length > 1) {
       const message = "seat: is required, since this client has the keys of several seats.";
@@ -286,7 +315,9 @@ export class SignedPlay {
     if (action === "start") return seats.find(({ number, hostSeat }) => number && number === hostSeat);
     const held = this.#holderOf(seats, seat);
     if (held?.isHandedOver) {
-      throw this.server.refusal("This seat was handed to another device. Play on there.", "RULE_REFUSED", { rule: "GEN-32" });
+      throw this.server.refusal("This seat was handed to another device. Play on there.", "RULE_REFUSED", {
+        rule: "GEN-32",
+      });
     }
     return held;
   }
@@ -309,10 +340,21 @@ export class SignedPlay {
     const [{ state }, sent] = [seat, seat.sentAs(requestId)];
     if (!sent || sent.link < 2 || sent.link > state.links || Boolean(sent.hasLink) === withLink) return undefined;
     const { seq, hash, command } = readSigned(sent.signed);
-    sent.signed = await seat.sign(sent.what[0], command, [seq, toHex(hash)], withLink ? await seat.release(sent.link) : undefined);
+    sent.signed = await seat.sign(
+      sent.what[0],
+      command,
+      [seq, toHex(hash)],
+      withLink ? await seat.release(sent.link) : undefined,
+    );
     sent.hasLink = withLink;
     if (withLink && sent.link > state.used) {
-      state.unrecorded.push({ link: sent.link, decisionId: state.decisionId, signed: sent.signed, afterSeq: seq, isTold: false });
+      state.unrecorded.push({
+        link: sent.link,
+        decisionId: state.decisionId,
+        signed: sent.signed,
+        afterSeq: seq,
+        isTold: false,
+      });
     }
     return sent;
   }
@@ -320,7 +362,9 @@ export class SignedPlay {
   #requireConditions({ inLobby, seq, decisionId }: SeatState, intent: Intent): void {
     const { refusal } = this.server;
     if (intent.onlyInLobby && !inLobby) {
-      throw refusal("The match has started, so you are still in it. To leave, set during_play.", "RULE_REFUSED", { rule: "GEN-10" });
+      throw refusal("The match has started, so you are still in it. To leave, set during_play.", "RULE_REFUSED", {
+        rule: "GEN-10",
+      });
     }
     if ((intent.expectedSeq ?? seq) !== seq) {
       const message = `The match is at entry ${seq}, not ${intent.expectedSeq}. Look again.`;
@@ -337,7 +381,10 @@ export class SignedPlay {
     const moveIn = (signed: string) => String([readSigned(signed).seq, readSigned(signed).command]);
     const messages = await this.#change(known, async ({ state: { unrecorded, decisionId, number, matchId, seq } }) =>
       unrecorded
-        .filter((answer) => !answer.isTold && (moveIn(answer.signed) === moveIn(justSent) || answer.decisionId !== decisionId))
+        .filter(
+          (answer) =>
+            !answer.isTold && (moveIn(answer.signed) === moveIn(justSent) || answer.decisionId !== decisionId),
+        )
         .map((answer) => {
           answer.isTold = true;
           return `A move that seat ${number} sent in match ${matchId} is not in the record up to entry ${seq}. The server could see its dice. It is kept with the seat's key.`;

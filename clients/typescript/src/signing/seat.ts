@@ -1,7 +1,7 @@
 // What a device knows of one seat: its secrets, and the chain of headers that it has followed.
 
 import * as formats from "./formats.js";
-import { type Bytes, PROTOCOL, fromHex, toHex } from "./formats.js";
+import { type Bytes, fromHex, PROTOCOL, toHex } from "./formats.js";
 import { type Header, readHeader, writeSigned } from "./header.js";
 
 const KEPT_HASHES = 32;
@@ -13,6 +13,8 @@ const RESEATING = ["joined", "left", "reserved", "bot_seated"];
 /** The server has contradicted what it showed before. Nothing was signed. Keep the receipts. */
 export class BrokenHistory extends Error {
   override readonly name = "BrokenHistory";
+  /** True if it showed a link that only another device with the seat's secrets can have sent. */
+  isPlayedElsewhere = false;
 }
 
 /** A signed receipt, as `turnlog verify --receipt` takes it in JSON. */
@@ -45,10 +47,26 @@ export interface Answer {
   isTold: boolean;
 }
 
-export const answerInJson = ({ link, decisionId, signed, afterSeq, isTold }: Answer) =>
-  ({ link, decision_id: decisionId, signed, after_seq: afterSeq, is_told: isTold });
-export const answerFrom = ({ link, decision_id, signed, after_seq, is_told }: ReturnType<typeof answerInJson>): Answer =>
-  ({ link, decisionId: decision_id, signed, afterSeq: after_seq, isTold: is_told });
+export const answerInJson = ({ link, decisionId, signed, afterSeq, isTold }: Answer) => ({
+  link,
+  decision_id: decisionId,
+  signed,
+  after_seq: afterSeq,
+  is_told: isTold,
+});
+export const answerFrom = ({
+  link,
+  decision_id,
+  signed,
+  after_seq,
+  is_told,
+}: ReturnType<typeof answerInJson>): Answer => ({
+  link,
+  decisionId: decision_id,
+  signed,
+  afterSeq: after_seq,
+  isTold: is_told,
+});
 
 /** Bytes are in hex, so that it is stored as it stands. */
 export interface SeatState {
@@ -98,7 +116,13 @@ export function upgraded(stored: any): SeatState {
   if (stored.protocol) return stored;
   const sent = stored.sent.map(({ what, seq, hash, signature, link }: any) => {
     const [requestId, action, command] = JSON.parse(what);
-    const signed = { seq, hash: fromHex(hash), signature: fromHex(signature), command: fromHex(command), isJson: action === "play json" };
+    const signed = {
+      seq,
+      hash: fromHex(hash),
+      signature: fromHex(signature),
+      command: fromHex(command),
+      isJson: action === "play json",
+    };
     return [requestId, { what: [action, command], signed: writeSigned(signed), link }];
   });
   const roster = stored.roster && [stored.roster.seq, stored.roster.hash];
@@ -108,7 +132,11 @@ export function upgraded(stored: any): SeatState {
 const chains = new Map<string, Promise<Bytes[]>>();
 
 export class Seat {
-  constructor(readonly state: SeatState) {}
+  /** One that `isRecovering` does not know which links its player has sent. */
+  constructor(
+    readonly state: SeatState,
+    readonly isRecovering = false,
+  ) {}
 
   static async create(matchId: string, links: number, known: Partial<SeatState> = {}): Promise<Seat> {
     const { privateKey = formats.randomHex(32), lastLink = formats.randomHex(32) } = known;
@@ -134,11 +162,13 @@ export class Seat {
   async link(number: number): Promise<Bytes> {
     const { matchId, publicKey, lastLink, links } = this.state;
     const name = [matchId, publicKey, lastLink, links].join();
-    if (!chains.has(name)) {
+    let chain = chains.get(name);
+    if (!chain) {
       if (chains.size === KEPT_CHAINS) chains.delete([...chains.keys()][0]);
-      chains.set(name, formats.chainOf(matchId, fromHex(publicKey), fromHex(lastLink), links));
+      chain = formats.chainOf(matchId, fromHex(publicKey), fromHex(lastLink), links);
+      chains.set(name, chain);
     }
-    return (await chains.get(name)!)[number];
+    return (await chain)[number];
   }
 
   release(number: number): Promise<Bytes> {
@@ -148,7 +178,10 @@ export class Seat {
 
   async sign(action: string, command = NOTHING, named = this.head, link = NOTHING): Promise<string> {
     const { protocol, matchId, number, privateKey } = this.state;
-    const signature = await formats.signatureOf(privateKey, formats.statement(protocol, matchId, number, named, action, command, link));
+    const signature = await formats.signatureOf(
+      privateKey,
+      formats.statement(protocol, matchId, number, named, action, command, link),
+    );
     return writeSigned({ seq: named[0], hash: fromHex(named[1]), signature, command, isJson: action === "play json" });
   }
 
@@ -157,7 +190,10 @@ export class Seat {
   }
 
   remember(requestId: string, sent: Sent): void {
-    this.state.sent = Object.fromEntries([...Object.entries(this.state.sent).slice(1 - KEPT_REQUESTS), [requestId, sent]]);
+    this.state.sent = Object.fromEntries([
+      ...Object.entries(this.state.sent).slice(1 - KEPT_REQUESTS),
+      [requestId, sent],
+    ]);
   }
 
   /** Holds the server to a hash that it has given for an entry. */
@@ -192,7 +228,10 @@ export class Seat {
     if (state.number && header.change === "seats_closed") state.roster ??= [seq, hash];
     const { decisionId = 0, mayDraw = false } = header.awaited.find(({ seat }) => seat === state.number) ?? {};
     if (state.number && header.actor === state.number) {
-      await this.#noteLink(header, header.change === "played" && state.mayDraw === true && decisionId !== state.decisionId);
+      await this.#noteLink(
+        header,
+        header.change === "played" && state.mayDraw === true && decisionId !== state.decisionId,
+      );
     }
     Object.assign(state, { inLobby: header.inLobby, isOver: header.isOver, decisionId, mayDraw });
     state.seq = seq;
@@ -215,8 +254,11 @@ export class Seat {
   async #noteLink({ link, seq }: Header, isSpent: boolean): Promise<void> {
     const { state } = this;
     if (link) {
-      if (state.used >= state.released || link !== toHex(await this.link(state.used + 1))) {
-        throw this.broken(`Entry ${seq} holds a link that this seat did not send`);
+      const isNext = state.used < state.links && link === toHex(await this.link(state.used + 1));
+      if (isNext && this.isRecovering) state.released = Math.max(state.released, state.used + 1);
+      if (!isNext || state.used >= state.released) {
+        const error = this.broken(`Entry ${seq} holds a link that this seat did not send`);
+        throw Object.assign(error, { isPlayedElsewhere: isNext });
       }
       const recorded = state.unrecorded.findLast((answer) => answer.link > state.used && answer.afterSeq < seq);
       state.unrecorded = state.unrecorded.filter((answer) => answer !== recorded);

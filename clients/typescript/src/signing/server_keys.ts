@@ -19,7 +19,8 @@ export type OfferedKeys = () => Promise<{ value: Uint8Array; succession: Uint8Ar
 /** Stands in for a pin, with the text of a public.key. */
 export function givenKeys(pem: string): Pin {
   const keys = [...pem.matchAll(PEM)].flatMap(([, block]) => ED25519_INFO.exec(toHex(fromBase64(block)))?.[1] ?? []);
-  if (!keys.length) throw new TypeError("serverKey holds no Ed25519 public key. Give the text of the server's public.key.");
+  if (!keys.length)
+    throw new TypeError("serverKey holds no Ed25519 public key. Give the text of the server's public.key.");
   return { place: "serverKey", read: async () => keys, write: async () => {} };
 }
 
@@ -33,7 +34,8 @@ export class ServerKeys {
 
   async check({ match_id, seq, hash, time, key_id, signature }: KeptReceipt, matchId: string): Promise<void> {
     const key = key_id && ((await this.#find(key_id)) ?? (await this.#learn(key_id)));
-    if (key_id && !key) throw new BrokenHistory(`The server signs with a key that does not follow from ${this.pin.place}.`);
+    if (key_id && !key)
+      throw new BrokenHistory(`The server signs with a key that does not follow from ${this.pin.place}.`);
     const text = lines("turnlog receipt v1", matchId, seq, hash, time, key_id);
     if (!key || match_id !== matchId || !(await isSignedBy(key, fromBase64(signature), text))) {
       throw new BrokenHistory(
@@ -56,7 +58,8 @@ export class ServerKeys {
     for (const { succession } of offered) {
       const [earlier, later] = [toHex(succession.slice(0, 32)), toHex(succession.slice(32, 64))];
       if (!keys.includes(earlier) || keys.includes(later)) continue;
-      if (await isSignedBy(fromHex(earlier), succession.slice(64), lines("turnlog succession v1", earlier, later))) keys.push(later);
+      if (await isSignedBy(fromHex(earlier), succession.slice(64), lines("turnlog succession v1", earlier, later)))
+        keys.push(later);
     }
     await this.pin.write((this.#keys = keys));
     return this.#find(id);

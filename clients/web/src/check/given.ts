@@ -1,0 +1,33 @@
+// What passes between the table, the checking page and its worker.
+
+/** The files that a table hands to the page, by the ids of its fields. */
+export type Given = Record<"record" | "keys" | "receipts", File[]>;
+
+export interface Item {
+  name: string;
+  bytes: Uint8Array<ArrayBuffer>;
+}
+
+/** As verifier/page/wasm takes it. */
+export interface Evidence {
+  locale: string;
+  record: Item;
+  keys: Item[];
+  receipts: Item[];
+  witnesses: Item[];
+  dropped: Item[];
+}
+
+/** A verdict, or else why the input allows none. */
+export interface Answer {
+  error?: string;
+  verdict?: {
+    valid: boolean;
+    trusted: boolean;
+    match_id: string;
+    game: string;
+    seq: number;
+    fault?: { seq: number; message: string };
+  };
+  sections?: { heading: string; lines: string[] }[];
+}
