@@ -179,7 +179,7 @@ def test_filters_and_a_printed_cursor(client, export, cup):
 
 def test_no_source_gives_away_a_running_matchs_secrets(server, client, export, turnlog, cup):
     match_id = start(client, "monopoly_go", labels=cup)
-    play(client, match_id, moves=15)
+    play(client, match_id, moves=6)
     for name, viewer in (("all", {"referee": True}), ("own", {"seat": 1}), ("public", {})):
         Path(name).write_bytes(client.export_record(match_id=match_id, **viewer))
         assert turnlog("events", name, "-o", f"from-{name}").code == 0

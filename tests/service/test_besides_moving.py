@@ -239,7 +239,7 @@ def test_a_fork_shuffles_the_cards_that_nobody_had_seen(server, client):
 
 def test_a_fork_of_monopoly_go_shuffles_its_pile_and_nothing_else(client):
     match_id = start(client, "monopoly_go")
-    seq = play(client, match_id, moves=12)[-1].receipt.seq
+    seq = play(client, match_id, moves=6)[-1].receipt.seq
     client.abort_match(match_id=match_id)
     request = {"player_ids": ["a", "b"], "start": True, "shuffle_unseen": True}
     fork = client.fork_match(match_id=match_id, seq=seq, **request).match

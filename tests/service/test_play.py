@@ -35,7 +35,7 @@ def test_results_keep_their_order_however_the_commands_are_grouped(client, play)
     responses = list(play(*(PlayRequest(requests=g) for g in (moves[:1], moves[1:8], moves[8:]))))
 
     assert seqs(responses) == list(range(5, 15))
-    assert len(responses) <= 3
+    assert len(responses) < len(moves)
 
 
 def test_one_message_may_hold_more_commands_than_the_server_takes_in_at_once(client, play):

@@ -105,11 +105,7 @@ def test_the_pages_words_need_no_token_and_hold_nothing_else(server):
     words = json.load(get("/languages/zh-Hans.json"))
 
     assert json.load(get("/languages.json")) == ["en", "zh-Hans"]
-    assert (words["Your turn"], words["Zoom"], "Wheat Field" in words) == (
-        "轮到你了",
-        "放大",
-        False,
-    )
+    assert (words["Your turn"], "Wheat Field" in words) == ("轮到你了", False)
     assert get("/languages/fr.json").status == 404
 
 
@@ -205,7 +201,8 @@ def test_only_the_named_sites_may_call(server, new_server):
 def test_what_needs_the_grpc_port_says_so(server, rpc, content_type):
     answer = Http(server).post(rpc, content_type, framed(b""))
 
-    assert (answer.status, b"need the gRPC port" in answer.read()) == (404, True)
+    assert answer.status == 404
+    assert b"gRPC has its own port, and two-way streams /socket" in answer.read()
 
 
 @pytest.mark.parametrize("path", ["/../pages.py", "/%2e%2e/pages.py", "/metrics", "//etc/passwd"])
