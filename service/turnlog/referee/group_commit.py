@@ -1,4 +1,9 @@
-"""Decides all the jobs that are ready, saves them in one transaction, and only then answers."""
+"""Decides all the jobs that are ready, saves them in one transaction, and only then answers.
+
+A commit costs as much as a dozen commands. So if jobs arrived during one, the node waits a little
+for more while it has other work. A lone caller never waits, nor does a node that serves several
+namespaces.
+"""
 
 import asyncio
 import time

@@ -1,6 +1,24 @@
 """A match in memory: its committed state, the jobs that wait for it, and those who watch it.
 
-Only the methods here change it. docs/contributing/architecture.md draws its phases.
+Only the methods here change it. It is in one of four phases:
+
+               enqueue, if the copy is stale
+      ┌───────────────────────────────────────────► LOADING ◄──────────────┐
+      │                                                │                   │
+      │                                                │ finish_loading    │ commit_conflicted,
+      │        enqueue                                 ▼                   │ or commit_failed
+    IDLE ───────────────────────────────────────────► READY                │ with jobs waiting
+      ▲                                              │   ▲                 │
+      │                                 begin_commit │   │ commit_succeeded,
+      │                                              ▼   │ with jobs waiting
+      └────────────────────────────────────────── COMMITTING ──────────────┘
+               the commit ends with no job waiting
+
+The copy is stale when it is new to the cache, after a conflict or a failed commit, and when the
+`ChangeListener` hears that another node has written to a match which is not in use here. If the
+database cannot be reached, `abandon_jobs` takes a loading or ready match back to idle, and its
+jobs fail with UNAVAILABLE. Reads take no part in these phases: they see the committed head, and
+on PostgreSQL they first ask the database for newer entries.
 """
 
 from collections import deque

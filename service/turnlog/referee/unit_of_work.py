@@ -1,4 +1,9 @@
-"""One match's share of one commit: its jobs, decided in order on a working copy."""
+"""One match's share of one commit: its jobs, decided in order on a working copy.
+
+Request ids are not looked up first. A retry that would be accepted again breaks the unique key of
+the request index, and one that is refused is looked up before the refusal goes out. So the usual
+command costs no read, and a live match's memory does not grow with its length.
+"""
 
 import asyncio
 from collections.abc import Callable, Iterator, Sequence

@@ -1,4 +1,8 @@
-"""The eventsourcing application: every match's entries, and the notification log over them."""
+"""The eventsourcing application: every match's entries, and the notification log over them.
+
+One conflict fails a whole `save`, so `save_group` leaves the conflicting matches out and saves the
+others again. Those matches are then loaded afresh, and their jobs are decided again.
+"""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, cast

@@ -1,4 +1,8 @@
-"""Snapshots: a match's state after one entry, stored so that loading need not start at entry 1."""
+"""Snapshots: a match's state after one entry, stored so that loading need not start at entry 1.
+
+One is used only if its digest holds and its entry is the one in the log. Otherwise the match is
+folded from an earlier one, and a new snapshot replaces it.
+"""
 
 from collections import deque
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,9 @@
-"""Pauses the matches that a restore took back, without waiting for someone to ask for each."""
+"""Pauses the matches that a restore took back, without waiting for someone to ask for each.
+
+A restore is one row: the database notes its time, and no later entry is earlier than that. So a
+match whose last entry is older is paused when it is next touched, as downtime is credited, and
+this task touches those that the listing shows. A start reads no part of the log for it.
+"""
 
 import asyncio
 
