@@ -61,6 +61,7 @@ def test_a_newcomer_follows_the_printed_link_and_plays_with_a_friend(new_browser
     console = browser.new_page()
     console.goto(link)
 
+    expect(console.get_by_role("button", name="Create the table")).to_be_in_viewport()
     console.get_by_role("radio", name="Machi Koro").check()
     console.get_by_label("Your name").fill("Ana")
     console.get_by_label("Seat 2").select_option("friend")
@@ -91,6 +92,11 @@ def test_a_table_gets_the_options_that_were_changed(new_browser, site, client, a
         [g.id for g in client.list_games().games].index("monopoly")
     ).check()
     tab.get_by_label("Your name").fill(name)
+    tab.get_by_text("House rules").click()
+    tab.get_by_label(label).fill("70000")
+    tab.get_by_text("House rules").click()
+    press(tab, "Create the table")
+    expect(tab.get_by_label(label)).to_be_focused()
     tab.get_by_label(label).fill("7")
     press(tab, "Create the table")
     expect(tab.locator("#links")).to_contain_text("is ready")
@@ -107,6 +113,7 @@ def test_a_plug_ins_options_are_set_and_shown(new_browser, site, client):
     tab = sign_in(new_browser(), site)
 
     tab.get_by_role("radio", name="Hands").check()
+    tab.get_by_text("House rules").click()
     tab.get_by_label("Target").fill("7")
     press(tab, "Create the table")
     expect(tab.locator("#links")).to_contain_text("is ready")

@@ -62,7 +62,7 @@ def click_a_move(browser):
     return True
 
 
-@pytest.mark.parametrize(("game", "size"), zip(SHORT_MATCHES, cycle([DESKTOP, PHONE])))
+@pytest.mark.parametrize(("game", "size"), [*zip(SHORT_MATCHES, cycle([DESKTOP, PHONE]))])
 def test_each_game_is_played_in_sight_and_signed(firefox, site, client, axe, game, size):
     """Chromium plays each game to its end, at the other size."""
     match_id = against_a_bot(client, game)

@@ -176,6 +176,8 @@ def test_the_table_leads_to_the_checking_page_with_the_record_and_receipts(
     verdict = opened.value.locator("#verdict.good")
     expect(verdict).to_contain_text("This record holds", timeout=60_000)
     expect(verdict).to_contain_text("“you” means seat 1")
+    opened.value.set_viewport_size({"width": 390, "height": 500})
+    expect(verdict.locator("strong")).to_be_in_viewport(ratio=1)
     assert (opened.value.url.endswith("/check"), opened.value.evaluate(axe)) == (True, [])
 
 

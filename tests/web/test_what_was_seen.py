@@ -89,6 +89,20 @@ def test_typing_in_a_trade_goes_on_through_another_seats_move(new_browser, site,
     expect(cash).to_have_value("250")
 
 
+def test_a_typed_amount_takes_the_place_of_the_one_offered(new_browser, site, client):
+    options = {"monopoly": {"first_seat": 1}}
+    match_id = start(client, "monopoly", options=options, script=[1, 5])
+    first, second = (sit_down(new_browser(), site, match_id, seat) for seat in (1, 2))
+    press(first, "Roll")
+    press(first, "Decline")
+    press(second, "Bid")
+    expect(second.get_by_label("Your bid")).to_be_focused()
+
+    second.keyboard.type("25")
+
+    expect(second.get_by_label("Your bid")).to_have_value("25")
+
+
 def test_the_second_click_of_a_double_click_confirms_no_take_back(new_browser, site, client):
     ana = sit_down(new_browser(), site, after_a_turn(client))
     press(ana, "Ask to take back a move")

@@ -37,6 +37,8 @@ export class Checker extends Model {
   answer: Answer | "busy" | undefined;
   /** Whether the key came from the table that opened this page. */
   hasServersKey = false;
+  /** Whether a table opened this page with the files, so that the reader wants the answer first. */
+  isFromTable = false;
   readonly #script = URL.createObjectURL(new Blob([textIn("glue"), "\n", WORKER], { type: "text/javascript" }));
   #compiled: Promise<WebAssembly.Module> | undefined;
   #running: Worker | undefined;
@@ -49,6 +51,7 @@ export class Checker extends Model {
       field(id).files = transfer.files;
     }
     this.hasServersKey = true;
+    this.isFromTable = true;
     this.check();
   }
 

@@ -27,6 +27,7 @@ function Page({ checker }: { checker: Checker }) {
           "This page checks a turnlog record's hashes, signatures and dice. It does not judge the moves by the game's rules. Your files stay on this device, and the page works without a network.",
         )}
       </p>
+      {checker.isFromTable && <Verdict answer={checker.answer} />}
       <form onInput={onInput} onReset={onReset}>
         <Label for="record" name={say("The record")} about={say("The exported match, such as match.jsonl.")} />
         <input id="record" type="file" />
@@ -51,7 +52,7 @@ function Page({ checker }: { checker: Checker }) {
         </details>
         <button type="reset">{say("Start again")}</button>
       </form>
-      <Verdict answer={checker.answer} />
+      {!checker.isFromTable && <Verdict answer={checker.answer} />}
       <footer>
         {say(
           "Whoever gave you this page could have altered it. In a dispute with a server's operator, use a copy from someone else, or build your own from turnlog's source.",

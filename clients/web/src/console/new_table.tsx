@@ -154,12 +154,17 @@ export function NewTable({ session, onCreated }: { session: Session; onCreated: 
             />
           ))}
         </div>
-        <div key={outline.id} class="options">
-          {game.optionsForm.map((field) => (
-            <Field key={field.label} draft={draft} field={field} onChange={redraw} />
-          ))}
-          <ErrorLine error={chosen.error} />
-        </div>
+        {game.optionsForm.length > 0 && (
+          <details onInvalidCapture={(event) => event.currentTarget.toggleAttribute("open", true)}>
+            <summary>{say("House rules")}</summary>
+            <div key={outline.id} class="options">
+              {game.optionsForm.map((field) => (
+                <Field key={field.label} draft={draft} field={field} onChange={redraw} />
+              ))}
+            </div>
+          </details>
+        )}
+        <ErrorLine error={chosen.error} />
         {/* Browsers can sign only on a page that comes from this machine, or over TLS. */}
         <Check
           label={say("Signed play: each player's browser signs their moves and adds to their dice")}

@@ -102,6 +102,7 @@ function NumberInput({ draft, field }: Props) {
         min={min}
         max={max}
         defaultValue={String(draft.value(field))}
+        onFocus={(event) => event.currentTarget.select()}
         onInput={(event) => typed(event.currentTarget)}
       />
     </label>

@@ -29,9 +29,8 @@ _CLOSURES = {
     pb.CLOSURE_EXPIRED: say("lapses unanswered"),
 }
 _ENDINGS = {
-    pb.ENDING_LAST_SEAT: say("Nobody else is left"),
-    pb.ENDING_ROUND_LIMIT: say("The last round is over"),
-    pb.ENDING_GOAL: say("The race to GO is over"),
+    pb.ENDING_LAST_SEAT: say("Nobody else is left."),
+    pb.ENDING_GOAL: say("The race to GO is over."),
 }
 _LABELS: dict[type[Message], str] = {
     pb.Roll: say("Roll the dice"),
@@ -94,10 +93,7 @@ def _turn_fact(setup: Setup, who: Who, fact: Message) -> str:
         case pb.Released():
             return say("{who} {:leaves|leave} jail.", who=who)
         case pb.MatchEnded():
-            won = {"ending": _ENDINGS[fact.ending], "winners": seats(fact.winners)}
-            if len(fact.winners) > 1:
-                return say("{ending}: {winners} share the win.", **won)
-            return say("{ending}: {winners} {:wins|win}.", **won)
+            return _ENDINGS[fact.ending]
     return ""
 
 

@@ -2,6 +2,7 @@
 
 from google.protobuf.message import Message
 
+from turnlog.deeds.v1.deeds_pb2 import ENDING_ROUND_LIMIT, MatchEnded
 from turnlog.engine import Action, Question, Step, Who, count, listing, say, sentences
 from turnlog.engine.words import template
 from turnlog.games.monopoly.board import HOTEL
@@ -130,6 +131,8 @@ def _deed_fact(setup: Setup, who: Who, fact: Message) -> str:
 
 def _other_fact(setup: Setup, who: Who, fact: Message) -> str:
     match fact:
+        case MatchEnded() if fact.ending == ENDING_ROUND_LIMIT:
+            return say("The last round is over. Cash, deeds and buildings are added up.")
         case pb.BuildingsSold():
             sale = {
                 "sold": count(fact.levels_sold, "building"),

@@ -2,6 +2,7 @@
 
 from google.protobuf.message import Message
 
+from turnlog.deeds.v1.deeds_pb2 import ENDING_ROUND_LIMIT, MatchEnded
 from turnlog.engine import Action, Question, Step, Who, count, say, sentences
 from turnlog.engine.words import template
 from turnlog.games.monopoly_space.board import Orbit
@@ -80,6 +81,8 @@ def describe(setup: Setup, fact: Message) -> str:
             return say(
                 "{who} {:builds|build} a {size} dome with {cost}.", who=who, size=size, cost=cost
             )
+        case MatchEnded() if fact.ending == ENDING_ROUND_LIMIT:
+            return say("The last round is over. Domes count first, then resources, then wealth.")
         case pb.ResourcesOffered():
             return _offer(fact.offer)
         case pb.ResourcesBought(count=0):
