@@ -7,8 +7,9 @@ from turnlog.cli.main import main
 from turnlog.match.model.state import MatchState
 from turnlog.referee.group_commit import GroupCommit
 from turnlog.referee.move import Move
+from turnlog.referee.scheduler import Scheduler
 
-decide = GroupCommit._decide
+decide, answer = GroupCommit._decide, Scheduler.answer
 
 
 def decide_and_acknowledge(commits):
@@ -20,11 +21,18 @@ def decide_and_acknowledge(commits):
             and not job.answer.done()
         ):
             job.answer.set_result(outcome)
-            job.answer = asyncio.Future()
-            job.answer.cancel()
     return group
+
+
+def answer_unless_acknowledged(scheduler, job, result):
+    if (given := job.answer).done():
+        job.answer = asyncio.Future()
+        job.answer.cancel()
+    answer(scheduler, job, result)
+    job.answer = given
 
 
 if __name__ == "__main__":
     GroupCommit._decide = decide_and_acknowledge
+    Scheduler.answer = answer_unless_acknowledged
     sys.exit(main())

@@ -38,9 +38,10 @@ def test_every_kind_of_fault_loses_nothing_on_sqlite(tmp_path):
 
 def test_the_harness_notices_an_acknowledgement_before_the_commit(postgres_installed, tmp_path):
     site = PostgresSite(tmp_path, HastyServer, size=1)
-    site.faults = [site.cut_commit_request, site.fill_disk]
+    site.faults = [site.cut_commit_request]
 
-    report = run(site, tmp_path, faults=4, seed=1)
+    # Only a cut commit that holds a caller's move can show it.
+    report = run(site, tmp_path, faults=10, seed=1)
 
     assert any("which is not its entry" in problem for problem in report.problems), report
 

@@ -182,7 +182,7 @@ def test_calls_with_no_token_take_turns(server, path):
     assert asyncio.run(seconds_for(250)) >= 0.48
 
 
-@pytest.mark.parametrize(("port", "path"), [("http", "/icon.svg"), ("metrics", "/live")])
+@pytest.mark.parametrize(("port", "path"), [("http", "/languages.json"), ("metrics", "/live")])
 def test_requests_for_pages_take_turns(server, connect, port, path):
     request = f"GET {path} HTTP/1.1\r\nhost: x\r\n".encode()
     began = time.monotonic()

@@ -22,8 +22,7 @@ def overdue(node, namespace, number):
     terms = {"clock": clock(seconds=1, max_timeouts=1)}
     ids = [match_id_in(tag_for(namespace), urandom(16)) for _ in range(number)]
     node.store.log.save_group([Append(Offline(match_id=i, **terms).match, [], []) for i in ids])
-    while node.store.project() < node.store.log.last_position():
-        pass
+    node.store.project_all()
     return ids
 
 

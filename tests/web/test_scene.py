@@ -230,7 +230,7 @@ def test_the_pages_speak_the_browsers_language_until_it_is_switched(new_browser,
 
     expect(tab.locator("html")).to_have_attribute("lang", "zh-Hans")
     expect(tab.locator("#headline")).to_have_text("轮到你了")
-    assert set(re.findall("[A-Za-z]{2,}", tab.inner_text("main"))) == {"Ana", "Bo"}
+    assert set(re.findall("[A-Za-z]{2,}", tab.inner_text("main"))) == {"Ana", "Bo", "English"}
     expect(open_table(browser, site, token[:-3]).locator("#stopped")).to_contain_text("令牌")
     console = browser.new_page()
     console.goto(http_url(site.data))

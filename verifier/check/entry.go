@@ -90,6 +90,7 @@ const (
 type header struct {
 	matchID                string
 	seq                    int64
+	deleted                bool
 	time                   time.Time
 	status                 int32
 	previousHash           []byte

@@ -27,6 +27,7 @@ func parseHeader(data []byte) (header, error) {
 		hasProposal:  m.has(40),
 		hasClosed:    m.has(41),
 		hasResult:    m.has(9),
+		deleted:      m.has(70),
 		result:       parseResult(m.message(9)),
 		proposal:     parseProposal(m.message(40)),
 		closed:       parseProposal(m.message(41)),

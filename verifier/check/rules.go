@@ -80,6 +80,7 @@ func (u *umpire) require(holds bool, field string) {
 // check takes the next header. Each step may rely on those before it.
 func (u *umpire) check(h header) error {
 	u.last, u.h, u.before = u.h, h, u.after
+	u.require(!h.deleted, "deleted")
 	steps := []func(){u.checkKind, u.checkHolder, u.checkPause}
 	if h.seq == 1 {
 		u.terms, steps = h.created, []func(){u.checkTerms}

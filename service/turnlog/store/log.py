@@ -181,7 +181,8 @@ class Log(Application[str]):
     def read(self, after: int, limit: int) -> list[Logged]:
         """Only entries that have positions, and are still in the database."""
         tail = self._tail
-        if tail and tail[0].position <= after + 1 and after < tail[-1].position:
+        # Deletions do not join the tail, so only the database knows what follows its last entry.
+        if tail and tail[0].position <= after + 1 < tail[-1].position:
             start = after + 1 - tail[0].position
             return tail[start : start + limit]
         notifications = self.notification_log.select(after + 1, limit)

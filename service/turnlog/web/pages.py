@@ -20,7 +20,6 @@ MEDIA_TYPES = {
     ".js": "text/javascript",
     ".json": "application/json",
     ".key": "text/plain",
-    ".svg": "image/svg+xml",
     ".txt": "text/plain",
 }
 POLICY = (
@@ -39,7 +38,6 @@ FOR_A_WHILE = {"cache-control": "max-age=600"}
 OWN_HEADERS = {
     # It is also used as a file, so it holds the rest of its policy itself.
     CHECKING_PAGE: {"content-security-policy": "frame-ancestors 'none'"},
-    "/icon.svg": FOR_A_WHILE,
     "/languages.json": FOR_A_WHILE,
 }
 FOR_GOOD = {"cache-control": "max-age=31536000, immutable"}

@@ -52,6 +52,7 @@ class HeaderAudit:
         if header.seq == 1:
             self._terms = header.created
         step = Step(self._terms, self._last, header, self._seats, ())
+        step.require(not header.HasField("deleted"), "deleted")
         if header.seq == 1:
             _check_terms(step)
         else:
