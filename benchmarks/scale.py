@@ -58,7 +58,7 @@ def tables(cluster: Cluster, rate: float, seconds: float) -> None:
 
 
 def news(cluster: Cluster, seconds: float) -> None:
-    """Three nodes take moves, and the fourth has a feed and a watcher of each match."""
+    """Two nodes take moves, the third has a feed, and the fourth a watcher of each match."""
     flags = database_flags(cluster)
     arrived: dict[str, dict[bytes, float]] = {"feed": {}, "watcher": {}}
 
@@ -70,9 +70,10 @@ def news(cluster: Cluster, seconds: float) -> None:
     with scratch() as folder, ExitStack() as stack:
         first = stack.enter_context(running(folder / "0", *flags))
         others = (running(folder / str(n), *flags, f"--keys={first.data}") for n in range(1, 4))
-        writers = [stack.enter_context(each).client() for each in others]
-        reader, ids = first.client(retry_for=0), new_matches(writers[0], 12)
-        pages = reader.read_log(from_now=True, follow=True)
+        *writing, watched = (stack.enter_context(each) for each in others)
+        writers = [each.client() for each in writing]
+        reader, ids = watched.client(retry_for=0), new_matches(writers[0], 12)
+        pages = first.client(retry_for=0).read_log(from_now=True, follow=True)
         streams = [("feed", (item.hash for page in pages for item in page.items))]
         streams += [("watcher", (m.receipt.hash for m in reader.watch(match_id=i))) for i in ids]
         for stream in streams:
@@ -80,7 +81,7 @@ def news(cluster: Cluster, seconds: float) -> None:
         time.sleep(1)
 
         def play(number: int) -> dict[bytes, float]:
-            client, rng, answered = writers[number % 3], Random(number), {}
+            client, rng, answered = writers[number % 2], Random(number), {}
             for seat, command in MOVES[: int(seconds * 5)]:
                 time.sleep(rng.expovariate(5))
                 receipt = client.submit(match_id=ids[number], seat=seat, command=command).receipt

@@ -15,7 +15,9 @@ from turnlog.referee.background.follower import Follower
 from turnlog.referee.live_match import LiveMatch
 from turnlog.referee.referee import Referee
 
-PAUSE_SECONDS = 0.015
+PAUSE_SECONDS = 0.012
+"""The pause while a feed is waiting, whose entries must also be sequenced and projected."""
+WATCHED_SECONDS = 0.035
 UNHURRIED_SECONDS = 0.25
 """The pause while there is no other node, or nobody here is waiting for news."""
 PAGE = 1000
@@ -37,8 +39,7 @@ class ChangeListener:
 
     async def read(self) -> None:
         referee, now = self._referee, time.monotonic()
-        is_urgent = referee.uptime.has_other_nodes and self._is_awaited()
-        if not is_urgent and now - self._last_read < UNHURRIED_SECONDS:
+        if now - self._last_read < self._pause():
             return
         self._last_read, as_of = (
             now,
@@ -56,6 +57,11 @@ class ChangeListener:
         self._follower.hear_of(news.position + news.has_queue)
         await self._update(behind)
         self._position, self._in_step_as_of = news.position, as_of
+
+    def _pause(self) -> float:
+        if self._referee.uptime.nodes == 1 or not self._is_awaited():
+            return UNHURRIED_SECONDS
+        return 0 if self._follower.has_readers else WATCHED_SECONDS
 
     async def _resync(self) -> None:
         """The database may be another one by now, so hashes are compared, not positions."""

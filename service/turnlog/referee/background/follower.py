@@ -13,9 +13,10 @@ from turnlog.referee.referee import Referee
 from turnlog.store.refusals import KEPT_PER_SEAT
 from turnlog.v1.audit_service_pb2 import RefusedCommand
 
-PAUSE_SECONDS = 0.01
+HURRIED_SECONDS = 0.01
+"""From the start of one pass to the next, while a feed is waiting."""
 UNHURRIED_SECONDS = 0.1
-"""The pause between passes while no feed is waiting."""
+"""The pause otherwise, for each node, since any node's pass projects the entries of all."""
 IDLE_SECONDS = 1
 BACKLOG = 20_000
 """Seats whose refusals may wait to be written. Beyond that, new ones are dropped."""
@@ -25,6 +26,7 @@ class Follower:
     def __init__(self, referee: Referee) -> None:
         self._store = referee.store
         self._threads = referee.threads
+        self._uptime = referee.uptime
         self._refusals: dict[tuple[str, int], deque[RefusedCommand]] = {}
         self._has_work = asyncio.Event()
         self._advanced = asyncio.Event()
@@ -40,6 +42,10 @@ class Follower:
     def lag(self) -> float:
         """The projections hold all that was committed this many seconds ago."""
         return time.monotonic() - self._complete_as_of
+
+    @property
+    def has_readers(self) -> bool:
+        return self._readers > 0
 
     def _note(self, commit: Commit) -> None:
         for match_state in commit.states:
@@ -61,11 +67,14 @@ class Follower:
 
     async def follow(self) -> None:
         """Wait for a commit, or for a while in case another node has some, and then catch up."""
-        for event, seconds in ((self._wanted, UNHURRIED_SECONDS), (self._has_work, IDLE_SECONDS)):
+        pause = min(UNHURRIED_SECONDS * self._uptime.nodes, IDLE_SECONDS)
+        for event, seconds in ((self._wanted, pause), (self._has_work, IDLE_SECONDS)):
             with suppress(TimeoutError):
                 async with asyncio.timeout(seconds):
                     await event.wait()
+        began = time.monotonic()
         await self.catch_up()
+        await asyncio.sleep(began + HURRIED_SECONDS - time.monotonic())
 
     async def catch_up(self) -> None:
         """Returns once the projections hold all that was committed before the call."""

@@ -87,8 +87,9 @@ class UptimeMonitor:
         return int(min(self.now() - delay * SECOND, self._others.caught_up_to(tag)))
 
     @property
-    def has_other_nodes(self) -> bool:
-        return bool(self._others.progress)
+    def nodes(self) -> int:
+        """How many serve this database, with this one."""
+        return 1 + len(self._others.progress)
 
     @property
     def clock_skew(self) -> int:

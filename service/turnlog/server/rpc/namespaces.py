@@ -121,7 +121,7 @@ class NamespaceServicer(Servicer):
         await node.credentials.refresh()
         named = enum_name(pb.NamespaceState, state)
         logger.warning("namespace_changed", namespace=name, state=named, by=caller.name)
-        if self.referee.uptime.has_other_nodes:
+        if self.referee.uptime.nodes > 1:
             await asyncio.sleep(NOTICE_SECONDS)
 
     async def _change_each(

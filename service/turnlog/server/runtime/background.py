@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from eventsourcing.persistence import PersistenceError
 
-from turnlog.referee.background import change_listener, follower, timekeeper
+from turnlog.referee.background import change_listener, timekeeper
 from turnlog.server import certificates
 from turnlog.server.data_folder import high_water
 from turnlog.server.node import Node
@@ -46,7 +46,7 @@ class BackgroundTasks:
         ]
         writing: list[Task] = [
             ("commits", 0, node.referee.commits.run),
-            ("follower", follower.PAUSE_SECONDS, node.follower.follow),
+            ("follower", 0, node.follower.follow),
             ("deadlines", timekeeper.POLL_SECONDS, self._timekeeper.poll),
             ("high_water_mark", high_water.PAUSE_SECONDS, self._advance_mark),
             ("unused_shares", MINUTE_SECONDS, node.shares.forget_unused),
