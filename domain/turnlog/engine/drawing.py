@@ -63,8 +63,7 @@ class Piece(NamedTuple):
         return _for_reader(self.draw, self.arguments)
 
     def placed(self) -> str:
-        x, y = map(_value, self.at)
-        return f'<g transform="translate({x} {y})">{self.markup()}</g>'
+        return _placed(self.markup(), *self.at)
 
 
 class Place(NamedTuple):
@@ -228,6 +227,12 @@ def _drawn(reader: Reader, draw: Callable[..., None], *arguments: Hashable) -> s
     except NeedsNames:
         return None
     return "".join(canvas.shapes)
+
+
+@lru_cache(maxsize=1024)
+def _placed(markup: str, x: float, y: float) -> str:
+    """Giving the same string again also spares its reader from hashing it."""
+    return f'<g transform="translate({_value(x)} {_value(y)})">{markup}</g>'
 
 
 @lru_cache(maxsize=8192)

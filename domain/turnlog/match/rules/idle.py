@@ -15,12 +15,12 @@ def set_deadlines(
     now, later_by = millis(header.time), time_given_back(header, before)
     running = {
         decision.seat: millis(decision.idle_deadline) + later_by
-        for decision in before.header.awaited
+        for decision in before.header.awaited[:]
         if decision.HasField("idle_deadline")
     }
     left = _time_left(before, interruption, running, now)
     runs_on = bool(left)
-    for decision in header.awaited:
+    for decision in header.awaited[:]:
         seat = decision.seat
         if seats[seat - 1].bot:
             continue
@@ -74,7 +74,7 @@ def _unmoved_seats(header: log.Header, before: MatchState, seats: Seats) -> list
         return []
     has_moved = header.HasField("played") and header.actor.kind == log.ACTOR_KIND_SEAT
     mover = header.actor.seat if has_moved else 0
-    return [seat for seat in before.header.idle.unmoved_seats if seat != mover]
+    return [seat for seat in before.header.idle.unmoved_seats[:] if seat != mover]
 
 
 def has_everyone_moved(match_state: MatchState) -> bool:
