@@ -114,9 +114,12 @@ class Site:
     def step_clock(self, rng):
         """For longer than a heartbeat. On PostgreSQL, a node's own clock must not matter at all."""
         node = rng.choice(self.nodes)
+        before = node.log_text().count("clock_stepped")
         node.set_clock_error(rng.choice([-3600, -5, 5, 3600]))
         time.sleep(1.2)
         node.set_clock_error(0)
+        # A node that was killed before it saw the step back would keep the difference.
+        eventually(lambda: (node.log_text().count("clock_stepped") - before) % 2 == 0)
 
     def damage_snapshot(self, rng):
         """One bit is flipped. The next reader must get the true state, and mend the snapshot."""

@@ -1,16 +1,23 @@
 """P9: a move that was sent in time never loses to the clock, whatever kept it waiting."""
 
+import os
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 
+import grpc
 import psycopg
 import pytest
 
 from tests.support.playing import clock, eventually, headers, start_hands
 from tests.support.plugin import ROCK, throw
 from turnlog.v1 import log_pb2 as log
+from turnlog.v1 import match_service_pb2 as pb
+from turnlog.v1.match_service_pb2_grpc import MatchServiceStub
+
+UNIMPLEMENTED = grpc.StatusCode.UNIMPLEMENTED
 
 
 def actors_and_credit(client, match_id):
@@ -69,6 +76,44 @@ def test_a_node_that_stands_still_reads_its_moves_before_it_looks_at_its_clocks(
     actors, credit = actors_and_credit(client, match_id)
     assert actors == [log.ACTOR_KIND_SEAT] * 2
     assert credit >= 1400
+
+
+@pytest.mark.sqlite_only
+def test_a_move_counts_that_waits_inside_grpc_behind_a_burst_of_other_calls(new_server):
+    server = new_server()
+    client, tenant = server.client(), server.client_as("service", namespace="noisy")
+    own, other = ([("authorization", f"Bearer {each.token}")] for each in (client, tenant))
+    with grpc.insecure_channel(server.address) as channel:
+        matches = MatchServiceStub(channel)
+        matches.ListMatches(pb.ListMatchesRequest(), metadata=other)
+        match_id = start_hands(client, clock=clock(seconds=1, max_timeouts=9))
+        with suspended(server):
+            unknown = pb.GetMatchRequest(match_id=match_id)
+            burst = [matches.GetMatch.future(unknown, metadata=other) for _ in range(8000)]
+            moves = [
+                matches.Submit.future(
+                    pb.SubmitRequest(match_id=match_id, seat=seat, command=throw(ROCK)),
+                    metadata=own,
+                )
+                for seat in (1, 2)
+            ]
+        assert all(call.code() for call in (*moves, *burst))
+
+    assert actors_and_credit(client, match_id)[0] == [log.ACTOR_KIND_SEAT] * 2
+
+
+@pytest.mark.sqlite_only
+def test_the_socket_that_a_node_probes_itself_on_serves_nobody(new_server):
+    server = new_server()
+    files = Path(f"/proc/{server.process.pid}/fd").iterdir()
+    own = {Path(os.path.realpath(file)).name for file in files}
+    rows = (line.split() for line in Path("/proc/net/unix").read_text().splitlines())
+    [name] = {row[-1] for row in rows if f"socket:[{row[6]}]" in own and "@turnlog-" in row[-1]}
+    metadata = [("authorization", f"Bearer {server.client().token}")]
+
+    with grpc.insecure_channel(f"unix-abstract:{name[1:]}") as channel:
+        listing = MatchServiceStub(channel).ListMatches
+        assert listing.future(pb.ListMatchesRequest(), metadata=metadata).code() == UNIMPLEMENTED
 
 
 @pytest.mark.postgres_only

@@ -1,7 +1,7 @@
 """Notices when this node is behind: when a move that was sent to it might not get stored.
 
 It knows no causes, only signs: the event loop is late, the threads that load or commit matches are
-stuck, or a caller's change could not be loaded or committed.
+stuck, calls wait unread inside gRPC, or a caller's change could not be loaded or committed.
 """
 
 import asyncio
@@ -26,6 +26,8 @@ class Pace:
         self._behind_since: float | None = None
         self._delayed_at = self._credited_until = self._retrying_until = 0.0
         self._calm_ticks = 0
+        self.queued_since: float | None = None
+        """Calls that arrived from then on may still be waiting inside gRPC."""
 
     async def keep_watch(self) -> None:
         try:
@@ -39,7 +41,8 @@ class Pace:
     def behind_for(self) -> float:
         """In seconds. Every move that was sent before that has been read by now."""
         self._note_delay(now := time.monotonic())
-        return 0 if self._behind_since is None else now - self._behind_since
+        queued_since = max(self.queued_since or now, self._credited_until)
+        return now - min(self._behind_since or now, queued_since)
 
     @property
     def is_outage(self) -> bool:

@@ -35,10 +35,12 @@ class Metrics:
         def histogram(name: str, about: str, buckets: tuple[float, ...], *labels: str) -> Histogram:
             return Histogram(name, about, labels, "turnlog", registry=registry, buckets=buckets)
 
-        self._calls = counter("calls", "Finished calls.", "rpc", "outcome")
+        about = "Finished calls. The outcome is OK, CANCELLED or the error's reason."
+        self._calls = counter("calls", about, "rpc", "outcome")
         self._latency = histogram("call_seconds", "Time to answer a unary call.", SECONDS, "rpc")
-        self._accepted = counter("commands_accepted", "Commands given a receipt.", "game")
-        self._refused = counter("commands_refused", "Commands given an error.", "reason", "rule")
+        self._accepted = counter("commands_accepted", "Receipts given, also for retries.", "game")
+        about = "Commands given an error. The rule is left empty if it could give away a secret."
+        self._refused = counter("commands_refused", about, "reason", "rule")
         self._group_size = histogram("commit_entries", "Entries in one commit.", SIZES)
         self._commit_time = histogram("commit_seconds", "Time that one commit took.", SECONDS)
         self._conflicts = counter("commit_conflicts", "Matches that had to be decided again.")
@@ -88,7 +90,7 @@ class Metrics:
             ("pending_commands", "Commands that wait for an answer.", referee.scheduler.pending),
             ("open_streams", "Streams that are open.", quotas.open_streams),
             ("database_up", "1 while the database takes moves.", uptime.healthy),
-            ("follower_lag_seconds", "How old the projections may be.", follower.lag),
+            ("follower_lag_seconds", "The listing's age. Up to 1 when idle.", follower.lag),
             ("slowed_callers", "Tokens that wait for their share.", turns.slowed),
             ("clock_skew_seconds", "The log's time less the clock's.", uptime.clock_skew / 1000),
             (
@@ -113,7 +115,8 @@ class Metrics:
             return kind(f"turnlog_{name}", about, labels=["namespace", *labels])
 
         running = family(GaugeMetricFamily, "running_matches", "On all nodes together.", "game")
-        admitted = family(CounterMetricFamily, "namespace_requests", "Requests and commands.")
+        about = "Requests and commands let in. `*` is for tokens of every namespace."
+        admitted = family(CounterMetricFamily, "namespace_requests", about)
         limited = family(CounterMetricFamily, "namespace_limited", "Those over a limit.")
         streams = family(GaugeMetricFamily, "namespace_streams", "Streams that are open.")
         for labels, matches in self._running.items():

@@ -15,6 +15,7 @@ from turnlog.server.transport.connections import Connections, hang_up
 from turnlog.server.transport.grpc.gate import Gate
 from turnlog.server.transport.grpc.handlers import Handlers
 from turnlog.server.transport.grpc.health import health_handlers
+from turnlog.server.transport.grpc.queue_probe import QueueProbe
 from turnlog.server.transport.grpc.reflection import reflection_handlers
 from turnlog.server.transport.grpc.strangers import Strangers
 
@@ -53,6 +54,7 @@ class Listener:
         open_to_all |= reflection_handlers([*self._names, health.SERVICE_NAME], strangers)
         handlers = Handlers(dispatcher, node, strangers)
         self._gate = Gate(handlers, open_to_all, strangers)
+        self._probe = QueueProbe(self._server, node.referee.uptime.pace)
         self._server.add_generic_rpc_handlers([self._gate])
 
     def bind(self) -> str:
@@ -71,6 +73,8 @@ class Listener:
 
     async def start(self) -> None:
         await self.set_health(True)
+        if not self._node.settings.private:
+            self._probe.open()
         await self._server.start()
 
     async def set_health(self, serving: bool) -> None:
@@ -84,6 +88,7 @@ class Listener:
 
     async def stop(self, grace: float) -> None:
         await self._gate.close(grace)
+        await self._probe.close()
         hang_up(self._port)
         await self._server.stop(None)
 
