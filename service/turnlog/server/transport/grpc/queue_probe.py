@@ -46,6 +46,7 @@ class QueueProbe(grpc.GenericRpcHandler):
 
     async def _keep_watch(self) -> None:
         async with grpc.aio.insecure_channel(self._address) as channel:
+            probe: Any = channel.unary_unary("/probe")
             try:
                 while True:
                     self._calls, began = 0, time.monotonic()
@@ -56,7 +57,7 @@ class QueueProbe(grpc.GenericRpcHandler):
                     self._pace.queued_since = self._pace.queued_since or began
                     sent = time.monotonic()
                     with suppress(grpc.RpcError):  # It is refused, once it has had its turn.
-                        await channel.unary_unary("/probe")(b"")
+                        await probe(b"")
                     self._pace.queued_since = sent
             finally:
                 self._pace.queued_since = None
