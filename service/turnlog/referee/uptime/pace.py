@@ -11,6 +11,8 @@ from turnlog.referee.threads import Threads
 
 TICK_SECONDS = 0.02
 LATE_SECONDS = 0.1
+QUEUED_SECONDS = 0.5
+"""A shorter wait inside gRPC holds the clocks back, but adds up to no outage however often."""
 CALM_TICKS = 5
 """After a delay, the time in which the calls that piled up are read."""
 RETRY_SECONDS = 1.5
@@ -74,6 +76,8 @@ class Pace:
         delay = max(tick_late_by, self._pools[0].stuck_for(), self._pools[1].stuck_for())
         if delay > LATE_SECONDS:
             self._fall_behind(now - delay)
+        if self.queued_since and now - self.queued_since > QUEUED_SECONDS:
+            self._fall_behind(self.queued_since)
 
     def _fall_behind(self, since: float) -> None:
         since, self._calm_ticks = max(since, self._credited_until), 0
