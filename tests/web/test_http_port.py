@@ -127,7 +127,7 @@ def test_a_plug_ins_commands_travel_as_json_and_a_retry_is_the_same_on_both_port
         ("[1]", "an object in braces"),
         ("{", "not a valid GetViewRequest"),
         (b"\xff", "not a valid GetViewRequest"),
-        ("[" * 3000, "nested too deeply"),
+        ("[" * 300_000, "nested too deeply"),
         ('{"\\u001b[2J": 1, "pad": "' + "x" * 5000 + '"}', "\\x1b[2J"),
     ],
     ids=lambda value: ascii(value)[:20],

@@ -38,7 +38,7 @@ def options(fields):
         (options(f'"startingCash": {"9" * 9000}'), "digits"),
         ('"bots": {"2": 1.9}', "must be"),
         ('"bots": {"2": true}', "must be"),
-        ('"labels": ' + "[" * 3000 + "]" * 3000, "nested too deeply"),
+        ('"labels": ' + "[" * 300_000 + "]" * 300_000, "nested too deeply"),
         ('"labels": {"a": "\\ud800"}', "is not a valid"),
     ],
     ids=lambda value: value[:40],

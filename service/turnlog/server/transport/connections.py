@@ -88,6 +88,14 @@ def hang_up(port: int) -> None:
             _shut(file)
 
 
+def hang_up_from(address: bytes) -> None:
+    """End the connections that this process has made to a local socket."""
+    for file in _open_files():
+        with suppress(OSError), _borrowed(file) as end:
+            if end.getpeername() == address:
+                _shut(file)
+
+
 def _file_limit() -> int:
     return sys.maxsize if sys.platform == "win32" else os.sysconf("SC_OPEN_MAX")
 

@@ -14,6 +14,7 @@ from typing import Any
 import grpc
 
 from turnlog.referee.uptime.pace import TICK_SECONDS, Pace
+from turnlog.server.transport.connections import hang_up_from
 
 BUSY_CALLS = 4
 """So many calls in one tick may mean that more are waiting."""
@@ -24,7 +25,8 @@ class QueueProbe(grpc.GenericRpcHandler):
 
     def __init__(self, server: grpc.aio.Server, pace: Pace) -> None:
         self._pace, self._calls = pace, 0
-        self._address = f"unix-abstract:turnlog-{token_hex(16)}"
+        self._name = f"turnlog-{token_hex(16)}"
+        self._address = f"unix-abstract:{self._name}"
         self._task: asyncio.Task[None] | None = None
         self._server = server
         server.add_generic_rpc_handlers([self])
@@ -43,6 +45,8 @@ class QueueProbe(grpc.GenericRpcHandler):
         if self._task:
             self._task.cancel()
             await asyncio.wait([self._task])
+            # A closed channel lingers, and gRPC would report the server's stop on standard error.
+            hang_up_from(f"\0{self._name}".encode())
 
     async def _keep_watch(self) -> None:
         async with grpc.aio.insecure_channel(self._address) as channel:
