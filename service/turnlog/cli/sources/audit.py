@@ -24,7 +24,6 @@ from turnlog.store.archive.errors import ArchiveDamaged, MatchDeleted
 from turnlog.store.archive.packing import stand_in
 from turnlog.store.store import Store
 from turnlog.store.whole_log import WholeLog
-from turnlog.v1.log_pb2 import Header
 from turnlog.v1.verdict_pb2 import Verdict
 
 PAGE = 1000
@@ -145,11 +144,6 @@ def _require_whole_log(client: Client) -> None:
     require(not is_partial, "", f"An audit needs a token for every namespace. {advice}")
 
 
-def _bare(header: Header) -> Header:
-    """No hash covers it, so it must not pass for the record of a deletion."""
-    return Header(match_id=header.match_id, seq=header.seq, previous_hash=header.previous_hash)
-
-
 class ServerSource:
     def __init__(self, client: Client, games: Catalog, trusted: Keys | None) -> None:
         self._client = client
@@ -181,7 +175,7 @@ class ServerSource:
                 self._cursor = response.cursor
                 for item in response.items:
                     header = item.header_bytes
-                    yield Entry(header, b"") if header else stand_in(_bare(item.header), item.hash)
+                    yield Entry(header, b"") if header else stand_in(item.header, item.hash)
         except TurnlogError as error:
             if error.reason != "ARCHIVE_DAMAGED":
                 raise

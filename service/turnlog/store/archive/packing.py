@@ -70,8 +70,12 @@ def stand_ins(match_id: str, remains: DeletedEntries) -> list[Logged]:
 
 
 def stand_in(header: Header, entry_hash: bytes) -> Entry:
-    """For an entry that was deleted. It has its place in the chain and its hash, and no bytes."""
-    entry = Entry(b"", b"", header)
+    """For an entry that was deleted. It has its place in the chain and its hash, and no bytes.
+
+    No hash covers its header, so that keeps nothing else, which might pass for a deletion's record.
+    """
+    place = Header(match_id=header.match_id, seq=header.seq, previous_hash=header.previous_hash)
+    entry = Entry(b"", b"", place)
     entry.hash = entry_hash
     return entry
 

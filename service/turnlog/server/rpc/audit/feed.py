@@ -30,7 +30,7 @@ from turnlog.store.rows import Logged
 from turnlog.store.whole_log import WholeLog
 from turnlog.v1 import audit_service_pb2 as pb
 from turnlog.v1.errors_pb2 import ERROR_REASON_CURSOR_LOST, ERROR_REASON_STORE_UNAVAILABLE
-from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY, Header
+from turnlog.v1.log_pb2 import MATCH_STATUS_LOBBY
 from turnlog.v1.match_pb2 import Match
 
 PAGE = 500
@@ -46,10 +46,7 @@ def _without_content(logged: Logged) -> Logged:
     position, entry = logged
     if entry.header.HasField("deleted"):
         return logged
-    header = Header(
-        match_id=entry.originator_id, seq=entry.seq, previous_hash=entry.header.previous_hash
-    )
-    return Logged(position, stand_in(header, entry.hash))
+    return Logged(position, stand_in(entry.header, entry.hash))
 
 
 def cursor_of(logged: Logged) -> str:
