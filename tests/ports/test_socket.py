@@ -2,6 +2,7 @@
 
 import socket
 import ssl
+from contextlib import suppress
 from datetime import timedelta
 
 import pytest
@@ -189,8 +190,9 @@ def test_a_stranger_may_not_send_much_or_ping_for_ever_or_stay_silent(server, ad
     trusted = Socket(server, admin.token)
 
     large.send(bytes(4097))
-    for _ in range(32):
-        pinging.ping()
+    with suppress(ConnectionClosed):  # The server may hang up before the last is sent.
+        for _ in range(32):
+            pinging.ping()
 
     assert [close_code(each) for each in (large, pinging, silent)] == [1009, None, None]
     assert trusted.watch(match_id=start_hands(admin))[0].response.view.seq == 4
@@ -205,7 +207,8 @@ def test_a_players_message_has_a_limit_in_however_many_parts_it_comes(server, ad
 
     player.connection.send([fitting[:1000], fitting[1000:]])
     assert player.result().response.view.seq == 4
-    player.connection.send([fitting, bytes(100)])
+    with suppress(ConnectionClosed):  # The server may hang up before the last part is sent.
+        player.connection.send([fitting, bytes(100)])
 
     assert close_code(player.connection) == 1009
 
