@@ -26,6 +26,7 @@ from turnlog.v1.verdict_pb2 import VerdictPart
 ROOT = Path(__file__).resolve().parents[1]
 GAMES = ROOT / "domain/turnlog/games"
 WEB = ROOT / "clients/web/src"
+GO = ROOT / "verifier/check"
 PARTS = {
     **{game.name: [game] for game in sorted(GAMES.iterdir()) if (game / "game.py").exists()},
     "monopoly_common": [ROOT / "domain/turnlog/monopoly_common"],
@@ -34,6 +35,7 @@ PARTS = {
         ROOT / "service/turnlog/viewer",
         WEB / "viewer",
         WEB / "check",
+        GO,
     ],
     "pages": [WEB / "shared", WEB / "table", WEB / "console"],
     "terminal": [ROOT / "service/turnlog/cli" / name for name in ("play", "output", "commands")],
@@ -46,7 +48,8 @@ PLAIN_ARGUMENT = {"template": 0, "Failure": 1, "invalid_token": 0, "forbidden": 
 BUILT_IN = ["you", "seat {number}", "seats {numbers}", "{first}, {second}", "{first} {second}"]
 DATA_KEYS = {"name", "text", "group", "summary", "how_to_play", "label", "help", "choices"}
 IN_SCRIPT = re.compile(r"""\bsay\(\s*(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)')""")
-GO_WORDS = ROOT / "verifier/check/words.json"
+IN_GO = re.compile(r'\b(?:problem|phrase)\("([^"]*)"')
+GO_WORDS = GO / "words.json"
 GO_ALSO_NEEDS = [
     *BUILT_IN,
     "{first} and {second}",
@@ -107,6 +110,8 @@ def messages_in(path: Path) -> Iterator[str]:
         yield from in_python(path)
     elif path.suffix == ".toml" and path.is_relative_to(GAMES):
         yield from in_data(tomllib.loads(path.read_text("utf-8")))
+    elif path.suffix == ".go":
+        yield from IN_GO.findall(path.read_text("utf-8"))
     elif path.suffix in (".ts", ".tsx"):
         for found in IN_SCRIPT.findall(path.read_text("utf-8")):
             yield re.sub(r"\\(.)", r"\1", "".join(found))
@@ -160,6 +165,7 @@ def update_go_words(is_check: bool) -> None:
     sources = [
         *(ROOT / "domain/turnlog/audit/wording").glob("*.py"),
         *(WEB / "check").iterdir(),
+        *GO.iterdir(),
     ]
     needed = {*GO_ALSO_NEEDS, *(message for path in sources for message in messages_in(path))}
     words = {

@@ -25,7 +25,7 @@ const usage = `Usage:
   --drop-key ID   distrust this key, and the later keys that only it vouches for
   --witness KEY   require this witness's cosignature
   --receipt FILE  a signed receipt that a player kept, to check the record against
-  --locale TAG    the language of the findings: en or zh-Hans
+  --locale TAG    the language of the verdict: en or zh-Hans
   --json          print JSON, for programs
 
 A folder stands for its .jsonl files. A .key file among the records is passed over.
@@ -202,7 +202,7 @@ func oneLine(text string) string {
 }
 
 func report(v check.Verdict, language check.Language) {
-	fmt.Println(oneLine(v.File + ": " + v.Headline()))
+	fmt.Println(oneLine(v.File + ": " + v.Headline(language)))
 	for _, section := range v.Sections(language) {
 		indent := "  "
 		if section.Heading != "" {

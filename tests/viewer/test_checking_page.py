@@ -112,3 +112,8 @@ def test_the_page_speaks_the_browsers_language(browser, page, tmp_path):
 
         says(tab, "good", "这份记录成立", "运营方在第 16 条记录取消了对局")
         assert re.findall("[a-z]+ [a-z]+ [a-z]+", tab.inner_text("body")) == []
+
+        give(tab, "record", FORGERIES["forges_a_move"]().record)
+        says(tab, "bad", "1 号位持有密钥，却没有为它签名。")  # noqa: RUF001
+        give(tab, "record", with_line(RECORD, 0, lambda line: line.update(game=1)))
+        says(tab, "unsure", '无法读取："game" 缺失，或者不是字符串。')  # noqa: RUF001

@@ -251,3 +251,16 @@ def test_an_operators_catalog_reaches_the_page_as_text(new_browser, new_server, 
 
     expect(tab.locator("#headline")).to_have_text("<b>À vous</b>")
     expect(tab.locator("#journal-title")).to_have_text("What happened")
+
+
+def test_an_operators_catalog_reaches_the_checking_page(new_browser, new_server, tmp_path):
+    (folder := tmp_path / "languages").mkdir()
+    catalog = 'msgid "it is not a turnlog record"\nmsgstr "</script>illisible"\n'
+    (folder / "fr.po").write_text(catalog, "utf-8")
+    server = new_server(f"--http-listen=127.0.0.1:{free_port()}", f"--languages={folder}")
+    tab = new_browser(locale="fr-CA").new_page()
+    tab.goto(f"{http_url(server.data)}/check")
+
+    tab.set_input_files("#record", {"name": "a", "mimeType": "text/plain", "buffer": b"{}"})
+
+    expect(tab.locator("#verdict")).to_contain_text("a: </script>illisible.", timeout=60_000)

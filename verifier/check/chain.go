@@ -2,9 +2,8 @@ package check
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
 	"slices"
+	"strconv"
 )
 
 const (
@@ -55,7 +54,7 @@ func (c *chain) add(line object) error {
 		return err
 	}
 	if e.header.change == changePlayed && !c.sealed && !e.body.hasCommand && e.body.signed == nil {
-		return errors.New("it is a move, and has no command")
+		return problem("it is a move, and has no command")
 	}
 	if len(e.header.seed) > 0 {
 		c.seed = e.header.seed
@@ -77,22 +76,22 @@ func (c *chain) parseLine(line object) (e entry, err error) {
 		return e, *line.err
 	}
 	if !bytes.Equal(e.hash, digest(headerBytes)) {
-		return e, errors.New("its header does not have the hash on its line")
+		return e, problem("its header does not have the hash on its line")
 	}
 	if e.header, err = parseHeader(headerBytes); err != nil {
-		return e, fmt.Errorf("its header cannot be read: %w", err)
+		return e, problem("its header cannot be read: {why}", err)
 	}
 	if seq != e.header.seq {
-		return e, errors.New("its line and its header give different numbers")
+		return e, problem("its line and its header give different numbers")
 	}
 	if c.sealed {
 		return e, nil
 	}
 	if !bytes.Equal(e.header.bodyDigest, digest(bodyBytes)) {
-		return e, errors.New("its body does not have the digest in its header")
+		return e, problem("its body does not have the digest in its header")
 	}
 	if e.body, err = parseBody(bodyBytes); err != nil {
-		return e, fmt.Errorf("its body cannot be read: %w", err)
+		return e, problem("its body cannot be read: {why}", err)
 	}
 	return e, nil
 }
@@ -100,21 +99,21 @@ func (c *chain) parseLine(line object) (e entry, err error) {
 func (c *chain) checkLink(h header) error {
 	switch {
 	case h.seq != c.length()+1:
-		return fmt.Errorf("entry %d stands in its place", h.seq)
+		return problem("entry {seq} stands in its place", h.seq)
 	case h.matchID != c.matchID:
-		return fmt.Errorf("it belongs to another match, %q", h.matchID)
+		return problem("it belongs to another match, {match}", strconv.Quote(h.matchID))
 	case (h.change == changeCreated) != (h.seq == 1):
-		return errors.New("entry 1, and no other, must create the match")
+		return problem("entry 1, and no other, must create the match")
 	case h.time.Unix() < 0 || h.time.Unix() > latestSecond:
-		return errors.New("it has an impossible time")
+		return problem("it has an impossible time")
 	case h.seq == 1:
 		return c.checkFirst(h)
 	case !bytes.Equal(h.previousHash, c.last().hash):
-		return fmt.Errorf("it does not carry the hash of entry %d, so one of them has changed", h.seq-1)
+		return problem("it does not carry the hash of entry {seq}, so one of them has changed", h.seq-1)
 	case h.time.Before(c.last().header.time):
-		return fmt.Errorf("its time is before that of entry %d", h.seq-1)
+		return problem("its time is before that of entry {seq}", h.seq-1)
 	case changesSeat(h) && (h.seat < 1 || h.seat > c.terms().seats):
-		return fmt.Errorf("the match has no seat %d", h.seat)
+		return problem("the match has no seat {seat}", h.seat)
 	}
 	return nil
 }
@@ -122,11 +121,11 @@ func (c *chain) checkLink(h header) error {
 func (c *chain) checkFirst(h header) error {
 	switch {
 	case len(h.previousHash) > 0:
-		return errors.New("it names an entry before it")
+		return problem("it names an entry before it")
 	case h.created.game != c.game:
-		return fmt.Errorf("it is of the game %q, and the first line says %q", h.created.game, c.game)
+		return problem("it is of the game {game}, and the first line says {other}", strconv.Quote(h.created.game), strconv.Quote(c.game))
 	case h.created.seats < 1 || h.created.seats > maxSeats:
-		return fmt.Errorf("a match cannot have %d seats", h.created.seats)
+		return problem("a match cannot have {number} seats", h.created.seats)
 	}
 	return nil
 }
@@ -136,9 +135,9 @@ func (c *chain) checkEnding(h header) error {
 	if ends := h.over() && !wasOver; !ends {
 		switch {
 		case len(h.seed) > 0:
-			return errors.New("it holds a seed, but does not end the match")
+			return problem("it holds a seed, but does not end the match")
 		case wasOver && (h.change != changeRuled || !h.over()):
-			return errors.New("the match is over, and only a ruling may follow")
+			return problem("the match is over, and only a ruling may follow")
 		}
 		return nil
 	}
@@ -148,9 +147,9 @@ func (c *chain) checkEnding(h header) error {
 	}
 	switch {
 	case c.sealed:
-		return errors.New("it ends the match, so the record may not be sealed")
+		return problem("it ends the match, so the record may not be sealed")
 	case !created.opens(h.seed):
-		return errors.New("it ends the match without the seed that entry 1 committed to")
+		return problem("it ends the match without the seed that entry 1 committed to")
 	}
 	return nil
 }
@@ -196,7 +195,7 @@ func checkText(o object, kind string, digests [][]byte) error {
 	salted := digest(salt, []byte(text))
 	held := slices.ContainsFunc(digests, func(d []byte) bool { return bytes.Equal(d, salted) })
 	if *o.err == nil && (len(salt) != saltSize || !held) {
-		return fmt.Errorf("its header has no digest of the %q %q", kind, text)
+		return problem("its header has no digest of the {kind} {text}", strconv.Quote(kind), strconv.Quote(text))
 	}
 	return *o.err
 }

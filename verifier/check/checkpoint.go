@@ -22,7 +22,7 @@ type checkpoint struct {
 	note   *note.Note
 }
 
-var errUnknownSigner = errors.New("it is not signed by a key of this log")
+var errUnknownSigner = problem("it is not signed by a key of this log")
 
 // openCheckpoint reads a signed note that one of the keys must have signed.
 func openCheckpoint(signed []byte, keys keyring) (checkpoint, error) {
@@ -35,7 +35,7 @@ func openCheckpoint(signed []byte, keys keyring) (checkpoint, error) {
 		}
 		verifier, err := note.NewVerifier(encoded)
 		if err != nil {
-			return checkpoint{}, errors.New("its first line is not an origin")
+			return checkpoint{}, problem("its first line is not an origin")
 		}
 		verifiers = append(verifiers, verifier)
 	}
@@ -48,15 +48,15 @@ func openCheckpoint(signed []byte, keys keyring) (checkpoint, error) {
 	}
 	lines := strings.Split(opened.Text, "\n")
 	if len(lines) < 4 {
-		return checkpoint{}, errors.New("it has fewer than three lines")
+		return checkpoint{}, problem("it has fewer than three lines")
 	}
 	size, err := strconv.ParseInt(lines[1], 10, 64)
 	if err != nil || size < 0 || size > maxLeaves || strconv.FormatInt(size, 10) != lines[1] {
-		return checkpoint{}, errors.New("its second line is not a number of leaves")
+		return checkpoint{}, problem("its second line is not a number of leaves")
 	}
 	root, err := tlog.ParseHash(lines[2])
 	if err != nil {
-		return checkpoint{}, errors.New("its third line is not a hash")
+		return checkpoint{}, problem("its third line is not a hash")
 	}
 	return checkpoint{origin, size, root, opened}, nil
 }
@@ -82,10 +82,10 @@ func parseInclusion(o object) inclusion {
 func (proof inclusion) check(hash []byte, keys keyring) (checkpoint, error) {
 	tree, err := openCheckpoint([]byte(proof.signed), keys)
 	if err != nil {
-		return tree, fmt.Errorf("the inclusion proof's checkpoint is not valid: %w", err)
+		return tree, problem("the inclusion proof's checkpoint is not valid: {why}", err)
 	}
 	if tlog.CheckRecord(proof.path, tree.size, tree.root, proof.index, tlog.RecordHash(hash)) != nil {
-		return tree, errors.New("the inclusion proof does not lead to its checkpoint")
+		return tree, problem("the inclusion proof does not lead to its checkpoint")
 	}
 	return tree, nil
 }

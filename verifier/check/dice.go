@@ -4,8 +4,6 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/binary"
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 )
@@ -87,7 +85,7 @@ func checkDraws(c *chain) *Fault {
 	}
 	for _, e := range c.entries {
 		if err := d.check(e); err != nil {
-			return faultAt(e.header.seq, "%v", err)
+			return faultAt(e.header.seq, err)
 		}
 	}
 	return nil
@@ -104,7 +102,7 @@ func (d *dealer) check(e entry) error {
 	var given []int32
 	for _, next := range b.draws {
 		if next.value < 1 || next.value > next.sides {
-			return fmt.Errorf("a draw of %d sides cannot show %d", next.sides, next.value)
+			return problem("a draw of {sides} sides cannot show {value}", next.sides, next.value)
 		}
 		if next.scripted {
 			given = append(given, next.value)
@@ -112,20 +110,20 @@ func (d *dealer) check(e entry) error {
 		}
 		if key != nil {
 			if value := drawValue(key, d.drawn-first, next.sides); value != next.value {
-				return fmt.Errorf("draw %d shows %d, and the seed gives %d", d.drawn, next.value, value)
+				return problem("draw {number} shows {value}, and the seed gives {expected}", d.drawn, next.value, value)
 			}
 		}
 		d.drawn++
 	}
 	if b.drawCount != d.drawn {
-		return fmt.Errorf("it counts %d draws, and the match has taken %d", b.drawCount, d.drawn)
+		return problem("it counts {number} draws, and the match has taken {expected}", b.drawCount, d.drawn)
 	}
 	return d.checkGiven(b, given)
 }
 
 func (d *dealer) checkGiven(b body, given []int32) error {
 	if len(given) > 0 && !d.scripted {
-		return errors.New("it has a scripted die, and the match is not scripted")
+		return problem("it has a scripted die, and the match is not scripted")
 	}
 	faces := b.dice
 	if len(faces) == 0 {
@@ -133,10 +131,10 @@ func (d *dealer) checkGiven(b body, given []int32) error {
 		d.used += len(faces)
 	}
 	if !slices.Equal(given, faces) {
-		return fmt.Errorf("its scripted dice show %v, and the caller gave %v", given, faces)
+		return problem("its scripted dice show {faces}, and the caller gave {expected}", given, faces)
 	}
 	if int(b.scriptCount) != d.used {
-		return fmt.Errorf("it counts %d faces of the script, and the match has used %d", b.scriptCount, d.used)
+		return problem("it counts {number} faces of the script, and the match has used {expected}", b.scriptCount, d.used)
 	}
 	return nil
 }

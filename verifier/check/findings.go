@@ -58,7 +58,7 @@ func (v *Verdict) checkDates(c *chain, receipts []receipt) *Fault {
 	for _, r := range receipts {
 		late := int64(sort.Search(int(r.seq), func(i int) bool { return c.entries[i].header.now-day > r.time })) + 1
 		if late <= r.seq {
-			return faultAt(late, "it is dated more than a day after the server signed for it")
+			return faultAt(late, problem("it is dated more than a day after the server signed for it"))
 		}
 		if ahead := c.entries[r.seq-1].header.now - r.time; ahead > gap || ahead == gap && r.seq > seq {
 			gap, seq = ahead, r.seq

@@ -5,10 +5,9 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"io"
 	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -73,7 +72,7 @@ func (r objectReader) next() (object, error) {
 		return object{}, err
 	}
 	if token != json.Delim('{') {
-		return object{}, errors.New("it is not a JSON object")
+		return object{}, problem("it is not a JSON object")
 	}
 	r.start = r.decoder.InputOffset() - 1
 	members, err := r.members(1)
@@ -88,7 +87,7 @@ func (r objectReader) next() (object, error) {
 
 func (r objectReader) checkLength() error {
 	if r.decoder.InputOffset()-r.start > maxLine {
-		return fmt.Errorf("it is longer than %d bytes", maxLine)
+		return problem("it is longer than {number} bytes", maxLine)
 	}
 	return nil
 }
@@ -102,7 +101,7 @@ func (r objectReader) members(depth int) (map[string]any, error) {
 		}
 		key, _ := token.(string)
 		if _, twice := members[key]; twice {
-			return nil, fmt.Errorf("it has the key %q twice", key)
+			return nil, problem("it has the key {name} twice", strconv.Quote(key))
 		}
 		if members[key], err = r.value(depth); err != nil {
 			return nil, err
@@ -114,7 +113,7 @@ func (r objectReader) members(depth int) (map[string]any, error) {
 
 func (r objectReader) value(depth int) (any, error) {
 	if depth > maxDepth {
-		return nil, errors.New("it is nested too deeply")
+		return nil, problem("it is nested too deeply")
 	}
 	if err := r.checkLength(); err != nil {
 		return nil, err
@@ -151,15 +150,15 @@ func (o object) either(first, second string) string {
 	return second
 }
 
-func (o object) require(ok bool, key, kind string) {
+func (o object) require(ok bool, key string, kind phrase) {
 	if !ok && *o.err == nil {
-		*o.err = fmt.Errorf("%q is missing, or is not %s", key, kind)
+		*o.err = problem("{name} is missing, or is not {kind}", strconv.Quote(key), kind)
 	}
 }
 
 func (o object) string(key string) string {
 	value, ok := o.members[key].(string)
-	o.require(ok, key, "a string")
+	o.require(ok, key, phrase("a string"))
 	return value
 }
 
@@ -167,13 +166,13 @@ func (o object) int64(key string) int64 {
 	number, _ := o.members[key].(json.Number)
 	// Some tools write 7 as 7.0.
 	value, err := json.Number(strings.TrimSuffix(string(number), ".0")).Int64()
-	o.require(err == nil && value >= 0, key, "a whole number")
+	o.require(err == nil && value >= 0, key, phrase("a whole number"))
 	return value
 }
 
 func (o object) base64(key string) []byte {
 	value, err := base64.StdEncoding.DecodeString(strings.ReplaceAll(o.string(key), " ", ""))
-	o.require(err == nil, key, "base64")
+	o.require(err == nil, key, phrase("base64"))
 	return value
 }
 
@@ -181,19 +180,19 @@ func (o object) base64(key string) []byte {
 func (o object) protobufBytes(key string) []byte {
 	text := strings.NewReplacer("-", "+", "_", "/", "=", "", " ", "").Replace(o.string(key))
 	value, err := base64.RawStdEncoding.DecodeString(text)
-	o.require(err == nil, key, "base64")
+	o.require(err == nil, key, phrase("base64"))
 	return value
 }
 
 func (o object) hash(key string) []byte {
 	value, err := hex.DecodeString(strings.ReplaceAll(o.string(key), " ", ""))
-	o.require(err == nil && len(value) == 32, key, "a hash in hex")
+	o.require(err == nil && len(value) == 32, key, phrase("a hash in hex"))
 	return value
 }
 
 func (o object) object(key string) object {
 	members, ok := o.members[key].(map[string]any)
-	o.require(ok, key, "an object")
+	o.require(ok, key, phrase("an object"))
 	return object{members, o.err}
 }
 
@@ -203,14 +202,14 @@ func (o object) shortList(key string) []object {
 		return nil
 	}
 	items := o.items(key)
-	o.require(len(items) <= maxItems, key, fmt.Sprintf("a list of at most %d items", maxItems))
+	o.require(len(items) <= maxItems, key, phrase("a list of at most 1,000 items"))
 	return items
 }
 
 // items gives each item of a list as an object that holds it under the list's own key.
 func (o object) items(key string) (items []object) {
 	values, ok := o.members[key].([]any)
-	o.require(ok, key, "a list")
+	o.require(ok, key, phrase("a list"))
 	for _, value := range values {
 		items = append(items, object{map[string]any{key: value}, o.err})
 	}

@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -46,7 +45,7 @@ func (e *Evidence) AddKeys(file []byte) error {
 	text := decode(file)
 	blocks := keyBlock.FindAllSubmatch(text, -1)
 	if len(blocks) == 0 {
-		return errors.New("it holds no public key: give the server's public.key")
+		return problem("it holds no public key: give the server's public.key")
 	}
 	if e.keys == nil {
 		e.keys = keyring{}
@@ -54,14 +53,14 @@ func (e *Evidence) AddKeys(file []byte) error {
 	for _, block := range blocks {
 		key, isEd25519 := bytes.CutPrefix(quotedBase64(block[1]), ed25519Info)
 		if !isEd25519 || len(key) != ed25519.PublicKeySize {
-			return errors.New("it holds something other than Ed25519 public keys")
+			return problem("it holds something other than Ed25519 public keys")
 		}
 		e.keys[keyID(key)] = key
 	}
 	for _, line := range successionLine.FindAllSubmatch(text, -1) {
 		data := quotedBase64(line[1])
 		if len(data) != successionSize {
-			return errors.New("it holds a damaged Succession line")
+			return problem("it holds a damaged Succession line")
 		}
 		e.successions = append(e.successions, parseSuccession(data))
 	}
@@ -84,10 +83,10 @@ func quotedBase64(text []byte) []byte {
 // DropKey distrusts the key with this id, and so the later keys that only it vouches for.
 func (e *Evidence) DropKey(id string) error {
 	if id = strings.ToLower(strings.TrimSpace(id)); !isKeyID(id) {
-		return errors.New("it is not a key's id, which is 16 hex digits")
+		return problem("it is not a key's id, which is 16 hex digits")
 	}
 	if e.keys == nil {
-		return errors.New("a key can be dropped only if keys are given")
+		return problem("a key can be dropped only if keys are given")
 	}
 	e.dropped = append(e.dropped, id)
 	return nil
@@ -120,7 +119,7 @@ func (e *Evidence) trustedKeys(offered []succession) (keyring, error) {
 				continue
 			}
 			if next != nil {
-				return nil, fmt.Errorf("key %s has signed two successors, %s and %s, so it was stolen or misused", id, keyID(next), keyID(s.next))
+				return nil, problem("key {key} has signed two successors, {first} and {second}, so it was stolen or misused", id, keyID(next), keyID(s.next))
 			}
 			next, waiting = s.next, append(waiting, s.next)
 		}

@@ -2,8 +2,6 @@ package check
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
 	"sort"
 )
 
@@ -44,11 +42,11 @@ func (c *chain) takeLink(e entry, own *seat) error {
 	}
 	switch reveals := h.change == changeRevealed; {
 	case reveals && (!isChained || t.closedAt == 0 || t.started):
-		return fmt.Errorf("seat %d owes no first link", h.actorSeat)
+		return problem("seat {seat} owes no first link", h.actorSeat)
 	case !hasLink && (reveals || mayShow && e.body.drawsFromSeed()):
-		return fmt.Errorf("it lacks seat %d's next link, so the server could foresee its dice", h.actorSeat)
+		return problem("it lacks seat {seat}'s next link, so the server could foresee its dice", h.actorSeat)
 	case hasLink && !mayShow && !reveals:
-		return errors.New("it uses up a link, and is not a seat's own answer to a decision that takes one")
+		return problem("it uses up a link, and is not a seat's own answer to a decision that takes one")
 	case !hasLink && spender != nil:
 		spender.linksLeft, spender.unshown = spender.linksLeft-1, spender.unshown+1
 		return nil
@@ -63,7 +61,7 @@ func (c *chain) takeLink(e entry, own *seat) error {
 		earlier = nextLinkHashesTo(c.matchID, own.key, earlier)
 	}
 	if len(h.link) != 32 || !bytes.Equal(earlier, before) {
-		return fmt.Errorf("its link is not the next one of seat %d's chain", h.actorSeat)
+		return problem("its link is not the next one of seat {seat}'s chain", h.actorSeat)
 	}
 	own.links, own.linksLeft, own.unshown = append(own.links, link{h.seq, h.link}), own.linksLeft-1, 0
 	return nil

@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"crypto/ed25519"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
+	"strconv"
 	"time"
 )
 
@@ -29,8 +29,8 @@ func parseReceipt(o object) receipt {
 		keyID:     o.string("key_id"),
 		signature: o.base64("signature"),
 	}
-	o.require(r.seq >= 1, "seq", "at least 1")
-	o.require(r.time >= 0 && r.time/1000 <= latestSecond, "time", "a time")
+	o.require(r.seq >= 1, "seq", phrase("at least 1"))
+	o.require(r.time >= 0 && r.time/1000 <= latestSecond, "time", phrase("a time"))
 	return r
 }
 
@@ -40,10 +40,10 @@ func (e *Evidence) AddReceipt(file []byte) error {
 	objects := newObjectReader(asStrictJSON(codeFence.ReplaceAll(decode(file), nil)))
 	o, err := objects.next()
 	if err != nil {
-		return fmt.Errorf("it is not a signed receipt: %w", err)
+		return problem("it is not a signed receipt: {why}", err)
 	}
 	if _, err := objects.next(); err != io.EOF {
-		return errors.New("it holds more than a receipt")
+		return problem("it holds more than a receipt")
 	}
 	for o.has("receipt") || o.has("response") {
 		o = o.object(o.either("receipt", "response"))
@@ -54,7 +54,7 @@ func (e *Evidence) AddReceipt(file []byte) error {
 	}
 	kept := parse(o)
 	if *o.err != nil {
-		return fmt.Errorf("it is not a signed receipt: %w", *o.err)
+		return problem("it is not a signed receipt: {why}", *o.err)
 	}
 	e.receipts = append(e.receipts, kept)
 	return nil
@@ -66,7 +66,7 @@ func parseProtobufReceipt(o object) receipt {
 	}
 	signature := o.object("signature")
 	when, err := time.Parse(time.RFC3339, signature.string("time"))
-	o.require(err == nil, "time", "a time")
+	o.require(err == nil, "time", phrase("a time"))
 	r := receipt{
 		matchID:   o.string(o.either("matchId", "match_id")),
 		seq:       o.int64("seq"),
@@ -75,7 +75,7 @@ func parseProtobufReceipt(o object) receipt {
 		keyID:     signature.string(signature.either("keyId", "key_id")),
 		signature: signature.protobufBytes("value"),
 	}
-	o.require(r.seq >= 1, "seq", "at least 1")
+	o.require(r.seq >= 1, "seq", phrase("at least 1"))
 	return r
 }
 
@@ -89,13 +89,13 @@ func (r receipt) signedBy(key ed25519.PublicKey) bool {
 func checkKept(kept receipt, c *chain, keys keyring) (*Fault, error) {
 	switch {
 	case kept.matchID != c.matchID:
-		return nil, fmt.Errorf("the kept receipt is for another match, %q", kept.matchID)
+		return nil, problem("the kept receipt is for another match, {match}", strconv.Quote(kept.matchID))
 	case !kept.signedBy(keys[kept.keyID]):
-		return nil, errors.New("the kept receipt is not signed by a known key, so it proves nothing")
+		return nil, problem("the kept receipt is not signed by a known key, so it proves nothing")
 	case kept.seq > c.length():
-		return faultAt(c.length()+1, "the kept receipt is for entry %d: this is an earlier export, or its end was cut off", kept.seq), nil
+		return faultAt(c.length()+1, problem("the kept receipt is for entry {seq}: this is an earlier export, or its end was cut off", kept.seq)), nil
 	case !bytes.Equal(kept.hash, c.entries[kept.seq-1].hash):
-		return faultAt(kept.seq, "the kept receipt has another hash: the server has signed two histories"), nil
+		return faultAt(kept.seq, problem("the kept receipt has another hash: the server has signed two histories")), nil
 	}
 	return nil, nil
 }

@@ -5,7 +5,6 @@ package check
 import (
 	"bytes"
 	"crypto/ed25519"
-	"errors"
 	"fmt"
 	"io"
 )
@@ -24,11 +23,10 @@ type Evidence struct {
 type Fault struct {
 	Seq     int64  `json:"seq"`
 	Message string `json:"message"`
+	cause   error
 }
 
-func faultAt(seq int64, format string, values ...any) *Fault {
-	return &Fault{seq, fmt.Sprintf(format, values...)}
-}
+func faultAt(seq int64, cause error) *Fault { return &Fault{seq, cause.Error(), cause} }
 
 // A Verdict is what was found about one record. If it has a fault, the later members are unset.
 type Verdict struct {
@@ -105,17 +103,17 @@ func Record(file []byte, e *Evidence) (Verdict, error) {
 func readFirstLine(lines objectReader) (*chain, error) {
 	first, err := lines.next()
 	if err != nil || first.string("format") != "turnlog-record" {
-		return nil, errors.New("it is not a turnlog record")
+		return nil, problem("it is not a turnlog record")
 	}
 	if version := first.int64("version"); *first.err == nil && (version < 1 || version > 3) {
-		return nil, fmt.Errorf("it is a record of format %d, and this verifier knows formats 1 to 3", version)
+		return nil, problem("it is a record of format {version}, and this verifier knows formats 1 to 3", version)
 	}
 	c := &chain{matchID: first.string("match_id"), game: first.string("game"), sealed: first.has("viewer")}
 	if c.sealed {
 		c.viewer = first.int64("viewer")
 	}
 	if *first.err != nil {
-		return nil, fmt.Errorf("its first line cannot be read: %w", *first.err)
+		return nil, problem("its first line cannot be read: {why}", *first.err)
 	}
 	return c, nil
 }
@@ -126,12 +124,12 @@ func readEntries(lines objectReader, c *chain) (object, *Fault) {
 		line, err := lines.next()
 		switch {
 		case err == io.EOF:
-			err = errors.New("the record stops here, without its signed last line")
+			err = problem("the record stops here, without its signed last line")
 		case err != nil:
-			err = fmt.Errorf("its line cannot be read: %w", err)
+			err = problem("its line cannot be read: {why}", err)
 		case line.has("receipt"):
 			if _, err := lines.next(); err != io.EOF {
-				return object{}, faultAt(c.length()+1, "the file goes on after its last line")
+				return object{}, faultAt(c.length()+1, problem("the file goes on after its last line"))
 			}
 			return line, nil
 		default:
@@ -140,7 +138,7 @@ func readEntries(lines objectReader, c *chain) (object, *Fault) {
 			}
 		}
 		if err != nil {
-			return object{}, faultAt(c.length()+1, "%v", err)
+			return object{}, faultAt(c.length()+1, err)
 		}
 	}
 }
@@ -161,19 +159,19 @@ func checkLastLine(line object, c *chain, e *Evidence, v *Verdict) (keyring, *Fa
 	end := c.length()
 	switch {
 	case *line.err != nil:
-		return nil, faultAt(end+1, "the last line cannot be read: %v", *line.err)
+		return nil, faultAt(end+1, problem("the last line cannot be read: {why}", *line.err))
 	case end == 0:
-		return nil, faultAt(1, "the record has no entries")
+		return nil, faultAt(1, problem("the record has no entries"))
 	case !signed.signedBy(key):
-		return nil, faultAt(end, "the receipt's signature does not hold")
+		return nil, faultAt(end, problem("the receipt's signature does not hold"))
 	case signed.seq > end:
-		return nil, faultAt(end+1, "it is missing: the receipt is for entry %d", signed.seq)
+		return nil, faultAt(end+1, problem("it is missing: the receipt is for entry {seq}", signed.seq))
 	case signed.seq < end:
-		return nil, faultAt(signed.seq+1, "it is not signed: the receipt is for entry %d", signed.seq)
+		return nil, faultAt(signed.seq+1, problem("it is not signed: the receipt is for entry {seq}", signed.seq))
 	case signed.matchID != c.matchID || !bytes.Equal(signed.hash, c.last().hash):
-		return nil, faultAt(end, "the receipt is for another history")
+		return nil, faultAt(end, problem("the receipt is for another history"))
 	case c.sealed && !ed25519.Verify(key, sightsText(c), line.base64("sights_signature")):
-		return nil, faultAt(0, "the signature over the sights does not hold, and it cannot show which one changed")
+		return nil, faultAt(0, problem("the signature over the sights does not hold, and it cannot show which one changed"))
 	}
 	keys, err := signingKeys(key, successions, e)
 	if v.seal, v.KeyID, v.Included = signed, signed.keyID, line.has("inclusion"); err == nil && v.Included {
@@ -185,7 +183,7 @@ func checkLastLine(line object, c *chain, e *Evidence, v *Verdict) (keyring, *Fa
 		v.Witnessed, err = checkWitnesses(e.witnesses, proofs, c.last().hash, keys)
 	}
 	if err != nil {
-		return nil, faultAt(end, "%v", err)
+		return nil, faultAt(end, err)
 	}
 	return keys, nil
 }
@@ -199,7 +197,7 @@ func parseProofs(line object) (proofs []inclusion, successions []succession) {
 	}
 	for _, item := range line.shortList("successions") {
 		data := item.base64("successions")
-		if item.require(len(data) == successionSize, "successions", "a list of successions"); *line.err == nil {
+		if item.require(len(data) == successionSize, "successions", phrase("a list of successions")); *line.err == nil {
 			successions = append(successions, parseSuccession(data))
 		}
 	}
@@ -217,9 +215,9 @@ func signingKeys(signer ed25519.PublicKey, offered []succession, e *Evidence) (k
 	case err != nil || signer.Equal(keys[id]):
 		return keys, err
 	case e.isDropped(id):
-		return nil, fmt.Errorf("it is signed by key %s, which was dropped", id)
+		return nil, problem("it is signed by key {key}, which was dropped", id)
 	}
-	return nil, fmt.Errorf("it is signed by key %s, which is not one of the trusted keys or their successors", id)
+	return nil, problem("it is signed by key {key}, which is not one of the trusted keys or their successors", id)
 }
 
 func sightsText(c *chain) []byte {

@@ -138,8 +138,11 @@ func (v Verdict) who(l Language, seats []int32, starts bool) string {
 	return l.listing(names)
 }
 
-// PutInWords gives each finding its Text.
+// PutInWords gives each finding its Text, and a fault its Message.
 func (v Verdict) PutInWords(l Language) {
+	if v.Fault != nil {
+		v.Fault.Message = l.Explain(v.Fault.cause)
+	}
 	for i, f := range v.Findings {
 		s := sentenceOf(f.Kind)
 		v.Findings[i].Part = words().Parts[s.Part-1].Name
@@ -178,14 +181,15 @@ func (v Verdict) Sections(l Language) (sections []Section) {
 }
 
 // Headline says in one sentence whether the record passed.
-func (v Verdict) Headline() string {
+func (v Verdict) Headline(l Language) string {
+	match, game := strconv.Quote(v.MatchID), strconv.Quote(v.Game)
 	switch {
 	case v.Valid && !v.Trusted:
-		return fmt.Sprintf("UNTRUSTED: anyone could have written this record. It agrees with itself up to entry %d of match %q (%q).", v.Seq, v.MatchID, v.Game)
+		return l.Explain(problem("UNTRUSTED: anyone could have written this record. It agrees with itself up to entry {seq} of match {match} ({game}).", v.Seq, match, game))
 	case v.Valid:
-		return fmt.Sprintf("valid up to entry %d of match %q (%q).", v.Seq, v.MatchID, v.Game)
+		return l.Explain(problem("valid up to entry {seq} of match {match} ({game}).", v.Seq, match, game))
 	case v.Fault.Seq == 0:
-		return fmt.Sprintf("NOT VALID: %s.", v.Fault.Message)
+		return l.Explain(problem("NOT VALID: {why}.", v.Fault.cause))
 	}
-	return fmt.Sprintf("NOT VALID at entry %d: %s.", v.Fault.Seq, v.Fault.Message)
+	return l.Explain(problem("NOT VALID at entry {seq}: {why}.", v.Fault.Seq, v.Fault.cause))
 }

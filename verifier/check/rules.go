@@ -2,7 +2,6 @@ package check
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -73,7 +72,7 @@ var kinds = map[protowire.Number]struct {
 
 func (u *umpire) require(holds bool, field string) {
 	if !holds && u.err == nil {
-		u.err = fmt.Errorf("it does not record the %s that the rules give", field)
+		u.err = problem("it does not record the {field} that the rules give", field)
 	}
 }
 

@@ -2,8 +2,6 @@ package check
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
 	"slices"
 )
 
@@ -105,27 +103,27 @@ func (c *chain) checkStage(h header) error {
 	missing := seatsWhere(t.seats, func(s seat) bool { return s.needsKey })
 	switch {
 	case h.change == changeReopened && (t.owing() == nil || !t.hasMarks || t.reopened):
-		return errors.New("a lobby reopens only once, while its start waits for first links")
+		return problem("a lobby reopens only once, while its start waits for first links")
 	case wasInLobby && missing != nil && (h.change == changeSeatsClosed || !inLobby && h.status != statusAborted):
-		return fmt.Errorf("the match cannot start until seats %v have enrolled a key", missing)
+		return problem("the match cannot start until seats {seats} have enrolled a key", missing)
 	case (h.change == changeAborted || h.change == changeReopened) && !slices.Equal(h.otherSeats, t.owing()):
-		return fmt.Errorf("it says that seats %v withheld their links, and those that owed one are %v", h.otherSeats, t.owing())
+		return problem("it says that seats {seats} withheld their links, and those that owed one are {expected}", h.otherSeats, t.owing())
 	case !wasInLobby && (inLobby || h.change == changeStarted), inLobby && h.change == changeStarted:
-		return errors.New("a match leaves its lobby once, and never returns to it")
+		return problem("a match leaves its lobby once, and never returns to it")
 	case h.change == changeSeatsClosed && (t.closedAt > 0 || !inLobby || !t.hasKeys()):
-		return errors.New("the seats are closed once, in a lobby with a key")
+		return problem("the seats are closed once, in a lobby with a key")
 	case !wasInLobby || isCalledOff && (t.closedAt == 0 || t.owing() != nil):
 		return nil
 	case t.closedAt == 0 && !inLobby && t.hasKeys():
-		return errors.New("the match leaves its lobby without the seats' first links, so its opening could have been picked")
+		return problem("the match leaves its lobby without the seats' first links, so its opening could have been picked")
 	case t.closedAt == 0:
 		return nil
 	case t.owing() == nil:
 		if h.change != changeStarted || !slices.Equal(h.otherSeats, c.entries[t.closedAt-1].header.otherSeats) {
-			return errors.New("every first link is out, so the match must start with the seats that were closed")
+			return problem("every first link is out, so the match must start with the seats that were closed")
 		}
 	case !inLobby || h.change != changeCredited && h.change != changeReopened && (h.change != changeRevealed || !slices.Contains(t.owing(), h.actorSeat)):
-		return fmt.Errorf("the seats were final from entry %d, and only their first links may follow", t.closedAt)
+		return problem("the seats were final from entry {seq}, and only their first links may follow", t.closedAt)
 	}
 	return nil
 }
@@ -146,13 +144,13 @@ func (t *table) checkActor(h header) error {
 	case !t.enrolled || !kind.ofASeat:
 		return nil
 	case t.seat(h.actorSeat) == nil:
-		return fmt.Errorf("the match has no seat %d", h.actorSeat)
+		return problem("the match has no seat {seat}", h.actorSeat)
 	case !slices.Contains(kind.actors, h.actor):
-		return fmt.Errorf("it acts for seat %d, and has an actor that may not", h.actorSeat)
+		return problem("it acts for seat {seat}, and has an actor that may not", h.actorSeat)
 	case h.change != changePlayed && h.seat != h.actorSeat:
-		return fmt.Errorf("it changes seat %d, and its actor is seat %d", h.seat, h.actorSeat)
+		return problem("it changes seat {seat}, and its actor is seat {actor}", h.seat, h.actorSeat)
 	case h.change == changeResigned && h.actor != actorClock && len(h.otherSeats) > 0:
-		return fmt.Errorf("seat %d resigns for other seats too", h.actorSeat)
+		return problem("seat {seat} resigns for other seats too", h.actorSeat)
 	}
 	return nil
 }
@@ -161,7 +159,7 @@ func (t *table) changeKeys(h header, needsKeys bool) error {
 	s, inLobby := t.seat(h.actorSeat), h.status == statusLobby
 	if changesSeat(h) && inLobby {
 		if t.enrolled && h.seat != h.actorSeat {
-			return fmt.Errorf("it changes seat %d, and its actor is seat %d", h.seat, h.actorSeat)
+			return problem("it changes seat {seat}, and its actor is seat {actor}", h.seat, h.actorSeat)
 		}
 		*t.seat(h.seat) = seat{needsKey: needsKeys && h.change == changeJoined}
 	}
@@ -174,7 +172,7 @@ func (t *table) changeKeys(h header, needsKeys bool) error {
 	switch given := h.enrolment; {
 	case h.change == changeRekeyed:
 		if s == nil || !t.started || s.key == nil {
-			return fmt.Errorf("seat %d has no key to replace, or the match has not started", h.actorSeat)
+			return problem("seat {seat} has no key to replace, or the match has not started", h.actorSeat)
 		}
 		if s.linksLeft, s.lastOwn, s.due = 0, h.seq, nil; t.hasMarks {
 			t.replaced = append(t.replaced, s.key)
@@ -183,11 +181,11 @@ func (t *table) changeKeys(h header, needsKeys bool) error {
 	case given == nil:
 		return nil
 	case !inLobby || s.key != nil:
-		return fmt.Errorf("it enrols a key for seat %d, which already has one or has started to play", h.actorSeat)
+		return problem("it enrols a key for seat {seat}, which already has one or has started to play", h.actorSeat)
 	case given.links < 1 || given.links > maxLinks || len(given.commitment) != 32:
-		return fmt.Errorf("it enrols no proper hash chain for seat %d", h.actorSeat)
+		return problem("it enrols no proper hash chain for seat {seat}", h.actorSeat)
 	case t.hasMarks && given.protocol != 3 || !t.hasMarks && given.protocol != 0:
-		return errors.New("its key is for another version of signed play than the match has")
+		return problem("its key is for another version of signed play than the match has")
 	default:
 		s.commitment, s.linksLeft = given.commitment, given.links
 		return t.setKey(s, given.key)
@@ -196,13 +194,13 @@ func (t *table) changeKeys(h header, needsKeys bool) error {
 
 func (t *table) setKey(s *seat, key []byte) error {
 	if !isSound(key) {
-		return errors.New("its key is not a sound Ed25519 key")
+		return problem("its key is not a sound Ed25519 key")
 	}
 	if others := seatsWhere(t.seats, func(other seat) bool { return bytes.Equal(other.key, key) }); others != nil {
-		return fmt.Errorf("its key is already that of seat %d", others[0])
+		return problem("its key is already that of seat {seat}", others[0])
 	}
 	if slices.ContainsFunc(t.replaced, func(old []byte) bool { return bytes.Equal(old, key) }) {
-		return errors.New("its key was replaced, and cannot return")
+		return problem("its key was replaced, and cannot return")
 	}
 	s.key, s.needsKey = key, false
 	return nil

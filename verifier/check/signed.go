@@ -3,7 +3,6 @@ package check
 import (
 	"bytes"
 	"crypto/ed25519"
-	"errors"
 	"fmt"
 	"math/big"
 	"slices"
@@ -46,7 +45,7 @@ func statement(hasMarks bool, matchID string, seat int32, seq int64, hash, link 
 // actionOf gives the line that stands for an entry in what its seat signs.
 func actionOf(h header, s signed) (string, error) {
 	if isMove := h.change == changePlayed; isMove != (s.encoding != 0) {
-		return "", errors.New("its signature must hold a command if it is a move, and only then")
+		return "", problem("its signature must hold a command if it is a move, and only then")
 	}
 	switch h.change {
 	case changePlayed:
@@ -71,7 +70,7 @@ func actionOf(h header, s signed) (string, error) {
 	case changeRevealed:
 		return "reveal", nil
 	}
-	return "", errors.New("no seat can sign an entry of its kind")
+	return "", problem("no seat can sign an entry of its kind")
 }
 
 // checkSignature checks the entry that is to follow the chain. Its actor is nil unless it is a
@@ -82,30 +81,30 @@ func (c *chain) checkSignature(e entry, actor *seat) error {
 	case !hasKey && s == nil:
 		return nil
 	case !hasKey:
-		return errors.New("it bears a seat's signature, and is not by a seat with a key")
+		return problem("it bears a seat's signature, and is not by a seat with a key")
 	case s == nil:
-		return fmt.Errorf("seat %d has a key, and did not sign it", h.actorSeat)
+		return problem("seat {seat} has a key, and did not sign it", h.actorSeat)
 	case e.body.hasCommand:
-		return fmt.Errorf("it holds a command beside the one that seat %d signed", h.actorSeat)
+		return problem("it holds a command beside the one that seat {seat} signed", h.actorSeat)
 	}
 	action, err := actionOf(h, *s)
 	switch {
 	case err != nil:
 		return err
 	case !isSeatsSignature(actor.key, statement(c.table.hasMarks, c.matchID, h.actorSeat, s.seq, s.hash, h.link, action, s.command), s.signature):
-		return fmt.Errorf("its signature is not that of seat %d's key, so the seat did not send this", h.actorSeat)
+		return problem("its signature is not that of seat {seat}'s key, so the seat did not send this", h.actorSeat)
 	case s.seq < max(1, h.seq-maxAge) || s.seq >= h.seq:
-		return fmt.Errorf("seat %d signed it at entry %d, which is not one of the %d before it", h.actorSeat, s.seq, maxAge)
+		return problem("seat {seat} signed it at entry {seq}, which is not one of the {number} before it", h.actorSeat, s.seq, maxAge)
 	case !bytes.Equal(s.hash, c.entries[s.seq-1].hash):
-		return fmt.Errorf("seat %d signed it over another entry %d, so history was rewritten or the seat was shown a false one", h.actorSeat, s.seq)
+		return problem("seat {seat} signed it over another entry {seq}, so history was rewritten or the seat was shown a false one", h.actorSeat, s.seq)
 	case h.change == changeRevealed && s.seq != c.table.closedAt:
-		return fmt.Errorf("seat %d did not give its first link over the final seats", h.actorSeat)
+		return problem("seat {seat} did not give its first link over the final seats", h.actorSeat)
 	case h.change == changeRevealed:
 		return nil
 	case s.seq < actor.lastOwn:
-		return fmt.Errorf("seat %d signed it at entry %d, before its entry %d, so it was replayed or held back", h.actorSeat, s.seq, actor.lastOwn)
+		return problem("seat {seat} signed it at entry {seq}, before its entry {later}, so it was replayed or held back", h.actorSeat, s.seq, actor.lastOwn)
 	case s.seq < c.table.awaitedSince && !c.isAnswer(h, s.seq):
-		return fmt.Errorf("seat %d signed it at entry %d, and play had moved on since, so it was held back", h.actorSeat, s.seq)
+		return problem("seat {seat} signed it at entry {seq}, and play had moved on since, so it was held back", h.actorSeat, s.seq)
 	}
 	return nil
 }

@@ -2,7 +2,6 @@ package check
 
 import (
 	"cmp"
-	"errors"
 	"math"
 	"slices"
 )
@@ -94,7 +93,7 @@ func (u *umpire) checkOverdue() {
 		due = unset
 	}
 	if due == unset || h.now < due {
-		u.err = cmp.Or(u.err, errors.New("the clock acted before the deadline"))
+		u.err = cmp.Or(u.err, problem("the clock acted before the deadline"))
 	}
 	switch h.change {
 	case changeAborted:

@@ -1,8 +1,6 @@
 package check
 
 import (
-	"errors"
-
 	"google.golang.org/protobuf/encoding/protowire"
 )
 
@@ -21,7 +19,7 @@ type field struct {
 	bytes  []byte
 }
 
-var errNotProtobuf = errors.New("it is not a protobuf message")
+var errNotProtobuf = problem("it is not a protobuf message")
 
 func parseMessage(data []byte) message {
 	return message{err: new(error)}.parse(data)

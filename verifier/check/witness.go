@@ -6,7 +6,6 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -41,20 +40,20 @@ type Witnessed struct {
 func (e *Evidence) AddWitness(text string) error {
 	parts := witnessKey.FindStringSubmatch(strings.TrimSpace(text))
 	if parts == nil {
-		return errors.New("it is not a witness's key, like NAME+1a2b3c4d+BASE64")
+		return problem("it is not a witness's key, like NAME+1a2b3c4d+BASE64")
 	}
 	encoded, err := base64.StdEncoding.DecodeString(parts[3])
 	if err != nil {
-		return errors.New("it is not a witness's key, like NAME+1a2b3c4d+BASE64")
+		return problem("it is not a witness's key, like NAME+1a2b3c4d+BASE64")
 	}
 	w := witness{parts[1], digest([]byte(parts[1]+"\n"), encoded)[:4], encoded[1:]}
 	switch {
 	case encoded[0] == mlDSA:
-		return errors.New("it is an ML-DSA key: ask the witness for its Ed25519 key")
+		return problem("it is an ML-DSA key: ask the witness for its Ed25519 key")
 	case encoded[0] != cosignatureV1:
-		return errors.New("it is not a key for cosignatures")
+		return problem("it is not a key for cosignatures")
 	case len(w.key) != ed25519.PublicKeySize || hex.EncodeToString(w.hint) != parts[2]:
-		return errors.New("it is mistyped: its parts do not agree")
+		return problem("it is mistyped: its parts do not agree")
 	case !slices.ContainsFunc(e.witnesses, func(o witness) bool { return o.name == w.name && o.key.Equal(w.key) }):
 		e.witnesses = append(e.witnesses, w)
 	}
@@ -88,7 +87,7 @@ func checkWitnesses(witnesses []witness, proofs []inclusion, hash []byte, keys k
 			}
 		}
 		if best.Size == 0 {
-			return nil, fmt.Errorf("the witness %s has not cosigned a log with this entry: it lags, is down, or has not been shown this history", w.name)
+			return nil, problem("the witness {name} has not cosigned a log with this entry: it lags, is down, or has not been shown this history", w.name)
 		}
 		found = append(found, best)
 	}

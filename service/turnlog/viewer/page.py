@@ -15,7 +15,7 @@ def render(data: Mapping[str, Any]) -> bytes:
     title = escape(say("{game} replay", game=Verbatim(data["match"]["game"])))
     whole = {**data, "language": language.tag, "words": _own_words(language)}
     before, after = _template().split("{{data}}")
-    return (before.replace("{{title}}", title) + _embedded(whole) + after).encode()
+    return (before.replace("{{title}}", title) + embedded(whole) + after).encode()
 
 
 def words_in(script: str, language: Language) -> dict[str, str]:
@@ -33,6 +33,6 @@ def _template() -> str:
     return (files("turnlog.viewer") / "page.html").read_text("utf-8")
 
 
-def _embedded(data: Mapping[str, Any]) -> str:
+def embedded(data: Mapping[str, Any]) -> str:
     """Only "<" can end a script element, or change how the rest of it is parsed."""
     return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 from hashlib import sha256
 from http import HTTPStatus
 from pathlib import Path
@@ -11,7 +12,7 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.types import Receive, Scope, Send
 
 from turnlog.registry.languages import Languages
-from turnlog.viewer.page import words_in
+from turnlog.viewer.page import embedded, words_in
 
 SITE = Path(__file__).with_name("site")
 MEDIA_TYPES = {
@@ -34,6 +35,7 @@ HEADERS = {
     "x-content-type-options": "nosniff",
 }
 CHECKING_PAGE = "/check.html"
+CHECKING_WORDS = re.compile(r'(?<=<script id="words" type="application/json">)[^<]*')
 FOR_A_WHILE = {"cache-control": "max-age=600"}
 OWN_HEADERS = {
     # It is also used as a file, so it holds the rest of its policy itself.
@@ -79,13 +81,35 @@ class Pages:
         self._add("/languages.json", json.dumps(languages.tags).encode())
         self._add("/public.key", public_keys.encode())
         self._unread = {f"/languages/{tag}.json": tag for tag in languages.tags}
+        self._is_checking_page_translated = False
 
     def _add(self, path: str, content: bytes) -> None:
         """A page is also served without its .html, and index.html as its folder."""
         short = path.removesuffix("index.html").removesuffix(".html")
         self._files[path] = self._files[short] = File(path, content)
 
+    def _translate_checking_page(self) -> None:
+        """It may fetch nothing, so the operator's languages are put into it beside ours."""
+
+        def with_every_language(block: re.Match[str]) -> str:
+            words = json.loads(block[0])
+            needed = {english for shipped in words["languages"].values() for english in shipped}
+            found = {}
+            for tag in self._languages.tags:
+                messages = self._languages.find(tag).messages
+                if known := {own: messages[own] for own in needed & messages.keys()}:
+                    found[tag] = dict(sorted(known.items()))
+            is_as_built = found == words["languages"]
+            return block[0] if is_as_built else embedded(words | {"languages": found})
+
+        page = (SITE / CHECKING_PAGE[1:]).read_text("utf-8")
+        self._add(CHECKING_PAGE, CHECKING_WORDS.sub(with_every_language, page, 1).encode())
+        self._is_checking_page_translated = True
+
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        is_checking_page = scope["path"].removesuffix(".html") == "/check"
+        if is_checking_page and not self._is_checking_page_translated:
+            self._translate_checking_page()
         if tag := self._unread.pop(scope["path"], None):
             words = words_in(self._script, self._languages.find(tag))
             self._add(scope["path"], json.dumps(words, ensure_ascii=False).encode())

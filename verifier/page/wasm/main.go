@@ -5,7 +5,6 @@ package main
 
 import (
 	"encoding/json"
-	"fmt"
 	"syscall/js"
 
 	"turnlog-verify/check"
@@ -13,6 +12,7 @@ import (
 
 // An answer holds a verdict, or else why the input allows none.
 type answer struct {
+	Refused  string          `json:"refused,omitempty"` // the name of the item
 	Error    string          `json:"error,omitempty"`
 	Verdict  *check.Verdict  `json:"verdict,omitempty"`
 	Sections []check.Section `json:"sections,omitempty"`
@@ -26,8 +26,15 @@ func main() {
 	select {}
 }
 
-// judge takes a record and lists of evidence. Each item is a {name, bytes}.
+// judge takes a record, lists of evidence, and translations in JSON. Each item is a {name, bytes}.
 func judge(given js.Value) answer {
+	var language check.Language
+	if err := json.Unmarshal([]byte(given.Get("words").String()), &language); err != nil {
+		return answer{Error: err.Error()}
+	}
+	refusal := func(item js.Value, err error) answer {
+		return answer{Refused: item.Get("name").String(), Error: language.Explain(err)}
+	}
 	e := new(check.Evidence)
 	for _, kind := range []struct {
 		list string
@@ -49,7 +56,6 @@ func judge(given js.Value) answer {
 	if err != nil {
 		return refusal(given.Get("record"), err)
 	}
-	language, _ := check.FindLanguage(given.Get("locale").String())
 	v.PutInWords(language)
 	return answer{Verdict: &v, Sections: v.Sections(language)}
 }
@@ -58,8 +64,4 @@ func bytesOf(item js.Value) []byte {
 	data := make([]byte, item.Get("bytes").Length())
 	js.CopyBytesToGo(data, item.Get("bytes"))
 	return data
-}
-
-func refusal(item js.Value, err error) answer {
-	return answer{Error: fmt.Sprintf("%s: %v.", item.Get("name").String(), err)}
 }

@@ -1,7 +1,7 @@
 // Gives the form's files to the Go verifier, which the page holds as WebAssembly.
 
 import { Model } from "../shared/model";
-import { locale, say } from "../shared/words";
+import { say } from "../shared/words";
 import type { Answer, Evidence, Given, Item } from "./given";
 
 /** The script of worker.ts, which build.mjs puts here. */
@@ -44,6 +44,10 @@ export class Checker extends Model {
   #running: Worker | undefined;
   #attempts = 0;
 
+  constructor(readonly words: Record<string, string>) {
+    super();
+  }
+
   take(given: Given): void {
     for (const id of ["record", "keys", "receipts"] as const) {
       const transfer = new DataTransfer();
@@ -71,7 +75,7 @@ export class Checker extends Model {
       const [[record], keys, receipts, program] = await Promise.all([...files, this.#compiled]);
       if (attempt !== this.#attempts) return;
       const [witnesses, dropped] = ["witnesses", "dropped"].map(wordsIn);
-      const evidence: Evidence = { locale, record, keys, receipts, witnesses, dropped };
+      const evidence: Evidence = { words: JSON.stringify(this.words), record, keys, receipts, witnesses, dropped };
       this.#running = new Worker(this.#script);
       this.#running.onmessage = ({ data }) => tell(data);
       this.#running.onerror = () => tell({ error: say("This browser could not start the check.") });

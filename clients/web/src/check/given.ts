@@ -10,7 +10,8 @@ export interface Item {
 
 /** As verifier/page/wasm takes it. */
 export interface Evidence {
-  locale: string;
+  /** The translations, in JSON. */
+  words: string;
   record: Item;
   keys: Item[];
   receipts: Item[];
@@ -20,7 +21,11 @@ export interface Evidence {
 
 /** A verdict, or else why the input allows none. */
 export interface Answer {
+  /** The name of the item that the error is about. */
+  refused?: string;
   error?: string;
+  /** Why the verifier itself stopped. */
+  crash?: string;
   verdict?: {
     valid: boolean;
     trusted: boolean;

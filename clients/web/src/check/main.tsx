@@ -78,8 +78,15 @@ function Verdict({ answer }: Pick<Checker, "answer">) {
   );
 }
 
-function inWords({ error, verdict, sections = [] }: Answer): [string, string, ComponentChildren] {
-  if (!verdict) return ["unsure", say("Nothing was checked"), <p>{error}</p>];
+function whyUnchecked({ refused, error: why = "", crash }: Answer): string {
+  if (crash)
+    return say("The check could not finish. The record may be too large for this browser. ({why})", { why: crash });
+  return refused === undefined ? why : say("{name}: {why}.", { name: refused, why });
+}
+
+function inWords(answer: Answer): [string, string, ComponentChildren] {
+  const { verdict, sections = [] } = answer;
+  if (!verdict) return ["unsure", say("Nothing was checked"), <p>{whyUnchecked(answer)}</p>];
   const names = { match: isolated(verdict.match_id), game: isolated(verdict.game) };
   const match = <p>{say("Match {match} of {game}.", names)}</p>;
   if (!verdict.valid) {
@@ -112,7 +119,7 @@ const tag = preferredOf(["en", ...Object.keys(languages)]);
 speak(tag, languages[tag] ?? {});
 document.title = say("Check a turnlog record");
 
-const checker = new Checker();
+const checker = new Checker(languages[tag] ?? {});
 show(<Page checker={checker} />);
 // A table of the same site may hand over a player's files.
 if (opener && location.protocol !== "file:") {

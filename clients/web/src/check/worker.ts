@@ -14,6 +14,6 @@ self.onmessage = async ({ data }: MessageEvent<{ program: WebAssembly.Module; ev
     go.run(await WebAssembly.instantiate(data.program, go.importObject));
     postMessage(JSON.parse(turnlogCheck(data.evidence)));
   } catch (error) {
-    postMessage({ error: `The check could not finish. The record may be too large for this browser. (${error})` });
+    postMessage({ crash: String(error) });
   }
 };
