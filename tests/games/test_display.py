@@ -1,5 +1,6 @@
 """Boards, forms and names, used as a front end that knows no rules would use them."""
 
+import re
 from collections import Counter
 from random import Random
 from xml.etree import ElementTree
@@ -150,3 +151,18 @@ def test_labels_and_forms_use_the_names(landlords):
 
     assert view.forms[0].title == "Offer Bo a trade"
     assert "Bo" in view.legal_labels[view.forms[0].covered_commands[0]]
+
+
+@pytest.mark.parametrize("game_id", ["aeroplane_chess", "monza"])
+def test_a_phones_board_shows_the_name_of_each_space_that_a_move_leads_to(game_id):
+    table, rng, named = Offline(game_id, 2), Random(0), 0
+    while table.header.awaited and table.header.seq < 60:
+        seat = table.header.awaited[0].seat
+        view = view_of(table, seat, Display(board=True, compact=True, questions=True))
+        texts = {shape.text for shape in ElementTree.fromstring(view.board).iter()}
+        for action in view.actions:
+            names = re.findall(r"(?<=square )\d+|\b[A-C]\d+", action.label)
+            assert set(names) <= texts, action.label
+            named += len(names)
+        table.send(0, seat, rng.choice(view.legal_commands))
+    assert named > 5

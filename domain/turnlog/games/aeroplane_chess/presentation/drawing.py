@@ -89,7 +89,8 @@ class Drawing:
             colour = number % len(COLOURS)
             canvas.circle(x, y, 22, fill=BRIGHT[colour], stroke="#fff", stroke_width=2)
             if self.is_compact:
-                canvas.text(x, y + 8, SYMBOLS[colour], 22, fill="#fff")
+                canvas.text(x, y + 13, SYMBOLS[colour], 40, fill="#fff", opacity=0.6)
+                canvas.text(x, y + 8, number, 22)
             else:
                 canvas.text(x, y - 2, SYMBOLS[colour], 15, fill="#fff")
                 canvas.text(x, y + 14, number, 13)

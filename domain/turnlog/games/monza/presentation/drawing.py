@@ -6,11 +6,11 @@ from math import cos, degrees, pi, sin
 
 from google.protobuf.message import Message
 
-from turnlog.engine import Canvas, Card, say
+from turnlog.engine import Canvas, Card, Verbatim, say
 from turnlog.engine.controls import Point
 from turnlog.engine.drawing import INK, PAPER
 from turnlog.games.monza.board import COLOURS, FINISH, START, Space
-from turnlog.games.monza.cars import Position, Setup, car, colour_name, seats_on
+from turnlog.games.monza.cars import Position, Setup, car, colour_name, exits, seats_on
 from turnlog.games.monza.presentation.terminal import headline
 from turnlog.monza.v1 import monza_pb2 as pb
 
@@ -66,7 +66,7 @@ def strip(back: float, front: float, outer: float, inner: float) -> list[tuple[f
 @dataclass(frozen=True)
 class Drawing:
     is_compact: bool
-    """Then a space has only its symbol. Its name is on its card."""
+    """Then a space has only its symbol, and shows its name once a car may drive there."""
 
     def draw_board(self, setup: Setup) -> Canvas:
         canvas = Canvas(WIDTH, 2 * MIDDLE_Y)
@@ -118,6 +118,9 @@ class Drawing:
         for index, die in enumerate(dice):
             x = MIDDLE_X - len(dice) * 25 + index * 50 + 3
             canvas.piece(f"die {index}", _draw_die, die.face, die.spent, at=(x, MIDDLE_Y + 4))
+        for space in _next_spaces(position) if self.is_compact else ():
+            at = on_road(*_middle(position, space))[:2]
+            canvas.piece(f"name {space.id}", _draw_name, space.id, space.colour, at=at, layer=0)
         for seat in position.all_seats:
             x, y, heading, scale = _parked(position, seat)
             colour, size = position.board.cars[seat], 22 if self.is_compact else 13
@@ -148,6 +151,13 @@ def _card(space: Space) -> Card:
     return Card(title, text=text, colour=STYLES[space.colour][0])
 
 
+def _next_spaces(position: Position) -> list[Space]:
+    if position.is_over or position.state.phase == pb.PHASE_ROLL:
+        return []
+    seat = position.state.bonus_seat or position.state.mover
+    return [space for space in exits(position, seat) if space.id != FINISH]
+
+
 def _middle(setup: Setup, space: Space) -> Point:
     back, front, outer, inner = extent(setup, space)
     return (back + front) / 2 + {START: 5, FINISH: -5}.get(space.id, 0), (outer + inner) / 2
@@ -163,6 +173,12 @@ def _parked(position: Position, seat: int) -> tuple[float, float, float, float]:
         along += 15 - index % 2 * 30
         across += (index // 2 - (len(seats) - 1) // 2 / 2) * 32
     return *on_road(along, across), min(1 if len(seats) == 1 else 0.7, (inner - outer) / 40)
+
+
+def _draw_name(canvas: Canvas, name: str, colour: pb.Colour.ValueType) -> None:
+    fill, ink, _ = STYLES[colour]
+    canvas.rect(-21, -13, 42, 26, rx=6, fill=fill)
+    canvas.text(0, 8, Verbatim(name), 22, fill=ink, letter_spacing=-1)
 
 
 def _draw_headline(canvas: Canvas, text: str) -> None:
