@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import { buildSync } from "esbuild";
 
 const SITE = "service/turnlog/web/site";
+const PAGES = ["table", "console", "viewer"];
 const [, , out] = process.argv;
 /** The files that were bundled, by the folder of their package. */
 const libraries = new Map();
@@ -63,12 +64,14 @@ function write(path, content) {
 }
 
 const assets = { "app.js": bundle("app.ts", { format: "esm" }) };
-for (const page of ["table", "console", "viewer"]) assets[`${page}.css`] = bundle(`${page}/${page}.css`);
+for (const page of PAGES) assets[`${page}.css`] = bundle(`${page}/${page}.css`);
 for (const [name, content] of Object.entries(assets)) write(`${SITE}/${name}`, content);
 // Under such a name, the server lets a browser keep a file for good.
 const versioned = (name) => (assets[name] ? `${name}?v=${sha256(assets[name], "hex").slice(0, 16)}` : name);
-for (const name of readdirSync("public"))
-  write(`${SITE}/${name}`, read(`public/${name}`).replace(/\w+\.(js|css)\b/g, versioned));
+for (const page of PAGES) {
+  const html = read("src/page.html").replaceAll("{{page}}", page);
+  write(`${SITE}/${page === "console" ? "index" : page}.html`, html.replace(/\w+\.(js|css)\b/g, versioned));
+}
 write("service/turnlog/viewer/page.html", oneFile("viewer", bundle("viewer/viewer.css"), bundle("viewer/file.tsx")));
 
 const check = bundle("check/main.tsx", { define: { WORKER: JSON.stringify(bundle("check/worker.ts")) } });
