@@ -18,7 +18,6 @@ FORMAT_1 = FIXTURES / "format1"
 
 SLOW = (
     "polyglot/",
-    "faults/",
     "scale/",
     "web/test_firefox.py",
     "web/test_typescript_client.py",
@@ -26,6 +25,22 @@ SLOW = (
     "games/monopoly/test_whole_matches.py",
     "viewer/test_data.py::test_a_long_monopoly_match",
 )
+ABOUT_TROUBLE = (
+    "faults/",
+    "fuzz/",
+    "ports/test_strangers.py",
+    "ports/test_other_programs.py",
+    "service/test_connections.py",
+    "service/test_greedy_callers.py",
+    "service/test_outages.py",
+    "service/test_overruns.py",
+    "service/test_restore.py",
+    "service/test_timely_moves.py",
+    "store/test_damage.py",
+    "store/test_lost_writes.py",
+    "web/test_namespace_walk.py",
+)
+"""They flood, freeze or damage a server, and wait for it to recover."""
 VARIANT = re.compile(r"::test_conformance\[.*-([3-9]seats|options[1-9])")
 """A case of the conformance suite with more than two seats, or with house rules."""
 ABOUT_THE_DATABASE = (
@@ -55,7 +70,7 @@ def is_slow(item, place):
     if "postgres" in kinds or "postgres_installed" in item.fixturenames:
         return not place.startswith(ABOUT_THE_DATABASE)
     needs_more = {"browser", "s3"} & set(item.fixturenames)
-    return place.startswith(SLOW) or needs_more or VARIANT.search(place)
+    return place.startswith(SLOW + ABOUT_TROUBLE) or needs_more or VARIANT.search(place)
 
 
 def pytest_collection_modifyitems(items, config):
