@@ -11,7 +11,7 @@ from tests.support.playing import eventually, play_round, start_hands, verdict_o
 from tests.support.postgres import dump, run_sql
 from tests.support.server import failed_start
 from turnlog.client import Unavailable
-from turnlog.server.data_folder import write_file
+from turnlog.common.files import write_file
 
 
 def origin(server):

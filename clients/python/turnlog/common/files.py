@@ -1,9 +1,11 @@
-"""Reads a file that somebody named. It may be huge or endless, and saved by any editor."""
+"""Reads files, which may be huge or endless, and saved by any editor. Writes them durably."""
 
 import errno
 import math
+import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -50,3 +52,34 @@ def read_stream(stream: BinaryIO, limit: int, name: str) -> bytes:
             raise OSError(errno.EFBIG, f"it is larger than the limit of {limit // MIB} MiB", name)
         chunks.append(chunk)
     return b"".join(chunks)
+
+
+def write_file(path: Path, text: str | bytes, *, private: bool = False) -> None:
+    """Replace a file whole and durably, or leave it as it was. A file that holds the text
+    already needs no space, and is not written."""
+    data, mode = text.encode() if isinstance(text, str) else text, 0o600 if private else 0o644
+    with suppress(OSError):
+        if not private and read_file(path) == data:
+            return
+    scratch = path.with_name(f"{path.name}.{os.getpid()}.tmp")
+    try:
+        with os.fdopen(os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        scratch.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        with suppress(OSError):
+            scratch.unlink()
+    sync_folder(path.parent)
+
+
+def sync_folder(folder: Path) -> None:
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

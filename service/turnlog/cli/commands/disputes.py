@@ -14,10 +14,10 @@ from turnlog.cli.files.evidence import load_checkpoint, load_receipt
 from turnlog.cli.output.terminal import CHECK_FAILED, complain, print_json, print_lines
 from turnlog.cli.sources.connection import add_connection, connected
 from turnlog.client import Client, NotFound
+from turnlog.common.files import write_file
 from turnlog.engine import Invalid, ranks_by, require, require_range
 from turnlog.match.gameplay.results import team_of
 from turnlog.match.words.results import tell_result
-from turnlog.server.data_folder import write_file
 from turnlog.v1 import match_service_pb2 as pb
 from turnlog.v1.audit_service_pb2 import RecordRulingResponse
 from turnlog.v1.log_pb2 import (

@@ -13,9 +13,8 @@ from filelock import FileLock, Timeout
 
 from turnlog.cli.tables.columns import TABLE_NAMES, Row, Table
 from turnlog.cli.tables.formats import FORMATS, Writer
-from turnlog.common.files import read_text
+from turnlog.common.files import read_text, write_file
 from turnlog.engine import Invalid, require
-from turnlog.server.data_folder import write_file
 
 CURSOR_FILE = "cursor.json"
 

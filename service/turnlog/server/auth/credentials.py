@@ -5,13 +5,13 @@ import math
 from collections.abc import Callable
 from pathlib import Path
 
-from turnlog.common.files import read_text
+from turnlog.common.files import read_text, write_file
 from turnlog.failures import Failure
 from turnlog.match.model.times import DAY, LONGEST, SECOND
 from turnlog.referee.threads import Threads
 from turnlog.server.auth.token_keys import FIRST
 from turnlog.server.auth.tokens import Caller, Tokens, new_token_id
-from turnlog.server.data_folder import as_store_errors, write_file
+from turnlog.server.data_folder import as_store_errors
 from turnlog.store.store import Store
 from turnlog.v1.admin_service_pb2 import ROLE_ADMIN
 

@@ -1,9 +1,8 @@
 """The server's side of the data folder: its lock, its private keys and what it publishes there."""
 
-import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -15,7 +14,7 @@ from filelock import FileLock, Timeout
 
 from turnlog.audit.transparency.signing import Signer, to_pem
 from turnlog.audit.transparency.succession import Succession
-from turnlog.common.files import read_file, read_text
+from turnlog.common.files import read_file, read_text, write_file
 from turnlog.common.folder import PUBLIC_KEY, running_server
 from turnlog.store.database import StoreRefused
 from turnlog.store.identity import Identity
@@ -66,33 +65,6 @@ def is_locked(folder: Path) -> bool:
             return False
     except FolderBusy:
         return True
-
-
-def write_file(path: Path, text: str | bytes, *, private: bool = False) -> None:
-    """Replace a file whole and durably, or leave it as it was. A file that holds the text
-    already needs no space, and is not written."""
-    data, mode = text.encode() if isinstance(text, str) else text, 0o600 if private else 0o644
-    with suppress(OSError):
-        if not private and read_file(path) == data:
-            return
-    scratch = path.with_name(f"{path.name}.{os.getpid()}.tmp")
-    try:
-        with os.fdopen(os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        scratch.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
-    finally:
-        with suppress(OSError):
-            scratch.unlink()
-    if os.name == "posix":
-        folder = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
 
 
 @contextmanager

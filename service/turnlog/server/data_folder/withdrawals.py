@@ -19,8 +19,8 @@ from eventsourcing.persistence import IntegrityError
 from filelock import FileLock
 
 from turnlog.audit.transparency.succession import Succession
-from turnlog.common.files import read_file
-from turnlog.server.data_folder import SIGNING_KEY, as_store_errors, read_signer, write_file
+from turnlog.common.files import read_file, write_file
+from turnlog.server.data_folder import SIGNING_KEY, as_store_errors, read_signer
 from turnlog.store.erasable import Erasure
 from turnlog.store.namespaces import tag_for
 from turnlog.store.store import Store

@@ -18,6 +18,7 @@ from eventsourcing.persistence import PersistenceError
 from turnlog.admission.quotas import Quotas
 from turnlog.admission.shares import Shares
 from turnlog.admission.turns import Turns
+from turnlog.common.files import write_file
 from turnlog.common.folder import ADDRESS, ADMIN_TOKEN, HTTP_URL
 from turnlog.match.gameplay.catalog import Catalog
 from turnlog.referee.background.follower import Follower
@@ -74,8 +75,8 @@ def serve(settings: Settings, games: Catalog, on_ready: Callable[[str], None]) -
         if settings.http_listen:
             scheme = "https" if settings.tls_cert else "http"
             url = f"{scheme}://{local_address(*split_address(settings.http_listen))}"
-            data_folder.write_file(settings.data / HTTP_URL, url + "\n")
-        data_folder.write_file(settings.data / ADDRESS, address + "\n")
+            write_file(settings.data / HTTP_URL, url + "\n")
+        write_file(settings.data / ADDRESS, address + "\n")
         on_ready(address)
 
     with data_folder.locked(settings.data), ExitStack() as stack:

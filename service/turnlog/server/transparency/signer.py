@@ -11,11 +11,11 @@ from turnlog.audit.records.record import Inclusion
 from turnlog.audit.transparency import merkle
 from turnlog.audit.transparency.checkpoint import Checkpoint
 from turnlog.audit.transparency.signing import Signer
-from turnlog.common.files import read_file
+from turnlog.common.files import read_file, write_file
 from turnlog.engine import Invalid
 from turnlog.failures import Failure, first_line
 from turnlog.match.model.entry import Entry
-from turnlog.server.data_folder import as_store_errors, write_file
+from turnlog.server.data_folder import as_store_errors
 from turnlog.store.projections.tree import TileLost
 from turnlog.store.store import Store
 from turnlog.v1.errors_pb2 import ERROR_REASON_ENTRY_NOT_FOUND

@@ -1,7 +1,6 @@
 """The folder in which a device keeps its seats: `<match id>/<key id>/`, for each of them."""
 
 import json
-import os
 import re
 import shutil
 from base64 import b64encode
@@ -15,6 +14,7 @@ from filelock import FileLock
 from turnlog.client.errors import BrokenHistory, TurnlogError
 from turnlog.client.signing.formats import key_id
 from turnlog.client.signing.seat import Answer, Seat, Sent
+from turnlog.common.files import sync_folder, write_file
 from turnlog.v1.log_pb2 import Receipt
 
 _MATCH_ID = re.compile(r"[0-9a-f-]{36}")
@@ -94,24 +94,9 @@ class Keystore:
         with FileLock(folder.path / "lock"):
             folder.write(seat)
         for parent in folder.path.parents[:2]:
-            _sync(parent)
+            sync_folder(parent)
         return folder
 
 
 def write_json(path: Path, content: object) -> None:
-    draft = path.with_suffix(".new")
-    with open(draft, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(json.dumps(content) + "\n")
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
-    _sync(path.parent)
-
-
-def _sync(folder: Path) -> None:
-    if os.name == "posix":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+    write_file(path, json.dumps(content) + "\n", private=True)

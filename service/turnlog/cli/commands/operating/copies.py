@@ -15,7 +15,7 @@ from turnlog.cli.sources.local_store import (
     opened_store,
     upgrade_if_unused,
 )
-from turnlog.common.files import read_file
+from turnlog.common.files import read_file, write_file
 from turnlog.common.folder import PUBLIC_KEY
 from turnlog.engine import count, require
 from turnlog.registry import installed_games
@@ -88,7 +88,7 @@ def _copy_store(database: SQLite, source: Path, folder: Path) -> int:
     database.copy_to(folder / data_folder.DATABASE)
     for name in (data_folder.SIGNING_KEY, data_folder.TOKEN_KEY):
         if (source / name).exists():
-            data_folder.write_file(folder / name, read_file(source / name), private=True)
+            write_file(folder / name, read_file(source / name), private=True)
     with closing(SQLite(folder / data_folder.DATABASE)) as copy:
         Identity(copy).mark_as_copy(str(source.resolve()))
         if copy.schema_version == latest_version():

@@ -18,6 +18,7 @@ from turnlog.cli.sources.local_store import (
     keys_folder,
     opened_store,
 )
+from turnlog.common.files import write_file
 from turnlog.common.folder import PUBLIC_KEY
 from turnlog.engine import require
 from turnlog.server import data_folder
@@ -50,7 +51,7 @@ def keygen(args: Args) -> None:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     data_folder.write_new_keys(folder)
     signer = data_folder.read_signer(folder / data_folder.SIGNING_KEY)
-    data_folder.write_file(folder / PUBLIC_KEY, to_pem(signer.public_key))
+    write_file(folder / PUBLIC_KEY, to_pem(signer.public_key))
     print_lines(f"The keys are in {folder}. Give every node that folder with --keys.")
 
 
