@@ -69,6 +69,8 @@ class Ledger:
         header = entry.header
         if header.status == log.MATCH_STATUS_LOBBY:
             self._note_lobby(header, player_id)
+        elif header.HasField("played") and header.actor.kind == SEAT:
+            self.seats[header.actor.seat - 1].last_move = header.seq
         else:
             self._note_play(header)
             self._note_discards(header, due)

@@ -209,7 +209,8 @@ def _get(item: object, name: str, kind: type[T]) -> T:
     if not isinstance(value, kind) or isinstance(value, bool):
         raise Invalid("", f'"{name}" is missing, or is not {_KINDS[kind]}')
     if isinstance(value, str):
-        require(not re.search("[\ud800-\udfff]", value), "", f'"{name}" is not valid text')
+        is_text = value.isascii() or not re.search("[\ud800-\udfff]", value)
+        require(is_text, "", f'"{name}" is not valid text')
     return value
 
 

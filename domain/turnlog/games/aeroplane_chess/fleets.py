@@ -77,7 +77,12 @@ def bar_to_moving(position: Position, plane: int) -> Refusal | None:
 
 
 def movable(position: Position) -> list[int]:
-    return [plane for plane in PLANES if bar_to_moving(position, plane) is None]
+    state = position.state
+    may_launch = state.die in position.board.launch_rolls
+    planes = zip(PLANES, fleet(position, state.mover), strict=True)
+    # Most planes are in the hangar for most rolls, and wording each one's refusal takes time.
+    out = [plane for plane, progress in planes if may_launch or progress != HANGAR]
+    return [plane for plane in out if bar_to_moving(position, plane) is None]
 
 
 def race_is_over(position: Position) -> bool:

@@ -59,14 +59,15 @@ def set_due_time(
             due = now + millis(config.settings.lobby_timeout)
         set_millis(header.due_time, due)
     elif status == log.MATCH_STATUS_RUNNING:
-        if any(decision.forced for decision in header.awaited):
+        awaited = header.awaited[:]
+        if any(decision.forced for decision in awaited):
             due = now
         elif any(seats[asked.seat - 1].bot for asked in decisions):
             due = max(now, millis(header.awaited_return.deadline))
         elif before.config.clocked:
-            due = min(millis(decision.deadline) for decision in header.awaited)
+            due = min(millis(decision.deadline) for decision in awaited)
         elif before.config.general.silence_forfeits:
-            due = min(millis(decision.idle_deadline) for decision in header.awaited)
+            due = min(millis(decision.idle_deadline) for decision in awaited)
         elif header.HasField("credited"):
             due = _expiry_after_credit(header, before)
         elif header.WhichOneof("change") in _NOT_PLAY and not awaited_bot(before):
