@@ -2,6 +2,8 @@
 
 from functools import lru_cache
 
+from google.protobuf.message import Message
+
 
 def field_of(number: int, data: bytes) -> bytes:
     """A message with one field, which holds these bytes."""
@@ -17,3 +19,7 @@ def _head(number: int, size: int) -> bytes:
             value >>= 7
         head.append(value)
     return bytes(head)
+
+
+def serialised(message: Message | bytes) -> bytes:
+    return message if isinstance(message, bytes) else message.SerializeToString()

@@ -2,8 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 from turnlog.admission.shares import Share, Tenant
 from turnlog.failures import Failure
@@ -55,16 +55,23 @@ async def player_call(share: Share, rpc: str) -> AsyncIterator[None]:
             yield
 
 
-@contextmanager
-def opened(share: Share, kind: str) -> Iterator[None]:
-    if kind == "streams" and share.is_player and share.open[kind] >= BUSY_STREAMS:
-        raise _too_many(f"open streams besides watches; the limit is {BUSY_STREAMS}")
-    share.open[kind] += 1
-    share.charge(CALL_SECONDS)
-    try:
-        yield
-    finally:
-        share.open[kind] -= 1
+class opened:
+    """Counts a call or a stream while it lasts."""
+
+    __slots__ = ("_kind", "_share")
+
+    def __init__(self, share: Share, kind: str) -> None:
+        self._share, self._kind = share, kind
+
+    def __enter__(self) -> None:
+        share, kind = self._share, self._kind
+        if kind == "streams" and share.is_player and share.open[kind] >= BUSY_STREAMS:
+            raise _too_many(f"open streams besides watches; the limit is {BUSY_STREAMS}")
+        share.open[kind] += 1
+        share.charge(CALL_SECONDS)
+
+    def __exit__(self, *_: object) -> None:
+        self._share.open[self._kind] -= 1
 
 
 def _too_many(what: str) -> Failure:

@@ -18,6 +18,8 @@ BURST_SECONDS = 0.25
 MOST_DEBT = 2 * BURST_SECONDS
 FORGIVEN = 0.25
 """The seconds of debt that are forgiven each second. A player's rate is a setting."""
+BILLED_SECONDS = 0.0005
+"""A service's smaller charges are added up first, since booking one costs as much as some steps."""
 RIVAL_SECONDS = 60
 """For how long after its last work a namespace is taken to be there."""
 
@@ -73,15 +75,18 @@ class Usage:
 class Tenant(Usage):
     """A namespace."""
 
-    __slots__ = ("_arrivals", "_shares")
+    __slots__ = ("_arrivals", "_shares", "tag")
 
-    def __init__(self, shares: "Shares") -> None:
+    def __init__(self, shares: "Shares", tag: str | None) -> None:
         super().__init__(FORGIVEN)
-        self._shares = shares
+        self._shares, self.tag = shares, tag
         self._arrivals = OrderedDict[object, float]()
 
     def has_rivals(self, now: float) -> bool:
-        return now - self._shares.last_work_besides(self) < RIVAL_SECONDS
+        """Where nobody uses namespaces, an administrator is just another of the one's callers."""
+        shares = self._shares
+        is_latest = self.tag == shares.latest_tag or (self.tag is None and not shares.latest_tag)
+        return now - (shares.earlier_work if is_latest else shares.latest_work) < RIVAL_SECONDS
 
     def add(self, seconds: float, held: float, now: float) -> None:
         Usage.add(self, seconds, held, now)
@@ -114,7 +119,7 @@ class Tenant(Usage):
 class Share(Usage):
     """One caller's. The referee's own work for a namespace, on clocks and bots, has one too."""
 
-    __slots__ = ("is_player", "lanes", "logged", "open", "step_seconds", "tenant")
+    __slots__ = ("_unbilled", "is_player", "lanes", "logged", "open", "step_seconds", "tenant")
 
     def __init__(self, tenant: Tenant, forgiven: float = FORGIVEN, is_player: bool = False) -> None:
         super().__init__(forgiven)
@@ -122,6 +127,7 @@ class Share(Usage):
         self.is_player = is_player
         self.open: Counter[str] = Counter()
         """Its calls and streams, by kind."""
+        self._unbilled = 0.0
         self.lanes: dict[str, asyncio.Semaphore] = {}
         self.logged = 0, 0
         """A second, and how many of its commands were refused in it."""
@@ -130,7 +136,11 @@ class Share(Usage):
 
     def charge(self, seconds: float, held: float = 0) -> None:
         """`seconds` of a processor, during which it may have `held` a thread for longer."""
-        now, held = time.monotonic(), max(seconds, held)
+        seconds += self._unbilled
+        if seconds < BILLED_SECONDS and held < BILLED_SECONDS and not self.is_player:
+            self._unbilled = seconds
+            return
+        now, held, self._unbilled = time.monotonic(), max(seconds, held), 0
         self.add(seconds, held, now)
         self.tenant.add(seconds, held, now)
 
@@ -148,8 +158,9 @@ class Shares:
         self._tenants: dict[str | None, Tenant] = {}
         self._shares: dict[Hashable, Share] = {}
         self.highest_rank = -math.inf
-        self._latest: Tenant | None = None
-        self._latest_work = self._earlier_work = -math.inf
+        self.latest_tag = ""
+        self.latest_work = self.earlier_work = -math.inf
+        """When the namespace with that tag last worked, and when any other did."""
 
     def of(self, payer: Payer) -> Share:
         """Asking for it counts as a sign that its namespace is there."""
@@ -159,14 +170,14 @@ class Shares:
             forgiven = self._player_share if is_player else FORGIVEN
             share = self._shares[account] = Share(self._tenant(payer.tag), forgiven, is_player)
         if payer.tag is not None:  # An administrator's occasional call is no rival to anyone.
-            self._note_work(share.tenant, time.monotonic())
+            self._note_work(payer.tag)
         return share
 
     def of_referee(self, tag: str, work: str) -> Share:
         """For what the referee does unasked in a namespace, such as timeouts and bots' moves."""
         if (share := self._shares.get((tag, work))) is None:
             share = self._shares[tag, work] = Share(self._tenant(tag))
-        self._note_work(share.tenant, time.monotonic())
+        self._note_work(tag)
         return share
 
     def longest_hold(self, tag: str) -> float:
@@ -181,23 +192,13 @@ class Shares:
 
     def _tenant(self, tag: str | None) -> Tenant:
         if (tenant := self._tenants.get(tag)) is None:
-            tenant = self._tenants[tag] = Tenant(self)
+            tenant = self._tenants[tag] = Tenant(self, tag)
         return tenant
 
-    def _note_work(self, tenant: Tenant, now: float) -> None:
-        if tenant is not self._latest:
-            self._latest, self._earlier_work = tenant, self._latest_work
-        self._latest_work = now
-
-    def last_work_besides(self, tenant: Tenant) -> float:
-        if tenant is self._latest:
-            return self._earlier_work
-        is_admin = tenant is self._tenants.get(None)
-        return self._earlier_work if is_admin and self._is_default_alone() else self._latest_work
-
-    def _is_default_alone(self) -> bool:
-        """Where nobody uses namespaces, an administrator is just another of the one's callers."""
-        return self._latest is self._tenants.get("")
+    def _note_work(self, tag: str) -> None:
+        if tag != self.latest_tag:
+            self.latest_tag, self.earlier_work = tag, self.latest_work
+        self.latest_work = time.monotonic()
 
     async def forget_unused(self) -> None:
         now = time.monotonic()

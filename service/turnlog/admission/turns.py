@@ -22,7 +22,8 @@ T = TypeVar("T")
 SLICE_SECONDS = 0.0005
 WIDE_SLICE_SECONDS = 0.01
 """For a service whose namespace has no rivals. Each pass of the loop costs it something."""
-MOST_STEPS_IN_A_SLICE = 256
+LEAST_PART = 1 / 256
+"""Of a slice, that a step counts for."""
 LULL_PASSES, LULL_SECONDS, MOST_INTAKE_SECONDS, SERVING_PASSES = 12, 0.0005, 0.25, 4
 EXPRESS_SECONDS = 0.02
 FAILURE_SECONDS = 0.001
@@ -183,8 +184,12 @@ class Turns:
         return turn
 
     def _use(self, share: Share, now: float) -> None:
-        self._used += max(share.step_seconds / slice_for(share, now), 1 / MOST_STEPS_IN_A_SLICE)
-        self._time_pass()
+        whole = slice_for(share, now)
+        part = share.step_seconds / whole
+        self._used += part if part > LEAST_PART else LEAST_PART
+        # Timing a pass costs as much as a small step. Until then, several count as one.
+        if self._used > 0.5 or whole == SLICE_SECONDS:
+            self._time_pass()
 
     def _enqueue(self, share: Share) -> None:
         self._queue.push(share, share)
@@ -235,7 +240,8 @@ def _take_step(share: Share, work: Callable[[], None]) -> None:
 
 
 def _charge_for_step(share: Share, seconds: float) -> None:
-    share.step_seconds = max(seconds, 0.9 * share.step_seconds)
+    faded = 0.9 * share.step_seconds
+    share.step_seconds = seconds if seconds > faded else faded
     share.charge(seconds)
 
 

@@ -14,9 +14,9 @@ from collections.abc import (
     Iterable,
     Mapping,
 )
-from contextlib import aclosing, closing
+from contextlib import aclosing, closing, suppress
 from functools import partial
-from typing import Any
+from typing import Any, NoReturn
 
 import structlog
 from google.protobuf.message import DecodeError, Message
@@ -26,6 +26,7 @@ from turnlog.admission import limits
 from turnlog.admission.shares import Share
 from turnlog.admission.stalls import StallTimer
 from turnlog.engine import Invalid
+from turnlog.match.wire import serialised
 from turnlog.server.auth.access import Roles, require_role
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.methods import SOCKET, Method
@@ -100,13 +101,18 @@ class Endpoint:
                     # A service speaks for many players, who must not pay for its waiting.
                     require_role(caller, self._roles, self._name)
                     read = _already(await read())
-                    with share.tenant.holding_moves():
+                    share.tenant.hold(read)
+                    try:
                         return await turns.call(share, self._call(caller, read, is_json), True)
+                    finally:
+                        share.tenant.release(read)
         except Exception as error:
             raise failure_of(error, self._name) from None
 
-    async def stream(self, headers: Headers, read: Read, send: Send, is_json: bool = False) -> None:
-        await self._open(headers, read, partial(self._stream, send=send, is_json=is_json))
+    def stream(
+        self, headers: Headers, read: Read, send: Send, is_json: bool = False
+    ) -> Coroutine[Any, Any, None]:
+        return self._open(headers, read, partial(self._stream, send=send, is_json=is_json))
 
     async def connect(self, headers: Headers, read: Read, outlet: Outlet) -> None:
         """A stream whose handler writes to the connection itself."""
@@ -143,7 +149,7 @@ class Endpoint:
     async def _call(self, caller: Caller, read: Read, is_json: bool) -> bytes:
         self._admit(caller)
         data = await (self._read_json(caller, read) if is_json else read())
-        response = _serialised(await self._handle(caller, self._parse(data)))
+        response = serialised(await self._handle(caller, self._parse(data)))
         return await self._as_json(caller, response) if is_json else response
 
     async def _stream(self, caller: Caller, read: Read, send: Send, is_json: bool) -> None:
@@ -151,11 +157,31 @@ class Endpoint:
         if is_json:
             read = partial(self._read_json, caller, read)
         request = self._each(read) if self.method.client_streaming else self._parse(await read())
-        with closing(StallTimer(self._node.settings.stall_seconds)) as timer:
-            async with aclosing(self._handle(caller, request)) as responses:
-                await self._send_each(
-                    caller, responses, lambda data: timer.limit(send(data)), is_json
-                )
+        async with aclosing(self._handle(caller, request)) as responses:
+            try:
+                async with asyncio.timeout(None) as timeout:
+                    with closing(StallTimer(timeout, self._node.settings.stall_seconds)) as timer:
+                        async for response in responses:
+                            self._node.tokens.require_live(caller)
+                            data = serialised(response)
+                            if is_json:
+                                data = await self._as_json(caller, data)
+                            timer.begin_write()
+                            await send(data)
+                            timer.end_write()
+            except TimeoutError:
+                if not timeout.expired():
+                    raise
+                await self._drop_reader(caller, responses)
+            except CallerGone:
+                return
+
+    async def _drop_reader(self, caller: Caller, responses: AsyncGenerator[Any]) -> NoReturn:
+        """The handler may raise a Failure of its own, which says where to resume."""
+        logger.warning("reader_dropped", rpc=self._name, caller=caller.name)
+        with suppress(Stalled, StopAsyncIteration):
+            await responses.athrow(Stalled())
+        raise too_slow()
 
     async def _connect(self, caller: Caller, read: Read, outlet: Outlet) -> None:
         self._admit(caller)
@@ -171,25 +197,6 @@ class Endpoint:
 
     async def _as_json(self, caller: Caller, data: bytes) -> bytes:
         return await self._json.from_protobuf(caller, self.method.output_type.full_name, data)
-
-    async def _send_each(
-        self, caller: Caller, responses: AsyncGenerator[Message | bytes], send: Send, is_json: bool
-    ) -> None:
-        async for response in responses:
-            self._node.tokens.require_live(caller)
-            data = _serialised(response)
-            if is_json:
-                data = await self._as_json(caller, data)
-            try:
-                await send(data)
-            except TimeoutError:
-                logger.warning("reader_dropped", rpc=self._name, caller=caller.name)
-                try:
-                    await responses.athrow(Stalled())
-                except Stalled:
-                    raise too_slow() from None
-            except CallerGone:
-                return
 
     def _note_language(self, headers: Headers) -> None:
         header = headers.get("accept-language")
@@ -221,10 +228,6 @@ class Endpoint:
             return data
 
         return read_within_limit
-
-
-def _serialised(response: Message | bytes) -> bytes:
-    return response if isinstance(response, bytes) else response.SerializeToString()
 
 
 def _already(data: bytes | None) -> Read:

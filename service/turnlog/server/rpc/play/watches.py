@@ -14,7 +14,7 @@ from turnlog.admission import limits
 from turnlog.admission.turns import Slicer
 from turnlog.engine import Invalid, require
 from turnlog.failures import Overrun
-from turnlog.match.wire import field_of
+from turnlog.match.wire import field_of, serialised
 from turnlog.referee.watchers.watcher import Watcher
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.rpc.checks import require_size
@@ -117,10 +117,8 @@ class Watches:
                     self._servicer.follow(self._caller, request, on_entry)
                 ) as watch:
                     async for message in watch:
-                        if not isinstance(message, bytes):
-                            message = message.SerializeToString()
                         await self._room()
-                        self._add(named + field_of(_RESPONSE, message))
+                        self._add(named + field_of(_RESPONSE, serialised(message)))
                         opening.close()
         except (Exception, Overrun) as error:
             self._add_failure(watch_id, error.failure() if isinstance(error, Overrun) else error)
