@@ -1,13 +1,13 @@
 """What a caller with no valid token may have of a server: little work, time and few connections."""
 
 import asyncio
-import os
 import resource
 import socket
 import ssl
 import time
 from contextlib import ExitStack, suppress
 from http.client import HTTPConnection
+from pathlib import Path
 
 import grpc
 import pytest
@@ -76,7 +76,8 @@ def test_a_refused_request_cannot_go_on_in_tiny_chunks(server, connect, port, st
     end = connect(address_of(server, port), chunked_post())
     assert end.recv(12) == status
 
-    end.sendall(b"1\r\n \r\n" * 100)
+    with suppress(ConnectionError):
+        end.sendall(b"1\r\n \r\n" * 100)
 
     end.settimeout(5)
     until_closed(end)
@@ -163,9 +164,14 @@ def test_strangers_cannot_use_up_the_open_files(new_server, connect, port):
             with suppress(ConnectionError):
                 connect(address, HTTP_2_PREFACE if port == "grpc" else b"GET / HT")
 
-        # Well before the time for a request has run out.
-        eventually(lambda: len(os.listdir(f"/proc/{server.process.pid}/fd")) < 128, seconds=7)  # noqa: PTH208
-        assert "games" in Http(server).call("ListGames")
+        def has_room():
+            with suppress(ConnectionError):  # Until the last of them has been taken in.
+                is_serving = "games" in Http(server).call("ListGames")
+                return (
+                    is_serving and len(list(Path(f"/proc/{server.process.pid}/fd").iterdir())) < 128
+                )
+
+        eventually(has_room, seconds=7)  # Well before the time for a request has run out.
         server.client().abort_match(match_id=match_id)
         assert list(watch)[-1].HasField("over")
 
