@@ -1,11 +1,13 @@
 """Calls with no gRPC in between, as any port makes them."""
 
 import asyncio
+from functools import partial
 
 import pytest
 
 from tests.referee.jobs import send, stored_match
 from tests.support.plugin import ROCK
+from turnlog.admission import limits
 from turnlog.failures import Failure
 from turnlog.server.auth.tokens import Caller
 from turnlog.server.rpc.dispatcher import CallerGone, Dispatcher
@@ -70,3 +72,52 @@ def test_an_update_is_encoded_once_for_each_distinct_view_however_many_watch(run
 
     # Bytes that were encoded twice would be equal, but not the same object.
     assert (len(updates), len(set(updates)), len(set(map(id, updates)))) == (300, 3, 3)
+
+
+@pytest.mark.parametrize("name", ["Submit", "GetView", "Watch"])
+def test_only_a_few_of_a_services_requests_are_in_memory_at_once(run, node, name, monkeypatch):
+    monkeypatch.setattr(limits, "SLOW_READ_SECONDS", 60)
+    rpc, headers, unparsed = endpoint(node, name), signed_in(node, ROLE_SERVICE), [0]
+    parse = rpc._parse
+
+    async def read():
+        unparsed.append(unparsed[-1] + 1)
+        return await asyncio.sleep(0.01, b"\xff")
+
+    def parse_and_count(data):
+        unparsed.append(unparsed[-1] - 1)
+        return parse(data)
+
+    async def flood():
+        call = partial(rpc.stream, send=None) if name == "Watch" else rpc.call
+        calls = (call(headers, read) for _ in range(100))
+        return await asyncio.gather(*calls, return_exceptions=True)
+
+    monkeypatch.setattr(rpc, "_parse", parse_and_count)
+    assert {failure.reason_name for failure in run(flood())} == {"INVALID_ARGUMENT"}
+    assert max(unparsed) == limits.READS_AT_ONCE
+
+
+def test_requests_that_never_come_hold_the_clocks_and_other_calls_only_briefly(run, node):
+    submit, headers = endpoint(node, "Submit"), signed_in(node, ROLE_SERVICE)
+
+    async def call_behind_dead_ones():
+        dead = [
+            asyncio.create_task(submit.call(headers, asyncio.Future))
+            for _ in range(limits.READS_AT_ONCE)
+        ]
+        alive = asyncio.create_task(submit.call(headers, sent(b"\xff")))
+        await asyncio.sleep(0.01)
+        holds = [node.shares.longest_hold("")]
+        with pytest.raises(Failure, match="not a valid"):
+            await alive
+        await asyncio.sleep(limits.SLOW_READ_SECONDS)
+        holds.append(node.shares.longest_hold(""))
+        for task in dead:
+            task.cancel()
+        await asyncio.wait(dead)
+        return holds
+
+    while_waiting, afterwards = run(call_behind_dead_ones())
+
+    assert (while_waiting > 0, afterwards) == (True, 0)

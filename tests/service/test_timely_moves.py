@@ -79,7 +79,10 @@ def test_a_node_that_stands_still_reads_its_moves_before_it_looks_at_its_clocks(
 
 
 @pytest.mark.sqlite_only
-def test_a_move_counts_that_waits_inside_grpc_behind_a_burst_of_other_calls(new_server):
+@pytest.mark.parametrize(
+    ("flood", "rpc"), [("GetMatch", "SubmitBatch"), ("GetMatch", "Submit"), ("Submit", "Submit")]
+)
+def test_a_move_counts_that_waits_inside_grpc_behind_a_burst_of_other_calls(new_server, flood, rpc):
     server = new_server()
     client, tenant = server.client(), server.client_as("service", namespace="noisy")
     own, other = ([("authorization", f"Bearer {each.token}")] for each in (client, tenant))
@@ -88,15 +91,13 @@ def test_a_move_counts_that_waits_inside_grpc_behind_a_burst_of_other_calls(new_
         matches.ListMatches(pb.ListMatchesRequest(), metadata=other)
         match_id = start_hands(client, clock=clock(seconds=1, max_timeouts=9))
         with suspended(server):
-            unknown = pb.GetMatchRequest(match_id=match_id)
-            burst = [matches.GetMatch.future(unknown, metadata=other) for _ in range(8000)]
+            unknown = getattr(pb, f"{flood}Request")(match_id=match_id)
+            burst = [getattr(matches, flood).future(unknown, metadata=other) for _ in range(8000)]
             moves = [
-                matches.Submit.future(
-                    pb.SubmitRequest(match_id=match_id, seat=seat, command=throw(ROCK)),
-                    metadata=own,
-                )
-                for seat in (1, 2)
+                pb.SubmitRequest(match_id=match_id, seat=n, command=throw(ROCK)) for n in (1, 2)
             ]
+            requests = moves if rpc == "Submit" else [pb.SubmitBatchRequest(requests=moves)]
+            moves = [getattr(matches, rpc).future(request, metadata=own) for request in requests]
         assert all(call.code() for call in (*moves, *burst))
 
     assert actors_and_credit(client, match_id)[0] == [log.ACTOR_KIND_SEAT] * 2
@@ -112,8 +113,10 @@ def test_the_socket_that_a_node_probes_itself_on_serves_nobody(new_server):
     metadata = [("authorization", f"Bearer {server.client().token}")]
 
     with grpc.insecure_channel(f"unix-abstract:{name[1:]}") as channel:
-        listing = MatchServiceStub(channel).ListMatches
-        assert listing.future(pb.ListMatchesRequest(), metadata=metadata).code() == UNIMPLEMENTED
+        stub = MatchServiceStub(channel)
+        listing = stub.ListMatches.future(pb.ListMatchesRequest(), metadata=metadata)
+        move = stub.Submit.future(pb.SubmitRequest(), metadata=metadata)
+        assert (listing.code(), move.code()) == (UNIMPLEMENTED, UNIMPLEMENTED)
 
 
 @pytest.mark.postgres_only

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
 from turnlog.admission.shares import Share, Tenant
@@ -27,6 +27,11 @@ LOG_LINES_A_SECOND = 10
 STREAM_WINDOW, PLAYER_STREAM_WINDOW = 1000, 32
 """Unanswered commands on one Play stream, beyond which the server stops reading it."""
 
+# For any other token.
+READS_AT_ONCE, SLOW_READ_SECONDS = 8, 1
+"""Requests that have been asked for and not yet parsed, each of up to 4 MiB. A slow one gives up
+its place, so that a dying connection shuts out none of the caller's others."""
+
 # For one commit. A move that arrives while it is being decided or saved waits for the next.
 GROUP_JOBS = 1000
 JOBS_FOR_ONE_MATCH = 64
@@ -40,6 +45,32 @@ def lane(share: Share, name: str, width: int = RUNNING_CALLS) -> asyncio.Semapho
     if name not in share.lanes:
         share.lanes[name] = asyncio.Semaphore(width)
     return share.lanes[name]
+
+
+class Place:
+    """One of the few in which a service's requests are read. Leaving it again does nothing."""
+
+    __slots__ = ("_places", "_timer", "on_slow")
+
+    def __init__(self, share: Share) -> None:
+        self._places = lane(share, "reading", READS_AT_ONCE)
+        self._timer: asyncio.TimerHandle | None = None
+        self.on_slow: Callable[[], None] | None = None
+
+    async def take(self) -> None:
+        await self._places.acquire()
+        self._timer = asyncio.get_running_loop().call_later(SLOW_READ_SECONDS, self._give_up)
+
+    def leave(self) -> None:
+        if self._timer is not None:
+            self._timer.cancel()
+            self._timer = None
+            self._places.release()
+
+    def _give_up(self) -> None:
+        self.leave()
+        if self.on_slow:
+            self.on_slow()
 
 
 def charge_for_message(share: Share, size: int) -> None:

@@ -99,7 +99,7 @@ class Tenant(Usage):
 
     def hold(self, move: object) -> None:
         """Note that this node has something of the namespace's that a clock must not overtake."""
-        self._arrivals[move] = time.monotonic()
+        self._arrivals.setdefault(move, time.monotonic())
 
     def release(self, move: object) -> None:
         self._arrivals.pop(move, None)

@@ -96,16 +96,10 @@ class Endpoint:
                             share, self._call(caller, read, is_json), self._is_move
                         )
                 with limits.opened(share, "calls"):
-                    if not self._is_move:
-                        return await turns.call(share, self._call(caller, read, is_json))
-                    # A service speaks for many players, who must not pay for its waiting.
-                    require_role(caller, self._roles, self._name)
-                    read = _already(await read())
-                    share.tenant.hold(read)
-                    try:
-                        return await turns.call(share, self._call(caller, read, is_json), True)
-                    finally:
-                        share.tenant.release(read)
+                    if self._is_move:
+                        return await self._services_move(share, caller, read, is_json)
+                    read = partial(_in_place, share, read)
+                    return await turns.call(share, self._call(caller, read, is_json))
         except Exception as error:
             raise failure_of(error, self._name) from None
 
@@ -142,9 +136,36 @@ class Endpoint:
                     read = self._charged(read, caller, share)
                     if share.is_player and not self.method.client_streaming:
                         read = partial(_in_lane, limits.lane(share, self._name), read)
+                    elif not self.method.client_streaming:
+                        read = partial(_in_place, share, read)
                     await self._node.turns.run(share, serve(caller, read), self._is_move)
         except Exception as error:
             raise failure_of(error, self._name) from None
+
+    async def _services_move(
+        self, share: Share, caller: Caller, read: Read, is_json: bool
+    ) -> bytes:
+        """A service speaks for many players, who must not pay for its waiting. So the clocks are
+        held from the call's arrival, except while its request is slow to come."""
+        require_role(caller, self._roles, self._name)
+        tenant, place = share.tenant, limits.Place(share)
+
+        async def take_request() -> bytes | None:
+            place.leave()
+            return request.pop()
+
+        tenant.hold(place)
+        try:
+            await place.take()
+            place.on_slow = partial(tenant.release, place)
+            request = [await read()]
+            place.on_slow = None
+            tenant.hold(place)
+            work = self._call(caller, take_request, is_json)
+            return await self._node.turns.call(share, work, True)
+        finally:
+            place.leave()
+            tenant.release(place)
 
     async def _call(self, caller: Caller, read: Read, is_json: bool) -> bytes:
         self._admit(caller)
@@ -230,11 +251,13 @@ class Endpoint:
         return read_within_limit
 
 
-def _already(data: bytes | None) -> Read:
-    async def read() -> bytes | None:
-        return data
-
-    return read
+async def _in_place(share: Share, read: Read) -> bytes | None:
+    place = limits.Place(share)
+    try:
+        await place.take()
+        return await read()
+    finally:
+        place.leave()
 
 
 async def _in_lane(lane: asyncio.Semaphore, read: Read) -> bytes | None:

@@ -17,23 +17,23 @@ from turnlog.server.transport.grpc.handlers import Context, abort
 from turnlog.server.transport.grpc.strangers import Strangers
 
 
-class Gate(grpc.GenericRpcHandler):
+class Gate:
     def __init__(
-        self, handlers: grpc.GenericRpcHandler, open_to_all: Mapping[str, Any], strangers: Strangers
+        self, handlers: Mapping[str, Any], open_to_all: Mapping[str, Any], strangers: Strangers
     ) -> None:
-        """`open_to_all` are the handlers that need no token, by path. A stop waits for none."""
+        """Both are by path. `open_to_all` need no token, and a stop waits for none of them."""
         self._handlers, self._open = handlers, open_to_all
         self._unknown: Any = grpc.stream_stream_rpc_method_handler(strangers.no_such_rpc)
         self._calls: WeakSet[asyncio.Task[Any]] = WeakSet()
         self._closed = False
 
-    def service(self, handler_call_details: grpc.HandlerCallDetails) -> Any:
-        """gRPC calls this in the task that goes on to run the handler and send its answer."""
-        handler = self._handlers.service(handler_call_details)
+    def handler_for(self, path: str) -> Any:
+        """Call it in the task that goes on to run the handler and send its answer."""
+        handler = self._handlers.get(path)
         if handler is None:
-            return self._open.get(handler_call_details.method, self._unknown)
+            return self._open.get(path, self._unknown)
         if self._closed:
-            return grpc.stream_stream_rpc_method_handler(_refuse)
+            return grpc.stream_unary_rpc_method_handler(_refuse)
         if task := asyncio.current_task():
             self._calls.add(task)
         return handler

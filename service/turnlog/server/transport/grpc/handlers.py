@@ -21,23 +21,20 @@ WITH_HEARTBEATS = ("Watch", "WatchMany", "ReadLog")
 _GRPC_CODES = {code.value[0]: code for code in grpc.StatusCode}
 
 
-class Handlers(grpc.GenericRpcHandler):
-    def __init__(self, dispatcher: Dispatcher, node: Node, strangers: Strangers) -> None:
-        heartbeat = ((HEARTBEAT_HEADER, str(math.ceil(node.settings.heartbeat_seconds * 1000))),)
+def rpc_handlers(dispatcher: Dispatcher, node: Node, strangers: Strangers) -> dict[str, Any]:
+    """By path."""
+    heartbeat = ((HEARTBEAT_HEADER, str(math.ceil(node.settings.heartbeat_seconds * 1000))),)
 
-        async def admitted(context: Context) -> Headers:
-            headers: Headers = dict(context.invocation_metadata() or ())
-            caller = node.tokens.caller_if_valid(headers.get("authorization", ""))
-            await strangers.admit(context, has_token=caller is not None)
-            return headers
+    async def admitted(context: Context) -> Headers:
+        headers: Headers = dict(context.invocation_metadata() or ())
+        caller = node.tokens.caller_if_valid(headers.get("authorization", ""))
+        await strangers.admit(context, has_token=caller is not None)
+        return headers
 
-        self._by_path = {
-            path: _handler(endpoint, admitted, heartbeat)
-            for path, endpoint in dispatcher.endpoints.items()
-        }
-
-    def service(self, handler_call_details: grpc.HandlerCallDetails) -> Any:
-        return self._by_path.get(handler_call_details.method)
+    return {
+        path: _handler(endpoint, admitted, heartbeat)
+        for path, endpoint in dispatcher.endpoints.items()
+    }
 
 
 def _handler(

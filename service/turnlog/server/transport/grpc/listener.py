@@ -13,9 +13,9 @@ from turnlog.server.rpc.checks import MAX_MESSAGE_BYTES
 from turnlog.server.rpc.dispatcher import SERVICES, Dispatcher
 from turnlog.server.transport.connections import Connections, hang_up
 from turnlog.server.transport.grpc.gate import Gate
-from turnlog.server.transport.grpc.handlers import Handlers
+from turnlog.server.transport.grpc.handlers import rpc_handlers
 from turnlog.server.transport.grpc.health import health_handlers
-from turnlog.server.transport.grpc.queue_probe import QueueProbe
+from turnlog.server.transport.grpc.queues import Queues
 from turnlog.server.transport.grpc.reflection import reflection_handlers
 from turnlog.server.transport.grpc.strangers import Strangers
 
@@ -52,10 +52,8 @@ class Listener:
         self._names = [service.full_name for service in SERVICES]
         open_to_all = health_handlers(self._health, probes)
         open_to_all |= reflection_handlers([*self._names, health.SERVICE_NAME], strangers)
-        handlers = Handlers(dispatcher, node, strangers)
-        self._gate = Gate(handlers, open_to_all, strangers)
-        self._probe = QueueProbe(self._server, node.referee.uptime.pace)
-        self._server.add_generic_rpc_handlers([self._gate])
+        self._gate = Gate(rpc_handlers(dispatcher, node, strangers), open_to_all, strangers)
+        self._queues = Queues(self._server, self._gate, node.referee.uptime.pace)
 
     def bind(self) -> str:
         """Take the port, and return the address that callers on this machine can use."""
@@ -74,7 +72,7 @@ class Listener:
     async def start(self) -> None:
         await self.set_health(True)
         if not self._node.settings.private:
-            self._probe.open()
+            self._queues.open()
         await self._server.start()
 
     async def set_health(self, serving: bool) -> None:
@@ -88,7 +86,7 @@ class Listener:
 
     async def stop(self, grace: float) -> None:
         await self._gate.close(grace)
-        await self._probe.close()
+        await self._queues.close()
         hang_up(self._port)
         await self._server.stop(None)
 

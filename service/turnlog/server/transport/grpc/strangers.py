@@ -27,7 +27,7 @@ class Strangers:
     async def admit(self, context: Context, *, has_token: bool = False) -> Connection:
         """A call with no token waits its turn."""
         if (peer := context.peer()).startswith("unix"):
-            # The queue's probe has a socket of its own, which must be no way round TLS.
+            # The queues' probe has a socket of its own, which must be no way round TLS.
             await context.abort(grpc.StatusCode.UNIMPLEMENTED, "This socket serves no RPC.")
         ends = _ends(self._port(), peer)
         connection = self._connections.calling(ends, has_token=has_token)
