@@ -100,9 +100,13 @@ class Turns:
         """Run `work` at the share's expense. Wherever it awaits, it may also wait its turn, so it
         must not hold a lock that others need. A move waits only for its own caller's sake."""
         current_share.set(share)
+        self.note_arrival(share)
+        return await self._step_through(share, work, is_move)
+
+    def note_arrival(self, share: Share) -> None:
+        """A call that waits for something else before it runs must say that it has come."""
         if share.tenant.has_rivals(now := time.monotonic()):
             self._intake.note_arrival(now)
-        return await self._step_through(share, work, is_move)
 
     async def call(self, share: Share, work: Coroutine[Any, Any, T], is_move: bool = False) -> T:
         """As `run`, for one request and its answer.

@@ -155,6 +155,7 @@ class Endpoint:
             return request.pop()
 
         tenant.hold(place)
+        self._node.turns.note_arrival(share)
         try:
             await place.take()
             place.on_slow = partial(tenant.release, place)
