@@ -69,7 +69,7 @@ class WebSocket(asyncio.Protocol):
         self._first: bytes | None = None
         self._arrival: asyncio.Future[None] | None = None
         self._drained = asyncio.Event()
-        self._closing: asyncio.TimerHandle | None = None
+        self._closing: asyncio.Task[None] | None = None
         self._has_token = self._is_paused = False
         self.has_room = True
 
@@ -217,7 +217,14 @@ class WebSocket(asyncio.Protocol):
         if self._frames.close_rcvd or self._frames.state is State.CONNECTING:
             self._transport.close()
         elif self._closing is None and not self._transport.is_closing():
-            self._closing = self._loop.call_later(CLOSING_SECONDS, self._transport.close)
+            self._closing = self._loop.create_task(self._hang_up(), context=Context())
+
+    async def _hang_up(self) -> None:
+        """Strangers take turns, or a crowd of them would go and come back all at once."""
+        await asyncio.sleep(CLOSING_SECONDS)
+        if not self._has_token:
+            await self._port.pace.turn()
+        self._transport.close()
 
     # What the event loop and uvicorn call
 
