@@ -69,8 +69,6 @@ class Ledger:
         header = entry.header
         if header.status == log.MATCH_STATUS_LOBBY:
             self._note_lobby(header, player_id)
-        elif header.HasField("played") and header.actor.kind == SEAT:
-            self.seats[header.actor.seat - 1].last_move = header.seq
         else:
             self._note_play(header)
             self._note_discards(header, due)
@@ -123,6 +121,8 @@ class Ledger:
                 seat.verdict.seat = new_number
         elif change == "played":
             self.seats[number - 1].last_move = header.seq
+            if header.actor.kind == SEAT:
+                return  # Most entries are such, and nothing below is about them.
         elif header.vacation.away:
             self.seats[number - 1].notes["vacation"].append(header.seq)
         elif change == "rekeyed":
