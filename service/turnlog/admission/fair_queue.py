@@ -38,8 +38,6 @@ class FairQueue(Generic[T]):
         """The next item of a namespace that `may_go`."""
         if self._own:
             return None, self._own.popleft()
-        if not self._callers:
-            return None
         tenant = min(filter(may_go, self._callers), key=_rank, default=None)
         if tenant is None:
             return None
