@@ -69,26 +69,25 @@ class File:
 
 
 class Pages:
-    """They are read once: the files at the start, and a language when it is first asked for."""
+    """They are read once: at the start, or on first use if they need a language."""
 
     def __init__(self, languages: Languages, public_keys: str) -> None:
         self._languages = languages
         self._files: dict[str, File] = {}
         for file in SITE.iterdir():
-            if file.suffix in MEDIA_TYPES:
+            if file.suffix in MEDIA_TYPES and f"/{file.name}" != CHECKING_PAGE:
                 self._add(f"/{file.name}", file.read_bytes())
         self._script = (SITE / "app.js").read_text("utf-8")
         self._add("/languages.json", json.dumps(languages.tags).encode())
         self._add("/public.key", public_keys.encode())
         self._unread = {f"/languages/{tag}.json": tag for tag in languages.tags}
-        self._is_checking_page_translated = False
 
     def _add(self, path: str, content: bytes) -> None:
         """A page is also served without its .html, and index.html as its folder."""
         short = path.removesuffix("index.html").removesuffix(".html")
         self._files[path] = self._files[short] = File(path, content)
 
-    def _translate_checking_page(self) -> None:
+    def _add_checking_page(self) -> None:
         """It may fetch nothing, so the operator's languages are put into it beside ours."""
 
         def with_every_language(block: re.Match[str]) -> str:
@@ -104,12 +103,11 @@ class Pages:
 
         page = (SITE / CHECKING_PAGE[1:]).read_text("utf-8")
         self._add(CHECKING_PAGE, CHECKING_WORDS.sub(with_every_language, page, 1).encode())
-        self._is_checking_page_translated = True
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         is_checking_page = scope["path"].removesuffix(".html") == "/check"
-        if is_checking_page and not self._is_checking_page_translated:
-            self._translate_checking_page()
+        if is_checking_page and CHECKING_PAGE not in self._files:
+            self._add_checking_page()
         if tag := self._unread.pop(scope["path"], None):
             words = words_in(self._script, self._languages.find(tag))
             self._add(scope["path"], json.dumps(words, ensure_ascii=False).encode())
