@@ -1,31 +1,43 @@
-from contextlib import ExitStack, suppress
+import time
+from contextlib import ExitStack
 
 import pytest
 
+from tests.games.monopoly.town import town
 from tests.polyglot.projects import LANGUAGES
 from tests.polyglot.toolchains import BUILD_SECONDS, output_of, started
-from turnlog.client import RuleRefused
+from tests.support.tricks import opening_of
 from turnlog.v1 import log_pb2 as log
 
 pytestmark = pytest.mark.timeout(BUILD_SECONDS)
 
+TO_TAX_THEN_JAIL_THEN_PARKING = [1, 3] * 4 + [2, 4] * 4 + [4, 6] * 4
+SURE_MOVES = 10
+"""Each seat's: the three scripted turns, with their mortgages, and the next roll."""
+PATIENCE_SECONDS = 90
+
+
+def short_of_cash():
+    """Each seat must mortgage three deeds to pay its tax, so one decision takes three moves."""
+    table = town(seats=4, cash=[0] * 4, a=(1, 31, 37), b=(3, 32, 39), c=(6, 26, 34), round_limit=20)
+    for deed in (8, 27, 29):
+        table.state.common.owners[deed] = 4
+    opening, options = opening_of(table)
+    return {"position": opening.position, "options": options}
+
 
 def accepted_moves(client, match_id, others):
-    """Plays a seat as the programs in the other languages do."""
-    answered = set()
+    """Plays a seat as the programs in the other languages do: once for each view that awaits it."""
+    moved_at, view = time.monotonic(), None
     for message in client.watch(match_id=match_id, after_seq=0, with_views=True):
         for process in others:
             assert process.poll() in (None, 0), output_of(process)
-        view = message.update.view
-        for decision in view.awaited:
-            if decision.seat == view.seat and decision.decision_id not in answered:
-                answered.add(decision.decision_id)
-                with suppress(RuleRefused):
-                    yield client.submit(
-                        match_id=match_id,
-                        command=view.legal_commands[0],
-                        decision_id=decision.decision_id,
-                    ).receipt.seq
+        if not message.HasField("update"):
+            assert time.monotonic() - moved_at < PATIENCE_SECONDS, f"nobody answers {view.awaited}"
+            continue
+        moved_at, view = time.monotonic(), message.update.view
+        if any(decision.seat == view.seat for decision in view.awaited):
+            yield client.submit(match_id=match_id, command=view.legal_commands[0]).receipt.seq
 
 
 def test_four_languages_play_one_match_of_monopoly_through_a_crash(
@@ -39,8 +51,9 @@ def test_four_languages_play_one_match_of_monopoly_through_a_crash(
     match_id = admin.create_match(
         game="monopoly",
         player_ids=["python", *LANGUAGES],
-        options={"monopoly": {"round_limit": 20}},
+        script=TO_TAX_THEN_JAIL_THEN_PARKING,
         start=True,
+        **short_of_cash(),
     ).match.match_id
     python_token, *tokens = (
         admin.create_token(role="ROLE_SEAT", match_id=match_id, seat=seat).token
@@ -56,14 +69,14 @@ def test_four_languages_play_one_match_of_monopoly_through_a_crash(
         moves = [[]]
         for seq in accepted_moves(server.client(python_token), match_id, others):
             moves[0].append(seq)
-            if len(moves[0]) == 10:
+            if len(moves[0]) == SURE_MOVES - 1:
                 server.crash_and_restart()
         moves += [[int(line) for line in output_of(process).split()] for process in others]
 
     headers = [item.header for page in admin.read_log() for item in page.items]
     assert headers[-1].result.reason == log.END_REASON_RULES
     for seat, acknowledged in enumerate(moves, 1):
-        assert len(acknowledged) > 10
+        assert len(acknowledged) >= SURE_MOVES
         assert acknowledged == [
             h.seq for h in headers if h.HasField("played") and h.actor.seat == seat
         ]

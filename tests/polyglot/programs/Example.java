@@ -11,7 +11,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Scanner;
@@ -52,22 +51,12 @@ public class Example {
 
   static void sit(String matchId) {
     var client = connect().build();
-    var answered = new HashSet<Long>();
     var watch = WatchRequest.newBuilder().setMatchId(matchId).setAfterSeq(0).setWithViews(true);
     for (var message : client.watch(watch.build())) {
       var view = message.getUpdate().getView();
-      for (var decision : view.getAwaitedList()) {
-        if (decision.getSeat() == view.getSeat() && answered.add(decision.getDecisionId())) {
-          var move = SubmitRequest.newBuilder().setMatchId(matchId);
-          move.setCommand(view.getLegalCommands(0)).setDecisionId(decision.getDecisionId());
-          try {
-            System.out.println(client.submit(move.build()).getReceipt().getSeq());
-          } catch (TurnlogException error) {
-            if (!error.getReason().equals("RULE_REFUSED")) {
-              throw error;
-            }
-          }
-        }
+      if (view.getAwaitedList().stream().anyMatch(open -> open.getSeat() == view.getSeat())) {
+        var move = SubmitRequest.newBuilder().setMatchId(matchId).setCommand(view.getLegalCommands(0));
+        System.out.println(client.submit(move.build()).getReceipt().getSeq());
       }
     }
   }

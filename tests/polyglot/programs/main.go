@@ -11,6 +11,7 @@ import (
 	"log"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 
 	"google.golang.org/grpc/credentials"
@@ -53,19 +54,11 @@ func connect(options ...turnlog.Option) *turnlog.Client {
 
 func sit(matchID string) {
 	client := connect()
-	answered := map[int64]bool{}
 	for message, err := range client.Watch(ctx, &pb.WatchRequest{MatchId: matchID, AfterSeq: proto.Int64(0), WithViews: true}) {
 		view := must(message, err).GetUpdate().GetView()
-		for _, decision := range view.GetAwaited() {
-			if decision.Seat == view.Seat && !answered[decision.DecisionId] {
-				answered[decision.DecisionId] = true
-				move := &pb.SubmitRequest{MatchId: matchID, Command: view.LegalCommands[0], DecisionId: decision.DecisionId}
-				if response, err := client.Submit(ctx, move); err == nil {
-					fmt.Println(response.Receipt.Seq)
-				} else if failure(nil, err).Reason != "RULE_REFUSED" {
-					log.Fatal(err)
-				}
-			}
+		if slices.ContainsFunc(view.GetAwaited(), func(decision *pb.Decision) bool { return decision.Seat == view.Seat }) {
+			move := &pb.SubmitRequest{MatchId: matchID, Command: view.LegalCommands[0]}
+			fmt.Println(must(client.Submit(ctx, move)).Receipt.Seq)
 		}
 	}
 }

@@ -25,19 +25,11 @@ async function failure(call: () => unknown): Promise<TurnlogError> {
 
 async function sit(matchId: string) {
   const client = connect();
-  const answered = new Set<bigint>();
   for await (const { kind } of client.watch({ matchId, afterSeq: 0n, withViews: true })) {
     if (kind.case !== "update") continue;
     const view = kind.value.view!;
-    for (const { seat, decisionId } of view.awaited) {
-      if (seat !== view.seat || answered.has(decisionId)) continue;
-      answered.add(decisionId);
-      try {
-        const move = { matchId, command: view.legalCommands[0], decisionId };
-        say((await client.submit(move)).receipt!.seq);
-      } catch (error) {
-        if (!(error instanceof TurnlogError && error.reason === "RULE_REFUSED")) throw error;
-      }
+    if (view.awaited.some(({ seat }) => seat === view.seat)) {
+      say((await client.submit({ matchId, command: view.legalCommands[0] })).receipt!.seq);
     }
   }
   client.close();
