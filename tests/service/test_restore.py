@@ -74,7 +74,6 @@ class Backup:
     def noticed_while_serving(self):
         self.put_back()
         eventually(lambda: "log_rolled_back" in self.server.log_text())
-        eventually(lambda: works(self.server, None))
         return self.server
 
     def copied(self):
@@ -127,6 +126,7 @@ def test_a_restore_pauses_play_and_brings_back_nothing_withdrawn(
     server = getattr(backup, way)()
 
     eventually(lambda: not works(server, staff[0]), 5)
+    eventually(lambda: works(server, None))  # By then admin.token has been renewed.
     assert [works(server, t) for t in (*staff, revoked.token, seat.token)] == [False] * 4 + [True]
     admin, service = server.client(), server.client_as("service")
     with pytest.raises(RuleRefused, match="paused"):

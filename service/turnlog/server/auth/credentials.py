@@ -41,17 +41,17 @@ class Credentials:
         self._renewing = asyncio.Lock()
 
     async def refresh(self) -> None:
-        tokens, now = self._tokens, self._now()
-        since = max(self._last_read - CLOCK_SKEW, now - LONGEST - DAY)
-        identity = self._identity
-        revoked, rotations, tokens.restore_id = await self._threads.urgent(
-            lambda: (identity.revoked(since), identity.token_rotations(), identity.restore_id())
-        )
-        tokens.revoked |= revoked
+        tokens, identity = self._tokens, self._identity
         async with self._refreshing:  # Or an older answer could replace a newer.
+            now = self._now()
+            since = max(self._last_read - CLOCK_SKEW, now - LONGEST - DAY)
+            revoked, rotations, tokens.restore_id = await self._threads.urgent(
+                lambda: (identity.revoked(since), identity.token_rotations(), identity.restore_id())
+            )
+            tokens.revoked |= revoked
+            tokens.keys.learn(rotations, math.inf if self._is_alone else now)
+            self._last_read = now
             tokens.closed = await self._threads.urgent(self._policies.closed)
-        tokens.keys.learn(rotations, math.inf if self._is_alone else now)
-        self._last_read = now
         if (tokens.keys.signing_at(self._now()), tokens.restore_id) != self._admin_signed_for:
             await self.renew_admin_token()
 
