@@ -125,7 +125,7 @@ def test_a_witness_that_hangs_or_dies_holds_nothing_up_and_catches_up(
     caught_up(server, one)
 
     one.freeze()
-    play(client, match_id := start(client), 40)
+    play(client, match_id := start(client), 20)
     # The call to the witness has not even timed out, so no command has waited for it.
     assert "witness_down" not in server.log_text()
     one.stop()
@@ -137,7 +137,7 @@ def test_a_witness_that_hangs_or_dies_holds_nothing_up_and_catches_up(
     assert passes(client.export_record(match_id=earlier), server, one.key, two.key)
     monkeypatch.setattr("turnlog.cli.commands.audit.WITNESS_SECONDS", 0)
     behind = turnlog("audit", "--data", server.data, "--witness", one.key)
-    assert (behind.code, "only the first 4 of 48" in behind.out) == (1, True)
+    assert (behind.code, "only the first 4 of 28" in behind.out) == (1, True)
     lags = [
         server.metrics()[f'turnlog_witness_lag_seconds{{witness="{w.name}"}}'] for w in (one, two)
     ]

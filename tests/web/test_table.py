@@ -120,14 +120,11 @@ def test_a_player_who_is_out_or_has_lost_the_seat_is_told_what_to_do(new_browser
 
 
 def test_a_bankrupt_player_is_told_so(new_browser, site, client):
-    options = {"monopoly": {"starting_cash": 100}}
-    match_id = start(client, "monopoly", seats=4, options=options)
-    players = []
-    while not any(player.bankruptcy for player in players):
-        play(client, match_id, 10)
-        players = client.get_view(match_id=match_id).view.state.monopoly.common.players
+    options = {"monopoly": {"starting_cash": 100, "first_seat": 1}}
+    match_id = start(client, "monopoly", seats=4, options=options, script=[1, 3])  # To the tax.
+    play(client, match_id, 2)
 
-    tab = sit_down(new_browser(), site, match_id, [p.bankruptcy for p in players].index(1) + 1)
+    tab = sit_down(new_browser(), site, match_id)
 
     expect(tab.locator("#prompts")).to_contain_text("You are bankrupt.")
     expect(tab.locator("#leaving button")).to_have_count(0)
