@@ -130,6 +130,12 @@ def test_a_players_id_finds_their_refusals_and_timeouts(visit, client):
     expect(tab.locator("#rows")).to_contain_text(f"The clock, for seat {seat}")
 
 
+def to_another_page(tab, direction):
+    """Playwright's own steps through the history can fail while Chromium swaps the pages."""
+    with tab.expect_navigation():
+        tab.evaluate(f"void setTimeout(() => history.{direction}())")
+
+
 def test_back_undoes_a_jump_and_the_search_shown_is_the_one_applied(visit):
     tab = visit(simulated_page("monopoly"), "#seq=20", **DESKTOP)
     tab.click(".row:has(.seq:text-is('22'))")
@@ -141,9 +147,11 @@ def test_back_undoes_a_jump_and_the_search_shown_is_the_one_applied(visit):
     expect_entry(tab, 20)
     expect(tab.locator("#search")).to_have_value("")
     expect(tab.locator("#found")).to_have_text("")
-    tab.go_back()
-    tab.go_forward()
-    tab.go_forward()
+    to_another_page(tab, "back")
+    assert tab.url == "about:blank"
+    to_another_page(tab, "forward")
+    expect_entry(tab, 20)
+    tab.evaluate("history.forward()")
 
     expect_entry(tab, 22)
     expect(tab.locator("#search")).to_have_value("rent")
