@@ -38,8 +38,11 @@ def find_binaries():
 
 
 def free_port():
+    """It is left in TIME_WAIT, so that for a minute the system gives it to nobody else."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+        with socket.create_connection(address := probe.getsockname()):
+            probe.accept()[0].close()
+        return address[1]
 
 
 class Cluster:
