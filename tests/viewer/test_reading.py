@@ -130,9 +130,9 @@ def test_a_players_id_finds_their_refusals_and_timeouts(visit, client):
     expect(tab.locator("#rows")).to_contain_text(f"The clock, for seat {seat}")
 
 
-def to_another_page(tab, direction):
+def to_another_page(tab, direction, url):
     """Playwright's own steps through the history can fail while Chromium swaps the pages."""
-    with tab.expect_navigation():
+    with tab.expect_navigation(url=url):
         tab.evaluate(f"void setTimeout(() => history.{direction}())")
 
 
@@ -147,9 +147,8 @@ def test_back_undoes_a_jump_and_the_search_shown_is_the_one_applied(visit):
     expect_entry(tab, 20)
     expect(tab.locator("#search")).to_have_value("")
     expect(tab.locator("#found")).to_have_text("")
-    to_another_page(tab, "back")
-    assert tab.url == "about:blank"
-    to_another_page(tab, "forward")
+    to_another_page(tab, "back", "about:blank")
+    to_another_page(tab, "forward", re.compile("^file:"))
     expect_entry(tab, 20)
     tab.evaluate("history.forward()")
 
