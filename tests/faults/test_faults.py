@@ -18,6 +18,8 @@ from tests.faults.traffic import Evidence
 from tests.support.records import Offline
 from turnlog.v1.log_pb2 import ACTOR_KIND_CLOCK, Header
 
+pytestmark = pytest.mark.timeout(900)
+
 
 class HastyServer(Node):
     program = Path(__file__).with_name("hasty.py")

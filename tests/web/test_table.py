@@ -31,6 +31,7 @@ __all__ = ["landlords"]
 AGREEMENTS = ["PROPOSAL_KIND_TIE", "PROPOSAL_KIND_CALL_OFF", "PROPOSAL_KIND_TAKE_BACK"]
 
 
+@pytest.mark.timeout(900)
 @pytest.mark.parametrize(("game", "size"), [*zip(SHORT_MATCHES, cycle([PHONE, DESKTOP]))])
 def test_each_game_is_played_to_its_end_in_sight(new_browser, site, client, axe, game, size):
     """Firefox plays each game at the other size."""
