@@ -11,8 +11,8 @@ CH, CC = parts.DECK_CHANCE, parts.DECK_COMMUNITY_CHEST
 both_versions = pytest.mark.parametrize("version", [1, 2])
 
 
-def arrange(game, *, seats=3, cash=(), at=(), a=(), b=(), c=(), rules_version=0, **options):
-    """A match at A's first roll. `cash` and `at` go by seat; `a`, `b` and `c` are deeds."""
+def arrange(game, *, seats=3, cash=(), at=(), a=(), b=(), c=(), d=(), rules_version=0, **options):
+    """A match at A's first roll. `cash` and `at` go by seat; `a` to `d` are deeds."""
     options = game.messages.Options(**{"first_seat": A} | options)
     table = given(game, seats=seats, options=options, rules_version=rules_version)
     common = table.state.common
@@ -20,7 +20,7 @@ def arrange(game, *, seats=3, cash=(), at=(), a=(), b=(), c=(), rules_version=0,
         own.cash = amount
     for own, space in zip(common.players, at, strict=False):
         own.space = space
-    for seat, deeds in enumerate((a, b, c), start=1):
+    for seat, deeds in enumerate((a, b, c, d), start=1):
         for deed in deeds:
             common.owners[deed] = seat
     return table

@@ -6,24 +6,19 @@ import pytest
 from tests.games.monopoly.town import town
 from tests.polyglot.projects import LANGUAGES
 from tests.polyglot.toolchains import BUILD_SECONDS, output_of, started
-from tests.support.tricks import opening_of
+from tests.support.tricks import start_from
 from turnlog.v1 import log_pb2 as log
 
 pytestmark = pytest.mark.timeout(BUILD_SECONDS)
 
 TO_TAX_THEN_JAIL_THEN_PARKING = [1, 3] * 4 + [2, 4] * 4 + [4, 6] * 4
-SURE_MOVES = 10
-"""Each seat's: the three scripted turns, with their mortgages, and the next roll."""
 PATIENCE_SECONDS = 90
 
 
 def short_of_cash():
     """Each seat must mortgage three deeds to pay its tax, so one decision takes three moves."""
-    table = town(seats=4, cash=[0] * 4, a=(1, 31, 37), b=(3, 32, 39), c=(6, 26, 34), round_limit=20)
-    for deed in (8, 27, 29):
-        table.state.common.owners[deed] = 4
-    opening, options = opening_of(table)
-    return {"position": opening.position, "options": options}
+    deeds = {"a": (1, 31, 37), "b": (3, 32, 39), "c": (6, 26, 34), "d": (8, 27, 29)}
+    return town(seats=4, cash=[0] * 4, round_limit=20, **deeds)
 
 
 def accepted_moves(client, match_id, others):
@@ -48,13 +43,12 @@ def test_four_languages_play_one_match_of_monopoly_through_a_crash(
         new_server("--max-connection-seconds=0.5"),
     )
     admin = server.client()
-    match_id = admin.create_match(
-        game="monopoly",
+    match_id = start_from(
+        admin,
+        short_of_cash(),
         player_ids=["python", *LANGUAGES],
         script=TO_TAX_THEN_JAIL_THEN_PARKING,
-        start=True,
-        **short_of_cash(),
-    ).match.match_id
+    )
     python_token, *tokens = (
         admin.create_token(role="ROLE_SEAT", match_id=match_id, seat=seat).token
         for seat in (1, 2, 3, 4)
@@ -69,14 +63,14 @@ def test_four_languages_play_one_match_of_monopoly_through_a_crash(
         moves = [[]]
         for seq in accepted_moves(server.client(python_token), match_id, others):
             moves[0].append(seq)
-            if len(moves[0]) == SURE_MOVES - 1:
+            if len(moves[0]) == 10:
                 server.crash_and_restart()
         moves += [[int(line) for line in output_of(process).split()] for process in others]
 
     headers = [item.header for page in admin.read_log() for item in page.items]
     assert headers[-1].result.reason == log.END_REASON_RULES
     for seat, acknowledged in enumerate(moves, 1):
-        assert len(acknowledged) >= SURE_MOVES
+        assert len(acknowledged) > 10
         assert acknowledged == [
             h.seq for h in headers if h.HasField("played") and h.actor.seat == seat
         ]

@@ -5,7 +5,7 @@ import pytest
 from tests.games.monopoly.town import town
 from tests.support.playing import clock, eventually, join_and_start, play_round, start, start_hands
 from tests.support.plugin import PAPER, ROCK, throw
-from tests.support.tricks import opening_of
+from tests.support.tricks import start_from
 from turnlog.client import RuleRefused
 from turnlog.v1.envelope_pb2 import Command
 
@@ -20,12 +20,6 @@ def assert_lapsed(client, match_id, seat, command):
     with pytest.raises(RuleRefused) as refusal:
         client.submit(match_id=match_id, seat=seat, command=command)
     assert refusal.value.rule == "GEN-3"
-
-
-def monopoly(client, table, **request):
-    opening, options = opening_of(table)
-    seats = table.position.seats
-    return start(client, "monopoly", seats, position=opening.position, options=options, **request)
 
 
 def offered(view, kind):
@@ -70,7 +64,7 @@ def test_a_bid_from_a_form_is_not_taken_in_the_next_auction(client):
             match_id=match_id, seat=seat, command=view_of(client, match_id, seat).default_command
         )
 
-    match_id = monopoly(client, town(), script=[1, 2, 2, 4])
+    match_id = start_from(client, town(), script=[1, 2, 2, 4])
     to_an_auction(1)
     bid = view_of(client, match_id, 3, display={"forms": True}).forms[0].command
     bid.monopoly.bid.amount = 900
@@ -94,7 +88,7 @@ def test_an_answer_outlasts_a_pause_and_another_seats_move(client):
 
 
 def test_a_side_command_outlasts_the_other_seats_moves_but_not_its_own(client):
-    match_id = monopoly(client, town(a=[1], b=[3, 6]), script=[4, 6])
+    match_id = start_from(client, town(a=[1], b=[3, 6]), script=[4, 6])
     view = view_of(client, match_id, 2)
     first, second = (c for c in view.legal_commands if c.monopoly.HasField("mortgage"))
     for _ in range(2):
@@ -111,7 +105,7 @@ def test_a_side_command_outlasts_the_other_seats_moves_but_not_its_own(client):
 
 
 def test_a_take_back_ends_what_every_seat_was_offered(client):
-    match_id = monopoly(client, town(a=[1], b=[3]), allowed_proposals=["PROPOSAL_KIND_TAKE_BACK"])
+    match_id = start_from(client, town(a=[1], b=[3]), allowed_proposals=["PROPOSAL_KIND_TAKE_BACK"])
     client.submit(
         match_id=match_id, seat=1, command=offered(view_of(client, match_id, 1), "mortgage")
     )
@@ -148,7 +142,7 @@ def test_a_signed_command_lapses_too(server, tmp_path):
 def test_a_restart_neither_ends_nor_revives_a_command(new_server):
     server = new_server()
     client = server.client()
-    match_id = monopoly(client, town(a=[1, 6], b=[3]))
+    match_id = start_from(client, town(a=[1, 6], b=[3]))
     mine, theirs = (offered(view_of(client, match_id, seat), "mortgage") for seat in (1, 2))
     client.submit(match_id=match_id, seat=1, command={"monopoly": {"mortgage": {"space": 6}}})
     for _ in range(32):  # Past a snapshot.

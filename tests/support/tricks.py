@@ -2,7 +2,7 @@
 
 from tests.games.aeroplane_chess.skies import fly, sky
 from tests.games.monopoly.town import BROWNS, DARK_BLUES, GREENS, LIGHT_BLUES, REDS, town
-from tests.support.playing import clock
+from tests.support.playing import clock, start
 from tests.support.records import Offline
 from turnlog.match.gameplay.envelope import envelopes
 from turnlog.match.model.times import millis
@@ -19,6 +19,13 @@ def opening_of(table):
 def match_from(table, **terms):
     opening, options = opening_of(table)
     return Offline(table.game.id, table.position.seats, opening, options=options, **terms)
+
+
+def start_from(client, table, **request):
+    """The id of a running match on a server."""
+    opening, options = opening_of(table)
+    game, seats = table.game.id, table.position.seats
+    return start(client, game, seats, position=opening.position, options=options, **request)
 
 
 def shortage():
